@@ -1,0 +1,11 @@
+"""Where the workflow and its files lie: inside an installed wheel, or in the checkout."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+ROOT = PACKAGE / "_bundle" if (PACKAGE / "_bundle").is_dir() else PACKAGE.parents[1]
+
+SNAKEFILE = ROOT / "Snakefile"
+DEFAULT_CONFIG = ROOT / "config" / "config.yaml"
+PROMPTS = ROOT / "config" / "prompts"
+DEMO_CORPUS = ROOT / "resources" / "demo" / "notes.jsonl"

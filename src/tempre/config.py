@@ -1,0 +1,106 @@
+"""The typed config. `docs/config.md` describes every key."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator, model_validator
+
+from tempre import bundle
+from tempre.validation import Strict, one_of
+
+DEMO_PATH = "builtin:demo"
+NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
+"""Names become folders, wildcards and table cells, so they hold nothing that those interpret."""
+
+FLOORS = ("word-order", "all-yes", "majority")
+
+Name = Annotated[str, Field(pattern=f"^{NAME}$")]
+Format = Literal["e3c", "jsonl"]
+Language = Literal["English", "French", "Italian", "Spanish", "Basque"]
+Orientation = Literal["text", "annotated"]
+
+
+class Dataset(Strict):
+    format: Annotated[Format, one_of(Format)]
+    path: Annotated[str, Field(min_length=1)] | None = None
+    language: Annotated[Language, one_of(Language)] = "English"
+    split: str | None = None
+    max_documents: PositiveInt | None = None
+    pairs: Annotated[list[Literal["gold"]], Field(min_length=1)] = ["gold"]
+    orientation: Annotated[Orientation, one_of(Orientation)] = "text"
+
+    @field_validator("pairs", mode="before")
+    @classmethod
+    def _one_or_several(cls, value: object) -> object:
+        return [value] if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _has_a_source(self) -> Self:
+        if self.path is None and self.format != "e3c":
+            raise ValueError(f"the format {self.format} needs a 'path'")
+        return self
+
+
+def locate(path: str, base: Path = Path()) -> Path:
+    """The file or folder that a dataset's `path` names."""
+    return bundle.DEMO_CORPUS if path == DEMO_PATH else base / Path(path).expanduser()
+
+
+Dtype = Literal["auto", "float32", "bfloat16", "float16"]
+
+
+class Model(Strict):
+    backend: Annotated[Literal["transformers"], one_of(Literal["transformers"])] = "transformers"
+    id: Annotated[str, Field(min_length=1)]
+    revision: str = "main"
+    dtype: Annotated[Dtype, one_of(Dtype)] = "auto"
+    chat_template: str | None = None
+    template_options: dict[str, Any] = {}
+    context: PositiveInt | None = None
+    device_map: str | dict[str, int | str] | None = None
+    token_budget: PositiveInt = 8192
+    shards: Annotated[int, Field(ge=1, le=1000)] = 1
+    threads: PositiveInt | None = None
+    mem_mb: PositiveInt = 4000
+
+
+Strategy = Literal["batchqa", "cot"]
+Answers = Literal["generate", "score"]
+Order = Literal["random", "fixed"]
+
+
+class Prompt(Strict):
+    strategy: Annotated[Strategy, one_of(Strategy)]
+    answers: Annotated[Answers, one_of(Answers)] = "generate"
+    order: Annotated[Order, one_of(Order)] = "random"
+    seed: int = 0
+    temperature: NonNegativeFloat = 0.0
+    max_new_tokens: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _scoring_does_not_sample(self) -> Self:
+        if self.answers == "score" and (self.temperature or self.max_new_tokens):
+            raise ValueError("'temperature' and 'max_new_tokens' need 'answers: generate'")
+        return self
+
+
+class Config(Strict):
+    datasets: Annotated[dict[Name, Dataset], Field(min_length=1)]
+    models: dict[Name, Model] = {}
+    prompts: dict[Name, Prompt] = {
+        "batchqa": Prompt(strategy="batchqa"),
+        "cot": Prompt(strategy="cot"),
+    }
+
+    @model_validator(mode="after")
+    def _is_runnable(self) -> Self:
+        for name in self.datasets:
+            if name.lower() in ("report", "models", "journal"):
+                raise ValueError(f"rename the dataset '{name}': results/{name} has another use")
+        if self.models and not self.prompts:
+            raise ValueError("'prompts' is empty, so no model would be asked anything")
+        return self
+
+    @property
+    def systems(self) -> list[str]:
+        return [f"{model}+{prompt}" for model in self.models for prompt in self.prompts]

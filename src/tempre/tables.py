@@ -1,0 +1,51 @@
+"""The Parquet tables of pairs and predictions: one row a pair."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from tempre.errors import TempreError
+from tempre.files import replacing
+from tempre.relations import Relation
+
+FORMAT = b"1"
+PAIR = ["document", "source", "target"]
+PROBABILITIES = {relation: f"p_{relation}" for relation in Relation}
+ANSWERS = {relation: f"answer_{relation}" for relation in Relation}
+
+# Stated, because a column of empty lists or of missing values shows no type.
+_TYPES = {
+    **dict.fromkeys([*PAIR, *ANSWERS.values()], pa.string()),
+    **dict.fromkeys(["relations", "labels"], pa.list_(pa.string())),
+    **dict.fromkeys(PROBABILITIES.values(), pa.float64()),
+    "distance": pa.int64(),
+    "in_text_order": pa.bool_(),
+}
+
+
+def prediction_table(rows: Iterable[Mapping[str, object]]) -> pd.DataFrame:
+    """Answers and probabilities stay empty where a system gives none."""
+    columns = [*PAIR, "relations", *PROBABILITIES.values(), *ANSWERS.values()]
+    table = pd.DataFrame(list(rows), columns=columns)
+    return table.astype(dict.fromkeys(ANSWERS.values(), "str")).sort_values(PAIR, ignore_index=True)
+
+
+def write_table(table: pd.DataFrame, path: Path | str) -> None:
+    arrays = {name: pa.array(table[name], _TYPES[name], from_pandas=True) for name in table}
+    with replacing(path) as partial:
+        pq.write_table(pa.table(arrays, metadata={b"tempre_format": FORMAT}), partial)
+
+
+def read_table(path: Path | str) -> pd.DataFrame:
+    try:
+        table = pq.read_table(path)
+    except pa.ArrowInvalid:
+        raise TempreError(f"{path} is damaged; delete it to have it made again") from None
+    version = (table.schema.metadata or {}).get(b"tempre_format", FORMAT)
+    if version != FORMAT:
+        raise TempreError(f"{path} has table format {version.decode()}; upgrade tempre")
+    frame: pd.DataFrame = table.to_pandas()
+    return frame

@@ -1,0 +1,65 @@
+"""Checking what users type against a model, with messages that name the place."""
+
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from tempre.errors import TempreError, suggest
+
+MOST_FAULTS_SHOWN = 5
+
+
+class Strict(BaseModel):
+    """Refuses unknown keys. A key left empty counts as left out."""
+
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: object) -> object:
+        if not isinstance(data, dict):
+            return data
+        for key in data:
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key '{key}'; {suggest(str(key), cls.model_fields)}")
+        return {key: value for key, value in data.items() if value is not None}
+
+
+def one_of(choices: Any) -> BeforeValidator:
+    """Accepts the values of a Literal in any letter case."""
+    known: dict[str, str] = {choice.lower(): choice for choice in get_args(choices)}
+
+    def choose(value: object) -> str:
+        word = str(value).strip().lower()
+        if word not in known:
+            raise ValueError(f"unknown value '{str(value)[:30]}'; {suggest(word, known.values())}")
+        return known[word]
+
+    return BeforeValidator(choose)
+
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def validate(model: type[M], data: object, place: str) -> M:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        faults = [_describe(fault) for fault in error.errors()]
+        if len(faults) > MOST_FAULTS_SHOWN:
+            faults[MOST_FAULTS_SHOWN:] = [f"and {len(faults) - MOST_FAULTS_SHOWN} more"]
+        # Not chained: pydantic's own message quotes the input, which may be a note.
+        raise TempreError(f"{place}: " + "\n  ".join(faults)) from None
+
+
+def _describe(fault: ErrorDetails) -> str:
+    message = {
+        "missing": "this key is required",
+        "model_type": "expected keys with values",
+        "dict_type": "expected keys with values",
+        "string_pattern_mismatch": "a name has up to 64 letters, digits, '.', '_' or '-', "
+        "and starts with a letter or digit",
+    }.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+    key = ".".join(str(part) for part in fault["loc"] if part != "[key]")
+    return f"{key}: {message}" if key else message
