@@ -1,0 +1,1 @@
+"""Which pairs of mentions are asked."""
