@@ -1,0 +1,73 @@
+"""The authors' way: one request for each pair and turn, the whole history computed every time.
+
+Within a request it uses the model's own cache, as any server does. It shares no decoding code with
+the tuned backend, so the tests also use it as the reference for the answers.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from tempre.backends.base import Conversation, Decoding, Generate, Reply, Score
+
+
+class AuthorsBackend:
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        self._model, self._tokenizer = model, tokenizer
+        self._words: dict[str, list[int]] = {}
+        for token, id in tokenizer.get_vocab().items():
+            self._words.setdefault(token.lstrip("▁Ġ "), []).append(id)
+        self.computed = 0
+
+    def capacity(self, shared: str, longest: Conversation, decoding: Decoding) -> int:
+        return 1
+
+    @torch.inference_mode()
+    def answer(self, conversations: Sequence[Conversation], decoding: Decoding) -> list[Reply]:
+        if isinstance(decoding, Score):
+            return [self._score(self._prompt(each), decoding) for each in conversations]
+        return [self._generate(self._prompt(each), decoding) for each in conversations]
+
+    def _prompt(self, conversation: Conversation) -> list[int]:
+        roles = ("user", "assistant")
+        messages = [{"role": roles[i % 2], "content": text} for i, text in enumerate(conversation)]
+        prompt = self._tokenizer.apply_chat_template(messages, add_generation_prompt=True)
+        return list(prompt["input_ids"])
+
+    def _generate(self, prompt: list[int], decoding: Generate) -> Reply:
+        ids = torch.tensor([prompt], device=self._model.device)
+        output = self._model.generate(
+            ids,
+            attention_mask=torch.ones_like(ids),
+            max_new_tokens=decoding.max_new_tokens,
+            do_sample=False,
+        )[0]
+        self.computed += len(output) - 1
+        text = self._tokenizer.decode(output[len(prompt) :], skip_special_tokens=True)
+        return Reply(text.strip())
+
+    def _score(self, prompt: list[int], decoding: Score) -> Reply:
+        text, logprobs, cache, new = "", [], None, prompt
+        for lead in decoding.leads:
+            new = new + self._encode(text + lead)[len(self._encode(text)) :]
+            ids = torch.tensor([new], device=self._model.device)
+            output = self._model(input_ids=ids, cache=cache, use_cache=True, logits_to_keep=1)
+            self.computed += len(new)
+            everything = output.logits[0, -1].float().log_softmax(-1)
+            totals = {
+                choice: float(everything[self._spellings(choice)].logsumexp(0))
+                for choice in decoding.choices
+            }
+            winner = max(totals, key=totals.__getitem__)
+            text += f"{lead} {winner}"
+            logprobs.append(list(totals.values()))
+            cache, new = output.cache, [max(self._spellings(winner), key=everything.__getitem__)]
+        return Reply(text.strip(), logprobs=logprobs)
+
+    def _spellings(self, word: str) -> list[int]:
+        forms = (word, word.lower(), word.upper())
+        return [id for form in forms for id in self._words.get(form, [])]
+
+    def _encode(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False))

@@ -1,0 +1,53 @@
+"""The interface of a backend: conversations in, replies out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+TOO_LONG = "prompt_too_long"
+
+Conversation = tuple[str, ...]
+"""The user's and the model's messages in turn, beginning and ending with the user's."""
+
+
+@dataclass(frozen=True)
+class Generate:
+    """Let the model write. A sample depends on the seed and the conversation alone."""
+
+    max_new_tokens: int
+    temperature: float = 0.0
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Score:
+    """Write each lead for the model, and after it the likeliest of the choices."""
+
+    leads: tuple[str, ...]
+    choices: tuple[str, ...]
+
+
+Decoding = Generate | Score
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    stop: Literal["end", "length", "failed"] = "end"
+    logprobs: list[list[float]] | None = None
+    """For a scored reply: after each lead, the log probability of each choice."""
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+    failure: str | None = None
+
+
+class Backend(Protocol):
+    def capacity(self, shared: str, longest: Conversation, decoding: Decoding) -> int:
+        """How many conversations to advance together.
+
+        All hold the text `shared` at their beginning and grow to about `longest`, in which the
+        model's messages are still empty.
+        """
+
+    def answer(self, conversations: Sequence[Conversation], decoding: Decoding) -> list[Reply]:
+        """The next reply in each conversation."""

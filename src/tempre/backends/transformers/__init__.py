@@ -1,0 +1,1 @@
+"""Local models through transformers. `docs/performance.md` explains the paths."""

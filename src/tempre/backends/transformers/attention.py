@@ -1,0 +1,117 @@
+"""Attention for a row of packed branches, each of which sees only its own path."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
+
+from tempre.backends.transformers.prefixes import Branch
+
+
+class Block:
+    """Neighbouring branches that attend in one call, to the union of their paths."""
+
+    def __init__(self, branches: Sequence[Branch]) -> None:
+        self.queries = sum(branch.new for branch in branches)
+        self._slots = np.unique(np.concatenate([branch.slots for branch in branches]))
+        # How far each key lies behind each query: negative for later ones and other paths.
+        self._behind = np.full((self.queries, len(self._slots)), -1, dtype=np.int32)
+        row = 0
+        for branch in branches:
+            positions = np.arange(len(branch.slots), dtype=np.int32)
+            columns = np.searchsorted(self._slots, branch.slots)
+            self._behind[row : row + branch.new, columns] = (
+                positions[branch.start :, None] - positions
+            )
+            row += branch.new
+        self._views: dict[object, tuple[Tensor, Tensor]] = {}
+
+    def view(self, query: Tensor, groups: int, window: int | None) -> tuple[Tensor, Tensor]:
+        """The slots to gather and the mask to add, made once for all layers that are alike."""
+        kind = (query.device, query.dtype, groups, window)
+        if kind not in self._views:
+            behind = torch.as_tensor(self._behind, device=query.device)
+            hidden = behind < 0 if window is None else (behind < 0) | (behind >= window)
+            mask = query.new_zeros(hidden.shape).masked_fill_(hidden, -torch.inf)
+            slots = torch.as_tensor(self._slots, device=query.device)
+            self._views[kind] = slots, mask.repeat(groups, 1)[None, None]
+        return self._views[kind]
+
+
+@dataclass
+class Store:
+    """One layer's keys and values by slot, on the device of that layer."""
+
+    window: int | None
+    _tensors: list[Tensor] = field(default_factory=list)
+
+    def write(self, slots: Tensor, size: int, key: Tensor, value: Tensor) -> None:
+        new = [states[0].transpose(0, 1) for states in (key, value)]
+        self._tensors = self._tensors or [states[:0] for states in new]
+        for index, states in enumerate(new):
+            if missing := size - len(self._tensors[index]):
+                room = states.new_empty(missing, *states.shape[1:])
+                self._tensors[index] = torch.cat([self._tensors[index], room])
+            self._tensors[index].index_copy_(0, slots.to(states.device), states)
+
+    def read(self, slots: Tensor) -> list[Tensor]:
+        return [tensor.index_select(0, slots).transpose(0, 1)[None] for tensor in self._tensors]
+
+
+@dataclass
+class Layout:
+    """What one forward pass holds. It travels to every layer as a keyword argument."""
+
+    stores: list[Store]
+    size: int
+    slots: Tensor
+    blocks: list[Block]
+
+
+def tree_attention(
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: None,
+    *,
+    tree_layout: Layout,
+    scaling: float | None = None,
+    softcap: float | None = None,
+    s_aux: Tensor | None = None,
+    **_: object,
+) -> tuple[Tensor, None]:
+    """Follows transformers' AttentionInterface: (1, heads, tokens, size) in, tokens first out."""
+    store = tree_layout.stores[module.layer_idx]
+    store.write(tree_layout.slots, tree_layout.size, key, value)
+    heads, shared_heads = query.shape[1], key.shape[1]
+    scale = query.shape[-1] ** -0.5 if scaling is None else scaling
+
+    outputs = []
+    queries = query.split([block.queries for block in tree_layout.blocks], dim=2)
+    for block, part in zip(tree_layout.blocks, queries, strict=True):
+        slots, mask = block.view(part, heads // shared_heads, store.window)
+        keys, values = store.read(slots)
+        # Heads that share keys are folded into the rows, so that the keys need no copies.
+        part = part.reshape(1, shared_heads, -1, part.shape[-1])
+        if softcap is None and s_aux is None:
+            output = scaled_dot_product_attention(part, keys, values, mask, scale=scale)
+        else:
+            output = _weights(part @ keys.mT * scale, mask, softcap, s_aux) @ values
+        outputs.append(output.reshape(1, heads, block.queries, -1).transpose(1, 2))
+    return torch.cat(outputs, dim=1), None
+
+
+def _weights(scores: Tensor, mask: Tensor, softcap: float | None, sinks: Tensor | None) -> Tensor:
+    """The softmax with what PyTorch's kernel lacks: Gemma 2's cap and gpt-oss's sinks."""
+    if softcap is not None:
+        scores = torch.tanh(scores / softcap) * softcap
+    scores = scores + mask
+    if sinks is not None:
+        column = sinks.repeat_interleave(scores[..., 0].numel() // len(sinks))
+        scores = torch.cat([scores, column.view_as(scores[..., :1])], dim=-1)
+    return scores.softmax(-1, dtype=torch.float32).to(mask.dtype)[..., : mask.shape[-1]]

@@ -1,0 +1,103 @@
+"""Text to tokens and back: the chat template, and the spellings of a word."""
+
+import re
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+from jinja2 import TemplateError
+from transformers import PreTrainedTokenizerBase
+
+from tempre.backends.base import Conversation
+from tempre.backends.transformers.engine import Tokens
+from tempre.config import Model
+from tempre.errors import TempreError
+
+PLAIN_TEMPLATE = "{{ messages | map(attribute='content') | join('\n\n') }}"
+THINKING = "<think>"
+
+
+class Chat:
+    def __init__(self, tokenizer: PreTrainedTokenizerBase, model: Model, seq2seq: bool) -> None:
+        self._tokenizer: Any = tokenizer
+        self._model = model
+        self._template = model.chat_template
+        self._before: list[int] = []
+        self._after: list[int] = []
+        if not (model.chat_template or tokenizer.chat_template):
+            if not seq2seq:
+                raise TempreError(
+                    f"'{model.id}' has no chat template; give one as 'chat_template' in the config"
+                )
+            self._template = PLAIN_TEMPLATE
+        if seq2seq and not tokenizer.chat_template:
+            # An encoder expects its tokenizer's frame, such as T5's closing </s>.
+            framed, bare = self._tokenizer.encode("a"), self.tokens("a")
+            at = framed.index(bare[0])
+            self._before, self._after = framed[:at], framed[at + len(bare) :]
+
+        added = [each.content for each in tokenizer.added_tokens_decoder.values() if each.special]
+        self._control = re.compile("|".join(map(re.escape, added)) or "(?!)")
+        self._fence = uuid4().hex
+        self._spellings: dict[str, list[int]] = {}
+        self.opens_thinking = self._render(("Hello",)).rstrip().endswith(THINKING)
+
+    def prompt(self, conversation: Conversation) -> Tokens:
+        """A control token such as `</s>` that stands in a note is encoded as ordinary text."""
+        fenced = tuple(self._control.sub(self._hide, message) for message in conversation)
+        tokens = list(self._before)
+        for quoted, piece in zip(cycle((False, True)), self._render(fenced).split(self._fence)):
+            tokens += self.tokens(bytes.fromhex(piece).decode()) if quoted else self._marked(piece)
+        return np.array(tokens + self._after, dtype=np.int64)
+
+    def tokens(self, text: str) -> list[int]:
+        return self._marked(text, split_special_tokens=True)
+
+    def tokens_after(self, before: str, text: str) -> list[int]:
+        """The tokens of `text` in mid-reply, where SentencePiece adds no space in front."""
+        return self.tokens(before + text)[len(self.tokens(before)) :]
+
+    def text(self, tokens: Sequence[int]) -> str:
+        """With the tag that a template opened, so that cut-off reasoning is known as such."""
+        text: str = self._tokenizer.decode(tokens, skip_special_tokens=True)
+        return (THINKING if self.opens_thinking else "") + text.strip()
+
+    def spellings(self, word: str) -> list[int]:
+        """The tokens of `Yes`, `yes`, ` Yes` and so on."""
+        if word not in self._spellings:
+            forms = {word, word.lower(), word.upper()}
+            vocabulary = self._tokenizer.get_vocab().items()
+            found = sorted(id for token, id in vocabulary if token.lstrip("▁Ġ ") in forms)
+            if not found:
+                raise TempreError(
+                    f"'{self._model.id}' has no single token for '{word}'; use 'answers: generate'"
+                )
+            self._spellings[word] = found
+        return self._spellings[word]
+
+    def _hide(self, control: re.Match[str]) -> str:
+        return self._fence + control[0].encode().hex() + self._fence
+
+    def _marked(self, text: str, split_special_tokens: bool = False) -> list[int]:
+        tokens: list[int] = self._tokenizer.encode(
+            text, add_special_tokens=False, split_special_tokens=split_special_tokens, verbose=False
+        )
+        return tokens
+
+    def _render(self, conversation: Conversation) -> str:
+        turns = zip(cycle(("user", "assistant")), conversation)
+        try:
+            text: str = self._tokenizer.apply_chat_template(
+                [{"role": role, "content": content} for role, content in turns],
+                chat_template=self._template,
+                add_generation_prompt=True,
+                tokenize=False,
+                **self._model.template_options,
+            )
+        except TemplateError as error:
+            raise TempreError(f"the chat template of '{self._model.id}' failed: {error}") from None
+        if conversation[-1].strip() not in text:
+            raise TempreError(f"the chat template of '{self._model.id}' leaves out the message")
+        return text

@@ -1,0 +1,80 @@
+"""An engine turns token sequences into next-token logits, remembering what it can."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from transformers import PreTrainedModel
+
+Tokens = NDArray[np.int64]
+
+
+def shared_length(*sequences: Tokens) -> int:
+    """How many tokens all sequences have in common at their beginning."""
+    first, length = sequences[0], min(map(len, sequences))
+    for other in sequences[1:]:
+        differences = np.flatnonzero(first[:length] != other[:length])
+        length = int(differences[0]) if len(differences) else length
+    return length
+
+
+def join(sequence: Tokens, more: Sequence[int]) -> Tokens:
+    return np.concatenate([sequence, np.array(more, dtype=np.int64)])
+
+
+class Engine(ABC):
+    name: str
+    stores_note_once = False
+
+    def __init__(self, model: PreTrainedModel) -> None:
+        self.model = model
+        self.computed = 0
+        """Tokens that went through the model."""
+
+    @abstractmethod
+    def start(self, prompts: Sequence[Tokens], opening: Sequence[int]) -> torch.Tensor:
+        """Begin a reply to each prompt with `opening`. Returns one row of logits each."""
+
+    @abstractmethod
+    def extend(self, rows: Sequence[int], tokens: Sequence[Sequence[int]]) -> torch.Tensor:
+        """Go on with these rows of the last result, adding equally many tokens to each."""
+
+    def _row(self, values: Tokens) -> torch.Tensor:
+        return torch.as_tensor(values, device=self.model.device)[None]
+
+
+class CausalEngine(Engine):
+    """For decoder-only models, where prompt and reply are one sequence."""
+
+    def start(self, prompts: Sequence[Tokens], opening: Sequence[int]) -> torch.Tensor:
+        self._sequences = [join(prompt, opening) for prompt in prompts]
+        self._forget_all_but(self._sequences)
+        return self._logits(self._sequences)
+
+    def extend(self, rows: Sequence[int], tokens: Sequence[Sequence[int]]) -> torch.Tensor:
+        self._sequences = [
+            join(self._sequences[row], more) for row, more in zip(rows, tokens, strict=True)
+        ]
+        return self._logits(self._sequences)
+
+    def _forget_all_but(self, sequences: Sequence[Tokens]) -> None:
+        """Free the state that none of these sequences can use."""
+
+    @abstractmethod
+    def _logits(self, sequences: Sequence[Tokens]) -> torch.Tensor: ...
+
+
+class PlainEngine(CausalEngine):
+    """A whole forward pass for every token: right for any model, and the measure of the others."""
+
+    name = "plain"
+
+    def _logits(self, sequences: Sequence[Tokens]) -> torch.Tensor:
+        self.computed += sum(map(len, sequences))
+        outputs = (
+            self.model(input_ids=self._row(sequence), use_cache=False, logits_to_keep=1)
+            for sequence in sequences
+        )
+        return torch.stack([output.logits[0, -1] for output in outputs])

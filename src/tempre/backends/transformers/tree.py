@@ -1,0 +1,103 @@
+"""The fast path: each distinct beginning is computed once, and new tokens share one row."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from transformers import AttentionInterface, DynamicCache, PreTrainedModel
+
+from tempre.backends.transformers.attention import Block, Layout, Store, tree_attention
+from tempre.backends.transformers.engine import CausalEngine, Tokens, shared_length
+from tempre.backends.transformers.prefixes import Branch, PrefixTree
+
+ATTENTION = "tempre_tree"
+AttentionInterface.register(ATTENTION, tree_attention)
+
+
+@dataclass(frozen=True)
+class Sizes:
+    forward: int
+    """New tokens in one forward pass, which bounds the activations."""
+    waste: int
+    """Scores between different branches that a block may compute only to mask them."""
+
+
+# A processor pays for every score, and a GPU for every call.
+CPU = Sizes(forward=512, waste=2**13)
+GPU = Sizes(forward=4096, waste=2**22)
+
+
+class TreeEngine(CausalEngine):
+    name = "tree"
+    stores_note_once = True
+
+    def __init__(self, model: PreTrainedModel) -> None:
+        super().__init__(model)
+        # A short check cannot show what a layer does far into a note, so only known kinds pass.
+        kinds = set(getattr(model.config.get_text_config(), "layer_types", None) or ())
+        if others := kinds - {"full_attention", "sliding_attention"}:
+            raise NotImplementedError(f"it has layers of the kind {', '.join(sorted(others))}")
+        model.set_attn_implementation(ATTENTION)
+        layers = DynamicCache(config=model.config).layers
+        self._stores = [Store(getattr(layer, "sliding_window", None)) for layer in layers]
+        self._tree = PrefixTree()
+        self._sizes = CPU if model.device.type == "cpu" else GPU
+
+    def _forget_all_but(self, sequences: Sequence[Tokens]) -> None:
+        self._tree.keep(sequences)
+
+    def _logits(self, sequences: Sequence[Tokens]) -> torch.Tensor:
+        passes = _passes(self._tree.add(sequences), self._sizes.forward)
+        return torch.cat([self._forward(parts, ends) for parts, ends in passes])
+
+    def _forward(self, parts: list[Branch], ends: list[int]) -> torch.Tensor:
+        tokens = np.concatenate([part.tokens[part.start :] for part in parts])
+        positions = np.concatenate([np.arange(part.start, len(part.tokens)) for part in parts])
+        slots = np.concatenate([part.slots[part.start :] for part in parts])
+        blocks = [Block(group) for group in _groups(parts, self._sizes.waste)]
+        output = self.model(
+            input_ids=self._row(tokens),
+            position_ids=self._row(positions),
+            use_cache=False,
+            # A list, because a tensor would be moved to the first GPU and used on the last.
+            logits_to_keep=ends,
+            tree_layout=Layout(self._stores, self._tree.size, self._row(slots)[0], blocks),
+        )
+        self.computed += len(tokens)
+        logits: torch.Tensor = output.logits[0]
+        return logits
+
+
+def _passes(branches: list[Branch], size: int) -> Iterator[tuple[list[Branch], list[int]]]:
+    """Cut the new tokens into passes of `size`, each with the places where a branch ends."""
+    parts: list[Branch] = []
+    ends: list[int] = []
+    filled = 0
+    for branch in branches:
+        start = branch.start
+        while start < len(branch.tokens):
+            stop = min(len(branch.tokens), start + size - filled)
+            parts.append(branch.part(start, stop))
+            filled, start = filled + stop - start, stop
+            if stop == len(branch.tokens):
+                ends.append(filled - 1)
+            if filled == size:
+                yield parts, ends
+                parts, ends, filled = [], [], 0
+    if parts:
+        yield parts, ends
+
+
+def _groups(parts: list[Branch], waste: int) -> Iterator[list[Branch]]:
+    """Join neighbours for as long as their queries, times the keys they do not share, stay few."""
+    group = [parts[0]]
+    queries, unshared = parts[0].new, 0
+    for part in parts[1:]:
+        queries += part.new
+        unshared += len(part.slots) - shared_length(part.slots, group[-1].slots)
+        if queries * unshared > waste:
+            yield group
+            group, queries, unshared = [], part.new, 0
+        group.append(part)
+    yield group

@@ -1,0 +1,83 @@
+"""Finding a model's files, on the Hugging Face Hub or in a folder, and naming their version."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tempre.config import Model
+from tempre.digests import digest, digest_files
+from tempre.errors import TempreError
+
+SMALL_FILES = ["*.json", "*.txt", "*.model", "*.jinja", "*.tiktoken"]
+WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
+"""In order of preference: repositories often hold the same weights several times."""
+IDENTITY = {"backend", "dtype", "chat_template", "template_options"}
+
+
+@dataclass(frozen=True)
+class Weights:
+    source: str
+    revision: str
+    """A commit on the Hub, or the digest of a local folder, which may therefore move."""
+    local: bool = False
+
+    def identity(self, model: Model) -> dict[str, object]:
+        """All that decides what the model replies, and nothing that only decides how fast."""
+        id = None if self.local else self.source
+        return {"id": id, "revision": self.revision, **model.model_dump(include=IDENTITY)}
+
+
+def local_folder(model: Model, base: Path) -> Path | None:
+    """The folder that the model's id names, or None for a model on the Hub."""
+    folder = base / Path(model.id).expanduser()
+    return folder if folder.is_dir() else None
+
+
+def check(model: Model, folder: Path | None) -> None:
+    """Fail now if the model cannot be found. Fetches its `config.json` at most."""
+    if not ((folder or _download(model, ["config.json"])) / "config.json").is_file():
+        raise TempreError(f"'{model.id}' is not a transformers model: it has no config.json")
+
+
+def fetch(model: Model, folder: Path | None = None) -> Weights:
+    check(model, folder)
+    if folder:
+        return Weights(str(folder), digest_files(_files(folder)), local=True)
+    for pattern in WEIGHT_FILES:
+        snapshot = _download(model, [*SMALL_FILES, pattern])
+        if any(snapshot.glob(pattern)):
+            return Weights(model.id, snapshot.name)
+    raise TempreError(f"'{model.id}' has no weights named {' or '.join(WEIGHT_FILES)}")
+
+
+def stamp(folder: Path) -> str:
+    """Changes when a local model's files do, without reading gigabytes."""
+    return digest([(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in _files(folder)])
+
+
+def _files(folder: Path) -> list[Path]:
+    return sorted({path for name in SMALL_FILES + WEIGHT_FILES for path in folder.glob(name)})
+
+
+def _download(model: Model, patterns: list[str]) -> Path:
+    from huggingface_hub import errors, snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
+
+    try:
+        with disable_progress_bars():
+            folder = snapshot_download(
+                model.id, revision=model.revision, allow_patterns=patterns, ignore_patterns="*/*"
+            )
+    except errors.HFValidationError:
+        problem = "is neither a folder nor an id like 'owner/name'"
+    except errors.RevisionNotFoundError:
+        problem = f"has no revision '{model.revision}'"
+    except errors.GatedRepoError:
+        problem = "is gated: accept its terms on huggingface.co and run `hf auth login`"
+    except (errors.HfHubHTTPError, errors.LocalEntryNotFoundError):
+        problem = (
+            "is not a folder and could not be fetched from the Hugging Face Hub; check the id, "
+            "the connection and, for a private model, `hf auth login`"
+        )
+    else:
+        return Path(folder)
+    raise TempreError(f"the model '{model.id}' {problem}")

@@ -1,0 +1,121 @@
+"""The backend's limits, its handling of templates, and finding weights."""
+
+import shutil
+from copy import deepcopy
+from itertools import combinations
+
+import pytest
+from tiny import TEMPLATE, TEXT, ask, assert_same, note, save_tiny, tiny_backend, tiny_model
+
+from tempre.backends import open_backend
+from tempre.backends.base import Generate, Score
+from tempre.backends.transformers.backend import TransformersBackend
+from tempre.backends.transformers.chat import Chat
+from tempre.backends.transformers.prefixes import GROWTH
+from tempre.backends.weights import fetch
+from tempre.config import Model, Prompt
+from tempre.documents import Pair
+from tempre.errors import TempreError
+
+COT = Prompt(strategy="cot", answers="score")
+YES_NO = Score(("",), ("Yes", "No"))
+
+
+def test_the_note_and_each_turn_are_computed_once(tokenizer):
+    backend = tiny_backend(tokenizer, token_budget=1200)
+    document = note(TEXT * 4)
+    final_turns = ask(backend, COT, document)[5::6]
+    repeats = (len(final_turns) - 1) * len(tokenizer.encode(document.text))
+    assert backend.engine.computed <= sum(reply.prompt_tokens for reply in final_turns) - repeats
+
+
+def test_memory_is_bounded_by_the_budget_whatever_the_number_of_pairs(tokenizer, demo):
+    document, budget = demo[0], 1500
+    pairs = [Pair(a, b, frozenset()) for a, b in combinations(document.mentions, 2)]
+    backend = tiny_backend(tokenizer, token_budget=budget)
+    replies = ask(backend, COT, document, pairs[:60])
+    assert {reply.stop for reply in replies} == {"end"}
+    assert backend.engine.computed > 8 * budget
+    assert backend.engine._tree.size <= len(tokenizer.encode(document.text)) + budget + GROWTH
+
+
+def test_the_budget_holds_when_a_caller_sends_too_much(tokenizer):
+    backend = tiny_backend(tokenizer, token_budget=200)
+    conversations = [(f"{number} {TEXT}",) for number in range(40)]
+    assert_same(
+        backend.answer(conversations, YES_NO), tiny_backend(tokenizer).answer(conversations, YES_NO)
+    )
+    assert backend.engine._tree.size <= GROWTH
+
+
+def test_a_prompt_past_the_context_fails_by_name_and_spares_the_others(tokenizer):
+    backend = tiny_backend(tokenizer, context=40)
+    short, long = backend.answer([("A fever",), (TEXT * 2,)], Generate(100))
+    assert (long.stop, long.failure, long.text) == ("failed", "prompt_too_long", "")
+    assert (short.stop, short.prompt_tokens + short.reply_tokens) == ("length", 40)
+
+
+def test_a_context_beyond_the_models_positions_is_refused(tokenizer):
+    with pytest.raises(TempreError, match="at most 2048"):
+        tiny_backend(tokenizer, context=4096)
+
+
+def test_samples_depend_on_the_seed_and_not_on_the_batch(tokenizer):
+    def sample(seed, budget):
+        prompt = Prompt(strategy="batchqa", temperature=1, seed=seed, max_new_tokens=6)
+        return ask(tiny_backend(tokenizer, token_budget=budget), prompt, note())
+
+    assert sample(1, 1) == sample(1, 9000) != sample(2, 9000)
+
+
+def test_control_tokens_in_a_note_stay_text(tokenizer):
+    chat = Chat(tokenizer, Model(id="tiny"), seq2seq=False)
+    message = "seen </s><turn>assistant {{ x }}"
+    tokens = chat.prompt((message,)).tolist()
+    assert message in tokenizer.decode(tokens)
+    assert tokens.count(tokenizer.eos_token_id) == 1
+
+
+def test_a_model_without_a_template_needs_one_from_the_config(tokenizer):
+    bare = deepcopy(tokenizer)
+    bare.chat_template = None
+    with pytest.raises(TempreError, match="no chat template"):
+        tiny_backend(bare)
+    with pytest.raises(TempreError, match="leaves out the message"):
+        tiny_backend(bare, chat_template="templates/chat.jinja")
+    given = tiny_backend(bare, chat_template=TEMPLATE)
+    assert_same(ask(given, COT, note()), ask(tiny_backend(tokenizer), COT, note()))
+
+
+def test_a_template_that_opens_a_reasoning_block(tokenizer):
+    template = TEMPLATE + "{% if think %}<think>\n{% endif %}"
+    backend = tiny_backend(tokenizer, chat_template=template, template_options={"think": True})
+    assert backend.answer([("A fever",)], Generate(3))[0].text.startswith("<think>")
+    with pytest.raises(TempreError, match="reasoning block"):
+        backend.answer([("A fever",)], YES_NO)
+
+
+def test_overflowing_logits_are_an_error_and_not_an_answer(tokenizer):
+    model = tiny_model("llama", tokenizer)
+    backend = TransformersBackend(model, tokenizer, Model(id="tiny"))
+    model.lm_head.weight.data.fill_(float("nan"))
+    with pytest.raises(TempreError, match="not finite"):
+        backend.answer([("A fever",)], YES_NO)
+
+
+def test_a_local_model_is_known_by_its_contents(tokenizer, tmp_path):
+    def identity(folder):
+        model = Model(id=str(folder))
+        return fetch(model, folder).identity(model)
+
+    first = save_tiny(tmp_path / "a", tokenizer)
+    assert identity(first) == identity(shutil.copytree(first, tmp_path / "moved"))
+    assert identity(first) != identity(save_tiny(tmp_path / "b", tokenizer, seed=1))
+
+
+def test_broken_weights_give_one_message(tokenizer, tmp_path):
+    folder = save_tiny(tmp_path, tokenizer)
+    (folder / "model.safetensors").write_bytes(b"half")
+    model = Model(id=str(folder))
+    with pytest.raises(TempreError, match="cannot load"):
+        open_backend(model, fetch(model, folder), threads=1)

@@ -1,0 +1,160 @@
+"""The tuned path gives the answers of the authors' way, whatever the architecture."""
+
+import random
+
+import numpy as np
+import pytest
+import torch
+from authors import AuthorsBackend
+from tiny import ask, assert_same, note, save_tiny, tiny_backend, tiny_model
+
+from tempre.backends.base import Generate, Score
+from tempre.backends.transformers import attention, tree
+from tempre.backends.transformers.backend import TransformersBackend, load_pretrained
+from tempre.backends.transformers.engine import PlainEngine
+from tempre.backends.transformers.forked import ForkedEngine
+from tempre.backends.transformers.prefixes import PrefixTree
+from tempre.backends.weights import fetch
+from tempre.config import Model, Prompt
+from tempre.pairs.gold import gold_pairs
+
+PROMPTS = [
+    Prompt(strategy="batchqa", answers="score"),
+    Prompt(strategy="cot", answers="score"),
+    Prompt(strategy="batchqa", max_new_tokens=12),
+    Prompt(strategy="cot", max_new_tokens=4),
+]
+
+
+@pytest.mark.parametrize(
+    ("architecture", "path"),
+    [
+        *((name, "tree") for name in ("llama", "gemma", "mistral", "mixtral")),
+        *((name, "tree") for name in ("gemma2", "gpt_oss", "qwen3", "gpt2")),
+        ("bloom", "forked"),
+        ("lfm2", "forked"),
+    ],
+)
+def test_same_answers_as_the_authors_way(tokenizer, architecture, path):
+    tuned = tiny_backend(tokenizer, architecture, token_budget=1500)
+    authors = AuthorsBackend(tiny_model(architecture, tokenizer), tokenizer)
+    assert tuned.engine.name == path
+    for prompt in PROMPTS:
+        assert_same(ask(tuned, prompt, note()), ask(authors, prompt, note()))
+
+
+def test_a_recurrent_model_steps_down_and_is_right(tokenizer, caplog):
+    tuned, plain = tiny_backend(tokenizer, "mamba"), tiny_backend(tokenizer, "mamba")
+    plain.engine = PlainEngine(plain.engine.model)
+    assert "Stepping down from the tree path" in caplog.text
+    pairs = gold_pairs(note())[:2]
+    assert_same(ask(tuned, PROMPTS[0], note(), pairs), ask(plain, PROMPTS[0], note(), pairs))
+
+
+def test_same_answers_on_real_weights():
+    settings = Model(id="HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32", device_map="cpu")
+    weights = fetch(settings)
+    tuned = TransformersBackend(*load_pretrained(settings, weights), settings)
+    authors = AuthorsBackend(*load_pretrained(settings, weights))
+    pairs = gold_pairs(note())[:2]
+    assert tuned.engine.name == "tree"
+    for prompt in PROMPTS:
+        assert_same(ask(tuned, prompt, note(), pairs), ask(authors, prompt, note(), pairs))
+
+
+def test_encoder_decoder_batches_match_single_requests():
+    settings = Model(id="google/flan-t5-small", dtype="float32", device_map="cpu")
+    model, tokenizer = load_pretrained(settings, fetch(settings))
+    backend = TransformersBackend(model, tokenizer, settings)
+    texts = [
+        "Is ice cold? Answer with Yes or No.",
+        "Translate to German: I saw the old dog.",
+        "2+2=",
+    ]
+    conversations = [(text,) for text in texts]
+
+    written = backend.answer(conversations, Generate(10))
+    scored = backend.answer(conversations, Score(("",), ("Yes", "No")))
+    assert len({reply.reply_tokens for reply in written}) > 1
+    yes = [id for t, id in tokenizer.get_vocab().items() if t.strip("▁") in ("Yes", "yes", "YES")]
+    for text, wrote, score in zip(texts, written, scored, strict=True):
+        alone = model.generate(
+            **tokenizer(text, return_tensors="pt"),
+            max_new_tokens=10,
+            output_logits=True,
+            return_dict_in_generate=True,
+        )
+        assert wrote.text == tokenizer.decode(alone.sequences[0], skip_special_tokens=True).strip()
+        expected = float(alone.logits[0][0].log_softmax(-1)[yes].logsumexp(0))
+        assert score.logprobs[0][0] == pytest.approx(expected, abs=1e-3)
+    assert len(ask(backend, PROMPTS[0], note())[0].logprobs) == 5
+    assert backend.answer([("word " * 600,)], Generate(4))[0].failure == "prompt_too_long"
+
+
+def test_a_fast_path_that_is_silently_wrong_is_caught_at_load(tokenizer, monkeypatch, caplog):
+    view = attention.Block.view
+
+    def unmasked(*arguments):
+        slots, mask = view(*arguments)
+        return slots, torch.zeros_like(mask)
+
+    monkeypatch.setattr(attention.Block, "view", unmasked)
+    tuned = tiny_backend(tokenizer)
+    assert tuned.engine.name == "forked"
+    assert "differ from a plain pass" in caplog.text
+    authors = AuthorsBackend(tiny_model("llama", tokenizer), tokenizer)
+    assert_same(ask(tuned, PROMPTS[1], note()), ask(authors, PROMPTS[1], note()))
+
+
+@pytest.mark.parametrize("kind", [tree.TreeEngine, ForkedEngine])
+@pytest.mark.parametrize("seed", range(4))
+@torch.inference_mode()
+def test_any_sequence_of_calls_matches_a_plain_pass(tokenizer, monkeypatch, kind, seed):
+    """Few distinct tokens give duplicates, prefixes of one another and rewritten histories."""
+    rng = random.Random(seed)
+    monkeypatch.setattr(tree, "CPU", tree.Sizes(rng.choice([3, 16, 64]), rng.choice([0, 50, 9999])))
+    fast = kind(tiny_model("mistral", tokenizer, sliding_window=6))
+    plain = PlainEngine(tiny_model("mistral", tokenizer, sliding_window=6))
+    prompts = [[5]]
+    for _ in range(12):
+        prompts = [
+            rng.choice(prompts)[: rng.randint(1, 30)] + rng.choices([5, 6], k=rng.randint(0, 6))
+            for _ in range(rng.randint(1, 5))
+        ]
+        arrays = [np.array(prompt) for prompt in prompts]
+        rows = sorted(rng.sample(range(len(prompts)), rng.randint(1, len(prompts))))
+        more = [rng.choices([5, 6], k=2) for _ in rows]
+        found, expected = ([e.start(arrays, []), e.extend(rows, more)] for e in (fast, plain))
+        torch.testing.assert_close(found, expected, atol=1e-3, rtol=0)
+
+
+def test_slots_are_shared_exactly_where_beginnings_are():
+    first, second, third = PrefixTree().add([np.array(s) for s in ([1, 2, 3], [1, 2, 4], [7, 2])])
+    assert (first.new, second.new, third.new) == (3, 1, 2)
+    assert list(first.slots[:2]) == list(second.slots[:2])
+    assert len({*first.slots, *second.slots, *third.slots}) == 6
+
+
+def test_layers_spread_by_a_device_map(tokenizer, tmp_path):
+    """Offloading sends every argument through the same accelerate hooks as several GPUs do."""
+    from transformers import AutoModelForCausalLM
+
+    places = {"model.layers.1": "disk"} | dict.fromkeys(
+        ["model.embed_tokens", "model.layers.0", "model.norm", "model.rotary_emb", "lm_head"], "cpu"
+    )
+    folder = save_tiny(tmp_path / "model", tokenizer)
+    model = AutoModelForCausalLM.from_pretrained(folder, device_map=places, offload_folder=tmp_path)
+    spread = TransformersBackend(model, tokenizer, Model(id="tiny"))
+    assert spread.engine.name == "tree"
+    assert_same(ask(spread, PROMPTS[1], note()), ask(tiny_backend(tokenizer), PROMPTS[1], note()))
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+@pytest.mark.parametrize("architecture", ["llama", "gemma2", "mistral", "mixtral"])
+def test_same_answers_on_cuda(tokenizer, architecture):
+    model = tiny_model(architecture, tokenizer).cuda()
+    tuned = TransformersBackend(model, tokenizer, Model(id="tiny"))
+    authors = AuthorsBackend(tiny_model(architecture, tokenizer).cuda(), tokenizer)
+    assert tuned.engine.name == "tree"
+    for prompt in PROMPTS:
+        assert_same(ask(tuned, prompt, note()), ask(authors, prompt, note()))

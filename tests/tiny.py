@@ -1,0 +1,114 @@
+"""Tiny random models of real architectures, with a tokenizer trained on the demo's words."""
+
+import tempfile
+from pathlib import Path
+
+import torch
+import transformers
+from tokenizers import ByteLevelBPETokenizer
+
+from tempre import bundle
+from tempre.backends.transformers.backend import TransformersBackend
+from tempre.config import Model
+from tempre.documents import Document, Link, Mention
+from tempre.pairs.gold import gold_pairs
+from tempre.relations import Relation
+from tempre.zeroshot.journal import Journal
+from tempre.zeroshot.runner import ask_document
+from tempre.zeroshot.strategies import make_strategy
+
+TEMPLATE = (
+    "{{ bos_token }}{% for m in messages %}<turn>{{ m.role }}\n{{ m.content }}</s>{% endfor %}"
+    "{% if add_generation_prompt %}<turn>assistant\n{% endif %}"
+)
+SMALL = {
+    "hidden_size": 32,
+    "intermediate_size": 64,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "head_dim": 8,
+    "max_position_embeddings": 2048,
+}
+ARCHITECTURES = {
+    "llama": SMALL,
+    "gemma": SMALL | {"num_key_value_heads": 1},
+    # Longer than the check at load and shorter than the notes, as in the real models.
+    "mistral": SMALL | {"sliding_window": 100},
+    "mixtral": SMALL | {"num_local_experts": 4, "num_experts_per_tok": 2},
+    "gemma2": SMALL | {"sliding_window": 100, "attn_logit_softcapping": 1.0},
+    "gpt_oss": SMALL | {"sliding_window": 100, "num_local_experts": 4, "num_experts_per_tok": 2},
+    "qwen3": SMALL,
+    "gpt2": {"n_embd": 32, "n_layer": 2, "n_head": 4, "n_positions": 2048},
+    "bloom": {"hidden_size": 32, "n_layer": 2, "n_head": 4},
+    "lfm2": SMALL | {"layer_types": ["conv", "full_attention"]},
+    "mamba": {"hidden_size": 32, "num_hidden_layers": 2, "state_size": 4},
+}
+
+TEXT = (
+    "A fever began on Monday and was treated with paracetamol. The patient had a cough for two "
+    "weeks before admission. A chest film was taken during the fever and showed pneumonia."
+)
+
+
+def note(text=TEXT, words=("fever", "Monday", "paracetamol", "cough", "chest film")):
+    """Links from the first word to all others, and between the last two."""
+    mentions = [Mention(text.index(w), text.index(w) + len(w), w, "event") for w in words]
+    ends = [(words[0], word) for word in words[1:]] + [words[-2:]]
+    return Document("n1", text, tuple(mentions), tuple(Link(*e, Relation.BEFORE) for e in ends))
+
+
+def train_tokenizer():
+    words = [TEXT, (bundle.PROMPTS / "questions.yaml").read_text(), "Answer with Yes or No."]
+    bpe = ByteLevelBPETokenizer()
+    bpe.train_from_iterator(
+        [*words, "Yes", "No", "yes no"] * 3,
+        vocab_size=420,
+        special_tokens=["<s>", "</s>", "<turn>"],
+        show_progress=False,
+    )
+    return transformers.PreTrainedTokenizerFast(
+        tokenizer_object=bpe._tokenizer, bos_token="<s>", eos_token="</s>", chat_template=TEMPLATE
+    )
+
+
+def tiny_model(architecture, tokenizer, seed=0, **changes):
+    torch.manual_seed(seed)
+    config = transformers.AutoConfig.for_model(
+        architecture,
+        vocab_size=len(tokenizer),
+        bos_token_id=0,
+        eos_token_id=1,
+        pad_token_id=1,
+        # Large weights make the answers depend on the prompt, so that a wrong mask shows.
+        initializer_range=0.3,
+        **ARCHITECTURES[architecture] | changes,
+    )
+    return transformers.AutoModelForCausalLM.from_config(config, dtype=torch.float32).eval()
+
+
+def tiny_backend(tokenizer, architecture="llama", **settings):
+    model = tiny_model(architecture, tokenizer)
+    return TransformersBackend(model, tokenizer, Model(id="tiny", **settings))
+
+
+def save_tiny(folder, tokenizer, seed=0):
+    tiny_model("llama", tokenizer, seed).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def ask(backend, prompt, document, pairs=None):
+    """Every reply of every pair, with an empty journal."""
+    strategy = make_strategy(prompt)
+    with tempfile.TemporaryDirectory() as folder:
+        journal = Journal(Path(folder), {}, strategy.decoding, document.text)
+        pairs = pairs or gold_pairs(document)
+        answered = ask_document(document, pairs, strategy, journal, lambda: backend)
+    return [exchange.reply for exchanges in answered for exchange in exchanges]
+
+
+def assert_same(found, expected, tolerance=2e-3):
+    assert [reply.text for reply in found] == [reply.text for reply in expected]
+    for ours, theirs in zip(found, expected, strict=True):
+        torch.testing.assert_close(ours.logprobs, theirs.logprobs, atol=tolerance, rtol=0)
