@@ -1,0 +1,61 @@
+"""The append-only record of raw replies, so that each is paid for once."""
+
+import json
+import os
+import time
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from uuid import uuid4
+
+from tempre.backends.base import Conversation, Decoding, Reply
+from tempre.digests import digest
+from tempre.errors import TempreError
+
+FORMAT = 1
+
+
+class Journal:
+    """The replies of one model, under one decoding, about one note.
+
+    Nothing in the key tells of datasets, names or shards, so those may change freely. Each writer
+    has a file of its own: no lock is needed, and nothing is ever appended to a half-written line.
+    """
+
+    def __init__(
+        self, root: Path, identity: Mapping[str, object], decoding: Decoding, note: str
+    ) -> None:
+        self._folder = root / digest([identity, asdict(decoding)])[:20] / digest(note)[:20]
+        self._file = self._folder / f"{time.time_ns()}-{uuid4().hex[:8]}.jsonl"
+        self._replies: dict[str, Reply] = {}
+        for path in sorted(self._folder.glob("*.jsonl")):
+            self._read(path)
+
+    def get(self, conversation: Conversation) -> Reply | None:
+        return self._replies.get(digest(conversation))
+
+    def add(self, replies: Mapping[Conversation, Reply]) -> None:
+        """On disk when this returns. Failures are left out, so that later runs try them again."""
+        new = {digest(asked): reply for asked, reply in replies.items() if reply.stop != "failed"}
+        if not new:
+            return
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with self._file.open("a", encoding="utf-8") as file:
+            for key, reply in new.items():
+                file.write(json.dumps({"format": FORMAT, "key": key, **asdict(reply)}) + "\n")
+            file.flush()
+            os.fsync(file.fileno())
+        self._replies |= new
+
+    def _read(self, path: Path) -> None:
+        *lines, _unfinished = path.read_bytes().split(b"\n")
+        for number, line in enumerate(lines, start=1):
+            try:
+                record = json.loads(line)
+                if (version := record.pop("format")) != FORMAT:
+                    raise TempreError(f"{path} has journal format {version}; upgrade tempre")
+                self._replies.setdefault(record.pop("key"), Reply(**record))
+            except (ValueError, KeyError, TypeError, AttributeError):
+                raise TempreError(
+                    f"{path}, line {number}: damaged; delete the line to have it asked again"
+                ) from None

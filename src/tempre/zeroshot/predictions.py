@@ -1,0 +1,55 @@
+"""From replies to predicted relations: those whose question was answered with Yes."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from tempre.backends.base import TOO_LONG
+from tempre.relations import Relation
+from tempre.tables import ANSWERS, PROBABILITIES, prediction_table
+from tempre.zeroshot.answers import Answer, parse_answers
+from tempre.zeroshot.replies import Exchange, Transcript
+
+
+def predict(transcripts: Sequence[Transcript]) -> pd.DataFrame:
+    return prediction_table(map(_row, transcripts))
+
+
+def count_answers(predictions: pd.DataFrame, transcripts: Sequence[Transcript]) -> dict[str, int]:
+    """The five answers of each pair by kind, and the replies that did not end by themselves."""
+    answers = predictions[list(ANSWERS.values())].to_numpy()
+    replies = [exchange.reply for each in transcripts for exchange in each.exchanges]
+    return {
+        **{answer.value: int((answers == answer.value).sum()) for answer in Answer},
+        "replies": len(replies),
+        "cut_off": sum(reply.stop == "length" for reply in replies),
+        TOO_LONG: sum(reply.failure == TOO_LONG for reply in replies),
+    }
+
+
+def _row(transcript: Transcript) -> dict[str, object]:
+    read = {name: rest for exchange in transcript.exchanges for name, *rest in _read(exchange)}
+    row: dict[str, object] = {
+        "document": transcript.document,
+        "source": transcript.source,
+        "target": transcript.target,
+    }
+    for relation in Relation:
+        row[ANSWERS[relation]], row[PROBABILITIES[relation]] = read.get(
+            relation, (Answer.FAILED, None)
+        )
+    row["relations"] = [each.value for each in Relation if row[ANSWERS[each]] == Answer.YES]
+    return row
+
+
+def _read(exchange: Exchange) -> Iterator[tuple[str, Answer, float | None]]:
+    """Each question that got a reply, with its answer and the probability of Yes against No."""
+    names, reply = exchange.questions, exchange.reply
+    if reply.logprobs is not None:
+        for name, (yes, no) in zip(names, reply.logprobs, strict=True):
+            probability = float(np.exp(yes - np.logaddexp(yes, no)))
+            yield name, Answer.YES if yes >= no else Answer.NO, probability
+    elif reply.stop != "failed":
+        for name, answer in zip(names, parse_answers(reply.text, [*names.values()]), strict=True):
+            yield name, answer, None

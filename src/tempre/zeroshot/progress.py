@@ -1,0 +1,36 @@
+"""Progress as log lines, which read well in a terminal and in a cluster's log file alike."""
+
+import logging
+import time
+from datetime import timedelta
+
+log = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_LINES = 15
+
+
+class Progress:
+    def __init__(self, total: int) -> None:
+        self._total = total
+        self._asked = self._replayed = 0
+        self.restart_clock()
+
+    def restart_clock(self) -> None:
+        self._began = self._shown = time.monotonic()
+
+    def advance(self, pairs: int, asked: bool) -> None:
+        """Pairs from the journal count as done, but tell nothing of the rate."""
+        if not asked:
+            self._replayed += pairs
+            return
+        first = not self._asked
+        self._asked += pairs
+        now = time.monotonic()
+        if first or now - self._shown >= SECONDS_BETWEEN_LINES:
+            self._shown = now
+            done, rate = self._asked + self._replayed, self._asked / (now - self._began)
+            left = timedelta(seconds=round((self._total - done) / rate))
+            log.info("%d of %d pairs, %.2f a second, ETA %s", done, self._total, rate, left)
+
+    def finish(self) -> None:
+        log.info("Done: %d pairs asked, %d from the journal", self._asked, self._replayed)
