@@ -1,0 +1,54 @@
+"""The report as one HTML file, with its figures inside."""
+
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from tempre.config import FLOORS
+from tempre.report.tables import KEYS
+
+
+def render(tables: Mapping[str, pd.DataFrame], figures: Sequence[Path]) -> str:
+    """`figures` lie at `{dataset}/distance/{system}.png`."""
+    templates = Environment(
+        loader=PackageLoader("tempre", "report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["score"] = lambda value: "–" if pd.isna(value) else f"{value:.3f}"
+    templates.filters["share"] = lambda value: "–" if pd.isna(value) else f"{value:.1%}"
+    templates.filters["number"] = lambda value: f"{value:,}"
+    sections = [_section(name, tables, figures) for name in tables["corpora"]["dataset"]]
+    return templates.get_template("page.html").render(sections=sections)
+
+
+def _section(
+    dataset: str, tables: Mapping[str, pd.DataFrame], figures: Sequence[Path]
+) -> dict[str, Any]:
+    own = {name: table[table["dataset"] == dataset] for name, table in tables.items()}
+    rows = own["scores"].merge(own["consistency"], on=KEYS)
+    rows = rows.assign(floor=rows["system"].isin(FLOORS))
+    rows = rows.sort_values("f1", ascending=False, kind="stable")
+    floors, models = rows[rows["floor"]], rows[~rows["floor"]]
+    images = {path.stem: path for path in figures if path.parents[1].name == dataset}
+    ranked = [*models.loc[models["variant"] == "raw", "system"], *floors["system"]]
+    return {
+        "name": dataset,
+        "corpus": own["corpora"].to_dict("records")[0],
+        "rows": rows.to_dict("records"),
+        "best_floor": floors.iloc[0],
+        "systems": models["system"].nunique(),
+        "above_floor": models.loc[models["f1"] > floors["f1"].max(), "system"].nunique(),
+        "answers": own["answers"].to_dict("records"),
+        "figures": {
+            system: b64encode(images[system].read_bytes()).decode()
+            for system in ranked
+            if system in images
+        },
+    }

@@ -1,0 +1,136 @@
+import random
+from itertools import combinations, product
+
+import pandas as pd
+import pytest
+
+from tempre.config import FLOORS, Dataset
+from tempre.corpora import read_corpus
+from tempre.evaluation import evaluate
+from tempre.evaluation.consistency import consistency
+from tempre.evaluation.floors import fall_back, predict_floor
+from tempre.pairs.table import gold_table
+from tempre.relations import TRANSITIVE, Relation, relate
+from tempre.tables import PAIR, prediction_table, read_table, write_table
+
+B, A, INC, II, S = Relation
+
+
+def said(*rows):
+    keys = ("source", "target", "relations")
+    return prediction_table({"document": "d", **dict(zip(keys, row, strict=True))} for row in rows)
+
+
+def gold(*labels, distances=None):
+    rows = [
+        ("d", "a", f"m{n}", each, distances[n] if distances else n, n % 2 == 0)
+        for n, each in enumerate(labels)
+    ]
+    return pd.DataFrame(rows, columns=[*PAIR, "labels", "distance", "in_text_order"])
+
+
+def test_the_composition_table():
+    def allowed(first, second):
+        return {third for third in Relation if (first, second, third) in TRANSITIVE}
+
+    assert len(TRANSITIVE) == 49
+    assert allowed(B, B) == {B}
+    assert allowed(B, INC) == {B, INC}
+    assert allowed(II, A) == {A, II}
+    assert allowed(B, A) == allowed(INC, II) == set(Relation)
+    assert all(allowed(S, each) == {each} for each in Relation)
+    assert [each.inverse for each in Relation] == [A, B, II, INC, S]
+
+
+def test_scores_of_a_worked_example():
+    labels = gold(["before"], ["overlap"], ["overlap"], ["after"], ["before"])
+    predictions = said(
+        ("a", "m0", [B, A]),
+        ("a", "m1", [INC, S]),  # one triple
+        ("a", "m2", []),
+        ("a", "m3", [B]),
+        ("a", "not gold", [B]),  # not scored, while m4 was not asked and costs recall
+    )
+    assert evaluate(labels, predictions)["scores"] == pytest.approx(
+        {
+            "precision": 2 / 4,
+            "recall": 2 / 5,
+            "f1": 4 / 9,
+            "macro_f1": (1 / 2 + 0 + 2 / 3) / 3,
+            "strict_f1": 2 * 1 / (3 + 5),
+        }
+    )
+
+
+def test_saying_nothing_scores_zero_and_has_no_transitivity(tmp_path):
+    write_table(said(("a", "m0", [])), tmp_path / "t")
+    result = evaluate(gold(["before"]), read_table(tmp_path / "t"))
+    assert set(result["scores"].values()) == {0}
+    assert result["consistency"] == {
+        **{"uniqueness": 0, "none": 1, "several": 0, "triangles": 0},
+        **{"transitivity": None, "transitivity_any": None},
+    }
+
+
+def test_fallback_fills_only_the_pairs_without_a_yes():
+    predictions = said(("a", "m0", []), ("a", "m1", []), ("a", "m2", [S]))
+    filled = fall_back(gold(*[["before"]] * 3), predictions)
+    assert filled["relations"].tolist() == [[B], [A], [S]]
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_transitivity_against_a_search_over_intervals(seed):
+    rng = random.Random(seed)
+    rows = [
+        (*rng.sample(pair, 2), rng.sample(list(Relation), rng.choice([0, 1, 1, 1, 2])))
+        for pair in combinations("abcdef", 2)
+        if rng.random() < 0.9
+    ]
+    worlds = [
+        dict(zip(range(3), each, strict=True))
+        for each in product(combinations(range(6), 2), repeat=3)
+    ]
+    every, some = [], []
+    for corners in combinations("abcdef", 3):
+        sides = [row for row in rows if {row[0], row[1]} <= set(corners) and row[2]]
+        if len(sides) == 3:
+            ends = [(corners.index(source), corners.index(target)) for source, target, _ in sides]
+            possible = {tuple(relate(world[i], world[j]) for i, j in ends) for world in worlds}
+            holds = [each in possible for each in product(*(side[2] for side in sides))]
+            every.append(all(holds))
+            some.append(any(holds))
+
+    found = consistency(said(*rows))
+    assert found["triangles"] == len(every) > 0
+    assert found["transitivity"] == pytest.approx(sum(every) / len(every))
+    assert found["transitivity_any"] == pytest.approx(sum(some) / len(some))
+
+
+def test_triangles_do_not_span_documents():
+    table = said(("a", "b", [B]), ("b", "c", [B]), ("a", "c", [B]))
+    assert consistency(table)["triangles"] == 1
+    assert consistency(table.assign(document=["x", "x", "y"]))["triangles"] == 0
+
+
+@pytest.mark.parametrize(
+    ("distances", "sizes"),
+    [
+        (list(range(100)), [10] * 10),
+        ([1] * 55 + list(range(2, 47)), [55, 5, 10, 10, 10, 10]),
+        ([7], [1]),
+    ],
+)
+def test_distance_bins_are_even_and_keep_ties_together(distances, sizes):
+    labels = gold(*[["before"]] * len(distances), distances=distances)
+    bins = evaluate(labels, said(("a", "m0", [B])))["distance"]
+    assert [each["count"] for each in bins] == sizes
+    assert [each["recall"] for each in bins] == [1 / sizes[0]] + [0] * (len(sizes) - 1)
+
+
+@pytest.mark.parametrize(
+    ("split", "expected"), [("test", [0.2811, 0.5001, 0.6521]), ("train", [0.2719, 0.5005, 0.6582])]
+)
+def test_the_floors_on_e3c(e3c, split, expected):
+    pairs = gold_table(read_corpus(Dataset(format="e3c", split=split), e3c).documents)
+    found = [evaluate(pairs, predict_floor(name, pairs))["scores"]["f1"] for name in FLOORS]
+    assert [round(f1, 4) for f1 in found] == expected
