@@ -60,7 +60,7 @@ def _files(folder: Path) -> list[Path]:
 
 def _download(model: Model, patterns: list[str]) -> Path:
     from huggingface_hub import errors, snapshot_download
-    from huggingface_hub.utils import disable_progress_bars
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     try:
         with disable_progress_bars():

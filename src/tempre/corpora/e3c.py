@@ -80,7 +80,8 @@ def _read_case(path: Path, split: str | None) -> Entry:
     wide = [m.start() + n for n, m in enumerate(re.finditer("[\U00010000-\U0010ffff]", text))]
     by_id = {element.get(XMI_ID): element for element in root}
 
-    mentions, links, untyped = [], [], 0
+    mentions: list[Mention] = []
+    links, untyped = [], 0
     for element in root:
         kind = KINDS.get(element.tag.rpartition("}")[2])
         if kind is None:

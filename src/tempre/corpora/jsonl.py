@@ -104,4 +104,4 @@ def _entry(note: _Note, place: str) -> Entry:
 
 
 def _relation(name: Name) -> Relation | Label:
-    return Label.OVERLAP if name == Label.OVERLAP else Relation(name)
+    return Label.OVERLAP if name == "overlap" else Relation(name)

@@ -40,4 +40,4 @@ def _keys(record: Record) -> Record:
 def _corpus_row(summary: Record) -> Record:
     counts = {key: value for key, value in summary.items() if not isinstance(value, dict)}
     dropped = "; ".join(f"{reason}: {count}" for reason, count in summary["dropped"].items())
-    return counts | summary["labels"] | {"dropped": dropped or "nothing"}
+    return {**counts, **summary["labels"], "dropped": dropped or "nothing"}

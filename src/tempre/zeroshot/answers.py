@@ -117,7 +117,7 @@ def _by_position(text: str, count: int) -> list[Answer]:
 def _single(text: str) -> Answer:
     """A stated conclusion, or else the verdict, provided that the text does not contradict it."""
     verdicts = _verdicts(text)
-    firm = [verdict for verdict in verdicts if verdict is not Answer.UNCERTAIN]
+    firm: list[Answer] = [verdict for verdict in verdicts if verdict is not Answer.UNCERTAIN]
     return _conclusion(text) or _agreed(firm or verdicts)
 
 

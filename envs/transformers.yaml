@@ -1,0 +1,13 @@
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - accelerate==1.16.0
+      - defusedxml==0.7.1
+      - pydantic==2.14.4
+      - sentencepiece==0.2.3
+      - torch==2.13.0
+      - transformers==5.27.1

@@ -1,0 +1,70 @@
+"""The `tempre` command."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import NoReturn
+
+from tempre import bundle
+from tempre.config import Dataset, locate
+from tempre.corpora import READERS, read_corpus
+from tempre.errors import TempreError
+from tempre.pairs.summary import summarise
+from tempre.validation import validate
+from tempre.workflow.settings import check_file
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    try:
+        if arguments[:1] == ["run"]:
+            _run(arguments[1:])
+        options = _parser().parse_args(arguments)
+        options.command(options)
+    except TempreError as error:
+        sys.exit(error.line())
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="tempre", description="A benchmark for temporal relations in clinical notes."
+    )
+    parser.add_argument("--version", action="version", version=f"tempre {version('tempre')}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands.add_parser("run", help="run the benchmark; takes every argument of snakemake")
+
+    corpus = commands.add_parser("corpus", help="count what a corpus holds and what is dropped")
+    corpus.add_argument("path", help="the corpus's folder or file")
+    corpus.add_argument("--format", required=True, help=" or ".join(READERS))
+    corpus.add_argument("--language", help="for e3c (default: English)")
+    corpus.add_argument("--split", help="such as train or test (default: every document)")
+    corpus.add_argument("--json", action="store_true", help="print one JSON object")
+    corpus.set_defaults(command=_corpus)
+    return parser
+
+
+def _run(arguments: list[str]) -> NoReturn:
+    """Become Snakemake, so that signals and the exit status are its own."""
+    files = argparse.ArgumentParser(prog="tempre run", add_help=False, allow_abbrev=False)
+    files.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
+    for path in files.parse_known_args(arguments)[0].configfile:
+        check_file(path)
+    snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(bundle.SNAKEFILE)]
+    os.execv(sys.executable, [*snakemake, *arguments])
+
+
+def _corpus(options: argparse.Namespace) -> None:
+    keys = {key: getattr(options, key) for key in ("path", "format", "language", "split")}
+    summary = summarise(read_corpus(validate(Dataset, keys, "options"), locate(options.path)))
+    if options.json:
+        print(json.dumps(summary, indent=2))
+        return
+    for name, value in summary.items():
+        total, parts = (sum(value.values()), value) if isinstance(value, dict) else (value, {})
+        print(f"{name.replace('_', ' '):<52}{total:>8}")
+        for part, count in parts.items():
+            print(f"  {part:<50}{count:>8}")

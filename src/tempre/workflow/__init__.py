@@ -1,0 +1,1 @@
+"""What the Snakefile and its scripts need of Python, so that they only wire."""

@@ -1,0 +1,31 @@
+"""The frame around every script: its log, its settings, and errors without a traceback."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from tempre.config import Config
+from tempre.errors import TempreError
+from tempre.workflow.settings import resolve
+
+
+@contextmanager
+def job(snakemake: Any) -> Iterator[Config]:
+    log = logging.getLogger("tempre")
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    file = logging.FileHandler(snakemake.log[0], encoding="utf-8")
+    file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    terminal = logging.StreamHandler()
+    name = " ".join([snakemake.rule, *snakemake.wildcards])
+    terminal.setFormatter(logging.Formatter(f"[{name}] %(message)s"))
+    log.handlers = [file, terminal]
+    try:
+        yield resolve(snakemake.config)
+    except TempreError as error:
+        log.error(error.line())
+        raise SystemExit(1) from None
+    except Exception:
+        log.exception("Unexpected error")
+        raise SystemExit(1) from None

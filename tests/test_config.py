@@ -1,0 +1,89 @@
+import re
+
+import pytest
+import yaml
+
+from tempre import bundle
+from tempre.config import Dataset, Model, Prompt
+from tempre.errors import TempreError
+from tempre.workflow.settings import check_file, resolve
+
+DATASETS = {"datasets": {"mine": {"format": "e3c"}}}
+
+
+def test_a_config_with_datasets_stands_alone():
+    settings = resolve(DATASETS | {"models": None})
+    assert (list(settings.datasets), settings.systems) == (["mine"], [])
+
+
+def test_a_config_without_datasets_replaces_sections_of_the_demo():
+    config = {"models": {"mine": {"id": "a/b"}}}
+    settings = resolve(config)
+    assert (list(settings.datasets), list(settings.models)) == (["demo"], ["mine"])
+    assert list(config["datasets"]) == ["demo"]
+
+
+def test_a_fault_in_the_edited_demo_config_names_its_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(bundle, "DEFAULT_CONFIG", tmp_path / "config.yaml")
+    bundle.DEFAULT_CONFIG.write_text("models:\n  a: {id: a}\n b: {id: b}\n")
+    with pytest.raises(TempreError, match=r"config\.yaml, line 3: not valid YAML"):
+        resolve({})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("model: {}", "unknown key 'model'; did you mean 'models'"),
+        ("models: {m: {id: a, dtyp: x}}", r"models\.m: unknown key 'dtyp'; did you mean 'dtype'"),
+        ("models: {m: {id: a, dtype: float23}}", r"models\.m\.dtype: .*did you mean 'float32'"),
+        ("models: {m: {dtype: auto}}", r"models\.m\.id: this key is required"),
+        ("models: {m: {id: a, shards: 0}}", r"models\.m\.shards: .* 1"),
+        ("models: {a+b: {id: a}}", r"models\.a\+b: a name has"),
+        ("models: [a]", "models: expected keys with values"),
+        ("prompts: {p: {strategy: cot, answers: score, temperature: 1}}", "answers: generate"),
+        ("prompts: {}", "'prompts' is empty"),
+        ("datasets: {d: {format: jsonl}}", "needs a 'path'"),
+        ("datasets: {report: {format: e3c}}", "rename the dataset 'report'"),
+    ],
+)
+def test_faults_name_their_key(text, message):
+    with pytest.raises(TempreError, match=message):
+        resolve(yaml.safe_load(text))
+
+
+def test_values_as_users_type_them():
+    text = "prompts: {2024: {strategy: CoT, temperature: 2e-1, max_new_tokens: }}"
+    assert resolve(yaml.safe_load(text)).prompts == {
+        "2024": Prompt(strategy="cot", temperature=0.2)
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("models:\n  m: {id: a}\n  m: {id: b}\n", "line 3: 'm' is repeated"),
+        ("models:\n\tm: {id: a}\n", "line 2: not valid YAML"),
+        ("", "expected keys"),
+    ],
+)
+def test_faults_of_the_file_name_their_line(tmp_path, text, message):
+    (tmp_path / "c.yaml").write_text(text)
+    with pytest.raises(TempreError, match=message):
+        check_file(tmp_path / "c.yaml")
+
+
+@pytest.mark.parametrize("path", sorted((bundle.ROOT / "config").glob("*.yaml")), ids=str)
+def test_shipped_configs_are_valid(path):
+    assert resolve(yaml.safe_load(path.read_text())).systems
+
+
+def test_the_docs_list_exactly_the_keys():
+    page = (bundle.ROOT / "docs" / "config.md").read_text()
+    keys = [key for section in (Dataset, Model, Prompt) for key in section.model_fields]
+    assert re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE) == keys
+
+
+def test_conda_environments_agree_with_the_pins():
+    pins = set((bundle.ROOT / "envs" / "pins.txt").read_text().split())
+    for path in (bundle.ROOT / "envs").glob("*.yaml"):
+        assert set(yaml.safe_load(path.read_text())["dependencies"][-1]["pip"]) <= pins

@@ -1,0 +1,198 @@
+"""The whole workflow, through the installed command, with tiny real models."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+from tiny import save_tiny
+
+from tempre import bundle
+
+TEMPRE = Path(sys.executable).with_name("tempre")
+DEMO = {"format": "jsonl", "path": "builtin:demo", "split": "test", "max_documents": 3}
+COT = {"cot": {"strategy": "cot", "answers": "score"}}
+RUN = ["run", "--configfile", "my.yaml", "--directory", "out dir", "--cores", "2"]
+
+
+def configure(folder, **config):
+    (folder / "my.yaml").write_text(yaml.safe_dump(config))
+
+
+def tempre(folder, *more, command=(TEMPRE,), ok=True, **environment):
+    done = subprocess.run(
+        [*command, *RUN, *more],
+        cwd=folder,
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert (done.returncode == 0) == ok, done.stdout
+    return done.stdout
+
+
+def rules(output):
+    return set(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE))
+
+
+def tables(folder):
+    return {path.name: path.read_text() for path in folder.glob("out dir/results/report/*.csv")}
+
+
+@pytest.fixture(scope="module")
+def config(tmp_path_factory, tokenizer):
+    weights = save_tiny(tmp_path_factory.mktemp("weights"), tokenizer)
+    model = {"id": str(weights), "token_budget": 1200, "threads": 1}
+    return {"datasets": {"demo": DEMO}, "models": {"tiny": model}, "prompts": COT}
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory, config):
+    folder = tmp_path_factory.mktemp("run")
+    configure(folder, **config)
+    assert "ETA" in tempre(folder)
+    return folder
+
+
+@pytest.fixture
+def rerun(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "copy")
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """Built from a checkout in which a user keeps notes, and unpacked as pip would."""
+    folder = tmp_path_factory.mktemp("wheel")
+    skipped = shutil.ignore_patterns(".*", "results", "logs", "e3c", "i2b2")
+    checkout = shutil.copytree(bundle.ROOT, folder / "checkout", ignore=skipped)
+    (checkout / "resources" / "private.jsonl").touch()
+    subprocess.run([sys.executable, "-m", "build", "-o", folder, checkout], check=True)
+    zipfile.ZipFile(next(folder.glob("*.whl"))).extractall(folder / "site")
+    return folder / "site"
+
+
+def test_the_public_tables(finished):
+    results = finished / "out dir" / "results"
+    scores = pd.read_csv(results / "report/scores.csv")
+    assert ",".join(scores) == "dataset,pairs,system,variant,precision,recall,f1,macro_f1,strict_f1"
+    assert list(scores.system + " " + scores.variant) == [
+        *("word-order raw", "all-yes raw", "majority raw", "tiny+cot raw", "tiny+cot fallback")
+    ]
+    all_yes = pd.read_csv(results / "report/consistency.csv").set_index("system").loc["all-yes"]
+    assert (all_yes.several, all_yes.triangles, all_yes.transitivity) == (48, 12, 0)
+    predictions = pd.read_parquet(results / "demo/predictions/tiny+cot/raw.parquet")
+    assert len(predictions) == 48
+    assert predictions.relations.map(lambda r: "after" in r).equals(predictions.p_after >= 0.5)
+    page = (results / "report/index.html").read_text()
+    assert f"<b>{scores.f1[3]:.3f}</b>" in page
+    assert page.count("data:image/png") == 2
+
+
+def test_no_note_reaches_the_report_or_the_logs(finished, demo):
+    out = finished / "out dir"
+    folders = [out / "results/report", out / "logs", out / ".snakemake/log"]
+    written = b"".join(p.read_bytes() for f in folders for p in f.rglob("*") if p.is_file())
+    words = {d.surface(m) for d in demo[:3] for m in d.mentions if m.kind == "event"}
+    assert [word for word in words if len(word) > 6 and word.encode() in written] == []
+
+
+def test_a_second_run_does_nothing(finished):
+    assert "Nothing to be done" in tempre(finished)
+
+
+def test_adding_a_model_runs_that_model_only(rerun, config, tokenizer):
+    save_tiny(rerun / "other", tokenizer, seed=1)
+    models = {"tiny": config["models"]["tiny"] | {"token_budget": 99}, "new": {"id": "other"}}
+    configure(rerun, **config | {"models": models})
+    output = tempre(rerun)
+    assert re.findall(r"\[prompt demo (\w+) .* Done: (\d+) pairs asked", output) == [("new", "48")]
+    assert "new+cot" in tables(rerun)["scores.csv"]
+
+
+def test_other_shards_are_served_by_the_journal(rerun, finished, config):
+    configure(rerun, **config | {"models": {"tiny": config["models"]["tiny"] | {"shards": 4}}})
+    output = tempre(rerun)
+    assert output.count("Done: 0 pairs asked") == 4
+    assert "runs on the" not in output
+    assert tables(rerun) == tables(finished)
+
+
+def test_reinstalling_or_changing_later_stages_calls_no_model(rerun, wheel, tmp_path):
+    site = shutil.copytree(wheel, tmp_path / "site", copy_function=shutil.copy)
+    command = (sys.executable, "-c", "import tempre.cli; tempre.cli.main()")
+
+    def after_editing(name, *more):
+        with (site / "tempre" / name).open("a") as file:
+            file.write("\n# changed\n")
+        return rules(tempre(rerun, *more, command=command, PYTHONPATH=str(site)))
+
+    assert after_editing("_bundle/workflow/scripts/prompt.py", "-n") == set()
+    assert after_editing("report/figures.py", "-n") == {"plot_distance", "page", "all"}
+    later = {"parse", "fallback", "score", "tables", "plot_distance", "page", "all"}
+    assert after_editing("zeroshot/answers.py") == later
+    assert "prompt" in after_editing("_bundle/config/prompts/cot.jinja", "-n")
+    assert not list(site.rglob("private.jsonl"))
+
+
+def test_kill_9_then_a_rerun_gives_the_same_tables(tmp_path, finished, config):
+    configure(tmp_path, **config)
+    first = subprocess.Popen([TEMPRE, *RUN], cwd=tmp_path, start_new_session=True)
+    try:
+        while len(list(tmp_path.glob("out dir/results/journal/*/*/*"))) < 2:
+            assert first.poll() is None
+            time.sleep(0.01)
+        os.killpg(first.pid, signal.SIGSTOP)
+        assert "another run is at work" in tempre(tmp_path, ok=False)
+    finally:
+        os.killpg(first.pid, signal.SIGKILL)
+        first.wait()
+
+    asked, replayed = re.search(r"Done: (\d+) pairs asked, (\d+)", tempre(tmp_path)).groups()
+    assert int(asked) > 0
+    assert int(replayed) >= 16
+    assert tables(tmp_path) == tables(finished)
+
+
+def test_the_e3c_config_without_models_gives_the_floors(tmp_path, e3c):
+    shipped = yaml.safe_load((bundle.ROOT / "config/e3c.yaml").read_text())
+    configure(tmp_path, **shipped | {"models": {}})
+    assert "download_e3c" in rules(tempre(tmp_path, "-n"))
+    tempre(tmp_path, "--config", f"datasets={{e3c-en: {{path: {e3c}}}}}")
+    scores = pd.read_csv(tmp_path / "out dir/results/report/scores.csv")
+    assert scores.f1.round(4).tolist() == [0.2811, 0.5001, 0.6521]
+
+
+@pytest.mark.parametrize(
+    ("dataset", "model", "message"),
+    [
+        ({"path": "nowhere"}, None, "nowhere: No such file"),
+        ({"splt": "test"}, None, "my.yaml: datasets.d: unknown key 'splt'; did you mean 'split'?"),
+        ({"split": "dev"}, None, "no documents in the split 'dev'; it has test, train"),
+        ({"path": "broken.jsonl"}, None, "broken.jsonl, line 1, column 2: not JSON"),
+        ({}, "nobody/nothing", "'nobody/nothing' is not a folder and could not be fetched"),
+        ({}, "./no/such/folder", "is neither a folder nor an id"),
+    ],
+)
+def test_each_mistake_gives_one_message_before_any_job(tmp_path, dataset, model, message):
+    (tmp_path / "broken.jsonl").write_text("{oops")
+    configure(tmp_path, datasets={"d": DEMO | dataset}, models=model and {"m": {"id": model}})
+    output = tempre(tmp_path, ok=False, HF_HUB_OFFLINE="1")
+    assert output.count("tempre: error:") == output.count(message) == 1
+    assert "Traceback" not in output
+    assert not rules(output)
+
+
+def test_plain_snakemake_plans_the_demo_without_loading_torch(tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "snakemake", "-n", "--directory", tmp_path]
+    done = subprocess.run(command, cwd=bundle.ROOT, capture_output=True, text=True, check=True)
+    assert {"prompt", "page"} <= rules(done.stdout + done.stderr)
+    assert not re.search(r"\| +(torch|transformers)$", done.stderr, re.MULTILINE)
