@@ -162,6 +162,13 @@ def test_jsonl_as_users_save_it(tmp_path, text):
     assert expected.documents[0].id == "007"
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_jsonl_lines_end_at_line_ends_only(tmp_path, end):
+    text = NOTE["text"] + " Å\x85\u2028"
+    notes = [json.dumps(NOTE | {"id": id, "text": text}, ensure_ascii=False) for id in "ab"]
+    assert [each.text for each in read(jsonl(tmp_path, end.join(notes))).documents] == [text] * 2
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -52,12 +52,13 @@ def files(path: Path, language: str = "") -> list[Path]:
 
 def read(path: Path, language: str = "") -> Iterator[Entry]:
     for file in files(path, language):
-        with file.open("rb") as stream:
-            lines = iter(partial(stream.readline, MAX_DOCUMENT_BYTES + 1), b"")
+        # Latin-1 keeps each byte as it is, while text mode knows every kind of line end.
+        with file.open(encoding="latin-1") as stream:
+            lines = iter(partial(stream.readline, MAX_DOCUMENT_BYTES + 1), "")
             for number, line in enumerate(lines, start=1):
                 place = f"{file}, line {number}"
                 check_size(len(line), place)
-                if text := _decode(line, place).strip():
+                if text := _decode(line.encode("latin-1"), place).strip():
                     yield _entry(validate(_Note, _parse(text, place), place), place)
 
 
