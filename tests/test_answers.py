@@ -13,6 +13,8 @@ QUESTIONS = [
 ]
 LETTERS = {"y": Answer.YES, "n": Answer.NO, "?": Answer.UNCERTAIN, "-": Answer.UNPARSED}
 ECHOES = [f"{question} Answer with Yes or No." for question in QUESTIONS]
+NUMBERED = "1. Yes\n2. No\n3. No\n4. Yes\n5. No"
+CAVEAT = "The note does not state the dates."
 
 
 @pytest.mark.parametrize(
@@ -39,6 +41,11 @@ ECHOES = [f"{question} Answer with Yes or No." for question in QUESTIONS]
         ("Did the fever come first? Yes.", "y"),
         ("<think>Yes? Yes, I think. </think>\nNo", "n"),
         ("Yes, maybe.</think>No", "n"),
+        ("[THINK]Yes, it seems so.[/THINK]No", "n"),
+        ("<|channel|>analysis<|message|>Yes.<|end|><|channel|>final<|message|>No", "n"),
+        ("The answer to the question is Yes.", "y"),
+        ("I would say no.", "n"),
+        ("It's unclear whether the answer is yes.", "?"),
         ("Unknown", "?"),
         ("I'm not sure.", "?"),
         ("It cannot be determined from the document.", "?"),
@@ -53,6 +60,8 @@ ECHOES = [f"{question} Answer with Yes or No." for question in QUESTIONS]
         ("No fever was noted.", "-"),
         ("Nothing, not now, yesterday, eyes.", "-"),
         ("<think>Yes, the fever", "-"),
+        ("<|channel|>analysis<|message|>Yes, the fever", "-"),
+        ("The fever is described in a case report (No. 12).", "-"),
     ],
 )
 def test_one_question(reply, expected):
@@ -73,6 +82,19 @@ def test_one_question(reply, expected):
         ("\n".join(f"{q} {a}" for q, a in zip(ECHOES, "Yes No No Yes No".split())), "ynnyn"),  # noqa: B905, SIM905
         ("\n".join([*ECHOES, "Yes", "No", "No", "Yes", "No"]), "ynnyn"),
         (f"1. {ECHOES[3]}\nYes\n2. {ECHOES[0]}\nNo", "n--y-"),
+        ("\n".join([*ECHOES, "Yes"]), "y----"),
+        (f"1. {ECHOES[3]}\nYes", "---y-"),
+        (f"{NUMBERED}\nFinal answer: Yes, No, No, Yes, No", "ynnyn"),
+        (f"{NUMBERED}\nOverall, the answer is Yes.", "ynnyn"),
+        (f"{NUMBERED}\nExplanation:\n1. {CAVEAT}", "ynnyn"),
+        (NUMBERED.replace(". ", f". {CAVEAT}\nAnswer: "), "ynnyn"),
+        (f"1. Yes\n2. {CAVEAT}\n3. No", "y?n--"),
+        (f"Yes\nNo\nNo\nYes\nNo\nNote: {CAVEAT}", "ynnyn"),
+        (f"{CAVEAT}\nYes\nNo\nNo\nYes\nNo", "ynnyn"),
+        (f"Yes\n{CAVEAT}\nNo\nYes\nNo", "y?nyn"),
+        ("Here are the answers.\nYes\nNo\nNo\nYes", "-----"),
+        ("Yes, on day 2. No. No. Yes. No.", "ynnyn"),
+        ("Yes/No/No/Yes/No", "ynnyn"),
         ("Yes, Unknown, No, N/A, No", "y?n?n"),
         ("1. Yes\n2. Not enough information\n3. No\n4. Banana\n5. No", "y?n-n"),
         ("Yes\nBanana\nNo\nYes\nNo", "y-nyn"),
@@ -99,12 +121,14 @@ def test_any_mix_of_labels_and_styles_is_read_back():
         Answer.UNCERTAIN: ["Unknown", "Unclear.", "Cannot be determined"],
     }
     labels = ["", "- ", "{n}. ", "{n}) ", "A{n}: ", "**Q{n}:** ", "{q} ", "{n}. {q}\nAnswer: "]
+    endings = ["", "\nI hope this helps.", f"\n\nNote: {CAVEAT}"]
     for _ in range(500):
         answers, label = rng.choices(list(styles), k=5), rng.choice(labels)
         reply = rng.choice(["\n", "\n\n", "\r\n"]).join(
             label.format(n=n, q=ECHOES[n - 1]) + rng.choice(styles[answer])
             for n, answer in enumerate(answers, start=1)
         )
+        reply += rng.choice(endings)
         assert parse_answers(reply, QUESTIONS) == answers, reply
 
 

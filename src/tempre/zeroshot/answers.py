@@ -1,6 +1,7 @@
 """Reading Yes and No out of what a model wrote. `docs/method.md` gives the rules with examples."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from enum import StrEnum
 
@@ -14,9 +15,18 @@ class Answer(StrEnum):
 
 
 # All patterns work on lower-case text.
-_REASONING_TAG = re.compile(r"[<\[](/?)(?:think|thinking|reasoning|thought)[>\]]")
-_MARKUP = re.compile(r"""[*_`"“”‘#]|(?<!\w)['’]|['’](?!\w)|</?\w{1,9}>|\\(?:boxed|text)""")
-_INSTRUCTION = re.compile(r"(?:answer (?:only )?with )?\(?\byes(?: or |/)no\b(?!/)\)?[.?]?")
+_REASONING_TAG = re.compile(
+    r"[<\[](/?)(?:think|thinking|reasoning|thought)[>\]]|<\|channel\|>(?:analysis|(final))"
+)
+_MARKUP = re.compile(r"""<[/|]?\w{1,20}\|?>|[*_`"“”‘#]|(?<!\w)['’]|['’](?!\w)|\\(?:boxed|text)""")
+_NOT_AN_ANSWER = re.compile(
+    r"(?:answer (?:only )?with )?\(?(?<!/)\byes(?: or |/)no\b(?!/)\)?[.?]?"
+    r"|\b(?:whether|if) the answer is (?:(?:yes|no)(?: or no)?)?|\(no\. ?\d+\)"
+)
+_ANSWER_IS = re.compile(
+    r"\b(?:final answer(?: is)?|answer (?:to [\w ]{1,40}? )?(?:is|would be)"
+    r"|i(?: would|['’]d) say)\b"
+)
 _REWORDED_QUESTION = re.compile(r"\b(?:did|does|do|are|is|was|were) [^?\n.,:\0]{1,300}\?")
 
 _DOUBT = (
@@ -32,10 +42,10 @@ _DOUBT = (
 _CLAUSE = r"yes|no|because|since|as|but|it|they|the|this|that|these|there|he|she|both|\w?\d[.):]"
 _WORD = rf"(?:yes(?![\w-])|no(?= ?(?:$|[^\w\s-]|-\s)| (?:{_CLAUSE})(?!\w)))"
 _VERDICT = re.compile(
-    rf"(?:^|(?<=[^\w\s])|(?<=\byes)|(?<=\bno)|(?<=\bso)|(?<=\banswer is)|(?<=\banswer would be))"
+    rf"(?:^|(?<=[^\w\s])|(?<=\byes)|(?<=\bno)|(?<=\bso)|(?<=\banswer is))"
     rf" ?\b(?:(?P<doubt>{_DOUBT})(?= ?(?:$|[^\w\s]|yes\b|no\b))|(?P<word>{_WORD}))"
 )
-_CONCLUSION = re.compile(rf"\b(?:final answer(?: is)?|answer is|answer would be):? ({_WORD})")
+_CONCLUSION = re.compile(rf"\banswer is:? ({_WORD})")
 
 _NUMBER = r"(?:(?:answer|question|[aq]) ?(\d{1,2})\b ?[.):-]?|\(?(\d{1,2}) ?[.):-](?!\d))"
 _LABEL = re.compile(
@@ -46,13 +56,18 @@ _LABEL = re.compile(
 def parse_answers(reply: str, questions: Sequence[str]) -> list[Answer]:
     """One answer for each question, `unparsed` wherever the reply does not settle it."""
     text = _normalise(_after_reasoning(reply.lower()))
-    text = _INSTRUCTION.sub(" ", _mark_echoes(text, questions))
+    text = _NOT_AN_ANSWER.sub(" ", _ANSWER_IS.sub("answer is", _mark_echoes(text, questions)))
     text = re.sub(" +", " ", _REWORDED_QUESTION.sub(":", text))
     if len(questions) == 1:
         return [_single(_LABEL.sub(":", text))]
-    if any(_verdicts(part) for part in _labelled_parts(text)[1]):
-        return _by_label(text, len(questions))
-    return _by_position(_LABEL.split(text)[0], len(questions))
+    numbers, parts = _labelled_parts(text)
+    head = _LABEL.split(text)[0]
+    if not any(map(_verdicts, parts)):
+        return _by_position(head, len(questions))
+    if 1 not in numbers and _stated(head) and len(_stated(text)) == len(questions):
+        # The number belongs to an answer, as in "Yes, on day 2. No. …".
+        return _stated(text)
+    return _by_label(numbers, parts, len(questions))
 
 
 def _after_reasoning(text: str) -> str:
@@ -60,7 +75,7 @@ def _after_reasoning(text: str) -> str:
     tags = list(_REASONING_TAG.finditer(text))
     if not tags:
         return text
-    return text[tags[-1].end() :] if tags[-1][1] else ""
+    return text[tags[-1].end() :] if any(tags[-1].groups()) else ""
 
 
 def _normalise(text: str) -> str:
@@ -85,25 +100,32 @@ def _labelled_parts(text: str) -> tuple[list[int], list[str]]:
     return numbers, [text[label.end() : end] for label, end in zip(labels, ends, strict=False)]
 
 
-def _by_label(text: str, count: int) -> list[Answer]:
-    found: dict[int, list[Answer]] = {}
-    numbers, parts = _labelled_parts(text)
-    said = [index for index, part in enumerate(parts) if _verdicts(part)]
-    if said == [len(parts) - 1] and len(_verdicts(parts[-1])) > 1:
+def _by_label(numbers: list[int], parts: list[str], count: int) -> list[Answer]:
+    *earlier, last = parts
+    all_listed = len(set(numbers)) == count and not "".join(earlier).strip(" :\n")
+    if all_listed or (len(_stated(last)) > 1 and not any(map(_verdicts, earlier))):
         # The questions were listed first, and the answers after them.
-        return _by_position(parts[-1], count)
-    for index in said:
-        first_line = next(line for line in parts[index].split("\n") if _verdicts(line))
-        found.setdefault(numbers[index], []).append(
-            _conclusion(parts[index]) or _single(first_line)
-        )
-    return [_agreed(found.get(number, [])) for number in range(1, count + 1)]
+        return _by_position(last, count)
+    stated: dict[int, list[Answer]] = defaultdict(list)
+    for place, (number, part) in enumerate(zip(numbers, parts, strict=True), start=1):
+        if line := next(filter(_stated, part.split("\n")), None):
+            # A conclusion below the last answer may sum up the whole reply.
+            conclusion = _conclusion(part) if place < len(parts) else None
+            stated[number].append(conclusion or _single(line))
+    doubted = {number for number, part in zip(numbers, parts, strict=True) if _verdicts(part)}
+    return [
+        _agreed(stated[number] or [Answer.UNCERTAIN] * (number in doubted))
+        for number in range(1, count + 1)
+    ]
 
 
 def _by_position(text: str, count: int) -> list[Answer]:
+    if len(_stated(text)) == count:
+        return _stated(text)
     lines = [line for line in text.split("\n") if line.strip(" :") and not line.endswith(":")]
     per_line = [_verdicts(line) for line in lines]
-    if len(lines) == count and sum(map(len, per_line)) != count:
+    # An unreadable first line is more often a greeting than an answer.
+    if len(lines) == count and per_line[0] and sum(map(len, per_line)) != count:
         return [_single(line) for line in lines]
     answers = [answer for line in per_line for answer in line]
     if len(answers) > count:
@@ -126,11 +148,17 @@ def _conclusion(text: str) -> Answer | None:
     return Answer(stated[-1]) if stated else None
 
 
+def _stated(text: str) -> list[Answer]:
+    """Yes, No and words of doubt, where they stand as an answer."""
+    matches = (match for line in text.split("\n") for match in _VERDICT.finditer(line.strip()))
+    return [Answer(match["word"] or Answer.UNCERTAIN) for match in matches]
+
+
 def _verdicts(text: str) -> list[Answer]:
+    """Also counts a line that states no answer but voices doubt somewhere."""
     answers = []
     for line in text.split("\n"):
-        found = [Answer(m["word"] or Answer.UNCERTAIN) for m in _VERDICT.finditer(line.strip())]
-        answers += found or ([Answer.UNCERTAIN] if re.search(_DOUBT, line) else [])
+        answers += _stated(line) or ([Answer.UNCERTAIN] if re.search(_DOUBT, line) else [])
     return answers
 
 
