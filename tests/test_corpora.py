@@ -179,12 +179,15 @@ def test_jsonl_lines_end_at_line_ends_only(tmp_path, end):
         (LINE.replace('"after"', '"aftr"'), r"links\.0\.relation: .*did you mean 'after'"),
         (LINE.replace('"id": "b"', '"id": "a"'), "two mentions have the id 'a'"),
         (json.dumps({"id": "1", "text": NOTE["text"]}), "mentions: this key is required"),
+        (json.dumps(NOTE | {"text": NOTE["text"] + "\ud83d"}), "text: holds half of a surrogate"),
+        (json.dumps(NOTE | {"mentions": [{NOTE["text"]: [0, 5]}]}), r"s\.0: unknown key; choose"),
+        (LINE.replace('"after"', '"John Smith"'), "relation: unknown value; choose"),
         (f"[{LINE}]", "expected keys with values"),
         (LINE.encode("utf-16"), "not UTF-8"),
         ("[" * 100_000, "nested too deeply"),
         ("\n", "holds no jsonl documents"),
     ],
-    ids=range(11),
+    ids=lambda value: value[:20],
 )
 def test_bad_jsonl_is_named_without_quoting_the_note(tmp_path, text, message):
     with pytest.raises(TempreError, match=message) as error:

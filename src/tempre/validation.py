@@ -1,11 +1,20 @@
 """Checking what users type against a model, with messages that name the place."""
 
+from collections.abc import Collection
+from difflib import get_close_matches
 from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 
-from tempre.errors import TempreError, suggest
+from tempre.errors import TempreError
 
 MOST_FAULTS_SHOWN = 5
 
@@ -17,12 +26,12 @@ class Strict(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, data: object) -> object:
+    def _known_keys(cls, data: object, info: ValidationInfo) -> object:
         if not isinstance(data, dict):
             return data
         for key in data:
             if key not in cls.model_fields:
-                raise ValueError(f"unknown key '{key}'; {suggest(str(key), cls.model_fields)}")
+                raise ValueError(_unknown("key", str(key), cls.model_fields, info))
         return {key: value for key, value in data.items() if value is not None}
 
 
@@ -30,10 +39,10 @@ def one_of(choices: Any) -> BeforeValidator:
     """Accepts the values of a Literal in any letter case."""
     known: dict[str, str] = {choice.lower(): choice for choice in get_args(choices)}
 
-    def choose(value: object) -> str:
+    def choose(value: object, info: ValidationInfo) -> str:
         word = str(value).strip().lower()
         if word not in known:
-            raise ValueError(f"unknown value '{str(value)[:30]}'; {suggest(word, known.values())}")
+            raise ValueError(_unknown("value", str(value), known.values(), info))
         return known[word]
 
     return BeforeValidator(choose)
@@ -42,9 +51,10 @@ def one_of(choices: Any) -> BeforeValidator:
 M = TypeVar("M", bound=BaseModel)
 
 
-def validate(model: type[M], data: object, place: str) -> M:
+def validate(model: type[M], data: object, place: str, private: bool = False) -> M:
+    """Of `private` data, a message quotes only near misses of known words."""
     try:
-        return model.model_validate(data)
+        return model.model_validate(data, context={"private": private})
     except ValidationError as error:
         faults = [_describe(fault) for fault in error.errors()]
         if len(faults) > MOST_FAULTS_SHOWN:
@@ -53,11 +63,20 @@ def validate(model: type[M], data: object, place: str) -> M:
         raise TempreError(f"{place}: " + "\n  ".join(faults)) from None
 
 
+def _unknown(kind: str, word: str, known: Collection[str], info: ValidationInfo) -> str:
+    names = {each.lower(): each for each in known}
+    if near := get_close_matches(word.strip().lower(), names, n=1):
+        return f"unknown {kind} '{word}'; did you mean '{names[near[0]]}'?"
+    quoted = "" if info.context and info.context["private"] else f" '{word[:64]}'"
+    return f"unknown {kind}{quoted}; choose from {', '.join(known)}"
+
+
 def _describe(fault: ErrorDetails) -> str:
     message = {
         "missing": "this key is required",
         "model_type": "expected keys with values",
         "dict_type": "expected keys with values",
+        "string_unicode": "holds half of a surrogate pair, such as \\ud83d alone",
         "string_pattern_mismatch": "a name has up to 64 letters, digits, '.', '_' or '-', "
         "and starts with a letter or digit",
     }.get(fault["type"], fault["msg"].removeprefix("Value error, "))

@@ -16,6 +16,8 @@ from tempre.files import write_json_lines
 from tempre.relations import Label, Relation
 from tempre.validation import Strict, one_of, validate
 
+# With a constraint, pydantic also refuses half of a surrogate pair, which no tokenizer takes.
+Text = Annotated[str, Field(min_length=0)]
 Id = Annotated[str, Field(min_length=1)]
 Name = Literal["before", "after", "includes", "is_included", "simultaneous", "overlap"]
 
@@ -36,7 +38,7 @@ class _Link(Strict):
 
 class _Note(Strict):
     id: Id
-    text: str
+    text: Text
     mentions: list[_Mention]
     links: list[_Link] = []
     split: str | None = None
@@ -59,7 +61,7 @@ def read(path: Path, language: str = "") -> Iterator[Entry]:
                 place = f"{file}, line {number}"
                 check_size(len(line), place)
                 if text := _decode(line.encode("latin-1"), place).strip():
-                    yield _entry(validate(_Note, _parse(text, place), place), place)
+                    yield _entry(validate(_Note, _parse(text, place), place, private=True), place)
 
 
 def write(documents: Iterable[Document], path: Path) -> None:
