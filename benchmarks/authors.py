@@ -44,8 +44,8 @@ class AuthorsBackend:
             do_sample=False,
         )[0]
         self.computed += len(output) - 1
-        text = self._tokenizer.decode(output[len(prompt) :], skip_special_tokens=True)
-        return Reply(text.strip())
+        text = self._tokenizer.decode(output[len(prompt) :])
+        return Reply(text.removesuffix(self._tokenizer.eos_token).strip())
 
     def _score(self, prompt: list[int], decoding: Score) -> Reply:
         text, logprobs, cache, new = "", [], None, prompt

@@ -16,6 +16,7 @@ from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
 from tempre.documents import Pair
 from tempre.errors import TempreError
+from tempre.zeroshot.journal import Journal
 
 COT = Prompt(strategy="cot", answers="score")
 YES_NO = Score(("",), ("Yes", "No"))
@@ -52,7 +53,7 @@ def test_a_prompt_past_the_context_fails_by_name_and_spares_the_others(tokenizer
     backend = tiny_backend(tokenizer, context=40)
     short, long = backend.answer([("A fever",), (TEXT * 2,)], Generate(100))
     assert (long.stop, long.failure, long.text) == ("failed", "prompt_too_long", "")
-    assert (short.stop, short.prompt_tokens + short.reply_tokens) == ("length", 40)
+    assert (short.stop, short.prompt_tokens + short.reply_tokens) == ("context", 40)
 
 
 def test_a_context_beyond_the_models_positions_is_refused(tokenizer):
@@ -113,9 +114,36 @@ def test_a_local_model_is_known_by_its_contents(tokenizer, tmp_path):
     assert identity(first) != identity(save_tiny(tmp_path / "b", tokenizer, seed=1))
 
 
-def test_broken_weights_give_one_message(tokenizer, tmp_path):
-    folder = save_tiny(tmp_path, tokenizer)
-    (folder / "model.safetensors").write_bytes(b"half")
-    model = Model(id=str(folder))
-    with pytest.raises(TempreError, match="cannot load"):
-        open_backend(model, fetch(model, folder), threads=1)
+@pytest.mark.parametrize(
+    ("files", "settings", "message"),
+    [
+        ({"model.safetensors": "half"}, {}, "weights are damaged"),
+        ({"model.safetensors": None, "pytorch_model.bin": "version https"}, {}, "git-LFS"),
+        ({"model.safetensors": None}, {}, "has no weights named"),
+        ({"tokenizer.json": None}, {}, "cannot load .*sentencepiece"),
+        ({}, {"device_map": "cuda:99"}, "cannot load"),
+        ({}, {"template_options": {"tokenize": True}}, "chat template .* failed"),
+    ],
+)
+def test_a_model_that_cannot_load_gives_one_message(tokenizer, tmp_path, files, settings, message):
+    save_tiny(tmp_path, tokenizer)
+    for name, text in files.items():
+        (tmp_path / name).write_text(text) if text else (tmp_path / name).unlink()
+    model = Model(id=str(tmp_path), **settings)
+    with pytest.raises(TempreError, match=message):
+        open_backend(model, fetch(model, tmp_path), threads=1)
+
+
+def test_control_tokens_in_a_reply_reach_the_parser(tokenizer):
+    marking = deepcopy(tokenizer)
+    marking.add_special_tokens({"extra_special_tokens": ["[THINK]"]})
+    chat = Chat(marking, Model(id="tiny"), seq2seq=False)
+    assert chat.text(marking.encode("[THINK]Yes")) == "[THINK]Yes"
+
+
+def test_a_reply_cut_off_by_the_context_is_not_kept(tokenizer, tmp_path):
+    asked = ("A fever",)
+    for context, kept in ((20, False), (None, True)):
+        reply = tiny_backend(tokenizer, context=context).answer([asked], Generate(30))[0]
+        Journal(tmp_path, {}, Generate(30), "").add({asked: reply})
+        assert Journal(tmp_path, {}, Generate(30), "").get(asked) == (reply if kept else None)

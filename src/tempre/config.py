@@ -1,5 +1,6 @@
 """The typed config. `docs/config.md` describes every key."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -41,9 +42,14 @@ class Dataset(Strict):
         return self
 
 
+def absolute(path: str, base: Path) -> Path:
+    # Path.expanduser raises on a name like `~data`, which is no user's.
+    return base / os.path.expanduser(path)  # noqa: PTH111
+
+
 def locate(path: str, base: Path = Path()) -> Path:
     """The file or folder that a dataset's `path` names."""
-    return bundle.DEMO_CORPUS if path == DEMO_PATH else base / Path(path).expanduser()
+    return bundle.DEMO_CORPUS if path == DEMO_PATH else absolute(path, base)
 
 
 Dtype = Literal["auto", "float32", "bfloat16", "float16"]

@@ -29,11 +29,14 @@ class Score:
 
 Decoding = Generate | Score
 
+Stop = Literal["end", "length", "context", "failed"]
+"""A reply is cut off by `max_new_tokens` (length), or earlier because the context is full."""
+
 
 @dataclass(frozen=True)
 class Reply:
     text: str
-    stop: Literal["end", "length", "failed"] = "end"
+    stop: Stop = "end"
     logprobs: list[list[float]] | None = None
     """For a scored reply: after each lead, the log probability of each choice."""
     prompt_tokens: int = 0

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from tempre.config import Model
+from tempre.config import Model, absolute
 from tempre.digests import digest, digest_files
 from tempre.errors import TempreError
 
@@ -11,6 +11,8 @@ SMALL_FILES = ["*.json", "*.txt", "*.model", "*.jinja", "*.tiktoken"]
 WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
 """In order of preference: repositories often hold the same weights several times."""
 IDENTITY = {"backend", "dtype", "chat_template", "template_options"}
+BACKEND_VERSION = 1
+"""Raised when a fix changes what a model replies to the same messages. All are then asked anew."""
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,13 @@ class Weights:
     def identity(self, model: Model) -> dict[str, object]:
         """All that decides what the model replies, and nothing that only decides how fast."""
         id = None if self.local else self.source
-        return {"id": id, "revision": self.revision, **model.model_dump(include=IDENTITY)}
+        versions = {"revision": self.revision, "backend_version": BACKEND_VERSION}
+        return {"id": id, **versions, **model.model_dump(include=IDENTITY)}
 
 
 def local_folder(model: Model, base: Path) -> Path | None:
     """The folder that the model's id names, or None for a model on the Hub."""
-    folder = base / Path(model.id).expanduser()
+    folder = absolute(model.id, base)
     return folder if folder.is_dir() else None
 
 
@@ -36,6 +39,8 @@ def check(model: Model, folder: Path | None) -> None:
     """Fail now if the model cannot be found. Fetches its `config.json` at most."""
     if not ((folder or _download(model, ["config.json"])) / "config.json").is_file():
         raise TempreError(f"'{model.id}' is not a transformers model: it has no config.json")
+    if folder and not any(any(folder.glob(pattern)) for pattern in WEIGHT_FILES):
+        raise _no_weights(model)
 
 
 def fetch(model: Model, folder: Path | None = None) -> Weights:
@@ -46,12 +51,16 @@ def fetch(model: Model, folder: Path | None = None) -> Weights:
         snapshot = _download(model, [*SMALL_FILES, pattern])
         if any(snapshot.glob(pattern)):
             return Weights(model.id, snapshot.name)
-    raise TempreError(f"'{model.id}' has no weights named {' or '.join(WEIGHT_FILES)}")
+    raise _no_weights(model)
 
 
 def stamp(folder: Path) -> str:
     """Changes when a local model's files do, without reading gigabytes."""
     return digest([(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in _files(folder)])
+
+
+def _no_weights(model: Model) -> TempreError:
+    return TempreError(f"'{model.id}' has no weights named {' or '.join(WEIGHT_FILES)}")
 
 
 def _files(folder: Path) -> list[Path]:

@@ -35,8 +35,8 @@ class Journal:
         return self._replies.get(digest(conversation))
 
     def add(self, replies: Mapping[Conversation, Reply]) -> None:
-        """On disk when this returns. Failures are left out, so that later runs try them again."""
-        new = {digest(asked): reply for asked, reply in replies.items() if reply.stop != "failed"}
+        """On disk when this returns. What a retry or a longer context could mend is left out."""
+        new = {digest(asked): r for asked, r in replies.items() if r.stop in ("end", "length")}
         if not new:
             return
         self._folder.mkdir(parents=True, exist_ok=True)

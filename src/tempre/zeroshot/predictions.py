@@ -23,7 +23,7 @@ def count_answers(predictions: pd.DataFrame, transcripts: Sequence[Transcript]) 
     return {
         **{answer.value: int((answers == answer.value).sum()) for answer in Answer},
         "replies": len(replies),
-        "cut_off": sum(reply.stop == "length" for reply in replies),
+        "cut_off": sum(reply.stop in ("length", "context") for reply in replies),
         TOO_LONG: sum(reply.failure == TOO_LONG for reply in replies),
     }
 

@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from pickle import UnpicklingError
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -43,8 +45,12 @@ def load_pretrained(
             source, dtype=settings.dtype, device_map=device_map, output_loading_info=True, **where
         )
         tokenizer = transformers.AutoTokenizer.from_pretrained(source, **where)
-    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-        reason = str(error).partition("\n")[0]
+    except (SafetensorError, UnpicklingError):
+        raise TempreError(
+            f"cannot load '{settings.id}': its weights are damaged, or only git-LFS pointers"
+        ) from None
+    except Exception as error:  # The libraries refuse a device or a file with any kind of error.
+        reason = shorten(str(error), 400, placeholder=" …")
         raise TempreError(f"cannot load '{settings.id}': {reason}") from None
     if missing := loading["missing_keys"]:
         raise TempreError(f"'{settings.id}' lacks {len(missing)} weights, such as {min(missing)}")

@@ -60,8 +60,8 @@ class Chat:
         return self.tokens(before + text)[len(self.tokens(before)) :]
 
     def text(self, tokens: Sequence[int]) -> str:
-        """With the tag that a template opened, so that cut-off reasoning is known as such."""
-        text: str = self._tokenizer.decode(tokens, skip_special_tokens=True)
+        """With control tokens and the tag that a template opened, since they mark reasoning."""
+        text: str = self._tokenizer.decode(tokens)
         return (THINKING if self.opens_thinking else "") + text.strip()
 
     def spellings(self, word: str) -> list[int]:
@@ -96,7 +96,7 @@ class Chat:
                 tokenize=False,
                 **self._model.template_options,
             )
-        except TemplateError as error:
+        except (TemplateError, TypeError) as error:
             raise TempreError(f"the chat template of '{self._model.id}' failed: {error}") from None
         if conversation[-1].strip() not in text:
             raise TempreError(f"the chat template of '{self._model.id}' leaves out the message")

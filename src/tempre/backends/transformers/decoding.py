@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 
-from tempre.backends.base import Generate, Reply, Score
+from tempre.backends.base import Generate, Reply, Score, Stop
 from tempre.backends.transformers.chat import Chat
 from tempre.backends.transformers.engine import Engine, Tokens
 from tempre.digests import digest
@@ -47,12 +47,16 @@ def generate(
     return [
         Reply(
             chat.text([token for token in tokens if token not in stop_tokens]),
-            stop="end" if tokens[-1] in stop_tokens else "length",
+            stop="end" if tokens[-1] in stop_tokens else _cut_off(tokens, decoding),
             prompt_tokens=len(prompt),
             reply_tokens=len(tokens),
         )
         for prompt, tokens in zip(prompts, written, strict=True)
     ]
+
+
+def _cut_off(tokens: Sequence[int], decoding: Generate) -> Stop:
+    return "length" if len(tokens) == decoding.max_new_tokens else "context"
 
 
 def lead_tokens(chat: Chat, decoding: Score) -> list[list[int]]:
