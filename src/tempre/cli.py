@@ -51,8 +51,12 @@ def _run(arguments: list[str]) -> NoReturn:
     """Become Snakemake, so that signals and the exit status are its own."""
     files = argparse.ArgumentParser(prog="tempre run", add_help=False, allow_abbrev=False)
     files.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
-    for path in files.parse_known_args(arguments)[0].configfile:
+    files.add_argument("--config", "-C", nargs="*", default=[])
+    options = files.parse_known_args(arguments)[0]
+    for path in options.configfile:
         check_file(path)
+    if bare := [entry for entry in options.config if "=" not in entry]:
+        raise TempreError(f"--config takes KEY=VALUE; for a file, write --configfile {bare[0]}")
     snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(bundle.SNAKEFILE)]
     os.execv(sys.executable, [*snakemake, *arguments])
 
