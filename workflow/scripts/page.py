@@ -2,6 +2,7 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
+from tempre.report.figures import remove_others
 from tempre.report.page import render
 from tempre.report.tables import read_csv
 from tempre.workflow.job import job
@@ -10,5 +11,6 @@ snakemake: Snakemake
 
 with job(snakemake):
     tables = {name: read_csv(path) for name, path in snakemake.input.items() if name != "figures"}
-    page = render(tables, [Path(figure) for figure in snakemake.input.figures])
-    Path(snakemake.output[0]).write_text(page, encoding="utf-8")
+    page, figures = Path(snakemake.output[0]), [Path(each) for each in snakemake.input.figures]
+    page.write_text(render(tables, figures), encoding="utf-8")
+    remove_others(page.parent / "figures", figures)
