@@ -118,6 +118,17 @@ def test_adding_a_model_runs_that_model_only(rerun, config, tokenizer):
     assert "new+cot" in tables(rerun)["scores.csv"]
 
 
+def test_a_removed_model_leaves_the_report_and_its_replies_follow_the_pairs(rerun, config):
+    """The documents keep their bytes, so only the rule's params can tell of the orientation."""
+    turned = config | {"datasets": {"demo": DEMO | {"orientation": "annotated"}}}
+    configure(rerun, **turned | {"models": {}})
+    tempre(rerun)
+    figures = rerun.glob("out dir/results/report/figures/*/*/*")
+    assert {path.name for path in figures} == {"word-order.png", "word-order.pdf"}
+    configure(rerun, **turned)
+    assert "prompt" in rules(tempre(rerun, "-n"))
+
+
 def test_other_shards_are_served_by_the_journal(rerun, finished, config):
     configure(rerun, **config | {"models": {"tiny": config["models"]["tiny"] | {"shards": 4}}})
     output = tempre(rerun)
@@ -175,6 +186,7 @@ def test_the_e3c_config_without_models_gives_the_floors(tmp_path, e3c):
     ("dataset", "model", "message"),
     [
         ({"path": "nowhere"}, None, "nowhere: No such file"),
+        ({"path": "~nobody-here/x"}, None, "~nobody-here/x: No such file"),
         ({"splt": "test"}, None, "my.yaml: datasets.d: unknown key 'splt'; did you mean 'split'?"),
         ({"split": "dev"}, None, "no documents in the split 'dev'; it has test, train"),
         ({"path": "broken.jsonl"}, None, "broken.jsonl, line 1, column 2: not JSON"),
@@ -189,6 +201,11 @@ def test_each_mistake_gives_one_message_before_any_job(tmp_path, dataset, model,
     assert output.count("tempre: error:") == output.count(message) == 1
     assert "Traceback" not in output
     assert not rules(output)
+
+
+def test_a_file_given_as_config_values(tmp_path):
+    configure(tmp_path, models={})
+    assert "write --configfile my.yaml" in tempre(tmp_path, "--config", "my.yaml", ok=False)
 
 
 def test_plain_snakemake_plans_the_demo_without_loading_torch(tmp_path):

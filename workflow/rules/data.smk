@@ -49,5 +49,8 @@ rule gold_pairs:
     resources:
         mem_mb=2000,
         runtime=10,
+    params:
+        code=wiring.code("pairs/gold.py", "pairs/table.py", "documents.py"),
+        orientation=run.orientation,
     script:
         "../scripts/gold_pairs.py"

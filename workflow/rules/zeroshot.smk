@@ -33,6 +33,7 @@ rule prompt:
     params:
         version=wiring.PROMPTING_VERSION,
         settings=run.prompting,
+        orientation=run.orientation,
         # Not an output, because Snakemake deletes those when a job starts or fails.
         journal="results/journal",
     script:

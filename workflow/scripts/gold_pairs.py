@@ -7,7 +7,6 @@ from tempre.workflow.job import job
 
 snakemake: Snakemake
 
-with job(snakemake) as settings:
-    orientation = settings.datasets[snakemake.wildcards.dataset].orientation
-    table = gold_table(jsonl.load(snakemake.input.documents), orientation)
+with job(snakemake):
+    table = gold_table(jsonl.load(snakemake.input.documents), snakemake.params.orientation)
     write_table(table, snakemake.output[0])

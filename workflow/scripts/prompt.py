@@ -14,7 +14,7 @@ snakemake: Snakemake
 with job(snakemake) as settings:
     names = snakemake.wildcards
     documents = jsonl.load(snakemake.input.documents)
-    shards = split(documents, settings.datasets[names.dataset].orientation, int(names.shards))
+    shards = split(documents, snakemake.params.orientation, int(names.shards))
     transcripts = ask_shard(
         shards[int(names.shard) - 1],
         settings.models[names.model],

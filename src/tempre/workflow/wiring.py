@@ -62,6 +62,9 @@ class Run:
         }
         return dataset.model_dump(exclude_defaults=True) | where
 
+    def orientation(self, wildcards: Any) -> str:
+        return self.settings.datasets[wildcards.dataset].orientation
+
     def model_source(self, wildcards: Any) -> dict[str, object]:
         model = self.settings.models[wildcards.model]
         if folder := weights.local_folder(model, self._base):
@@ -77,6 +80,7 @@ class Run:
             "model": model.model_dump(include=deciding, exclude_defaults=True),
             "prompt": prompt.model_dump(exclude_defaults=True),
             "templates": digest_templates(prompt),
+            "backend_version": weights.BACKEND_VERSION,
         }
 
     def reply_shards(self, wildcards: Any) -> list[str]:
