@@ -6,11 +6,12 @@ datasets:
     split: test
 
 models:
-  smollm2-360m:
+  smollm2-135m:
     backend: transformers
-    id: HuggingFaceTB/SmolLM2-360M-Instruct
+    id: HuggingFaceTB/SmolLM2-135M-Instruct
     dtype: float32
 
 prompts:
   batchqa: {strategy: batchqa, answers: generate}
-  cot: {strategy: cot, answers: score}
+  batchqa-scored: {strategy: batchqa, answers: score}
+  cot-scored: {strategy: cot, answers: score}

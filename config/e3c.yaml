@@ -13,4 +13,5 @@ models:
 
 prompts:
   batchqa: {strategy: batchqa, answers: generate}
-  cot: {strategy: cot, answers: score}
+  batchqa-scored: {strategy: batchqa, answers: score}
+  cot-scored: {strategy: cot, answers: score}
