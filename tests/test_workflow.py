@@ -13,6 +13,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
+from snakemake.utils import available_cpu_count
 from tiny import save_tiny
 
 from tempre import bundle
@@ -206,6 +207,19 @@ def test_each_mistake_gives_one_message_before_any_job(tmp_path, dataset, model,
 def test_a_file_given_as_config_values(tmp_path):
     configure(tmp_path, models={})
     assert "write --configfile my.yaml" in tempre(tmp_path, "--config", "my.yaml", ok=False)
+
+
+@pytest.mark.parametrize(
+    ("options", "cores"),
+    [([], available_cpu_count()), (["-j7"], 7), (["--profile", "five"], 5)],
+)
+def test_all_cores_are_used_unless_the_user_decides(tmp_path, options, cores):
+    configure(tmp_path, models={})
+    (tmp_path / "five").mkdir()
+    (tmp_path / "five/config.yaml").write_text("cores: 5")
+    command = [TEMPRE, "run", "results/demo/documents.jsonl", "--configfile", "my.yaml", *options]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert f"Provided cores: {cores}" in done.stdout + done.stderr
 
 
 def test_plain_snakemake_plans_the_demo_without_loading_torch(tmp_path):

@@ -17,6 +17,17 @@ from tempre.pairs.summary import summarise
 from tempre.validation import validate
 from tempre.workflow.settings import check_file
 
+SCHEDULING = (
+    "--cores",
+    "-c",
+    "--jobs",
+    "-j",
+    "--executor",
+    "-e",
+    "--profile",
+    "--workflow-profile",
+)
+
 
 def main(argv: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if argv is None else argv)
@@ -49,14 +60,18 @@ def _parser() -> argparse.ArgumentParser:
 
 def _run(arguments: list[str]) -> NoReturn:
     """Become Snakemake, so that signals and the exit status are its own."""
-    files = argparse.ArgumentParser(prog="tempre run", add_help=False, allow_abbrev=False)
-    files.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
-    files.add_argument("--config", "-C", nargs="*", default=[])
-    options = files.parse_known_args(arguments)[0]
+    known = argparse.ArgumentParser(prog="tempre run", add_help=False, allow_abbrev=False)
+    known.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
+    known.add_argument("--config", "-C", nargs="*", default=[])
+    known.add_argument(*SCHEDULING, dest="scheduled", nargs="?", const=True)
+    options = known.parse_known_args(arguments)[0]
     for path in options.configfile:
         check_file(path)
     if bare := [entry for entry in options.config if "=" not in entry]:
         raise TempreError(f"--config takes KEY=VALUE; for a file, write --configfile {bare[0]}")
+    if not (options.scheduled or os.environ.get("SNAKEMAKE_PROFILE")):
+        # Not in the workflow's profile, which would overrule a cluster's.
+        arguments = ["--cores", "all", *arguments]
     snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(bundle.SNAKEFILE)]
     os.execv(sys.executable, [*snakemake, *arguments])
 
