@@ -10,6 +10,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tempre.config import FLOORS
 from tempre.report.tables import KEYS
+from tempre.zeroshot.answers import Answer
+
+NOTABLE_SHARE = 0.1
 
 
 def render(tables: Mapping[str, pd.DataFrame], figures: Sequence[Path]) -> str:
@@ -25,7 +28,7 @@ def render(tables: Mapping[str, pd.DataFrame], figures: Sequence[Path]) -> str:
     templates.filters["share"] = lambda value: "–" if pd.isna(value) else f"{value:.1%}"
     templates.filters["number"] = lambda value: f"{value:,}"
     sections = [_section(name, tables, figures) for name in tables["corpora"]["dataset"]]
-    return templates.get_template("page.html").render(sections=sections)
+    return templates.get_template("page.html").render(sections=sections, notable=NOTABLE_SHARE)
 
 
 def _section(
@@ -38,6 +41,8 @@ def _section(
     floors, models = rows[rows["floor"]], rows[~rows["floor"]]
     images = {path.stem: path for path in figures if path.parents[1].name == dataset}
     ranked = [*models.loc[models["variant"] == "raw", "system"], *floors["system"]]
+    answers = own["answers"]
+    questions = answers[[answer.value for answer in Answer]].sum(axis="columns")
     return {
         "name": dataset,
         "corpus": own["corpora"].to_dict("records")[0],
@@ -45,7 +50,9 @@ def _section(
         "best_floor": floors.iloc[0],
         "systems": models["system"].nunique(),
         "above_floor": models.loc[models["f1"] > floors["f1"].max(), "system"].nunique(),
-        "answers": own["answers"].to_dict("records"),
+        "answers": answers.assign(unparsed_share=answers["unparsed"] / questions).to_dict(
+            "records"
+        ),
         "figures": {
             system: b64encode(images[system].read_bytes()).decode()
             for system in ranked
