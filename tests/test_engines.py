@@ -84,7 +84,7 @@ def test_encoder_decoder_batches_match_single_requests():
             output_logits=True,
             return_dict_in_generate=True,
         )
-        assert wrote.text == tokenizer.decode(alone.sequences[0], skip_special_tokens=True).strip()
+        assert wrote.text == tokenizer.decode(alone.sequences[0, 1:]).removesuffix("</s>").strip()
         expected = float(alone.logits[0][0].log_softmax(-1)[yes].logsumexp(0))
         assert score.logprobs[0][0] == pytest.approx(expected, abs=1e-3)
     assert len(ask(backend, PROMPTS[0], note())[0].logprobs) == 5
