@@ -1,7 +1,7 @@
 """Time the tuned path against the authors' way, on the same E3C notes, model, dtype and threads.
 
 The tuned path answers every pair of each note, since that is what it shares the note among. The
-authors' way costs the same for every pair of a note, so it answers a few and is scaled to all.
+authors' way shares nothing among pairs, so it answers a few and is scaled to all.
 """
 
 import argparse

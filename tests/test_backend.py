@@ -40,6 +40,20 @@ def test_memory_is_bounded_by_the_budget_whatever_the_number_of_pairs(tokenizer,
     assert backend.engine._tree.size <= len(tokenizer.encode(document.text)) + budget + GROWTH
 
 
+def test_batches_grow_when_replies_prove_short_and_the_budget_holds_if_they_do_not(tokenizer):
+    prompt, budget = Prompt(strategy="cot", max_new_tokens=40), 1400
+    turns, decoding = ("Did it?", "") * 5 + ("Did it?",), Generate(40)
+    backend = tiny_backend(tokenizer, token_budget=budget)
+    cautious = backend.capacity("", turns, decoding)
+    own_stops, backend._stop_tokens = backend._stop_tokens, set(range(len(tokenizer)))
+    backend.answer([(f"Note {number}",) for number in range(300)], decoding)
+    assert backend.capacity("", turns, decoding) >= 2 * cautious
+
+    backend._stop_tokens = own_stops
+    assert_same(ask(backend, prompt, note()), ask(tiny_backend(tokenizer), prompt, note()))
+    assert backend.engine._tree.size <= len(tokenizer.encode(TEXT)) + budget + GROWTH
+
+
 def test_the_budget_holds_when_a_caller_sends_too_much(tokenizer):
     backend = tiny_backend(tokenizer, token_budget=200)
     conversations = [(f"{number} {TEXT}",) for number in range(40)]

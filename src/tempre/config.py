@@ -64,7 +64,7 @@ class Model(Strict):
     template_options: dict[str, Any] = {}
     context: PositiveInt | None = None
     device_map: str | dict[str, int | str] | None = None
-    token_budget: PositiveInt = 8192
+    token_budget: PositiveInt = 16384
     shards: Annotated[int, Field(ge=1, le=1000)] = 1
     threads: PositiveInt | None = None
     mem_mb: PositiveInt = 4000

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from math import ceil
 
 from tempre.backends.base import Backend, Conversation, Reply
 from tempre.documents import Document, Pair
@@ -67,14 +68,13 @@ def ask_document(
     dialogues = [_Dialogue(strategy, document, pair) for pair in pairs]
     waiting = [dialogue for dialogue in dialogues if dialogue.replay(journal)]
     progress(len(dialogues) - len(waiting), False)
-    if waiting:
-        longest = max(waiting, key=lambda each: _width(each.pair)).outline()
-        size = backend().capacity(document.text, longest, strategy.decoding)
-        count = -(-len(waiting) // size)
-        for index in range(count):
-            batch = waiting[index * len(waiting) // count : (index + 1) * len(waiting) // count]
-            _finish(batch, strategy, journal, backend())
-            progress(len(batch), True)
+    longest = max(waiting, key=lambda each: _width(each.pair)).outline() if waiting else ()
+    while waiting:
+        capacity = backend().capacity(document.text, longest, strategy.decoding)
+        size = len(waiting) // ceil(len(waiting) / capacity)
+        _finish(waiting[:size], strategy, journal, backend())
+        del waiting[:size]
+        progress(size, True)
     return [dialogue.exchanges for dialogue in dialogues]
 
 

@@ -1,8 +1,11 @@
 """The transformers backend: loading, the context limit and the token budget."""
 
 import logging
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from math import ceil
 from pickle import UnpicklingError
+from statistics import fmean
 from textwrap import shorten
 from typing import Any
 
@@ -22,6 +25,9 @@ from tempre.config import Model
 from tempre.errors import TempreError
 
 log = logging.getLogger(__name__)
+
+RECENT = 1000
+"""Replies whose lengths size the next batch."""
 
 
 def load(settings: Model, weights: Weights, threads: int) -> "TransformersBackend":
@@ -68,6 +74,7 @@ class TransformersBackend:
         ends = model.generation_config.eos_token_id
         ends = [*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id]
         self._stop_tokens = {token for token in ends if token is not None}
+        self._lengths: dict[Decoding, deque[int]] = defaultdict(lambda: deque(maxlen=RECENT))
         self.engine = select_engine(model, np.array(self._chat.tokens(PROBE_TEXT), dtype=np.int64))
         log.info(
             "%s runs on the %s path (%s, %s, context of %d tokens)",
@@ -75,8 +82,8 @@ class TransformersBackend:
         )
 
     def capacity(self, shared: str, longest: Conversation, decoding: Decoding) -> int:
-        replies = len(longest) // 2 + 1
-        cost = len(self._chat.prompt(longest)) + replies * self._reply_length(decoding)
+        cost = len(self._chat.prompt(longest)) + self._reply_length(decoding)
+        cost += len(longest) // 2 * self._likely_length(decoding)
         if self.engine.stores_note_once:
             cost -= len(self._chat.tokens(shared))
         return max(1, self._settings.token_budget // max(1, cost))
@@ -110,7 +117,9 @@ class TransformersBackend:
         if isinstance(decoding, Score):
             return score(self.engine, self._chat, prompts, decoding)
         limits = [min(decoding.max_new_tokens, self._room(prompt)) for prompt in prompts]
-        return generate(self.engine, self._chat, prompts, decoding, limits, self._stop_tokens)
+        replies = generate(self.engine, self._chat, prompts, decoding, limits, self._stop_tokens)
+        self._lengths[decoding].extend(reply.reply_tokens for reply in replies)
+        return replies
 
     def _batches(self, prompts: dict[int, Tokens], reply_length: int) -> Iterator[list[int]]:
         """Holds the budget even where `capacity`, an estimate, was too generous."""
@@ -132,6 +141,11 @@ class TransformersBackend:
         if isinstance(decoding, Generate):
             return decoding.max_new_tokens
         return sum(len(lead) + 1 for lead in lead_tokens(self._chat, decoding))
+
+    def _likely_length(self, decoding: Decoding) -> int:
+        """Half again the recent mean. Room for the longest possible replies keeps batches small."""
+        most, recent = self._reply_length(decoding), self._lengths[decoding]
+        return min(most, ceil(1.5 * fmean(recent))) if recent else most
 
     def _room(self, prompt: Tokens) -> int:
         """Tokens that a reply may have. An encoder's input takes none of the decoder's room."""

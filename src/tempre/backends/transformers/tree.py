@@ -9,6 +9,7 @@ from transformers import AttentionInterface, DynamicCache, PreTrainedModel
 
 from tempre.backends.transformers.attention import Block, Layout, Store, tree_attention
 from tempre.backends.transformers.engine import CausalEngine, Tokens, shared_length
+from tempre.backends.transformers.linear import speed_up_few_rows
 from tempre.backends.transformers.prefixes import Branch, PrefixTree
 
 ATTENTION = "tempre_tree"
@@ -39,6 +40,7 @@ class TreeEngine(CausalEngine):
         if others := kinds - {"full_attention", "sliding_attention"}:
             raise NotImplementedError(f"it has layers of the kind {', '.join(sorted(others))}")
         model.set_attn_implementation(ATTENTION)
+        speed_up_few_rows(model)
         layers = DynamicCache(config=model.config).layers
         self._stores = [Store(getattr(layer, "sliding_window", None)) for layer in layers]
         self._tree = PrefixTree()
