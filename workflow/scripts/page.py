@@ -2,8 +2,7 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from tempre.report.figures import remove_others
-from tempre.report.page import render
+from tempre.report.page import remove_other_figures, render
 from tempre.report.tables import read_csv
 from tempre.workflow.job import job
 
@@ -13,4 +12,4 @@ with job(snakemake):
     tables = {name: read_csv(path) for name, path in snakemake.input.items() if name != "figures"}
     page, figures = Path(snakemake.output[0]), [Path(each) for each in snakemake.input.figures]
     page.write_text(render(tables, figures), encoding="utf-8")
-    remove_others(page.parent / "figures", figures)
+    remove_other_figures(page.parent / "figures", figures)

@@ -1,7 +1,6 @@
 """Figures, in colours from Okabe and Ito's colour-blind-safe palette."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -31,14 +30,6 @@ def save(figure: Figure, paths: Iterable[str]) -> None:
     for path in paths:
         # Without a date, the same figure gives the same bytes.
         figure.savefig(path, dpi=150, metadata={"CreationDate": None})
-
-
-def remove_others(folder: Path, current: Iterable[Path]) -> None:
-    """Figures of systems that have left the config would otherwise be shared with the report."""
-    kept = {path.with_suffix("") for path in current}
-    for path in folder.glob("*/distance/*"):
-        if path.suffix in (".png", ".pdf") and path.with_suffix("") not in kept:
-            path.unlink()
 
 
 def _span(bin: dict[str, int]) -> str:

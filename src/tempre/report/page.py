@@ -1,7 +1,7 @@
 """The report as one HTML file, with its figures inside."""
 
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,14 @@ def render(tables: Mapping[str, pd.DataFrame], figures: Sequence[Path]) -> str:
     return templates.get_template("page.html").render(sections=sections, notable=NOTABLE_SHARE)
 
 
+def remove_other_figures(folder: Path, current: Iterable[Path]) -> None:
+    """Figures of systems that have left the config would otherwise be shared with the report."""
+    kept = {path.with_suffix("") for path in current}
+    for path in folder.glob("*/distance/*"):
+        if path.suffix in (".png", ".pdf") and path.with_suffix("") not in kept:
+            path.unlink()
+
+
 def _section(
     dataset: str, tables: Mapping[str, pd.DataFrame], figures: Sequence[Path]
 ) -> dict[str, Any]:
@@ -43,6 +51,7 @@ def _section(
     ranked = [*models.loc[models["variant"] == "raw", "system"], *floors["system"]]
     answers = own["answers"]
     questions = answers[[answer.value for answer in Answer]].sum(axis="columns")
+    answers = answers.assign(unparsed_share=answers["unparsed"] / questions)
     return {
         "name": dataset,
         "corpus": own["corpora"].to_dict("records")[0],
@@ -50,9 +59,7 @@ def _section(
         "best_floor": floors.iloc[0],
         "systems": models["system"].nunique(),
         "above_floor": models.loc[models["f1"] > floors["f1"].max(), "system"].nunique(),
-        "answers": answers.assign(unparsed_share=answers["unparsed"] / questions).to_dict(
-            "records"
-        ),
+        "answers": answers.to_dict("records"),
         "figures": {
             system: b64encode(images[system].read_bytes()).decode()
             for system in ranked
