@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from tempre import bundle
-from tempre.config import Dataset, locate
+from tempre.config import Dataset, Request, locate
 from tempre.corpora import READERS, read_corpus
 from tempre.errors import TempreError
 from tempre.pairs.summary import summarise
@@ -55,6 +55,21 @@ def _parser() -> argparse.ArgumentParser:
     corpus.add_argument("--split", help="such as train or test (default: every document)")
     corpus.add_argument("--json", action="store_true", help="print one JSON object")
     corpus.set_defaults(command=_corpus)
+
+    enforce = commands.add_parser("enforce", help="make a CSV file of predictions consistent")
+    enforce.add_argument(
+        "input", type=Path, help="columns: document, source, target, relation, optional score"
+    )
+    enforce.add_argument("-o", "--output", required=True, type=Path, help="gets one row a pair")
+    enforce.add_argument("--method", help="unique, ilp or timeline (default: ilp)")
+    enforce.add_argument("--solver", help="auto, gurobi or cp-sat (default: auto)")
+    enforce.add_argument("--time-limit", metavar="SECONDS", help="for each document (default: 60)")
+    enforce.add_argument("--seed", help="chooses among equally good labellings (default: 0)")
+    enforce.add_argument("--threads", help="documents to solve at once (default: 1)")
+    enforce.add_argument(
+        "--solves", type=Path, metavar="CSV", help="gets each document's solver, status, gap, time"
+    )
+    enforce.set_defaults(command=_enforce)
     return parser
 
 
@@ -74,6 +89,13 @@ def _run(arguments: list[str]) -> NoReturn:
         arguments = ["--cores", "all", *arguments]
     snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(bundle.SNAKEFILE)]
     os.execv(sys.executable, [*snakemake, *arguments])
+
+
+def _enforce(options: argparse.Namespace) -> None:
+    from tempre.enforce.command import enforce_file  # pandas would slow every other command.
+
+    request = validate(Request, {k: getattr(options, k) for k in Request.model_fields}, "options")
+    enforce_file(options.input, options.output, options.solves, request)
 
 
 def _corpus(options: argparse.Namespace) -> None:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveInt, model_validator
 
 from tempre import bundle
 from tempre.validation import Strict, one_of
@@ -20,6 +20,8 @@ Format = Literal["e3c", "jsonl"]
 Language = Literal["English", "French", "Italian", "Spanish", "Basque"]
 Orientation = Literal["text", "annotated"]
 
+_one_or_several = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
 
 class Dataset(Strict):
     format: Annotated[Format, one_of(Format)]
@@ -27,13 +29,16 @@ class Dataset(Strict):
     language: Annotated[Language, one_of(Language)] = "English"
     split: str | None = None
     max_documents: PositiveInt | None = None
-    pairs: Annotated[list[Literal["gold"]], Field(min_length=1)] = ["gold"]
+    pairs: Annotated[list[Literal["gold"]], Field(min_length=1), _one_or_several] = ["gold"]
     orientation: Annotated[Orientation, one_of(Orientation)] = "text"
+    restricted: bool | None = None
 
-    @field_validator("pairs", mode="before")
-    @classmethod
-    def _one_or_several(cls, value: object) -> object:
-        return [value] if isinstance(value, str) else value
+    @property
+    def is_quotable(self) -> bool:
+        """Whether the report may show its text. Users' own notes are restricted by default."""
+        if self.restricted is None:
+            return self.format == "e3c" or self.path == DEMO_PATH
+        return not self.restricted
 
     @model_validator(mode="after")
     def _has_a_source(self) -> Self:
@@ -90,6 +95,44 @@ class Prompt(Strict):
         return self
 
 
+Method = Literal["unique", "ilp", "timeline"]
+Solver = Literal["auto", "gurobi", "cp-sat"]
+Weights = Literal["answers", "probabilities", "debiased"]
+
+
+class Solving(Strict):
+    solver: Annotated[Solver, one_of(Solver)] = "auto"
+    time_limit: Annotated[float, Field(gt=0, le=10**6)] = 60.0
+    threads: PositiveInt = 1
+
+
+class Request(Solving):
+    """The options of `tempre enforce` and of its Python function."""
+
+    method: Annotated[Method, one_of(Method)] = "ilp"
+    seed: int = 0
+
+
+class Enforcement(Solving):
+    methods: Annotated[list[Annotated[Method, one_of(Method)]], _one_or_several] = [
+        "unique",
+        "ilp",
+        "timeline",
+    ]
+    weights: Annotated[
+        list[Annotated[Weights, one_of(Weights)]], Field(min_length=1), _one_or_several
+    ] = ["answers"]
+    predicted_score: NonNegativeFloat = 1.0
+    other_score: NonNegativeFloat = 0.2
+    seeds: Annotated[int, Field(ge=1, le=100)] = 5
+
+    @model_validator(mode="after")
+    def _predictions_count(self) -> Self:
+        if self.predicted_score <= self.other_score:
+            raise ValueError("'predicted_score' must be above 'other_score'")
+        return self
+
+
 class Config(Strict):
     datasets: Annotated[dict[Name, Dataset], Field(min_length=1)]
     models: dict[Name, Model] = {}
@@ -97,6 +140,7 @@ class Config(Strict):
         "batchqa": Prompt(strategy="batchqa"),
         "cot": Prompt(strategy="cot"),
     }
+    enforce: Enforcement = Enforcement()
 
     @model_validator(mode="after")
     def _is_runnable(self) -> Self:

@@ -1,4 +1,4 @@
-"""The Parquet tables of pairs and predictions: one row a pair."""
+"""The Parquet tables that pass between rules."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -15,13 +15,14 @@ FORMAT = b"1"
 PAIR = ["document", "source", "target"]
 PROBABILITIES = {relation: f"p_{relation}" for relation in Relation}
 ANSWERS = {relation: f"answer_{relation}" for relation in Relation}
+INTERVALS = ["source_begin", "source_finish", "target_begin", "target_finish"]
 
 # Stated, because a column of empty lists or of missing values shows no type.
 _TYPES = {
-    **dict.fromkeys([*PAIR, *ANSWERS.values()], pa.string()),
+    **dict.fromkeys([*PAIR, *ANSWERS.values(), "relation", "solver", "status"], pa.string()),
     **dict.fromkeys(["relations", "labels"], pa.list_(pa.string())),
-    **dict.fromkeys(PROBABILITIES.values(), pa.float64()),
-    "distance": pa.int64(),
+    **dict.fromkeys([*PROBABILITIES.values(), "objective", "gap", "seconds"], pa.float64()),
+    **dict.fromkeys([*INTERVALS, "distance", "seed", "pairs"], pa.int64()),
     "in_text_order": pa.bool_(),
 }
 

@@ -1,0 +1,34 @@
+"""Making predictions consistent. `enforce` and `Enforced` are public; see `docs/enforcement.md`."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from tempre.config import Request
+from tempre.enforce import claims
+from tempre.enforce.documents import Enforced, enforce_documents
+from tempre.validation import validate
+
+__all__ = ["Enforced", "enforce"]
+
+
+def enforce(
+    predictions: pd.DataFrame | Iterable[Mapping[str, Any]],
+    method: str = "ilp",
+    *,
+    solver: str = "auto",
+    time_limit: float = 60,
+    seed: int = 0,
+    threads: int = 1,
+) -> Enforced:
+    """Give each pair one relation, keeping as much of the predictions as consistency allows.
+
+    `predictions` has a row for each predicted relation, with `document`, `source`, `target`,
+    `relation` (empty for none) and an optional `score`. `method` is `unique`, `ilp` or `timeline`.
+    `time_limit` is in seconds for each document. Bad input raises `tempre.errors.TempreError`.
+    """
+    options = {"method": method, "solver": solver, "time_limit": time_limit, "threads": threads}
+    request = validate(Request, options | {"seed": seed}, "options")
+    documents = claims.gather(claims.from_records(predictions))
+    return enforce_documents(documents, request.method, request, request.seed)

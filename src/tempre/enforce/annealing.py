@@ -1,0 +1,69 @@
+"""A good timeline without a proof, for documents that a solver does not finish.
+
+Mentions move one at a time to a new place among their neighbours. Every state is a set of
+intervals, so the search can stop at any moment with a consistent labelling.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tempre.enforce.graph import Labelling
+from tempre.enforce.programme import Losses
+from tempre.relations import Relation, relate
+
+Floats = NDArray[np.float64]
+
+HOT, COLD = 0.6, 0.05
+"""Temperatures, in units of what it costs to overrule an average pair."""
+MOST_SWEEPS = 1000
+MOVE_WORK, PLACE_WORK = 1e-4, 5e-8
+
+
+def anneal(losses: Losses, work: float, seed: int, is_late: Callable[[], bool]) -> Labelling:
+    """The number of sweeps follows from `work`, in seconds of a slow machine, not from a clock."""
+    unit = np.mean([max(each.values()) for each in losses.values()]) or 1
+    seen: dict[int, dict[int, list[int]]] = defaultdict(dict)
+    for (i, j), loss in losses.items():
+        seen[i][j] = [loss[relation] for relation in Relation]
+        seen[j][i] = [loss[relation.inverse] for relation in Relation]
+    around = {m: (np.array([*rows]), np.array([*rows.values()]) / unit) for m, rows in seen.items()}
+
+    sweep_work = sum(MOVE_WORK + PLACE_WORK * len(rows) ** 2 for rows in seen.values())
+    sweeps = int(np.clip(work / sweep_work, 2, MOST_SWEEPS))
+    rng = np.random.default_rng(seed)
+    ends = rng.random((max(seen) + 1, 2))
+    for temperature in np.geomspace(COLD, HOT, sweeps)[::-1]:
+        late = is_late()
+        for mention, (others, costs) in around.items():
+            ends[mention] = _move(ends[others], costs, 0 if late else temperature, rng)
+        # Spread out again, or halving the same gap would run out of digits.
+        ranks = np.column_stack([np.unique(each, return_inverse=True)[1] for each in ends.T])
+        ends = (ranks + 0.5) / len(ends)
+        if late:
+            break
+    return {(i, j): relate(tuple(ends[i]), tuple(ends[j])) for i, j in losses}
+
+
+def _move(others: Floats, costs: Floats, temperature: float, rng: np.random.Generator) -> Floats:
+    """Draw a mention's ends from all its places: in the gaps between its neighbours', or on one."""
+    before, after, includes, is_included, simultaneous = costs.T
+    begins, row = np.unique(others[:, 0], return_inverse=True)
+    finishes, column = np.unique(others[:, 1], return_inverse=True)
+
+    # The place (0, 0) is before everyone. Each neighbour changes the cost where it is passed.
+    gaps = np.zeros((len(begins) + 1, len(finishes) + 1))
+    np.add.at(gaps[:, 0], row + 1, is_included - before)
+    np.add.at(gaps[0], column + 1, includes - before)
+    np.add.at(gaps, (row + 1, column + 1), after + before - includes - is_included)
+    gaps = gaps.cumsum(0).cumsum(1)
+    on = gaps[row, column] + np.bincount(row, simultaneous - before)[row]
+
+    places = np.concatenate([on, gaps.ravel()])
+    place = int(np.argmin(places - rng.gumbel(0, temperature, len(places))))
+    if place < len(on):
+        return np.array(others[place])
+    chosen = zip((begins, finishes), divmod(place - len(on), gaps.shape[1]), strict=True)
+    return np.array([rng.uniform(*[0, *walls, 1][gap : gap + 2]) for walls, gap in chosen])

@@ -1,0 +1,28 @@
+"""A correction, without labels, of a model's bias toward Yes or toward one question."""
+
+import numpy as np
+import pandas as pd
+
+from tempre.relations import Relation
+from tempre.tables import PROBABILITIES
+
+MARGIN = 1e-15
+"""Keeps the log-odds of a probability of 0 or 1 finite."""
+
+
+def debias(predictions: pd.DataFrame) -> pd.DataFrame:
+    """Shift each question's log-odds so that it gets a Yes for one pair in five.
+
+    One of the five relations holds for every pair, so that is the right rate on average.
+    """
+    raw = predictions[list(PROBABILITIES.values())].astype(float).clip(MARGIN, 1 - MARGIN)
+    log_odds = (raw / (1 - raw)).apply(np.log)
+    log_odds -= log_odds.quantile(1 - 1 / len(Relation))
+    relations = [
+        [relation.value for relation, yes in zip(Relation, row, strict=True) if yes]
+        for row in (log_odds > 0).to_numpy()
+    ]
+    probabilities = 1 / (1 + (-log_odds).apply(np.exp))
+    return predictions.assign(
+        **probabilities, relations=pd.Series(relations, index=predictions.index)
+    )

@@ -1,0 +1,85 @@
+"""A document as a graph: mentions joined by pairs, each with a score for every relation."""
+
+import heapq
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import combinations
+
+from tempre.relations import Relation
+
+Scores = Mapping[Relation, float]
+Pairs = Mapping[tuple[str, str], Scores]
+"""Each pair of mention ids once, in either direction."""
+
+Edge = tuple[int, int]
+"""Two mentions by number, the smaller first."""
+
+Triangle = tuple[int, int, int]
+Labelling = dict[Edge, Relation]
+
+
+class Graph:
+    """The seed alone numbers the mentions and ranks equal scores.
+
+    So neither the order of the rows nor the direction of a pair, which in some corpora gives the
+    gold label away, can reach a solver.
+    """
+
+    def __init__(self, pairs: Pairs, seed: str) -> None:
+        rng = random.Random(seed)
+        mentions = sorted({mention for pair in pairs for mention in pair})
+        rng.shuffle(mentions)
+        self.numbers = {mention: number for number, mention in enumerate(mentions)}
+
+        turned = {}
+        for (source, target), scores in pairs.items():
+            i, j = self.numbers[source], self.numbers[target]
+            turned[min(i, j), max(i, j)] = {r if i < j else r.inverse: s for r, s in scores.items()}
+
+        self.choices: dict[Edge, Scores] = {}
+        """The relations of each edge, the preferred one first."""
+        for edge in sorted(turned):
+            drawn = rng.sample(list(Relation), len(Relation))
+            ranked = sorted(drawn, key=turned[edge].__getitem__, reverse=True)
+            self.choices[edge] = {relation: turned[edge][relation] for relation in ranked}
+        self.seed = rng.randrange(2**30)
+        """For a solver's own draws."""
+
+    def preferred(self, edges: Iterable[Edge]) -> Labelling:
+        return {edge: next(iter(self.choices[edge])) for edge in edges}
+
+    def relation(self, labelling: Labelling, source: str, target: str) -> Relation:
+        i, j = self.numbers[source], self.numbers[target]
+        return labelling[i, j] if i < j else labelling[j, i].inverse
+
+
+def triangles(edges: Iterable[Edge], fill: bool) -> Iterator[Triangle]:
+    """Each triangle once, found by removing the mention with the fewest neighbours each time.
+
+    With `fill`, a removed mention's neighbours are joined to one another. That makes the graph
+    chordal: every longer cycle is cut into triangles, and is transitive if they are.
+    """
+    neighbours: dict[int, set[int]] = defaultdict(set)
+    for i, j in edges:
+        neighbours[i].add(j)
+        neighbours[j].add(i)
+    queue = sorted((len(others), mention) for mention, others in neighbours.items())
+    while queue:
+        degree, mention = heapq.heappop(queue)
+        if mention not in neighbours or degree != len(neighbours[mention]):
+            continue
+        others = neighbours.pop(mention)
+        for other in sorted(others):
+            neighbours[other].remove(mention)
+            if fill:
+                neighbours[other] |= others - {other}
+            heapq.heappush(queue, (len(neighbours[other]), other))
+            for third in sorted(others & neighbours[other]):
+                if other < third:
+                    i, j, k = sorted((mention, other, third))
+                    yield i, j, k
+
+
+def sides(triangle: Triangle) -> list[Edge]:
+    return list(combinations(triangle, 2))

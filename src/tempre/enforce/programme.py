@@ -1,0 +1,73 @@
+"""The paper's integer programme, in a smaller form with the same solutions, for any solver.
+
+Each pair has one binary for each relation, and its direction gives symmetry for free. The paper
+states transitivity for every two relations and every way round a triangle, in 150 rows. The same
+49 triangles remain if "no later than" is transitive for beginnings and for finishes: 12 rows.
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise, permutations
+
+from tempre.enforce.graph import Edge, Labelling, Triangle, sides
+from tempre.enforce.orders import ENDS, NO_LATER
+from tempre.relations import Relation
+
+Losses = Mapping[Edge, Mapping[Relation, int]]
+"""How far each relation's score is below the best of its edge, the preferred relation first."""
+
+
+class Programme:
+    """Binaries are numbered from 0, and `~n` is the negation of `n`. Their cost is minimised."""
+
+    def __init__(self, losses: Losses, triangles: Sequence[Triangle]) -> None:
+        """A side of a triangle that is not in `losses` can take any relation for nothing."""
+        self.size = 0
+        self.one_of: list[list[int]] = []
+        self.any_of: list[tuple[int, int, int]] = []
+        self.costs: dict[int, int] = {}
+        self._picks: dict[Edge, dict[Relation, int]] = {}
+
+        no_later: dict[tuple[int, int, int], int] = {}
+        for edge in sorted({side for triangle in triangles for side in sides(triangle)}):
+            picks = {relation: self._binary() for relation in losses.get(edge, Relation)}
+            self.one_of.append([*picks.values()])
+            i, j = edge
+            for end in ENDS:
+                no_later[end, i, j] = self._among(picks, {*NO_LATER[end]})
+                no_later[end, j, i] = self._among(picks, {r.inverse for r in NO_LATER[end]})
+            if edge in losses:
+                self._picks[edge] = picks
+                # One binary for each step down, so that "this pair is overruled" is a single fact.
+                for less, more in pairwise(sorted(set(losses[edge].values()))):
+                    worse = {relation for relation, loss in losses[edge].items() if loss >= more}
+                    self.costs[self._among(picks, worse)] = more - less
+
+        self.any_of = [
+            (~no_later[end, i, j], ~no_later[end, j, k], no_later[end, i, k])
+            for triangle in triangles
+            for i, j, k in permutations(triangle)
+            for end in ENDS
+        ]
+
+    @property
+    def wishes(self) -> list[int]:
+        """The binaries of the preferred relations, where a solver should look first."""
+        return [next(iter(picks.values())) for picks in self._picks.values()]
+
+    def read(self, values: Sequence[bool]) -> Labelling:
+        return {
+            edge: next(relation for relation, binary in picks.items() if values[binary])
+            for edge, picks in self._picks.items()
+        }
+
+    def _binary(self) -> int:
+        self.size += 1
+        return self.size - 1
+
+    def _among(self, picks: Mapping[Relation, int], relations: set[Relation]) -> int:
+        """A new binary that holds when the edge has one of these relations."""
+        among = self._binary()
+        self.one_of.append([~among, *(picks[each] for each in picks if each in relations)])
+        # Implied by the row above, but it lets a search draw the conclusion in one step.
+        self.one_of.append([among, *(picks[each] for each in picks if each not in relations)])
+        return among

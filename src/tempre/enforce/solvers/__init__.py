@@ -1,0 +1,27 @@
+"""The solvers. Each is loaded only when a programme needs it, and runs on one thread."""
+
+from contextlib import suppress
+
+from tempre.config import Solver
+from tempre.enforce.programme import Programme
+from tempre.enforce.solvers.base import Budget, Outcome
+from tempre.errors import TempreError
+
+
+def solve(programme: Programme, solver: Solver, budget: Budget, seed: int) -> Outcome:
+    if solver == "gurobi":
+        return _gurobi(programme, budget, seed)
+    if solver == "auto":
+        with suppress(TempreError):
+            return _gurobi(programme, budget, seed)
+    from tempre.enforce.solvers import cp_sat
+
+    return cp_sat.solve(programme, budget, seed)
+
+
+def _gurobi(programme: Programme, budget: Budget, seed: int) -> Outcome:
+    try:
+        from tempre.enforce.solvers.gurobi import solve
+    except ImportError:
+        raise TempreError("the solver 'gurobi' needs: pip install gurobipy") from None
+    return solve(programme, budget, seed)

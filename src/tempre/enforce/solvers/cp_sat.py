@@ -1,0 +1,55 @@
+"""CP-SAT of OR-Tools: free, and without a limit on size."""
+
+import time
+
+from ortools.sat.python import cp_model
+
+from tempre.enforce.programme import Programme
+from tempre.enforce.solvers.base import Budget, Outcome, Stop
+
+
+def solve(programme: Programme, budget: Budget, seed: int) -> Outcome:
+    model = cp_model.CpModel()
+    binaries = [model.new_bool_var("") for _ in range(programme.size)]
+    # The model's own format writes a negation as ~n too, and is much quicker to fill.
+    for literals in programme.one_of:
+        model.proto.constraints.add().exactly_one.literals.extend(literals)
+    for clause in programme.any_of:
+        model.proto.constraints.add().bool_or.literals.extend(clause)
+    model.minimize(sum(cost * binaries[binary] for binary, cost in programme.costs.items()))
+    for binary in programme.wishes:
+        model.add_hint(binaries[binary], True)
+
+    solver = cp_model.CpSolver()
+    settings = solver.parameters
+    settings.num_workers = 1
+    settings.catch_sigint_signal = False
+    # Trying "false" first would break most ties toward before and after, and so move F1.
+    settings.initial_polarity = settings.Polarity.POLARITY_RANDOM
+    settings.random_seed = seed
+    settings.max_time_in_seconds = max(0, budget.deadline - time.monotonic())
+    if len(set(programme.costs.values())) <= 1:
+        # Equal costs: count disjoint conflicts. Presolving would take longer than the search.
+        settings.optimize_with_core = True
+        settings.linearization_level = 0
+        settings.cp_model_presolve = False
+        settings.cp_model_probing_level = 0
+        settings.symmetry_level = 0
+        settings.max_deterministic_time = budget.work / 2
+    else:
+        # Only the linear relaxation bounds unequal costs well, and its units of work are longer.
+        settings.linearization_level = 2
+        settings.max_deterministic_time = budget.work / 6
+
+    status = solver.solve(model)
+    if status in (cp_model.INFEASIBLE, cp_model.MODEL_INVALID):
+        raise RuntimeError(f"CP-SAT found the programme {solver.status_name(status)}")
+    spent = solver.deterministic_time >= settings.max_deterministic_time
+    stop: Stop = "work_limit" if spent else "time_limit"
+    values = None if status == cp_model.UNKNOWN else [solver.boolean_value(b) for b in binaries]
+    return Outcome(
+        "cp-sat",
+        "optimal" if status == cp_model.OPTIMAL else stop,
+        values,
+        solver.best_objective_bound,
+    )

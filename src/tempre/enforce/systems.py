@@ -1,0 +1,65 @@
+"""Enforcement of a system's prediction table, once for each seed. Gold labels play no part."""
+
+import logging
+from collections import defaultdict
+from dataclasses import dataclass
+
+import pandas as pd
+
+from tempre.config import Enforcement
+from tempre.enforce.documents import enforce_documents
+from tempre.enforce.graph import Pairs, Scores
+from tempre.relations import Relation
+from tempre.tables import PAIR, PROBABILITIES
+from tempre.variants import Variant
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Tables:
+    predictions: pd.DataFrame
+    """The labelling of the first seed, beside the system's own answers."""
+    labellings: pd.DataFrame
+    solves: pd.DataFrame
+
+
+def enforce_system(predictions: pd.DataFrame, variant: Variant, settings: Enforcement) -> Tables:
+    by_answers = variant.weights == "answers"
+    scores = _of_answers(predictions, settings) if by_answers else _of_probabilities(predictions)
+    documents = by_document(predictions, scores)
+    labellings, solves = [], []
+    # Probabilities hardly ever tie, so more seeds would only cost time.
+    for seed in range(settings.seeds if by_answers else 1):
+        enforced = enforce_documents(documents, variant.method, settings, seed)
+        log.info("Seed %d: %s", seed, enforced.summary())
+        relations = enforced.pairs["relation"].map(lambda relation: [relation])
+        labellings.append(enforced.pairs.drop(columns="relation").assign(relations=relations))
+        solves.append(enforced.solves)
+    first = predictions.drop(columns="relations").merge(labellings[0], on=PAIR)
+    columns = list(dict.fromkeys([*predictions, *first]))
+    return Tables(first[columns], _with_seeds(labellings), _with_seeds(solves))
+
+
+def by_document(table: pd.DataFrame, scores: list[Scores]) -> dict[str, Pairs]:
+    documents: dict[str, dict[tuple[str, str], Scores]] = defaultdict(dict)
+    for (document, source, target), own in zip(table[PAIR].to_numpy(), scores, strict=True):
+        documents[document][source, target] = own
+    return dict(documents)
+
+
+def _of_answers(predictions: pd.DataFrame, settings: Enforcement) -> list[Scores]:
+    return [
+        {r: settings.predicted_score if r in said else settings.other_score for r in Relation}
+        for said in predictions["relations"].map(set)
+    ]
+
+
+def _of_probabilities(predictions: pd.DataFrame) -> list[Scores]:
+    """A question without a reply speaks for nothing."""
+    rows = predictions[list(PROBABILITIES.values())].astype(float).fillna(0).to_numpy()
+    return [dict(zip(Relation, row, strict=True)) for row in rows.tolist()]
+
+
+def _with_seeds(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([table.assign(seed=seed) for seed, table in enumerate(tables)])

@@ -1,0 +1,47 @@
+"""The names of a system's variants, and what each is made from."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import get_args
+
+from tempre.config import FLOORS, Config, Method, Weights
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Predictions after enforcement."""
+
+    method: Method
+    weights: Weights
+
+    @property
+    def name(self) -> str:
+        return self.method if self.weights == "answers" else f"{self.method}-{self.weights}"
+
+    @property
+    def basis(self) -> str:
+        return "debiased" if self.weights == "debiased" else "raw"
+
+
+ENFORCED = {
+    variant.name: variant
+    for weights, method in product(get_args(Weights), get_args(Method))
+    for variant in [Variant(method, weights)]
+}
+
+
+def variants(settings: Config, system: str) -> list[str]:
+    """Only a system with scored answers has probabilities to weigh by or to correct."""
+    is_model = system not in FLOORS
+    is_scored = is_model and settings.prompts[system.partition("+")[2]].answers == "score"
+    weights = {*settings.enforce.weights} if is_scored else {"answers"}
+    return [
+        "raw",
+        *["fallback"] * is_model,
+        *["debiased"] * ("debiased" in weights),
+        *(
+            name
+            for name, variant in ENFORCED.items()
+            if variant.method in settings.enforce.methods and variant.weights in weights
+        ),
+    ]
