@@ -1,6 +1,7 @@
 from snakemake.utils import min_version
 
 from tempre.config import FLOORS, NAME
+from tempre.variants import ENFORCED
 from tempre.workflow import wiring
 
 min_version("9.27")
@@ -15,13 +16,14 @@ wildcard_constraints:
     prompt=NAME,
     floor="|".join(FLOORS),
     system="[^/]+",
-    variant="[a-z]+",
+    variant="[a-z-]+",
     shard=r"\d+",
     shards=r"\d+",
 
 
 include: "workflow/rules/data.smk"
 include: "workflow/rules/zeroshot.smk"
+include: "workflow/rules/enforce.smk"
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/report.smk"
 

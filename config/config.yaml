@@ -15,3 +15,6 @@ prompts:
   batchqa: {strategy: batchqa, answers: generate}
   batchqa-scored: {strategy: batchqa, answers: score}
   cot-scored: {strategy: cot, answers: score}
+
+enforce:
+  weights: [answers, probabilities, debiased]

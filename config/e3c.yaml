@@ -15,3 +15,7 @@ prompts:
   batchqa: {strategy: batchqa, answers: generate}
   batchqa-scored: {strategy: batchqa, answers: score}
   cot-scored: {strategy: cot, answers: score}
+
+enforce:
+  weights: [answers, probabilities, debiased]
+  solver: cp-sat  # Named, so that ties fall the same way with or without Gurobi.

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from tempre import bundle
-from tempre.config import Dataset, Model, Prompt
+from tempre.config import Dataset, Enforcement, Model, Prompt
 from tempre.errors import TempreError
 from tempre.workflow.settings import check_file, resolve
 
@@ -44,6 +44,10 @@ def test_a_fault_in_the_edited_demo_config_names_its_line(tmp_path, monkeypatch)
         ("prompts: {}", "'prompts' is empty"),
         ("datasets: {d: {format: jsonl}}", "needs a 'path'"),
         ("datasets: {report: {format: e3c}}", "rename the dataset 'report'"),
+        ("enforce: {solver: cpsat}", r"enforce\.solver: .*did you mean 'cp-sat'"),
+        ("enforce: {methods: [ilp, timelines]}", "did you mean 'timeline'"),
+        ("enforce: {time_limit: 0}", r"enforce\.time_limit: .* 0"),
+        ("enforce: {other_score: 1}", "'predicted_score' must be above 'other_score'"),
     ],
 )
 def test_faults_name_their_key(text, message):
@@ -79,7 +83,8 @@ def test_shipped_configs_are_valid(path):
 
 def test_the_docs_list_exactly_the_keys():
     page = (bundle.ROOT / "docs" / "config.md").read_text()
-    keys = [key for section in (Dataset, Model, Prompt) for key in section.model_fields]
+    sections = (Dataset, Model, Prompt, Enforcement)
+    keys = [key for section in sections for key in section.model_fields]
     assert re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE) == keys
 
 

@@ -7,7 +7,8 @@ import pytest
 from tempre.config import FLOORS, Dataset
 from tempre.corpora import read_corpus
 from tempre.evaluation import evaluate
-from tempre.evaluation.consistency import consistency
+from tempre.evaluation.consistency import consistency, gold_consistency
+from tempre.evaluation.effect import changes, spread
 from tempre.evaluation.floors import fall_back, predict_floor
 from tempre.pairs.table import gold_table
 from tempre.relations import TRANSITIVE, Relation, relate
@@ -68,7 +69,7 @@ def test_saying_nothing_scores_zero_and_has_no_transitivity(tmp_path):
     assert set(result["scores"].values()) == {0}
     assert result["consistency"] == {
         **{"uniqueness": 0, "none": 1, "several": 0, "triangles": 0},
-        **{"transitivity": None, "transitivity_any": None},
+        **{"transitivity": None, "transitivity_any": None, "timelines": 1, "undecided": 0},
     }
 
 
@@ -110,6 +111,45 @@ def test_triangles_do_not_span_documents():
     table = said(("a", "b", [B]), ("b", "c", [B]), ("a", "c", [B]))
     assert consistency(table)["triangles"] == 1
     assert consistency(table.assign(document=["x", "x", "y"]))["triangles"] == 0
+
+
+def test_a_timeline_needs_more_than_transitive_triangles():
+    chain = [("a", "b", [B]), ("b", "c", [B]), ("c", "d", [B])]
+    endings = {"open": [], "fits": [A], "cycle": [B], "several": [A, INC]}
+    table = pd.concat(said(*chain, ("d", "a", r)).assign(document=n) for n, r in endings.items())
+    found = consistency(table)
+    assert (found["triangles"], found["timelines"]) == (0, 2 / 4)
+
+
+@pytest.mark.parametrize(
+    ("labels", "transitivity", "timelines"),
+    [
+        ({"ab": "before", "bc": "before", "ac": "overlap"}, 0, 0),
+        ({"ab": "overlap", "bc": "overlap", "ac": "before"}, 1, 1),
+        ({"ab": "before", "bc": "before", "cd": "before", "ad": "overlap"}, None, 0),
+        ({"ab": "before overlap"}, None, 0),
+    ],
+)
+def test_the_consistency_of_gold_labels(labels, transitivity, timelines):
+    rows = [("d", *pair, names.split()) for pair, names in labels.items()]
+    found = gold_consistency(pd.DataFrame(rows, columns=[*PAIR, "labels"]), time_limit=60)
+    assert (found["transitivity"], found["timelines"]) == (transitivity, timelines)
+    assert found["undecided"] == 0
+
+
+def test_what_enforcement_changed():
+    was = [[B], [B], [A], [], [B, A], [B, A], [INC]]
+    now = [[B], [A], [B], [B], [B], [A], [S]]
+    labels = gold(*[["before"]] * 6, ["overlap"])
+    before, after = (said(*(("a", f"m{n}", r) for n, r in enumerate(x))) for x in (was, now))
+    expected = {"changed": 6, "overruled": 3, "repaired": 3, "broken": 1, "lost": 1}
+    assert changes(labels, before, after) == expected
+
+
+def test_the_spread_over_seeds():
+    seeds = [said(("a", "m0", [r])).assign(seed=seed) for seed, r in enumerate([A, B])]
+    assert spread(gold(["before"]), pd.concat(seeds)) == {"f1_min": 0, "f1_max": 1}
+    assert spread(gold(["before"]), seeds[0]) == {}
 
 
 @pytest.mark.parametrize(

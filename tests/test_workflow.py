@@ -13,14 +13,17 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
+from brute import check_intervals
 from snakemake.utils import available_cpu_count
 from tiny import save_tiny
 
 from tempre import bundle
+from tempre.config import FLOORS
 
 TEMPRE = Path(sys.executable).with_name("tempre")
 DEMO = {"format": "jsonl", "path": "builtin:demo", "split": "test", "max_documents": 3}
 COT = {"cot": {"strategy": "cot", "answers": "score"}}
+ENFORCE = {"methods": ["ilp"], "seeds": 2}
 RUN = ["run", "--configfile", "my.yaml", "--directory", "out dir", "--cores", "2"]
 
 
@@ -53,7 +56,12 @@ def tables(folder):
 def config(tmp_path_factory, tokenizer):
     weights = save_tiny(tmp_path_factory.mktemp("weights"), tokenizer)
     model = {"id": str(weights), "token_budget": 1200, "threads": 1}
-    return {"datasets": {"demo": DEMO}, "models": {"tiny": model}, "prompts": COT}
+    return {
+        "datasets": {"demo": DEMO},
+        "models": {"tiny": model},
+        "prompts": COT,
+        "enforce": ENFORCE,
+    }
 
 
 @pytest.fixture(scope="module")
@@ -84,21 +92,60 @@ def wheel(tmp_path_factory):
 def test_the_public_tables(finished):
     results = finished / "out dir" / "results"
     scores = pd.read_csv(results / "report/scores.csv")
-    assert ",".join(scores) == "dataset,pairs,system,variant,precision,recall,f1,macro_f1,strict_f1"
+    assert ",".join(scores) == (
+        "dataset,pairs,system,variant,precision,recall,f1,macro_f1,strict_f1,f1_min,f1_max"
+    )
     assert list(scores.system + " " + scores.variant) == [
-        *("word-order raw", "all-yes raw", "majority raw", "tiny+cot raw", "tiny+cot fallback")
+        *(f"{floor} {variant}" for floor in FLOORS for variant in ("raw", "ilp")),
+        *("tiny+cot raw", "tiny+cot fallback", "tiny+cot ilp"),
     ]
-    all_yes = pd.read_csv(results / "report/consistency.csv").set_index("system").loc["all-yes"]
+    consistency = pd.read_csv(results / "report/consistency.csv", index_col=["system", "variant"])
+    all_yes = consistency.loc["all-yes", "raw"]
     assert (all_yes.several, all_yes.triangles, all_yes.transitivity) == (48, 12, 0)
     predictions = pd.read_parquet(results / "demo/predictions/tiny+cot/raw.parquet")
     assert len(predictions) == 48
     assert predictions.relations.map(lambda r: "after" in r).equals(predictions.p_after >= 0.5)
     page = (results / "report/index.html").read_text()
-    assert f"<b>{scores.f1[3]:.3f}</b>" in page
-    assert page.count("data:image/png") == 2
+    assert f"<b>{scores.f1[6]:.3f}</b>" in page
+    assert page.count("data:image/png") == 4
 
 
-def test_no_note_reaches_the_report_or_the_logs(finished, demo):
+def test_every_method_and_weight(rerun, config):
+    configure(rerun, **config | {"enforce": {"weights": ["probabilities", "debiased"], "seeds": 1}})
+    results, system = rerun / "out dir/results", "tiny+cot"
+    variants = ["timeline-probabilities", "unique-debiased"]
+    tempre(rerun, "--", *(f"results/demo/scores/{system}/{name}.json" for name in variants))
+    timeline, unique = (
+        pd.read_parquet(results / f"demo/predictions/{system}/{name}.parquet") for name in variants
+    )
+    check_intervals(timeline.assign(relation=timeline.relations.str[0]))
+    likeliest = unique.filter(like="p_").idxmax(axis="columns")
+    assert ("p_" + unique.relations.str[0]).tolist() == likeliest.tolist()
+    assert (unique.p_after > 0.5).sum() == 10
+
+
+def test_before_and_after_enforcement(finished):
+    results = finished / "out dir/results"
+    rows = pd.read_csv(results / "report/enforcement.csv", index_col="system")
+    assert len(rows) == 4
+    assert {*rows.uniqueness_after, *rows.transitivity_after} == {1}
+    assert rows.f1_after.between(rows.f1_min, rows.f1_max).all()
+    assert rows.changed[list(FLOORS)].tolist() == [0, 48, 0]
+    solves = pd.read_parquet(results / "demo/enforcement/all-yes/ilp/solves.parquet")
+    assert (len(solves), {*solves.status}) == (2 * 3, {"optimal"})
+
+
+def test_a_restricted_corpus_is_quoted_in_no_figure(rerun, config):
+    figures = rerun / "out dir/results/report/figures/demo"
+    assert (figures / "passage/gold.pdf").exists()
+    configure(rerun, **config | {"datasets": {"demo": DEMO | {"restricted": True}}})
+    output = tempre(rerun)
+    assert rules(output) == {"plot_triangles", "page", "all"}
+    assert "documents.jsonl" not in output
+    assert not list(figures.glob("passage/*"))
+
+
+def test_no_note_reaches_the_tables_or_the_logs(finished, demo):
     out = finished / "out dir"
     folders = [out / "results/report", out / "logs", out / ".snakemake/log"]
     written = b"".join(p.read_bytes() for f in folders for p in f.rglob("*") if p.is_file())
@@ -125,7 +172,9 @@ def test_a_removed_model_leaves_the_report_and_its_replies_follow_the_pairs(reru
     configure(rerun, **turned | {"models": {}})
     tempre(rerun)
     figures = rerun.glob("out dir/results/report/figures/*/*/*")
-    assert {path.name for path in figures} == {"word-order.png", "word-order.pdf"}
+    assert {path.name for path in figures} == {
+        f"{name}.{kind}" for name in ("word-order", "gold") for kind in ("png", "pdf")
+    }
     configure(rerun, **turned)
     assert "prompt" in rules(tempre(rerun, "-n"))
 
@@ -148,9 +197,11 @@ def test_reinstalling_or_changing_later_stages_calls_no_model(rerun, wheel, tmp_
         return rules(tempre(rerun, *more, command=command, PYTHONPATH=str(site)))
 
     assert after_editing("_bundle/workflow/scripts/prompt.py", "-n") == set()
-    assert after_editing("report/figures.py", "-n") == {"plot_distance", "page", "all"}
-    later = {"parse", "fallback", "score", "tables", "plot_distance", "page", "all"}
-    assert after_editing("zeroshot/answers.py") == later
+    assert after_editing("enforce/sheets.py", "-n") == set()
+    drawn = {"plot_distance", "plot_passage", "plot_triangles", "page", "all"}
+    assert after_editing("report/figures.py", "-n") == drawn
+    later = {"parse", "fallback", "enforce", "score", "score_enforced", "tables"}
+    assert after_editing("zeroshot/answers.py") == later | drawn
     assert "prompt" in after_editing("_bundle/config/prompts/cot.jinja", "-n")
     assert not list(site.rglob("private.jsonl"))
 
@@ -176,7 +227,7 @@ def test_kill_9_then_a_rerun_gives_the_same_tables(tmp_path, finished, config):
 
 def test_the_e3c_config_without_models_gives_the_floors(tmp_path, e3c):
     shipped = yaml.safe_load((bundle.ROOT / "config/e3c.yaml").read_text())
-    configure(tmp_path, **shipped | {"models": {}})
+    configure(tmp_path, **shipped | {"models": {}, "enforce": {"methods": []}})
     assert "download_e3c" in rules(tempre(tmp_path, "-n"))
     tempre(tmp_path, "--config", f"datasets={{e3c-en: {{path: {e3c}}}}}")
     scores = pd.read_csv(tmp_path / "out dir/results/report/scores.csv")
@@ -222,8 +273,8 @@ def test_all_cores_are_used_unless_the_user_decides(tmp_path, options, cores):
     assert f"Provided cores: {cores}" in done.stdout + done.stderr
 
 
-def test_plain_snakemake_plans_the_demo_without_loading_torch(tmp_path):
+def test_plain_snakemake_plans_the_demo_without_loading_torch_or_ortools(tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "snakemake", "-n", "--directory", tmp_path]
     done = subprocess.run(command, cwd=bundle.ROOT, capture_output=True, text=True, check=True)
     assert {"prompt", "page"} <= rules(done.stdout + done.stderr)
-    assert not re.search(r"\| +(torch|transformers)$", done.stderr, re.MULTILINE)
+    assert not re.search(r"\| +(torch|transformers|ortools)$", done.stderr, re.MULTILINE)

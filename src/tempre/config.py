@@ -14,6 +14,8 @@ NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
 """Names become folders, wildcards and table cells, so they hold nothing that those interpret."""
 
 FLOORS = ("word-order", "all-yes", "majority")
+GOLD = "gold"
+"""Stands for a system where the gold labels are shown beside the predictions."""
 
 Name = Annotated[str, Field(pattern=f"^{NAME}$")]
 Format = Literal["e3c", "jsonl"]

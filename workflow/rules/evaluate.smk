@@ -46,12 +46,57 @@ rule score:
         "results/{dataset}/scores/{system}/{variant}.json",
     log:
         "logs/{dataset}/score/{system}/{variant}.log",
+    wildcard_constraints:
+        variant="raw|fallback|debiased",
     conda:
         "../../envs/tempre.yaml"
     resources:
         mem_mb=1000,
         runtime=10,
     params:
-        code=wiring.code("evaluation/*.py", "relations.py"),
+        code=wiring.code("evaluation/*.py", "enforce/orders.py", "relations.py"),
     script:
         "../scripts/score.py"
+
+
+rule score_enforced:
+    """Measure the same after enforcement, with what it changed and the spread over its seeds."""
+    input:
+        **rules.enforce.output,
+        gold="results/{dataset}/pairs/gold.parquet",
+        before=run.basis,
+    output:
+        "results/{dataset}/scores/{system}/{variant}.json",
+    log:
+        "logs/{dataset}/score/{system}/{variant}.log",
+    wildcard_constraints:
+        variant="|".join(ENFORCED),
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        code=wiring.code("evaluation/*.py", "enforce/orders.py", "relations.py"),
+    script:
+        "../scripts/score_enforced.py"
+
+
+rule score_gold:
+    """Measure the consistency of the gold labels themselves."""
+    input:
+        "results/{dataset}/pairs/gold.parquet",
+    output:
+        "results/{dataset}/scores/gold.json",
+    log:
+        "logs/{dataset}/score/gold.log",
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=240,
+    params:
+        code=wiring.code("evaluation/consistency.py", *wiring.SEARCH),
+        time_limit=settings.enforce.time_limit,
+    script:
+        "../scripts/score_gold.py"

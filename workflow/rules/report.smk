@@ -6,6 +6,7 @@ rule tables:
             dataset=settings.datasets,
             variant=run.variants,
         ),
+        gold=collect("results/{dataset}/scores/gold.json", dataset=settings.datasets),
         answers=collect(
             "results/{dataset}/answers/{system}.json",
             dataset=settings.datasets,
@@ -15,9 +16,12 @@ rule tables:
     output:
         scores="results/report/scores.csv",
         consistency="results/report/consistency.csv",
+        enforcement="results/report/enforcement.csv",
         distance="results/report/distance.csv",
         answers="results/report/answers.csv",
         corpora="results/report/corpora.csv",
+        composition="results/report/composition.csv",
+        inverses="results/report/inverses.csv",
     log:
         "logs/report/tables.log",
     conda:
@@ -26,7 +30,7 @@ rule tables:
         mem_mb=1000,
         runtime=10,
     params:
-        code=wiring.code("report/tables.py"),
+        code=wiring.code("report/tables.py", "relations.py"),
     script:
         "../scripts/tables.py"
 
@@ -51,15 +55,52 @@ rule plot_distance:
         "../scripts/plot_distance.py"
 
 
+rule plot_passage:
+    """Draw a passage with its gold relations and their timeline: Kougia's Figure 1."""
+    input:
+        run.quotable,
+    output:
+        multiext("results/report/figures/{dataset}/passage/gold", ".png", ".pdf"),
+    log:
+        "logs/{dataset}/plot_passage.log",
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        code=wiring.code("report/diagrams.py", "report/examples.py", "report/figures.py"),
+    script:
+        "../scripts/plot_passage.py"
+
+
+rule plot_triangles:
+    """Draw a system's inconsistent triangles before and after the ILP: Kougia's Figure 2."""
+    input:
+        gold="results/{dataset}/pairs/gold.parquet",
+        before="results/{dataset}/predictions/{system}/raw.parquet",
+        after="results/{dataset}/predictions/{system}/ilp.parquet",
+        documents=run.quotable,
+    output:
+        multiext("results/report/figures/{dataset}/triangles/{system}", ".png", ".pdf"),
+    log:
+        "logs/{dataset}/plot_triangles/{system}.log",
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        code=wiring.code("report/diagrams.py", "report/examples.py", "report/figures.py"),
+    script:
+        "../scripts/plot_triangles.py"
+
+
 rule page:
     """Put the tables and figures on one page that opens offline."""
     input:
         **rules.tables.output,
-        figures=collect(
-            "results/report/figures/{dataset}/distance/{system}.png",
-            dataset=settings.datasets,
-            system=[*settings.systems, "word-order"],
-        ),
+        figures=collect("results/report/figures/{figure}.png", figure=run.figures),
     output:
         "results/report/index.html",
     log:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -16,15 +16,10 @@ from tempre.variants import Variant
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Tables:
-    predictions: pd.DataFrame
-    """The labelling of the first seed, beside the system's own answers."""
-    labellings: pd.DataFrame
-    solves: pd.DataFrame
-
-
-def enforce_system(predictions: pd.DataFrame, variant: Variant, settings: Enforcement) -> Tables:
+def enforce_system(
+    predictions: pd.DataFrame, variant: Variant, settings: Enforcement
+) -> dict[str, pd.DataFrame]:
+    """The new predictions hold the first seed's labelling, beside the system's own answers."""
     by_answers = variant.weights == "answers"
     scores = _of_answers(predictions, settings) if by_answers else _of_probabilities(predictions)
     documents = by_document(predictions, scores)
@@ -38,10 +33,14 @@ def enforce_system(predictions: pd.DataFrame, variant: Variant, settings: Enforc
         solves.append(enforced.solves)
     first = predictions.drop(columns="relations").merge(labellings[0], on=PAIR)
     columns = list(dict.fromkeys([*predictions, *first]))
-    return Tables(first[columns], _with_seeds(labellings), _with_seeds(solves))
+    return {
+        "predictions": first[columns],
+        "labellings": _with_seeds(labellings),
+        "solves": _with_seeds(solves),
+    }
 
 
-def by_document(table: pd.DataFrame, scores: list[Scores]) -> dict[str, Pairs]:
+def by_document(table: pd.DataFrame, scores: Iterable[Scores]) -> dict[str, Pairs]:
     documents: dict[str, dict[tuple[str, str], Scores]] = defaultdict(dict)
     for (document, source, target), own in zip(table[PAIR].to_numpy(), scores, strict=True):
         documents[document][source, target] = own

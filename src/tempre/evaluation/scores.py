@@ -26,7 +26,7 @@ def scores(aligned: pd.DataFrame) -> dict[str, float]:
     precision, recall, f1 = _triple_match(pairs)
     labels = sorted({label for gold, predicted in pairs for label in gold | predicted})
     per_label = [_triple_match((g & {label}, p & {label}) for g, p in pairs)[2] for label in labels]
-    exact = sum(len(predicted) == 1 and predicted <= gold for gold, predicted in pairs)
+    exact = sum(is_exact(gold, predicted) for gold, predicted in pairs)
     answered = sum(bool(predicted) for _, predicted in pairs)
     return {
         "precision": precision,
@@ -35,6 +35,10 @@ def scores(aligned: pd.DataFrame) -> dict[str, float]:
         "macro_f1": fmean(per_label),
         "strict_f1": _measures(exact, answered, len(pairs))[2],
     }
+
+
+def is_exact(gold: Labels, predicted: Labels) -> bool:
+    return len(predicted) == 1 and predicted <= gold
 
 
 def _triple_match(pairs: Iterable[tuple[Labels, Labels]]) -> tuple[float, float, float]:

@@ -1,1 +1,1 @@
-"""The shareable report. It is made from counts and scores alone, so no note can reach it."""
+"""The shareable report. Only its example figures see notes, and never restricted ones."""

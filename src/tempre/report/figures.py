@@ -5,7 +5,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-BLUE, ORANGE = "#0072B2", "#E69F00"
+BLUE, ORANGE, GREEN, RED, PURPLE = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7"
+GREY = "#555555"
 
 
 def plot_distance(system: dict[str, Any], floor: dict[str, Any]) -> Figure:

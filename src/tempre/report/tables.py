@@ -1,29 +1,50 @@
 """The report's CSV files. `docs/outputs.md` describes their columns."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from tempre.backends.base import TOO_LONG
+from tempre.evaluation.effect import CHANGES
+from tempre.relations import TRANSITIVE, Relation
+from tempre.variants import ENFORCED
 from tempre.zeroshot.answers import Answer
 
 Record = dict[str, Any]
 
 KEYS = ["dataset", "pairs", "system", "variant"]
 ANSWER_COLUMNS = ["dataset", "system", *(a.value for a in Answer), "replies", "cut_off", TOO_LONG]
+COMPARED = ["precision", "recall", "f1", "uniqueness", "transitivity", "timelines"]
+SPREAD = ["f1_min", "f1_max"]
+ENFORCEMENT_COLUMNS = [
+    *KEYS,
+    *(f"{name}_{when}" for name in COMPARED for when in ("before", "after")),
+    *SPREAD,
+    *CHANGES,
+    *["solver", "documents", "unproven", "gap"],
+]
 
 
 def gather(
-    scores: Sequence[Record], answers: Sequence[Record], corpora: Sequence[Record]
+    scores: Sequence[Record],
+    gold: Sequence[Record],
+    answers: Sequence[Record],
+    corpora: Sequence[Record],
 ) -> dict[str, pd.DataFrame]:
     return {
-        "scores": pd.DataFrame(_keys(each) | each["scores"] for each in scores),
-        "consistency": pd.DataFrame(_keys(each) | each["consistency"] for each in scores),
+        "scores": pd.DataFrame(_keys(each) | each["scores"] | _spread(each) for each in scores),
+        "consistency": pd.DataFrame(_keys(each) | each["consistency"] for each in [*scores, *gold]),
+        "enforcement": pd.DataFrame(_enforcement_rows(scores), columns=ENFORCEMENT_COLUMNS),
         "distance": pd.DataFrame(_keys(each) | bin for each in scores for bin in each["distance"]),
         "answers": pd.DataFrame(answers, columns=ANSWER_COLUMNS),
         "corpora": pd.DataFrame(map(_corpus_row, corpora)),
+        "composition": pd.DataFrame(map(_composition_row, Relation)),
+        "inverses": pd.DataFrame(
+            {"relation": r.value, "inverse": r.inverse.value} for r in Relation
+        ),
     }
 
 
@@ -35,6 +56,33 @@ def read_csv(path: Path | str) -> pd.DataFrame:
 
 def _keys(record: Record) -> Record:
     return {key: record[key] for key in KEYS}
+
+
+def _spread(record: Record) -> Record:
+    return {name: record.get("spread", {}).get(name, math.nan) for name in SPREAD}
+
+
+def _enforcement_rows(scores: Sequence[Record]) -> Iterator[Record]:
+    """Kougia's Tables 2 and 3. A figure that a stored record lacks stays empty."""
+    figures = {tuple(_keys(each).values()): each["scores"] | each["consistency"] for each in scores}
+    for each in scores:
+        if variant := ENFORCED.get(each["variant"]):
+            *system, _ = _keys(each).values()
+            states = {"before": variant.basis, "after": variant.name}
+            compared = {
+                f"{name}_{when}": figures[*system, state].get(name)
+                for name in COMPARED
+                for when, state in states.items()
+            }
+            yield _keys(each) | compared | _spread(each) | each["effect"]
+
+
+def _composition_row(first: Relation) -> Record:
+    """Kougia's Table 4: what i can be to k, if it is `first` to j and j is the column to k."""
+    return {"relation": first.value} | {
+        second.value: " ".join(third for third in Relation if (first, second, third) in TRANSITIVE)
+        for second in Relation
+    }
 
 
 def _corpus_row(summary: Record) -> Record:

@@ -12,18 +12,30 @@ from typing import Any
 
 from tempre import bundle
 from tempre.backends import weights
-from tempre.config import DEMO_PATH, FLOORS, locate
+from tempre.config import DEMO_PATH, FLOORS, GOLD, locate
 from tempre.corpora import digest_corpus, read_corpus
 from tempre.corpora.e3c_download import RELEASE
 from tempre.digests import digest_files
 from tempre.errors import TempreError
 from tempre.files import read_json
+from tempre.variants import ENFORCED, variants
 from tempre.workflow.settings import resolve
 from tempre.zeroshot.strategies import digest_templates
 
 CORPUS_VERSION = 1
 PROMPTING_VERSION = 1
 E3C_COMMIT = RELEASE.commit
+
+
+# Named one by one, so that a change to `tempre enforce` does not repeat hours of solving.
+SEARCH = [
+    "relations.py",
+    "enforce/solvers/*.py",
+    *(
+        f"enforce/{name}.py"
+        for name in ("annealing", "documents", "graph", "orders", "programme", "search", "systems")
+    ),
+]
 
 
 def code(*patterns: str) -> str:
@@ -42,10 +54,38 @@ class Run:
 
     @property
     def variants(self) -> list[str]:
-        models = [
-            f"{s}/{variant}" for s in self.settings.systems for variant in ("raw", "fallback")
+        systems = [*FLOORS, *self.settings.systems]
+        return [f"{s}/{variant}" for s in systems for variant in variants(self.settings, s)]
+
+    @property
+    def figures(self) -> list[str]:
+        """As `{dataset}/{kind}/{system}`."""
+        models = self.settings.systems
+        figures = [f"distance/{system}" for system in [*models, "word-order"]]
+        if "ilp" in self.settings.enforce.methods:
+            figures += [f"triangles/{system}" for system in models]
+        return [
+            f"{name}/{figure}"
+            for name, dataset in self.settings.datasets.items()
+            for figure in figures + [f"passage/{GOLD}"] * dataset.is_quotable
         ]
-        return [*(f"{floor}/raw" for floor in FLOORS), *models]
+
+    def quotable(self, wildcards: Any) -> list[str]:
+        """The notes that a figure may quote. Its job is never given a restricted corpus."""
+        is_quotable = self.settings.datasets[wildcards.dataset].is_quotable
+        return [f"results/{wildcards.dataset}/documents.jsonl"] * is_quotable
+
+    def basis(self, wildcards: Any) -> str:
+        name = ENFORCED[wildcards.variant].basis
+        return f"results/{wildcards.dataset}/predictions/{wildcards.system}/{name}.parquet"
+
+    def enforcing(self, wildcards: Any) -> dict[str, object]:
+        """Only the settings that can change this variant."""
+        variant = ENFORCED[wildcards.variant]
+        keys = set() if variant.method == "unique" else {"solver", "time_limit"}
+        if variant.weights == "answers":
+            keys |= {"seeds", "predicted_score", "other_score"}
+        return self.settings.enforce.model_dump(include=keys)
 
     def download(self, wildcards: Any) -> list[str]:
         dataset = self.settings.datasets[wildcards.dataset]
@@ -60,7 +100,7 @@ class Run:
             "path": str(path or self.download(wildcards)[0]),
             "digest": self._digests.get(name),
         }
-        return dataset.model_dump(exclude_defaults=True) | where
+        return dataset.model_dump(exclude={"restricted"}, exclude_defaults=True) | where
 
     def orientation(self, wildcards: Any) -> str:
         return self.settings.datasets[wildcards.dataset].orientation

@@ -1,0 +1,312 @@
+import random
+import sys
+from collections import Counter
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+import pytest
+from brute import NAMES, best_objective, check_intervals, is_transitive, read_back, worlds
+from invented import answer, as_the_paper_scores, invent_note
+from paper_ilp import solve_in_full
+
+from tempre.config import Dataset, Enforcement
+from tempre.corpora import read_corpus
+from tempre.enforce import documents, enforce, search
+from tempre.enforce.annealing import anneal
+from tempre.enforce.debias import debias
+from tempre.enforce.orders import realise
+from tempre.enforce.systems import enforce_system
+from tempre.errors import TempreError
+from tempre.evaluation.consistency import consistency
+from tempre.evaluation.floors import predict_floor
+from tempre.pairs.table import gold_table
+from tempre.relations import TRANSITIVE, Relation
+from tempre.tables import PROBABILITIES, prediction_table
+from tempre.variants import ENFORCED
+
+SOLVERS = ["cp-sat", "gurobi"]
+METHODS = ["ilp", "timeline"]
+
+
+def rows(scores, document="d"):
+    return [
+        {"document": document, "source": i, "target": j, "relation": name, "score": score}
+        for (i, j), own in scores.items()
+        for name, score in own.items()
+    ]
+
+
+def note(seed, mentions=30, pairs=110, weighted=False):
+    rng = random.Random(seed)
+    probabilities = answer(rng, invent_note(rng, mentions, pairs), 0.6, 0.25)
+    return probabilities if weighted else as_the_paper_scores(probabilities)
+
+
+def small_graph(seed):
+    """Five mentions in a cycle of three to five and other pairs, with answers that go round it."""
+    rng = random.Random(seed)
+    ring = rng.sample(range(5), rng.randint(3, 5))
+    along = list(zip(ring, ring[1:] + ring[:1], strict=True))
+    others = [p for p in combinations(range(5), 2) if p not in along and p[::-1] not in along]
+    agreeing = ["simultaneous", *rng.choice([["before", "includes"], ["after"], ["includes"]])]
+    said = {pair: rng.sample(agreeing, 1) for pair in along}
+    said |= {p: rng.sample(NAMES, rng.randint(0, 2)) for p in rng.sample(others, 6 - len(along))}
+    noise = seed % 2
+    return {
+        pair: {name: (1 if name in own else 0.2) + noise * rng.random() for name in NAMES}
+        for pair, own in said.items()
+    }
+
+
+def labelling(enforced):
+    return {(row.source, row.target): row.relation for row in enforced.pairs.itertuples()}
+
+
+def check(enforced, method):
+    assert is_transitive(labelling(enforced))
+    if method == "timeline":
+        check_intervals(enforced.pairs)
+
+
+def test_the_composition_table_follows_from_intervals():
+    intervals = list(combinations(range(6), 2))
+    derived = {
+        (read_back(*i, *j), read_back(*j, *k), read_back(*i, *k))
+        for i, j, k in product(intervals, repeat=3)
+    }
+    assert derived == TRANSITIVE
+    assert len(derived) == 49
+
+
+def test_exactly_the_possible_labellings_of_a_square_are_realised():
+    square = [(0, 1), (1, 2), (2, 3), (3, 0)]
+    possible = {tuple(world[side] for side in square) for world in worlds(4)}
+    for relations in product(Relation, repeat=4):
+        ends = realise(dict(zip(square, relations, strict=True)))
+        assert (ends is not None) == (relations in possible)
+        assert not ends or tuple(read_back(*ends[i], *ends[j]) for i, j in square) == relations
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_both_solvers_agree_with_brute_force(method):
+    solved = Counter()
+    for seed in range(40):
+        scores = small_graph(seed)
+        best = best_objective(scores, method)
+        for solver in SOLVERS:
+            enforced = enforce(rows(scores), method, solver=solver, seed=seed)
+            check(enforced, method)
+            chosen = labelling(enforced)
+            total = sum(own[chosen[str(i), str(j)]] for (i, j), own in scores.items())
+            (solve,) = enforced.solves.itertuples()
+            assert total == pytest.approx(best, abs=1e-5) == solve.objective
+            assert (solve.status, solve.gap) == ("optimal", 0)
+            solved[solve.solver] += 1
+    assert min(solved[solver] for solver in SOLVERS) >= 20
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_smaller_programme_has_the_optimum_of_the_papers(seed, weighted):
+    scores = note(seed, mentions=9, pairs=24, weighted=weighted)
+    theirs = solve_in_full(scores, time_limit=600)
+    assert theirs.proven
+    for solver in SOLVERS:
+        ours = enforce(rows(scores), solver=solver).solves
+        assert ours.objective[0] == pytest.approx(theirs.objective, abs=1e-4)
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("method", METHODS)
+def test_ties_follow_the_seed_and_not_the_rows_their_direction_or_threads(method, solver):
+    given = [row for n in range(3) for row in rows(note(n, 12, 34), f"d{n}")]
+    turned = [
+        row
+        | {"source": row["target"], "target": row["source"], "relation": row["relation"].inverse}
+        for row in random.Random(0).sample(given, len(given))
+    ]
+    first = enforce(given, method, solver=solver)
+    assert set(first.solves.solver) == {solver}
+    second = enforce(turned, method, solver=solver, threads=2).pairs
+    assert {(d, t, s, Relation(r).inverse) for d, s, t, r, *_ in second.to_numpy()} == {
+        (d, s, t, r) for d, s, t, r, *_ in first.pairs.to_numpy()
+    }
+    other = enforce(given, method, solver=solver, seed=1)
+    assert not other.pairs.equals(first.pairs)
+    assert other.solves.objective.tolist() == pytest.approx(first.solves.objective.tolist())
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_ties_favour_none_of_the_four_unequal_relations(solver):
+    all_yes = {pair: dict.fromkeys(NAMES, 1) for pair in combinations(range(6), 2)}
+    given = [row for n in range(100) for row in rows(all_yes, f"d{n}")]
+    shares = enforce(given, solver=solver).pairs.relation.value_counts(normalize=True)
+    assert all(0.18 < shares[name] < 0.3 for name in NAMES[:4])
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_only_what_is_in_conflict_differs_from_unique(method):
+    """Beside a cycle: a loose pair, and a triangle that is free to be anything."""
+    cycle = {pair: {"before": 1} for pair in ["ab", "bc", "ca"]}
+    free = {pair: dict.fromkeys(NAMES, 1) for pair in ["cd", "xy", "yz", "xz"]}
+    compared = 0
+    for seed in range(20):
+        unique = labelling(enforce(rows(cycle | free), "unique", seed=seed))
+        consistent = labelling(enforce(rows(cycle | free), method, seed=seed))
+        differing = {"".join(pair) for pair in unique if unique[pair] != consistent[pair]}
+        assert len(differing & cycle.keys()) == 1
+        assert "cd" not in differing
+        if is_transitive({tuple(pair): unique[tuple(pair)] for pair in free}):
+            compared += 1
+            assert differing <= cycle.keys()
+    assert compared > 3
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_no_single_pair_could_still_take_the_relation_of_unique(method):
+    scores = note(0, 14, 40)
+    unique, chosen = (labelling(enforce(rows(scores), each)) for each in ("unique", method))
+    differing = [pair for pair in unique if unique[pair] != chosen[pair]]
+    assert differing
+    for pair in differing:
+        changed = {p: Relation(name) for p, name in (chosen | {pair: unique[pair]}).items()}
+        assert not (is_transitive(changed) if method == "ilp" else realise(changed))
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize(("share", "status"), [("WORK", "work_limit"), ("UNTIL", "time_limit")])
+def test_a_stopped_solver_leaves_a_consistent_answer_and_a_true_gap(
+    monkeypatch, share, status, solver, method, weighted
+):
+    given = rows(note(1, 12, None, weighted) if solver == "cp-sat" else note(1, 9, None, weighted))
+    best = enforce(given, method, solver=solver).solves.objective[0]
+    monkeypatch.setattr(search, f"SOLVER_{share}", 1e-8)
+    monkeypatch.setattr(search, "ANNEALING_WORK", 1e-3)
+    stopped = enforce(given, method, solver=solver)
+    check(stopped, method)
+    (solve,) = stopped.solves.itertuples()
+    assert (solve.solver, solve.status) == (solver, status)
+    assert 0.9 * best < solve.objective < best + 1e-4 < solve.objective / (1 - solve.gap)
+    assert "1 consistent but not proven optimal" in stopped.summary()
+    assert enforce(given, method, solver=solver).pairs.equals(stopped.pairs)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("limit", "status"), [(1e-9, "time_limit"), (60, "size_limit")])
+def test_a_note_that_no_solver_can_load_ends_consistent(monkeypatch, method, limit, status):
+    monkeypatch.setattr(search, "MOST_TRIANGLES", 100)
+    monkeypatch.setattr(search, "ANNEALING_WORK", 1e-3)
+    enforced = enforce(rows(note(0, 20, None)), method, time_limit=limit)
+    check(enforced, method)
+    assert enforced.solves.status[0] == status
+    assert enforced.solves.gap[0] > 0
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_annealing_finds_the_best_timeline_of_five_mentions(seed):
+    rng = random.Random(seed)
+    losses = {pair: {r: rng.randrange(9) for r in Relation} for pair in combinations(range(5), 2)}
+    gains = {pair: {r: -loss for r, loss in own.items()} for pair, own in losses.items()}
+    found = max(
+        sum(gains[pair][r] for pair, r in anneal(losses, 0.2, start, lambda: False).items())
+        for start in range(3)
+    )
+    assert found == best_objective(gains, "timeline")
+
+
+def test_auto_steps_down_from_a_size_limited_licence():
+    large = rows(note(0))
+    try:
+        enforce(large, solver="gurobi")
+    except TempreError as error:
+        assert "the document 'd': Gurobi: Model too large" in str(error)
+    else:
+        pytest.skip("this Gurobi licence has no size limit")
+    solves = enforce(large + rows(note(0, 8, None), "small")).solves
+    assert solves.solver.tolist() == ["cp-sat", "gurobi"]
+    assert set(solves.status) == {"optimal"}
+
+
+@pytest.mark.parametrize("fault", ["licence", "package"])
+def test_auto_needs_neither_gurobi_nor_its_licence(monkeypatch, tmp_path, fault):
+    if fault == "licence":
+        (tmp_path / "gurobi.lic").write_text("TYPE=NODE\nVERSION=1\n")
+        monkeypatch.setenv("GRB_LICENSE_FILE", str(tmp_path / "gurobi.lic"))
+    else:
+        monkeypatch.setitem(sys.modules, "gurobipy", None)
+        monkeypatch.delitem(sys.modules, "tempre.enforce.solvers.gurobi", raising=False)
+    given = rows(note(0, 8, None))
+    assert enforce(given).solves.solver[0] == "cp-sat"
+    with pytest.raises(TempreError, match=r"choose the solver 'cp-sat'|pip install gurobipy"):
+        enforce(given, solver="gurobi")
+
+
+def test_an_oversized_document_is_refused_before_any_is_solved(monkeypatch):
+    monkeypatch.setattr(documents, "search", None)
+    chain = {(n, n + 1): {"before": 1} for n in range(documents.MOST_MENTIONS)}
+    with pytest.raises(TempreError, match="'long' has 5,001 mentions"):
+        enforce(rows(note(0)) + rows(chain, "long"))
+
+
+def scored_table(probabilities):
+    return prediction_table(
+        {"document": "d", "source": i, "target": j}
+        | {PROBABILITIES[r]: p for r, p in zip(Relation, own, strict=True)}
+        | {"relations": [r for r, p in zip(Relation, own, strict=True) if p and p >= 0.5]}
+        for (i, j), own in probabilities.items()
+    )
+
+
+def test_probabilities_decide_where_answers_tie():
+    sure, unsure = [0.9, 0.1, 0, 0, 0], [0.55, 0.45, 0, 0, 0]
+    table = scored_table({"ab": sure, "bc": sure, "ca": unsure, "cd": [None] * 5})
+    settings = Enforcement(seeds=30, predicted_score=3, other_score=1)
+    weighted = enforce_system(table, ENFORCED["ilp-probabilities"], settings)
+    assert weighted["predictions"].relations[:3].tolist() == [["before"], ["before"], ["after"]]
+    assert weighted["predictions"].p_before.equals(table.p_before)
+    assert weighted["solves"].objective.tolist() == [pytest.approx(2.25)]
+
+    tied = enforce_system(table, ENFORCED["ilp"], settings)
+    overruled = tied["labellings"].query("target != 'd' and relations.str[0] != 'before'")
+    assert (overruled.seed.tolist(), set(overruled.source)) == ([*range(30)], {"a", "b", "c"})
+    assert set(tied["solves"].objective) == {3 + 3 + 1 + 1}
+
+
+def test_debiasing_removes_any_constant_bias_of_a_question():
+    rng = np.random.default_rng(0)
+    truth = np.arange(200) % 5
+    log_odds = 4 * np.eye(5)[truth] + rng.uniform(-1, 1, (200, 5))
+
+    def table(bias):
+        probabilities = 1 / (1 + np.exp(-log_odds - bias))
+        answered = {("a", f"m{n:03}"): list(own) for n, own in enumerate(probabilities)}
+        return scored_table(answered | {("z", "failed"): [None] * 5})
+
+    biased = table(np.array([9, 2, -7, 5, 20]))
+    assert consistency(biased)["uniqueness"] == 0
+    corrected = debias(biased)
+    assert corrected.relations.tolist() == [*([NAMES[n]] for n in truth), []]
+    columns = list(PROBABILITIES.values())
+    pd.testing.assert_frame_equal(corrected[columns], debias(table(0))[columns], atol=1e-4)
+
+
+def test_debiasing_takes_certain_answers():
+    table = scored_table({("a", str(n)): [1, 0, 1, 0, float(n == 0)] for n in range(10)})
+    assert debias(table).relations.tolist() == [["simultaneous"], *[[]] * 9]
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_random_answers_on_e3c_become_consistent(e3c, solver):
+    gold = gold_table(read_corpus(Dataset(format="e3c", split="train"), e3c).documents)
+    all_yes, settings = predict_floor("all-yes", gold), Enforcement(solver=solver, seeds=1)
+    unique, ilp, timeline = (
+        enforce_system(all_yes, ENFORCED[name], settings)["predictions"]
+        for name in ("unique", "ilp", "timeline")
+    )
+    assert consistency(unique)["transitivity"] < consistency(unique)["uniqueness"] == 1
+    assert consistency(ilp)["transitivity"] == consistency(ilp)["uniqueness"] == 1
+    assert consistency(ilp)["timelines"] < consistency(timeline)["timelines"] == 1
+    check_intervals(timeline.assign(relation=timeline.relations.str[0]))

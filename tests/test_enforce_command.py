@@ -1,0 +1,164 @@
+import csv
+
+import pandas as pd
+import pytest
+from brute import check_intervals
+
+from tempre.cli import main
+from tempre.enforce import enforce, sheets
+from tempre.errors import TempreError
+
+HEADER = "document,source,target,relation"
+CHAIN = ["d,cough,x-ray,before", "d,x-ray,biopsy,is_included", "d,cough,biopsy,before"]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(content, *options):
+        content = "\n".join(content) if isinstance(content, list) else content
+        (tmp_path / "in.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+        main(["enforce", "in.csv", "-o", "out.csv", *options])
+        with (tmp_path / "out.csv").open(newline="", encoding="utf-8") as file:
+            return [",".join(row[:4]) for row in csv.reader(file)][1:]
+
+    return run
+
+
+def ring(size):
+    return [f"d,m{n},m{(n + 1) % size},before" for n in range(size)]
+
+
+@pytest.mark.parametrize("solver", ["cp-sat", "gurobi"])
+@pytest.mark.parametrize(
+    ("lines", "pairs", "kept"),
+    [
+        (CHAIN, 3, {"ilp": 3, "timeline": 3}),
+        (ring(3), 3, {"unique": 3, "ilp": 2, "timeline": 2}),
+        (ring(4), 4, {"ilp": 4, "timeline": 3}),
+        (ring(50), 50, {"ilp": 50, "timeline": 49}),
+        (["d,b,a,after", "d,a,b,before", "d,c,d,includes", "d,d,c,is_included"], 2, {"ilp": 2}),
+        ([*CHAIN, "d,cough,biopsy,after", "d,biopsy,z,before", "d,x-ray,z,"], 5, {"timeline": 4}),
+        (["05,1.0,1,after", "05,1,NA,after", "5,NA,null,before"], 3, {"ilp": 3, "timeline": 3}),
+    ],
+)
+def test_pairs_that_keep_a_predicted_relation(run, lines, pairs, kept, solver):
+    for method, count in kept.items():
+        out = run([HEADER, *lines], "--method", method, "--solver", solver)
+        assert (len(out), len({*out} & {*lines})) == (pairs, count)
+        first = list(dict.fromkeys(line.rpartition(",")[0] for line in lines))
+        assert out[0].startswith(first[0])
+        if method == "timeline":
+            names = dict.fromkeys(["document", "source", "target"], str)
+            check_intervals(pd.read_csv("out.csv", dtype=names, keep_default_na=False))
+
+
+@pytest.mark.parametrize("spell", [str, lambda p: f'"{p}"'.replace(".", ","), "{:.0%}".format])
+def test_a_lower_score_wins_where_the_others_need_it(run, spell):
+    said = {"d,a,b,before": 0.8, "d,b,c,before": 0.7, "d,a,c,after": 0.6, "d,c,a,after": 0.1}
+    lines = [f"{HEADER},score", *(f"{line},{spell(p)}" for line, p in said.items()), "d,x,y,"]
+    out = run(lines, "--solves", "solves.csv")
+    assert out[:3] == ["d,a,b,before", "d,b,c,before", "d,a,c,before"]
+    (solve,) = pd.read_csv("solves.csv").itertuples()
+    assert (solve.status, solve.objective, solve.gap) == ("optimal", pytest.approx(1.6), 0)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: "\ufeff" + text.replace(",", ";").replace("\n", "\r\n") + "\r\n;;;\r\n",
+        lambda text: text.replace(",", "\t").replace("\n", "\r"),
+        lambda text: "sep=|\n" + text.replace(",", "|"),
+        lambda text: 'Our "best" run, by document\n,,,\n' + text.replace("\n", "\n\n"),
+        lambda text: text.replace(",", " , ").replace("is_included", "Is Included"),
+        lambda text: text.replace(HEADER, HEADER.title()).replace("before", "BEFORE"),
+        lambda text: "\n".join(
+            ",".join(f'"{c}"' for c in r.split(",")[::-1]) for r in text.split("\n")
+        ),
+        lambda text: f"{text}\n{text}",
+        lambda text: text.replace("\n", ",\n").replace("relation,", "relation,score") + ",",
+    ],
+)
+def test_files_as_people_save_them(run, save):
+    assert run(save("\n".join([HEADER, *CHAIN]))) == CHAIN
+
+
+def test_what_is_not_read_is_named(run, capsys):
+    run(["Title", f"{HEADER},confidence", "d,a,b,before,0.4"])
+    told = capsys.readouterr().err
+    assert "above the header that are not read: 1" in told
+    assert "columns that are not read: 'confidence'" in told
+
+
+def test_formulas_stay_text_and_the_output_reads_back(run, tmp_path):
+    out = run([HEADER, "=1+1,@a,-1,before", "=1+1,-1,+ve é,before"], "--method", "timeline")
+    assert out == ["'=1+1,'@a,-1,before", "'=1+1,-1,'+ve é,before"]
+    assert run((tmp_path / "out.csv").read_bytes()) == out
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (
+            [HEADER, "", 'd,"a\nb",c,before', "d,a,b,aftr"],
+            "line 5: unknown relation 'aftr'.*after,",
+        ),
+        ([HEADER, "d,a,b,overlap"], "line 2: .*a row for each of the last three"),
+        ([HEADER, "d,rash,rash,before"], "line 2: the mention 'rash' is paired with itself"),
+        (["Title", "document,target,relation", "d,a,before"], "line 2: no column 'source'"),
+        (CHAIN, "line 1: no column 'document' or 'source' or"),
+        ([f"{HEADER},Source"], "line 1: the column 'source' is there twice"),
+        ([HEADER, "d,a,before"], "line 2: 3 cells under a header of 4"),
+        ([f"{HEADER},score", "d,a,b,before,0,9"], "line 2: 6 cells under a header of 5"),
+        ([HEADER, "d,a,b,before", ",b,c,before"], "line 3: the document is empty"),
+        ([HEADER, 'd,"a,b,before', *CHAIN], "line 2: not CSV"),
+        ([f"{HEADER},score", "d,a,b,before,-0.1"], "line 2: the score '-0.1' is not a number from"),
+        ([f"{HEADER},score", "d,a,b,before,nan"], "line 2: the score 'nan'"),
+        ([f"{HEADER},score", 'd,a,b,before,"1,250"'], "line 2: the comma in the score"),
+        ([f"{HEADER},score", "d,a,b,before,", "d,b,c,after,1"], "line 2: no score, though"),
+        (f"{HEADER}\nd,fièvre,b,before".encode("cp1252"), "line 2: not UTF-8"),
+        ("", "no header"),
+        (HEADER, "no rows"),
+    ],
+)
+def test_a_bad_file_names_its_line_and_leaves_no_output(run, tmp_path, content, message):
+    with pytest.raises(SystemExit, match=f"tempre: error: in.csv.*{message}"):
+        run(content)
+    assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["-o", "in.csv"], "in.csv is named twice"),
+        (["--solves", "out.csv"], "out.csv is named twice"),
+        (["-o", "no/out.csv"], "its folder is missing"),
+        (["-o", "."], "not a plain file"),
+        (["--method", "timelines"], "did you mean 'timeline'"),
+        (["--time-limit", "0"], "time_limit: .*greater than 0"),
+    ],
+)
+def test_bad_options(run, options, message):
+    with pytest.raises(SystemExit, match=message):
+        run([HEADER, *CHAIN], *options)
+
+
+def test_an_oversized_file_is_refused(run, monkeypatch):
+    monkeypatch.setattr(sheets, "MAX_BYTES", 50)
+    with pytest.raises(SystemExit, match="over the limit"):
+        run([HEADER, *CHAIN])
+
+
+def test_the_python_function_takes_a_frame_or_records():
+    records = [
+        {"document": 1, "source": 1, "target": "=b", "relation": "Before"},
+        {"document": 1, "source": 2, "target": 1, "relation": None},
+    ]
+    for given in (records, iter(records), pd.DataFrame(records)):
+        enforced = enforce(given, "timeline")
+        assert enforced.pairs.iloc[0, :4].tolist() == ["1", "1", "=b", "before"]
+        assert enforced.solves.objective.tolist() == [1.2]
+    assert enforce([]).pairs.empty
+    with pytest.raises(TempreError, match="row 1: the target is empty"):
+        enforce([records[0], {"document": 1, "source": 2}])
