@@ -4,6 +4,7 @@ datasets:
     format: e3c
     language: English
     split: test
+    restricted: false
 
 models:
   smollm2-135m:

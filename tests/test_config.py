@@ -55,6 +55,21 @@ def test_faults_name_their_key(text, message):
         resolve(yaml.safe_load(text))
 
 
+@pytest.mark.parametrize(
+    ("keys", "quotable"),
+    [
+        ({"format": "e3c"}, True),
+        ({"format": "e3c", "restricted": True}, False),
+        ({"format": "e3c", "path": "ours"}, False),
+        ({"format": "jsonl", "path": "ours"}, False),
+        ({"format": "jsonl", "path": "ours", "restricted": False}, True),
+        ({"format": "jsonl", "path": "builtin:demo"}, True),
+    ],
+)
+def test_a_users_own_files_are_restricted_by_default(keys, quotable):
+    assert Dataset(**keys).is_quotable == quotable
+
+
 def test_values_as_users_type_them():
     text = "prompts: {2024: {strategy: CoT, temperature: 2e-1, max_new_tokens: }}"
     assert resolve(yaml.safe_load(text)).prompts == {

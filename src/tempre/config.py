@@ -37,9 +37,9 @@ class Dataset(Strict):
 
     @property
     def is_quotable(self) -> bool:
-        """Whether the report may show its text. Users' own notes are restricted by default."""
+        """Whether the report may show its text. Any path can lead to a user's own notes."""
         if self.restricted is None:
-            return self.format == "e3c" or self.path == DEMO_PATH
+            return self.path in (None, DEMO_PATH)
         return not self.restricted
 
     @model_validator(mode="after")
