@@ -1,0 +1,55 @@
+"""Invented notes with a known timeline, and a model's noisy answers about them."""
+
+import random
+from collections.abc import Mapping
+from itertools import combinations
+from statistics import NormalDist
+
+from tempre.relations import Relation, relate
+
+Pair = tuple[str, str]
+
+DAYS, REACH = 30, 8
+
+
+def invent_note(rng: random.Random, mentions: int, pairs: int | None) -> dict[Pair, Relation]:
+    """As in i2b2, two dates are linked to all mentions, and the rest to those near them.
+
+    Without a number of `pairs`, every mention is linked to every other.
+    """
+    intervals = [(min(ends), max(ends)) for _ in range(mentions) for ends in [_two_days(rng)]]
+    every = list(combinations(range(mentions), 2))
+    if pairs is not None:
+        dated = [(i, j) for i, j in every if i < 2]
+        near = [(i, j) for i, j in every if i >= 2 and j - i <= REACH]
+        every = dated + rng.sample(near, pairs - len(dated))
+    return {(f"m{i}", f"m{j}"): relate(intervals[i], intervals[j]) for i, j in every}
+
+
+def answer(
+    rng: random.Random, truth: Mapping[Pair, Relation], hit: float, false_alarm: float
+) -> dict[Pair, dict[Relation, float]]:
+    """Probabilities of Yes, above a half for the true relation and each false one at these rates.
+
+    They are the normal distribution function of a signal plus noise, so a right Yes tends to be
+    surer than a wrong one.
+    """
+    noise = NormalDist()
+    signal = {True: noise.inv_cdf(hit), False: noise.inv_cdf(false_alarm)}
+    return {
+        pair: {r: noise.cdf(rng.gauss(signal[r is true], 1)) for r in Relation}
+        for pair, true in truth.items()
+    }
+
+
+def as_the_paper_scores(
+    probabilities: Mapping[Pair, Mapping[Relation, float]],
+) -> dict[Pair, dict[Relation, float]]:
+    return {
+        pair: {relation: 1.0 if p > 0.5 else 0.2 for relation, p in own.items()}
+        for pair, own in probabilities.items()
+    }
+
+
+def _two_days(rng: random.Random) -> list[int]:
+    return rng.sample(range(DAYS), 2)
