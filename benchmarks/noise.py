@@ -33,7 +33,9 @@ VARIANTS = [name for name, variant in ENFORCED.items() if variant.weights != "de
 def e3c(path: Path, settings: Enforcement) -> tuple[pd.DataFrame, Truth]:
     gold = gold_table(read_corpus(Dataset(format="e3c", split="train"), path).documents)
     fits = [{r: float(r.coarse in labels) for r in Relation} for labels in gold["labels"]]
-    pairs = enforce_documents(by_document(gold, fits), "timeline", settings, seed=0).pairs
+    # A seed that enforcement also uses would break its ties towards the truth.
+    unused_seed = settings.seeds
+    pairs = enforce_documents(by_document(gold, fits), "timeline", settings, unused_seed).pairs
     truth: dict[str, dict[Pair, Relation]] = {name: {} for name in pairs["document"]}
     for document, source, target, relation in pairs[[*PAIR, "relation"]].to_numpy():
         truth[document][source, target] = Relation(relation)
