@@ -74,7 +74,7 @@ def cells(gold: pd.DataFrame, raw: pd.DataFrame, settings: Enforcement) -> Itera
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("e3c", type=Path, help="a copy of E3C-Corpus")
-    parser.add_argument("--notes", type=int, default=2, help="invented ones of i2b2's size")
+    parser.add_argument("--notes", type=int, default=10, help="invented ones of i2b2's size")
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
     settings = Enforcement(solver="cp-sat", threads=options.threads)
