@@ -76,7 +76,9 @@ def test_a_lower_score_wins_where_the_others_need_it(run, spell):
         lambda text: "\n".join(
             ",".join(f'"{c}"' for c in r.split(",")[::-1]) for r in text.split("\n")
         ),
-        lambda text: f"{text}\n{text}",
+        lambda text: f"\ufeff{text}\n\ufeff{text}",
+        lambda text: text.replace("\n", ",,\n"),
+        lambda text: '"checked\nby",' + text.replace("\n", '\n"not\nyet",'),
         lambda text: text.replace("\n", ",\n").replace("relation,", "relation,score") + ",",
     ],
 )
@@ -85,10 +87,19 @@ def test_files_as_people_save_them(run, save):
 
 
 def test_what_is_not_read_is_named(run, capsys):
-    run(["Title", f"{HEADER},confidence", "d,a,b,before,0.4"])
+    run(["Title", f",{HEADER},confidence", "0,d,a,b,before,0.4"])
     told = capsys.readouterr().err
     assert "above the header that are not read: 1" in told
-    assert "columns that are not read: 'confidence'" in told
+    assert "columns that are not read: number 1, 'confidence'" in told
+    assert "out.csv: 1 pair in 1 document, all proven optimal" in told
+    with pytest.warns(UserWarning, match="columns that are not read: 'confidence'"):
+        enforce([{"document": "d", "source": 1, "target": 2, "relation": "", "confidence": 1}])
+
+
+def test_a_private_output_stays_private(run, tmp_path):
+    (tmp_path / "out.csv").touch(0o600)
+    assert run([HEADER, *CHAIN]) == CHAIN
+    assert (tmp_path / "out.csv").stat().st_mode & 0o777 == 0o600
 
 
 def test_formulas_stay_text_and_the_output_reads_back(run, tmp_path):
@@ -101,7 +112,7 @@ def test_formulas_stay_text_and_the_output_reads_back(run, tmp_path):
     ("content", "message"),
     [
         (
-            [HEADER, "", 'd,"a\nb",c,before', "d,a,b,aftr"],
+            [f"{HEADER},remark", "", 'd,a,c,before,"x\ny"', "d,a,b,aftr"],
             "line 5: unknown relation 'aftr'.*after,",
         ),
         ([HEADER, "d,a,b,overlap"], "line 2: .*a row for each of the last three"),
@@ -111,6 +122,8 @@ def test_formulas_stay_text_and_the_output_reads_back(run, tmp_path):
         ([f"{HEADER},Source"], "line 1: the column 'source' is there twice"),
         ([HEADER, "d,a,before"], "line 2: 3 cells under a header of 4"),
         ([f"{HEADER},score", "d,a,b,before,0,9"], "line 2: 6 cells under a header of 5"),
+        ([f"{HEADER},score,", "d,a,b,before,0,9"], "line 2: 6 cells under a header of 5"),
+        ([HEADER, "d,a,b,before", '",b,c,before', '",c,a,before'], "line 3: a cell runs over"),
         ([HEADER, "d,a,b,before", ",b,c,before"], "line 3: the document is empty"),
         ([HEADER, 'd,"a,b,before', *CHAIN], "line 2: not CSV"),
         ([f"{HEADER},score", "d,a,b,before,-0.1"], "line 2: the score '-0.1' is not a number from"),
@@ -118,6 +131,7 @@ def test_formulas_stay_text_and_the_output_reads_back(run, tmp_path):
         ([f"{HEADER},score", 'd,a,b,before,"1,250"'], "line 2: the comma in the score"),
         ([f"{HEADER},score", "d,a,b,before,", "d,b,c,after,1"], "line 2: no score, though"),
         (f"{HEADER}\nd,fièvre,b,before".encode("cp1252"), "line 2: not UTF-8"),
+        (f"\ufeff{HEADER}\r{CHAIN[0]}\r".encode() + b"\xe9,a,b,before", "line 3: not UTF-8"),
         ("", "no header"),
         (HEADER, "no rows"),
     ],
@@ -162,3 +176,17 @@ def test_the_python_function_takes_a_frame_or_records():
     assert enforce([]).pairs.empty
     with pytest.raises(TempreError, match="row 1: the target is empty"):
         enforce([records[0], {"document": 1, "source": 2}])
+
+
+@pytest.mark.parametrize("targets", [[2.0, 3.0, 1.0], ["2 ", " 3", "1"]])
+def test_a_frame_names_each_mention_as_a_file_would(targets):
+    cycle = {"document": "d", "source": [1, 2, 3], "target": targets, "relation": "before"}
+    pairs = enforce(pd.DataFrame(cycle)).pairs
+    assert pairs.target.tolist() == ["2", "3", "1"]
+    assert (pairs.relation == "before").sum() == 2
+
+
+@pytest.mark.parametrize("given", ["in.csv", None, {"document": ["d"]}, [("d", 1, 2, "after")]])
+def test_the_python_function_says_what_it_takes(given):
+    with pytest.raises(TempreError, match="give a DataFrame, or a dict for each row"):
+        enforce(given)

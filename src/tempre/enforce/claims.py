@@ -2,8 +2,9 @@
 
 import math
 import re
+import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from tempre.config import Enforcement
 from tempre.enforce.graph import Pairs
 from tempre.errors import TempreError
 from tempre.relations import Relation
-from tempre.tables import PAIR
+from tempre.tables import INTERVALS, PAIR
 
 REQUIRED = [*PAIR, "relation"]
 COLUMNS = [*REQUIRED, "score"]
@@ -29,7 +30,7 @@ class Row(NamedTuple):
     score: str = ""
 
 
-def find_columns(header: Sequence[str], place: str) -> list[int]:
+def find_columns(header: Sequence[str], place: str, notify: Callable[[str], None]) -> list[int]:
     """Where the fields of `Row` stand, with names in any letter case."""
     names = [name.strip().lower() for name in header]
     if missing := [name for name in REQUIRED if name not in names]:
@@ -39,16 +40,31 @@ def find_columns(header: Sequence[str], place: str) -> list[int]:
         )
     if repeated := [name for name in COLUMNS if names.count(name) > 1]:
         raise TempreError(f"{place}: the column '{repeated[0]}' is there twice")
+    if unread := [
+        repr(header[n]) if name else f"number {n + 1}"
+        for n, name in enumerate(names)
+        if name not in (*COLUMNS, *INTERVALS)
+    ]:
+        notify(f"{place}: columns that are not read: {', '.join(unread)}")
     return [names.index(name) for name in COLUMNS if name in names]
 
 
 def from_records(records: pd.DataFrame | Iterable[Mapping[str, Any]]) -> Iterator[Row]:
     if not isinstance(records, pd.DataFrame):
-        records = pd.DataFrame([dict(record) for record in records], dtype=object)
+        try:
+            records = pd.DataFrame([{**record} for record in records], dtype=object)
+        except TypeError as error:
+            raise TempreError("predictions: give a DataFrame, or a dict for each row") from error
     if len(records):
-        cells = records.iloc[:, find_columns(list(map(str, records.columns)), "predictions")]
+        header = list(map(str, records.columns))
+        cells = records.iloc[:, find_columns(header, "predictions", warnings.warn)]
         for index, *row in cells.astype(object).where(cells.notna(), "").itertuples():
-            yield Row(f"row {index}", *map(str, row))
+            yield Row(f"row {index}", *map(_as_text, row))
+
+
+def _as_text(cell: object) -> str:
+    """One empty cell makes pandas read a column of ids as floats, and 2.0 is then mention 2."""
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
 
 
 def gather(rows: Iterable[Row]) -> dict[str, Pairs]:
@@ -88,7 +104,7 @@ def _check_pair(row: Row) -> None:
 
 
 def _relation(row: Row) -> Relation | None:
-    name = re.sub(r"[\s-]+", "_", row.relation.strip().lower())
+    name = re.sub(r"[\s-]+", "_", row.relation.lower())
     with suppress(ValueError):
         return Relation(name) if name else None
     hint = "; for overlap, give a row for each of the last three" if name == "overlap" else ""
@@ -99,7 +115,7 @@ def _relation(row: Row) -> Relation | None:
 
 
 def _score(row: Row) -> float:
-    text = row.score.strip()
+    text = row.score
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         raise TempreError(
             f"{row.place}: the comma in the score '{text}' could mark decimals or thousands; "

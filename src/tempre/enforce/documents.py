@@ -31,7 +31,8 @@ class Enforced:
 
     def summary(self) -> str:
         unproven = self.solves[self.solves["gap"] > 0]
-        line = f"{len(self.pairs)} pairs in {len(self.solves)} documents"
+        counts = {"pair": len(self.pairs), "document": len(self.solves)}
+        line = " in ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items())
         if unproven.empty:
             return f"{line}, all proven optimal"
         gap = unproven["gap"].max()
