@@ -9,7 +9,7 @@ run: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES) $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

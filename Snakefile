@@ -2,12 +2,14 @@ from snakemake.utils import min_version
 
 from tempre.config import FLOORS, NAME
 from tempre.variants import ENFORCED
-from tempre.workflow import wiring
+from tempre.workflow import hooks, wiring
+from tempre.workflow.placement import Placement
 
 min_version("9.27")
 
-run = wiring.Run(config, workflow.configfiles, workflow.rundir)
+run = wiring.Run(workflow, config)
 settings = run.settings
+placement = Placement(workflow, settings)
 
 
 wildcard_constraints:
@@ -29,10 +31,15 @@ include: "workflow/rules/report.smk"
 
 
 onstart:
-    run.start()
+    hooks.start(run, workflow.dag)
+
+
+onerror:
+    hooks.report_the_rest(run, workflow.dag)
 
 
 rule all:
     default_target: True
     input:
         "results/report/index.html",
+        run.enforcements,

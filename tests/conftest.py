@@ -2,10 +2,14 @@ import os
 from pathlib import Path
 
 import pytest
+from fake_server import FakeServer
 
 from tempre import bundle
 from tempre.config import Dataset
 from tempre.corpora import read_corpus
+
+# Two workers run the tests. More threads than cores would spend their time waiting for each other.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 
 @pytest.fixture(scope="session")
@@ -19,6 +23,13 @@ def e3c():
 @pytest.fixture(scope="session")
 def demo():
     return read_corpus(Dataset(format="jsonl", path="-"), bundle.DEMO_CORPUS).documents
+
+
+@pytest.fixture
+def server():
+    with FakeServer() as running:
+        yield running
+        running.shutdown()
 
 
 @pytest.fixture(scope="session")

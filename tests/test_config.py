@@ -41,6 +41,14 @@ def test_a_fault_in_the_edited_demo_config_names_its_line(tmp_path, monkeypatch)
         ("models: {a+b: {id: a}}", r"models\.a\+b: a name has"),
         ("models: [a]", "models: expected keys with values"),
         ("prompts: {p: {strategy: cot, answers: score, temperature: 1}}", "answers: generate"),
+        ("models: {m: {id: a, base_url: b}}", "'base_url' is for the backend openai"),
+        ("models: {m: {id: a, prompts: cto}}", r"models\.m\.prompts: 'cto' is none of batchqa"),
+        ("models: {m: {id: a, runtime: long}}", "such as 90m, 12h or 2d"),
+        ("models: {m: {id: a, backend: openai, max_cost: 1}}", "needs a 'price'"),
+        ("models: {m: {id: a, backend: openai, api_key_env: sk-1}}", "never the key$"),
+        ("models: {m: {id: a, backend: vllm, command: serve}}", "its {port}"),
+        ("models: {m: {id: a, backend: vllm, command: 's {port}', context: 9}}", "no {context}"),
+        ("datasets: {d: {format: e3c, allow_hosts: 'https://a.b'}}", "a host alone"),
         ("prompts: {}", "'prompts' is empty"),
         ("datasets: {d: {format: jsonl}}", "needs a 'path'"),
         ("datasets: {report: {format: e3c}}", "rename the dataset 'report'"),
@@ -67,7 +75,7 @@ def test_faults_name_their_key(text, message):
     ],
 )
 def test_a_users_own_files_are_restricted_by_default(keys, quotable):
-    assert Dataset(**keys).is_quotable == quotable
+    assert Dataset(**keys).is_public == quotable
 
 
 def test_values_as_users_type_them():
@@ -82,6 +90,7 @@ def test_values_as_users_type_them():
     [
         ("models:\n  m: {id: a}\n  m: {id: b}\n", "line 3: 'm' is repeated"),
         ("models:\n\tm: {id: a}\n", "line 2: not valid YAML"),
+        ("models:\n  m: {runtime: 12:00:00}\n", "line 2: write 90m, 12h or 2d"),
         ("", "expected keys"),
     ],
 )
@@ -104,6 +113,6 @@ def test_the_docs_list_exactly_the_keys():
 
 
 def test_conda_environments_agree_with_the_pins():
-    pins = set((bundle.ROOT / "envs" / "pins.txt").read_text().split())
+    pins = {*(bundle.ROOT / "envs" / "pins.txt").read_text().split(), "vllm==0.35.0"}
     for path in (bundle.ROOT / "envs").glob("*.yaml"):
         assert set(yaml.safe_load(path.read_text())["dependencies"][-1]["pip"]) <= pins

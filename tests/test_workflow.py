@@ -8,48 +8,19 @@ import subprocess
 import sys
 import time
 import zipfile
-from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
 from brute import check_intervals
+from runs import COT, DEMO, RUN, TEMPRE, configure, rules, tables, tempre
 from snakemake.utils import available_cpu_count
 from tiny import save_tiny
 
 from tempre import bundle
 from tempre.config import FLOORS
 
-TEMPRE = Path(sys.executable).with_name("tempre")
-DEMO = {"format": "jsonl", "path": "builtin:demo", "split": "test", "max_documents": 3}
-COT = {"cot": {"strategy": "cot", "answers": "score"}}
 ENFORCE = {"methods": ["ilp"], "seeds": 2}
-RUN = ["run", "--configfile", "my.yaml", "--directory", "out dir", "--cores", "2"]
-
-
-def configure(folder, **config):
-    (folder / "my.yaml").write_text(yaml.safe_dump(config))
-
-
-def tempre(folder, *more, command=(TEMPRE,), ok=True, **environment):
-    done = subprocess.run(
-        [*command, *RUN, *more],
-        cwd=folder,
-        env=os.environ | environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
-    assert (done.returncode == 0) == ok, done.stdout
-    return done.stdout
-
-
-def rules(output):
-    return set(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE))
-
-
-def tables(folder):
-    return {path.name: path.read_text() for path in folder.glob("out dir/results/report/*.csv")}
 
 
 @pytest.fixture(scope="module")
@@ -200,7 +171,7 @@ def test_reinstalling_or_changing_later_stages_calls_no_model(rerun, wheel, tmp_
     assert after_editing("enforce/sheets.py", "-n") == set()
     drawn = {"plot_distance", "plot_passage", "plot_triangles", "page", "all"}
     assert after_editing("report/figures.py", "-n") == drawn
-    later = {"parse", "fallback", "enforce", "score", "score_enforced", "tables"}
+    later = {"parse", "fallback", "enforce", "enforce_system", "score", "score_enforced", "tables"}
     assert after_editing("zeroshot/answers.py") == later | drawn
     assert "prompt" in after_editing("_bundle/config/prompts/cot.jinja", "-n")
     assert not list(site.rglob("private.jsonl"))
@@ -278,3 +249,20 @@ def test_plain_snakemake_plans_the_demo_without_loading_torch_or_ortools(tmp_pat
     done = subprocess.run(command, cwd=bundle.ROOT, capture_output=True, text=True, check=True)
     assert {"prompt", "page"} <= rules(done.stdout + done.stderr)
     assert not re.search(r"\| +(torch|transformers|ortools)$", done.stderr, re.MULTILINE)
+
+
+def test_only_models_with_weights_ask_for_gpus_and_a_dry_run_loads_no_client(tmp_path):
+    config = bundle.ROOT / "config/kougia2024.yaml"
+    options = ["-n", "--directory", tmp_path, "--configfile", config]
+    command = [sys.executable, "-X", "importtime", "-m", "snakemake", *options]
+    done = subprocess.run(command, cwd=bundle.ROOT, capture_output=True, text=True, check=True)
+    jobs = re.findall(
+        r"model=([\w.-]+), prompt=(\w+), shard=1,.*\n.*?(gpu=\d|$)", done.stdout, re.M
+    )
+    gpus = {"gpt-3.5": "", "gemma-7b": "gpu=1", "mixtral-8x7b": "gpu=2", "llama-2-70b": "gpu=2"}
+    assert set(jobs) == {
+        *((name, prompt, count) for name, count in gpus.items() for prompt in ("batchqa", "cot")),
+        ("pmc-llama-13b", "cot", "gpu=1"),
+    }
+    assert done.stdout.count("gpu=") == 2 * (2 + 4 + 4) + 2
+    assert not re.search(r"\| +(torch|openai)$", done.stderr, re.MULTILINE)

@@ -7,11 +7,14 @@ import pytest
 from tiny import TEXT, assert_same, note, tiny_backend
 
 from tempre.backends.base import Generate, Reply
-from tempre.config import Prompt
+from tempre.backends.weights import Weights
+from tempre.config import Model, Prompt
+from tempre.digests import digest
 from tempre.errors import TempreError
 from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.predictions import count_answers, predict
+from tempre.zeroshot.provenance import account
 from tempre.zeroshot.replies import Exchange, Transcript, read_replies, write_replies
 from tempre.zeroshot.runner import ask_document
 from tempre.zeroshot.shards import split
@@ -140,7 +143,7 @@ def test_the_journal_keeps_models_and_decodings_apart_and_holds_no_prompt(tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("line", "message"), [("{oops", "line 1: damaged"), ('{"format": 2}', "format 2; upgrade")]
+    ("line", "message"), [("{oops", "line 1: damaged"), ('{"format": 3}', "format 3; upgrade")]
 )
 def test_an_unreadable_journal_line_is_named(tmp_path, line, message):
     Journal(tmp_path, {}, Generate(8), TEXT).add({("q",): Reply("Yes")})
@@ -148,6 +151,29 @@ def test_an_unreadable_journal_line_is_named(tmp_path, line, message):
     file.write_text(f"{line}\n{file.read_text()}")
     with pytest.raises(TempreError, match=message):
         Journal(tmp_path, {}, Generate(8), TEXT)
+
+
+def test_format_1_opens_whole(tmp_path):
+    old = {"text": "Yes", "stop": "end", "logprobs": [[-1.0, -2.0]], "prompt_tokens": 9}
+    old |= {"reply_tokens": 1, "failure": None}
+    folder = tmp_path / "fbdd26fa4c39086c2459/86a431bb16ad4fc733f6"
+    folder.mkdir(parents=True)
+    (folder / "1.jsonl").write_text(json.dumps({"format": 1, "key": digest(["q"])} | old) + "\n")
+    identity = Weights("a/b", "c0ffee").identity(Model(id="a/b"))
+    assert Journal(tmp_path, identity, Generate(8), "note").get(("q",)) == Reply(**old)
+
+    pair = {"format": 1, "document": "d", "source": "a", "target": "b"}
+    turn = {"questions": {"before": "q"}, "reply": old}
+    (tmp_path / "shard").write_text(json.dumps(pair | {"exchanges": [turn]}))
+    used = account(read_replies([tmp_path / "shard"]), Model(id="a/b"), tmp_path)
+    assert (used["prompt_tokens"], used["seconds"], used["hardware"]) == (9, None, "not recorded")
+
+
+def test_shards_are_balanced_by_tokens_and_not_by_pairs():
+    long = replace(NOTE, id="long", text=TEXT * 100)
+    short = [replace(NOTE, id=f"short-{n}") for n in range(5)]
+    shards = split([*short, long], "text", Prompt(strategy="batchqa"), 2)
+    assert [len(shard) for shard in shards] == [1, 5]
 
 
 def test_answers_land_on_the_relation_that_was_asked(tmp_path):
@@ -158,7 +184,7 @@ def test_answers_land_on_the_relation_that_was_asked(tmp_path):
         Transcript("d", "a", t, [Exchange(asked, r)]) for t, r in [("b", text), ("c", scored)]
     ]
     write_replies(written, tmp_path / "shard")
-    assert json.loads((tmp_path / "shard").read_text().splitlines()[0])["format"] == 1
+    assert json.loads((tmp_path / "shard").read_text().splitlines()[0])["format"] == 2
 
     table = predict(read_replies([tmp_path / "shard"]))
     assert table["relations"].tolist() == [["includes", "simultaneous"], ["before"]]
@@ -166,12 +192,12 @@ def test_answers_land_on_the_relation_that_was_asked(tmp_path):
     assert table["p_before"][1] == pytest.approx(0.7310586)
     assert count_answers(table, written) == {
         **{"yes": 3, "no": 5, "uncertain": 1, "unparsed": 1, "failed": 0},
-        **{"replies": 2, "cut_off": 1, "prompt_too_long": 0},
+        **{"replies": 2, "cut_off": 1, "prompt_too_long": 0, "refused": 0, "empty": 0},
     }
 
 
 @pytest.mark.parametrize("count", [1, 5, 20])
 def test_shards_hold_every_document_once(demo, count):
-    shards = split(demo, "text", count)
+    shards = split(demo, "text", Prompt(strategy="cot"), count)
     assert sorted(doc.id for shard in shards for doc, _ in shard) == [doc.id for doc in demo]
     assert max(map(len, shards)) - min(map(len, shards)) <= 1

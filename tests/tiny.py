@@ -9,10 +9,12 @@ from tokenizers import ByteLevelBPETokenizer
 
 from tempre import bundle
 from tempre.backends.transformers.backend import TransformersBackend
+from tempre.backends.weights import fetch, local_folder
 from tempre.config import Model
 from tempre.documents import Document, Link, Mention
 from tempre.pairs.gold import gold_pairs
 from tempre.relations import Relation
+from tempre.zeroshot.asking import Asking
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.runner import ask_document
 from tempre.zeroshot.strategies import make_strategy
@@ -106,6 +108,11 @@ def ask(backend, prompt, document, pairs=None):
         pairs = pairs or gold_pairs(document)
         answered = ask_document(document, pairs, strategy, journal, lambda: backend)
     return [exchange.reply for exchanges in answered for exchange in exchanges]
+
+
+def job(model, prompt, folder, shard):
+    weights = fetch(model, local_folder(model, folder))
+    return Asking(shard, "m", model, weights, prompt, folder, 1, folder / "server.txt")
 
 
 def assert_same(found, expected, tolerance=2e-3):

@@ -6,3 +6,6 @@ rerun-triggers: [mtime, params, input]
 # in place of Snakemake's, which outlives it.
 rerun-incomplete: true
 nolock: true
+
+# One model's failure stops no other.
+keep-going: true

@@ -7,5 +7,7 @@ ROOT = PACKAGE / "_bundle" if (PACKAGE / "_bundle").is_dir() else PACKAGE.parent
 
 SNAKEFILE = ROOT / "Snakefile"
 DEFAULT_CONFIG = ROOT / "config" / "config.yaml"
+STARTER_CONFIG = ROOT / "config" / "starter.yaml"
+SLURM_PROFILE = ROOT / "slurm" / "config.yaml"
 PROMPTS = ROOT / "config" / "prompts"
 DEMO_CORPUS = ROOT / "resources" / "demo" / "notes.jsonl"

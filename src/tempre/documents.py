@@ -51,6 +51,11 @@ class Pair:
     labels: frozenset[Label]
 
     @property
+    def width(self) -> int:
+        """Characters in the two mentions."""
+        return sum(mention.end - mention.start for mention in (self.source, self.target))
+
+    @property
     def distance(self) -> int:
         """Characters between the two mentions."""
         earlier, later = sorted((self.source, self.target))

@@ -1,5 +1,6 @@
-"""The Parquet tables that pass between rules."""
+"""The Parquet tables that pass between rules, and text in the cells of CSV files."""
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -17,6 +18,9 @@ PROBABILITIES = {relation: f"p_{relation}" for relation in Relation}
 ANSWERS = {relation: f"answer_{relation}" for relation in Relation}
 INTERVALS = ["source_begin", "source_finish", "target_begin", "target_finish"]
 
+FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?$)'*[=+\-@]")
+"""What a spreadsheet would run. It is written behind an apostrophe, and read without."""
+
 # Stated, because a column of empty lists or of missing values shows no type.
 _TYPES = {
     **dict.fromkeys([*PAIR, *ANSWERS.values(), "relation", "solver", "status"], pa.string()),
@@ -25,6 +29,10 @@ _TYPES = {
     **dict.fromkeys([*INTERVALS, "distance", "seed", "pairs"], pa.int64()),
     "in_text_order": pa.bool_(),
 }
+
+
+def as_text(cell: str) -> str:
+    return f"'{cell}" if FORMULA.match(cell) else cell
 
 
 def prediction_table(rows: Iterable[Mapping[str, object]]) -> pd.DataFrame:

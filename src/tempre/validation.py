@@ -35,6 +35,15 @@ class Strict(BaseModel):
         return {key: value for key, value in data.items() if value is not None}
 
 
+class Lenient(BaseModel):
+    """For what a server sends: unknown keys are passed over, and null counts as left out."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, data: object) -> object:
+        return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
+
+
 def one_of(choices: Any) -> BeforeValidator:
     """Accepts the values of a Literal in any letter case."""
     known: dict[str, str] = {choice.lower(): choice for choice in get_args(choices)}
@@ -47,6 +56,8 @@ def one_of(choices: Any) -> BeforeValidator:
 
     return BeforeValidator(choose)
 
+
+one_or_several = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -1,3 +1,9 @@
+localrules:
+    download_e3c,
+    read_corpus,
+    gold_pairs,
+
+
 rule download_e3c:
     """Fetch one language of E3C at the pinned commit."""
     output:

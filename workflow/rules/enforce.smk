@@ -1,3 +1,11 @@
+localrules:
+    debias,
+
+
+resource_scopes:
+    solver_turn="local",
+
+
 rule debias:
     """Correct each question's bias toward Yes, without labels."""
     input:
@@ -29,14 +37,27 @@ rule enforce:
         "logs/{dataset}/enforce/{system}/{variant}.log",
     wildcard_constraints:
         variant="|".join(ENFORCED),
+    group:
+        "enforce"
     conda:
         "../../envs/tempre.yaml"
     threads: settings.enforce.threads
     resources:
         mem_mb=lambda wildcards, threads: 2000 * threads,
-        runtime=1440,
+        runtime=placement.enforcement_minutes,
+        solver_turn=placement.solver_turn,
     params:
         code=wiring.code(*wiring.SEARCH),
         settings=run.enforcing,
     script:
         "../scripts/enforce.py"
+
+
+rule enforce_system:
+    """Join a system's variants into one cluster job, which waits for no other system."""
+    input:
+        run.enforced,
+    output:
+        touch("results/{dataset}/enforcement/{system}/done"),
+    group:
+        "enforce"

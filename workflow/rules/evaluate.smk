@@ -1,3 +1,11 @@
+localrules:
+    floor,
+    fallback,
+    score,
+    score_enforced,
+    score_gold,
+
+
 rule floor:
     """Predict without reading the note."""
     input:

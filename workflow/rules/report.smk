@@ -1,17 +1,18 @@
+localrules:
+    tables,
+    plot_distance,
+    plot_passage,
+    plot_triangles,
+    page,
+
+
 rule tables:
     """Gather every system's figures into the report's CSV files."""
     input:
-        scores=collect(
-            "results/{dataset}/scores/{variant}.json",
-            dataset=settings.datasets,
-            variant=run.variants,
-        ),
+        scores=run.scores,
         gold=collect("results/{dataset}/scores/gold.json", dataset=settings.datasets),
-        answers=collect(
-            "results/{dataset}/answers/{system}.json",
-            dataset=settings.datasets,
-            system=settings.systems,
-        ),
+        answers=run.reported("results/{dataset}/answers/{system}.json"),
+        provenance=run.reported("results/{dataset}/provenance/{system}.json"),
         corpora=collect("results/{dataset}/corpus.json", dataset=settings.datasets),
     output:
         scores="results/report/scores.csv",
@@ -19,6 +20,7 @@ rule tables:
         enforcement="results/report/enforcement.csv",
         distance="results/report/distance.csv",
         answers="results/report/answers.csv",
+        provenance="results/report/provenance.csv",
         corpora="results/report/corpora.csv",
         composition="results/report/composition.csv",
         inverses="results/report/inverses.csv",
@@ -112,5 +114,6 @@ rule page:
         runtime=10,
     params:
         code=wiring.code("report/page.*"),
+        missing=run.handover.missing,
     script:
         "../scripts/page.py"

@@ -1,3 +1,11 @@
+# Compute nodes may have no internet, so downloads and API calls stay where the run was started.
+localrules:
+    fetch_model,
+    prompt_api,
+    provenance,
+    parse,
+
+
 rule fetch_model:
     """Download a model's weights once, and fix the revision that every job uses."""
     output:
@@ -24,12 +32,18 @@ rule prompt:
         "results/{dataset}/replies/{model}+{prompt}/{shard}-of-{shards}.jsonl",
     log:
         "logs/{dataset}/prompt/{model}+{prompt}/{shard}-of-{shards}.log",
+    wildcard_constraints:
+        model=placement.models("gpu"),
     conda:
-        "../../envs/transformers.yaml"
-    threads: lambda wildcards: settings.models[wildcards.model].threads or workflow.cores
+        run.prompting_environment
+    threads: placement.threads
     resources:
-        mem_mb=lambda wildcards: settings.models[wildcards.model].mem_mb,
-        runtime=1440,
+        gpu=placement.setting("gpus"),
+        gpu_model=placement.setting("gpu_model"),
+        mem_mb=placement.setting("mem_mb"),
+        runtime=placement.setting("runtime"),
+        nodes=1,
+        server_turn=placement.server_turn,
     params:
         version=wiring.PROMPTING_VERSION,
         settings=run.prompting,
@@ -38,6 +52,49 @@ rule prompt:
         journal="results/journal",
     script:
         "../scripts/prompt.py"
+
+
+use rule prompt as prompt_cpu with:
+    wildcard_constraints:
+        model=placement.models("cpu"),
+    resources:
+        mem_mb=placement.setting("mem_mb"),
+        runtime=placement.setting("runtime"),
+
+
+use rule prompt as prompt_api with:
+    wildcard_constraints:
+        model=placement.models("api"),
+    # The client has its own retries, and a bad key or a spent budget must stop at once.
+    retries: 0
+    # It only waits, and must not hold up a model that wants every core.
+    threads: 0
+    resources:
+        **placement.api_turns,
+        mem_mb=placement.setting("mem_mb"),
+
+
+rule provenance:
+    """Record where a system's replies came from, and what they cost."""
+    input:
+        documents="results/{dataset}/documents.jsonl",
+        weights="results/models/{model}.json",
+        replies=run.reply_shards,
+    output:
+        "results/{dataset}/provenance/{model}+{prompt}.json",
+    log:
+        "logs/{dataset}/provenance/{model}+{prompt}.log",
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        code=wiring.code("zeroshot/provenance.py"),
+        price=run.price,
+        journal="results/journal",
+    script:
+        "../scripts/provenance.py"
 
 
 rule parse:

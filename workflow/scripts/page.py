@@ -11,5 +11,5 @@ snakemake: Snakemake
 with job(snakemake):
     tables = {name: read_csv(path) for name, path in snakemake.input.items() if name != "figures"}
     page, figures = Path(snakemake.output[0]), [Path(each) for each in snakemake.input.figures]
-    page.write_text(render(tables, figures), encoding="utf-8")
+    page.write_text(render(tables, figures, snakemake.params.missing), encoding="utf-8")
     remove_other_figures(page.parent / "figures", figures)

@@ -5,22 +5,27 @@ from snakemake.iocontainers import Snakemake
 from tempre.backends.weights import Weights
 from tempre.corpora import jsonl
 from tempre.files import read_json
+from tempre.workflow import handover
 from tempre.workflow.job import job
+from tempre.zeroshot.asking import Asking
 from tempre.zeroshot.replies import write_replies
-from tempre.zeroshot.shards import ask_shard, split
+from tempre.zeroshot.shards import split
 
 snakemake: Snakemake
 
 with job(snakemake) as settings:
-    names = snakemake.wildcards
-    documents = jsonl.load(snakemake.input.documents)
-    shards = split(documents, snakemake.params.orientation, int(names.shards))
-    transcripts = ask_shard(
+    names, replies = snakemake.wildcards, Path(snakemake.output[0])
+    documents, prompt = jsonl.load(snakemake.input.documents), settings.prompts[names.prompt]
+    shards = split(documents, snakemake.params.orientation, prompt, int(names.shards))
+    asking = Asking(
         shards[int(names.shard) - 1],
+        names.model,
         settings.models[names.model],
         Weights(**read_json(snakemake.input.weights)),
-        settings.prompts[names.prompt],
+        prompt,
         Path(snakemake.params.journal),
         snakemake.threads,
+        replies.with_suffix(".server.txt"),
+        handover.base(),
     )
-    write_replies(transcripts, snakemake.output[0])
+    write_replies(asking.transcripts(), replies)

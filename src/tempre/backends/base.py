@@ -29,8 +29,11 @@ class Score:
 
 Decoding = Generate | Score
 
-Stop = Literal["end", "length", "context", "failed"]
-"""A reply is cut off by `max_new_tokens` (length), or earlier because the context is full."""
+Stop = Literal["end", "length", "context", "refused", "empty", "failed"]
+"""A reply is cut off by `max_new_tokens` (length), or earlier because the context is full.
+
+A server can also refuse to answer, or send no content. Only `failed` means that no reply came.
+"""
 
 
 @dataclass(frozen=True)
@@ -38,13 +41,26 @@ class Reply:
     text: str
     stop: Stop = "end"
     logprobs: list[list[float]] | None = None
-    """For a scored reply: after each lead, the log probability of each choice."""
+    """For a scored reply: after each lead, the log probability of each choice.
+
+    A list is empty if a server, which gives only the likeliest tokens, listed no choice there.
+    """
     prompt_tokens: int = 0
     reply_tokens: int = 0
     failure: str | None = None
+    cached_tokens: int = 0
+    """Those of the prompt tokens that a server took from its cache."""
+    served_as: str | None = None
+    """A server's own name for the model and its build."""
+    id: str | None = None
+    """`{job}/{number}`, once the journal has it."""
+    seconds: float = 0.0
+    """Its share of that job's time."""
 
 
 class Backend(Protocol):
+    """A model inside the job, which answers in batches."""
+
     def capacity(self, shared: str, longest: Conversation, decoding: Decoding) -> int:
         """How many conversations to advance together.
 
@@ -54,3 +70,18 @@ class Backend(Protocol):
 
     def answer(self, conversations: Sequence[Conversation], decoding: Decoding) -> list[Reply]:
         """The next reply in each conversation."""
+
+
+class Stopped(Exception):
+    """A request was not sent, because the job is ending."""
+
+
+class Server(Protocol):
+    """A model behind a server, which is asked from many threads."""
+
+    concurrency: int
+
+    def reply(self, conversation: Conversation, decoding: Decoding) -> Reply: ...
+
+    def stop(self) -> None:
+        """Let the requests that are under way end, and raise `Stopped` for any other."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from tempre.backends.hosts import endpoint
 from tempre.config import Model, absolute
 from tempre.digests import digest, digest_files
 from tempre.errors import TempreError
@@ -21,37 +22,66 @@ class Weights:
     revision: str
     """A commit on the Hub, or the digest of a local folder, which may therefore move."""
     local: bool = False
+    wanted: str | None = None
+    """The config's `revision`, or the folder's stamp, from which this record was made."""
+
+    def path(self) -> Path:
+        """Calls the Hub only if the files have left its cache: compute nodes may be offline."""
+        if self.local:
+            return Path(self.source)
+        from huggingface_hub import try_to_load_from_cache
+
+        config = try_to_load_from_cache(self.source, "config.json", revision=self.revision)
+        if isinstance(config, str) and _has_weights(Path(config).parent):
+            return Path(config).parent
+        return _snapshot(Model(id=self.source, revision=self.revision))
 
     def identity(self, model: Model) -> dict[str, object]:
         """All that decides what the model replies, and nothing that only decides how fast."""
         id = None if self.local else self.source
         versions = {"revision": self.revision, "backend_version": BACKEND_VERSION}
-        return {"id": id, **versions, **model.model_dump(include=IDENTITY)}
+        return {"id": id, **versions, **model.model_dump(include=IDENTITY), **serving(model)}
+
+
+def serving(model: Model) -> dict[str, object]:
+    """What decides a server's replies. One id can name different models on two servers."""
+    if not model.is_served:
+        return {}
+    asking = {"request_options": model.request_options, "prefill": model.prefills}
+    if model.backend == "openai":
+        return asking | {"url": endpoint(model).url}
+    program, *arguments = model.command or ["vllm"]
+    return asking | {"command": [Path(program).name, *arguments]}
 
 
 def local_folder(model: Model, base: Path) -> Path | None:
-    """The folder that the model's id names, or None for a model on the Hub."""
-    folder = absolute(model.id, base)
-    return folder if folder.is_dir() else None
+    """The folder that the model's id names, if any. A server may also take one file."""
+    path = absolute(model.id, base)
+    is_local = path.is_dir() or (model.backend == "vllm" and path.is_file())
+    return path if model.has_weights and is_local else None
 
 
 def check(model: Model, folder: Path | None) -> None:
     """Fail now if the model cannot be found. Fetches its `config.json` at most."""
+    if not model.has_weights or (folder and folder.is_file()):
+        return
     if not ((folder or _download(model, ["config.json"])) / "config.json").is_file():
         raise TempreError(f"'{model.id}' is not a transformers model: it has no config.json")
-    if folder and not any(any(folder.glob(pattern)) for pattern in WEIGHT_FILES):
+    if folder and not _has_weights(folder):
         raise _no_weights(model)
 
 
 def fetch(model: Model, folder: Path | None = None) -> Weights:
     check(model, folder)
     if folder:
-        return Weights(str(folder), digest_files(_files(folder)), local=True)
-    for pattern in WEIGHT_FILES:
-        snapshot = _download(model, [*SMALL_FILES, pattern])
-        if any(snapshot.glob(pattern)):
-            return Weights(model.id, snapshot.name)
-    raise _no_weights(model)
+        return Weights(str(folder), digest_files(_files(folder)), local=True, wanted=stamp(folder))
+    revision = _snapshot(model).name if model.has_weights else model.revision
+    return Weights(model.id, revision, wanted=model.revision)
+
+
+def fetch_small_files(model: Model) -> Path:
+    """The tokenizer and the config, in a folder named after the commit."""
+    return _download(model, SMALL_FILES)
 
 
 def stamp(folder: Path) -> str:
@@ -59,11 +89,25 @@ def stamp(folder: Path) -> str:
     return digest([(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in _files(folder)])
 
 
+def _snapshot(model: Model) -> Path:
+    for pattern in WEIGHT_FILES:
+        snapshot = _download(model, [*SMALL_FILES, pattern])
+        if any(snapshot.glob(pattern)):
+            return snapshot
+    raise _no_weights(model)
+
+
+def _has_weights(folder: Path) -> bool:
+    return any(any(folder.glob(pattern)) for pattern in WEIGHT_FILES)
+
+
 def _no_weights(model: Model) -> TempreError:
     return TempreError(f"'{model.id}' has no weights named {' or '.join(WEIGHT_FILES)}")
 
 
 def _files(folder: Path) -> list[Path]:
+    if folder.is_file():
+        return [folder]
     return sorted({path for name in SMALL_FILES + WEIGHT_FILES for path in folder.glob(name)})
 
 

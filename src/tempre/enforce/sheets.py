@@ -1,7 +1,6 @@
 """The CSV files of `tempre enforce`, as people and spreadsheets save and open them."""
 
 import csv
-import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -14,14 +13,12 @@ import pandas as pd
 from tempre.enforce.claims import REQUIRED, Row, find_columns
 from tempre.errors import TempreError
 from tempre.files import replacing
+from tempre.tables import FORMULA, as_text
 
 MAX_BYTES = 256 * 2**20
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50
 """Lines, since a title may stand above it."""
-
-FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?$)'*[=+\-@]")
-"""What a spreadsheet would run. It is written behind an apostrophe, and read without."""
 
 
 def read_rows(path: Path, notify: Callable[[str], None]) -> Iterator[Row]:
@@ -56,7 +53,7 @@ def read_rows(path: Path, notify: Callable[[str], None]) -> Iterator[Row]:
 
 
 def write_sheet(table: pd.DataFrame, path: Path) -> None:
-    guarded = table.map(lambda cell: _guard(cell) if isinstance(cell, str) else cell)
+    guarded = table.map(lambda cell: as_text(cell) if isinstance(cell, str) else cell)
     try:
         with replacing(path) as partial:
             partial.touch()
@@ -95,10 +92,6 @@ def _header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
     if not readings:
         raise TempreError(f"{path}: no header with the columns {', '.join(REQUIRED)}")
     return max(readings, key=lambda each: len({name.lower() for name in each[2]} & {*REQUIRED}))
-
-
-def _guard(cell: str) -> str:
-    return f"'{cell}" if FORMULA.match(cell) else cell
 
 
 def _unguard(cell: str) -> str:

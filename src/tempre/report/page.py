@@ -17,8 +17,10 @@ from tempre.zeroshot.answers import Answer
 NOTABLE_SHARE = 0.1
 
 
-def render(tables: Mapping[str, pd.DataFrame], figures: Sequence[Path]) -> str:
-    """`figures` lie at `{dataset}/{kind}/{system}.png`."""
+def render(
+    tables: Mapping[str, pd.DataFrame], figures: Sequence[Path], missing: Sequence[str] = ()
+) -> str:
+    """`figures` lie at `{dataset}/{kind}/{system}.png`. The systems in `missing` did not finish."""
     templates = Environment(
         loader=PackageLoader("tempre", "report"),
         autoescape=True,
@@ -28,11 +30,12 @@ def render(tables: Mapping[str, pd.DataFrame], figures: Sequence[Path]) -> str:
     )
     templates.filters["score"] = lambda value: "–" if pd.isna(value) else f"{value:.3f}"
     templates.filters["share"] = lambda value: "–" if pd.isna(value) else f"{value:.1%}"
-    templates.filters["number"] = lambda value: f"{value:,}"
+    templates.filters["number"] = lambda value: "–" if pd.isna(value) else f"{value:,.0f}"
+    templates.filters["text"] = lambda value: "–" if pd.isna(value) else value
     sections = [_section(name, tables, figures) for name in tables["corpora"]["dataset"]]
     algebra = tables["composition"].merge(tables["inverses"]).to_dict("records")
     page = templates.get_template("page.html")
-    return page.render(sections=sections, algebra=algebra, notable=NOTABLE_SHARE)
+    return page.render(sections=sections, algebra=algebra, notable=NOTABLE_SHARE, missing=missing)
 
 
 def remove_other_figures(folder: Path, current: Iterable[Path]) -> None:
@@ -71,6 +74,7 @@ def _section(
         "systems": models["system"].nunique(),
         "above_floor": models.loc[models["f1"] > floors["f1"].max(), "system"].nunique(),
         "answers": answers.to_dict("records"),
+        "provenance": own["provenance"].to_dict("records"),
         "figures": _images([f for f in figures if f.parents[1].name == dataset], [*ranked, GOLD]),
     }
 

@@ -10,13 +10,31 @@ import pandas as pd
 from tempre.backends.base import TOO_LONG
 from tempre.evaluation.effect import CHANGES
 from tempre.relations import TRANSITIVE, Relation
+from tempre.tables import as_text
 from tempre.variants import ENFORCED
 from tempre.zeroshot.answers import Answer
 
 Record = dict[str, Any]
 
 KEYS = ["dataset", "pairs", "system", "variant"]
-ANSWER_COLUMNS = ["dataset", "system", *(a.value for a in Answer), "replies", "cut_off", TOO_LONG]
+ANSWER_COLUMNS = [
+    *["dataset", "system", *(answer.value for answer in Answer)],
+    *["replies", "cut_off", TOO_LONG, "refused", "empty"],
+]
+PROVENANCE_TEXT = [
+    *["dataset", "system", "backend", "model", "revision", "host", "served_as", "dtype"],
+    *["prompt_digest", "corpus_digest", "packages", "hardware", "began"],
+]
+TOKENS = ["prompt_tokens", "cached_tokens", "reply_tokens"]
+PROVENANCE_COLUMNS = [
+    *PROVENANCE_TEXT,
+    "seed",
+    "temperature",
+    "seconds",
+    "replies",
+    *TOKENS,
+    "cost",
+]
 COMPARED = ["precision", "recall", "f1", "uniqueness", "transitivity", "timelines"]
 SPREAD = ["f1_min", "f1_max"]
 ENFORCEMENT_COLUMNS = [
@@ -33,6 +51,7 @@ def gather(
     gold: Sequence[Record],
     answers: Sequence[Record],
     corpora: Sequence[Record],
+    provenance: Sequence[Record] = (),
 ) -> dict[str, pd.DataFrame]:
     return {
         "scores": pd.DataFrame(_keys(each) | each["scores"] | _spread(each) for each in scores),
@@ -40,6 +59,7 @@ def gather(
         "enforcement": pd.DataFrame(_enforcement_rows(scores), columns=ENFORCEMENT_COLUMNS),
         "distance": pd.DataFrame(_keys(each) | bin for each in scores for bin in each["distance"]),
         "answers": pd.DataFrame(answers, columns=ANSWER_COLUMNS),
+        "provenance": _provenance(provenance),
         "corpora": pd.DataFrame(map(_corpus_row, corpora)),
         "composition": pd.DataFrame(map(_composition_row, Relation)),
         "inverses": pd.DataFrame(
@@ -50,8 +70,14 @@ def gather(
 
 def read_csv(path: Path | str) -> pd.DataFrame:
     """A dataset may be called `2012` or `NA`, so names are read as text."""
-    names = dict.fromkeys(["dataset", "system"], "str")
+    names = dict.fromkeys(PROVENANCE_TEXT, "str")
     return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
+
+
+def _provenance(records: Sequence[Record]) -> pd.DataFrame:
+    """A server chooses its own name, which a spreadsheet must not run as a formula."""
+    rows = [{k: as_text(v) if isinstance(v, str) else v for k, v in r.items()} for r in records]
+    return pd.DataFrame(rows, columns=PROVENANCE_COLUMNS).astype(dict.fromkeys(TOKENS, "Int64"))
 
 
 def _keys(record: Record) -> Record:

@@ -1,6 +1,8 @@
 """The frame around every script: its log, its settings, and errors without a traceback."""
 
 import logging
+import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -21,6 +23,8 @@ def job(snakemake: Any) -> Iterator[Config]:
     name = " ".join([snakemake.rule, *snakemake.wildcards])
     terminal.setFormatter(logging.Formatter(f"[{name}] %(message)s"))
     log.handlers = [file, terminal]
+    # A scheduler's first signal leaves time to store replies and to stop a server.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
         yield resolve(snakemake.config)
     except TempreError as error:

@@ -28,6 +28,31 @@ def resolve(config: dict[str, object], files: Sequence[Path] = ()) -> Config:
     return validate(Config, config, ", ".join(map(str, files)) or "config")
 
 
+def check_arguments(files: Sequence[Path], entries: Sequence[str]) -> None:
+    """Of `--configfile` and `--config`."""
+    for path in files:
+        check_file(path)
+    if bare := [entry for entry in entries if "=" not in entry]:
+        raise TempreError(f"--config takes KEY=VALUE; for a file, write --configfile {bare[0]}")
+
+
+def from_arguments(files: Sequence[Path], entries: Sequence[str]) -> Config:
+    """The settings that Snakemake would make of them."""
+    from snakemake.cli import parse_config
+    from snakemake.common.configfile import load_configfile
+    from snakemake.exceptions import WorkflowError
+    from snakemake.utils import update_config
+
+    check_arguments(files, entries)
+    config: dict[str, object] = {}
+    try:
+        for part in [*map(load_configfile, files), parse_config(entries)]:
+            update_config(config, part)
+    except (ValueError, WorkflowError) as error:
+        raise TempreError(str(error)) from None
+    return resolve(config, files)
+
+
 def check_file(path: Path) -> None:
     """Faults that Snakemake reports without their place, or not at all."""
     try:
@@ -45,16 +70,19 @@ def check_file(path: Path) -> None:
         raise TempreError(f"{path}: has control characters, or is nested too deeply") from None
     if not isinstance(root, yaml.MappingNode):
         raise TempreError(f"{path}: expected keys such as 'datasets:' and 'models:'")
-    _refuse_repeated_keys(root, path, set())
+    _refuse_misread_keys(root, path, set())
 
 
-def _refuse_repeated_keys(node: yaml.MappingNode, path: Path, visited: set[int]) -> None:
-    """YAML keeps only the last, so a second model of the same name would replace the first."""
+def _refuse_misread_keys(node: yaml.MappingNode, path: Path, visited: set[int]) -> None:
+    """YAML keeps the last of repeated keys, so a model would silently replace its namesake."""
     visited.add(id(node))
     seen: set[str] = set()
     for key, value in node.value:
         if str(key.value) in seen:
             raise TempreError(f"{path}, line {key.start_mark.line + 1}: '{key.value}' is repeated")
         seen.add(str(key.value))
+        if key.value == "runtime" and isinstance(value, yaml.ScalarNode) and ":" in value.value:
+            # YAML reads 12:00:00 as 43200, which would be taken for minutes.
+            raise TempreError(f"{path}, line {key.start_mark.line + 1}: write 90m, 12h or 2d")
         if isinstance(value, yaml.MappingNode) and id(value) not in visited:
-            _refuse_repeated_keys(value, path, visited)
+            _refuse_misread_keys(value, path, visited)

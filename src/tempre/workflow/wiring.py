@@ -1,25 +1,25 @@
-"""The inputs and `params` of the rules, and the checks before the first job.
+"""The inputs and `params` of the rules.
 
 A rule runs again when its `params` change. Cheap stages list a digest of their code. Prompting and
 the stages before it have a version instead, raised only when their results would change.
 """
 
-import fcntl
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from tempre import bundle
-from tempre.backends import weights
+from tempre.backends import hosts, weights
 from tempre.config import DEMO_PATH, FLOORS, GOLD, locate
-from tempre.corpora import digest_corpus, read_corpus
+from tempre.corpora import digest_corpus
 from tempre.corpora.e3c_download import RELEASE
 from tempre.digests import digest_files
 from tempre.errors import TempreError
-from tempre.files import read_json
 from tempre.variants import ENFORCED, variants
+from tempre.workflow import handover
 from tempre.workflow.settings import resolve
+from tempre.zeroshot.shards import SPLIT_VERSION
 from tempre.zeroshot.strategies import digest_templates
 
 CORPUS_VERSION = 1
@@ -43,37 +43,73 @@ def code(*patterns: str) -> str:
 
 
 class Run:
-    def __init__(self, config: dict[str, object], files: Sequence[Path], base: str) -> None:
+    def __init__(self, workflow: Any, config: dict[str, object]) -> None:
         """Relative paths start at `base`, where the command was typed, not at `--directory`."""
-        self._base = Path(base)
-        with _one_message():
-            self.settings = resolve(config, [self._base / file for file in files])
+        given = handover.take(workflow.is_main_process)
+        self.base = Path(given.base if given else workflow.rundir)
+        with one_message():
+            if given:
+                config.clear()
+                config.update(given.config)
+            files = [] if given else [self.base / file for file in workflow.configfiles]
+            self.settings = resolve(config, files)
+            hosts.guard(self.settings)
             datasets = self.settings.datasets
-            self._paths = {n: locate(d.path, self._base) for n, d in datasets.items() if d.path}
-            self._digests = {n: digest_corpus(datasets[n], path) for n, path in self._paths.items()}
+            self.paths = {n: locate(d.path, self.base) for n, d in datasets.items() if d.path}
+            # Only the first process runs the rule that needs these.
+            read = {} if given else self.paths
+            self._digests = {n: digest_corpus(datasets[n], path) for n, path in read.items()}
+        plain = self.settings.model_dump(mode="json", exclude_unset=True)
+        self.handover = given or handover.Handover(plain, str(self.base))
+        if not given:
+            self.handover.give()
+
+    def reported(self, pattern: str) -> list[str]:
+        """`pattern` for each dataset and each model's system that the report shows."""
+        return [
+            pattern.format(dataset=name, system=system)
+            for name in self.settings.datasets
+            for system in self._systems(name)
+        ]
 
     @property
-    def variants(self) -> list[str]:
-        systems = [*FLOORS, *self.settings.systems]
-        return [f"{s}/{variant}" for s in systems for variant in variants(self.settings, s)]
+    def scores(self) -> list[str]:
+        return [
+            f"results/{name}/scores/{system}/{variant}.json"
+            for name in self.settings.datasets
+            for system in [*FLOORS, *self._systems(name)]
+            for variant in variants(self.settings, system)
+        ]
+
+    @property
+    def enforcements(self) -> list[str]:
+        return [
+            f"results/{name}/enforcement/{system}/done"
+            for name in self.settings.datasets
+            for system in [*FLOORS, *self._systems(name)]
+            if self.settings.enforce.methods
+        ]
 
     @property
     def figures(self) -> list[str]:
         """As `{dataset}/{kind}/{system}`."""
-        models = self.settings.systems
-        figures = [f"distance/{system}" for system in [*models, "word-order"]]
+        figures = self.reported("{dataset}/distance/{system}")
         if "ilp" in self.settings.enforce.methods:
-            figures += [f"triangles/{system}" for system in models]
-        return [
-            f"{name}/{figure}"
-            for name, dataset in self.settings.datasets.items()
-            for figure in figures + [f"passage/{GOLD}"] * dataset.is_quotable
-        ]
+            figures += self.reported("{dataset}/triangles/{system}")
+        for name, dataset in self.settings.datasets.items():
+            figures += [f"{name}/distance/word-order"]
+            figures += [f"{name}/passage/{GOLD}"] * dataset.is_public
+        return figures
 
     def quotable(self, wildcards: Any) -> list[str]:
         """The notes that a figure may quote. Its job is never given a restricted corpus."""
-        is_quotable = self.settings.datasets[wildcards.dataset].is_quotable
-        return [f"results/{wildcards.dataset}/documents.jsonl"] * is_quotable
+        is_public = self.settings.datasets[wildcards.dataset].is_public
+        return [f"results/{wildcards.dataset}/documents.jsonl"] * is_public
+
+    def enforced(self, wildcards: Any) -> list[str]:
+        folder = f"results/{wildcards.dataset}/predictions/{wildcards.system}"
+        names = variants(self.settings, wildcards.system)
+        return [f"{folder}/{name}.parquet" for name in names if name in ENFORCED]
 
     def basis(self, wildcards: Any) -> str:
         name = ENFORCED[wildcards.variant].basis
@@ -95,66 +131,56 @@ class Run:
         name = wildcards.dataset
         dataset = self.settings.datasets[name]
         # The demo keeps its name, because its place changes with every installation.
-        path = DEMO_PATH if dataset.path == DEMO_PATH else self._paths.get(name)
+        path = DEMO_PATH if dataset.path == DEMO_PATH else self.paths.get(name)
         where = {
             "path": str(path or self.download(wildcards)[0]),
             "digest": self._digests.get(name),
         }
-        return dataset.model_dump(exclude={"restricted"}, exclude_defaults=True) | where
+        return (
+            dataset.model_dump(exclude={"restricted", "allow_hosts"}, exclude_defaults=True) | where
+        )
 
     def orientation(self, wildcards: Any) -> str:
         return self.settings.datasets[wildcards.dataset].orientation
 
     def model_source(self, wildcards: Any) -> dict[str, object]:
         model = self.settings.models[wildcards.model]
-        if folder := weights.local_folder(model, self._base):
+        if folder := weights.local_folder(model, self.base):
             return {"folder": str(folder), "stamp": weights.stamp(folder)}
-        return {"folder": None, "id": model.id, "revision": model.revision}
+        source: dict[str, object] = {"folder": None, "id": model.id, "revision": model.revision}
+        return source if model.has_weights else source | {"backend": model.backend}
+
+    def prompting_environment(self, wildcards: Any) -> str:
+        return str(bundle.ROOT / "envs" / f"{self.settings.models[wildcards.model].backend}.yaml")
 
     def prompting(self, wildcards: Any) -> dict[str, object]:
         """Without defaults, so that a key added by a later release changes nothing."""
         model = self.settings.models[wildcards.model]
         prompt = self.settings.prompts[wildcards.prompt]
-        deciding = {*weights.IDENTITY, "context"}
+        deciding = {*weights.IDENTITY, "context", "max_failures"}
         return {
             "model": model.model_dump(include=deciding, exclude_defaults=True),
             "prompt": prompt.model_dump(exclude_defaults=True),
             "templates": digest_templates(prompt),
             "backend_version": weights.BACKEND_VERSION,
+            **weights.serving(model),
+            **({"split": SPLIT_VERSION} if model.shards > 1 else {}),
         }
+
+    def price(self, wildcards: Any) -> dict[str, object]:
+        return self.settings.models[wildcards.model].model_dump(include={"price"})
 
     def reply_shards(self, wildcards: Any) -> list[str]:
         count = self.settings.models[wildcards.model].shards
         folder = f"results/{wildcards.dataset}/replies/{wildcards.model}+{wildcards.prompt}"
         return [f"{folder}/{shard}-of-{count}.jsonl" for shard in range(1, count + 1)]
 
-    def start(self) -> None:
-        """A fault in any dataset or model id stops the run here, and not hours into it."""
-        with _one_message():
-            self._lock()
-            for name, path in self._paths.items():
-                corpus = read_corpus(self.settings.datasets[name], path)
-                if not any(document.links for document in corpus.documents):
-                    raise TempreError(
-                        f"the dataset '{name}' has no links, so nothing can be scored"
-                    )
-            for name, model in self.settings.models.items():
-                record = Path(f"results/models/{name}.json")
-                if not record.exists() or read_json(record)["source"] != model.id:
-                    weights.check(model, weights.local_folder(model, self._base))
-
-    def _lock(self) -> None:
-        self._lock_file = Path(".snakemake/tempre.lock").open("w")  # noqa: SIM115
-        try:
-            fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise TempreError(f"another run is at work in {Path.cwd()}") from None
-        except OSError:
-            pass  # Some cluster file systems have no locks.
+    def _systems(self, dataset: str) -> list[str]:
+        return [s for s in self.settings.systems if f"{dataset}/{s}" not in self.handover.missing]
 
 
 @contextmanager
-def _one_message() -> Iterator[None]:
+def one_message() -> Iterator[None]:
     try:
         yield
     except TempreError as error:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import threading
 import time
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -11,39 +12,57 @@ from uuid import uuid4
 from tempre.backends.base import Conversation, Decoding, Reply
 from tempre.digests import digest
 from tempre.errors import TempreError
+from tempre.zeroshot.origins import Origin
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 lacks the fields from `cached_tokens` on, and reads as it is."""
 
 
 class Journal:
     """The replies of one model, under one decoding, about one note.
 
     Nothing in the key tells of datasets, names or shards, so those may change freely. Each writer
-    has a file of its own: no lock is needed, and nothing is ever appended to a half-written line.
+    has a file of its own: jobs share no lock, and nothing is ever appended to a half-written line.
     """
 
     def __init__(
-        self, root: Path, identity: Mapping[str, object], decoding: Decoding, note: str
+        self,
+        root: Path,
+        identity: Mapping[str, object],
+        decoding: Decoding,
+        note: str,
+        origin: Origin | None = None,
     ) -> None:
+        self._origin = origin
+        self._writing = threading.Lock()
         self._folder = root / digest([identity, asdict(decoding)])[:20] / digest(note)[:20]
         self._file = self._folder / f"{time.time_ns()}-{uuid4().hex[:8]}.jsonl"
         self._replies: dict[str, Reply] = {}
         for path in sorted(self._folder.glob("*.jsonl")):
             self._read(path)
 
+    def __len__(self) -> int:
+        return len(self._replies)
+
     def get(self, conversation: Conversation) -> Reply | None:
         return self._replies.get(digest(conversation))
 
-    def add(self, replies: Mapping[Conversation, Reply]) -> None:
+    def add(self, replies: Mapping[Conversation, Reply]) -> Mapping[Conversation, Reply]:
         """On disk when this returns. What a retry or a longer context could mend is left out."""
-        new = {digest(asked): r for asked, r in replies.items() if r.stop in ("end", "length")}
-        if not new:
-            return
+        if self._origin:
+            replies = dict(zip(replies, self._origin.stamp([*replies.values()]), strict=True))
+        new = {digest(c): r for c, r in replies.items() if r.stop not in ("context", "failed")}
+        if new:
+            self._write(new)
+        return replies
+
+    def _write(self, new: dict[str, Reply]) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         with self._file.open("a", encoding="utf-8") as file:
-            for key, reply in new.items():
-                file.write(json.dumps({"format": FORMAT, "key": key, **asdict(reply)}) + "\n")
-            file.flush()
+            with self._writing:
+                for key, reply in new.items():
+                    file.write(json.dumps({"format": FORMAT, "key": key, **asdict(reply)}) + "\n")
+                file.flush()
             os.fsync(file.fileno())
         self._replies |= new
 
@@ -52,7 +71,7 @@ class Journal:
         for number, line in enumerate(lines, start=1):
             try:
                 record = json.loads(line)
-                if (version := record.pop("format")) != FORMAT:
+                if (version := record.pop("format")) > FORMAT:
                     raise TempreError(f"{path} has journal format {version}; upgrade tempre")
                 self._replies.setdefault(record.pop("key"), Reply(**record))
             except (ValueError, KeyError, TypeError, AttributeError):

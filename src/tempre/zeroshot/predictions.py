@@ -25,6 +25,7 @@ def count_answers(predictions: pd.DataFrame, transcripts: Sequence[Transcript]) 
         "replies": len(replies),
         "cut_off": sum(reply.stop in ("length", "context") for reply in replies),
         TOO_LONG: sum(reply.failure == TOO_LONG for reply in replies),
+        **{stop: sum(reply.stop == stop for reply in replies) for stop in ("refused", "empty")},
     }
 
 
@@ -47,9 +48,16 @@ def _read(exchange: Exchange) -> Iterator[tuple[str, Answer, float | None]]:
     """Each question that got a reply, with its answer and the probability of Yes against No."""
     names, reply = exchange.questions, exchange.reply
     if reply.logprobs is not None:
-        for name, (yes, no) in zip(names, reply.logprobs, strict=True):
+        for name, scores in zip(names, reply.logprobs, strict=True):
+            if not scores:
+                yield name, Answer.UNPARSED, None
+                continue
+            yes, no = scores
             probability = float(np.exp(yes - np.logaddexp(yes, no)))
             yield name, Answer.YES if yes >= no else Answer.NO, probability
+    elif reply.stop == "refused":
+        # "No, I cannot help" is no answer to the question.
+        yield from ((name, Answer.UNPARSED, None) for name in names)
     elif reply.stop != "failed":
         for name, answer in zip(names, parse_answers(reply.text, [*names.values()]), strict=True):
             yield name, answer, None

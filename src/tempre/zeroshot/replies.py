@@ -9,7 +9,8 @@ from tempre.backends.base import Reply
 from tempre.errors import TempreError
 from tempre.files import write_json_lines
 
-FORMAT = 1
+FORMAT = 2
+"""As in the journal, format 1 only lacks fields."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def read_replies(paths: Iterable[Path | str]) -> list[Transcript]:
                 record = json.loads(line)
             except ValueError:
                 raise TempreError(f"{path} is damaged; delete it to have it made again") from None
-            if (version := record.pop("format")) != FORMAT:
+            if (version := record.pop("format")) > FORMAT:
                 raise TempreError(f"{path} has replies format {version}; upgrade tempre")
             turns = record.pop("exchanges")
             exchanges = [Exchange(turn["questions"], Reply(**turn["reply"])) for turn in turns]

@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 import yaml
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from tempre import bundle
 from tempre.backends.base import Decoding, Generate, Score
@@ -51,16 +52,15 @@ class Strategy(ABC):
     def next_turn(self, document: Document, pair: Pair, replies: Sequence[str]) -> Turn | None:
         """None when the conversation is over."""
 
-    def _order(self, document: Document, pair: Pair) -> list[Relation]:
+    def _order(self, document: Document, pair: Pair) -> Sequence[Relation]:
         """Shuffled by a digest, which no shard, restart or Python version can change."""
         if self._prompt.order == "fixed":
             return list(Relation)
-        seed = [self._prompt.seed, document.id, pair.source.id, pair.target.id]
-        return sorted(Relation, key=lambda relation: digest([*seed, relation]))
+        return _shuffled(self._prompt.seed, document.id, pair.source.id, pair.target.id)
 
     def _ask(self, document: Document, pair: Pair, names: Sequence[str]) -> dict[str, str]:
         first, second = (" ".join(document.surface(m).split()) for m in (pair.source, pair.target))
-        return {name: self._questions[name].render(first=first, second=second) for name in names}
+        return {name: _worded(self._questions[name], first, second) for name in names}
 
 
 class BatchQA(Strategy):
@@ -99,10 +99,22 @@ class ChainOfThought(Strategy):
         return Turn(message.rstrip(), {name: questions[name]})
 
 
+# Every turn renders the earlier ones again, so the pairs under way are remembered.
+@lru_cache(maxsize=1024)
+def _shuffled(*seed: int | str) -> tuple[Relation, ...]:
+    return tuple(sorted(Relation, key=lambda relation: digest([*seed, relation])))
+
+
+@lru_cache(maxsize=8192)
+def _worded(question: Template, first: str, second: str) -> str:
+    return question.render(first=first, second=second)
+
+
 def make_strategy(prompt: Prompt) -> Strategy:
     return BatchQA(prompt) if prompt.strategy == "batchqa" else ChainOfThought(prompt)
 
 
+@cache
 def digest_templates(prompt: Prompt) -> str:
     names = ("questions.yaml", f"{prompt.strategy}.jinja")
     return digest_files(bundle.PROMPTS / name for name in names)

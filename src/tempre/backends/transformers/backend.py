@@ -39,14 +39,15 @@ def load_pretrained(
     settings: Model, weights: Weights
 ) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
     transformers.logging.disable_progress_bar()
-    source = weights.source
-    where: dict[str, Any] = {"revision": weights.revision, "trust_remote_code": False}
+    source = weights.path()
+    where: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
     try:
         config = transformers.AutoConfig.from_pretrained(source, **where)
         kind: Any = transformers.AutoModelForCausalLM
         if config.is_encoder_decoder:
             kind = transformers.AutoModelForSeq2SeqLM
-        device_map = settings.device_map or ("auto" if torch.cuda.is_available() else "cpu")
+        has_gpus = settings.gpus and torch.cuda.is_available()
+        device_map = settings.device_map or ("auto" if has_gpus else "cpu")
         model, loading = kind.from_pretrained(
             source, dtype=settings.dtype, device_map=device_map, output_loading_info=True, **where
         )

@@ -1,13 +1,15 @@
 """The typed config. `docs/config.md` describes every key."""
 
 import os
+import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveInt, model_validator
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt, model_validator
 
 from tempre import bundle
-from tempre.validation import Strict, one_of
+from tempre.config.model import Model as Model
+from tempre.validation import Strict, one_of, one_or_several
 
 DEMO_PATH = "builtin:demo"
 NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
@@ -22,7 +24,12 @@ Format = Literal["e3c", "jsonl"]
 Language = Literal["English", "French", "Italian", "Spanish", "Basque"]
 Orientation = Literal["text", "annotated"]
 
-_one_or_several = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
+def _host(text: str) -> str:
+    host = text.strip().strip("[]").lower()
+    if not re.fullmatch(r"[\w.-]+|[0-9a-f]*(:[0-9a-f]*){2,}", host):
+        raise ValueError("give a host alone, such as api.openai.com, without a port, path or *")
+    return host
 
 
 class Dataset(Strict):
@@ -31,13 +38,14 @@ class Dataset(Strict):
     language: Annotated[Language, one_of(Language)] = "English"
     split: str | None = None
     max_documents: PositiveInt | None = None
-    pairs: Annotated[list[Literal["gold"]], Field(min_length=1), _one_or_several] = ["gold"]
+    pairs: Annotated[list[Literal["gold"]], Field(min_length=1), one_or_several] = ["gold"]
     orientation: Annotated[Orientation, one_of(Orientation)] = "text"
     restricted: bool | None = None
+    allow_hosts: Annotated[list[Annotated[str, AfterValidator(_host)]], one_or_several] = []
 
     @property
-    def is_quotable(self) -> bool:
-        """Whether the report may show its text. Any path can lead to a user's own notes."""
+    def is_public(self) -> bool:
+        """Whether its text may be shown or sent anywhere. Any path can lead to a user's notes."""
         if self.restricted is None:
             return self.path in (None, DEMO_PATH)
         return not self.restricted
@@ -57,24 +65,6 @@ def absolute(path: str, base: Path) -> Path:
 def locate(path: str, base: Path = Path()) -> Path:
     """The file or folder that a dataset's `path` names."""
     return bundle.DEMO_CORPUS if path == DEMO_PATH else absolute(path, base)
-
-
-Dtype = Literal["auto", "float32", "bfloat16", "float16"]
-
-
-class Model(Strict):
-    backend: Annotated[Literal["transformers"], one_of(Literal["transformers"])] = "transformers"
-    id: Annotated[str, Field(min_length=1)]
-    revision: str = "main"
-    dtype: Annotated[Dtype, one_of(Dtype)] = "auto"
-    chat_template: str | None = None
-    template_options: dict[str, Any] = {}
-    context: PositiveInt | None = None
-    device_map: str | dict[str, int | str] | None = None
-    token_budget: PositiveInt = 16384
-    shards: Annotated[int, Field(ge=1, le=1000)] = 1
-    threads: PositiveInt | None = None
-    mem_mb: PositiveInt = 4000
 
 
 Strategy = Literal["batchqa", "cot"]
@@ -116,13 +106,13 @@ class Request(Solving):
 
 
 class Enforcement(Solving):
-    methods: Annotated[list[Annotated[Method, one_of(Method)]], _one_or_several] = [
+    methods: Annotated[list[Annotated[Method, one_of(Method)]], one_or_several] = [
         "unique",
         "ilp",
         "timeline",
     ]
     weights: Annotated[
-        list[Annotated[Weights, one_of(Weights)]], Field(min_length=1), _one_or_several
+        list[Annotated[Weights, one_of(Weights)]], Field(min_length=1), one_or_several
     ] = ["answers"]
     predicted_score: NonNegativeFloat = 1.0
     other_score: NonNegativeFloat = 0.2
@@ -151,8 +141,17 @@ class Config(Strict):
                 raise ValueError(f"rename the dataset '{name}': results/{name} has another use")
         if self.models and not self.prompts:
             raise ValueError("'prompts' is empty, so no model would be asked anything")
+        for name, model in self.models.items():
+            for prompt in set(model.prompts or []) - self.prompts.keys():
+                known = ", ".join(self.prompts)
+                raise ValueError(f"models.{name}.prompts: '{prompt}' is none of {known}")
         return self
 
     @property
     def systems(self) -> list[str]:
-        return [f"{model}+{prompt}" for model in self.models for prompt in self.prompts]
+        return [
+            f"{name}+{prompt}"
+            for name, model in self.models.items()
+            for prompt in self.prompts
+            if prompt in (model.prompts or self.prompts)
+        ]

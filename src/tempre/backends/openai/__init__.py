@@ -1,0 +1,1 @@
+"""Any server of OpenAI's Chat Completions API, through the official client."""

@@ -1,0 +1,109 @@
+"""The two kinds of answer as requests to a server."""
+
+from dataclasses import replace
+from itertools import cycle
+
+import numpy as np
+
+from tempre.backends.base import TOO_LONG, Conversation, Decoding, Generate, Reply, Score, Stop
+from tempre.backends.openai.client import Body, Client, Unanswered
+from tempre.backends.openai.completions import longest_reply
+from tempre.backends.openai.scoring import WRITTEN_TOKENS, spellings, weigh, weigh_written
+from tempre.config import Model
+from tempre.digests import digest
+from tempre.errors import TempreError
+
+CONCURRENCY = {"openai": 8, "vllm": 64}
+SCORING = {"temperature": 0, "logprobs": True, "top_logprobs": 20}
+FAILURES_IN_A_ROW = 16
+NO_REPLY = "(no reply)"
+"""Stands for an empty earlier reply, which some servers reject."""
+_SPACES = str.maketrans("▁Ġ", "  ")
+
+
+class OpenAIBackend:
+    def __init__(self, model: Model, name: str, client: Client) -> None:
+        self._model, self._name, self._client = model, name, client
+        self.concurrency = model.concurrency or CONCURRENCY[model.backend]
+        self._failures_in_a_row = 0
+
+    def stop(self) -> None:
+        self._client.stopped.set()
+
+    def reply(self, conversation: Conversation, decoding: Decoding) -> Reply:
+        try:
+            reply = self._decode(conversation, decoding)
+        except Unanswered as fault:
+            self._failures_in_a_row += fault.failure != TOO_LONG
+            if self._failures_in_a_row >= FAILURES_IN_A_ROW + self._model.max_failures:
+                raise TempreError(
+                    f"{self._failures_in_a_row} requests in a row got no reply ({fault.failure}); "
+                    "every reply is kept, so run again once the server works"
+                ) from None
+            return Reply("", "failed", failure=fault.failure)
+        self._failures_in_a_row = 0
+        return reply
+
+    def _decode(self, conversation: Conversation, decoding: Decoding) -> Reply:
+        if isinstance(decoding, Generate):
+            fields: Body = {"temperature": decoding.temperature}
+            if decoding.temperature:
+                fields["seed"] = int(digest([decoding.seed, conversation])[:7], 16)
+            body = self._body(conversation, decoding.max_new_tokens, fields)
+            reply = self._client.complete(body).reply
+            # Kept out of the journal, so that a longer `context` mends it. An API's is fixed.
+            is_full = self._model.has_weights and 0 < reply.reply_tokens < longest_reply(body)
+            return replace(reply, stop="context") if reply.stop == "length" and is_full else reply
+        if self._model.prefills or not any(decoding.leads):
+            return self._score_each(conversation, decoding)
+        completion = self._client.complete(self._body(conversation, WRITTEN_TOKENS, SCORING))
+        if completion.reply.stop == "refused":
+            return completion.reply
+        logprobs = weigh_written(completion.positions, decoding.choices, len(decoding.leads))
+        return replace(completion.reply, logprobs=logprobs)
+
+    def _score_each(self, conversation: Conversation, decoding: Score) -> Reply:
+        """One token after each lead, as the transformers backend does it."""
+        written = text = ""
+        parts, logprobs = [], []
+        for lead in decoding.leads:
+            written += lead
+            messages = (*conversation, written) if written else conversation
+            completion = self._client.complete(self._body(messages, 1, SCORING))
+            parts.append(completion.reply)
+            if completion.reply.stop == "refused":
+                return _summed(parts)
+            scores = (
+                weigh(completion.positions[0], decoding.choices) if completion.positions else []
+            )
+            logprobs.append(scores)
+            text += lead
+            if scores:
+                winner = decoding.choices[int(np.argmax(scores))]
+                written += spellings(completion.positions[0], winner)[0].token.translate(_SPACES)
+                text += f" {winner}"
+        is_empty = not any(logprobs) and not parts[-1].text
+        stop: Stop = "empty" if is_empty else "end"
+        return replace(_summed(parts), text=text.strip(), stop=stop, logprobs=logprobs)
+
+    def _body(self, messages: Conversation, length: int, fields: Body) -> Body:
+        turns = zip(cycle(("user", "assistant")), messages)
+        body = fields | {
+            "model": self._name,
+            "messages": [{"role": role, "content": text or NO_REPLY} for role, text in turns],
+            "max_completion_tokens": length,
+            "store": False,
+            "chat_template_kwargs": self._model.template_options or None,
+        }
+        if len(messages) % 2 == 0:
+            body |= {"continue_final_message": True, "add_generation_prompt": False}
+        return {k: v for k, v in (body | self._model.request_options).items() if v is not None}
+
+
+def _summed(parts: list[Reply]) -> Reply:
+    return replace(
+        parts[-1],
+        prompt_tokens=sum(part.prompt_tokens for part in parts),
+        reply_tokens=sum(part.reply_tokens for part in parts),
+        cached_tokens=sum(part.cached_tokens for part in parts),
+    )

@@ -1,0 +1,42 @@
+"""The probabilities of the choices, from the likeliest tokens that a server lists."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from tempre.backends.openai.completions import Candidate, Position
+
+WRITTEN_TOKENS = 256
+"""For several scored answers from a server that cannot continue a reply."""
+
+
+def spellings(position: Position, choice: str) -> list[Candidate]:
+    """`Yes`, `yes`, ` Yes` and so on, the likeliest first."""
+    found = [each for each in position.top_logprobs if _spells(each.token, choice)]
+    return sorted(found, key=lambda each: -each.logprob)
+
+
+def weigh(position: Position, choices: Sequence[str]) -> list[float]:
+    """A choice that is not listed gets the most that it could have. Empty if none is listed."""
+    found = [[each.logprob for each in spellings(position, choice)] for choice in choices]
+    if not any(found):
+        return []
+    # Just below the last listed token, so that it never ties with a listed choice.
+    bound = min(each.logprob for each in position.top_logprobs) - 1e-6
+    return [float(np.logaddexp.reduce(each)) if each else bound for each in found]
+
+
+def weigh_written(
+    positions: Sequence[Position], choices: Sequence[str], count: int
+) -> list[list[float]] | None:
+    """At each answer that the model wrote. Among other words, a "no" need not be an answer."""
+    answers = [p for p in positions if any(_spells(p.token, choice) for choice in choices)]
+    words = re.findall(r"[^\W\d_]{2,}", "".join(each.token for each in positions))
+    if len(answers) != count or len(words) != count:
+        return None
+    return [weigh(position, choices) for position in answers]
+
+
+def _spells(token: str, choice: str) -> bool:
+    return token.lstrip("▁Ġ ") in (choice, choice.lower(), choice.upper())

@@ -1,0 +1,145 @@
+"""A server that lives as long as its job: vLLM, or any other that `command` starts."""
+
+import logging
+import os
+import re
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from secrets import token_hex
+
+import httpx2
+
+from tempre.backends.hosts import Endpoint
+from tempre.config import Model
+from tempre.errors import TempreError
+
+log = logging.getLogger(__name__)
+
+HOST = "127.0.0.1"
+SECONDS_TO_START, SECONDS_TO_END = 3600, 10
+VLLM = (
+    "vllm serve {path} --host 127.0.0.1 --port {port} --served-model-name {name} --dtype {dtype} "
+    "--tensor-parallel-size {gpus} --enable-prefix-caching --enable-prompt-tokens-details "
+    "--generation-config vllm"  # Or the model's own sampling settings would apply.
+)
+# `read` returns when the job's end of the pipe closes, as it does even after `kill -9`.
+WATCHDOG = 'read -r _; kill -s KILL -- "-$0"'
+
+
+@dataclass(frozen=True)
+class Running:
+    process: subprocess.Popen[bytes]
+    endpoint: Endpoint
+    key: str
+    output: Path
+
+    def check(self) -> None:
+        if (status := self.process.poll()) is not None:
+            raise TempreError(f"the server ended with status {status}; see {self.output}")
+
+
+def served_name(model: Model) -> str:
+    return Path(model.id).name
+
+
+def command(model: Model, **values: object) -> list[str]:
+    """Only known names in braces are filled in, so an argument may be JSON."""
+    words = model.command or [
+        *VLLM.split(),
+        *["--max-model-len", "{context}"] * bool(model.context),
+        *["--chat-template", "{chat_template}"] * bool(model.chat_template),
+    ]
+    values |= {
+        "name": served_name(model),
+        "gpus": max(1, model.gpus),
+        "dtype": model.dtype,
+        "context": model.context,
+    }
+    return [
+        re.sub(r"\{(\w+)\}", lambda name: str(values.get(name[1], name[0])), word)
+        for word in [os.path.expanduser(words[0]), *words[1:], *model.tuning]  # noqa: PTH111
+    ]
+
+
+@contextmanager
+def serve(
+    model: Model, weights: Path, threads: int, output: Path, base: Path = Path()
+) -> Iterator[Running]:
+    """The command runs in `base`. It can print notes, so its `output` is not among the logs."""
+    with socket.create_server((HOST, 0)) as free:
+        port = free.getsockname()[1]
+    key = token_hex()  # Other users of the node can reach its loopback address too.
+    environment = {"VLLM_API_KEY": key, "LLAMA_API_KEY": key}
+    environment |= {"HF_HUB_OFFLINE": "1", "VLLM_NO_USAGE_STATS": "1"}
+    with tempfile.NamedTemporaryFile(suffix=".jinja") as template:
+        Path(template.name).write_text(model.chat_template or "", encoding="utf-8")
+        words = command(
+            model, path=weights, port=port, threads=threads, chat_template=template.name
+        )
+        with _process_group(words, environment, output, base) as process:
+            log.info("Started %s on port %d; its output is in %s", words[0], port, output)
+            server = Running(process, Endpoint(f"http://{HOST}:{port}/v1", HOST), key, output)
+            _wait_until_ready(server, f"http://{HOST}:{port}/health")
+            yield server
+
+
+@contextmanager
+def _process_group(
+    words: list[str], environment: dict[str, str], output: Path, base: Path
+) -> Iterator[subprocess.Popen[bytes]]:
+    try:
+        with output.open("wb") as file:
+            process = subprocess.Popen(
+                words,
+                stdin=subprocess.DEVNULL,
+                stdout=file,
+                stderr=file,
+                cwd=base,
+                env=os.environ | environment,
+                process_group=0,
+            )
+    except OSError as error:
+        raise TempreError(
+            f"cannot start '{words[0]}': {error.strerror}; put it on the PATH, name it in "
+            "'command', or run with --sdm conda"
+        ) from None
+    watchdog = ["sh", "-c", WATCHDOG, str(process.pid)]
+    with (
+        process,
+        subprocess.Popen(
+            watchdog, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, process_group=0
+        ),
+    ):
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+                os.killpg(process.pid, signal.SIGTERM)
+                process.wait(SECONDS_TO_END)
+
+
+def _wait_until_ready(server: Running, url: str) -> None:
+    deadline = time.monotonic() + SECONDS_TO_START
+    with httpx2.Client(
+        trust_env=False, headers={"Authorization": f"Bearer {server.key}"}
+    ) as client:
+        while server.process.poll() is None and time.monotonic() < deadline:
+            with suppress(httpx2.TransportError):
+                if client.get(url).status_code in (
+                    200,
+                    404,
+                ):  # 404: it has no such page, but is up.
+                    return
+            time.sleep(0.2)
+    # It has seen no note yet, so its words are safe to show.
+    last = server.output.read_text(errors="replace").splitlines()[-10:]
+    raise TempreError(
+        "\n  ".join([f"the server did not start; the end of {server.output}:", *last])
+    )

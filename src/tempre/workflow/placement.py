@@ -1,0 +1,59 @@
+"""What each job asks of the machine or the cluster."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from tempre.config import Config, Model
+from tempre.variants import ENFORCED
+
+CLUSTER_THREADS = 2
+
+
+class Placement:
+    def __init__(self, workflow: Any, settings: Config) -> None:
+        self._workflow, self._settings = workflow, settings
+        self._apis = [name for name, model in settings.models.items() if not model.has_weights]
+        for name in [*self.api_turns, "server_turn", "solver_turn"]:
+            workflow.register_resource(name, 1)
+
+    def models(self, place: str) -> str:
+        """A pattern for the models that run on a `gpu`, on a `cpu` or behind an `api`."""
+        models = self._settings.models.items()
+        return "|".join(re.escape(n) for n, model in models if _place(model) == place) or "(?!)"
+
+    def setting(self, key: str) -> Callable[[Any], Any]:
+        return lambda wildcards: getattr(self._settings.models[wildcards.model], key)
+
+    def threads(self, wildcards: Any) -> int:
+        model = self._settings.models[wildcards.model]
+        on_cluster = CLUSTER_THREADS * max(1, model.gpus)
+        return model.threads or (on_cluster if self._on_cluster else self._workflow.cores)
+
+    @property
+    def api_turns(self) -> dict[str, Callable[[Any], int]]:
+        """One job of an API model runs at a time, so its concurrency and its cap hold over all."""
+        return {f"api_turn_{index}": _is_model(name) for index, name in enumerate(self._apis)}
+
+    def server_turn(self, wildcards: Any) -> int:
+        """Off a cluster nothing hands out GPUs, and a server takes all their memory."""
+        return int(self._settings.models[wildcards.model].is_served and not self._on_cluster)
+
+    def solver_turn(self, wildcards: Any) -> int:
+        """A system's variants run in turn, so that their cluster job is as small as one."""
+        return int(self._on_cluster)
+
+    def enforcement_minutes(self, wildcards: Any, attempt: int) -> int:
+        return attempt * (10 if ENFORCED[wildcards.variant].method == "unique" else 120)
+
+    @property
+    def _on_cluster(self) -> bool:
+        return bool(self._workflow.non_local_exec or self._workflow.remote_exec)
+
+
+def _place(model: Model) -> str:
+    return "api" if not model.has_weights else "gpu" if model.gpus else "cpu"
+
+
+def _is_model(name: str) -> Callable[[Any], int]:
+    return lambda wildcards: int(wildcards.model == name)

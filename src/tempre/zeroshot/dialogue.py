@@ -1,0 +1,55 @@
+"""One pair's conversation, as far as it has come."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tempre.backends.base import Conversation, Reply
+from tempre.documents import Document, Pair
+from tempre.zeroshot.journal import Journal
+from tempre.zeroshot.replies import Exchange
+from tempre.zeroshot.strategies import Strategy
+
+
+@dataclass
+class Dialogue:
+    """Holds replies only. Messages repeat the note, so they are rendered when they are needed."""
+
+    strategy: Strategy
+    document: Document
+    pair: Pair
+    exchanges: list[Exchange] = field(default_factory=list)
+
+    def pending(self) -> Conversation | None:
+        """The conversation that awaits a reply, or None once it is over or has failed."""
+        if self.exchanges and self.exchanges[-1].reply.stop == "failed":
+            return None
+        return self.conversation(self._replies())
+
+    def conversation(self, replies: Sequence[str]) -> Conversation | None:
+        messages: list[str] = []
+        for count in range(len(replies) + 1):
+            turn = self.strategy.next_turn(self.document, self.pair, replies[:count])
+            if turn is None:
+                return None
+            messages += [turn.message, *replies[count : count + 1]]
+        return tuple(messages)
+
+    def outline(self) -> Conversation:
+        """The last request of the conversation, were every reply empty."""
+        last: Conversation = ()
+        while longer := self.conversation([""] * ((len(last) + 1) // 2)):
+            last = longer
+        return last
+
+    def record(self, reply: Reply) -> None:
+        if turn := self.strategy.next_turn(self.document, self.pair, self._replies()):
+            self.exchanges.append(Exchange(turn.questions, reply))
+
+    def replay(self, journal: Journal) -> Conversation | None:
+        """Take every reply that the journal has, and return what is then pending."""
+        while (conversation := self.pending()) and (reply := journal.get(conversation)):
+            self.record(reply)
+        return conversation
+
+    def _replies(self) -> list[str]:
+        return [exchange.reply.text for exchange in self.exchanges]

@@ -1,0 +1,58 @@
+"""Where a system's replies came from, and what they cost. None of it tells of a note's text."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from tempre.backends.hosts import endpoint
+from tempre.backends.weights import Weights
+from tempre.config import Model, Prompt
+from tempre.digests import digest, digest_files
+from tempre.zeroshot.origins import read_origins
+from tempre.zeroshot.replies import Transcript
+from tempre.zeroshot.strategies import digest_templates
+
+UNKNOWN = "not recorded"
+SHORT = 16
+
+
+def describe(model: Model, weights: Weights, prompt: Prompt, corpus: Path) -> dict[str, object]:
+    is_api = not model.has_weights
+    asked = [digest_templates(prompt), prompt.model_dump(exclude_defaults=True)]
+    return {
+        "backend": model.backend,
+        "model": Path(weights.source).name if weights.local else model.id,
+        "revision": None if is_api and model.revision == "main" else weights.revision,
+        "host": endpoint(model).host if is_api else None,
+        "dtype": None if is_api else model.dtype,
+        "prompt_digest": digest(asked)[:SHORT],
+        "corpus_digest": digest_files([corpus])[:SHORT],
+        "seed": prompt.seed,
+        "temperature": model.request_options.get("temperature", prompt.temperature),
+    }
+
+
+def account(transcripts: Sequence[Transcript], model: Model, journals: Path) -> dict[str, object]:
+    """A reply that serves several pairs counts once, as it was paid for once."""
+    received = [e.reply for each in transcripts for e in each.exchanges if e.reply.stop != "failed"]
+    replies = list({reply.id or index: reply for index, reply in enumerate(received)}.values())
+    jobs = read_origins(journals, replies)
+    tokens = {
+        name: sum(getattr(reply, name) for reply in replies)
+        for name in ("prompt_tokens", "reply_tokens", "cached_tokens")
+    }
+    is_timed = all(reply.id for reply in replies)
+    is_counted = all(reply.prompt_tokens or reply.stop == "refused" for reply in replies)
+    return {
+        "served_as": _listed(reply.served_as for reply in replies if reply.served_as),
+        "packages": _listed(job.get("packages", UNKNOWN) for job in jobs),
+        "hardware": _listed(job.get("hardware", UNKNOWN) for job in jobs),
+        "began": min((job["began"] for job in jobs if job), default=None),
+        "seconds": round(sum(reply.seconds for reply in replies), 1) if is_timed else None,
+        "replies": len(replies),
+        **(tokens if is_counted else dict.fromkeys(tokens)),
+        "cost": round(model.price.of(**tokens), 6) if model.price and is_counted else None,
+    }
+
+
+def _listed(values: Iterable[str]) -> str | None:
+    return "; ".join(sorted(set(values))) or None

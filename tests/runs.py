@@ -1,0 +1,42 @@
+"""Running the installed command in a folder, and reading what it did."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+TEMPRE = Path(sys.executable).with_name("tempre")
+DEMO = {"format": "jsonl", "path": "builtin:demo", "split": "test", "max_documents": 3}
+COT = {"cot": {"strategy": "cot", "answers": "score"}}
+WHERE = ["--configfile", "my.yaml", "--directory", "out dir"]
+RUN = ["run", *WHERE, "--cores", "2"]
+
+
+def configure(folder, **config):
+    (folder / "my.yaml").write_text(yaml.safe_dump(config))
+
+
+def tempre(folder, *more, command=(TEMPRE,), ok=True, **environment):
+    done = subprocess.run(
+        [*command, *RUN, *more],
+        cwd=folder,
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert (done.returncode == 0) == ok, done.stdout
+    return done.stdout
+
+
+def rules(output):
+    return set(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE))
+
+
+def tables(folder):
+    """All but the provenance, which holds times."""
+    paths = folder.glob("out dir/results/report/*.csv")
+    return {path.name: path.read_text() for path in paths if path.stem != "provenance"}

@@ -1,0 +1,155 @@
+"""A real model on a real server: SmolLM2 on llama.cpp, against the transformers backend."""
+
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from fake_server import completion
+from tiny import TEXT, job, note
+
+from tempre.backends import vllm
+from tempre.backends.base import Generate
+from tempre.backends.hosts import Endpoint
+from tempre.backends.openai.backend import OpenAIBackend
+from tempre.backends.openai.client import Client
+from tempre.backends.openai.spending import Spending
+from tempre.backends.weights import fetch
+from tempre.config import Model, Prompt
+from tempre.errors import TempreError
+from tempre.pairs.gold import gold_pairs
+from tempre.plan import tokenizers
+from tempre.plan.demand import Demand
+from tempre.zeroshot.predictions import count_answers, predict
+from tempre.zeroshot.provenance import account
+from tempre.zeroshot.strategies import make_strategy
+
+SMOLLM = Model(id="HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
+LLAMA = "llama-server -m {path} --port {port} --alias {name} -t {threads} -c {context} -np 1"
+NOTE = note(words=("fever", "Monday", "cough"))
+SHARD = [(NOTE, gold_pairs(NOTE)[:2])]
+COT, BATCHQA = (Prompt(strategy=each, answers="score") for each in ("cot", "batchqa"))
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    if not shutil.which("llama-server"):
+        pytest.skip("put llama.cpp's llama-server on the PATH")
+    from llama import convert
+
+    file = convert(fetch(SMOLLM).path(), tmp_path_factory.mktemp("gguf") / "smollm2.gguf")
+    yield Model(backend="vllm", id=str(file), command=LLAMA, context=1024, tokenizer=SMOLLM.id)
+    file.unlink()
+
+
+@pytest.fixture(scope="module")
+def api(served, tmp_path_factory):
+    output = tmp_path_factory.mktemp("server") / "output"
+    with pytest.MonkeyPatch.context() as patch, vllm.serve(served, served.id, 1, output) as server:
+        patch.setenv("SERVER_KEY", server.key)
+        where = {"base_url": server.endpoint.url, "api_key_env": "SERVER_KEY"}
+        yield Model(backend="openai", id="smollm2", tokenizer=SMOLLM.id, **where)
+
+
+def assert_as_in_transformers(model, prompt, folder):
+    transcripts = job(model, prompt, folder, SHARD).transcripts()
+    found = predict(transcripts).filter(like="p_")
+    expected = predict(job(SMOLLM, prompt, folder, SHARD).transcripts()).filter(like="p_")
+    assert expected.to_numpy().std() > 0.02
+    assert found.to_numpy() == pytest.approx(expected.to_numpy(), abs=0.01)
+
+    used = account(transcripts, model, folder)
+    demand = Demand(model, make_strategy(prompt), tokenizers.load(model, folder))
+    planned = demand.of([SHARD], lambda note: None)
+    assert planned["prompt_tokens"] == pytest.approx(used["prompt_tokens"], rel=0.05)
+    assert planned["reply_tokens"] == used["reply_tokens"]
+    assert used["cached_tokens"] > used["prompt_tokens"] / 2
+
+
+def test_the_managed_server_scores_as_transformers_does_and_is_stopped(served, tmp_path):
+    assert_as_in_transformers(
+        served.model_copy(update={"tuning": ["--api-prefix", ""]}), BATCHQA, tmp_path
+    )
+    assert "HTTP" in (tmp_path / "server.txt").read_text()
+    assert not running("--api-prefix")
+
+
+def test_an_api_scores_as_transformers_does(api, tmp_path):
+    assert_as_in_transformers(api, COT, tmp_path)
+
+
+def test_generated_replies_are_those_of_transformers(api, tmp_path):
+    prompt = Prompt(strategy="batchqa", max_new_tokens=6)
+    found, expected = (
+        [(e.reply.text, e.reply.stop, e.reply.prompt_tokens) for t in each for e in t.exchanges]
+        for each in (job(model, prompt, tmp_path, SHARD).transcripts() for model in (api, SMOLLM))
+    )
+    assert found == expected
+
+
+def test_a_real_overflow_and_a_real_bad_key(api, tmp_path, monkeypatch):
+    long = replace(NOTE, text=TEXT * 40)
+    transcripts = job(api, COT, tmp_path, [(long, SHARD[0][1])]).transcripts()
+    assert count_answers(predict(transcripts), transcripts)["prompt_too_long"] == 2
+    monkeypatch.setenv("SERVER_KEY", "wrong")
+    with pytest.raises(TempreError, match=r"\(HTTP 401\); check the key in SERVER_KEY"):
+        job(api, COT, tmp_path, SHARD).transcripts()
+
+
+def running(word):
+    return subprocess.run(["pgrep", "-f", "--", word], capture_output=True).returncode == 0
+
+
+def test_a_reply_that_fills_the_context_of_our_own_server_is_not_kept(server, tmp_path):
+    server.fault = lambda number, request: completion(request, finish_reason="length")
+    model, target = Model(backend="vllm", id="m"), Endpoint(server.url, "127.0.0.1")
+    backend = OpenAIBackend(model, "m", Client(model, target, None, Spending(tmp_path / "s", None)))
+    assert [backend.reply(("q",), Generate(most)).stop for most in (1, 9)] == ["length", "context"]
+
+
+def test_the_default_command():
+    model = Model(backend="vllm", id="a/b", gpus=4, context=99, tuning="-x '{\"a\": {b}}'")
+    words = vllm.command(model, path="/w e/{port}", port=7)
+    assert words[:3] == ["vllm", "serve", "/w e/{port}"]
+    assert words[-2:] == ["-x", '{"a": {b}}']
+    for part in ("--host 127.0.0.1 --port 7", "--tensor-parallel-size 4", "--max-model-len 99"):
+        assert part in " ".join(words)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("no-such-server {port}", "cannot start 'no-such-server'.*--sdm conda"),
+        ("./serve.sh {port}", "(?s)did not start.*out of memory"),
+    ],
+)
+def test_a_server_that_does_not_start_is_explained(tmp_path, command, message):
+    (tmp_path / "serve.sh").write_text("#!/bin/sh\necho out of memory; exit 3")
+    (tmp_path / "serve.sh").chmod(0o755)
+    model = Model(backend="vllm", id="m", command=command)
+    with (
+        pytest.raises(TempreError, match=message),
+        vllm.serve(model, tmp_path, 1, tmp_path / "o", tmp_path),
+    ):
+        pass
+
+
+def test_a_server_and_its_workers_end_even_if_the_job_is_killed(tmp_path):
+    server = f"{sys.executable} -m http.server -b 127.0.0.1 -d {tmp_path}/served"
+    script = f"""
+import os, pathlib
+from tempre.backends.vllm import serve
+from tempre.config import Model
+model = Model(backend="vllm", id="m", command=["sh", "-c", "{server} {{port}} & wait"])
+with serve(model, "", 1, pathlib.Path("{tmp_path}/output")):
+    os.kill(os.getpid(), 9)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -9
+    assert "GET /health" in Path(tmp_path, "output").read_text()
+    deadline = time.monotonic() + 20
+    while running(f"{tmp_path}/served"):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
