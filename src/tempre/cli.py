@@ -3,11 +3,13 @@
 import argparse
 import json
 import os
+import shutil
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
+from itertools import pairwise
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from tempre import bundle
 from tempre.config import Dataset, Request, locate
@@ -15,7 +17,7 @@ from tempre.corpora import READERS, read_corpus
 from tempre.errors import TempreError
 from tempre.pairs.summary import summarise
 from tempre.validation import validate
-from tempre.workflow.settings import check_file
+from tempre.workflow.settings import check_arguments, from_arguments
 
 SCHEDULING = (
     "--cores",
@@ -48,6 +50,16 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     commands.add_parser("run", help="run the benchmark; takes every argument of snakemake")
 
+    init = commands.add_parser("init", help="write a config and a SLURM profile to edit")
+    init.add_argument("folder", nargs="?", type=Path, default=Path(), help="default: this one")
+    init.set_defaults(command=_init)
+
+    plan = commands.add_parser("plan", help="tell what a run would ask and cost; calls no model")
+    _add_config_options(plan)
+    plan.add_argument("--directory", "-d", type=Path, default=Path(), help="the run's folder")
+    plan.add_argument("--json", action="store_true", help="print a JSON list")
+    plan.set_defaults(command=_plan)
+
     corpus = commands.add_parser("corpus", help="count what a corpus holds and what is dropped")
     corpus.add_argument("path", help="the corpus's folder or file")
     corpus.add_argument("--format", required=True, help=" or ".join(READERS))
@@ -73,22 +85,56 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _add_config_options(parser: argparse.ArgumentParser) -> None:
+    files: dict[str, Any] = {"nargs": "+", "type": Path, "default": [], "metavar": "FILE"}
+    parser.add_argument("--configfile", "--configfiles", **files, help="default: the demo")
+    parser.add_argument("--config", "-C", nargs="*", default=[], metavar="KEY=VALUE")
+
+
 def _run(arguments: list[str]) -> NoReturn:
     """Become Snakemake, so that signals and the exit status are its own."""
     known = argparse.ArgumentParser(prog="tempre run", add_help=False, allow_abbrev=False)
-    known.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
-    known.add_argument("--config", "-C", nargs="*", default=[])
+    _add_config_options(known)
     known.add_argument(*SCHEDULING, dest="scheduled", nargs="?", const=True)
     options = known.parse_known_args(arguments)[0]
-    for path in options.configfile:
-        check_file(path)
-    if bare := [entry for entry in options.config if "=" not in entry]:
-        raise TempreError(f"--config takes KEY=VALUE; for a file, write --configfile {bare[0]}")
+    check_arguments(options.configfile, options.config)
     if not (options.scheduled or os.environ.get("SNAKEMAKE_PROFILE")):
         # Not in the workflow's profile, which would overrule a cluster's.
         arguments = ["--cores", "all", *arguments]
     snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(bundle.SNAKEFILE)]
-    os.execv(sys.executable, [*snakemake, *arguments])
+    os.execv(sys.executable, [*snakemake, *_with_slurm_profile(arguments)])
+
+
+def _with_slurm_profile(arguments: list[str]) -> list[str]:
+    """`--profile slurm` is the bundled one, unless Snakemake finds one of the user's."""
+    words = [w for each in arguments for w in each.split("=", each == "--profile=slurm")]
+    if ("--profile", "slurm") not in pairwise(words):
+        return arguments
+    from snakemake.cli import get_profile_dir
+
+    if not get_profile_dir("slurm"):
+        words[[*pairwise(words)].index(("--profile", "slurm")) + 1] = str(bundle.SLURM_PROFILE)
+    return words
+
+
+def _init(options: argparse.Namespace) -> None:
+    files = {"tempre.yaml": bundle.STARTER_CONFIG, "slurm/config.yaml": bundle.SLURM_PROFILE}
+    for name, template in files.items():
+        if (path := options.folder / name).exists():
+            print(f"kept {path}, which exists")
+            continue
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(template, path)
+        except OSError as error:
+            raise TempreError(f"cannot write {path}: {error.strerror}") from None
+        print(f"wrote {path}")
+
+
+def _plan(options: argparse.Namespace) -> None:
+    from tempre.plan.command import print_plan
+
+    print_plan(from_arguments(options.configfile, options.config), options.directory, options.json)
 
 
 def _enforce(options: argparse.Namespace) -> None:

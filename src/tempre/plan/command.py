@@ -1,0 +1,59 @@
+"""`tempre plan`: the rows as a table or as JSON, and what would stop the run."""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from tempre.backends import hosts
+from tempre.backends.openai.spending import ledger, spent
+from tempre.config import Config
+from tempre.errors import TempreError
+from tempre.plan.systems import COSTS, COUNTS, plan
+
+HEADER = ["dataset", "system", "pairs", "cached", "jobs", "requests", "tokens in", "if shared"]
+HEADER += ["tokens out", "cost", "at least", "at most"]
+
+
+def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
+    rows = list(plan(settings, directory, _notify))
+    print(json.dumps(rows, indent=2) if as_json else _table(rows))
+    for name, model in settings.models.items():
+        if model.max_cost is not None:
+            left = model.max_cost - spent(ledger(directory / "results/journal", name))
+            cost = sum(row["cost"] for row in rows if row["system"].startswith(f"{name}+"))
+            if cost > max(0, left):
+                _notify(f"'{name}' needs about {cost:.2f}, but its 'max_cost' leaves {left:.2f}")
+    try:
+        hosts.guard(settings)
+    except TempreError as error:
+        _notify(f"a run would be refused: {error}")
+
+
+def _notify(message: str) -> None:
+    print(f"tempre: {message}", file=sys.stderr)
+
+
+def _table(rows: Sequence[dict[str, Any]]) -> str:
+    total = {key: _sum([row[key] for row in rows]) for key in COUNTS + COSTS}
+    lines = [HEADER, *map(_cells, [*rows, {"dataset": "total", "system": "", **total}])]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.ljust(width) if index < 2 else cell.rjust(width)
+            for index, (cell, width) in enumerate(zip(line, widths, strict=True))
+        )
+        for line in lines
+    )
+
+
+def _sum(values: Sequence[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return sum(known) if known else None
+
+
+def _cells(row: dict[str, Any]) -> list[str]:
+    counts = [f"{row[key] or 0:,}" for key in COUNTS]
+    costs = ["–" if row[key] is None else f"{row[key]:,.2f}" for key in COSTS]
+    return [row["dataset"], row["system"], *counts, *costs]

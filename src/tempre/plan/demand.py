@@ -1,0 +1,118 @@
+"""The requests and tokens that one system still needs.
+
+Pairs and requests are counted. Tokens are scaled up from a sample of each note's pairs, with
+replies taken to be a bare Yes or No.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, count, takewhile
+
+from tempre.backends.base import Conversation, Generate
+from tempre.backends.openai.completions import longest_reply
+from tempre.backends.openai.scoring import WRITTEN_TOKENS
+from tempre.config import Model
+from tempre.digests import digest
+from tempre.documents import Document, Pair
+from tempre.plan.tokenizers import Tokenizer
+from tempre.zeroshot.dialogue import Dialogue
+from tempre.zeroshot.journal import Journal
+from tempre.zeroshot.shards import Shard
+from tempre.zeroshot.strategies import CHOICES, Strategy
+
+SAMPLE, LEAST_SAMPLE = 200, 2
+"""Pairs that are tokenised: of a dataset, and at least of each note."""
+
+
+class Demand:
+    def __init__(self, model: Model, strategy: Strategy, tokenizer: Tokenizer) -> None:
+        self._model, self._strategy, self._tokenizer = model, strategy, tokenizer
+
+    def of(self, shards: Sequence[Shard], journal: Callable[[str], Journal | None]) -> Counter[str]:
+        sample = max(LEAST_SAMPLE, SAMPLE // sum(map(len, shards)))
+        total = Counter[str]()
+        for shard in shards:
+            notes = [self._note(note, pairs, journal(note.text), sample) for note, pairs in shard]
+            total += sum(notes, Counter(jobs=int(any(each["requests"] for each in notes))))
+        return total
+
+    def _note(
+        self, note: Document, pairs: Sequence[Pair], journal: Journal | None, sample: int
+    ) -> Counter[str]:
+        dialogues = [Dialogue(self._strategy, note, pair) for pair in pairs]
+        waiting = [each for each in dialogues if not journal or each.replay(journal)]
+        total = Counter(pairs=len(pairs), cached=len(pairs) - len(waiting))
+        if not waiting:
+            return total
+        by_width, size = (
+            sorted(waiting, key=lambda each: each.pair.width),
+            min(sample, len(waiting)),
+        )
+        chosen = [by_width[(2 * n + 1) * len(waiting) // (2 * size)] for n in range(size)]
+        prompts = [
+            [self._tokenizer.prompt(asked) for asked in self._requests(each, CHOICES[n % 2])]
+            for n, each in enumerate(chosen)
+        ]
+        columns = zip(*(each[0] for each in prompts), strict=False)
+        shared = sum(1 for _ in takewhile(lambda tokens: len(set(tokens)) == 1, columns))
+        total["shared_tokens"] = shared
+        lengths = [shared, *(sum(map(len, turn)) / size for turn in zip(*prompts, strict=True))]
+        for turn, times in self._turns(waiting, len(prompts[0])).items():
+            asked = self._turn(turn, lengths[turn + 1], lengths[turn])
+            total.update({key: round(times * value) for key, value in asked.items()})
+        return total
+
+    def _turns(self, waiting: Sequence[Dialogue], length: int) -> Counter[int]:
+        """How often each turn is asked. Pairs whose mentions read the same can share requests."""
+        alike: dict[tuple[str, ...], list[Dialogue]] = defaultdict(list)
+        for each in waiting:
+            alike[tuple(map(each.document.surface, (each.pair.source, each.pair.target)))] += [each]
+        turns = Counter[int]()
+        for group in alike.values():
+            if len(group) == 1:
+                turns.update(range(len(group[0].exchanges), length))
+                continue
+            distinct = {
+                (turn, digest(asked))
+                for each in group
+                for turn, asked in enumerate(self._requests(each, CHOICES[0]))
+                if turn >= len(each.exchanges)
+            }
+            turns.update(turn for turn, _ in distinct)
+        return turns
+
+    def _requests(self, dialogue: Dialogue, answer: str) -> Iterator[Conversation]:
+        for turn in count():
+            if not (asked := dialogue.conversation([self._reply(answer)] * turn)):
+                return
+            yield asked
+
+    def _reply(self, answer: str) -> str:
+        return "".join(f"{lead} {answer}" for lead in self._strategy.leads).strip()
+
+    def _longest(self, tokens: int) -> int:
+        return longest_reply({"max_completion_tokens": tokens} | self._model.request_options)
+
+    def _turn(self, turn: int, prompt: float, known: float) -> dict[str, float]:
+        """Of the prompt's tokens, `known` were computed before."""
+        decoding, leads = self._strategy.decoding, self._strategy.leads
+        reply = longest = len(self._tokenizer.text(self._reply(CHOICES[0])))
+        own = prompt - known + reply - 1
+        requests, excess = 1, 0
+        if isinstance(decoding, Generate):
+            reply, longest = reply + 1, self._longest(decoding.max_new_tokens)
+            excess = turn * (longest - reply)
+        elif self._model.is_served and self._model.prefills:
+            requests = reply = longest = len(leads)
+            steps = [leads[0], *(f" {CHOICES[0]}{lead}" for lead in leads[1:])]
+            prompt = sum(prompt + len(self._tokenizer.text(each)) for each in accumulate(steps))
+        elif self._model.is_served and any(leads):
+            reply, longest = reply + 1, self._longest(WRITTEN_TOKENS)
+        return {
+            "requests": requests,
+            "prompt_tokens": prompt,
+            "shared_tokens": own,
+            "reply_tokens": reply,
+            "most_prompt_tokens": prompt + excess,
+            "most_reply_tokens": longest,
+        }

@@ -1,0 +1,93 @@
+"""The plan's row for each dataset and system."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from tempre.backends import weights
+from tempre.backends.weights import Weights
+from tempre.config import Config, Dataset, Model, locate
+from tempre.corpora import read_corpus
+from tempre.corpora.e3c_download import download
+from tempre.documents import Document
+from tempre.errors import TempreError
+from tempre.files import read_json
+from tempre.plan import tokenizers
+from tempre.plan.demand import Demand
+from tempre.zeroshot.journal import Journal
+from tempre.zeroshot.shards import split
+from tempre.zeroshot.strategies import make_strategy
+
+COUNTS = ["pairs", "cached", "jobs", "requests", "prompt_tokens", "shared_tokens", "reply_tokens"]
+COSTS = ["cost", "least_cost", "most_cost"]
+
+
+def plan(
+    settings: Config, directory: Path, notify: Callable[[str], None]
+) -> Iterator[dict[str, Any]]:
+    corpora = {name: _documents(each, directory) for name, each in settings.datasets.items()}
+
+    @cache
+    def prepare(name: str) -> tuple[tokenizers.Tokenizer, dict[str, object] | None]:
+        model = settings.models[name]
+        try:
+            tokenizer = tokenizers.load(model, Path.cwd())
+        except TempreError as error:
+            tokenizer = tokenizers.ROUGH
+            notify(f"the tokens of '{name}' are a rough guess, since {error}")
+        known = _weights(name, model, directory / "results")
+        return tokenizer, known.identity(model) if known else None
+
+    for system in settings.systems:
+        name, _, prompt_name = system.partition("+")
+        model, prompt = settings.models[name], settings.prompts[prompt_name]
+        (tokenizer, identity), strategy = prepare(name), make_strategy(prompt)
+        journal: Callable[[str], Journal | None] = lambda note: None  # noqa: E731
+        if identity:
+            journal = partial(Journal, directory / "results/journal", identity, strategy.decoding)
+        for title, dataset in settings.datasets.items():
+            shards = split(corpora[title], dataset.orientation, prompt, model.shards)
+            demand = Demand(model, strategy, tokenizer).of(shards, journal)
+            counts = {key: demand[key] for key in COUNTS}
+            is_rough = tokenizer is tokenizers.ROUGH
+            row = {"dataset": title, "system": system, **counts, "rough": is_rough}
+            yield row | _costs(demand, model)
+
+
+def _documents(dataset: Dataset, directory: Path) -> list[Document]:
+    path = locate(dataset.path) if dataset.path else directory / "resources/e3c" / dataset.language
+    if not (dataset.path or path.exists()):
+        download(dataset.language, path)
+    return read_corpus(dataset, path).documents
+
+
+def _weights(name: str, model: Model, results: Path) -> Weights | None:
+    """The version that a run would use, where a journal could know it. No weights are fetched."""
+    if not (results / "journal").exists():
+        return None
+    folder, record = weights.local_folder(model, Path.cwd()), results / "models" / f"{name}.json"
+    source, wanted = (str(folder), weights.stamp(folder)) if folder else (model.id, model.revision)
+    if record.exists() and (last := Weights(**read_json(record))).source == source:  # noqa: SIM102
+        if model.has_weights and last.wanted in (wanted, None):
+            return last
+    with suppress(TempreError):
+        if model.has_weights and not folder:
+            return Weights(model.id, weights.fetch_small_files(model).name)
+        return weights.fetch(model, folder)
+    return None
+
+
+def _costs(demand: Counter[str], model: Model) -> dict[str, float | None]:
+    """The least has every repeated token at the cached price, and the most the longest replies."""
+    if not model.price:
+        return dict.fromkeys(COSTS)
+    prompt, reply = demand["prompt_tokens"], demand["reply_tokens"]
+    costs = [
+        model.price.of(prompt, reply),
+        model.price.of(prompt, reply, max(0, prompt - demand["shared_tokens"])),
+        model.price.of(demand["most_prompt_tokens"], demand["most_reply_tokens"]),
+    ]
+    return {name: round(cost, 6) for name, cost in zip(COSTS, costs, strict=True)}

@@ -1,0 +1,52 @@
+"""A model's tokens, from its tokenizer alone or roughly without one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tempre.backends import weights
+from tempre.backends.base import Conversation
+from tempre.config import Model, absolute
+from tempre.errors import TempreError
+
+CHARACTERS_PER_TOKEN = 4
+FRAME = ["<start>", "<role>", "<end of role>"]
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    text: Callable[[str], Sequence[object]]
+    template: Callable[[Conversation], Sequence[object]] | None = None
+
+    def prompt(self, conversation: Conversation) -> Sequence[object]:
+        """Without a template, a message takes four more tokens and the reply's opening three."""
+        if self.template:
+            return self.template(conversation)
+        return [*(t for each in conversation for t in (*FRAME, *self.text(each), "<end>")), *FRAME]
+
+
+ROUGH = Tokenizer(lambda text: text[::CHARACTERS_PER_TOKEN])
+
+
+def load(model: Model, base: Path) -> Tokenizer:
+    """Raises `TempreError` with the reason if the model has none to be found."""
+    if not (model.tokenizer or model.has_weights):
+        raise TempreError("it names no 'tokenizer'")
+    source = Model(id=model.tokenizer) if model.tokenizer else model
+    folder = absolute(source.id, base)
+    if folder.is_file():
+        raise TempreError("it is one file, and names no 'tokenizer'")
+    folder = folder if folder.is_dir() else weights.fetch_small_files(source)
+
+    from transformers import AutoTokenizer
+
+    from tempre.backends.transformers.chat import Chat
+
+    try:
+        loaded = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    except (OSError, ValueError):
+        raise TempreError(f"'{source.id}' has no tokenizer that can be loaded") from None
+    if not (model.chat_template or loaded.chat_template):
+        return Tokenizer(lambda text: loaded.encode(text, add_special_tokens=False, verbose=False))
+    chat = Chat(loaded, model, seq2seq=False)
+    return Tokenizer(chat.tokens, lambda conversation: chat.prompt(conversation).tolist())
