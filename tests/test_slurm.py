@@ -1,0 +1,88 @@
+"""The workflow on a real SLURM. It takes minutes, so it runs only from `.ci/slurm`."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+
+import pytest
+from cluster import cluster
+from runs import COT, DEMO, TEMPRE, WHERE, configure, tables, tempre
+from tiny import save_tiny
+
+from tempre import bundle
+from tempre.cli import main
+
+pytestmark = pytest.mark.skipif("TEMPRE_SLURM" not in os.environ, reason="run .ci/slurm")
+
+QUICK = ["--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"]
+QUICK += ["--retries", "1", "--latency-wait", "5"]
+
+
+def run_with_one_cancellation(slurm, command, cwd, out):
+    """A prompting job is cancelled once it has replies about a second note."""
+    with (out.parent / "output").open("w") as output:
+        run = subprocess.Popen(
+            [*command, *QUICK], cwd=cwd, env=slurm.environment, stdout=output, stderr=output
+        )
+        try:
+            while run.poll() is None and len(list(out.glob("results/journal/*/*/*.jsonl"))) < 2:
+                time.sleep(0.01)
+            running = slurm.jobs("running")
+            slurm.call("scancel", *(id for id, rule in running.items() if "rule_prompt" in rule))
+            assert run.wait() == 0, (out.parent / "output").read_text()
+        finally:
+            run.kill()
+    assert len(slurm.jobs("cancelled")) == 1
+    logs = "".join(path.read_text() for path in out.glob("logs/*/prompt/*/*.log"))
+    assert re.search(r"Done: [1-9]\d* pairs asked, [1-9]\d* from the journal", logs)
+
+
+def test_a_cancelled_shard_resumes_and_each_job_asks_for_what_it_needs(tmp_path, tokenizer):
+    there, here = tmp_path / "on the cluster", tmp_path / "local"
+    save_tiny(there / "weights", tokenizer)
+    (there / "notes.jsonl").write_bytes(bundle.DEMO_CORPUS.read_bytes())
+    model = {"id": "weights", "token_budget": 500, "gpus": 2, "threads": 2, "mem_mb": 3000}
+    config = {
+        "datasets": {"demo": DEMO | {"path": "notes.jsonl", "max_documents": 6}},
+        "models": {"tiny": model | {"runtime": "1.5h", "shards": 2}},
+        "prompts": COT,
+        "enforce": {"methods": ["unique", "ilp"], "seeds": 1},
+    }
+    configure(there, **config)
+    main(["init", str(there)])
+    profile = there / "slurm/config.yaml"
+    examples = r"^# (?=default-res|set-res|  (?!slurm_account))"
+    profile.write_text(re.sub(examples, "", profile.read_text(), flags=re.MULTILINE))
+
+    with cluster() as slurm:
+        command = [TEMPRE, "run", *WHERE, "--profile", "slurm"]
+        run_with_one_cancellation(slurm, command, there, there / "out dir")
+        submitted = slurm.submitted()
+
+    prompting = [line for line in submitted if "rule_prompt_" in line]
+    others = [line for line in submitted if line not in prompting]
+    assert (len(prompting), len(others)) == (2 + 1, 4)
+    for line in prompting:
+        assert " -p gpu -t 90 --mem 3000 --nodes=1 --requeue --cpus-per-task=2 " in line
+        assert " --gpus=2 " in line
+    for line in others:
+        assert " -p cpu -t 130 --mem 2000 --requeue --ntasks=1 --cpus-per-task=1 " in line
+        assert "--gpus" not in line
+
+    tempre(there, "--directory", here / "out dir")
+    assert tables(there) == tables(here) != {}
+
+
+def test_the_demo_from_the_checkout(tmp_path):
+    there, here = tmp_path / "cluster", tmp_path / "local"
+    there.mkdir()
+    snakemake = [sys.executable, "-m", "snakemake", "--directory"]
+    with cluster() as slurm:
+        command = [*snakemake, there / "out dir", "--profile", "slurm"]
+        run_with_one_cancellation(slurm, command, bundle.ROOT, there / "out dir")
+        asks_for_a_gpu = ["--gpus=1" in line for line in slurm.submitted()]
+    assert (asks_for_a_gpu.count(True), asks_for_a_gpu.count(False)) == (3 + 1, 6)
+    subprocess.run([*snakemake, here / "out dir", "--cores", "2"], cwd=bundle.ROOT, check=True)
+    assert tables(there) == tables(here) != {}
