@@ -80,6 +80,7 @@ class Server(Protocol):
     """A model behind a server, which is asked from many threads."""
 
     concurrency: int
+    """Calls of `reply` that it serves at once. Others wait."""
 
     def reply(self, conversation: Conversation, decoding: Decoding) -> Reply: ...
 

@@ -45,7 +45,8 @@ def ask_server(
             return True
         return False
 
-    with ThreadPoolExecutor(server.concurrency) as pool:
+    # The spare threads render prompts and write the journal while every slot is in use.
+    with ThreadPoolExecutor(server.concurrency + server.concurrency // 4) as pool:
         try:
             for finished in pool.map(work, waiting):
                 if finished:

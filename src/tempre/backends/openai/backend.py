@@ -1,5 +1,6 @@
 """The two kinds of answer as requests to a server."""
 
+import threading
 from dataclasses import replace
 from itertools import cycle
 
@@ -25,12 +26,21 @@ class OpenAIBackend:
     def __init__(self, model: Model, name: str, client: Client) -> None:
         self._model, self._name, self._client = model, name, client
         self.concurrency = model.concurrency or CONCURRENCY[model.backend]
+        self._slots = threading.Semaphore(self.concurrency)
         self._failures_in_a_row = 0
 
     def stop(self) -> None:
         self._client.stopped.set()
 
     def reply(self, conversation: Conversation, decoding: Decoding) -> Reply:
+        with self._slots:
+            try:
+                return self._reply(conversation, decoding)
+            except TempreError:
+                self.stop()  # Before the slot goes to another request.
+                raise
+
+    def _reply(self, conversation: Conversation, decoding: Decoding) -> Reply:
         try:
             reply = self._decode(conversation, decoding)
         except Unanswered as fault:
