@@ -1,11 +1,13 @@
 """Where the workflow and its files lie: inside an installed wheel, or in the checkout."""
 
+import sys
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
 ROOT = PACKAGE / "_bundle" if (PACKAGE / "_bundle").is_dir() else PACKAGE.parents[1]
 
 SNAKEFILE = ROOT / "Snakefile"
+SNAKEMAKE = (sys.executable, "-m", "snakemake", "--snakefile", str(SNAKEFILE))
 DEFAULT_CONFIG = ROOT / "config" / "config.yaml"
 STARTER_CONFIG = ROOT / "config" / "starter.yaml"
 SLURM_PROFILE = ROOT / "slurm" / "config.yaml"

@@ -101,8 +101,7 @@ def _run(arguments: list[str]) -> NoReturn:
     if not (options.scheduled or os.environ.get("SNAKEMAKE_PROFILE")):
         # Not in the workflow's profile, which would overrule a cluster's.
         arguments = ["--cores", "all", *arguments]
-    snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(bundle.SNAKEFILE)]
-    os.execv(sys.executable, [*snakemake, *_with_slurm_profile(arguments)])
+    os.execv(sys.executable, [*bundle.SNAKEMAKE, *_with_slurm_profile(arguments)])
 
 
 def _with_slurm_profile(arguments: list[str]) -> list[str]:

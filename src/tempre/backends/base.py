@@ -27,6 +27,11 @@ class Score:
     choices: tuple[str, ...]
 
 
+def spells(token: str, choice: str) -> bool:
+    """`Yes`, `yes`, ` Yes` and so on, with the space as any tokenizer marks it."""
+    return token.lstrip("▁Ġ ") in (choice, choice.lower(), choice.upper())
+
+
 Decoding = Generate | Score
 
 Stop = Literal["end", "length", "context", "refused", "empty", "failed"]

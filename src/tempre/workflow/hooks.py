@@ -46,9 +46,8 @@ def report_the_rest(run: Run, dag: Any) -> None:
     if not (missing and missing <= models and any(job.name == "page" for job in unfinished)):
         return
     replace(run.handover, missing=sorted(missing)).give()
-    snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(bundle.SNAKEFILE)]
     options = ["--profile", "none", "--cores", "1", "--no-hooks", "--quiet", "all"]
-    done = subprocess.run([*snakemake, *options, "--allowed-rules", *REPORT], check=False)
+    done = subprocess.run([*bundle.SNAKEMAKE, *options, "--allowed-rules", *REPORT], check=False)
     made = "results/report has all other systems" if not done.returncode else "no report was made"
     print(f"tempre: unfinished: {', '.join(sorted(missing))}; {made}", file=sys.stderr)
 

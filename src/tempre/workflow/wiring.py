@@ -4,8 +4,9 @@ A rule runs again when its `params` change. Cheap stages list a digest of their 
 the stages before it have a version instead, raised only when their results would change.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -66,18 +67,13 @@ class Run:
 
     def reported(self, pattern: str) -> list[str]:
         """`pattern` for each dataset and each model's system that the report shows."""
-        return [
-            pattern.format(dataset=name, system=system)
-            for name in self.settings.datasets
-            for system in self._systems(name)
-        ]
+        return [pattern.format(dataset=name, system=system) for name, system in self._reported()]
 
     @property
     def scores(self) -> list[str]:
         return [
             f"results/{name}/scores/{system}/{variant}.json"
-            for name in self.settings.datasets
-            for system in [*FLOORS, *self._systems(name)]
+            for name, system in self._reported(FLOORS)
             for variant in variants(self.settings, system)
         ]
 
@@ -85,8 +81,7 @@ class Run:
     def enforcements(self) -> list[str]:
         return [
             f"results/{name}/enforcement/{system}/done"
-            for name in self.settings.datasets
-            for system in [*FLOORS, *self._systems(name)]
+            for name, system in self._reported(FLOORS)
             if self.settings.enforce.methods
         ]
 
@@ -175,8 +170,9 @@ class Run:
         folder = f"results/{wildcards.dataset}/replies/{wildcards.model}+{wildcards.prompt}"
         return [f"{folder}/{shard}-of-{count}.jsonl" for shard in range(1, count + 1)]
 
-    def _systems(self, dataset: str) -> list[str]:
-        return [s for s in self.settings.systems if f"{dataset}/{s}" not in self.handover.missing]
+    def _reported(self, floors: Sequence[str] = ()) -> list[tuple[str, str]]:
+        rows = product(self.settings.datasets, [*floors, *self.settings.systems])
+        return [row for row in rows if "/".join(row) not in self.handover.missing]
 
 
 @contextmanager

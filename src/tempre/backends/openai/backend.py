@@ -81,16 +81,15 @@ class OpenAIBackend:
             messages = (*conversation, written) if written else conversation
             completion = self._client.complete(self._body(messages, 1, SCORING))
             parts.append(completion.reply)
-            if completion.reply.stop == "refused":
+            if parts[-1].stop == "refused":
                 return _summed(parts)
-            scores = (
-                weigh(completion.positions[0], decoding.choices) if completion.positions else []
-            )
+            positions = completion.positions
+            scores = weigh(positions[0], decoding.choices) if positions else []
             logprobs.append(scores)
             text += lead
             if scores:
                 winner = decoding.choices[int(np.argmax(scores))]
-                written += spellings(completion.positions[0], winner)[0].token.translate(_SPACES)
+                written += spellings(positions[0], winner)[0].token.translate(_SPACES)
                 text += f" {winner}"
         is_empty = not any(logprobs) and not parts[-1].text
         stop: Stop = "empty" if is_empty else "end"

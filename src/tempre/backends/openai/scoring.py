@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tempre.backends.base import spells
 from tempre.backends.openai.completions import Candidate, Position
 
 WRITTEN_TOKENS = 256
@@ -13,7 +14,7 @@ WRITTEN_TOKENS = 256
 
 def spellings(position: Position, choice: str) -> list[Candidate]:
     """`Yes`, `yes`, ` Yes` and so on, the likeliest first."""
-    found = [each for each in position.top_logprobs if _spells(each.token, choice)]
+    found = [each for each in position.top_logprobs if spells(each.token, choice)]
     return sorted(found, key=lambda each: -each.logprob)
 
 
@@ -31,12 +32,8 @@ def weigh_written(
     positions: Sequence[Position], choices: Sequence[str], count: int
 ) -> list[list[float]] | None:
     """At each answer that the model wrote. Among other words, a "no" need not be an answer."""
-    answers = [p for p in positions if any(_spells(p.token, choice) for choice in choices)]
+    answers = [p for p in positions if any(spells(p.token, choice) for choice in choices)]
     words = re.findall(r"[^\W\d_]{2,}", "".join(each.token for each in positions))
     if len(answers) != count or len(words) != count:
         return None
     return [weigh(position, choices) for position in answers]
-
-
-def _spells(token: str, choice: str) -> bool:
-    return token.lstrip("▁Ġ ") in (choice, choice.lower(), choice.upper())

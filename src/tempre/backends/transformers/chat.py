@@ -10,7 +10,7 @@ import numpy as np
 from jinja2 import TemplateError
 from transformers import PreTrainedTokenizerBase
 
-from tempre.backends.base import Conversation
+from tempre.backends.base import Conversation, spells
 from tempre.backends.transformers.engine import Tokens
 from tempre.config import Model
 from tempre.errors import TempreError
@@ -67,9 +67,8 @@ class Chat:
     def spellings(self, word: str) -> list[int]:
         """The tokens of `Yes`, `yes`, ` Yes` and so on."""
         if word not in self._spellings:
-            forms = {word, word.lower(), word.upper()}
             vocabulary = self._tokenizer.get_vocab().items()
-            found = sorted(id for token, id in vocabulary if token.lstrip("▁Ġ ") in forms)
+            found = sorted(id for token, id in vocabulary if spells(token, word))
             if not found:
                 raise TempreError(
                     f"'{self._model.id}' has no single token for '{word}'; use 'answers: generate'"
