@@ -1,6 +1,6 @@
 from snakemake.utils import min_version
 
-from tempre.config import FLOORS, NAME
+from tempre.config.names import FLOORS, NAME
 from tempre.variants import ENFORCED
 from tempre.workflow import hooks, wiring
 from tempre.workflow.placement import Placement
@@ -19,6 +19,7 @@ wildcard_constraints:
     floor="|".join(FLOORS),
     system="[^/]+",
     variant="[a-z-]+",
+    on=r"(?:\.candidates|\.listed)?",  # The pair set. Gold has no suffix.
     shard=r"\d+",
     shards=r"\d+",
 

@@ -20,6 +20,7 @@ from tempre.backends.weights import fetch
 from tempre.config import Dataset, Model, Prompt
 from tempre.config.model import Price
 from tempre.corpora import read_corpus
+from tempre.pairs.choice import choose
 from tempre.zeroshot.asking import Asking
 from tempre.zeroshot.shards import split
 
@@ -56,7 +57,9 @@ def main() -> None:
     for title, prompt in PROMPTS.items():
         most = 12 if prompt.strategy == "cot" else None
         notes = read_corpus(Dataset(format="e3c", split="train", max_documents=most), options.e3c)
-        (shard,) = split(notes.documents, "text", prompt, 1)
+        (shard,) = split(
+            notes.documents, choose(notes.documents, Dataset(format="e3c")).asked, prompt, 1
+        )
         with _server(options.latency) as url, tempfile.TemporaryDirectory() as folder:
             model = Model(
                 backend="openai",

@@ -5,6 +5,7 @@ dependencies:
   - git
   - pip
   - pip:
+      - anaforatools==1.2.0
       - defusedxml==0.7.1
       - gurobipy==14.0.0
       - huggingface_hub==2.8.0
@@ -17,3 +18,5 @@ dependencies:
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - PyYAML==6.0.5
+      - scipy==1.17.1
+      - sentencex==1.0.32

@@ -12,12 +12,26 @@ from tempre.corpora import read_corpus
 os.environ["OMP_NUM_THREADS"] = "1"
 
 
+def outside_corpus(name, holding):
+    folder = Path(os.environ.get("TEMPRE_CORPORA", "")) / name
+    if "TEMPRE_CORPORA" not in os.environ or not folder.is_dir():
+        pytest.skip(f"set TEMPRE_CORPORA to a folder that holds {holding} as {name}/")
+    return folder.resolve()
+
+
 @pytest.fixture(scope="session")
 def e3c():
-    folder = Path(os.environ.get("TEMPRE_CORPORA", "")) / "e3c"
-    if "TEMPRE_CORPORA" not in os.environ or not folder.is_dir():
-        pytest.skip("set TEMPRE_CORPORA to a folder that holds E3C-Corpus as e3c/")
-    return folder.resolve()
+    return outside_corpus("e3c", "E3C-Corpus")
+
+
+@pytest.fixture(scope="session")
+def thyme():
+    return outside_corpus("thyme", "the annotations of 18 THYME dev notes")
+
+
+@pytest.fixture(scope="session")
+def timeml():
+    return outside_corpus("timeml", "the nine TimeBank-Dense test documents and their link lists")
 
 
 @pytest.fixture(scope="session")

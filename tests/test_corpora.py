@@ -76,7 +76,7 @@ def test_e3c_counts(e3c, capsys, split, counts, dropped):
 
 
 def test_the_pinned_digest_is_that_of_the_real_files(e3c):
-    assert digest_files(reader.files(e3c, "English")) == RELEASE.digests["English"]
+    assert digest_files(reader.files(corpus.Source(e3c))) == RELEASE.digests["English"]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,10 @@ def test_e3c_offsets_count_utf16_units(tmp_path, case, suffix):
     assert summarise(found) == {
         **{"documents": 1, "mentions": 2, "pairs": 1, "triples": 1},
         "labels": {"before": 0, "after": 1, "overlap": 0},
-        **{"duplicate_links": 1, "conflicting_pairs": 0},
+        **{"duplicate_links": 1, "conflicting_pairs": 0, "vague_pairs": 0, "contains_links": 0},
+        "mention_types": {"EVENT": 2, "TIMEX3": 1},
+        "link_types": {"BEFORE": 1, "BEGINS-ON": 1, "CONTAINS": 1, "other": 1},
+        "noticed": {},
         "dropped": {
             "link to a non-mention": 1,
             "link without a known type": 1,
@@ -133,7 +136,7 @@ def test_download_takes_the_pinned_commit_and_checks_it(tmp_path):
 
     git("init", "-q"), git("add", "."), git("commit", "-qm", "pinned")
     git("config", "uploadpack.allowFilter", "true")
-    expected = digest_files(reader.files(origin, "English"))
+    expected = digest_files(reader.files(corpus.Source(origin)))
     release = Release(origin.as_uri(), git("rev-parse", "HEAD"), {"English": expected})
     git("rm", "-q", f"{reader.layer('English')}/EN2.xml"), git("commit", "-qm", "later")
 
@@ -212,8 +215,11 @@ def test_pairs_are_asked_in_text_order_unless_annotated(tmp_path):
 
 def test_the_demo_follows_from_its_timelines(tmp_path, demo):
     script = bundle.DEMO_CORPUS.with_name("build.py")
-    subprocess.run([sys.executable, script, tmp_path / "built"], check=True)
-    assert (tmp_path / "built").read_bytes() == bundle.DEMO_CORPUS.read_bytes()
+    subprocess.run([sys.executable, script, tmp_path], check=True)
+    built = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert len(built) == 13
+    for path in built:
+        assert path.read_bytes() == (script.parent / path.relative_to(tmp_path)).read_bytes()
     assert len(demo) == 12
     first_two = read(bundle.DEMO_CORPUS, split="train", max_documents=2)
     assert [document.id for document in first_two.documents] == ["train-01", "train-02"]

@@ -5,8 +5,9 @@ import pytest
 from brute import check_intervals
 
 from tempre.cli import main
-from tempre.enforce import enforce, sheets
+from tempre.enforce import enforce
 from tempre.errors import TempreError
+from tempre.interchange import sheets
 
 HEADER = "document,source,target,relation"
 CHAIN = ["d,cough,x-ray,before", "d,x-ray,biopsy,is_included", "d,cough,biopsy,before"]

@@ -6,10 +6,12 @@ import pytest
 
 from tempre.config import FLOORS, Dataset
 from tempre.corpora import read_corpus
-from tempre.evaluation import evaluate
-from tempre.evaluation.consistency import consistency, gold_consistency
+from tempre.enforce.orders import realise
+from tempre.evaluation import Scorer, links
+from tempre.evaluation.consistency import consistency
 from tempre.evaluation.effect import changes, spread
 from tempre.evaluation.floors import fall_back, predict_floor
+from tempre.evaluation.gold import gold_consistency
 from tempre.pairs.table import gold_table
 from tempre.relations import TRANSITIVE, Relation, relate
 from tempre.tables import PAIR, prediction_table, read_table, write_table
@@ -27,7 +29,16 @@ def gold(*labels, distances=None):
         ("d", "a", f"m{n}", each, distances[n] if distances else n, n % 2 == 0)
         for n, each in enumerate(labels)
     ]
-    return pd.DataFrame(rows, columns=[*PAIR, "labels", "distance", "in_text_order"])
+    table = pd.DataFrame(rows, columns=[*PAIR, "labels", "distance", "in_text_order"])
+    return with_spans(table).assign(relations=table.labels, order=table.index)
+
+
+def with_spans(table):
+    return table.assign(source_span=table.source, target_span=table.target)
+
+
+def evaluate(gold, predictions):
+    return Scorer(gold).evaluate(predictions, with_spans(predictions).assign(distance=0))
 
 
 def test_the_composition_table():
@@ -59,6 +70,9 @@ def test_scores_of_a_worked_example():
             "f1": 4 / 9,
             "macro_f1": (1 / 2 + 0 + 2 / 3) / 3,
             "strict_f1": 2 * 1 / (3 + 5),
+            "awareness_precision": 2 / 5,
+            "awareness_recall": 2 / 5,
+            "awareness_f1": 2 / 5,
         }
     )
 
@@ -80,7 +94,8 @@ def test_fallback_fills_only_the_pairs_without_a_yes():
 
 
 @pytest.mark.parametrize("seed", range(15))
-def test_transitivity_against_a_search_over_intervals(seed):
+def test_transitivity_against_a_search_over_intervals(seed, monkeypatch):
+    monkeypatch.setattr(links, "CHUNK", 1 + seed)
     rng = random.Random(seed)
     rows = [
         (*rng.sample(pair, 2), rng.sample(list(Relation), rng.choice([0, 1, 1, 1, 2])))
@@ -107,6 +122,22 @@ def test_transitivity_against_a_search_over_intervals(seed):
     assert found["transitivity_any"] == pytest.approx(sum(some) / len(some))
 
 
+def test_timelines_against_the_intervals_that_enforcement_builds():
+    rng, possible = random.Random(0), 0
+    for _ in range(150):
+        pairs = rng.sample(list(combinations("abcdef", 2)), 7)
+        labelling = {tuple(rng.sample(pair, 2)): rng.choice(list(Relation)) for pair in pairs}
+        found = consistency(said(*((*pair, [each]) for pair, each in labelling.items())))
+        assert found["timelines"] == (realise(labelling) is not None)
+        possible += found["timelines"]
+    assert 15 < possible < 135
+
+
+def test_a_predicted_overlap_may_be_any_of_its_three_relations():
+    found = consistency(said(("a", "b", ["overlap"]), ("b", "c", ["overlap"]), ("a", "c", [B])))
+    assert (found["uniqueness"], found["transitivity"], found["undecided"]) == (1, 1, 1)
+
+
 def test_triangles_do_not_span_documents():
     table = said(("a", "b", [B]), ("b", "c", [B]), ("a", "c", [B]))
     assert consistency(table)["triangles"] == 1
@@ -128,11 +159,13 @@ def test_a_timeline_needs_more_than_transitive_triangles():
         ({"ab": "overlap", "bc": "overlap", "ac": "before"}, 1, 1),
         ({"ab": "before", "bc": "before", "cd": "before", "ad": "overlap"}, None, 0),
         ({"ab": "before overlap"}, None, 0),
+        ({"ab": "includes", "bc": "includes", "ac": "is_included"}, 0, 0),
+        ({"ab": "before", "bc": "before", "ac": ""}, None, 1),
     ],
 )
 def test_the_consistency_of_gold_labels(labels, transitivity, timelines):
     rows = [("d", *pair, names.split()) for pair, names in labels.items()]
-    found = gold_consistency(pd.DataFrame(rows, columns=[*PAIR, "labels"]), time_limit=60)
+    found = gold_consistency(pd.DataFrame(rows, columns=[*PAIR, "relations"]), time_limit=60)
     assert (found["transitivity"], found["timelines"]) == (transitivity, timelines)
     assert found["undecided"] == 0
 
@@ -172,5 +205,5 @@ def test_distance_bins_are_even_and_keep_ties_together(distances, sizes):
 )
 def test_the_floors_on_e3c(e3c, split, expected):
     pairs = gold_table(read_corpus(Dataset(format="e3c", split=split), e3c).documents)
-    found = [evaluate(pairs, predict_floor(name, pairs))["scores"]["f1"] for name in FLOORS]
+    found = [evaluate(pairs, predict_floor(name, pairs, pairs))["scores"]["f1"] for name in FLOORS]
     assert [round(f1, 4) for f1 in found] == expected

@@ -5,12 +5,12 @@ import pytest
 from brute import read_back
 from matplotlib.text import Text
 
-from tempre.config import FLOORS
+from tempre.config import FLOORS, Dataset
 from tempre.corpora import Corpus
-from tempre.evaluation import evaluate
-from tempre.evaluation.consistency import gold_consistency
+from tempre.evaluation import Scorer
 from tempre.evaluation.effect import CHANGES
 from tempre.evaluation.floors import predict_floor
+from tempre.evaluation.gold import gold_consistency
 from tempre.pairs.summary import summarise
 from tempre.pairs.table import gold_table
 from tempre.relations import Relation
@@ -22,13 +22,16 @@ from tempre.report.tables import ANSWER_COLUMNS, gather
 UNPROVEN = {"solver": "cp-sat", "documents": 9, "unproven": 2, "gap": 0.01}
 
 
-def report(documents, f1=0.9, effect=None, **answers):
+def report(documents, f1=0.9, effect=None, split=None, **answers):
     pairs = gold_table(documents)
     keys = {"dataset": "d", "pairs": "gold", "variant": "raw"}
-    scores = [keys | {"system": f} | evaluate(pairs, predict_floor(f, pairs)) for f in FLOORS]
+    scores = [
+        keys | {"system": f} | Scorer(pairs).evaluate(predict_floor(f, pairs, pairs), pairs)
+        for f in FLOORS
+    ]
     scores.append(scores[0] | {"system": "m+p", "scores": scores[0]["scores"] | {"f1": f1}})
     counts = dict.fromkeys(ANSWER_COLUMNS, 0) | {"dataset": "d", "system": "m+p"} | answers
-    corpus = {"dataset": "d"} | summarise(Corpus(documents, {}))
+    corpus = {"dataset": "d"} | summarise(Corpus(documents))
     if effect:
         scores.append(scores[-1] | {"variant": "ilp", "effect": dict.fromkeys(CHANGES, 0) | effect})
         older = {
@@ -36,7 +39,14 @@ def report(documents, f1=0.9, effect=None, **answers):
         }
         scores[-2] |= {"consistency": older}
     gold = keys | {"system": "gold", "consistency": gold_consistency(pairs, 60)}
-    return gather(scores, [gold], [counts], [corpus])
+    return gather(
+        {"d": Dataset(format="e3c", split=split)},
+        scores,
+        [gold],
+        [counts],
+        [corpus],
+        [{"dataset": "d", "rules": []}],
+    )
 
 
 def warnings(documents, f1, **more):
@@ -60,6 +70,10 @@ def test_a_sound_system_draws_no_warning(demo):
 def test_the_page_warns_of_scores_that_mislead(demo, f1, answers, expected):
     (warning,) = warnings(demo, f1, yes=20, **answers)
     assert expected in warning
+
+
+def test_the_page_warns_of_a_wrong_download(demo):
+    assert "documents: 12 here, but 48 in E3C" in warnings(demo, 0.9, split="test", yes=1)[0]
 
 
 def test_scores_stored_without_timelines_still_open(demo):
@@ -98,7 +112,7 @@ def test_figures_draw_dollar_signs_as_text(demo):
 
 def test_triangles_quote_only_the_notes_they_are_given(demo):
     gold = gold_table(demo)
-    before, after = predict_floor("all-yes", gold), predict_floor("word-order", gold)
+    before, after = (predict_floor(name, gold, gold) for name in ("all-yes", "word-order"))
     quoted, lettered = (choose_repairs(gold, before, after, notes) for notes in (demo, []))
     assert {*quoted[0].names} <= drawn(draw_repairs(quoted, "m+p"))
     assert [each.names for each in lettered] == [["A", "B", "C"]] * 2

@@ -22,6 +22,12 @@ from tempre.zeroshot.strategies import make_strategy
 
 NOTE = note()
 PAIRS = gold_pairs(NOTE)
+
+
+def asked(documents):
+    return {document.id: gold_pairs(document) for document in documents}
+
+
 QUESTIONS = [
     "Did fever start before Monday started and end before Monday ended? Answer with Yes or No.",
     "Did fever start after Monday started and end after Monday ended? Answer with Yes or No.",
@@ -172,7 +178,7 @@ def test_format_1_opens_whole(tmp_path):
 def test_shards_are_balanced_by_tokens_and_not_by_pairs():
     long = replace(NOTE, id="long", text=TEXT * 100)
     short = [replace(NOTE, id=f"short-{n}") for n in range(5)]
-    shards = split([*short, long], "text", Prompt(strategy="batchqa"), 2)
+    shards = split([*short, long], asked([*short, long]), Prompt(strategy="batchqa"), 2)
     assert [len(shard) for shard in shards] == [1, 5]
 
 
@@ -198,6 +204,6 @@ def test_answers_land_on_the_relation_that_was_asked(tmp_path):
 
 @pytest.mark.parametrize("count", [1, 5, 20])
 def test_shards_hold_every_document_once(demo, count):
-    shards = split(demo, "text", Prompt(strategy="cot"), count)
+    shards = split(demo, asked(demo), Prompt(strategy="cot"), count)
     assert sorted(doc.id for shard in shards for doc, _ in shard) == [doc.id for doc in demo]
     assert max(map(len, shards)) - min(map(len, shards)) <= 1

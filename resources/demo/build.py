@@ -6,6 +6,7 @@ import re
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
+from xml.sax.saxutils import quoteattr
 
 import yaml
 
@@ -60,7 +61,8 @@ def build_note(path: Path) -> dict[str, Any]:
         start = starts[name] = mark.start() - removed
         removed += len(mark[0]) - len(surface)
         span = {"start": start, "end": start + len(surface), "text": surface}
-        mentions.append({"id": name, "kind": timeline[name].kind, **span})
+        anchor = {"anchor": name} if name in ("admission", "discharge") else {}
+        mentions.append({"id": name, "kind": timeline[name].kind, **span, **anchor})
 
     links = []
     for pair in note["pairs"]:
@@ -84,18 +86,60 @@ def build_note(path: Path) -> dict[str, Any]:
     }
 
 
+def as_i2b2(note: dict[str, Any]) -> str:
+    """The same note with three labels, and offsets that count the line end before it."""
+    texts = {mention["id"]: mention["text"] for mention in note["mentions"]}
+    tags: list[str] = []
+    section_times: list[str] = []
+    for mention in note["mentions"]:
+        span = {"start": mention["start"] + 1, "end": mention["end"] + 1, "text": mention["text"]}
+        tags.append(
+            tag("EVENT" if mention["kind"] == "event" else "TIMEX3", id=mention["id"], **span)
+        )
+        if anchor := mention.get("anchor"):
+            section_times.append(
+                tag("SECTIME", id=f"S{len(section_times)}", **span, type=anchor.upper())
+            )
+    for number, link in enumerate(note["links"]):
+        source, target, name = link.values()
+        ends = {
+            "fromID": source,
+            "fromText": texts[source],
+            "toID": target,
+            "toText": texts[target],
+        }
+        label = name.upper() if name in ("before", "after") else "OVERLAP"
+        tags.append(tag("TLINK", id=f"TL{number}", **ends, type=label))
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8" ?>',
+        "<ClinicalNarrativeTemporalAnnotation>",
+        f"<TEXT><![CDATA[\n{note['text']}\n]]></TEXT>",
+        *("<TAGS>", *tags, *section_times, "</TAGS>"),
+        "</ClinicalNarrativeTemporalAnnotation>",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def tag(name: str, **attributes: object) -> str:
+    return f"<{name} {' '.join(f'{k}={quoteattr(str(v))}' for k, v in attributes.items())} />"
+
+
 def main() -> None:
-    """Write every note, sorted by id, as JSON Lines."""
+    """Write every note, sorted by id, as JSON Lines and in i2b2's form."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("out", nargs="?", type=Path, default=HERE / "notes.jsonl", metavar="OUT")
+    parser.add_argument("out", nargs="?", type=Path, default=HERE, metavar="FOLDER")
     out: Path = parser.parse_args().out
-    lines = []
+    files = {"notes.jsonl": ""}
     for path in sorted((HERE / "source").glob("*.yaml")):
         try:
-            lines.append(json.dumps(build_note(path), ensure_ascii=False) + "\n")
+            note = build_note(path)
         except ValueError as error:
             raise SystemExit(f"{path.name}: {error}") from error
-    out.write_text("".join(lines), encoding="utf-8", newline="\n")
+        files["notes.jsonl"] += json.dumps(note, ensure_ascii=False) + "\n"
+        files[f"i2b2/{note['split']}/{note['id']}.xml"] = as_i2b2(note)
+    for name, text in files.items():
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        (out / name).write_text(text, encoding="utf-8", newline="\n")
 
 
 if __name__ == "__main__":

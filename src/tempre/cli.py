@@ -1,7 +1,7 @@
 """The `tempre` command."""
 
 import argparse
-import json
+import gc
 import os
 import shutil
 import sys
@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from tempre import bundle
-from tempre.config import Dataset, Request, locate
-from tempre.corpora import READERS, read_corpus
+from tempre.config import Dataset, Request
+from tempre.config.dataset import PAIR_SETS, RULES
+from tempre.corpora import READERS
 from tempre.errors import TempreError
-from tempre.pairs.summary import summarise
 from tempre.validation import validate
 from tempre.workflow.settings import check_arguments, from_arguments
 
@@ -62,11 +62,23 @@ def _parser() -> argparse.ArgumentParser:
 
     corpus = commands.add_parser("corpus", help="count what a corpus holds and what is dropped")
     corpus.add_argument("path", help="the corpus's folder or file")
-    corpus.add_argument("--format", required=True, help=" or ".join(READERS))
-    corpus.add_argument("--language", help="for e3c (default: English)")
-    corpus.add_argument("--split", help="such as train or test (default: every document)")
+    _add_corpus_options(corpus)
+    corpus.add_argument("--pairs", nargs="+", metavar="SET", help="also count candidates or listed")
     corpus.add_argument("--json", action="store_true", help="print one JSON object")
     corpus.set_defaults(command=_corpus)
+
+    score = commands.add_parser("score", help="score anyone's predictions against a corpus")
+    score.add_argument("input", type=Path, help="CSV, JSON Lines, Parquet, or the corpus's format")
+    score.add_argument("--corpus", dest="path", required=True, help="the corpus's folder or file")
+    _add_corpus_options(score)
+    score.add_argument(
+        "--pairs", metavar="SET", help=f"keep to {' or '.join(PAIR_SETS)} (default: all predicted)"
+    )
+    score.add_argument(
+        "--write-anafora", type=Path, metavar="FOLDER", help="gets them for the official scorer"
+    )
+    score.add_argument("--json", action="store_true", help="print one JSON object")
+    score.set_defaults(command=_score)
 
     enforce = commands.add_parser("enforce", help="make a CSV file of predictions consistent")
     enforce.add_argument(
@@ -89,6 +101,19 @@ def _add_config_options(parser: argparse.ArgumentParser) -> None:
     files: dict[str, Any] = {"nargs": "+", "type": Path, "default": [], "metavar": "FILE"}
     parser.add_argument("--configfile", "--configfiles", **files, help="default: the demo")
     parser.add_argument("--config", "-C", nargs="*", default=[], metavar="KEY=VALUE")
+
+
+def _add_corpus_options(parser: argparse.ArgumentParser) -> None:
+    """Each is a key of a dataset."""
+    parser.add_argument("--format", required=True, help=" or ".join(READERS))
+    parser.add_argument("--language", help="for e3c and for sentences (default: English)")
+    parser.add_argument("--split", help="such as train or test (default: every document)")
+    parser.add_argument("--text-path", metavar="FOLDER", help="for anafora: a tree with the texts")
+    parser.add_argument("--note-type", metavar="TYPE", help="for anafora: such as clinic")
+    parser.add_argument("--link-list", metavar="FILE", help="for timeml: links in place of TLINKs")
+    parser.add_argument("--candidate-rules", nargs="+", metavar="RULE", help=", ".join(RULES))
+    parser.add_argument("--parser", metavar="MODEL", help="spaCy's, for the rule dependency")
+    parser.add_argument("--pair-list", metavar="XML", help="for the pair set listed")
 
 
 def _run(arguments: list[str]) -> NoReturn:
@@ -144,13 +169,24 @@ def _enforce(options: argparse.Namespace) -> None:
 
 
 def _corpus(options: argparse.Namespace) -> None:
-    keys = {key: getattr(options, key) for key in ("path", "format", "language", "split")}
-    summary = summarise(read_corpus(validate(Dataset, keys, "options"), locate(options.path)))
-    if options.json:
-        print(json.dumps(summary, indent=2))
-        return
-    for name, value in summary.items():
-        total, parts = (sum(value.values()), value) if isinstance(value, dict) else (value, {})
-        print(f"{name.replace('_', ' '):<52}{total:>8}")
-        for part, count in parts.items():
-            print(f"  {part:<50}{count:>8}")
+    from tempre.pairs.command import print_corpus
+
+    dataset = _dataset(options)
+    print_corpus(dataset, dataset.locate(options.path), options.json)
+
+
+def _score(options: argparse.Namespace) -> None:
+    from tempre.evaluation.command import score_file
+
+    dataset = _dataset(options)
+    corpus, one_set = dataset.locate(options.path), options.pairs is not None
+    score_file(options.input, dataset, corpus, one_set, options.write_anafora, options.json)
+
+
+def _dataset(options: argparse.Namespace) -> Dataset:
+    # A corpus is millions of tuples without cycles, which the collector would scan again and again.
+    gc.set_threshold(200_000)
+    keys = {key: value for key, value in vars(options).items() if key in Dataset.model_fields}
+    if not options.pairs:
+        keys["pairs"] = "listed" if options.pair_list else options.candidate_rules and "candidates"
+    return validate(Dataset, keys, "options")

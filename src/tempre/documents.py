@@ -1,62 +1,91 @@
 """The one document model that every corpus is read into."""
 
 from dataclasses import dataclass
-from typing import Literal
+from functools import cache
+from typing import Literal, NamedTuple
 
-from tempre.relations import Label, Relation
+from tempre.relations import Label, Reading
 
 Kind = Literal["event", "time"]
+Anchor = Literal["admission", "discharge", "creation"]
+Span = tuple[int, int]
 
 
-@dataclass(frozen=True, order=True)
-class Mention:
+# Mentions, links and pairs are tuples, since millions of them are hashed and compared.
+class Mention(NamedTuple):
     """An event or a time. Offsets count code points, and mentions sort in text order."""
 
     start: int
     end: int
     id: str
     kind: Kind
+    anchor: Anchor | None = None
+    """Set on a date of the whole note."""
+    rest: tuple[Span, ...] = ()
+    """The later parts of a discontinuous mention, such as `out` in `taken fully out`."""
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        return ((self.start, self.end), *self.rest)
 
 
-@dataclass(frozen=True)
-class Link:
-    """A gold annotation between two mention ids, as fine as the corpus gives it."""
+class Link(NamedTuple):
+    """An annotation between two mention ids, as fine as the corpus gives it."""
 
     source: str
     target: str
-    relation: Relation | Label
+    relation: Reading | None
+    """None for a vague link, whose annotators found that no relation can be told."""
 
-    @property
-    def label(self) -> Label:
-        return self.relation.coarse if isinstance(self.relation, Relation) else self.relation
+
+@dataclass(frozen=True)
+class Section:
+    start: int
+    end: int
+    id: str
+    annotated: bool = True
 
 
 @dataclass(frozen=True)
 class Document:
     id: str
     text: str
+    """Empty where only the annotations are at hand."""
     mentions: tuple[Mention, ...]
     links: tuple[Link, ...]
+    sections: tuple[Section, ...] = ()
+
+    @property
+    def lacks_text(self) -> bool:
+        return bool(self.mentions) and not self.text
 
     def surface(self, mention: Mention) -> str:
-        return self.text[mention.start : mention.end]
+        return " … ".join(self.text[start:end] for start, end in mention.spans)
 
 
-@dataclass(frozen=True)
-class Pair:
-    """Two mentions in the order in which they are asked. Conflicting gold gives several labels."""
+class Pair(NamedTuple):
+    """Two mentions in the order in which they are asked, and what gold says of them."""
 
     source: Mention
     target: Mention
-    labels: frozenset[Label]
+    relations: frozenset[Reading] = frozenset()
+
+    @property
+    def labels(self) -> frozenset[Label]:
+        """Conflicting gold gives several."""
+        return _labels(self.relations)
 
     @property
     def width(self) -> int:
         """Characters in the two mentions."""
-        return sum(mention.end - mention.start for mention in (self.source, self.target))
+        return sum(end - start for each in (self.source, self.target) for start, end in each.spans)
 
     @property
     def distance(self) -> int:
         """Characters between the two mentions."""
-        earlier, later = sorted((self.source, self.target))
-        return max(0, later.start - earlier.end)
+        return max(0, self.target.start - self.source.end, self.source.start - self.target.end)
+
+
+@cache
+def _labels(relations: frozenset[Reading]) -> frozenset[Label]:
+    return frozenset(relation.coarse for relation in relations)

@@ -1,5 +1,6 @@
 """The five relations of Kougia et al. and the algebra that follows from their definitions."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from itertools import combinations, product
 
@@ -15,7 +16,11 @@ class Label(StrEnum):
 
     @property
     def inverse(self) -> "Label":
-        return {Label.BEFORE: Label.AFTER, Label.AFTER: Label.BEFORE}.get(self, self)
+        return self if self is Label.OVERLAP else Label(Relation(self).inverse)
+
+    @property
+    def coarse(self) -> "Label":
+        return self
 
 
 class Relation(StrEnum):
@@ -34,6 +39,28 @@ class Relation(StrEnum):
     @property
     def coarse(self) -> Label:
         return Label(self) if self in (Relation.BEFORE, Relation.AFTER) else Label.OVERLAP
+
+
+Reading = Relation | Label
+"""A relation, or `overlap` where a corpus or a system does not say which of its three holds."""
+
+READINGS: dict[str, Reading] = {each.value: each for each in (*Relation, Label.OVERLAP)}
+
+NO_LATER = (
+    frozenset({Relation.BEFORE, Relation.INCLUDES, Relation.SIMULTANEOUS}),
+    frozenset({Relation.BEFORE, Relation.IS_INCLUDED, Relation.SIMULTANEOUS}),
+)
+"""For each end, the relations in which the first mention's is no later than the second's."""
+
+
+def meanings(reading: Reading) -> list[Relation]:
+    return [relation for relation in Relation if reading in (relation, relation.coarse)]
+
+
+def finest(readings: Iterable[Reading]) -> frozenset[Reading]:
+    """Beside one of its three relations, `overlap` says nothing."""
+    found = frozenset(readings)
+    return found if found.isdisjoint(meanings(Label.OVERLAP)) else found - {Label.OVERLAP}
 
 
 def relate(first: Interval, second: Interval) -> Relation:

@@ -16,6 +16,7 @@ FORMAT = b"1"
 PAIR = ["document", "source", "target"]
 PROBABILITIES = {relation: f"p_{relation}" for relation in Relation}
 ANSWERS = {relation: f"answer_{relation}" for relation in Relation}
+SPANS = ["source_span", "target_span"]
 INTERVALS = ["source_begin", "source_finish", "target_begin", "target_finish"]
 
 FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?$)'*[=+\-@]")
@@ -23,10 +24,12 @@ FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?$)'*[=+\-@]")
 
 # Stated, because a column of empty lists or of missing values shows no type.
 _TYPES = {
-    **dict.fromkeys([*PAIR, *ANSWERS.values(), "relation", "solver", "status"], pa.string()),
-    **dict.fromkeys(["relations", "labels"], pa.list_(pa.string())),
+    **dict.fromkeys(
+        [*PAIR, *SPANS, *ANSWERS.values(), "relation", "solver", "status"], pa.string()
+    ),
+    **dict.fromkeys(["relations", "labels", "sets"], pa.list_(pa.string())),
     **dict.fromkeys([*PROBABILITIES.values(), "objective", "gap", "seconds"], pa.float64()),
-    **dict.fromkeys([*INTERVALS, "distance", "seed", "pairs"], pa.int64()),
+    **dict.fromkeys([*INTERVALS, "distance", "seed", "pairs", "order"], pa.int64()),
     "in_text_order": pa.bool_(),
 }
 
@@ -35,11 +38,20 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if FORMULA.match(cell) else cell
 
 
-def prediction_table(rows: Iterable[Mapping[str, object]]) -> pd.DataFrame:
+def prediction_table(rows: pd.DataFrame | Iterable[Mapping[str, object]]) -> pd.DataFrame:
     """Answers and probabilities stay empty where a system gives none."""
     columns = [*PAIR, "relations", *PROBABILITIES.values(), *ANSWERS.values()]
-    table = pd.DataFrame(list(rows), columns=columns)
+    table = pd.DataFrame(rows if isinstance(rows, pd.DataFrame) else list(rows), columns=columns)
     return table.astype(dict.fromkeys(ANSWERS.values(), "str")).sort_values(PAIR, ignore_index=True)
+
+
+def in_set(asked: pd.DataFrame, name: str) -> pd.DataFrame:
+    """The asked pairs that belong to one pair set."""
+    return asked[[name in sets for sets in asked["sets"]]]
+
+
+def within(predictions: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    return predictions.merge(pairs[PAIR], on=PAIR)
 
 
 def write_table(table: pd.DataFrame, path: Path | str) -> None:

@@ -32,12 +32,12 @@ ENFORCED = {
 
 def variants(settings: Config, system: str) -> list[str]:
     """Only a system with scored answers has probabilities to weigh by or to correct."""
-    is_model = system not in FLOORS
-    is_scored = is_model and settings.prompts[system.partition("+")[2]].answers == "score"
+    prompt = settings.prompts.get(system.partition("+")[2])
+    is_scored = prompt is not None and prompt.answers == "score"
     weights = {*settings.enforce.weights} if is_scored else {"answers"}
     return [
         "raw",
-        *["fallback"] * is_model,
+        *["fallback"] * (system not in FLOORS),
         *["debiased"] * ("debiased" in weights),
         *(
             name
@@ -45,3 +45,12 @@ def variants(settings: Config, system: str) -> list[str]:
             if variant.method in settings.enforce.methods and variant.weights in weights
         ),
     ]
+
+
+def suffix(pairs: str) -> str:
+    """Follows a variant's name in the paths of a pair set. Gold has none."""
+    return "" if pairs == "gold" else f".{pairs}"
+
+
+def pair_set(suffix: str) -> str:
+    return suffix.removeprefix(".") or "gold"

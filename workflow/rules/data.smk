@@ -1,7 +1,9 @@
 localrules:
     download_e3c,
     read_corpus,
+    choose_pairs,
     gold_pairs,
+    import_predictions,
 
 
 rule download_e3c:
@@ -24,7 +26,7 @@ rule download_e3c:
 rule read_corpus:
     """Read a dataset's split into the common document format, and count it."""
     input:
-        download=run.download,
+        download=run.datasets.download,
     output:
         documents="results/{dataset}/documents.jsonl",
         summary="results/{dataset}/corpus.json",
@@ -37,17 +39,40 @@ rule read_corpus:
         runtime=10,
     params:
         version=wiring.CORPUS_VERSION,
-        source=run.corpus_source,
+        source=run.datasets.source,
     script:
         "../scripts/read_corpus.py"
 
 
-rule gold_pairs:
-    """List the annotated pairs with their labels and distances, without text."""
+rule choose_pairs:
+    """List the pairs to ask, from all of a dataset's pair sets, and tell what each rule reaches."""
     input:
         documents="results/{dataset}/documents.jsonl",
     output:
-        "results/{dataset}/pairs/gold.parquet",
+        asked="results/{dataset}/pairs/asked.jsonl",
+        reach="results/{dataset}/pairs/reach.json",
+    log:
+        "logs/{dataset}/choose_pairs.log",
+    conda:
+        run.datasets.choosing_environment
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        version=wiring.PAIRS_VERSION,
+        settings=run.datasets.choosing,
+    script:
+        "../scripts/choose_pairs.py"
+
+
+rule gold_pairs:
+    """Put the gold pairs and the asked ones in tables, with labels and distances but no text."""
+    input:
+        documents="results/{dataset}/documents.jsonl",
+        asked="results/{dataset}/pairs/asked.jsonl",
+    output:
+        gold="results/{dataset}/pairs/gold.parquet",
+        asked="results/{dataset}/pairs/asked.parquet",
     log:
         "logs/{dataset}/gold_pairs.log",
     conda:
@@ -57,6 +82,30 @@ rule gold_pairs:
         runtime=10,
     params:
         code=wiring.code("pairs/gold.py", "pairs/table.py", "documents.py"),
-        orientation=run.orientation,
+        orientation=run.datasets.orientation,
     script:
         "../scripts/gold_pairs.py"
+
+
+rule import_predictions:
+    """Put a file of anyone's predictions onto the dataset's pairs, and count what does not fit."""
+    input:
+        documents="results/{dataset}/documents.jsonl",
+        asked="results/{dataset}/pairs/asked.jsonl",
+    output:
+        predictions="results/{dataset}/predictions/{system}/raw.parquet",
+        counts="results/{dataset}/imports/{system}.json",
+    log:
+        "logs/{dataset}/import/{system}.log",
+    wildcard_constraints:
+        system=run.datasets.imported,
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        code=wiring.code("interchange/*.py"),
+        digest=run.datasets.predictions,
+    script:
+        "../scripts/import_predictions.py"

@@ -9,11 +9,12 @@ resource_scopes:
 rule debias:
     """Correct each question's bias toward Yes, without labels."""
     input:
-        "results/{dataset}/predictions/{system}/raw.parquet",
+        predictions="results/{dataset}/predictions/{system}/raw.parquet",
+        asked="results/{dataset}/pairs/asked.parquet",
     output:
-        "results/{dataset}/predictions/{system}/debiased.parquet",
+        "results/{dataset}/predictions/{system}/debiased{on}.parquet",
     log:
-        "logs/{dataset}/debias/{system}.log",
+        "logs/{dataset}/debias/{system}/debiased{on}.log",
     conda:
         "../../envs/tempre.yaml"
     resources:
@@ -28,13 +29,14 @@ rule debias:
 rule enforce:
     """Pick one relation per pair: freely, with transitive triangles, or as a timeline."""
     input:
-        run.basis,
+        predictions=run.basis,
+        asked="results/{dataset}/pairs/asked.parquet",
     output:
-        predictions="results/{dataset}/predictions/{system}/{variant}.parquet",
-        labellings="results/{dataset}/enforcement/{system}/{variant}/labellings.parquet",
-        solves="results/{dataset}/enforcement/{system}/{variant}/solves.parquet",
+        predictions="results/{dataset}/predictions/{system}/{variant}{on}.parquet",
+        labellings="results/{dataset}/enforcement/{system}/{variant}{on}/labellings.parquet",
+        solves="results/{dataset}/enforcement/{system}/{variant}{on}/solves.parquet",
     log:
-        "logs/{dataset}/enforce/{system}/{variant}.log",
+        "logs/{dataset}/enforce/{system}/{variant}{on}.log",
     wildcard_constraints:
         variant="|".join(ENFORCED),
     group:

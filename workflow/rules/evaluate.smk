@@ -10,6 +10,7 @@ rule floor:
     """Predict without reading the note."""
     input:
         gold="results/{dataset}/pairs/gold.parquet",
+        asked="results/{dataset}/pairs/asked.parquet",
     output:
         "results/{dataset}/predictions/{floor}/raw.parquet",
     log:
@@ -28,7 +29,7 @@ rule floor:
 rule fallback:
     """Use word order for the pairs where a system said yes to nothing."""
     input:
-        gold="results/{dataset}/pairs/gold.parquet",
+        asked="results/{dataset}/pairs/asked.parquet",
         predictions="results/{dataset}/predictions/{system}/raw.parquet",
     output:
         "results/{dataset}/predictions/{system}/fallback.parquet",
@@ -46,14 +47,15 @@ rule fallback:
 
 
 rule score:
-    """Measure F1, consistency and F1 by distance."""
+    """Measure F1, the official scores, consistency and F1 by distance, on one pair set."""
     input:
         gold="results/{dataset}/pairs/gold.parquet",
-        predictions="results/{dataset}/predictions/{system}/{variant}.parquet",
+        asked="results/{dataset}/pairs/asked.parquet",
+        predictions=run.predictions,
     output:
-        "results/{dataset}/scores/{system}/{variant}.json",
+        "results/{dataset}/scores/{system}/{variant}{on}.json",
     log:
-        "logs/{dataset}/score/{system}/{variant}.log",
+        "logs/{dataset}/score/{system}/{variant}{on}.log",
     wildcard_constraints:
         variant="raw|fallback|debiased",
     conda:
@@ -62,7 +64,7 @@ rule score:
         mem_mb=1000,
         runtime=10,
     params:
-        code=wiring.code("evaluation/*.py", "enforce/orders.py", "relations.py"),
+        code=wiring.code(*wiring.SCORING),
     script:
         "../scripts/score.py"
 
@@ -72,11 +74,12 @@ rule score_enforced:
     input:
         **rules.enforce.output,
         gold="results/{dataset}/pairs/gold.parquet",
+        asked="results/{dataset}/pairs/asked.parquet",
         before=run.basis,
     output:
-        "results/{dataset}/scores/{system}/{variant}.json",
+        "results/{dataset}/scores/{system}/{variant}{on}.json",
     log:
-        "logs/{dataset}/score/{system}/{variant}.log",
+        "logs/{dataset}/score/{system}/{variant}{on}.log",
     wildcard_constraints:
         variant="|".join(ENFORCED),
     conda:
@@ -85,7 +88,7 @@ rule score_enforced:
         mem_mb=2000,
         runtime=10,
     params:
-        code=wiring.code("evaluation/*.py", "enforce/orders.py", "relations.py"),
+        code=wiring.code(*wiring.SCORING),
     script:
         "../scripts/score_enforced.py"
 
@@ -104,7 +107,7 @@ rule score_gold:
         mem_mb=2000,
         runtime=240,
     params:
-        code=wiring.code("evaluation/consistency.py", *wiring.SEARCH),
+        code=wiring.code(*wiring.SCORING, *wiring.SEARCH),
         time_limit=settings.enforce.time_limit,
     script:
         "../scripts/score_gold.py"

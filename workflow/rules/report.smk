@@ -11,9 +11,11 @@ rule tables:
     input:
         scores=run.scores,
         gold=collect("results/{dataset}/scores/gold.json", dataset=settings.datasets),
-        answers=run.reported("results/{dataset}/answers/{system}.json"),
-        provenance=run.reported("results/{dataset}/provenance/{system}.json"),
+        answers=run.asked("results/{dataset}/answers/{system}.json"),
+        provenance=run.asked("results/{dataset}/provenance/{system}.json"),
         corpora=collect("results/{dataset}/corpus.json", dataset=settings.datasets),
+        reach=collect("results/{dataset}/pairs/reach.json", dataset=settings.datasets),
+        imports=run.imports,
     output:
         scores="results/report/scores.csv",
         consistency="results/report/consistency.csv",
@@ -22,6 +24,9 @@ rule tables:
         answers="results/report/answers.csv",
         provenance="results/report/provenance.csv",
         corpora="results/report/corpora.csv",
+        statistics="results/report/statistics.csv",
+        candidates="results/report/candidates.csv",
+        imports="results/report/imports.csv",
         composition="results/report/composition.csv",
         inverses="results/report/inverses.csv",
     log:
@@ -32,7 +37,7 @@ rule tables:
         mem_mb=1000,
         runtime=10,
     params:
-        code=wiring.code("report/tables.py", "relations.py"),
+        code=wiring.code("report/tables.py", "pairs/statistics.py", "relations.py"),
     script:
         "../scripts/tables.py"
 
@@ -40,8 +45,8 @@ rule tables:
 rule plot_distance:
     """Draw a system's F1 by the distance between the mentions: Kougia's Figure 3."""
     input:
-        system="results/{dataset}/scores/{system}/raw.json",
-        floor="results/{dataset}/scores/majority/raw.json",
+        system=run.drawn("results/{dataset}/scores/{system}/raw{on}.json"),
+        floor=run.drawn("results/{dataset}/scores/majority/raw{on}.json"),
     output:
         multiext("results/report/figures/{dataset}/distance/{system}", ".png", ".pdf"),
     log:
@@ -81,7 +86,7 @@ rule plot_triangles:
     input:
         gold="results/{dataset}/pairs/gold.parquet",
         before="results/{dataset}/predictions/{system}/raw.parquet",
-        after="results/{dataset}/predictions/{system}/ilp.parquet",
+        after=run.drawn("results/{dataset}/predictions/{system}/ilp{on}.parquet"),
         documents=run.quotable,
     output:
         multiext("results/report/figures/{dataset}/triangles/{system}", ".png", ".pdf"),

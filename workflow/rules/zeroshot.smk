@@ -27,6 +27,7 @@ rule prompt:
     """Ask a model about the pairs of one shard, taking from the journal what it already has."""
     input:
         documents="results/{dataset}/documents.jsonl",
+        asked="results/{dataset}/pairs/asked.jsonl",
         weights="results/models/{model}.json",
     output:
         "results/{dataset}/replies/{model}+{prompt}/{shard}-of-{shards}.jsonl",
@@ -47,7 +48,6 @@ rule prompt:
     params:
         version=wiring.PROMPTING_VERSION,
         settings=run.prompting,
-        orientation=run.orientation,
         # Not an output, because Snakemake deletes those when a job starts or fails.
         journal="results/journal",
     script:

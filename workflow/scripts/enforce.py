@@ -1,8 +1,8 @@
 from snakemake.iocontainers import Snakemake
 
 from tempre.enforce.systems import enforce_system
-from tempre.tables import read_table, write_table
-from tempre.variants import ENFORCED
+from tempre.tables import in_set, read_table, within, write_table
+from tempre.variants import ENFORCED, pair_set
 from tempre.workflow.job import job
 
 snakemake: Snakemake
@@ -10,5 +10,7 @@ snakemake: Snakemake
 with job(snakemake) as settings:
     own = settings.enforce.model_copy(update={"threads": snakemake.threads})
     variant = ENFORCED[snakemake.wildcards.variant]
-    for name, table in enforce_system(read_table(snakemake.input[0]), variant, own).items():
+    pairs = in_set(read_table(snakemake.input.asked), pair_set(snakemake.wildcards.on))
+    predictions = within(read_table(snakemake.input.predictions), pairs)
+    for name, table in enforce_system(predictions, variant, own).items():
         write_table(table, snakemake.output[name])

@@ -7,5 +7,5 @@ from tempre.workflow.job import job
 snakemake: Snakemake
 
 with job(snakemake):
-    gold, predictions = read_table(snakemake.input.gold), read_table(snakemake.input.predictions)
-    write_table(fall_back(gold, predictions), snakemake.output[0])
+    asked, predictions = read_table(snakemake.input.asked), read_table(snakemake.input.predictions)
+    write_table(fall_back(asked, predictions), snakemake.output[0])

@@ -5,6 +5,7 @@ from snakemake.iocontainers import Snakemake
 from tempre.backends.weights import Weights
 from tempre.corpora import jsonl
 from tempre.files import read_json
+from tempre.pairs.asked import read_asked
 from tempre.workflow import handover
 from tempre.workflow.job import job
 from tempre.zeroshot.asking import Asking
@@ -16,7 +17,8 @@ snakemake: Snakemake
 with job(snakemake) as settings:
     names, replies = snakemake.wildcards, Path(snakemake.output[0])
     documents, prompt = jsonl.load(snakemake.input.documents), settings.prompts[names.prompt]
-    shards = split(documents, snakemake.params.orientation, prompt, int(names.shards))
+    asked = read_asked(snakemake.input.asked, documents)
+    shards = split(documents, asked, prompt, int(names.shards))
     asking = Asking(
         shards[int(names.shard) - 1],
         names.model,

@@ -1,13 +1,15 @@
 from snakemake.iocontainers import Snakemake
 
-from tempre.evaluation import evaluate
+from tempre.evaluation import Scorer
 from tempre.files import write_json
-from tempre.tables import read_table
+from tempre.tables import in_set, read_table
+from tempre.variants import pair_set
 from tempre.workflow.job import job
 
 snakemake: Snakemake
 
 with job(snakemake):
-    gold, predictions = read_table(snakemake.input.gold), read_table(snakemake.input.predictions)
-    names = {**snakemake.wildcards, "pairs": "gold"}
-    write_json(names | evaluate(gold, predictions), snakemake.output[0])
+    tables = {name: read_table(path) for name, path in snakemake.input.items()}
+    names = {**snakemake.wildcards, "pairs": pair_set(snakemake.wildcards.on)}
+    scorer, pairs = Scorer(tables.pop("gold")), in_set(tables.pop("asked"), names["pairs"])
+    write_json(names | scorer.evaluate(pairs=pairs, **tables), snakemake.output[0])

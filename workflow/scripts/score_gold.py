@@ -1,7 +1,7 @@
 from snakemake.iocontainers import Snakemake
 
 from tempre.config import GOLD
-from tempre.evaluation.consistency import gold_consistency
+from tempre.evaluation.gold import gold_consistency
 from tempre.files import write_json
 from tempre.tables import read_table
 from tempre.workflow.job import job

@@ -6,7 +6,7 @@ from tempre.workflow.job import job
 
 snakemake: Snakemake
 
-with job(snakemake):
+with job(snakemake) as settings:
     records = {name: list(map(read_json, paths)) for name, paths in snakemake.input.items()}
-    for name, table in gather(**records).items():
+    for name, table in gather(settings.datasets, **records).items():
         table.to_csv(snakemake.output[name], index=False)

@@ -1,71 +1,16 @@
 """The typed config. `docs/config.md` describes every key."""
 
-import os
-import re
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 
-from tempre import bundle
+from tempre.config.dataset import Dataset as Dataset
+from tempre.config.dataset import absolute as absolute
 from tempre.config.model import Model as Model
+from tempre.config.names import FLOORS as FLOORS
+from tempre.config.names import GOLD as GOLD
+from tempre.config.names import Name
 from tempre.validation import Strict, one_of, one_or_several
-
-DEMO_PATH = "builtin:demo"
-NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
-"""Names become folders, wildcards and table cells, so they hold nothing that those interpret."""
-
-FLOORS = ("word-order", "all-yes", "majority")
-GOLD = "gold"
-"""Stands for a system where the gold labels are shown beside the predictions."""
-
-Name = Annotated[str, Field(pattern=f"^{NAME}$")]
-Format = Literal["e3c", "jsonl"]
-Language = Literal["English", "French", "Italian", "Spanish", "Basque"]
-Orientation = Literal["text", "annotated"]
-
-
-def _host(text: str) -> str:
-    host = text.strip().strip("[]").lower()
-    if not re.fullmatch(r"[\w.-]+|[0-9a-f]*(:[0-9a-f]*){2,}", host):
-        raise ValueError("give a host alone, such as api.openai.com, without a port, path or *")
-    return host
-
-
-class Dataset(Strict):
-    format: Annotated[Format, one_of(Format)]
-    path: Annotated[str, Field(min_length=1)] | None = None
-    language: Annotated[Language, one_of(Language)] = "English"
-    split: str | None = None
-    max_documents: PositiveInt | None = None
-    pairs: Annotated[list[Literal["gold"]], Field(min_length=1), one_or_several] = ["gold"]
-    orientation: Annotated[Orientation, one_of(Orientation)] = "text"
-    restricted: bool | None = None
-    allow_hosts: Annotated[list[Annotated[str, AfterValidator(_host)]], one_or_several] = []
-
-    @property
-    def is_public(self) -> bool:
-        """Whether its text may be shown or sent anywhere. Any path can lead to a user's notes."""
-        if self.restricted is None:
-            return self.path in (None, DEMO_PATH)
-        return not self.restricted
-
-    @model_validator(mode="after")
-    def _has_a_source(self) -> Self:
-        if self.path is None and self.format != "e3c":
-            raise ValueError(f"the format {self.format} needs a 'path'")
-        return self
-
-
-def absolute(path: str, base: Path) -> Path:
-    # Path.expanduser raises on a name like `~data`, which is no user's.
-    return base / os.path.expanduser(path)  # noqa: PTH111
-
-
-def locate(path: str, base: Path = Path()) -> Path:
-    """The file or folder that a dataset's `path` names."""
-    return bundle.DEMO_CORPUS if path == DEMO_PATH else absolute(path, base)
-
 
 Strategy = Literal["batchqa", "cot"]
 Answers = Literal["generate", "score"]

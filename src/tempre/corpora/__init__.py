@@ -1,53 +1,102 @@
 """One reader per format, all giving `Document`."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from tempre.config import Dataset, Format
-from tempre.corpora import e3c, jsonl
-from tempre.corpora.corpus import Entry
-from tempre.digests import digest_files
+from tempre.config.dataset import Dataset, Format, absolute
+from tempre.corpora import anafora, e3c, i2b2, jsonl, timeml
+from tempre.corpora.corpus import Entry, LinkTypes, Source, Tally
+from tempre.digests import digest, digest_files
 from tempre.documents import Document
 from tempre.errors import TempreError
 
+ARCHIVES = (".gz", ".tgz", ".tar", ".zip")
+
 
 class Reader(Protocol):
-    def files(self, path: Path, language: str, /) -> list[Path]: ...
-    def read(self, path: Path, language: str, /) -> Iterator[Entry]: ...
+    @property
+    def LINK_TYPES(self) -> LinkTypes: ...
+
+    def files(self, source: Source, /) -> list[Path]:
+        """Every file that `read` uses."""
+
+    def read(self, source: Source, tally: Tally, /) -> Iterator[Entry]:
+        """`tally` takes what belongs to no one document."""
 
 
-READERS: dict[Format, Reader] = {"e3c": e3c, "jsonl": jsonl}
+READERS: dict[Format, Reader] = {
+    "e3c": e3c,
+    "i2b2": i2b2,
+    "anafora": anafora,
+    "timeml": timeml,
+    "jsonl": jsonl,
+}
 
 
 @dataclass(frozen=True)
 class Corpus:
     documents: list[Document]
-    dropped: Counter[str]
+    tally: Tally = field(default_factory=Tally)
 
 
-def read_corpus(dataset: Dataset, path: Path) -> Corpus:
-    """The documents of the dataset's split, ordered by id."""
+def read_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> Corpus:
+    """The documents of the dataset's split, ordered by id. Its other paths start at `base`."""
     entries: dict[str, Entry] = {}
-    with _opening(path):
-        for entry in READERS[dataset.format].read(path, dataset.language):
+    tally = Tally()
+    with opening(path):
+        for entry in READERS[dataset.format].read(_source(dataset, path, base), tally):
             if (first := entries.setdefault(entry.document.id, entry)) is not entry:
                 raise TempreError(f"{entry.place}: the same document id as {first.place}")
     if not entries:
-        raise TempreError(f"{path} holds no {dataset.format} documents")
+        is_packed = any(each.suffix.lower() in ARCHIVES for each in [path, *path.glob("*")])
+        hint = "; unpack its archives" * is_packed
+        raise TempreError(f"{path} holds no {dataset.format} documents{hint}")
 
     chosen = _in_split([entries[id] for id in sorted(entries)], dataset.split, path)
     chosen = chosen[: dataset.max_documents]
-    dropped = sum((entry.dropped for entry in chosen), Counter[str]())
-    return Corpus([entry.document for entry in chosen], dropped)
+    for entry in chosen:
+        tally.add(entry.tally)
+    return Corpus([entry.document for entry in chosen], tally)
 
 
-def digest_corpus(dataset: Dataset, path: Path) -> str:
-    with _opening(path):
-        return digest_files(READERS[dataset.format].files(path, dataset.language))
+def digest_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> str:
+    with opening(path):
+        files = READERS[dataset.format].files(_source(dataset, path, base))
+        # A folder can decide a split.
+        folders = [file.parent.relative_to(path).parts for file in files if path in file.parents]
+        return digest([digest_files(files), folders])
+
+
+def require_links(documents: Sequence[Document], name: str) -> None:
+    if not any(link.relation for document in documents for link in document.links):
+        raise TempreError(f"{name} has no links, so nothing can be scored")
+
+
+def require_text(documents: Sequence[Document], need: str) -> None:
+    if missing := [document.id for document in documents if document.lacks_text]:
+        raise TempreError(
+            f"the text is missing for {len(missing)} of {len(documents)} notes, such as "
+            f"{missing[0]}, and {need}; name the folder that holds it as 'text_path'"
+        )
+
+
+@contextmanager
+def opening(path: Path) -> Iterator[None]:
+    try:
+        path.stat()
+        yield
+    except OSError as error:
+        raise TempreError(f"cannot read {error.filename or path}: {error.strerror}") from None
+
+
+def _source(dataset: Dataset, path: Path, base: Path) -> Source:
+    text_path, link_list = (
+        absolute(each, base) if each else None for each in (dataset.text_path, dataset.link_list)
+    )
+    return Source(path, dataset.language, text_path, dataset.note_type, link_list)
 
 
 def _in_split(entries: list[Entry], split: str | None, path: Path) -> list[Entry]:
@@ -58,12 +107,3 @@ def _in_split(entries: list[Entry], split: str | None, path: Path) -> list[Entry
     known = ", ".join(sorted({entry.split for entry in entries if entry.split}))
     hint = f"it has {known}" if known else "it names no splits, so leave 'split' out"
     raise TempreError(f"{path} has no documents in the split '{split}'; {hint}")
-
-
-@contextmanager
-def _opening(path: Path) -> Iterator[None]:
-    try:
-        path.stat()
-        yield
-    except OSError as error:
-        raise TempreError(f"cannot read {error.filename or path}: {error.strerror}") from None

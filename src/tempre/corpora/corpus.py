@@ -1,60 +1,148 @@
-"""What every reader shares: the limits, the checks on a document, and the count of drops."""
+"""What every reader shares: the limits, the checks on a document, and the counts."""
 
+import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NoReturn
 
-from tempre.documents import Document, Link, Mention
+from tempre.documents import Document, Link, Mention, Section
 from tempre.errors import TempreError
+from tempre.relations import Reading
 
 MAX_DOCUMENT_BYTES = 32 * 2**20
 """One XML file or one JSON line. The largest English E3C file has under 1 MiB."""
 
+SPLITS = ("train", "dev", "test")
+OUTSIDE = "mention with an empty span or one outside the text"
+
+LinkTypes = Mapping[str, Reading | None]
+"""A format's names for relations, in capitals."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a corpus lies, with the dataset's keys that only some formats have."""
+
+    path: Path
+    language: str = "English"
+    text_path: Path | None = None
+    note_type: str | None = None
+    link_list: Path | None = None
+
+
+@dataclass
+class Tally:
+    mention_types: Counter[str] = field(default_factory=Counter)
+    link_types: Counter[str] = field(default_factory=Counter)
+    """These two count by the format's own names, before anything is dropped."""
+    dropped: Counter[str] = field(default_factory=Counter)
+    noticed: Counter[str] = field(default_factory=Counter)
+    """What is odd, but kept."""
+
+    def add(self, other: "Tally") -> None:
+        for name, counts in vars(self).items():
+            counts.update(+getattr(other, name))
+
 
 @dataclass
 class Entry:
-    """A document as read, with its split and what was dropped from it, by reason."""
+    """A document as read."""
 
     document: Document
     split: str | None
     place: str
-    dropped: Counter[str] = field(default_factory=Counter)
+    tally: Tally
 
 
-def assemble(
-    id: str,
-    text: str,
-    mentions: Iterable[Mention],
-    links: Iterable[Link],
-    split: str | None,
-    place: str,
-) -> Entry:
-    """Keep the mentions that lie in the text and the links that join two of them."""
-    dropped: Counter[str] = Counter()
-    seen: set[str] = set()
-    kept: dict[str, Mention] = {}
-    for mention in mentions:
-        if mention.id in seen:
-            raise TempreError(f"{place}: two mentions have the id '{mention.id}'")
-        seen.add(mention.id)
-        if 0 <= mention.start < mention.end <= len(text):
-            kept[mention.id] = mention
+@dataclass
+class Draft:
+    """A document that is being read."""
+
+    id: str
+    split: str | None
+    place: str
+    mentions: list[Mention] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
+
+    def add_mention(self, mention: Mention, type: str) -> None:
+        self.tally.mention_types[type] += 1
+        self.mentions.append(mention)
+
+    def add_link(self, source: str, target: str, type: str, known: LinkTypes) -> None:
+        type = type.strip().upper()
+        self.tally.link_types[type if type in known else "other"] += 1
+        if type in known:
+            self.links.append(Link(source, target, known[type]))
         else:
-            dropped["mention with an empty span or one outside the text"] += 1
+            self.tally.dropped["link without a known type"] += 1
 
-    joined = []
-    for link in links:
-        if link.source not in kept or link.target not in kept:
-            dropped["link to a non-mention"] += 1
-        elif link.source == link.target:
-            dropped["link to itself"] += 1
-        else:
-            joined.append(link)
-    document = Document(id, text, tuple(sorted(kept.values())), tuple(joined))
-    return Entry(document, split, place, dropped)
+    def finish(self, text: str | None, sections: Sequence[Section] = ()) -> Entry:
+        """Keep the mentions that lie in the text, if there is one, and the links between them."""
+        seen: set[str] = set()
+        kept: dict[str, Mention] = {}
+        for mention in self.mentions:
+            if mention.id in seen:
+                raise TempreError(f"{self.place}: two mentions have the id '{mention.id}'")
+            seen.add(mention.id)
+            if all(0 <= a < b and (text is None or b <= len(text)) for a, b in mention.spans):
+                kept[mention.id] = mention
+            else:
+                self.tally.dropped[OUTSIDE] += 1
+
+        joined = []
+        for link in self.links:
+            if link.source not in kept or link.target not in kept:
+                self.tally.dropped["link to a non-mention"] += 1
+            elif link.source == link.target:
+                self.tally.dropped["link to itself"] += 1
+            else:
+                joined.append(link)
+        mentions = tuple(sorted(kept.values()))
+        document = Document(self.id, text or "", mentions, tuple(joined), tuple(sections))
+        return Entry(document, self.split, self.place, self.tally)
 
 
 def check_size(size: int, place: Path | str) -> None:
     if size > MAX_DOCUMENT_BYTES:
         raise TempreError(f"{place}: over the limit of {MAX_DOCUMENT_BYTES >> 20} MiB a document")
+
+
+def read_text(path: Path) -> str:
+    """With its line ends as they are."""
+    check_size(path.stat().st_size, path)
+    try:
+        return path.read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.end].splitlines())
+        raise TempreError(f"{path}, line {line}: not UTF-8; save the file as UTF-8") from None
+
+
+def files_under(root: Path) -> list[Path]:
+    """A file itself, or a tree without its hidden files, such as the `._name` that macOS leaves."""
+    return sorted(_walk(root)) if root.is_dir() else [root]
+
+
+def split_by_folder(path: Path, root: Path) -> str | None:
+    """From the nearest folder of the corpus that is named like a split."""
+    folders = (root.resolve().name, *path.relative_to(root).parts[:-1])
+    return next((name for name in map(str.lower, reversed(folders)) if name in SPLITS), None)
+
+
+def _walk(root: Path) -> Iterable[Path]:
+    visited: set[Path] = set()
+    for folder, folders, names in os.walk(root, onerror=_refuse, followlinks=True):
+        is_new = (real := Path(folder).resolve()) not in visited
+        visited.add(real)
+        folders[:] = sorted(_shown(folders)) * is_new
+        yield from (Path(folder, name) for name in _shown(names) if is_new)
+
+
+def _shown(names: Iterable[str]) -> Iterator[str]:
+    return (name for name in names if not name.startswith("."))
+
+
+def _refuse(error: OSError) -> NoReturn:
+    raise error

@@ -5,42 +5,32 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
-from xml.etree.ElementTree import Element, ParseError
 
-from defusedxml import DefusedXmlException, ElementTree
-
-from tempre.config import Language
-from tempre.corpora.corpus import Entry, assemble, check_size
-from tempre.documents import Kind, Link, Mention
+from tempre.config.dataset import LANGUAGE_CODES, Language
+from tempre.corpora import anafora
+from tempre.corpora.corpus import Draft, Entry, LinkTypes, Source, Tally
+from tempre.corpora.xml import read_xml
+from tempre.documents import Kind, Mention
 from tempre.errors import TempreError
-from tempre.relations import Label
 
 SPLIT_FILE = "documentation/train_test_split.txt"
 XMI_ID = "{http://www.omg.org/XMI}id"
 KINDS: dict[str, Kind] = {"EVENT": "event", "TIMEX3": "time"}
-LABELS = {
-    "BEFORE": Label.BEFORE,
-    "ENDS-ON": Label.BEFORE,
-    "BEGINS-ON": Label.AFTER,
-    "CONTAINS": Label.OVERLAP,
-    "OVERLAP": Label.OVERLAP,
-    "SIMULTANEOUS": Label.OVERLAP,
-}
+LINK_TYPES: LinkTypes = anafora.LINK_TYPES  # E3C follows THYME's guidelines.
 
 
 def layer(language: str) -> str:
     return f"data_annotation/{language}/layer1"
 
 
-def files(root: Path, language: str) -> list[Path]:
-    """Every file that `read` uses."""
-    split_file = root / SPLIT_FILE
-    return _cases(root, language) + ([split_file] if split_file.is_file() else [])
+def files(source: Source) -> list[Path]:
+    split_file = source.path / SPLIT_FILE
+    return _cases(source.path, source.language) + ([split_file] if split_file.is_file() else [])
 
 
-def read(root: Path, language: str) -> Iterator[Entry]:
-    cases = _cases(root, language)
-    train = _training_ids(root / SPLIT_FILE, language)
+def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    cases = _cases(source.path, source.language)
+    train = _training_ids(source.path / SPLIT_FILE, source.language)
     for path in cases:
         split = None if train is None else "train" if path.stem.upper() in train else "test"
         yield _read_case(path, split)
@@ -60,7 +50,7 @@ def _training_ids(path: Path, language: str) -> set[str] | None:
     """An id starts with its language's code, so the headings of the lists are not needed."""
     if not path.is_file():
         return None
-    code = {"Spanish": "ES", "Basque": "EU"}.get(language, language[:2].upper())
+    code = LANGUAGE_CODES[language].upper()
     text = path.read_text(encoding="utf-8", errors="replace").upper()
     ids = set(re.findall(rf"\b{code}\d+\b", text))
     if not ids:
@@ -71,7 +61,7 @@ def _training_ids(path: Path, language: str) -> set[str] | None:
 
 
 def _read_case(path: Path, split: str | None) -> Entry:
-    root = _parse(path)
+    root = read_xml(path)
     sofa = root.find("{*}Sofa[@sofaString]")
     if sofa is None:
         raise TempreError(f"{path}: not an E3C case, as it has no Sofa element with the text")
@@ -80,41 +70,21 @@ def _read_case(path: Path, split: str | None) -> Entry:
     wide = [m.start() + n for n, m in enumerate(re.finditer("[\U00010000-\U0010ffff]", text))]
     by_id = {element.get(XMI_ID): element for element in root}
 
-    mentions: list[Mention] = []
-    links, untyped = [], 0
+    draft = Draft(path.stem, split, str(path))
     for element in root:
-        kind = KINDS.get(element.tag.rpartition("}")[2])
-        if kind is None:
+        if (type := element.tag.rpartition("}")[2]) not in KINDS:
             continue
         try:
             id = element.attrib[XMI_ID]
             start, end = int(element.get("begin", 0)), int(element.attrib["end"])
         except (KeyError, ValueError):
             raise TempreError(
-                f"{path}: mention {element.get(XMI_ID, len(mentions) + 1)} "
+                f"{path}: mention {element.get(XMI_ID, len(draft.mentions) + 1)} "
                 "needs an xmi:id and whole numbers for 'begin' and 'end'"
             ) from None
         start, end = start - bisect_left(wide, start), end - bisect_left(wide, end)
-        mentions.append(Mention(start, end, id, kind))
+        draft.add_mention(Mention(start, end, id, KINDS[type]), type)
         for reference in f"{element.get('TLINK', '')} {element.get('timexLink', '')}".split():
             link = by_id[reference].attrib if reference in by_id else {}
-            if label := LABELS.get(link.get("role", "").upper()):
-                links.append(Link(id, link.get("target", ""), label))
-            else:
-                untyped += 1
-
-    entry = assemble(path.stem, text, mentions, links, split, str(path))
-    if untyped:
-        entry.dropped["link without a known type"] = untyped
-    return entry
-
-
-def _parse(path: Path) -> Element:
-    check_size(path.stat().st_size, path)
-    try:
-        root: Element = ElementTree.fromstring(path.read_bytes())
-    except DefusedXmlException:
-        raise TempreError(f"{path}: XML entity declarations are not allowed") from None
-    except (ParseError, LookupError, ValueError) as error:
-        raise TempreError(f"{path}: not well-formed XML: {error}") from None
-    return root
+            draft.add_link(id, link.get("target", ""), link.get("role", ""), LINK_TYPES)
+    return draft.finish(text)

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tempre.corpora import e3c
+from tempre.corpora.corpus import Source
 from tempre.digests import digest_files
 from tempre.errors import TempreError
 
@@ -48,7 +49,7 @@ def download(language: str, target: Path, release: Release = RELEASE) -> None:
         ):
             _git(step, folder, release)
         shutil.rmtree(folder / ".git")
-        found = digest_files(e3c.files(folder, language))
+        found = digest_files(e3c.files(Source(folder, language)))
         if found != release.digests.get(language, found):
             raise TempreError(
                 f"the {language} files from {release.url} have the digest {found}, "

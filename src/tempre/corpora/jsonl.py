@@ -2,24 +2,33 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from tempre.corpora.corpus import MAX_DOCUMENT_BYTES, Entry, assemble, check_size
-from tempre.documents import Document, Kind, Link, Mention
+from tempre.corpora.corpus import (
+    MAX_DOCUMENT_BYTES,
+    Draft,
+    Entry,
+    LinkTypes,
+    Source,
+    Tally,
+    check_size,
+)
+from tempre.documents import Anchor, Document, Kind, Link, Mention, Section
 from tempre.errors import TempreError
 from tempre.files import write_json_lines
-from tempre.relations import Label, Relation
+from tempre.relations import READINGS
 from tempre.validation import Strict, one_of, validate
 
 # With a constraint, pydantic also refuses half of a surrogate pair, which no tokenizer takes.
 Text = Annotated[str, Field(min_length=0)]
 Id = Annotated[str, Field(min_length=1)]
-Name = Literal["before", "after", "includes", "is_included", "simultaneous", "overlap"]
+Name = Literal["before", "after", "includes", "is_included", "simultaneous", "overlap", "vague"]
+
+LINK_TYPES: LinkTypes = {name.upper(): each for name, each in READINGS.items()} | {"VAGUE": None}
 
 
 class _Mention(Strict):
@@ -28,6 +37,8 @@ class _Mention(Strict):
     end: int
     kind: Annotated[Kind, one_of(Kind)] = "event"
     text: str | None = None
+    anchor: Annotated[Anchor, one_of(Anchor)] | None = None
+    rest: list[tuple[int, int]] = []
 
 
 class _Link(Strict):
@@ -36,41 +47,83 @@ class _Link(Strict):
     relation: Annotated[Name, one_of(Name)]
 
 
+class _Section(Strict):
+    start: int
+    end: int
+    id: Id
+    annotated: bool = True
+
+
 class _Note(Strict):
     id: Id
     text: Text
     mentions: list[_Mention]
     links: list[_Link] = []
+    sections: list[_Section] = []
     split: str | None = None
     meta: Any = None
 
 
-def files(path: Path, language: str = "") -> list[Path]:
+def files(source: Source) -> list[Path]:
     """The file itself, or the `.jsonl` files of a folder."""
-    if not path.is_dir():
+    if not (path := source.path).is_dir():
         return [path]
     return sorted(file for file in path.glob("[!.]*") if file.suffix.lower() == ".jsonl")
 
 
-def read(path: Path, language: str = "") -> Iterator[Entry]:
-    for file in files(path, language):
-        # Latin-1 keeps each byte as it is, while text mode knows every kind of line end.
-        with file.open(encoding="latin-1") as stream:
-            lines = iter(partial(stream.readline, MAX_DOCUMENT_BYTES + 1), "")
-            for number, line in enumerate(lines, start=1):
-                place = f"{file}, line {number}"
-                check_size(len(line), place)
-                if text := _decode(line.encode("latin-1"), place).strip():
-                    yield _entry(validate(_Note, _parse(text, place), place, private=True), place)
+def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    for file in files(source):
+        for place, value in read_lines(file, "note"):
+            yield _entry(validate(_Note, value, place, private=True), place)
+
+
+def read_lines(file: Path, holding: str) -> Iterator[tuple[str, object]]:
+    """The place and the value of each line that is not empty."""
+    # Latin-1 keeps each byte as it is, while text mode knows every kind of line end.
+    with file.open(encoding="latin-1") as stream:
+        lines = iter(partial(stream.readline, MAX_DOCUMENT_BYTES + 1), "")
+        for number, line in enumerate(lines, start=1):
+            place = f"{file}, line {number}"
+            check_size(len(line), place)
+            if text := _decode(line.encode("latin-1"), place).strip():
+                yield place, _parse(text, place, holding)
 
 
 def write(documents: Iterable[Document], path: Path) -> None:
-    write_json_lines(map(asdict, documents), path)
+    write_json_lines(map(_as_note, documents), path)
 
 
 def load(path: Path | str) -> list[Document]:
-    """The documents of a file that `write` made."""
-    return [entry.document for entry in read(Path(path))]
+    """The documents of a file that `write` made, which need no checks."""
+    with Path(path).open("rb") as lines:
+        return [_as_document(**json.loads(line)) for line in lines]
+
+
+def _as_note(document: Document) -> dict[str, object]:
+    return {
+        "id": document.id,
+        "text": document.text,
+        "mentions": [
+            {"start": each.start, "end": each.end, "id": each.id, "kind": each.kind}
+            | {key: value for key in ("anchor", "rest") if (value := getattr(each, key))}
+            for each in document.mentions
+        ],
+        "links": [
+            {"source": each.source, "target": each.target, "relation": each.relation or "vague"}
+            for each in document.links
+        ],
+        **({"sections": list(map(vars, document.sections))} if document.sections else {}),
+    }
+
+
+def _as_document(id: str, text: str, mentions: Any, links: Any, sections: Any = ()) -> Document:
+    return Document(
+        id,
+        text,
+        tuple(Mention(**m | {"rest": tuple(map(tuple, m.get("rest", ())))}) for m in mentions),
+        tuple(Link(**link | {"relation": READINGS.get(link["relation"])}) for link in links),
+        tuple(Section(**section) for section in sections),
+    )
 
 
 def _decode(line: bytes, place: str) -> str:
@@ -80,13 +133,13 @@ def _decode(line: bytes, place: str) -> str:
         raise TempreError(f"{place}: not UTF-8; save the file as UTF-8") from None
 
 
-def _parse(line: str, place: str) -> object:
+def _parse(line: str, place: str, holding: str) -> object:
     try:
         return json.loads(line)
     except json.JSONDecodeError as error:
         raise TempreError(
             f"{place}, column {error.colno}: not JSON ({error.msg}); "
-            "each line must hold one whole note"
+            f"each line must hold one whole {holding}"
         ) from None
     except (RecursionError, ValueError):
         raise TempreError(f"{place}: nested too deeply, or a number is too long") from None
@@ -100,11 +153,10 @@ def _entry(note: _Note, place: str) -> Entry:
                 f"{place}: the text of mention '{mention.id}' is not what the note has at "
                 f"{mention.start}:{mention.end}; offsets count characters from 0, end excluded"
             )
-    mentions = [Mention(each.start, each.end, each.id, each.kind) for each in note.mentions]
-    links = [Link(each.source, each.target, _relation(each.relation)) for each in note.links]
-    split = note.split.strip().lower() if note.split else None
-    return assemble(note.id, note.text, mentions, links, split, place)
-
-
-def _relation(name: Name) -> Relation | Label:
-    return Label.OVERLAP if name == "overlap" else Relation(name)
+    draft = Draft(note.id, note.split.strip().lower() if note.split else None, place)
+    for each in note.mentions:
+        read = Mention(each.start, each.end, each.id, each.kind, each.anchor, tuple(each.rest))
+        draft.add_mention(read, each.kind)
+    for link in note.links:
+        draft.add_link(link.source, link.target, link.relation, LINK_TYPES)
+    return draft.finish(note.text, [Section(**dict(section)) for section in note.sections])

@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 
 from tempre.config import Request
-from tempre.enforce import claims
+from tempre.enforce.claims import gather
 from tempre.enforce.documents import Enforced, enforce_documents
+from tempre.interchange.rows import from_records
 from tempre.validation import validate
 
 __all__ = ["Enforced", "enforce"]
@@ -30,5 +31,5 @@ def enforce(
     """
     options = {"method": method, "solver": solver, "time_limit": time_limit, "threads": threads}
     request = validate(Request, options | {"seed": seed}, "options")
-    documents = claims.gather(claims.from_records(predictions))
+    documents = gather(from_records(predictions))
     return enforce_documents(documents, request.method, request, request.seed)

@@ -2,69 +2,17 @@
 
 import math
 import re
-import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, NamedTuple
-
-import pandas as pd
 
 from tempre.config import Enforcement
 from tempre.enforce.graph import Pairs
 from tempre.errors import TempreError
+from tempre.interchange.rows import Row, check_ids
 from tempre.relations import Relation
-from tempre.tables import INTERVALS, PAIR
 
-REQUIRED = [*PAIR, "relation"]
-COLUMNS = [*REQUIRED, "score"]
 LARGEST_SCORE = 1e100
-
-
-class Row(NamedTuple):
-    place: str
-    document: str
-    source: str
-    target: str
-    relation: str
-    score: str = ""
-
-
-def find_columns(header: Sequence[str], place: str, notify: Callable[[str], None]) -> list[int]:
-    """Where the fields of `Row` stand, with names in any letter case."""
-    names = [name.strip().lower() for name in header]
-    if missing := [name for name in REQUIRED if name not in names]:
-        raise TempreError(
-            f"{place}: no column {' or '.join(map(repr, missing))}; "
-            f"the columns are {', '.join(REQUIRED)} and an optional score"
-        )
-    if repeated := [name for name in COLUMNS if names.count(name) > 1]:
-        raise TempreError(f"{place}: the column '{repeated[0]}' is there twice")
-    if unread := [
-        repr(header[n]) if name else f"number {n + 1}"
-        for n, name in enumerate(names)
-        if name not in (*COLUMNS, *INTERVALS)
-    ]:
-        notify(f"{place}: columns that are not read: {', '.join(unread)}")
-    return [names.index(name) for name in COLUMNS if name in names]
-
-
-def from_records(records: pd.DataFrame | Iterable[Mapping[str, Any]]) -> Iterator[Row]:
-    if not isinstance(records, pd.DataFrame):
-        try:
-            records = pd.DataFrame([{**record} for record in records], dtype=object)
-        except TypeError as error:
-            raise TempreError("predictions: give a DataFrame, or a dict for each row") from error
-    if len(records):
-        header = list(map(str, records.columns))
-        cells = records.iloc[:, find_columns(header, "predictions", warnings.warn)]
-        for index, *row in cells.astype(object).where(cells.notna(), "").itertuples():
-            yield Row(f"row {index}", *map(_as_text, row))
-
-
-def _as_text(cell: object) -> str:
-    """One empty cell makes pandas read a column of ids as floats, and 2.0 is then mention 2."""
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
 
 
 def gather(rows: Iterable[Row]) -> dict[str, Pairs]:
@@ -96,9 +44,7 @@ def gather(rows: Iterable[Row]) -> dict[str, Pairs]:
 
 
 def _check_pair(row: Row) -> None:
-    for name in PAIR:
-        if not getattr(row, name):
-            raise TempreError(f"{row.place}: the {name} is empty")
+    check_ids(row)
     if row.source == row.target:
         raise TempreError(f"{row.place}: the mention {row.source[:64]!r} is paired with itself")
 

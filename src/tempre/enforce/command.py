@@ -1,26 +1,26 @@
 """`tempre enforce`: from a CSV file of predictions to one of consistent relations."""
 
 import os
-import sys
 from pathlib import Path
 
 from tempre.config import Request
 from tempre.enforce.claims import gather
 from tempre.enforce.documents import enforce_documents
-from tempre.enforce.sheets import read_rows, write_sheet
 from tempre.errors import TempreError
+from tempre.interchange.sheets import read_rows, write_sheet
+from tempre.terminal import tell
 
 
 def enforce_file(source: Path, output: Path, solves: Path | None, request: Request) -> None:
     _check_outputs(source, [output, solves] if solves else [output])
-    documents = gather(read_rows(source, _tell))
+    documents = gather(read_rows(source, tell))
     if not documents:
         raise TempreError(f"{source}: no rows under the header")
     enforced = enforce_documents(documents, request.method, request, request.seed)
     write_sheet(enforced.pairs, output)
     if solves:
         write_sheet(enforced.solves, solves)
-    _tell(f"{output}: {enforced.summary()}")
+    tell(f"{output}: {enforced.summary()}")
 
 
 def _check_outputs(source: Path, outputs: list[Path]) -> None:
@@ -34,7 +34,3 @@ def _check_outputs(source: Path, outputs: list[Path]) -> None:
             raise TempreError(f"cannot write {path}: it is not a plain file")
         if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
             raise TempreError(f"cannot write {path}: its folder is missing or read-only")
-
-
-def _tell(message: str) -> None:
-    print(f"tempre: {message}", file=sys.stderr)

@@ -12,15 +12,9 @@ from typing import TypeVar
 import networkx as nx
 
 from tempre.enforce.graph import Edge, Labelling
-from tempre.relations import Interval, Relation
+from tempre.relations import NO_LATER, Interval, Relation
 
 BEGIN, FINISH = ENDS = (0, 1)
-
-NO_LATER = (
-    frozenset({Relation.BEFORE, Relation.INCLUDES, Relation.SIMULTANEOUS}),
-    frozenset({Relation.BEFORE, Relation.IS_INCLUDED, Relation.SIMULTANEOUS}),
-)
-"""For each end, the relations in which the first mention's is no later than the second's."""
 
 M = TypeVar("M", bound=Hashable)
 

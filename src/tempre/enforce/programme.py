@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise, permutations
 
 from tempre.enforce.graph import Edge, Labelling, Triangle, sides
-from tempre.enforce.orders import ENDS, NO_LATER
-from tempre.relations import Relation
+from tempre.enforce.orders import ENDS
+from tempre.relations import NO_LATER, Relation
 
 Losses = Mapping[Edge, Mapping[Relation, int]]
 """How far each relation's score is below the best of its edge, the preferred relation first."""

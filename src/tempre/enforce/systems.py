@@ -48,8 +48,12 @@ def by_document(table: pd.DataFrame, scores: Iterable[Scores]) -> dict[str, Pair
 
 
 def _of_answers(predictions: pd.DataFrame, settings: Enforcement) -> list[Scores]:
+    """An `overlap` speaks for each of its three relations."""
     return [
-        {r: settings.predicted_score if r in said else settings.other_score for r in Relation}
+        {
+            r: settings.predicted_score if said & {r, r.coarse} else settings.other_score
+            for r in Relation
+        }
         for said in predictions["relations"].map(set)
     ]
 

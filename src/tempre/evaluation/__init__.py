@@ -7,26 +7,40 @@ import pandas as pd
 from tempre.evaluation.consistency import consistency
 from tempre.evaluation.distance import by_distance
 from tempre.evaluation.effect import changes, proof, spread
-from tempre.evaluation.scores import align, scores
+from tempre.evaluation.official import Official
+from tempre.evaluation.scores import align, has_five, scores
+from tempre.tables import PAIR, SPANS, within
 
 
-def evaluate(gold: pd.DataFrame, predictions: pd.DataFrame) -> dict[str, Any]:
-    aligned = align(gold, predictions)
-    return {
-        "scores": scores(aligned),
-        "consistency": consistency(predictions),
-        "distance": by_distance(aligned),
-    }
+class Scorer:
+    """Scores any number of systems against one gold table."""
 
+    def __init__(self, gold: pd.DataFrame) -> None:
+        self._gold, self._has_five = gold, has_five(gold)
+        self._official = Official(gold, self._has_five)
 
-def evaluate_enforced(
-    gold: pd.DataFrame,
-    before: pd.DataFrame,
-    predictions: pd.DataFrame,
-    labellings: pd.DataFrame,
-    solves: pd.DataFrame,
-) -> dict[str, Any]:
-    return evaluate(gold, predictions) | {
-        "spread": spread(gold, labellings),
-        "effect": changes(gold, before, predictions) | proof(solves),
-    }
+    def evaluate(self, predictions: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Any]:
+        """Only the predictions for `pairs` count. Gold pairs outside them cost recall."""
+        said = predictions[[*PAIR, "relations"]].merge(pairs[[*PAIR, "distance", *SPANS]], on=PAIR)
+        aligned = align(self._gold, said)
+        five = scores(align(self._gold, said, fine=True)) if self._has_five else {}
+        more = {f"five_{name}": value for name, value in five.items()} | self._official.scores(said)
+        return {
+            "scores": scores(aligned) | more,
+            "consistency": consistency(said),
+            "distance": by_distance(aligned),
+        }
+
+    def evaluate_enforced(
+        self,
+        pairs: pd.DataFrame,
+        before: pd.DataFrame,
+        predictions: pd.DataFrame,
+        labellings: pd.DataFrame,
+        solves: pd.DataFrame,
+    ) -> dict[str, Any]:
+        effect = changes(self._gold, within(before, pairs), predictions) | proof(solves)
+        return self.evaluate(predictions, pairs) | {
+            "spread": spread(self._gold, labellings),
+            "effect": effect,
+        }

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from tempre.evaluation.scores import align, is_exact, scores
+from tempre.relations import Relation
 from tempre.tables import PAIR
 
 CHANGES = ["changed", "overruled", "repaired", "broken", "lost"]
@@ -21,8 +22,8 @@ def changes(gold: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame) -> di
     counts = Counter(dict.fromkeys(CHANGES, 0))
     both = before.merge(after, on=PAIR, suffixes=("", "_after"))
     for said, (kept,) in zip(both["relations"].map(set), both["relations_after"], strict=True):
-        counts["changed"] += said != {kept}
-        counts["overruled"] += bool(said) and kept not in said
+        counts["changed"] += said not in ({kept}, {Relation(kept).coarse})
+        counts["overruled"] += bool(said) and said.isdisjoint((kept, Relation(kept).coarse))
 
     old, new = align(gold, before), align(gold, after)
     for labels, was, now in zip(old["gold"], old["predicted"], new["predicted"], strict=True):

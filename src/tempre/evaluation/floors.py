@@ -5,31 +5,27 @@ from collections import Counter
 import pandas as pd
 
 from tempre.relations import Label, Relation
-from tempre.tables import PAIR, prediction_table
+from tempre.tables import PAIR
+
+WORD_ORDER = {True: [Relation.BEFORE], False: [Relation.AFTER]}
 
 
-def predict_floor(name: str, gold: pd.DataFrame) -> pd.DataFrame:
+def predict_floor(name: str, gold: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    """`pairs` with the floor's `relations`."""
     if name == "word-order":
-        said = [_word_order(in_text_order) for in_text_order in gold["in_text_order"]]
+        said = [WORD_ORDER[in_text_order] for in_text_order in pairs["in_text_order"]]
     else:
-        said = [{"all-yes": list(Relation), "majority": [_majority(gold)]}[name]] * len(gold)
-    return prediction_table(
-        {**dict(zip(PAIR, pair, strict=True)), "relations": relations}
-        for pair, relations in zip(gold[PAIR].to_numpy(), said, strict=True)
-    )
+        said = [list(Relation) if name == "all-yes" else [_majority(gold)]] * len(pairs)
+    return pairs.assign(relations=pd.Series(said, pairs.index, object))
 
 
-def fall_back(gold: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
-    order = predictions[PAIR].merge(gold, how="left", on=PAIR)["in_text_order"]
+def fall_back(pairs: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+    order = predictions[PAIR].merge(pairs, on=PAIR)["in_text_order"]
     relations = [
-        list(own) or _word_order(in_text_order)
+        list(own) or WORD_ORDER[in_text_order]
         for own, in_text_order in zip(predictions["relations"], order, strict=True)
     ]
     return predictions.assign(relations=pd.Series(relations, index=predictions.index))
-
-
-def _word_order(in_text_order: bool) -> list[Relation]:
-    return [Relation.BEFORE if in_text_order else Relation.AFTER]
 
 
 def _majority(gold: pd.DataFrame) -> Relation:

@@ -1,39 +1,55 @@
 """The paper's triple match, and two scores that saying Yes to everything cannot win."""
 
+from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from statistics import fmean
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from tempre.relations import Relation
+from tempre.relations import READINGS, Label, Relation
 from tempre.tables import PAIR
 
 Labels = frozenset[str]
+Outcomes = Counter[tuple[Labels, Labels]]
+"""How often each set of gold labels meets each set of predicted ones."""
 
 
-def align(gold: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
-    """Each gold pair with its sets of `gold` and `predicted` labels, empty if it was not asked."""
-    said = {
-        tuple(pair): frozenset(Relation(name).coarse.value for name in relations)
-        for *pair, relations in predictions[[*PAIR, "relations"]].itertuples(index=False)
-    }
-    predicted = [said.get(tuple(pair), frozenset()) for pair in gold[PAIR].itertuples(index=False)]
-    return gold.assign(gold=gold["labels"].map(frozenset), predicted=pd.array(predicted, "object"))
+def align(gold: pd.DataFrame, predictions: pd.DataFrame, fine: bool = False) -> pd.DataFrame:
+    """Each gold pair with its sets of `gold` and `predicted` labels, empty if it was not asked.
+
+    With `fine`, they are the five relations.
+    """
+    said = predictions[PAIR].assign(predicted=_sets(predictions["relations"].tolist(), fine))
+    aligned = gold.assign(gold=_sets(gold["relations"].tolist(), fine)).merge(
+        said, how="left", on=PAIR
+    )
+    nothing = pd.Series([Labels()] * len(aligned), dtype=object)
+    return aligned.assign(predicted=aligned["predicted"].astype(object).fillna(nothing))
+
+
+def has_five(gold: pd.DataFrame) -> bool:
+    """Whether gold always says which kind of overlap it means, and has some."""
+    found = {name for names in gold["relations"] for name in names}
+    return Label.OVERLAP not in found and bool(found - {Relation.BEFORE, Relation.AFTER})
 
 
 def scores(aligned: pd.DataFrame) -> dict[str, float]:
-    pairs: list[tuple[Labels, Labels]] = list(zip(aligned.gold, aligned.predicted, strict=True))
-    precision, recall, f1 = _triple_match(pairs)
-    labels = sorted({label for gold, predicted in pairs for label in gold | predicted})
-    per_label = [_triple_match((g & {label}, p & {label}) for g, p in pairs)[2] for label in labels]
-    exact = sum(is_exact(gold, predicted) for gold, predicted in pairs)
-    answered = sum(bool(predicted) for _, predicted in pairs)
+    outcomes: Outcomes = Counter(
+        zip(aligned["gold"].tolist(), aligned["predicted"].tolist(), strict=True)
+    )
+    labels = sorted({label for gold, predicted in outcomes for label in gold | predicted})
+    precision, recall, f1 = _triple_match(outcomes, frozenset(labels))
+    per_label = [_triple_match(outcomes, frozenset([label]))[2] for label in labels]
+    strict = [(is_exact(g, p) * n, bool(p) * n, bool(g) * n) for (g, p), n in outcomes.items()]
     return {
         "precision": precision,
         "recall": recall,
         "f1": f1,
-        "macro_f1": fmean(per_label),
-        "strict_f1": _measures(exact, answered, len(pairs))[2],
+        "macro_f1": fmean(per_label or [0]),
+        "strict_f1": _measures(strict)[2],
     }
 
 
@@ -41,12 +57,24 @@ def is_exact(gold: Labels, predicted: Labels) -> bool:
     return len(predicted) == 1 and predicted <= gold
 
 
-def _triple_match(pairs: Iterable[tuple[Labels, Labels]]) -> tuple[float, float, float]:
-    counts = [(len(gold & predicted), len(predicted), len(gold)) for gold, predicted in pairs]
-    return _measures(*map(sum, zip(*counts, strict=True)))
+def _sets(column: Iterable[Iterable[str]], fine: bool) -> NDArray[np.object_]:
+    return np.fromiter(map(frozenset if fine else _coarse, map(tuple, column)), dtype=object)
 
 
-def _measures(right: int, predicted: int, gold: int) -> tuple[float, float, float]:
+@cache
+def _coarse(names: tuple[str, ...]) -> Labels:
+    return frozenset(READINGS[name].coarse.value for name in names)
+
+
+def _triple_match(outcomes: Outcomes, labels: Labels) -> tuple[float, float, float]:
+    return _measures(
+        (len(gold & said & labels) * n, len(said & labels) * n, len(gold & labels) * n)
+        for (gold, said), n in outcomes.items()
+    )
+
+
+def _measures(counts: Iterable[tuple[int, int, int]]) -> tuple[float, float, float]:
+    right, predicted, gold = map(sum, zip((0, 0, 0), *counts, strict=True))
     if not right:
         return 0.0, 0.0, 0.0
     return right / predicted, right / gold, 2 * right / (predicted + gold)

@@ -1,17 +1,32 @@
 """The annotated pairs, each once."""
 
-from tempre.config import Orientation
-from tempre.documents import Document, Mention, Pair
-from tempre.relations import Label
+from functools import cache
+
+from tempre.config.dataset import Orientation
+from tempre.documents import Document, Pair
+from tempre.relations import Reading, finest
 
 
 def gold_pairs(document: Document, orientation: Orientation = "text") -> list[Pair]:
-    """Merge duplicate and inverse links. `annotated` keeps the direction of a pair's first link."""
+    return sorted(as_annotated(document, orientation))
+
+
+def as_annotated(document: Document, orientation: Orientation) -> list[Pair]:
+    """In the order of their first links, whose direction `annotated` keeps. Repeats are merged."""
     mentions = {mention.id: mention for mention in document.mentions}
-    labels: dict[tuple[Mention, Mention], set[Label]] = {}
+    relations: dict[tuple[str, str], set[Reading | None]] = {}
     for link in document.links:
-        source, target, label = mentions[link.source], mentions[link.target], link.label
-        if target < source if orientation == "text" else (target, source) in labels:
-            source, target, label = target, source, label.inverse
-        labels.setdefault((source, target), set()).add(label)
-    return [Pair(*ends, frozenset(labels[ends])) for ends in sorted(labels)]
+        source, target, relation = link.source, link.target, link.relation
+        is_late = mentions[target] < mentions[source]
+        if is_late if orientation == "text" else (target, source) in relations:
+            source, target, relation = target, source, relation and relation.inverse
+        relations.setdefault((source, target), set()).add(relation)
+    return [
+        Pair(mentions[source], mentions[target], _definite(frozenset(found)))
+        for (source, target), found in relations.items()
+    ]
+
+
+@cache
+def _definite(found: frozenset[Reading | None]) -> frozenset[Reading]:
+    return finest(filter(None, found))

@@ -3,23 +3,37 @@
 from collections import Counter
 from typing import Any
 
-from tempre.config import Orientation
+from tempre.config.dataset import Orientation
 from tempre.corpora import Corpus
-from tempre.pairs.gold import gold_pairs
-from tempre.relations import Label
+from tempre.corpora.anafora.layout import is_in_clinical_tempeval
+from tempre.documents import Document
+from tempre.pairs.gold import as_annotated
+from tempre.relations import Label, Relation
 
 
 def summarise(corpus: Corpus, orientation: Orientation = "text") -> dict[str, Any]:
     documents = corpus.documents
-    pairs = [pair for document in documents for pair in gold_pairs(document, orientation)]
-    labels = Counter(label for pair in pairs for label in pair.labels)
+    pairs = Counter(pair.labels for each in documents for pair in as_annotated(each, orientation))
+    labels = {label.value: sum(n for own, n in pairs.items() if label in own) for label in Label}
+    triples, vague = sum(labels.values()), pairs[frozenset()]
     return {
         "documents": len(documents),
         "mentions": sum(len(document.mentions) for document in documents),
-        "pairs": len(pairs),
-        "triples": labels.total(),
-        "labels": {label.value: labels[label] for label in Label},
-        "duplicate_links": sum(len(document.links) for document in documents) - labels.total(),
-        "conflicting_pairs": sum(len(pair.labels) > 1 for pair in pairs),
-        "dropped": dict(sorted(corpus.dropped.items())),
+        "pairs": pairs.total(),
+        "triples": triples,
+        "labels": labels,
+        "duplicate_links": sum(len(document.links) for document in documents) - triples - vague,
+        "conflicting_pairs": sum(count for own, count in pairs.items() if len(own) > 1),
+        "vague_pairs": vague,
+        "contains_links": sum(map(_contains_links, documents)),
+        **{name: dict(sorted(counts.items())) for name, counts in vars(corpus.tally).items()},
     }
+
+
+def _contains_links(document: Document) -> int:
+    """Those that the CONTAINS score counts."""
+    links = document.links * is_in_clinical_tempeval(document.id)
+    forward = {(k.source, k.target) for k in links if k.relation is Relation.INCLUDES}
+    return len(
+        forward | {(k.target, k.source) for k in links if k.relation is Relation.IS_INCLUDED}
+    )

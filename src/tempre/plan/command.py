@@ -1,7 +1,6 @@
 """`tempre plan`: the rows as a table or as JSON, and what would stop the run."""
 
 import json
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,41 +10,31 @@ from tempre.backends.openai.spending import ledger, spent
 from tempre.config import Config
 from tempre.errors import TempreError
 from tempre.plan.systems import COSTS, COUNTS, plan
+from tempre.terminal import aligned, tell
 
 HEADER = ["dataset", "system", "pairs", "cached", "jobs", "requests", "tokens in", "if shared"]
 HEADER += ["tokens out", "cost", "at least", "at most"]
 
 
 def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
-    rows = list(plan(settings, directory, _notify))
+    rows = list(plan(settings, directory, tell))
     print(json.dumps(rows, indent=2) if as_json else _table(rows))
     for name, model in settings.models.items():
         if model.max_cost is not None:
             left = model.max_cost - spent(ledger(directory / "results/journal", name))
             cost = sum(row["cost"] for row in rows if row["system"].startswith(f"{name}+"))
             if cost > max(0, left):
-                _notify(f"'{name}' needs about {cost:.2f}, but its 'max_cost' leaves {left:.2f}")
+                tell(f"'{name}' needs about {cost:.2f}, but its 'max_cost' leaves {left:.2f}")
     try:
         hosts.guard(settings)
     except TempreError as error:
-        _notify(f"a run would be refused: {error}")
-
-
-def _notify(message: str) -> None:
-    print(f"tempre: {message}", file=sys.stderr)
+        tell(f"a run would be refused: {error}")
 
 
 def _table(rows: Sequence[dict[str, Any]]) -> str:
     total = {key: _sum([row[key] for row in rows]) for key in COUNTS + COSTS}
     lines = [HEADER, *map(_cells, [*rows, {"dataset": "total", "system": "", **total}])]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.ljust(width) if index < 2 else cell.rjust(width)
-            for index, (cell, width) in enumerate(zip(line, widths, strict=True))
-        )
-        for line in lines
-    )
+    return aligned(lines, names=2)
 
 
 def _sum(values: Sequence[float | None]) -> float | None:

@@ -9,12 +9,14 @@ from typing import Any
 
 from tempre.backends import weights
 from tempre.backends.weights import Weights
-from tempre.config import Config, Dataset, Model, locate
-from tempre.corpora import read_corpus
+from tempre.config import Config, Dataset, Model
+from tempre.corpora import read_corpus, require_text
 from tempre.corpora.e3c_download import download
 from tempre.documents import Document
 from tempre.errors import TempreError
 from tempre.files import read_json
+from tempre.pairs.asked import Asked
+from tempre.pairs.choice import choose
 from tempre.plan import tokenizers
 from tempre.plan.demand import Demand
 from tempre.zeroshot.journal import Journal
@@ -28,7 +30,7 @@ COSTS = ["cost", "least_cost", "most_cost"]
 def plan(
     settings: Config, directory: Path, notify: Callable[[str], None]
 ) -> Iterator[dict[str, Any]]:
-    corpora = {name: _documents(each, directory) for name, each in settings.datasets.items()}
+    corpora = {name: _work(each, directory) for name, each in settings.datasets.items()}
 
     @cache
     def prepare(name: str) -> tuple[tokenizers.Tokenizer, dict[str, object] | None]:
@@ -48,8 +50,9 @@ def plan(
         journal: Callable[[str], Journal | None] = lambda note: None  # noqa: E731
         if identity:
             journal = partial(Journal, directory / "results/journal", identity, strategy.decoding)
-        for title, dataset in settings.datasets.items():
-            shards = split(corpora[title], dataset.orientation, prompt, model.shards)
+        for title, (documents, asked) in corpora.items():
+            require_text(documents, "a model needs it")
+            shards = split(documents, asked, prompt, model.shards)
             demand = Demand(model, strategy, tokenizer).of(shards, journal)
             counts = {key: demand[key] for key in COUNTS}
             is_rough = tokenizer is tokenizers.ROUGH
@@ -57,11 +60,13 @@ def plan(
             yield row | _costs(demand, model)
 
 
-def _documents(dataset: Dataset, directory: Path) -> list[Document]:
-    path = locate(dataset.path) if dataset.path else directory / "resources/e3c" / dataset.language
+def _work(dataset: Dataset, directory: Path) -> tuple[list[Document], Asked]:
+    downloaded = directory / "resources/e3c" / dataset.language
+    path = dataset.locate(dataset.path) if dataset.path else downloaded
     if not (dataset.path or path.exists()):
         download(dataset.language, path)
-    return read_corpus(dataset, path).documents
+    documents = read_corpus(dataset, path).documents
+    return documents, choose(documents, dataset).asked
 
 
 def _weights(name: str, model: Model, results: Path) -> Weights | None:

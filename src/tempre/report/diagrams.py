@@ -9,9 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tempre.documents import Document, Mention
-from tempre.evaluation.consistency import Names
-from tempre.relations import Relation
-from tempre.report.examples import Passage, Repair, is_right
+from tempre.relations import READINGS, Relation
+from tempre.report.examples import Names, Passage, Repair, is_right
 from tempre.report.figures import BLUE, GREEN, GREY, PURPLE, RED
 
 CORNERS = np.array([(0.14, 0.16), (0.5, 0.9), (0.86, 0.16)])
@@ -69,8 +68,10 @@ def draw_repairs(repairs: Sequence[Repair], system: str) -> Figure:
 
 
 def _judged(gold: Names, relations: Names) -> tuple[str, str]:
-    text = "\n".join(relation for relation in Relation if relation in relations)
-    text = "all five" if len(relations) == len(Relation) else text
+    text = "\n".join(name for name in READINGS if name in relations)
+    text = "all five" if relations == {*Relation} else text
+    if not gold:
+        return text, "black"
     return (f"{text} ✓", GREEN) if is_right(gold, relations) else (f"{text} ✗", RED)
 
 

@@ -15,6 +15,13 @@ from tempre.variants import ENFORCED
 from tempre.zeroshot.answers import Answer
 
 NOTABLE_SHARE = 0.1
+PLAIN_TABLES = ("provenance", "statistics", "candidates", "imports")
+FURTHER = {
+    "awareness_f1": "Awareness",
+    "contains_f1": "CONTAINS",
+    "five_f1": "F1 of five",
+    "five_awareness_f1": "Awareness of five",
+}
 
 
 def render(
@@ -54,28 +61,41 @@ def _section(
         for name, table in tables.items()
         if "dataset" in table
     }
-    rows = own["scores"].merge(own["consistency"], on=KEYS)
+    parts = [_part(pairs, own) for pairs in own["scores"]["pairs"].unique()]
+    answers = own["answers"]
+    questions = answers[[answer.value for answer in Answer]].sum(axis="columns")
+    answers = answers.assign(unparsed_share=answers["unparsed"] / questions)
+    drawn = [figure for figure in figures if figure.parents[1].name == dataset]
+    return {
+        "name": dataset,
+        "corpus": own["corpora"].to_dict("records")[0],
+        "parts": parts,
+        "gold": own["consistency"].set_index("system").loc[GOLD].to_dict(),
+        "answers": answers.to_dict("records"),
+        "figures": _images(drawn, [*parts[0]["ranked"], GOLD]),
+        **{name: own[name].to_dict("records") for name in PLAIN_TABLES},
+    }
+
+
+def _part(pairs: str, tables: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
+    """The results on one pair set."""
+    scores, enforced = (t[t["pairs"] == pairs] for t in (tables["scores"], tables["enforcement"]))
+    rows = scores.merge(tables["consistency"], on=KEYS)
     rows = rows.assign(floor=rows["system"].isin(FLOORS), enforced=rows["variant"].isin(ENFORCED))
     rows = rows.sort_values("f1", ascending=False, kind="stable")
     floors, models = rows[rows["floor"]], rows[~rows["floor"]]
     ranked = [*models.loc[models["variant"] == "raw", "system"], *floors["system"].unique()]
-    enforced = own["enforcement"].assign(floor=own["enforcement"]["system"].isin(FLOORS))
+    enforced = enforced.assign(floor=enforced["system"].isin(FLOORS))
     enforced = enforced.sort_values("system", key=lambda s: s.map(ranked.index), kind="stable")
-    answers = own["answers"]
-    questions = answers[[answer.value for answer in Answer]].sum(axis="columns")
-    answers = answers.assign(unparsed_share=answers["unparsed"] / questions)
     return {
-        "name": dataset,
-        "corpus": own["corpora"].to_dict("records")[0],
+        "pairs": pairs,
+        "ranked": ranked,
         "rows": rows[~rows["enforced"]].to_dict("records"),
-        "gold": own["consistency"].set_index("system").loc[GOLD].to_dict(),
-        "enforced": enforced.to_dict("records"),
+        "enforced": enforced.merge(scores[[*KEYS, *FURTHER]], on=KEYS).to_dict("records"),
+        "further": {name: title for name, title in FURTHER.items() if rows[name].notna().any()},
         "best_floor": floors.iloc[0],
         "systems": models["system"].nunique(),
         "above_floor": models.loc[models["f1"] > floors["f1"].max(), "system"].nunique(),
-        "answers": answers.to_dict("records"),
-        "provenance": own["provenance"].to_dict("records"),
-        "figures": _images([f for f in figures if f.parents[1].name == dataset], [*ranked, GOLD]),
     }
 
 

@@ -1,14 +1,16 @@
 """The report's CSV files. `docs/outputs.md` describes their columns."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from tempre.backends.base import TOO_LONG
+from tempre.config import Dataset
 from tempre.evaluation.effect import CHANGES
+from tempre.pairs.statistics import statistics
 from tempre.relations import TRANSITIVE, Relation
 from tempre.tables import as_text
 from tempre.variants import ENFORCED
@@ -35,6 +37,17 @@ PROVENANCE_COLUMNS = [
     *TOKENS,
     "cost",
 ]
+PAPER = ["precision", "recall", "f1", "macro_f1", "strict_f1"]
+OFFICIAL = [
+    f"{measure}_{name}"
+    for measure in ("awareness", "five_awareness", "contains")
+    for name in ("precision", "recall", "f1")
+]
+SCORE_COLUMNS = [*KEYS, *PAPER, "f1_min", "f1_max", *(f"five_{name}" for name in PAPER), *OFFICIAL]
+CANDIDATE_COLUMNS = [
+    *["dataset", "pairs", "rule", "found", "added", "gold", "gold_share", "ceiling", "remark"]
+]
+IMPORT_COLUMNS = ["dataset", "system", "pairs", "predicted", "outside", "unmatched"]
 COMPARED = ["precision", "recall", "f1", "uniqueness", "transitivity", "timelines"]
 SPREAD = ["f1_min", "f1_max"]
 ENFORCEMENT_COLUMNS = [
@@ -47,20 +60,40 @@ ENFORCEMENT_COLUMNS = [
 
 
 def gather(
+    datasets: Mapping[str, Dataset],
     scores: Sequence[Record],
     gold: Sequence[Record],
     answers: Sequence[Record],
     corpora: Sequence[Record],
+    reach: Sequence[Record],
     provenance: Sequence[Record] = (),
+    imports: Sequence[Record] = (),
 ) -> dict[str, pd.DataFrame]:
+    rules = {each["dataset"]: each["rules"] for each in reach}
     return {
-        "scores": pd.DataFrame(_keys(each) | each["scores"] | _spread(each) for each in scores),
+        "scores": pd.DataFrame(
+            [_keys(each) | each["scores"] | _spread(each) for each in scores], columns=SCORE_COLUMNS
+        ),
         "consistency": pd.DataFrame(_keys(each) | each["consistency"] for each in [*scores, *gold]),
         "enforcement": pd.DataFrame(_enforcement_rows(scores), columns=ENFORCEMENT_COLUMNS),
         "distance": pd.DataFrame(_keys(each) | bin for each in scores for bin in each["distance"]),
         "answers": pd.DataFrame(answers, columns=ANSWER_COLUMNS),
         "provenance": _provenance(provenance),
         "corpora": pd.DataFrame(map(_corpus_row, corpora)),
+        "statistics": pd.DataFrame(
+            {"dataset": name} | row
+            for summary in corpora
+            for name in [summary["dataset"]]
+            for row in statistics(datasets[name], summary, rules[name])
+        ).astype({"published": "Int64"}),
+        "candidates": pd.DataFrame(
+            [{"dataset": name} | row for name in rules for row in rules[name]],
+            columns=CANDIDATE_COLUMNS,
+        ),
+        "imports": pd.DataFrame(
+            [each | {"unmatched": _listed(each["unmatched"])} for each in imports],
+            columns=IMPORT_COLUMNS,
+        ),
         "composition": pd.DataFrame(map(_composition_row, Relation)),
         "inverses": pd.DataFrame(
             {"relation": r.value, "inverse": r.inverse.value} for r in Relation
@@ -113,5 +146,10 @@ def _composition_row(first: Relation) -> Record:
 
 def _corpus_row(summary: Record) -> Record:
     counts = {key: value for key, value in summary.items() if not isinstance(value, dict)}
-    dropped = "; ".join(f"{reason}: {count}" for reason, count in summary["dropped"].items())
-    return {**counts, **summary["labels"], "dropped": dropped or "nothing"}
+    later = {key: counts.pop(key) for key in ("vague_pairs", "contains_links")}
+    dropped, noticed = _listed(summary["dropped"]), _listed(summary["noticed"])
+    return {**counts, **summary["labels"], "dropped": dropped, **later, "noticed": noticed}
+
+
+def _listed(counts: Mapping[str, int]) -> str:
+    return "; ".join(f"{reason}: {count}" for reason, count in counts.items()) or "nothing"

@@ -2,16 +2,20 @@
 
 import fcntl
 import subprocess
-import sys
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
 from tempre import bundle
 from tempre.backends import hosts, weights
-from tempre.corpora import read_corpus
+from tempre.config import absolute
+from tempre.corpora import read_corpus, require_links, require_text
 from tempre.errors import TempreError
 from tempre.files import read_json
+from tempre.pairs.listed import read_pair_list
+from tempre.pairs.syntax import open_parser
+from tempre.terminal import tell
 from tempre.workflow.wiring import Run, one_message
 
 REPORT = ("tables", "page", "all")
@@ -24,10 +28,10 @@ def start(run: Run, dag: Any) -> None:
     to_ask = {job.wildcards.model for job in dag.needrun_jobs() if "shard" in job.wildcards_dict}
     with one_message():
         _lock()
-        for name, path in run.paths.items():
-            corpus = read_corpus(run.settings.datasets[name], path)
-            if not any(document.links for document in corpus.documents):
-                raise TempreError(f"the dataset '{name}' has no links, so nothing can be scored")
+        for name, dataset in run.settings.datasets.items():
+            open_parser(dataset, run.base)
+            if dataset.path:
+                _check_corpus(run, name)
         for name, model in run.settings.models.items():
             record = Path(f"results/models/{name}.json")
             if not record.exists() or read_json(record)["source"] != model.id:
@@ -40,16 +44,32 @@ def report_the_rest(run: Run, dag: Any) -> None:
     """Snakemake makes no report while one system is unfinished, so it is run again without it."""
     unfinished = list(dag.needrun_jobs())
     missing = {_system(job) for job in unfinished if job.name not in REPORT} - {""}
-    models = {
-        f"{name}/{system}" for name in run.settings.datasets for system in run.settings.systems
+    systems = {
+        f"{name}/{system}"
+        for name, dataset in run.settings.datasets.items()
+        for system in [*run.settings.systems, *dataset.predictions]
     }
-    if not (missing and missing <= models and any(job.name == "page" for job in unfinished)):
+    if not (missing and missing <= systems and any(job.name == "page" for job in unfinished)):
         return
     replace(run.handover, missing=sorted(missing)).give()
     options = ["--profile", "none", "--cores", "1", "--no-hooks", "--quiet", "all"]
     done = subprocess.run([*bundle.SNAKEMAKE, *options, "--allowed-rules", *REPORT], check=False)
     made = "results/report has all other systems" if not done.returncode else "no report was made"
-    print(f"tempre: unfinished: {', '.join(sorted(missing))}; {made}", file=sys.stderr)
+    tell(f"unfinished: {', '.join(sorted(missing))}; {made}")
+
+
+def _check_corpus(run: Run, name: str) -> None:
+    dataset = run.settings.datasets[name]
+    documents = read_corpus(dataset, run.datasets.paths[name], run.base).documents
+    require_links(documents, f"the dataset '{name}'")
+    if run.settings.systems:
+        require_text(documents, f"the models need it for the dataset '{name}'")
+    if "candidates" in dataset.pairs:
+        require_text(documents, f"the candidate pairs of the dataset '{name}' need it")
+    if missing := sum(document.lacks_text for document in documents):
+        tell(f"{name}: the text is missing for {missing} notes, which scoring does not need")
+    if dataset.pair_list:
+        read_pair_list(absolute(dataset.pair_list, run.base), documents, Counter())
 
 
 def _system(job: Any) -> str:

@@ -4,26 +4,26 @@ A rule runs again when its `params` change. Cheap stages list a digest of their 
 the stages before it have a version instead, raised only when their results would change.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 from tempre import bundle
 from tempre.backends import hosts, weights
-from tempre.config import DEMO_PATH, FLOORS, GOLD, locate
-from tempre.corpora import digest_corpus
+from tempre.config import FLOORS, GOLD
 from tempre.corpora.e3c_download import RELEASE
 from tempre.digests import digest_files
 from tempre.errors import TempreError
-from tempre.variants import ENFORCED, variants
+from tempre.variants import ENFORCED, suffix, variants
 from tempre.workflow import handover
+from tempre.workflow.datasets import Datasets
 from tempre.workflow.settings import resolve
 from tempre.zeroshot.shards import SPLIT_VERSION
 from tempre.zeroshot.strategies import digest_templates
 
-CORPUS_VERSION = 1
+CORPUS_VERSION = 2
+PAIRS_VERSION = 1
 PROMPTING_VERSION = 1
 E3C_COMMIT = RELEASE.commit
 
@@ -37,6 +37,9 @@ SEARCH = [
         for name in ("annealing", "documents", "graph", "orders", "programme", "search", "systems")
     ),
 ]
+
+
+SCORING = ["evaluation/*.py", "relations.py"]
 
 
 def code(*patterns: str) -> str:
@@ -55,25 +58,31 @@ class Run:
             files = [] if given else [self.base / file for file in workflow.configfiles]
             self.settings = resolve(config, files)
             hosts.guard(self.settings)
-            datasets = self.settings.datasets
-            self.paths = {n: locate(d.path, self.base) for n, d in datasets.items() if d.path}
-            # Only the first process runs the rule that needs these.
-            read = {} if given else self.paths
-            self._digests = {n: digest_corpus(datasets[n], path) for n, path in read.items()}
+            # Only the first process runs the rules that need digests.
+            self.datasets = Datasets(self.settings.datasets, self.base, digested=not given)
         plain = self.settings.model_dump(mode="json", exclude_unset=True)
         self.handover = given or handover.Handover(plain, str(self.base))
         if not given:
             self.handover.give()
 
-    def reported(self, pattern: str) -> list[str]:
+    def asked(self, pattern: str) -> list[str]:
         """`pattern` for each dataset and each model's system that the report shows."""
-        return [pattern.format(dataset=name, system=system) for name, system in self._reported()]
+        return [pattern.format(dataset=n, system=s) for n, s in self._reported() if "+" in s]
+
+    @property
+    def imports(self) -> list[str]:
+        return [
+            f"results/{name}/imports/{system}.json"
+            for name, system in self._reported()
+            if system in self.settings.datasets[name].predictions
+        ]
 
     @property
     def scores(self) -> list[str]:
         return [
-            f"results/{name}/scores/{system}/{variant}.json"
-            for name, system in self._reported(FLOORS)
+            f"results/{name}/scores/{system}/{variant}{on}.json"
+            for name, system in self._reported()
+            for on in self._suffixes(name)
             for variant in variants(self.settings, system)
         ]
 
@@ -81,20 +90,26 @@ class Run:
     def enforcements(self) -> list[str]:
         return [
             f"results/{name}/enforcement/{system}/done"
-            for name, system in self._reported(FLOORS)
+            for name, system in self._reported()
             if self.settings.enforce.methods
         ]
 
     @property
     def figures(self) -> list[str]:
         """As `{dataset}/{kind}/{system}`."""
-        figures = self.reported("{dataset}/distance/{system}")
-        if "ilp" in self.settings.enforce.methods:
-            figures += self.reported("{dataset}/triangles/{system}")
+        kinds = ["distance", *["triangles"] * ("ilp" in self.settings.enforce.methods)]
+        systems = [(name, system) for name, system in self._reported() if system not in FLOORS]
+        figures = [f"{name}/{kind}/{system}" for kind in kinds for name, system in systems]
         for name, dataset in self.settings.datasets.items():
             figures += [f"{name}/distance/word-order"]
             figures += [f"{name}/passage/{GOLD}"] * dataset.is_public
         return figures
+
+    def drawn(self, pattern: str) -> Callable[[Any], str]:
+        """`pattern` on the dataset's first pair set, which the figures show."""
+        return lambda wildcards: pattern.format(
+            **wildcards, on=self._suffixes(wildcards.dataset)[0]
+        )
 
     def quotable(self, wildcards: Any) -> list[str]:
         """The notes that a figure may quote. Its job is never given a restricted corpus."""
@@ -104,11 +119,14 @@ class Run:
     def enforced(self, wildcards: Any) -> list[str]:
         folder = f"results/{wildcards.dataset}/predictions/{wildcards.system}"
         names = variants(self.settings, wildcards.system)
-        return [f"{folder}/{name}.parquet" for name in names if name in ENFORCED]
+        sets = self._suffixes(wildcards.dataset)
+        return [f"{folder}/{name}{on}.parquet" for name in names if name in ENFORCED for on in sets]
+
+    def predictions(self, wildcards: Any) -> str:
+        return _predictions(wildcards, wildcards.variant)
 
     def basis(self, wildcards: Any) -> str:
-        name = ENFORCED[wildcards.variant].basis
-        return f"results/{wildcards.dataset}/predictions/{wildcards.system}/{name}.parquet"
+        return _predictions(wildcards, ENFORCED[wildcards.variant].basis)
 
     def enforcing(self, wildcards: Any) -> dict[str, object]:
         """Only the settings that can change this variant."""
@@ -117,26 +135,6 @@ class Run:
         if variant.weights == "answers":
             keys |= {"seeds", "predicted_score", "other_score"}
         return self.settings.enforce.model_dump(include=keys)
-
-    def download(self, wildcards: Any) -> list[str]:
-        dataset = self.settings.datasets[wildcards.dataset]
-        return [] if dataset.path else [f"resources/e3c/{dataset.language}"]
-
-    def corpus_source(self, wildcards: Any) -> dict[str, object]:
-        name = wildcards.dataset
-        dataset = self.settings.datasets[name]
-        # The demo keeps its name, because its place changes with every installation.
-        path = DEMO_PATH if dataset.path == DEMO_PATH else self.paths.get(name)
-        where = {
-            "path": str(path or self.download(wildcards)[0]),
-            "digest": self._digests.get(name),
-        }
-        return (
-            dataset.model_dump(exclude={"restricted", "allow_hosts"}, exclude_defaults=True) | where
-        )
-
-    def orientation(self, wildcards: Any) -> str:
-        return self.settings.datasets[wildcards.dataset].orientation
 
     def model_source(self, wildcards: Any) -> dict[str, object]:
         model = self.settings.models[wildcards.model]
@@ -170,9 +168,22 @@ class Run:
         folder = f"results/{wildcards.dataset}/replies/{wildcards.model}+{wildcards.prompt}"
         return [f"{folder}/{shard}-of-{count}.jsonl" for shard in range(1, count + 1)]
 
-    def _reported(self, floors: Sequence[str] = ()) -> list[tuple[str, str]]:
-        rows = product(self.settings.datasets, [*floors, *self.settings.systems])
-        return [row for row in rows if "/".join(row) not in self.handover.missing]
+    def _reported(self) -> list[tuple[str, str]]:
+        return [
+            (name, system)
+            for name, dataset in self.settings.datasets.items()
+            for system in [*FLOORS, *self.settings.systems, *dataset.predictions]
+            if f"{name}/{system}" not in self.handover.missing
+        ]
+
+    def _suffixes(self, dataset: str) -> list[str]:
+        return [suffix(pairs) for pairs in self.settings.datasets[dataset].pairs]
+
+
+def _predictions(wildcards: Any, variant: str) -> str:
+    """Answers serve all pair sets. What is derived from a whole set has a file for each."""
+    on = "" if variant in ("raw", "fallback") else wildcards.on
+    return f"results/{wildcards.dataset}/predictions/{wildcards.system}/{variant}{on}.parquet"
 
 
 @contextmanager

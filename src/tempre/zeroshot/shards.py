@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from tempre.config import Orientation, Prompt
+from tempre.config import Prompt
 from tempre.documents import Document, Pair
-from tempre.pairs.gold import gold_pairs
+from tempre.pairs.asked import Asked
 from tempre.zeroshot.dialogue import Dialogue
 from tempre.zeroshot.strategies import Strategy, make_strategy
 
@@ -14,14 +14,12 @@ SPLIT_VERSION = 2
 Shard = list[tuple[Document, list[Pair]]]
 
 
-def split(
-    documents: Sequence[Document], orientation: Orientation, prompt: Prompt, count: int
-) -> list[Shard]:
+def split(documents: Sequence[Document], asked: Asked, prompt: Prompt, count: int) -> list[Shard]:
     """The document with the most tokens goes to the shard with the fewest, and so on."""
     strategy = make_strategy(prompt)
     shards: list[Shard] = [[] for _ in range(count)]
     totals = [0] * count
-    work = [(document, gold_pairs(document, orientation)) for document in documents]
+    work = [(document, list(asked[document.id])) for document in documents]
     sized = [(_size(document, pairs, strategy), document, pairs) for document, pairs in work]
     for size, document, pairs in sorted(sized, key=lambda each: -each[0]):
         smallest = totals.index(min(totals))

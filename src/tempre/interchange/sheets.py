@@ -1,4 +1,4 @@
-"""The CSV files of `tempre enforce`, as people and spreadsheets save and open them."""
+"""CSV files of predictions, as people and spreadsheets save and open them."""
 
 import csv
 import shutil
@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from tempre.enforce.claims import REQUIRED, Row, find_columns
 from tempre.errors import TempreError
 from tempre.files import replacing
+from tempre.interchange.rows import REQUIRED, Row, find_columns
 from tempre.tables import FORMULA, as_text
 
 MAX_BYTES = 256 * 2**20
@@ -30,26 +30,29 @@ def read_rows(path: Path, notify: Callable[[str], None]) -> Iterator[Row]:
     columns = find_columns(header, f"{path}, line {above + 1}", notify)
 
     lines.seek(0)
+    name, needed = str(path), max(columns[: len(REQUIRED)])
     reader = csv.reader(
         islice(lines, above, None), delimiter=separator, skipinitialspace=True, strict=True
     )
     while True:
-        place = f"{path}, line {above + reader.line_num + 1}"
+        first = reader.line_num + 1
+        place = f"{name}, line {above + first}"
         try:
             written = next(reader)
         except StopIteration:
             return
         except csv.Error as error:
             raise TempreError(f"{place}: not CSV ({error}); check its quotes") from None
-        cells = [_unguard(cell.strip()) for cell in written]
+        cells = [_unguard(cell.strip()) if "'" in cell else cell.strip() for cell in written]
         if not any(cells) or cells[: len(header)] == header:
             continue
-        if any(cells[len(header) :]) or len(cells) <= max(columns[: len(REQUIRED)]):
+        if any(cells[len(header) :]) or len(cells) <= needed:
             raise TempreError(f"{place}: {len(cells)} cells under a header of {len(header)}")
         read = [column for column in columns if column < len(cells)]
-        if any(separator in written[n] and {"\n", "\r"} & {*written[n]} for n in read):
+        runs_on = reader.line_num > first
+        if runs_on and any(separator in written[n] and {"\n", "\r"} & {*written[n]} for n in read):
             raise TempreError(f"{place}: a cell runs over several rows; check its quotes")
-        yield Row(place, *(cells[column] for column in read))
+        yield Row(place, *[cells[column] for column in read])
 
 
 def write_sheet(table: pd.DataFrame, path: Path) -> None:

@@ -1,0 +1,12 @@
+# For the candidate rule `dependency`. Add the model of any other language.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip
+  - spacy-model-en_core_web_sm=3.8.0
+  - pip:
+      - defusedxml==0.7.1
+      - pydantic==2.14.4
+      - PyYAML==6.0.5
+      - sentencex==1.0.32

@@ -1,0 +1,103 @@
+"""A dataset's keys: where its corpus lies, which pairs are asked, and who may see it."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import AfterValidator, Field, PositiveInt, model_validator
+
+from tempre import bundle
+from tempre.config.names import FLOORS, GOLD, Name
+from tempre.validation import Strict, one_of, one_or_several
+
+DEMO_PATH = "builtin:demo"
+
+Format = Literal["e3c", "i2b2", "anafora", "timeml", "jsonl"]
+Language = Literal["English", "French", "Italian", "Spanish", "Basque"]
+Orientation = Literal["text", "annotated"]
+PairSet = Literal["gold", "candidates", "listed"]
+Rule = Literal["anchors", "consecutive", "dependency", "adjacent", "head"]
+Text = Annotated[str, Field(min_length=1)]
+
+PAIR_SETS: tuple[PairSet, ...] = get_args(PairSet)
+RULES: tuple[Rule, ...] = get_args(Rule)
+LANGUAGE_CODES = dict(zip(get_args(Language), ("en", "fr", "it", "es", "eu"), strict=True))
+
+ONLY_FOR = {"text_path": "anafora", "note_type": "anafora", "link_list": "timeml"}
+
+
+def _host(text: str) -> str:
+    host = text.strip().strip("[]").lower()
+    if not re.fullmatch(r"[\w.-]+|[0-9a-f]*(:[0-9a-f]*){2,}", host):
+        raise ValueError("give a host alone, such as api.openai.com, without a port, path or *")
+    return host
+
+
+def _in_order(known: tuple[str, ...]) -> AfterValidator:
+    return AfterValidator(lambda chosen: [each for each in known if each in chosen])
+
+
+class Dataset(Strict):
+    format: Annotated[Format, one_of(Format)]
+    path: Text | None = None
+    language: Annotated[Language, one_of(Language)] = "English"
+    text_path: Text | None = None
+    note_type: Text | None = None
+    link_list: Text | None = None
+    split: str | None = None
+    max_documents: PositiveInt | None = None
+    pairs: Annotated[
+        list[Annotated[PairSet, one_of(PairSet)]],
+        Field(min_length=1),
+        one_or_several,
+        _in_order(PAIR_SETS),
+    ] = ["gold"]
+    candidate_rules: Annotated[
+        list[Annotated[Rule, one_of(Rule)]], Field(min_length=1), one_or_several, _in_order(RULES)
+    ] = ["anchors", "consecutive", "adjacent", "head"]
+    parser: Text | None = None
+    pair_list: Text | None = None
+    scorable_only: bool = False
+    orientation: Annotated[Orientation, one_of(Orientation)] = "text"
+    predictions: dict[Name, Text] = {}
+    restricted: bool | None = None
+    allow_hosts: Annotated[list[Annotated[str, AfterValidator(_host)]], one_or_several] = []
+
+    @property
+    def is_public(self) -> bool:
+        """Whether its text may be shown or sent anywhere. Any path can lead to a user's notes."""
+        if self.restricted is None:
+            return self.path in (None, DEMO_PATH)
+        return not self.restricted
+
+    @property
+    def needs_parser(self) -> bool:
+        return "candidates" in self.pairs and "dependency" in self.candidate_rules
+
+    def locate(self, path: str, base: Path = Path()) -> Path:
+        """The file or folder that its `path` names."""
+        return bundle.DEMO_FORMS[self.format] if path == DEMO_PATH else absolute(path, base)
+
+    @model_validator(mode="after")
+    def _keys_fit_together(self) -> Self:
+        if self.path is None and self.format != "e3c":
+            raise ValueError(f"the format {self.format} needs a 'path'")
+        if self.path == DEMO_PATH and self.format not in bundle.DEMO_FORMS:
+            raise ValueError(f"the demo has the formats {' and '.join(bundle.DEMO_FORMS)}")
+        for key, format in ONLY_FOR.items():
+            if getattr(self, key) and self.format != format:
+                raise ValueError(f"'{key}' is for the format {format}")
+        if ("listed" in self.pairs) != bool(self.pair_list):
+            raise ValueError("the pair set 'listed' and a 'pair_list' go together")
+        if self.parser and "dependency" not in self.candidate_rules:
+            raise ValueError("'parser' needs 'dependency' among the 'candidate_rules'")
+        for name in self.predictions:
+            if name.lower() in (*FLOORS, GOLD):
+                raise ValueError(f"rename the predictions '{name}': the report uses that name")
+        return self
+
+
+def absolute(path: str, base: Path) -> Path:
+    # Path.expanduser raises on a name like `~data`, which is no user's.
+    return base / os.path.expanduser(path)  # noqa: PTH111

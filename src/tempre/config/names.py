@@ -1,0 +1,14 @@
+"""The names that users choose, and those that are taken."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
+"""Names become folders, wildcards and table cells, so they hold nothing that those interpret."""
+
+Name = Annotated[str, Field(pattern=f"^{NAME}$")]
+
+FLOORS = ("word-order", "all-yes", "majority")
+GOLD = "gold"
+"""Stands for a system where the gold labels are shown beside the predictions."""

@@ -1,0 +1,65 @@
+"""A note's text and sections.
+
+Anafora's annotations do not repeat a mention's text. So the only sign of shifted offsets is that
+spans stop beginning and ending where words do.
+"""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from tempre.corpora.corpus import Tally, read_text
+from tempre.documents import Mention, Section
+from tempre.errors import TempreError
+
+MARKER = re.compile(r"""\[(start|end) section id=["']?(\w+)["']?]""", re.IGNORECASE)
+NOT_ANNOTATED = {"20104", "20105", "20116", "20138"}
+RUN = 8
+"""The text is refused if most of so many mentions in a row are out of place."""
+
+
+def read_aligned(path: Path, mentions: Sequence[Mention], tally: Tally) -> str:
+    """Offsets may count a Windows line end as one character or as two."""
+    saved, ordered = read_text(path), sorted(mentions)
+    readings = {
+        text: [not _fits(text, mention) for mention in ordered]
+        for text in (re.sub(r"\r\n?", "\n", saved), saved)
+    }
+    text = min(readings, key=lambda each: sum(readings[each]))
+    misfits = readings[text]
+    for first in range(max(1, len(misfits) - RUN + 1)):
+        run = misfits[first : first + RUN]
+        if 2 * sum(run) > len(run):
+            mention = ordered[first + run.index(True)]
+            raise TempreError(
+                f"{path}: from offset {mention.start} on, the mentions do not lie on words, so "
+                "this is not the text that was annotated; use the file as it was released"
+            )
+    if any(misfits):
+        tally.noticed["mention that does not lie on whole words"] += sum(misfits)
+    return text
+
+
+def find_sections(text: str) -> list[Section]:
+    """Each runs from its opening marker to the next marker."""
+    markers = list(MARKER.finditer(text))
+    ends = [marker.start() for marker in markers[1:]] + [len(text)]
+    return [
+        Section(marker.end(), end, marker[2], marker[2] not in NOT_ANNOTATED)
+        for marker, end in zip(markers, ends, strict=False)
+        if marker[1].lower() == "start"
+    ]
+
+
+def _fits(text: str, mention: Mention) -> bool:
+    return all(
+        0 <= start < end <= len(text)
+        and not (text[start].isspace() or text[end - 1].isspace())
+        and not (_cuts_a_word(text, start) or _cuts_a_word(text, end))
+        for start, end in mention.spans
+    )
+
+
+def _cuts_a_word(text: str, offset: int) -> bool:
+    around = text[max(0, offset - 1) : offset + 1]
+    return len(around) == 2 and (around.isalpha() or around.isdigit())

@@ -1,0 +1,132 @@
+"""TimeML, with its own TLINKs or with a link list such as TimeBank-Dense's."""
+
+from collections.abc import Iterator
+from io import StringIO
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from tempre.corpora import link_list
+from tempre.corpora.corpus import (
+    Draft,
+    Entry,
+    LinkTypes,
+    Source,
+    Tally,
+    files_under,
+    split_by_folder,
+)
+from tempre.corpora.xml import in_lower_case, read_xml
+from tempre.documents import Anchor, Kind, Mention
+from tempre.errors import TempreError
+from tempre.relations import Relation
+
+LINK_TYPES: LinkTypes = {
+    **dict.fromkeys(["BEFORE", "IBEFORE", "B"], Relation.BEFORE),
+    **dict.fromkeys(["AFTER", "IAFTER", "A"], Relation.AFTER),
+    **dict.fromkeys(["INCLUDES", "BEGUN_BY", "ENDED_BY", "I"], Relation.INCLUDES),
+    **dict.fromkeys(["IS_INCLUDED", "BEGINS", "ENDS", "II"], Relation.IS_INCLUDED),
+    # TempEval-3 scores DURING as simultaneous.
+    **dict.fromkeys(
+        ["SIMULTANEOUS", "IDENTITY", "DURING", "DURING_INV", "S"], Relation.SIMULTANEOUS
+    ),
+    **dict.fromkeys(["VAGUE", "V"], None),
+}
+KINDS: dict[str, tuple[Kind, str]] = {"event": ("event", "eid"), "timex3": ("time", "tid")}
+ENDS = (("eventinstanceid", "timeid"), ("relatedtoeventinstance", "relatedtotime"))
+MAX_DEPTH = 100
+
+
+def files(source: Source) -> list[Path]:
+    return _documents(source.path) + ([source.link_list] if source.link_list else [])
+
+
+def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    paths = _documents(source.path)
+    listed = None
+    if source.link_list and paths:
+        names = {_id(path).lower() for path in paths}
+        listed = link_list.read(source.link_list, names, LINK_TYPES, tally)
+    for path in paths:
+        draft = Draft(_id(path), split_by_folder(path, source.path), str(path))
+        if listed is not None and draft.id.lower() not in listed:
+            tally.dropped["document that the link list does not name"] += 1
+            continue
+        root = in_lower_case(read_xml(path))
+        text = _add_mentions(draft, root)
+        ids = _ids(draft, root)
+        for *ends, type in _links(root) if listed is None else listed[draft.id.lower()]:
+            first, second = (ids.get(end.strip().lower(), "") for end in ends)
+            draft.add_link(first, second, type, LINK_TYPES)
+        yield draft.finish(text)
+
+
+def _documents(root: Path) -> list[Path]:
+    return [path for path in files_under(root) if path.suffix.lower() in (".tml", ".xml")]
+
+
+def _id(path: Path) -> str:
+    return Path(path.stem).stem if path.stem.lower().endswith(".tml") else path.stem
+
+
+def _add_mentions(draft: Draft, root: Element) -> str:
+    """The creation time lies outside TEXT. It becomes the first line, so that a model sees it."""
+    body = root.find(".//text")
+    if body is None:
+        raise TempreError(f"{draft.place}: not TimeML, as it has no TEXT element")
+    inside, text = set(body.iter()), StringIO()
+    outside = [each for each in root.iter() if each.tag in KINDS and each not in inside]
+    dated = root.findall(".//dct//timex3") + [each for each in outside if _is_creation(each)]
+    if dated:
+        text.write("".join(dated[0].itertext()).strip() or dated[0].get("value", ""))
+        _add_mention(draft, dated[0], 0, text.tell(), "creation")
+        text.write("\n\n")
+    for element in outside:
+        if element not in dated[:1]:
+            draft.tally.mention_types[element.tag.upper()] += 1
+            draft.tally.dropped["mention outside the TEXT element"] += 1
+    _copy(body, text, draft, 0)
+    return text.getvalue()
+
+
+def _copy(element: Element, text: StringIO, draft: Draft, depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise TempreError(f"{draft.place}: TEXT is nested more than {MAX_DEPTH} levels deep")
+    start = text.tell()
+    text.write(element.text or "")
+    for child in element:
+        _copy(child, text, draft, depth + 1)
+        text.write(child.tail or "")
+    if element.tag in KINDS:
+        _add_mention(
+            draft, element, start, text.tell(), "creation" if _is_creation(element) else None
+        )
+
+
+def _is_creation(element: Element) -> bool:
+    return element.get("functionindocument", "").upper() in ("CREATION_TIME", "PUBLICATION_TIME")
+
+
+def _add_mention(
+    draft: Draft, element: Element, start: int, end: int, anchor: Anchor | None
+) -> None:
+    kind, key = KINDS[element.tag]
+    if not (id := element.get(key, "").strip()):
+        raise TempreError(f"{draft.place}: mention {len(draft.mentions) + 1} has no '{key}'")
+    type = "creation time" if anchor else element.tag.upper()
+    draft.add_mention(Mention(start, end, id, kind, anchor), type)
+
+
+def _ids(draft: Draft, root: Element) -> dict[str, str]:
+    """The mention of each id, and of each instance of an event."""
+    ids = {mention.id.lower(): mention.id for mention in draft.mentions}
+    instances = {
+        each.get("eiid", "").lower(): ids.get(each.get("eventid", each.get("eid", "")).lower(), "")
+        for each in root.iterfind(".//*[@eiid]")
+    }
+    return instances | ids
+
+
+def _links(root: Element) -> Iterator[tuple[str, str, str]]:
+    for link in root.iter("tlink"):
+        source, target = (link.get(instance) or link.get(time, "") for instance, time in ENDS)
+        yield source, target, link.get("reltype", "")

@@ -1,0 +1,74 @@
+"""`tempre score`: anyone's predictions against a corpus, beside the floors."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tempre.config import FLOORS, GOLD, Dataset
+from tempre.corpora import read_corpus, require_links
+from tempre.corpora.anafora import writer
+from tempre.documents import Document
+from tempre.errors import TempreError
+from tempre.evaluation import Scorer
+from tempre.evaluation.floors import predict_floor
+from tempre.evaluation.gold import gold_consistency
+from tempre.interchange.formats import read_predictions
+from tempre.interchange.systems import onto
+from tempre.pairs.choice import choose, require_pairs
+from tempre.pairs.table import asked_table, gold_table
+from tempre.tables import PAIR
+from tempre.terminal import aligned, figure, tell
+
+SYSTEM = "predictions"
+
+
+def score_file(
+    path: Path, dataset: Dataset, corpus: Path, one_set: bool, anafora: Path | None, as_json: bool
+) -> None:
+    """Unless `one_set`, the file's pairs beyond the dataset's pair set count too, as officially."""
+    if anafora and dataset.format != "anafora":
+        raise TempreError("--write-anafora needs a corpus in the format anafora")
+    documents = read_corpus(dataset, corpus).documents
+    require_links(documents, str(corpus))
+    matching = read_predictions(path, documents, dataset, tell)
+    for message in matching.messages():
+        tell(message)
+    if anafora:
+        writer.write(map(_with_spans_only, matching.documents()), corpus, anafora)
+
+    gold, said = gold_table(documents), matching.table()
+    pairs = gold if dataset.pairs == ["gold"] else _pair_set(documents, dataset)
+    said = onto(pairs if one_set else pd.concat([gold, said]).drop_duplicates(PAIR), said)
+    scorer = Scorer(gold)
+    results = {SYSTEM: scorer.evaluate(said, said)}
+    results |= {name: scorer.evaluate(predict_floor(name, gold, pairs), pairs) for name in FLOORS}
+    rows = {name: each["scores"] | each["consistency"] for name, each in results.items()}
+    rows[GOLD] = gold_consistency(gold)
+    if any(row["undecided"] for row in rows.values()):
+        tell("undecided: documents whose overlaps need a search for a timeline; they count as none")
+    if as_json:
+        print(json.dumps({"systems": rows, "unmatched": matching.faults}, indent=2))
+    else:
+        print(_table(rows))
+
+
+def _pair_set(documents: Sequence[Document], dataset: Dataset) -> pd.DataFrame:
+    choice = choose(documents, dataset)
+    require_pairs(choice, dataset)
+    return asked_table(choice.asked)
+
+
+def _with_spans_only(document: Document) -> Document:
+    """Anafora cannot name a mention of which only an id is known."""
+    mentions = {mention.id: mention for mention in document.mentions if mention.start >= 0}
+    links = (each for each in document.links if each.source in mentions and each.target in mentions)
+    return replace(document, mentions=tuple(mentions.values()), links=tuple(links))
+
+
+def _table(rows: dict[str, dict[str, Any]]) -> str:
+    lines = [[name, *(figure(row.get(name)) for row in rows.values())] for name in rows[SYSTEM]]
+    return aligned([["", *rows], *lines])

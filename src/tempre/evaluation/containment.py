@@ -1,0 +1,75 @@
+"""Clinical TempEval's CONTAINS score, from the official `anaforatools`."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import pandas as pd
+from anafora.evaluate import TemporalClosureScores
+
+from tempre.corpora.anafora.layout import is_in_clinical_tempeval
+from tempre.evaluation.closure import Reachability
+from tempre.relations import Relation
+from tempre.tables import SPANS
+
+Annotation = tuple[tuple[str, str], str, tuple[str, str]]
+"""As the scorer keeps a link: the spans of the container and of the item, and its type."""
+
+
+class Containment:
+    """`includes` is CONTAINS. As officially, a mention is known by its spans."""
+
+    def __init__(self, gold: pd.DataFrame) -> None:
+        self._gold = _annotations(gold)
+
+    def __bool__(self) -> bool:
+        return bool(self._gold)
+
+    def counts(self, predictions: pd.DataFrame) -> Iterator[tuple[int, int, int, int]]:
+        """For each document: the system's right links and all, and gold's found links and all."""
+        said = _annotations(predictions)
+        for document in self._gold.keys() | said.keys():
+            gold, system = (each.get(document, set()) for each in (self._gold, said))
+            scores = _Scores(gold | system)
+            scores.add(gold, system)
+            yield (
+                scores.precision_correct,
+                scores.predicted,
+                scores.recall_correct,
+                scores.reference,
+            )
+
+
+class _Scores(TemporalClosureScores):  # type: ignore[misc]
+    """The official scorer with a faster closure, since its own takes minutes on contradictions.
+
+    With CONTAINS alone, a link follows exactly when a chain of links leads along it.
+    """
+
+    def __init__(self, compared: set[Annotation]) -> None:
+        super().__init__()
+        self._compared = compared
+
+    def _closure(self, annotations: set[Annotation]) -> set[Annotation]:
+        spans = {span for ends, _, _ in self._compared for span in ends}
+        number = {span: index for index, span in enumerate(spans)}
+        chains = Reachability(len(spans))
+        for (container, item), _, _ in annotations:
+            chains.add(number[container], number[item])
+
+        def follows(container: str, item: str) -> bool:
+            if container != item:
+                return chains.leads(number[container], number[item])
+            # Two mentions have one span, and the chain must take at least a step.
+            firsts = [ends[1] for ends, _, _ in annotations if ends[0] == container]
+            return any(chains.leads(number[first], number[item]) for first in firsts)
+
+        return {each for each in self._compared if follows(*each[0])}
+
+
+def _annotations(table: pd.DataFrame) -> dict[str, set[Annotation]]:
+    found = defaultdict(set)
+    for relation, ends in ((Relation.INCLUDES, SPANS), (Relation.IS_INCLUDED, SPANS[::-1])):
+        holds = [relation in names for names in map(tuple, table["relations"].tolist())]
+        for document, container, item in table.loc[holds, ["document", *ends]].to_numpy():
+            found[document].add(((container, item), "TLINK", ("Type", "CONTAINS")))
+    return {document: own for document, own in found.items() if is_in_clinical_tempeval(document)}

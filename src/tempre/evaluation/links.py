@@ -1,0 +1,88 @@
+"""A table's relations as one graph in arrays, for corpora of hundreds of thousands of pairs."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tempre.relations import READINGS, TRANSITIVE, Label, meanings
+
+Numbers = NDArray[np.int64]
+
+BITS = {reading: 1 << index for index, reading in enumerate(READINGS.values())}
+SETS = [[each for each, bit in BITS.items() if mask & bit] for mask in range(1 << len(BITS))]
+"""A set of readings is a number, with one bit for each."""
+
+CHUNK = 2**21
+"""Paths of two links that are held at once."""
+
+
+@cache
+def as_mask(names: tuple[str, ...]) -> int:
+    return sum({BITS[READINGS[name]] for name in names})
+
+
+def _possible() -> NDArray[np.bool_]:
+    """For three readings, whether some of their meanings make a triangle."""
+    triangles = product(map(meanings, BITS), repeat=3)
+    holds = [not TRANSITIVE.isdisjoint(product(*sides)) for sides in triangles]
+    return np.reshape(holds, [len(BITS)] * 3)
+
+
+def _some(triangles: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """For three sets, whether some choice of one reading from each is among the `triangles`."""
+    has = np.array([[each in members for each in BITS] for members in SETS], dtype=int)
+    found = np.einsum("abc,ia,jb,kc->ijk", triangles.astype(int), has, has, has, optimize=True)
+    return np.asarray(found > 0)
+
+
+ANY_HOLDS, ALL_HOLD = _some(_possible()), ~_some(~_possible())
+INVERSE = np.array([as_mask(tuple(each.inverse for each in members)) for members in SETS])
+OVERLAP = BITS[Label.OVERLAP]
+
+
+class Links:
+    """The pairs that have some relation. Mentions are numbered over all documents."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        masks = np.fromiter(map(as_mask, map(tuple, table["relations"].tolist())), dtype=np.int64)
+        self.sizes = np.bitwise_count(masks)
+        """For every row of the table, its number of relations."""
+        documents, names = pd.factorize(table["document"])
+        ids, self._ids = pd.factorize(pd.concat([table["source"], table["target"]]))
+        ends, keys = pd.factorize(np.tile(documents, 2) * len(self._ids) + ids)
+        self.documents: list[str] = list(names)
+        self.document_of, self._id_of = np.divmod(keys, max(1, len(self._ids)))
+
+        # Each link runs toward the busier mention, which keeps the paths through a hub few.
+        source, target = ends.reshape(2, -1)[:, masks > 0]
+        degrees = np.bincount(np.concatenate([source, target]), minlength=len(keys))
+        rank = np.argsort(np.argsort(degrees, kind="stable"))
+        turned, masks = rank[source] > rank[target], masks[masks > 0]
+        source, target = np.where(turned, target, source), np.where(turned, source, target)
+        order = np.lexsort((target, source))
+        self.source, self.target = source[order], target[order]
+        self.masks = np.where(turned, INVERSE[masks], masks)[order]
+
+    def names(self, mentions: Iterable[int]) -> list[str]:
+        return [str(self._ids[self._id_of[mention]]) for mention in mentions]
+
+    def triangles(self) -> Iterator[tuple[Numbers, Numbers, Numbers]]:
+        """In batches, each triangle once: its links from i to j, from j to k and from i to k."""
+        count = len(self.document_of)
+        keys = self.source * count + self.target
+        first_out = np.searchsorted(self.source, np.arange(count + 1))
+        onward = np.diff(first_out)[self.target]
+        cuts = np.searchsorted(np.cumsum(onward), np.arange(CHUNK, onward.sum(), CHUNK))
+        for links in np.split(np.arange(len(keys)), cuts):
+            paths = onward[links]
+            ij = np.repeat(links, paths)
+            skipped = np.cumsum(paths) - paths
+            jk = np.repeat(first_out[self.target[links]] - skipped, paths) + np.arange(len(ij))
+            closing = self.source[ij] * count + self.target[jk]
+            ik = np.searchsorted(keys, closing).clip(max=len(keys) - 1)
+            is_closed = keys[ik] == closing
+            yield ij[is_closed], jk[is_closed], ik[is_closed]

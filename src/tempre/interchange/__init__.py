@@ -1,0 +1,1 @@
+"""Predictions that were made elsewhere, in the files that people have."""

@@ -1,0 +1,165 @@
+"""Predictions put onto the mentions of a corpus, with a count of what does not fit."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import TypeVar
+
+import pandas as pd
+
+from tempre.corpora.corpus import LinkTypes
+from tempre.documents import Document, Link, Mention
+from tempre.errors import TempreError
+from tempre.interchange.rows import Row, check_ids
+from tempre.pairs.table import gold_table
+from tempre.relations import READINGS, Reading, Relation
+
+COMMON_NAMES: dict[str, Reading | None] = {
+    **READINGS,
+    "contains": Relation.INCLUDES,
+    "contained_by": Relation.IS_INCLUDED,
+    **dict.fromkeys(["", "none", "vague"]),
+}
+UNKNOWN = "?"
+"""Begins the id of a mention that the corpus lacks. Its links lower the official precision."""
+
+T = TypeVar("T")
+
+
+class Matching:
+    def __init__(self, documents: Sequence[Document], types: LinkTypes) -> None:
+        self._documents = _by_name((document.id, document) for document in documents)
+        self._mentions = {d.id: _by_name((m.id, m) for m in d.mentions) for d in documents}
+        self._names = {_plain(name): reading for name, reading in types.items()} | COMMON_NAMES
+        self._readings = cache(self._read)
+        self._corpus = documents
+        self._links: dict[str, list[Link]] = defaultdict(list)
+        self._strangers: dict[str, dict[str, Mention]] = defaultdict(dict)
+        self._faults: Counter[str] = Counter()
+        self._first_places: dict[str, str] = {}
+        self.has_matches = self.has_scores = False
+
+    def add_row(self, row: Row) -> None:
+        check_ids(row)
+        if (readings := self._readings(row.relation)) is None:
+            # The cell is not quoted, since a shifted column can hold words of a note.
+            choices = ", ".join(filter(None, self._names))
+            raise TempreError(f"{row.place}: unknown relation; choose from {choices}")
+        self.has_scores |= bool(row.score)
+        if document := self._document(row.document, row.place, 1):
+            known = self._mentions[document.id]
+            source = known.get(row.source) or self._misspelt(document, row.source)
+            target = known.get(row.target) or self._misspelt(document, row.target)
+            self._add(document, source, target, readings, row.place)
+
+    def add_document(self, predicted: Document, place: str) -> None:
+        """A system numbers mentions as it likes, so they are found by their spans."""
+        if document := self._document(predicted.id, place, len(predicted.links)):
+            by_spans = {mention.spans: mention for mention in document.mentions}
+            found = {}
+            for own in predicted.mentions:
+                namesake, twin = self._mentions[document.id].get(own.id), by_spans.get(own.spans)
+                if namesake and (
+                    namesake.spans == own.spans
+                    or (
+                        not twin
+                        and document.text
+                        and document.surface(namesake) == predicted.surface(own)
+                    )
+                ):
+                    twin = namesake
+                found[own.id] = twin or self._stranger(document, own.id, own)
+            for link in predicted.links:
+                self._add(document, found[link.source], found[link.target], [link.relation], place)
+
+    def note(self, fault: str, place: str, count: int = 1) -> None:
+        self._faults[fault] += count
+        self._first_places.setdefault(fault, place)
+
+    @property
+    def faults(self) -> dict[str, int]:
+        return dict(+self._faults)
+
+    def messages(self) -> list[str]:
+        places = self._first_places
+        return [
+            f"{fault}: {count:,} (first: {places[fault]})" for fault, count in self.faults.items()
+        ]
+
+    def documents(self) -> list[Document]:
+        """The corpus's documents, with the predictions for links."""
+        return [
+            replace(
+                document,
+                mentions=(*document.mentions, *self._strangers[document.id].values()),
+                links=tuple(self._links[document.id]),
+            )
+            for document in self._corpus
+        ]
+
+    def table(self) -> pd.DataFrame:
+        """A pair table in text order, with the predicted `relations`."""
+        return gold_table(self.documents()).drop(columns=["labels", "order"])
+
+    def _read(self, cell: str) -> list[Reading | None] | None:
+        names = [_plain(cell)]
+        if names[0] not in self._names:
+            names = [_plain(word) for word in re.findall(r"[\w-]+", cell)] or [
+                "" if cell == "[]" else cell
+            ]
+        return [self._names[name] for name in names] if self._names.keys() >= {*names} else None
+
+    def _document(self, id: str, place: str, links: int) -> Document | None:
+        if document := self._documents.get(id):
+            return document
+        name = id.casefold()
+        for spelling in (name, name.removesuffix(".xml"), name.removesuffix(".tml")):
+            if document := self._documents.get(spelling):
+                return document
+        self.note("prediction for a document that is not in the dataset", place, links)
+        return None
+
+    def _misspelt(self, document: Document, id: str) -> Mention:
+        return self._mentions[document.id].get(id.casefold()) or self._stranger(document, id)
+
+    def _stranger(self, document: Document, id: str, given: Mention | None = None) -> Mention:
+        """One without spans gets some of its own, before the text."""
+        own = self._strangers[document.id]
+        if id not in own:
+            nowhere = -1 - len(own)
+            own[id] = (given or Mention(nowhere, nowhere, id, "event"))._replace(
+                id=f"{UNKNOWN}{len(own)}"
+            )
+        return own[id]
+
+    def _add(
+        self,
+        document: Document,
+        source: Mention,
+        target: Mention,
+        readings: Iterable[Reading | None],
+        place: str,
+    ) -> None:
+        if source is target:
+            self.note("prediction of a mention with itself", place)
+            return
+        known = self._mentions[document.id]
+        if source.id in known and target.id in known:
+            self.has_matches = True
+        else:
+            self.note("prediction with an unknown mention", place)
+        for reading in readings:
+            self._links[document.id].append(Link(source.id, target.id, reading))
+
+
+def _by_name(items: Iterable[tuple[str, T]]) -> dict[str, T]:
+    """Also in lower case, where that names only one."""
+    exact = dict(items)
+    counts = Counter(name.casefold() for name in exact)
+    return {n.casefold(): item for n, item in exact.items() if counts[n.casefold()] == 1} | exact
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s-]+", "_", name.lower())

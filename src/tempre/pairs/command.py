@@ -1,0 +1,52 @@
+"""`tempre corpus`: what a corpus holds, what was dropped, and what its pair sets reach."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tempre.config import Dataset
+from tempre.corpora import read_corpus
+from tempre.pairs.choice import choose
+from tempre.pairs.statistics import statistics
+from tempre.pairs.summary import summarise
+from tempre.terminal import aligned, figure
+
+REACH = ["found", "added", "gold", "gold_share", "ceiling"]
+
+
+def print_corpus(dataset: Dataset, path: Path, as_json: bool) -> None:
+    corpus = read_corpus(dataset, path)
+    summary = summarise(corpus)
+    reach = choose(corpus.documents, dataset).reach if dataset.pairs != ["gold"] else []
+    published = [row for row in statistics(dataset, summary, reach) if row["published"]]
+    if as_json:
+        print(json.dumps(summary | {"reach": reach, "published": published}, indent=2))
+        return
+    for name, value in summary.items():
+        total, parts = (sum(value.values()), value) if isinstance(value, dict) else (value, {})
+        print(f"{name.replace('_', ' '):<56}{total:>8}")
+        for part, count in parts.items():
+            print(f"  {part:<54}{count:>8}")
+    if reach:
+        _print_reach(reach)
+    if published:
+        lines = [
+            [
+                r["count"],
+                r["source"],
+                figure(r["ours"]),
+                figure(r["published"]),
+                "differs" * r["differs"],
+            ]
+            for r in published
+        ]
+        print("\n" + aligned([["count", "source", "ours", "published", ""], *lines], names=2))
+
+
+def _print_reach(rows: Sequence[Mapping[str, Any]]) -> None:
+    lines = [[row["pairs"], row["rule"], *(figure(row[key]) for key in REACH)] for row in rows]
+    print("\n" + aligned([["pairs", "rule", *REACH], *lines], names=2))
+    for row in rows:
+        if row["remark"]:
+            print(f"{row['pairs']}, {row['rule']}: {row['remark']}")

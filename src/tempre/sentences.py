@@ -1,0 +1,25 @@
+"""Sentences. None runs over an empty line or the edge of a section."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from sentencex import get_sentence_boundaries
+
+from tempre.config.dataset import LANGUAGE_CODES
+from tempre.documents import Document, Span
+
+EMPTY_LINE = re.compile(r"\n[^\S\n]*\n")
+
+
+def sentences(document: Document, language: str) -> Iterator[Span]:
+    """Without the white space around them."""
+    text = document.text
+    edges = {edge for section in document.sections for edge in (section.start, section.end)}
+    edges |= {0, len(text), *(match.start() for match in EMPTY_LINE.finditer(text))}
+    for first, last in pairwise(sorted(edges)):
+        for found in get_sentence_boundaries(LANGUAGE_CODES[language], text[first:last]):
+            end = first + found["end_index"]
+            sentence = text[first + found["start_index"] : end].lstrip()
+            if sentence:
+                yield end - len(sentence), end - len(sentence) + len(sentence.rstrip())

@@ -1,0 +1,25 @@
+"""What the commands print."""
+
+import sys
+from collections.abc import Sequence
+
+
+def tell(message: str) -> None:
+    print(f"tempre: {message}", file=sys.stderr)
+
+
+def aligned(lines: Sequence[Sequence[str]], names: int = 1) -> str:
+    """A table whose first columns hold `names`, and the others figures."""
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.ljust(width) if index < names else cell.rjust(width)
+            for index, (cell, width) in enumerate(zip(line, widths, strict=True))
+        ).rstrip()
+        for line in lines
+    )
+
+
+def figure(value: float | None) -> str:
+    """A count, a fraction, or a dash for none."""
+    return "–" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.3f}"

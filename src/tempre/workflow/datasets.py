@@ -1,0 +1,67 @@
+"""The inputs and `params` of the rules that read users' files."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tempre import bundle
+from tempre.config.dataset import DEMO_PATH, Dataset, absolute
+from tempre.corpora import digest_corpus, opening
+from tempre.corpora.corpus import files_under
+from tempre.digests import digest_files
+
+READING = {"format", "language", "text_path", "note_type", "link_list", "split", "max_documents"}
+CHOOSING = {"pairs", "candidate_rules", "parser", "scorable_only", "orientation", "language"}
+
+
+class Datasets:
+    """Files are known by their content, since a copy or a checkout changes their times."""
+
+    def __init__(self, datasets: Mapping[str, Dataset], base: Path, digested: bool) -> None:
+        self._datasets = datasets
+        self.paths = {name: d.locate(d.path, base) for name, d in datasets.items() if d.path}
+        self._corpora: dict[str, str] = {}
+        self._files: dict[str | None, str] = {}
+        for name, dataset in datasets.items() if digested else ():
+            if dataset.path:
+                self._corpora[name] = digest_corpus(dataset, self.paths[name], base)
+            for file in filter(None, [dataset.pair_list, *dataset.predictions.values()]):
+                with opening(path := absolute(file, base)):
+                    self._files[file] = digest_files(files_under(path))
+
+    @property
+    def imported(self) -> str:
+        """A pattern for the systems that are files of predictions."""
+        names = {name for dataset in self._datasets.values() for name in dataset.predictions}
+        return "|".join(map(re.escape, sorted(names))) or "(?!)"
+
+    def download(self, wildcards: Any) -> list[str]:
+        dataset = self._datasets[wildcards.dataset]
+        return [] if dataset.path else [f"resources/e3c/{dataset.language}"]
+
+    def source(self, wildcards: Any) -> dict[str, object]:
+        name = wildcards.dataset
+        dataset = self._datasets[name]
+        # The demo keeps its name, because its place changes with every installation.
+        path = DEMO_PATH if dataset.path == DEMO_PATH else self.paths.get(name)
+        where = {
+            "path": str(path or self.download(wildcards)[0]),
+            "digest": self._corpora.get(name),
+        }
+        return dataset.model_dump(include=READING | {"orientation"}, exclude_defaults=True) | where
+
+    def choosing(self, wildcards: Any) -> dict[str, object]:
+        dataset = self._datasets[wildcards.dataset]
+        keys = dataset.model_dump(include=CHOOSING, exclude_defaults=True)
+        return keys | {"pair_list": self._files.get(dataset.pair_list)}
+
+    def choosing_environment(self, wildcards: Any) -> str:
+        name = "parser" if self._datasets[wildcards.dataset].needs_parser else "tempre"
+        return str(bundle.ROOT / "envs" / f"{name}.yaml")
+
+    def orientation(self, wildcards: Any) -> str:
+        return self._datasets[wildcards.dataset].orientation
+
+    def predictions(self, wildcards: Any) -> str | None:
+        return self._files.get(self._datasets[wildcards.dataset].predictions[wildcards.system])

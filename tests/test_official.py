@@ -1,0 +1,170 @@
+"""The closure-based scores against brute force and against the official scorer."""
+
+import random
+import re
+import subprocess
+import sys
+from itertools import combinations, product
+
+import pandas as pd
+import pytest
+from anafora.evaluate import TemporalClosureScores
+from notes import command, read
+
+from tempre.evaluation import official
+from tempre.evaluation.awareness import Awareness
+from tempre.evaluation.containment import Containment
+from tempre.evaluation.gold import gold_consistency
+from tempre.pairs.table import gold_table
+from tempre.relations import Relation
+from tempre.tables import PAIR
+
+HOLDS = {
+    "before": lambda x, y: x[1] < y[0],
+    "after": lambda x, y: y[1] < x[0],
+    "includes": lambda x, y: x[0] < y[0] and y[1] < x[1],
+    "is_included": lambda x, y: y[0] < x[0] and x[1] < y[1],
+    "simultaneous": lambda x, y: x == y,
+}
+
+
+def table(links, spans=str):
+    rows = [("d", str(i), str(j), list(names)) for (i, j), names in links.items()]
+    made = pd.DataFrame(rows, columns=[*PAIR, "relations"])
+    places = {f"{end}_span": made[end].map(spans) for end in ("source", "target")}
+    return made.assign(**places, order=made.index, distance=made.index)
+
+
+def random_links(rng, mentions, count, names):
+    pairs = rng.sample(list(combinations(range(mentions), 2)), count)
+    return {
+        tuple(rng.sample(pair, 2)): sorted(
+            rng.sample(names, rng.choice([1, 1, 1, 2])), key=[*HOLDS].index
+        )
+        for pair in pairs
+    }
+
+
+@pytest.mark.parametrize("fine", [False, True])
+def test_awareness_against_all_possible_timelines(fine):
+    mentions, rng = (3, random.Random(0)) if fine else (5, random.Random(1))
+    places = combinations(range(2 * mentions), 2) if fine else [(n, n) for n in range(mentions)]
+    worlds = list(product(places, repeat=mentions))
+    names = [*HOLDS] if fine else ["before", "after", "simultaneous"]
+    claims = product(range(mentions), range(mentions), names)
+    true_in = {
+        (i, j, name): frozenset(n for n, w in enumerate(worlds) if HOLDS[name](w[i], w[j]))
+        for i, j, name in claims
+    }
+
+    def take(links):
+        possible, counted = set(range(len(worlds))), []
+        for claim in (true_in[*pair, name] for pair, own in links.items() for name in own):
+            if not possible <= claim:
+                counted.append(claim)
+                possible = possible & claim or possible
+        return possible, counted
+
+    inferred = 0
+    for _ in range(150):
+        gold, said = (
+            random_links(rng, mentions, rng.randint(2, 3 if fine else 8), names) for _ in "gs"
+        )
+        (gold_worlds, gold_claims), (own_worlds, own_claims) = take(gold), take(said)
+        right = sum(each in gold_claims or gold_worlds <= each for each in own_claims)
+        found = sum(each in own_claims or own_worlds <= each for each in gold_claims)
+        (counts,) = Awareness(table(gold), fine).counts(table(said))
+        assert counts == (right, len(own_claims), found, len(gold_claims))
+        inferred += right != found
+    assert inferred > 3
+
+
+def test_awareness_takes_every_overlap_as_simultaneous():
+    gold = table({(0, 1): ["overlap"], (1, 2): ["before"]})
+    said = table({(0, 1): ["includes", "is_included"], (0, 2): ["before"], (7, 8): ["after"]})
+    assert list(Awareness(gold, fine=False).counts(said)) == [(2, 3, 2, 2)]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_faster_closure_gives_the_counts_of_anaforatools(seed):
+    """With cycles, and with mentions that share a span."""
+    rng, names = random.Random(seed), ["includes", "is_included", "before"]
+    gold, said = (random_links(rng, 9, rng.randint(5, 14), names) for _ in "gs")
+
+    def span(mention):
+        return str(int(mention) % 6)
+
+    def annotations(links):
+        return {
+            ((span(i), span(j))[:: 1 if name == "includes" else -1], "TLINK", ("Type", "CONTAINS"))
+            for (i, j), own in links.items()
+            for name in {*own} - {"before"}
+        }
+
+    scores = TemporalClosureScores()
+    scores.add(annotations(gold), annotations(said))
+    expected = scores.precision_correct, scores.predicted, scores.recall_correct, scores.reference
+    assert list(Containment(table(gold, span)).counts(table(said, span))) == [expected]
+
+
+def test_a_document_past_the_limit_gets_no_official_score(monkeypatch, caplog):
+    monkeypatch.setattr(official, "MOST_MENTIONS", 2)
+    gold = table({(0, 1): ["before"], (1, 2): ["before"]})
+    assert official.Official(gold, has_five=False).scores(gold) == {}
+    assert "over 2 mentions" in caplog.text
+
+
+def official_command(gold, predicted):
+    options = [
+        "-x",
+        "(?i).*clin.*[.]Temporal.*[.]xml",
+        "-i",
+        "TLINK:Type:CONTAINS",
+        "--temporal-closure",
+    ]
+    arguments = [sys.executable, "-m", "anafora.evaluate", "-r", gold, "-p", predicted, *options]
+    output = subprocess.check_output(arguments, text=True)
+    line = re.search(r"^TLINK:Type:CONTAINS.*", output, re.MULTILINE)[0]
+    gold, predicted, right, found = map(int, re.findall(r"\d+", line)[:4])
+    return gold, right / predicted, found / gold
+
+
+def contains(capsys, predictions, thyme, *more):
+    found = command(capsys, "score", predictions, "--corpus", thyme, "--format", "anafora", *more)
+    own = found["systems"]["predictions"]
+    return own["contains_precision"], own["contains_recall"]
+
+
+def test_gold_through_the_writer_scores_1_officially(thyme, tmp_path, capsys):
+    assert contains(capsys, thyme, thyme, "--write-anafora", tmp_path) == (1, 1)
+    assert official_command(thyme, tmp_path) == (785, 1, 1)
+    assert contains(capsys, tmp_path, thyme) == (1, 1)
+
+
+def test_perturbed_predictions_score_as_with_the_official_command(thyme, tmp_path, capsys):
+    rng, rows = random.Random(0), []
+    for note in read(thyme, "anafora").documents:
+        for source, target, relation in note.links:
+            if (chance := rng.random()) < 0.6:
+                rows.append((note.id, target, source, relation.inverse))
+            elif chance < 0.7:
+                rows.append((note.id, target, source, relation))
+        for one, other in zip(note.mentions, note.mentions[2:], strict=False):
+            rows += [(note.id, one.id, other.id, Relation.INCLUDES)] * (rng.random() < 0.1)
+    pd.DataFrame(rows, columns=[*PAIR, "relation"]).to_csv(tmp_path / "said.csv", index=False)
+    ours = contains(capsys, tmp_path / "said.csv", thyme, "--write-anafora", tmp_path / "out")
+    assert (785, *ours) == official_command(thyme, tmp_path / "out")
+    assert all(0.5 < score < 0.8 for score in ours)
+
+    # A system that detects mentions has some that gold lacks.
+    for path in (tmp_path / "out").rglob("*.xml"):
+        path.write_text(re.sub(r"<span>(\d*)7,", r"<span>\g<1>6,", path.read_text()))
+    worse = contains(capsys, tmp_path / "out", thyme)
+    assert (785, *worse) == official_command(thyme, tmp_path / "out")
+    assert worse[0] < ours[0]
+
+
+def test_the_gold_of_tddiscourse_breaks_488_triangles(timeml):
+    corpus = read(timeml, "timeml", link_list=str(timeml / "TDDManTest.tsv"))
+    found = gold_consistency(gold_table(corpus.documents))
+    assert (found["triangles"], found["transitivity"]) == (5103, (5103 - 488) / 5103)

@@ -1,0 +1,108 @@
+"""Candidates, the demo's two forms and a file of predictions, through the whole workflow."""
+
+import json
+import re
+
+import pandas as pd
+import pytest
+from notes import anafora, command, gold_file, save
+from runs import COT, DEMO, configure, rules, tempre
+from tiny import save_tiny
+
+from tempre.tables import PAIR
+
+BOTH = DEMO | {"max_documents": 1, "pairs": ["gold", "candidates"], "restricted": True}
+PAPER = ["precision", "recall", "f1", "macro_f1", "strict_f1", "awareness_f1"]
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory, tokenizer, demo):
+    folder = tmp_path_factory.mktemp("run")
+    rows = [("test-01", b, a, relation.inverse.coarse) for a, b, relation in demo[0].links]
+    rows.append(("test-01", "melena", "nothing", "before"))
+    pd.DataFrame(rows, columns=[*PAIR, "relation"]).to_csv(folder / "oracle.csv", index=False)
+    save_tiny(folder / "weights", tokenizer)
+    configure(
+        folder,
+        datasets={
+            "lines": BOTH,
+            "xml": BOTH | {"format": "i2b2", "predictions": {"oracle": "oracle.csv"}},
+        },
+        models={"tiny": {"id": "weights", "threads": 1}},
+        prompts=COT,
+        enforce={"methods": [], "seeds": 1},
+    )
+    enforced = "results/xml/scores/oracle/ilp.candidates.json"
+    (folder / "output").write_text(tempre(folder, "--", "all", enforced))
+    return folder
+
+
+def report(folder, name):
+    return pd.read_csv(folder / f"out dir/results/report/{name}.csv")
+
+
+def test_both_forms_give_the_same_scores_on_both_pair_sets(finished):
+    scores = report(finished, "scores").set_index(["dataset", "pairs", "system", "variant"])
+    lines, xml = scores.loc["lines"], scores.loc["xml"].drop("oracle", level="system")
+    assert len(lines) == 2 * 5
+    assert lines[PAPER].equals(xml[PAPER])
+    assert (lines.five_f1.notna().all(), xml.five_f1.notna().any()) == (True, False)
+
+
+def test_candidates_are_scored_as_in_the_paper(finished):
+    scores = report(finished, "scores").query("dataset == 'xml' and variant == 'raw'")
+    scores = scores.set_index(["system", "pairs"])
+    total = report(finished, "candidates").iloc[-1]
+    assert scores.f1["oracle", "gold"] == scores.precision["oracle", "candidates"] == 1
+    assert scores.recall["oracle", "candidates"] == total.ceiling == total.gold / 16 < 1
+    uniqueness = report(finished, "consistency").query("system == 'oracle'").uniqueness
+    assert uniqueness.tolist() == pytest.approx([1, 1, total.gold / total.added, 1])
+
+
+def test_a_pair_of_both_sets_is_asked_once(finished, capsys, monkeypatch):
+    total = report(finished, "candidates").iloc[-1]
+    union = 16 + total.added - total.gold
+    raw = pd.read_parquet(finished / "out dir/results/xml/predictions/tiny+cot/raw.parquet")
+    assert len(raw) == len(raw[PAIR].drop_duplicates()) == union
+
+    monkeypatch.chdir(finished)
+    scorable = "datasets={xml: {scorable_only: true}}"
+    rows = command(capsys, "plan", "--configfile", "my.yaml", "--config", scorable)
+    assert [row["pairs"] for row in rows] == [union, 16]
+
+
+def test_enforcement_keeps_to_its_pair_set(finished):
+    results, total = finished / "out dir/results/xml", report(finished, "candidates").iloc[-1]
+    enforced = pd.read_parquet(results / "predictions/oracle/ilp.candidates.parquet")
+    scored = json.loads((results / "scores/oracle/ilp.candidates.json").read_text())
+    assert (len(enforced), scored["pairs"]) == (total.added, "candidates")
+    assert (scored["consistency"]["transitivity"], scored["scores"]["precision"]) == (1, 1)
+    assert scored["effect"]["changed"] == total.added - total.gold
+
+
+def test_a_file_is_a_system_in_the_tables_and_figures(finished):
+    page = (finished / "out dir/results/report/index.html").read_text()
+    assert "F1 by distance: oracle" in page
+    assert "Prediction with an unknown mention: 1" in page
+    assert len(re.findall(r"<h3>Scores on (gold|candidate) pairs", page)) == 4
+    (row,) = report(finished, "imports").itertuples()
+    assert (row.system, row.predicted, row.outside) == ("oracle", 16, 1)
+
+    with (finished / "oracle.csv").open("a") as file:
+        file.write("test-01,cbc,sprain,after\n")
+    again = {"import_predictions", "fallback", "score", "tables", "plot_distance", "page", "all"}
+    assert rules(tempre(finished, "-n")) == again
+
+
+def test_without_the_text_a_run_says_so(tmp_path):
+    save(tmp_path, {gold_file("ID001_clinic_001", "thyme/"): anafora()})
+    datasets = {"thyme": {"format": "anafora", "path": "thyme"}}
+    configure(tmp_path, datasets=datasets, models={"m": {"id": "a/b"}})
+    output = tempre(tmp_path, ok=False)
+    assert "the text is missing for 1 of 1 notes, such as ID001_clinic_001" in output
+    assert not rules(output)
+
+    configure(tmp_path, datasets=datasets)
+    target = "results/thyme/scores/all-yes/raw.json"
+    assert "the text is missing for 1 notes" in tempre(tmp_path, "--", target)
+    assert json.loads((tmp_path / "out dir" / target).read_text())["scores"]["contains_recall"] == 1

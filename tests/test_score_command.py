@@ -1,0 +1,127 @@
+import json
+
+import pandas as pd
+import pytest
+from notes import TIMEML, command, i2b2, on_windows, save
+
+from tempre.cli import main
+
+COLUMNS = ["document", "source", "target", "relation"]
+ROWS = [
+    ["1", "E0", "E1", "before"],
+    ["1", "E3", "E2", "overlap"],
+    ["1", "T0", "E1", "after"],
+    ["1", "T0", "E0", "before"],
+]
+CSV = "".join(",".join(row) + "\n" for row in [COLUMNS, *ROWS])
+TURNED = [
+    ("E1", "E0", "AFTER"),
+    ("E2", "E3", "DURING"),
+    ("E1", "T0", "BEFORE"),
+    ("E0", "T0", "AFTER"),
+]
+
+
+@pytest.fixture
+def score(tmp_path, capsys):
+    def run(files, *more, corpus=None, format="i2b2"):
+        save(tmp_path / "gold", corpus or {"1.xml": i2b2()})
+        path = save(tmp_path, files) / next(iter(files)).split("/")[0]
+        return command(
+            capsys, "score", path, "--corpus", tmp_path / "gold", "--format", format, *more
+        )
+
+    return run
+
+
+def test_a_worked_example(score):
+    found = score({"p.csv": CSV})
+    own = found["systems"]["predictions"]
+    assert list(found["systems"]) == ["predictions", "word-order", "all-yes", "majority", "gold"]
+    assert [own[key] for key in ("precision", "recall", "triangles", "transitivity")] == [
+        2 / 3,
+        2 / 3,
+        1,
+        0,
+    ]
+    assert (own["awareness_precision"], own["awareness_recall"]) == (2 / 4, 1)
+    assert found["systems"]["all-yes"]["f1"] == 0.5
+    on_gold = score({"p.csv": CSV}, "--pairs", "gold")["systems"]["predictions"]
+    assert (on_gold["f1"], on_gold["awareness_precision"], on_gold["triangles"]) == (
+        2 / 3,
+        2 / 3,
+        0,
+    )
+
+
+def test_on_candidates_a_gold_pair_outside_them_costs_recall(score):
+    systems = score({"p.csv": CSV}, "--pairs", "candidates", "--candidate-rules", "consecutive")[
+        "systems"
+    ]
+    assert (systems["predictions"]["precision"], systems["predictions"]["recall"]) == (1, 2 / 3)
+    assert systems["all-yes"]["recall"] == 2 / 3
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"p.TSV": on_windows("My run\n\n" + CSV.upper().replace(",", "\t"))},
+        {"p.csv": CSV.replace("1,E0,E1,before", "1.xml,e1,e0,after") + "1,E2,E3,Overlap\n"},
+        {
+            "p.jsonl": "\n".join(
+                json.dumps(dict(zip(COLUMNS, [1, *r[1:]], strict=True))) for r in ROWS
+            )
+        },
+        {"p.parquet": pd.DataFrame(ROWS, columns=COLUMNS).to_parquet()},
+        {
+            "p.parquet": pd.DataFrame(
+                [[*r[:3], r[3:]] for r in ROWS], columns=[*COLUMNS[:3], "relations"]
+            ).to_parquet()
+        },
+        {"own/1.xml": i2b2(links=TURNED)},
+        {"own/1.xml": i2b2(links=TURNED).replace('"E', '"E10')},
+    ],
+)
+def test_every_form_of_the_same_predictions_scores_the_same(score, files):
+    assert score(files) == score({"clean.csv": CSV})
+
+
+def test_what_does_not_fit_is_reported_with_its_place(score, tmp_path, capsys):
+    found = score({"p.csv": CSV + "2,E0,E1,before\n1,E0,Cough,after\n1,E0,E0,after\n"})
+    assert list(found["unmatched"].values()) == [1, 1, 1]
+    own = found["systems"]["predictions"]
+    assert (own["precision"], own["awareness_precision"]) == (2 / 3, 2 / 5)
+    main(["score", str(tmp_path / "p.csv"), "--corpus", str(tmp_path / "gold"), "--format", "i2b2"])
+    printed = capsys.readouterr()
+    assert f"unknown mention: 1 (first: {tmp_path}/p.csv, line 7)" in printed.err
+    assert "Cough" not in printed.err
+    assert printed.out.splitlines()[3].split() == ["f1", "0.667", "0.667", "0.500", "0.667", "–"]
+
+
+def test_five_relations_and_vague_pairs(score, tmp_path):
+    corpus = {"a.tml": TIMEML, "links.txt": "a e1 t1 ii\na e2 e1 b\na e2 t0 v\na t0 t1 v"}
+    said = {"p.tsv": "a\te1\tt1\ts\na\te1\te2\ta\na\te2\tt0\tb\na\tt0\tt1\tv"}
+    found = score(said, "--link-list", tmp_path / "gold/links.txt", corpus=corpus, format="timeml")
+    own = found["systems"]["predictions"]
+    assert (own["precision"], own["recall"], own["strict_f1"]) == (2 / 3, 1, 4 / 5)
+    assert (own["five_precision"], own["five_recall"]) == (1 / 3, 1 / 2)
+    assert "five_f1" not in score({"p.csv": CSV}, corpus={"1.xml": i2b2()})["systems"]["majority"]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"p.csv": CSV + "1,E0,E2,Cough\n"}, r"p\.csv, line 6: unknown relation; choose from"),
+        ({"p.csv": CSV + "1,,E2,after\n"}, "line 6: the source is empty"),
+        ({"p.csv": CSV.replace("\n1,", "\n9,")}, "no prediction names a document of the dataset"),
+        ({"p.csv": CSV.replace("target", "to")}, "no column 'target'"),
+        ({"p.jsonl": "[1]"}, "line 1: expected one object"),
+        ({"p.jsonl": "{"}, "line 1, column 2: not JSON"),
+        ({"p.jsonl": ""}, "no column"),
+        ({"p.parquet": CSV}, "not a Parquet file"),
+    ],
+)
+def test_bad_predictions_are_named(score, files, message):
+    with pytest.raises(SystemExit, match=message) as error:
+        score(files)
+    assert "Cough" not in str(error.value)

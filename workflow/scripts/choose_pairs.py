@@ -1,0 +1,17 @@
+from snakemake.iocontainers import Snakemake
+
+from tempre.corpora import jsonl
+from tempre.files import write_json
+from tempre.pairs.asked import write_asked
+from tempre.pairs.choice import choose, require_pairs
+from tempre.workflow import handover
+from tempre.workflow.job import job
+
+snakemake: Snakemake
+
+with job(snakemake) as settings:
+    dataset = settings.datasets[snakemake.wildcards.dataset]
+    choice = choose(jsonl.load(snakemake.input.documents), dataset, handover.base())
+    require_pairs(choice, dataset)
+    write_asked(choice.asked, snakemake.output.asked)
+    write_json({**snakemake.wildcards, "rules": choice.reach}, snakemake.output.reach)
