@@ -1,5 +1,5 @@
-# The five models and two prompts of Kougia et al. (2024). The paper's corpus, i2b2 2012, has no
-# reader yet, so they run on E3C. The resources are estimates for GPUs of 80 GB, and are untested.
+# The five models and two prompts of Kougia et al. (2024). They run on E3C; i2b2.yaml puts the
+# paper's corpus in its place. The resources are estimates for E3C and GPUs of 80 GB, and untested.
 # Gemma and Llama are gated: accept their terms and run `hf auth login`.
 datasets:
   e3c-en:

@@ -12,6 +12,13 @@ datasets:
   #   format: e3c
   #   split: test
 
+  # i2b2:                            # the folder in which both archives were unpacked
+  #   format: i2b2
+  #   path: /data/i2b2
+  #   split: test
+  #   pairs: [gold, candidates]
+  #   predictions: {my-bert: predictions.csv} # made elsewhere, and ranked with the models
+
   # ours:                            # your own notes, which stay on your machines
   #   format: jsonl
   #   path: notes.jsonl

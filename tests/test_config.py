@@ -6,7 +6,7 @@ import yaml
 from tempre import bundle
 from tempre.config import Dataset, Enforcement, Model, Prompt
 from tempre.errors import TempreError
-from tempre.workflow.settings import check_file, resolve
+from tempre.workflow.settings import check_file, from_arguments, resolve
 
 DATASETS = {"datasets": {"mine": {"format": "e3c"}}}
 
@@ -110,7 +110,15 @@ def test_faults_of_the_file_name_their_line(tmp_path, text, message):
 
 @pytest.mark.parametrize("path", sorted((bundle.ROOT / "config").glob("*.yaml")), ids=str)
 def test_shipped_configs_are_valid(path):
-    assert resolve(yaml.safe_load(path.read_text())).systems
+    files = [path.with_stem("kougia2024"), path] if path.stem == "i2b2" else [path]
+    assert from_arguments(files, []).systems
+
+
+def test_a_later_file_takes_entries_away():
+    settings = from_arguments(
+        [bundle.ROOT / f"config/{n}.yaml" for n in ("kougia2024", "i2b2")], []
+    )
+    assert (list(settings.datasets), len(settings.models)) == (["i2b2"], 4)
 
 
 def test_the_docs_list_exactly_the_keys():

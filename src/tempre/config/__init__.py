@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator, model_validator
 
 from tempre.config.dataset import Dataset as Dataset
 from tempre.config.dataset import absolute as absolute
@@ -78,6 +78,14 @@ class Config(Strict):
         "cot": Prompt(strategy="cot"),
     }
     enforce: Enforcement = Enforcement()
+
+    @field_validator("datasets", "models", "prompts", mode="before")
+    @classmethod
+    def _without_false(cls, named: object) -> object:
+        """So that a later config file can take an entry of an earlier one away."""
+        return (
+            {k: v for k, v in named.items() if v is not False} if isinstance(named, dict) else named
+        )
 
     @model_validator(mode="after")
     def _is_runnable(self) -> Self:

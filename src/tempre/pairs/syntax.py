@@ -49,8 +49,8 @@ class Parser:
             import spacy
         except ImportError:
             raise TempreError(
-                "the rule 'dependency' needs spaCy and a model: run `pip install 'spacy>=3.8,<3.9'`, "
-                f"which is tempre's extra `parser`; then {install}"
+                "the rule 'dependency' needs spaCy, which is tempre's extra `parser`, and a model: "
+                f"run `pip install 'spacy>=3.8,<3.9'`; then {install}"
             ) from None
         folder = absolute(name, base)
         try:
