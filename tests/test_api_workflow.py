@@ -114,7 +114,7 @@ def test_init_writes_a_config_whose_examples_work_and_overwrites_nothing(tmp_pat
     config = tmp_path / "tempre.yaml"
     config.write_text(edited := re.sub(r"(?m)^  # ", "  ", config.read_text()))
     settings = cli.from_arguments([config], [])
-    assert (len(settings.datasets), len(settings.models)) == (3, 3)
+    assert (len(settings.datasets), len(settings.models)) == (4, 3)
     cli.main(["init", str(tmp_path)])
     assert config.read_text() == edited
     assert "kept" in capsys.readouterr().out

@@ -118,7 +118,7 @@ def test_a_rule_that_explodes_is_stopped(monkeypatch):
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_sentences_keep_their_offsets(end):
-    expected = ["Plan 🙂", "Dr. Roe gave 2.5 mg\ni.v. today.", "It helped .", "She left"]
+    expected = ["Plan 🙂", "Dr. Roe gave 2.5 mg\ni.v. today.", "Took vitamin D .", "she left"]
     text = " {}\n \n{} {}\n{}\n".format(*expected).replace("\n", end)
     found = [text[slice(*span)] for span in sentences(Document("n", text, (), ()), "English")]
     assert found == [sentence.replace("\n", end) for sentence in expected]

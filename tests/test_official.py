@@ -9,7 +9,7 @@ from itertools import combinations, product
 import pandas as pd
 import pytest
 from anafora.evaluate import TemporalClosureScores
-from notes import command, read
+from notes import anafora, command, gold_file, read, save
 
 from tempre.evaluation import official
 from tempre.evaluation.awareness import Awareness
@@ -109,6 +109,7 @@ def test_the_faster_closure_gives_the_counts_of_anaforatools(seed):
 
 def test_a_document_past_the_limit_gets_no_official_score(monkeypatch, caplog):
     monkeypatch.setattr(official, "MOST_MENTIONS", 2)
+    monkeypatch.setattr(official, "Awareness", None)  # Not even gold's closure is begun.
     gold = table({(0, 1): ["before"], (1, 2): ["before"]})
     assert official.Official(gold, has_five=False).scores(gold) == {}
     assert "over 2 mentions" in caplog.text
@@ -162,6 +163,29 @@ def test_perturbed_predictions_score_as_with_the_official_command(thyme, tmp_pat
     worse = contains(capsys, tmp_path / "out", thyme)
     assert (785, *worse) == official_command(thyme, tmp_path / "out")
     assert worse[0] < ours[0]
+
+
+def test_only_clinic_notes_count_as_with_the_official_command(tmp_path, capsys):
+    notes = ["ID052_clinic_151a", "ID052_path_152a", "doc0002_CLIN", "doc0003_RAD"]
+    save(tmp_path, {gold_file(note, "gold/"): anafora() for note in notes})
+    wrong = [
+        [("2", "CONTAINS", "4")] * (number % 2) + [("1", "CONTAINS", "3")] for number in range(4)
+    ]
+    save(
+        tmp_path,
+        {gold_file(n, "own/"): anafora(links=own) for n, own in zip(notes, wrong, strict=True)},
+    )
+    ours = contains(capsys, tmp_path / "own", tmp_path / "gold")
+    assert (2, *ours) == official_command(tmp_path / "gold", tmp_path / "own") == (2, 1, 1)
+
+
+def test_a_link_list_scores_1_against_itself(timeml, capsys):
+    links = timeml / "TimebankDense.test.txt"
+    found = command(
+        capsys, "score", links, "--corpus", timeml, "--format", "timeml", "--link-list", links
+    )
+    assert {value for name, value in found["systems"]["predictions"].items() if "f1" in name} == {1}
+    assert found["unmatched"] == {"prediction with an unknown id": 468}
 
 
 def test_the_gold_of_tddiscourse_breaks_488_triangles(timeml):

@@ -83,10 +83,10 @@ def test_enforcement_keeps_to_its_pair_set(finished):
 def test_a_file_is_a_system_in_the_tables_and_figures(finished):
     page = (finished / "out dir/results/report/index.html").read_text()
     assert "F1 by distance: oracle" in page
-    assert "Prediction with an unknown mention: 1" in page
+    assert "Prediction with an unknown id: 1" in page
     assert len(re.findall(r"<h3>Scores on (gold|candidate) pairs", page)) == 4
     (row,) = report(finished, "imports").itertuples()
-    assert (row.system, row.predicted, row.outside) == ("oracle", 16, 1)
+    assert (row.system, row.predicted, row.outside) == ("oracle", 16, 0)
 
     with (finished / "oracle.csv").open("a") as file:
         file.write("test-01,cbc,sprain,after\n")

@@ -1,5 +1,7 @@
 """i2b2, Anafora and TimeML, with the flaws of their releases and as users save them."""
 
+import re
+
 import pytest
 from notes import (
     I2B2_LINKS,
@@ -106,6 +108,25 @@ def test_the_i2b2_release_as_it_unpacks(tmp_path, capsys):
     ]
 
 
+def test_the_release_keeps_its_splits_in_a_folder_named_test(tmp_path):
+    names = [f"{TRAIN}/1.xml", f"{MERGED}/3.xml", "2012-08-08.test-data/xml/3.xml"]
+    root = save(tmp_path / "test", dict.fromkeys(names, i2b2()))
+    assert [note.id for note in read(root, "i2b2", split="test").documents] == ["3"]
+
+
+def test_timeml_without_a_text_element(tmp_path):
+    bare = re.sub(r"</?(TEXT|DCT|TITLE)>", "", TIMEML)
+    (story,) = read(save(tmp_path, {"a.tml": bare}), "timeml").documents
+    assert surfaces(story) == ["Jan 5", "closes", "closed", "on Monday", "strike"]
+    assert (story.mentions[0].anchor, len(story.links)) == ("creation", 3)
+
+
+def test_one_mention_inside_a_word_is_only_noticed(tmp_path):
+    files = {gold_file("n"): anafora(mentions={"1": "ultra"}, links=[]), "n/n": THYME_TEXT}
+    noticed = read(save(tmp_path, files), "anafora").tally.noticed
+    assert noticed == {"mention that does not lie on whole words": 1}
+
+
 def test_moving_a_note_to_another_split_changes_the_digest(tmp_path):
     dataset = Dataset(format="i2b2", path="-")
     before = digest_corpus(dataset, save(tmp_path, {"train/1.xml": i2b2()}))
@@ -143,7 +164,7 @@ def test_thyme_as_users_keep_it(tmp_path, files):
 
 
 def test_thyme_in_separate_trees_with_splits_and_types(tmp_path):
-    notes = ["ID003_clinic_1", "ID012_clinic_2", "ID012_path_3", "ID007_clinic_4"]
+    notes = ["ID003_clinic_1", "ID012_clinic_2", "ID012_path_3a", "ID007_clinic_4"]
     save(tmp_path, {gold_file(note, "labels/"): anafora() for note in notes})
     save(tmp_path, {f"text/{note}": THYME_TEXT for note in notes[:3]})
     labelled, texts = tmp_path / "labels", str(tmp_path / "text")

@@ -60,13 +60,14 @@ def test_on_candidates_a_gold_pair_outside_them_costs_recall(score):
     ]
     assert (systems["predictions"]["precision"], systems["predictions"]["recall"]) == (1, 2 / 3)
     assert systems["all-yes"]["recall"] == 2 / 3
+    assert score({"p.csv": CSV}, "--candidate-rules", "consecutive")["systems"] == systems
 
 
 @pytest.mark.parametrize(
     "files",
     [
         {"p.TSV": on_windows("My run\n\n" + CSV.upper().replace(",", "\t"))},
-        {"p.csv": CSV.replace("1,E0,E1,before", "1.xml,e1,e0,after") + "1,E2,E3,Overlap\n"},
+        {"p.csv": CSV.replace("1,E0,E1,before", "1.xml,e1,e0,after") + "1.0,E2,E3,Overlap\n"},
         {
             "p.jsonl": "\n".join(
                 json.dumps(dict(zip(COLUMNS, [1, *r[1:]], strict=True))) for r in ROWS
@@ -90,12 +91,45 @@ def test_what_does_not_fit_is_reported_with_its_place(score, tmp_path, capsys):
     found = score({"p.csv": CSV + "2,E0,E1,before\n1,E0,Cough,after\n1,E0,E0,after\n"})
     assert list(found["unmatched"].values()) == [1, 1, 1]
     own = found["systems"]["predictions"]
-    assert (own["precision"], own["awareness_precision"]) == (2 / 3, 2 / 5)
+    assert (own["precision"], own["awareness_precision"]) == (2 / 3, 2 / 4)
     main(["score", str(tmp_path / "p.csv"), "--corpus", str(tmp_path / "gold"), "--format", "i2b2"])
     printed = capsys.readouterr()
-    assert f"unknown mention: 1 (first: {tmp_path}/p.csv, line 7)" in printed.err
+    assert f"unknown id: 1 (first: {tmp_path}/p.csv, line 7)" in printed.err
     assert "Cough" not in printed.err
     assert printed.out.splitlines()[3].split() == ["f1", "0.667", "0.667", "0.500", "0.667", "–"]
+
+
+def test_a_document_without_predictions_is_reported(score):
+    found = score({"p.csv": CSV}, corpus={"1.xml": i2b2(), "2.xml": i2b2()})
+    assert found["unmatched"] == {"document of the dataset without a prediction": 1}
+
+
+def test_a_mention_is_known_by_its_place_and_not_by_its_words(score):
+    gold, own = (
+        "[pain](E0) , [fever](E1) , [rash](E2) , pain",
+        "pain , [fever](E1) , [rash](E2) , [pain](E0)",
+    )
+    notes = [
+        i2b2(text, [("E0", "E1", "BEFORE"), ("E1", "E2", "AFTER")], []) for text in (gold, own)
+    ]
+    found = score({"own/1.xml": notes[1]}, corpus={"1.xml": notes[0]})
+    assert found["unmatched"] == {"prediction with a mention at spans where gold has none": 1}
+    assert [found["systems"]["predictions"][key] for key in ("recall", "awareness_precision")] == [
+        0.5,
+        0.5,
+    ]
+
+
+def test_timeml_predictions_may_differ_in_white_space(score):
+    found = score(
+        {"own/a.tml": TIMEML.replace(" its ", "\n  its ")},
+        corpus={"a.tml": TIMEML},
+        format="timeml",
+    )
+    assert (found["systems"]["predictions"]["five_f1"], found["systems"]["majority"]["none"]) == (
+        1,
+        0,
+    )
 
 
 def test_five_relations_and_vague_pairs(score, tmp_path):

@@ -138,15 +138,15 @@ def test_adding_a_model_runs_that_model_only(rerun, config, tokenizer):
 
 
 def test_a_removed_model_leaves_the_report_and_its_replies_follow_the_pairs(rerun, config):
-    """The documents keep their bytes, so only the rule's params can tell of the orientation."""
-    turned = config | {"datasets": {"demo": DEMO | {"orientation": "annotated"}}}
-    configure(rerun, **turned | {"models": {}})
+    """The documents stay as they are, and the pairs change while the model is away."""
+    fewer = config | {"datasets": {"demo": DEMO | {"pairs": "candidates", "scorable_only": True}}}
+    configure(rerun, **fewer | {"models": {}})
     tempre(rerun)
     figures = rerun.glob("out dir/results/report/figures/*/*/*")
     assert {path.name for path in figures} == {
         f"{name}.{kind}" for name in ("word-order", "gold") for kind in ("png", "pdf")
     }
-    configure(rerun, **turned)
+    configure(rerun, **fewer)
     assert "prompt" in rules(tempre(rerun, "-n"))
 
 

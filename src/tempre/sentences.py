@@ -9,14 +9,15 @@ from sentencex import get_sentence_boundaries
 from tempre.config.dataset import LANGUAGE_CODES
 from tempre.documents import Document, Span
 
-EMPTY_LINE = re.compile(r"\n[^\S\n]*\n")
+BREAK = re.compile(r"\n[^\S\n]*(?=\n)|(?<= [.!?])[^\S\n]*\n")
+"""An empty line, or the end of a sentence in tokenized text with one a line, as in i2b2."""
 
 
 def sentences(document: Document, language: str) -> Iterator[Span]:
     """Without the white space around them."""
     text = document.text
     edges = {edge for section in document.sections for edge in (section.start, section.end)}
-    edges |= {0, len(text), *(match.start() for match in EMPTY_LINE.finditer(text))}
+    edges |= {0, len(text), *(match.start() for match in BREAK.finditer(text))}
     for first, last in pairwise(sorted(edges)):
         for found in get_sentence_boundaries(LANGUAGE_CODES[language], text[first:last]):
             end = first + found["end_index"]

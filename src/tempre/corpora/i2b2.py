@@ -47,7 +47,7 @@ def files(source: Source) -> list[Path]:
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
     for path in _notes(source.path, tally):
-        split = split_by_folder(path, source.path) or RELEASE.get(_folder(path))
+        split = RELEASE.get(_folder(path)) or split_by_folder(path, source.path)
         yield _read_note(path, split)
 
 
@@ -61,10 +61,14 @@ def is_same_text(first: str, second: str) -> bool:
 
 def _notes(root: Path, tally: Tally) -> list[Path]:
     found = [path for path in files_under(root) if path.suffix.lower() == ".xml"]
-    released = [path for path in found if _folder(path) in RELEASE]
+    released = {path for path in found if _folder(path) in RELEASE}
+    names = {path.name.lower() for path in released}
     merged = {path.name.lower() for path in released if _folder(path) == MERGED}
-    # Users' own splits may lie beside the release's.
-    wanted = [p for p in found if not released or _folder(p) in RELEASE or split_by_folder(p, root)]
+
+    def is_users_own(path: Path) -> bool:
+        return not released or bool(split_by_folder(path, root) and path.name.lower() not in names)
+
+    wanted = [path for path in found if path in released or is_users_own(path)]
     notes = [p for p in wanted if _folder(p) != UNMERGED or p.name.lower() not in merged]
     if others := len(found) - len(wanted):
         tally.dropped["XML file outside the folders of the release"] = others

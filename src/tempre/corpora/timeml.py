@@ -69,13 +69,15 @@ def _id(path: Path) -> str:
 
 
 def _add_mentions(draft: Draft, root: Element) -> str:
-    """The creation time lies outside TEXT. It becomes the first line, so that a model sees it."""
+    """A creation time outside TEXT becomes the first line, so that a model sees it."""
     body = root.find(".//text")
-    if body is None:
-        raise TempreError(f"{draft.place}: not TimeML, as it has no TEXT element")
+    if body is None and root.tag != "timeml":
+        raise TempreError(f"{draft.place}: not TimeML, as it has no TimeML or TEXT element")
+    body = root if body is None else body  # TimeBank's original files have no TEXT.
     inside, text = set(body.iter()), StringIO()
     outside = [each for each in root.iter() if each.tag in KINDS and each not in inside]
-    dated = root.findall(".//dct//timex3") + [each for each in outside if _is_creation(each)]
+    in_dct = root.findall(".//dct//timex3")
+    dated = [each for each in outside if each in in_dct or _is_creation(each)]
     if dated:
         text.write("".join(dated[0].itertext()).strip() or dated[0].get("value", ""))
         _add_mention(draft, dated[0], 0, text.tell(), "creation")
@@ -85,7 +87,8 @@ def _add_mentions(draft: Draft, root: Element) -> str:
             draft.tally.mention_types[element.tag.upper()] += 1
             draft.tally.dropped["mention outside the TEXT element"] += 1
     _copy(body, text, draft, 0)
-    return text.getvalue()
+    last = max((mention.end for mention in draft.mentions), default=0)
+    return text.getvalue()[:last] + text.getvalue()[last:].rstrip()
 
 
 def _copy(element: Element, text: StringIO, draft: Draft, depth: int) -> None:

@@ -41,13 +41,12 @@ class Awareness:
         }
 
     def counts(self, predictions: pd.DataFrame) -> Iterator[tuple[int, int, int, int]]:
-        """For each document: the system's right links and all, and gold's found links and all.
+        """For each document with gold: the system's right and all links, gold's found and all.
 
         The score depends on the order of the links, so a system's are taken nearest first.
         """
         said = _by_document(predictions.sort_values(["distance", *PAIR]))
-        for document in self._gold.keys() | said.keys():
-            gold = self._gold.get(document) or self._timegraph([], {})
+        for document, gold in self._gold.items():
             system = self._timegraph(said.get(document, []), self._numbers[document].copy())
             right, found = gold.verified(system.counted), system.verified(gold.counted)
             yield right, len(system.counted), found, len(gold.counted)

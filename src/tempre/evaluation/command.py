@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +37,7 @@ def score_file(
     for message in matching.messages():
         tell(message)
     if anafora:
-        writer.write(map(_with_spans_only, matching.documents()), corpus, anafora)
+        writer.write(matching.documents(), corpus, anafora)
 
     gold, said = gold_table(documents), matching.table()
     pairs = gold if dataset.pairs == ["gold"] else _pair_set(documents, dataset)
@@ -60,13 +59,6 @@ def _pair_set(documents: Sequence[Document], dataset: Dataset) -> pd.DataFrame:
     choice = choose(documents, dataset)
     require_pairs(choice, dataset)
     return asked_table(choice.asked)
-
-
-def _with_spans_only(document: Document) -> Document:
-    """Anafora cannot name a mention of which only an id is known."""
-    mentions = {mention.id: mention for mention in document.mentions if mention.start >= 0}
-    links = (each for each in document.links if each.source in mentions and each.target in mentions)
-    return replace(document, mentions=tuple(mentions.values()), links=tuple(links))
 
 
 def _table(rows: dict[str, dict[str, Any]]) -> str:

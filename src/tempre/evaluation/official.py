@@ -16,8 +16,10 @@ log = logging.getLogger(__name__)
 
 class Official:
     def __init__(self, gold: pd.DataFrame, has_five: bool) -> None:
-        self._is_small = _is_small(gold)
-        self._measures: dict[str, Awareness | Containment] = {"awareness": Awareness(gold, False)}
+        self._measures: dict[str, Awareness | Containment] = {}
+        if not _is_small(gold):
+            return
+        self._measures["awareness"] = Awareness(gold, False)
         if has_five:
             self._measures["five_awareness"] = Awareness(gold, True)
         if containment := Containment(gold):
@@ -25,7 +27,7 @@ class Official:
 
     def scores(self, predictions: pd.DataFrame) -> dict[str, float]:
         """`predictions` also has the columns of a pair table."""
-        if not (self._is_small and _is_small(predictions)):
+        if not (self._measures and _is_small(predictions)):
             log.warning("No official scores: a document links over %d mentions", MOST_MENTIONS)
             return {}
         return {

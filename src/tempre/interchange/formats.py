@@ -50,6 +50,8 @@ def read_predictions(
             f"{path}: no prediction names a document of the dataset and two of its mentions; "
             "check the split, and that the ids are the corpus's"
         )
+    for name in matching.unanswered():
+        matching.note("document of the dataset without a prediction", f"the document {name}")
     if matching.has_scores:
         notify(f"{path}: scores are not read, so every row counts as a predicted relation")
     return matching

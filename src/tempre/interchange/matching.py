@@ -22,7 +22,7 @@ COMMON_NAMES: dict[str, Reading | None] = {
     "contained_by": Relation.IS_INCLUDED,
     **dict.fromkeys(["", "none", "vague"]),
 }
-UNKNOWN = "?"
+UNKNOWN = "\x01"
 """Begins the id of a mention that the corpus lacks. Its links lower the official precision."""
 
 T = TypeVar("T")
@@ -36,7 +36,7 @@ class Matching:
         self._readings = cache(self._read)
         self._corpus = documents
         self._links: dict[str, list[Link]] = defaultdict(list)
-        self._strangers: dict[str, dict[str, Mention]] = defaultdict(dict)
+        self._strangers: dict[str, list[Mention]] = defaultdict(list)
         self._faults: Counter[str] = Counter()
         self._first_places: dict[str, str] = {}
         self.has_matches = self.has_scores = False
@@ -50,29 +50,27 @@ class Matching:
         self.has_scores |= bool(row.score)
         if document := self._document(row.document, row.place, 1):
             known = self._mentions[document.id]
-            source = known.get(row.source) or self._misspelt(document, row.source)
-            target = known.get(row.target) or self._misspelt(document, row.target)
-            self._add(document, source, target, readings, row.place)
+            source = known.get(row.source) or known.get(row.source.casefold())
+            target = known.get(row.target) or known.get(row.target.casefold())
+            if source and target:
+                self._add(document, source, target, readings, row.place)
+            else:
+                self.note("prediction with an unknown id", row.place)
 
     def add_document(self, predicted: Document, place: str) -> None:
         """A system numbers mentions as it likes, so they are found by their spans."""
         if document := self._document(predicted.id, place, len(predicted.links)):
-            by_spans = {mention.spans: mention for mention in document.mentions}
-            found = {}
-            for own in predicted.mentions:
-                namesake, twin = self._mentions[document.id].get(own.id), by_spans.get(own.spans)
-                if namesake and (
-                    namesake.spans == own.spans
-                    or (
-                        not twin
-                        and document.text
-                        and document.surface(namesake) == predicted.surface(own)
-                    )
-                ):
-                    twin = namesake
-                found[own.id] = twin or self._stranger(document, own.id, own)
+            found = self._find(predicted, document)
+            self._links.setdefault(document.id, [])
             for link in predicted.links:
-                self._add(document, found[link.source], found[link.target], [link.relation], place)
+                source, target = found[link.source], found[link.target]
+                if source.id.startswith(UNKNOWN) or target.id.startswith(UNKNOWN):
+                    self.note("prediction with a mention at spans where gold has none", place)
+                self._add(document, source, target, [link.relation], place)
+
+    def unanswered(self) -> list[str]:
+        """The documents with gold links that the predictions never name."""
+        return [each.id for each in self._corpus if each.links and each.id not in self._links]
 
     def note(self, fault: str, place: str, count: int = 1) -> None:
         self._faults[fault] += count
@@ -93,7 +91,7 @@ class Matching:
         return [
             replace(
                 document,
-                mentions=(*document.mentions, *self._strangers[document.id].values()),
+                mentions=(*document.mentions, *self._strangers[document.id]),
                 links=tuple(self._links[document.id]),
             )
             for document in self._corpus
@@ -115,24 +113,27 @@ class Matching:
         if document := self._documents.get(id):
             return document
         name = id.casefold()
-        for spelling in (name, name.removesuffix(".xml"), name.removesuffix(".tml")):
+        for spelling in (name, *(name.removesuffix(end) for end in (".xml", ".tml", ".0"))):
             if document := self._documents.get(spelling):
                 return document
         self.note("prediction for a document that is not in the dataset", place, links)
         return None
 
-    def _misspelt(self, document: Document, id: str) -> Mention:
-        return self._mentions[document.id].get(id.casefold()) or self._stranger(document, id)
-
-    def _stranger(self, document: Document, id: str, given: Mention | None = None) -> Mention:
-        """One without spans gets some of its own, before the text."""
-        own = self._strangers[document.id]
-        if id not in own:
-            nowhere = -1 - len(own)
-            own[id] = (given or Mention(nowhere, nowhere, id, "event"))._replace(
-                id=f"{UNKNOWN}{len(own)}"
-            )
-        return own[id]
+    def _find(self, predicted: Document, gold: Document) -> dict[str, Mention]:
+        by_spans, found = {mention.spans: mention for mention in gold.mentions}, {}
+        # A TimeML writer may change white space, and with it every offset.
+        is_respaced = predicted.text != gold.text and predicted.text.split() == gold.text.split()
+        for number, own in enumerate(predicted.mentions):
+            namesake = self._mentions[gold.id].get(own.id)
+            if namesake and is_respaced:
+                is_same = gold.surface(namesake).split() == predicted.surface(own).split()
+            else:
+                is_same = namesake is not None and namesake.spans == own.spans
+            twin = namesake if is_same else None if is_respaced else by_spans.get(own.spans)
+            found[own.id] = twin or own._replace(id=f"{UNKNOWN}{number}")
+            if not twin:
+                self._strangers[gold.id].append(found[own.id])
+        return found
 
     def _add(
         self,
@@ -145,11 +146,7 @@ class Matching:
         if source is target:
             self.note("prediction of a mention with itself", place)
             return
-        known = self._mentions[document.id]
-        if source.id in known and target.id in known:
-            self.has_matches = True
-        else:
-            self.note("prediction with an unknown mention", place)
+        self.has_matches |= not (source.id.startswith(UNKNOWN) or target.id.startswith(UNKNOWN))
         for reading in readings:
             self._links[document.id].append(Link(source.id, target.id, reading))
 

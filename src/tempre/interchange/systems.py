@@ -9,6 +9,7 @@ import pandas as pd
 from tempre.config import Dataset
 from tempre.documents import Document
 from tempre.interchange.formats import read_predictions
+from tempre.interchange.matching import UNKNOWN
 from tempre.pairs.asked import Asked
 from tempre.pairs.table import asked_table
 from tempre.relations import READINGS
@@ -26,6 +27,7 @@ def import_system(
         log.warning("%s", message)
     said = matching.table()
     kept = onto(asked_table(asked), said)
+    said = said[said["source"].str[0].ne(UNKNOWN) & said["target"].str[0].ne(UNKNOWN)]
     given, answered = (int((each["relations"].map(len) > 0).sum()) for each in (said, kept))
     counts = {"pairs": len(kept), "predicted": answered, "outside": given - answered}
     return prediction_table(kept), {**counts, "unmatched": matching.faults}

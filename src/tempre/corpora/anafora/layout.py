@@ -9,7 +9,8 @@ from tempre.corpora.corpus import Source, Tally, files_under, split_by_folder
 from tempre.errors import TempreError
 
 ANNOTATIONS = re.compile(r"(.+?)\.(temporal.*)\.xml", re.IGNORECASE)
-THYME_NAME = re.compile(r"ID(?P<patient>\d{1,9})_(?P<type>[a-z]+)_\d+", re.IGNORECASE)
+THYME_NAME = re.compile(r"(?:ID(?P<patient>\d{1,9})|doc\d+)_(?P<type>[a-z]+)(?:_\w+)?", re.I)
+"""Such as ID052_path_152a for colon cancer, and doc0002_CLIN for brain cancer."""
 PREFERRED = ("relation", "gold", "completed")
 """Where a note has several annotation files, in falling importance."""
 
@@ -81,4 +82,6 @@ def _text(paths: list[Path], annotations: Path) -> Path | None:
 
 def _split(id: str) -> str | None:
     named = THYME_NAME.fullmatch(id)
-    return named and (["train"] * 4 + ["dev"] * 2 + ["test"] * 2)[int(named["patient"]) % 8]
+    if not (named and named["patient"]):
+        return None
+    return (["train"] * 4 + ["dev"] * 2 + ["test"] * 2)[int(named["patient"]) % 8]

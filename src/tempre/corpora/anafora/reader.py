@@ -55,6 +55,8 @@ def _read_note(note: Note) -> Entry:
             draft.add_link(source, target, type, LINK_TYPES)
     if split := sum(bool(mention.rest) for mention in draft.mentions):
         draft.tally.noticed["discontinuous mention"] = split
+    if ".temporal-entity." in note.annotations.name.lower():
+        draft.tally.noticed["note with entities only, whose links are not annotated"] = 1
 
     if note.text is None:
         draft.tally.noticed["note whose text is missing"] = 1

@@ -29,7 +29,7 @@ def read_aligned(path: Path, mentions: Sequence[Mention], tally: Tally) -> str:
     misfits = readings[text]
     for first in range(max(1, len(misfits) - RUN + 1)):
         run = misfits[first : first + RUN]
-        if 2 * sum(run) > len(run):
+        if sum(run) > max(1, len(run) / 2):
             mention = ordered[first + run.index(True)]
             raise TempreError(
                 f"{path}: from offset {mention.start} on, the mentions do not lie on words, so "
