@@ -1,4 +1,4 @@
-"""Time the tuned path against the authors' way, on the same E3C notes, model, dtype and threads.
+"""Time the tuned path against the authors' way, on the same E3C notes, model, dtype and device.
 
 The tuned path answers every pair of each note, since that is what it shares the note among. The
 authors' way shares nothing among pairs, so it answers a few and is scaled to all.
@@ -14,7 +14,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import torch
+import transformers
 from authors import AuthorsBackend
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from tempre.backends import Backend
 from tempre.backends.transformers.backend import TransformersBackend, load_pretrained
@@ -45,15 +47,34 @@ def spread(count: int, among: int) -> list[int]:
     return sorted({(2 * part + 1) * among // (2 * count) for part in range(count)})
 
 
+def load(settings: Model, random: str | None) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    """Random weights cost as much as trained ones, and are the same at every call."""
+    if not random:
+        return load_pretrained(settings, fetch(settings))
+    tokenizer = transformers.AutoTokenizer.from_pretrained(settings.id)
+    config = transformers.AutoConfig.for_model(random, vocab_size=len(tokenizer))
+    torch.manual_seed(0)
+    with torch.device(str(settings.device_map)):
+        model = transformers.AutoModelForCausalLM.from_config(config, dtype=settings.dtype)
+    return model.eval(), tokenizer
+
+
+def clock() -> float:
+    """Waits for the GPU, which runs behind the program."""
+    if torch.cuda.is_initialized():
+        torch.cuda.synchronize()
+    return time.perf_counter()
+
+
 def timed(
     backend: Backend, prompt: Prompt, document: Document, pairs: Sequence[Pair]
 ) -> tuple[float, list[list[str]]]:
     strategy = make_strategy(prompt)
     with TemporaryDirectory() as folder:
         journal = Journal(Path(folder), {}, strategy.decoding, document.text)
-        began = time.perf_counter()
+        began = clock()
         answered = ask_document(document, pairs, strategy, journal, lambda: backend)
-        seconds = time.perf_counter() - began
+        seconds = clock() - began
     return seconds, [[exchange.reply.text for exchange in each] for each in answered]
 
 
@@ -86,7 +107,7 @@ def compare(
             file=sys.stderr,
         )
     cells = [
-        f"{theirs.seconds / total:.2f} | {ours.seconds / total:.2f}",
+        f"{theirs.seconds / total:.3f} | {ours.seconds / total:.3f}",
         f"**{theirs.seconds / ours.seconds:.1f}×**",
         f"{theirs.tokens / total:,.0f} | {ours.tokens / total:,.0f}",
         f"{sum(same)} of {len(same)}",
@@ -98,6 +119,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("e3c", type=Path, help="the top folder of E3C-Corpus")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    parser.add_argument(
+        "--random",
+        metavar="ARCHITECTURE",
+        help="random weights in its default shape ('mistral' is 7B), with the tokenizer of --model",
+    )
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--dtype", default="float32")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--notes", type=int, default=5, help="evenly spread by length")
@@ -111,12 +138,14 @@ def main() -> None:
     corpus = read_corpus(Dataset(format="e3c", split="train"), options.e3c)
     by_length = sorted(corpus.documents, key=lambda document: len(document.text))
     notes = [by_length[index] for index in spread(options.notes, len(by_length))]
-    model = Model(id=options.model, dtype=options.dtype)
-    weights = fetch(model)
-    tuned = TransformersBackend(*load_pretrained(model, weights), model)
-    authors = AuthorsBackend(*load_pretrained(model, weights))
-    authors.answer([("Warm up.",)], make_strategy(PROMPTS["cot-score"]).decoding)
+    model = Model(id=options.model, dtype=options.dtype, device_map=options.device)
+    authors = AuthorsBackend(*load(model, options.random))
+    second_copy = torch.cuda.memory_allocated()
+    tuned = TransformersBackend(*load(model, options.random), model)
+    for backend in (tuned, authors):
+        timed(backend, PROMPTS["cot-score"], by_length[0], gold_pairs(by_length[0])[:2])
 
+    print(f"The tuned way runs on the {tuned.engine.name} path.\n")
     print("| prompt | authors' s/pair | tuned s/pair | speed-up ", end="")
     print("| authors' tokens/pair | tuned tokens/pair | same replies |\n" + "|---" * 7 + "|")
     for name in options.prompts:
@@ -124,6 +153,9 @@ def main() -> None:
     unit = 1 if sys.platform == "darwin" else 1024
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
     print(f"\nPeak memory, with a copy of the model for each way: {peak / 2**30:.2f} GiB")
+    if options.device == "cuda":
+        peak = torch.cuda.max_memory_allocated() - second_copy
+        print(f"Peak on the {torch.cuda.get_device_name()}, with one copy: {peak / 2**30:.2f} GiB")
 
 
 if __name__ == "__main__":
