@@ -1,15 +1,18 @@
 """The tuned path gives the answers of the authors' way, whatever the architecture."""
 
 import random
+from copy import deepcopy
 
 import numpy as np
 import pytest
 import torch
 from authors import AuthorsBackend
-from tiny import ask, assert_same, note, save_tiny, tiny_backend, tiny_model
+from tiny import TEXT, ask, assert_same, note, save_tiny, tiny_backend, tiny_model
+from transformers import AutoModelForCausalLM, T5Config, T5ForConditionalGeneration
 
+from tempre.backends import open_backend
 from tempre.backends.base import Generate, Score
-from tempre.backends.transformers import attention, tree
+from tempre.backends.transformers import attention, selection, tree
 from tempre.backends.transformers.backend import TransformersBackend, load_pretrained
 from tempre.backends.transformers.engine import PlainEngine
 from tempre.backends.transformers.forked import ForkedEngine
@@ -25,20 +28,22 @@ PROMPTS = [
     Prompt(strategy="batchqa", max_new_tokens=12),
     Prompt(strategy="cot", max_new_tokens=4),
 ]
+PATHS = [
+    *((name, "tree") for name in ("llama", "gemma", "mistral", "mixtral")),
+    *((name, "tree") for name in ("gemma2", "gpt_oss", "qwen3", "gpt2")),
+    ("bloom", "forked"),
+    ("lfm2", "forked"),
+]
+CUDA = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+DEVICES = ["cpu", pytest.param("cuda", marks=CUDA)]
 
 
-@pytest.mark.parametrize(
-    ("architecture", "path"),
-    [
-        *((name, "tree") for name in ("llama", "gemma", "mistral", "mixtral")),
-        *((name, "tree") for name in ("gemma2", "gpt_oss", "qwen3", "gpt2")),
-        ("bloom", "forked"),
-        ("lfm2", "forked"),
-    ],
-)
-def test_same_answers_as_the_authors_way(tokenizer, architecture, path):
-    tuned = tiny_backend(tokenizer, architecture, token_budget=1500)
-    authors = AuthorsBackend(tiny_model(architecture, tokenizer), tokenizer)
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize(("architecture", "path"), PATHS)
+def test_same_answers_as_the_authors_way(tokenizer, architecture, path, device):
+    ours, theirs = (tiny_model(architecture, tokenizer).to(device) for _ in range(2))
+    tuned = TransformersBackend(ours, tokenizer, Model(id="tiny", token_budget=1500))
+    authors = AuthorsBackend(theirs, tokenizer)
     assert tuned.engine.name == path
     for prompt in PROMPTS:
         assert_same(ask(tuned, prompt, note()), ask(authors, prompt, note()))
@@ -107,15 +112,17 @@ def test_a_fast_path_that_is_silently_wrong_is_caught_at_load(tokenizer, monkeyp
     assert_same(ask(tuned, PROMPTS[1], note()), ask(authors, PROMPTS[1], note()))
 
 
+@pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("kind", [tree.TreeEngine, ForkedEngine])
 @pytest.mark.parametrize("seed", range(4))
 @torch.inference_mode()
-def test_any_sequence_of_calls_matches_a_plain_pass(tokenizer, monkeypatch, kind, seed):
+def test_any_sequence_of_calls_matches_a_plain_pass(tokenizer, monkeypatch, kind, seed, device):
     """Few distinct tokens give duplicates, prefixes of one another and rewritten histories."""
     rng = random.Random(seed)
-    monkeypatch.setattr(tree, "CPU", tree.Sizes(rng.choice([3, 16, 64]), rng.choice([0, 50, 9999])))
-    fast = kind(tiny_model("mistral", tokenizer, sliding_window=6))
-    plain = PlainEngine(tiny_model("mistral", tokenizer, sliding_window=6))
+    sizes = tree.Sizes(rng.choice([3, 16, 64]), rng.choice([0, 50, 9999]))
+    monkeypatch.setattr(tree, "CPU" if device == "cpu" else "GPU", sizes)
+    fast = kind(tiny_model("mistral", tokenizer, sliding_window=6).to(device))
+    plain = PlainEngine(tiny_model("mistral", tokenizer, sliding_window=6).to(device))
     prompts = [[5]]
     for _ in range(12):
         prompts = [
@@ -149,8 +156,6 @@ def test_the_product_for_few_rows_is_the_usual_one(shape, bias):
 
 def test_layers_spread_by_a_device_map(tokenizer, tmp_path):
     """Offloading sends every argument through the same accelerate hooks as several GPUs do."""
-    from transformers import AutoModelForCausalLM
-
     places = {"model.layers.1": "disk"} | dict.fromkeys(
         ["model.embed_tokens", "model.layers.0", "model.norm", "model.rotary_emb", "lm_head"], "cpu"
     )
@@ -161,12 +166,47 @@ def test_layers_spread_by_a_device_map(tokenizer, tmp_path):
     assert_same(ask(spread, PROMPTS[1], note()), ask(tiny_backend(tokenizer), PROMPTS[1], note()))
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-@pytest.mark.parametrize("architecture", ["llama", "gemma2", "mistral", "mixtral"])
-def test_same_answers_on_cuda(tokenizer, architecture):
-    model = tiny_model(architecture, tokenizer).cuda()
+@CUDA
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16], ids=str)
+@pytest.mark.parametrize(("architecture", "path"), PATHS)
+@torch.inference_mode()
+def test_16_bits_round_no_worse_than_a_plain_pass(tokenizer, architecture, path, dtype):
+    def error(engine):
+        return selection._relative_error(selection._exercise(engine, text), exact)
+
+    text = np.array(tokenizer.encode(TEXT * 6))
+    model = tiny_model(architecture, tokenizer).to("cuda", dtype)
+    exact = selection._exercise(PlainEngine(deepcopy(model).float()), text)
+    rounding = error(PlainEngine(model))
     tuned = TransformersBackend(model, tokenizer, Model(id="tiny"))
-    authors = AuthorsBackend(tiny_model(architecture, tokenizer).cuda(), tokenizer)
-    assert tuned.engine.name == "tree"
-    for prompt in PROMPTS:
-        assert_same(ask(tuned, prompt, note()), ask(authors, prompt, note()))
+    assert tuned.engine.name == path
+    assert error(tuned.engine) < 2 * rounding
+
+
+@CUDA
+@pytest.mark.parametrize(("settings", "device"), [({}, "cuda"), ({"gpus": 0}, "cpu")])
+def test_a_saved_model_goes_to_the_gpu_unless_told_not_to(tokenizer, tmp_path, settings, device):
+    model = Model(id=str(save_tiny(tmp_path, tokenizer)), **settings)
+    loaded = open_backend(model, fetch(model, tmp_path), threads=1)
+    assert (loaded.engine.name, loaded.engine.model.device.type) == ("tree", device)
+    sampled = Prompt(strategy="batchqa", temperature=1, max_new_tokens=6)
+    for prompt in (PROMPTS[1], sampled):
+        assert_same(ask(loaded, prompt, note()), ask(tiny_backend(tokenizer), prompt, note()))
+
+
+@CUDA
+def test_an_encoder_decoder_answers_on_cuda_as_on_the_processor(tokenizer):
+    def replies(device):
+        torch.manual_seed(0)
+        sizes = {"d_model": 32, "d_kv": 8, "d_ff": 64, "num_layers": 2, "num_heads": 4}
+        config = T5Config(vocab_size=len(tokenizer), decoder_start_token_id=0, **sizes)
+        model = T5ForConditionalGeneration(config).eval().to(device)
+        backend = TransformersBackend(model, tokenizer, Model(id="tiny"))
+        backend.answer([("A fever",), (TEXT,)], Generate(2))
+        with torch.inference_mode():
+            after_one_left = backend.engine.extend([1], [[5]]).cpu()
+        return ask(backend, PROMPTS[0], note()), after_one_left
+
+    (found, ours), (expected, theirs) = replies("cuda"), replies("cpu")
+    assert_same(found, expected)
+    torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=0)
