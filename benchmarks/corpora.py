@@ -2,13 +2,13 @@
 
 import argparse
 import csv
-import json
 import os
 import random
+import shlex
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -42,72 +42,56 @@ def as_i2b2(rng: random.Random, links: dict[Pair, Relation]) -> str:
     return f"<Note><TEXT><![CDATA[{text}]]></TEXT><TAGS>{''.join(tags)}</TAGS></Note>"
 
 
-def write_corpus(folder: Path, notes: int, gold_pairs: int) -> Iterator[list[str]]:
-    """Yields the rows of a system that is right 60% of the time, with 25% false alarms."""
-    folder.mkdir()
-    for number in range(notes):
-        rng = random.Random(number)
-        truth = invent_note(rng, MENTIONS, PREDICTED_PAIRS)
-        gold = dict(rng.sample(sorted(truth.items()), gold_pairs))
-        (folder / f"{number}.xml").write_text(as_i2b2(rng, gold))
-        for pair, said in answer(rng, truth, 0.6, 0.25).items():
-            for relation in [r.value for r in Relation if said[r] > 0.5] or [""]:
-                yield [str(number), *pair, relation]
+def write_corpus(folder: Path, notes: int, gold_pairs: int) -> Path:
+    """With predictions that are right 60% of the time, and have 25% false alarms."""
+    (folder / "notes").mkdir(parents=True)
+    with (folder / "predictions.csv").open("w", newline="") as file:
+        rows = csv.writer(file)
+        rows.writerow(["document", "source", "target", "relation"])
+        for number in range(notes):
+            rng = random.Random(number)
+            truth = invent_note(rng, MENTIONS, PREDICTED_PAIRS)
+            gold = dict(rng.sample(sorted(truth.items()), gold_pairs))
+            (folder / f"notes/{number}.xml").write_text(as_i2b2(rng, gold))
+            for pair, said in answer(rng, truth, 0.6, 0.25).items():
+                relations = [relation for relation in Relation if said[relation] > 0.5]
+                rows.writerows([number, *pair, name] for name in relations or [""])
+    return folder
 
 
-def measure(arguments: Sequence[str | Path]) -> tuple[float, float, bytes]:
-    """Seconds, peak GiB and output."""
-    began = time.perf_counter()
-    with subprocess.Popen([TEMPRE, *arguments, "--json"], stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"tempre {arguments[0]} failed")
-    return time.perf_counter() - began, usage.ru_maxrss / 2**20, output
-
-
-def pairing(folder: Path, sizes: Sequence[int], rules: Sequence[str]) -> None:
+def measure(task: str, command: str, folders: Mapping[int, Path]) -> None:
+    """A row for each size, with the peak memory of the command's largest process."""
     first = None
-    for notes in sizes:
-        if not (corpus := folder / f"pairing-{notes}").exists():
-            list(write_corpus(corpus, notes, GOLD_PAIRS))
-        seconds, memory, output = measure(
-            ["corpus", corpus, "--format", "i2b2", "--candidate-rules", *rules]
-        )
-        pairs, first = json.loads(output)["reach"][-1]["added"], first or seconds
-        cells = f"{pairs:,} | {seconds:.1f} | {seconds / first:.1f}× | {memory:.2f}"
-        print(f"| read and pair, {len(rules)} rules | {notes:,} | {cells} |", flush=True)
-
-
-def scoring(folder: Path, sizes: Sequence[int]) -> None:
-    first = None
-    for notes in sizes:
-        corpus, predictions = folder / f"scoring-{notes}", folder / f"{notes}.csv"
-        with predictions.open("w", newline="") as file:
-            rows = write_corpus(corpus, notes, PREDICTED_PAIRS)
-            csv.writer(file).writerows([["document", "source", "target", "relation"], *rows])
-        seconds, memory, _ = measure(["score", predictions, "--corpus", corpus, "--format", "i2b2"])
+    for notes, folder in folders.items():
+        began = time.perf_counter()
+        with (folder / "output").open("w") as output:
+            arguments = [TEMPRE, *shlex.split(command)]
+            process = subprocess.Popen(arguments, cwd=folder, stdout=output, stderr=output)
+            _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise SystemExit((folder / "output").read_text())
+        seconds = time.perf_counter() - began
         first = first or seconds
-        cells = (
-            f"{notes * PREDICTED_PAIRS:,} | {seconds:.1f} | {seconds / first:.1f}× | {memory:.2f}"
-        )
-        print(f"| `tempre score` | {notes:,} | {cells} |", flush=True)
+        cells = f"{seconds:.1f} | {seconds / first:.1f}× | {usage.ru_maxrss / 2**20:.2f}"
+        print(f"| {task} | {notes:,} | {cells} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dependency", action="store_true", help="also with spaCy's parser")
     options = parser.parse_args()
-    rules = ["anchors", "consecutive", "adjacent", "head"]
-    print(
-        "| task | notes | pairs | seconds | against the smaller | peak GiB |\n" + "|---" * 6 + "|"
-    )
+    print("| task | notes | seconds | against the smaller | peak GiB |\n" + "|---" * 5 + "|")
     with TemporaryDirectory() as name:
-        pairing(Path(name), (310, 3100), rules)
+        sparse = {n: write_corpus(Path(name, str(n)), n, GOLD_PAIRS) for n in (310, 3100)}
+        pairing = "corpus notes --format i2b2 --candidate-rules anchors consecutive adjacent head"
+        measure("`tempre corpus`, four rules", pairing, sparse)
         if options.dependency:
-            pairing(Path(name), (310, 3100), [*rules, "dependency"])
-        scoring(Path(name), (60, 600))
+            measure("`tempre corpus`, five rules", f"{pairing} dependency", sparse)
+        dataset = "datasets={d: {format: i2b2, path: notes, pairs: [gold, candidates]}}"
+        run = f"run results/d/pairs/asked.parquet --config '{dataset}'"
+        measure("A run up to its pair tables", run, sparse)
+        dense = {n: write_corpus(Path(name, str(n)), n, PREDICTED_PAIRS) for n in (60, 600)}
+        measure("`tempre score`", "score predictions.csv --corpus notes --format i2b2", dense)
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ class Containment:
 
 
 class _Scores(TemporalClosureScores):  # type: ignore[misc]
-    """The official scorer with a faster closure, since its own takes minutes on contradictions.
+    """The official scorer with a faster closure, as its own takes seconds a note on cycles.
 
     With CONTAINS alone, a link follows exactly when a chain of links leads along it.
     """
