@@ -79,6 +79,7 @@ def test_on_candidates_a_gold_pair_outside_them_costs_recall(score):
                 [[*r[:3], r[3:]] for r in ROWS], columns=[*COLUMNS[:3], "relations"]
             ).to_parquet()
         },
+        {"p.csv": CSV.replace("overlap", "['overlap' 'Overlap']") + "1,E0,E1,[]\n"},
         {"own/1.xml": i2b2(links=TURNED)},
         {"own/1.xml": i2b2(links=TURNED).replace('"E', '"E10')},
     ],

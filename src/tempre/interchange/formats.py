@@ -35,7 +35,8 @@ def read_predictions(
         if path.is_file() and path.stat().st_size > MAX_BYTES:
             raise TempreError(f"{path}: over the limit of {MAX_BYTES >> 20} MiB")
         if _is_a_corpus(path):
-            own = Dataset(format=dataset.format, path="-", language=dataset.language)
+            format = "jsonl" if path.suffix.lower() in JSON_LINES else dataset.format
+            own = Dataset(format=format, path=str(path), language=dataset.language)
             corpus = read_corpus(own, path)
             tally = corpus.tally
             for document in corpus.documents:

@@ -102,11 +102,10 @@ class Matching:
         return gold_table(self.documents()).drop(columns=["labels", "order"])
 
     def _read(self, cell: str) -> list[Reading | None] | None:
+        """One name, or several, also as Python prints a list."""
         names = [_plain(cell)]
         if names[0] not in self._names:
-            names = [_plain(word) for word in re.findall(r"[\w-]+", cell)] or [
-                "" if cell == "[]" else cell
-            ]
+            names = [_plain(word) for word in re.findall(r"[^][\s,;|'\"]+", cell)] or [""]
         return [self._names[name] for name in names] if self._names.keys() >= {*names} else None
 
     def _document(self, id: str, place: str, links: int) -> Document | None:
