@@ -46,7 +46,7 @@ def invented(notes: int) -> tuple[pd.DataFrame, Truth]:
     rng = random.Random(0)
     truth = {f"note-{number}": invent_note(rng, 100, 500) for number in range(notes)}
     rows = [(name, *pair, [r.coarse]) for name, own in truth.items() for pair, r in own.items()]
-    return pd.DataFrame(rows, columns=[*PAIR, "labels"]), truth
+    return pd.DataFrame(rows, columns=[*PAIR, "relations"]), truth
 
 
 def predict(truth: Truth, hit: float, false_alarm: float) -> pd.DataFrame:

@@ -6,6 +6,7 @@ dependencies:
   - pip
   - spacy-model-en_core_web_sm=3.8.0
   - pip:
+      - click==8.5.1  # conda-forge's spaCy imports it, but does not bring it.
       - defusedxml==0.7.1
       - pydantic==2.14.4
       - PyYAML==6.0.5

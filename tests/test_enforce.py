@@ -301,7 +301,8 @@ def test_debiasing_takes_certain_answers():
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_random_answers_on_e3c_become_consistent(e3c, solver):
     gold = gold_table(read_corpus(Dataset(format="e3c", split="train"), e3c).documents)
-    all_yes, settings = predict_floor("all-yes", gold), Enforcement(solver=solver, seeds=1)
+    all_yes = prediction_table(predict_floor("all-yes", gold, gold))
+    settings = Enforcement(solver=solver, seeds=1)
     unique, ilp, timeline = (
         enforce_system(all_yes, ENFORCED[name], settings)["predictions"]
         for name in ("unique", "ilp", "timeline")

@@ -47,10 +47,10 @@ class Parser:
         install = f"run `python -m spacy download {name}`, or take conda-forge's spacy-model-{name}"
         try:
             import spacy
-        except ImportError:
+        except ImportError as error:
             raise TempreError(
                 "the rule 'dependency' needs spaCy, which is tempre's extra `parser`, and a model: "
-                f"run `pip install 'spacy>=3.8,<3.9'`; then {install}"
+                f"run `pip install 'spacy>=3.8,<3.9'`; then {install} ({error})"
             ) from None
         folder = absolute(name, base)
         try:
