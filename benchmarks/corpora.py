@@ -54,7 +54,7 @@ def write_corpus(folder: Path, notes: int, gold_pairs: int) -> Path:
             gold = dict(rng.sample(sorted(truth.items()), gold_pairs))
             (folder / f"notes/{number}.xml").write_text(as_i2b2(rng, gold))
             for pair, said in answer(rng, truth, 0.6, 0.25).items():
-                relations = [relation for relation in Relation if said[relation] > 0.5]
+                relations = [relation.value for relation in Relation if said[relation] > 0.5]
                 rows.writerows([number, *pair, name] for name in relations or [""])
     return folder
 
