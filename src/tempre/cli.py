@@ -16,6 +16,7 @@ from tempre.config import Dataset, Request
 from tempre.config.dataset import PAIR_SETS, RULES
 from tempre.corpora import READERS
 from tempre.errors import TempreError
+from tempre.files import writing
 from tempre.validation import validate
 from tempre.workflow.settings import check_arguments, from_arguments
 
@@ -147,11 +148,9 @@ def _init(options: argparse.Namespace) -> None:
         if (path := options.folder / name).exists():
             print(f"kept {path}, which exists")
             continue
-        try:
+        with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(template, path)
-        except OSError as error:
-            raise TempreError(f"cannot write {path}: {error.strerror}") from None
         print(f"wrote {path}")
 
 

@@ -1,7 +1,7 @@
 """The one document model that every corpus is read into."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from tempre.relations import Label, Reading
@@ -84,6 +84,12 @@ class Pair(NamedTuple):
     def distance(self) -> int:
         """Characters between the two mentions."""
         return max(0, self.target.start - self.source.end, self.source.start - self.target.end)
+
+
+@lru_cache(maxsize=8192)
+def spell_spans(mention: Mention) -> str:
+    """As Anafora does: `53,58;65,68`."""
+    return ";".join(f"{start},{end}" for start, end in mention.spans)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""JSON files that pass between rules."""
+"""Opening and writing files, and the JSON files that pass between rules."""
 
 import json
 import os
@@ -6,6 +6,25 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from tempre.errors import TempreError
+
+
+@contextmanager
+def opening(path: Path) -> Iterator[None]:
+    try:
+        path.stat()
+        yield
+    except OSError as error:
+        raise TempreError(f"cannot read {error.filename or path}: {error.strerror}") from None
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise TempreError(f"cannot write {path}: {error.strerror}") from None
 
 
 @contextmanager

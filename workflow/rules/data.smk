@@ -91,7 +91,7 @@ rule import_predictions:
     """Put a file of anyone's predictions onto the dataset's pairs, and count what does not fit."""
     input:
         documents="results/{dataset}/documents.jsonl",
-        asked="results/{dataset}/pairs/asked.jsonl",
+        asked="results/{dataset}/pairs/asked.parquet",
     output:
         predictions="results/{dataset}/predictions/{system}/raw.parquet",
         counts="results/{dataset}/imports/{system}.json",

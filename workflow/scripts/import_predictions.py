@@ -4,8 +4,7 @@ from tempre.config import absolute
 from tempre.corpora import jsonl
 from tempre.files import write_json
 from tempre.interchange.systems import import_system
-from tempre.pairs.asked import read_asked
-from tempre.tables import write_table
+from tempre.tables import read_table, write_table
 from tempre.workflow import handover
 from tempre.workflow.job import job
 
@@ -15,7 +14,7 @@ with job(snakemake) as settings:
     dataset = settings.datasets[snakemake.wildcards.dataset]
     path = absolute(dataset.predictions[snakemake.wildcards.system], handover.base())
     documents = jsonl.load(snakemake.input.documents)
-    asked = read_asked(snakemake.input.asked, documents)
+    asked = read_table(snakemake.input.asked)
     predictions, counts = import_system(path, dataset, documents, asked)
     write_table(predictions, snakemake.output.predictions)
     write_json({**snakemake.wildcards, **counts}, snakemake.output.counts)

@@ -108,3 +108,7 @@ class Config(Strict):
             for prompt in self.prompts
             if prompt in (model.prompts or self.prompts)
         ]
+
+    def systems_of(self, dataset: str) -> list[str]:
+        """The models' systems and the dataset's files of predictions."""
+        return [*self.systems, *self.datasets[dataset].predictions]

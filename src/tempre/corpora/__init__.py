@@ -1,7 +1,6 @@
 """One reader per format, all giving `Document`."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -12,6 +11,7 @@ from tempre.corpora.corpus import Entry, LinkTypes, Source, Tally
 from tempre.digests import digest, digest_files
 from tempre.documents import Document
 from tempre.errors import TempreError
+from tempre.files import opening
 
 ARCHIVES = (".gz", ".tgz", ".tar", ".zip")
 
@@ -81,15 +81,6 @@ def require_text(documents: Sequence[Document], need: str) -> None:
             f"the text is missing for {len(missing)} of {len(documents)} notes, such as "
             f"{missing[0]}, and {need}; name the folder that holds it as 'text_path'"
         )
-
-
-@contextmanager
-def opening(path: Path) -> Iterator[None]:
-    try:
-        path.stat()
-        yield
-    except OSError as error:
-        raise TempreError(f"cannot read {error.filename or path}: {error.strerror}") from None
 
 
 def _source(dataset: Dataset, path: Path, base: Path) -> Source:

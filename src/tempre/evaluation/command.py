@@ -34,8 +34,6 @@ def score_file(
     documents = read_corpus(dataset, corpus).documents
     require_links(documents, str(corpus))
     matching = read_predictions(path, documents, dataset, tell)
-    for message in matching.messages():
-        tell(message)
     if anafora:
         writer.write(matching.documents(), corpus, anafora)
 

@@ -10,10 +10,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tempre.config import Dataset
-from tempre.corpora import READERS, jsonl, link_list, opening, read_corpus
+from tempre.corpora import READERS, jsonl, link_list, read_corpus
 from tempre.corpora.corpus import Tally
 from tempre.documents import Document
 from tempre.errors import TempreError
+from tempre.files import opening
 from tempre.interchange.matching import Matching
 from tempre.interchange.rows import Row, from_table
 from tempre.interchange.sheets import HEADER_WITHIN, MAX_BYTES, read_rows
@@ -55,6 +56,8 @@ def read_predictions(
         matching.note("document of the dataset without a prediction", f"the document {name}")
     if matching.has_scores:
         notify(f"{path}: scores are not read, so every row counts as a predicted relation")
+    for message in matching.messages():
+        notify(message)
     return matching
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from tempre.errors import TempreError
-from tempre.files import replacing
+from tempre.files import opening, replacing, writing
 from tempre.interchange.rows import REQUIRED, Row, find_columns
 from tempre.tables import FORMULA, as_text
 
@@ -57,25 +57,20 @@ def read_rows(path: Path, notify: Callable[[str], None]) -> Iterator[Row]:
 
 def write_sheet(table: pd.DataFrame, path: Path) -> None:
     guarded = table.map(lambda cell: as_text(cell) if isinstance(cell, str) else cell)
-    try:
-        with replacing(path) as partial:
-            partial.touch()
-            if path.exists():
-                shutil.copymode(path, partial)
-            guarded.to_csv(partial, index=False)
-    except OSError as error:
-        raise TempreError(f"cannot write {path}: {error.strerror}") from None
+    with writing(path), replacing(path) as partial:
+        partial.touch()
+        if path.exists():
+            shutil.copymode(path, partial)
+        guarded.to_csv(partial, index=False)
 
 
 def _text(path: Path) -> str:
+    with opening(path), path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise TempreError(f"{path}: over the limit of {MAX_BYTES >> 20} MiB; split it")
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise TempreError(f"{path}: over the limit of {MAX_BYTES >> 20} MiB; split it")
         return content.decode().replace("\ufeff", "")  # Joined files have a byte-order mark each.
-    except OSError as error:
-        raise TempreError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError as error:
         line = len(content[: error.end].splitlines())
         raise TempreError(f"{path}, line {line}: not UTF-8; save it as CSV in UTF-8") from None

@@ -45,6 +45,10 @@ def candidates(
     return {rule: _collect(found[rule], rule, document) for rule in dataset.candidate_rules}
 
 
+def in_text_order(one: Mention, other: Mention) -> Ends:
+    return (one, other) if one < other else (other, one)
+
+
 def head_word(text: str) -> str:
     """The last word before any preposition: `pain` in both `chest pain` and `pain in the arm`."""
     words = WORD.findall(BEFORE_A_MODIFIER.split(text, maxsplit=1)[0])
@@ -97,7 +101,7 @@ def _collect(found: Iterable[Ends], rule: Rule, document: Document) -> set[Ends]
     pairs = set()
     for one, other in found:
         if one is not other and "event" in (one.kind, other.kind):
-            pairs.add((one, other) if one < other else (other, one))
+            pairs.add(in_text_order(one, other))
         if len(pairs) > MOST_CANDIDATES:
             raise TempreError(
                 f"the rule '{rule}' finds over {MOST_CANDIDATES:,} pairs in the document "

@@ -12,7 +12,7 @@ from tempre.corpora import require_text
 from tempre.documents import Document, Pair
 from tempre.errors import TempreError
 from tempre.pairs.asked import Asked
-from tempre.pairs.candidates import Ends, candidates
+from tempre.pairs.candidates import Ends, candidates, in_text_order
 from tempre.pairs.gold import as_annotated
 from tempre.pairs.listed import read_pair_list
 from tempre.pairs.reach import ALL, Reach
@@ -37,7 +37,10 @@ def choose(documents: Sequence[Document], dataset: Dataset, base: Path = Path())
     asked: Asked = {}
     reach = {name: Reach() for name in dataset.pairs if name != "gold"}
     for document in documents:
-        gold = {_ends(pair): pair for pair in as_annotated(document, dataset.orientation)}
+        gold = {
+            in_text_order(pair.source, pair.target): pair
+            for pair in as_annotated(document, dataset.orientation)
+        }
         sets: dict[PairSet, set[Ends]] = {"gold": {*gold}} if "gold" in dataset.pairs else {}
         if "candidates" in reach:
             found = candidates(document, dataset, parser)
@@ -58,10 +61,6 @@ def require_pairs(choice: Choice, dataset: Dataset) -> None:
     filled = {name for pairs in choice.asked.values() for sets in pairs.values() for name in sets}
     if empty := [name for name in dataset.pairs if name not in filled]:
         raise TempreError(f"the pair set '{empty[0]}' is empty, so nothing can be scored on it")
-
-
-def _ends(pair: Pair) -> Ends:
-    return (pair.source, pair.target) if pair.source < pair.target else (pair.target, pair.source)
 
 
 def _merge(

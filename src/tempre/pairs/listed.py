@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from tempre.corpora import opening
 from tempre.corpora.i2b2 import is_same_text
 from tempre.corpora.xml import in_lower_case, read_xml
 from tempre.documents import Document, Mention
 from tempre.errors import TempreError
-from tempre.pairs.candidates import Ends
+from tempre.files import opening
+from tempre.pairs.candidates import Ends, in_text_order
 
 
 def read_pair_list(
@@ -32,7 +32,7 @@ def read_pair_list(
             one, other = (_mention(pair, end, mentions, document) for end in ("from", "to"))
             if one is None or other is None or one is other:
                 left_out["pair with an unknown id, another text, or one mention twice"] += 1
-            elif (ends := (min(one, other), max(one, other))) in own:
+            elif (ends := in_text_order(one, other)) in own:
                 left_out["repeated pair"] += 1
             else:
                 own.add(ends)

@@ -1,13 +1,13 @@
 """Pairs as tables without text, which is all that scoring needs of a corpus."""
 
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache
 from operator import itemgetter
 
 import pandas as pd
 
 from tempre.config.dataset import Orientation
-from tempre.documents import Document, Mention, Pair
+from tempre.documents import Document, Pair, spell_spans
 from tempre.pairs.asked import Asked
 from tempre.pairs.gold import as_annotated
 from tempre.relations import Reading
@@ -37,13 +37,8 @@ def asked_table(asked: Asked) -> pd.DataFrame:
 
 def _cells(document: str, pair: Pair) -> tuple[object, ...]:
     source, target = pair.source, pair.target
-    place = pair.distance, source < target, _spans(source), _spans(target)
+    place = pair.distance, source < target, spell_spans(source), spell_spans(target)
     return document, source.id, target.id, *place
-
-
-@lru_cache(maxsize=8192)
-def _spans(mention: Mention) -> str:
-    return ";".join(f"{start},{end}" for start, end in mention.spans)
 
 
 @cache

@@ -7,9 +7,10 @@ from typing import Any
 
 from tempre import bundle
 from tempre.config.dataset import DEMO_PATH, Dataset, absolute
-from tempre.corpora import digest_corpus, opening
+from tempre.corpora import digest_corpus
 from tempre.corpora.corpus import files_under
 from tempre.digests import digest_files
+from tempre.files import opening
 
 READING = {"format", "language", "text_path", "note_type", "link_list", "split", "max_documents"}
 CHOOSING = {"pairs", "candidate_rules", "parser", "scorable_only", "orientation", "language"}

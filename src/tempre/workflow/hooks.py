@@ -46,8 +46,8 @@ def report_the_rest(run: Run, dag: Any) -> None:
     missing = {_system(job) for job in unfinished if job.name not in REPORT} - {""}
     systems = {
         f"{name}/{system}"
-        for name, dataset in run.settings.datasets.items()
-        for system in [*run.settings.systems, *dataset.predictions]
+        for name in run.settings.datasets
+        for system in run.settings.systems_of(name)
     }
     if not (missing and missing <= systems and any(job.name == "page" for job in unfinished)):
         return

@@ -171,8 +171,8 @@ class Run:
     def _reported(self) -> list[tuple[str, str]]:
         return [
             (name, system)
-            for name, dataset in self.settings.datasets.items()
-            for system in [*FLOORS, *self.settings.systems, *dataset.predictions]
+            for name in self.settings.datasets
+            for system in [*FLOORS, *self.settings.systems_of(name)]
             if f"{name}/{system}" not in self.handover.missing
         ]
 

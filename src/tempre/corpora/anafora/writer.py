@@ -6,9 +6,9 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 from tempre.corpora.anafora.layout import find_notes
 from tempre.corpora.corpus import Source, Tally
-from tempre.documents import Document, Link
+from tempre.documents import Document, Link, spell_spans
 from tempre.errors import TempreError
-from tempre.files import replacing
+from tempre.files import replacing, writing
 from tempre.relations import Relation
 
 TYPES = {Relation.BEFORE: "BEFORE", Relation.INCLUDES: "CONTAINS"}
@@ -23,12 +23,10 @@ def write(documents: Iterable[Document], corpus: Path, folder: Path) -> None:
     for document in documents:
         inner = gold[document.id].relative_to(corpus).parent
         path = folder / inner / f"{document.id}.Temporal-Relation.system.completed.xml"
-        try:
+        with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path) as partial:
                 ElementTree(_data(document)).write(partial, "UTF-8", xml_declaration=True)
-        except OSError as error:
-            raise TempreError(f"cannot write {path}: {error.strerror}") from None
 
 
 def _data(document: Document) -> Element:
@@ -36,9 +34,8 @@ def _data(document: Document) -> Element:
     annotations = SubElement(data, "annotations")
     ids = {m.id: f"{n}@e@{document.id}@system" for n, m in enumerate(document.mentions, start=1)}
     for mention in document.mentions:
-        span = ";".join(f"{start},{end}" for start, end in mention.spans)
         type = "EVENT" if mention.kind == "event" else "TIMEX3"
-        fields = {"id": ids[mention.id], "span": span, "type": type}
+        fields = {"id": ids[mention.id], "span": spell_spans(mention), "type": type}
         _add(annotations, "entity", **fields, parentsType="TemporalEntities", properties="")
     for number, (source, type, target) in enumerate(dict.fromkeys(_typed(document.links)), 1):
         fields = {"id": f"{number}@r@{document.id}@system", "type": "TLINK"}
