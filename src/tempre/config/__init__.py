@@ -9,7 +9,8 @@ from tempre.config.dataset import absolute as absolute
 from tempre.config.model import Model as Model
 from tempre.config.names import FLOORS as FLOORS
 from tempre.config.names import GOLD as GOLD
-from tempre.config.names import Name
+from tempre.config.names import NEAREST_TIME, ORACLE, Name
+from tempre.config.supervised import Supervised as Supervised
 from tempre.validation import Strict, one_of, one_or_several
 
 Strategy = Literal["batchqa", "cot"]
@@ -78,8 +79,9 @@ class Config(Strict):
         "cot": Prompt(strategy="cot"),
     }
     enforce: Enforcement = Enforcement()
+    supervised: dict[Name, Supervised] = {}
 
-    @field_validator("datasets", "models", "prompts", mode="before")
+    @field_validator("datasets", "models", "prompts", "supervised", mode="before")
     @classmethod
     def _without_false(cls, named: object) -> object:
         """So that a later config file can take an entry of an earlier one away."""
@@ -99,6 +101,26 @@ class Config(Strict):
                 known = ", ".join(self.prompts)
                 raise ValueError(f"models.{name}.prompts: '{prompt}' is none of {known}")
         return self
+
+    @model_validator(mode="after")
+    def _is_trainable(self) -> Self:
+        for name, system in self.supervised.items():
+            if name.lower() in (*FLOORS, NEAREST_TIME) or name.lower().startswith(f"{ORACLE}-"):
+                raise ValueError(f"rename supervised.{name}: the report uses that name")
+            for unknown in set(system.datasets or []) - self.datasets.keys():
+                known = ", ".join(self.datasets)
+                raise ValueError(f"supervised.{name}.datasets: '{unknown}' is none of {known}")
+        for name, dataset in self.datasets.items():
+            for system_name, system in self.trained_on(name).items():
+                if system_name in dataset.predictions:
+                    raise ValueError(f"'{system_name}' names both predictions and a trained system")
+                if problem := dataset.hindrance(bool(system.self_training)):
+                    raise ValueError(f"datasets.{name}: to train '{system_name}', {problem}")
+        return self
+
+    def trained_on(self, dataset: str) -> dict[str, Supervised]:
+        systems = self.supervised.items()
+        return {name: each for name, each in systems if dataset in (each.datasets or [dataset])}
 
     @property
     def systems(self) -> list[str]:

@@ -61,6 +61,10 @@ class Dataset(Strict):
     scorable_only: bool = False
     orientation: Annotated[Orientation, one_of(Orientation)] = "text"
     predictions: dict[Name, Text] = {}
+    train_split: Text = "train"
+    dev_split: Text | None = None
+    max_train_documents: PositiveInt | None = None
+    unlabelled: Text | None = None
     restricted: bool | None = None
     allow_hosts: Annotated[list[Annotated[str, AfterValidator(_host)]], one_or_several] = []
 
@@ -78,6 +82,17 @@ class Dataset(Strict):
     def locate(self, path: str, base: Path = Path()) -> Path:
         """The file or folder that its `path` names."""
         return bundle.DEMO_FORMS[self.format] if path == DEMO_PATH else absolute(path, base)
+
+    def hindrance(self, self_training: bool) -> str | None:
+        """Why no system can be trained on it."""
+        splits = [s.strip().lower() for s in (self.split, self.train_split, self.dev_split) if s]
+        if not self.split:
+            return "name the 'split' that is scored, so that it is kept out of training"
+        if len(set(splits)) < len(splits):
+            return "'split', 'train_split' and 'dev_split' must all differ"
+        if self_training and not self.unlabelled:
+            return "name its notes for self-training as 'unlabelled'"
+        return None
 
     @model_validator(mode="after")
     def _keys_fit_together(self) -> Self:

@@ -48,6 +48,7 @@ def _variable(name: str) -> str:
     return name
 
 
+Minutes = Annotated[PositiveInt, BeforeValidator(_minutes)]
 Words = Annotated[
     list[str], BeforeValidator(lambda text: shlex.split(text) if isinstance(text, str) else text)
 ]
@@ -77,7 +78,7 @@ class Model(Strict):
     gpu_model: Annotated[str, Field(min_length=1)] | None = None
     threads: PositiveInt | None = None
     mem_mb: PositiveInt = 4000
-    runtime: Annotated[PositiveInt, BeforeValidator(_minutes)] = 1440
+    runtime: Minutes = 1440
 
     dtype: Annotated[Dtype, one_of(Dtype)] = "auto"
     chat_template: str | None = None

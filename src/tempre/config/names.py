@@ -10,5 +10,7 @@ NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
 Name = Annotated[str, Field(pattern=f"^{NAME}$")]
 
 FLOORS = ("word-order", "all-yes", "majority")
+NEAREST_TIME = "nearest-time"
+ORACLE = "oracle"
 GOLD = "gold"
 """Stands for a system where the gold labels are shown beside the predictions."""

@@ -40,6 +40,8 @@ READERS: dict[Format, Reader] = {
 class Corpus:
     documents: list[Document]
     tally: Tally = field(default_factory=Tally)
+    splits: frozenset[str] = frozenset()
+    """All that the corpus has, whichever was read."""
 
 
 def read_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> Corpus:
@@ -59,7 +61,8 @@ def read_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> Corpus:
     chosen = chosen[: dataset.max_documents]
     for entry in chosen:
         tally.add(entry.tally)
-    return Corpus([entry.document for entry in chosen], tally)
+    splits = frozenset(entry.split for entry in entries.values() if entry.split)
+    return Corpus([entry.document for entry in chosen], tally, splits)
 
 
 def digest_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> str:

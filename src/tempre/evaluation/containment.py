@@ -39,6 +39,19 @@ class Containment:
             )
 
 
+def verdicts(links: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
+    """The scored rows of a table of `includes`, with whether each `follows` from the others."""
+    own, given = _annotations(links), _annotations(others)
+    following = {
+        (document, *ends)
+        for document in own.keys() & given.keys()
+        for ends, _, _ in _Scores(own[document] | given[document])._closure(given[document])
+    }
+    links = links[links["document"].isin(own)].drop_duplicates(["document", *SPANS])
+    keys = links[["document", *SPANS]].itertuples(index=False, name=None)
+    return links.assign(follows=[key in following for key in keys])
+
+
 class _Scores(TemporalClosureScores):  # type: ignore[misc]
     """The official scorer with a faster closure, as its own takes seconds a note on cycles.
 

@@ -33,11 +33,11 @@ class Official:
         return {
             f"{name}_{part}": value
             for name, measure in self._measures.items()
-            for part, value in _summed(measure.counts(predictions), name == "contains").items()
+            for part, value in summed(measure.counts(predictions), name == "contains").items()
         }
 
 
-def _summed(
+def summed(
     counts: Iterable[tuple[int, int, int, int]], silence_is_precise: bool
 ) -> dict[str, float]:
     """anaforatools gives a system that predicts nothing a precision of 1."""

@@ -3,8 +3,8 @@
 from functools import cache
 
 from tempre.config.dataset import Orientation
-from tempre.documents import Document, Pair
-from tempre.relations import Reading, finest
+from tempre.documents import Document, Mention, Pair
+from tempre.relations import Reading, Relation, finest
 
 
 def gold_pairs(document: Document, orientation: Orientation = "text") -> list[Pair]:
@@ -24,6 +24,19 @@ def as_annotated(document: Document, orientation: Orientation) -> list[Pair]:
     return [
         Pair(mentions[source], mentions[target], _definite(frozenset(found)))
         for (source, target), found in relations.items()
+    ]
+
+
+def contains_links(document: Document) -> list[tuple[Mention, Mention]]:
+    """Each as its container and its item."""
+    return [
+        ends
+        for source, target, relations in gold_pairs(document)
+        for relation, ends in (
+            (Relation.INCLUDES, (source, target)),
+            (Relation.IS_INCLUDED, (target, source)),
+        )
+        if relation in relations
     ]
 
 

@@ -4,21 +4,19 @@ import logging
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from math import ceil
-from pickle import UnpicklingError
 from statistics import fmean
-from textwrap import shorten
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
-from safetensors import SafetensorError
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from tempre.backends.base import TOO_LONG, Conversation, Decoding, Generate, Reply, Score
 from tempre.backends.transformers.chat import Chat
 from tempre.backends.transformers.decoding import generate, lead_tokens, score
 from tempre.backends.transformers.engine import Tokens, shared_length
+from tempre.backends.transformers.loading import LOCAL, loading, require_weights
 from tempre.backends.transformers.selection import PROBE_TEXT, select_engine
 from tempre.backends.weights import Weights
 from tempre.config import Model
@@ -38,29 +36,19 @@ def load(settings: Model, weights: Weights, threads: int) -> "TransformersBacken
 def load_pretrained(
     settings: Model, weights: Weights
 ) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
-    transformers.logging.disable_progress_bar()
     source = weights.path()
-    where: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
-    try:
-        config = transformers.AutoConfig.from_pretrained(source, **where)
+    with loading(settings.id):
+        config = transformers.AutoConfig.from_pretrained(source, **LOCAL)
         kind: Any = transformers.AutoModelForCausalLM
         if config.is_encoder_decoder:
             kind = transformers.AutoModelForSeq2SeqLM
         has_gpus = settings.gpus and torch.cuda.is_available()
         device_map = settings.device_map or ("auto" if has_gpus else "cpu")
-        model, loading = kind.from_pretrained(
-            source, dtype=settings.dtype, device_map=device_map, output_loading_info=True, **where
+        model, found = kind.from_pretrained(
+            source, dtype=settings.dtype, device_map=device_map, output_loading_info=True, **LOCAL
         )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(source, **where)
-    except (SafetensorError, UnpicklingError):
-        raise TempreError(
-            f"cannot load '{settings.id}': its weights are damaged, or only git-LFS pointers"
-        ) from None
-    except Exception as error:  # The libraries refuse a device or a file with any kind of error.
-        reason = shorten(str(error), 400, placeholder=" …")
-        raise TempreError(f"cannot load '{settings.id}': {reason}") from None
-    if missing := loading["missing_keys"]:
-        raise TempreError(f"'{settings.id}' lacks {len(missing)} weights, such as {min(missing)}")
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source, **LOCAL)
+    require_weights(settings.id, found["missing_keys"])
     return model, tokenizer
 
 

@@ -1,0 +1,1 @@
+"""CONTAINS extraction by fine-tuned models, after Dligach et al. (2022)."""

@@ -1,0 +1,33 @@
+"""Where a model runs, and in which precision."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from tempre.errors import TempreError
+from tempre.supervised.models.base import Extractor
+
+
+def device(extractor: Extractor) -> torch.device:
+    return next(extractor.network.parameters()).device
+
+
+def precision(extractor: Extractor) -> torch.dtype:
+    """`auto` is never float16, in which T5 overflows."""
+    name, on_gpu = extractor.reader.system.precision, device(extractor).type == "cuda"
+    if name == "float16" and not on_gpu:
+        raise TempreError("'precision: float16' needs a GPU")
+    if name == "auto":
+        is_fast = on_gpu and torch.cuda.is_bf16_supported(including_emulation=False)
+        name = "bfloat16" if is_fast else "float32"
+    dtype: torch.dtype = getattr(torch, name)
+    return dtype
+
+
+@contextmanager
+def within_memory() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise TempreError("the GPU's memory is full; lower 'batch_size' or 'chunk_size'") from None

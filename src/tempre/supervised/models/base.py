@@ -1,0 +1,78 @@
+"""What training and prediction need of a model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from tempre.backends.transformers.loading import LOCAL, loading, require_weights
+from tempre.supervised.examples import Reader
+from tempre.supervised.representations import Decoded, Example
+
+Batch = dict[str, Tensor]
+
+HEAD = "head.safetensors"
+
+
+class Extractor(ABC):
+    network: nn.Module
+    """Takes a batch with its labels, and gives the `loss`."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+
+    def inputs(self, examples: Sequence[Example]) -> Batch:
+        texts = [example.input for example in examples]
+        encoded = self.reader.tokenizer(texts, padding=True, return_tensors="pt")
+        return {name: encoded[name] for name in ("input_ids", "attention_mask")}
+
+    @abstractmethod
+    def labels(self, examples: Sequence[Example]) -> Tensor: ...
+
+    @abstractmethod
+    def extract(self, examples: Sequence[Example], inputs: Batch, beams: int) -> list[Decoded]: ...
+
+    @abstractmethod
+    def save(self, folder: Path) -> None: ...
+
+    def speed_up(self, parameter: str) -> float:
+        """By how much a parameter's learning rate is multiplied."""
+        return 1
+
+
+class Headed(Extractor):
+    """An encoder, as `network.encoder`, under layers of its own, as `network.head`."""
+
+    network: Any
+
+    def save(self, folder: Path) -> None:
+        self.network.encoder.save_pretrained(folder)
+        save_file(self.network.head.state_dict(), folder / HEAD)
+
+    def restore_head(self) -> None:
+        self.network.head.load_state_dict(load_file(self.reader.source / HEAD))
+
+
+def pretrained(reader: Reader) -> Any:
+    """In float32, which mixed precision needs, and with an embedding for each new token."""
+    is_seq2seq = reader.system.kind == "seq2seq"
+    auto: Any = transformers.AutoModelForSeq2SeqLM if is_seq2seq else transformers.AutoModel
+    with loading(reader.system.id):
+        model, found = auto.from_pretrained(
+            reader.source, dtype=torch.float32, output_loading_info=True, **LOCAL
+        )
+    require_weights(reader.system.id, {k for k in found["missing_keys"] if "pooler" not in k})
+    # T5's table is already larger than its vocabulary, and must not shrink.
+    if len(reader.tokenizer) > model.get_input_embeddings().num_embeddings:
+        model.resize_token_embeddings(len(reader.tokenizer), mean_resizing=False)
+    # The library's own start for new tokens makes the four tags all but equal.
+    table = model.get_input_embeddings().weight.data
+    for token, pieces in reader.new_tokens.items():
+        if pieces:
+            table[reader.tokenizer.convert_tokens_to_ids(token)] = table[pieces].mean(dim=0)
+    return model

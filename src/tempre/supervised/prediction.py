@@ -1,0 +1,36 @@
+"""Running a model over examples."""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+
+from tempre.supervised import hardware
+from tempre.supervised.models.base import Extractor
+from tempre.supervised.representations import Decoded, Example
+
+PIECES = {"cpu": 2048, "cuda": 32768}
+"""In a batch."""
+
+
+def predict(extractor: Extractor, examples: Sequence[Example], beams: int = 1) -> list[Decoded]:
+    device, dtype = hardware.device(extractor), hardware.precision(extractor)
+    lengths = [extractor.reader.length(example.input) for example in examples]
+    found: dict[int, Decoded] = {}
+    extractor.network.eval()
+    mixed = torch.autocast(device.type, dtype, enabled=dtype != torch.float32)
+    with hardware.within_memory(), torch.no_grad(), mixed:
+        for places in _batches(lengths, PIECES[device.type]):
+            batch = [examples[place] for place in places]
+            inputs = {name: each.to(device) for name, each in extractor.inputs(batch).items()}
+            found.update(zip(places, extractor.extract(batch, inputs, beams), strict=True))
+    return [found[place] for place in range(len(examples))]
+
+
+def _batches(lengths: Sequence[int], pieces: int) -> Iterator[list[int]]:
+    """The longest first, so that a lack of memory shows at once."""
+    order = sorted(range(len(lengths)), key=lambda place: -lengths[place])
+    start = 0
+    while start < len(order):
+        count = max(1, pieces // max(1, lengths[order[start]]))
+        yield order[start : start + count]
+        start += count

@@ -1,0 +1,73 @@
+"""The notes from which a system learns. None of them is scored."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tempre.config import Dataset
+from tempre.corpora import Corpus, read_corpus, require_text
+from tempre.digests import digest
+from tempre.documents import Document
+from tempre.errors import TempreError
+from tempre.pairs.gold import contains_links
+
+DEV_SHARE = 0.2
+
+log = logging.getLogger(__name__)
+
+
+class Splits(NamedTuple):
+    train: list[Document]
+    dev: list[Document]
+    unlabelled: list[Document]
+
+
+def read_splits(dataset: Dataset, path: Path, base: Path = Path()) -> Splits:
+    def read(split: str | None, most: int | None = None) -> Corpus:
+        chosen = dataset.model_copy(update={"split": split, "max_documents": most})
+        return read_corpus(chosen, path, base)
+
+    most, scored = dataset.max_train_documents, read(dataset.split)
+    train = _usable(read(dataset.train_split, most).documents, scored.documents)
+    taken = {str(name).strip().lower() for name in (dataset.split, dataset.train_split)}
+    if dev_split := dataset.dev_split or ("dev" in scored.splits - taken and "dev"):
+        dev = _usable(read(dev_split, most).documents, scored.documents)
+    else:
+        train, dev = _hold_out(train)
+    for name, documents in (("training", train), ("dev", dev)):
+        require_text(documents, f"the {name} notes need it")
+        if not any(map(contains_links, documents)):
+            raise TempreError(
+                f"{path}: its {len(documents)} {name} notes have no CONTAINS links; "
+                "training needs two notes or more with 'includes' or 'is_included'"
+            )
+    unlabelled = []
+    if dataset.unlabelled:
+        notes = Dataset(format="jsonl", path=dataset.unlabelled)
+        given = read_corpus(notes, notes.locate(dataset.unlabelled, base)).documents
+        unlabelled = _apart(given, [*scored.documents, *train, *dev], "are also in the corpus")
+    return Splits(train, dev, unlabelled)
+
+
+def _usable(documents: Sequence[Document], scored: Sequence[Document]) -> list[Document]:
+    """A note without any link was not annotated for them, and would teach that there are none."""
+    linked = [document for document in documents if document.links]
+    if left_out := len(documents) - len(linked):
+        log.warning("%d notes without any link are not learned from", left_out)
+    return _apart(linked, scored, "have the text of a scored note")
+
+
+def _apart(documents: Sequence[Document], others: Sequence[Document], why: str) -> list[Document]:
+    texts = {document.text for document in others} - {""}
+    kept = [document for document in documents if document.text not in texts]
+    if left_out := len(documents) - len(kept):
+        log.warning("%d notes %s, and are not learned from", left_out, why)
+    return kept
+
+
+def _hold_out(documents: Sequence[Document]) -> tuple[list[Document], list[Document]]:
+    """By a digest of the id, so that neither the files' order nor a library decides."""
+    telling = sorted(filter(contains_links, documents), key=lambda each: digest([0, each.id]))
+    held = {each.id for each in telling[: max(1, round(DEV_SHARE * len(telling)))]}
+    return [d for d in documents if d.id not in held], [d for d in documents if d.id in held]

@@ -1,0 +1,103 @@
+"""A trial on train that is scored on dev, and the training of the chosen settings on both."""
+
+import logging
+import shutil
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tempre.config.supervised import Trial
+from tempre.digests import digest
+from tempre.evaluation.extraction import LinkScorer
+from tempre.files import read_json, write_json
+from tempre.supervised import models
+from tempre.supervised.chunks import Chunk
+from tempre.supervised.examples import Reader, read_chunks, write_chunks
+from tempre.supervised.fitting import Course, fit
+from tempre.supervised.links import as_links
+from tempre.supervised.models.base import Extractor
+from tempre.supervised.models.seq2seq import Seq2Seq
+from tempre.supervised.prediction import predict
+
+log = logging.getLogger(__name__)
+
+
+class Training:
+    """`work` holds the checkpoints of one job. They are used only while `identity` is the same."""
+
+    def __init__(
+        self, reader: Reader, work: Path, identity: object, unlabelled: Sequence[Chunk] = ()
+    ) -> None:
+        self._reader, self._work, self._identity = reader, work, identity
+        self._unlabelled = unlabelled
+
+    def tune(
+        self, trial: Trial, train: Sequence[Chunk], dev: Sequence[Chunk], scorer: LinkScorer
+    ) -> list[dict[str, Any]]:
+        """The scores on dev after each of the grid's epochs, with each of its beams."""
+        system, examples = self._reader.system, self._reader.examples(dev)
+        with self._course(trial, max(system.epochs), 0, train) as course:
+
+            def score(extractor: Extractor, epoch: int) -> None:
+                for beams in system.beams if epoch in system.epochs else ():
+                    scores = scorer.scores(as_links(examples, predict(extractor, examples, beams)))
+                    log.info("Epoch %d, beams %d: F1 %.3f on dev", epoch, beams, scores["f1"])
+                    row = trial._asdict() | {"epochs": epoch, "beams": beams} | scores
+                    write_json(row, course.folder / f"dev-{epoch}-{beams}.json")
+
+            self._fit(train, course, score)
+            files = (f"dev-{e}-{b}.json" for e in system.epochs for b in system.beams)
+            return [read_json(course.folder / file) for file in files]
+
+    def train(self, chosen: dict[str, Any], chunks: Sequence[Chunk], seed: int, to: Path) -> None:
+        trial, began = Trial(*(chosen[name] for name in Trial._fields)), time.monotonic()
+        with self._course(trial, chosen["epochs"], seed, chunks) as course:
+            extractor, counts = self._fit(chunks, course, lambda extractor, epoch: None)
+            seconds = {"train_seconds": round(time.monotonic() - began, 1)}
+            models.save(extractor, chosen | counts | seconds | {"seed": seed}, to)
+
+    def _fit(
+        self, chunks: Sequence[Chunk], course: Course, after: Callable[[Extractor, int], None]
+    ) -> tuple[Extractor, dict[str, int]]:
+        silver = self._silver(chunks, course) if self._reader.system.self_training else []
+        examples = self._reader.examples([*chunks, *silver])
+        extractor = models.build(self._reader, course.seed)
+        counts = {"train_examples": len(examples), "silver_examples": len(silver), "cut_targets": 0}
+        if isinstance(extractor, Seq2Seq):
+            lengths = (self._reader.length(example.output) for example in examples)
+            counts["cut_targets"] = sum(length > extractor.most_output for length in lengths)
+        fit(extractor, examples, course, lambda epoch: after(extractor, epoch))
+        return extractor, counts
+
+    def _silver(self, chunks: Sequence[Chunk], course: Course) -> list[Chunk]:
+        """The unlabelled pairs between which a first model confidently sees a link."""
+        system, kept = self._reader.system, course.folder / "silver.jsonl"
+        if not kept.exists():
+            teacher = models.build(self._reader, course.seed)
+            own = replace(course, epochs=max(system.epochs), folder=course.folder / "teacher")
+            fit(teacher, self._reader.examples(chunks), own)
+            outputs = predict(teacher, self._reader.examples(self._unlabelled))
+            confident = [
+                chunk._replace(links=(link,))
+                for chunk, decoded in zip(self._unlabelled, outputs, strict=True)
+                for link, probability in decoded.links.items()
+                if (probability or 0) >= (system.self_training or 1)
+            ]
+            log.info("%d of %d unlabelled pairs become examples", len(confident), len(outputs))
+            write_chunks(confident, kept)
+        return read_chunks(kept)
+
+    @contextmanager
+    def _course(
+        self, trial: Trial, epochs: int, seed: int, chunks: Sequence[Chunk]
+    ) -> Iterator[Course]:
+        data = [digest(chunk) for chunk in [*chunks, *self._unlabelled]]
+        folder = self._work / digest([self._identity, trial, epochs, seed, data])[:16]
+        for stale in set(self._work.glob("*")) - {folder}:
+            shutil.rmtree(stale)
+        folder.mkdir(parents=True, exist_ok=True)
+        yield Course(trial, epochs, seed, folder)
+        shutil.rmtree(self._work)
