@@ -9,6 +9,7 @@ min_version("9.27")
 
 run = wiring.Run(workflow, config)
 settings = run.settings
+extraction = run.extraction
 placement = Placement(workflow, settings)
 
 
@@ -22,12 +23,17 @@ wildcard_constraints:
     on=r"(?:\.candidates|\.listed)?",  # The pair set. Gold has no suffix.
     shard=r"\d+",
     shards=r"\d+",
+    size=r"\d+",
+    seed=r"\d+",
+    trial="[^/]+",
 
 
 include: "workflow/rules/data.smk"
 include: "workflow/rules/zeroshot.smk"
+include: "workflow/rules/supervised.smk"
 include: "workflow/rules/enforce.smk"
 include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/containment.smk"
 include: "workflow/rules/report.smk"
 
 

@@ -107,6 +107,7 @@ rule page:
     """Put the tables and figures on one page that opens offline."""
     input:
         **rules.tables.output,
+        **rules.containment_tables.output,
         figures=collect("results/report/figures/{figure}.png", figure=run.figures),
     output:
         "results/report/index.html",
@@ -118,7 +119,7 @@ rule page:
         mem_mb=1000,
         runtime=10,
     params:
-        code=wiring.code("report/page.*"),
+        code=wiring.code("report/page.py", "report/*.html"),
         missing=run.handover.missing,
     script:
         "../scripts/page.py"

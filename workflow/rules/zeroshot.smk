@@ -39,11 +39,7 @@ rule prompt:
         run.prompting_environment
     threads: placement.threads
     resources:
-        gpu=placement.setting("gpus"),
-        gpu_model=placement.setting("gpu_model"),
-        mem_mb=placement.setting("mem_mb"),
-        runtime=placement.setting("runtime"),
-        nodes=1,
+        **placement.with_gpus,
         server_turn=placement.server_turn,
     params:
         version=wiring.PROMPTING_VERSION,
@@ -58,8 +54,7 @@ use rule prompt as prompt_cpu with:
     wildcard_constraints:
         model=placement.models("cpu"),
     resources:
-        mem_mb=placement.setting("mem_mb"),
-        runtime=placement.setting("runtime"),
+        **placement.without_gpus,
 
 
 use rule prompt as prompt_api with:

@@ -61,6 +61,14 @@ def local_folder(model: Model, base: Path) -> Path | None:
     return path if model.has_weights and is_local else None
 
 
+def source(model: Model, base: Path) -> dict[str, object]:
+    """All on which the record of its weights depends."""
+    if folder := local_folder(model, base):
+        return {"folder": str(folder), "stamp": stamp(folder)}
+    named: dict[str, object] = {"folder": None, "id": model.id, "revision": model.revision}
+    return named if model.has_weights else named | {"backend": model.backend}
+
+
 def check(model: Model, folder: Path | None) -> None:
     """Fail now if the model cannot be found. Fetches its `config.json` at most."""
     if not model.has_weights or (folder and folder.is_file()):

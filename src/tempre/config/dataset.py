@@ -83,6 +83,10 @@ class Dataset(Strict):
         """The file or folder that its `path` names."""
         return bundle.DEMO_FORMS[self.format] if path == DEMO_PATH else absolute(path, base)
 
+    def locate_unlabelled(self, base: Path) -> Path:
+        path = self.unlabelled or ""
+        return bundle.DEMO_CORPUS if path == DEMO_PATH else absolute(path, base)
+
     def hindrance(self, self_training: bool) -> str | None:
         """Why no system can be trained on it."""
         splits = [s.strip().lower() for s in (self.split, self.train_split, self.dev_split) if s]

@@ -41,7 +41,7 @@ class Trial(NamedTuple):
     decay: float
 
     def __str__(self) -> str:
-        return f"chunk={self.chunk_size},rate={self.rate},decay={self.decay}"
+        return f"chunk{self.chunk_size}_rate{self.rate}_decay{self.decay}"
 
 
 class Supervised(Strict):

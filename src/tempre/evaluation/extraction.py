@@ -1,7 +1,7 @@
 """Systems that find CONTAINS links anywhere in a note: their table, their floor and their scores."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -51,6 +51,13 @@ def nearest_time(document: Document, language: str) -> Iterator[Found]:
                 after = bisect_right(times, event)
                 beside = times[max(0, after - 1) : after + 1]
                 yield Found(document.id, min(beside, key=lambda t: Pair(t, event).distance), event)
+
+
+def score_floor(documents: Sequence[Document], language: str) -> list[dict[str, Any]]:
+    """One result, or none where the notes lack their text or CONTAINS links."""
+    if any(document.lacks_text for document in documents) or not (scorer := LinkScorer(documents)):
+        return []
+    return [scorer.evaluate(link_table(f for d in documents for f in nearest_time(d, language)))]
 
 
 class LinkScorer:

@@ -1,8 +1,9 @@
 """From notes to the chunks that one checkpoint can read, and their files."""
 
 import json
+import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import transformers
@@ -19,6 +20,8 @@ from tempre.supervised.representations import NONE, REPRESENTATIONS, Example
 USUAL_CONTEXT = 512
 FOR_THE_FOCUS = 6
 """Word pieces kept free for the `| 12` at the end of an input."""
+
+log = logging.getLogger(__name__)
 
 
 class Reader:
@@ -83,6 +86,21 @@ class Reader:
         if self.tokenizer.pad_token is None:
             raise TempreError(f"the tokenizer of '{id}' has no padding token")
         self.tokenizer.padding_side = "right"
+
+
+def write_examples(
+    reader: Reader, notes: Mapping[str, Iterable[Document]], size: int, folder: Path
+) -> None:
+    """A file of chunks for each part of the notes."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for part, documents in notes.items():
+        noticed: Counter[str] = Counter()
+        write_chunks(chunks := reader.cut(documents, size, noticed), folder / f"{part}.jsonl")
+        log.info("%s: %d chunks", part, len(chunks))
+        for what, count in (+noticed).items():
+            log.info("%s: %s: %d", part, what, count)
+        if part == "train" and not any(chunk.links for chunk in chunks):
+            raise TempreError(f"no training chunk of size {size} holds a link; raise 'chunk_size'")
 
 
 def write_chunks(chunks: Iterable[Chunk], path: Path | str) -> None:

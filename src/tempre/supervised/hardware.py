@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
+import transformers
 
 from tempre.errors import TempreError
 from tempre.supervised.models.base import Extractor
@@ -23,6 +24,15 @@ def precision(extractor: Extractor) -> torch.dtype:
         name = "bfloat16" if is_fast else "float32"
     dtype: torch.dtype = getattr(torch, name)
     return dtype
+
+
+def describe(extractor: Extractor) -> dict[str, str]:
+    on_gpu = device(extractor).type == "cuda"
+    return {
+        "hardware": torch.cuda.get_device_name() if on_gpu else f"{torch.get_num_threads()} × CPU",
+        "dtype": str(precision(extractor)).removeprefix("torch."),
+        "packages": f"torch {torch.__version__}; transformers {transformers.__version__}",
+    }
 
 
 @contextmanager

@@ -1,15 +1,46 @@
-"""Running a model over examples."""
+"""Running a model over notes."""
 
+import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+import pandas as pd
 import torch
 
+from tempre.documents import Document
 from tempre.supervised import hardware
+from tempre.supervised.links import as_links, count_faults
 from tempre.supervised.models.base import Extractor
 from tempre.supervised.representations import Decoded, Example
 
 PIECES = {"cpu": 2048, "cuda": 32768}
 """In a batch."""
+
+
+class Extracted(NamedTuple):
+    links: pd.DataFrame
+    outputs: list[dict[str, object]]
+    """What the model wrote, with the place of its chunk."""
+    counts: dict[str, float]
+
+
+def extract_links(
+    extractor: Extractor, documents: Sequence[Document], chunk_size: int, beams: int = 1
+) -> Extracted:
+    began = time.monotonic()
+    examples = extractor.reader.examples(extractor.reader.cut(documents, chunk_size, Counter()))
+    decoded = predict(extractor, examples, beams)
+    outputs: list[dict[str, object]] = [
+        {"document": chunk.document, "start": chunk.start, "end": chunk.start + len(chunk.text)}
+        | {"focus": focus, "output": each.text}
+        for (chunk, _, _, focus), each in zip(examples, decoded, strict=True)
+    ]
+    counts = {"outputs": len(examples), **count_faults(decoded)}
+    links = as_links(examples, decoded)
+    return Extracted(
+        links, outputs, counts | {"predict_seconds": round(time.monotonic() - began, 2)}
+    )
 
 
 def predict(extractor: Extractor, examples: Sequence[Example], beams: int = 1) -> list[Decoded]:

@@ -37,17 +37,21 @@ def read_splits(dataset: Dataset, path: Path, base: Path = Path()) -> Splits:
         train, dev = _hold_out(train)
     for name, documents in (("training", train), ("dev", dev)):
         require_text(documents, f"the {name} notes need it")
-        if not any(map(contains_links, documents)):
-            raise TempreError(
-                f"{path}: its {len(documents)} {name} notes have no CONTAINS links; "
-                "training needs two notes or more with 'includes' or 'is_included'"
-            )
+        require_contains(documents, f"the {name} part of {path}, with {len(documents)} notes,")
     unlabelled = []
     if dataset.unlabelled:
         notes = Dataset(format="jsonl", path=dataset.unlabelled)
-        given = read_corpus(notes, notes.locate(dataset.unlabelled, base)).documents
+        given = read_corpus(notes, dataset.locate_unlabelled(base)).documents
         unlabelled = _apart(given, [*scored.documents, *train, *dev], "are also in the corpus")
     return Splits(train, dev, unlabelled)
+
+
+def require_contains(documents: Sequence[Document], name: str) -> None:
+    if not any(map(contains_links, documents)):
+        raise TempreError(
+            f"{name} has no CONTAINS links ('includes' or 'is_included'), which training needs; "
+            "a supervised system's 'datasets' can name those that have them"
+        )
 
 
 def _usable(documents: Sequence[Document], scored: Sequence[Document]) -> list[Document]:

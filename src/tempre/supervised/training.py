@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from tempre.config.supervised import Trial
-from tempre.digests import digest
+from tempre.digests import digest, digest_files
 from tempre.evaluation.extraction import LinkScorer
 from tempre.files import read_json, write_json
 from tempre.supervised import models
 from tempre.supervised.chunks import Chunk
 from tempre.supervised.examples import Reader, read_chunks, write_chunks
 from tempre.supervised.fitting import Course, fit
+from tempre.supervised.hardware import describe
 from tempre.supervised.links import as_links
 from tempre.supervised.models.base import Extractor
 from tempre.supervised.models.seq2seq import Seq2Seq
@@ -26,20 +27,16 @@ log = logging.getLogger(__name__)
 
 
 class Training:
-    """`work` holds the checkpoints of one job. They are used only while `identity` is the same."""
+    """A checkpoint is taken up only while the `examples` and the `identity` are the same."""
 
-    def __init__(
-        self, reader: Reader, work: Path, identity: object, unlabelled: Sequence[Chunk] = ()
-    ) -> None:
-        self._reader, self._work, self._identity = reader, work, identity
-        self._unlabelled = unlabelled
+    def __init__(self, reader: Reader, examples: Path, identity: object) -> None:
+        self._reader, self._examples = reader, examples
+        self._identity = identity, digest_files(examples.glob("*.jsonl"))
 
-    def tune(
-        self, trial: Trial, train: Sequence[Chunk], dev: Sequence[Chunk], scorer: LinkScorer
-    ) -> list[dict[str, Any]]:
+    def tune(self, trial: Trial, scorer: LinkScorer, work: Path) -> list[dict[str, Any]]:
         """The scores on dev after each of the grid's epochs, with each of its beams."""
-        system, examples = self._reader.system, self._reader.examples(dev)
-        with self._course(trial, max(system.epochs), 0, train) as course:
+        system, examples = self._reader.system, self._reader.examples(self._read("dev"))
+        with self._course(trial, max(system.epochs), 0, work) as course:
 
             def score(extractor: Extractor, epoch: int) -> None:
                 for beams in system.beams if epoch in system.epochs else ():
@@ -48,16 +45,17 @@ class Training:
                     row = trial._asdict() | {"epochs": epoch, "beams": beams} | scores
                     write_json(row, course.folder / f"dev-{epoch}-{beams}.json")
 
-            self._fit(train, course, score)
+            self._fit(self._read("train"), course, score)
             files = (f"dev-{e}-{b}.json" for e in system.epochs for b in system.beams)
             return [read_json(course.folder / file) for file in files]
 
-    def train(self, chosen: dict[str, Any], chunks: Sequence[Chunk], seed: int, to: Path) -> None:
+    def train(self, chosen: dict[str, Any], seed: int, to: Path) -> None:
         trial, began = Trial(*(chosen[name] for name in Trial._fields)), time.monotonic()
-        with self._course(trial, chosen["epochs"], seed, chunks) as course:
+        with self._course(trial, chosen["epochs"], seed, to.with_suffix(".checkpoints")) as course:
+            chunks = self._read("train") + self._read("dev")
             extractor, counts = self._fit(chunks, course, lambda extractor, epoch: None)
-            seconds = {"train_seconds": round(time.monotonic() - began, 1)}
-            models.save(extractor, chosen | counts | seconds | {"seed": seed}, to)
+            cost = {"train_seconds": round(time.monotonic() - began, 1)} | describe(extractor)
+            models.save(extractor, chosen | counts | cost | {"seed": seed}, to)
 
     def _fit(
         self, chunks: Sequence[Chunk], course: Course, after: Callable[[Extractor, int], None]
@@ -79,10 +77,11 @@ class Training:
             teacher = models.build(self._reader, course.seed)
             own = replace(course, epochs=max(system.epochs), folder=course.folder / "teacher")
             fit(teacher, self._reader.examples(chunks), own)
-            outputs = predict(teacher, self._reader.examples(self._unlabelled))
+            unlabelled = self._read("unlabelled")
+            outputs = predict(teacher, self._reader.examples(unlabelled))
             confident = [
                 chunk._replace(links=(link,))
-                for chunk, decoded in zip(self._unlabelled, outputs, strict=True)
+                for chunk, decoded in zip(unlabelled, outputs, strict=True)
                 for link, probability in decoded.links.items()
                 if (probability or 0) >= (system.self_training or 1)
             ]
@@ -90,14 +89,15 @@ class Training:
             write_chunks(confident, kept)
         return read_chunks(kept)
 
+    def _read(self, part: str) -> list[Chunk]:
+        return read_chunks(self._examples / f"{part}.jsonl")
+
     @contextmanager
-    def _course(
-        self, trial: Trial, epochs: int, seed: int, chunks: Sequence[Chunk]
-    ) -> Iterator[Course]:
-        data = [digest(chunk) for chunk in [*chunks, *self._unlabelled]]
-        folder = self._work / digest([self._identity, trial, epochs, seed, data])[:16]
-        for stale in set(self._work.glob("*")) - {folder}:
+    def _course(self, trial: Trial, epochs: int, seed: int, work: Path) -> Iterator[Course]:
+        """`work` is no output of a rule, since Snakemake deletes those when a job fails."""
+        folder = work / digest([self._identity, trial, epochs, seed])[:16]
+        for stale in set(work.glob("*")) - {folder}:
             shutil.rmtree(stale)
         folder.mkdir(parents=True, exist_ok=True)
         yield Course(trial, epochs, seed, folder)
-        shutil.rmtree(self._work)
+        shutil.rmtree(work)

@@ -13,6 +13,7 @@ from tempre.digests import digest_files
 from tempre.files import opening
 
 READING = {"format", "language", "text_path", "note_type", "link_list", "split", "max_documents"}
+TRAINING = {"train_split", "dev_split", "max_train_documents"}
 CHOOSING = {"pairs", "candidate_rules", "parser", "scorable_only", "orientation", "language"}
 
 
@@ -27,6 +28,9 @@ class Datasets:
         for name, dataset in datasets.items() if digested else ():
             if dataset.path:
                 self._corpora[name] = digest_corpus(dataset, self.paths[name], base)
+            if dataset.unlabelled:
+                with opening(path := dataset.locate_unlabelled(base)):
+                    self._files[dataset.unlabelled] = digest_files(files_under(path))
             for file in filter(None, [dataset.pair_list, *dataset.predictions.values()]):
                 with opening(path := absolute(file, base)):
                     self._files[file] = digest_files(files_under(path))
@@ -51,6 +55,13 @@ class Datasets:
             "digest": self._corpora.get(name),
         }
         return dataset.model_dump(include=READING | {"orientation"}, exclude_defaults=True) | where
+
+    def training(self, wildcards: Any) -> dict[str, object]:
+        """Scoring more or fewer notes trains nothing anew."""
+        dataset, source = self._datasets[wildcards.dataset], self.source(wildcards)
+        keys = {k: v for k, v in source.items() if k not in ("max_documents", "orientation")}
+        keys |= dataset.model_dump(include=TRAINING, exclude_defaults=True)
+        return keys | {"unlabelled": self._files.get(dataset.unlabelled)}
 
     def choosing(self, wildcards: Any) -> dict[str, object]:
         dataset = self._datasets[wildcards.dataset]

@@ -9,16 +9,17 @@ from typing import IO, Any
 
 from tempre import bundle
 from tempre.backends import hosts, weights
-from tempre.config import absolute
+from tempre.config import Model, absolute
 from tempre.corpora import read_corpus, require_links, require_text
 from tempre.errors import TempreError
 from tempre.files import read_json
 from tempre.pairs.listed import read_pair_list
 from tempre.pairs.syntax import open_parser
+from tempre.supervised.splits import require_contains
 from tempre.terminal import tell
 from tempre.workflow.wiring import Run, one_message
 
-REPORT = ("tables", "page", "all")
+REPORT = ("tables", "containment_tables", "plot_containment", "page", "all")
 
 _held: list[IO[str]] = []
 
@@ -33,11 +34,12 @@ def start(run: Run, dag: Any) -> None:
             if dataset.path:
                 _check_corpus(run, name)
         for name, model in run.settings.models.items():
-            record = Path(f"results/models/{name}.json")
-            if not record.exists() or read_json(record)["source"] != model.id:
-                weights.check(model, weights.local_folder(model, run.base))
+            _check_weights(model, Path(f"results/models/{name}.json"), run.base)
             if model.backend == "openai" and name in to_ask:
                 hosts.api_key(model)
+        for name, system in run.settings.supervised.items():
+            record = Path(f"results/models/supervised/{name}.json")
+            _check_weights(system.checkpoint, record, run.base)
 
 
 def report_the_rest(run: Run, dag: Any) -> None:
@@ -47,7 +49,7 @@ def report_the_rest(run: Run, dag: Any) -> None:
     systems = {
         f"{name}/{system}"
         for name in run.settings.datasets
-        for system in run.settings.systems_of(name)
+        for system in [*run.settings.systems_of(name), *run.settings.trained_on(name)]
     }
     if not (missing and missing <= systems and any(job.name == "page" for job in unfinished)):
         return
@@ -58,12 +60,19 @@ def report_the_rest(run: Run, dag: Any) -> None:
     tell(f"unfinished: {', '.join(sorted(missing))}; {made}")
 
 
+def _check_weights(model: Model, record: Path, base: Path) -> None:
+    if not record.exists() or read_json(record)["source"] != model.id:
+        weights.check(model, weights.local_folder(model, base))
+
+
 def _check_corpus(run: Run, name: str) -> None:
     dataset = run.settings.datasets[name]
     documents = read_corpus(dataset, run.datasets.paths[name], run.base).documents
     require_links(documents, f"the dataset '{name}'")
-    if run.settings.systems:
+    if run.settings.systems or run.settings.trained_on(name):
         require_text(documents, f"the models need it for the dataset '{name}'")
+    if run.settings.trained_on(name):
+        require_contains(documents, f"the dataset '{name}'")
     if "candidates" in dataset.pairs:
         require_text(documents, f"the candidate pairs of the dataset '{name}' need it")
     if missing := sum(document.lacks_text for document in documents):

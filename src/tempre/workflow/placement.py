@@ -1,10 +1,10 @@
 """What each job asks of the machine or the cluster."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from tempre.config import Config, Model
+from tempre.config import Config, Model, Supervised
 from tempre.variants import ENFORCED
 
 CLUSTER_THREADS = 2
@@ -20,13 +20,27 @@ class Placement:
     def models(self, place: str) -> str:
         """A pattern for the models that run on a `gpu`, on a `cpu` or behind an `api`."""
         models = self._settings.models.items()
-        return "|".join(re.escape(n) for n, model in models if _place(model) == place) or "(?!)"
+        return _any_of(name for name, model in models if _place(model) == place)
+
+    def supervised(self, *places: str) -> str:
+        """The same for the systems that are trained."""
+        systems = self._settings.supervised.items()
+        return _any_of(name for name, each in systems if ("gpu" if each.gpus else "cpu") in places)
 
     def setting(self, key: str) -> Callable[[Any], Any]:
-        return lambda wildcards: getattr(self._settings.models[wildcards.model], key)
+        return lambda wildcards: getattr(self._entry(wildcards), key)
+
+    @property
+    def without_gpus(self) -> dict[str, Callable[[Any], Any]]:
+        return {key: self.setting(key) for key in ("mem_mb", "runtime")}
+
+    @property
+    def with_gpus(self) -> dict[str, object]:
+        gpus = {"gpu": self.setting("gpus"), "gpu_model": self.setting("gpu_model")}
+        return {**self.without_gpus, **gpus, "nodes": 1}
 
     def threads(self, wildcards: Any) -> int:
-        model = self._settings.models[wildcards.model]
+        model = self._entry(wildcards)
         on_cluster = CLUSTER_THREADS * max(1, model.gpus)
         return model.threads or (on_cluster if self._on_cluster else self._workflow.cores)
 
@@ -46,9 +60,18 @@ class Placement:
     def enforcement_minutes(self, wildcards: Any, attempt: int) -> int:
         return attempt * (10 if ENFORCED[wildcards.variant].method == "unique" else 120)
 
+    def _entry(self, wildcards: Any) -> Model | Supervised:
+        if name := wildcards.get("model"):
+            return self._settings.models[name]
+        return self._settings.supervised[wildcards.system]
+
     @property
     def _on_cluster(self) -> bool:
         return bool(self._workflow.non_local_exec or self._workflow.remote_exec)
+
+
+def _any_of(names: Iterable[str]) -> str:
+    return "|".join(map(re.escape, names)) or "(?!)"
 
 
 def _place(model: Model) -> str:

@@ -1,7 +1,7 @@
 """The inputs and `params` of the rules.
 
-A rule runs again when its `params` change. Cheap stages list a digest of their code. Prompting and
-the stages before it have a version instead, raised only when their results would change.
+A rule runs again when its `params` change. Cheap stages list a digest of their code. Prompting,
+training and the stages before them have a version instead, raised only when results would change.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,6 +18,7 @@ from tempre.errors import TempreError
 from tempre.variants import ENFORCED, suffix, variants
 from tempre.workflow import handover
 from tempre.workflow.datasets import Datasets
+from tempre.workflow.extraction import Extraction
 from tempre.workflow.settings import resolve
 from tempre.zeroshot.shards import SPLIT_VERSION
 from tempre.zeroshot.strategies import digest_templates
@@ -25,6 +26,8 @@ from tempre.zeroshot.strategies import digest_templates
 CORPUS_VERSION = 2
 PAIRS_VERSION = 1
 PROMPTING_VERSION = 1
+TRAINING_VERSION = 1
+EXTRACTING_VERSION = 1
 E3C_COMMIT = RELEASE.commit
 
 
@@ -64,6 +67,7 @@ class Run:
         self.handover = given or handover.Handover(plain, str(self.base))
         if not given:
             self.handover.give()
+        self.extraction = Extraction(self.settings, self.base, self.handover.missing)
 
     def asked(self, pattern: str) -> list[str]:
         """`pattern` for each dataset and each model's system that the report shows."""
@@ -103,7 +107,7 @@ class Run:
         for name, dataset in self.settings.datasets.items():
             figures += [f"{name}/distance/word-order"]
             figures += [f"{name}/passage/{GOLD}"] * dataset.is_public
-        return figures
+        return figures + self.extraction.figures
 
     def drawn(self, pattern: str) -> Callable[[Any], str]:
         """`pattern` on the dataset's first pair set, which the figures show."""
@@ -137,11 +141,7 @@ class Run:
         return self.settings.enforce.model_dump(include=keys)
 
     def model_source(self, wildcards: Any) -> dict[str, object]:
-        model = self.settings.models[wildcards.model]
-        if folder := weights.local_folder(model, self.base):
-            return {"folder": str(folder), "stamp": weights.stamp(folder)}
-        source: dict[str, object] = {"folder": None, "id": model.id, "revision": model.revision}
-        return source if model.has_weights else source | {"backend": model.backend}
+        return weights.source(self.settings.models[wildcards.model], self.base)
 
     def prompting_environment(self, wildcards: Any) -> str:
         return str(bundle.ROOT / "envs" / f"{self.settings.models[wildcards.model].backend}.yaml")

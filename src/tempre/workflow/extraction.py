@@ -1,0 +1,84 @@
+"""The inputs and `params` of the rules that train and score supervised systems."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from tempre.backends import weights
+from tempre.config import Config, Supervised
+from tempre.supervised.choice import GRID
+
+FOLDER = "results/{dataset}/supervised/{system}"
+PAPER_SIZES = (50, 75, 175)
+
+
+class Extraction:
+    def __init__(self, settings: Config, base: Path, missing: Sequence[str]) -> None:
+        self._settings, self._base = settings, base
+        self._reported = [
+            (dataset, system)
+            for dataset in settings.datasets
+            for system in settings.trained_on(dataset)
+            if f"{dataset}/{system}" not in missing
+        ]
+
+    def of_each(self, file: str) -> list[str]:
+        """`file` in the folder of each system that the report shows."""
+        return [f"{FOLDER.format(dataset=d, system=s)}/{file}" for d, s in self._reported]
+
+    @property
+    def figures(self) -> list[str]:
+        datasets = dict.fromkeys(dataset for dataset, _ in self._reported)
+        return [f"{d}/containment/{name}" for d in datasets for name in ("chunk-size", "distance")]
+
+    def source(self, wildcards: Any) -> dict[str, object]:
+        return weights.source(self._system(wildcards).checkpoint, self._base)
+
+    def reading(self, wildcards: Any) -> dict[str, object]:
+        system = self._system(wildcards)
+        keys = system.model_dump(include={"kind", "representation"})
+        language = self._settings.datasets[wildcards.dataset].language
+        return keys | {"language": language, "unlabelled": bool(system.self_training)}
+
+    def training(self, wildcards: Any) -> dict[str, object]:
+        system = self._system(wildcards)
+        keys = system.model_dump(include={"batch_size", "precision", "self_training"})
+        return self.reading(wildcards) | keys | {"most_epochs": max(system.epochs)}
+
+    def tuning(self, wildcards: Any) -> dict[str, object]:
+        within = self._system(wildcards).model_dump(include={"epochs", "beams"})
+        return self.training(wildcards) | within
+
+    def grid(self, wildcards: Any) -> dict[str, object]:
+        return self._system(wildcards).model_dump(include=set(GRID))
+
+    def sizes(self, wildcards: Any) -> list[int]:
+        """Those whose reach is reported."""
+        system = self._system(wildcards)
+        return sorted({*system.chunk_size, *(PAPER_SIZES if system.kind != "pairwise" else ())})
+
+    def trial_examples(self, wildcards: Any) -> str:
+        size = self._system(wildcards).trials[wildcards.trial].chunk_size
+        return f"{FOLDER.format(**wildcards)}/examples/{size}"
+
+    def all_examples(self, wildcards: Any) -> list[str]:
+        sizes = self._system(wildcards).chunk_size
+        return [f"{FOLDER.format(**wildcards)}/examples/{size}" for size in sizes]
+
+    def trials(self, wildcards: Any) -> list[str]:
+        """A grid of one point needs none."""
+        system = self._system(wildcards)
+        names = system.trials if system.has_choices else ()
+        return [f"{FOLDER.format(**wildcards)}/trials/{name}.json" for name in names]
+
+    def of_seeds(self, file: str) -> Callable[[Any], list[str]]:
+        return lambda wildcards: [
+            f"{FOLDER.format(**wildcards)}/seed-{seed}/{file}"
+            for seed in range(self._system(wildcards).seeds)
+        ]
+
+    def paper_rows(self, wildcards: Any) -> dict[str, int]:
+        return {n: s.paper_row for n, s in self._settings.supervised.items() if s.paper_row}
+
+    def _system(self, wildcards: Any) -> Supervised:
+        return self._settings.supervised[wildcards.system]

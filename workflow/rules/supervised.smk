@@ -1,0 +1,176 @@
+localrules:
+    fetch_checkpoint,
+    read_training,
+    choose_settings,
+
+
+rule fetch_checkpoint:
+    """Download the checkpoint from which a system starts, and fix its revision."""
+    output:
+        "results/models/supervised/{system}.json",
+    log:
+        "logs/models/supervised/{system}.log",
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=240,
+    params:
+        source=extraction.source,
+    script:
+        "../scripts/fetch_checkpoint.py"
+
+
+rule read_training:
+    """Read the notes to learn from: train, dev or a part of train, and unlabelled ones."""
+    input:
+        download=run.datasets.download,
+    output:
+        train="results/{dataset}/training/train.jsonl",
+        dev="results/{dataset}/training/dev.jsonl",
+        unlabelled="results/{dataset}/training/unlabelled.jsonl",
+    log:
+        "logs/{dataset}/read_training.log",
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        version=(wiring.CORPUS_VERSION, wiring.TRAINING_VERSION),
+        source=run.datasets.training,
+    script:
+        "../scripts/read_training.py"
+
+
+rule examples:
+    """Cut those notes into chunks of one size, in the system's own word pieces."""
+    input:
+        **rules.read_training.output,
+        weights=rules.fetch_checkpoint.output[0],
+    output:
+        directory("results/{dataset}/supervised/{system}/examples/{size}"),
+    log:
+        "logs/{dataset}/examples/{system}/{size}.log",
+    conda:
+        "../../envs/supervised.yaml"
+    resources:
+        mem_mb=4000,
+        runtime=60,
+    params:
+        version=wiring.TRAINING_VERSION,
+        settings=extraction.reading,
+    script:
+        "../scripts/examples.py"
+
+
+rule tune:
+    """Train one point of the grid on train, and score each of its epochs and beams on dev."""
+    input:
+        examples=extraction.trial_examples,
+        dev=rules.read_training.output.dev,
+        weights=rules.fetch_checkpoint.output[0],
+    output:
+        "results/{dataset}/supervised/{system}/trials/{trial}.json",
+    log:
+        "logs/{dataset}/tune/{system}/{trial}.log",
+    wildcard_constraints:
+        system=placement.supervised("gpu"),
+    conda:
+        "../../envs/supervised.yaml"
+    threads: placement.threads
+    resources:
+        **placement.with_gpus,
+    params:
+        version=wiring.TRAINING_VERSION,
+        settings=extraction.tuning,
+    script:
+        "../scripts/tune.py"
+
+
+rule choose_settings:
+    """Take the settings with the best F1 on dev."""
+    input:
+        extraction.trials,
+    output:
+        "results/{dataset}/supervised/{system}/chosen.json",
+    log:
+        "logs/{dataset}/choose_settings/{system}.log",
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=500,
+        runtime=10,
+    params:
+        grid=extraction.grid,
+    script:
+        "../scripts/choose_settings.py"
+
+
+rule train:
+    """Train with those settings on train and dev, from one seed."""
+    input:
+        examples=extraction.all_examples,
+        chosen=rules.choose_settings.output[0],
+        weights=rules.fetch_checkpoint.output[0],
+    output:
+        directory("results/{dataset}/supervised/{system}/seed-{seed}/model"),
+    log:
+        "logs/{dataset}/train/{system}/seed-{seed}.log",
+    wildcard_constraints:
+        system=placement.supervised("gpu"),
+    conda:
+        "../../envs/supervised.yaml"
+    threads: placement.threads
+    resources:
+        **placement.with_gpus,
+    params:
+        version=wiring.TRAINING_VERSION,
+        settings=extraction.training,
+    script:
+        "../scripts/train.py"
+
+
+rule predict:
+    """Find the CONTAINS links of the scored notes, and count the outputs that were faulty."""
+    input:
+        model=rules.train.output[0],
+        documents="results/{dataset}/documents.jsonl",
+    output:
+        links="results/{dataset}/supervised/{system}/seed-{seed}/links.parquet",
+        outputs="results/{dataset}/supervised/{system}/seed-{seed}/outputs.jsonl",
+        record="results/{dataset}/supervised/{system}/seed-{seed}/record.json",
+    log:
+        "logs/{dataset}/predict/{system}/seed-{seed}.log",
+    wildcard_constraints:
+        system=placement.supervised("gpu"),
+    conda:
+        "../../envs/supervised.yaml"
+    threads: placement.threads
+    resources:
+        **placement.with_gpus,
+    params:
+        version=wiring.EXTRACTING_VERSION,
+    script:
+        "../scripts/predict.py"
+
+
+use rule tune as tune_cpu with:
+    wildcard_constraints:
+        system=placement.supervised("cpu"),
+    resources:
+        **placement.without_gpus,
+
+
+use rule train as train_cpu with:
+    wildcard_constraints:
+        system=placement.supervised("cpu"),
+    resources:
+        **placement.without_gpus,
+
+
+use rule predict as predict_cpu with:
+    wildcard_constraints:
+        system=placement.supervised("cpu"),
+    resources:
+        **placement.without_gpus,

@@ -1,0 +1,12 @@
+from snakemake.iocontainers import Snakemake
+
+from tempre.files import read_json, write_json
+from tempre.supervised.choice import choose
+from tempre.workflow.job import job
+
+snakemake: Snakemake
+
+with job(snakemake) as settings:
+    rows = [row for path in snakemake.input for row in read_json(path)]
+    chosen = choose(settings.supervised[snakemake.wildcards.system], rows)
+    write_json({**snakemake.wildcards, "chosen": chosen, "trials": rows}, snakemake.output[0])

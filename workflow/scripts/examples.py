@@ -1,0 +1,21 @@
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from tempre.backends.weights import Weights
+from tempre.corpora import jsonl
+from tempre.files import read_json
+from tempre.supervised.examples import Reader, write_examples
+from tempre.workflow.job import job
+
+snakemake: Snakemake
+
+with job(snakemake) as settings:
+    names, files = snakemake.wildcards, snakemake.input
+    weights = Weights(**read_json(files.weights))
+    reader = Reader(
+        settings.supervised[names.system], weights.path(), settings.datasets[names.dataset].language
+    )
+    parts = ["train", "dev", *["unlabelled"] * bool(reader.system.self_training)]
+    notes = {part: jsonl.load(files[part]) for part in parts}
+    write_examples(reader, notes, int(names.size), Path(snakemake.output[0]))

@@ -1,0 +1,17 @@
+from dataclasses import asdict
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from tempre.backends.weights import fetch
+from tempre.files import write_json
+from tempre.workflow.job import job
+
+snakemake: Snakemake
+
+with job(snakemake) as settings:
+    folder = snakemake.params.source["folder"]
+    weights = fetch(
+        settings.supervised[snakemake.wildcards.system].checkpoint, folder and Path(folder)
+    )
+    write_json(asdict(weights), snakemake.output[0])

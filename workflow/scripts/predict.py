@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import torch
+from snakemake.iocontainers import Snakemake
+
+from tempre.corpora import jsonl
+from tempre.files import write_json, write_json_lines
+from tempre.supervised import models
+from tempre.supervised.prediction import extract_links
+from tempre.tables import write_table
+from tempre.workflow.job import job
+
+snakemake: Snakemake
+
+with job(snakemake) as settings:
+    torch.set_num_threads(snakemake.threads)
+    names, files = snakemake.wildcards, snakemake.input
+    language = settings.datasets[names.dataset].language
+    extractor, record = models.load(settings.supervised[names.system], Path(files.model), language)
+    found = extract_links(
+        extractor, jsonl.load(files.documents), record["chunk_size"], record["beams"]
+    )
+    write_table(found.links, snakemake.output.links)
+    write_json_lines(found.outputs, snakemake.output.outputs)
+    write_json(record | found.counts, snakemake.output.record)

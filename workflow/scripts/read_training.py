@@ -1,0 +1,16 @@
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from tempre.corpora import jsonl
+from tempre.supervised.splits import read_splits
+from tempre.workflow import handover
+from tempre.workflow.job import job
+
+snakemake: Snakemake
+
+with job(snakemake) as settings:
+    dataset = settings.datasets[snakemake.wildcards.dataset]
+    splits = read_splits(dataset, dataset.locate(snakemake.params.source["path"]), handover.base())
+    for name, documents in splits._asdict().items():
+        jsonl.write(documents, Path(snakemake.output[name]))

@@ -1,0 +1,20 @@
+from snakemake.iocontainers import Snakemake
+
+from tempre.corpora import jsonl
+from tempre.evaluation.extraction import LinkScorer
+from tempre.files import read_json, write_json
+from tempre.tables import read_table
+from tempre.workflow.job import job
+
+snakemake: Snakemake
+
+with job(snakemake) as settings:
+    names, files = snakemake.wildcards, snakemake.input
+    scorer, system = LinkScorer(jsonl.load(files.documents)), settings.supervised[names.system]
+    seeds = [
+        read_json(record) | scorer.evaluate(read_table(links))
+        for record, links in zip(files.records, files.links, strict=True)
+    ]
+    about = {"model": system.id, "revision": read_json(files.weights)["revision"]}
+    about |= {"kind": system.kind, "representation": system.form}
+    write_json({**names, **about, "seeds": seeds}, snakemake.output[0])

@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import torch
+from snakemake.iocontainers import Snakemake
+
+from tempre.backends.weights import Weights
+from tempre.files import read_json
+from tempre.supervised.examples import Reader
+from tempre.supervised.training import Training
+from tempre.workflow.job import job
+
+snakemake: Snakemake
+
+with job(snakemake) as settings:
+    names, files = snakemake.wildcards, snakemake.input
+    weights = Weights(**read_json(files.weights))
+    reader = Reader(
+        settings.supervised[names.system], weights.path(), settings.datasets[names.dataset].language
+    )
+    torch.set_num_threads(snakemake.threads)
+    chosen = read_json(files.chosen)["chosen"]
+    examples = Path(files.examples[0]).with_name(str(chosen["chunk_size"]))
+    training = Training(reader, examples, [weights.revision, *snakemake.params])
+    training.train(chosen, int(names.seed), Path(snakemake.output[0]))
