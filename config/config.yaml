@@ -16,5 +16,10 @@ prompts:
   batchqa-scored: {strategy: batchqa, answers: score}
   cot-scored: {strategy: cot, answers: score}
 
+supervised:
+  minilm-pointer:
+    id: sentence-transformers/all-MiniLM-L6-v2
+    kind: pointer
+
 enforce:
   weights: [answers, probabilities, debiased]

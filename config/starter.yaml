@@ -50,3 +50,9 @@ models:
 prompts:
   batchqa: {strategy: batchqa, answers: generate} # the model writes, as in the paper
   cot-scored: {strategy: cot, answers: score}     # the probabilities of Yes and No are compared
+
+# supervised:                        # trained on each dataset's train split, to find CONTAINS links
+#   t5-small:
+#     id: google-t5/t5-small
+#     representation: 1-container
+#     rate: [3e-4, 1e-3]             # several values are compared on dev

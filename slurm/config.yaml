@@ -7,14 +7,16 @@ executor: slurm
 #   slurm_account: my-lab
 #   slurm_partition: cpu
 
-# The rule `prompt` is the one that asks for GPUs.
+# These are the rules that ask for GPUs.
 # set-resources:
-#   prompt:
-#     slurm_partition: gpu
+#   prompt: {slurm_partition: gpu}
+#   tune: {slurm_partition: gpu}
+#   train: {slurm_partition: gpu}
+#   predict: {slurm_partition: gpu}
 
 jobs: 50          # Most jobs in the queue at once.
 local-cores: 2    # Downloads, API calls and small steps run where you type the command.
-retries: 5        # After a time limit or a cancellation, prompting goes on from the journal.
+retries: 5        # After a time limit or a cancellation, prompting and training go on where they were.
 slurm-requeue: true  # So it does after preemption.
 latency-wait: 60  # Seconds until a job's files must show on the shared file system.
 

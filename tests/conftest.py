@@ -51,3 +51,13 @@ def tokenizer():
     from tiny import train_tokenizer
 
     return train_tokenizer()
+
+
+@pytest.fixture(scope="session")
+def standins(tmp_path_factory):
+    from standins import SIZES, save_standin
+
+    folder = tmp_path_factory.mktemp("standins")
+    for family in SIZES:
+        save_standin(family, folder / family)
+    return folder

@@ -37,6 +37,6 @@ def rules(output):
 
 
 def tables(folder):
-    """All but the provenance, which holds times."""
-    paths = folder.glob("out dir/results/report/*.csv")
-    return {path.name: path.read_text() for path in paths if path.stem != "provenance"}
+    """All but those that hold times."""
+    paths, timed = folder.glob("out dir/results/report/*.csv"), ("provenance", "training")
+    return {path.name: path.read_text() for path in paths if path.stem not in timed}

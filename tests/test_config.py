@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from tempre import bundle
-from tempre.config import Dataset, Enforcement, Model, Prompt
+from tempre.config import Dataset, Enforcement, Model, Prompt, Supervised
 from tempre.errors import TempreError
 from tempre.workflow.settings import check_file, from_arguments, resolve
 
@@ -21,6 +21,42 @@ def test_a_config_without_datasets_replaces_sections_of_the_demo():
     settings = resolve(config)
     assert (list(settings.datasets), list(settings.models)) == (["demo"], ["mine"])
     assert list(config["datasets"]) == ["demo"]
+
+
+def test_the_demos_systems_are_replaced_together():
+    assert resolve({}).supervised and not resolve({"models": {}}).supervised
+    assert not resolve({"supervised": {"mine": {"id": "a/b"}}}).models
+
+
+def test_a_grid_as_users_type_it():
+    text = "supervised: {m: {id: a, kind: Pointer, rate: [1e-4, 5e-5, 0.0001], epochs: 3, decay: }}"
+    system = resolve(yaml.safe_load(text)).supervised["m"]
+    assert (system.kind, system.epochs, system.has_choices) == ("pointer", [3], True)
+    assert [trial.rate for trial in system.trials.values()] == [5e-5, 1e-4]
+
+
+@pytest.mark.parametrize(
+    ("dataset", "system", "message"),
+    [
+        ({"split": None}, {}, "name the 'split' that is scored"),
+        ({"split": " Train"}, {}, "must all differ"),
+        ({"dev_split": "test"}, {}, "must all differ"),
+        ({}, {"kind": "pairwise", "self_training": 0.9}, "as 'unlabelled'"),
+        ({}, {"self_training": 0.9}, "is for the kind pairwise"),
+        ({}, {"kind": "softmax", "representation": "relations"}, "is for the kind seq2seq"),
+        ({}, {"kind": "pointer", "beams": 3}, "is for the kind seq2seq"),
+        ({}, {"kind": "pointr"}, "did you mean 'pointer'"),
+        ({}, {"epoch": 3}, "did you mean 'epochs'"),
+        ({}, {"rate": []}, "supervised.m.rate"),
+        ({}, {"datasets": "other"}, "'other' is none of d"),
+        ({}, {"chunk_size": [*range(2, 1003)]}, "limit of 1000 trainings"),
+        ({"predictions": {"m": "file"}}, {}, "names both"),
+    ],
+)
+def test_a_training_that_would_be_unsound_is_refused(dataset, system, message):
+    datasets = {"d": {"format": "e3c", "split": "test"} | dataset}
+    with pytest.raises(TempreError, match=message):
+        resolve({"datasets": datasets, "supervised": {"m": {"id": "a/b"} | system}})
 
 
 def test_a_fault_in_the_edited_demo_config_names_its_line(tmp_path, monkeypatch):
@@ -110,8 +146,9 @@ def test_faults_of_the_file_name_their_line(tmp_path, text, message):
 
 @pytest.mark.parametrize("path", sorted((bundle.ROOT / "config").glob("*.yaml")), ids=str)
 def test_shipped_configs_are_valid(path):
-    files = [path.with_stem("kougia2024"), path] if path.stem == "i2b2" else [path]
-    assert from_arguments(files, []).systems
+    below = {"i2b2": ["kougia2024"], "thyme": ["dligach2022"]}.get(path.stem, [])
+    settings = from_arguments([*map(path.with_stem, below), path], [])
+    assert settings.systems or settings.supervised
 
 
 def test_a_later_file_takes_entries_away():
@@ -123,7 +160,7 @@ def test_a_later_file_takes_entries_away():
 
 def test_the_docs_list_exactly_the_keys():
     page = (bundle.ROOT / "docs" / "config.md").read_text()
-    sections = (Dataset, Model, Prompt, Enforcement)
+    sections = (Dataset, Model, Prompt, Enforcement, Supervised)
     keys = [key for section in sections for key in section.model_fields]
     assert re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE) == keys
 

@@ -4,7 +4,7 @@ import random
 import re
 import subprocess
 import sys
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 import pandas as pd
 import pytest
@@ -14,10 +14,12 @@ from notes import anafora, command, gold_file, read, save
 from tempre.evaluation import official
 from tempre.evaluation.awareness import Awareness
 from tempre.evaluation.containment import Containment
+from tempre.evaluation.extraction import Found, LinkScorer, link_table
 from tempre.evaluation.gold import gold_consistency
+from tempre.pairs.gold import contains_links
 from tempre.pairs.table import gold_table
 from tempre.relations import Relation
-from tempre.tables import PAIR
+from tempre.tables import PAIR, write_table
 
 HOLDS = {
     "before": lambda x, y: x[1] < y[0],
@@ -163,6 +165,23 @@ def test_perturbed_predictions_score_as_with_the_official_command(thyme, tmp_pat
     worse = contains(capsys, tmp_path / "out", thyme)
     assert (785, *worse) == official_command(thyme, tmp_path / "out")
     assert worse[0] < ours[0]
+
+
+def test_extracted_links_score_as_with_the_official_command(thyme, tmp_path, capsys):
+    rng, documents = random.Random(1), read(thyme, "anafora").documents
+    links = link_table(
+        Found(note.id, *ends)
+        for note in documents
+        for ends in {*contains_links(note), *pairwise(note.mentions[::3])}
+        if rng.random() < 0.7
+    )
+    write_table(links, tmp_path / "links.parquet")
+    contains(capsys, tmp_path / "links.parquet", thyme, "--write-anafora", tmp_path / "out")
+    found = LinkScorer(documents).evaluate(links)
+    gold, precision, recall = official_command(thyme, tmp_path / "out")
+    assert (found["scores"]["precision"], found["scores"]["recall"]) == (precision, recall)
+    assert sum(bin["count"] for bin in found["distance"]) == gold
+    assert sum(b["count"] * b["recall"] for b in found["distance"]) == pytest.approx(gold * recall)
 
 
 def test_only_clinic_notes_count_as_with_the_official_command(tmp_path, capsys):

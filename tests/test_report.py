@@ -14,6 +14,7 @@ from tempre.evaluation.gold import gold_consistency
 from tempre.pairs.summary import summarise
 from tempre.pairs.table import gold_table
 from tempre.relations import Relation
+from tempre.report import containment
 from tempre.report.diagrams import draw_passage, draw_repairs
 from tempre.report.examples import choose_passage, choose_repairs
 from tempre.report.page import render
@@ -39,7 +40,7 @@ def report(documents, f1=0.9, effect=None, split=None, **answers):
         }
         scores[-2] |= {"consistency": older}
     gold = keys | {"system": "gold", "consistency": gold_consistency(pairs, 60)}
-    return gather(
+    return containment.gather({}, []) | gather(
         {"d": Dataset(format="e3c", split=split)},
         scores,
         [gold],

@@ -247,7 +247,7 @@ def test_all_cores_are_used_unless_the_user_decides(tmp_path, options, cores):
 def test_plain_snakemake_plans_the_demo_without_loading_torch_or_ortools(tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "snakemake", "-n", "--directory", tmp_path]
     done = subprocess.run(command, cwd=bundle.ROOT, capture_output=True, text=True, check=True)
-    assert {"prompt", "page"} <= rules(done.stdout + done.stderr)
+    assert {"prompt", "train", "page"} <= rules(done.stdout + done.stderr)
     assert not re.search(r"\| +(torch|transformers|ortools)$", done.stderr, re.MULTILINE)
 
 

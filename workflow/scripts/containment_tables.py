@@ -1,7 +1,7 @@
 from snakemake.iocontainers import Snakemake
-from tempre.report.containment import gather
 
 from tempre.files import read_json
+from tempre.report.containment import gather
 from tempre.workflow.job import job
 
 snakemake: Snakemake

@@ -1,6 +1,6 @@
 from snakemake.iocontainers import Snakemake
-from tempre.report.containment_figures import plot_chunk_size, plot_link_distance
 
+from tempre.report.containment_figures import plot_chunk_size, plot_link_distance
 from tempre.report.figures import save
 from tempre.report.tables import read_csv
 from tempre.workflow.job import job

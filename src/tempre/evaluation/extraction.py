@@ -1,4 +1,4 @@
-"""Systems that find CONTAINS links anywhere in a note: their table, their floor and their scores."""
+"""Finding the CONTAINS links of whole notes: the table of links, the floor and the scores."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence

@@ -25,6 +25,11 @@ def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
             cost = sum(row["cost"] for row in rows if row["system"].startswith(f"{name}+"))
             if cost > max(0, left):
                 tell(f"'{name}' needs about {cost:.2f}, but its 'max_cost' leaves {left:.2f}")
+    for name in settings.datasets:
+        if systems := settings.trained_on(name).values():
+            trials = sum(len(each.trials) for each in systems if each.has_choices)
+            finals = sum(each.seeds for each in systems)
+            tell(f"{name}: not counted above are {trials} trainings to tune, and {finals} to score")
     try:
         hosts.guard(settings)
     except TempreError as error:

@@ -1,6 +1,6 @@
 """Figures, in colours from Okabe and Ito's colour-blind-safe palette."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -19,7 +19,7 @@ def plot_distance(system: dict[str, Any], floor: dict[str, Any]) -> Figure:
     floors = [bin["f1"] for bin in floor["distance"]]
     left, right = [place - 0.45 for place in places], [place + 0.45 for place in places]
     axes.hlines(floors, left, right, color=ORANGE, linewidth=2.5, label="majority floor")
-    axes.set_xticks(places, [f"{_span(bin)}\nn={bin['count']}" for bin in bins], fontsize=8)
+    axes.set_xticks(places, [f"{span(bin)}\nn={bin['count']}" for bin in bins], fontsize=8)
     axes.set(xlabel=f"Characters between the mentions ({system['dataset']})", ylabel="F1")
     axes.set_ylim(0, 1.02)
     axes.spines[["top", "right"]].set_visible(False)
@@ -33,6 +33,6 @@ def save(figure: Figure, paths: Iterable[str]) -> None:
         figure.savefig(path, dpi=150, metadata={"CreationDate": None})
 
 
-def _span(bin: dict[str, int]) -> str:
+def span(bin: Mapping[Any, int]) -> str:
     low, high = bin["min_distance"], bin["max_distance"]
     return str(low) if low == high else f"{low}–{high}"

@@ -10,6 +10,8 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tempre.config import FLOORS, GOLD
+from tempre.config.names import NEAREST_TIME
+from tempre.report.containment import published
 from tempre.report.tables import KEYS
 from tempre.variants import ENFORCED
 from tempre.zeroshot.answers import Answer
@@ -42,7 +44,8 @@ def render(
     sections = [_section(name, tables, figures) for name in tables["corpora"]["dataset"]]
     algebra = tables["composition"].merge(tables["inverses"]).to_dict("records")
     page = templates.get_template("page.html")
-    return page.render(sections=sections, algebra=algebra, notable=NOTABLE_SHARE, missing=missing)
+    facts = {"algebra": algebra, "published": published().to_dict("records")}
+    return page.render(sections=sections, notable=NOTABLE_SHARE, missing=missing, **facts)
 
 
 def remove_other_figures(folder: Path, current: Iterable[Path]) -> None:
@@ -72,7 +75,8 @@ def _section(
         "parts": parts,
         "gold": own["consistency"].set_index("system").loc[GOLD].to_dict(),
         "answers": answers.to_dict("records"),
-        "figures": _images(drawn, [*parts[0]["ranked"], GOLD]),
+        "figures": _images(drawn, [*parts[0]["ranked"], GOLD, "chunk-size", "distance"]),
+        "containment": _containment(own["containment"], own["training"]),
         **{name: own[name].to_dict("records") for name in PLAIN_TABLES},
     }
 
@@ -96,6 +100,18 @@ def _part(pairs: str, tables: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
         "best_floor": floors.iloc[0],
         "systems": models["system"].nunique(),
         "above_floor": models.loc[models["f1"] > floors["f1"].max(), "system"].nunique(),
+    }
+
+
+def _containment(scores: pd.DataFrame, training: pd.DataFrame) -> dict[str, Any] | None:
+    if training.empty:
+        return None
+    floor = scores.loc[scores["system"] == NEAREST_TIME, "f1"].max()
+    return {
+        "rows": scores.to_dict("records"),
+        "beside": scores["paper_row"].notna().any(),
+        "weak": scores.loc[scores["seeds"].notna() & (scores["f1"] <= floor), "system"].tolist(),
+        "training": training.to_dict("records"),
     }
 
 

@@ -78,7 +78,9 @@ def gather(
         "enforcement": pd.DataFrame(_enforcement_rows(scores), columns=ENFORCEMENT_COLUMNS),
         "distance": pd.DataFrame(_keys(each) | bin for each in scores for bin in each["distance"]),
         "answers": pd.DataFrame(answers, columns=ANSWER_COLUMNS),
-        "provenance": _provenance(provenance),
+        "provenance": text_table(provenance, PROVENANCE_COLUMNS).astype(
+            dict.fromkeys(TOKENS, "Int64")
+        ),
         "corpora": pd.DataFrame(map(_corpus_row, corpora)),
         "statistics": pd.DataFrame(
             {"dataset": name} | row
@@ -91,7 +93,7 @@ def gather(
             columns=CANDIDATE_COLUMNS,
         ),
         "imports": pd.DataFrame(
-            [each | {"unmatched": _listed(each["unmatched"])} for each in imports],
+            [each | {"unmatched": listed(each["unmatched"])} for each in imports],
             columns=IMPORT_COLUMNS,
         ),
         "composition": pd.DataFrame(map(_composition_row, Relation)),
@@ -107,10 +109,10 @@ def read_csv(path: Path | str) -> pd.DataFrame:
     return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
 
 
-def _provenance(records: Sequence[Record]) -> pd.DataFrame:
-    """A server chooses its own name, which a spreadsheet must not run as a formula."""
+def text_table(records: Sequence[Record], columns: Sequence[str]) -> pd.DataFrame:
+    """A model's id, or the name that a server gives, must not run as a spreadsheet's formula."""
     rows = [{k: as_text(v) if isinstance(v, str) else v for k, v in r.items()} for r in records]
-    return pd.DataFrame(rows, columns=PROVENANCE_COLUMNS).astype(dict.fromkeys(TOKENS, "Int64"))
+    return pd.DataFrame(rows, columns=list(columns))
 
 
 def _keys(record: Record) -> Record:
@@ -147,9 +149,9 @@ def _composition_row(first: Relation) -> Record:
 def _corpus_row(summary: Record) -> Record:
     counts = {key: value for key, value in summary.items() if not isinstance(value, dict)}
     later = {key: counts.pop(key) for key in ("vague_pairs", "contains_links")}
-    dropped, noticed = _listed(summary["dropped"]), _listed(summary["noticed"])
+    dropped, noticed = listed(summary["dropped"]), listed(summary["noticed"])
     return {**counts, **summary["labels"], "dropped": dropped, **later, "noticed": noticed}
 
 
-def _listed(counts: Mapping[str, int]) -> str:
+def listed(counts: Mapping[str, int]) -> str:
     return "; ".join(f"{reason}: {count}" for reason, count in counts.items()) or "nothing"

@@ -11,6 +11,8 @@ from tempre.errors import TempreError
 from tempre.validation import validate
 
 MAX_CONFIG_BYTES = 2**20
+SYSTEMS = {"models", "supervised"}
+"""A config that names either section gets none of the demo's systems."""
 
 
 def resolve(config: dict[str, object], files: Sequence[Path] = ()) -> Config:
@@ -24,7 +26,9 @@ def resolve(config: dict[str, object], files: Sequence[Path] = ()) -> Config:
     for file in files:
         check_file(file)
     if not stands_alone:
-        config |= yaml.safe_load(bundle.DEFAULT_CONFIG.read_bytes()) | config
+        demo = yaml.safe_load(bundle.DEFAULT_CONFIG.read_bytes())
+        replaced = SYSTEMS if SYSTEMS & config.keys() else set()
+        config |= {key: value for key, value in demo.items() if key not in replaced} | config
     return validate(Config, config, ", ".join(map(str, files)) or "config")
 
 

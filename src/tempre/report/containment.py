@@ -1,0 +1,93 @@
+"""The report's CSV files on CONTAINS extraction. `docs/outputs.md` describes their columns."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+
+import pandas as pd
+
+from tempre.config.names import NEAREST_TIME, ORACLE
+from tempre.report.tables import Record, listed, text_table
+from tempre.supervised.choice import GRID
+from tempre.supervised.representations import AMBIGUOUS, FAULTS
+
+PUBLISHED = Path(__file__).with_name("dligach2022.csv")
+"""Table 2 of Dligach et al. (2022), on the test set of Clinical TempEval 2016."""
+
+KEYS = ["dataset", "system"]
+SCORES = ["precision", "recall", "f1"]
+ABOUT = ["model", "kind", "representation"]
+COLUMNS = {
+    "containment": [
+        *[*KEYS, *SCORES, "f1_min", "f1_max", "seeds", *ABOUT],
+        *[*GRID, "dev_f1", "reach", "paper_row"],
+    ],
+    "containment_distance": [*KEYS, "bin", "min_distance", "max_distance", "count", *SCORES],
+    "chunks": [*KEYS, "chunk_size", "chunks", "examples", "reach", *SCORES, AMBIGUOUS, "noticed"],
+    "tuning": [*KEYS, *GRID, *SCORES],
+    "training": [
+        *[*KEYS, "seed", *SCORES, "links", "outputs", *FAULTS],
+        *["train_examples", "silver_examples", "cut_targets", "train_seconds", "predict_seconds"],
+        *["revision", "hardware", "dtype", "packages"],
+    ],
+}
+WHOLE = dict.fromkeys(["seeds", "chunk_size", "epochs", "beams", "paper_row"], "Int64")
+
+
+def gather(
+    paper_rows: Mapping[str, int],
+    floors: Sequence[Record],
+    scores: Sequence[Record] = (),
+    oracles: Sequence[Sequence[Record]] = (),
+    chosen: Sequence[Record] = (),
+) -> dict[str, pd.DataFrame]:
+    floors = [each | {"system": NEAREST_TIME} for each in floors if each["seeds"]]
+    sizes = {(r["dataset"], r["system"], r["chunk_size"]): r for rows in oracles for r in rows}
+    systems = [_system_row(each, sizes) for each in scores]
+    rows = {
+        "containment": [
+            *(row | {"paper_row": paper_rows.get(row["system"])} for row in systems),
+            *(each | each["seeds"][0]["scores"] | {"seeds": None} for each in floors),
+            *_oracle_rows(systems, sizes),
+        ],
+        "containment_distance": [
+            each | bins[0] | _mean(bins)
+            for each in [*scores, *floors]
+            for bins in zip(*(seed["distance"] for seed in each["seeds"]), strict=True)
+        ],
+        "chunks": [row | {"noticed": listed(row["noticed"])} for row in sizes.values()],
+        "tuning": [each | row for each in chosen for row in each["trials"]],
+        "training": [each | seed | seed["scores"] for each in scores for seed in each["seeds"]],
+    }
+    tables = {name: text_table(rows[name], columns) for name, columns in COLUMNS.items()}
+    ours = tables["containment"].astype(WHOLE)
+    return tables | {"containment": ours.merge(published(), how="left", on="paper_row")}
+
+
+def published() -> pd.DataFrame:
+    return pd.read_csv(PUBLISHED)
+
+
+def _system_row(record: Record, sizes: Mapping[tuple[str, str, int], Record]) -> Record:
+    first, scores = record["seeds"][0], [seed["scores"] for seed in record["seeds"]]
+    f1s = [each["f1"] for each in scores]
+    spread = {"f1_min": min(f1s), "f1_max": max(f1s)} if len(f1s) > 1 else {}
+    reach = sizes[record["dataset"], record["system"], first["chunk_size"]]["reach"]
+    return record | first | _mean(scores) | spread | {"seeds": len(f1s), "reach": reach}
+
+
+def _oracle_rows(
+    systems: Sequence[Record], sizes: Mapping[tuple[str, str, int], Record]
+) -> Iterator[Record]:
+    """One for each representation and chunk size, in the word pieces of its first system."""
+    seen = set()
+    for row in systems:
+        name = f"{ORACLE}-{row['representation']}-{row['chunk_size']}"
+        if (row["dataset"], name) not in seen:
+            seen.add((row["dataset"], name))
+            about = {"system": name, "model": row["model"], "representation": row["representation"]}
+            yield sizes[row["dataset"], row["system"], row["chunk_size"]] | about
+
+
+def _mean(rows: Sequence[Record]) -> Record:
+    return {name: fmean(row[name] for row in rows) for name in SCORES}

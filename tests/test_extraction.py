@@ -1,0 +1,131 @@
+"""Which notes are learned from, the floor, and the tables and figures of CONTAINS extraction."""
+
+import json
+from dataclasses import replace
+from itertools import combinations
+
+import pytest
+from standins import NOTES, marked, reader
+
+from tempre import bundle
+from tempre.config import Dataset
+from tempre.errors import TempreError
+from tempre.evaluation.extraction import Found, LinkScorer, link_table, nearest_time, score_floor
+from tempre.report.containment import gather
+from tempre.report.containment_figures import plot_chunk_size, plot_link_distance
+from tempre.supervised.oracle import oracles
+from tempre.supervised.splits import read_splits
+
+
+def splits(folder, names, **keys):
+    """The demo's notes, each in the split that its letter stands for."""
+    full = {"t": "train", "d": "dev", "s": "test"}
+    notes = map(json.loads, bundle.DEMO_CORPUS.read_text().splitlines())
+    lines = [note | {"split": full[name]} for note, name in zip(notes, names, strict=False)]
+    lines.append(lines[0] | {"id": "copy", "split": "train"})
+    lines.append(lines[0] | {"id": "unlinked", "text": lines[0]["text"] + ".", "links": []})
+    lines[-1]["split"] = "train"
+    (folder / "notes.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    dataset = Dataset(**{"format": "jsonl", "path": "-", "split": "test"} | keys)
+    return [
+        [note.id for note in part] for part in read_splits(dataset, folder / "notes.jsonl", folder)
+    ]
+
+
+def test_a_dev_split_is_used_and_nothing_scored_is_learned(tmp_path, caplog):
+    train, dev, unlabelled = splits(tmp_path, "sddtt", unlabelled="builtin:demo")
+    assert (train, dev) == (["test-04", "test-05"], ["test-02", "test-03"])
+    assert unlabelled == ["test-06", *(f"train-0{n}" for n in range(1, 7))]
+    assert "1 notes without any link" in caplog.text
+    assert "1 notes have the text of a scored note" in caplog.text
+
+
+@pytest.mark.parametrize(("first", "split"), [("s", "test"), ("d", "dev")])
+def test_without_a_free_dev_split_a_fifth_of_train_is_held_out(tmp_path, first, split):
+    train, dev, _ = splits(tmp_path, first + "t" * 10, split=split)
+    assert (len(train), len(dev), len({*train, *dev} - {"test-01"})) == (8, 2, 10)
+    assert splits(tmp_path, first + "t" * 10, split=split, max_documents=1)[1] == dev
+
+
+def test_too_few_training_notes_are_told(tmp_path):
+    with pytest.raises(TempreError, match=r"training part .* with 0 notes, has no CONTAINS links"):
+        splits(tmp_path, "st")
+
+
+def test_the_floor_takes_the_nearest_time_of_the_sentence():
+    note = marked("n", "In {May} a [fever], and then a long [cough] in {June}. A [rash].", [(0, 1)])
+    found = [(link.container.id, link.item.id) for link in nearest_time(note, "English")]
+    assert found == [("m0", "m1"), ("m3", "m2")]
+    assert score_floor([note], "English")[0]["scores"] == {
+        "precision": 0.5,
+        "recall": 1,
+        "f1": 2 / 3,
+    }
+    assert score_floor([replace(note, links=())], "English") == []
+    assert score_floor([replace(note, text="")], "English") == []
+
+
+def test_links_are_closed_over_the_note_and_then_binned():
+    note = marked("n", "[a] [b] and far away [c].", [(0, 1), (1, 2), (0, 2)])
+    a, b, c = note.mentions
+    bins = LinkScorer([note]).evaluate(link_table([Found("n", a, b), Found("n", b, c)]))["distance"]
+    assert [(each["max_distance"], each["recall"]) for each in bins] == [(1, 1), (14, 1), (16, 1)]
+    nothing = LinkScorer([note]).evaluate(link_table([]))
+    assert {each["f1"] for each in [nothing["scores"], *nothing["distance"]]} == {0}
+
+
+def test_the_oracle_loses_links_across_chunks_and_second_containers(standins):
+    note = marked(
+        "n", "A [fever] in {May} and on [leave]. Then a [rash].", [(1, 0), (2, 0), (1, 3)]
+    )
+    found = {
+        name: [(row["reach"], row["recall"]) for row in oracles(own, [note], [2, 100])]
+        for name in ("relations", "1-container")
+        for own in [reader(standins, "t5", representation=name)]
+    }
+    assert found == {
+        "relations": [(2 / 3, 2 / 3), (1, 1)],
+        "1-container": [(2 / 3, 1 / 3), (1, 2 / 3)],
+    }
+
+
+def tables(standins, names, model="m"):
+    (floor,) = score_floor(NOTES, "English")
+    seeds = [
+        floor | {"chunk_size": 50, "seed": n, "scores": dict.fromkeys(floor["scores"], f1)}
+        for n, f1 in enumerate([0.2, 0.4])
+    ]
+    keys = [{"dataset": "d", "system": name} for name in names]
+    rows = list(oracles(reader(standins, "t5"), NOTES, [50, 75, 175]))
+    return gather(
+        {names[0]: 12},
+        [{"dataset": "d", "seeds": [floor]}, {"dataset": "no links", "seeds": []}],
+        [key | {"model": model, "representation": "1-container", "seeds": seeds} for key in keys],
+        [[key | row for row in rows] for key in keys],
+        [key | {"trials": [{"chunk_size": 50, "f1": 0.3}]} for key in keys],
+    )
+
+
+def test_our_table_has_means_floors_and_the_published_row_apart(standins):
+    table = tables(standins, ["a", "b"], model="=1+1")["containment"].set_index("system")
+    assert list(table.index) == ["a", "b", "nearest-time", "oracle-1-container-50"]
+    own = table.loc["a"]
+    assert list(own[["f1", "f1_min", "f1_max", "seeds"]]) == pytest.approx([0.3, 0.2, 0.4, 2])
+    assert list(own[["published_precision", "published_recall"]]) == [0.717, 0.675]
+    assert table["published_f1"].count() == 1
+    assert own["model"] == "'=1+1"
+
+
+@pytest.mark.parametrize("count", [1, 15])
+def test_no_titles_of_the_figures_overlap(standins, count):
+    own = tables(standins, [f"a-rather-long-name-of-a-system-{n}" for n in range(count)])
+    for figure in (
+        plot_chunk_size(own["containment"], own["chunks"], own["tuning"]),
+        plot_link_distance(own["containment_distance"]),
+    ):
+        figure.draw_without_rendering()
+        boxes = [
+            each.get_window_extent() for each in [*(a.title for a in figure.axes), *figure.legends]
+        ]
+        assert len(boxes) == count + 1
+        assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))

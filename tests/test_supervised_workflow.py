@@ -1,0 +1,107 @@
+import os
+import re
+import shutil
+
+import pandas as pd
+import pytest
+import yaml
+from runs import DEMO, configure, rules, tempre
+from standins import family_of
+
+from tempre import bundle
+from tempre.workflow.settings import from_arguments
+
+PAPER = bundle.ROOT / "config/dligach2022.yaml"
+ONE_NOTE = DEMO | {"max_documents": 1, "restricted": True}
+
+
+def report(folder, name):
+    return pd.read_csv(folder / f"out dir/results/report/{name}.csv").set_index("system")
+
+
+@pytest.fixture(scope="module")
+def config(standins):
+    pointer = {"id": str(standins / "bert"), "kind": "pointer", "threads": 1, "paper_row": 4}
+    pointer |= {"rate": [1e-9, 0.003], "epochs": [1, 8], "seeds": 2}
+    return {
+        "datasets": {"demo": ONE_NOTE},
+        "supervised": {"tiny": pointer},
+        "enforce": {"methods": []},
+    }
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory, config, standins):
+    """With a second system, which fails."""
+    folder = tmp_path_factory.mktemp("supervised")
+    wrong = {"wrong": {"id": str(standins / "bert"), "gpus": 0}}
+    configure(folder, **config | {"supervised": config["supervised"] | wrong})
+    output = tempre(folder, ok=False)
+    assert "the kind seq2seq needs an encoder-decoder" in output
+    assert "unfinished: demo/wrong; results/report has all other systems" in output
+    return folder
+
+
+def test_the_best_on_dev_is_trained_from_each_seed_and_reported(finished):
+    table, tuning, seeds = (report(finished, n) for n in ("containment", "tuning", "training"))
+    assert list(table.columns[:4]) == ["dataset", "precision", "recall", "f1"]
+    assert list(table.index) == ["tiny", "nearest-time", "oracle-pointer-175"]
+    own, best = table.loc["tiny"], tuning.iloc[tuning["f1"].argmax()]
+    assert len(tuning) == 4
+    assert list(own[["rate", "epochs", "dev_f1"]]) == list(best[["rate", "epochs", "f1"]])
+    assert own["f1"] == pytest.approx(seeds["f1"].mean())
+    assert list(seeds["seed"]) == [0, 1]
+    chunks = finished.glob("out dir/results/demo/supervised/tiny/examples/175/*.jsonl")
+    assert set(seeds["train_examples"]) == {sum(len(p.read_text().splitlines()) for p in chunks)}
+
+    page = (finished / "out dir/results/report/index.html").read_text()
+    assert "Published, on THYME" in page and "left out: demo/wrong" in page
+    assert len(re.findall('alt="CONTAINS by [a-z ]+" src="data:image/png;base64,iVBOR', page)) == 2
+
+
+def test_no_note_reaches_the_report_or_the_logs(finished, demo):
+    files = [*finished.glob("out dir/results/report/*.*"), *finished.glob("out dir/logs/**/*.log")]
+    written = "".join(path.read_text() for path in files)
+    assert "Epoch 8" in written
+    assert not [part for n in demo for part in re.findall(r".{30}", n.text) if part in written]
+
+
+def test_only_what_a_change_affects_runs_again(finished, config, tmp_path):
+    folder = shutil.copytree(finished, tmp_path / "copy")
+
+    def planned(dataset=(), **keys):
+        system = {"tiny": config["supervised"]["tiny"] | keys}
+        configure(
+            folder,
+            **config | {"datasets": {"demo": ONE_NOTE | dict(dataset)}, "supervised": system},
+        )
+        output = tempre(folder, "-n")
+        return [output.count(f"rule {name}:") for name in ("examples", "tune", "train", "predict")]
+
+    assert planned({"max_documents": 2}, mem_mb=999, paper_row=5) == [0, 0, 0, 2]
+    assert planned(seeds=3) == [0, 0, 1, 1]
+    assert planned(rate=[1e-9, 0.001, 0.003]) == [0, 1, 2, 2]
+
+
+def test_the_papers_config_plans_its_15_rows_on_gpus(tmp_path):
+    shutil.copy(PAPER, tmp_path / "my.yaml")
+    systems = from_arguments([PAPER], []).supervised.values()
+    assert [system.paper_row for system in systems] == list(range(1, 16))
+    output = tempre(tmp_path, "-n")
+    assert "prompt" not in rules(output)
+    assert output.count("rule tune:") == 3 * 4 + 12 * 6
+    assert output.count("gpu=1") == output.count("rule tune:") + 2 * 15 * 3
+
+
+@pytest.mark.skipif("TEMPRE_SLOW" not in os.environ, reason="takes minutes; set TEMPRE_SLOW")
+def test_the_papers_15_rows_run_with_stand_ins(tmp_path, standins):
+    config = yaml.safe_load(PAPER.read_text())
+    for name, system in from_arguments([PAPER], []).supervised.items():
+        small = {"rate": 0.01, "decay": 0.01, "epochs": 1, "beams": 1, "seeds": 1, "threads": 1}
+        config["supervised"][name] |= small | {"id": str(standins / family_of(system))}
+    demo = ONE_NOTE | {"max_train_documents": 2, "unlabelled": "builtin:demo"}
+    configure(tmp_path, **config | {"datasets": {"demo": demo}})
+    tempre(tmp_path)
+    rows = report(tmp_path, "containment").dropna(subset="paper_row")
+    assert list(rows["paper_row"]) == list(range(1, 16))
+    assert rows["f1"].between(0, 1).all() and rows["published_f1"].max() == 0.696

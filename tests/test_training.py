@@ -1,0 +1,185 @@
+"""Every kind of model, trained for real on tiny checkpoints."""
+
+import logging
+from collections import Counter
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from standins import NOTES, family_of, marked, reader, save_standin
+
+from tempre import bundle
+from tempre.config import Supervised
+from tempre.errors import TempreError
+from tempre.evaluation.extraction import LinkScorer
+from tempre.files import read_json, write_json
+from tempre.supervised import fitting, models
+from tempre.supervised.choice import choose
+from tempre.supervised.examples import Reader, write_examples
+from tempre.supervised.markup import TAGS
+from tempre.supervised.prediction import extract_links, predict
+from tempre.supervised.training import Training
+from tempre.workflow.settings import from_arguments
+
+ROWS = from_arguments([bundle.ROOT / "config/dligach2022.yaml"], []).supervised
+CUDA = pytest.param(1, marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
+KINDS = [
+    ("t5", {"representation": "relations"}),
+    ("t5", {"representation": "1-container"}),
+    ("t5", {"representation": "natural"}),
+    ("bart", {"representation": "relations"}),
+    ("bart", {"representation": "containers"}),
+    *(("bert", {"kind": kind}) for kind in ("softmax", "similarity", "pairwise", "pointer")),
+]
+
+
+def training(own, folder, train=NOTES, dev=(), unlabelled=NOTES):
+    notes = {"train": train, "dev": dev, "unlabelled": unlabelled}
+    write_examples(own, notes, own.system.chunk_size[0], folder / "examples")
+    return Training(own, folder / "examples", "identity")
+
+
+def train(own, folder, seed=0, chosen=None, **notes):
+    chosen = chosen or choose(own.system, [])
+    training(own, folder, **notes).train(chosen, seed, folder / "model")
+    return models.load(own.system, folder / "model", "English")
+
+
+def weights(folder):
+    return {k: v for path in folder.glob("model/*.safetensors") for k, v in load_file(path).items()}
+
+
+@pytest.mark.parametrize("gpus", [0, CUDA])
+@pytest.mark.parametrize(("family", "keys"), KINDS, ids=str)
+def test_each_kind_learns_a_few_notes_by_heart(standins, tmp_path, family, keys, gpus):
+    epochs = 30 if keys.get("kind") in ("pairwise", "pointer") else 120
+    own = reader(standins, family, rate=0.01, epochs=epochs, chunk_size=60, gpus=gpus, **keys)
+    scorer = LinkScorer(NOTES)
+    assert scorer.scores(extract_links(models.build(own), NOTES, 60).links)["f1"] < 1
+
+    extractor, record = train(own, tmp_path)
+    found = extract_links(extractor, NOTES, 60, record["beams"])
+    assert found.links[["document", "source", "target"]].equals(scorer.gold.iloc[:, :3])
+    assert not any(found.counts[name] for name in ("malformed", "out_of_range", "cut_off"))
+    assert record["dtype"] == ("bfloat16" if gpus else "float32")
+    assert family != "bert" or found.links["p_includes"].between(0.5, 1).all()
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_each_row_of_the_paper_is_tuned_trained_and_scored(standins, tmp_path, name):
+    system = ROWS[name].model_copy(update={"epochs": [1], "gpus": 0})
+    own, trial = Reader(system, standins / family_of(system)), next(iter(system.trials.values()))
+    notes = {"train": NOTES[:2], "dev": NOTES[2:]}
+    trials = training(own, tmp_path, **notes).tune(trial, LinkScorer(NOTES[2:]), tmp_path / "work")
+    extractor, record = train(own, tmp_path, chosen=choose(system, trials), **notes)
+    found = extract_links(extractor, NOTES, record["chunk_size"], record["beams"])
+    assert [row["beams"] for row in trials] == system.beams
+    assert found.counts["outputs"] == record["train_examples"] - record["silver_examples"] >= 3
+    assert 0 <= LinkScorer(NOTES).scores(found.links)["f1"] <= 1
+
+
+def test_the_final_training_repeats_the_chosen_epoch_of_its_trial(standins, tmp_path, demo):
+    own = reader(standins, kind="pointer", rate=0.003, epochs=[2, 5, 9])
+    trial, scorer = next(iter(own.system.trials.values())), LinkScorer(demo[:2])
+    trials = training(own, tmp_path, demo[:2], demo[:2]).tune(trial, scorer, tmp_path / "work")
+    assert [row["epochs"] for row in trials] == [2, 5, 9]
+    assert trials[1]["f1"] != trials[2]["f1"] == choose(own.system, trials)["dev_f1"]
+    extractor, _ = train(own, tmp_path, chosen=trials[1], train=demo[:2])
+    assert scorer.scores(extract_links(extractor, demo[:2], 175).links)["f1"] == trials[1]["f1"]
+
+
+@pytest.mark.parametrize(("family", "kind"), [("t5", "seq2seq"), ("bert", "pointer")])
+def test_a_killed_training_ends_with_the_same_weights(
+    standins, tmp_path, monkeypatch, caplog, demo, family, kind
+):
+    own = reader(standins, family, kind=kind, epochs=3, batch_size=3, chunk_size=30)
+    notes = {"train": demo[:1]}
+    train(own, tmp_path / "whole", **notes)
+    train(own, tmp_path / "other", seed=1, **notes)
+
+    def die(self, args, state, control, **more):
+        if state.epoch > 1.4:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(fitting, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(fitting._Watch, "on_step_begin", die, raising=False)
+        train(own, tmp_path, **notes)
+    (kept,) = tmp_path.glob("model.checkpoints/*/checkpoint-*")
+    kept.with_name("checkpoint-999").mkdir()  # As a kill leaves it while it is written.
+    with caplog.at_level(logging.INFO, "tempre"):
+        train(own, tmp_path, **notes)
+
+    assert f"Going on from step {kept.name.split('-')[1]}" in caplog.text
+    assert not (tmp_path / "model.checkpoints").exists()
+    torch.testing.assert_close(weights(tmp_path), weights(tmp_path / "whole"), atol=0, rtol=0)
+    with pytest.raises(AssertionError):
+        torch.testing.assert_close(weights(tmp_path), weights(tmp_path / "other"))
+
+
+def test_self_training_adds_the_links_of_which_the_first_model_is_sure(standins, tmp_path):
+    unlabelled = [marked("u", "In {May} a [fever] and a [cough] began. No [rash].")]
+    counts = []
+    for confidence in (0.5, 1):
+        own = reader(standins, kind="pairwise", rate=0.01, epochs=30, self_training=confidence)
+        _, record = train(own, tmp_path, unlabelled=unlabelled)
+        counts.append((record["train_examples"], record["silver_examples"]))
+    assert counts == [(12 + 2, 2), (12, 0)]
+
+
+@pytest.mark.parametrize("gpus", [0, CUDA])
+@pytest.mark.parametrize(("family", "keys"), KINDS[::2], ids=str)
+def test_an_output_does_not_depend_on_its_batch(standins, demo, family, keys, gpus):
+    own = reader(standins, family, gpus=gpus, precision="float32", **keys)
+    extractor, examples = models.build(own), own.examples(own.cut([*NOTES, demo[0]], 9, Counter()))
+    together = predict(extractor, examples[:6])
+    for example, expected in zip(examples[:6], together, strict=True):
+        (alone,) = predict(extractor, [example])
+        assert (alone.text, alone.faults) == (expected.text, expected.faults)
+        assert alone.links == pytest.approx(expected.links, abs=1e-4)
+
+
+def test_an_untrained_writer_is_cut_off_and_counted(standins):
+    extractor = models.build(reader(standins, "t5", representation="relations"))
+    assert extract_links(extractor, NOTES, 60).counts["cut_off"] == len(NOTES)
+
+
+def test_t5_gets_four_distinct_tags_and_keeps_its_table(standins):
+    own = reader(standins, "t5")
+    table = models.build(own).network.get_input_embeddings().weight
+    assert len(table) == own.config.vocab_size > len(own.tokenizer)
+    assert len(table[own.tokenizer.convert_tokens_to_ids(TAGS)].unique(dim=0)) == 4
+    assert own.tokenizer.unk_token_id not in own.tokenizer.encode(" ".join(TAGS))
+
+
+def test_targets_that_the_model_cannot_write_are_counted(tmp_path):
+    folder = save_standin("bart", tmp_path / "short", max_position_embeddings=80)
+    own = Reader(Supervised(id="short", representation="relations", epochs=1, gpus=0), folder)
+    nested = marked("n", "[a] " * 8, [(a, b) for a in range(8) for b in range(a)])
+    assert train(own, tmp_path, train=[nested])[1]["cut_targets"] == 1
+
+
+@pytest.mark.parametrize(
+    ("family", "keys", "message"),
+    [
+        ("bert", {}, "seq2seq needs an encoder-decoder"),
+        ("t5", {"kind": "pointer"}, "pointer needs an encoder like BERT"),
+        ("bert", {"kind": "pointer", "precision": "float16"}, "needs a GPU"),
+        ("bert", {"kind": "pairwise", "chunk_size": 2}, "raise 'chunk_size'"),
+    ],
+)
+def test_what_cannot_be_trained_is_told(standins, tmp_path, family, keys, message):
+    with pytest.raises(TempreError, match=message):
+        train(reader(standins, family, **keys), tmp_path)
+
+
+def test_a_diverged_training_and_a_later_format_are_told(standins, tmp_path, monkeypatch):
+    own = reader(standins, kind="pointer", epochs=1)
+    train(own, tmp_path)
+    record = tmp_path / "model" / models.RECORD
+    write_json(read_json(record) | {"format": 2}, record)
+    with pytest.raises(TempreError, match="model format 2; upgrade"):
+        models.load(own.system, tmp_path / "model", "English")
+    monkeypatch.setattr(torch.nn.functional, "cross_entropy", lambda s, _: s.sum() * torch.nan)
+    with pytest.raises(TempreError, match="the loss is not a number"):
+        train(own, tmp_path)
