@@ -17,5 +17,23 @@ supervised:
   t5-containers: {<<: *t5, representation: containers, chunk_size: 75, paper_row: 10}
   t5-1-container: {<<: *t5, representation: 1-container, chunk_size: 75, epochs: 5, paper_row: 11}
 
+  minilm-softmax: &minilm
+    id: sentence-transformers/all-MiniLM-L6-v2
+    kind: softmax
+    chunk_size: 50
+    rate: 2e-4
+    epochs: 5
+    precision: bfloat16
+    paper_row: 4
+  minilm-similarity: {<<: *minilm, kind: similarity, paper_row: 5}
+  minilm-pairwise: {<<: *minilm, kind: pairwise, chunk_size: 60, rate: 1e-4, epochs: 1, paper_row: 1}
+  minilm-pointer:
+    id: sentence-transformers/all-MiniLM-L6-v2
+    kind: pointer
+    epochs: [5, 10, 15]
+    threshold: [0.05, 0.1, 0.15, 0.2, 0.3, 0.5]
+    precision: bfloat16
+    seeds: 3
+
 enforce:
   methods: []

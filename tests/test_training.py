@@ -10,6 +10,7 @@ from standins import NOTES, family_of, marked, reader, save_standin
 
 from tempre import bundle
 from tempre.config import Supervised
+from tempre.config.supervised import Decoding
 from tempre.errors import TempreError
 from tempre.evaluation.extraction import LinkScorer
 from tempre.files import read_json, write_json
@@ -17,6 +18,7 @@ from tempre.supervised import fitting, models
 from tempre.supervised.choice import choose
 from tempre.supervised.examples import Reader, write_examples
 from tempre.supervised.markup import TAGS
+from tempre.supervised.models.base import pick
 from tempre.supervised.prediction import extract_links, predict
 from tempre.supervised.training import Training
 from tempre.workflow.settings import from_arguments
@@ -55,10 +57,10 @@ def test_each_kind_learns_a_few_notes_by_heart(standins, tmp_path, family, keys,
     epochs = 30 if keys.get("kind") in ("pairwise", "pointer") else 120
     own = reader(standins, family, rate=0.01, epochs=epochs, chunk_size=60, gpus=gpus, **keys)
     scorer = LinkScorer(NOTES)
-    assert scorer.scores(extract_links(models.build(own), NOTES, 60).links)["f1"] < 1
+    assert scorer.scores(extract_links(models.build(own), NOTES, 60, Decoding()).links)["f1"] < 1
 
     extractor, record = train(own, tmp_path)
-    found = extract_links(extractor, NOTES, 60, record["beams"])
+    found = extract_links(extractor, NOTES, 60, Decoding(record["beams"]))
     assert found.links[["document", "source", "target"]].equals(scorer.gold.iloc[:, :3])
     assert not any(found.counts[name] for name in ("malformed", "out_of_range", "cut_off"))
     assert record["dtype"] == ("bfloat16" if gpus else "float32")
@@ -72,7 +74,7 @@ def test_each_row_of_the_paper_is_tuned_trained_and_scored(standins, tmp_path, n
     notes = {"train": NOTES[:2], "dev": NOTES[2:]}
     trials = training(own, tmp_path, **notes).tune(trial, LinkScorer(NOTES[2:]), tmp_path / "work")
     extractor, record = train(own, tmp_path, chosen=choose(system, trials), **notes)
-    found = extract_links(extractor, NOTES, record["chunk_size"], record["beams"])
+    found = extract_links(extractor, NOTES, record["chunk_size"], Decoding(record["beams"]))
     assert [row["beams"] for row in trials] == system.beams
     assert found.counts["outputs"] == record["train_examples"] - record["silver_examples"] >= 3
     assert 0 <= LinkScorer(NOTES).scores(found.links)["f1"] <= 1
@@ -85,7 +87,10 @@ def test_the_final_training_repeats_the_chosen_epoch_of_its_trial(standins, tmp_
     assert [row["epochs"] for row in trials] == [2, 5, 9]
     assert trials[1]["f1"] != trials[2]["f1"] == choose(own.system, trials)["dev_f1"]
     extractor, _ = train(own, tmp_path, chosen=trials[1], train=demo[:2])
-    assert scorer.scores(extract_links(extractor, demo[:2], 175).links)["f1"] == trials[1]["f1"]
+    assert (
+        scorer.scores(extract_links(extractor, demo[:2], 175, *own.system.decodings).links)["f1"]
+        == trials[1]["f1"]
+    )
 
 
 @pytest.mark.parametrize(("family", "kind"), [("t5", "seq2seq"), ("bert", "pointer")])
@@ -132,16 +137,24 @@ def test_self_training_adds_the_links_of_which_the_first_model_is_sure(standins,
 def test_an_output_does_not_depend_on_its_batch(standins, demo, family, keys, gpus):
     own = reader(standins, family, gpus=gpus, precision="float32", **keys)
     extractor, examples = models.build(own), own.examples(own.cut([*NOTES, demo[0]], 9, Counter()))
-    together = predict(extractor, examples[:6])
+    together = predict(extractor, examples[:6], Decoding())
     for example, expected in zip(examples[:6], together, strict=True):
-        (alone,) = predict(extractor, [example])
+        (alone,) = predict(extractor, [example], Decoding())
         assert (alone.text, alone.faults) == (expected.text, expected.faults)
         assert alone.links == pytest.approx(expected.links, abs=1e-4)
 
 
+@pytest.mark.parametrize(("threshold", "answers"), [(None, [0, 2]), (0.25, [1, 2]), (0.6, [0, 0])])
+def test_a_threshold_decides_between_no_link_and_the_likeliest_one(threshold, answers):
+    chances = torch.tensor([[0.6, 0.3, 0.1], [0.2, 0.3, 0.5]])
+    found, probabilities = pick(chances.log(), torch.tensor([True, False, False]), threshold)
+    assert found == answers
+    assert probabilities == pytest.approx(chances[[0, 1], answers].tolist())
+
+
 def test_an_untrained_writer_is_cut_off_and_counted(standins):
     extractor = models.build(reader(standins, "t5", representation="relations"))
-    assert extract_links(extractor, NOTES, 60).counts["cut_off"] == len(NOTES)
+    assert extract_links(extractor, NOTES, 60, Decoding()).counts["cut_off"] == len(NOTES)
 
 
 def test_t5_gets_four_distinct_tags_and_keeps_its_table(standins):

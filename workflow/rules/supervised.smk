@@ -65,7 +65,7 @@ rule examples:
 
 
 rule tune:
-    """Train one point of the grid on train, and score each of its epochs and beams on dev."""
+    """Train one point of the grid on train, and score its epochs and decodings on dev."""
     input:
         examples=extraction.trial_examples,
         dev=rules.read_training.output.dev,

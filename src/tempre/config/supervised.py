@@ -24,17 +24,17 @@ Grid = Annotated[
 ]
 
 _ENCODER = {"rate": 5e-5, "chunk_size": 50, "beams": 1, "epochs": 5}
-_DEFAULTS: dict[str, dict[str, object]] = {
+_DEFAULTS: dict[str, dict[str, float]] = {
     "seq2seq": {"rate": 1e-3, "chunk_size": 75, "beams": 3, "epochs": 5},
     "softmax": _ENCODER,
     "similarity": _ENCODER,
     "pairwise": _ENCODER | {"chunk_size": 60, "epochs": 3},
-    "pointer": _ENCODER | {"rate": 1e-4, "chunk_size": 175, "epochs": 20, "batch_size": 4},
+    "pointer": _ENCODER | {"chunk_size": 175, "epochs": 15, "batch_size": 4, "threshold": 0.1},
 }
 
 
 class Trial(NamedTuple):
-    """The settings that need a training of their own. Epochs and beams are compared within one."""
+    """The settings that need a training of their own. The others are compared within one."""
 
     chunk_size: int
     rate: float
@@ -42,6 +42,12 @@ class Trial(NamedTuple):
 
     def __str__(self) -> str:
         return f"chunk{self.chunk_size}_rate{self.rate}_decay{self.decay}"
+
+
+class Decoding(NamedTuple):
+    beams: int = 1
+    threshold: float | None = None
+    """The probability that a link needs. Without one, it must be likelier than no link."""
 
 
 class Supervised(Strict):
@@ -57,6 +63,7 @@ class Supervised(Strict):
     decay: Grid[Annotated[float, Field(ge=0, le=1)]] = [0.01]
     epochs: Grid[Annotated[int, Field(ge=1, le=1000)]]
     beams: Grid[Annotated[int, Field(ge=1, le=32)]]
+    threshold: Grid[Annotated[float, Field(gt=0, lt=1)]] | None = None
     batch_size: PositiveInt = 16
     seeds: Annotated[int, Field(ge=1, le=100)] = 1
     self_training: Annotated[float, Field(ge=0.5, le=1)] | None = None
@@ -83,8 +90,12 @@ class Supervised(Strict):
         return {str(trial): trial for trial in grid}
 
     @property
+    def decodings(self) -> list[Decoding]:
+        return list(map(Decoding._make, product(self.beams, self.threshold or [None])))
+
+    @property
     def has_choices(self) -> bool:
-        return len(self.trials) * len(self.epochs) * len(self.beams) > 1
+        return len(self.trials) * len(self.epochs) * len(self.decodings) > 1
 
     @model_validator(mode="before")
     @classmethod
@@ -101,6 +112,10 @@ class Supervised(Strict):
             raise ValueError("'beams' is for the kind seq2seq")
         if self.kind != "seq2seq" and self.representation != "1-container":
             raise ValueError(f"the representation {self.representation} is for the kind seq2seq")
+        if self.kind == "seq2seq" and self.threshold:
+            raise ValueError(
+                "'threshold' needs probabilities, which the kind seq2seq does not give"
+            )
         if self.kind != "pairwise" and self.self_training:
             raise ValueError("'self_training' is for the kind pairwise")
         if self.gpu_model and not self.gpus:

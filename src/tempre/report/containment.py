@@ -73,7 +73,7 @@ def _system_row(record: Record, sizes: Mapping[tuple[str, str, int], Record]) ->
     f1s = [each["f1"] for each in scores]
     spread = {"f1_min": min(f1s), "f1_max": max(f1s)} if len(f1s) > 1 else {}
     reach = sizes[record["dataset"], record["system"], first["chunk_size"]]["reach"]
-    return record | first | _mean(scores) | spread | {"seeds": len(f1s), "reach": reach}
+    return {**record, **first, **_mean(scores), **spread, "seeds": len(f1s), "reach": reach}
 
 
 def _oracle_rows(

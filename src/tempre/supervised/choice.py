@@ -5,12 +5,13 @@ from typing import Any
 
 from tempre.config import Supervised
 
-GRID = ("chunk_size", "rate", "decay", "epochs", "beams")
+GRID = ("chunk_size", "rate", "decay", "epochs", "beams", "threshold")
 
 
 def choose(system: Supervised, trials: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """The best F1 on dev. The grid is sorted, so of equals the first is the cheapest."""
+    """The best F1 on dev. Of equals the first, which has the smallest values."""
     if not trials:
-        return {key: getattr(system, key)[0] for key in GRID}
+        (trial,), (epochs,), (decoding,) = system.trials.values(), system.epochs, system.decodings
+        return trial._asdict() | {"epochs": epochs} | decoding._asdict()
     best = max(trials, key=lambda row: row["f1"])
     return {key: best[key] for key in GRID} | {"dev_f1": best["f1"]}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 import torch
 
+from tempre.config.supervised import Decoding
 from tempre.documents import Document
 from tempre.supervised import hardware
 from tempre.supervised.links import as_links, count_faults
@@ -26,11 +27,11 @@ class Extracted(NamedTuple):
 
 
 def extract_links(
-    extractor: Extractor, documents: Sequence[Document], chunk_size: int, beams: int = 1
+    extractor: Extractor, documents: Sequence[Document], chunk_size: int, decoding: Decoding
 ) -> Extracted:
     began = time.monotonic()
     examples = extractor.reader.examples(extractor.reader.cut(documents, chunk_size, Counter()))
-    decoded = predict(extractor, examples, beams)
+    decoded = predict(extractor, examples, decoding)
     outputs: list[dict[str, object]] = [
         {"document": chunk.document, "start": chunk.start, "end": chunk.start + len(chunk.text)}
         | {"focus": focus, "output": each.text}
@@ -43,7 +44,7 @@ def extract_links(
     )
 
 
-def predict(extractor: Extractor, examples: Sequence[Example], beams: int = 1) -> list[Decoded]:
+def predict(extractor: Extractor, examples: Sequence[Example], decoding: Decoding) -> list[Decoded]:
     device, dtype = hardware.device(extractor), hardware.precision(extractor)
     lengths = [extractor.reader.length(example.input) for example in examples]
     found: dict[int, Decoded] = {}
@@ -53,7 +54,7 @@ def predict(extractor: Extractor, examples: Sequence[Example], beams: int = 1) -
         for places in _batches(lengths, PIECES[device.type]):
             batch = [examples[place] for place in places]
             inputs = {name: each.to(device) for name, each in extractor.inputs(batch).items()}
-            found.update(zip(places, extractor.extract(batch, inputs, beams), strict=True))
+            found.update(zip(places, extractor.extract(batch, inputs, decoding), strict=True))
     return [found[place] for place in range(len(examples))]
 
 

@@ -10,7 +10,8 @@ from tempre.supervised import markup
 from tempre.supervised.chunks import Chunk, Link
 
 NONE = "_"
-CLASSES = {"none": None, "contains": (0, 1), "contained-by": (1, 0)}
+NO_CLASS = "none"
+CLASSES = {NO_CLASS: None, "contains": (0, 1), "contained-by": (1, 0)}
 MALFORMED, OUT_OF_RANGE, CUT_OFF, AMBIGUOUS = FAULTS = (
     "malformed",
     "out_of_range",

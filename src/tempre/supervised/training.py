@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tempre.config.supervised import Trial
+from tempre.config.supervised import Decoding, Trial
 from tempre.digests import digest, digest_files
 from tempre.evaluation.extraction import LinkScorer
 from tempre.files import read_json, write_json
@@ -34,20 +34,24 @@ class Training:
         self._identity = identity, digest_files(examples.glob("*.jsonl"))
 
     def tune(self, trial: Trial, scorer: LinkScorer, work: Path) -> list[dict[str, Any]]:
-        """The scores on dev after each of the grid's epochs, with each of its beams."""
+        """The scores on dev after each of the grid's epochs, with each of its decodings."""
         system, examples = self._reader.system, self._reader.examples(self._read("dev"))
         with self._course(trial, max(system.epochs), 0, work) as course:
 
             def score(extractor: Extractor, epoch: int) -> None:
-                for beams in system.beams if epoch in system.epochs else ():
-                    scores = scorer.scores(as_links(examples, predict(extractor, examples, beams)))
-                    log.info("Epoch %d, beams %d: F1 %.3f on dev", epoch, beams, scores["f1"])
-                    row = trial._asdict() | {"epochs": epoch, "beams": beams} | scores
-                    write_json(row, course.folder / f"dev-{epoch}-{beams}.json")
+                if epoch not in system.epochs:
+                    return
+                rows = [
+                    {**trial._asdict(), "epochs": epoch, **decoding._asdict()}
+                    | scorer.scores(as_links(examples, predict(extractor, examples, decoding)))
+                    for decoding in system.decodings
+                ]
+                log.info("Epoch %d: F1 %.3f on dev", epoch, max(row["f1"] for row in rows))
+                write_json(rows, course.folder / f"dev-{epoch}.json")
 
             self._fit(self._read("train"), course, score)
-            files = (f"dev-{e}-{b}.json" for e in system.epochs for b in system.beams)
-            return [read_json(course.folder / file) for file in files]
+            files = (course.folder / f"dev-{epoch}.json" for epoch in system.epochs)
+            return [row for file in files for row in read_json(file)]
 
     def train(self, chosen: dict[str, Any], seed: int, to: Path) -> None:
         trial, began = Trial(*(chosen[name] for name in Trial._fields)), time.monotonic()
@@ -78,7 +82,7 @@ class Training:
             own = replace(course, epochs=max(system.epochs), folder=course.folder / "teacher")
             fit(teacher, self._reader.examples(chunks), own)
             unlabelled = self._read("unlabelled")
-            outputs = predict(teacher, self._reader.examples(unlabelled))
+            outputs = predict(teacher, self._reader.examples(unlabelled), Decoding())
             confident = [
                 chunk._replace(links=(link,))
                 for chunk, decoded in zip(unlabelled, outputs, strict=True)

@@ -46,7 +46,7 @@ class Extraction:
         return self.reading(wildcards) | keys | {"most_epochs": max(system.epochs)}
 
     def tuning(self, wildcards: Any) -> dict[str, object]:
-        within = self._system(wildcards).model_dump(include={"epochs", "beams"})
+        within = self._system(wildcards).model_dump(include={"epochs", "beams", "threshold"})
         return self.training(wildcards) | within
 
     def grid(self, wildcards: Any) -> dict[str, object]:

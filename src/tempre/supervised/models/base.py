@@ -11,6 +11,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from tempre.backends.transformers.loading import LOCAL, loading, require_weights
+from tempre.config.supervised import Decoding
 from tempre.supervised.examples import Reader
 from tempre.supervised.representations import Decoded, Example
 
@@ -35,7 +36,9 @@ class Extractor(ABC):
     def labels(self, examples: Sequence[Example]) -> Tensor: ...
 
     @abstractmethod
-    def extract(self, examples: Sequence[Example], inputs: Batch, beams: int) -> list[Decoded]: ...
+    def extract(
+        self, examples: Sequence[Example], inputs: Batch, decoding: Decoding
+    ) -> list[Decoded]: ...
 
     @abstractmethod
     def save(self, folder: Path) -> None: ...
@@ -56,6 +59,16 @@ class Headed(Extractor):
 
     def restore_head(self) -> None:
         self.network.head.load_state_dict(load_file(self.reader.source / HEAD))
+
+
+def pick(scores: Tensor, none: Tensor, threshold: float | None) -> tuple[Any, Any]:
+    """Each row's answer and its probability, as lists. `none` marks the answer for no link."""
+    chances = scores.softmax(dim=-1)
+    if threshold is not None:
+        is_sure = chances.masked_fill(none, 0).amax(dim=-1, keepdim=True) >= threshold
+        chances = chances.masked_fill(none == is_sure, -1)
+    probabilities, answers = chances.max(dim=-1)
+    return answers.tolist(), probabilities.tolist()
 
 
 def pretrained(reader: Reader) -> Any:

@@ -6,10 +6,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from tempre.config.supervised import Decoding
 from tempre.errors import TempreError
 from tempre.supervised.examples import Reader
-from tempre.supervised.models.base import Batch, Headed, pretrained
-from tempre.supervised.representations import CLASSES, Decoded, Example
+from tempre.supervised.models.base import Batch, Headed, pick, pretrained
+from tempre.supervised.representations import CLASSES, NO_CLASS, NONE, Decoded, Example
 
 
 class FirstToken(nn.Module):
@@ -45,15 +46,20 @@ class Classifier(Headed):
         self.network = FirstToken(encoder, classes)
         vocabulary = reader.tokenizer.get_vocab()
         self._numbers = {c: n for n, c in enumerate(CLASSES)} if kind == "pairwise" else vocabulary
+        self._none = self._numbers[NO_CLASS if kind == "pairwise" else NONE]
         self._answers = {number: answer for answer, number in self._numbers.items()}
 
     def labels(self, examples: Sequence[Example]) -> Tensor:
         return torch.tensor([self._numbers[example.output] for example in examples])
 
-    def extract(self, examples: Sequence[Example], inputs: Batch, beams: int) -> list[Decoded]:
-        best, numbers = self.network.scores(**inputs).softmax(dim=-1).max(dim=-1)
+    def extract(
+        self, examples: Sequence[Example], inputs: Batch, decoding: Decoding
+    ) -> list[Decoded]:
+        scores = self.network.scores(**inputs)
+        none = torch.arange(scores.shape[-1], device=scores.device) == self._none
+        numbers, best = pick(scores, none, decoding.threshold)
         found = []
-        for example, probability, n in zip(examples, best.tolist(), numbers.tolist(), strict=True):
+        for example, probability, n in zip(examples, best, numbers, strict=True):
             found.append(self.reader.representation.decode(example, self._answers.get(n, "")))
             found[-1].links = dict.fromkeys(found[-1].links, probability)
         return found

@@ -10,15 +10,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from tempre.config.supervised import Decoding
 from tempre.supervised.examples import Reader
-from tempre.supervised.models.base import Batch, Headed, pretrained
+from tempre.supervised.models.base import Batch, Headed, pick, pretrained
 from tempre.supervised.representations import Decoded, Example, one_each
 
 WIDTH = 128
-DROPOUT = 0.2
+DROPOUT = 0.4
 STEPS = (1, 2, 3, 4, 5, 7, 10, 15, 24, 40, 64)
 """Where a distance, in mentions, sentences or word pieces, falls into the next class."""
-HEAD_SPEED_UP = 10
+SPEED_UPS = {"head.distances": 200, "head": 40}
+"""New layers learn faster than the encoder, and distances fastest, which curbs overfitting."""
 IGNORED = -100
 
 
@@ -49,6 +51,8 @@ class Head(nn.Module):
 
 
 class Network(nn.Module):
+    accepts_loss_kwargs = False  # Or the Trainer would add its own to the inputs.
+
     def __init__(self, encoder: Any) -> None:
         super().__init__()
         self.encoder = encoder
@@ -73,9 +77,6 @@ class Network(nn.Module):
     def forward(self, labels: Tensor, **inputs: Tensor) -> Batch:
         scores = self.scores(**inputs)
         return {"loss": nn.functional.cross_entropy(scores.flatten(0, 1), labels.flatten())}
-
-
-Network.accepts_loss_kwargs = False  # type: ignore[assignment]
 
 
 class Pointer(Headed):
@@ -115,23 +116,21 @@ class Pointer(Headed):
             rows.append([containers.get(place, place) for place in range(len(chunk.mentions))])
         return _padded(rows, IGNORED)
 
-    def extract(self, examples: Sequence[Example], inputs: Batch, beams: int) -> list[Decoded]:
-        best, pointed = self.network.scores(**inputs).softmax(dim=-1).max(dim=-1)
-        return [
-            Decoded(
-                links={
-                    (containers[item], item): probabilities[item]
-                    for item in range(len(example.chunk.mentions))
-                    if containers[item] != item
-                }
-            )
-            for example, probabilities, containers in zip(
-                examples, best.tolist(), pointed.tolist(), strict=True
-            )
-        ]
+    def extract(
+        self, examples: Sequence[Example], inputs: Batch, decoding: Decoding
+    ) -> list[Decoded]:
+        scores = self.network.scores(**inputs)
+        itself = torch.eye(scores.shape[-1], dtype=torch.bool, device=scores.device)
+        found = []
+        for example, containers, probabilities in zip(
+            examples, *pick(scores, itself, decoding.threshold), strict=True
+        ):
+            items = (i for i in range(len(example.chunk.mentions)) if containers[i] != i)
+            found.append(Decoded(links={(containers[i], i): probabilities[i] for i in items}))
+        return found
 
     def speed_up(self, parameter: str) -> float:
-        return HEAD_SPEED_UP if parameter.startswith("head.") else 1
+        return next((by for part, by in SPEED_UPS.items() if parameter.startswith(part)), 1)
 
 
 def _padded(rows: Any, value: int = 0) -> Tensor:

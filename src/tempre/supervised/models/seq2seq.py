@@ -7,6 +7,7 @@ from typing import Any
 from torch import Tensor
 from transformers import GenerationConfig
 
+from tempre.config.supervised import Decoding
 from tempre.supervised.examples import Reader
 from tempre.supervised.models.base import Batch, Extractor, pretrained
 from tempre.supervised.representations import CUT_OFF, Decoded, Example
@@ -41,17 +42,19 @@ class Seq2Seq(Extractor):
         labels: Tensor = encoded["input_ids"].masked_fill(encoded["attention_mask"] == 0, IGNORED)
         return labels
 
-    def extract(self, examples: Sequence[Example], inputs: Batch, beams: int) -> list[Decoded]:
+    def extract(
+        self, examples: Sequence[Example], inputs: Batch, decoding: Decoding
+    ) -> list[Decoded]:
         limits = [self._limit(example) for example in examples]
         written = self.network.generate(
-            **inputs, num_beams=beams, max_new_tokens=max(limits), use_cache=True
+            **inputs, num_beams=decoding.beams, max_new_tokens=max(limits), use_cache=True
         )
         tokenizer, found = self.reader.tokenizer, []
         for example, limit, tokens in zip(examples, limits, written.tolist(), strict=True):
             tokens = tokens[1 : limit + 1]
             is_whole = tokenizer.eos_token_id in tokens
             tokens = tokens[: tokens.index(tokenizer.eos_token_id)] if is_whole else tokens
-            text = tokenizer.decode(tokens, skip_special_tokens=True)
+            text = str(tokenizer.decode(tokens, skip_special_tokens=True))
             found.append(self.reader.representation.decode(example, text))
             found[-1].faults[CUT_OFF] += not is_whole
         return found
