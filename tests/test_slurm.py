@@ -39,7 +39,9 @@ def run_with_one_cancellation(slurm, command, cwd, out):
     assert re.search(r"Done: [1-9]\d* pairs asked, [1-9]\d* from the journal", logs)
 
 
-def test_a_cancelled_shard_resumes_and_each_job_asks_for_what_it_needs(tmp_path, tokenizer):
+def test_a_cancelled_shard_resumes_and_each_job_asks_for_what_it_needs(
+    tmp_path, tokenizer, standins
+):
     there, here = tmp_path / "on the cluster", tmp_path / "local"
     save_tiny(there / "weights", tokenizer)
     (there / "notes.jsonl").write_bytes(bundle.DEMO_CORPUS.read_bytes())
@@ -49,6 +51,10 @@ def test_a_cancelled_shard_resumes_and_each_job_asks_for_what_it_needs(tmp_path,
         "models": {"tiny": model | {"runtime": "1.5h", "shards": 2}},
         "prompts": COT,
         "enforce": {"methods": ["unique", "ilp"], "seeds": 1},
+        "supervised": {
+            "pointer": {"id": str(standins / "bert"), "kind": "pointer", "epochs": [1, 2]}
+            | {"threads": 1, "mem_mb": 2500, "runtime": "2h"}
+        },
     }
     configure(there, **config)
     main(["init", str(there)])
@@ -62,8 +68,13 @@ def test_a_cancelled_shard_resumes_and_each_job_asks_for_what_it_needs(tmp_path,
         submitted = slurm.submitted()
 
     prompting = [line for line in submitted if "rule_prompt_" in line]
-    others = [line for line in submitted if line not in prompting]
-    assert (len(prompting), len(others)) == (2 + 1, 4)
+    training = [line for line in submitted if re.search("rule_(tune|train|predict)_", line)]
+    cutting = [line for line in submitted if re.search("rule_(examples|oracle)_", line)]
+    others = [line for line in submitted if line not in prompting + training + cutting]
+    assert list(map(len, [prompting, training, cutting, others])) == [2 + 1, 3, 2, 4]
+    for line in training:
+        assert " -p gpu -t 120 --mem 2500 --nodes=1 " in line and " --gpus=1 " in line
+    assert all(" -p cpu " in line and "--gpus" not in line for line in cutting)
     for line in prompting:
         assert " -p gpu -t 90 --mem 3000 --nodes=1 --requeue --cpus-per-task=2 " in line
         assert " --gpus=2 " in line
@@ -83,6 +94,6 @@ def test_the_demo_from_the_checkout(tmp_path):
         command = [*snakemake, there / "out dir", "--profile", "slurm"]
         run_with_one_cancellation(slurm, command, bundle.ROOT, there / "out dir")
         asks_for_a_gpu = ["--gpus=1" in line for line in slurm.submitted()]
-    assert (asks_for_a_gpu.count(True), asks_for_a_gpu.count(False)) == (3 + 1, 6)
+    assert (asks_for_a_gpu.count(True), asks_for_a_gpu.count(False)) == (3 + 1 + 2, 6 + 2)
     subprocess.run([*snakemake, here / "out dir", "--cores", "2"], cwd=bundle.ROOT, check=True)
     assert tables(there) == tables(here) != {}

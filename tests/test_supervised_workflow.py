@@ -83,6 +83,13 @@ def test_only_what_a_change_affects_runs_again(finished, config, tmp_path):
     assert planned(rate=[1e-9, 0.001, 0.003]) == [0, 1, 2, 2]
 
 
+def test_a_missing_training_split_stops_the_run_before_any_job(config, tmp_path):
+    configure(tmp_path, **config | {"datasets": {"demo": ONE_NOTE | {"train_split": "training"}}})
+    output = tempre(tmp_path, ok=False)
+    assert "no documents in the split 'training'; it has test, train" in output
+    assert not rules(output)
+
+
 def test_the_papers_config_plans_its_15_rows_on_gpus(tmp_path):
     shutil.copy(PAPER, tmp_path / "my.yaml")
     systems = from_arguments([PAPER], []).supervised.values()

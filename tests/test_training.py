@@ -7,6 +7,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 from standins import NOTES, family_of, marked, reader, save_standin
+from tiny import save_tiny
 
 from tempre import bundle
 from tempre.config import Supervised
@@ -184,6 +185,11 @@ def test_targets_that_the_model_cannot_write_are_counted(tmp_path):
 def test_what_cannot_be_trained_is_told(standins, tmp_path, family, keys, message):
     with pytest.raises(TempreError, match=message):
         train(reader(standins, family, **keys), tmp_path)
+
+
+def test_a_decoder_is_no_encoder(tmp_path, tokenizer):
+    with pytest.raises(TempreError, match="needs an encoder like BERT"):
+        Reader(Supervised(id="llama", kind="softmax"), save_tiny(tmp_path, tokenizer))
 
 
 def test_a_diverged_training_and_a_later_format_are_told(standins, tmp_path, monkeypatch):

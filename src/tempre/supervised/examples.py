@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import transformers
+from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from tempre.backends.transformers.loading import LOCAL, loading
 from tempre.config import Supervised
@@ -80,11 +81,15 @@ class Reader:
 
     def _check(self) -> None:
         id, kind = self.system.id, self.system.kind
-        if self.config.is_encoder_decoder != (kind == "seq2seq"):
+        writes = self.config.is_encoder_decoder
+        reads = not writes and self.config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES
+        if not (writes if kind == "seq2seq" else reads):
             needed = "an encoder-decoder like T5" if kind == "seq2seq" else "an encoder like BERT"
             raise TempreError(f"the kind {kind} needs {needed}, which '{id}' is not")
         if self.tokenizer.pad_token is None:
             raise TempreError(f"the tokenizer of '{id}' has no padding token")
+        if kind == "pointer" and not self.tokenizer.is_fast:
+            raise TempreError(f"the tokenizer of '{id}' gives no offsets, which the pointer needs")
         self.tokenizer.padding_side = "right"
 
 

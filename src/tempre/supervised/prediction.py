@@ -21,8 +21,8 @@ PIECES = {"cpu": 2048, "cuda": 32768}
 
 class Extracted(NamedTuple):
     links: pd.DataFrame
-    outputs: list[dict[str, object]]
-    """What the model wrote, with the place of its chunk."""
+    outputs: list[dict[str, str]]
+    """What the model read and wrote."""
     counts: dict[str, float]
 
 
@@ -32,10 +32,9 @@ def extract_links(
     began = time.monotonic()
     examples = extractor.reader.examples(extractor.reader.cut(documents, chunk_size, Counter()))
     decoded = predict(extractor, examples, decoding)
-    outputs: list[dict[str, object]] = [
-        {"document": chunk.document, "start": chunk.start, "end": chunk.start + len(chunk.text)}
-        | {"focus": focus, "output": each.text}
-        for (chunk, _, _, focus), each in zip(examples, decoded, strict=True)
+    outputs = [
+        {"document": example.chunk.document, "input": example.input, "output": each.text}
+        for example, each in zip(examples, decoded, strict=True)
     ]
     counts = {"outputs": len(examples), **count_faults(decoded)}
     links = as_links(examples, decoded)
