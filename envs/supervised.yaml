@@ -8,6 +8,7 @@ dependencies:
       - anaforatools==1.2.0
       - defusedxml==0.7.1
       - pandas==3.1.2
+      - protobuf==6.33.6
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - sentencepiece==0.2.3

@@ -6,6 +6,7 @@ dependencies:
   - pip:
       - accelerate==1.16.0
       - defusedxml==0.7.1
+      - protobuf==6.33.6
       - pydantic==2.14.4
       - sentencepiece==0.2.3
       - torch==2.13.0

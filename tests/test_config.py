@@ -26,6 +26,8 @@ def test_a_config_without_datasets_replaces_sections_of_the_demo():
 def test_the_demos_systems_are_replaced_together():
     assert resolve({}).supervised and not resolve({"models": {}}).supervised
     assert not resolve({"supervised": {"mine": {"id": "a/b"}}}).models
+    without = resolve({"supervised": {"minilm-pointer": False}})
+    assert without.models and not without.supervised
 
 
 def test_a_grid_as_users_type_it():

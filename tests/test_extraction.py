@@ -1,6 +1,7 @@
 """Which notes are learned from, the floor, and the tables and figures of CONTAINS extraction."""
 
 import json
+from collections import Counter
 from dataclasses import replace
 from itertools import combinations
 
@@ -14,7 +15,7 @@ from tempre.evaluation.extraction import Found, LinkScorer, link_table, nearest_
 from tempre.report.containment import gather
 from tempre.report.containment_figures import plot_chunk_size, plot_link_distance
 from tempre.supervised.oracle import oracles
-from tempre.supervised.splits import read_splits
+from tempre.supervised.splits import read_splits, read_unlabelled
 
 
 def splits(folder, names, **keys):
@@ -22,14 +23,14 @@ def splits(folder, names, **keys):
     full = {"t": "train", "d": "dev", "s": "test"}
     notes = map(json.loads, bundle.DEMO_CORPUS.read_text().splitlines())
     lines = [note | {"split": full[name]} for note, name in zip(notes, names, strict=False)]
-    lines.append(lines[0] | {"id": "copy", "split": "train"})
+    lines.append(lines[0] | {"id": "copy", "split": "train", "text": lines[0]["text"] + " \r\n"})
     lines.append(lines[0] | {"id": "unlinked", "text": lines[0]["text"] + ".", "links": []})
     lines[-1]["split"] = "train"
     (folder / "notes.jsonl").write_text("\n".join(map(json.dumps, lines)))
     dataset = Dataset(**{"format": "jsonl", "path": "-", "split": "test"} | keys)
-    return [
-        [note.id for note in part] for part in read_splits(dataset, folder / "notes.jsonl", folder)
-    ]
+    where = dataset, folder / "notes.jsonl", folder
+    parts = [*read_splits(*where), read_unlabelled(*where) if dataset.unlabelled else []]
+    return [[note.id for note in part] for part in parts]
 
 
 def test_a_dev_split_is_used_and_nothing_scored_is_learned(tmp_path, caplog):
@@ -45,6 +46,22 @@ def test_without_a_free_dev_split_a_fifth_of_train_is_held_out(tmp_path, first, 
     train, dev, _ = splits(tmp_path, first + "t" * 10, split=split)
     assert (len(train), len(dev), len({*train, *dev} - {"test-01"})) == (8, 2, 10)
     assert splits(tmp_path, first + "t" * 10, split=split, max_documents=1)[1] == dev
+
+
+def test_an_edited_copy_of_a_scored_note_is_no_unlabelled_one(tmp_path):
+    note = {"id": "test-01", "text": "Well.", "mentions": []}
+    (tmp_path / "more.jsonl").write_text(json.dumps(note))
+    with pytest.raises(TempreError, match="each 'unlabelled' note has the id or text of one"):
+        splits(tmp_path, "sdt", unlabelled="more.jsonl")
+
+
+def test_natural_finds_a_mention_that_t5_cannot_spell(standins):
+    note = marked("n", "In {May} a [Ω wave] was seen.", [(0, 1)])
+    own = reader(standins, "t5", representation="natural")
+    (example,) = own.examples(own.cut([note], 50, Counter()))
+    written = own.tokenizer.decode(own.tokenizer.encode(example.output), skip_special_tokens=True)
+    assert written == "May contains wave."
+    assert list(own.representation.decode(example, written).links) == [(0, 1)]
 
 
 def test_too_few_training_notes_are_told(tmp_path):

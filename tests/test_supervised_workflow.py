@@ -22,7 +22,7 @@ def report(folder, name):
 @pytest.fixture(scope="module")
 def config(standins):
     pointer = {"id": str(standins / "bert"), "kind": "pointer", "threads": 1, "paper_row": 4}
-    pointer |= {"rate": [1e-9, 0.003], "epochs": [1, 8], "seeds": 2}
+    pointer |= {"rate": [1e-9, 0.0003], "epochs": [1, 8], "seeds": 2}
     return {
         "datasets": {"demo": ONE_NOTE},
         "supervised": {"tiny": pointer},
@@ -78,9 +78,10 @@ def test_only_what_a_change_affects_runs_again(finished, config, tmp_path):
         output = tempre(folder, "-n")
         return [output.count(f"rule {name}:") for name in ("examples", "tune", "train", "predict")]
 
-    assert planned({"max_documents": 2}, mem_mb=999, paper_row=5) == [0, 0, 0, 2]
+    unread = {"unlabelled": "absent.jsonl"}
+    assert planned({"max_documents": 2} | unread, mem_mb=999, paper_row=5) == [0, 0, 0, 2]
     assert planned(seeds=3) == [0, 0, 1, 1]
-    assert planned(rate=[1e-9, 0.001, 0.003]) == [0, 1, 2, 2]
+    assert planned(rate=[1e-9, 0.0001, 0.0003]) == [0, 1, 2, 2]
 
 
 def test_a_missing_training_split_stops_the_run_before_any_job(config, tmp_path):

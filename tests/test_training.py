@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from itertools import count
 
 import pytest
 import torch
@@ -56,7 +57,8 @@ def weights(folder):
 @pytest.mark.parametrize(("family", "keys"), KINDS, ids=str)
 def test_each_kind_learns_a_few_notes_by_heart(standins, tmp_path, family, keys, gpus):
     epochs = 30 if keys.get("kind") in ("pairwise", "pointer") else 120
-    own = reader(standins, family, rate=0.01, epochs=epochs, chunk_size=60, gpus=gpus, **keys)
+    rate = 0.001 if keys.get("kind") == "pointer" else 0.01
+    own = reader(standins, family, rate=rate, epochs=epochs, chunk_size=60, gpus=gpus, **keys)
     scorer = LinkScorer(NOTES)
     assert scorer.scores(extract_links(models.build(own), NOTES, 60, Decoding()).links)["f1"] < 1
 
@@ -82,11 +84,12 @@ def test_each_row_of_the_paper_is_tuned_trained_and_scored(standins, tmp_path, n
 
 
 def test_the_final_training_repeats_the_chosen_epoch_of_its_trial(standins, tmp_path, demo):
-    own = reader(standins, kind="pointer", rate=0.003, epochs=[2, 5, 9])
+    own = reader(standins, kind="pointer", rate=0.0003, epochs=[2, 5, 9])
     trial, scorer = next(iter(own.system.trials.values())), LinkScorer(demo[:2])
     trials = training(own, tmp_path, demo[:2], demo[:2]).tune(trial, scorer, tmp_path / "work")
     assert [row["epochs"] for row in trials] == [2, 5, 9]
-    assert trials[1]["f1"] != trials[2]["f1"] == choose(own.system, trials)["dev_f1"]
+    assert len({row["f1"] for row in trials}) == 3
+    assert choose(own.system, trials)["dev_f1"] == max(row["f1"] for row in trials)
     extractor, _ = train(own, tmp_path, chosen=trials[1], train=demo[:2])
     assert (
         scorer.scores(extract_links(extractor, demo[:2], 175, *own.system.decodings).links)["f1"]
@@ -202,3 +205,44 @@ def test_a_diverged_training_and_a_later_format_are_told(standins, tmp_path, mon
     monkeypatch.setattr(torch.nn.functional, "cross_entropy", lambda s, _: s.sum() * torch.nan)
     with pytest.raises(TempreError, match="the loss is not a number"):
         train(own, tmp_path)
+
+
+def test_a_trial_scores_nothing_from_where_it_diverges(standins, tmp_path, monkeypatch):
+    own = reader(standins, kind="pointer", rate=0.001, epochs=[20, 21, 22])
+    loss, steps = torch.nn.functional.cross_entropy, count(1)
+    monkeypatch.setattr(
+        torch.nn.functional,
+        "cross_entropy",
+        lambda *given: loss(*given) * (torch.nan if next(steps) > 20 else 1),
+    )
+    (trial,) = own.system.trials.values()
+    rows = training(own, tmp_path, dev=NOTES).tune(trial, LinkScorer(NOTES), tmp_path / "work")
+    assert [row["f1"] for row in rows] == [1, 0, 0]
+
+
+def test_batches_shrink_until_they_fit_into_memory(standins, demo, monkeypatch):
+    own = reader(standins, kind="softmax")
+    extractor, examples = models.build(own), own.examples(own.cut(demo[:1], 9, Counter()))
+    expected, extract, room = predict(extractor, examples, Decoding()), extractor.extract, 3
+
+    def cramped(batch, *rest):
+        if len(batch) > room:
+            raise torch.OutOfMemoryError
+        return extract(batch, *rest)
+
+    monkeypatch.setattr(extractor, "extract", cramped)
+    assert [d.text for d in predict(extractor, examples, Decoding())] == [d.text for d in expected]
+    room = 0
+    with pytest.raises(TempreError, match="memory is full; lower 'beams'"):
+        predict(extractor, examples, Decoding())
+
+
+def test_weights_that_were_stored_transposed_can_be_checkpointed(tmp_path, monkeypatch):
+    folder = save_standin("bert", tmp_path / "old")
+    stored = load_file(folder / "model.safetensors")
+    turned = {name: w.T.contiguous().T if w.ndim == 2 else w for name, w in stored.items()}
+    torch.save(turned, folder / "pytorch_model.bin")
+    (folder / "model.safetensors").unlink()
+    monkeypatch.setattr(fitting, "CHECKPOINT_SECONDS", 0)
+    own = Reader(Supervised(id="old", kind="pairwise", epochs=1, batch_size=4, gpus=0), folder)
+    assert train(own, tmp_path)[1]["train_examples"] == 12

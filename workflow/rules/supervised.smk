@@ -1,6 +1,7 @@
 localrules:
     fetch_checkpoint,
     read_training,
+    read_unlabelled,
     choose_settings,
 
 
@@ -22,13 +23,12 @@ rule fetch_checkpoint:
 
 
 rule read_training:
-    """Read the notes to learn from: train, dev or a part of train, and unlabelled ones."""
+    """Read the notes to learn from: train, and dev or a part of train."""
     input:
         download=run.datasets.download,
     output:
         train="results/{dataset}/training/train.jsonl",
         dev="results/{dataset}/training/dev.jsonl",
-        unlabelled="results/{dataset}/training/unlabelled.jsonl",
     log:
         "logs/{dataset}/read_training.log",
     conda:
@@ -43,9 +43,30 @@ rule read_training:
         "../scripts/read_training.py"
 
 
+rule read_unlabelled:
+    """Read the notes for self-training."""
+    input:
+        download=run.datasets.download,
+    output:
+        "results/{dataset}/training/unlabelled.jsonl",
+    log:
+        "logs/{dataset}/read_unlabelled.log",
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        version=(wiring.CORPUS_VERSION, wiring.TRAINING_VERSION),
+        source=run.datasets.unlabelled,
+    script:
+        "../scripts/read_unlabelled.py"
+
+
 rule examples:
     """Cut those notes into chunks of one size, in the system's own word pieces."""
     input:
+        unpack(extraction.unlabelled),
         **rules.read_training.output,
         weights=rules.fetch_checkpoint.output[0],
     output:

@@ -16,7 +16,7 @@ from tempre.errors import TempreError
 from tempre.files import write_json_lines
 from tempre.supervised.chunks import MOST_MENTIONS, Chunk, Cutter
 from tempre.supervised.markup import TAGS
-from tempre.supervised.representations import NONE, REPRESENTATIONS, Example
+from tempre.supervised.representations import NONE, REPRESENTATIONS, Example, Natural
 
 USUAL_CONTEXT = 512
 FOR_THE_FOCUS = 6
@@ -34,7 +34,8 @@ class Reader:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(source, **LOCAL)
         self.system, self.source, self._language = system, source, language
         self._check()
-        self.representation = REPRESENTATIONS[system.form]
+        is_natural = system.form == "natural"
+        self.representation = Natural(self._writable) if is_natural else REPRESENTATIONS[system.form]
         stated = [
             self.tokenizer.model_max_length,
             getattr(self.config, "max_position_embeddings", 0),
@@ -66,6 +67,9 @@ class Reader:
     def _ids(self, text: str) -> list[int]:
         ids: list[int] = self.tokenizer.encode(text, add_special_tokens=False, verbose=False)
         return ids
+
+    def _writable(self, text: str) -> str:
+        return str(self.tokenizer.decode(self._ids(text), skip_special_tokens=True))
 
     def _add_tokens(self) -> dict[str, list[int]]:
         """T5 reads `<` as unknown, and a classifier needs a single piece for each answer."""

@@ -26,6 +26,12 @@ WARM_UP = 0.1
 log = logging.getLogger(__name__)
 
 
+class DivergedError(TempreError):
+    def __init__(self, epoch: int) -> None:
+        super().__init__("the loss is not a number; lower 'rate', or change 'precision'")
+        self.epoch = epoch
+
+
 @dataclass(frozen=True)
 class Course:
     trial: Trial
@@ -79,7 +85,7 @@ def fit(
     trainer.lengths = [extractor.reader.length(example.input) for example in examples]
     trainer.remove_callback(PrinterCallback)
     log.info("Training on %d examples, on %s in %s", len(examples), arguments.device, dtype)
-    with hardware.within_memory():
+    with hardware.within_memory("'batch_size' or 'chunk_size'"):
         trainer.train(resume_from_checkpoint=_last_whole(course.folder))
 
 
@@ -132,7 +138,7 @@ class _Watch(TrainerCallback):
             return
         log.info("Epoch %d: loss %.4f", round(state.epoch), loss)
         if not loss < float("inf"):
-            raise TempreError("the loss is not a number; lower 'rate', or change 'precision'")
+            raise DivergedError(round(state.epoch))
 
 
 def _last_whole(folder: Path) -> str | None:

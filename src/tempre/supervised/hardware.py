@@ -36,8 +36,8 @@ def describe(extractor: Extractor) -> dict[str, str]:
 
 
 @contextmanager
-def within_memory() -> Iterator[None]:
+def within_memory(keys: str) -> Iterator[None]:
     try:
         yield
     except torch.OutOfMemoryError:
-        raise TempreError("the GPU's memory is full; lower 'batch_size' or 'chunk_size'") from None
+        raise TempreError(f"the GPU's memory is full; lower {keys}") from None

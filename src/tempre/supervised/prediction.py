@@ -1,8 +1,9 @@
 """Running a model over notes."""
 
+import logging
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -16,7 +17,9 @@ from tempre.supervised.models.base import Extractor
 from tempre.supervised.representations import Decoded, Example
 
 PIECES = {"cpu": 2048, "cuda": 32768}
-"""In a batch."""
+"""In a batch, and half as many each time that a GPU's memory is full."""
+
+log = logging.getLogger(__name__)
 
 
 class Extracted(NamedTuple):
@@ -46,22 +49,23 @@ def extract_links(
 def predict(extractor: Extractor, examples: Sequence[Example], decoding: Decoding) -> list[Decoded]:
     device, dtype = hardware.device(extractor), hardware.precision(extractor)
     lengths = [extractor.reader.length(example.input) for example in examples]
+    # The longest first, so that a lack of memory shows at once.
+    order = sorted(range(len(examples)), key=lambda place: -lengths[place])
     found: dict[int, Decoded] = {}
+    pieces = PIECES[device.type]
     extractor.network.eval()
     mixed = torch.autocast(device.type, dtype, enabled=dtype != torch.float32)
-    with hardware.within_memory(), torch.no_grad(), mixed:
-        for places in _batches(lengths, PIECES[device.type]):
+    with hardware.within_memory("'beams' or 'chunk_size'"), torch.no_grad(), mixed:
+        while (done := len(found)) < len(order):
+            longest = max(1, lengths[order[done]])
+            places = order[done : done + max(1, pieces // longest)]
             batch = [examples[place] for place in places]
             inputs = {name: each.to(device) for name, each in extractor.inputs(batch).items()}
-            found.update(zip(places, extractor.extract(batch, inputs, decoding), strict=True))
+            try:
+                found.update(zip(places, extractor.extract(batch, inputs, decoding), strict=True))
+            except torch.OutOfMemoryError:
+                if len(places) == 1:
+                    raise
+                pieces = len(places) * longest // 2
+                log.warning("The memory was full; going on with batches of %d pieces", pieces)
     return [found[place] for place in range(len(examples))]
-
-
-def _batches(lengths: Sequence[int], pieces: int) -> Iterator[list[int]]:
-    """The longest first, so that a lack of memory shows at once."""
-    order = sorted(range(len(lengths)), key=lambda place: -lengths[place])
-    start = 0
-    while start < len(order):
-        count = max(1, pieces // max(1, lengths[order[start]]))
-        yield order[start : start + count]
-        start += count

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -123,6 +123,10 @@ class OneContainer(Representation):
 class Natural(Representation):
     """`2001 contains lumpectomy.` Where words fit several pairs, the closest pair is taken."""
 
+    def __init__(self, writable: Callable[[str], str] = str) -> None:
+        """`writable` gives a mention as the model can write it: T5 has no `<`, `µ` or `≥`."""
+        self._writable = writable
+
     def prompt(self, chunk: Chunk) -> str:
         return _words(chunk.text)
 
@@ -150,7 +154,8 @@ class Natural(Representation):
 
     def _names(self, chunk: Chunk) -> list[str]:
         text, start = chunk.text, chunk.start
-        return [_words(text[each.start - start : each.end - start]) for each in chunk.mentions]
+        names = (_words(text[each.start - start : each.end - start]) for each in chunk.mentions)
+        return [_words(self._writable(name)) for name in names]
 
 
 class Pairwise(Representation):

@@ -20,7 +20,6 @@ log = logging.getLogger(__name__)
 class Splits(NamedTuple):
     train: list[Document]
     dev: list[Document]
-    unlabelled: list[Document]
 
 
 def read_splits(dataset: Dataset, path: Path, base: Path = Path()) -> Splits:
@@ -38,12 +37,19 @@ def read_splits(dataset: Dataset, path: Path, base: Path = Path()) -> Splits:
     for name, documents in (("training", train), ("dev", dev)):
         require_text(documents, f"the {name} notes need it")
         require_contains(documents, f"the {name} part of {path}, with {len(documents)} notes,")
-    unlabelled = []
-    if dataset.unlabelled:
-        notes = Dataset(format="jsonl", path=dataset.unlabelled)
-        given = read_corpus(notes, dataset.locate_unlabelled(base)).documents
-        unlabelled = _apart(given, [*scored.documents, *train, *dev], "are also in the corpus")
-    return Splits(train, dev, unlabelled)
+    return Splits(train, dev)
+
+
+def read_unlabelled(dataset: Dataset, path: Path, base: Path = Path()) -> list[Document]:
+    """The notes for self-training, without those that are scored or labelled."""
+    whole = dataset.model_copy(update={"max_documents": None})
+    train, dev = read_splits(dataset, path, base)
+    known = [*read_corpus(whole, path, base).documents, *train, *dev]
+    file = dataset.locate_unlabelled(base)
+    given = read_corpus(Dataset(format="jsonl", path=dataset.unlabelled), file).documents
+    if not (kept := _apart(given, known, "have the id or text of a note in the corpus")):
+        raise TempreError(f"{file}: each 'unlabelled' note has the id or text of one in the corpus")
+    return kept
 
 
 def require_contains(documents: Sequence[Document], name: str) -> None:
@@ -63,8 +69,11 @@ def _usable(documents: Sequence[Document], scored: Sequence[Document]) -> list[D
 
 
 def _apart(documents: Sequence[Document], others: Sequence[Document], why: str) -> list[Document]:
-    texts = {document.text for document in others} - {""}
-    kept = [document for document in documents if document.text not in texts]
+    def words(document: Document) -> str:
+        return " ".join(document.text.split())
+
+    ids, texts = {each.id for each in others}, set(map(words, others)) - {""}
+    kept = [each for each in documents if each.id not in ids and words(each) not in texts]
     if left_out := len(documents) - len(kept):
         log.warning("%d notes %s, and are not learned from", left_out, why)
     return kept

@@ -9,14 +9,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from tempre.config.supervised import Decoding, Trial
 from tempre.digests import digest, digest_files
-from tempre.evaluation.extraction import LinkScorer
+from tempre.evaluation.extraction import LinkScorer, link_table
 from tempre.files import read_json, write_json
 from tempre.supervised import models
 from tempre.supervised.chunks import Chunk
 from tempre.supervised.examples import Reader, read_chunks, write_chunks
-from tempre.supervised.fitting import Course, fit
+from tempre.supervised.fitting import Course, DivergedError, fit
 from tempre.supervised.hardware import describe
 from tempre.supervised.links import as_links
 from tempre.supervised.models.base import Extractor
@@ -36,20 +38,32 @@ class Training:
     def tune(self, trial: Trial, scorer: LinkScorer, work: Path) -> list[dict[str, Any]]:
         """The scores on dev after each of the grid's epochs, with each of its decodings."""
         system, examples = self._reader.system, self._reader.examples(self._read("dev"))
+
+        def links(extractor: Extractor | None, decoding: Decoding) -> pd.DataFrame:
+            if not extractor:
+                return link_table([])
+            return as_links(examples, predict(extractor, examples, decoding))
+
         with self._course(trial, max(system.epochs), 0, work) as course:
 
-            def score(extractor: Extractor, epoch: int) -> None:
+            def score(extractor: Extractor | None, epoch: int) -> None:
                 if epoch not in system.epochs:
                     return
                 rows = [
                     {**trial._asdict(), "epochs": epoch, **decoding._asdict()}
-                    | scorer.scores(as_links(examples, predict(extractor, examples, decoding)))
+                    | scorer.scores(links(extractor, decoding))
                     for decoding in system.decodings
                 ]
                 log.info("Epoch %d: F1 %.3f on dev", epoch, max(row["f1"] for row in rows))
                 write_json(rows, course.folder / f"dev-{epoch}.json")
 
-            self._fit(self._read("train"), course, score)
+            try:
+                self._fit(self._read("train"), course, score)
+            except DivergedError as error:  # A rate that is too high only loses the comparison.
+                log.warning("From epoch %d on, this trial scores 0: %s", error.epoch, error)
+                for epoch in system.epochs:
+                    if epoch >= error.epoch or not (course.folder / f"dev-{epoch}.json").exists():
+                        score(None, epoch)
             files = (course.folder / f"dev-{epoch}.json" for epoch in system.epochs)
             return [row for file in files for row in read_json(file)]
 

@@ -1,12 +1,12 @@
 """The inputs and `params` of the rules that read users' files."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from tempre import bundle
-from tempre.config.dataset import DEMO_PATH, Dataset, absolute
+from tempre.config import Config
+from tempre.config.dataset import DEMO_PATH, absolute
 from tempre.corpora import digest_corpus
 from tempre.corpora.corpus import files_under
 from tempre.digests import digest_files
@@ -20,15 +20,15 @@ CHOOSING = {"pairs", "candidate_rules", "parser", "scorable_only", "orientation"
 class Datasets:
     """Files are known by their content, since a copy or a checkout changes their times."""
 
-    def __init__(self, datasets: Mapping[str, Dataset], base: Path, digested: bool) -> None:
-        self._datasets = datasets
+    def __init__(self, settings: Config, base: Path, digested: bool) -> None:
+        self._datasets = datasets = settings.datasets
         self.paths = {name: d.locate(d.path, base) for name, d in datasets.items() if d.path}
         self._corpora: dict[str, str] = {}
         self._files: dict[str | None, str] = {}
         for name, dataset in datasets.items() if digested else ():
             if dataset.path:
                 self._corpora[name] = digest_corpus(dataset, self.paths[name], base)
-            if dataset.unlabelled:
+            if any(system.self_training for system in settings.trained_on(name).values()):
                 with opening(path := dataset.locate_unlabelled(base)):
                     self._files[dataset.unlabelled] = digest_files(files_under(path))
             for file in filter(None, [dataset.pair_list, *dataset.predictions.values()]):
@@ -60,8 +60,11 @@ class Datasets:
         """Scoring more or fewer notes trains nothing anew."""
         dataset, source = self._datasets[wildcards.dataset], self.source(wildcards)
         keys = {k: v for k, v in source.items() if k not in ("max_documents", "orientation")}
-        keys |= dataset.model_dump(include=TRAINING, exclude_defaults=True)
-        return keys | {"unlabelled": self._files.get(dataset.unlabelled)}
+        return keys | dataset.model_dump(include=TRAINING, exclude_defaults=True)
+
+    def unlabelled(self, wildcards: Any) -> dict[str, object]:
+        digest = self._files.get(self._datasets[wildcards.dataset].unlabelled)
+        return self.training(wildcards) | {"unlabelled": digest}
 
     def choosing(self, wildcards: Any) -> dict[str, object]:
         dataset = self._datasets[wildcards.dataset]

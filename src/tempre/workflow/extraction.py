@@ -38,7 +38,11 @@ class Extraction:
         system = self._system(wildcards)
         keys = system.model_dump(include={"kind", "representation"})
         language = self._settings.datasets[wildcards.dataset].language
-        return keys | {"language": language, "unlabelled": bool(system.self_training)}
+        return keys | {"language": language}
+
+    def unlabelled(self, wildcards: Any) -> dict[str, str]:
+        file = f"results/{wildcards.dataset}/training/unlabelled.jsonl"
+        return {"unlabelled": file} if self._system(wildcards).self_training else {}
 
     def training(self, wildcards: Any) -> dict[str, object]:
         system = self._system(wildcards)

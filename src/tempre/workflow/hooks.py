@@ -15,11 +15,12 @@ from tempre.errors import TempreError
 from tempre.files import read_json
 from tempre.pairs.listed import read_pair_list
 from tempre.pairs.syntax import open_parser
-from tempre.supervised.splits import read_splits, require_contains
+from tempre.supervised.splits import read_splits, read_unlabelled, require_contains
 from tempre.terminal import tell
 from tempre.workflow.wiring import Run, one_message
 
 REPORT = ("tables", "containment_tables", "plot_containment", "page", "all")
+READERS = {"read_training": read_splits, "read_unlabelled": read_unlabelled}
 
 _held: list[IO[str]] = []
 
@@ -27,15 +28,16 @@ _held: list[IO[str]] = []
 def start(run: Run, dag: Any) -> None:
     """A fault in any dataset, model id or key stops the run here, and not hours into it."""
     to_ask = {job.wildcards.model for job in dag.needrun_jobs() if "shard" in job.wildcards_dict}
-    to_split = {job.wildcards.dataset for job in dag.needrun_jobs() if job.name == "read_training"}
+    to_run = {(job.name, job.wildcards_dict.get("dataset")) for job in dag.needrun_jobs()}
     with one_message():
         _lock()
         for name, dataset in run.settings.datasets.items():
             open_parser(dataset, run.base)
             if dataset.path:
                 _check_corpus(run, name)
-            if dataset.path and name in to_split:
-                read_splits(dataset, run.datasets.paths[name], run.base)
+            for rule, read in READERS.items():
+                if dataset.path and (rule, name) in to_run:
+                    read(dataset, run.datasets.paths[name], run.base)
         for name, model in run.settings.models.items():
             _check_weights(model, Path(f"results/models/{name}.json"), run.base)
             if model.backend == "openai" and name in to_ask:

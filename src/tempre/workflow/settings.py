@@ -12,7 +12,7 @@ from tempre.validation import validate
 
 MAX_CONFIG_BYTES = 2**20
 SYSTEMS = {"models", "supervised"}
-"""A config that names either section gets none of the demo's systems."""
+"""A config with `models`, or with a supervised system, gets none of the demo's systems."""
 
 
 def resolve(config: dict[str, object], files: Sequence[Path] = ()) -> Config:
@@ -27,7 +27,9 @@ def resolve(config: dict[str, object], files: Sequence[Path] = ()) -> Config:
         check_file(file)
     if not stands_alone:
         demo = yaml.safe_load(bundle.DEFAULT_CONFIG.read_bytes())
-        replaced = SYSTEMS if SYSTEMS & config.keys() else set()
+        trained = config.get("supervised")
+        trains = isinstance(trained, dict) and any(trained.values())
+        replaced = SYSTEMS if "models" in config or trains else set()
         config |= {key: value for key, value in demo.items() if key not in replaced} | config
     return validate(Config, config, ", ".join(map(str, files)) or "config")
 

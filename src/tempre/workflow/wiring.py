@@ -62,7 +62,7 @@ class Run:
             self.settings = resolve(config, files)
             hosts.guard(self.settings)
             # Only the first process runs the rules that need digests.
-            self.datasets = Datasets(self.settings.datasets, self.base, digested=not given)
+            self.datasets = Datasets(self.settings, self.base, digested=not given)
         plain = self.settings.model_dump(mode="json", exclude_unset=True)
         self.handover = given or handover.Handover(plain, str(self.base))
         if not given:

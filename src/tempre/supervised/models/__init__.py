@@ -29,6 +29,8 @@ KINDS: dict[str, Callable[[Reader], Extractor]] = {
 
 def build(reader: Reader, seed: int = 0) -> Extractor:
     torch.manual_seed(seed)
+    # cuDNN plans its attention anew for each length, and hardly two batches share one.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     extractor = KINDS[reader.system.kind](reader)
     extractor.network.to("cuda" if reader.system.gpus and torch.cuda.is_available() else "cpu")
     return extractor

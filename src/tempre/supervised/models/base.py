@@ -80,6 +80,8 @@ def pretrained(reader: Reader) -> Any:
             reader.source, dtype=torch.float32, output_loading_info=True, **LOCAL
         )
     require_weights(reader.system.id, {k for k in found["missing_keys"] if "pooler" not in k})
+    for weight in model.parameters():  # Safetensors refuses the others, which old files hold.
+        weight.data = weight.data.contiguous()
     # T5's table is already larger than its vocabulary, and must not shrink.
     if len(reader.tokenizer) > model.get_input_embeddings().num_embeddings:
         model.resize_token_embeddings(len(reader.tokenizer), mean_resizing=False)
