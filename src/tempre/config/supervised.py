@@ -1,5 +1,6 @@
 """An entry under `supervised`: a checkpoint, how it is trained, and the grid to choose from."""
 
+from collections.abc import Sequence
 from itertools import product
 from typing import Annotated, Literal, NamedTuple, Self, TypeVar
 
@@ -91,7 +92,8 @@ class Supervised(Strict):
 
     @property
     def decodings(self) -> list[Decoding]:
-        return list(map(Decoding._make, product(self.beams, self.threshold or [None])))
+        thresholds: Sequence[float | None] = self.threshold or (None,)
+        return list(map(Decoding._make, product(self.beams, thresholds)))
 
     @property
     def has_choices(self) -> bool:

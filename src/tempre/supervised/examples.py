@@ -34,8 +34,8 @@ class Reader:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(source, **LOCAL)
         self.system, self.source, self._language = system, source, language
         self._check()
-        is_natural = system.form == "natural"
-        self.representation = Natural(self._writable) if is_natural else REPRESENTATIONS[system.form]
+        natural = system.form == "natural"
+        self.representation = Natural(self._writable) if natural else REPRESENTATIONS[system.form]
         stated = [
             self.tokenizer.model_max_length,
             getattr(self.config, "max_position_embeddings", 0),
