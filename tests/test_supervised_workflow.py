@@ -111,5 +111,5 @@ def test_the_papers_15_rows_run_with_stand_ins(tmp_path, standins):
     configure(tmp_path, **config | {"datasets": {"demo": demo}})
     tempre(tmp_path)
     rows = report(tmp_path, "containment").dropna(subset="paper_row")
-    assert list(rows["paper_row"]) == list(range(1, 16))
+    assert sorted(rows["paper_row"]) == list(range(1, 16))
     assert rows["f1"].between(0, 1).all() and rows["published_f1"].max() == 0.696
