@@ -2,9 +2,8 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from tempre.backends.weights import Weights
+from tempre.backends.weights import read_weights
 from tempre.corpora import jsonl
-from tempre.files import read_json
 from tempre.supervised.examples import Reader, write_examples
 from tempre.workflow.job import job
 
@@ -12,10 +11,8 @@ snakemake: Snakemake
 
 with job(snakemake) as settings:
     names, files = snakemake.wildcards, snakemake.input
-    weights = Weights(**read_json(files.weights))
-    reader = Reader(
-        settings.supervised[names.system], weights.path(), settings.datasets[names.dataset].language
-    )
+    weights = read_weights(files.weights)
+    reader = Reader.of(settings, names.dataset, names.system, weights)
     parts = ["train", "dev", *["unlabelled"] * bool(reader.system.self_training)]
     notes = {part: jsonl.load(files[part]) for part in parts}
     write_examples(reader, notes, int(names.size), Path(snakemake.output[0]))

@@ -3,7 +3,7 @@ from pathlib import Path
 import torch
 from snakemake.iocontainers import Snakemake
 
-from tempre.backends.weights import Weights
+from tempre.backends.weights import read_weights
 from tempre.files import read_json
 from tempre.supervised.examples import Reader
 from tempre.supervised.training import Training
@@ -13,10 +13,8 @@ snakemake: Snakemake
 
 with job(snakemake) as settings:
     names, files = snakemake.wildcards, snakemake.input
-    weights = Weights(**read_json(files.weights))
-    reader = Reader(
-        settings.supervised[names.system], weights.path(), settings.datasets[names.dataset].language
-    )
+    weights = read_weights(files.weights)
+    reader = Reader.of(settings, names.dataset, names.system, weights)
     torch.set_num_threads(snakemake.threads)
     chosen = read_json(files.chosen)["chosen"]
     examples = Path(files.examples[0]).with_name(str(chosen["chunk_size"]))

@@ -7,6 +7,7 @@ from tempre.backends.hosts import endpoint
 from tempre.config import Model, absolute
 from tempre.digests import digest, digest_files
 from tempre.errors import TempreError
+from tempre.files import read_json
 
 SMALL_FILES = ["*.json", "*.txt", "*.model", "*.jinja", "*.tiktoken"]
 WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
@@ -41,6 +42,10 @@ class Weights:
         id = None if self.local else self.source
         versions = {"revision": self.revision, "backend_version": BACKEND_VERSION}
         return {"id": id, **versions, **model.model_dump(include=IDENTITY), **serving(model)}
+
+
+def read_weights(record: Path | str) -> Weights:
+    return Weights(**read_json(record))
 
 
 def serving(model: Model) -> dict[str, object]:

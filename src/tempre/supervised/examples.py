@@ -5,12 +5,14 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Self
 
 import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from tempre.backends.transformers.loading import LOCAL, loading
-from tempre.config import Supervised
+from tempre.backends.weights import Weights
+from tempre.config import Config, Supervised
 from tempre.documents import Document, Mention
 from tempre.errors import TempreError
 from tempre.files import write_json_lines
@@ -43,6 +45,10 @@ class Reader:
         self.context = min((n for n in stated if 0 < n < 10**6), default=USUAL_CONTEXT)
         self.new_tokens = self._add_tokens()
         """Each with the pieces into which it fell before."""
+
+    @classmethod
+    def of(cls, settings: Config, dataset: str, system: str, weights: Weights) -> Self:
+        return cls(settings.supervised[system], weights.path(), settings.datasets[dataset].language)
 
     def cut(self, documents: Iterable[Document], size: int, noticed: Counter[str]) -> list[Chunk]:
         chunks: list[Chunk] = []

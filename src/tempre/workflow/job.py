@@ -1,5 +1,6 @@
 """The frame around every script: its log, its settings, and errors without a traceback."""
 
+import gc
 import logging
 import signal
 import sys
@@ -33,3 +34,4 @@ def job(snakemake: Any) -> Iterator[Config]:
     except Exception:
         log.exception("Unexpected error")
         raise SystemExit(1) from None
+    gc.freeze()  # Or the exit searches all of torch for cycles, which takes over a second.
