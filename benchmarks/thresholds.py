@@ -1,4 +1,4 @@
-"""Score a run's trained encoders at several thresholds, to part a model's gain from its threshold's.
+"""Score a run's trained encoders at several thresholds, to see what a threshold alone gains.
 
 This looks at the scored notes, so it explains a result and must choose nothing.
 """
