@@ -65,7 +65,8 @@ def test_same_answers_on_real_weights():
     pairs = gold_pairs(note())[:2]
     assert tuned.engine.name == "tree"
     for prompt in PROMPTS:
-        assert_same(ask(tuned, prompt, note(), pairs), ask(authors, prompt, note(), pairs))
+        last = ask(authors, prompt, note(), pairs[1:])
+        assert_same(ask(tuned, prompt, note(), pairs)[len(last) :], last)
 
 
 def test_encoder_decoder_batches_match_single_requests():

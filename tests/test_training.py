@@ -26,6 +26,8 @@ from tempre.supervised.training import Training
 from tempre.workflow.settings import from_arguments
 
 ROWS = from_arguments([bundle.ROOT / "config/dligach2022.yaml"], []).supervised
+DISTINCT = {(family_of(s), s.kind, s.form, s.self_training): name for name, s in ROWS.items()}
+"""With stand-ins, the other rows would only repeat these."""
 CUDA = pytest.param(1, marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
 KINDS = [
     ("t5", {"representation": "relations"}),
@@ -70,7 +72,7 @@ def test_each_kind_learns_a_few_notes_by_heart(standins, tmp_path, family, keys,
     assert family != "bert" or found.links["p_includes"].between(0.5, 1).all()
 
 
-@pytest.mark.parametrize("name", ROWS)
+@pytest.mark.parametrize("name", DISTINCT.values())
 def test_each_row_of_the_paper_is_tuned_trained_and_scored(standins, tmp_path, name):
     system = ROWS[name].model_copy(update={"epochs": [1], "gpus": 0})
     own, trial = Reader(system, standins / family_of(system)), next(iter(system.trials.values()))
