@@ -13,6 +13,5 @@ with job(snakemake) as settings:
     names, files = snakemake.wildcards, snakemake.input
     weights = read_weights(files.weights)
     reader = Reader.of(settings, names.dataset, names.system, weights)
-    parts = ["train", "dev", *["unlabelled"] * bool(reader.system.self_training)]
-    notes = {part: jsonl.load(files[part]) for part in parts}
+    notes = {part: jsonl.load(path) for part, path in files.items() if part != "weights"}
     write_examples(reader, notes, int(names.size), Path(snakemake.output[0]))

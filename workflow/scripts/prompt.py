@@ -2,9 +2,8 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from tempre.backends.weights import Weights
+from tempre.backends.weights import read_weights
 from tempre.corpora import jsonl
-from tempre.files import read_json
 from tempre.pairs.asked import read_asked
 from tempre.workflow import handover
 from tempre.workflow.job import job
@@ -23,7 +22,7 @@ with job(snakemake) as settings:
         shards[int(names.shard) - 1],
         names.model,
         settings.models[names.model],
-        Weights(**read_json(snakemake.input.weights)),
+        read_weights(snakemake.input.weights),
         prompt,
         Path(snakemake.params.journal),
         snakemake.threads,

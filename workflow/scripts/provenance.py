@@ -2,8 +2,8 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from tempre.backends.weights import Weights
-from tempre.files import read_json, write_json
+from tempre.backends.weights import read_weights
+from tempre.files import write_json
 from tempre.workflow.job import job
 from tempre.zeroshot.provenance import account, describe
 from tempre.zeroshot.replies import read_replies
@@ -12,7 +12,7 @@ snakemake: Snakemake
 
 with job(snakemake) as settings:
     names, files = snakemake.wildcards, snakemake.input
-    model, weights = settings.models[names.model], Weights(**read_json(files.weights))
+    model, weights = settings.models[names.model], read_weights(files.weights)
     row = {"dataset": names.dataset, "system": f"{names.model}+{names.prompt}"}
     row |= describe(model, weights, settings.prompts[names.prompt], Path(files.documents))
     row |= account(read_replies(files.replies), model, Path(snakemake.params.journal))

@@ -14,7 +14,6 @@ from tempre.corpora import read_corpus, require_text
 from tempre.corpora.e3c_download import download
 from tempre.documents import Document
 from tempre.errors import TempreError
-from tempre.files import read_json
 from tempre.pairs.asked import Asked
 from tempre.pairs.choice import choose
 from tempre.plan import tokenizers
@@ -75,7 +74,7 @@ def _weights(name: str, model: Model, results: Path) -> Weights | None:
         return None
     folder, record = weights.local_folder(model, Path.cwd()), results / "models" / f"{name}.json"
     source, wanted = (str(folder), weights.stamp(folder)) if folder else (model.id, model.revision)
-    if record.exists() and (last := Weights(**read_json(record))).source == source:  # noqa: SIM102
+    if record.exists() and (last := weights.read_weights(record)).source == source:  # noqa: SIM102
         if model.has_weights and last.wanted in (wanted, None):
             return last
     with suppress(TempreError):

@@ -23,6 +23,11 @@ class Splits(NamedTuple):
 
 
 def read_splits(dataset: Dataset, path: Path, base: Path = Path()) -> Splits:
+    _, splits = _with_scored(dataset, path, base)
+    return splits
+
+
+def _with_scored(dataset: Dataset, path: Path, base: Path) -> tuple[list[Document], Splits]:
     def read(split: str | None, most: int | None = None) -> Corpus:
         chosen = dataset.model_copy(update={"split": split, "max_documents": most})
         return read_corpus(chosen, path, base)
@@ -37,14 +42,13 @@ def read_splits(dataset: Dataset, path: Path, base: Path = Path()) -> Splits:
     for name, documents in (("training", train), ("dev", dev)):
         require_text(documents, f"the {name} notes need it")
         require_contains(documents, f"the {name} part of {path}, with {len(documents)} notes,")
-    return Splits(train, dev)
+    return scored.documents, Splits(train, dev)
 
 
 def read_unlabelled(dataset: Dataset, path: Path, base: Path = Path()) -> list[Document]:
     """The notes for self-training, without those that are scored or labelled."""
-    whole = dataset.model_copy(update={"max_documents": None})
-    train, dev = read_splits(dataset, path, base)
-    known = [*read_corpus(whole, path, base).documents, *train, *dev]
+    scored, (train, dev) = _with_scored(dataset, path, base)
+    known = [*scored, *train, *dev]
     file = dataset.locate_unlabelled(base)
     given = read_corpus(Dataset(format="jsonl", path=dataset.unlabelled), file).documents
     if not (kept := _apart(given, known, "have the id or text of a note in the corpus")):

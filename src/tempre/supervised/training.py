@@ -39,33 +39,30 @@ class Training:
         """The scores on dev after each of the grid's epochs, with each of its decodings."""
         system, examples = self._reader.system, self._reader.examples(self._read("dev"))
 
-        def links(extractor: Extractor | None, decoding: Decoding) -> pd.DataFrame:
-            if not extractor:
-                return link_table([])
-            return as_links(examples, predict(extractor, examples, decoding))
+        def row(epoch: int, decoding: Decoding, links: pd.DataFrame) -> dict[str, Any]:
+            return {**trial._asdict(), "epochs": epoch, **decoding._asdict()} | scorer.scores(links)
 
         with self._course(trial, max(system.epochs), 0, work) as course:
+            files = {epoch: course.folder / f"dev-{epoch}.json" for epoch in system.epochs}
 
-            def score(extractor: Extractor | None, epoch: int) -> None:
-                if epoch not in system.epochs:
+            def score(extractor: Extractor, epoch: int) -> None:
+                if epoch not in files:
                     return
                 rows = [
-                    {**trial._asdict(), "epochs": epoch, **decoding._asdict()}
-                    | scorer.scores(links(extractor, decoding))
+                    row(epoch, decoding, as_links(examples, predict(extractor, examples, decoding)))
                     for decoding in system.decodings
                 ]
-                log.info("Epoch %d: F1 %.3f on dev", epoch, max(row["f1"] for row in rows))
-                write_json(rows, course.folder / f"dev-{epoch}.json")
+                log.info("Epoch %d: F1 %.3f on dev", epoch, max(each["f1"] for each in rows))
+                write_json(rows, files[epoch])
 
             try:
                 self._fit(self._read("train"), course, score)
             except DivergedError as error:  # A rate that is too high only loses the comparison.
                 log.warning("From epoch %d on, this trial scores 0: %s", error.epoch, error)
-                for epoch in system.epochs:
-                    if epoch >= error.epoch or not (course.folder / f"dev-{epoch}.json").exists():
-                        score(None, epoch)
-            files = (course.folder / f"dev-{epoch}.json" for epoch in system.epochs)
-            return [row for file in files for row in read_json(file)]
+                for epoch, file in files.items():
+                    if epoch >= error.epoch or not file.exists():
+                        write_json([row(epoch, d, link_table([])) for d in system.decodings], file)
+            return [each for file in files.values() for each in read_json(file)]
 
     def train(self, chosen: dict[str, Any], seed: int, to: Path) -> None:
         trial, began = Trial(*(chosen[name] for name in Trial._fields)), time.monotonic()
