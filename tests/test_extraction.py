@@ -38,7 +38,7 @@ def test_a_dev_split_is_used_and_nothing_scored_is_learned(tmp_path, caplog):
     assert (train, dev) == (["test-04", "test-05"], ["test-02", "test-03"])
     assert unlabelled == ["test-06", *(f"train-0{n}" for n in range(1, 7))]
     assert "1 notes without any link" in caplog.text
-    assert "1 notes have the text of a scored note" in caplog.text
+    assert "1 notes have the id or text of a scored note" in caplog.text
 
 
 @pytest.mark.parametrize(("first", "split"), [("s", "test"), ("d", "dev")])

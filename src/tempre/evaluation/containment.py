@@ -11,6 +11,7 @@ from tempre.evaluation.closure import Reachability
 from tempre.relations import Relation
 from tempre.tables import SPANS
 
+Counts = tuple[int, int, int, int]
 Annotation = tuple[tuple[str, str], str, tuple[str, str]]
 """As the scorer keeps a link: the spans of the container and of the item, and its type."""
 
@@ -24,19 +25,18 @@ class Containment:
     def __bool__(self) -> bool:
         return bool(self._gold)
 
-    def counts(self, predictions: pd.DataFrame) -> Iterator[tuple[int, int, int, int]]:
+    def counts(self, predictions: pd.DataFrame) -> Iterator[Counts]:
         """For each document: the system's right links and all, and gold's found links and all."""
+        return (counts for _, counts in self.by_document(predictions))
+
+    def by_document(self, predictions: pd.DataFrame) -> Iterator[tuple[str, Counts]]:
         said = _annotations(predictions)
-        for document in self._gold.keys() | said.keys():
+        for document in sorted(self._gold.keys() | said.keys()):
             gold, system = (each.get(document, set()) for each in (self._gold, said))
             scores = _Scores(gold | system)
             scores.add(gold, system)
-            yield (
-                scores.precision_correct,
-                scores.predicted,
-                scores.recall_correct,
-                scores.reference,
-            )
+            precision = scores.precision_correct, scores.predicted
+            yield document, (*precision, scores.recall_correct, scores.reference)
 
 
 def verdicts(links: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:

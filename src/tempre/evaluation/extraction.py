@@ -12,6 +12,7 @@ from tempre.documents import Document, Mention, Pair, spell_spans
 from tempre.evaluation.containment import Containment, verdicts
 from tempre.evaluation.distance import upper_edges
 from tempre.evaluation.official import summed
+from tempre.evaluation.uncertainty import Array, ratio
 from tempre.pairs.gold import contains_links
 from tempre.relations import Relation
 from tempre.sentences import sentences
@@ -60,6 +61,12 @@ def score_floor(documents: Sequence[Document], language: str) -> list[dict[str, 
     return [scorer.evaluate(link_table(f for d in documents for f in nearest_time(d, language)))]
 
 
+def link_f1(totals: Array) -> Array:
+    """From rows of the official scorer's four counts."""
+    precision, recall = ratio(totals[:, ::2], totals[:, 1::2]).T
+    return ratio(2 * precision * recall, precision + recall)
+
+
 class LinkScorer:
     """Against all gold links of the notes, also those that no chunk holds."""
 
@@ -74,7 +81,14 @@ class LinkScorer:
         return summed(self._official.counts(links), silence_is_precise=True)
 
     def evaluate(self, links: pd.DataFrame) -> dict[str, Any]:
-        return {"scores": self.scores(links), "links": len(links), "distance": self._bins(links)}
+        counts = dict(self._official.by_document(links))
+        scores = summed(counts.values(), silence_is_precise=True)
+        return {
+            "scores": scores,
+            "links": len(links),
+            "distance": self._bins(links),
+            "counts": counts,
+        }
 
     def _bins(self, links: pd.DataFrame) -> list[dict[str, float]]:
         """Closure is over the whole note, and each link is then counted at its own distance."""

@@ -25,6 +25,10 @@ def as_mask(names: tuple[str, ...]) -> int:
     return sum({BITS[READINGS[name]] for name in names})
 
 
+def masks_of(table: pd.DataFrame) -> Numbers:
+    return np.fromiter(map(as_mask, map(tuple, table["relations"].tolist())), dtype=np.int64)
+
+
 def _possible() -> NDArray[np.bool_]:
     """For three readings, whether some of their meanings make a triangle."""
     triangles = product(map(meanings, BITS), repeat=3)
@@ -48,7 +52,7 @@ class Links:
     """The pairs that have some relation. Mentions are numbered over all documents."""
 
     def __init__(self, table: pd.DataFrame) -> None:
-        masks = np.fromiter(map(as_mask, map(tuple, table["relations"].tolist())), dtype=np.int64)
+        masks = masks_of(table)
         self.sizes = np.bitwise_count(masks)
         """For every row of the table, its number of relations."""
         documents, names = pd.factorize(table["document"])
@@ -61,11 +65,16 @@ class Links:
         source, target = ends.reshape(2, -1)[:, masks > 0]
         degrees = np.bincount(np.concatenate([source, target]), minlength=len(keys))
         rank = np.argsort(np.argsort(degrees, kind="stable"))
-        turned, masks = rank[source] > rank[target], masks[masks > 0]
+        turned = rank[source] > rank[target]
         source, target = np.where(turned, target, source), np.where(turned, source, target)
         order = np.lexsort((target, source))
         self.source, self.target = source[order], target[order]
-        self.masks = np.where(turned, INVERSE[masks], masks)[order]
+        self.rows, self._turned = np.flatnonzero(masks)[order], turned[order]
+        self.masks = self.oriented(masks)
+
+    def oriented(self, masks: Numbers) -> Numbers:
+        """From one for each row of the table to one for each link, in its direction."""
+        return np.where(self._turned, INVERSE[masks[self.rows]], masks[self.rows])
 
     def names(self, mentions: Iterable[int]) -> list[str]:
         return [str(self._ids[self._id_of[mention]]) for mention in mentions]

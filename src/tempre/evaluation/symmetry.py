@@ -1,0 +1,17 @@
+"""Whether a system says the same of a pair in both directions."""
+
+import numpy as np
+import pandas as pd
+
+from tempre.evaluation.links import INVERSE, masks_of
+from tempre.tables import PAIR
+
+
+def symmetry(answered: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, float | None]:
+    """`answered` holds both directions. A pair without a relation in either says nothing."""
+    said = answered[PAIR].assign(mask=masks_of(answered))
+    turned = said.rename(columns={"source": "target", "target": "source", "mask": "back"})
+    both = pairs[PAIR].merge(said, on=PAIR).merge(turned, on=PAIR)
+    forth, back = both.loc[(both["mask"] | both["back"]) > 0, ["mask", "back"]].to_numpy().T
+    share = float(np.mean(INVERSE[forth] == back)) if len(forth) else None
+    return {"symmetry": share, "symmetry_pairs": len(forth)}
