@@ -223,3 +223,12 @@ def test_the_demo_follows_from_its_timelines(tmp_path, demo):
     assert len(demo) == 12
     first_two = read(bundle.DEMO_CORPUS, split="train", max_documents=2)
     assert [document.id for document in first_two.documents] == ["train-01", "train-02"]
+
+
+def test_documents_are_chosen_by_id_within_the_split():
+    chosen = read(bundle.DEMO_CORPUS, split="train", documents=["train-03", "train-01"])
+    assert [document.id for document in chosen.documents] == ["train-01", "train-03"]
+    with pytest.raises(TempreError, match="1 of the 'documents' are not in the split, such as 't"):
+        read(bundle.DEMO_CORPUS, split="test", documents="train-01")
+    sample = Dataset(format="e3c", split="test", documents=["EN100017"])
+    assert sample.part("train").documents is None

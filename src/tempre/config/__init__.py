@@ -10,28 +10,9 @@ from tempre.config.model import Model as Model
 from tempre.config.names import FLOORS as FLOORS
 from tempre.config.names import GOLD as GOLD
 from tempre.config.names import NEAREST_TIME, ORACLE, Name
+from tempre.config.prompt import Prompt as Prompt
 from tempre.config.supervised import Supervised as Supervised
 from tempre.validation import Strict, one_of, one_or_several
-
-Strategy = Literal["batchqa", "cot"]
-Answers = Literal["generate", "score"]
-Order = Literal["random", "fixed"]
-
-
-class Prompt(Strict):
-    strategy: Annotated[Strategy, one_of(Strategy)]
-    answers: Annotated[Answers, one_of(Answers)] = "generate"
-    order: Annotated[Order, one_of(Order)] = "random"
-    seed: int = 0
-    temperature: NonNegativeFloat = 0.0
-    max_new_tokens: PositiveInt | None = None
-
-    @model_validator(mode="after")
-    def _scoring_does_not_sample(self) -> Self:
-        if self.answers == "score" and (self.temperature or self.max_new_tokens):
-            raise ValueError("'temperature' and 'max_new_tokens' need 'answers: generate'")
-        return self
-
 
 Method = Literal["unique", "ilp", "timeline"]
 Solver = Literal["auto", "gurobi", "cp-sat"]
@@ -117,6 +98,23 @@ class Config(Strict):
                 if problem := dataset.hindrance(bool(system.self_training)):
                     raise ValueError(f"datasets.{name}: to train '{system_name}', {problem}")
         return self
+
+    @model_validator(mode="after")
+    def _has_examples(self) -> Self:
+        for name, prompt in self.prompts_in_use.items():
+            for title, dataset in self.datasets.items() if prompt.examples else ():
+                if problem := dataset.hindrance(self_training=False):
+                    raise ValueError(f"datasets.{title}: for the examples of '{name}', {problem}")
+        return self
+
+    @property
+    def prompts_in_use(self) -> dict[str, Prompt]:
+        names = {system.partition("+")[2] for system in self.systems}
+        return {name: prompt for name, prompt in self.prompts.items() if name in names}
+
+    def prompt_of(self, system: str) -> Prompt | None:
+        """None for a floor or a file of predictions."""
+        return self.prompts.get(system.partition("+")[2])
 
     def trained_on(self, dataset: str) -> dict[str, Supervised]:
         systems = self.supervised.items()

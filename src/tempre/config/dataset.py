@@ -46,6 +46,7 @@ class Dataset(Strict):
     note_type: Text | None = None
     link_list: Text | None = None
     split: str | None = None
+    documents: Annotated[list[Text], Field(min_length=1), one_or_several] | None = None
     max_documents: PositiveInt | None = None
     pairs: Annotated[
         list[Annotated[PairSet, one_of(PairSet)]],
@@ -87,8 +88,11 @@ class Dataset(Strict):
         path = self.unlabelled or ""
         return bundle.DEMO_CORPUS if path == DEMO_PATH else absolute(path, base)
 
+    def part(self, split: str | None, most: int | None = None) -> Self:
+        return self.model_copy(update={"split": split, "documents": None, "max_documents": most})
+
     def hindrance(self, self_training: bool) -> str | None:
-        """Why no system can be trained on it."""
+        """Why nothing can be learned from it."""
         splits = [s.strip().lower() for s in (self.split, self.train_split, self.dev_split) if s]
         if not self.split:
             return "name the 'split' that is scored, so that it is kept out of training"

@@ -1,5 +1,6 @@
 """One reader per format, all giving `Document`."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,8 @@ from tempre.errors import TempreError
 from tempre.files import opening
 
 ARCHIVES = (".gz", ".tgz", ".tar", ".zip")
+
+log = logging.getLogger(__name__)
 
 
 class Reader(Protocol):
@@ -58,7 +61,7 @@ def read_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> Corpus:
         raise TempreError(f"{path} holds no {dataset.format} documents{hint}")
 
     chosen = _in_split([entries[id] for id in sorted(entries)], dataset.split, path)
-    chosen = chosen[: dataset.max_documents]
+    chosen = _named(chosen, dataset.documents, path)[: dataset.max_documents]
     for entry in chosen:
         tally.add(entry.tally)
     splits = frozenset(entry.split for entry in entries.values() if entry.split)
@@ -86,6 +89,21 @@ def require_text(documents: Sequence[Document], need: str) -> None:
         )
 
 
+def apart(
+    documents: Sequence[Document], others: Sequence[Document], whose: str = "a scored note"
+) -> list[Document]:
+    """Those that may be learned from, since they have the id and the words of no other."""
+
+    def words(document: Document) -> str:
+        return " ".join(document.text.split())
+
+    ids, texts = {each.id for each in others}, set(map(words, others)) - {""}
+    kept = [each for each in documents if each.id not in ids and words(each) not in texts]
+    if left_out := len(documents) - len(kept):
+        log.warning("%d notes have the id or text of %s, and are not learned from", left_out, whose)
+    return kept
+
+
 def _source(dataset: Dataset, path: Path, base: Path) -> Source:
     text_path, link_list = (
         absolute(each, base) if each else None for each in (dataset.text_path, dataset.link_list)
@@ -101,3 +119,15 @@ def _in_split(entries: list[Entry], split: str | None, path: Path) -> list[Entry
     known = ", ".join(sorted({entry.split for entry in entries if entry.split}))
     hint = f"it has {known}" if known else "it names no splits, so leave 'split' out"
     raise TempreError(f"{path} has no documents in the split '{split}'; {hint}")
+
+
+def _named(entries: list[Entry], ids: list[str] | None, path: Path) -> list[Entry]:
+    if ids is None:
+        return entries
+    wanted = set(ids)
+    if missing := sorted(wanted - {entry.document.id for entry in entries}):
+        raise TempreError(
+            f"{path}: {len(missing)} of the 'documents' are not in the split, such as "
+            f"'{missing[0]}'; the first id there is '{entries[0].document.id}'"
+        )
+    return [entry for entry in entries if entry.document.id in wanted]

@@ -90,16 +90,16 @@ def read_lines(file: Path, holding: str) -> Iterator[tuple[str, object]]:
 
 
 def write(documents: Iterable[Document], path: Path) -> None:
-    write_json_lines(map(_as_note, documents), path)
+    write_json_lines(map(as_note, documents), path)
 
 
 def load(path: Path | str) -> list[Document]:
     """The documents of a file that `write` made, which need no checks."""
     with Path(path).open("rb") as lines:
-        return [_as_document(**json.loads(line)) for line in lines]
+        return [as_document(**json.loads(line)) for line in lines]
 
 
-def _as_note(document: Document) -> dict[str, object]:
+def as_note(document: Document) -> dict[str, object]:
     return {
         "id": document.id,
         "text": document.text,
@@ -116,7 +116,7 @@ def _as_note(document: Document) -> dict[str, object]:
     }
 
 
-def _as_document(id: str, text: str, mentions: Any, links: Any, sections: Any = ()) -> Document:
+def as_document(id: str, text: str, mentions: Any, links: Any, sections: Any = ()) -> Document:
     return Document(
         id,
         text,

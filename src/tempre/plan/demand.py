@@ -18,7 +18,7 @@ from tempre.plan.tokenizers import Tokenizer
 from tempre.zeroshot.dialogue import Dialogue
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.shards import Shard
-from tempre.zeroshot.strategies import CHOICES, Strategy
+from tempre.zeroshot.strategies import Strategy
 
 SAMPLE, LEAST_SAMPLE = 200, 2
 """Pairs that are tokenised: of a dataset, and at least of each note."""
@@ -27,6 +27,7 @@ SAMPLE, LEAST_SAMPLE = 200, 2
 class Demand:
     def __init__(self, model: Model, strategy: Strategy, tokenizer: Tokenizer) -> None:
         self._model, self._strategy, self._tokenizer = model, strategy, tokenizer
+        self._choices = strategy.choices
 
     def of(self, shards: Sequence[Shard], journal: Callable[[str], Journal | None]) -> Counter[str]:
         sample = max(LEAST_SAMPLE, SAMPLE // sum(map(len, shards)))
@@ -50,7 +51,7 @@ class Demand:
         )
         chosen = [by_width[(2 * n + 1) * len(waiting) // (2 * size)] for n in range(size)]
         prompts = [
-            [self._tokenizer.prompt(asked) for asked in self._requests(each, CHOICES[n % 2])]
+            [self._tokenizer.prompt(asked) for asked in self._requests(each, self._choices[n % 2])]
             for n, each in enumerate(chosen)
         ]
         columns = zip(*(each[0] for each in prompts), strict=False)
@@ -75,7 +76,7 @@ class Demand:
             distinct = {
                 (turn, digest(asked))
                 for each in group
-                for turn, asked in enumerate(self._requests(each, CHOICES[0]))
+                for turn, asked in enumerate(self._requests(each, self._choices[0]))
                 if turn >= len(each.exchanges)
             }
             turns.update(turn for turn, _ in distinct)
@@ -96,7 +97,7 @@ class Demand:
     def _turn(self, turn: int, prompt: float, known: float) -> dict[str, float]:
         """Of the prompt's tokens, `known` were computed before."""
         decoding, leads = self._strategy.decoding, self._strategy.leads
-        reply = longest = len(self._tokenizer.text(self._reply(CHOICES[0])))
+        reply = longest = len(self._tokenizer.text(self._reply(self._choices[0])))
         own = prompt - known + reply - 1
         requests, excess = 1, 0
         if isinstance(decoding, Generate):
@@ -104,7 +105,7 @@ class Demand:
             excess = turn * (longest - reply)
         elif self._model.is_served and self._model.prefills:
             requests = reply = longest = len(leads)
-            steps = [leads[0], *(f" {CHOICES[0]}{lead}" for lead in leads[1:])]
+            steps = [leads[0], *(f" {self._choices[0]}{lead}" for lead in leads[1:])]
             prompt = sum(prompt + len(self._tokenizer.text(each)) for each in accumulate(steps))
         elif self._model.is_served and any(leads):
             reply, longest = reply + 1, self._longest(WRITTEN_TOKENS)

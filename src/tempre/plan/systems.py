@@ -19,6 +19,7 @@ from tempre.pairs.choice import choose
 from tempre.plan import tokenizers
 from tempre.plan.demand import Demand
 from tempre.zeroshot.journal import Journal
+from tempre.zeroshot.material import gather
 from tempre.zeroshot.shards import split
 from tempre.zeroshot.strategies import make_strategy
 
@@ -45,13 +46,15 @@ def plan(
     for system in settings.systems:
         name, _, prompt_name = system.partition("+")
         model, prompt = settings.models[name], settings.prompts[prompt_name]
-        (tokenizer, identity), strategy = prepare(name), make_strategy(prompt)
+        (tokenizer, identity), decoding = prepare(name), make_strategy(prompt).decoding
         journal: Callable[[str], Journal | None] = lambda note: None  # noqa: E731
         if identity:
-            journal = partial(Journal, directory / "results/journal", identity, strategy.decoding)
-        for title, (documents, asked) in corpora.items():
+            journal = partial(Journal, directory / "results/journal", identity, decoding)
+        for title, (path, documents, asked) in corpora.items():
             require_text(documents, "a model needs it")
-            shards = split(documents, asked, prompt, model.shards)
+            material = gather(prompt, settings.datasets[title], path)
+            strategy = make_strategy(prompt, material)
+            shards = split(documents, asked, prompt, model.shards, material)
             demand = Demand(model, strategy, tokenizer).of(shards, journal)
             counts = {key: demand[key] for key in COUNTS}
             is_rough = tokenizer is tokenizers.ROUGH
@@ -59,13 +62,13 @@ def plan(
             yield row | _costs(demand, model)
 
 
-def _work(dataset: Dataset, directory: Path) -> tuple[list[Document], Asked]:
+def _work(dataset: Dataset, directory: Path) -> tuple[Path, list[Document], Asked]:
     downloaded = directory / "resources/e3c" / dataset.language
     path = dataset.locate(dataset.path) if dataset.path else downloaded
     if not (dataset.path or path.exists()):
         download(dataset.language, path)
     documents = read_corpus(dataset, path).documents
-    return documents, choose(documents, dataset).asked
+    return path, documents, choose(documents, dataset).asked
 
 
 def _weights(name: str, model: Model, results: Path) -> Weights | None:

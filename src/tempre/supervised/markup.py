@@ -1,15 +1,12 @@
 """A chunk as the input of the paper's Table 1."""
 
-import re
 from collections.abc import Sequence
 
 from tempre.supervised.chunks import Chunk
+from tempre.tagging import tagged
 
 TAGS = ("<t>", "</t>", "<e>", "</e>")
 PREFIX = "task : relext; text : "
-
-_LIKE_A_TAG = re.compile(r"<(?=/?\w+>)|\[(?=[A-Z]+\])")
-"""The note's own `<e>`, `</s>` or `[SEP]`, which a tokenizer would read as one special token."""
 
 
 def numbers(chunk: Chunk) -> list[int]:
@@ -24,17 +21,8 @@ def numbered(chunk: Chunk) -> str:
 
 def marked(chunk: Chunk, suffixes: Sequence[str]) -> str:
     """Nested mentions give nested tags. No output is read against this text, so any may cross."""
-    marks = []
-    for place, (mention, suffix) in enumerate(zip(chunk.mentions, suffixes, strict=True)):
-        tag, start, end = mention.kind[0], mention.start - chunk.start, mention.end - chunk.start
-        marks.append((start, 1, -end, place, f" <{tag}> "))
-        marks.append((end, 0, -start, -place, f"{suffix} </{tag}> "))
-    parts, done = [], 0
-    for offset, *_, mark in sorted(marks):
-        parts += [plain(chunk.text[done:offset]), mark]
-        done = offset
-    return " ".join("".join([*parts, plain(chunk.text[done:])]).split())
-
-
-def plain(text: str) -> str:
-    return _LIKE_A_TAG.sub(r"\g<0> ", text)
+    tags = (
+        (m.start - chunk.start, m.end - chunk.start, f" <{m.kind[0]}> ", f"{end} </{m.kind[0]}> ")
+        for m, end in zip(chunk.mentions, suffixes, strict=True)
+    )
+    return " ".join(tagged(chunk.text, tags).split())

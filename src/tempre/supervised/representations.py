@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tempre.supervised import markup
 from tempre.supervised.chunks import Chunk, Link
+from tempre.tagging import plain
 
 NONE = "_"
 NO_CLASS = "none"
@@ -218,4 +219,4 @@ def _places(chunk: Chunk) -> dict[str, int]:
 
 
 def _words(text: str) -> str:
-    return " ".join(markup.plain(text).split())
+    return " ".join(plain(text).split())

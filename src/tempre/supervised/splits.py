@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tempre.config import Dataset
-from tempre.corpora import Corpus, read_corpus, require_text
+from tempre.corpora import Corpus, apart, read_corpus, require_text
 from tempre.digests import digest
 from tempre.documents import Document
 from tempre.errors import TempreError
@@ -29,8 +29,7 @@ def read_splits(dataset: Dataset, path: Path, base: Path = Path()) -> Splits:
 
 def _with_scored(dataset: Dataset, path: Path, base: Path) -> tuple[list[Document], Splits]:
     def read(split: str | None, most: int | None = None) -> Corpus:
-        chosen = dataset.model_copy(update={"split": split, "max_documents": most})
-        return read_corpus(chosen, path, base)
+        return read_corpus(dataset.part(split, most), path, base)
 
     most, scored = dataset.max_train_documents, read(dataset.split)
     train = _usable(read(dataset.train_split, most).documents, scored.documents)
@@ -51,7 +50,7 @@ def read_unlabelled(dataset: Dataset, path: Path, base: Path = Path()) -> list[D
     known = [*scored, *train, *dev]
     file = dataset.locate_unlabelled(base)
     given = read_corpus(Dataset(format="jsonl", path=dataset.unlabelled), file).documents
-    if not (kept := _apart(given, known, "have the id or text of a note in the corpus")):
+    if not (kept := apart(given, known, "a note in the corpus")):
         raise TempreError(f"{file}: each 'unlabelled' note has the id or text of one in the corpus")
     return kept
 
@@ -69,18 +68,7 @@ def _usable(documents: Sequence[Document], scored: Sequence[Document]) -> list[D
     linked = [document for document in documents if document.links]
     if left_out := len(documents) - len(linked):
         log.warning("%d notes without any link are not learned from", left_out)
-    return _apart(linked, scored, "have the text of a scored note")
-
-
-def _apart(documents: Sequence[Document], others: Sequence[Document], why: str) -> list[Document]:
-    def words(document: Document) -> str:
-        return " ".join(document.text.split())
-
-    ids, texts = {each.id for each in others}, set(map(words, others)) - {""}
-    kept = [each for each in documents if each.id not in ids and words(each) not in texts]
-    if left_out := len(documents) - len(kept):
-        log.warning("%d notes %s, and are not learned from", left_out, why)
-    return kept
+    return apart(linked, scored)
 
 
 def _hold_out(documents: Sequence[Document]) -> tuple[list[Document], list[Document]]:

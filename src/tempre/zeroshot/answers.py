@@ -29,7 +29,7 @@ _ANSWER_IS = re.compile(
 )
 _REWORDED_QUESTION = re.compile(r"\b(?:did|does|do|are|is|was|were) [^?\n.,:\0]{1,300}\?")
 
-_DOUBT = (
+DOUBT = (
     r"(?:yes and no|unknown|uncertain|unclear|unsure|undetermined|indeterminate|unspecified"
     r"|ambiguous|maybe|perhaps|possibly|n/a|not (?:sure|certain|clear|known|applicable)"
     r"|(?:not|no) (?:enough |sufficient |specific |explicit |clear )?(?:information|way to)"
@@ -43,19 +43,19 @@ _CLAUSE = r"yes|no|because|since|as|but|it|they|the|this|that|these|there|he|she
 _WORD = rf"(?:yes(?![\w-])|no(?= ?(?:$|[^\w\s-]|-\s)| (?:{_CLAUSE})(?!\w)))"
 _VERDICT = re.compile(
     rf"(?:^|(?<=[^\w\s])|(?<=\byes)|(?<=\bno)|(?<=\bso)|(?<=\banswer is))"
-    rf" ?\b(?:(?P<doubt>{_DOUBT})(?= ?(?:$|[^\w\s]|yes\b|no\b))|(?P<word>{_WORD}))"
+    rf" ?\b(?:(?P<doubt>{DOUBT})(?= ?(?:$|[^\w\s]|yes\b|no\b))|(?P<word>{_WORD}))"
 )
 _CONCLUSION = re.compile(rf"\banswer is:? ({_WORD})")
 
 _NUMBER = r"(?:(?:answer|question|[aq]) ?(\d{1,2})\b ?[.):-]?|\(?(\d{1,2}) ?[.):-](?!\d))"
 _LABEL = re.compile(
-    rf"\0(\d+)\0|^[-•|> ]*{_NUMBER}|(?<![\w.]){_NUMBER}(?= ?(?:{_WORD}|{_DOUBT}))", re.MULTILINE
+    rf"\0(\d+)\0|^[-•|> ]*{_NUMBER}|(?<![\w.]){_NUMBER}(?= ?(?:{_WORD}|{DOUBT}))", re.MULTILINE
 )
 
 
 def parse_answers(reply: str, questions: Sequence[str]) -> list[Answer]:
     """One answer for each question, `unparsed` wherever the reply does not settle it."""
-    text = _normalise(_after_reasoning(reply.lower()))
+    text = normalise(after_reasoning(reply.lower()))
     text = _NOT_AN_ANSWER.sub(" ", _ANSWER_IS.sub("answer is", _mark_echoes(text, questions)))
     text = re.sub(" +", " ", _REWORDED_QUESTION.sub(":", text))
     if len(questions) == 1:
@@ -70,7 +70,7 @@ def parse_answers(reply: str, questions: Sequence[str]) -> list[Answer]:
     return _by_label(numbers, parts, len(questions))
 
 
-def _after_reasoning(text: str) -> str:
+def after_reasoning(text: str) -> str:
     """What follows the last closing tag. A block that never closes holds no answer."""
     tags = list(_REASONING_TAG.finditer(text))
     if not tags:
@@ -78,14 +78,14 @@ def _after_reasoning(text: str) -> str:
     return text[tags[-1].end() :] if any(tags[-1].groups()) else ""
 
 
-def _normalise(text: str) -> str:
+def normalise(text: str) -> str:
     lines = _MARKUP.sub("", text.replace("\0", "")).splitlines()
     return "\n".join(" ".join(line.split()) for line in lines if line.strip())
 
 
 def _mark_echoes(text: str, questions: Sequence[str]) -> str:
     """Replace a repeated question by its number. A mention in it may well read "no fever"."""
-    wordings = [_normalise(question.lower()) for question in questions]
+    wordings = [normalise(question.lower()) for question in questions]
     for wording in dict.fromkeys(wordings):
         # Two mentions that read the same give two questions that do, and those name no number.
         mark = f"\0{wordings.index(wording) + 1}\0" if wordings.count(wording) == 1 else ":"
@@ -158,7 +158,7 @@ def _verdicts(text: str) -> list[Answer]:
     """Also counts a line that states no answer but voices doubt somewhere."""
     answers = []
     for line in text.split("\n"):
-        answers += _stated(line) or ([Answer.UNCERTAIN] if re.search(_DOUBT, line) else [])
+        answers += _stated(line) or ([Answer.UNCERTAIN] if re.search(DOUBT, line) else [])
     return answers
 
 

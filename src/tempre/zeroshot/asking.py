@@ -20,7 +20,7 @@ from tempre.zeroshot.progress import Progress
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.runner import ask_document
 from tempre.zeroshot.shards import Shard
-from tempre.zeroshot.strategies import make_strategy
+from tempre.zeroshot.strategies import Material, make_strategy
 
 log = logging.getLogger(__name__)
 
@@ -37,9 +37,10 @@ class Asking:
     server_output: Path
     base: Path = Path()
     """Where the run's command was typed."""
+    material: Material | None = None
 
     def __post_init__(self) -> None:
-        self._strategy = make_strategy(self.prompt)
+        self._strategy = make_strategy(self.prompt, self.material)
         self._progress = Progress(sum(len(pairs) for _, pairs in self.shard))
         self._origin = Origin(self.journals, self.model, self.threads)
 

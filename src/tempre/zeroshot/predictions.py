@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from tempre.backends.base import TOO_LONG
+from tempre.backends.base import TOO_LONG, Reply
 from tempre.relations import Relation
 from tempre.tables import ANSWERS, PROBABILITIES, prediction_table
 from tempre.zeroshot.answers import Answer, parse_answers
+from tempre.zeroshot.letters import WHICH, parse_choice
 from tempre.zeroshot.replies import Exchange, Transcript
 
 
@@ -47,7 +48,9 @@ def _row(transcript: Transcript) -> dict[str, object]:
 def _read(exchange: Exchange) -> Iterator[tuple[str, Answer, float | None]]:
     """Each question that got a reply, with its answer and the probability of Yes against No."""
     names, reply = exchange.questions, exchange.reply
-    if reply.logprobs is not None:
+    if WHICH in names and reply.stop not in ("refused", "failed"):
+        yield from _read_choice({k: v for k, v in names.items() if k != WHICH}, reply)
+    elif reply.logprobs is not None and WHICH not in names:
         for name, scores in zip(names, reply.logprobs, strict=True):
             if not scores:
                 yield name, Answer.UNPARSED, None
@@ -61,3 +64,20 @@ def _read(exchange: Exchange) -> Iterator[tuple[str, Answer, float | None]]:
     elif reply.stop != "failed":
         for name, answer in zip(names, parse_answers(reply.text, [*names.values()]), strict=True):
             yield name, answer, None
+
+
+def _read_choice(
+    options: dict[str, str], reply: Reply
+) -> Iterator[tuple[str, Answer, float | None]]:
+    """A statement's probability is that of its letter among the five."""
+    if reply.logprobs is None:
+        for name, answer in zip(
+            options, parse_choice(reply.text, [*options.values()]), strict=True
+        ):
+            yield name, answer, None
+    elif scores := reply.logprobs[0]:
+        chances = np.exp(scores - np.logaddexp.reduce(scores))
+        for place, name in enumerate(options):
+            yield name, Answer.YES if place == chances.argmax() else Answer.NO, chances[place]
+    else:
+        yield from ((name, Answer.UNPARSED, None) for name in options)

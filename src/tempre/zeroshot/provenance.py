@@ -7,17 +7,24 @@ from tempre.backends.hosts import endpoint
 from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
 from tempre.digests import digest, digest_files
+from tempre.files import read_json
 from tempre.zeroshot.origins import read_origins
 from tempre.zeroshot.replies import Transcript
-from tempre.zeroshot.strategies import digest_templates
+from tempre.zeroshot.wording import digest_templates
 
 UNKNOWN = "not recorded"
 SHORT = 16
 
 
-def describe(model: Model, weights: Weights, prompt: Prompt, corpus: Path) -> dict[str, object]:
+def describe(
+    model: Model, weights: Weights, prompt: Prompt, corpus: Path, material: Sequence[str] = ()
+) -> dict[str, object]:
     is_api = not model.has_weights
-    asked = [digest_templates(prompt), prompt.model_dump(exclude_defaults=True)]
+    asked = [
+        digest_templates(prompt),
+        prompt.model_dump(exclude_defaults=True, exclude={"template"}),
+    ]
+    asked += map(read_json, material)
     return {
         "backend": model.backend,
         "model": Path(weights.source).name if weights.local else model.id,
@@ -25,10 +32,14 @@ def describe(model: Model, weights: Weights, prompt: Prompt, corpus: Path) -> di
         "host": endpoint(model).host if is_api else None,
         "dtype": None if is_api else model.dtype,
         "prompt_digest": digest(asked)[:SHORT],
-        "corpus_digest": digest_files([corpus])[:SHORT],
+        "corpus_digest": digest_documents(corpus),
         "seed": prompt.seed,
         "temperature": model.request_options.get("temperature", prompt.temperature),
     }
+
+
+def digest_documents(file: Path | str) -> str:
+    return digest_files([Path(file)])[:SHORT]
 
 
 def account(transcripts: Sequence[Transcript], model: Model, journals: Path) -> dict[str, object]:

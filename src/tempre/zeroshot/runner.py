@@ -25,7 +25,7 @@ def ask_document(
     progress(len(dialogues) - len(waiting), False)
     longest = max(waiting, key=lambda each: each.pair.width).outline() if waiting else ()
     while waiting:
-        capacity = backend().capacity(document.text, longest, strategy.decoding)
+        capacity = backend().capacity(strategy.shared(document), longest, strategy.decoding)
         size = len(waiting) // ceil(len(waiting) / capacity)
         _finish(waiting[:size], strategy, journal, backend())
         del waiting[:size]

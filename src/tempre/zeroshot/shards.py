@@ -6,7 +6,7 @@ from tempre.config import Prompt
 from tempre.documents import Document, Pair
 from tempre.pairs.asked import Asked
 from tempre.zeroshot.dialogue import Dialogue
-from tempre.zeroshot.strategies import Strategy, make_strategy
+from tempre.zeroshot.strategies import Material, Strategy, make_strategy
 
 SPLIT_VERSION = 2
 """Raised when documents would move, since shards of two versions must not meet in one result."""
@@ -14,12 +14,20 @@ SPLIT_VERSION = 2
 Shard = list[tuple[Document, list[Pair]]]
 
 
-def split(documents: Sequence[Document], asked: Asked, prompt: Prompt, count: int) -> list[Shard]:
+def split(
+    documents: Sequence[Document],
+    asked: Asked,
+    prompt: Prompt,
+    count: int,
+    material: Material | None = None,
+) -> list[Shard]:
     """The document with the most tokens goes to the shard with the fewest, and so on."""
-    strategy = make_strategy(prompt)
+    strategy = make_strategy(prompt, material)
     shards: list[Shard] = [[] for _ in range(count)]
     totals = [0] * count
     work = [(document, list(asked[document.id])) for document in documents]
+    for _, pairs in work if prompt.symmetry else ():
+        pairs += [Pair(pair.target, pair.source) for pair in pairs]
     sized = [(_size(document, pairs, strategy), document, pairs) for document, pairs in work]
     for size, document, pairs in sorted(sized, key=lambda each: -each[0]):
         smallest = totals.index(min(totals))
@@ -36,5 +44,6 @@ def _size(document: Document, pairs: Sequence[Pair], strategy: Strategy) -> int:
     if not pairs:
         return 0
     typical = sorted(pairs, key=lambda pair: pair.width)[len(pairs) // 2]
-    own = sum(map(len, Dialogue(strategy, document, typical).outline())) - len(document.text)
-    return len(document.text) + len(pairs) * own
+    shared = len(strategy.shared(document))
+    own = sum(map(len, Dialogue(strategy, document, typical).outline())) - shared
+    return shared + len(pairs) * own

@@ -1,56 +1,87 @@
-"""The paper's two prompts. A strategy maps a pair and the replies so far to the next message."""
+"""The prompts. A strategy maps a pair and the replies so far to the next message."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
+from typing import NamedTuple
 
-import yaml
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
-
-from tempre import bundle
 from tempre.backends.base import Decoding, Generate, Score
 from tempre.config import Prompt
-from tempre.digests import digest, digest_files
+from tempre.digests import digest
 from tempre.documents import Document, Pair
-from tempre.relations import Relation
+from tempre.pairs.gold import gold_pairs
+from tempre.relations import Reading, Relation, meanings
 from tempre.zeroshot.answers import Answer, parse_answers
+from tempre.zeroshot.letters import LETTERS, WHICH
+from tempre.zeroshot.notes import Shown
+from tempre.zeroshot.wording import Wording
 
-CHOICES = ("Yes", "No")
 SAME_EVENT = "same_event"
+NOTES_AT_ONCE = 256
+"""More than a server's threads work on."""
+
+
+class Material(NamedTuple):
+    """What a prompt takes from files."""
+
+    template: str | None = None
+    examples: Sequence[Document] = ()
+    """Passages with one link each."""
 
 
 @dataclass(frozen=True)
 class Turn:
     message: str
     questions: dict[str, str]
-    """What the message asks, in order: from a relation, or `same_event`, to its wording."""
+    """What the message asks, in order: from a relation, `same_event` or `which`, to its wording."""
 
 
 class Strategy(ABC):
     max_new_tokens: int
-    leads: tuple[str, ...]
+    leads: tuple[str, ...] = ("",)
+    choices: tuple[str, ...] = ("Yes", "No")
 
-    def __init__(self, prompt: Prompt) -> None:
-        self._prompt = prompt
-        templates = Environment(
-            loader=FileSystemLoader(bundle.PROMPTS), undefined=StrictUndefined, trim_blocks=True
-        )
-        self._template = templates.get_template(f"{prompt.strategy}.jinja")
-        wordings = yaml.safe_load((bundle.PROMPTS / "questions.yaml").read_bytes())
-        self._questions = {name: templates.from_string(text) for name, text in wordings.items()}
+    def __init__(self, prompt: Prompt, material: Material) -> None:
+        self._prompt, self._wording = prompt, Wording(prompt, material.template)
+        self._notes: dict[int, Shown] = {}
+        self._preamble = ""
+        if prompt.instructions or material.examples:
+            examples = [
+                {"passage": self._shown(each).text, "lines": [*self._solved(each, pair, gold)]}
+                for each in material.examples
+                for pair in gold_pairs(each)
+                for gold in pair.relations
+            ]
+            given = {"instructions": prompt.instructions, "examples": examples}
+            self._preamble = self._wording.preamble.render(given) + "\n"
 
     @property
     def decoding(self) -> Decoding:
         prompt = self._prompt
         if prompt.answers == "score":
-            return Score(self.leads, CHOICES)
+            return Score(self.leads, self.choices)
         seed = prompt.seed if prompt.temperature else 0
         return Generate(prompt.max_new_tokens or self.max_new_tokens, prompt.temperature, seed)
 
     @abstractmethod
     def next_turn(self, document: Document, pair: Pair, replies: Sequence[str]) -> Turn | None:
         """None when the conversation is over."""
+
+    def shared(self, document: Document) -> str:
+        """What all conversations about a note hold."""
+        return self._preamble + self._shown(document).text
+
+    def _solved(self, example: Document, pair: Pair, gold: Reading) -> Iterator[str]:
+        """The questions with their answers. `overlap` leaves three open, which are not shown."""
+        true = meanings(gold)
+        for name, question in self._ask(example, pair, self._order(example, pair)).items():
+            if name not in true or len(true) == 1:
+                yield f"{question} {'Yes' if name in true else 'No'}"
+
+    def _message(self, document: Document, first: bool, **values: object) -> str:
+        message = self._wording.message(document=self._shown(document).text, **values)
+        return self._preamble + message if first else message
 
     def _order(self, document: Document, pair: Pair) -> Sequence[Relation]:
         """Shuffled by a digest, which no shard, restart or Python version can change."""
@@ -59,8 +90,16 @@ class Strategy(ABC):
         return _shuffled(self._prompt.seed, document.id, pair.source.id, pair.target.id)
 
     def _ask(self, document: Document, pair: Pair, names: Sequence[str]) -> dict[str, str]:
-        first, second = (" ".join(document.surface(m).split()) for m in (pair.source, pair.target))
-        return {name: _worded(self._questions[name], first, second) for name in names}
+        first, second = map(self._shown(document).name, (pair.source, pair.target))
+        return {name: self._wording.question(name, first, second) for name in names}
+
+    def _shown(self, document: Document) -> Shown:
+        """By identity, since hashing a document takes as long as marking it."""
+        if not (shown := self._notes.get(id(document))):
+            if len(self._notes) >= NOTES_AT_ONCE:
+                self._notes = {}
+            shown = self._notes[id(document)] = Shown(document, self._prompt.mentions)
+        return shown
 
 
 class BatchQA(Strategy):
@@ -73,15 +112,13 @@ class BatchQA(Strategy):
         if replies:
             return None
         questions = self._ask(document, pair, self._order(document, pair))
-        message = self._template.render(document=document.text, questions=questions.values())
-        return Turn(message.rstrip(), questions)
+        return Turn(self._message(document, True, questions=[*questions.values()]), questions)
 
 
 class ChainOfThought(Strategy):
     """First whether the mentions are the same event, then one question a turn."""
 
     max_new_tokens = 64
-    leads = ("",)
 
     def next_turn(self, document: Document, pair: Pair, replies: Sequence[str]) -> Turn | None:
         names = [SAME_EVENT, *self._order(document, pair)]
@@ -90,31 +127,44 @@ class ChainOfThought(Strategy):
         name = names[len(replies)]
         questions = self._ask(document, pair, [SAME_EVENT, name])
         opening_answer = parse_answers(replies[0], [questions[SAME_EVENT]]) if replies else None
-        message = self._template.render(
-            document=document.text,
-            question=questions[name],
-            opening=not replies,
-            same_event=opening_answer == [Answer.YES],
-        )
-        return Turn(message.rstrip(), {name: questions[name]})
+        values = {"opening": not replies, "same_event": opening_answer == [Answer.YES]}
+        message = self._message(document, not replies, question=questions[name], **values)
+        return Turn(message, {name: questions[name]})
 
 
-# Every turn renders the earlier ones again, so the pairs under way are remembered.
+class MultipleChoice(Strategy):
+    """One question with five statements, so a pair never gets several relations."""
+
+    max_new_tokens = 64
+    choices = LETTERS
+
+    def next_turn(self, document: Document, pair: Pair, replies: Sequence[str]) -> Turn | None:
+        if replies:
+            return None
+        questions = self._ask(document, pair, [WHICH, *self._order(document, pair)])
+        question, *statements = questions.values()
+        options = list(zip(LETTERS, statements, strict=True))
+        return Turn(self._message(document, True, question=question, options=options), questions)
+
+    def _solved(self, example: Document, pair: Pair, gold: Reading) -> Iterator[str]:
+        order = self._order(example, pair)
+        question, *statements = self._ask(example, pair, [WHICH, *order]).values()
+        yield question
+        yield from map("{}. {}".format, LETTERS, statements)
+        yield " or ".join(sorted(LETTERS[order.index(each)] for each in meanings(gold)))
+
+
+STRATEGIES: dict[str, type[Strategy]] = {
+    "batchqa": BatchQA,
+    "cot": ChainOfThought,
+    "choice": MultipleChoice,
+}
+
+
+def make_strategy(prompt: Prompt, material: Material | None = None) -> Strategy:
+    return STRATEGIES[prompt.strategy](prompt, material or Material())
+
+
 @lru_cache(maxsize=1024)
 def _shuffled(*seed: int | str) -> tuple[Relation, ...]:
     return tuple(sorted(Relation, key=lambda relation: digest([*seed, relation])))
-
-
-@lru_cache(maxsize=8192)
-def _worded(question: Template, first: str, second: str) -> str:
-    return question.render(first=first, second=second)
-
-
-def make_strategy(prompt: Prompt) -> Strategy:
-    return BatchQA(prompt) if prompt.strategy == "batchqa" else ChainOfThought(prompt)
-
-
-@cache
-def digest_templates(prompt: Prompt) -> str:
-    names = ("questions.yaml", f"{prompt.strategy}.jinja")
-    return digest_files(bundle.PROMPTS / name for name in names)

@@ -1,0 +1,55 @@
+"""An entry under `prompts`: what a model is asked about a pair, and how it answers."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt, model_validator
+
+from tempre.config.dataset import Text
+from tempre.validation import Strict, one_of, one_or_several
+
+Strategy = Literal["batchqa", "cot", "choice"]
+Answers = Literal["generate", "score"]
+Order = Literal["random", "fixed"]
+Mentions = Literal["plain", "marked"]
+Instruction = Literal["uniqueness", "transitivity"]
+Question = Literal[
+    "before", "after", "includes", "is_included", "simultaneous", "same_event", "which"
+]
+
+OWN_QUESTIONS = {"same_event": "cot", "which": "choice"}
+
+
+class Prompt(Strict):
+    strategy: Annotated[Strategy, one_of(Strategy)]
+    answers: Annotated[Answers, one_of(Answers)] = "generate"
+    order: Annotated[Order, one_of(Order)] = "random"
+    seed: int = 0
+    temperature: NonNegativeFloat = 0.0
+    max_new_tokens: PositiveInt | None = None
+    mentions: Annotated[Mentions, one_of(Mentions)] = "plain"
+    instructions: Annotated[
+        tuple[Annotated[Instruction, one_of(Instruction)], ...],
+        one_or_several,
+        AfterValidator(lambda names: tuple(sorted(set(names)))),
+    ] = ()
+    examples: Annotated[int, Field(ge=0, le=100)] = 0
+    template: Text | None = None
+    questions: dict[Annotated[Question, one_of(Question)], Text] = {}
+    symmetry: bool = False
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json(exclude={"questions"}))
+
+    @property
+    def has_material(self) -> bool:
+        """Whether it needs more than the config holds."""
+        return bool(self.template or self.examples)
+
+    @model_validator(mode="after")
+    def _keys_have_an_effect(self) -> Self:
+        if self.answers == "score" and (self.temperature or self.max_new_tokens):
+            raise ValueError("'temperature' and 'max_new_tokens' need 'answers: generate'")
+        for name, strategy in OWN_QUESTIONS.items():
+            if name in self.questions and self.strategy != strategy:
+                raise ValueError(f"the question '{name}' is for the strategy {strategy}")
+        return self
