@@ -54,15 +54,23 @@ def within(predictions: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
     return predictions.merge(pairs[PAIR], on=PAIR)
 
 
-def write_table(table: pd.DataFrame, path: Path | str) -> None:
+def write_table(
+    table: pd.DataFrame, path: Path | str, about: Mapping[bytes, bytes] | None = None
+) -> None:
     arrays = {name: pa.array(table[name], _TYPES[name], from_pandas=True) for name in table}
     with replacing(path) as partial:
-        pq.write_table(pa.table(arrays, metadata={b"tempre_format": FORMAT}), partial)
+        pq.write_table(
+            pa.table(arrays, metadata={b"tempre_format": FORMAT, **(about or {})}), partial
+        )
 
 
-def read_table(path: Path | str) -> pd.DataFrame:
+def read_relations(path: Path | str) -> pd.DataFrame:
+    return read_table(path, [*PAIR, "relations"])
+
+
+def read_table(path: Path | str, columns: list[str] | None = None) -> pd.DataFrame:
     try:
-        table = pq.read_table(path)
+        table = pq.read_table(path, columns=columns)
     except pa.ArrowInvalid:
         raise TempreError(f"{path} is damaged; delete it to have it made again") from None
     version = (table.schema.metadata or {}).get(b"tempre_format", FORMAT)

@@ -32,7 +32,7 @@ ENFORCED = {
 
 def variants(settings: Config, system: str) -> list[str]:
     """Only a system with scored answers has probabilities to weigh by or to correct."""
-    prompt = settings.prompts.get(system.partition("+")[2])
+    prompt = settings.prompt_of(system)
     is_scored = prompt is not None and prompt.answers == "score"
     weights = {*settings.enforce.weights} if is_scored else {"answers"}
     return [
@@ -54,3 +54,9 @@ def suffix(pairs: str) -> str:
 
 def pair_set(suffix: str) -> str:
     return suffix.removeprefix(".") or "gold"
+
+
+def predictions_file(dataset: str, system: str, variant: str, on: str = "") -> str:
+    """Answers serve all pair sets. What is derived from a whole set has a file for each."""
+    on = "" if variant in ("raw", "fallback") else on
+    return f"results/{dataset}/predictions/{system}/{variant}{on}.parquet"

@@ -62,7 +62,7 @@ def _published(dataset: Dataset) -> list[Published]:
     split = dataset.split and dataset.split.strip().lower()
     if dataset.link_list:
         corpus, split = PurePath(dataset.link_list).stem.lower(), None
-    is_whole = not dataset.max_documents and dataset.path != DEMO_PATH
+    is_whole = not (dataset.documents or dataset.max_documents) and dataset.path != DEMO_PATH
     return PUBLISHED.get((corpus, split), []) if is_whole else []
 
 

@@ -1,13 +1,18 @@
 """The report's CSV files on CONTAINS extraction. `docs/outputs.md` describes their columns."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
 import pandas as pd
 
 from tempre.config.names import NEAREST_TIME, ORACLE
-from tempre.report.tables import Record, listed, text_table
+from tempre.evaluation.extraction import link_f1
+from tempre.evaluation.uncertainty import Array, compare, interval
+from tempre.report.tables import TEST, Record, listed, text_table
 from tempre.supervised.choice import GRID
 from tempre.supervised.representations import AMBIGUOUS, FAULTS
 
@@ -20,9 +25,10 @@ ABOUT = ["model", "kind", "representation"]
 COLUMNS = {
     "containment": [
         *[*KEYS, *SCORES, "f1_min", "f1_max", "seeds", *ABOUT],
-        *[*GRID, "dev_f1", "reach", "paper_row"],
+        *[*GRID, "dev_f1", "reach", "paper_row", "f1_low", "f1_high"],
     ],
     "containment_distance": [*KEYS, "bin", "min_distance", "max_distance", "count", *SCORES],
+    "containment_comparisons": [*KEYS, "other", *TEST],
     "chunks": [*KEYS, "chunk_size", "chunks", "examples", "reach", *SCORES, AMBIGUOUS, "noticed"],
     "tuning": [*KEYS, *GRID, *SCORES],
     "training": [
@@ -42,6 +48,11 @@ def gather(
     chosen: Sequence[Record] = (),
 ) -> dict[str, pd.DataFrame]:
     floors = [each | {"system": NEAREST_TIME} for each in floors if each["seeds"]]
+    counts = _counts([*scores, *floors])
+    scores, floors = (
+        [each | _interval(counts[each["dataset"]][each["system"]]) for each in records]
+        for records in (scores, floors)
+    )
     sizes = {(r["dataset"], r["system"], r["chunk_size"]): r for rows in oracles for r in rows}
     systems = [_system_row(each, sizes) for each in scores]
     rows = {
@@ -55,6 +66,7 @@ def gather(
             for each in [*scores, *floors]
             for bins in zip(*(seed["distance"] for seed in each["seeds"]), strict=True)
         ],
+        "containment_comparisons": [row for each in counts.items() for row in _tests(*each)],
         "chunks": [row | {"noticed": listed(row["noticed"])} for row in sizes.values()],
         "tuning": [each | row for each in chosen for row in each["trials"]],
         "training": [each | seed | seed["scores"] for each in scores for seed in each["seeds"]],
@@ -66,6 +78,30 @@ def gather(
 
 def published() -> pd.DataFrame:
     return pd.read_csv(PUBLISHED)
+
+
+def _counts(records: Sequence[Record]) -> dict[str, dict[str, Array]]:
+    """By dataset and system: the counts of each document, as a mean over the seeds."""
+    names: dict[str, set[str]] = defaultdict(set)
+    for each in records:
+        names[each["dataset"]].update(*(seed["counts"] for seed in each["seeds"]))
+    counts: dict[str, dict[str, Array]] = defaultdict(dict)
+    for each in records:
+        documents = sorted(names[each["dataset"]])
+        seeds = [[s["counts"].get(name, [0] * 4) for name in documents] for s in each["seeds"]]
+        counts[each["dataset"]][each["system"]] = np.mean(seeds, axis=0)
+    return counts
+
+
+def _interval(counts: Array) -> Record:
+    return dict(zip(("f1_low", "f1_high"), interval(counts, link_f1), strict=True))
+
+
+def _tests(dataset: str, counts: Mapping[str, Array]) -> Iterator[Record]:
+    compared = list(combinations(range(len(counts)), 2))
+    tests = compare([*counts.values()], compared, link_f1)
+    for (system, other), test in zip(combinations(counts, 2), tests, strict=True):
+        yield {"dataset": dataset, "system": system, "other": other} | test
 
 
 def _system_row(record: Record, sizes: Mapping[tuple[str, str, int], Record]) -> Record:

@@ -1,4 +1,4 @@
-"""The paper's Figures 1 and 2. Text from a note is drawn as it is, never read as mathematics."""
+"""The paper's Figures 1 and 2."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from tempre.documents import Document, Mention
 from tempre.relations import READINGS, Relation
 from tempre.report.examples import Names, Passage, Repair, is_right
-from tempre.report.figures import BLUE, GREEN, GREY, PURPLE, RED
+from tempre.report.figures import BLUE, GREEN, GREY, PURPLE, RED, notice, short
 
 CORNERS = np.array([(0.14, 0.16), (0.5, 0.9), (0.86, 0.16)])
 SIDES = [(0, 1), (1, 2), (0, 2)]
@@ -23,14 +23,14 @@ NAME_LENGTH, CONTEXT, LINE = 22, 70, 100
 
 def draw_passage(passage: Passage | None, dataset: str) -> Figure:
     if passage is None:
-        return _notice(f"{dataset} has no pair with a single gold label")
+        return notice(f"{dataset} has no pair with a single gold label")
     mentions = sorted(passage.intervals)
     names = [passage.document.surface(mention) for mention in mentions]
     lines = _excerpt(passage.document, mentions)
-    figure = Figure(figsize=(8.5, 3.3 + 0.2 * len(lines)), layout="constrained")
+    figure = Figure(figsize=(8.5, 3.3 + 0.2 * len(lines)))
     panels = figure.subplot_mosaic("tt;gl", height_ratios=[0.2 * len(lines), 2.6])
-    title = f"{dataset}, {_short(passage.document.id, 60)}"
-    panels["t"].set_title(title, loc="left", fontsize=9, color=GREY, parse_math=False)
+    title = f"{dataset}, {short(passage.document.id, 60)}"
+    panels["t"].set_title(title, loc="left", fontsize=9, color=GREY)
     _write(panels["t"], lines)
 
     arrows = {(mentions.index(i), mentions.index(j)): v for (i, j), v in passage.labels.items()}
@@ -40,18 +40,17 @@ def draw_passage(passage: Passage | None, dataset: str) -> Figure:
     axes = panels["l"]
     begins, finishes = np.array([passage.intervals[mention] for mention in mentions]).T
     axes.barh(range(len(names)), finishes - begins, 0.45, begins, color=COLOURS)
-    axes.set_yticks(range(len(names)), [_short(name) for name in names], parse_math=False)
+    axes.set_yticks(range(len(names)), [short(name, NAME_LENGTH) for name in names])
     axes.set(xticks=[], xlabel="time →", xlim=(-0.2, finishes.max() + 0.2))
     axes.set_title("A timeline that fits them", fontsize=10)
     axes.invert_yaxis()
-    axes.spines[["top", "right"]].set_visible(False)
     return figure
 
 
 def draw_repairs(repairs: Sequence[Repair], system: str) -> Figure:
     if not repairs:
-        return _notice(f"{system} breaks transitivity in no triangle")
-    figure = Figure(figsize=(10.5, 0.4 + 2.9 * len(repairs)), layout="constrained")
+        return notice(f"{system} breaks transitivity in no triangle")
+    figure = Figure(figsize=(10.5, 0.4 + 2.9 * len(repairs)))
     figure.suptitle(system, fontsize=10, color=GREY)
     for row, repair in zip(figure.subplots(len(repairs), 3, squeeze=False), repairs, strict=True):
         panels = {
@@ -82,9 +81,9 @@ def _graph(
     arrows: dict[tuple[int, int], tuple[str, str]],
 ) -> None:
     axes.set_axis_off()
-    centred = {"ha": "center", "va": "center", "parse_math": False}
+    centred = {"ha": "center", "va": "center"}
     boxes = [
-        axes.text(x, y, _short(name), centred, size=9, color=colour, bbox=_box(colour))
+        axes.text(x, y, short(name, NAME_LENGTH), centred, size=9, color=colour, bbox=_box(colour))
         for (x, y), name, colour in zip(CORNERS, names, colours, strict=False)
     ]
     for (i, j), (text, colour) in arrows.items():
@@ -132,16 +131,5 @@ def _write(axes: Axes, lines: Sequence[Line]) -> None:
             text = " " * column + "".join(character for character, _ in run)
             weight = "bold" if colour in COLOURS else "normal"
             font = {"family": "monospace", "size": 9, "weight": weight, "color": colour}
-            axes.text(0, row + 0.8, text, font, parse_math=False)
+            axes.text(0, row + 0.8, text, font)
             column = len(text)
-
-
-def _short(text: str, length: int = NAME_LENGTH) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= length else f"{text[: length - 1]}…"
-
-
-def _notice(message: str) -> Figure:
-    figure = Figure(figsize=(8.5, 0.6))
-    figure.text(0.5, 0.5, message, ha="center", va="center", color=GREY)
-    return figure

@@ -10,18 +10,16 @@ import pandas as pd
 
 from tempre.documents import Document, Mention
 from tempre.enforce.orders import realise
-from tempre.evaluation.links import ALL_HOLD, Links
+from tempre.evaluation.links import ALL_HOLD, SETS, Links, masks_of
 from tempre.evaluation.scores import is_exact
 from tempre.pairs.gold import gold_pairs
-from tempre.relations import READINGS, Interval, Label, Reading, meanings
-from tempre.tables import PAIR, within
+from tempre.relations import Interval, Label, Reading, meanings
+from tempre.tables import PAIR
 
 NEAREST = 8
 """Of a mention's partners, those tried for a passage."""
 
 Names = frozenset[Reading]
-Triangle = tuple[str, ...]
-"""A document and three of its mentions."""
 
 
 @dataclass(frozen=True)
@@ -55,47 +53,40 @@ def choose_repairs(
     gold: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame, documents: Sequence[Document]
 ) -> list[Repair]:
     """Where enforcement did worst and where it did best. Without documents, corners get letters."""
-    before = within(before, after)
-    truth, old, new = _Said(gold, "labels"), _Said(before, "relations"), _Said(after, "relations")
+    table = after[PAIR].assign(after=masks_of(after)).merge(before, on=PAIR)
+    table = table.merge(gold[PAIR].assign(gold=masks_of(gold)), "left", PAIR).fillna({"gold": 0})
+    links = Links(table)
+    truth, new = (links.oriented(table[name].to_numpy(dtype=int)) for name in ("gold", "after"))
+    gains = IS_RIGHT[truth, new] - IS_RIGHT[truth, links.masks]
+    extremes = []
+    for sides in map(np.array, links.triangles()):
+        if (broken := sides[:, ~ALL_HOLD[tuple(links.masks[sides])]]).size:
+            total = gains[broken].sum(axis=0)
+            extremes += [(total[at], *broken[:, at]) for at in (total.argmin(), total.argmax())]
 
-    def gain(triangle: Triangle) -> tuple[int, Triangle]:
-        sides = zip(*(said.sides(triangle) for said in (truth, old, new)), strict=True)
-        return sum(is_right(g, now) - is_right(g, was) for g, was, now in sides), triangle
-
-    broken = sorted(_broken(Links(before)), key=gain)
     by_id, repairs = {document.id: document for document in documents if document.text}, []
-    for triangle in dict.fromkeys(broken[:1] + broken[-1:]):
+    for _, *own in sorted({min(extremes), max(extremes)} if extremes else ()):
+        corners = [links.source[own[0]], *links.target[own[:2]]]
         names = ["A", "B", "C"]
-        if document := by_id.get(triangle[0]):
+        if document := by_id.get(links.documents[links.document_of[corners[0]]]):
             surfaces = {mention.id: document.surface(mention) for mention in document.mentions}
-            names = [surfaces[corner] for corner in triangle[1:]]
-        repairs.append(Repair(names, *(said.sides(triangle) for said in (truth, old, new))))
+            names = [surfaces[corner] for corner in links.names(corners)]
+        labels, was, now = (
+            [Names(SETS[m]) for m in each[own]] for each in (truth, links.masks, new)
+        )
+        repairs.append(Repair(names, list(map(_coarse, labels)), was, now))
     return repairs
 
 
 def is_right(gold: Names, relations: Names) -> bool:
-    return is_exact(gold, frozenset(each.coarse for each in relations))
+    return is_exact(_coarse(gold), _coarse(relations))
 
 
-class _Said:
-    def __init__(self, table: pd.DataFrame, column: str) -> None:
-        self._names: dict[tuple[str, str, str], Names] = {}
-        for document, source, target, words in table[[*PAIR, column]].to_numpy():
-            names = frozenset(READINGS[word] for word in words)
-            self._names[document, source, target] = names
-            self._names[document, target, source] = frozenset(name.inverse for name in names)
-
-    def sides(self, triangle: Triangle) -> list[Names]:
-        document, i, j, k = triangle
-        return [self._names.get((document, *ends), Names()) for ends in ((i, j), (j, k), (i, k))]
+def _coarse(names: Names) -> Names:
+    return frozenset(each.coarse for each in names)
 
 
-def _broken(links: Links) -> Iterator[Triangle]:
-    for ij, jk, ik in links.triangles():
-        is_broken = ~ALL_HOLD[links.masks[ij], links.masks[jk], links.masks[ik]]
-        corners = links.source[ij], links.target[ij], links.target[jk]
-        for own in np.stack(corners, axis=1)[is_broken].tolist():
-            yield links.documents[links.document_of[own[0]]], *sorted(links.names(own))
+IS_RIGHT = np.array([[is_right(Names(gold), Names(said)) for said in SETS] for gold in SETS], int)
 
 
 def _passages(document: Document) -> Iterator[Passage]:

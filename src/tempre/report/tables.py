@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from tempre.backends.base import TOO_LONG
-from tempre.config import Dataset
+from tempre.config import FLOORS, Config
+from tempre.evaluation.analysis import SAID
 from tempre.evaluation.effect import CHANGES
 from tempre.pairs.statistics import statistics
 from tempre.relations import TRANSITIVE, Relation
+from tempre.report.spread import spread
 from tempre.tables import as_text
 from tempre.variants import ENFORCED
 from tempre.zeroshot.answers import Answer
@@ -44,6 +47,15 @@ OFFICIAL = [
     for name in ("precision", "recall", "f1")
 ]
 SCORE_COLUMNS = [*KEYS, *PAPER, "f1_min", "f1_max", *(f"five_{name}" for name in PAPER), *OFFICIAL]
+INTERVALS = [f"{name}_{end}" for name in PAPER[2:] for end in ("low", "high")]
+TEST = ["difference", "p", "p_holm"]
+ANALYSES = {
+    "intervals": [*KEYS, *INTERVALS, "labels_per_pair"],
+    "comparisons": [*KEYS, "other", "other_variant", "family", *TEST],
+    "confusion": [*KEYS, "gold", *map(str, SAID)],
+    "kinds": [*KEYS, "kind", "count", *PAPER[2:]],
+}
+SYMMETRY = [*KEYS, "symmetry", "symmetry_pairs"]
 CANDIDATE_COLUMNS = [
     *["dataset", "pairs", "rule", "found", "added", "gold", "gold_share", "ceiling", "remark"]
 ]
@@ -60,21 +72,34 @@ ENFORCEMENT_COLUMNS = [
 
 
 def gather(
-    datasets: Mapping[str, Dataset],
+    settings: Config,
     scores: Sequence[Record],
     gold: Sequence[Record],
-    answers: Sequence[Record],
     corpora: Sequence[Record],
     reach: Sequence[Record],
+    analyses: Sequence[Sequence[Record]],
+    symmetries: Sequence[Sequence[Record]] = (),
+    answers: Sequence[Record] = (),
     provenance: Sequence[Record] = (),
     imports: Sequence[Record] = (),
 ) -> dict[str, pd.DataFrame]:
     rules = {each["dataset"]: each["rules"] for each in reach}
+    found = {
+        name: pd.DataFrame(
+            [part | row for part in chain(*analyses) for row in part[name]], None, columns
+        )
+        for name, columns in ANALYSES.items()
+    }
+    rows = [_keys(each) | each["scores"] | _spread(each) for each in scores]
+    scored = pd.DataFrame(rows, columns=SCORE_COLUMNS).merge(found.pop("intervals"), "left", KEYS)
+    consistent = pd.DataFrame(_keys(each) | each["consistency"] for each in [*scores, *gold])
+    symmetric = pd.DataFrame(chain(*symmetries), columns=SYMMETRY).astype({SYMMETRY[-1]: "Int64"})
+    provenance = [*provenance, *(e | e["provenance"] for e in imports if e.get("provenance"))]
     return {
-        "scores": pd.DataFrame(
-            [_keys(each) | each["scores"] | _spread(each) for each in scores], columns=SCORE_COLUMNS
-        ),
-        "consistency": pd.DataFrame(_keys(each) | each["consistency"] for each in [*scores, *gold]),
+        **found,
+        "scores": scored,
+        "spread": spread(scored, settings),
+        "consistency": consistent.merge(symmetric, "left", KEYS),
         "enforcement": pd.DataFrame(_enforcement_rows(scores), columns=ENFORCEMENT_COLUMNS),
         "distance": pd.DataFrame(_keys(each) | bin for each in scores for bin in each["distance"]),
         "answers": pd.DataFrame(answers, columns=ANSWER_COLUMNS),
@@ -86,7 +111,7 @@ def gather(
             {"dataset": name} | row
             for summary in corpora
             for name in [summary["dataset"]]
-            for row in statistics(datasets[name], summary, rules[name])
+            for row in statistics(settings.datasets[name], summary, rules[name])
         ).astype({"published": "Int64"}),
         "candidates": pd.DataFrame(
             [{"dataset": name} | row for name in rules for row in rules[name]],
@@ -105,8 +130,35 @@ def gather(
 
 def read_csv(path: Path | str) -> pd.DataFrame:
     """A dataset may be called `2012` or `NA`, so names are read as text."""
-    names = dict.fromkeys(PROVENANCE_TEXT, "str")
+    names = dict.fromkeys([*PROVENANCE_TEXT, "other"], "str")
     return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
+
+
+def select(tables: Mapping[str, pd.DataFrame], **values: str) -> dict[str, pd.DataFrame]:
+    """The rows with these values, in each table that has their columns."""
+    return {
+        name: table[(table[[*values]] == [*values.values()]).all(axis="columns")]
+        if values.keys() <= {*table}
+        else table
+        for name, table in tables.items()
+    }
+
+
+def ranking(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """The systems' own answers on one pair set, the best first, with two of their tests."""
+    rows = tables["scores"].query("variant == 'raw'").merge(tables["consistency"], on=KEYS)
+    rows = rows.sort_values("f1", ascending=False, kind="stable", ignore_index=True)
+    systems, tests = rows["system"], tables["comparisons"].query("family == 'systems'")
+    floor, first = systems[systems.isin(FLOORS)].iloc[0], systems.iloc[0]
+    return rows.assign(
+        p_floor=systems.map(against(tests, floor)), p_first=systems.map(against(tests, first))
+    )
+
+
+def against(tests: pd.DataFrame, system: str) -> dict[str, float]:
+    """The corrected p of each other system's difference from it."""
+    rows = tests[["system", "other", "p_holm"]].itertuples(index=False, name=None)
+    return {b if a == system else a: p for a, b, p in rows if system in (a, b)}
 
 
 def text_table(records: Sequence[Record], columns: Sequence[str]) -> pd.DataFrame:

@@ -1,0 +1,33 @@
+"""Which figure is drawn from which of the report's tables."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from tempre.config import FLOORS
+from tempre.report import containment_figures, error_figures, ranking_figures
+from tempre.report.tables import ranking, select
+
+
+def draw(name: str, tables: Mapping[str, pd.DataFrame]) -> Figure:
+    """`name` is `{dataset}/{kind}/{subject}`, where the subject is mostly a pair set."""
+    dataset, kind, subject = name.split("/")
+    own = select(tables, dataset=dataset)
+    if kind == "containment" and subject == "distance":
+        return containment_figures.plot_link_distance(own["containment_distance"])
+    if kind == "containment":
+        return containment_figures.plot_chunk_size(own["containment"], own["chunks"], own["tuning"])
+    own = select(own, pairs=own["scores"]["pairs"].iloc[0] if kind == "distance" else subject)
+    raw, rows = select(own, variant="raw"), ranking(own)
+    systems = rows["system"].tolist()
+    models = [*(system for system in systems if system not in FLOORS), "word-order"]
+    return {
+        "ranking": lambda: ranking_figures.plot_ranking(rows),
+        "consistency": lambda: ranking_figures.plot_consistency(rows),
+        "enforcement": lambda: ranking_figures.plot_enforcement(rows, own["enforcement"]),
+        "distance": lambda: error_figures.plot_distance(raw["distance"], subject),
+        "distances": lambda: error_figures.plot_distances(raw["distance"], models),
+        "confusion": lambda: error_figures.plot_confusion(raw["confusion"], models),
+        "kinds": lambda: error_figures.plot_kinds(raw["kinds"], systems),
+    }[kind]()

@@ -1,0 +1,95 @@
+"""Where a score would mislead. Each warning names all the systems that it concerns."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from math import comb
+
+import pandas as pd
+
+from tempre.config import FLOORS, GOLD
+from tempre.evaluation.uncertainty import LEVEL
+from tempre.report.tables import ranking, select
+from tempre.zeroshot.answers import Answer
+
+NOTABLE_SHARE = 0.1
+NEARLY_ALL_LABELS = 2.5
+TITLES = {"gold": "gold pairs", "candidates": "candidate pairs", "listed": "listed pairs"}
+
+
+def warnings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
+    """For the tables of one dataset."""
+    for row in tables["statistics"].query("differs").to_dict("records"):
+        yield (
+            f"{row['count']}: {row['ours']:,.0f} here, but {row['published']:,.0f} in "
+            f"{row['source']}. If this is meant to be that corpus, check the download."
+        )
+    for row in tables["imports"].query("unmatched != 'nothing'").to_dict("records"):
+        yield f"Not all of the file behind {row['system']} fits this dataset: {row['unmatched']}."
+    (documents,) = tables["corpora"]["documents"]
+    for pairs in tables["scores"]["pairs"].unique():
+        for warning in _of_scores(select(tables, pairs=pairs), documents):
+            yield f"On {TITLES[pairs]}, {warning}"
+    yield from _of_answers(tables["answers"])
+    if undecided := tables["consistency"].set_index("system").loc[GOLD, "undecided"]:
+        yield (
+            f"For {undecided!s} documents, no timeline of the gold labels was found or ruled out "
+            "in time. They count as impossible."
+        )
+
+
+def _of_scores(tables: Mapping[str, pd.DataFrame], documents: int) -> Iterator[str]:
+    rows = ranking(tables)
+    is_floor = rows["system"].isin(FLOORS)
+    floor, models = rows[is_floor].iloc[0], rows[~is_floor]
+    is_above = models["f1"] > floor["f1"]
+    if weak := [*models.loc[~is_above, "system"]]:
+        yield (
+            f"{len(weak)} of {len(models)} systems score no better than {floor['system']} "
+            f"(F1 {floor['f1']:.3f}), which does not read the note: {_listed(weak)}."
+        )
+    tests = comb(len(rows), 2)
+    if len(models) and tests * 2.0 ** (1 - documents) > LEVEL:
+        yield (
+            f"{documents} documents are too few for {tests} comparisons: no corrected p can fall "
+            f"below {LEVEL}, however large a difference is. comparisons.csv has the plain ones."
+        )
+    elif close := [*models.loc[is_above & (models["p_floor"] > LEVEL), "system"]]:
+        yield f"the lead over {floor['system']} may be chance for {_listed(close)}."
+    if eager := [*models.loc[models["labels_per_pair"] > NEARLY_ALL_LABELS, "system"]]:
+        yield f"these answer Yes to nearly everything, which F1 rewards: {_listed(eager)}."
+    open_ = tables["consistency"].query("undecided > 0 and system != @GOLD").to_dict("records")
+    if open_:
+        counts = (f"{r['system']}, {r['variant']} ({r['undecided']:,.0f})" for r in open_)
+        yield (
+            "overlaps leave it undecided whether some documents are timelines. They count as "
+            f"impossible: {'; '.join(counts)}."
+        )
+    if unproven := tables["enforcement"].query("unproven > 0").to_dict("records"):
+        counts = (
+            f"{r['system']}, {r['variant']} ({r['unproven']} of {r['documents']}, "
+            f"gap up to {r['gap']:.1%})"
+            for r in unproven
+        )
+        yield (
+            "some documents are consistent but not proven optimal, which a higher "
+            f"enforce.time_limit can mend: {'; '.join(counts)}."
+        )
+
+
+def _of_answers(answers: pd.DataFrame) -> Iterator[str]:
+    if failed := answers.query("failed > 0").to_dict("records"):
+        counts = (
+            f"{r['system']} ({r['failed']:,}; pairs too long for it: {r['prompt_too_long']:,})"
+            for r in failed
+        )
+        yield f"Some questions got no answer, which lowers recall: {_listed(counts)}."
+    shares = answers["unparsed"] / answers[[each.value for each in Answer]].sum(axis="columns")
+    named = zip(answers["system"], shares, strict=True)
+    if unread := [f"{system} ({share:.1%})" for system, share in named if share > NOTABLE_SHARE]:
+        yield (
+            "Many questions got no readable answer, which lowers recall and can raise uniqueness: "
+            f"{_listed(unread)}."
+        )
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(names)
