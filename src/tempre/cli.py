@@ -17,6 +17,7 @@ from tempre.config.dataset import PAIR_SETS, RULES
 from tempre.corpora import READERS
 from tempre.errors import TempreError
 from tempre.files import writing
+from tempre.terminal import tell
 from tempre.validation import validate
 from tempre.workflow.settings import check_arguments, from_arguments
 
@@ -95,6 +96,17 @@ def _parser() -> argparse.ArgumentParser:
         "--solves", type=Path, metavar="CSV", help="gets each document's solver, status, gap, time"
     )
     enforce.set_defaults(command=_enforce)
+
+    timeline = commands.add_parser("timeline", help="put the mentions of your notes in order")
+    timeline.add_argument("notes", help="text with <e>events</e> and <t>times</t>, or JSON Lines")
+    timeline.add_argument("-o", "--output", type=Path, default=Path("timelines"), metavar="FOLDER")
+    _add_config_options(timeline)
+    timeline.add_argument("--model", help="a name in the config, an id or a folder")
+    timeline.add_argument("--prompt", help="a name in the config (default: one scored choice)")
+    timeline.add_argument("--all-pairs", action="store_true", help="also in long notes")
+    timeline.add_argument("--language", help="for sentences (default: English)")
+    timeline.add_argument("--allow-host", action="append", metavar="HOST", help="may get the notes")
+    timeline.set_defaults(command=_timeline)
     return parser
 
 
@@ -165,6 +177,18 @@ def _enforce(options: argparse.Namespace) -> None:
 
     request = validate(Request, {k: getattr(options, k) for k in Request.model_fields}, "options")
     enforce_file(options.input, options.output, options.solves, request)
+
+
+def _timeline(options: argparse.Namespace) -> None:
+    from tempre.timeline.command import choose_system, write_timelines
+
+    settings = from_arguments(options.configfile, options.config)
+    keys = {"path": options.notes, "language": options.language, "allow_hosts": options.allow_host}
+    dataset = validate(Dataset, keys | {"format": "jsonl"}, "options")
+    system = choose_system(settings, options.model, options.prompt)
+    if not (options.model or options.configfile or options.config):
+        tell("the demo's model is too small for this task; name a larger one with --model")
+    write_timelines(dataset, system, settings, options.all_pairs, options.output)
 
 
 def _corpus(options: argparse.Namespace) -> None:

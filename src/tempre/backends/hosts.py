@@ -56,7 +56,7 @@ def api_key(model: Model) -> str | None:
     return key or None
 
 
-def guard(settings: Config) -> None:
+def guard(settings: Config, remedy: str = "give the dataset 'allow_hosts: [{}]'") -> None:
     """Restricted notes go to no host but loopback, unless their dataset names it."""
     for name, model in settings.models.items():
         if model.backend != "openai" or (target := endpoint(model)).is_loopback:
@@ -65,6 +65,5 @@ def guard(settings: Config) -> None:
             if not (dataset.is_public or target.host in dataset.allow_hosts):
                 raise TempreError(
                     f"the model '{name}' would send the restricted dataset '{title}' to "
-                    f"{target.host}; if its terms permit that, give the dataset "
-                    f"'allow_hosts: [{target.host}]'"
+                    f"{target.host}; if its terms permit that, {remedy.format(target.host)}"
                 )

@@ -1,0 +1,79 @@
+"""A user's notes: text files with tags around the mentions, or JSON Lines."""
+
+import re
+from pathlib import Path
+from typing import NoReturn
+
+from tempre.config import Dataset
+from tempre.corpora import read_corpus
+from tempre.corpora.corpus import files_under, read_text
+from tempre.documents import Document, Kind, Mention
+from tempre.errors import TempreError
+from tempre.files import opening
+from tempre.terminal import tell
+
+TAG = re.compile(r"<\s*(/?)\s*(e|t|event|time)\s*>", re.IGNORECASE)
+KINDS: dict[str, Kind] = {"e": "event", "t": "time"}
+MOST_MENTIONS = 1000
+"""In a note. Each has a line in the picture."""
+
+
+def read_notes(path: Path) -> list[Document]:
+    """Those with at least two mentions."""
+    documents: dict[str, Document] = {}
+    with opening(path):
+        for file in files_under(path):
+            for document in _read(file, file.relative_to(path) if path.is_dir() else None):
+                if documents.setdefault(document.id, document) is not document:
+                    raise TempreError(f"{file}: another note also has the id '{document.id}'")
+    for name, document in documents.items():
+        if len(document.mentions) > MOST_MENTIONS:
+            raise TempreError(f"the note '{name}' is over the limit of {MOST_MENTIONS} mentions")
+        if len(document.mentions) < 2:
+            tell(f"the note '{name}' has fewer than two mentions, and so no timeline")
+    if not (kept := [each for each in documents.values() if len(each.mentions) > 1]):
+        raise TempreError(
+            f"{path} has no note with two mentions; mark them <e>so</e> and <t>so</t>"
+        )
+    return kept
+
+
+def _read(file: Path, within: Path | None) -> list[Document]:
+    if file.suffix.lower() == ".jsonl":
+        corpus = read_corpus(Dataset(format="jsonl", path=str(file)), file)
+        for reason, count in corpus.tally.dropped.items():
+            tell(f"{file}: dropped on reading: {reason}: {count}")
+        return corpus.documents
+    if within and file.suffix.lower() != ".txt":
+        tell(f"{file} is not read, as it is neither .txt nor .jsonl")
+        return []
+    return [_untagged(file, within.with_suffix("").as_posix() if within else file.stem)]
+
+
+def _untagged(file: Path, id: str) -> Document:
+    written = re.sub(r"\r\n?", "\n", read_text(file))
+
+    def refuse(tag: re.Match[str], fault: str) -> NoReturn:
+        line = written.count("\n", 0, tag.start()) + 1
+        raise TempreError(f"{file}, line {line}: {tag[0]} {fault}")
+
+    text, spans, removed = TAG.sub("", written), [], 0
+    opened: list[tuple[re.Match[str], int]] = []
+    for tag in TAG.finditer(written):
+        at, kind = tag.start() - removed, tag[2][0].lower()
+        removed += len(tag[0])
+        if not tag[1]:
+            opened.append((tag, at))
+        elif not opened or opened[-1][0][2][0].lower() != kind:
+            refuse(tag, "closes nothing, or a tag of the other kind")
+        elif words := text[opened.pop()[1] : at].lstrip():
+            spans.append((at - len(words), at - len(words) + len(words.rstrip()), kind))
+        else:
+            refuse(tag, "closes an empty mention")
+    if opened:
+        refuse(opened[0][0], "is never closed")
+    mentions = (
+        Mention(start, end, f"{kind}{number}", KINDS[kind])
+        for number, (start, end, kind) in enumerate(sorted(spans), start=1)
+    )
+    return Document(id, text, tuple(mentions), ())

@@ -1,0 +1,71 @@
+"""`tempre timeline`, with a tiny real model."""
+
+import pandas as pd
+import pytest
+from brute import read_back
+from tiny import save_tiny
+
+from tempre.cli import main
+from tempre.errors import TempreError
+from tempre.timeline.notes import read_notes
+
+NOTE = "On <t>Monday</t> a <e>=1+1 $x_^$ {x}</e> began.\nThen <e>fever</e>, and <e>fever</e>.\n"
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory, tokenizer):
+    return str(save_tiny(tmp_path_factory.mktemp("model"), tokenizer))
+
+
+def test_notes_become_consistent_relations_and_pictures(model, tmp_path, monkeypatch):
+    (tmp_path / "in/ward").mkdir(parents=True)
+    (tmp_path / "in/short.txt").write_text(NOTE)
+    (tmp_path / "in/ward/long.txt").write_text(
+        "".join(f"A <e>sign{'s' * n}</e>. " for n in range(15))
+    )
+    command = ["timeline", str(tmp_path / "in"), "--model", model, "-o", str(tmp_path / "out")]
+    main(command)
+    table = pd.read_csv(tmp_path / "out/relations.csv")
+    assert table["document"].value_counts().to_dict() == {"ward/long": 14, "short": 6}
+    assert "'=1+1 $x_^$ {x}" in set(table["target_text"])
+    ends = table[["source_begin", "source_finish", "target_begin", "target_finish"]].to_numpy()
+    assert [read_back(*each) for each in ends] == list(table["relation"])
+    assert len([*tmp_path.glob("out/*.png")]) == len([*tmp_path.glob("out/*.pdf")]) == 2
+
+    monkeypatch.delattr("tempre.zeroshot.asking.open_backend")
+    main(command)
+    assert pd.read_csv(tmp_path / "out/relations.csv").equals(table)
+
+
+def test_a_file_as_it_is_typed_gives_the_same_mentions(tmp_path):
+    (tmp_path / "a.txt").write_text(NOTE)
+    typed = NOTE.replace("<e>", "<EVENT>").replace("</t>", "</ T >").replace("\n", "\r\n")
+    (tmp_path / "b.TXT").write_text(typed.replace(" <t>", "<t> "), encoding="utf-8-sig")
+    clean, other = read_notes(tmp_path)
+    assert (other.text, other.mentions) == (clean.text, clean.mentions)
+    assert [*map(clean.surface, clean.mentions)] == ["Monday", "=1+1 $x_^$ {x}", "fever", "fever"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("<e>a</e>\n<e>b", "line 2: <e> is never closed"),
+        ("<e>a</t>", "line 1: </t> closes nothing, or a tag of the other kind"),
+        ("<e> </e>", "closes an empty mention"),
+        ("No marks.", "has no note with two mentions"),
+        ("<e>a</e>" * 1001, "over the limit of 1000 mentions"),
+    ],
+    ids=range(5),
+)
+def test_faulty_marks_are_told(tmp_path, text, message):
+    (tmp_path / "a.txt").write_text(text)
+    with pytest.raises(TempreError, match=message):
+        read_notes(tmp_path / "a.txt")
+
+
+def test_notes_go_to_no_host_that_is_not_named(tmp_path, monkeypatch):
+    monkeypatch.delattr("tempre.timeline.command.Asking")
+    (tmp_path / "a.txt").write_text(NOTE)
+    config = "models={m: {backend: openai, id: x, base_url: 'https://llm.invalid/v1'}}"
+    with pytest.raises(SystemExit, match=r"add --allow-host llm\.invalid"):
+        main(["timeline", str(tmp_path / "a.txt"), "--config", config])
