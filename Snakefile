@@ -4,12 +4,15 @@ from tempre.config.names import FLOORS, NAME
 from tempre.variants import ENFORCED
 from tempre.workflow import hooks, wiring
 from tempre.workflow.placement import Placement
+from tempre.workflow.reporting import files
 
 min_version("9.27")
 
 run = wiring.Run(workflow, config)
 settings = run.settings
+prompting = run.prompting
 extraction = run.extraction
+reporting = run.reporting
 placement = Placement(workflow, settings)
 
 
@@ -28,13 +31,18 @@ wildcard_constraints:
     trial="[^/]+",
 
 
-include: "workflow/rules/data.smk"
-include: "workflow/rules/zeroshot.smk"
-include: "workflow/rules/supervised.smk"
-include: "workflow/rules/enforce.smk"
+if not run.from_stored:
+
+    include: "workflow/rules/data.smk"
+    include: "workflow/rules/zeroshot.smk"
+    include: "workflow/rules/supervised.smk"
+    include: "workflow/rules/enforce.smk"
+
+
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/containment.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/extras.smk"
 
 
 onstart:
@@ -48,5 +56,5 @@ onerror:
 rule all:
     default_target: True
     input:
-        "results/report/index.html",
-        run.enforcements,
+        rules.figures.input,
+        reporting.enforcements,

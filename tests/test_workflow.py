@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 import yaml
 from brute import check_intervals
-from runs import COT, DEMO, RUN, TEMPRE, configure, rules, tables, tempre
+from runs import COT, DEMO, RUN, TABLES, TEMPRE, configure, rules, tables, tempre
 from snakemake.utils import available_cpu_count
 from tiny import save_tiny
 
@@ -78,7 +78,7 @@ def test_the_public_tables(finished):
     assert predictions.relations.map(lambda r: "after" in r).equals(predictions.p_after >= 0.5)
     page = (results / "report/index.html").read_text()
     assert f"<b>{scores.f1[6]:.3f}</b>" in page
-    assert page.count("data:image/png") == 4
+    assert page.count("data:image/png") == page.count("<figcaption>") == 11
 
 
 def test_every_method_and_weight(rerun, config):
@@ -132,7 +132,7 @@ def test_adding_a_model_runs_that_model_only(rerun, config, tokenizer):
     save_tiny(rerun / "other", tokenizer, seed=1)
     models = {"tiny": config["models"]["tiny"] | {"token_budget": 99}, "new": {"id": "other"}}
     configure(rerun, **config | {"models": models})
-    output = tempre(rerun)
+    output = tempre(rerun, *TABLES)
     assert re.findall(r"\[prompt demo (\w+) .* Done: (\d+) pairs asked", output) == [("new", "48")]
     assert "new+cot" in tables(rerun)["scores.csv"]
 
@@ -152,7 +152,7 @@ def test_a_removed_model_leaves_the_report_and_its_replies_follow_the_pairs(reru
 
 def test_other_shards_are_served_by_the_journal(rerun, finished, config):
     configure(rerun, **config | {"models": {"tiny": config["models"]["tiny"] | {"shards": 4}}})
-    output = tempre(rerun)
+    output = tempre(rerun, *TABLES)
     assert output.count("Done: 0 pairs asked") == 4
     assert "runs on the" not in output
     assert tables(rerun) == tables(finished)
@@ -169,10 +169,11 @@ def test_reinstalling_or_changing_later_stages_calls_no_model(rerun, wheel, tmp_
 
     assert after_editing("_bundle/workflow/scripts/prompt.py", "-n") == set()
     assert after_editing("interchange/sheets.py", "-n") == set()
-    drawn = {"plot_distance", "plot_passage", "plot_triangles", "page", "all"}
+    drawn = {"plot_results", "plot_prompts", "plot_passage", "plot_triangles", "page", "all"}
     assert after_editing("report/figures.py", "-n") == drawn
-    later = {"parse", "fallback", "enforce", "enforce_system", "score", "score_enforced", "tables"}
-    assert after_editing("zeroshot/answers.py") == later | drawn
+    later = {"parse", "fallback", "enforce", "enforce_system", "score", "score_enforced"}
+    gathered = {"analyse", "tables", "paper_tables"}
+    assert after_editing("zeroshot/answers.py", "-n") == later | gathered | drawn
     assert "prompt" in after_editing("_bundle/config/prompts/cot.jinja", "-n")
     assert not list(site.rglob("private.jsonl"))
 
@@ -190,7 +191,8 @@ def test_kill_9_then_a_rerun_gives_the_same_tables(tmp_path, finished, config):
         os.killpg(first.pid, signal.SIGKILL)
         first.wait()
 
-    asked, replayed = re.search(r"Done: (\d+) pairs asked, (\d+)", tempre(tmp_path)).groups()
+    output = tempre(tmp_path, *TABLES)
+    asked, replayed = re.search(r"Done: (\d+) pairs asked, (\d+)", output).groups()
     assert int(asked) > 0
     assert int(replayed) >= 16
     assert tables(tmp_path) == tables(finished)
@@ -200,7 +202,7 @@ def test_the_e3c_config_without_models_gives_the_floors(tmp_path, e3c):
     shipped = yaml.safe_load((bundle.ROOT / "config/e3c.yaml").read_text())
     configure(tmp_path, **shipped | {"models": {}, "enforce": {"methods": []}})
     assert "download_e3c" in rules(tempre(tmp_path, "-n"))
-    tempre(tmp_path, "--config", f"datasets={{e3c-en: {{path: {e3c}}}}}")
+    tempre(tmp_path, "--config", f"datasets={{e3c-en: {{path: {e3c}}}}}", *TABLES)
     scores = pd.read_csv(tmp_path / "out dir/results/report/scores.csv")
     assert scores.f1.round(4).tolist() == [0.2811, 0.5001, 0.6521]
 

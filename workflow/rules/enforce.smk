@@ -58,7 +58,7 @@ rule enforce:
 rule enforce_system:
     """Join a system's variants into one cluster job, which waits for no other system."""
     input:
-        run.enforced,
+        reporting.enforced,
     output:
         touch("results/{dataset}/enforcement/{system}/done"),
     group:

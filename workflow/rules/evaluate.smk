@@ -4,6 +4,7 @@ localrules:
     score,
     score_enforced,
     score_gold,
+    analyse,
 
 
 rule floor:
@@ -72,7 +73,9 @@ rule score:
 rule score_enforced:
     """Measure the same after enforcement, with what it changed and the spread over its seeds."""
     input:
-        **rules.enforce.output,
+        predictions="results/{dataset}/predictions/{system}/{variant}{on}.parquet",
+        labellings="results/{dataset}/enforcement/{system}/{variant}{on}/labellings.parquet",
+        solves="results/{dataset}/enforcement/{system}/{variant}{on}/solves.parquet",
         gold="results/{dataset}/pairs/gold.parquet",
         asked="results/{dataset}/pairs/asked.parquet",
         before=run.basis,
@@ -111,3 +114,26 @@ rule score_gold:
         time_limit=settings.enforce.time_limit,
     script:
         "../scripts/score_gold.py"
+
+
+rule analyse:
+    """Put intervals on all systems' scores, test their differences, and break down their errors."""
+    input:
+        documents="results/{dataset}/documents.jsonl",
+        gold="results/{dataset}/pairs/gold.parquet",
+        asked="results/{dataset}/pairs/asked.parquet",
+        predictions=reporting.all_predictions,
+    output:
+        "results/{dataset}/analysis.json",
+    log:
+        "logs/{dataset}/analyse.log",
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        code=wiring.code(*wiring.SCORING, "sentences.py"),
+        scored=reporting.scored,
+    script:
+        "../scripts/analyse.py"

@@ -1,6 +1,8 @@
 localrules:
     tables,
-    plot_distance,
+    paper_tables,
+    plot_results,
+    plot_prompts,
     plot_passage,
     plot_triangles,
     page,
@@ -9,26 +11,17 @@ localrules:
 rule tables:
     """Gather every system's figures into the report's CSV files."""
     input:
-        scores=run.scores,
+        scores=reporting.scores,
         gold=collect("results/{dataset}/scores/gold.json", dataset=settings.datasets),
-        answers=run.asked("results/{dataset}/answers/{system}.json"),
-        provenance=run.asked("results/{dataset}/provenance/{system}.json"),
+        analyses=collect("results/{dataset}/analysis.json", dataset=settings.datasets),
+        symmetries=reporting.symmetries,
+        answers=reporting.asked("results/{dataset}/answers/{system}.json"),
+        provenance=reporting.asked("results/{dataset}/provenance/{system}.json"),
         corpora=collect("results/{dataset}/corpus.json", dataset=settings.datasets),
         reach=collect("results/{dataset}/pairs/reach.json", dataset=settings.datasets),
-        imports=run.imports,
+        imports=reporting.imports,
     output:
-        scores="results/report/scores.csv",
-        consistency="results/report/consistency.csv",
-        enforcement="results/report/enforcement.csv",
-        distance="results/report/distance.csv",
-        answers="results/report/answers.csv",
-        provenance="results/report/provenance.csv",
-        corpora="results/report/corpora.csv",
-        statistics="results/report/statistics.csv",
-        candidates="results/report/candidates.csv",
-        imports="results/report/imports.csv",
-        composition="results/report/composition.csv",
-        inverses="results/report/inverses.csv",
+        **{name: report(f"results/report/{name}.csv", category="Tables") for name in wiring.TABLES},
     log:
         "logs/report/tables.log",
     conda:
@@ -37,35 +30,74 @@ rule tables:
         mem_mb=1000,
         runtime=10,
     params:
-        code=wiring.code("report/tables.py", "pairs/statistics.py", "relations.py"),
+        code=wiring.code("report/tables.py", "report/spread.py", "pairs/statistics.py"),
     script:
         "../scripts/tables.py"
 
 
-rule plot_distance:
-    """Draw a system's F1 by the distance between the mentions: Kougia's Figure 3."""
+rule paper_tables:
+    """Lay out the tables of both papers, as CSV and LaTeX."""
     input:
-        system=run.drawn("results/{dataset}/scores/{system}/raw{on}.json"),
-        floor=run.drawn("results/{dataset}/scores/majority/raw{on}.json"),
+        **rules.tables.output,
+        **rules.containment_tables.output,
     output:
-        multiext("results/report/figures/{dataset}/distance/{system}", ".png", ".pdf"),
+        directory("results/report/paper"),
     log:
-        "logs/{dataset}/plot_distance/{system}.log",
+        "logs/report/paper_tables.log",
     conda:
         "../../envs/tempre.yaml"
     resources:
         mem_mb=1000,
         runtime=10,
     params:
-        code=wiring.code("report/figures.py"),
+        code=wiring.code("report/paper.py", "report/latex.py"),
     script:
-        "../scripts/plot_distance.py"
+        "../scripts/paper_tables.py"
+
+
+rule plot_results:
+    """Draw every figure for which the tables suffice."""
+    input:
+        **rules.paper_tables.input,
+    output:
+        report(files(run.summaries, ["png"]), category="Figures"),
+        files(run.summaries, ["pdf"]),
+    log:
+        "logs/report/plot_results.log",
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        code=wiring.code("report/*figures.py", "report/gallery.py"),
+        figures=run.summaries,
+    script:
+        "../scripts/plot_results.py"
+
+
+rule plot_prompts:
+    """Show each prompt on an invented sentence: Kougia's Figure 4."""
+    output:
+        multiext("results/report/figures/prompts/{prompt}", ".png", ".pdf"),
+    log:
+        "logs/report/plot_prompts/{prompt}.log",
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        code=wiring.code("report/prompt_figure.py", "report/figures.py"),
+        prompt=prompting.wording,
+    script:
+        "../scripts/plot_prompts.py"
 
 
 rule plot_passage:
     """Draw a passage with its gold relations and their timeline: Kougia's Figure 1."""
     input:
-        run.quotable,
+        reporting.quotable,
     output:
         multiext("results/report/figures/{dataset}/passage/gold", ".png", ".pdf"),
     log:
@@ -76,29 +108,27 @@ rule plot_passage:
         mem_mb=2000,
         runtime=10,
     params:
-        code=wiring.code("report/diagrams.py", "report/examples.py", "report/figures.py"),
+        code=wiring.code(*wiring.DIAGRAMS),
     script:
         "../scripts/plot_passage.py"
 
 
 rule plot_triangles:
-    """Draw a system's inconsistent triangles before and after the ILP: Kougia's Figure 2."""
+    """Draw each system's inconsistent triangles before and after the ILP: Kougia's Figure 2."""
     input:
-        gold="results/{dataset}/pairs/gold.parquet",
-        before="results/{dataset}/predictions/{system}/raw.parquet",
-        after=run.drawn("results/{dataset}/predictions/{system}/ilp{on}.parquet"),
-        documents=run.quotable,
+        unpack(reporting.repairs),
     output:
-        multiext("results/report/figures/{dataset}/triangles/{system}", ".png", ".pdf"),
+        files(reporting.triangles),
     log:
-        "logs/{dataset}/plot_triangles/{system}.log",
+        "logs/report/plot_triangles.log",
     conda:
         "../../envs/tempre.yaml"
     resources:
         mem_mb=2000,
-        runtime=10,
+        runtime=30,
     params:
-        code=wiring.code("report/diagrams.py", "report/examples.py", "report/figures.py"),
+        code=wiring.code(*wiring.DIAGRAMS),
+        figures=reporting.triangles,
     script:
         "../scripts/plot_triangles.py"
 
@@ -106,11 +136,10 @@ rule plot_triangles:
 rule page:
     """Put the tables and figures on one page that opens offline."""
     input:
-        **rules.tables.output,
-        **rules.containment_tables.output,
-        figures=collect("results/report/figures/{figure}.png", figure=run.figures),
+        **rules.paper_tables.input,
+        figures=files(run.figures, ["png"]),
     output:
-        "results/report/index.html",
+        report("results/report/index.html", category="Report"),
     log:
         "logs/report/page.log",
     conda:
@@ -119,7 +148,15 @@ rule page:
         mem_mb=1000,
         runtime=10,
     params:
-        code=wiring.code("report/page.py", "report/*.html"),
+        code=wiring.code("report/page.py", "report/warnings.py", "report/templates/*"),
         missing=run.handover.missing,
     script:
         "../scripts/page.py"
+
+
+rule figures:
+    """The whole report from stored predictions. With this target, no rule can run a model."""
+    input:
+        rules.page.output,
+        rules.paper_tables.output,
+        files(run.figures),

@@ -176,6 +176,29 @@ rule predict:
         "../scripts/predict.py"
 
 
+rule oracle:
+    """Tell what share of the gold links each chunk size reaches, and score perfect outputs."""
+    input:
+        documents="results/{dataset}/documents.jsonl",
+        weights=rules.fetch_checkpoint.output[0],
+    output:
+        "results/{dataset}/supervised/{system}/oracle.json",
+    log:
+        "logs/{dataset}/oracle/{system}.log",
+    conda:
+        "../../envs/supervised.yaml"
+    resources:
+        mem_mb=4000,
+        runtime=60,
+    params:
+        version=wiring.TRAINING_VERSION,
+        code=wiring.code(*wiring.SCORING, "supervised/oracle.py"),
+        settings=extraction.reading,
+        sizes=extraction.sizes,
+    script:
+        "../scripts/oracle.py"
+
+
 use rule tune as tune_cpu with:
     wildcard_constraints:
         system=placement.supervised("cpu"),

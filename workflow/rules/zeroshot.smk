@@ -1,9 +1,11 @@
 # Compute nodes may have no internet, so downloads and API calls stay where the run was started.
 localrules:
     fetch_model,
+    prompt_material,
     prompt_api,
     provenance,
     parse,
+    symmetry,
 
 
 rule fetch_model:
@@ -18,9 +20,30 @@ rule fetch_model:
         mem_mb=2000,
         runtime=240,
     params:
-        source=run.model_source,
+        source=prompting.source,
     script:
         "../scripts/fetch_model.py"
+
+
+rule prompt_material:
+    """Read a prompt's own template, and choose its examples from the training split."""
+    input:
+        download=run.datasets.download,
+    output:
+        "results/{dataset}/prompts/{prompt}.json",
+    log:
+        "logs/{dataset}/prompt_material/{prompt}.log",
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        version=(wiring.CORPUS_VERSION, wiring.PROMPTING_VERSION),
+        source=run.datasets.training,
+        settings=prompting.gathering,
+    script:
+        "../scripts/prompt_material.py"
 
 
 rule prompt:
@@ -28,6 +51,7 @@ rule prompt:
     input:
         documents="results/{dataset}/documents.jsonl",
         asked="results/{dataset}/pairs/asked.jsonl",
+        material=prompting.material,
         weights="results/models/{model}.json",
     output:
         "results/{dataset}/replies/{model}+{prompt}/{shard}-of-{shards}.jsonl",
@@ -36,14 +60,14 @@ rule prompt:
     wildcard_constraints:
         model=placement.models("gpu"),
     conda:
-        run.prompting_environment
+        prompting.environment
     threads: placement.threads
     resources:
         **placement.with_gpus,
         server_turn=placement.server_turn,
     params:
         version=wiring.PROMPTING_VERSION,
-        settings=run.prompting,
+        settings=prompting.settings,
         # Not an output, because Snakemake deletes those when a job starts or fails.
         journal="results/journal",
     script:
@@ -74,7 +98,8 @@ rule provenance:
     input:
         documents="results/{dataset}/documents.jsonl",
         weights="results/models/{model}.json",
-        replies=run.reply_shards,
+        replies=prompting.replies,
+        material=prompting.material,
     output:
         "results/{dataset}/provenance/{model}+{prompt}.json",
     log:
@@ -86,7 +111,7 @@ rule provenance:
         runtime=10,
     params:
         code=wiring.code("zeroshot/provenance.py"),
-        price=run.price,
+        price=prompting.price,
         journal="results/journal",
     script:
         "../scripts/provenance.py"
@@ -95,7 +120,8 @@ rule provenance:
 rule parse:
     """Read the answers out of a system's replies."""
     input:
-        replies=run.reply_shards,
+        replies=prompting.replies,
+        asked="results/{dataset}/pairs/asked.parquet",
     output:
         predictions="results/{dataset}/predictions/{model}+{prompt}/raw.parquet",
         counts="results/{dataset}/answers/{model}+{prompt}.json",
@@ -107,6 +133,25 @@ rule parse:
         mem_mb=2000,
         runtime=10,
     params:
-        code=wiring.code("zeroshot/answers.py", "zeroshot/predictions.py"),
+        code=wiring.code(*wiring.PARSING),
     script:
         "../scripts/parse.py"
+
+
+rule symmetry:
+    """Compare what a system said of each pair in its two directions."""
+    input:
+        **rules.parse.input,
+    output:
+        "results/{dataset}/symmetry/{model}+{prompt}.json",
+    log:
+        "logs/{dataset}/symmetry/{model}+{prompt}.log",
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        code=wiring.code(*wiring.PARSING, "evaluation/symmetry.py"),
+    script:
+        "../scripts/symmetry.py"

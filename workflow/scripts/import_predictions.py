@@ -7,6 +7,7 @@ from tempre.interchange.systems import import_system
 from tempre.tables import read_table, write_table
 from tempre.workflow import handover
 from tempre.workflow.job import job
+from tempre.zeroshot.provenance import digest_documents
 
 snakemake: Snakemake
 
@@ -15,6 +16,7 @@ with job(snakemake) as settings:
     path = absolute(dataset.predictions[snakemake.wildcards.system], handover.base())
     documents = jsonl.load(snakemake.input.documents)
     asked = read_table(snakemake.input.asked)
-    predictions, counts = import_system(path, dataset, documents, asked)
+    corpus = digest_documents(snakemake.input.documents)
+    predictions, counts = import_system(path, dataset, documents, asked, corpus)
     write_table(predictions, snakemake.output.predictions)
     write_json({**snakemake.wildcards, **counts}, snakemake.output.counts)

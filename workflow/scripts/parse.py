@@ -1,7 +1,7 @@
 from snakemake.iocontainers import Snakemake
 
 from tempre.files import write_json
-from tempre.tables import write_table
+from tempre.tables import read_table, within, write_table
 from tempre.workflow.job import job
 from tempre.zeroshot.predictions import count_answers, predict
 from tempre.zeroshot.replies import read_replies
@@ -11,7 +11,7 @@ snakemake: Snakemake
 with job(snakemake):
     names = snakemake.wildcards
     transcripts = read_replies(snakemake.input.replies)
-    predictions = predict(transcripts)
+    predictions = within(predict(transcripts), read_table(snakemake.input.asked))
     write_table(predictions, snakemake.output.predictions)
     row = {"dataset": names.dataset, "system": f"{names.model}+{names.prompt}"}
     write_json(row | count_answers(predictions, transcripts), snakemake.output.counts)

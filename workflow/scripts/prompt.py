@@ -8,6 +8,7 @@ from tempre.pairs.asked import read_asked
 from tempre.workflow import handover
 from tempre.workflow.job import job
 from tempre.zeroshot.asking import Asking
+from tempre.zeroshot.material import read_material
 from tempre.zeroshot.replies import write_replies
 from tempre.zeroshot.shards import split
 
@@ -17,7 +18,8 @@ with job(snakemake) as settings:
     names, replies = snakemake.wildcards, Path(snakemake.output[0])
     documents, prompt = jsonl.load(snakemake.input.documents), settings.prompts[names.prompt]
     asked = read_asked(snakemake.input.asked, documents)
-    shards = split(documents, asked, prompt, int(names.shards))
+    material = read_material(snakemake.input.material)
+    shards = split(documents, asked, prompt, int(names.shards), material)
     asking = Asking(
         shards[int(names.shard) - 1],
         names.model,
@@ -28,5 +30,6 @@ with job(snakemake) as settings:
         snakemake.threads,
         replies.with_suffix(".server.txt"),
         handover.base(),
+        material,
     )
     write_replies(asking.transcripts(), replies)

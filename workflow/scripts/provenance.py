@@ -14,6 +14,7 @@ with job(snakemake) as settings:
     names, files = snakemake.wildcards, snakemake.input
     model, weights = settings.models[names.model], read_weights(files.weights)
     row = {"dataset": names.dataset, "system": f"{names.model}+{names.prompt}"}
-    row |= describe(model, weights, settings.prompts[names.prompt], Path(files.documents))
+    prompt = settings.prompts[names.prompt]
+    row |= describe(model, weights, prompt, Path(files.documents), files.material)
     row |= account(read_replies(files.replies), model, Path(snakemake.params.journal))
     write_json(row, snakemake.output[0])

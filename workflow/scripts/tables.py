@@ -8,5 +8,5 @@ snakemake: Snakemake
 
 with job(snakemake) as settings:
     records = {name: list(map(read_json, paths)) for name, paths in snakemake.input.items()}
-    for name, table in gather(settings.datasets, **records).items():
+    for name, table in gather(settings, **records).items():
         table.to_csv(snakemake.output[name], index=False)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from tempre.config import Dataset
 from tempre.documents import Document
+from tempre.interchange.exports import OTHER_NOTES, provenance_of
 from tempre.interchange.formats import read_predictions
 from tempre.interchange.matching import UNKNOWN
 from tempre.relations import READINGS
@@ -17,16 +18,22 @@ log = logging.getLogger(__name__)
 
 
 def import_system(
-    path: Path, dataset: Dataset, documents: Sequence[Document], asked: pd.DataFrame
+    path: Path, dataset: Dataset, documents: Sequence[Document], asked: pd.DataFrame, corpus: str
 ) -> tuple[pd.DataFrame, dict[str, object]]:
-    """Its predictions for the asked pairs, like any system's, and counts for the report."""
+    """Its predictions for the asked pairs, like any system's, and counts for the report.
+
+    `corpus` is the digest of the documents, to be compared with an export's.
+    """
     matching = read_predictions(path, documents, dataset, log.warning)
     said = matching.table()
     kept = onto(asked, said)
     said = said[said["source"].str[0].ne(UNKNOWN) & said["target"].str[0].ne(UNKNOWN)]
     given, answered = (int((each["relations"].map(len) > 0).sum()) for each in (said, kept))
     counts = {"pairs": len(kept), "predicted": answered, "outside": given - answered}
-    return prediction_table(kept), {**counts, "unmatched": matching.faults}
+    faults, provenance = dict(matching.faults), provenance_of(path)
+    if provenance and provenance["corpus_digest"] != corpus:
+        faults[OTHER_NOTES] = 1
+    return prediction_table(kept), {**counts, "unmatched": faults, "provenance": provenance}
 
 
 def onto(pairs: pd.DataFrame, said: pd.DataFrame) -> pd.DataFrame:

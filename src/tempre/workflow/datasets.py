@@ -12,7 +12,8 @@ from tempre.corpora.corpus import files_under
 from tempre.digests import digest_files
 from tempre.files import opening
 
-READING = {"format", "language", "text_path", "note_type", "link_list", "split", "max_documents"}
+SAMPLE = {"documents", "max_documents"}
+READING = {"format", "language", "text_path", "note_type", "link_list", "split", *SAMPLE}
 TRAINING = {"train_split", "dev_split", "max_train_documents"}
 CHOOSING = {"pairs", "candidate_rules", "parser", "scorable_only", "orientation", "language"}
 
@@ -59,7 +60,7 @@ class Datasets:
     def training(self, wildcards: Any) -> dict[str, object]:
         """Scoring more or fewer notes trains nothing anew."""
         dataset, source = self._datasets[wildcards.dataset], self.source(wildcards)
-        keys = {k: v for k, v in source.items() if k not in ("max_documents", "orientation")}
+        keys = {k: v for k, v in source.items() if k not in (*SAMPLE, "orientation")}
         return keys | dataset.model_dump(include=TRAINING, exclude_defaults=True)
 
     def unlabelled(self, wildcards: Any) -> dict[str, object]:

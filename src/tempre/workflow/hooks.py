@@ -19,7 +19,10 @@ from tempre.supervised.splits import read_splits, read_unlabelled, require_conta
 from tempre.terminal import tell
 from tempre.workflow.wiring import Run, one_message
 
-REPORT = ("tables", "containment_tables", "plot_containment", "page", "all")
+REPORT = (
+    *("analyse", "tables", "containment_tables", "paper_tables"),
+    *("plot_results", "plot_triangles", "page", "figures", "all"),
+)
 READERS = {"read_training": read_splits, "read_unlabelled": read_unlabelled}
 
 _held: list[IO[str]] = []
@@ -31,6 +34,10 @@ def start(run: Run, dag: Any) -> None:
     to_run = {(job.name, job.wildcards_dict.get("dataset")) for job in dag.needrun_jobs()}
     with one_message():
         _lock()
+        if run.from_stored:
+            if run.handover.missing:
+                tell(f"left out, as nothing is stored: {', '.join(run.handover.missing)}")
+            return
         for name, dataset in run.settings.datasets.items():
             open_parser(dataset, run.base)
             if dataset.path:
@@ -56,6 +63,8 @@ def report_the_rest(run: Run, dag: Any) -> None:
         for name in run.settings.datasets
         for system in [*run.settings.systems_of(name), *run.settings.trained_on(name)]
     }
+    if run.from_stored:
+        return
     if not (missing and missing <= systems and any(job.name == "page" for job in unfinished)):
         return
     replace(run.handover, missing=sorted(missing)).give()

@@ -1,0 +1,1 @@
+"""The error browser. Its pages hold notes, so they lie outside the report."""

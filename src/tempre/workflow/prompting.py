@@ -1,0 +1,71 @@
+"""The inputs and `params` of the rules that ask a model."""
+
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from tempre import bundle
+from tempre.backends import weights
+from tempre.config import Config
+from tempre.zeroshot.material import read_template
+from tempre.zeroshot.shards import SPLIT_VERSION
+from tempre.zeroshot.wording import digest_templates
+
+
+class Prompting:
+    def __init__(self, config: Config, base: Path, checked: bool) -> None:
+        self._config, self._base = config, base
+        prompts = config.prompts_in_use.items() if checked else ()
+        self._templates = {name: read_template(each, base) for name, each in prompts}
+
+    def material(self, wildcards: Any) -> list[str]:
+        has_any = self._config.prompts[wildcards.prompt].has_material
+        return [f"results/{wildcards.dataset}/prompts/{wildcards.prompt}.json"] * has_any
+
+    def gathering(self, wildcards: Any) -> dict[str, object]:
+        keys = self._config.prompts[wildcards.prompt].model_dump(include={"examples", "seed"})
+        return keys | {"template": self._templates.get(wildcards.prompt)}
+
+    def wording(self, wildcards: Any) -> dict[str, object]:
+        prompt = self._config.prompts[wildcards.prompt]
+        keys = prompt.model_dump(exclude_defaults=True) | {"bundled": digest_templates(prompt)}
+        return keys | {"template": self._templates.get(wildcards.prompt)}
+
+    def source(self, wildcards: Any) -> dict[str, object]:
+        return weights.source(self._config.models[wildcards.model], self._base)
+
+    def environment(self, wildcards: Any) -> str:
+        return str(bundle.ROOT / "envs" / f"{self._config.models[wildcards.model].backend}.yaml")
+
+    def settings(self, wildcards: Any) -> dict[str, object]:
+        """Without defaults, so that a key added by a later release changes nothing."""
+        model = self._config.models[wildcards.model]
+        prompt = self._config.prompts[wildcards.prompt]
+        deciding = {*weights.IDENTITY, "context", "max_failures"}
+        return {
+            "model": model.model_dump(include=deciding, exclude_defaults=True),
+            "prompt": prompt.model_dump(exclude_defaults=True),
+            "templates": digest_templates(prompt),
+            "backend_version": weights.BACKEND_VERSION,
+            **weights.serving(model),
+            **({"split": SPLIT_VERSION} if model.shards > 1 else {}),
+        }
+
+    def price(self, wildcards: Any) -> dict[str, object]:
+        return self._config.models[wildcards.model].model_dump(include={"price"})
+
+    def replies(self, wildcards: Any) -> list[str]:
+        count = self._config.models[wildcards.model].shards
+        folder = f"results/{wildcards.dataset}/replies/{wildcards.model}+{wildcards.prompt}"
+        return [f"{folder}/{shard}-of-{count}.jsonl" for shard in range(1, count + 1)]
+
+    def replies_of_system(self, wildcards: Any) -> list[str]:
+        return self.replies(_parted(wildcards)) if "+" in wildcards.system else []
+
+    def material_of_system(self, wildcards: Any) -> list[str]:
+        return self.material(_parted(wildcards)) if "+" in wildcards.system else []
+
+
+def _parted(wildcards: Any) -> SimpleNamespace:
+    model, prompt = wildcards.system.split("+")
+    return SimpleNamespace(dataset=wildcards.dataset, model=model, prompt=prompt)

@@ -1,0 +1,154 @@
+"""One run with the newer prompts on a restricted corpus, and all that is made from its results."""
+
+import html
+import json
+import re
+import shutil
+import subprocess
+import zipfile
+
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+from runs import configure, rules, tempre
+from tiny import save_tiny
+
+from tempre import bundle
+from tempre.digests import digest
+from tempre.errors import TempreError
+from tempre.interchange.exports import KEY, provenance_of
+
+ODD = "</script><script>document.title='ran'</script> =1+1 $x_^$ {x} 😀 "
+MODEL = "=1+1 <script>$x_^$ {x}"
+NOTES = {"format": "jsonl", "path": "notes.jsonl", "split": "test", "max_documents": 2}
+CHOICE = {"strategy": "choice", "answers": "score", "mentions": "marked", "template": "my.jinja"}
+CONFIG = {
+    "datasets": {"d": NOTES},
+    "models": {"tiny": {"id": MODEL, "gpus": 0, "threads": 1}},
+    "prompts": {"p": CHOICE | {"examples": 1, "symmetry": True}},
+    "enforce": {"methods": []},
+}
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory, tokenizer):
+    folder = tmp_path_factory.mktemp("report")
+    notes = list(map(json.loads, bundle.DEMO_CORPUS.read_text().splitlines()))
+    for note in notes:
+        note["text"] = ODD + note["text"]
+        for mention in note["mentions"]:
+            mention |= {end: mention[end] + len(ODD) for end in ("start", "end")}
+    (folder / "notes.jsonl").write_text("\n".join(map(json.dumps, notes)))
+    (folder / "my.jinja").write_text(
+        "{{ document }}\n{x} {{ question }} {{ options | map('join', ' ') | join }}"
+    )
+    save_tiny(folder / MODEL, tokenizer)
+    configure(folder, **CONFIG)
+    tempre(folder, "all", "errors", "exports")
+    return folder
+
+
+def loaded(path):
+    return json.loads(json.loads(re.search(r"parse\((.*)\)\);", path.read_text())[1]))
+
+
+def test_no_note_is_in_what_can_be_shared(finished, demo):
+    tempre(finished, "--report", "../bundle.zip")
+    out = finished / "out dir"
+    files = [
+        *out.glob("results/report/**/*"),
+        *out.glob("logs/**/*"),
+        *out.glob(".snakemake/log/*"),
+    ]
+    written = [path.read_text(errors="ignore") for path in files if path.is_file()]
+    export = pq.read_table(out / "results/d/exports/tiny+p.parquet")
+    written += [str(export.to_pylist()), str(export.schema.metadata)]
+    with zipfile.ZipFile(finished / "bundle.zip") as archive:
+        assert any(name.endswith("/index.html") for name in archive.namelist())
+        written += [archive.read(name).decode(errors="ignore") for name in archive.namelist()]
+    parts, everything = [p for n in demo for p in re.findall(r".{24}", n.text)], "".join(written)
+    assert not [part for part in [*parts, "document.title='ran'"] if part in everything]
+    assert not [*out.glob("results/report/figures/*/passage")]
+    assert any(part in (out / "results/d/errors/systems/tiny+p/0.js").read_text() for part in parts)
+
+
+def test_the_report_has_its_statistics_and_keeps_names_as_text(finished):
+    folder = finished / "out dir/results/report"
+    consistency = pd.read_csv(folder / "consistency.csv").set_index(["system", "variant"])
+    own = consistency.loc["tiny+p", "raw"]
+    pairs = len(pd.read_parquet(folder.parent / "d/pairs/gold.parquet"))
+    assert (own["uniqueness"], own["symmetry_pairs"]) == (1, pairs)
+    assert len(pd.read_parquet(folder.parent / "d/predictions/tiny+p/raw.parquet")) == pairs
+    assert pd.read_csv(folder / "comparisons.csv")["family"].value_counts().tolist() == [6, 1]
+    assert pd.read_csv(folder / "provenance.csv")["model"][0] == f"'{MODEL}"
+    page = (folder / "index.html").read_text()
+    assert (
+        html.escape(MODEL) in page
+        and "<script" not in page
+        and "http" not in re.sub('base64,[^"]*', "", page)
+    )
+    assert page.count("<figure>") == page.count("<figcaption>") == 6
+
+
+def test_the_browser_has_the_very_prompts_that_were_answered(finished):
+    results = finished / "out dir/results"
+    note = loaded(results / "d/errors/systems/tiny+p/0.js")
+    lines = "".join(path.read_text() for path in results.glob("journal/*/*/*.jsonl")).splitlines()
+    journal = {reply["key"]: reply["text"] for reply in map(json.loads, lines)}
+    for (turn,) in (pair["turns"] for pair in note["pairs"]):
+        assert journal[digest([note["opening"] + turn["message"]])] == turn["reply"]
+    assert ODD.replace("<", "< ") in note["opening"] and "\n{x} Given" in note["opening"]
+    counts = loaded(results / "d/errors/systems/tiny+p/index.js")[0]["counts"]
+    assert counts["error"] + counts.get("right", 0) == len(note["pairs"])
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+def test_a_real_browser_shows_a_case_and_runs_no_note(finished, demo):
+    page = finished / "out dir/results/d/errors/index.html"
+    command = ["chromium", "--headless", "--no-sandbox", "--virtual-time-budget=3000", "--dump-dom"]
+    dom = subprocess.run([*command, page.as_uri()], capture_output=True, text=True).stdout
+    assert "<title>tempre errors: d</title>" in dom and html.escape(ODD, quote=False) in dom
+    marks = re.findall(r'<mark class="\w+">(.*?)</mark>', dom)
+    assert len(marks) == 4 and set(marks) <= {*map(demo[0].surface, demo[0].mentions)}
+
+
+def test_figures_need_no_model_corpus_or_reply(finished, tmp_path):
+    folder = shutil.copytree(finished, tmp_path / "copy")
+    results = folder / "out dir/results"
+    for gone in (folder / MODEL, results / "journal", results / "d/replies", results / "report"):
+        shutil.rmtree(gone)
+    (folder / "notes.jsonl").unlink()
+    configure(folder, **CONFIG | {"models": CONFIG["models"] | {"new": {"id": "no/such"}}})
+    output = tempre(folder, "figures")
+    assert "left out, as nothing is stored: d/new+p" in output and "plot_results" in rules(output)
+    for name in (
+        "figures/d/ranking/gold.png",
+        "figures/prompts/p.pdf",
+        "paper/d/kougia-table-1.tex",
+    ):
+        before = finished / "out dir/results/report" / name
+        assert (results / "report" / name).read_bytes() == before.read_bytes()
+
+
+def test_an_export_is_a_system_for_another_user(finished, tmp_path):
+    export = finished / "out dir/results/d/exports/tiny+p.parquet"
+    theirs = NOTES | {"path": str(finished / "notes.jsonl"), "predictions": {"theirs": str(export)}}
+    datasets = {"d": theirs, "more": theirs | {"max_documents": 3}}
+    configure(tmp_path, datasets=datasets, enforce={"methods": []})
+    tempre(tmp_path, "results/report/scores.csv")
+
+    def row(folder, name, system):
+        table = pd.read_csv(folder / f"out dir/results/report/{name}.csv")
+        return table[table["system"] == system].drop(columns="system").iloc[0]
+
+    for name in ("scores", "provenance"):
+        pd.testing.assert_series_equal(
+            row(tmp_path, name, "theirs"), row(finished, name, "tiny+p"), check_names=False
+        )
+    same, other = pd.read_csv(tmp_path / "out dir/results/report/imports.csv")["unmatched"]
+    assert same == "nothing" and "exported from other notes" in other
+
+    for stored, message in ((b'{"format": 2}', "export format 2; upgrade"), (b"[", "damaged")):
+        pq.write_table(pq.read_table(export).replace_schema_metadata({KEY: stored}), tmp_path / "x")
+        with pytest.raises(TempreError, match=message):
+            provenance_of(tmp_path / "x")

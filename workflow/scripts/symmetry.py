@@ -1,0 +1,20 @@
+from snakemake.iocontainers import Snakemake
+
+from tempre.evaluation.symmetry import symmetry
+from tempre.files import write_json
+from tempre.tables import in_set, read_table
+from tempre.workflow.job import job
+from tempre.zeroshot.predictions import predict
+from tempre.zeroshot.replies import read_replies
+
+snakemake: Snakemake
+
+with job(snakemake) as settings:
+    names, asked = snakemake.wildcards, read_table(snakemake.input.asked)
+    answered = predict(read_replies(snakemake.input.replies))
+    keys = {"dataset": names.dataset, "system": f"{names.model}+{names.prompt}", "variant": "raw"}
+    rows = [
+        keys | {"pairs": name} | symmetry(answered, in_set(asked, name))
+        for name in settings.datasets[names.dataset].pairs
+    ]
+    write_json(rows, snakemake.output[0])
