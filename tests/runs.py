@@ -35,7 +35,7 @@ def tempre(folder, *more, command=(TEMPRE,), ok=True, **environment):
 
 
 def rules(output):
-    return set(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE))
+    return set(re.findall(r"^ *(?:local)?rule (\w+):", output, re.MULTILINE))
 
 
 def tables(folder):

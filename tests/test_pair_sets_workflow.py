@@ -82,16 +82,17 @@ def test_enforcement_keeps_to_its_pair_set(finished):
 
 def test_a_file_is_a_system_in_the_tables_and_figures(finished):
     page = (finished / "out dir/results/report/index.html").read_text()
-    assert "F1 by distance: oracle" in page
+    assert "F1 by distance" in page
+    assert (finished / "out dir/results/report/figures/xml/distance/oracle.pdf").exists()
     assert "Prediction with an unknown id: 1" in page
-    assert len(re.findall(r"<h3>Scores on (gold|candidate) pairs", page)) == 4
+    assert len(re.findall(r"<h3>Ranking on (gold|candidate) pairs", page)) == 4
     (row,) = report(finished, "imports").itertuples()
     assert (row.system, row.predicted, row.outside) == ("oracle", 16, 0)
 
     with (finished / "oracle.csv").open("a") as file:
         file.write("test-01,cbc,sprain,after\n")
-    again = {"import_predictions", "fallback", "score", "tables", "plot_distance", "page", "all"}
-    assert rules(tempre(finished, "-n")) == again
+    again = {"import_predictions", "fallback", "score", "analyse", "tables", "paper_tables"}
+    assert rules(tempre(finished, "-n")) == again | {"plot_results", "page", "all"}
 
 
 def test_without_the_text_a_run_says_so(tmp_path):

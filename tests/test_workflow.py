@@ -78,7 +78,7 @@ def test_the_public_tables(finished):
     assert predictions.relations.map(lambda r: "after" in r).equals(predictions.p_after >= 0.5)
     page = (results / "report/index.html").read_text()
     assert f"<b>{scores.f1[6]:.3f}</b>" in page
-    assert page.count("data:image/png") == page.count("<figcaption>") == 11
+    assert page.count("data:image/png") == page.count("<figcaption>") == 9
 
 
 def test_every_method_and_weight(rerun, config):
@@ -144,7 +144,7 @@ def test_a_removed_model_leaves_the_report_and_its_replies_follow_the_pairs(reru
     tempre(rerun)
     figures = rerun.glob("out dir/results/report/figures/*/*/*")
     assert {path.name for path in figures} == {
-        f"{name}.{kind}" for name in ("word-order", "gold") for kind in ("png", "pdf")
+        f"{name}.{kind}" for name in ("word-order", "gold", "candidates") for kind in ("png", "pdf")
     }
     configure(rerun, **fewer)
     assert "prompt" in rules(tempre(rerun, "-n"))
