@@ -84,7 +84,7 @@ def test_a_file_is_a_system_in_the_tables_and_figures(finished):
     page = (finished / "out dir/results/report/index.html").read_text()
     assert "F1 by distance" in page
     assert (finished / "out dir/results/report/figures/xml/distance/oracle.pdf").exists()
-    assert "Prediction with an unknown id: 1" in page
+    assert "prediction with an unknown id: 1" in page
     assert len(re.findall(r"<h3>Ranking on (gold|candidate) pairs", page)) == 4
     (row,) = report(finished, "imports").itertuples()
     assert (row.system, row.predicted, row.outside) == ("oracle", 16, 0)

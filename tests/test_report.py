@@ -50,7 +50,7 @@ def test_the_page_warns_of_scores_that_mislead(demo, rates, more, expected):
 
 def test_too_few_documents_for_any_test_are_told(demo):
     (warning,) = warnings(report(demo[:6], {"m+p": (1, 0)}))
-    assert "6 documents are too few for 6 comparisons" in warning
+    assert "too few documents (6) for 6 comparisons" in warning
 
 
 def test_scores_stored_without_timelines_still_open(demo, monkeypatch):

@@ -49,8 +49,8 @@ def _of_scores(tables: Mapping[str, pd.DataFrame], documents: int) -> Iterator[s
     tests = comb(len(rows), 2)
     if len(models) and tests * 2.0 ** (1 - documents) > LEVEL:
         yield (
-            f"{documents} documents are too few for {tests} comparisons: no corrected p can fall "
-            f"below {LEVEL}, however large a difference is. comparisons.csv has the plain ones."
+            f"there are too few documents ({documents}) for {tests} comparisons: no corrected p "
+            f"can fall below {LEVEL}, whatever the difference. comparisons.csv has the plain ones."
         )
     elif close := [*models.loc[is_above & (models["p_floor"] > LEVEL), "system"]]:
         yield f"the lead over {floor['system']} may be chance for {_listed(close)}."
