@@ -34,5 +34,5 @@ def plot_link_distance(distance: pd.DataFrame) -> Figure:
         axes.bar(bins["bin"], bins["f1"], color=BLUE, label="F1")
         left, right = floor["bin"] - 0.45, floor["bin"] + 0.45
         axes.hlines(floor["f1"], left, right, color=ORANGE, lw=2.5, label=f"{NEAREST_TIME} floor")
-        axes.set_xticks(bins["bin"], map(span, bins.to_dict("records")), rotation=35, ha="right")
+        axes.set_xticks(bins["bin"], map(span, bins.to_dict("records")), rotation=45, ha="right")
     return labelled(figure, "Characters between container and item")
