@@ -50,7 +50,7 @@ models:
 prompts:
   batchqa: {strategy: batchqa, answers: generate} # the model writes, as in the paper
   cot-scored: {strategy: cot, answers: score}     # the probabilities of Yes and No are compared
-  # choice: {strategy: choice, answers: score, mentions: marked, examples: 5}  # beyond the paper
+  # choice: {strategy: choice, answers: score, mentions: marked}  # beyond the paper
 
 # supervised:                        # trained on each dataset's train split, to find CONTAINS links
 #   t5-small:
