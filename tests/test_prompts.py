@@ -1,6 +1,7 @@
 """The prompts beyond the paper's: marks, instructions, examples, one choice, users' templates."""
 
 import re
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -14,6 +15,7 @@ from tempre.documents import Document, Mention
 from tempre.errors import TempreError
 from tempre.evaluation.symmetry import symmetry
 from tempre.pairs.gold import gold_pairs
+from tempre.relations import Label, Relation
 from tempre.workflow.settings import resolve
 from tempre.zeroshot.letters import parse_choice
 from tempre.zeroshot.material import gather, read_material, read_template, write_material
@@ -79,6 +81,14 @@ def test_examples_come_from_training_notes_and_show_their_gold_answers(demo, tmp
     assert "same time.\nC\n\nDocument D:" in first(CHOICE, material=shot).message
 
 
+def test_an_example_of_a_choice_shows_one_letter_even_for_an_overlap():
+    example = marked("x", "In {June} a [rash].", [(0, 1)])
+    example = replace(example, links=(example.links[0]._replace(relation=Label.OVERLAP),))
+    strategy = make_strategy(Prompt(strategy="choice", order="fixed"), Material(None, [example]))
+    letter = "ABCDE"[list(Relation).index(Relation.SIMULTANEOUS)]
+    assert re.findall(r"^[A-E](?: or .*)?$", strategy.shared(NOTE), re.MULTILINE) == [letter]
+
+
 def test_examples_need_a_split_and_enough_pairs():
     config = {"models": {"m": {"id": "a/b"}}, "prompts": {"p": {"strategy": "cot", "examples": 2}}}
     with pytest.raises(TempreError, match="for the examples of 'p', name the 'split'"):
@@ -131,6 +141,18 @@ STATEMENTS = [*first(CHOICE).questions.values()][1:]
         (f"A. {STATEMENTS[0]}", 0),
         (STATEMENTS[3], 3),
         ("A. wrong\nB. wrong\nSo the answer is D.", 3),
+        *((reply, 1) for reply in (r"The final answer is $\boxed{B}$", "[B]", "Letter: B")),
+        ("A is incorrect. The fever came later, so B.", 1),
+        ("B\n\nA is wrong, since the fever came later.", 1),
+        ("A and C are false.\nB is true.", 1),
+        (f"B. {STATEMENTS[1]} The others are false.", 1),
+        ("The answer is B, not A.", 1),
+        ("Statement A is false.", "unparsed"),
+        ("A isn't true", "unparsed"),
+        (f"It is not true that {STATEMENTS[0]}", "unparsed"),
+        (f"Let's check each:\nA. {STATEMENTS[0]} This is false since", "unparsed"),
+        (f"{STATEMENTS[0]} - Incorrect", "unparsed"),
+        ("It came later, so a", "unparsed"),
         ("A fever came in May.", "unparsed"),
         ("E. coli was found, e.g. in May.", "unparsed"),
         ("The answer is a matter of taste.", "unparsed"),

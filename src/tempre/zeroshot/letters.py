@@ -12,20 +12,35 @@ WHICH = "which"
 _END = r"(?= ?$|[):,]|\.(?![a-z]| (?:diff|coli))| [-–(]| (?:is|because|since|or|and)\b)"
 _LETTERS = rf"\(?([a-e]){_END}\)?((?:(?:,|,? or|,? and) \(?[a-e]{_END}\)?)*)"
 _CONCLUSION = re.compile(
-    rf"\b(?:answer|(?:true|correct) (?:option|statement|choice|letter))(?: is| would be)?:?\s?"
-    rf"(?:option |statement )?{_LETTERS}",
+    rf"\b(?:answer|(?:true|correct) (?:option|statement|choice|letter)|^letter"
+    r"|(?:so|thus|hence|therefore),?(?= [a-e]\.$))"
+    rf"(?: is| would be)?:?\s?(?:option |statement )?{_LETTERS}",
     re.MULTILINE,
 )
 _OPENING = re.compile(rf"^(?:[-•] )?(?:option |statement )?{_LETTERS}", re.MULTILINE)
+_BRACKETED = re.compile(r"[$\[{]+([a-e])[$\]}]+")
+
+_ECHO = r"\0(\d)\0"
+_FALSE = r"(?:false|wrong|incorrect|untrue|not (?:true|correct|right|the answer))"
+_OPTION = rf"(?:(?:option |statement )?\(?\b[a-e]\b[.):]*(?: ?{_ECHO})?|{_ECHO})"
+_REJECTED = re.compile(
+    rf"{_OPTION}(?:(?:,|,? and) {_OPTION}){{0,4}}[ .,:(–-]{{0,4}}"
+    r"(?:(?:this|that|it|which) )?(?:statement )?"
+    rf"(?:(?:is|are)(?: also| all| both)? {_FALSE}|(?:is|are)n['’]t (?:true|correct)|{_FALSE})\b"
+    rf"|{_FALSE} that {_ECHO}|\bnot {_OPTION}"
+)
 
 
 def parse_choice(reply: str, statements: Sequence[str]) -> list[Answer]:
     """`yes` for the one chosen statement and `no` for the others, or else five of a kind."""
     text = normalise(after_reasoning(reply.lower()))
     wordings = [normalise(statement.lower()).removesuffix(".") for statement in statements]
-    echoed = {place for place, wording in enumerate(wordings) if wording in text}
     for wording in wordings:
-        text = text.replace(wording, "\0")
+        # Two mentions that read the same give two statements that do.
+        twins = (f"\0{place}\0" for place, each in enumerate(wordings) if each == wording)
+        text = text.replace(wording, "".join(twins))
+    text = _REJECTED.sub("\n", _BRACKETED.sub(r"(\1)", text))
+    echoed = {*map(int, re.findall(_ECHO, text))}
     found = _CONCLUSION.findall(text)[-1:] or _OPENING.findall(text)
     letters = {letter for groups in found for letter in re.findall(r"\b[a-e]\b", " ".join(groups))}
     chosen = {LETTERS.index(letter.upper()) for letter in letters} or echoed

@@ -151,7 +151,8 @@ class MultipleChoice(Strategy):
         question, *statements = self._ask(example, pair, [WHICH, *order]).values()
         yield question
         yield from map("{}. {}".format, LETTERS, statements)
-        yield " or ".join(sorted(LETTERS[order.index(each)] for each in meanings(gold)))
+        # An example must show one letter, and `simultaneous` scores as `overlap`.
+        yield LETTERS[order.index(gold if isinstance(gold, Relation) else Relation.SIMULTANEOUS)]
 
 
 STRATEGIES: dict[str, type[Strategy]] = {
