@@ -5,6 +5,7 @@ import pytest
 from brute import read_back
 from tiny import save_tiny
 
+from tempre import bundle
 from tempre.cli import main
 from tempre.errors import TempreError
 from tempre.timeline.notes import read_notes
@@ -46,6 +47,28 @@ def test_a_file_as_it_is_typed_gives_the_same_mentions(tmp_path):
     assert [*map(clean.surface, clean.mentions)] == ["Monday", "=1+1 $x_^$ {x}", "fever", "fever"]
 
 
+def test_numbered_tags_keep_their_ids(tmp_path):
+    (tmp_path / "a.txt").write_text("A <e>rash</e> on <t1>Monday</t1>, then <e7>fever</e>.")
+    (note,) = read_notes(tmp_path)
+    named = {mention.id: note.surface(mention) for mention in note.mentions}
+    assert named == {"e8": "rash", "t1": "Monday", "e7": "fever"}
+
+
+@pytest.mark.parametrize("name", ["a.ndjson", "a.JSON"])
+def test_json_lines_under_another_suffix(tmp_path, name):
+    (tmp_path / name).write_bytes(bundle.DEMO_CORPUS.read_bytes())
+    assert read_notes(tmp_path / name) == read_notes(bundle.DEMO_CORPUS)
+
+
+def test_what_is_amiss_with_the_pictures_is_told(model, tmp_path, capsys):
+    (tmp_path / "a.txt").write_text("<e>発熱</e> and <e>rash</e>")
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/old.png").touch()
+    main(["timeline", str(tmp_path / "a.txt"), "--model", model, "-o", str(tmp_path / "out")])
+    told = capsys.readouterr().err
+    assert "a.png has boxes" in told and "not of these notes, such as old.png" in told
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -54,8 +77,10 @@ def test_a_file_as_it_is_typed_gives_the_same_mentions(tmp_path):
         ("<e> </e>", "closes an empty mention"),
         ("No marks.", "has no note with two mentions"),
         ("<e>a</e>" * 1001, "over the limit of 1000 mentions"),
+        ("<e1>a</e1>\n<E1>b</e1>", "line 2: <E1> marks a second mention"),
+        ("<e1>a <e2>b</e1></e2>", "</e1> comes while <e2> is open"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_faulty_marks_are_told(tmp_path, text, message):
     (tmp_path / "a.txt").write_text(text)

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations, pairwise
@@ -13,7 +12,6 @@ import pandas as pd
 
 from tempre.backends import hosts, weights
 from tempre.config import Config, Dataset, Model, Prompt
-from tempre.digests import digest
 from tempre.documents import Document, Pair
 from tempre.enforce.documents import MOST_PAIRS
 from tempre.enforce.systems import enforce_system
@@ -21,11 +19,10 @@ from tempre.errors import TempreError
 from tempre.files import writing
 from tempre.interchange.sheets import write_sheet
 from tempre.pairs.candidates import candidates
-from tempre.report.figures import save_as
 from tempre.tables import ANSWERS, INTERVALS, PAIR
 from tempre.terminal import tell
 from tempre.timeline.notes import read_notes
-from tempre.timeline.picture import draw_timeline
+from tempre.timeline.picture import write_pictures
 from tempre.variants import Variant
 from tempre.zeroshot.asking import Asking
 from tempre.zeroshot.material import read_template
@@ -88,10 +85,7 @@ def write_timelines(
     once = settings.enforce.model_copy(update={"seeds": 1})
     table = _with_words(enforce_system(answered, variant, once)["predictions"], answered, documents)
     write_sheet(table, folder / "relations.csv")
-    rows = table.groupby("document")
-    for document in documents:
-        with writing(stem := folder / _file_name(document.id)):
-            save_as(draw_timeline(document, rows.get_group(document.id)), stem)
+    write_pictures(documents, table, folder)
     tell(f"{folder}: relations.csv with {len(table):,} pairs, and a picture of each note")
 
 
@@ -117,12 +111,6 @@ def _with_words(
             words[key] for key in zip(table["document"], table[end], strict=True)
         ]
     return table[[*PAIR, "relation", "source_text", "target_text", "answered", *INTERVALS]]
-
-
-def _file_name(id: str) -> str:
-    """An id may hold anything, and two may differ only in what a file's name cannot hold."""
-    name = re.sub(r"[^A-Za-z0-9_-]", "_", id)[:80]
-    return name if name == id else f"{name}-{digest(id)[:8]}"
 
 
 def _named(entries: dict[str, T], name: str | None, option: str) -> T:

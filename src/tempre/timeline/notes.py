@@ -1,6 +1,7 @@
 """A user's notes: text files with tags around the mentions, or JSON Lines."""
 
 import re
+from itertools import count
 from pathlib import Path
 from typing import NoReturn
 
@@ -12,7 +13,7 @@ from tempre.errors import TempreError
 from tempre.files import opening
 from tempre.terminal import tell
 
-TAG = re.compile(r"<\s*(/?)\s*(e|t|event|time)\s*>", re.IGNORECASE)
+TAG = re.compile(r"<\s*(/?)\s*(e|t|event|time)(\d{0,9})\s*>", re.IGNORECASE)
 KINDS: dict[str, Kind] = {"e": "event", "t": "time"}
 MOST_MENTIONS = 1000
 """In a note. Each has a line in the picture."""
@@ -39,10 +40,10 @@ def read_notes(path: Path) -> list[Document]:
 
 
 def _read(file: Path, within: Path | None) -> list[Document]:
-    if file.suffix.lower() == ".jsonl":
+    if file.suffix.lower() in (".jsonl", ".ndjson", *[".json"] * (not within)):
         corpus = read_corpus(Dataset(format="jsonl", path=str(file)), file)
-        for reason, count in corpus.tally.dropped.items():
-            tell(f"{file}: dropped on reading: {reason}: {count}")
+        for reason, number in corpus.tally.dropped.items():
+            tell(f"{file}: dropped on reading: {reason}: {number}")
         return corpus.documents
     if within and file.suffix.lower() != ".txt":
         tell(f"{file} is not read, as it is neither .txt nor .jsonl")
@@ -57,23 +58,31 @@ def _untagged(file: Path, id: str) -> Document:
         line = written.count("\n", 0, tag.start()) + 1
         raise TempreError(f"{file}, line {line}: {tag[0]} {fault}")
 
-    text, spans, removed = TAG.sub("", written), [], 0
+    text, removed = TAG.sub("", written), 0
+    spans: list[tuple[int, int, str, str]] = []
+    taken: set[str] = set()
     opened: list[tuple[re.Match[str], int]] = []
     for tag in TAG.finditer(written):
         at, kind = tag.start() - removed, tag[2][0].lower()
         removed += len(tag[0])
         if not tag[1]:
+            if tag[3] and kind + tag[3] in taken:
+                refuse(tag, "marks a second mention")
+            taken.add(kind + tag[3])
             opened.append((tag, at))
         elif not opened or opened[-1][0][2][0].lower() != kind:
             refuse(tag, "closes nothing, or a tag of the other kind")
+        elif tag[3] not in ("", number := opened[-1][0][3]):
+            refuse(tag, f"comes while {opened[-1][0][0]} is open")
         elif words := text[opened.pop()[1] : at].lstrip():
-            spans.append((at - len(words), at - len(words) + len(words.rstrip()), kind))
+            spans.append((at - len(words), at - len(words) + len(words.rstrip()), kind, number))
         else:
             refuse(tag, "closes an empty mention")
     if opened:
         refuse(opened[0][0], "is never closed")
+    free = count(1 + max((int(number) for *_, number in spans if number), default=0))
     mentions = (
-        Mention(start, end, f"{kind}{number}", KINDS[kind])
-        for number, (start, end, kind) in enumerate(sorted(spans), start=1)
+        Mention(start, end, f"{kind}{number or next(free)}", KINDS[kind])
+        for start, end, kind, number in sorted(spans)
     )
-    return Document(id, text, tuple(mentions), ())
+    return Document(id, text, tuple(sorted(mentions)), ())

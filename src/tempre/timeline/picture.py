@@ -1,13 +1,33 @@
-"""One note's timeline."""
+"""A picture of each note's timeline."""
+
+import re
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from tempre.digests import digest
 from tempre.documents import Document
-from tempre.report.figures import BLUE, GREY, ORANGE, labelled, lines, short
+from tempre.files import writing
+from tempre.report.figures import BLUE, GREY, ORANGE, labelled, lines, save_as, short
+from tempre.terminal import tell
 
 NAME_LENGTH = 40
+
+
+def write_pictures(documents: Sequence[Document], relations: pd.DataFrame, folder: Path) -> None:
+    rows, drawn = relations.groupby("document"), set()
+    for document in documents:
+        drawn.add(name := _file_name(document.id))
+        with writing(folder / name), warnings.catch_warnings(record=True, action="always") as said:
+            save_as(draw_timeline(document, rows.get_group(document.id)), folder / name)
+        if any("missing from font" in str(warning.message) for warning in said):
+            tell(f"{name}.png has boxes for letters that the font lacks; relations.csv has them")
+    if others := {picture.stem for picture in folder.glob("*.png")} - drawn:
+        tell(f"{folder} also holds pictures that are not of these notes, such as {min(others)}.png")
 
 
 def draw_timeline(document: Document, relations: pd.DataFrame) -> Figure:
@@ -27,3 +47,9 @@ def draw_timeline(document: Document, relations: pd.DataFrame) -> Figure:
     axes.set_title(short(document.id, 60), loc="left", color=GREY)
     axes.grid(axis="y")
     return labelled(figure, "Time →   A model's reading. Bars show order only, not duration.")
+
+
+def _file_name(id: str) -> str:
+    """An id may hold anything, and two may differ only in what a file's name cannot hold."""
+    name = re.sub(r"[^A-Za-z0-9_-]", "_", id)[:80]
+    return name if name == id else f"{name}-{digest(id)[:8]}"
