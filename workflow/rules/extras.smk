@@ -15,6 +15,7 @@ rule export:
     input:
         predictions="results/{dataset}/predictions/{system}/raw.parquet",
         provenance="results/{dataset}/provenance/{system}.json",
+        answers="results/{dataset}/answers/{system}.json",
     output:
         "results/{dataset}/exports/{system}.parquet",
     log:

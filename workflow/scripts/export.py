@@ -8,5 +8,5 @@ from tempre.workflow.job import job
 snakemake: Snakemake
 
 with job(snakemake):
-    files = snakemake.input
-    export(read_table(files.predictions), read_json(files.provenance), snakemake.output[0])
+    record = {name: read_json(snakemake.input[name]) for name in ("provenance", "answers")}
+    export(read_table(snakemake.input.predictions), record, snakemake.output[0])

@@ -10,12 +10,14 @@ import pyarrow.parquet as pq
 from pydantic import ValidationError
 
 from tempre.errors import TempreError
-from tempre.tables import write_table
+from tempre.tables import PAIR, read_table, write_table
 from tempre.validation import Lenient
 
 FORMAT = 1
 KEY = b"tempre_export"
 OTHER_NOTES = "exported from other notes, or from another version of them"
+NOT_ASKED = "pairs that its run did not ask, which count as unanswered"
+TURNED = "pairs that its run asked the other way round, by another 'orientation'"
 
 
 class Provenance(Lenient):
@@ -41,12 +43,30 @@ class Provenance(Lenient):
     cost: float | None = None
 
 
-def export(predictions: pd.DataFrame, provenance: dict[str, Any], path: Path | str) -> None:
-    record = {"format": FORMAT, "provenance": Provenance(**provenance).model_dump()}
-    write_table(predictions, path, {KEY: json.dumps(record).encode()})
+class Answers(Lenient):
+    yes: int
+    no: int
+    uncertain: int
+    unparsed: int
+    failed: int
+    replies: int
+    cut_off: int
+    prompt_too_long: int
+    refused: int
+    empty: int
 
 
-def provenance_of(path: Path) -> dict[str, Any] | None:
+class Record(Lenient):
+    provenance: Provenance
+    answers: Answers
+
+
+def export(predictions: pd.DataFrame, record: dict[str, Any], path: Path | str) -> None:
+    stored = {"format": FORMAT} | Record(**record).model_dump()
+    write_table(predictions, path, {KEY: json.dumps(stored).encode()})
+
+
+def record_of(path: Path) -> Record | None:
     """None for any other file of predictions."""
     try:
         stored = (pq.read_schema(path).metadata or {}).get(KEY)
@@ -58,6 +78,19 @@ def provenance_of(path: Path) -> dict[str, Any] | None:
         record = json.loads(stored)
         if record["format"] > FORMAT:
             raise TempreError(f"{path} has export format {record['format']}; upgrade tempre")
-        return Provenance.model_validate(record["provenance"]).model_dump()
+        return Record.model_validate(record)
     except (ValueError, KeyError, TypeError, ValidationError):
         raise TempreError(f"{path}: its provenance is damaged; export it again") from None
+
+
+def misfits(path: Path, record: Record, asked: pd.DataFrame, corpus: str) -> dict[str, int]:
+    """Where the run behind an export was set another task than this one."""
+    theirs, ours = (pd.MultiIndex.from_frame(each[PAIR]) for each in (read_table(path), asked))
+    others = ours[~ours.isin(theirs)]
+    turned = int(others.swaplevel().isin(theirs).sum())
+    counts = {
+        OTHER_NOTES: int(record.provenance.corpus_digest != corpus),
+        NOT_ASKED: len(others) - turned,
+        TURNED: turned,
+    }
+    return {reason: count for reason, count in counts.items() if count}

@@ -8,7 +8,7 @@ import pandas as pd
 
 from tempre.config import Dataset
 from tempre.documents import Document
-from tempre.interchange.exports import OTHER_NOTES, provenance_of
+from tempre.interchange.exports import misfits, record_of
 from tempre.interchange.formats import read_predictions
 from tempre.interchange.matching import UNKNOWN
 from tempre.relations import READINGS
@@ -30,10 +30,11 @@ def import_system(
     said = said[said["source"].str[0].ne(UNKNOWN) & said["target"].str[0].ne(UNKNOWN)]
     given, answered = (int((each["relations"].map(len) > 0).sum()) for each in (said, kept))
     counts = {"pairs": len(kept), "predicted": answered, "outside": given - answered}
-    faults, provenance = dict(matching.faults), provenance_of(path)
-    if provenance and provenance["corpus_digest"] != corpus:
-        faults[OTHER_NOTES] = 1
-    return prediction_table(kept), {**counts, "unmatched": faults, "provenance": provenance}
+    faults, stated = dict(matching.faults), {}
+    if record := record_of(path):
+        faults |= misfits(path, record, asked, corpus)
+        stated = record.model_dump()
+    return prediction_table(kept), {**counts, "unmatched": faults, **stated}
 
 
 def onto(pairs: pd.DataFrame, said: pd.DataFrame) -> pd.DataFrame:

@@ -95,6 +95,7 @@ def gather(
     consistent = pd.DataFrame(_keys(each) | each["consistency"] for each in [*scores, *gold])
     symmetric = pd.DataFrame(chain(*symmetries), columns=SYMMETRY).astype({SYMMETRY[-1]: "Int64"})
     provenance = [*provenance, *(e | e["provenance"] for e in imports if e.get("provenance"))]
+    answers = [*answers, *(e | e["answers"] for e in imports if e.get("answers"))]
     return {
         **found,
         "scores": scored,
