@@ -10,13 +10,15 @@ import zipfile
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from runs import configure, rules, tempre
+from runs import DEMO, configure, rules, tempre
 from tiny import save_tiny
 
 from tempre import bundle
 from tempre.digests import digest
 from tempre.errors import TempreError
-from tempre.interchange.exports import KEY, provenance_of
+from tempre.interchange.exports import KEY, NOT_ASKED, TURNED, misfits, record_of
+from tempre.workflow.settings import resolve
+from tempre.workflow.stored import not_stored
 
 ODD = "</script><script>document.title='ran'</script> =1+1 $x_^$ {x} 😀 "
 MODEL = "=1+1 <script>$x_^$ {x}"
@@ -64,7 +66,8 @@ def test_no_note_is_in_what_can_be_shared(finished, demo):
     export = pq.read_table(out / "results/d/exports/tiny+p.parquet")
     written += [str(export.to_pylist()), str(export.schema.metadata)]
     with zipfile.ZipFile(finished / "bundle.zip") as archive:
-        assert any(name.endswith("/index.html") for name in archive.namelist())
+        names = {name.rpartition("/")[2] for name in archive.namelist()}
+        assert {"index.html", "kougia-table-1.tex", "kougia-table-4.csv", "p.png"} <= names
         written += [archive.read(name).decode(errors="ignore") for name in archive.namelist()]
     parts, everything = [p for n in demo for p in re.findall(r".{24}", n.text)], "".join(written)
     assert not [part for part in [*parts, "document.title='ran'"] if part in everything]
@@ -120,7 +123,7 @@ def test_figures_need_no_model_corpus_or_reply(finished, tmp_path):
     (folder / "notes.jsonl").unlink()
     configure(folder, **CONFIG | {"models": CONFIG["models"] | {"new": {"id": "no/such"}}})
     output = tempre(folder, "figures")
-    assert "left out, as nothing is stored: d/new+p" in output and "plot_results" in rules(output)
+    assert "are not stored: d/new+p" in output and "plot_results" in rules(output)
     for name in (
         "figures/d/ranking/gold.png",
         "figures/prompts/p.pdf",
@@ -128,6 +131,35 @@ def test_figures_need_no_model_corpus_or_reply(finished, tmp_path):
     ):
         before = finished / "out dir/results/report" / name
         assert (results / "report" / name).read_bytes() == before.read_bytes()
+
+
+def test_figures_show_nothing_that_the_config_no_longer_describes(finished, tmp_path, monkeypatch):
+    folder = shutil.copytree(finished, tmp_path / "copy")
+    monkeypatch.chdir(folder / "out dir")
+
+    def missing(**changes):
+        return not_stored(resolve(CONFIG | changes), folder)
+
+    assert missing() == []
+    for change in ({"mentions": "plain"}, {"examples": 2}, {"seed": 1}):
+        assert missing(prompts={"p": CONFIG["prompts"]["p"] | change}) == ["d/tiny+p"]
+    (folder / "my.jinja").write_text("Read on. " + (folder / "my.jinja").read_text())
+    assert missing() == ["d/tiny+p"]
+    with pytest.raises(TempreError, match="no results for the method 'ilp' on 'd'"):
+        missing(enforce={"methods": ["ilp"]})
+    with pytest.raises(TempreError, match="no results for the pair set 'candidates' of 'd'"):
+        missing(datasets={"d": NOTES | {"pairs": ["candidates"]}})
+    with pytest.raises(TempreError, match="no results for 'other'"):
+        missing(datasets={"other": NOTES})
+
+
+def test_a_failed_system_does_not_hold_up_the_report_beside_the_browser(tmp_path):
+    (tmp_path / "bad.csv").write_text("document,source,target,relation\nnone,a,b,before\n")
+    datasets = {"d": DEMO | {"max_documents": 1, "predictions": {"bad": "bad.csv"}}}
+    configure(tmp_path, datasets=datasets, enforce={"methods": []})
+    output = tempre(tmp_path, "all", "errors", ok=False)
+    assert "unfinished: d/bad; results/report has all other systems" in output
+    assert (tmp_path / "out dir/results/report/index.html").exists()
 
 
 def test_an_export_is_a_system_for_another_user(finished, tmp_path):
@@ -141,14 +173,20 @@ def test_an_export_is_a_system_for_another_user(finished, tmp_path):
         table = pd.read_csv(folder / f"out dir/results/report/{name}.csv")
         return table[table["system"] == system].drop(columns="system").iloc[0]
 
-    for name in ("scores", "provenance"):
+    for name in ("scores", "provenance", "answers"):
         pd.testing.assert_series_equal(
             row(tmp_path, name, "theirs"), row(finished, name, "tiny+p"), check_names=False
         )
     same, other = pd.read_csv(tmp_path / "out dir/results/report/imports.csv")["unmatched"]
-    assert same == "nothing" and "exported from other notes" in other
+    assert same == "nothing" and "exported from other notes" in other and NOT_ASKED in other
+
+    record, asked = record_of(export), pd.read_parquet(export)
+    asked.loc[:1, ["source", "target"]] = asked.loc[:1, ["target", "source"]].to_numpy()
+    asked.loc[2, "target"] = "a candidate"
+    found = misfits(export, record, asked, record.provenance.corpus_digest)
+    assert found == {TURNED: 2, NOT_ASKED: 1}
 
     for stored, message in ((b'{"format": 2}', "export format 2; upgrade"), (b"[", "damaged")):
         pq.write_table(pq.read_table(export).replace_schema_metadata({KEY: stored}), tmp_path / "x")
         with pytest.raises(TempreError, match=message):
-            provenance_of(tmp_path / "x")
+            record_of(tmp_path / "x")

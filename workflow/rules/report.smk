@@ -41,7 +41,11 @@ rule paper_tables:
         **rules.tables.output,
         **rules.containment_tables.output,
     output:
-        directory("results/report/paper"),
+        report(
+            directory("results/report/paper"),
+            patterns=["{table}.csv", "{table}.tex"],
+            category="The papers' tables",
+        ),
     log:
         "logs/report/paper_tables.log",
     conda:
@@ -79,7 +83,8 @@ rule plot_results:
 rule plot_prompts:
     """Show each prompt on an invented sentence: Kougia's Figure 4."""
     output:
-        multiext("results/report/figures/prompts/{prompt}", ".png", ".pdf"),
+        report("results/report/figures/prompts/{prompt}.png", category="Figures"),
+        "results/report/figures/prompts/{prompt}.pdf",
     log:
         "logs/report/plot_prompts/{prompt}.log",
     conda:
@@ -99,7 +104,8 @@ rule plot_passage:
     input:
         reporting.quotable,
     output:
-        multiext("results/report/figures/{dataset}/passage/gold", ".png", ".pdf"),
+        report("results/report/figures/{dataset}/passage/gold.png", category="Figures"),
+        "results/report/figures/{dataset}/passage/gold.pdf",
     log:
         "logs/{dataset}/plot_passage.log",
     conda:
@@ -118,7 +124,8 @@ rule plot_triangles:
     input:
         unpack(reporting.repairs),
     output:
-        files(reporting.triangles),
+        report(files(reporting.triangles, ["png"]), category="Figures"),
+        files(reporting.triangles, ["pdf"]),
     log:
         "logs/report/plot_triangles.log",
     conda:

@@ -23,6 +23,7 @@ REPORT = (
     *("analyse", "tables", "containment_tables", "paper_tables"),
     *("plot_results", "plot_triangles", "page", "figures", "all"),
 )
+EXTRAS = ("export", "browse_system", "browse")
 READERS = {"read_training": read_splits, "read_unlabelled": read_unlabelled}
 
 _held: list[IO[str]] = []
@@ -36,7 +37,8 @@ def start(run: Run, dag: Any) -> None:
         _lock()
         if run.from_stored:
             if run.handover.missing:
-                tell(f"left out, as nothing is stored: {', '.join(run.handover.missing)}")
+                missing = ", ".join(run.handover.missing)
+                tell(f"left out, as their results for this config are not stored: {missing}")
             return
         for name, dataset in run.settings.datasets.items():
             open_parser(dataset, run.base)
@@ -57,7 +59,7 @@ def start(run: Run, dag: Any) -> None:
 def report_the_rest(run: Run, dag: Any) -> None:
     """Snakemake makes no report while one system is unfinished, so it is run again without it."""
     unfinished = list(dag.needrun_jobs())
-    missing = {_system(job) for job in unfinished if job.name not in REPORT} - {""}
+    missing = {_system(job) for job in unfinished if job.name not in REPORT + EXTRAS} - {""}
     systems = {
         f"{name}/{system}"
         for name in run.settings.datasets

@@ -1,11 +1,9 @@
 """The inputs and outputs of the rules that gather all systems."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from tempre.config import FLOORS, GOLD, Config
-from tempre.errors import TempreError
 from tempre.variants import ENFORCED, predictions_file, suffix, variants
 
 FIGURES = "results/report/figures"
@@ -141,24 +139,3 @@ class Reporting:
 
 def files(figures: Sequence[str], kinds: Sequence[str] = ("png", "pdf")) -> list[str]:
     return [f"{FIGURES}/{figure}.{kind}" for figure in figures for kind in kinds]
-
-
-def not_stored(settings: Config) -> list[str]:
-    """The `{dataset}/{system}` for which a model, a solver or a user's file is still needed."""
-    missing = []
-    for name, dataset in settings.datasets.items():
-        if not Path(f"results/{name}/pairs/gold.parquet").exists():
-            raise TempreError(f"{Path.cwd()} has no results for '{name}'; run without 'figures'")
-        for system in settings.systems_of(name):
-            needed = [
-                predictions_file(name, system, variant, suffix(pairs))
-                for variant in variants(settings, system)
-                if variant == "raw" or variant in ENFORCED
-                for pairs in dataset.pairs
-            ]
-            missing += [f"{name}/{system}"] * (not all(map(Path.exists, map(Path, needed))))
-        for system, each in settings.trained_on(name).items():
-            folder = Path(f"results/{name}/supervised/{system}")
-            needed = ["oracle.json", *(f"seed-{n}/links.parquet" for n in range(each.seeds))]
-            missing += [f"{name}/{system}"] * (not all((folder / f).exists() for f in needed))
-    return missing

@@ -20,7 +20,7 @@ from tempre.workflow import handover
 from tempre.workflow.datasets import Datasets
 from tempre.workflow.extraction import Extraction
 from tempre.workflow.prompting import Prompting
-from tempre.workflow.reporting import Reporting, not_stored
+from tempre.workflow.reporting import Reporting
 from tempre.workflow.settings import resolve
 
 CORPUS_VERSION = 2
@@ -75,7 +75,11 @@ class Run:
                 self.settings, self.base, digested=not (given or self.from_stored)
             )
             self.prompting = Prompting(self.settings, self.base, checked=not given)
-            missing = not_stored(self.settings) if self.from_stored else []
+            missing = []
+            if self.from_stored:
+                from tempre.workflow.stored import not_stored  # Other runs begin without pandas.
+
+                missing = not_stored(self.settings, self.base)
         plain = self.settings.model_dump(mode="json", exclude_unset=True)
         self.handover = given or handover.Handover(plain, str(self.base), missing)
         if not given:

@@ -20,22 +20,22 @@ def describe(
     model: Model, weights: Weights, prompt: Prompt, corpus: Path, material: Sequence[str] = ()
 ) -> dict[str, object]:
     is_api = not model.has_weights
-    asked = [
-        digest_templates(prompt),
-        prompt.model_dump(exclude_defaults=True, exclude={"template"}),
-    ]
-    asked += map(read_json, material)
     return {
         "backend": model.backend,
         "model": Path(weights.source).name if weights.local else model.id,
         "revision": None if is_api and model.revision == "main" else weights.revision,
         "host": endpoint(model).host if is_api else None,
         "dtype": None if is_api else model.dtype,
-        "prompt_digest": digest(asked)[:SHORT],
+        "prompt_digest": digest_prompt(prompt, material),
         "corpus_digest": digest_documents(corpus),
         "seed": prompt.seed,
         "temperature": model.request_options.get("temperature", prompt.temperature),
     }
+
+
+def digest_prompt(prompt: Prompt, material: Sequence[str]) -> str:
+    keys = prompt.model_dump(exclude_defaults=True, exclude={"template"})
+    return digest([digest_templates(prompt), keys, *map(read_json, material)])[:SHORT]
 
 
 def digest_documents(file: Path | str) -> str:

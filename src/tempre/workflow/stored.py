@@ -1,0 +1,65 @@
+"""How much of a config the stored results cover, for a report made from them alone."""
+
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+
+from tempre.config import FLOORS, Config
+from tempre.errors import TempreError
+from tempre.files import read_json
+from tempre.tables import read_table
+from tempre.variants import ENFORCED, predictions_file, suffix, variants
+from tempre.zeroshot.material import read_material, read_template
+from tempre.zeroshot.provenance import digest_prompt
+
+
+def not_stored(settings: Config, base: Path) -> list[str]:
+    """The `{dataset}/{system}` for which a model, a solver or a user's file is still needed."""
+    missing = []
+    for name in settings.datasets:
+        if lack := next(_lacking(settings, name), None):
+            raise TempreError(f"{Path.cwd()} has no results for {lack}; run without 'figures'")
+        for system in settings.systems_of(name):
+            is_whole = all(map(Path.exists, _needed(settings, name, system)))
+            if not (is_whole and _has_the_same_prompt(settings, name, system, base)):
+                missing.append(f"{name}/{system}")
+        for system, each in settings.trained_on(name).items():
+            folder = Path(f"results/{name}/supervised/{system}")
+            needed = ["oracle.json", *(f"seed-{n}/links.parquet" for n in range(each.seeds))]
+            missing += [f"{name}/{system}"] * (not all((folder / f).exists() for f in needed))
+    return missing
+
+
+def _lacking(settings: Config, name: str) -> Iterator[str]:
+    """What no system can be reported without."""
+    if not (asked := Path(f"results/{name}/pairs/asked.parquet")).exists():
+        yield f"'{name}'"
+    stored = {each for sets in read_table(asked, ["sets"])["sets"] for each in sets}
+    for pairs in settings.datasets[name].pairs:
+        if pairs not in stored:
+            yield f"the pair set '{pairs}' of '{name}'"
+        for floor, method in product(FLOORS, settings.enforce.methods):
+            if not Path(predictions_file(name, floor, method, suffix(pairs))).exists():
+                yield f"the method '{method}' on '{name}'"
+
+
+def _needed(settings: Config, name: str, system: str) -> Iterator[Path]:
+    for variant, pairs in product(variants(settings, system), settings.datasets[name].pairs):
+        if variant == "raw" or variant in ENFORCED:
+            yield Path(predictions_file(name, system, variant, suffix(pairs)))
+    prompt = settings.prompt_of(system)
+    records = ["answers", "provenance", *["symmetry"] * prompt.symmetry] if prompt else ["imports"]
+    yield from (Path(f"results/{name}/{record}/{system}.json") for record in records)
+
+
+def _has_the_same_prompt(settings: Config, name: str, system: str, base: Path) -> bool:
+    """The report draws the config's prompt, which must not stand beside another's scores."""
+    if not (prompt := settings.prompt_of(system)):
+        return True
+    material = [f"results/{name}/prompts/{system.split('+')[1]}.json"] * prompt.has_material
+    return (
+        all(Path(file).exists() for file in material)
+        and read_material(material).template == read_template(prompt, base)
+        and read_json(f"results/{name}/provenance/{system}.json")["prompt_digest"]
+        == digest_prompt(prompt, material)
+    )
