@@ -36,5 +36,5 @@ def rejections(documents: int, runs: int, lead: float) -> float:
 
 if __name__ == "__main__":
     print("| documents | intervals that cover | equal systems rejected |\n|---|---|---|")
-    for count in (6, 10, 20, 48, 120):
+    for count in (2, 4, 6, 10, 20, 48, 120):
         print(f"| {count} | {coverage(count, 2000):.1%} | {rejections(count, 2000, 0):.1%} |")

@@ -48,6 +48,11 @@ def test_the_page_warns_of_scores_that_mislead(demo, rates, more, expected):
     assert expected in " ".join(re.findall(r'class="warning">(.*?)</p>', page))
 
 
+def test_intervals_on_a_few_documents_are_told_to_be_too_narrow(demo):
+    said = [*warnings(report(demo[:5], {"m+p": (1, 0)}))]
+    assert "With 5 documents, the 95% intervals are too narrow." in said
+
+
 def test_too_few_documents_for_any_test_are_told(demo):
     (warning,) = warnings(report(demo[:6], {"m+p": (1, 0)}))
     assert "too few documents (6) for 6 comparisons" in warning

@@ -93,7 +93,7 @@ def _part(tables: Tables) -> dict[str, Any]:
         rows = rows.assign(floor=rows["system"].isin(FLOORS), rank=rows["system"].map(order))
         return rows.sort_values("rank", kind="stable").to_dict("records")
 
-    further = [*KEYS, "f1_low", "f1_high", "p_holm", *FURTHER]
+    further = [*KEYS, "f1_low", "f1_high", "difference", "p_holm", *FURTHER]
     return {
         "pairs": ranked["pairs"].iloc[0],
         "rows": records(ranked),

@@ -12,6 +12,8 @@ from tempre.zeroshot.answers import Answer
 
 NOTABLE_SHARE = 0.1
 NEARLY_ALL_LABELS = 2.5
+FEW_DOCUMENTS = 6
+"""Below this, intervals cover the truth clearly less often than they should."""
 TITLES = {"gold": "gold pairs", "candidates": "candidate pairs", "listed": "listed pairs"}
 
 
@@ -25,6 +27,8 @@ def warnings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
     for row in tables["imports"].query("unmatched != 'nothing'").to_dict("records"):
         yield f"Not all of the file behind {row['system']} fits this dataset: {row['unmatched']}."
     (documents,) = tables["corpora"]["documents"]
+    if 1 < documents < FEW_DOCUMENTS:
+        yield f"With {documents} documents, the 95% intervals are too narrow."
     for pairs in tables["scores"]["pairs"].unique():
         for warning in _of_scores(select(tables, pairs=pairs), documents):
             yield f"On {TITLES[pairs]}, {warning}"
