@@ -8,7 +8,7 @@ datasets:
                 EN105094, EN105551, EN106841, EN107423, EN107559]
 
 models:
-  smollm2-360m: {id: HuggingFaceTB/SmolLM2-360M-Instruct, dtype: float32, token_budget: 4096}
+  smollm2-1.7b: {id: HuggingFaceTB/SmolLM2-1.7B-Instruct, dtype: float32, token_budget: 4096}
 
 prompts:
   batchqa: &batchqa {strategy: batchqa, answers: score}
