@@ -17,6 +17,7 @@ from tempre import bundle
 from tempre.digests import digest
 from tempre.errors import TempreError
 from tempre.interchange.exports import KEY, NOT_ASKED, TURNED, misfits, record_of
+from tempre.workflow.prompting import Prompting
 from tempre.workflow.settings import resolve
 from tempre.workflow.stored import not_stored
 
@@ -138,7 +139,8 @@ def test_figures_show_nothing_that_the_config_no_longer_describes(finished, tmp_
     monkeypatch.chdir(folder / "out dir")
 
     def missing(**changes):
-        return not_stored(resolve(CONFIG | changes), folder)
+        settings = resolve(CONFIG | changes)
+        return not_stored(settings, Prompting(settings, folder, checked=True))
 
     assert missing() == []
     for change in ({"mentions": "plain"}, {"examples": 2}, {"seed": 1}):

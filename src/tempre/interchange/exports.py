@@ -85,7 +85,7 @@ def record_of(path: Path) -> Record | None:
 
 def misfits(path: Path, record: Record, asked: pd.DataFrame, corpus: str) -> dict[str, int]:
     """Where the run behind an export was set another task than this one."""
-    theirs, ours = (pd.MultiIndex.from_frame(each[PAIR]) for each in (read_table(path), asked))
+    theirs, ours = map(pd.MultiIndex.from_frame, (read_table(path, PAIR), asked[PAIR]))
     others = ours[~ours.isin(theirs)]
     turned = int(others.swaplevel().isin(theirs).sum())
     counts = {

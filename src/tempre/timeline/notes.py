@@ -11,6 +11,7 @@ from tempre.corpora.corpus import files_under, read_text
 from tempre.documents import Document, Kind, Mention
 from tempre.errors import TempreError
 from tempre.files import opening
+from tempre.interchange.formats import JSON_LINES
 from tempre.terminal import tell
 
 TAG = re.compile(r"<\s*(/?)\s*(e|t|event|time)(\d{0,9})\s*>", re.IGNORECASE)
@@ -40,12 +41,13 @@ def read_notes(path: Path) -> list[Document]:
 
 
 def _read(file: Path, within: Path | None) -> list[Document]:
-    if file.suffix.lower() in (".jsonl", ".ndjson", *[".json"] * (not within)):
+    suffix = file.suffix.lower()
+    if suffix in JSON_LINES and not (within and suffix == ".json"):  # A folder's may be anything.
         corpus = read_corpus(Dataset(format="jsonl", path=str(file)), file)
         for reason, number in corpus.tally.dropped.items():
             tell(f"{file}: dropped on reading: {reason}: {number}")
         return corpus.documents
-    if within and file.suffix.lower() != ".txt":
+    if within and suffix != ".txt":
         tell(f"{file} is not read, as it is neither .txt nor .jsonl")
         return []
     return [_untagged(file, within.with_suffix("").as_posix() if within else file.stem)]

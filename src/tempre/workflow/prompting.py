@@ -65,6 +65,9 @@ class Prompting:
     def material_of_system(self, wildcards: Any) -> list[str]:
         return self.material(_parted(wildcards)) if "+" in wildcards.system else []
 
+    def template_of_system(self, wildcards: Any) -> str | None:
+        return self._templates.get(_parted(wildcards).prompt)
+
 
 def _parted(wildcards: Any) -> SimpleNamespace:
     model, prompt = wildcards.system.split("+")

@@ -3,25 +3,27 @@
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
 
 from tempre.config import FLOORS, Config
 from tempre.errors import TempreError
 from tempre.files import read_json
 from tempre.tables import read_table
 from tempre.variants import ENFORCED, predictions_file, suffix, variants
-from tempre.zeroshot.material import read_material, read_template
+from tempre.workflow.prompting import Prompting
+from tempre.zeroshot.material import read_material
 from tempre.zeroshot.provenance import digest_prompt
 
 
-def not_stored(settings: Config, base: Path) -> list[str]:
+def not_stored(settings: Config, prompting: Prompting) -> list[str]:
     """The `{dataset}/{system}` for which a model, a solver or a user's file is still needed."""
     missing = []
     for name in settings.datasets:
-        if lack := next(_lacking(settings, name), None):
+        if lack := _lacking(settings, name):
             raise TempreError(f"{Path.cwd()} has no results for {lack}; run without 'figures'")
         for system in settings.systems_of(name):
             is_whole = all(map(Path.exists, _needed(settings, name, system)))
-            if not (is_whole and _has_the_same_prompt(settings, name, system, base)):
+            if not (is_whole and _has_the_same_prompt(settings, name, system, prompting)):
                 missing.append(f"{name}/{system}")
         for system, each in settings.trained_on(name).items():
             folder = Path(f"results/{name}/supervised/{system}")
@@ -30,17 +32,18 @@ def not_stored(settings: Config, base: Path) -> list[str]:
     return missing
 
 
-def _lacking(settings: Config, name: str) -> Iterator[str]:
+def _lacking(settings: Config, name: str) -> str | None:
     """What no system can be reported without."""
     if not (asked := Path(f"results/{name}/pairs/asked.parquet")).exists():
-        yield f"'{name}'"
+        return f"'{name}'"
     stored = {each for sets in read_table(asked, ["sets"])["sets"] for each in sets}
     for pairs in settings.datasets[name].pairs:
         if pairs not in stored:
-            yield f"the pair set '{pairs}' of '{name}'"
+            return f"the pair set '{pairs}' of '{name}'"
         for floor, method in product(FLOORS, settings.enforce.methods):
             if not Path(predictions_file(name, floor, method, suffix(pairs))).exists():
-                yield f"the method '{method}' on '{name}'"
+                return f"the method '{method}' on '{name}'"
+    return None
 
 
 def _needed(settings: Config, name: str, system: str) -> Iterator[Path]:
@@ -52,14 +55,15 @@ def _needed(settings: Config, name: str, system: str) -> Iterator[Path]:
     yield from (Path(f"results/{name}/{record}/{system}.json") for record in records)
 
 
-def _has_the_same_prompt(settings: Config, name: str, system: str, base: Path) -> bool:
+def _has_the_same_prompt(settings: Config, name: str, system: str, prompting: Prompting) -> bool:
     """The report draws the config's prompt, which must not stand beside another's scores."""
     if not (prompt := settings.prompt_of(system)):
         return True
-    material = [f"results/{name}/prompts/{system.split('+')[1]}.json"] * prompt.has_material
+    names = SimpleNamespace(dataset=name, system=system)
+    material = prompting.material_of_system(names)
     return (
         all(Path(file).exists() for file in material)
-        and read_material(material).template == read_template(prompt, base)
+        and read_material(material).template == prompting.template_of_system(names)
         and read_json(f"results/{name}/provenance/{system}.json")["prompt_digest"]
         == digest_prompt(prompt, material)
     )

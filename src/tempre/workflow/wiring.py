@@ -76,10 +76,10 @@ class Run:
             )
             self.prompting = Prompting(self.settings, self.base, checked=not given)
             missing = []
-            if self.from_stored:
+            if self.from_stored and not given:
                 from tempre.workflow.stored import not_stored  # Other runs begin without pandas.
 
-                missing = not_stored(self.settings, self.base)
+                missing = not_stored(self.settings, self.prompting)
         plain = self.settings.model_dump(mode="json", exclude_unset=True)
         self.handover = given or handover.Handover(plain, str(self.base), missing)
         if not given:
