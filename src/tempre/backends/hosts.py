@@ -1,4 +1,4 @@
-"""Where an `openai` model's requests go, with which key, and whether notes may go there."""
+"""Where an API model's requests go, with which key, and whether notes may go there."""
 
 import ipaddress
 import os
@@ -59,7 +59,7 @@ def api_key(model: Model) -> str | None:
 def guard(settings: Config, remedy: str = "give the dataset 'allow_hosts: [{}]'") -> None:
     """Restricted notes go to no host but loopback, unless their dataset names it."""
     for name, model in settings.models.items():
-        if model.backend != "openai" or (target := endpoint(model)).is_loopback:
+        if model.has_weights or (target := endpoint(model)).is_loopback:
             continue
         for title, dataset in settings.datasets.items():
             if not (dataset.is_public or target.host in dataset.allow_hosts):

@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
@@ -17,6 +17,10 @@ from secrets import token_hex
 import httpx2
 
 from tempre.backends.hosts import Endpoint
+from tempre.backends.openai.backend import OpenAIBackend
+from tempre.backends.openai.client import Client
+from tempre.backends.openai.spending import Spending
+from tempre.backends.weights import Weights
 from tempre.config import Model
 from tempre.errors import TempreError
 
@@ -43,6 +47,18 @@ class Running:
     def check(self) -> None:
         if (status := self.process.poll()) is not None:
             raise TempreError(f"the server ended with status {status}; see {self.output}")
+
+
+@contextmanager
+def connect(
+    model: Model, weights: Weights, threads: int, ledger: Path, output: Path, base: Path
+) -> Iterator[OpenAIBackend]:
+    spending = Spending(ledger, model.max_cost)
+    with (
+        serve(model, weights.path(), threads, output, base) as own,
+        closing(Client(model, own.endpoint, own.key, spending, own.check)) as client,
+    ):
+        yield OpenAIBackend(model, served_name(model), client)
 
 
 def served_name(model: Model) -> str:

@@ -53,7 +53,7 @@ def serving(model: Model) -> dict[str, object]:
     if not model.is_served:
         return {}
     asking = {"request_options": model.request_options, "prefill": model.prefills}
-    if model.backend == "openai":
+    if not model.has_weights:
         return asking | {"url": endpoint(model).url}
     program, *arguments = model.command or ["vllm"]
     return asking | {"command": [Path(program).name, *arguments]}
@@ -62,7 +62,7 @@ def serving(model: Model) -> dict[str, object]:
 def local_folder(model: Model, base: Path) -> Path | None:
     """The folder that the model's id names, if any. A server may also take one file."""
     path = absolute(model.id, base)
-    is_local = path.is_dir() or (model.backend == "vllm" and path.is_file())
+    is_local = path.is_dir() or (model.is_served and path.is_file())
     return path if model.has_weights and is_local else None
 
 

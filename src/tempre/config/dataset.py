@@ -3,7 +3,8 @@
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Literal, Self, get_args
+from pkgutil import iter_modules
+from typing import TYPE_CHECKING, Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
@@ -13,7 +14,18 @@ from tempre.validation import Strict, one_of, one_or_several
 
 DEMO_PATH = "builtin:demo"
 
-Format = Literal["e3c", "i2b2", "anafora", "timeml", "jsonl"]
+NOT_READERS = {"corpus", "e3c_download", "link_list", "xml"}
+FORMATS = [
+    module.name
+    for module in iter_modules([str(bundle.PACKAGE / "corpora")])
+    if module.name not in NOT_READERS and not module.name.startswith("_")
+]
+"""Each is the name of its reader, which the config lists and does not import."""
+
+if TYPE_CHECKING:
+    Format = str
+else:
+    Format = Literal[*FORMATS]
 Language = Literal["English", "French", "Italian", "Spanish", "Basque"]
 Orientation = Literal["text", "annotated"]
 PairSet = Literal["gold", "candidates", "listed"]

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -15,23 +15,15 @@ from pydantic import (
     model_validator,
 )
 
+from tempre.config.backends import BACKENDS, Traits, backends_of
 from tempre.validation import Strict, one_of, one_or_several
 
-BackendName = Literal["transformers", "openai", "vllm"]
+if TYPE_CHECKING:
+    BackendName = str
+else:
+    BackendName = Literal[*BACKENDS]
 Dtype = Literal["auto", "float32", "bfloat16", "float16"]
 
-_WEIGHTS, _SERVERS = ("transformers", "vllm"), ("openai", "vllm")
-_BACKENDS_OF_KEY = {
-    key: backends
-    for backends, keys in {
-        _WEIGHTS: "dtype chat_template template_options context gpus gpu_model",
-        ("transformers",): "device_map token_budget",
-        _SERVERS: "concurrency timeout retries max_failures request_options prefill tokenizer",
-        ("openai",): "base_url api_key_env price max_cost",
-        ("vllm",): "command tuning",
-    }.items()
-    for key in keys.split()
-}
 _MINUTES = {"": 1, "m": 1, "min": 1, "h": 60, "d": 1440}
 
 
@@ -102,23 +94,30 @@ class Model(Strict):
     tokenizer: str | None = None
 
     @property
+    def traits(self) -> Traits:
+        return BACKENDS[self.backend]
+
+    @property
     def has_weights(self) -> bool:
-        return self.backend in _WEIGHTS
+        return self.traits.has_weights
 
     @property
     def is_served(self) -> bool:
-        return self.backend in _SERVERS
+        return self.traits.is_served
 
     @property
     def prefills(self) -> bool:
         """Whether its server continues a reply that was begun for it."""
-        return self.backend == "vllm" if self.prefill is None else self.prefill
+        return self.traits.prefill if self.prefill is None else self.prefill
 
     @model_validator(mode="after")
     def _keys_have_an_effect(self) -> Self:
-        for key in sorted(self.model_fields_set & _BACKENDS_OF_KEY.keys()):
-            if self.backend not in (backends := _BACKENDS_OF_KEY[key]):
+        for key in sorted(self.model_fields_set - self.traits.keys):
+            if backends := backends_of(key):
                 raise ValueError(f"'{key}' is for the backend {' or '.join(backends)}")
+        # The privacy guard and the key would otherwise be those of OpenAI's address.
+        if not (self.has_weights or self.base_url or self.backend == "openai"):
+            raise ValueError(f"the backend {self.backend} needs a 'base_url'")
         if self.max_cost is not None and not self.price:
             raise ValueError("'max_cost' needs a 'price'")
         if self.gpu_model and not self.gpus:

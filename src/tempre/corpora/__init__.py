@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
-from tempre.config.dataset import Dataset, Format, absolute
-from tempre.corpora import anafora, e3c, i2b2, jsonl, timeml
+from tempre.config.dataset import FORMATS, Dataset, absolute
 from tempre.corpora.corpus import Entry, LinkTypes, Source, Tally
 from tempre.digests import digest, digest_files
 from tempre.documents import Document
@@ -30,13 +30,7 @@ class Reader(Protocol):
         """`tally` takes what belongs to no one document."""
 
 
-READERS: dict[Format, Reader] = {
-    "e3c": e3c,
-    "i2b2": i2b2,
-    "anafora": anafora,
-    "timeml": timeml,
-    "jsonl": jsonl,
-}
+READERS: dict[str, Reader] = {name: import_module(f"{__name__}.{name}") for name in FORMATS}
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def start(run: Run, dag: Any) -> None:
                     read(dataset, run.datasets.paths[name], run.base)
         for name, model in run.settings.models.items():
             _check_weights(model, Path(f"results/models/{name}.json"), run.base)
-            if model.backend == "openai" and name in to_ask:
+            if not model.has_weights and name in to_ask:
                 hosts.api_key(model)
         for name, system in run.settings.supervised.items():
             record = Path(f"results/models/supervised/{name}.json")

@@ -35,7 +35,8 @@ class Prompting:
         return weights.source(self._config.models[wildcards.model], self._base)
 
     def environment(self, wildcards: Any) -> str:
-        return str(bundle.ROOT / "envs" / f"{self._config.models[wildcards.model].backend}.yaml")
+        name = self._config.models[wildcards.model].traits.environment
+        return str(bundle.ROOT / "envs" / f"{name}.yaml")
 
     def settings(self, wildcards: Any) -> dict[str, object]:
         """Without defaults, so that a key added by a later release changes nothing."""

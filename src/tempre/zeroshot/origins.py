@@ -20,11 +20,6 @@ from tempre.config import Model
 from tempre.files import read_json, write_json
 
 FORMAT = 1
-PACKAGES = {
-    "transformers": ["torch", "transformers"],
-    "openai": ["openai"],
-    "vllm": ["openai", "vllm"],
-}
 
 
 class Origin:
@@ -40,7 +35,7 @@ class Origin:
         record = {
             "format": FORMAT,
             "began": datetime.now(UTC).isoformat(timespec="seconds"),
-            "packages": _packages(["tempre", *PACKAGES[self._model.backend]]),
+            "packages": _packages(["tempre", *self._model.traits.packages]),
             "hardware": _hardware(self._model, self._threads),
         }
         self._file.parent.mkdir(parents=True, exist_ok=True)

@@ -1,20 +1,25 @@
 """The two kinds of answer as requests to a server."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import cycle
+from pathlib import Path
 
 import numpy as np
 
+from tempre.backends import hosts
 from tempre.backends.base import TOO_LONG, Conversation, Decoding, Generate, Reply, Score, Stop
 from tempre.backends.openai.client import Body, Client, Unanswered
 from tempre.backends.openai.completions import longest_reply
 from tempre.backends.openai.scoring import WRITTEN_TOKENS, spellings, weigh, weigh_written
+from tempre.backends.openai.spending import Spending
+from tempre.backends.weights import Weights
 from tempre.config import Model
 from tempre.digests import digest
 from tempre.errors import TempreError
 
-CONCURRENCY = {"openai": 8, "vllm": 64}
 SCORING = {"temperature": 0, "logprobs": True, "top_logprobs": 20}
 FAILURES_IN_A_ROW = 16
 NO_REPLY = "(no reply)"
@@ -25,7 +30,7 @@ _SPACES = str.maketrans("▁Ġ", "  ")
 class OpenAIBackend:
     def __init__(self, model: Model, name: str, client: Client) -> None:
         self._model, self._name, self._client = model, name, client
-        self.concurrency = model.concurrency or CONCURRENCY[model.backend]
+        self.concurrency = model.concurrency or model.traits.concurrency
         self._slots = threading.Semaphore(self.concurrency)
         self._failures_in_a_row = 0
 
@@ -107,6 +112,15 @@ class OpenAIBackend:
         if len(messages) % 2 == 0:
             body |= {"continue_final_message": True, "add_generation_prompt": False}
         return {k: v for k, v in (body | self._model.request_options).items() if v is not None}
+
+
+@contextmanager
+def connect(
+    model: Model, weights: Weights, threads: int, ledger: Path, output: Path, base: Path
+) -> Iterator[OpenAIBackend]:
+    spending = Spending(ledger, model.max_cost)
+    with closing(Client(model, hosts.endpoint(model), hosts.api_key(model), spending)) as client:
+        yield OpenAIBackend(model, model.id, client)
 
 
 def _summed(parts: list[Reply]) -> Reply:
