@@ -1,10 +1,11 @@
 import re
+import runpy
 
 import pytest
 import yaml
 
 from tempre import bundle
-from tempre.config import Dataset, Enforcement, Model, Prompt, Supervised
+from tempre.config import Config, Dataset, Prompt
 from tempre.errors import TempreError
 from tempre.workflow.settings import check_file, from_arguments, resolve
 
@@ -160,11 +161,22 @@ def test_a_later_file_takes_entries_away():
     assert (list(settings.datasets), len(settings.models)) == (["i2b2"], 4)
 
 
-def test_the_docs_list_exactly_the_keys():
-    page = (bundle.ROOT / "docs" / "config.md").read_text()
-    sections = (Dataset, Model, Prompt, Enforcement, Supervised)
-    keys = [key for section in sections for key in section.model_fields]
-    assert re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE) == keys
+@pytest.fixture(scope="module")
+def generator():
+    return runpy.run_path(bundle.ROOT / "docs" / "config.py")
+
+
+def test_the_reference_is_what_the_model_gives(generator):
+    assert generator["PAGE"].read_text(encoding="utf-8") == generator["page"](), "run `make docs`"
+
+
+def test_the_reference_describes_every_key(generator):
+    sections = generator["SECTIONS"]
+    assert {each.__name__ for each in sections} == {"Config", *Config.model_json_schema()["$defs"]}
+    fields = [item for section in sections for item in section.model_fields.items()]
+    assert [key for key, field in fields if not field.description] == []
+    listed = re.findall(r"^\| `(\w+)` \|", generator["page"](), re.MULTILINE)
+    assert listed == [key for key, _ in fields]
 
 
 def test_conda_environments_agree_with_the_pins():

@@ -22,7 +22,9 @@ MOST_FAULTS_SHOWN = 5
 class Strict(BaseModel):
     """Refuses unknown keys. A key left empty counts as left out."""
 
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
 
     @model_validator(mode="before")
     @classmethod

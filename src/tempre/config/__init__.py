@@ -1,4 +1,8 @@
-"""The typed config. `docs/config.md` describes every key."""
+"""The typed config.
+
+`make docs` writes `docs/config.md` from the fields and their docstrings. Where a field's default
+stands for something else, its docstring ends in `Default: ...`.
+"""
 
 from typing import Annotated, Literal, Self
 
@@ -21,8 +25,11 @@ Weights = Literal["answers", "probabilities", "debiased"]
 
 class Solving(Strict):
     solver: Annotated[Solver, one_of(Solver)] = "auto"
+    """`auto` is Gurobi where its licence allows."""
     time_limit: Annotated[float, Field(gt=0, le=10**6)] = 60.0
+    """Seconds for each document and seed."""
     threads: PositiveInt = 1
+    """Documents that each job solves at once."""
 
 
 class Request(Solving):
@@ -38,12 +45,18 @@ class Enforcement(Solving):
         "ilp",
         "timeline",
     ]
+    """`[]` turns enforcement off."""
     weights: Annotated[
         list[Annotated[Weights, one_of(Weights)]], Field(min_length=1), one_or_several
     ] = ["answers"]
+    """What the methods [weigh](enforcement.md#weights). Floors and generated answers always use
+    `answers`."""
     predicted_score: NonNegativeFloat = 1.0
+    """For `answers`: the score of a predicted relation."""
     other_score: NonNegativeFloat = 0.2
+    """And of any other. Every value below `predicted_score` gives the same optima."""
     seeds: Annotated[int, Field(ge=1, le=100)] = 5
+    """For `answers`: how many optima to score."""
 
     @model_validator(mode="after")
     def _predictions_count(self) -> Self:
@@ -54,13 +67,18 @@ class Enforcement(Solving):
 
 class Config(Strict):
     datasets: Annotated[dict[Name, Dataset], Field(min_length=1)]
+    """The [corpora](#datasets), and the pairs that are asked."""
     models: dict[Name, Model] = {}
+    """The [language models](#models) that are prompted."""
     prompts: dict[Name, Prompt] = {
         "batchqa": Prompt(strategy="batchqa"),
         "cot": Prompt(strategy="cot"),
     }
+    """[What they are asked](#prompts). Default: `batchqa` and `cot`."""
     enforce: Enforcement = Enforcement()
+    """How predictions are [made consistent](#enforce)."""
     supervised: dict[Name, Supervised] = {}
+    """The [systems that are trained](#supervised)."""
 
     @field_validator("datasets", "models", "prompts", "supervised", mode="before")
     @classmethod

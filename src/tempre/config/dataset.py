@@ -52,34 +52,63 @@ def _in_order(known: tuple[str, ...]) -> AfterValidator:
 
 class Dataset(Strict):
     format: Annotated[Format, one_of(Format)]
+    """How the [corpus](corpora.md) is written."""
     path: Text | None = None
+    """The corpus's folder or file, or `builtin:demo`. Without it, E3C is downloaded."""
     language: Annotated[Language, one_of(Language)] = "English"
+    """The part of E3C, and the language of sentences."""
     text_path: Text | None = None
+    """For `anafora`: the folder with the texts, if they are not under `path`."""
     note_type: Text | None = None
+    """For `anafora`: keep the notes with this word in their name, such as `clinic`.
+    Default: all."""
     link_list: Text | None = None
+    """For `timeml`: a file of links to take in place of the TLINKs."""
     split: str | None = None
+    """Such as `train` or `test`. Default: all documents."""
     documents: Annotated[list[Text], Field(min_length=1), one_or_several] | None = None
+    """Keep the documents of the split that have these ids. Default: all."""
     max_documents: PositiveInt | None = None
+    """Keep the first so many of them, by id. Default: all."""
     pairs: Annotated[
         list[Annotated[PairSet, one_of(PairSet)]],
         Field(min_length=1),
         one_or_several,
         _in_order(PAIR_SETS),
     ] = ["gold"]
+    """The [pair sets](pairs.md) that are asked."""
     candidate_rules: Annotated[
         list[Annotated[Rule, one_of(Rule)]], Field(min_length=1), one_or_several, _in_order(RULES)
     ] = ["anchors", "consecutive", "adjacent", "head"]
+    """The [rules](pairs.md#candidates) that find the set `candidates`."""
     parser: Text | None = None
+    """For `dependency`: the name or the folder of a spaCy model.
+    Default: spaCy's small model for the language."""
     pair_list: Text | None = None
+    """The XML file behind the set `listed`."""
     scorable_only: bool = False
+    """Ask only the pairs that are also gold."""
     orientation: Annotated[Orientation, one_of(Orientation)] = "text"
+    """`text` asks about the earlier mention first. `annotated` keeps the file's direction, which
+    can give the answer away."""
     predictions: dict[Name, Text] = {}
+    """[Files of predictions](scoring.md) to rank with the models, as `name: path`."""
     train_split: Text = "train"
+    """What [supervised systems](containment.md) learn from, and a prompt's examples come from. Both
+    are scored on `split`."""
     dev_split: Text | None = None
+    """What their settings are chosen on.
+    Default: `dev` if the corpus has one, else a fifth of train."""
     max_train_documents: PositiveInt | None = None
+    """Keep the first so many of each of those two splits. Default: all."""
     unlabelled: Text | None = None
+    """For self-training: notes with mentions in [JSON Lines](corpora.md#your-own-notes). Their
+    links are not read."""
     restricted: bool | None = None
+    """Keeps the text out of the [report's figures](outputs.md#the-report) and away from
+    [other hosts](servers.md#privacy). Default: `true`, except for a download and the demo."""
     allow_hosts: Annotated[list[Annotated[str, AfterValidator(_host)]], one_or_several] = []
+    """Hosts that may receive its notes although they are restricted."""
 
     @property
     def is_public(self) -> bool:

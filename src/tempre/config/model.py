@@ -40,9 +40,15 @@ def _variable(name: str) -> str:
     return name
 
 
-Minutes = Annotated[PositiveInt, BeforeValidator(_minutes)]
+Minutes = Annotated[
+    PositiveInt, BeforeValidator(_minutes, json_schema_input_type=PositiveInt | str)
+]
 Words = Annotated[
-    list[str], BeforeValidator(lambda text: shlex.split(text) if isinstance(text, str) else text)
+    list[str],
+    BeforeValidator(
+        lambda text: shlex.split(text) if isinstance(text, str) else text,
+        json_schema_input_type=str | list[str],
+    ),
 ]
 
 
@@ -50,8 +56,11 @@ class Price(Strict):
     """For a million tokens."""
 
     input: NonNegativeFloat
+    """For the prompt's tokens."""
     output: NonNegativeFloat
+    """For the reply's tokens."""
     cached_input: NonNegativeFloat | None = None
+    """For prompt tokens that the server takes from its cache. Default: as `input`."""
 
     def of(self, prompt_tokens: float, reply_tokens: float, cached_tokens: float = 0) -> float:
         discount = 0 if self.cached_input is None else self.input - self.cached_input
@@ -61,37 +70,76 @@ class Price(Strict):
 
 class Model(Strict):
     backend: Annotated[BackendName, one_of(BackendName)] = "transformers"
+    """`transformers` runs the model inside the job. `vllm` and `openai` use
+    [a server](servers.md)."""
     id: Annotated[str, Field(min_length=1)]
+    """An id on the Hugging Face Hub or a folder; for `vllm` also a file; for `openai` the server's
+    name for it. Code in a model's repository is never run."""
     revision: str = "main"
+    """A branch, tag or commit. It is fixed to a commit in `results/models/{model}.json`; delete
+    that file to follow a branch that has moved. For `openai` it is a label: change it to ask
+    anew."""
     prompts: Annotated[list[str], Field(min_length=1), one_or_several] | None = None
+    """The names of the prompts that this model answers. Default: all."""
 
     shards: Annotated[int, Field(ge=1, le=1000)] = 1
+    """Jobs to split each dataset's documents over."""
     gpus: NonNegativeInt = 1
+    """GPUs on a cluster, and vLLM's tensor parallelism. With 0, the model stays on the
+    processor."""
     gpu_model: Annotated[str, Field(min_length=1)] | None = None
+    """The cluster's name for a kind of GPU, such as `h100`. Default: any."""
     threads: PositiveInt | None = None
+    """Threads. Default: all cores; on a cluster 2 for each GPU."""
     mem_mb: PositiveInt = 4000
+    """Memory."""
     runtime: Minutes = 1440
+    """Time limit on a cluster: minutes, or such as `90m`, `12h` or `2d`."""
 
     dtype: Annotated[Dtype, one_of(Dtype)] = "auto"
+    """`auto` is the checkpoint's own. On a processor without bfloat16 instructions, choose
+    `float32`."""
     chat_template: str | None = None
+    """A Jinja chat template. Required for a decoder-only model that has none.
+    Default: the model's."""
     template_options: dict[str, Any] = {}
+    """Variables for the template, such as `{enable_thinking: false}`."""
     context: PositiveInt | None = None
+    """Most tokens in a conversation. It can exceed the default only for models without a table of
+    positions, such as T5. Default: the model's."""
     device_map: str | dict[str, int | str] | None = None
+    """`auto` spreads the layers over all visible GPUs. Default: `auto` with CUDA, else `cpu`."""
     token_budget: PositiveInt = 16384
+    """Tokens held in memory beyond the note. Lower it if memory runs out."""
 
     base_url: str | None = None
+    """The server. The journal keeps the replies of each URL apart.
+    Default: `OPENAI_BASE_URL`, else OpenAI's."""
     api_key_env: Annotated[str, AfterValidator(_variable)] | None = None
+    """The environment variable that holds the key.
+    Default: `OPENAI_API_KEY`; none with a `base_url`."""
     price: Price | None = None
+    """For a million tokens in any currency, with the keys below."""
     max_cost: NonNegativeFloat | None = None
+    """The most to spend on this model, over all runs."""
     command: Words | None = None
+    """Starts the server. After a change, every reply is asked anew. Default: `vllm serve …`."""
     tuning: Words = []
+    """More arguments, which must change only speed or memory, since replies are kept."""
     concurrency: Annotated[int, Field(ge=1, le=1000)] | None = None
+    """Requests under way at once."""
     timeout: PositiveFloat = 600.0
+    """Seconds to wait for a reply."""
     retries: Annotated[int, Field(ge=0, le=100)] = 6
+    """Further tries after [a passing fault](servers.md#faults)."""
     max_failures: NonNegativeInt = 0
+    """Pairs of a job that may stay without a reply and count as `failed`."""
     request_options: dict[str, Any] = {}
+    """Fields to add to every request. `null` removes one."""
     prefill: bool | None = None
+    """Whether the server [continues a begun reply](servers.md#scored-answers)."""
     tokenizer: str | None = None
+    """A Hub id or a folder, with which `tempre plan` counts tokens. Default: the model's."""
 
     @property
     def traits(self) -> Traits:

@@ -21,21 +21,34 @@ OWN_QUESTIONS = {"same_event": "cot", "which": "choice"}
 
 class Prompt(Strict):
     strategy: Annotated[Strategy, one_of(Strategy)]
+    """The paper's [`batchqa` or `cot`](method.md#prompts), or [`choice`](prompts.md#one-choice)."""
     answers: Annotated[Answers, one_of(Answers)] = "generate"
+    """`generate` lets the model write and parses the text, as the paper does. `score` compares the
+    probabilities of Yes and No."""
     order: Annotated[Order, one_of(Order)] = "random"
+    """The order of the five questions. `random` shuffles them for each pair."""
     seed: int = 0
+    """Seeds the order, the examples and any sampling."""
     temperature: NonNegativeFloat = 0.0
+    """For `generate`. 0 is greedy."""
     max_new_tokens: PositiveInt | None = None
+    """For `generate`. Raise it for a model that reasons before it answers."""
     mentions: Annotated[Mentions, one_of(Mentions)] = "plain"
+    """`marked` [tags every mention](prompts.md#marked-mentions) in the note."""
     instructions: Annotated[
         tuple[Annotated[Instruction, one_of(Instruction)], ...],
         one_or_several,
         AfterValidator(lambda names: tuple(sorted(set(names)))),
     ] = ()
+    """The [rules](prompts.md#instructions-and-examples) that are stated before the note."""
     examples: Annotated[int, Field(ge=0, le=100)] = 0
+    """[Solved pairs](prompts.md#instructions-and-examples) from the `train_split`."""
     template: Text | None = None
+    """[A Jinja file](prompts.md#your-own-wording) for the message. Default: the strategy's."""
     questions: dict[Annotated[Question, one_of(Question)], Text] = {}
+    """Wordings in place of the paper's, by relation, `same_event` or `which`."""
     symmetry: bool = False
+    """Also asks each pair in the other direction."""
 
     def __hash__(self) -> int:
         return hash(self.model_dump_json(exclude={"questions"}))

@@ -25,7 +25,7 @@ Grid = Annotated[
 ]
 
 _ENCODER = {"rate": 5e-5, "chunk_size": 50, "beams": 1, "epochs": 5}
-_DEFAULTS: dict[str, dict[str, float]] = {
+DEFAULTS: dict[str, dict[str, float]] = {
     "seq2seq": {"rate": 1e-3, "chunk_size": 75, "beams": 3, "epochs": 5},
     "softmax": _ENCODER,
     "similarity": _ENCODER,
@@ -53,28 +53,52 @@ class Decoding(NamedTuple):
 
 class Supervised(Strict):
     id: Text
+    """The checkpoint to start from: an id on the Hugging Face Hub, or a folder."""
     revision: str = "main"
+    """As for a model. It is fixed in `results/models/supervised/{system}.json`."""
     kind: Annotated[Kind, one_of(Kind)] = "seq2seq"
+    """`seq2seq` is for an encoder-decoder, and the others are for an encoder."""
     representation: Annotated[Spelling, one_of(Spelling)] = "1-container"
+    """All but `1-container` are for `seq2seq` only."""
     datasets: Annotated[list[str], Field(min_length=1), one_or_several] | None = None
+    """The names of the datasets that it is trained and scored on. Default: all."""
     paper_row: Annotated[int, Field(ge=1, le=15)] | None = None
+    """The row of the paper's Table 2 to show beside it."""
 
     chunk_size: Grid[Annotated[int, Field(ge=2, le=10_000)]]
+    """Word pieces in a chunk. For `pairwise`, the window in words and punctuation marks."""
     rate: Grid[Annotated[float, Field(gt=0, le=1)]]
+    """The learning rate at its peak. The default of `seq2seq` is for T5, and too high for BART."""
     decay: Grid[Annotated[float, Field(ge=0, le=1)]] = [0.01]
+    """AdamW's weight decay."""
     epochs: Grid[Annotated[int, Field(ge=1, le=1000)]]
+    """After how many epochs to stop."""
     beams: Grid[Annotated[int, Field(ge=1, le=32)]]
+    """For `seq2seq`."""
     threshold: Grid[Annotated[float, Field(gt=0, lt=1)]] | None = None
+    """For encoders: the probability that a link needs. Without it they take the likeliest answer,
+    as in the paper."""
     batch_size: PositiveInt = 16
+    """Examples in a training step."""
     seeds: Annotated[int, Field(ge=1, le=100)] = 1
+    """How often the chosen settings are trained and scored."""
     self_training: Annotated[float, Field(ge=0.5, le=1)] | None = None
+    """For `pairwise`: the probability from which a link in the `unlabelled` notes becomes an
+    example."""
     precision: Annotated[Precision, one_of(Precision)] = "auto"
+    """`bfloat16` and `float16` are mixed precision. `auto` is `bfloat16` on a GPU that has it, else
+    `float32`. T5 overflows in `float16`."""
 
     gpus: Annotated[int, Field(ge=0, le=1)] = 1
+    """Without a GPU, the processor is used."""
     gpu_model: Text | None = None
+    """As for a model. Default: any."""
     threads: PositiveInt | None = None
+    """Threads. Default: all cores; on a cluster 2."""
     mem_mb: PositiveInt = 16000
+    """Memory."""
     runtime: Minutes = 1440
+    """Time limit of each job on a cluster, written as for a model."""
 
     @property
     def checkpoint(self) -> Model:
@@ -106,7 +130,7 @@ class Supervised(Strict):
             return data
         given = {key: value for key, value in data.items() if value is not None}
         kind = str(given.get("kind")).strip().lower()
-        return _DEFAULTS.get(kind, _DEFAULTS["seq2seq"]) | given
+        return DEFAULTS.get(kind, DEFAULTS["seq2seq"]) | given
 
     @model_validator(mode="after")
     def _keys_have_an_effect(self) -> Self:
