@@ -148,3 +148,15 @@ def test_the_authors_pair_list(tmp_path):
     assert [part.rpartition(": ")[2] for part in row["remark"].split("; ")] == ["1", "2", "1"]
     with pytest.raises(TempreError, match=r"pairs\.xml: no pair fits"):
         chosen(replace(note(), id="m"), **keys)
+
+
+def test_a_pair_list_tells_apart_notes_whose_ids_differ_in_case(tmp_path):
+    reports = [("N.xml", "a", "b"), ("n.XML", "c", "d")]
+    report = '<Report filename="{}"><Pair fromID="{}" toID="{}"/></Report>'
+    save(tmp_path, {"p.xml": f"<Pairs>{''.join(report.format(*r) for r in reports)}</Pairs>"})
+    dataset = Dataset(format="e3c", pairs="listed", pair_list=str(tmp_path / "p.xml"))
+    asked = choose([replace(note(), id=id) for id in "Nn"], dataset).asked
+    assert {id: [p.source.id for p in pairs] for id, pairs in asked.items()} == {
+        "N": ["a"],
+        "n": ["c"],
+    }

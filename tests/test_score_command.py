@@ -105,6 +105,12 @@ def test_a_document_without_predictions_is_reported(score):
     assert found["unmatched"] == {"document of the dataset without a prediction": 1}
 
 
+@pytest.mark.parametrize("name", ["A", "A.xml", "A.XML"])
+def test_a_prediction_never_goes_to_a_namesake_in_another_case(score, name):
+    corpus = {"upper/A.xml": i2b2(), "lower/a.xml": i2b2(links=[])}
+    assert score({"p.csv": CSV.replace("\n1,", f"\n{name},")}, corpus=corpus)["unmatched"] == {}
+
+
 def test_a_mention_is_known_by_its_place_and_not_by_its_words(score):
     gold, own = (
         "[pain](E0) , [fever](E1) , [rash](E2) , pain",

@@ -105,7 +105,7 @@ rule import_predictions:
         mem_mb=2000,
         runtime=10,
     params:
-        code=wiring.code("interchange/*.py"),
+        code=wiring.code("interchange/*.py", "lookup.py"),
         digest=run.datasets.predictions,
     script:
         "../scripts/import_predictions.py"

@@ -2,26 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Iterable
 from pathlib import Path
 
 from tempre.corpora.corpus import LinkTypes, Tally, read_text
 from tempre.errors import TempreError
+from tempre.lookup import by_name, find_document
 
 CELL = re.compile(r"""[^\s,;|"'\ufeff]+""")
 
 
 def read(
-    path: Path, documents: Container[str], types: LinkTypes, tally: Tally
+    path: Path, ids: Iterable[str], types: LinkTypes, tally: Tally
 ) -> dict[str, list[tuple[str, str, str]]]:
-    """The links of each of the `documents`, whose names are in lower case."""
-    links = defaultdict(list)
+    """The links of each document that is among the `ids`."""
+    known, links = by_name((id, id) for id in ids), defaultdict(list)
     has_begun = False
     for number, line in enumerate(read_text(path).splitlines(), start=1):
         if not (cells := CELL.findall(line)):
             continue
-        name = cells[0].lower().removesuffix(".tml")
-        has_begun |= name in documents or (len(cells) == 4 and cells[3].upper() in types)
+        id = find_document(cells[0], known)
+        has_begun |= bool(id) or (len(cells) == 4 and cells[3].upper() in types)
         if not has_begun:
             tally.noticed["line above the first link of the list"] += 1
         elif len(cells) != 4:
@@ -29,8 +30,8 @@ def read(
                 f"{path}, line {number}: {len(cells)} cells; "
                 "expected a document, two ids and a label"
             )
-        elif name in documents:
-            links[name].append((cells[1], cells[2], cells[3]))
+        elif id:
+            links[id].append((cells[1], cells[2], cells[3]))
         else:
             tally.dropped["link of a document that is not there"] += 1
     if not links:

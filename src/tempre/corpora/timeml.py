@@ -44,17 +44,16 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
     paths = _documents(source.path)
     listed = None
     if source.link_list and paths:
-        names = {_id(path).lower() for path in paths}
-        listed = link_list.read(source.link_list, names, LINK_TYPES, tally)
+        listed = link_list.read(source.link_list, map(_id, paths), LINK_TYPES, tally)
     for path in paths:
         draft = Draft(_id(path), split_by_folder(path, source.path), str(path))
-        if listed is not None and draft.id.lower() not in listed:
+        if listed is not None and draft.id not in listed:
             tally.dropped["document that the link list does not name"] += 1
             continue
         root = in_lower_case(read_xml(path))
         text = _add_mentions(draft, root)
         ids = _ids(draft, root)
-        for *ends, type in _links(root) if listed is None else listed[draft.id.lower()]:
+        for *ends, type in _links(root) if listed is None else listed[draft.id]:
             first, second = (ids.get(end.strip().lower(), "") for end in ends)
             draft.add_link(first, second, type, LINK_TYPES)
         yield draft.finish(text)

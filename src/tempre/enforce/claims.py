@@ -9,7 +9,7 @@ from contextlib import suppress
 from tempre.config import Enforcement
 from tempre.enforce.graph import Pairs
 from tempre.errors import TempreError
-from tempre.interchange.rows import Row, check_ids
+from tempre.interchange.rows import Row, check_ids, plain_name
 from tempre.relations import Relation
 
 LARGEST_SCORE = 1e100
@@ -50,7 +50,7 @@ def _check_pair(row: Row) -> None:
 
 
 def _relation(row: Row) -> Relation | None:
-    name = re.sub(r"[\s-]+", "_", row.relation.lower())
+    name = plain_name(row.relation)
     with suppress(ValueError):
         return Relation(name) if name else None
     hint = "; for overlap, give a row for each of the last three" if name == "overlap" else ""

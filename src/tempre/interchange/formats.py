@@ -76,8 +76,8 @@ def _rows(
     if path.suffix.lower() in PARQUET:
         return _from_parquet(path, notify)
     if dataset.format == "timeml" and not _has_a_header(path):
-        names = {document.id.lower() for document in documents}
-        listed = link_list.read(path, names, READERS["timeml"].LINK_TYPES, tally)
+        ids = (document.id for document in documents)
+        listed = link_list.read(path, ids, READERS["timeml"].LINK_TYPES, tally)
         return (Row(f"{path}, document {n}", n, *link) for n in listed for link in listed[n])
     return read_rows(path, notify)
 

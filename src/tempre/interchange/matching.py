@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import TypeVar
 
 import pandas as pd
 
 from tempre.corpora.corpus import LinkTypes
 from tempre.documents import Document, Link, Mention
 from tempre.errors import TempreError
-from tempre.interchange.rows import Row, check_ids
+from tempre.interchange.rows import Row, check_ids, plain_name
+from tempre.lookup import by_name, find, find_document
 from tempre.pairs.table import gold_table
 from tempre.relations import READINGS, Reading, Relation
 
@@ -25,14 +25,12 @@ COMMON_NAMES: dict[str, Reading | None] = {
 UNKNOWN = "\x01"
 """Begins the id of a mention that the corpus lacks. Its links lower the official precision."""
 
-T = TypeVar("T")
-
 
 class Matching:
     def __init__(self, documents: Sequence[Document], types: LinkTypes) -> None:
-        self._documents = _by_name((document.id, document) for document in documents)
-        self._mentions = {d.id: _by_name((m.id, m) for m in d.mentions) for d in documents}
-        self._names = {_plain(name): reading for name, reading in types.items()} | COMMON_NAMES
+        self._documents = by_name((document.id, document) for document in documents)
+        self._mentions = {d.id: by_name((m.id, m) for m in d.mentions) for d in documents}
+        self._names = {plain_name(name): reading for name, reading in types.items()} | COMMON_NAMES
         self._readings = cache(self._read)
         self._corpus = documents
         self._links: dict[str, list[Link]] = defaultdict(list)
@@ -50,8 +48,7 @@ class Matching:
         self.has_scores |= bool(row.score)
         if document := self._document(row.document, row.place, 1):
             known = self._mentions[document.id]
-            source = known.get(row.source) or known.get(row.source.casefold())
-            target = known.get(row.target) or known.get(row.target.casefold())
+            source, target = find(row.source, known), find(row.target, known)
             if source and target:
                 self._add(document, source, target, readings, row.place)
             else:
@@ -103,18 +100,14 @@ class Matching:
 
     def _read(self, cell: str) -> list[Reading | None] | None:
         """One name, or several, also as Python prints a list."""
-        names = [_plain(cell)]
+        names = [plain_name(cell)]
         if names[0] not in self._names:
-            names = [_plain(word) for word in re.findall(r"[^][\s,;|'\"]+", cell)] or [""]
+            names = [plain_name(word) for word in re.findall(r"[^][\s,;|'\"]+", cell)] or [""]
         return [self._names[name] for name in names] if self._names.keys() >= {*names} else None
 
     def _document(self, id: str, place: str, links: int) -> Document | None:
-        if document := self._documents.get(id):
+        if document := find_document(id, self._documents):
             return document
-        name = id.casefold()
-        for spelling in (name, *(name.removesuffix(end) for end in (".xml", ".tml", ".0"))):
-            if document := self._documents.get(spelling):
-                return document
         self.note("prediction for a document that is not in the dataset", place, links)
         return None
 
@@ -148,14 +141,3 @@ class Matching:
         self.has_matches |= not (source.id.startswith(UNKNOWN) or target.id.startswith(UNKNOWN))
         for reading in readings:
             self._links[document.id].append(Link(source.id, target.id, reading))
-
-
-def _by_name(items: Iterable[tuple[str, T]]) -> dict[str, T]:
-    """Also in lower case, where that names only one."""
-    exact = dict(items)
-    counts = Counter(name.casefold() for name in exact)
-    return {n.casefold(): item for n, item in exact.items() if counts[n.casefold()] == 1} | exact
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\s-]+", "_", name.lower())

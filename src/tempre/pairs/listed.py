@@ -10,6 +10,7 @@ from tempre.corpora.xml import in_lower_case, read_xml
 from tempre.documents import Document, Mention
 from tempre.errors import TempreError
 from tempre.files import opening
+from tempre.lookup import by_name, find, find_document
 from tempre.pairs.candidates import Ends, in_text_order
 
 
@@ -19,14 +20,14 @@ def read_pair_list(
     """In text order, for the documents that it names."""
     with opening(path):
         root = in_lower_case(read_xml(path))
-    by_name = {document.id.lower(): document for document in documents}
+    known = by_name((document.id, document) for document in documents)
     listed: dict[str, set[Ends]] = {}
     for report in root.iter("report"):
-        document = by_name.get(report.get("filename", "").strip().lower().removesuffix(".xml"))
+        document = find_document(report.get("filename", "").strip(), known)
         if document is None:
             left_out["pair of a note that is not in the dataset"] += len(report)
             continue
-        mentions = {mention.id.upper(): mention for mention in document.mentions}
+        mentions = by_name((mention.id, mention) for mention in document.mentions)
         own = listed.setdefault(document.id, set())
         for pair in report.iter("pair"):
             one, other = (_mention(pair, end, mentions, document) for end in ("from", "to"))
@@ -50,7 +51,7 @@ def _mention(
     pair: Element, end: str, mentions: dict[str, Mention], document: Document
 ) -> Mention | None:
     """The text is compared, since the same ids occur in every note and every release."""
-    mention, text = mentions.get(pair.get(f"{end}id", "").strip().upper()), pair.get(f"{end}text")
+    mention, text = find(pair.get(f"{end}id", "").strip(), mentions), pair.get(f"{end}text")
     if mention and text and document.text and not is_same_text(text, document.surface(mention)):
         return None
     return mention
