@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import StrictUndefined, Template
+from jinja2 import Environment, StrictUndefined
 from pydantic import BaseModel
 
 from tempre.config import Config, Dataset, Enforcement, Model, Prompt, Supervised
@@ -24,8 +24,8 @@ BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiv
 def page() -> str:
     source = PAGE.with_suffix(".md.jinja").read_text(encoding="utf-8")
     sections = {section.__name__: section for section in SECTIONS}
-    template = Template(source, undefined=StrictUndefined, keep_trailing_newline=True)
-    return template.render(sections, table=table, MOST_TRIALS=MOST_TRIALS)
+    templates = Environment(undefined=StrictUndefined, keep_trailing_newline=True)
+    return templates.from_string(source).render(sections, table=table, MOST_TRIALS=MOST_TRIALS)
 
 
 def table(section: type[BaseModel], start: str | None = None, stop: str | None = None) -> str:
