@@ -1,0 +1,98 @@
+"""The examples of `docs/extending.md`, applied to a copy of the checkout."""
+
+import json
+import re
+import shutil
+from typing import get_args
+
+import pandas as pd
+import pytest
+import yaml
+from runs import TABLES, configure, tempre
+
+from tempre import bundle
+from tempre.backends import hosts
+from tempre.config import Config, Model, prompt
+from tempre.config.backends import BACKENDS, Traits
+from tempre.corpora import READERS
+from tempre.errors import TempreError
+from tempre.zeroshot.strategies import STRATEGIES
+
+GUIDE = (bundle.ROOT / "docs" / "extending.md").read_text(encoding="utf-8")
+BLOCKS = re.findall(r"(?:`([^`\n]+)`:\n\n)?```(\w+)\n(.*?)```", GUIDE, re.DOTALL)
+ANNOTATIONS = """\
+T1\tEvent 0 5\tFever
+T2\tTime 15 21\tMonday
+T3\tEvent 34 38\trash
+R1\tBEFORE Arg1:T1 Arg2:T3
+R2\tCONTAINS Arg1:T2 Arg2:T1
+"""
+
+
+def follow_the_guide(folder):
+    """The config that its entries add up to."""
+    for name in ("src", "workflow", "config", "envs", "profiles"):
+        shutil.copytree(bundle.ROOT / name, folder / name)
+    shutil.copy(bundle.SNAKEFILE, folder)
+    config = {}
+    for name, language, code in BLOCKS:
+        if language == "yaml":
+            for section, entries in yaml.safe_load(code).items():
+                config.setdefault(section, {}).update(entries)
+        elif (file := folder / name).exists():
+            file.write_text(file.read_text().replace("BACKENDS = {\n", "BACKENDS = {\n" + code))
+        else:
+            file.write_text(code)
+
+    (folder / "ward").mkdir()
+    (folder / "ward/1.txt").write_text("Fever began on Monday, before the rash.")
+    (folder / "ward/1.ann").write_text(ANNOTATIONS)
+    (folder / "my-weights").mkdir()
+    (folder / "my-weights/config.json").write_text("{}")
+    (folder / "my-weights/model.safetensors").touch()
+    return config
+
+
+def test_the_guides_examples_run(tmp_path):
+    config, copy = follow_the_guide(tmp_path), str(tmp_path / "src")
+    configure(tmp_path, **config)
+    assert "smollm2-360m+terse" in tempre(tmp_path, "--dry-run", PYTHONPATH=copy)
+
+    del config["models"]["smollm2-360m"]  # It would be downloaded.
+    configure(tmp_path, **config, enforce={"methods": []})
+    tempre(tmp_path, *TABLES, PYTHONPATH=copy)
+    results = tmp_path / "out dir/results"
+    scores = pd.read_csv(results / "report/scores.csv").query("variant == 'raw'")
+    f1 = scores.set_index("system").f1
+    assert f1["mine+terse"] == f1["all-yes"] > 0
+    assert json.loads((results / "ward/provenance/mine+terse.json").read_text())["replies"] == 2
+    assert "clinician" in (results / "ward/prompts/terse.json").read_text()
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_every_format_has_a_reader(name):
+    lacking = {"LINK_TYPES", "files", "read"} - vars(READERS[name]).keys()
+    assert not lacking, "begin a helper's name with _, or add it to NOT_READERS"
+
+
+def test_every_strategy_has_its_name_and_template():
+    assert [*STRATEGIES] == [*get_args(prompt.Strategy)]
+    assert all((bundle.PROMPTS / f"{name}.jinja").exists() for name in STRATEGIES)
+
+
+@pytest.mark.parametrize("name", BACKENDS)
+def test_a_backend_names_real_keys_and_an_environment(name):
+    assert BACKENDS[name].keys <= Model.model_fields.keys()
+    assert (bundle.ROOT / "envs" / f"{BACKENDS[name].environment}.yaml").exists()
+
+
+def test_a_new_api_is_guarded(monkeypatch):
+    monkeypatch.setitem(BACKENDS, "other", Traits("other", has_weights=False, is_served=True))
+    model = Model.model_construct(backend="other", id="a")
+    with pytest.raises(ValueError, match="needs a 'base_url'"):
+        model._keys_have_an_effect()
+
+    settings = Config(datasets={"ours": {"format": "jsonl", "path": "notes"}})
+    settings.models["m"] = model.model_copy(update={"base_url": "https://llm.example/v1"})
+    with pytest.raises(TempreError, match="would send the restricted dataset 'ours'"):
+        hosts.guard(settings)
