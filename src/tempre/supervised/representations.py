@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -48,10 +48,6 @@ class Representation:
     def prompt(self, chunk: Chunk) -> str:
         return markup.numbered(chunk)
 
-    def reachable(self, chunk: Chunk) -> Sequence[Link]:
-        """The gold links that it can express."""
-        return chunk.links
-
     def encode(self, chunk: Chunk) -> list[Example]:
         return [Example(chunk, self.prompt(chunk), " ".join(self._statements(chunk)))]
 
@@ -88,9 +84,6 @@ class Containers(Relations):
 
     _STATEMENT = re.compile(r"contains\s*\(\s*(\d+)\s*;\s*(\d+|_)\s*\)")
 
-    def reachable(self, chunk: Chunk) -> Sequence[Link]:
-        return one_each(chunk)
-
     def _read(self, decoded: Decoded, places: dict[str, int], first: str, second: str) -> None:
         if second != NONE or first not in places:
             decoded.add(places.get(second), places.get(first))
@@ -101,9 +94,6 @@ class Containers(Relations):
 
 class OneContainer(Representation):
     """An example for each mention: `| 3` asks, and `0` or `_` answers."""
-
-    def reachable(self, chunk: Chunk) -> Sequence[Link]:
-        return one_each(chunk)
 
     def encode(self, chunk: Chunk) -> list[Example]:
         prompt = self.prompt(chunk)
@@ -164,9 +154,6 @@ class Pairwise(Representation):
 
     def prompt(self, chunk: Chunk) -> str:
         return markup.marked(chunk, ["", ""])
-
-    def reachable(self, chunk: Chunk) -> Sequence[Link]:
-        return chunk.links[:1]
 
     def decode(self, example: Example, output: str) -> Decoded:
         link = CLASSES[output]

@@ -18,6 +18,8 @@ from tempre.supervised.representations import Decoded, Example
 Batch = dict[str, Tensor]
 
 HEAD = "head.safetensors"
+IGNORED = -100
+"""The label that torch's cross entropy passes over."""
 
 
 class Extractor(ABC):

@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from tempre.config.supervised import Decoding
 from tempre.supervised.examples import Reader
-from tempre.supervised.models.base import Batch, Headed, pick, pretrained
+from tempre.supervised.models.base import IGNORED, Batch, Headed, pick, pretrained
 from tempre.supervised.representations import Decoded, Example, one_each
 
 WIDTH = 128
@@ -21,7 +21,6 @@ STEPS = (1, 2, 3, 4, 5, 7, 10, 15, 24, 40, 64)
 """Where a distance, in mentions, sentences or word pieces, falls into the next class."""
 SPEED_UPS = {"head.distances": 200, "head": 40}
 """New layers learn faster than the encoder, and distances fastest, which curbs overfitting."""
-IGNORED = -100
 
 
 class Head(nn.Module):

@@ -9,10 +9,9 @@ from transformers import GenerationConfig
 
 from tempre.config.supervised import Decoding
 from tempre.supervised.examples import Reader
-from tempre.supervised.models.base import Batch, Extractor, pretrained
+from tempre.supervised.models.base import IGNORED, Batch, Extractor, pretrained
 from tempre.supervised.representations import CUT_OFF, Decoded, Example
 
-IGNORED = -100
 MOST_OUTPUT = 512
 FOR_A_NUMBER = 8
 FOR_A_MENTION = 32
