@@ -202,10 +202,8 @@ def _score(options: argparse.Namespace) -> None:
     from tempre.evaluation.command import score_file
 
     dataset = _dataset(options)
-    corpus, one_set = (
-        dataset.locate(options.path),
-        options.pairs is not None or dataset.pairs != ["gold"],
-    )
+    corpus = dataset.locate(options.path)
+    one_set = options.pairs is not None or dataset.pairs != ["gold"]
     score_file(options.input, dataset, corpus, one_set, options.write_anafora, options.json)
 
 

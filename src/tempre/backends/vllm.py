@@ -148,10 +148,8 @@ def _wait_until_ready(server: Running, url: str) -> None:
     ) as client:
         while server.process.poll() is None and time.monotonic() < deadline:
             with suppress(httpx2.TransportError):
-                if client.get(url).status_code in (
-                    200,
-                    404,
-                ):  # 404: it has no such page, but is up.
+                # With 404, it has no such page but is up.
+                if client.get(url).status_code in (200, 404):
                     return
             time.sleep(0.2)
     # It has seen no note yet, so its words are safe to show.

@@ -93,10 +93,7 @@ def _read_note(path: Path, split: str | None) -> Entry:
     ids = {mention.id.upper(): mention.id for mention in draft.mentions}
     ids |= _mark_section_times(draft, tags, text)
     for link in tags.iter("tlink"):
-        source, target = (
-            link.get("fromid", "").strip().upper(),
-            link.get("toid", "").strip().upper(),
-        )
+        source, target = (link.get(end, "").strip().upper() for end in ("fromid", "toid"))
         if (source in ids or ID.fullmatch(source)) and (target in ids or ID.fullmatch(target)):
             draft.add_link(
                 ids.get(source, ""), ids.get(target, ""), link.get("type", ""), LINK_TYPES
@@ -157,11 +154,8 @@ def _mark_section_times(draft: Draft, tags: Element, text: str) -> dict[str, str
 
 def _mention(element: Element, place: str) -> Mention:
     try:
-        start, end, id = (
-            int(element.attrib["start"]),
-            int(element.attrib["end"]),
-            element.attrib["id"],
-        )
+        start, end = int(element.attrib["start"]), int(element.attrib["end"])
+        id = element.attrib["id"]
     except (KeyError, ValueError):
         raise TempreError(
             f"{place}: the {element.tag.upper()} {element.get('id', 'without an id')} "
