@@ -90,6 +90,20 @@ def test_the_plan_is_close_to_a_scored_run(
     assert (after["cached"], after["requests"], after["jobs"]) == (planned["pairs"], 0, 0)
 
 
+@pytest.mark.parametrize("prefill", [False, True])
+@pytest.mark.parametrize("strategy", ["batchqa", "choice"])
+def test_the_plan_counts_the_requests_that_a_server_gets(
+    tmp_path, server, demo, capsys, monkeypatch, strategy, prefill
+):
+    model = {"backend": "openai", "id": "m", "base_url": server.url, "prefill": prefill}
+    prompt, dataset = {"strategy": strategy, "answers": "score"}, DEMO | {"max_documents": 1}
+    configure(tmp_path, datasets={"d": dataset}, models={"m": model}, prompts={"p": prompt})
+    planned = plan(tmp_path, capsys, monkeypatch)[0]["m+p"]
+    shard = [(demo[0], gold_pairs(demo[0]))]
+    job(Model(**model), Prompt(**prompt), tmp_path / "journal", shard).transcripts()
+    assert planned["requests"] == len(server.requests)
+
+
 def test_the_plan_prices_and_warns(tmp_path, capsys, monkeypatch):
     price = {"input": 10, "cached_input": 1, "output": 30}
     model = {"backend": "openai", "id": "m", "price": price, "max_cost": 0.01}

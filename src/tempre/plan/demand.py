@@ -10,7 +10,7 @@ from itertools import accumulate, count, takewhile
 
 from tempre.backends.base import Conversation, Generate
 from tempre.backends.openai.completions import longest_reply
-from tempre.backends.openai.scoring import WRITTEN_TOKENS
+from tempre.backends.openai.scoring import WRITTEN_TOKENS, is_stepwise
 from tempre.config import Model
 from tempre.digests import digest
 from tempre.documents import Document, Pair
@@ -45,10 +45,8 @@ class Demand:
         total = Counter(pairs=len(pairs), cached=len(pairs) - len(waiting))
         if not waiting:
             return total
-        by_width, size = (
-            sorted(waiting, key=lambda each: each.pair.width),
-            min(sample, len(waiting)),
-        )
+        by_width = sorted(waiting, key=lambda each: each.pair.width)
+        size = min(sample, len(waiting))
         chosen = [by_width[(2 * n + 1) * len(waiting) // (2 * size)] for n in range(size)]
         prompts = [
             [self._tokenizer.prompt(asked) for asked in self._requests(each, self._choices[n % 2])]
@@ -103,11 +101,11 @@ class Demand:
         if isinstance(decoding, Generate):
             reply, longest = reply + 1, self._longest(decoding.max_new_tokens)
             excess = turn * (longest - reply)
-        elif self._model.is_served and self._model.prefills:
+        elif self._model.is_served and is_stepwise(self._model, decoding):
             requests = reply = longest = len(leads)
             steps = [leads[0], *(f" {self._choices[0]}{lead}" for lead in leads[1:])]
             prompt = sum(prompt + len(self._tokenizer.text(each)) for each in accumulate(steps))
-        elif self._model.is_served and any(leads):
+        elif self._model.is_served:
             reply, longest = reply + 1, self._longest(WRITTEN_TOKENS)
         return {
             "requests": requests,

@@ -13,7 +13,13 @@ from tempre.backends import hosts
 from tempre.backends.base import TOO_LONG, Conversation, Decoding, Generate, Reply, Score, Stop
 from tempre.backends.openai.client import Body, Client, Unanswered
 from tempre.backends.openai.completions import longest_reply
-from tempre.backends.openai.scoring import WRITTEN_TOKENS, spellings, weigh, weigh_written
+from tempre.backends.openai.scoring import (
+    WRITTEN_TOKENS,
+    is_stepwise,
+    spellings,
+    weigh,
+    weigh_written,
+)
 from tempre.backends.openai.spending import Spending
 from tempre.backends.weights import Weights
 from tempre.config import Model
@@ -69,7 +75,7 @@ class OpenAIBackend:
             # Kept out of the journal, so that a longer `context` mends it. An API's is fixed.
             is_full = self._model.has_weights and 0 < reply.reply_tokens < longest_reply(body)
             return replace(reply, stop="context") if reply.stop == "length" and is_full else reply
-        if self._model.prefills or not any(decoding.leads):
+        if is_stepwise(self._model, decoding):
             return self._score_each(conversation, decoding)
         completion = self._client.complete(self._body(conversation, WRITTEN_TOKENS, SCORING))
         if completion.reply.stop == "refused":

@@ -5,11 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tempre.backends.base import spells
+from tempre.backends.base import Score, spells
 from tempre.backends.openai.completions import Candidate, Position
+from tempre.config import Model
 
 WRITTEN_TOKENS = 256
 """For several scored answers from a server that cannot continue a reply."""
+
+
+def is_stepwise(model: Model, decoding: Score) -> bool:
+    """Whether each lead is a request for one token. Otherwise the model writes the whole reply."""
+    return model.prefills or not any(decoding.leads)
 
 
 def spellings(position: Position, choice: str) -> list[Candidate]:
