@@ -1,6 +1,7 @@
 from snakemake.iocontainers import Snakemake
 
 from tempre.files import write_json
+from tempre.systems import system_name
 from tempre.tables import read_table, within, write_table
 from tempre.workflow.job import job
 from tempre.zeroshot.predictions import count_answers, predict
@@ -13,5 +14,5 @@ with job(snakemake):
     transcripts = read_replies(snakemake.input.replies)
     predictions = within(predict(transcripts), read_table(snakemake.input.asked))
     write_table(predictions, snakemake.output.predictions)
-    row = {"dataset": names.dataset, "system": f"{names.model}+{names.prompt}"}
+    row = {"dataset": names.dataset, "system": system_name(names.model, names.prompt)}
     write_json(row | count_answers(predictions, transcripts), snakemake.output.counts)

@@ -4,6 +4,7 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.backends.weights import read_weights
 from tempre.files import write_json
+from tempre.systems import system_name
 from tempre.workflow.job import job
 from tempre.zeroshot.provenance import account, describe
 from tempre.zeroshot.replies import read_replies
@@ -13,7 +14,7 @@ snakemake: Snakemake
 with job(snakemake) as settings:
     names, files = snakemake.wildcards, snakemake.input
     model, weights = settings.models[names.model], read_weights(files.weights)
-    row = {"dataset": names.dataset, "system": f"{names.model}+{names.prompt}"}
+    row = {"dataset": names.dataset, "system": system_name(names.model, names.prompt)}
     prompt = settings.prompts[names.prompt]
     row |= describe(model, weights, prompt, Path(files.documents), files.material)
     row |= account(read_replies(files.replies), model, Path(snakemake.params.journal))

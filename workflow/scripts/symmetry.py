@@ -2,6 +2,7 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.evaluation.symmetry import symmetry
 from tempre.files import write_json
+from tempre.systems import system_name
 from tempre.tables import in_set, read_table
 from tempre.workflow.job import job
 from tempre.zeroshot.predictions import predict
@@ -12,7 +13,8 @@ snakemake: Snakemake
 with job(snakemake) as settings:
     names, asked = snakemake.wildcards, read_table(snakemake.input.asked)
     answered = predict(read_replies(snakemake.input.replies))
-    keys = {"dataset": names.dataset, "system": f"{names.model}+{names.prompt}", "variant": "raw"}
+    system = system_name(names.model, names.prompt)
+    keys = {"dataset": names.dataset, "system": system, "variant": "raw"}
     rows = [
         keys | {"pairs": name} | symmetry(answered, in_set(asked, name))
         for name in settings.datasets[names.dataset].pairs

@@ -10,6 +10,7 @@ from tempre.backends.openai.spending import ledger, spent
 from tempre.config import Config
 from tempre.errors import TempreError
 from tempre.plan.systems import COSTS, COUNTS, plan
+from tempre.systems import model_and_prompt
 from tempre.terminal import aligned, tell
 
 HEADER = ["dataset", "system", "pairs", "cached", "jobs", "requests", "tokens in", "if shared"]
@@ -22,7 +23,7 @@ def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
     for name, model in settings.models.items():
         if model.max_cost is not None:
             left = model.max_cost - spent(ledger(directory / "results/journal", name))
-            cost = sum(row["cost"] for row in rows if row["system"].startswith(f"{name}+"))
+            cost = sum(row["cost"] for row in rows if model_and_prompt(row["system"])[0] == name)
             if cost > max(0, left):
                 tell(f"'{name}' needs about {cost:.2f}, but its 'max_cost' leaves {left:.2f}")
     for name in settings.datasets:

@@ -18,6 +18,7 @@ from tempre.pairs.asked import Asked
 from tempre.pairs.choice import choose
 from tempre.plan import tokenizers
 from tempre.plan.demand import Demand
+from tempre.systems import model_and_prompt
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.material import gather
 from tempre.zeroshot.shards import split
@@ -44,7 +45,7 @@ def plan(
         return tokenizer, known.identity(model) if known else None
 
     for system in settings.systems:
-        name, _, prompt_name = system.partition("+")
+        name, prompt_name = model_and_prompt(system)
         model, prompt = settings.models[name], settings.prompts[prompt_name]
         (tokenizer, identity), decoding = prepare(name), make_strategy(prompt).decoding
         journal: Callable[[str], Journal | None] = lambda note: None  # noqa: E731

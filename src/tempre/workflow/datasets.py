@@ -1,6 +1,5 @@
 """The inputs and `params` of the rules that read users' files."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from tempre.corpora import digest_corpus
 from tempre.corpora.corpus import files_under
 from tempre.digests import digest_files
 from tempre.files import opening
+from tempre.workflow.placement import any_of
 
 SAMPLE = {"documents", "max_documents"}
 READING = {"format", "language", "text_path", "note_type", "link_list", "split", *SAMPLE}
@@ -40,7 +40,7 @@ class Datasets:
     def imported(self) -> str:
         """A pattern for the systems that are files of predictions."""
         names = {name for dataset in self._datasets.values() for name in dataset.predictions}
-        return "|".join(map(re.escape, sorted(names))) or "(?!)"
+        return any_of(sorted(names))
 
     def download(self, wildcards: Any) -> list[str]:
         dataset = self._datasets[wildcards.dataset]

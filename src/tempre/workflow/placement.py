@@ -20,12 +20,12 @@ class Placement:
     def models(self, place: str) -> str:
         """A pattern for the models that run on a `gpu`, on a `cpu` or behind an `api`."""
         models = self._settings.models.items()
-        return _any_of(name for name, model in models if _place(model) == place)
+        return any_of(name for name, model in models if _place(model) == place)
 
     def supervised(self, *places: str) -> str:
         """The same for the systems that are trained."""
         systems = self._settings.supervised.items()
-        return _any_of(name for name, each in systems if ("gpu" if each.gpus else "cpu") in places)
+        return any_of(name for name, each in systems if ("gpu" if each.gpus else "cpu") in places)
 
     def setting(self, key: str) -> Callable[[Any], Any]:
         return lambda wildcards: getattr(self._entry(wildcards), key)
@@ -70,7 +70,8 @@ class Placement:
         return bool(self._workflow.non_local_exec or self._workflow.remote_exec)
 
 
-def _any_of(names: Iterable[str]) -> str:
+def any_of(names: Iterable[str]) -> str:
+    """A pattern for a wildcard. Without names, it matches nothing."""
     return "|".join(map(re.escape, names)) or "(?!)"
 
 

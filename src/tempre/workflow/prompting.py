@@ -7,6 +7,7 @@ from typing import Any
 from tempre import bundle
 from tempre.backends import weights
 from tempre.config import Config
+from tempre.systems import is_prompted, model_and_prompt, system_name
 from tempre.zeroshot.material import read_template
 from tempre.zeroshot.shards import SPLIT_VERSION
 from tempre.zeroshot.wording import digest_templates
@@ -57,19 +58,20 @@ class Prompting:
 
     def replies(self, wildcards: Any) -> list[str]:
         count = self._config.models[wildcards.model].shards
-        folder = f"results/{wildcards.dataset}/replies/{wildcards.model}+{wildcards.prompt}"
+        system = system_name(wildcards.model, wildcards.prompt)
+        folder = f"results/{wildcards.dataset}/replies/{system}"
         return [f"{folder}/{shard}-of-{count}.jsonl" for shard in range(1, count + 1)]
 
     def replies_of_system(self, wildcards: Any) -> list[str]:
-        return self.replies(_parted(wildcards)) if "+" in wildcards.system else []
+        return self.replies(_parted(wildcards)) if is_prompted(wildcards.system) else []
 
     def material_of_system(self, wildcards: Any) -> list[str]:
-        return self.material(_parted(wildcards)) if "+" in wildcards.system else []
+        return self.material(_parted(wildcards)) if is_prompted(wildcards.system) else []
 
     def template_of_system(self, wildcards: Any) -> str | None:
         return self._templates.get(_parted(wildcards).prompt)
 
 
 def _parted(wildcards: Any) -> SimpleNamespace:
-    model, prompt = wildcards.system.split("+")
+    model, prompt = model_and_prompt(wildcards.system)
     return SimpleNamespace(dataset=wildcards.dataset, model=model, prompt=prompt)

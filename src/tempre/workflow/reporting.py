@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tempre.config import FLOORS, GOLD, Config
+from tempre.systems import is_prompted
 from tempre.variants import ENFORCED, predictions_file, suffix, variants
 
 FIGURES = "results/report/figures"
@@ -27,11 +28,11 @@ class Reporting:
 
     def asked(self, pattern: str) -> list[str]:
         """The same for the models' systems alone."""
-        return [pattern.format(dataset=n, system=s) for n, s in self._own if "+" in s]
+        return [pattern.format(dataset=n, system=s) for n, s in self._own if is_prompted(s)]
 
     @property
     def imports(self) -> list[str]:
-        return [f"results/{n}/imports/{s}.json" for n, s in self._own if "+" not in s]
+        return [f"results/{n}/imports/{s}.json" for n, s in self._own if not is_prompted(s)]
 
     @property
     def symmetries(self) -> list[str]:
@@ -75,10 +76,8 @@ class Reporting:
     @property
     def summaries(self) -> list[str]:
         """The figures that the tables suffice for, as `{dataset}/{kind}/{subject}`."""
-        kinds, datasets = (
-            [*SUMMARIES, *["enforcement"] * bool(self.enforcements)],
-            self._settings.datasets,
-        )
+        kinds = [*SUMMARIES, *["enforcement"] * bool(self.enforcements)]
+        datasets = self._settings.datasets
         return [
             *(
                 f"{n}/{kind}/{pairs}"
@@ -119,9 +118,8 @@ class Reporting:
 
     def quotable(self, wildcards: Any) -> list[str]:
         """The notes that a figure may quote. Its job is never given a restricted corpus."""
-        return [f"results/{wildcards.dataset}/documents.jsonl"] * (
-            wildcards.dataset in self._public
-        )
+        name = wildcards.dataset
+        return [f"results/{name}/documents.jsonl"] if name in self._public else []
 
     @property
     def _public(self) -> list[str]:
