@@ -54,7 +54,7 @@ rule paper_tables:
         mem_mb=1000,
         runtime=10,
     params:
-        code=wiring.code("report/paper.py", "report/latex.py"),
+        code=wiring.code("report/paper.py", "report/latex.py", "report/selection.py"),
     script:
         "../scripts/paper_tables.py"
 
@@ -74,7 +74,7 @@ rule plot_results:
         mem_mb=2000,
         runtime=30,
     params:
-        code=wiring.code("report/*figures.py", "report/gallery.py"),
+        code=wiring.code("report/*figures.py", "report/gallery.py", "report/selection.py"),
         figures=run.summaries,
     script:
         "../scripts/plot_results.py"
@@ -155,7 +155,7 @@ rule page:
         mem_mb=1000,
         runtime=10,
     params:
-        code=wiring.code("report/page.py", "report/warnings.py", "report/templates/*"),
+        code=wiring.code(*wiring.PAGE),
         missing=run.handover.missing,
     script:
         "../scripts/page.py"

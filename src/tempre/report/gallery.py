@@ -1,16 +1,13 @@
 """Which figure is drawn from which of the report's tables."""
 
-from collections.abc import Mapping
-
-import pandas as pd
 from matplotlib.figure import Figure
 
 from tempre.config import FLOORS
 from tempre.report import containment_figures, error_figures, ranking_figures
-from tempre.report.tables import ranking, select
+from tempre.report.selection import Tables, ranking, select
 
 
-def draw(name: str, tables: Mapping[str, pd.DataFrame]) -> Figure:
+def draw(name: str, tables: Tables) -> Figure:
     """`name` is `{dataset}/{kind}/{subject}`, where the subject is mostly a pair set."""
     dataset, kind, subject = name.split("/")
     own = select(tables, dataset=dataset)

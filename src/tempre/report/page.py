@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,9 @@ from tempre.config import FLOORS, GOLD
 from tempre.config.names import NEAREST_TIME
 from tempre.evaluation.uncertainty import LEVEL
 from tempre.report.containment import published
-from tempre.report.tables import KEYS, against, ranking, select
+from tempre.report.selection import KEYS, Tables, against, ranking, select
 from tempre.report.warnings import TITLES, warnings
 from tempre.variants import ENFORCED
-
-Tables = Mapping[str, pd.DataFrame]
 
 PLAIN_TABLES = ("answers", "provenance", "statistics", "candidates", "imports")
 FURTHER = {

@@ -9,12 +9,11 @@ import pandas as pd
 from tempre.config import FLOORS
 from tempre.documents import Mention
 from tempre.report.latex import tabular
-from tempre.report.tables import KEYS, ranking, select
+from tempre.report.selection import KEYS, Tables, ranking, select
 from tempre.supervised.chunks import Chunk
 from tempre.supervised.representations import REPRESENTATIONS
 from tempre.tables import as_text
 
-Tables = Mapping[str, pd.DataFrame]
 Columns = Mapping[str, tuple[str, Callable[[Any], str]]]
 """For each heading, the column that it shows and how."""
 

@@ -3,8 +3,9 @@
 import pandas as pd
 
 from tempre.config import Config
+from tempre.report.selection import KEYS
+from tempre.systems import model_and_prompt
 
-KEYS = ["dataset", "pairs", "system", "variant"]
 MEASURES = ["runs", "f1_mean", "f1_sd", "f1_min", "f1_max"]
 
 
@@ -12,7 +13,7 @@ def spread(scores: pd.DataFrame, settings: Config) -> pd.DataFrame:
     """A group goes by the name of its first system."""
     firsts: dict[object, str] = {}
     groups = {
-        system: firsts.setdefault((system.partition("+")[0], alike), system)
+        system: firsts.setdefault((model_and_prompt(system)[0], alike), system)
         for system in settings.systems
         if (prompt := settings.prompt_of(system))
         for alike in [prompt.model_copy(update={"seed": 0, "order": "random"})]

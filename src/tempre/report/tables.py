@@ -9,11 +9,12 @@ from typing import Any
 import pandas as pd
 
 from tempre.backends.base import TOO_LONG
-from tempre.config import FLOORS, Config
+from tempre.config import Config
 from tempre.evaluation.analysis import SAID
 from tempre.evaluation.effect import CHANGES
 from tempre.pairs.statistics import statistics
 from tempre.relations import TRANSITIVE, Relation
+from tempre.report.selection import KEYS
 from tempre.report.spread import spread
 from tempre.tables import as_text
 from tempre.variants import ENFORCED
@@ -21,7 +22,6 @@ from tempre.zeroshot.answers import Answer
 
 Record = dict[str, Any]
 
-KEYS = ["dataset", "pairs", "system", "variant"]
 ANSWER_COLUMNS = [
     *["dataset", "system", *(answer.value for answer in Answer)],
     *["replies", "cut_off", TOO_LONG, "refused", "empty"],
@@ -33,12 +33,7 @@ PROVENANCE_TEXT = [
 TOKENS = ["prompt_tokens", "cached_tokens", "reply_tokens"]
 PROVENANCE_COLUMNS = [
     *PROVENANCE_TEXT,
-    "seed",
-    "temperature",
-    "seconds",
-    "replies",
-    *TOKENS,
-    "cost",
+    *["seed", "temperature", "seconds", "replies", *TOKENS, "cost"],
 ]
 PAPER = ["precision", "recall", "f1", "macro_f1", "strict_f1"]
 OFFICIAL = [
@@ -133,33 +128,6 @@ def read_csv(path: Path | str) -> pd.DataFrame:
     """A dataset may be called `2012` or `NA`, so names are read as text."""
     names = dict.fromkeys([*PROVENANCE_TEXT, "other"], "str")
     return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
-
-
-def select(tables: Mapping[str, pd.DataFrame], **values: str) -> dict[str, pd.DataFrame]:
-    """The rows with these values, in each table that has their columns."""
-    return {
-        name: table[(table[[*values]] == [*values.values()]).all(axis="columns")]
-        if values.keys() <= {*table}
-        else table
-        for name, table in tables.items()
-    }
-
-
-def ranking(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """The systems' own answers on one pair set, the best first, with two of their tests."""
-    rows = tables["scores"].query("variant == 'raw'").merge(tables["consistency"], on=KEYS)
-    rows = rows.sort_values("f1", ascending=False, kind="stable", ignore_index=True)
-    systems, tests = rows["system"], tables["comparisons"].query("family == 'systems'")
-    floor, first = systems[systems.isin(FLOORS)].iloc[0], systems.iloc[0]
-    return rows.assign(
-        p_floor=systems.map(against(tests, floor)), p_first=systems.map(against(tests, first))
-    )
-
-
-def against(tests: pd.DataFrame, system: str) -> dict[str, float]:
-    """The corrected p of each other system's difference from it."""
-    rows = tests[["system", "other", "p_holm"]].itertuples(index=False, name=None)
-    return {b if a == system else a: p for a, b, p in rows if system in (a, b)}
 
 
 def text_table(records: Sequence[Record], columns: Sequence[str]) -> pd.DataFrame:

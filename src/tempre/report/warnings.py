@@ -1,13 +1,13 @@
 """Where a score would mislead. Each warning names all the systems that it concerns."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from math import comb
 
 import pandas as pd
 
 from tempre.config import FLOORS, GOLD
 from tempre.evaluation.uncertainty import LEVEL
-from tempre.report.tables import ranking, select
+from tempre.report.selection import Tables, ranking, select
 from tempre.zeroshot.answers import Answer
 
 NOTABLE_SHARE = 0.1
@@ -17,7 +17,7 @@ FEW_DOCUMENTS = 6
 TITLES = {"gold": "gold pairs", "candidates": "candidate pairs", "listed": "listed pairs"}
 
 
-def warnings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
+def warnings(tables: Tables) -> Iterator[str]:
     """For the tables of one dataset."""
     for row in tables["statistics"].query("differs").to_dict("records"):
         yield (
@@ -40,7 +40,7 @@ def warnings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
         )
 
 
-def _of_scores(tables: Mapping[str, pd.DataFrame], documents: int) -> Iterator[str]:
+def _of_scores(tables: Tables, documents: int) -> Iterator[str]:
     rows = ranking(tables)
     is_floor = rows["system"].isin(FLOORS)
     floor, models = rows[is_floor].iloc[0], rows[~is_floor]

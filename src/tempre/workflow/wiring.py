@@ -44,6 +44,7 @@ SEARCH = [
 
 SCORING = ["evaluation/*.py", "relations.py"]
 DIAGRAMS = ["report/diagrams.py", "report/examples.py", "report/figures.py"]
+PAGE = ["report/page.py", "report/selection.py", "report/warnings.py", "report/templates/*"]
 TABLES = [
     *["scores", "comparisons", "spread", "consistency", "enforcement", "distance", "confusion"],
     *["kinds", "answers", "provenance", "corpora", "statistics", "candidates", "imports"],
@@ -53,7 +54,11 @@ PARSING = ["zeroshot/answers.py", "zeroshot/letters.py", "zeroshot/predictions.p
 
 
 def code(*patterns: str) -> str:
-    return digest_files(path for pattern in patterns for path in bundle.PACKAGE.glob(pattern))
+    found = {pattern: [*bundle.PACKAGE.glob(pattern)] for pattern in patterns}
+    if stale := [pattern for pattern, paths in found.items() if not paths]:
+        # After a rename, the rule would never run again for a change to that file.
+        raise FileNotFoundError(f"a rule lists code that does not exist: {stale[0]}")
+    return digest_files(path for paths in found.values() for path in paths)
 
 
 class Run:
