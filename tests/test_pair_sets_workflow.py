@@ -107,3 +107,14 @@ def test_without_the_text_a_run_says_so(tmp_path):
     target = "results/thyme/scores/all-yes/raw.json"
     assert "the text is missing for 1 notes" in tempre(tmp_path, "--", target)
     assert json.loads((tmp_path / "out dir" / target).read_text())["scores"]["contains_recall"] == 1
+
+
+def test_a_dataset_is_checked_only_as_far_as_its_jobs_need_it(tmp_path):
+    save(tmp_path, {gold_file("ID001_clinic_001", "thyme/"): anafora()})
+    parsed = {"pairs": "candidates", "candidate_rules": "dependency", "parser": "no_such_parser"}
+    datasets = {"d": DEMO | parsed, "thyme": {"format": "anafora", "path": "thyme"}}
+    configure(tmp_path, datasets=datasets)
+    assert "the text is missing" not in tempre(tmp_path, "--", "results/d/documents.jsonl")
+    output = tempre(tmp_path, ok=False)
+    assert "no_such_parser" in output
+    assert not rules(output)

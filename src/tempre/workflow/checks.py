@@ -1,0 +1,64 @@
+"""A fault in a dataset, a model's id or a key stops a run at its start, and not hours into it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from tempre.backends import hosts, weights
+from tempre.config import Model, absolute
+from tempre.corpora import read_corpus, require_links, require_text
+from tempre.files import read_json
+from tempre.pairs.listed import read_pair_list
+from tempre.pairs.syntax import open_parser
+from tempre.supervised.splits import read_splits, read_unlabelled, require_contains
+from tempre.terminal import tell
+from tempre.workflow.wiring import Run
+
+READERS = {"read_training": read_splits, "read_unlabelled": read_unlabelled}
+
+
+def check_datasets(run: Run, jobs: Sequence[Any]) -> None:
+    """Only as far as the `jobs` need them: to read a corpus or to load spaCy takes seconds."""
+    rules: dict[str | None, set[str]] = defaultdict(set)
+    for job in jobs:
+        rules[job.wildcards_dict.get("dataset")].add(job.name)
+    for name, dataset in run.settings.datasets.items():
+        if "choose_pairs" in rules[name]:
+            open_parser(dataset, run.base)
+        if dataset.path and rules[name]:
+            _check_corpus(run, name)
+            for rule, read in READERS.items():
+                if rule in rules[name]:
+                    read(dataset, run.datasets.paths[name], run.base)
+
+
+def check_models(run: Run, jobs: Sequence[Any]) -> None:
+    to_ask = {job.wildcards.model for job in jobs if "shard" in job.wildcards_dict}
+    for name, model in run.settings.models.items():
+        _check_weights(model, Path(f"results/models/{name}.json"), run.base)
+        if not model.has_weights and name in to_ask:
+            hosts.api_key(model)
+    for name, system in run.settings.supervised.items():
+        _check_weights(system.checkpoint, Path(f"results/models/supervised/{name}.json"), run.base)
+
+
+def _check_weights(model: Model, record: Path, base: Path) -> None:
+    if not record.exists() or read_json(record)["source"] != model.id:
+        weights.check(model, weights.local_folder(model, base))
+
+
+def _check_corpus(run: Run, name: str) -> None:
+    dataset = run.settings.datasets[name]
+    documents = read_corpus(dataset, run.datasets.paths[name], run.base).documents
+    require_links(documents, f"the dataset '{name}'")
+    if run.settings.systems or run.settings.trained_on(name):
+        require_text(documents, f"the models need it for the dataset '{name}'")
+    if run.settings.trained_on(name):
+        require_contains(documents, f"the dataset '{name}'")
+    if "candidates" in dataset.pairs:
+        require_text(documents, f"the candidate pairs of the dataset '{name}' need it")
+    if missing := sum(document.lacks_text for document in documents):
+        tell(f"{name}: the text is missing for {missing} notes, which scoring does not need")
+    if dataset.pair_list:
+        read_pair_list(absolute(dataset.pair_list, run.base), documents, Counter())
