@@ -1,0 +1,137 @@
+"""Imports run against the flow of data, and heavy libraries load only in the jobs that use them."""
+
+import ast
+import re
+import subprocess
+import sys
+from graphlib import CycleError, TopologicalSorter
+from importlib.util import resolve_name
+
+import pytest
+from notes import save
+
+from tempre import bundle
+
+# A layer's parts may import each other, the layers that it rests on, and all that those may.
+LAYERS = {
+    "basics": ("bundle config digests errors files lookup systems terminal validation", ""),
+    "backends": ("backends", "basics"),
+    "vocabulary": ("documents relations sentences tables tagging variants", "basics"),
+    "corpus": ("corpora", "vocabulary"),
+    "pairs": ("pairs", "corpus"),
+    "replies": ("zeroshot", "pairs backends"),
+    "predictions": ("interchange", "pairs"),
+    "enforced": ("enforce", "predictions"),
+    "scores": ("evaluation", "enforced"),
+    # Above the scores, because it chooses its settings by the score on dev.
+    "training": ("supervised", "scores backends"),
+    "report": ("report browser", "training replies"),
+    "commands": ("plan timeline workflow", "report"),
+    "cli": ("cli", "commands"),
+}
+LAYER_OF = {part: layer for layer, (parts, _) in LAYERS.items() for part in parts.split()}
+
+MODELS_AND_SOLVERS = {"torch", "transformers", "openai", "spacy", "ortools", "gurobipy"}
+TABLES_AND_FIGURES = {"pandas", "pyarrow", "scipy", "matplotlib"}
+
+
+def within_reach(layer):
+    return {layer}.union(*map(within_reach, LAYERS[layer][1].split()))
+
+
+def import_graph(package):
+    """From each module to those of the package that it imports, also inside a function."""
+    paths = {
+        ".".join(("tempre", *path.relative_to(package).with_suffix("").parts)): path
+        for path in package.rglob("*.py")
+    }
+    modules = {name.removesuffix(".__init__") for name in paths}
+
+    def imported(node, parent):
+        if isinstance(node, ast.Import):
+            return [each.name for each in node.names]
+        if not isinstance(node, ast.ImportFrom):
+            return []
+        source = resolve_name("." * node.level + (node.module or ""), parent)
+        names = (f"{source}.{each.name}" for each in node.names)
+        return [name if name in modules else source for name in names]
+
+    return {
+        name.removesuffix(".__init__"): modules.intersection(
+            module
+            for node in ast.walk(ast.parse(path.read_bytes()))
+            for module in imported(node, name.rpartition(".")[0])
+        )
+        for name, path in paths.items()
+    }
+
+
+def part_of(module):
+    return module.split(".")[1]
+
+
+def faults(package):
+    graph = import_graph(package)
+    # The package's own `__init__` runs before every part, so it may import none.
+    found = {f"tempre imports {module}" for module in graph.pop("tempre", ())}
+    if unplaced := {*map(part_of, graph)} - LAYER_OF.keys():
+        return found | {f"{part} is in no layer" for part in unplaced}
+    for module, others in graph.items():
+        allowed = within_reach(LAYER_OF[part_of(module)])
+        wrong = (each for each in others - {"tempre"} if LAYER_OF[part_of(each)] not in allowed)
+        found |= {f"{module} imports {each}" for each in wrong}
+    parts = {part: set() for part in LAYER_OF}
+    for module, others in graph.items():
+        parts[part_of(module)] |= {*map(part_of, others - {"tempre"})} - {part_of(module)}
+    try:
+        for each in (parts, graph):
+            TopologicalSorter(each).prepare()
+    except CycleError as error:
+        found.add(f"a cycle joins {', '.join(sorted({*error.args[1]}))}")
+    return found
+
+
+def loaded_by(code):
+    program = f"{code}\nimport sys\nprint(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+
+
+def test_imports_keep_to_the_layers():
+    assert faults(bundle.PACKAGE) == set()
+
+
+def test_the_layers_name_nothing_that_is_gone():
+    assert LAYER_OF.keys() == {*map(part_of, import_graph(bundle.PACKAGE).keys() - {"tempre"})}
+
+
+@pytest.mark.parametrize(
+    ("file", "code", "fault"),
+    [
+        ("backends/a.py", "import tempre.relations", "tempre.backends.a imports tempre.relations"),
+        ("documents.py", "from tempre import pairs", "tempre.documents imports tempre.pairs"),
+        ("pairs/a.py", "from ..report.page import b", "tempre.pairs.a imports tempre.report.page"),
+        ("enforce/a.py", "def f(): import tempre.cli", "tempre.enforce.a imports tempre.cli"),
+        ("__init__.py", "from . import relations", "tempre imports tempre.relations"),
+        ("stray/a.py", "", "stray is in no layer"),
+        ("tables.py", "import tempre.relations", "a cycle joins relations, tables"),
+        ("pairs/__init__.py", "from . import b", "a cycle joins tempre.pairs, tempre.pairs.b"),
+    ],
+)
+def test_each_kind_of_fault_is_found(tmp_path, file, code, fault):
+    sound = dict.fromkeys(["cli.py", "tables.py", "pairs/__init__.py", "report/page.py"], "")
+    sound |= {"relations.py": "import tempre.tables", "pairs/b.py": "import tempre.pairs"}
+    assert faults(save(tmp_path, sound)) == set()
+    assert faults(save(tmp_path, {file: code})) == {fault}
+
+
+def test_the_command_and_the_snakefile_load_nothing_heavy():
+    snakefile = re.findall(r"(?m)^(?:from|import) tempre.*", bundle.SNAKEFILE.read_text())
+    loaded = loaded_by("\n".join(["import tempre.cli", *snakefile]))
+    assert "tempre.workflow.wiring" in loaded
+    assert not loaded & (MODELS_AND_SOLVERS | TABLES_AND_FIGURES)
+
+
+def test_only_a_job_that_asks_trains_or_solves_loads_a_model_or_a_solver():
+    commands = [f"{name}.command" for name in ("enforce", "evaluation", "plan", "timeline")]
+    modules = [*commands, "zeroshot.asking", "browser.pages", "report.page", "report.paper"]
+    assert not loaded_by("\n".join(f"import tempre.{m}" for m in modules)) & MODELS_AND_SOLVERS
