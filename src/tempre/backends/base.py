@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 TOO_LONG = "prompt_too_long"
 
@@ -75,6 +75,16 @@ class Backend(Protocol):
 
     def answer(self, conversations: Sequence[Conversation], decoding: Decoding) -> list[Reply]:
         """The next reply in each conversation."""
+
+
+@runtime_checkable
+class Interleaving(Protocol):
+    """A backend that can pause replies, so that a long one holds up no other conversation."""
+
+    def advance(
+        self, conversations: Sequence[Conversation], decoding: Decoding
+    ) -> dict[Conversation, Reply]:
+        """The first replies to end, at least one. The others go on if the next call names them."""
 
 
 class Stopped(Exception):

@@ -1,9 +1,9 @@
 """Advancing the conversations of a note in rounds, so that a backend sees many at once."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
-from math import ceil
 
-from tempre.backends.base import Backend
+from tempre.backends.base import Backend, Conversation, Decoding, Interleaving, Reply
 from tempre.documents import Document, Pair
 from tempre.zeroshot.dialogue import Dialogue
 from tempre.zeroshot.journal import Journal
@@ -21,23 +21,34 @@ def ask_document(
 ) -> list[list[Exchange]]:
     """The exchanges of each pair. `backend` is called only if the journal lacks a reply."""
     dialogues = [Dialogue(strategy, document, pair) for pair in pairs]
-    waiting = [dialogue for dialogue in dialogues if dialogue.replay(journal)]
+    waiting = deque(dialogue for dialogue in dialogues if dialogue.replay(journal))
     progress(len(dialogues) - len(waiting), False)
     longest = max(waiting, key=lambda each: each.pair.width).outline() if waiting else ()
-    while waiting:
-        capacity = backend().capacity(strategy.shared(document), longest, strategy.decoding)
-        size = len(waiting) // ceil(len(waiting) / capacity)
-        _finish(waiting[:size], strategy, journal, backend())
-        del waiting[:size]
-        progress(size, True)
+    # A conversation keeps its place through all its turns, so its state stays in memory.
+    active: list[tuple[Dialogue, Conversation | None]] = []
+    while waiting or active:
+        if waiting:
+            capacity = backend().capacity(strategy.shared(document), longest, strategy.decoding)
+            entering = [waiting.popleft() for _ in range(min(len(waiting), capacity - len(active)))]
+            active += [(dialogue, dialogue.replay(journal)) for dialogue in entering]
+        distinct = list(dict.fromkeys(asked for _, asked in active if asked))
+        replies = journal.add(_some_replies(backend(), distinct, strategy.decoding))
+        for place, (dialogue, asked) in enumerate(active):
+            if asked in replies:
+                dialogue.record(replies[asked])
+                active[place] = dialogue, dialogue.replay(journal)
+        going = [(dialogue, asked) for dialogue, asked in active if asked]
+        if finished := len(active) - len(going):
+            progress(finished, True)
+        active = [*going]
     return [dialogue.exchanges for dialogue in dialogues]
 
 
-def _finish(batch: list[Dialogue], strategy: Strategy, journal: Journal, backend: Backend) -> None:
-    """A batch goes through all its turns before the next starts, so its state stays in memory."""
-    while pending := [(each, asked) for each in batch if (asked := each.replay(journal))]:
-        distinct = list(dict.fromkeys(asked for _, asked in pending))
-        answered = backend.answer(distinct, strategy.decoding)
-        replies = journal.add(dict(zip(distinct, answered, strict=True)))
-        for dialogue, asked in pending:
-            dialogue.record(replies[asked])
+def _some_replies(
+    backend: Backend, conversations: Sequence[Conversation], decoding: Decoding
+) -> dict[Conversation, Reply]:
+    if not conversations:
+        return {}
+    if isinstance(backend, Interleaving):
+        return backend.advance(conversations, decoding)
+    return dict(zip(conversations, backend.answer(conversations, decoding), strict=True))

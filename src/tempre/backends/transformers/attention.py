@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
 
+from tempre.backends.transformers.kernel import Kernel
 from tempre.backends.transformers.prefixes import Branch
 
 
@@ -38,7 +38,7 @@ class Block:
             hidden = behind < 0 if window is None else (behind < 0) | (behind >= window)
             mask = query.new_zeros(hidden.shape).masked_fill_(hidden, -torch.inf)
             slots = torch.as_tensor(self._slots, device=query.device)
-            self._views[kind] = slots, mask.repeat(groups, 1)[None, None]
+            self._views[kind] = slots, mask.repeat_interleave(groups, 0)[None, None]
         return self._views[kind]
 
 
@@ -69,6 +69,8 @@ class Layout:
     stores: list[Store]
     size: int
     slots: Tensor
+    trunk: Tensor
+    """Slots that all new tokens see, and that the blocks leave out."""
     blocks: list[Block]
 
 
@@ -88,30 +90,22 @@ def tree_attention(
     """Follows transformers' AttentionInterface: (1, heads, tokens, size) in, tokens first out."""
     store = tree_layout.stores[module.layer_idx]
     store.write(tree_layout.slots, tree_layout.size, key, value)
-    heads, shared_heads = query.shape[1], key.shape[1]
-    scale = query.shape[-1] ** -0.5 if scaling is None else scaling
+    groups = query.shape[1] // key.shape[1]
+    kernel = Kernel(query.shape[-1] ** -0.5 if scaling is None else scaling, softcap, s_aux)
+    # Heads that share keys are folded into the rows, token by token, so the keys need no copies.
+    rows = query.unflatten(1, (-1, groups)).transpose(2, 3).flatten(2, 3)
 
-    outputs = []
-    queries = query.split([block.queries for block in tree_layout.blocks], dim=2)
-    for block, part in zip(tree_layout.blocks, queries, strict=True):
-        slots, mask = block.view(part, heads // shared_heads, store.window)
-        keys, values = store.read(slots)
-        # Heads that share keys are folded into the rows, so that the keys need no copies.
-        part = part.reshape(1, shared_heads, -1, part.shape[-1])
-        if softcap is None and s_aux is None:
-            output = scaled_dot_product_attention(part, keys, values, mask, scale=scale)
-        else:
-            output = _weights(part @ keys.mT * scale, mask, softcap, s_aux) @ values
-        outputs.append(output.reshape(1, heads, block.queries, -1).transpose(1, 2))
-    return torch.cat(outputs, dim=1), None
-
-
-def _weights(scores: Tensor, mask: Tensor, softcap: float | None, sinks: Tensor | None) -> Tensor:
-    """The softmax with what PyTorch's kernel lacks: Gemma 2's cap and gpt-oss's sinks."""
-    if softcap is not None:
-        scores = torch.tanh(scores / softcap) * softcap
-    scores = scores + mask
-    if sinks is not None:
-        column = sinks.repeat_interleave(scores[..., 0].numel() // len(sinks))
-        scores = torch.cat([scores, column.view_as(scores[..., :1])], dim=-1)
-    return scores.softmax(-1, dtype=torch.float32).to(mask.dtype)[..., : mask.shape[-1]]
+    calls = []
+    parts = rows.split([block.queries * groups for block in tree_layout.blocks], dim=2)
+    for block, part in zip(tree_layout.blocks, parts, strict=True):
+        slots, mask = block.view(part, groups, store.window)
+        calls.append((part, slots, mask))
+    if len(tree_layout.trunk):
+        own = [kernel.partial(part, *store.read(slots), mask) for part, slots, mask in calls]
+        output, total = (torch.cat(each, dim=2) for each in zip(*own, strict=True))
+        shared, shared_total = kernel.partial(rows, *store.read(tree_layout.trunk), None)
+        output.lerp_(shared, (shared_total - total).sigmoid().to(output.dtype)[..., None])
+        output = kernel.sink(output, total, shared_total)
+    else:
+        output = torch.cat([kernel.whole(p, *store.read(s), mask) for p, s, mask in calls], dim=2)
+    return output.unflatten(2, (-1, groups)).transpose(1, 2).flatten(2, 3), None

@@ -2,7 +2,8 @@
 
 import logging
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import accumulate, islice
 from math import ceil
 from statistics import fmean
 from typing import Any
@@ -14,15 +15,18 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from tempre.backends.base import TOO_LONG, Conversation, Decoding, Generate, Reply, Score
 from tempre.backends.transformers.chat import Chat
-from tempre.backends.transformers.decoding import generate, lead_tokens, score
 from tempre.backends.transformers.engine import Tokens, shared_length
 from tempre.backends.transformers.loading import LOCAL, loading, require_weights
+from tempre.backends.transformers.scoring import lead_tokens, score
 from tempre.backends.transformers.selection import PROBE_TEXT, select_engine
+from tempre.backends.transformers.writing import Draft, write
 from tempre.backends.weights import Weights
 from tempre.config import Model
 from tempre.errors import TempreError
 
 log = logging.getLogger(__name__)
+
+Prompts = dict[Conversation, Tokens]
 
 RECENT = 1000
 """Replies whose lengths size the next batch."""
@@ -64,6 +68,8 @@ class TransformersBackend:
         ends = [*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id]
         self._stop_tokens = {token for token in ends if token is not None}
         self._lengths: dict[Decoding, deque[int]] = defaultdict(lambda: deque(maxlen=RECENT))
+        self._prompts: Prompts = {}
+        self._drafts: dict[tuple[Conversation, Generate], Draft] = {}
         self.engine = select_engine(model, np.array(self._chat.tokens(PROBE_TEXT), dtype=np.int64))
         log.info(
             "%s runs on the %s path (%s, %s, context of %d tokens)",
@@ -77,54 +83,63 @@ class TransformersBackend:
             cost -= len(self._chat.tokens(shared))
         return max(1, self._settings.token_budget // max(1, cost))
 
-    @torch.inference_mode()
     def answer(self, conversations: Sequence[Conversation], decoding: Decoding) -> list[Reply]:
+        replies: dict[Conversation, Reply] = {}
+        while unanswered := [each for each in conversations if each not in replies]:
+            replies |= self.advance(unanswered, decoding)
+        return [replies[conversation] for conversation in conversations]
+
+    @torch.inference_mode()
+    def advance(
+        self, conversations: Sequence[Conversation], decoding: Decoding
+    ) -> dict[Conversation, Reply]:
         if isinstance(decoding, Score) and self._chat.opens_thinking:
             raise TempreError(
                 f"the template of '{self._settings.id}' opens a reasoning block, where Yes and No "
                 "cannot be scored; use 'answers: generate' or turn it off in 'template_options'"
             )
-        prompts = [self._chat.prompt(conversation) for conversation in conversations]
+        known = self._prompts
+        self._prompts = {c: known[c] if c in known else self._chat.prompt(c) for c in conversations}
+        self._drafts = {key: each for key, each in self._drafts.items() if key[0] in self._prompts}
         needed = self._reply_length(decoding) if isinstance(decoding, Score) else 1
-        fitting = {i: prompt for i, prompt in enumerate(prompts) if self._room(prompt) >= needed}
-        replies = [
-            Reply("", "failed", prompt_tokens=len(each), failure=TOO_LONG) for each in prompts
-        ]
+        if too_long := {
+            conversation: Reply("", "failed", prompt_tokens=len(prompt), failure=TOO_LONG)
+            for conversation, prompt in self._prompts.items()
+            if self._room(prompt) < needed
+        }:
+            return too_long
+        batch = self._within_budget(self._prompts, self._reply_length(decoding))
         try:
-            for batch in self._batches(fitting, self._reply_length(decoding)):
-                answered = self._decode([prompts[index] for index in batch], decoding)
-                for index, reply in zip(batch, answered, strict=True):
-                    replies[index] = reply
+            if isinstance(decoding, Generate):
+                return self._write(batch, decoding)
+            scored = score(self.engine, self._chat, [*batch.values()], decoding)
+            return dict(zip(batch, scored, strict=True))
         except torch.OutOfMemoryError:
             raise TempreError(
                 f"'{self._settings.id}' ran out of memory; lower its 'token_budget' "
                 f"(now {self._settings.token_budget}) or give it more GPUs"
             ) from None
+
+    def _write(self, prompts: Prompts, decoding: Generate) -> dict[Conversation, Reply]:
+        for conversation, prompt in prompts.items():
+            if (conversation, decoding) not in self._drafts:
+                draft = Draft(prompt, decoding, self._room(prompt), self._stop_tokens)
+                self._drafts[conversation, decoding] = draft
+        write(self.engine, [self._drafts[each, decoding] for each in prompts], decoding.temperature)
+        replies = {}
+        for conversation in prompts:
+            if reply := self._drafts[conversation, decoding].reply(self._chat):
+                del self._drafts[conversation, decoding]
+                self._lengths[decoding].append(reply.reply_tokens)
+                replies[conversation] = reply
         return replies
 
-    def _decode(self, prompts: list[Tokens], decoding: Decoding) -> list[Reply]:
-        if isinstance(decoding, Score):
-            return score(self.engine, self._chat, prompts, decoding)
-        limits = [min(decoding.max_new_tokens, self._room(prompt)) for prompt in prompts]
-        replies = generate(self.engine, self._chat, prompts, decoding, limits, self._stop_tokens)
-        self._lengths[decoding].extend(reply.reply_tokens for reply in replies)
-        return replies
-
-    def _batches(self, prompts: dict[int, Tokens], reply_length: int) -> Iterator[list[int]]:
-        """Holds the budget even where `capacity`, an estimate, was too generous."""
-        if not prompts:
-            return
+    def _within_budget(self, prompts: Prompts, reply_length: int) -> Prompts:
+        """The first that fit. It holds the budget where `capacity`, an estimate, was generous."""
         shared = shared_length(*prompts.values()) if self.engine.stores_note_once else 0
-        batch: list[int] = []
-        held = 0
-        for index, prompt in prompts.items():
-            cost = len(prompt) - shared + reply_length
-            if batch and held + cost > self._settings.token_budget:
-                yield batch
-                batch, held = [], 0
-            batch.append(index)
-            held += cost
-        yield batch
+        held = accumulate(len(prompt) - shared + reply_length for prompt in prompts.values())
+        fitting = sum(tokens <= self._settings.token_budget for tokens in held)
+        return dict(islice(prompts.items(), max(1, fitting)))
 
     def _reply_length(self, decoding: Decoding) -> int:
         if isinstance(decoding, Generate):

@@ -1,13 +1,15 @@
 """Text to tokens and back: the chat template, and the spellings of a word."""
 
 import re
-from collections.abc import Sequence
-from itertools import cycle
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import cycle, pairwise
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
 from jinja2 import TemplateError
+from numpy.typing import ArrayLike
 from transformers import PreTrainedTokenizerBase
 
 from tempre.backends.base import Conversation, spells
@@ -17,6 +19,7 @@ from tempre.errors import TempreError
 
 PLAIN_TEMPLATE = "{{ messages | map(attribute='content') | join('\n\n') }}"
 THINKING = "<think>"
+PIECES = 2048
 
 
 class Chat:
@@ -38,8 +41,13 @@ class Chat:
             at = framed.index(bare[0])
             self._before, self._after = framed[:at], framed[at + len(bare) :]
 
-        added = [each.content for each in tokenizer.added_tokens_decoder.values() if each.special]
-        self._control = re.compile("|".join(map(re.escape, added)) or "(?!)")
+        controls = [each for each in tokenizer.added_tokens_decoder.values() if each.special]
+        self._control = _any_of(each.content for each in controls)
+        # The tokenizer begins anew at these whatever stands before, so text may be cut there.
+        self._cuts = {
+            e.content for e in controls if not (e.lstrip or e.normalized or e.single_word)
+        }
+        self._piece = lru_cache(PIECES)(lambda text: np.array(self._marked(text), dtype=np.int32))
         self._fence = uuid4().hex
         self._spellings: dict[str, list[int]] = {}
         self.opens_thinking = self._render(("Hello",)).rstrip().endswith(THINKING)
@@ -47,10 +55,10 @@ class Chat:
     def prompt(self, conversation: Conversation) -> Tokens:
         """A control token such as `</s>` that stands in a note is encoded as ordinary text."""
         fenced = tuple(self._control.sub(self._hide, message) for message in conversation)
-        tokens = list(self._before)
+        tokens: list[ArrayLike] = [self._before]
         for quoted, piece in zip(cycle((False, True)), self._render(fenced).split(self._fence)):
-            tokens += self.tokens(bytes.fromhex(piece).decode()) if quoted else self._marked(piece)
-        return np.array(tokens + self._after, dtype=np.int64)
+            tokens += [self.tokens(bytes.fromhex(piece).decode())] if quoted else self._turns(piece)
+        return np.concatenate([*tokens, self._after], dtype=np.int64, casting="unsafe")
 
     def tokens(self, text: str) -> list[int]:
         return self._marked(text, split_special_tokens=True)
@@ -76,6 +84,11 @@ class Chat:
             self._spellings[word] = found
         return self._spellings[word]
 
+    def _turns(self, text: str) -> list[ArrayLike]:
+        """In pieces, so that the note and the earlier turns are not encoded again at each turn."""
+        cuts = [found.start() for found in self._control.finditer(text) if found[0] in self._cuts]
+        return [self._piece(text[start:stop]) for start, stop in pairwise([0, *cuts, len(text)])]
+
     def _hide(self, control: re.Match[str]) -> str:
         return self._fence + control[0].encode().hex() + self._fence
 
@@ -100,3 +113,7 @@ class Chat:
         if conversation[-1].strip() not in text:
             raise TempreError(f"the chat template of '{self._model.id}' leaves out the message")
         return text
+
+
+def _any_of(words: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)")

@@ -8,6 +8,8 @@ import torch
 from numpy.typing import NDArray
 from transformers import PreTrainedModel
 
+from tempre.errors import TempreError
+
 Tokens = NDArray[np.int64]
 
 
@@ -24,9 +26,17 @@ def join(sequence: Tokens, more: Sequence[int]) -> Tokens:
     return np.concatenate([sequence, np.array(more, dtype=np.int64)])
 
 
+def finite(logits: torch.Tensor) -> torch.Tensor:
+    if not logits.amax(-1).isfinite().all():
+        raise TempreError("the model's logits are not finite; try 'dtype: bfloat16' or 'float32'")
+    return logits.float()
+
+
 class Engine(ABC):
     name: str
     stores_note_once = False
+    resumes = False
+    """Whether half a reply, given to `start` as the end of its prompt, goes on at no cost."""
 
     def __init__(self, model: PreTrainedModel) -> None:
         self.model = model

@@ -26,6 +26,9 @@ class Branch:
     def part(self, start: int, stop: int) -> "Branch":
         return Branch(self.tokens[:stop], self.slots[:stop], start)
 
+    def beyond(self, length: int) -> "Branch":
+        return Branch(self.tokens[length:], self.slots[length:], self.start - length)
+
 
 class PrefixTree:
     """Sequences share the slots of their common beginning, however long it is."""

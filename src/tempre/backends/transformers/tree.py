@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 import torch
@@ -22,16 +23,18 @@ class Sizes:
     """New tokens in one forward pass, which bounds the activations."""
     waste: int
     """Scores between different branches that a block may compute only to mask them."""
+    trunk: float
+    """New tokens from which it pays to attend to their common beginning in a call of its own."""
 
 
 # A processor pays for every score, and a GPU for every call.
-CPU = Sizes(forward=512, waste=2**13)
-GPU = Sizes(forward=4096, waste=2**22)
+CPU = Sizes(forward=512, waste=2**12, trunk=8)
+GPU = Sizes(forward=4096, waste=2**22, trunk=inf)
 
 
 class TreeEngine(CausalEngine):
     name = "tree"
-    stores_note_once = True
+    stores_note_once = resumes = True
 
     def __init__(self, model: PreTrainedModel) -> None:
         super().__init__(model)
@@ -43,8 +46,11 @@ class TreeEngine(CausalEngine):
         speed_up_few_rows(model)
         layers = DynamicCache(config=model.config).layers
         self._stores = [Store(getattr(layer, "sliding_window", None)) for layer in layers]
+        self._window = min(store.window or inf for store in self._stores)
         self._tree = PrefixTree()
-        self._sizes = CPU if model.device.type == "cpu" else GPU
+        self._sizes = (
+            CPU if all(each.is_cpu or each.is_meta for each in model.parameters()) else GPU
+        )
 
     def _forget_all_but(self, sequences: Sequence[Tokens]) -> None:
         self._tree.keep(sequences)
@@ -57,18 +63,29 @@ class TreeEngine(CausalEngine):
         tokens = np.concatenate([part.tokens[part.start :] for part in parts])
         positions = np.concatenate([np.arange(part.start, len(part.tokens)) for part in parts])
         slots = np.concatenate([part.slots[part.start :] for part in parts])
-        blocks = [Block(group) for group in _groups(parts, self._sizes.waste)]
+        trunk = self._trunk(parts)
+        twigs = [part.beyond(len(trunk)) for part in parts]
+        blocks = [Block(group) for group in _groups(twigs, self._sizes.waste)]
         output = self.model(
             input_ids=self._row(tokens),
             position_ids=self._row(positions),
             use_cache=False,
             # A list, because a tensor would be moved to the first GPU and used on the last.
             logits_to_keep=ends,
-            tree_layout=Layout(self._stores, self._tree.size, self._row(slots)[0], blocks),
+            tree_layout=Layout(
+                self._stores, self._tree.size, self._row(slots)[0], self._row(trunk)[0], blocks
+            ),
         )
         self.computed += len(tokens)
         logits: torch.Tensor = output.logits[0]
         return logits
+
+    def _trunk(self, parts: list[Branch]) -> Tokens:
+        """The slots that every new token sees, as a rule the note, if enough tokens gain by it."""
+        slides = max(len(part.tokens) for part in parts) > self._window
+        if slides or sum(part.new for part in parts) < self._sizes.trunk:
+            return parts[0].slots[:0]
+        return parts[0].slots[: shared_length(*(part.slots[: part.start] for part in parts))]
 
 
 def _passes(branches: list[Branch], size: int) -> Iterator[tuple[list[Branch], list[int]]]:

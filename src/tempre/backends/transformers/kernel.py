@@ -1,0 +1,48 @@
+"""Attention over some keys, whole or as a part to be merged with another."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """Queries are (1, key heads, tokens × heads that share them, size)."""
+
+    scale: float
+    softcap: float | None
+    """Gemma 2's bound on a score."""
+    sinks: Tensor | None
+    """gpt-oss's score, for each head, of a key whose value is zero."""
+
+    def whole(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
+        if self.softcap is None and self.sinks is None:
+            return scaled_dot_product_attention(queries, keys, values, mask, scale=self.scale)
+        return self.sink(*self.partial(queries, keys, values, mask))
+
+    def partial(
+        self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None
+    ) -> tuple[Tensor, Tensor]:
+        """The output, and the logarithm of each query's total weight."""
+        if queries.is_cpu and self.softcap is None and keys.shape == values.shape:
+            # The kernel behind the public function, which drops the totals.
+            output, total = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu(
+                queries, keys, values, attn_mask=mask, scale=self.scale
+            )
+            return output, total
+        scores = queries @ keys.mT * self.scale
+        if self.softcap is not None:
+            scores = torch.tanh(scores / self.softcap) * self.softcap
+        scores = (scores if mask is None else scores + mask).float()
+        return scores.softmax(-1).to(values.dtype) @ values, scores.logsumexp(-1)
+
+    def sink(self, output: Tensor, *totals: Tensor) -> Tensor:
+        """Give the sinks their share, against the totals of all parts."""
+        if self.sinks is None:
+            return output
+        by_row = self.sinks.view(output.shape[1], -1)
+        by_row = by_row.repeat(1, output.shape[2] // by_row.shape[1])
+        kept = (torch.stack(totals).logsumexp(0) - by_row).sigmoid()
+        return output * kept.to(output.dtype)[..., None]
