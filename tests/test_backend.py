@@ -113,7 +113,7 @@ def test_a_template_that_opens_a_reasoning_block(tokenizer):
 def test_overflowing_logits_are_an_error_and_not_an_answer(tokenizer):
     model = tiny_model("llama", tokenizer)
     backend = TransformersBackend(model, tokenizer, Model(id="tiny"))
-    model.lm_head.weight.data.fill_(float("nan"))
+    model.model.norm.weight.data.fill_(float("nan"))
     with pytest.raises(TempreError, match="not finite"):
         backend.answer([("A fever",)], YES_NO)
 

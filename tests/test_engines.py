@@ -16,7 +16,7 @@ from tempre.backends.transformers import attention, selection, tree
 from tempre.backends.transformers.backend import TransformersBackend, load_pretrained
 from tempre.backends.transformers.engine import PlainEngine
 from tempre.backends.transformers.forked import ForkedEngine
-from tempre.backends.transformers.linear import FewRowsLinear, speed_up_few_rows
+from tempre.backends.transformers.linear import PackedLinear, pack_linear_layers
 from tempre.backends.transformers.prefixes import PrefixTree
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
@@ -147,13 +147,16 @@ def test_slots_are_shared_exactly_where_beginnings_are():
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 2), (2, 2), (3,), (1, 5)])
 @pytest.mark.parametrize("bias", [True, False])
-def test_the_product_for_few_rows_is_the_usual_one(shape, bias):
+@pytest.mark.skipif(not torch.backends.mkl.is_available(), reason="needs an x86 processor")
+@torch.inference_mode()
+def test_a_packed_layer_is_the_usual_one(shape, bias):
     torch.manual_seed(0)
-    layer, rows = torch.nn.Linear(6, 7, bias), torch.randn(*shape, 6)
-    expected = layer(rows)
-    speed_up_few_rows(layer)
-    assert type(layer) is FewRowsLinear
-    torch.testing.assert_close(layer(rows), expected, check_stride=True)
+    layer, rows = torch.nn.Linear(6, 7, bias), torch.randn(*shape, 12)[..., ::2]
+    model = torch.nn.Sequential(layer)
+    pack_linear_layers(model, 256)
+    assert type(model[0]) is PackedLinear
+    assert torch.equal(model[0].weight, layer.weight)
+    torch.testing.assert_close(model(rows), layer(rows), check_stride=True)
 
 
 def test_layers_spread_by_a_device_map(tokenizer, tmp_path):

@@ -1,26 +1,42 @@
-"""Faster linear layers for the last few replies of a batch, on a processor."""
+"""Faster linear layers in float32 on an x86 processor."""
+
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-FEW_ROWS = range(2, 5)
 
+class PackedLinear(nn.Module):
+    """Weights laid out once for oneDNN. MKL lays them out at every call, however few the rows."""
 
-class FewRowsLinear(nn.Linear):
-    """MKL multiplies two to four float32 rows about twice as fast with the weights on the left."""
+    def __init__(self, layer: Any, rows: int) -> None:
+        super().__init__()
+        self.in_features, self.out_features = layer.in_features, layer.out_features
+        self.bias = layer.bias
+        self._packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), rows)
+
+    @property
+    def weight(self) -> Tensor:
+        """For the few architectures that read a layer's weight themselves."""
+        weight: Tensor = self._packed.to_dense()
+        return weight
 
     def forward(self, input: Tensor) -> Tensor:
-        if input.numel() // self.in_features not in FEW_ROWS:
-            return super().forward(input)
-        output = (self.weight @ input.reshape(-1, self.in_features).T).T.contiguous()
-        if self.bias is not None:
-            output += self.bias
-        return output.view(*input.shape[:-1], -1)
+        product = torch.ops.mkldnn._linear_pointwise
+        output: Tensor = product(input, self._packed, self.bias, "none", [], "")
+        return output
 
 
-def speed_up_few_rows(model: nn.Module) -> None:
-    for module in model.modules():
-        if type(module) is not nn.Linear:
-            continue
-        if module.weight.is_cpu and module.weight.dtype == torch.float32:
-            module.__class__ = FewRowsLinear
+def pack_linear_layers(model: nn.Module, rows: int) -> None:
+    """One by one, so that only one layer is ever held twice."""
+    if not (torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()):
+        return
+    for name in [name for name, module in model.named_modules() if _suits(module)]:
+        model.set_submodule(name, PackedLinear(model.get_submodule(name), rows))
+
+
+def _suits(module: nn.Module) -> bool:
+    """A layer that a device map has hooked must stay itself."""
+    if type(module) is not nn.Linear or hasattr(module, "_hf_hook"):
+        return False
+    return module.weight.is_cpu and module.weight.dtype == torch.float32

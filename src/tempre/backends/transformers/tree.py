@@ -10,7 +10,7 @@ from transformers import AttentionInterface, DynamicCache, PreTrainedModel
 
 from tempre.backends.transformers.attention import Block, Layout, Store, tree_attention
 from tempre.backends.transformers.engine import CausalEngine, Tokens, shared_length
-from tempre.backends.transformers.linear import speed_up_few_rows
+from tempre.backends.transformers.linear import pack_linear_layers
 from tempre.backends.transformers.prefixes import Branch, PrefixTree
 
 ATTENTION = "tempre_tree"
@@ -28,7 +28,7 @@ class Sizes:
 
 
 # A processor pays for every score, and a GPU for every call.
-CPU = Sizes(forward=512, waste=2**12, trunk=8)
+CPU = Sizes(forward=256, waste=2**12, trunk=8)
 GPU = Sizes(forward=4096, waste=2**22, trunk=inf)
 
 
@@ -43,7 +43,7 @@ class TreeEngine(CausalEngine):
         if others := kinds - {"full_attention", "sliding_attention"}:
             raise NotImplementedError(f"it has layers of the kind {', '.join(sorted(others))}")
         model.set_attn_implementation(ATTENTION)
-        speed_up_few_rows(model)
+        pack_linear_layers(model, CPU.forward)
         layers = DynamicCache(config=model.config).layers
         self._stores = [Store(getattr(layer, "sliding_window", None)) for layer in layers]
         self._window = min(store.window or inf for store in self._stores)
