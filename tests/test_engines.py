@@ -120,7 +120,7 @@ def test_a_fast_path_that_is_silently_wrong_is_caught_at_load(tokenizer, monkeyp
 def test_any_sequence_of_calls_matches_a_plain_pass(tokenizer, monkeypatch, kind, seed, device):
     """Few distinct tokens give duplicates, prefixes of one another and rewritten histories."""
     rng = random.Random(seed)
-    sizes = tree.Sizes(rng.choice([3, 16, 64]), rng.choice([0, 50, 9999]), trunk=seed % 2 * 4)
+    sizes = tree.Sizes(rng.choice([3, 16, 64]), rng.choice([0, 50, 9999]), trunk=seed > 0)
     monkeypatch.setattr(tree, "CPU" if device == "cpu" else "GPU", sizes)
     window = 6 if seed < 2 else 20
     fast = kind(tiny_model("mistral", tokenizer, sliding_window=window).to(device))

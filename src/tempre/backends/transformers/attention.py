@@ -58,8 +58,13 @@ class Store:
                 self._tensors[index] = torch.cat([self._tensors[index], room])
             self._tensors[index].index_copy_(0, slots.to(states.device), states)
 
-    def read(self, slots: Tensor) -> list[Tensor]:
-        return [tensor.index_select(0, slots).transpose(0, 1)[None] for tensor in self._tensors]
+    def read(self, slots: Tensor | slice) -> list[Tensor]:
+        return [
+            (each[slots] if isinstance(slots, slice) else each.index_select(0, slots)).transpose(
+                0, 1
+            )[None]
+            for each in self._tensors
+        ]
 
 
 @dataclass
@@ -69,7 +74,7 @@ class Layout:
     stores: list[Store]
     size: int
     slots: Tensor
-    trunk: Tensor
+    trunk: slice
     """Slots that all new tokens see, and that the blocks leave out."""
     blocks: list[Block]
 
@@ -100,7 +105,7 @@ def tree_attention(
     for block, part in zip(tree_layout.blocks, parts, strict=True):
         slots, mask = block.view(part, groups, store.window)
         calls.append((part, slots, mask))
-    if len(tree_layout.trunk):
+    if tree_layout.trunk.stop:
         own = [kernel.partial(part, *store.read(slots), mask) for part, slots, mask in calls]
         output, total = (torch.cat(each, dim=2) for each in zip(*own, strict=True))
         shared, shared_total = kernel.partial(rows, *store.read(tree_layout.trunk), None)

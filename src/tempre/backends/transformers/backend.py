@@ -19,7 +19,7 @@ from tempre.backends.transformers.engine import Tokens, shared_length
 from tempre.backends.transformers.loading import LOCAL, loading, require_weights
 from tempre.backends.transformers.scoring import lead_tokens, score
 from tempre.backends.transformers.selection import PROBE_TEXT, select_engine
-from tempre.backends.transformers.writing import Draft, write
+from tempre.backends.transformers.writing import Draft, write_all, write_some
 from tempre.backends.weights import Weights
 from tempre.config import Model
 from tempre.errors import TempreError
@@ -125,7 +125,8 @@ class TransformersBackend:
             if (conversation, decoding) not in self._drafts:
                 draft = Draft(prompt, decoding, self._room(prompt), self._stop_tokens)
                 self._drafts[conversation, decoding] = draft
-        write(self.engine, [self._drafts[each, decoding] for each in prompts], decoding.temperature)
+        write = write_some if self.engine.resumes else write_all
+        write(self.engine, [self._drafts[each, decoding] for each in prompts])
         replies = {}
         for conversation in prompts:
             if reply := self._drafts[conversation, decoding].reply(self._chat):

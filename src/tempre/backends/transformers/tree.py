@@ -23,13 +23,13 @@ class Sizes:
     """New tokens in one forward pass, which bounds the activations."""
     waste: int
     """Scores between different branches that a block may compute only to mask them."""
-    trunk: float
-    """New tokens from which it pays to attend to their common beginning in a call of its own."""
+    trunk: bool
+    """Whether the beginning that a whole pass shares is attended to in a call of its own."""
 
 
 # A processor pays for every score, and a GPU for every call.
-CPU = Sizes(forward=256, waste=2**12, trunk=8)
-GPU = Sizes(forward=4096, waste=2**22, trunk=inf)
+CPU = Sizes(forward=256, waste=2**12, trunk=True)
+GPU = Sizes(forward=4096, waste=2**22, trunk=False)
 
 
 class TreeEngine(CausalEngine):
@@ -64,7 +64,7 @@ class TreeEngine(CausalEngine):
         positions = np.concatenate([np.arange(part.start, len(part.tokens)) for part in parts])
         slots = np.concatenate([part.slots[part.start :] for part in parts])
         trunk = self._trunk(parts)
-        twigs = [part.beyond(len(trunk)) for part in parts]
+        twigs = [part.beyond(trunk) for part in parts]
         blocks = [Block(group) for group in _groups(twigs, self._sizes.waste)]
         output = self.model(
             input_ids=self._row(tokens),
@@ -73,19 +73,18 @@ class TreeEngine(CausalEngine):
             # A list, because a tensor would be moved to the first GPU and used on the last.
             logits_to_keep=ends,
             tree_layout=Layout(
-                self._stores, self._tree.size, self._row(slots)[0], self._row(trunk)[0], blocks
+                self._stores, self._tree.size, self._row(slots)[0], slice(trunk), blocks
             ),
         )
         self.computed += len(tokens)
         logits: torch.Tensor = output.logits[0]
         return logits
 
-    def _trunk(self, parts: list[Branch]) -> Tokens:
-        """The slots that every new token sees, as a rule the note, if enough tokens gain by it."""
-        slides = max(len(part.tokens) for part in parts) > self._window
-        if slides or sum(part.new for part in parts) < self._sizes.trunk:
-            return parts[0].slots[:0]
-        return parts[0].slots[: shared_length(*(part.slots[: part.start] for part in parts))]
+    def _trunk(self, parts: list[Branch]) -> int:
+        """How many of the first slots every new token sees. They need no mask and no copy."""
+        if not self._sizes.trunk or max(len(part.tokens) for part in parts) > self._window:
+            return 0
+        return shared_length(np.arange(parts[0].start), *(p.slots[: p.start] for p in parts))
 
 
 def _passes(branches: list[Branch], size: int) -> Iterator[tuple[list[Branch], list[int]]]:

@@ -1,13 +1,22 @@
-"""Generated answers: greedy or sampled text, a token at a time."""
+"""Generated answers: greedy or sampled text."""
 
 from collections.abc import Collection, Sequence
+from itertools import islice, takewhile, zip_longest
 
 import torch
 
 from tempre.backends.base import Generate, Reply, Stop
 from tempre.backends.transformers.chat import Chat
 from tempre.backends.transformers.engine import Engine, Tokens, finite, join
+from tempre.backends.transformers.guessing import continuation
 from tempre.digests import digest
+
+FIRST_GUESS, LONGEST_GUESS = 2, 16
+LOGIT_ROWS = 256
+"""Guesses fill a pass up to so many rows of logits."""
+
+Offer = int | torch.Tensor
+"""The likeliest token, or the probabilities to draw one from."""
 
 
 class Draft:
@@ -20,15 +29,37 @@ class Draft:
         self.written: list[int] = []
         self.stop: Stop | None = None
         self._decoding, self._room, self._stop_tokens = decoding, room, stop_tokens
+        self._reach = FIRST_GUESS
         self._stream = torch.Generator()
         if decoding.temperature:
             # One stream a conversation, so that batching and resuming change no sample.
             self._stream.manual_seed(int(digest([decoding.seed, prompt.tolist()])[:15], 16))
 
-    def draw(self, probabilities: torch.Tensor) -> int:
-        return int(probabilities.multinomial(1, generator=self._stream))
+    def offers(self, logits: torch.Tensor) -> Sequence[Offer]:
+        logits = finite(logits)
+        if temperature := self._decoding.temperature:
+            return (logits / temperature).softmax(-1).cpu().unbind()
+        return logits.argmax(-1).tolist()
 
-    def add(self, token: int) -> None:
+    def guess(self, most: int) -> list[int]:
+        """Neither a stop token nor the last that has room is ever fed to the model."""
+        room = min(self._room, self._decoding.max_new_tokens) - len(self.written) - 1
+        guess = continuation(join(self.prompt, self.written), min(most, self._reach, room))
+        return [*takewhile(lambda token: token not in self._stop_tokens, guess)]
+
+    def check(self, guess: Sequence[int], offers: Sequence[Offer]) -> None:
+        """An offer holds if all guesses before it did. Guesses grow while they are right."""
+        for guessed, offer in zip_longest(guess, offers):
+            self.take(offer)
+            if self.written[-1] != guessed:
+                break
+        if guess:
+            self._reach = min(2 * self._reach, LONGEST_GUESS) if guessed is None else FIRST_GUESS
+
+    def take(self, offer: Offer) -> None:
+        token = (
+            offer if isinstance(offer, int) else int(offer.multinomial(1, generator=self._stream))
+        )
         self.written.append(token)
         if token in self._stop_tokens:
             self.stop = "end"
@@ -45,19 +76,31 @@ class Draft:
         return Reply(text, self.stop, prompt_tokens=sizes[0], reply_tokens=sizes[1])
 
 
-def write(engine: Engine, drafts: Sequence[Draft], temperature: float) -> None:
-    """Until one draft ends, or all if the engine cannot take up the others again."""
-    logits = engine.start([join(draft.prompt, draft.written) for draft in drafts], [])
+def write_all(engine: Engine, drafts: Sequence[Draft]) -> None:
+    """A token a pass. Finished replies leave the batch."""
+    logits = engine.start([draft.prompt for draft in drafts], [])
     while True:
-        logits = finite(logits)
-        if temperature:
-            chosen = list(map(Draft.draw, drafts, (logits / temperature).softmax(-1).cpu()))
-        else:
-            chosen = logits.argmax(-1).tolist()
-        for draft, token in zip(drafts, chosen, strict=True):
-            draft.add(token)
-        going = [row for row, draft in enumerate(drafts) if not draft.stop]
-        if not going or (engine.resumes and len(going) < len(drafts)):
+        for draft, offer in zip(drafts, drafts[0].offers(logits), strict=True):
+            draft.take(offer)
+        if not (going := [row for row, draft in enumerate(drafts) if not draft.stop]):
             return
         drafts = [drafts[row] for row in going]
-        logits = engine.extend(going, [[chosen[row]] for row in going])
+        logits = engine.extend(going, [draft.written[-1:] for draft in drafts])
+
+
+def write_some(engine: Engine, drafts: Sequence[Draft]) -> None:
+    """Until a draft ends. Guessed tokens share the pass, and stand if the model chooses them too.
+
+    A pass reads all weights however few its tokens, so a right guess saves most of one.
+    """
+    most = max(0, LOGIT_ROWS // len(drafts) - 1)
+    while not any(draft.stop for draft in drafts):
+        guesses = [draft.guess(most) for draft in drafts]
+        sequences = [
+            join(draft.prompt, draft.written + guess[:length])
+            for draft, guess in zip(drafts, guesses, strict=True)
+            for length in range(len(guess) + 1)
+        ]
+        offers = iter(drafts[0].offers(engine.start(sequences, [])))
+        for draft, guess in zip(drafts, guesses, strict=True):
+            draft.check(guess, [*islice(offers, len(guess) + 1)])

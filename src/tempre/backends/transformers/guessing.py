@@ -1,0 +1,23 @@
+"""Guessing the next tokens of a reply, which often quotes the note, the question or itself."""
+
+import numpy as np
+
+from tempre.backends.transformers.engine import Tokens
+
+SHORTEST_MATCH, LONGEST_MATCH = 3, 12
+
+
+def continuation(sequence: Tokens, length: int) -> list[int]:
+    """What followed the latest of the longest earlier occurrences of the sequence's end."""
+    after = np.arange(1, len(sequence))
+    matched = 0
+    while matched < min(LONGEST_MATCH, len(sequence)):
+        longer = after[
+            (after > matched) & (sequence[after - matched - 1] == sequence[-matched - 1])
+        ]
+        if not len(longer):
+            break
+        after, matched = longer, matched + 1
+    if matched < SHORTEST_MATCH:
+        return []
+    return sequence[after[-1] : after[-1] + length].tolist()
