@@ -16,6 +16,7 @@ from tempre.config.names import GOLD as GOLD
 from tempre.config.names import NEAREST_TIME, ORACLE, Name
 from tempre.config.prompt import Prompt as Prompt
 from tempre.config.supervised import Supervised as Supervised
+from tempre.systems import model_and_prompt, system_name
 from tempre.validation import Strict, one_of, one_or_several
 
 Method = Literal["unique", "ilp", "timeline"]
@@ -110,11 +111,11 @@ class Config(Strict):
                 known = ", ".join(self.datasets)
                 raise ValueError(f"supervised.{name}.datasets: '{unknown}' is none of {known}")
         for name, dataset in self.datasets.items():
-            for system_name, system in self.trained_on(name).items():
-                if system_name in dataset.predictions:
-                    raise ValueError(f"'{system_name}' names both predictions and a trained system")
+            for title, system in self.trained_on(name).items():
+                if title in dataset.predictions:
+                    raise ValueError(f"'{title}' names both predictions and a trained system")
                 if problem := dataset.hindrance(bool(system.self_training)):
-                    raise ValueError(f"datasets.{name}: to train '{system_name}', {problem}")
+                    raise ValueError(f"datasets.{name}: to train '{title}', {problem}")
         return self
 
     @model_validator(mode="after")
@@ -127,12 +128,12 @@ class Config(Strict):
 
     @property
     def prompts_in_use(self) -> dict[str, Prompt]:
-        names = {system.partition("+")[2] for system in self.systems}
+        names = {model_and_prompt(system)[1] for system in self.systems}
         return {name: prompt for name, prompt in self.prompts.items() if name in names}
 
     def prompt_of(self, system: str) -> Prompt | None:
         """None for a floor or a file of predictions."""
-        return self.prompts.get(system.partition("+")[2])
+        return self.prompts.get(model_and_prompt(system)[1])
 
     def trained_on(self, dataset: str) -> dict[str, Supervised]:
         systems = self.supervised.items()
@@ -141,7 +142,7 @@ class Config(Strict):
     @property
     def systems(self) -> list[str]:
         return [
-            f"{name}+{prompt}"
+            system_name(name, prompt)
             for name, model in self.models.items()
             for prompt in self.prompts
             if prompt in (model.prompts or self.prompts)

@@ -82,12 +82,9 @@ class Demand:
 
     def _requests(self, dialogue: Dialogue, answer: str) -> Iterator[Conversation]:
         for turn in count():
-            if not (asked := dialogue.conversation([self._reply(answer)] * turn)):
+            if not (asked := dialogue.conversation([self._strategy.bare_reply(answer)] * turn)):
                 return
             yield asked
-
-    def _reply(self, answer: str) -> str:
-        return "".join(f"{lead} {answer}" for lead in self._strategy.leads).strip()
 
     def _longest(self, tokens: int) -> int:
         return longest_reply({"max_completion_tokens": tokens} | self._model.request_options)
@@ -95,7 +92,7 @@ class Demand:
     def _turn(self, turn: int, prompt: float, known: float) -> dict[str, float]:
         """Of the prompt's tokens, `known` were computed before."""
         decoding, leads = self._strategy.decoding, self._strategy.leads
-        reply = longest = len(self._tokenizer.text(self._reply(self._choices[0])))
+        reply = longest = len(self._tokenizer.text(self._strategy.bare_reply(self._choices[0])))
         own = prompt - known + reply - 1
         requests, excess = 1, 0
         if isinstance(decoding, Generate):

@@ -16,7 +16,7 @@ def draw_prompt(name: str, prompt: Prompt, template: str | None) -> Figure:
     """Without its examples, which quote notes."""
     material = Material(template)
     strategy = make_strategy(prompt, material)
-    reply = "".join(f"{lead} {strategy.choices[0]}" for lead in strategy.leads)
+    reply = strategy.bare_reply(strategy.choices[0])
     hidden = f"[Not shown: its examples, {prompt.examples} in all]"
     messages = [("", hidden, GREY)] if prompt.examples else []
     for turn in sample_turns(prompt, material):

@@ -34,13 +34,12 @@ def ask_document(
         distinct = list(dict.fromkeys(asked for _, asked in active if asked))
         replies = journal.add(_some_replies(backend(), distinct, strategy.decoding))
         for place, (dialogue, asked) in enumerate(active):
-            if asked in replies:
+            if asked and asked in replies:
                 dialogue.record(replies[asked])
                 active[place] = dialogue, dialogue.replay(journal)
-        going = [(dialogue, asked) for dialogue, asked in active if asked]
-        if finished := len(active) - len(going):
+        if finished := sum(not asked for _, asked in active):
             progress(finished, True)
-        active = [*going]
+        active = [(dialogue, asked) for dialogue, asked in active if asked]
     return [dialogue.exchanges for dialogue in dialogues]
 
 

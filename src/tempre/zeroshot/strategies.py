@@ -68,6 +68,10 @@ class Strategy(ABC):
     def next_turn(self, document: Document, pair: Pair, replies: Sequence[str]) -> Turn | None:
         """None when the conversation is over."""
 
+    def bare_reply(self, answer: str) -> str:
+        """One answer to all that a turn asks, and no other word."""
+        return "".join(f"{lead} {answer}" for lead in self.leads).strip()
+
     def shared(self, document: Document) -> str:
         """What all conversations about a note hold."""
         return self._preamble + self._shown(document).text

@@ -58,13 +58,12 @@ class Store:
                 self._tensors[index] = torch.cat([self._tensors[index], room])
             self._tensors[index].index_copy_(0, slots.to(states.device), states)
 
-    def read(self, slots: Tensor | slice) -> list[Tensor]:
-        return [
-            (each[slots] if isinstance(slots, slice) else each.index_select(0, slots)).transpose(
-                0, 1
-            )[None]
+    def read(self, slots: Tensor | slice) -> tuple[Tensor, Tensor]:
+        keys, values = (
+            each[slots] if isinstance(slots, slice) else each.index_select(0, slots)
             for each in self._tensors
-        ]
+        )
+        return keys.transpose(0, 1)[None], values.transpose(0, 1)[None]
 
 
 @dataclass

@@ -70,7 +70,15 @@ class TransformersBackend:
         self._lengths: dict[Decoding, deque[int]] = defaultdict(lambda: deque(maxlen=RECENT))
         self._prompts: Prompts = {}
         self._drafts: dict[tuple[Conversation, Generate], Draft] = {}
-        self.engine = select_engine(model, np.array(self._chat.tokens(PROBE_TEXT), dtype=np.int64))
+        # cuDNN plans its attention anew for each length, and hardly two passes share one.
+        torch.backends.cuda.enable_cudnn_sdp(False)
+        probe = np.array(self._chat.tokens(PROBE_TEXT), dtype=np.int64)
+        try:
+            self.engine = select_engine(model, probe)
+        except torch.OutOfMemoryError:
+            raise TempreError(
+                f"'{settings.id}' leaves no memory for a short prompt; give it more GPUs"
+            ) from None
         log.info(
             "%s runs on the %s path (%s, %s, context of %d tokens)",
             *(settings.id, self.engine.name, model.device, model.dtype, self._context),

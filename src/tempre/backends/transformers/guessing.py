@@ -4,7 +4,7 @@ import numpy as np
 
 from tempre.backends.transformers.engine import Tokens
 
-SHORTEST_MATCH, LONGEST_MATCH = 3, 12
+SHORTEST_MATCH, LONGEST_MATCH = 5, 12
 
 
 def continuation(sequence: Tokens, length: int) -> list[int]:
@@ -20,4 +20,4 @@ def continuation(sequence: Tokens, length: int) -> list[int]:
         after, matched = longer, matched + 1
     if matched < SHORTEST_MATCH:
         return []
-    return sequence[after[-1] : after[-1] + length].tolist()
+    return [int(token) for token in sequence[after[-1] : after[-1] + length]]

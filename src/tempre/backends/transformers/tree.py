@@ -28,7 +28,7 @@ class Sizes:
 
 
 # A processor pays for every score, and a GPU for every call.
-CPU = Sizes(forward=256, waste=2**12, trunk=True)
+CPU = Sizes(forward=256, waste=2**11, trunk=True)
 GPU = Sizes(forward=4096, waste=2**22, trunk=False)
 
 

@@ -11,7 +11,7 @@ from tempre.backends.transformers.engine import Engine, Tokens, finite, join
 from tempre.backends.transformers.guessing import continuation
 from tempre.digests import digest
 
-FIRST_GUESS, LONGEST_GUESS = 2, 16
+FIRST_GUESS, LONGEST_GUESS = 1, 16
 LOGIT_ROWS = 256
 """Guesses fill a pass up to so many rows of logits."""
 

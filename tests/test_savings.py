@@ -1,0 +1,123 @@
+"""Each saving of the fast path saves what it should, and changes no token."""
+
+import random
+from itertools import combinations
+
+import numpy as np
+import pytest
+from authors import prompt_tokens
+from tiny import TEMPLATE, TEXT, ask, tiny_backend, tiny_model
+from tokenizers import AddedToken, Tokenizer, models, pre_tokenizers, trainers
+from transformers import PreTrainedTokenizerFast
+from work import distinct_beginnings, least
+
+from tempre.backends.base import Generate
+from tempre.backends.transformers import guessing, writing
+from tempre.backends.transformers.chat import Chat
+from tempre.backends.transformers.engine import PlainEngine
+from tempre.config import Model, Prompt
+from tempre.documents import Pair
+from tempre.zeroshot.dialogue import Dialogue
+from tempre.zeroshot.strategies import make_strategy
+
+
+def passes_of(backend):
+    passes = []
+    backend.engine.model.register_forward_pre_hook(lambda *_: passes.append(1))
+    return passes
+
+
+@pytest.mark.parametrize("scheme", ["first", "always", "never"])
+@pytest.mark.parametrize("strip", [{}, {"lstrip": True}, {"rstrip": True}])
+def test_a_prompt_encoded_in_pieces_is_the_whole_one(scheme, strip):
+    """SentencePiece marks the start of a text, and a control token may swallow spaces."""
+    pieces = Tokenizer(models.BPE())
+    pieces.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme=scheme)
+    pieces.train_from_iterator([TEXT, "user\nassistant"], trainers.BpeTrainer(show_progress=False))
+    pieces.add_special_tokens(
+        [AddedToken(each, normalized=False, **strip) for each in ("<s>", "</s>", "<turn>")]
+    )
+    tokenizer = PreTrainedTokenizerFast(
+        tokenizer_object=pieces, bos_token="<s>", chat_template=TEMPLATE
+    )
+    chat, rng = Chat(tokenizer, Model(id="tiny"), seq2seq=False), random.Random(0)
+    for _ in range(30):
+        words = ["fever", " ", "\n", "a cough", "."]
+        asked = tuple("".join(rng.choices(words, k=4)) for _ in range(rng.choice([1, 3, 5])))
+        assert chat.prompt(asked).tolist() == prompt_tokens(tokenizer, asked)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_guess_is_what_followed_the_longest_match(seed):
+    rng = random.Random(seed)
+    tokens = rng.choices([1, 2], [4, 1], k=rng.randint(1, 60))
+    matches = [
+        (length, end)
+        for length in range(guessing.SHORTEST_MATCH, guessing.LONGEST_MATCH + 1)
+        for end in range(length, len(tokens))
+        if tokens[end - length : end] == tokens[-length:]
+    ]
+    expected = tokens[max(matches)[1] :][:3] if matches else []
+    assert guessing.continuation(np.array(tokens), 3) == expected
+
+
+@pytest.mark.parametrize("temperature", [0, 1])
+@pytest.mark.parametrize("right", [0, 0.7, 1])
+def test_guesses_save_passes_if_right_and_change_nothing(
+    tokenizer, monkeypatch, temperature, right
+):
+    asked, decoding, rng = [(TEXT,)], Generate(26, temperature), random.Random(0)
+    plain, truth = tiny_backend(tokenizer), prompt_tokens(tokenizer, asked[0])
+    plain.engine = PlainEngine(tiny_model("llama", tokenizer))
+    extend = plain.engine.extend
+    plain.engine.extend = lambda rows, tokens: truth.extend(tokens[0]) or extend(rows, tokens)
+    expected = plain.answer(asked, decoding)
+    assert expected[0].reply_tokens == 26
+
+    def guess(sequence, length):
+        return [t if rng.random() < right else t + 1 for t in truth[len(sequence) :][:length]]
+
+    monkeypatch.setattr(writing, "continuation", guess)
+    backend = tiny_backend(tokenizer)
+    passes = passes_of(backend)
+    assert backend.answer(asked, decoding) == expected
+    assert len(passes) in {0: [26], 0.7: range(6, 26), 1: [5]}[right]
+
+
+def test_a_long_reply_holds_up_no_other_and_goes_on_where_it_was(tokenizer, monkeypatch):
+    monkeypatch.setattr(writing, "LOGIT_ROWS", 0)
+    backend, decoding = tiny_backend(tokenizer, context=120), Generate(30)
+    long, short, later = ("A fever",), (" a" * 100,), ("A cough",)
+    expected = tiny_backend(tokenizer, context=120).answer([long, short, later], decoding)
+    assert [reply.stop for reply in expected] == ["length", "context", "length"]
+
+    passes = passes_of(backend)
+    assert backend.advance([long, short], decoding) == {short: expected[1]}
+    assert backend.advance([long, later], decoding) == {long: expected[0]}
+    assert len(passes) == 30
+    assert backend.advance([later], decoding) == {later: expected[2]}
+    assert backend.engine.computed <= sum(r.prompt_tokens + r.reply_tokens for r in expected)
+
+
+@pytest.mark.parametrize("strategy", ["cot", "batchqa"])
+def test_tokens_stay_within_a_tenth_of_the_least(tokenizer, demo, strategy):
+    prompt, document = Prompt(strategy=strategy, answers="score"), demo[0]
+    pairs = [Pair(a, b, frozenset()) for a, b in combinations(document.mentions, 2)][:30]
+    backend = tiny_backend(tokenizer, token_budget=4000)
+    replies, answered = iter(ask(backend, prompt, document, pairs)), []
+    for pair in pairs:
+        dialogue = Dialogue(make_strategy(prompt), document, pair)
+        while asked := dialogue.pending():
+            dialogue.record(reply := next(replies))
+            answered.append({asked: reply})
+    needed = least(answered, tokenizer, backend.engine.model.config).tokens
+    assert needed > 4000
+    assert backend.engine.computed == pytest.approx(needed, rel=0.1)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_least_counts_each_beginning_once(seed):
+    rng = random.Random(seed)
+    sequences = [rng.choices([1, 2], k=rng.randint(0, 6)) for _ in range(8)]
+    beginnings = {tuple(each[: n + 1]) for each in sequences for n in range(len(each))}
+    assert sorted(distinct_beginnings(sequences)) == sorted(map(len, beginnings))
