@@ -12,28 +12,28 @@ import torch
 from tempre.backends.base import Conversation, Decoding, Generate, Reply, Score
 
 
+def prompt_tokens(tokenizer: Any, conversation: Conversation) -> list[int]:
+    roles = ("user", "assistant")
+    messages = [{"role": roles[i % 2], "content": text} for i, text in enumerate(conversation)]
+    return list(tokenizer.apply_chat_template(messages, add_generation_prompt=True)["input_ids"])
+
+
 class AuthorsBackend:
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self._model, self._tokenizer = model, tokenizer
         self._words: dict[str, list[int]] = {}
         for token, id in tokenizer.get_vocab().items():
             self._words.setdefault(token.lstrip("▁Ġ "), []).append(id)
-        self.computed = 0
 
     def capacity(self, shared: str, longest: Conversation, decoding: Decoding) -> int:
         return 1
 
     @torch.inference_mode()
     def answer(self, conversations: Sequence[Conversation], decoding: Decoding) -> list[Reply]:
+        prompts = [prompt_tokens(self._tokenizer, each) for each in conversations]
         if isinstance(decoding, Score):
-            return [self._score(self._prompt(each), decoding) for each in conversations]
-        return [self._generate(self._prompt(each), decoding) for each in conversations]
-
-    def _prompt(self, conversation: Conversation) -> list[int]:
-        roles = ("user", "assistant")
-        messages = [{"role": roles[i % 2], "content": text} for i, text in enumerate(conversation)]
-        prompt = self._tokenizer.apply_chat_template(messages, add_generation_prompt=True)
-        return list(prompt["input_ids"])
+            return [self._score(prompt, decoding) for prompt in prompts]
+        return [self._generate(prompt, decoding) for prompt in prompts]
 
     def _generate(self, prompt: list[int], decoding: Generate) -> Reply:
         ids = torch.tensor([prompt], device=self._model.device)
@@ -43,7 +43,6 @@ class AuthorsBackend:
             max_new_tokens=decoding.max_new_tokens,
             do_sample=False,
         )[0]
-        self.computed += len(output) - 1
         text = self._tokenizer.decode(output[len(prompt) :])
         return Reply(text.removesuffix(self._tokenizer.eos_token).strip())
 
@@ -53,7 +52,6 @@ class AuthorsBackend:
             new = new + self._encode(text + lead)[len(self._encode(text)) :]
             ids = torch.tensor([new], device=self._model.device)
             output = self._model(input_ids=ids, cache=cache, use_cache=True, logits_to_keep=1)
-            self.computed += len(new)
             everything = output.logits[0, -1].float().log_softmax(-1)
             totals = {
                 choice: float(everything[self._spellings(choice)].logsumexp(0))

@@ -1,161 +1,118 @@
-"""Time the tuned path against the authors' way, on the same E3C notes, model, dtype and device.
+"""Time tempre, the authors' way, llama.cpp and lm-evaluation-harness on the same E3C notes.
 
-The tuned path answers every pair of each note, since that is what it shares the note among. The
-authors' way shares nothing among pairs, so it answers a few and is scaled to all.
+All have the same model, dtype, device and threads, and take turns note by note. A way that shares
+nothing among pairs answers a few of them, and is scaled to all.
 """
 
 import argparse
-import resource
 import sys
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 
-import torch
-import transformers
-from authors import AuthorsBackend
-from transformers import PreTrainedModel, PreTrainedTokenizerBase
+from ways import Outcome, Setup, add_setup, read_setup, started
+from work import Least, least, like_i2b2, multiply_rate
 
-from tempre.backends import Backend
-from tempre.backends.transformers.backend import TransformersBackend, load_pretrained
-from tempre.backends.weights import fetch
-from tempre.config import Dataset, Model, Prompt
-from tempre.corpora import read_corpus
-from tempre.documents import Document, Pair
+from tempre.config import Prompt
+from tempre.documents import Document
 from tempre.pairs.gold import gold_pairs
-from tempre.zeroshot.journal import Journal
-from tempre.zeroshot.runner import ask_document
-from tempre.zeroshot.strategies import make_strategy
 
 PROMPTS = {
     f"{strategy}-{answers}": Prompt(strategy=strategy, answers=answers)
     for strategy in ("cot", "batchqa")
     for answers in ("score", "generate")
 }
+PEERS = ("authors", "llama.cpp", "harness")
+SAMPLED = ("authors", "harness")
+HEADER = (
+    "| prompt | way | pairs/s | tempre's lead | peak GiB | tokens/pair | against the least "
+    "| share of the rate | same replies |"
+)
 
 
 @dataclass
-class Cost:
+class Total:
     seconds: float = 0.0
     tokens: float = 0.0
+    peak: int | None = None
+    same: list[bool] = field(default_factory=list)
+
+    def add(self, outcome: Outcome, ours: Outcome, picked: Sequence[int]) -> None:
+        scale = len(ours.replies) / len(picked)
+        self.seconds += outcome.seconds * scale
+        self.tokens += outcome.tokens * scale
+        self.peak = outcome.peak
+        for index, replies in zip(picked, outcome.replies, strict=True):
+            found, expected = (
+                [r.text for r in each.values()] for each in (replies, ours.replies[index])
+            )
+            self.same.append(found == expected)
 
 
-def spread(count: int, among: int) -> list[int]:
-    """The middles of `count` equal parts."""
-    return sorted({(2 * part + 1) * among // (2 * count) for part in range(count)})
-
-
-def load(settings: Model, random: str | None) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
-    """Random weights cost as much as trained ones, and are the same at every call."""
-    if not random:
-        return load_pretrained(settings, fetch(settings))
-    tokenizer = transformers.AutoTokenizer.from_pretrained(settings.id)
-    config = transformers.AutoConfig.for_model(random, vocab_size=len(tokenizer))
-    torch.manual_seed(0)
-    with torch.device(str(settings.device_map)):
-        model = transformers.AutoModelForCausalLM.from_config(config, dtype=settings.dtype)
-    return model.eval(), tokenizer
-
-
-def clock() -> float:
-    """Waits for the GPU, which runs behind the program."""
-    if torch.cuda.is_initialized():
-        torch.cuda.synchronize()
-    return time.perf_counter()
-
-
-def timed(
-    backend: Backend, prompt: Prompt, document: Document, pairs: Sequence[Pair]
-) -> tuple[float, list[list[str]]]:
-    strategy = make_strategy(prompt)
-    with TemporaryDirectory() as folder:
-        journal = Journal(Path(folder), {}, strategy.decoding, document.text)
-        began = clock()
-        answered = ask_document(document, pairs, strategy, journal, lambda: backend)
-        seconds = clock() - began
-    return seconds, [[exchange.reply.text for exchange in each] for each in answered]
+def typical(ours: Outcome, count: int) -> list[int]:
+    """The middles of `count` equal parts of the pairs, in the order of their replies' length."""
+    lengths = [sum(reply.reply_tokens for reply in each.values()) for each in ours.replies]
+    ordered = sorted(range(len(lengths)), key=lengths.__getitem__)
+    return sorted({ordered[(2 * part + 1) * len(ordered) // (2 * count)] for part in range(count)})
 
 
 def compare(
-    tuned: TransformersBackend,
-    authors: AuthorsBackend,
-    prompt: Prompt,
-    notes: Sequence[Document],
-    sample: int,
-) -> str:
-    """The two ways take turns note by note, so that a busy machine slows both."""
-    ours, theirs = Cost(), Cost()
-    total, same = 0, []
-    for note in notes:
-        pairs = gold_pairs(note)
-        picked = spread(sample, len(pairs))
-        tuned.engine.computed = authors.computed = 0
-        seconds, replies = timed(tuned, prompt, note, pairs)
-        slow, expected = timed(authors, prompt, note, [pairs[index] for index in picked])
-        scale = len(pairs) / len(picked)
-        ours.seconds += seconds
-        ours.tokens += tuned.engine.computed
-        theirs.seconds += slow * scale
-        theirs.tokens += authors.computed * scale
-        total += len(pairs)
-        same += [replies[index] == reply for index, reply in zip(picked, expected, strict=True)]
-        print(
-            f"{note.id}: {len(note.text)} characters, {len(pairs)} pairs, "
-            f"{slow * scale / seconds:.1f}×",
-            file=sys.stderr,
-        )
-    cells = [
-        f"{theirs.seconds / total:.3f} | {ours.seconds / total:.3f}",
-        f"**{theirs.seconds / ours.seconds:.1f}×**",
-        f"{theirs.tokens / total:,.0f} | {ours.tokens / total:,.0f}",
-        f"{sum(same)} of {len(same)}",
+    prompt: Prompt, notes: Sequence[Document], peers: Sequence[str], setup: Setup, sample: int
+) -> tuple[dict[str, Total], Least]:
+    names = ["tempre", *(name for name in peers if name != "harness" or prompt.answers == "score")]
+    totals, needed = {name: Total() for name in names}, Least()
+    with ExitStack() as stack:
+        ways = {name: stack.enter_context(started(name, setup)) for name in names}
+        for note in notes:
+            pairs = gold_pairs(note)
+            ours = ways["tempre"](prompt, note, pairs)
+            needed += least(ours.replies, setup.tokenizer(), setup.config())
+            for name, way in ways.items():
+                picked = typical(ours, sample if name in SAMPLED else len(pairs))
+                outcome = (
+                    ours if name == "tempre" else way(prompt, note, [pairs[i] for i in picked])
+                )
+                totals[name].add(outcome, ours, picked)
+                took = f"{len(picked)} pairs in {outcome.seconds:.1f} s"
+                print(f"{note.id}, {prompt.strategy}, {name}: {took}", file=sys.stderr)
+    return totals, needed
+
+
+def row(name: str, totals: dict[str, Total], needed: Least, rate: float) -> list[str]:
+    total, ours = totals[name], totals["tempre"]
+    pairs = len(ours.same)
+    return [
+        name,
+        f"{pairs / total.seconds:.3g}",
+        "" if total is ours else f"{total.seconds / ours.seconds:.1f}×",
+        f"{total.peak / 2**30:.2f}" if total.peak else "",
+        f"{total.tokens / pairs:,.0f}",
+        f"{total.tokens / needed.tokens:.2f}×",
+        f"{needed.operations / total.seconds / rate:.0%}",
+        "" if total is ours else f"{sum(total.same)} of {len(total.same)}",
     ]
-    return f"| {prompt.strategy}, {prompt.answers} | {' | '.join(cells)} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("e3c", type=Path, help="the top folder of E3C-Corpus")
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument(
-        "--random",
-        metavar="ARCHITECTURE",
-        help="random weights in its default shape ('mistral' is 7B), with the tokenizer of --model",
-    )
-    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    parser.add_argument("--dtype", default="float32")
-    parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--notes", type=int, default=5, help="evenly spread by length")
-    parser.add_argument("--sample", type=int, default=2, help="pairs a note, the authors' way")
-    parser.add_argument(
-        "--prompts", nargs="+", choices=PROMPTS, default=["cot-score", "batchqa-score"]
-    )
+    add_setup(parser)
+    parser.add_argument("--notes", type=int, default=2, help="those nearest to i2b2's mean length")
+    parser.add_argument("--sample", type=int, default=2, help="pairs a note, for the scaled ways")
+    parser.add_argument("--prompts", nargs="+", choices=PROMPTS, default=[*PROMPTS])
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     options = parser.parse_args()
+    setup = read_setup(options)
+    notes = like_i2b2(options.e3c)[: options.notes]
 
-    torch.set_num_threads(options.threads)
-    corpus = read_corpus(Dataset(format="e3c", split="train"), options.e3c)
-    by_length = sorted(corpus.documents, key=lambda document: len(document.text))
-    notes = [by_length[index] for index in spread(options.notes, len(by_length))]
-    model = Model(id=options.model, dtype=options.dtype, device_map=options.device)
-    authors = AuthorsBackend(*load(model, options.random))
-    second_copy = torch.cuda.memory_allocated()
-    tuned = TransformersBackend(*load(model, options.random), model)
-    for backend in (tuned, authors):
-        timed(backend, PROMPTS["cot-score"], by_length[0], gold_pairs(by_length[0])[:2])
-
-    print(f"The tuned way runs on the {tuned.engine.name} path.\n")
-    print("| prompt | authors' s/pair | tuned s/pair | speed-up ", end="")
-    print("| authors' tokens/pair | tuned tokens/pair | same replies |\n" + "|---" * 7 + "|")
-    for name in options.prompts:
-        print(compare(tuned, authors, PROMPTS[name], notes, options.sample), flush=True)
-    unit = 1 if sys.platform == "darwin" else 1024
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-    print(f"\nPeak memory, with a copy of the model for each way: {peak / 2**30:.2f} GiB")
-    if options.device == "cuda":
-        peak = torch.cuda.max_memory_allocated() - second_copy
-        print(f"Peak on the {torch.cuda.get_device_name()}, with one copy: {peak / 2**30:.2f} GiB")
+    rates, results = [multiply_rate(setup.model, setup.threads)], {}
+    for prompt in options.prompts:
+        results[prompt] = compare(PROMPTS[prompt], notes, options.peers, setup, options.sample)
+        rates.append(multiply_rate(setup.model, setup.threads))
+    print(HEADER + "\n" + "|---" * 9 + "|")
+    for prompt, (totals, needed) in results.items():
+        for name in totals:
+            print("|", " | ".join([prompt, *row(name, totals, needed, max(rates))]), "|")
+    print(f"\nMatrix products: {min(rates) / 1e9:,.0f} to {max(rates) / 1e9:,.0f} GFLOP/s.")
 
 
 if __name__ == "__main__":

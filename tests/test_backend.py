@@ -5,6 +5,7 @@ from copy import deepcopy
 from itertools import combinations
 
 import pytest
+import torch
 from tiny import TEMPLATE, TEXT, ask, assert_same, note, save_tiny, tiny_backend, tiny_model
 
 from tempre.backends import open_backend
@@ -108,6 +109,16 @@ def test_a_template_that_opens_a_reasoning_block(tokenizer):
     assert backend.answer([("A fever",)], Generate(3))[0].text.startswith("<think>")
     with pytest.raises(TempreError, match="reasoning block"):
         backend.answer([("A fever",)], YES_NO)
+
+
+def test_no_memory_for_the_check_at_load_gives_a_message(tokenizer):
+    def overflow(*_):
+        raise torch.OutOfMemoryError
+
+    model = tiny_model("llama", tokenizer)
+    model.register_forward_pre_hook(overflow)
+    with pytest.raises(TempreError, match="give it more GPUs"):
+        TransformersBackend(model, tokenizer, Model(id="tiny"))
 
 
 def test_overflowing_logits_are_an_error_and_not_an_answer(tokenizer):

@@ -38,7 +38,7 @@ COT, BATCHQA = (Prompt(strategy=each, answers="score") for each in ("cot", "batc
 def served(tmp_path_factory):
     if not shutil.which("llama-server"):
         pytest.skip("put llama.cpp's llama-server on the PATH")
-    from llama import convert
+    from to_gguf import convert
 
     file = convert(fetch(SMOLLM).path(), tmp_path_factory.mktemp("gguf") / "smollm2.gguf")
     yield Model(backend="vllm", id=str(file), command=LLAMA, context=1024, tokenizer=SMOLLM.id)

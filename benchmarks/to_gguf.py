@@ -1,13 +1,20 @@
-"""The demo's model as a GGUF file, so that llama.cpp can serve the very same weights."""
+"""A SmolLM2 model as a GGUF file, so that llama.cpp can serve the very same weights."""
 
 import json
+from pathlib import Path
 
 import gguf
 import numpy as np
 from safetensors.torch import load_file
 
+KINDS = {
+    "float32": gguf.GGMLQuantizationType.F32,
+    "float16": gguf.GGMLQuantizationType.F16,
+    "bfloat16": gguf.GGMLQuantizationType.BF16,
+}
 
-def convert(folder, target):
+
+def convert(folder: Path, target: Path, dtype: str = "float32") -> Path:
     config = json.loads((folder / "config.json").read_text())
     writer = gguf.GGUFWriter(target, "llama")
     writer.add_context_length(config["max_position_embeddings"])
@@ -38,7 +45,9 @@ def convert(folder, target):
             # llama.cpp rotates neighbouring dimensions, and transformers the halves of a head.
             halves = values.reshape(-1, 2, head // 2, values.shape[1])
             values = np.ascontiguousarray(halves.swapaxes(1, 2)).reshape(values.shape)
-        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), values)
+        kind = KINDS[dtype if values.ndim == 2 else "float32"]
+        known_as = str(names.get_name(name, try_suffixes=[".weight"]))
+        writer.add_tensor(known_as, gguf.quantize(values, kind), raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -1,0 +1,45 @@
+"""How prompting grows with ten times the pairs, and with a note ten times as long."""
+
+import argparse
+import random
+from dataclasses import replace
+from itertools import combinations
+
+from ways import add_setup, read_setup, started
+from work import least, like_i2b2
+
+from tempre.config import Prompt
+from tempre.documents import Pair
+
+COT = Prompt(strategy="cot", answers="score")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_setup(parser)
+    parser.add_argument("--pairs", type=int, default=40)
+    options = parser.parse_args()
+    setup = read_setup(options)
+    note = like_i2b2(options.e3c)[0]
+    pairs = [Pair(a, b, frozenset()) for a, b in combinations(note.mentions, 2)]
+    random.Random(0).shuffle(pairs)
+
+    print(
+        "| note | pairs | s/pair | tokens/pair | against the least | peak GiB |\n"
+        + "|---" * 6
+        + "|"
+    )
+    for copies, count in ((1, options.pairs), (1, 10 * options.pairs), (10, options.pairs)):
+        with started("tempre", setup) as way:
+            outcome = way(COT, replace(note, text="\n".join([note.text] * copies)), pairs[:count])
+        needed = least(outcome.replies, setup.tokenizer(), setup.config())
+        asked = len(outcome.replies)
+        print(
+            f"| {copies}× | {asked} | {outcome.seconds / asked:.2f} | {outcome.tokens / asked:.0f} "
+            f"| {outcome.tokens / needed.tokens:.2f}× | {(outcome.peak or 0) / 2**30:.2f} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

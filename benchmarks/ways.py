@@ -1,0 +1,194 @@
+"""The ways to answer a note's pairs. Each lives in a process of its own, which has its own peak."""
+
+import argparse
+import multiprocessing
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import torch
+import transformers
+from authors import AuthorsBackend
+from work import clock
+
+from tempre.backends import Backend
+from tempre.backends.base import Conversation, Reply
+from tempre.backends.transformers.backend import TransformersBackend, load_pretrained
+from tempre.backends.weights import fetch
+from tempre.config import Model, Prompt
+from tempre.documents import Document, Mention, Pair
+from tempre.zeroshot.dialogue import Dialogue
+from tempre.zeroshot.journal import Journal
+from tempre.zeroshot.runner import ask_document
+from tempre.zeroshot.strategies import make_strategy
+
+
+@dataclass(frozen=True)
+class Setup:
+    model: Model
+    threads: int
+    random: str | None = None
+    """An architecture. Random weights cost as much as trained ones."""
+    gguf: Path | None = None
+    slots: int = 1
+    tuning: str = ""
+
+    def tokenizer(self) -> Any:
+        return transformers.AutoTokenizer.from_pretrained(self.model.id)
+
+    def config(self) -> Any:
+        if self.random:
+            return transformers.AutoConfig.for_model(self.random, vocab_size=len(self.tokenizer()))
+        return transformers.AutoConfig.from_pretrained(self.model.id)
+
+    def load(self) -> tuple[Any, Any]:
+        if not self.random:
+            return load_pretrained(self.model, fetch(self.model))
+        torch.manual_seed(0)
+        with torch.device(str(self.model.device_map)):
+            kind = transformers.AutoModelForCausalLM
+            return kind.from_config(self.config(), dtype=self.model.dtype).eval(), self.tokenizer()
+
+
+def add_setup(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("e3c", type=Path, help="the top folder of E3C-Corpus")
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    parser.add_argument(
+        "--random",
+        metavar="ARCHITECTURE",
+        help="random weights in its default shape ('mistral' is 7B), with the tokenizer of --model",
+    )
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--dtype", choices=["float32", "bfloat16", "float16"], default="float32")
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--gguf", type=Path, help="--model for llama.cpp, unless it is a SmolLM2")
+    parser.add_argument("--slots", type=int, default=Setup.slots, help="of llama.cpp")
+    parser.add_argument("--tuning", default=Setup.tuning, help="more arguments of llama-server")
+
+
+def read_setup(options: argparse.Namespace) -> Setup:
+    model = Model(id=options.model, dtype=options.dtype, device_map=options.device)
+    llama = options.gguf, options.slots, options.tuning
+    return Setup(model, options.threads, options.random, *llama)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    seconds: float
+    tokens: int
+    peak: int | None
+    """Bytes since the process began, on the device that computes."""
+    replies: list[dict[Conversation, Reply]]
+    """For each pair."""
+
+
+Way = Callable[[Prompt, Document, Sequence[Pair]], Outcome]
+
+
+@contextmanager
+def started(name: str, setup: Setup) -> Iterator[Way]:
+    """Loaded, and warmed up on another text."""
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(theirs, name, setup))
+    process.start()
+    theirs.close()
+
+    def way(prompt: Prompt, note: Document, pairs: Sequence[Pair]) -> Outcome:
+        ours.send((prompt, note, pairs))
+        outcome: Outcome = ours.recv()
+        return outcome
+
+    try:
+        mentions = Mention(0, 4, "rain", "event"), Mention(10, 13, "sun", "event")
+        note = Document("warm-up", "Rain then sun.", mentions, ())
+        way(Prompt(strategy="batchqa", answers="score"), note, [Pair(*mentions, frozenset())])
+        yield way
+    finally:
+        ours.close()
+        process.join()
+
+
+def _serve(pipe: Connection, name: str, setup: Setup) -> None:
+    torch.set_num_threads(setup.threads)
+    transformers.logging.disable_progress_bar()
+    with ExitStack() as stack:
+        way = _llama_cpp(setup, stack) if name == "llama.cpp" else _in_torch(name, setup)
+        while True:
+            try:
+                task = pipe.recv()
+            except EOFError:
+                return
+            pipe.send(way(*task))
+
+
+def _in_torch(name: str, setup: Setup) -> Way:
+    model, tokenizer = setup.load()
+    backend: Backend
+    if name == "tempre":
+        backend = TransformersBackend(model, tokenizer, setup.model)
+        if (path := backend.engine.name) != "tree":
+            print(f"tempre runs on the {path} path.")
+    elif name == "harness":
+        from harness import HarnessBackend
+
+        backend = HarnessBackend(model, tokenizer)
+    else:
+        backend = AuthorsBackend(model, tokenizer)
+    fed: list[int] = []
+    model.get_input_embeddings().register_forward_pre_hook(
+        lambda _, ids: fed.append(ids[0].numel())
+    )
+
+    def way(prompt: Prompt, note: Document, pairs: Sequence[Pair]) -> Outcome:
+        strategy = make_strategy(prompt)
+        fed.clear()
+        with TemporaryDirectory() as folder:
+            journal = Journal(Path(folder), {}, strategy.decoding, note.text)
+            began = clock()
+            answered = ask_document(note, pairs, strategy, journal, lambda: backend)
+            seconds = clock() - began
+        dialogues = map(Dialogue, [strategy] * len(pairs), [note] * len(pairs), pairs, answered)
+        peak = torch.cuda.max_memory_allocated() or _peak("self")
+        return Outcome(seconds, sum(fed), peak, [*map(_by_request, dialogues)])
+
+    return way
+
+
+def _llama_cpp(setup: Setup, stack: ExitStack) -> Way:
+    from llama_cpp_server import LlamaCpp
+
+    folder = Path(stack.enter_context(TemporaryDirectory()))
+    weights = setup.gguf
+    if not weights:
+        from to_gguf import convert
+
+        weights = convert(fetch(setup.model).path(), folder / "model.gguf", setup.model.dtype)
+    llama = LlamaCpp(stack, folder, weights, setup.threads, setup.slots, setup.tuning)
+
+    def way(prompt: Prompt, note: Document, pairs: Sequence[Pair]) -> Outcome:
+        strategy = make_strategy(prompt)
+        dialogues = [Dialogue(strategy, note, pair) for pair in pairs]
+        began = clock()
+        tokens = llama.finish(dialogues, strategy.decoding)
+        seconds = clock() - began
+        peak = _peak(llama.server.process.pid) if setup.model.device_map == "cpu" else None
+        return Outcome(seconds, tokens, peak, [*map(_by_request, dialogues)])
+
+    return way
+
+
+def _by_request(dialogue: Dialogue) -> dict[Conversation, Reply]:
+    replies = [exchange.reply for exchange in dialogue.exchanges]
+    texts = [reply.text for reply in replies]
+    return {dialogue.conversation(texts[:n]) or (): reply for n, reply in enumerate(replies)}
+
+
+def _peak(process: int | str) -> int:
+    status = Path(f"/proc/{process}/status").read_text()
+    return int(re.findall(r"VmHWM:\s*(\d+) kB", status)[0]) * 1024
