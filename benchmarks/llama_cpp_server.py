@@ -22,16 +22,16 @@ from tempre.config import Model
 from tempre.zeroshot.dialogue import Dialogue
 
 CONTEXT = 2048
-COMMAND = "llama-server -m {path} --port {port} --alias {name} -t {threads} --cache-ram 0"
+ARGUMENTS = "-m {path} --port {port} --alias {name} -t {threads} --cache-ram 0"
 
 
 class LlamaCpp:
     def __init__(
-        self, stack: ExitStack, folder: Path, weights: Path, threads: int, slots: int, tuning: str
+        self, stack: ExitStack, folder: Path, weights: Path, threads: int, slots: int, command: str
     ) -> None:
         own = ["-np", str(slots), "-c", str(slots * CONTEXT), "--slot-save-path", str(folder)]
         model = Model(
-            backend="vllm", id="m", command=[*COMMAND.split(), *own, *shlex.split(tuning)]
+            backend="vllm", id="m", command=[*shlex.split(command), *ARGUMENTS.split(), *own]
         )
         self.server = stack.enter_context(vllm.serve(model, weights, threads, folder / "output"))
         spending = Spending(folder / "spending", None)
@@ -44,7 +44,7 @@ class LlamaCpp:
 
     def finish(self, dialogues: Sequence[Dialogue], decoding: Decoding) -> int:
         """Returns the tokens that the server says it computed."""
-        made = [self._share(dialogues[0].pending() or ())]
+        made: list[Reply] = []
         known: dict[Conversation, Reply] = {}
         free: SimpleQueue[OpenAIBackend] = SimpleQueue()
         for slot in self._slots:
@@ -63,17 +63,16 @@ class LlamaCpp:
 
         with ThreadPoolExecutor(len(self._slots)) as pool:
             list(pool.map(finish_one, dialogues))
-        if failures := {reply.failure for reply in made if reply.failure}:
-            raise RuntimeError(f"llama.cpp left requests unanswered: {failures}")
         fed_back = sum(reply.reply_tokens - 1 for reply in made) * isinstance(decoding, Generate)
         return sum(reply.prompt_tokens - reply.cached_tokens for reply in made) + fed_back
 
-    def _share(self, conversation: Conversation) -> Reply:
-        reply = self._slots[0].reply(conversation, Generate(1))
+    def share(self, note: str) -> int:
+        """Puts a note into every slot, and returns the tokens computed for it."""
+        reply = self._slots[0].reply((note,), Generate(1))
         root = self.server.endpoint.url.removesuffix("/v1")
         headers = {"Authorization": f"Bearer {self.server.key}"}
         with httpx2.Client(trust_env=False, headers=headers, timeout=60) as client:
             for slot in range(len(self._slots)):
                 url = f"{root}/slots/{slot}?action={'restore' if slot else 'save'}"
                 client.post(url, json={"filename": "note"}).raise_for_status()
-        return reply
+        return reply.prompt_tokens - reply.cached_tokens

@@ -39,8 +39,8 @@ class Total:
 
     def add(self, outcome: Outcome, ours: Outcome, picked: Sequence[int]) -> None:
         scale = len(ours.replies) / len(picked)
-        self.seconds += outcome.seconds * scale
-        self.tokens += outcome.tokens * scale
+        self.seconds += outcome.note_seconds + outcome.seconds * scale
+        self.tokens += outcome.note_tokens + outcome.tokens * scale
         self.peak = outcome.peak
         for index, replies in zip(picked, outcome.replies, strict=True):
             found, expected = (

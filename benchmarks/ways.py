@@ -35,8 +35,9 @@ class Setup:
     random: str | None = None
     """An architecture. Random weights cost as much as trained ones."""
     gguf: Path | None = None
-    slots: int = 1
-    tuning: str = ""
+    slots: int = 4
+    server: str = "llama-server"
+    """The program, with further arguments."""
 
     def tokenizer(self) -> Any:
         return transformers.AutoTokenizer.from_pretrained(self.model.id)
@@ -66,15 +67,11 @@ def add_setup(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--dtype", choices=["float32", "bfloat16", "float16"], default="float32")
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--gguf", type=Path, help="--model for llama.cpp, unless it is a SmolLM2")
-    parser.add_argument("--slots", type=int, default=Setup.slots, help="of llama.cpp")
-    parser.add_argument("--tuning", default=Setup.tuning, help="more arguments of llama-server")
 
 
 def read_setup(options: argparse.Namespace) -> Setup:
     model = Model(id=options.model, dtype=options.dtype, device_map=options.device)
-    llama = options.gguf, options.slots, options.tuning
-    return Setup(model, options.threads, options.random, *llama)
+    return Setup(model, options.threads, options.random)
 
 
 @dataclass(frozen=True)
@@ -85,6 +82,9 @@ class Outcome:
     """Bytes since the process began, on the device that computes."""
     replies: list[dict[Conversation, Reply]]
     """For each pair."""
+    note_seconds: float = 0.0
+    note_tokens: int = 0
+    """What the note took beyond that, where it is computed beforehand."""
 
 
 Way = Callable[[Prompt, Document, Sequence[Pair]], Outcome]
@@ -118,7 +118,7 @@ def _serve(pipe: Connection, name: str, setup: Setup) -> None:
     torch.set_num_threads(setup.threads)
     transformers.logging.disable_progress_bar()
     with ExitStack() as stack:
-        way = _llama_cpp(setup, stack) if name == "llama.cpp" else _in_torch(name, setup)
+        way = _llama_cpp(setup, stack) if name.startswith("llama.cpp") else _in_torch(name, setup)
         while True:
             try:
                 task = pipe.recv()
@@ -169,22 +169,28 @@ def _llama_cpp(setup: Setup, stack: ExitStack) -> Way:
         from to_gguf import convert
 
         weights = convert(fetch(setup.model).path(), folder / "model.gguf", setup.model.dtype)
-    llama = LlamaCpp(stack, folder, weights, setup.threads, setup.slots, setup.tuning)
+    server = f"{setup.server} -ngl {0 if setup.model.device_map == 'cpu' else 999}"
+    llama = LlamaCpp(stack, folder, weights, setup.threads, setup.slots, server)
 
     def way(prompt: Prompt, note: Document, pairs: Sequence[Pair]) -> Outcome:
         strategy = make_strategy(prompt)
         dialogues = [Dialogue(strategy, note, pair) for pair in pairs]
         began = clock()
+        note_tokens = llama.share(strategy.shared(note))
+        note_seconds = clock() - began
         tokens = llama.finish(dialogues, strategy.decoding)
-        seconds = clock() - began
+        seconds = clock() - began - note_seconds
         peak = _peak(llama.server.process.pid) if setup.model.device_map == "cpu" else None
-        return Outcome(seconds, tokens, peak, [*map(_by_request, dialogues)])
+        replies = [*map(_by_request, dialogues)]
+        return Outcome(seconds, tokens, peak, replies, note_seconds, note_tokens)
 
     return way
 
 
 def _by_request(dialogue: Dialogue) -> dict[Conversation, Reply]:
     replies = [exchange.reply for exchange in dialogue.exchanges]
+    if any(reply.stop in ("failed", "context") for reply in replies):
+        raise RuntimeError("a request failed or filled the context, so its time means nothing")
     texts = [reply.text for reply in replies]
     return {dialogue.conversation(texts[:n]) or (): reply for n, reply in enumerate(replies)}
 

@@ -14,6 +14,7 @@ from authors import prompt_tokens
 
 from tempre.backends.base import Conversation, Reply
 from tempre.backends.transformers.engine import shared_length
+from tempre.backends.transformers.linear import pack_linear_layers
 from tempre.config import Dataset, Model
 from tempre.corpora import read_corpus
 from tempre.documents import Document
@@ -50,9 +51,10 @@ def least(pairs: Sequence[Mapping[Conversation, Reply]], tokenizer: Any, config:
 
     # A Llama's shape: four projections for attention, and three for the feed-forward part.
     width, heads = config.hidden_size, config.num_attention_heads
-    projected = 2 * (heads + config.num_key_value_heads) * config.head_dim
+    head = getattr(config, "head_dim", None) or width // heads
+    projected = 2 * (heads + config.num_key_value_heads) * head
     weights = width * (projected + 3 * config.intermediate_size)
-    layer = weights * len(depths) + 2 * heads * config.head_dim * sum(depths)
+    layer = weights * len(depths) + 2 * heads * head * sum(depths)
     products = config.num_hidden_layers * layer + logits * width * config.vocab_size
     return Least(len(depths), 2 * products)
 
@@ -74,14 +76,19 @@ def clock() -> float:
     return time.perf_counter()
 
 
+@torch.inference_mode()
 def multiply_rate(model: Model, threads: int) -> float:
-    """Operations a second in the best of ten large products."""
+    """Operations a second in the best of twenty large products."""
     torch.set_num_threads(threads)
     device = str(model.device_map)
     size = 2048 if device == "cpu" else 8192
     matrix = torch.randn(size, size, device=device, dtype=getattr(torch, model.dtype))
+    # On a processor, MKL and oneDNN take turns.
+    layers = [torch.nn.Linear(size, size, False, device, matrix.dtype) for _ in range(2)]
+    packed = torch.nn.Sequential(layers[1])
+    pack_linear_layers(packed, size)
     times = [clock()]
-    for _ in range(10):
-        matrix @ matrix
+    for layer in [layers[0], packed] * 10:
+        layer(matrix)
         times.append(clock())
     return 2 * size**3 / min(after - before for before, after in pairwise(times))

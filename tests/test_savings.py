@@ -5,8 +5,9 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+import torch
 from authors import prompt_tokens
-from tiny import TEMPLATE, TEXT, ask, tiny_backend, tiny_model
+from tiny import TEMPLATE, TEXT, ask, job, note, save_tiny, tiny_backend, tiny_model
 from tokenizers import AddedToken, Tokenizer, models, pre_tokenizers, trainers
 from transformers import PreTrainedTokenizerFast
 from work import distinct_beginnings, least
@@ -15,6 +16,7 @@ from tempre.backends.base import Generate
 from tempre.backends.transformers import guessing, writing
 from tempre.backends.transformers.chat import Chat
 from tempre.backends.transformers.engine import PlainEngine
+from tempre.backends.transformers.forked import ForkedEngine
 from tempre.config import Model, Prompt
 from tempre.documents import Pair
 from tempre.zeroshot.dialogue import Dialogue
@@ -121,3 +123,23 @@ def test_the_least_counts_each_beginning_once(seed):
     sequences = [rng.choices([1, 2], k=rng.randint(0, 6)) for _ in range(8)]
     beginnings = {tuple(each[: n + 1]) for each in sequences for n in range(len(each))}
     assert sorted(distinct_beginnings(sequences)) == sorted(map(len, beginnings))
+
+
+def test_a_pair_whose_questions_were_all_asked_already_asks_nothing(tokenizer, tmp_path):
+    document = note("A fever, a cough, and a fever.", ("cough", "fever"))
+    cough, fever = document.mentions
+    again = fever._replace(start=24, end=29, id="again")
+    pairs = [Pair(cough, fever, frozenset()), Pair(cough, again, frozenset())]
+    model = Model(id=str(save_tiny(tmp_path / "model", tokenizer)), token_budget=1)
+    prompt = Prompt(strategy="cot", answers="score", order="fixed")
+    first, second = job(model, prompt, tmp_path, [(document, pairs)]).transcripts()
+    assert len(first.exchanges) == 6
+    assert first.exchanges == second.exchanges
+
+
+@torch.inference_mode()
+def test_the_forked_path_keeps_the_note_for_those_who_join_later(tokenizer):
+    engine, text = ForkedEngine(tiny_model("lfm2", tokenizer)), [5] * 200
+    engine.start([np.array([*text, 6, 6])], [])
+    engine.start([np.array([*text, 6, 6, 6]), *(np.array([*text, n, n]) for n in range(7, 12))], [])
+    assert engine.computed == 2 * 200 + 3 + 5 * 2

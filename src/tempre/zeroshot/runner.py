@@ -20,6 +20,7 @@ def ask_document(
     progress: Callable[[int, bool], None] = lambda pairs, asked: None,
 ) -> list[list[Exchange]]:
     """The exchanges of each pair. `backend` is called only if the journal lacks a reply."""
+    decoding = strategy.decoding
     dialogues = [Dialogue(strategy, document, pair) for pair in pairs]
     waiting = deque(dialogue for dialogue in dialogues if dialogue.replay(journal))
     progress(len(dialogues) - len(waiting), False)
@@ -28,11 +29,11 @@ def ask_document(
     active: list[tuple[Dialogue, Conversation | None]] = []
     while waiting or active:
         if waiting:
-            capacity = backend().capacity(strategy.shared(document), longest, strategy.decoding)
+            capacity = backend().capacity(strategy.shared(document), longest, decoding)
             entering = [waiting.popleft() for _ in range(min(len(waiting), capacity - len(active)))]
             active += [(dialogue, dialogue.replay(journal)) for dialogue in entering]
         distinct = list(dict.fromkeys(asked for _, asked in active if asked))
-        replies = journal.add(_some_replies(backend(), distinct, strategy.decoding))
+        replies = journal.add(_some_replies(backend(), distinct, decoding)) if distinct else {}
         for place, (dialogue, asked) in enumerate(active):
             if asked and asked in replies:
                 dialogue.record(replies[asked])
@@ -46,8 +47,6 @@ def ask_document(
 def _some_replies(
     backend: Backend, conversations: Sequence[Conversation], decoding: Decoding
 ) -> dict[Conversation, Reply]:
-    if not conversations:
-        return {}
     if isinstance(backend, Interleaving):
         return backend.advance(conversations, decoding)
     return dict(zip(conversations, backend.answer(conversations, decoding), strict=True))

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from tempre.backends.transformers.kernel import Kernel
+from tempre.backends.transformers.kernel import Kernel, Stored
 from tempre.backends.transformers.prefixes import Branch
 
 
@@ -58,12 +58,12 @@ class Store:
                 self._tensors[index] = torch.cat([self._tensors[index], room])
             self._tensors[index].index_copy_(0, slots.to(states.device), states)
 
-    def read(self, slots: Tensor | slice) -> tuple[Tensor, Tensor]:
+    def read(self, slots: Tensor | slice) -> Stored:
         keys, values = (
             each[slots] if isinstance(slots, slice) else each.index_select(0, slots)
             for each in self._tensors
         )
-        return keys.transpose(0, 1)[None], values.transpose(0, 1)[None]
+        return Stored(keys.transpose(0, 1)[None], values.transpose(0, 1)[None])
 
 
 @dataclass
@@ -105,11 +105,12 @@ def tree_attention(
         slots, mask = block.view(part, groups, store.window)
         calls.append((part, slots, mask))
     if tree_layout.trunk.stop:
-        own = [kernel.partial(part, *store.read(slots), mask) for part, slots, mask in calls]
+        own = [kernel.partial(part, store.read(slots), mask) for part, slots, mask in calls]
         output, total = (torch.cat(each, dim=2) for each in zip(*own, strict=True))
-        shared, shared_total = kernel.partial(rows, *store.read(tree_layout.trunk), None)
+        shared, shared_total = kernel.partial(rows, store.read(tree_layout.trunk), None)
+        # Each part counts by its share of the total weight, as in one softmax over all keys.
         output.lerp_(shared, (shared_total - total).sigmoid().to(output.dtype)[..., None])
         output = kernel.sink(output, total, shared_total)
     else:
-        output = torch.cat([kernel.whole(p, *store.read(s), mask) for p, s, mask in calls], dim=2)
-    return output.unflatten(2, (-1, groups)).transpose(1, 2).flatten(2, 3), None
+        output = torch.cat([kernel.whole(p, store.read(s), mask) for p, s, mask in calls], dim=2)
+    return output.unflatten(2, (-1, groups)).transpose(1, 2).flatten(2, 3).contiguous(), None

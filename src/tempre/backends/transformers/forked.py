@@ -36,7 +36,7 @@ class ForkedEngine(CausalEngine):
     def _forget_all_but(self, sequences: Sequence[Tokens]) -> None:
         useful = [state for state in self._states if any(map(state.leads_to, sequences))]
         self._states = useful[: len(sequences)]
-        if self._states:
+        if all(any(state.leads_to(each) for state in self._states) for each in sequences):
             return
         shared = sequences[0][: shared_length(*(sequence[:-1] for sequence in sequences))]
         # A note that serves most of the new beginning is kept as it is, to serve later batches too.

@@ -1,10 +1,16 @@
 """Attention over some keys, whole or as a part to be merged with another."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
+
+
+class Stored(NamedTuple):
+    keys: Tensor
+    values: Tensor
 
 
 @dataclass(frozen=True)
@@ -17,15 +23,18 @@ class Kernel:
     sinks: Tensor | None
     """gpt-oss's score, for each head, of a key whose value is zero."""
 
-    def whole(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
+    def whole(self, queries: Tensor, stored: Stored, mask: Tensor) -> Tensor:
         if self.softcap is None and self.sinks is None:
-            return scaled_dot_product_attention(queries, keys, values, mask, scale=self.scale)
-        return self.sink(*self.partial(queries, keys, values, mask))
+            return scaled_dot_product_attention(
+                queries, stored.keys, stored.values, mask, scale=self.scale
+            )
+        return self.sink(*self.partial(queries, stored, mask))
 
     def partial(
-        self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None
+        self, queries: Tensor, stored: Stored, mask: Tensor | None
     ) -> tuple[Tensor, Tensor]:
         """The output, and the logarithm of each query's total weight."""
+        keys, values = stored
         if queries.is_cpu and self.softcap is None and keys.shape == values.shape:
             # The kernel behind the public function, which drops the totals.
             output, total = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu(
