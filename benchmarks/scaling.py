@@ -17,7 +17,7 @@ COT = Prompt(strategy="cot", answers="score")
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_setup(parser)
-    parser.add_argument("--pairs", type=int, default=40)
+    parser.add_argument("--pairs", type=int, default=25)
     options = parser.parse_args()
     setup = read_setup(options)
     note = like_i2b2(options.e3c)[0]

@@ -1,14 +1,16 @@
 """Time tempre, the authors' way, llama.cpp and lm-evaluation-harness on the same E3C notes.
 
-All have the same model, dtype, device and threads, and take turns note by note. A way that shares
-nothing among pairs answers a few of them, and is scaled to all.
+All have the same model, dtype, device and threads, and take turns note by note. The slowest ways
+answer a few pairs of each note, and are scaled to all.
 """
 
 import argparse
+import shlex
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from ways import Outcome, Setup, add_setup, read_setup, started
 from work import Least, least, like_i2b2, multiply_rate
@@ -22,12 +24,20 @@ PROMPTS = {
     for strategy in ("cot", "batchqa")
     for answers in ("score", "generate")
 }
-PEERS = ("authors", "llama.cpp", "harness")
-SAMPLED = ("authors", "harness")
+PEERS = ("authors", "harness", "llama.cpp")
+# The fastest settings found on a processor. conda-forge's build converts 16-bit keys slowly.
+PACKAGED, NATIVE = "-fa off -ctk f32 -ctv f32", "-fa off"
 HEADER = (
     "| prompt | way | pairs/s | tempre's lead | peak GiB | tokens/pair | against the least "
     "| share of the rate | same replies |"
 )
+
+
+@dataclass(frozen=True)
+class Entrant:
+    setup: Setup
+    pairs: int | None = None
+    """Of each note, if not all."""
 
 
 @dataclass
@@ -57,24 +67,28 @@ def typical(ours: Outcome, count: int) -> list[int]:
 
 
 def compare(
-    prompt: Prompt, notes: Sequence[Document], peers: Sequence[str], setup: Setup, sample: int
+    prompt: Prompt, notes: Sequence[Document], entrants: dict[str, Entrant]
 ) -> tuple[dict[str, Total], Least]:
-    names = ["tempre", *(name for name in peers if name != "harness" or prompt.answers == "score")]
+    names = [name for name in entrants if name != "harness" or prompt.answers == "score"]
+    setup = entrants["tempre"].setup
     totals, needed = {name: Total() for name in names}, Least()
     with ExitStack() as stack:
-        ways = {name: stack.enter_context(started(name, setup)) for name in names}
+        ways = {name: stack.enter_context(started(name, entrants[name].setup)) for name in names}
         for note in notes:
             pairs = gold_pairs(note)
             ours = ways["tempre"](prompt, note, pairs)
             needed += least(ours.replies, setup.tokenizer(), setup.config())
             for name, way in ways.items():
-                picked = typical(ours, sample if name in SAMPLED else len(pairs))
+                picked = typical(ours, entrants[name].pairs or len(pairs))
                 outcome = (
                     ours if name == "tempre" else way(prompt, note, [pairs[i] for i in picked])
                 )
                 totals[name].add(outcome, ours, picked)
                 took = f"{len(picked)} pairs in {outcome.seconds:.1f} s"
-                print(f"{note.id}, {prompt.strategy}, {name}: {took}", file=sys.stderr)
+                print(
+                    f"{note.id}, {prompt.strategy}-{prompt.answers}, {name}: {took}",
+                    file=sys.stderr,
+                )
     return totals, needed
 
 
@@ -93,6 +107,23 @@ def row(name: str, totals: dict[str, Total], needed: Least, rate: float) -> list
     ]
 
 
+def entrants_of(options: argparse.Namespace) -> dict[str, Entrant]:
+    setup = replace(read_setup(options), gguf=options.gguf, slots=options.slots)
+    # A GPU is fast enough for all pairs, and needs them to fill its batches.
+    on_cpu = options.device == "cpu"
+    packaged = replace(setup, server=f"llama-server {PACKAGED * on_cpu}")
+    known = {
+        "authors": Entrant(setup, options.sample),
+        "harness": Entrant(setup, options.sample if on_cpu else None),
+        "llama.cpp": Entrant(packaged, options.slots if on_cpu else None),
+    }
+    entrants = {"tempre": Entrant(setup)} | {name: known[name] for name in options.peers}
+    if options.native:
+        server = f"{shlex.quote(str(options.native.absolute()))} {NATIVE * on_cpu}"
+        entrants["llama.cpp, native"] = Entrant(replace(setup, server=server))
+    return entrants
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_setup(parser)
@@ -100,13 +131,19 @@ def main() -> None:
     parser.add_argument("--sample", type=int, default=2, help="pairs a note, for the scaled ways")
     parser.add_argument("--prompts", nargs="+", choices=PROMPTS, default=[*PROMPTS])
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
+    parser.add_argument("--native", type=Path, help="a llama-server built for this machine")
+    parser.add_argument("--slots", type=int, default=Setup.slots, help="of llama.cpp")
+    parser.add_argument("--gguf", type=Path, help="--model for llama.cpp, unless it is a SmolLM2")
     options = parser.parse_args()
-    setup = read_setup(options)
+    if options.random and (options.native or "llama.cpp" in options.peers):
+        parser.error("llama.cpp cannot serve --random weights; add --peers authors harness")
+    entrants = entrants_of(options)
+    setup = entrants["tempre"].setup
     notes = like_i2b2(options.e3c)[: options.notes]
 
     rates, results = [multiply_rate(setup.model, setup.threads)], {}
     for prompt in options.prompts:
-        results[prompt] = compare(PROMPTS[prompt], notes, options.peers, setup, options.sample)
+        results[prompt] = compare(PROMPTS[prompt], notes, entrants)
         rates.append(multiply_rate(setup.model, setup.threads))
     print(HEADER + "\n" + "|---" * 9 + "|")
     for prompt, (totals, needed) in results.items():

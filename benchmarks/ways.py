@@ -35,7 +35,7 @@ class Setup:
     random: str | None = None
     """An architecture. Random weights cost as much as trained ones."""
     gguf: Path | None = None
-    slots: int = 4
+    slots: int = 8
     server: str = "llama-server"
     """The program, with further arguments."""
 
