@@ -86,7 +86,7 @@ def multiply_rate(model: Model, threads: int) -> float:
     # On a processor, MKL and oneDNN take turns.
     layers = [torch.nn.Linear(size, size, False, device, matrix.dtype) for _ in range(2)]
     packed = torch.nn.Sequential(layers[1])
-    pack_linear_layers(packed, size)
+    pack_linear_layers(packed)
     times = [clock()]
     for layer in [layers[0], packed] * 10:
         layer(matrix)

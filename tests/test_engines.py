@@ -153,7 +153,7 @@ def test_a_packed_layer_is_the_usual_one(shape, bias):
     torch.manual_seed(0)
     layer, rows = torch.nn.Linear(6, 7, bias), torch.randn(*shape, 12)[..., ::2]
     model = torch.nn.Sequential(layer)
-    pack_linear_layers(model, 256)
+    pack_linear_layers(model)
     assert type(model[0]) is PackedLinear
     assert torch.equal(model[0].weight, layer.weight)
     torch.testing.assert_close(model(rows), layer(rows), check_stride=True)

@@ -5,15 +5,18 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+ROWS = 256
+"""A hint for the layout, which serves any number."""
+
 
 class PackedLinear(nn.Module):
     """Weights laid out once for oneDNN. MKL lays them out at every call, however few the rows."""
 
-    def __init__(self, layer: Any, rows: int) -> None:
+    def __init__(self, layer: Any) -> None:
         super().__init__()
         self.in_features, self.out_features = layer.in_features, layer.out_features
         self.bias = layer.bias
-        self._packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), rows)
+        self._packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), ROWS)
 
     @property
     def weight(self) -> Tensor:
@@ -27,12 +30,12 @@ class PackedLinear(nn.Module):
         return output
 
 
-def pack_linear_layers(model: nn.Module, rows: int) -> None:
+def pack_linear_layers(model: nn.Module) -> None:
     """One by one, so that only one layer is ever held twice."""
     if not (torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()):
         return
     for name in [name for name, module in model.named_modules() if _suits(module)]:
-        model.set_submodule(name, PackedLinear(model.get_submodule(name), rows))
+        model.set_submodule(name, PackedLinear(model.get_submodule(name)))
 
 
 def _suits(module: nn.Module) -> bool:

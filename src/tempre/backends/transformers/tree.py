@@ -28,7 +28,7 @@ class Sizes:
 
 
 # A processor pays for every score, and a GPU for every call.
-CPU = Sizes(forward=256, waste=2**11, trunk=True)
+CPU = Sizes(forward=1024, waste=2**12, trunk=True)
 GPU = Sizes(forward=4096, waste=2**22, trunk=False)
 
 
@@ -43,7 +43,10 @@ class TreeEngine(CausalEngine):
         if others := kinds - {"full_attention", "sliding_attention"}:
             raise NotImplementedError(f"it has layers of the kind {', '.join(sorted(others))}")
         model.set_attn_implementation(ATTENTION)
-        pack_linear_layers(model, CPU.forward)
+        pack_linear_layers(model)
+        # Having freed a block this large, glibc keeps smaller ones for reuse (see mallopt), and
+        # the activations of each layer need not come as fresh pages.
+        torch.empty(31 * 2**20, dtype=torch.uint8)
         layers = DynamicCache(config=model.config).layers
         self._stores = [Store(getattr(layer, "sliding_window", None)) for layer in layers]
         self._window = min(store.window or inf for store in self._stores)
