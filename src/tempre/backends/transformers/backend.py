@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict, deque
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate, islice
 from math import ceil
 from statistics import fmean
@@ -68,6 +69,8 @@ class TransformersBackend:
         ends = [*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id]
         self._stop_tokens = {token for token in ends if token is not None}
         self._lengths: dict[Decoding, deque[int]] = defaultdict(lambda: deque(maxlen=RECENT))
+        # `capacity` is asked about the same note whenever a reply ends.
+        self._note_tokens = lru_cache(1)(self._chat.tokens)
         self._prompts: Prompts = {}
         self._drafts: dict[tuple[Conversation, Generate], Draft] = {}
         # cuDNN plans its attention anew for each length, and hardly two passes share one.
@@ -88,7 +91,7 @@ class TransformersBackend:
         cost = len(self._chat.prompt(longest)) + self._reply_length(decoding)
         cost += len(longest) // 2 * self._likely_length(decoding)
         if self.engine.stores_note_once:
-            cost -= len(self._chat.tokens(shared))
+            cost -= len(self._note_tokens(shared))
         return max(1, self._settings.token_budget // max(1, cost))
 
     def answer(self, conversations: Sequence[Conversation], decoding: Decoding) -> list[Reply]:

@@ -72,8 +72,9 @@ class Draft:
         if not self.stop:
             return None
         text = chat.text(self.written[:-1] if self.stop == "end" else self.written)
-        sizes = len(self.prompt), len(self.written)
-        return Reply(text, self.stop, prompt_tokens=sizes[0], reply_tokens=sizes[1])
+        return Reply(
+            text, self.stop, prompt_tokens=len(self.prompt), reply_tokens=len(self.written)
+        )
 
 
 def write_all(engine: Engine, drafts: Sequence[Draft]) -> None:
