@@ -35,6 +35,7 @@ class AuthorsBackend:
         prompts = [prompt_tokens(self._tokenizer, each) for each in conversations]
         if isinstance(decoding, Score):
             return [self._score(prompt, decoding) for prompt in prompts]
+        assert isinstance(decoding, Generate), "the authors have no constrained answers"
         return [self._generate(prompt, decoding) for prompt in prompts]
 
     def _generate(self, prompt: list[int], decoding: Generate) -> Reply:

@@ -14,7 +14,7 @@ Json = dict[str, Any]
 
 @dataclass
 class Response:
-    body: Json | list[Json] | None
+    body: Json | list[Json] | bytes | None
     """None drops the connection."""
     status: int = 200
     headers: dict[str, str] = field(default_factory=dict)
@@ -35,8 +35,8 @@ def completion(request: Json, **changes: Any) -> Response:
 class FakeServer(ThreadingHTTPServer):
     request_queue_size = 256
 
-    def __init__(self, latency: float = 0.0) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, latency: float = 0.0, handler: type["Handler"] | None = None) -> None:
+        super().__init__(("127.0.0.1", 0), handler or Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.latency = latency
         self.fault: Callable[[int, Json], Response | None] = lambda number, request: None
@@ -50,7 +50,7 @@ class FakeServer(ThreadingHTTPServer):
         """A client that gave up has closed its end."""
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     server: FakeServer
@@ -67,10 +67,15 @@ class _Handler(BaseHTTPRequestHandler):
         time.sleep(server.latency + response.delay)
         with server.lock:
             server.busy -= 1
+        self.send(response)
+
+    def send(self, response: Response) -> None:
         if response.body is None:
             self.close_connection = True
             return
-        body = json.dumps(response.body).encode()
+        body = response.body
+        if not isinstance(body, bytes):
+            body = json.dumps(body).encode()
         self.send_response(response.status)
         for name, value in {"Content-Type": "application/json", **response.headers}.items():
             self.send_header(name, value)

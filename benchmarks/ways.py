@@ -19,7 +19,8 @@ from work import clock
 
 from tempre.backends import Backend
 from tempre.backends.base import Conversation, Reply
-from tempre.backends.transformers.backend import TransformersBackend, load_pretrained
+from tempre.backends.transformers.backend import TransformersBackend
+from tempre.backends.transformers.pretrained import load_pretrained
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
 from tempre.documents import Document, Mention, Pair

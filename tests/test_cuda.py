@@ -16,8 +16,7 @@ from transformers.quantizers import quantizer_mxfp4
 
 from tempre.backends import open_backend
 from tempre.backends.base import Score
-from tempre.backends.transformers import backend as backend_module
-from tempre.backends.transformers import devices, tree
+from tempre.backends.transformers import devices, pretrained, tree
 from tempre.backends.transformers.loading import read_model
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
@@ -171,8 +170,8 @@ def test_weights_that_need_a_kernel_are_refused_with_advice(
 def test_where_a_model_is_put(tokenizer, tmp_path, monkeypatch, has_gpu, settings, device_map):
     model = Model(id=str(save_tiny(tmp_path, tokenizer)), **settings)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: has_gpu)
-    monkeypatch.setattr(backend_module, "read_model", lambda *_, **options: (options, set()))
-    options, _ = backend_module.load_pretrained(model, fetch(model, tmp_path))
+    monkeypatch.setattr(pretrained, "read_model", lambda *_, **options: (options, set()))
+    options, _ = pretrained.load_pretrained(model, fetch(model, tmp_path))
     assert options["device_map"] == device_map
 
 

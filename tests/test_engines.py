@@ -13,11 +13,12 @@ from transformers import AutoModelForCausalLM, T5Config, T5ForConditionalGenerat
 from tempre.backends import open_backend
 from tempre.backends.base import Generate, Score
 from tempre.backends.transformers import attention, selection, tree
-from tempre.backends.transformers.backend import TransformersBackend, load_pretrained
+from tempre.backends.transformers.backend import TransformersBackend
 from tempre.backends.transformers.engine import PlainEngine
 from tempre.backends.transformers.forked import ForkedEngine
 from tempre.backends.transformers.linear import PackedLinear, pack_linear_layers
 from tempre.backends.transformers.prefixes import PrefixTree
+from tempre.backends.transformers.pretrained import load_pretrained
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
 from tempre.pairs.gold import gold_pairs

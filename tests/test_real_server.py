@@ -63,7 +63,7 @@ def assert_as_in_transformers(model, prompt, folder):
 
     used = account(transcripts, model, folder)
     demand = Demand(model, make_strategy(prompt), tokenizers.load(model, folder))
-    planned = demand.of([SHARD], lambda note: None)
+    planned = demand.of([SHARD], lambda decoding, note: None)
     assert planned["prompt_tokens"] == pytest.approx(used["prompt_tokens"], rel=0.05)
     assert planned["reply_tokens"] == used["reply_tokens"]
     assert used["cached_tokens"] > used["prompt_tokens"] / 2
@@ -88,6 +88,14 @@ def test_generated_replies_are_those_of_transformers(api, tmp_path):
         for each in (job(model, prompt, tmp_path, SHARD).transcripts() for model in (api, SMOLLM))
     )
     assert found == expected
+
+
+@pytest.mark.parametrize("strategy", ["batchqa", "choice"])
+def test_constrained_answers_leave_nothing_unparsed(api, tmp_path, strategy):
+    prompt = Prompt(strategy=strategy, answers="constrained", temperature=1.5)
+    transcripts = job(api, prompt, tmp_path, SHARD).transcripts()
+    counts = count_answers(predict(transcripts), transcripts)
+    assert (counts["yes"] + counts["no"], counts["unparsed"]) == (10, 0)
 
 
 def test_a_real_overflow_and_a_real_bad_key(api, tmp_path, monkeypatch):

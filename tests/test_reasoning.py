@@ -159,7 +159,11 @@ COT, BATCHQA = {"strategy": "cot"}, {"strategy": "batchqa"}
         (BATCHQA, writes(numbered("Yes No"), "length"), "cut off"),
         (COT, writes(""), "empty.*'max_new_tokens'"),
         (BATCHQA, writes("The patient is well."), "unparsed.*'answers: score'"),
-        (COT | {"answers": "score"}, BEGINS_TO_THINK, "such as reasoning; use 'answers: generate'"),
+        (
+            COT | {"answers": "score"},
+            BEGINS_TO_THINK,
+            "such as reasoning; give it a 'thinking_budget'",
+        ),
     ],
 )
 def test_a_hopeless_job_stops_within_its_first_replies(ask, server, prompt, choice, cure, caplog):

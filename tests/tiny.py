@@ -40,6 +40,24 @@ SHARING_KEYS = SMALL | {
     "vocab_size_per_layer_input": 420,
     "hidden_size_per_layer_input": 8,
 }
+ALTERNATING = SMALL | {
+    "sliding_window": 100,
+    "layer_types": ["sliding_attention", "full_attention"],
+}
+EXPERTS = {"num_experts_per_tok": 2, "moe_intermediate_size": 16}
+GROUPED_EXPERTS = EXPERTS | {"n_routed_experts": 4, "n_group": 1, "topk_group": 1}
+GROUPED_EXPERTS |= {"first_k_dense_replace": 1}
+LATENT = {"num_key_value_heads": 4, "kv_lora_rank": 8, "q_lora_rank": 8, "v_head_dim": 8}
+LATENT |= {"qk_rope_head_dim": 8, "qk_nope_head_dim": 8}
+DELTA = SMALL | {
+    "layer_types": ["linear_attention", "full_attention"],
+    "linear_key_head_dim": 8,
+    "linear_value_head_dim": 8,
+    "linear_num_key_heads": 2,
+    "linear_num_value_heads": 4,
+}
+DELTA_EXPERTS = DELTA | EXPERTS | {"num_experts": 4, "shared_expert_intermediate_size": 16}
+MAMBA = SMALL | {"mamba_n_heads": 4, "mamba_d_head": 16, "mamba_d_state": 4, "mamba_chunk_size": 16}
 ARCHITECTURES = {
     "llama": SMALL,
     "gemma": SMALL | {"num_key_value_heads": 1},
@@ -56,6 +74,39 @@ ARCHITECTURES = {
     "mpt": {"d_model": 32, "n_layers": 2, "n_heads": 4},
     "lfm2": SMALL | {"layer_types": ["conv", "full_attention"]},
     "mamba": {"hidden_size": 32, "num_hidden_layers": 2, "state_size": 4},
+    "smollm3": SMALL | {"no_rope_layer_interval": 2},
+    "gemma3_text": ALTERNATING,
+    "olmo3": ALTERNATING,
+    "cohere2": ALTERNATING,
+    "exaone4": ALTERNATING,
+    "phi3": SMALL | {"sliding_window": 100},
+    "ministral3": SMALL,
+    "qwen3_moe": SMALL | EXPERTS | {"num_experts": 4},
+    "glm4_moe": SMALL | GROUPED_EXPERTS,
+    "deepseek_v3": SMALL | GROUPED_EXPERTS | LATENT,
+    "llama4_text": SMALL
+    | {"attention_chunk_size": 100, "no_rope_layer_interval": 2}
+    | {"intermediate_size_mlp": 64, "num_local_experts": 4},
+    "qwen3_next": DELTA_EXPERTS,
+    "qwen3_5_text": DELTA,
+    "qwen3_5_moe_text": DELTA_EXPERTS,
+    "olmo_hybrid": DELTA,
+    "granitemoehybrid": MAMBA
+    | {"layer_types": ["mamba", "attention"], "num_local_experts": 4}
+    | {"shared_intermediate_size": 16},
+    "falcon_h1": MAMBA | {"mamba_d_ssm": 64},
+    "bamba": MAMBA | {"attn_layer_indices": [1]},
+    "jamba": SMALL
+    | {"attn_layer_period": 2, "attn_layer_offset": 1, "num_experts": 2, "mamba_d_state": 4},
+    "nemotron_h": SMALL
+    | {"layers_block_type": ["mamba", "attention", "mlp"], "n_groups": 1, "chunk_size": 16}
+    | {"mamba_num_heads": 4, "mamba_head_dim": 16, "ssm_state_size": 4},
+    "kimi_linear": SMALL
+    | GROUPED_EXPERTS
+    | LATENT
+    | {"layer_types": ["linear_attention", "full_attention"], "num_experts": 4}
+    | {"linear_head_dim": 8, "linear_num_heads": 2},
+    "minimax": SMALL | {"num_local_experts": 4, "block_size": 16},
 }
 
 TEXT = (
@@ -111,6 +162,23 @@ def save_tiny(folder, tokenizer, seed=0, architecture="llama", **changes):
     return folder
 
 
+def train_adapter(base, folder, steps=5):
+    """A LoRA adapter with dropout, which learns to recite the note."""
+    import peft
+
+    torch.manual_seed(0)
+    config = peft.LoraConfig(r=4, target_modules=["v_proj", "up_proj"], lora_dropout=0.2)
+    model = peft.get_peft_model(transformers.AutoModelForCausalLM.from_pretrained(base), config)
+    ids = transformers.AutoTokenizer.from_pretrained(base)(TEXT, return_tensors="pt")["input_ids"]
+    optimiser = torch.optim.Adam([each for each in model.parameters() if each.requires_grad], 0.02)
+    for _ in range(steps):
+        model(input_ids=ids, labels=ids).loss.backward()
+        optimiser.step()
+        optimiser.zero_grad()
+    model.save_pretrained(folder)
+    return folder
+
+
 def ask(backend, prompt, document, pairs=None):
     """Every reply of every pair, with an empty journal."""
     strategy = make_strategy(prompt)
@@ -122,7 +190,7 @@ def ask(backend, prompt, document, pairs=None):
 
 
 def job(model, prompt, folder, shard):
-    weights = fetch(model, local_folder(model, folder))
+    weights = fetch(model, local_folder(model, folder), folder)
     return Asking(shard, "m", model, weights, prompt, folder, 1, folder / "server.txt")
 
 

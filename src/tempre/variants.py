@@ -50,10 +50,16 @@ def variants(settings: Config, dataset: str, system: str) -> list[str]:
 
 
 def _weights(settings: Config, dataset: str, system: str) -> set[Weights]:
-    """Only scored answers and trained classifiers have probabilities to weigh by."""
+    """Only scored answers, votes and trained classifiers have probabilities to weigh by."""
     prompt = settings.prompt_of(system)
     if prompt and prompt.answers == "score":
         return {*settings.enforce.weights}
+    if settings.is_vote(system):  # Its shares are too coarse to be debiased.
+        return (
+            {"probabilities", "answers"}
+            if "answers" in settings.enforce.weights
+            else {"probabilities"}
+        )
     if system in settings.classifiers_of(dataset):  # It has learned how common each relation is.
         return {
             "probabilities" if each == "debiased" else each for each in settings.enforce.weights

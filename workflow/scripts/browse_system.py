@@ -21,7 +21,7 @@ with job(snakemake) as settings:
     if prompt := settings.prompt_of(system):
         model = settings.models[model_and_prompt(system)[0]]
         material, scheme = read_material(files.material), scheme_of_corpus(documents)
-        strategy = make_strategy(prompt, material, model.reasoning_markers, scheme)
+        strategy = make_strategy(prompt, material, model, scheme)
     tables = read_table(files.gold), read_table(files.predictions)
     cases = Cases(*tables, strategy, read_replies(files.replies))
     write_system(cases, documents, Path(snakemake.output[0]))

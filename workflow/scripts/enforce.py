@@ -13,5 +13,7 @@ with job(snakemake) as settings:
     asked = read_table(snakemake.input.asked)
     pairs = in_set(asked, pair_set(snakemake.wildcards.on))
     predictions = within(read_table(snakemake.input.predictions), pairs)
-    for name, table in enforce_system(predictions, variant, own, scheme_of(asked)).items():
+    is_vote = settings.is_vote(snakemake.wildcards.system)
+    enforced = enforce_system(predictions, variant, own, scheme_of(asked), is_vote)
+    for name, table in enforced.items():
         write_table(table, snakemake.output[name])

@@ -5,11 +5,12 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.backends.weights import fetch
 from tempre.files import write_json
+from tempre.workflow import handover
 from tempre.workflow.job import job
 
 snakemake: Snakemake
 
 with job(snakemake) as settings:
-    folder = snakemake.params.source["folder"]
-    weights = fetch(settings.models[snakemake.wildcards.model], folder and Path(folder))
+    model, folder = settings.models[snakemake.wildcards.model], snakemake.params.source["folder"]
+    weights = fetch(model, folder and Path(folder), handover.base())
     write_json(asdict(weights), snakemake.output[0])

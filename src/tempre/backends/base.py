@@ -27,12 +27,26 @@ class Score:
     choices: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Choose:
+    """Let the model write nothing but one of the choices after each lead."""
+
+    leads: tuple[str, ...]
+    choices: tuple[str, ...]
+    temperature: float = 0.0
+    seed: int = 0
+
+
+def answers_as_text(leads: Sequence[str], answers: Sequence[str]) -> str:
+    return "".join(f"{lead} {answer}" for lead, answer in zip(leads, answers, strict=True)).strip()
+
+
 def spells(token: str, choice: str) -> bool:
     """`Yes`, `yes`, ` Yes` and so on, with the space as any tokenizer marks it."""
     return token.lstrip("▁Ġ ") in (choice, choice.lower(), choice.upper())
 
 
-Decoding = Generate | Score
+Decoding = Generate | Score | Choose
 
 Stop = Literal["end", "length", "context", "refused", "empty", "failed"]
 """A reply is cut off by `max_new_tokens` (length), or earlier because the context is full.
@@ -63,6 +77,10 @@ class Reply:
     """Its share of that job's time."""
     cache_write_tokens: int = 0
     """Those of the prompt tokens that a server bills for putting them into its cache."""
+    thinking_tokens: int | None = None
+    """Those of the reply tokens that came before the answer. Older stored replies have no count."""
+    is_batched: bool = False
+    """Whether it came through a batch API, at that price."""
 
     @property
     def is_cut_off(self) -> bool:
@@ -130,7 +148,8 @@ class Server(Protocol):
     concurrency: int
     """Calls of `reply` that it serves at once. Others wait."""
 
-    def reply(self, conversation: Conversation, decoding: Decoding) -> Reply: ...
+    def reply(self, conversation: Conversation, decoding: Decoding, prefix: int = 0) -> Reply:
+        """The first `prefix` characters of the conversation also begin many others."""
 
     def stop(self) -> None:
         """Let the requests that are under way end, and raise `Stopped` for any other."""

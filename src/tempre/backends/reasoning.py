@@ -39,6 +39,17 @@ KNOWN: dict[str, tuple[str | None, str]] = {
 }
 """The patterns of the start and the end, in any letter case."""
 
+CLOSINGS = {
+    f"<({_TAG})>": r"</\1>",
+    rf"\[({_WORD})\]": r"[/\1]",
+    "<unused94>": "<unused95>",
+    r"<\|channel>": "<channel|>",
+    r"<\|channel\|>analysis": "<|end|><|start|>assistant<|channel|>final<|message|>",
+    r"<\|inner_prefix\|>": "<|inner_suffix|>",
+    "◁think▷": "◁/think▷",
+}
+"""For a start marker, all that a model writes between its reasoning and its answer."""
+
 _AROUND_AN_ANSWER = re.compile(
     r"<\|(?:open|close)\|>(?:response|message)<\|sep\|>|\[end final response\]", re.IGNORECASE
 )
@@ -54,6 +65,7 @@ class Reasoning:
             ends.insert(0, re.escape(own.end))
         if own and own.start:
             starts.insert(0, re.escape(own.start))
+        self._own = own
         self._is_always_open = bool(own and not own.start)
         start, end = "|".join(starts), "|".join(ends)
         self._marker = re.compile(f"(?P<end>{end})|(?P<start>{start})", re.IGNORECASE)
@@ -64,6 +76,19 @@ class Reasoning:
         if markers and markers[-1]["end"]:
             return _AROUND_AN_ANSWER.sub("", reply[markers[-1].end() :])
         return "" if markers or self._is_always_open else _AROUND_AN_ANSWER.sub("", reply)
+
+    def closing(self, beginning: str) -> str | None:
+        """The text that would end the reasoning with which a reply begins. None if it has none."""
+        beginning = beginning.lstrip()
+        if self._own and beginning.lower().startswith((self._own.start or "").lower()):
+            return self._own.end
+        for start, closing in CLOSINGS.items():
+            if found := re.match(start, beginning, re.IGNORECASE):
+                return found.expand(closing)
+        return None
+
+    def has_begun(self, beginning: str) -> bool:
+        return bool(self._marker.search(beginning) or _ANNOUNCEMENT.match(beginning))
 
     def is_all_reasoning(self, cut_off_reply: str, was_opened: bool) -> bool:
         """For the reasoning that no start marker shows."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tempre.backends.hosts import endpoint
 from tempre.backends.mended import MENDED_PAST, mended_past
+from tempre.backends.openai.providers import provider_name
 from tempre.config import Model, absolute
 from tempre.digests import digest, digest_files
 from tempre.errors import TempreError
@@ -18,9 +19,34 @@ log = logging.getLogger(__name__)
 SMALL_FILES = ["*.json", "*.txt", "*.model", "*.jinja", "*.tiktoken"]
 WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
 """In order of preference: repositories often hold the same weights several times."""
+ADAPTER_CONFIG = "adapter_config.json"
+ADAPTER_WEIGHTS = ["adapter_model.safetensors", "adapter_model.bin"]
+TOKENIZER_FILES = ["*token*.json", "*.model", "vocab.*", "merges.txt", "chat_template.*"]
+ADAPTER_FILES = [ADAPTER_CONFIG, *ADAPTER_WEIGHTS, *TOKENIZER_FILES]
 IDENTITY = {"backend", "dtype", "chat_template", "template_options"}
+IDENTITY_IF_SET = {"quantization", "thinking_budget"}
+"""Keys that came later. Unless they are set, they change no key of the journal."""
 BACKEND_VERSION = 1
 """Raised when a fix changes what a model replies to the same messages. All are then asked anew."""
+
+
+@dataclass(frozen=True)
+class Adapter:
+    source: str
+    digest: str
+    """Of its files, with the tokenizer that it brings."""
+    commit: str | None = None
+    """On the Hub. None for a folder."""
+
+    def path(self) -> Path:
+        folder = Path(self.source) if not self.commit else self._in_cache(self.commit)
+        if digest_files(_adapter_files(folder)) != self.digest:
+            raise TempreError(f"the adapter '{self.source}' changed during the run; run again")
+        return folder
+
+    def _in_cache(self, commit: str) -> Path:
+        folder = _cached_folder(self.source, commit, ADAPTER_CONFIG)
+        return folder or _download_adapter(self.source, commit)
 
 
 @dataclass(frozen=True)
@@ -31,12 +57,13 @@ class Weights:
     local: bool = False
     wanted: str | None = None
     """The config's `revision`, or the folder's stamp, from which this record was made."""
+    adapter: Adapter | None = None
 
     def path(self) -> Path:
         """Calls the Hub only if the files have left its cache: compute nodes may be offline."""
         if self.local:
             return Path(self.source)
-        if (folder := _cached_folder(self)) and _has_weights(folder):
+        if (folder := _cached_folder(self.source, self.revision)) and _has_weights(folder):
             return folder
         return _snapshot(Model(id=self.source, revision=self.revision))
 
@@ -46,18 +73,29 @@ class Weights:
         versions = {"revision": self.revision, "backend_version": BACKEND_VERSION}
         if model.backend == "transformers" and (window := _mended_past(self)):
             versions[MENDED_PAST] = window
-        return {"id": id, **versions, **model.model_dump(include=IDENTITY), **serving(model)}
+        if self.adapter:
+            versions["adapter"] = self.adapter.digest
+        settings = model.model_dump(include=IDENTITY)
+        settings |= model.model_dump(include=IDENTITY_IF_SET, exclude_none=True)
+        if model.thinking_budget:  # They decide where the budget ends a thought.
+            settings |= model.model_dump(include={"reasoning_markers"})
+        return {"id": id, **versions, **settings, **serving(model)}
 
 
 def read_weights(record: Path | str) -> Weights:
-    return Weights(**read_json(record))
+    fields = read_json(record)
+    adapter = fields.pop("adapter", None)
+    return Weights(**fields, adapter=Adapter(**adapter) if adapter else None)
 
 
 def serving(model: Model) -> dict[str, object]:
     """What decides a server's replies. One id can name different models on two servers."""
     if not model.is_served:
         return {}
-    asking = {"request_options": model.request_options, "prefill": model.prefills}
+    asking: dict[str, object] = {"request_options": model.request_options}
+    asking["prefill"] = model.prefills
+    if model.thinking_budget:  # Each provider is told of it in another way, and some not at all.
+        asking["provider"] = provider_name(model)
     if not model.has_weights:
         return asking | {"url": endpoint(model).url}
     program, *arguments = model.command or ["vllm"]
@@ -73,28 +111,63 @@ def local_folder(model: Model, base: Path) -> Path | None:
 
 def source(model: Model, base: Path) -> dict[str, object]:
     """All on which the record of its weights depends."""
+    found: dict[str, object]
     if folder := local_folder(model, base):
-        return {"folder": str(folder), "stamp": stamp(folder)}
-    named: dict[str, object] = {"folder": None, "id": model.id, "revision": model.revision}
-    return named if model.has_weights else named | {"backend": model.backend}
+        found = {"folder": str(folder), "stamp": stamp(folder)}
+    else:
+        found = {"folder": None, "id": model.id, "revision": model.revision}
+    if not model.has_weights:
+        found["backend"] = model.backend
+    if model.adapter:
+        adapter = absolute(model.adapter, base)
+        is_local = adapter.is_dir()
+        found["adapter"] = (
+            [str(adapter), _stamp(_adapter_files(adapter))] if is_local else model.adapter
+        )
+    return found
 
 
 def check(model: Model, folder: Path | None) -> None:
     """Fail now if the model cannot be found. Fetches its `config.json` at most."""
     if not model.has_weights or (folder and folder.is_file()):
         return
-    if not ((folder or _download(model, ["config.json"])) / "config.json").is_file():
+    files = folder or _download(model, ["config.json", ADAPTER_CONFIG])
+    if not (files / "config.json").is_file():
+        if (files / ADAPTER_CONFIG).is_file():
+            raise TempreError(
+                f"'{model.id}' is an adapter: name it as 'adapter', and its base as 'id'"
+            )
         raise TempreError(f"'{model.id}' is not a transformers model: it has no config.json")
     if folder and not _has_weights(folder):
         raise _no_weights(model)
 
 
-def fetch(model: Model, folder: Path | None = None) -> Weights:
+def fetch(model: Model, folder: Path | None = None, base: Path = Path()) -> Weights:
+    """The path of an adapter starts at `base`."""
     check(model, folder)
+    adapter = fetch_adapter(model, base)
     if folder:
-        return Weights(str(folder), digest_files(_files(folder)), local=True, wanted=stamp(folder))
+        revision = digest_files(_files(folder))
+        return Weights(str(folder), revision, local=True, wanted=stamp(folder), adapter=adapter)
     revision = _snapshot(model).name if model.has_weights else model.revision
-    return Weights(model.id, revision, wanted=model.revision)
+    return Weights(model.id, revision, wanted=model.revision, adapter=adapter)
+
+
+def fetch_adapter(model: Model, base: Path) -> Adapter | None:
+    if not model.adapter:
+        return None
+    folder = absolute(model.adapter, base)
+    is_local = folder.is_dir()
+    if not is_local:
+        folder = _download_adapter(model.adapter, "main")
+    if not (folder / ADAPTER_CONFIG).is_file():
+        raise TempreError(f"'{model.adapter}' is not an adapter: it has no {ADAPTER_CONFIG}")
+    if not any((folder / name).is_file() for name in ADAPTER_WEIGHTS):
+        raise TempreError(f"the adapter '{model.adapter}' has no {' or '.join(ADAPTER_WEIGHTS)}")
+    content = digest_files(_adapter_files(folder))
+    return (
+        Adapter(str(folder), content) if is_local else Adapter(model.adapter, content, folder.name)
+    )
 
 
 def fetch_small_files(model: Model) -> Path:
@@ -104,7 +177,11 @@ def fetch_small_files(model: Model) -> Path:
 
 def stamp(folder: Path) -> str:
     """Changes when a local model's files do, without reading gigabytes."""
-    return digest([(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in _files(folder)])
+    return _stamp(_files(folder))
+
+
+def _stamp(files: list[Path]) -> str:
+    return digest([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
 
 
 @cache
@@ -123,18 +200,18 @@ def _mended_past(weights: Weights) -> int | None:
 def _config_folder(weights: Weights) -> Path:
     if weights.local:
         return Path(weights.source)
-    if folder := _cached_folder(weights):
+    if folder := _cached_folder(weights.source, weights.revision):
         return folder
     if not re.fullmatch("[0-9a-f]{40}", weights.revision):
         raise ValueError("only a commit names the same files as before")
     return _download(Model(id=weights.source, revision=weights.revision), ["config.json"])
 
 
-def _cached_folder(weights: Weights) -> Path | None:
-    """The folder in the Hub's cache that holds their `config.json`."""
+def _cached_folder(id: str, revision: str, holding: str = "config.json") -> Path | None:
+    """A repository's folder in the Hub's cache."""
     from huggingface_hub import try_to_load_from_cache
 
-    config = try_to_load_from_cache(weights.source, "config.json", revision=weights.revision)
+    config = try_to_load_from_cache(id, holding, revision=revision)
     return Path(config).parent if isinstance(config, str) else None
 
 
@@ -160,7 +237,16 @@ def _files(folder: Path) -> list[Path]:
     return sorted({path for name in SMALL_FILES + WEIGHT_FILES for path in folder.glob(name)})
 
 
-def _download(model: Model, patterns: list[str]) -> Path:
+def _adapter_files(folder: Path) -> list[Path]:
+    """Without a trainer's own files, which lie beside them in a checkpoint."""
+    return sorted({path for pattern in ADAPTER_FILES for path in folder.glob(pattern)})
+
+
+def _download_adapter(id: str, revision: str) -> Path:
+    return _download(Model(id=id, revision=revision), ADAPTER_FILES, kind="adapter")
+
+
+def _download(model: Model, patterns: list[str], kind: str = "model") -> Path:
     from huggingface_hub import errors, snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
@@ -182,4 +268,4 @@ def _download(model: Model, patterns: list[str]) -> Path:
         )
     else:
         return Path(folder)
-    raise TempreError(f"the model '{model.id}' {problem}")
+    raise TempreError(f"the {kind} '{model.id}' {problem}")

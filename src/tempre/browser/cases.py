@@ -48,7 +48,9 @@ class Cases:
         truth = gold[[*PAIR, "relations"]].rename(columns={"relations": "gold"})
         self._table, self._strategy = predictions.merge(truth, "left", PAIR), strategy
         self._rows = self._table.groupby("document").indices
-        self._exchanges = {(t.document, t.source, t.target): t.exchanges for t in transcripts}
+        self._samples: dict[tuple[str, str, str], list[Transcript]] = defaultdict(list)
+        for each in transcripts:
+            self._samples[each.document, each.source, each.target].append(each)
         self._scheme = scheme_of(gold)
         self._broken, self._triangles = _violated(
             Links(self._table), len(self._table), self._scheme
@@ -65,7 +67,7 @@ class Cases:
                 (pair, self._case(number, row) | {"turns": [*self._turns(document, pair)]})
             )
         cases = [case for _, case in sorted(pairs, key=lambda each: each[0])]
-        firsts = [case["turns"][0] for case in cases if case["turns"]]
+        firsts = [turn for case in cases for turn in case["turns"] if turn["first"]]
         opening = commonprefix([turn["message"] for turn in firsts])  # noqa: RUF071
         for turn in firsts:
             turn["message"] = turn["message"][len(opening) :]
@@ -93,12 +95,20 @@ class Cases:
         }
 
     def _turns(self, document: Document, pair: Pair) -> Iterator[Record]:
-        replies: list[str] = []
-        for exchange in self._exchanges.get((document.id, pair.source.id, pair.target.id), ()):
-            turn = self._strategy and self._strategy.next_turn(document, pair, replies)
-            assert turn
-            replies.append((reply := exchange.reply).text)
-            yield {"message": turn.message, "reply": reply.text, "end": reply.failure or reply.stop}
+        """Of one sample after the other."""
+        for sample in self._samples.get((document.id, pair.source.id, pair.target.id), ()):
+            replies: list[str] = []
+            for exchange in sample.exchanges:
+                turn = self._strategy and self._strategy.next_turn(document, pair, replies)
+                assert turn
+                reply = exchange.reply
+                yield {
+                    "first": not replies,
+                    "message": turn.message,
+                    "reply": reply.text,
+                    "end": reply.failure or reply.stop,
+                }
+                replies.append(reply.text)
 
 
 def _verdict(gold: Sequence[str], said: Sequence[str]) -> list[str]:

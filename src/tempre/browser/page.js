@@ -81,8 +81,11 @@ function showCase() {
         sides.map(([a, b, names]) => `${words(a)} → ${words(b)}: ${listed(names)}`).join("\n"))));
   }
   if (pair.turns.length) view.append(element("h2", {}, "Prompts and raw replies"));
-  pair.turns.forEach(({ message, reply, end }, turn) => view.append(
-    element("pre", { className: "prompt" }, (turn ? "" : note.opening) + message),
+  const samples = pair.turns.filter((turn) => turn.first).length;
+  let sample = 0;
+  pair.turns.forEach(({ first, message, reply, end }) => view.append(
+    first && samples > 1 ? element("h3", {}, `Sample ${++sample} of ${samples}`) : "",
+    element("pre", { className: "prompt" }, (first ? note.opening : "") + message),
     element("pre", { className: "reply" }, reply),
     end === "end" ? "" : element("i", {}, `It ended with: ${end}`),
   ));

@@ -82,5 +82,9 @@ def _about_a_prompt(result: PromptResult) -> Iterator[tuple[str, str]]:
     speed = f"{prompt:,.0f} prompt and {reply:,.1f} reply tokens a second"
     counts = f"{result.useful} of {result.replies} replies of use in {result.seconds:.1f} s"
     yield result.prompt, f"{counts}; {speed}"
+    if result.thinking_tokens:
+        yield "  thinking", f"{result.thinking_tokens / result.replies:,.0f} tokens a reply"
+    if result.cached_tokens:
+        yield "  cached", f"{result.cached_tokens / result.prompt_tokens:.0%} of the prompt tokens"
     yield "  a reply", shorten(repr(result.sample), LONGEST_SAMPLE, placeholder=" …")
     yield "  read as", ", ".join(map(": ".join, result.read_as.items())) or "failed"

@@ -15,6 +15,8 @@ class PromptResult(BaseModel):
     prompt_tokens: int
     """With the note in every request."""
     reply_tokens: int
+    thinking_tokens: int
+    cached_tokens: int
     sample: str
     read_as: dict[str, str]
     """The sample's answer to each of its questions."""

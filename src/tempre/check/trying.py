@@ -5,12 +5,13 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from tempre.backends import open_backend, open_server
 from tempre.backends.base import TOO_LONG, Generate, Inspectable
+from tempre.backends.openai.providers import check_batch
 from tempre.backends.openai.spending import ledger, only_spender
 from tempre.backends.weights import Weights
 from tempre.check.note import invented_material, invented_notes
@@ -21,7 +22,7 @@ from tempre.errors import TempreError
 from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.answers import Answer
 from tempre.zeroshot.dialogue import Dialogue
-from tempre.zeroshot.first_replies import fault_of, summarise
+from tempre.zeroshot.first_replies import fault_of, summarise, unused_budget
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.origins import describe_job
 from tempre.zeroshot.pool import ask_server
@@ -81,6 +82,8 @@ class Check:
         with ExitStack() as stack:
             if not self.model.has_weights:
                 stack.enter_context(only_spender(spent))
+            if self.model.batch:
+                self._check_batch_api()
             server = stack.enter_context(
                 open_server(self.model, self.weights, self.threads, *files)
             )
@@ -95,9 +98,17 @@ class Check:
 
             yield ask
 
+    def _check_batch_api(self) -> None:
+        """The prompts are then tried directly, since a batch can take a day."""
+        from tempre.backends.openai.batch_api import BatchApi  # It loads the client.
+
+        check_batch(self.model)
+        with closing(BatchApi(self.model)) as api:
+            api.check()
+
     def _try_prompt(self, name: str, prompt: Prompt, ask: Ask) -> None:
         material = invented_material(prompt, self.base)
-        strategy = make_strategy(prompt, material, self.model.reasoning_markers)
+        strategy = make_strategy(prompt, material, self.model)
         try:
             exchanges, seconds = self._ask_longest_note(name, strategy, ask)
         except TempreError as error:
@@ -119,11 +130,15 @@ class Check:
                 seconds=seconds,
                 prompt_tokens=sum(reply.prompt_tokens for reply in replies),
                 reply_tokens=sum(reply.reply_tokens for reply in replies),
+                thinking_tokens=sum(reply.thinking_tokens or 0 for reply in replies),
+                cached_tokens=sum(reply.cached_tokens for reply in replies),
                 sample=sample.reply.text,
                 read_as=read_as,
             )
         )
         self._judge_replies(name, faults)
+        if complaint := unused_budget(self.model, [exchanges]):
+            self._result.warnings.append(f"{name}: {complaint}")
         if not any(faults):
             self._warn_of_unparsed(name, exchanges, strategy)
 

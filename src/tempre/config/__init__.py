@@ -55,14 +55,14 @@ class Enforcement(Solving):
     weights: Annotated[
         list[Annotated[Weights, one_of(Weights)]], Field(min_length=1), one_or_several
     ] = ["answers"]
-    """What the methods [weigh](enforcement.md#weights). Floors and generated answers always use
-    `answers`, and trained classifiers are not `debiased`."""
+    """What the methods [weigh](enforcement.md#weights). Floors and single generated answers always
+    use `answers`, a vote always has `probabilities` too, and only scored answers are `debiased`."""
     predicted_score: NonNegativeFloat = 1.0
     """For `answers`: the score of a predicted relation."""
     other_score: NonNegativeFloat = 0.2
     """And of any other. Every value below `predicted_score` gives the same optima."""
     seeds: Annotated[int, Field(ge=1, le=100)] = 5
-    """For `answers`: how many optima to score."""
+    """For `answers` and for the shares of a vote: how many optima to score."""
 
     @model_validator(mode="after")
     def _predictions_count(self) -> Self:
@@ -143,6 +143,10 @@ class Config(Strict):
     def prompt_of(self, system: str) -> Prompt | None:
         """None for a floor or a file of predictions."""
         return self.prompts.get(model_and_prompt(system)[1])
+
+    def is_vote(self, system: str) -> bool:
+        prompt = self.prompt_of(system)
+        return bool(prompt and prompt.samples > 1)
 
     def trained_on(self, dataset: str) -> dict[str, Supervised]:
         systems = self.supervised.items()

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 _OF_WEIGHTS = "dtype chat_template template_options context gpus gpu_model"
-_OF_SERVERS = "concurrency timeout retries max_failures request_options prefill tokenizer"
+_OF_SERVERS = "concurrency timeout retries max_failures request_options prefill tokenizer provider"
 _OF_APIS = "base_url api_key_env price"
 
 
@@ -32,7 +32,7 @@ class Traits(NamedTuple):
 BACKENDS = {
     "transformers": Traits(
         "transformers.backend",
-        own_keys=("device_map", "token_budget"),
+        own_keys=("adapter", "quantization", "device_map", "token_budget"),
         packages=("torch", "transformers"),
         environment="transformers",
     ),
@@ -40,7 +40,7 @@ BACKENDS = {
         "openai.backend",
         has_weights=False,
         is_served=True,
-        own_keys=("max_cost",),
+        own_keys=("max_cost", "batch"),
         packages=("openai",),
         environment="openai",
     ),

@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from tempre.config.backends import BACKENDS, Traits, backends_of
+from tempre.config.quantization import Quantization
 from tempre.validation import Strict, one_of, one_or_several
 
 if TYPE_CHECKING:
@@ -23,6 +24,9 @@ if TYPE_CHECKING:
 else:
     BackendName = Literal[*BACKENDS]
 Dtype = Literal["auto", "float32", "bfloat16", "float16"]
+ProviderName = Literal[
+    "openai", "anthropic", "gemini", "openrouter", "ollama", "vllm", "llama.cpp", "other"
+]
 
 _MINUTES = {"": 1, "m": 1, "min": 1, "h": 60, "d": 1440}
 
@@ -64,6 +68,8 @@ class Price(Strict):
     cache_write: NonNegativeFloat | None = None
     """For prompt tokens that the server reports as written to its cache.
     Default: 1.25 times `input`."""
+    batch_factor: Annotated[float, Field(gt=0, le=1)] = 0.5
+    """A request in a batch costs this share of its usual price."""
 
     def of(
         self,
@@ -121,6 +127,9 @@ class Model(Strict):
     reasoning_markers: Markers | None = None
     """What encloses its reasoning, with the keys below, if it is none of
     [the known markers](method.md#reasoning)."""
+    thinking_budget: Annotated[int, Field(ge=1, le=10**6)] | None = None
+    """The most tokens that it may [think](models.md#a-reasoning-model) before each answer.
+    Default: none of their own, so reasoning counts toward `max_new_tokens`."""
     stop_early: bool = True
     """Whether a job stops when [none of its first replies is of use](method.md#stopping-early)."""
 
@@ -149,6 +158,10 @@ class Model(Strict):
     context: PositiveInt | None = None
     """Most tokens in a conversation. It can exceed the default only for models without a table of
     positions, such as T5. Default: the model's."""
+    adapter: Annotated[str, Field(min_length=1)] | None = None
+    """The folder or Hub id of [a LoRA adapter](models.md#a-lora-adapter) to put on the model."""
+    quantization: Quantization | None = None
+    """[Quantises the weights](models.md#quantised-weights) as they are loaded."""
     device_map: str | dict[str, int | str] | None = None
     """`auto` spreads the layers over all visible GPUs. Default: `auto` with CUDA, else `cpu`."""
     token_budget: PositiveInt = 16384
@@ -160,6 +173,11 @@ class Model(Strict):
     api_key_env: Annotated[str, AfterValidator(_variable)] | None = None
     """The environment variable that holds the key.
     Default: `OPENAI_API_KEY`; none with a `base_url`."""
+    provider: Annotated[ProviderName, one_of(ProviderName)] | None = None
+    """[Whose fields](servers.md#providers) the server takes for thinking, constraints and caching.
+    Default: known from the host or the `command`, else `other`."""
+    batch: bool = False
+    """Whether to ask through [the batch API](servers.md#batches), which is slower and cheaper."""
     price: Price | None = None
     """For a million tokens in any currency, with the keys below."""
     max_cost: NonNegativeFloat | None = None
@@ -210,6 +228,8 @@ class Model(Strict):
             raise ValueError(f"the backend {self.backend} needs a 'base_url'")
         if self.max_cost is not None and not self.price:
             raise ValueError("'max_cost' needs a 'price'")
+        if self.batch and self.prefill:
+            raise ValueError("'batch' cannot be used with 'prefill'")
         if self.gpu_model and not self.gpus:
             raise ValueError("'gpu_model' needs 'gpus'")
         for key in self.request_options.keys() & {"model", "messages", "stream", "n"}:

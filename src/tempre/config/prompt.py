@@ -8,7 +8,7 @@ from tempre.config.dataset import Text
 from tempre.validation import Strict, one_of, one_or_several
 
 Strategy = Literal["batchqa", "cot", "choice"]
-Answers = Literal["generate", "score"]
+Answers = Literal["generate", "constrained", "score"]
 Order = Literal["random", "fixed"]
 Mentions = Literal["plain", "marked"]
 Instruction = Literal["uniqueness", "transitivity"]
@@ -23,14 +23,17 @@ class Prompt(Strict):
     strategy: Annotated[Strategy, one_of(Strategy)]
     """The paper's [`batchqa` or `cot`](method.md#prompts), or [`choice`](prompts.md#one-choice)."""
     answers: Annotated[Answers, one_of(Answers)] = "generate"
-    """`generate` lets the model write and parses the text, as the paper does. `score` compares the
-    probabilities of Yes and No."""
+    """`generate` lets the model write and parses the text, as the paper does. `constrained` lets it
+    write [nothing but answers](prompts.md#constrained-answers). `score` compares the probabilities
+    of Yes and No."""
     order: Annotated[Order, one_of(Order)] = "random"
     """The order of the questions. `random` shuffles them for each pair."""
     seed: int = 0
     """Seeds the order, the examples and any sampling."""
     temperature: NonNegativeFloat = 0.0
-    """For `generate`. 0 is greedy."""
+    """For `generate` and `constrained`. 0 is greedy."""
+    samples: Annotated[int, Field(ge=1, le=100)] = 1
+    """How often each pair is asked, for [a vote](prompts.md#a-vote). Needs a `temperature`."""
     max_new_tokens: PositiveInt | None = None
     """For `generate`. Raise it for a model that reasons before it answers."""
     mentions: Annotated[Mentions, one_of(Mentions)] = "plain"
@@ -60,10 +63,21 @@ class Prompt(Strict):
         """Whether it needs more than the config holds."""
         return bool(self.template or self.examples)
 
+    @property
+    def has_probabilities(self) -> bool:
+        """Those of scored answers, or the shares of a vote."""
+        return self.answers == "score" or self.samples > 1
+
     @model_validator(mode="after")
     def _keys_have_an_effect(self) -> Self:
         if self.answers == "score" and (self.temperature or self.max_new_tokens):
             raise ValueError("'temperature' and 'max_new_tokens' need 'answers: generate'")
+        if self.answers == "constrained" and self.max_new_tokens:
+            raise ValueError("'max_new_tokens' needs 'answers: generate'")
+        if self.samples > 1 and self.answers == "score":
+            raise ValueError("'samples' needs 'answers: generate' or 'answers: constrained'")
+        if self.samples > 1 and not self.temperature:
+            raise ValueError("'samples' needs a 'temperature', such as 0.7, or all are the same")
         for name, strategy in OWN_QUESTIONS.items():
             if name in self.questions and self.strategy != strategy:
                 raise ValueError(f"the question '{name}' is for the strategy {strategy}")

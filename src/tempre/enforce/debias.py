@@ -14,6 +14,7 @@ def debias(predictions: pd.DataFrame, scheme: Scheme = "intervals") -> pd.DataFr
     """Shift each question's log-odds so that it gets a Yes for one pair in five, or in three.
 
     One of the scheme's relations holds for every pair, so that is the right rate on average.
+    A pair for which a server gave only text keeps its answers.
     """
     asked = SCHEME_RELATIONS[scheme]
     raw = (
@@ -21,9 +22,12 @@ def debias(predictions: pd.DataFrame, scheme: Scheme = "intervals") -> pd.DataFr
     )
     log_odds = (raw / (1 - raw)).apply(np.log)
     log_odds -= log_odds.quantile(1 - 1 / len(asked))
+    is_yes, lacks_probabilities = (log_odds > 0).to_numpy(), raw.isna().all(axis="columns")
     relations = [
-        [relation.value for relation, yes in zip(asked, row, strict=True) if yes]
-        for row in (log_odds > 0).to_numpy()
+        [*said] if is_text else [each.value for each, yes in zip(asked, row, strict=True) if yes]
+        for row, said, is_text in zip(
+            is_yes, predictions["relations"], lacks_probabilities, strict=True
+        )
     ]
     probabilities = 1 / (1 + (-log_odds).apply(np.exp))
     return predictions.assign(

@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterable
+from math import isnan
 
 import pandas as pd
 
@@ -17,15 +18,19 @@ log = logging.getLogger(__name__)
 
 
 def enforce_system(
-    predictions: pd.DataFrame, variant: Variant, settings: Enforcement, scheme: Scheme = "intervals"
+    predictions: pd.DataFrame,
+    variant: Variant,
+    settings: Enforcement,
+    scheme: Scheme = "intervals",
+    is_vote: bool = False,
 ) -> dict[str, pd.DataFrame]:
     """The new predictions hold the first seed's labelling, beside the system's own answers."""
     by_answers = variant.weights == "answers"
     scores = _of_answers(predictions, settings) if by_answers else _of_probabilities(predictions)
     documents = by_document(predictions, scores)
     labellings, solves = [], []
-    # Probabilities hardly ever tie, so more seeds would only cost time.
-    for seed in range(settings.seeds if by_answers else 1):
+    # Unlike the shares of a vote, probabilities hardly ever tie, so seeds would only cost time.
+    for seed in range(settings.seeds if by_answers or is_vote else 1):
         enforced = enforce_documents(documents, variant.method, settings, seed, scheme)
         log.info("Seed %d: %s", seed, enforced.summary())
         relations = enforced.pairs["relation"].map(lambda relation: [relation])
@@ -59,9 +64,15 @@ def _of_answers(predictions: pd.DataFrame, settings: Enforcement) -> list[Scores
 
 
 def _of_probabilities(predictions: pd.DataFrame) -> list[Scores]:
-    """A question without a reply speaks for nothing."""
-    rows = predictions[list(PROBABILITIES.values())].astype(float).fillna(0).to_numpy()
-    return [dict(zip(Relation, row, strict=True)) for row in rows.tolist()]
+    """Where a server gave only text, a Yes counts as certain. No reply speaks for nothing."""
+    rows = predictions[list(PROBABILITIES.values())].astype(float).to_numpy().tolist()
+    return [
+        {
+            relation: float(relation in said) if isnan(probability) else probability
+            for relation, probability in zip(Relation, row, strict=True)
+        }
+        for row, said in zip(rows, predictions["relations"].map(set), strict=True)
+    ]
 
 
 def _with_seeds(tables: list[pd.DataFrame]) -> pd.DataFrame:

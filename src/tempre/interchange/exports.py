@@ -41,6 +41,14 @@ class Provenance(Lenient):
     cached_tokens: int | None = None
     reply_tokens: int | None = None
     cost: float | None = None
+    adapter: str | None = None
+    quantization: str | None = None
+    samples: int | None = None
+    thinking_budget: int | None = None
+    thinking_tokens: int | None = None
+    thinking_per_pair: float | None = None
+    cached_share: float | None = None
+    batched: int | None = None
 
 
 class Answers(Lenient):

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from tempre.backends import hosts
+from tempre.backends.openai.batch_records import open_records
+from tempre.backends.openai.providers import check_batch
 from tempre.backends.openai.spending import ledger, spent
 from tempre.config import Config
 from tempre.errors import TempreError
@@ -31,8 +33,15 @@ def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
             trials = sum(len(each.trials) for each in systems if each.has_choices)
             finals = sum(each.seeds for each in systems)
             tell(f"{name}: not counted above are {trials} trainings to tune, and {finals} to score")
+    for record in open_records(directory / "results/journal"):
+        tell(
+            f"a batch of {len(record.requests):,} requests to '{record.owner.name}' is open; a run "
+            "collects it first, but here they count as still to ask"
+        )
     try:
         hosts.guard(settings)
+        for model in settings.models.values():
+            check_batch(model)
     except TempreError as error:
         tell(f"a run would be refused: {error}")
 

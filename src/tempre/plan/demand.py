@@ -1,15 +1,16 @@
 """The requests and tokens that one system still needs.
 
 Pairs and requests are counted. Tokens are scaled up from a sample of each note's pairs, with
-replies taken to be a bare Yes or No.
+replies taken to be a bare Yes or No after the whole thinking budget.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, count, takewhile
 
-from tempre.backends.base import Conversation, Generate
+from tempre.backends.base import Choose, Conversation, Decoding, Generate
 from tempre.backends.openai.completions import longest_reply
+from tempre.backends.openai.constraints import CONSTRAINED_TOKENS, as_json
 from tempre.backends.openai.scoring import WRITTEN_TOKENS, is_stepwise
 from tempre.config import Model
 from tempre.digests import digest
@@ -23,25 +24,32 @@ from tempre.zeroshot.strategies import Strategy
 SAMPLE, LEAST_SAMPLE = 200, 2
 """Pairs that are tokenised: of a dataset, and at least of each note."""
 
+JournalOf = Callable[[Decoding, str], Journal | None]
+
 
 class Demand:
     def __init__(self, model: Model, strategy: Strategy, tokenizer: Tokenizer) -> None:
         self._model, self._strategy, self._tokenizer = model, strategy, tokenizer
         self._choices = strategy.choices
 
-    def of(self, shards: Sequence[Shard], journal: Callable[[str], Journal | None]) -> Counter[str]:
+    def of(self, shards: Sequence[Shard], journal: JournalOf) -> Counter[str]:
         sample = max(LEAST_SAMPLE, SAMPLE // sum(map(len, shards)))
         total = Counter[str]()
         for shard in shards:
-            notes = [self._note(note, pairs, journal(note.text), sample) for note, pairs in shard]
+            notes = [self._note(note, pairs, journal, sample) for note, pairs in shard]
             total += sum(notes, Counter(jobs=int(any(each["requests"] for each in notes))))
         return total
 
     def _note(
-        self, note: Document, pairs: Sequence[Pair], journal: Journal | None, sample: int
+        self, note: Document, pairs: Sequence[Pair], journal_of: JournalOf, sample: int
     ) -> Counter[str]:
-        dialogues = [Dialogue(self._strategy, note, pair) for pair in pairs]
-        waiting = [each for each in dialogues if not journal or each.replay(journal)]
+        """A pair is cached once it has all its samples."""
+        unfinished: list[list[Dialogue]] = []
+        for decoding in self._strategy.decodings:
+            journal = journal_of(decoding, note.text)
+            dialogues = [Dialogue(self._strategy, note, pair) for pair in pairs]
+            unfinished.append([each for each in dialogues if not journal or each.replay(journal)])
+        waiting = [*{each.pair: each for own in unfinished for each in own}.values()]
         total = Counter(pairs=len(pairs), cached=len(pairs) - len(waiting))
         if not waiting:
             return total
@@ -56,7 +64,8 @@ class Demand:
         shared = sum(1 for _ in takewhile(lambda tokens: len(set(tokens)) == 1, columns))
         total["shared_tokens"] = shared
         lengths = [shared, *(sum(map(len, turn)) / size for turn in zip(*prompts, strict=True))]
-        for turn, times in self._turns(waiting, len(prompts[0])).items():
+        turns = sum((self._turns(own, len(prompts[0])) for own in unfinished), Counter[int]())
+        for turn, times in turns.items():
             asked = self._turn(turn, lengths[turn + 1], lengths[turn])
             total.update({key: round(times * value) for key, value in asked.items()})
         return total
@@ -87,17 +96,22 @@ class Demand:
             yield asked
 
     def _longest(self, tokens: int) -> int:
-        return longest_reply({"max_completion_tokens": tokens} | self._model.request_options)
+        limit = tokens + (self._model.thinking_budget or 0)
+        return longest_reply({"max_completion_tokens": limit} | self._model.request_options)
 
     def _turn(self, turn: int, prompt: float, known: float) -> dict[str, float]:
         """Of the prompt's tokens, `known` were computed before."""
         decoding, leads = self._strategy.decoding, self._strategy.leads
         reply = longest = len(self._tokenizer.text(self._strategy.bare_reply(self._choices[0])))
-        own = prompt - known + reply - 1
+        thinking = self._model.thinking_budget or 0
+        own, longest = prompt - known + reply - 1, longest + thinking
         requests, excess = 1, 0
         if isinstance(decoding, Generate):
             reply, longest = reply + 1, self._longest(decoding.max_new_tokens)
             excess = turn * (longest - reply)
+        elif self._model.is_served and isinstance(decoding, Choose):
+            reply = len(self._tokenizer.text(as_json(decoding))) + 1
+            longest = self._longest(CONSTRAINED_TOKENS)
         elif self._model.is_served and is_stepwise(self._model, decoding):
             requests = reply = longest = len(leads)
             steps = [leads[0], *(f" {self._choices[0]}{lead}" for lead in leads[1:])]
@@ -108,7 +122,8 @@ class Demand:
             "requests": requests,
             "prompt_tokens": prompt,
             "shared_tokens": own,
-            "reply_tokens": reply,
+            "reply_tokens": reply + thinking,
+            "least_reply_tokens": reply,
             "most_prompt_tokens": prompt + excess,
             "most_reply_tokens": longest,
         }

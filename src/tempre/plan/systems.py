@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from tempre.errors import TempreError
 from tempre.pairs.asked import Asked
 from tempre.pairs.choice import choose
 from tempre.plan import tokenizers
-from tempre.plan.demand import Demand
+from tempre.plan.demand import Demand, JournalOf
 from tempre.systems import model_and_prompt
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.material import gather
@@ -52,12 +53,10 @@ def plan(
             require_text(documents, "a model needs it")
             material = gather(prompt, settings.datasets[title], path)
             scheme = scheme_of_corpus(documents)
-            strategy = make_strategy(prompt, material, model.reasoning_markers, scheme)
-            journal: Callable[[str], Journal | None] = lambda note: None  # noqa: E731
+            strategy = make_strategy(prompt, material, model, scheme)
+            journal: JournalOf = lambda decoding, note: None  # noqa: E731
             if identity:
-                journal = partial(
-                    Journal, directory / "results/journal", identity, strategy.decoding
-                )
+                journal = partial(Journal, directory / "results/journal", identity)
             shards = split(documents, asked, prompt, model.shards, material)
             demand = Demand(model, strategy, tokenizer).of(shards, journal)
             counts = {key: demand[key] for key in COUNTS}
@@ -76,29 +75,37 @@ def _work(dataset: Dataset, directory: Path) -> tuple[Path, list[Document], Aske
 
 
 def _weights(name: str, model: Model, results: Path) -> Weights | None:
-    """The version that a run would use, where a journal could know it. No weights are fetched."""
+    """The version that a run would use, if a journal could know it. Fetches an adapter at most."""
     if not (results / "journal").exists():
         return None
     folder, record = weights.local_folder(model, Path.cwd()), results / "models" / f"{name}.json"
     source, wanted = (str(folder), weights.stamp(folder)) if folder else (model.id, model.revision)
     if record.exists() and (last := weights.read_weights(record)).source == source:  # noqa: SIM102
         if model.has_weights and last.wanted in (wanted, None):
-            return last
+            is_pinned = (
+                last.adapter and last.adapter.commit and last.adapter.source == model.adapter
+            )
+            adapter = last.adapter if is_pinned else weights.fetch_adapter(model, Path.cwd())
+            return replace(last, adapter=adapter)
     with suppress(TempreError):
         if model.has_weights and not folder:
-            return Weights(model.id, weights.fetch_small_files(model).name)
+            adapter = weights.fetch_adapter(model, Path.cwd())
+            return Weights(model.id, weights.fetch_small_files(model).name, adapter=adapter)
         return weights.fetch(model, folder)
     return None
 
 
 def _costs(demand: Counter[str], model: Model) -> dict[str, float | None]:
-    """The least has every repeated token at the cached price, and the most the longest replies."""
+    """The least has each repeated token cached and no thinking, the most the longest replies."""
     if not model.price:
         return dict.fromkeys(COSTS)
     prompt, reply = demand["prompt_tokens"], demand["reply_tokens"]
     costs = [
         model.price.of(prompt, reply),
-        model.price.of(prompt, reply, max(0, prompt - demand["shared_tokens"])),
+        model.price.of(
+            prompt, demand["least_reply_tokens"], max(0, prompt - demand["shared_tokens"])
+        ),
         model.price.at_most(demand["most_prompt_tokens"], demand["most_reply_tokens"]),
     ]
-    return {name: round(cost, 6) for name, cost in zip(COSTS, costs, strict=True)}
+    factor = model.price.batch_factor if model.batch else 1
+    return {name: round(factor * cost, 6) for name, cost in zip(COSTS, costs, strict=True)}

@@ -92,8 +92,11 @@ def _part(tables: Tables) -> dict[str, Any]:
     tests = tables["comparisons"].query("family == 'variants'")[[*KEYS, "difference", "p_holm"]]
     variants = tables["scores"].merge(tests, on=KEYS)
 
+    adapted = tables["provenance"].dropna(subset="adapter")["system"]
+
     def records(rows: pd.DataFrame) -> list[dict[Any, Any]]:
         rows = rows.assign(rank=rows["system"].map(order))
+        rows["adapter"] = rows["system"].isin(adapted)
         for mark in ("floor", "trained"):
             rows[mark] = rows["system"].isin(ranked.loc[ranked[mark], "system"])
         return rows.sort_values("rank", kind="stable").to_dict("records")
@@ -109,6 +112,8 @@ def _part(tables: Tables) -> dict[str, Any]:
         "enforced": records(enforced.merge(controlled, "left", KEYS)),
         "spread": records(select(tables, variant="raw")["spread"]),
         "further": {name: title for name, title in FURTHER.items() if ranked[name].notna().any()},
+        "has_thinking": ranked["thinking_per_pair"].gt(0).any(),
+        "has_adapters": not adapted.empty,
         "symmetry": ranked["symmetry"].notna().any(),
     }
 

@@ -32,10 +32,14 @@ PROVENANCE_TEXT = [
     *["dataset", "system", "backend", "model", "revision", "host", "served_as", "dtype"],
     *["prompt_digest", "corpus_digest", "packages", "hardware", "began"],
 ]
+WEIGHTS_TEXT = ["adapter", "quantization"]
 TOKENS = ["prompt_tokens", "cached_tokens", "reply_tokens"]
+PROVENANCE_COUNTS = [*TOKENS, "samples", "thinking_budget", "thinking_tokens", "batched"]
 PROVENANCE_COLUMNS = [
     *PROVENANCE_TEXT,
     *["seed", "temperature", "seconds", "replies", *TOKENS, "cost"],
+    *[*WEIGHTS_TEXT, "samples", "thinking_budget", "thinking_tokens", "thinking_per_pair"],
+    *["cached_share", "batched"],
 ]
 PAPER = ["precision", "recall", "f1", "macro_f1", "strict_f1"]
 OFFICIAL = [
@@ -106,6 +110,10 @@ def gather(
     symmetric = pd.DataFrame(chain(*symmetries), columns=SYMMETRY).astype({SYMMETRY[-1]: "Int64"})
     provenance = [*provenance, *(e | e["provenance"] for e in imports if e.get("provenance"))]
     answers = [*answers, *(e | e["answers"] for e in imports if e.get("answers"))]
+    thinking = {
+        (each["dataset"], each["system"]): each.get("thinking_per_pair") for each in provenance
+    }
+    scored["thinking_per_pair"] = pd.Series(map(thinking.get, systems), dtype=float)
     return {
         **found,
         "scores": scored,
@@ -115,7 +123,7 @@ def gather(
         "distance": pd.DataFrame(_keys(each) | bin for each in scores for bin in each["distance"]),
         "answers": pd.DataFrame(answers, columns=ANSWER_COLUMNS),
         "provenance": text_table(provenance, PROVENANCE_COLUMNS).astype(
-            dict.fromkeys(TOKENS, "Int64")
+            dict.fromkeys(PROVENANCE_COUNTS, "Int64")
         ),
         "corpora": pd.DataFrame(
             _corpus_row(each) | {"distance_from": as_text(learned_from.get(each["dataset"], ""))}
@@ -147,7 +155,9 @@ def gather(
 
 def read_csv(path: Path | str) -> pd.DataFrame:
     """A dataset may be called `2012` or `NA`, so names are read as text."""
-    names = dict.fromkeys([*PROVENANCE_TEXT, "other", "distance_from", "other_losses"], "str")
+    names = dict.fromkeys(
+        [*PROVENANCE_TEXT, *WEIGHTS_TEXT, "other", "distance_from", "other_losses"], "str"
+    )
     return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
 
 

@@ -39,6 +39,9 @@ def warnings(tables: Tables) -> Iterator[str]:
         for warning in _of_scores(select(tables, pairs=pairs), documents):
             yield f"On {TITLES[pairs]}, {warning}"
     yield from _of_answers(tables["answers"])
+    idle = tables["provenance"].query("thinking_budget > 0 and thinking_tokens == 0")["system"]
+    if len(idle):
+        yield f"These have a thinking budget, but no reply shows any reasoning: {_listed(idle)}."
     if undecided := tables["consistency"].set_index("system").loc[GOLD, "undecided"]:
         yield (
             f"For {undecided!s} documents, no timeline of the gold labels was found or ruled out "
@@ -96,7 +99,7 @@ def _of_answers(answers: pd.DataFrame) -> Iterator[str]:
         counts = (f"{r['system']} ({r['cut_off']:,} of {r['replies']:,})" for r in cut)
         yield (
             "Most replies were cut off, so what was read may be a draft and not the answer. A "
-            f"higher max_new_tokens can mend this: {_listed(counts)}."
+            f"higher max_new_tokens or thinking_budget can mend this: {_listed(counts)}."
         )
     shares = answers["unparsed"] / answers[[each.value for each in Answer]].sum(axis="columns")
     named = zip(answers["system"], shares, strict=True)

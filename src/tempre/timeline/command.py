@@ -80,7 +80,7 @@ def write_timelines(
             f"the model gave {silent:,} pairs no relation, so theirs is a guess; its answers: {why}"
         )
 
-    variant = Variant("timeline", "probabilities" if prompt.answers == "score" else "answers")
+    variant = Variant("timeline", "probabilities" if prompt.has_probabilities else "answers")
     once = settings.enforce.model_copy(update={"seeds": 1})
     table = _with_words(enforce_system(answered, variant, once)["predictions"], answered, documents)
     write_sheet(table, folder / "relations.csv")

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from tempre.backends import hosts, weights
+from tempre.backends.openai.batch_records import open_records
+from tempre.backends.openai.providers import check_batch
 from tempre.config import Model, absolute
 from tempre.corpora import Corpus, read_corpus, require_links, require_text
 from tempre.corpora.downloads import download_folder
@@ -45,6 +47,15 @@ def check_models(run: Run, jobs: Sequence[Any]) -> None:
         _check_weights(model, Path(f"results/models/{name}.json"), run.base)
         if not model.has_weights and name in to_ask:
             hosts.api_key(model)
+            check_batch(model)
+        if model.adapter and absolute(model.adapter, run.base).is_dir():
+            weights.fetch_adapter(model, run.base)
+    for record in open_records(Path("results/journal")):
+        if record.owner.name not in to_ask:
+            tell(
+                f"a batch of '{record.owner.name}' is still open, and its notes lie at "
+                f"{record.owner.url}; the next job that asks this model collects and deletes them"
+            )
     for name, system in run.settings.supervised.items():
         _check_weights(system.checkpoint, Path(f"results/models/supervised/{name}.json"), run.base)
 

@@ -49,7 +49,8 @@ class Prompting:
         """Without defaults, so that a key added by a later release changes nothing."""
         model = self._config.models[wildcards.model]
         prompt = self._config.prompts[wildcards.prompt]
-        deciding = {*weights.IDENTITY, "context", "max_failures", "reasoning_markers"}
+        deciding = {*weights.IDENTITY, *weights.IDENTITY_IF_SET}
+        deciding |= {"context", "max_failures", "reasoning_markers"}
         # Only these can hold a reply to a cut prompt, or a question that followed from misread
         # reasoning. No other system needs its job again.
         reads_reasoning = prompt.strategy == "cot" and prompt.answers == "generate"

@@ -89,6 +89,8 @@ class Run:
         keys = set() if variant.method == "unique" else {"solver", "time_limit"}
         if variant.weights == "answers":
             keys |= {"seeds", "predicted_score", "other_score"}
+        if self.settings.is_vote(wildcards.system):
+            keys.add("seeds")
         return self.settings.enforce.model_dump(include=keys)
 
 

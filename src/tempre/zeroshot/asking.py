@@ -3,13 +3,16 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tempre.backends import Backend, open_backend, open_server
-from tempre.backends.base import TOO_LONG
+from tempre.backends.base import TOO_LONG, Decoding
+from tempre.backends.hosts import endpoint
+from tempre.backends.openai.batch_records import Owner, open_records
 from tempre.backends.openai.spending import ledger, only_spender
 from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
@@ -18,8 +21,8 @@ from tempre.documents import scheme_of_corpus
 from tempre.errors import TempreError
 from tempre.locks import locked
 from tempre.zeroshot.dialogue import Dialogue
-from tempre.zeroshot.first_replies import FirstReplies
-from tempre.zeroshot.journal import Journal
+from tempre.zeroshot.first_replies import FirstReplies, unused_budget
+from tempre.zeroshot.journal import Journal, store
 from tempre.zeroshot.origins import Origin
 from tempre.zeroshot.pool import ask_server
 from tempre.zeroshot.progress import Progress
@@ -27,6 +30,9 @@ from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.runner import ask_document
 from tempre.zeroshot.shards import Shard
 from tempre.zeroshot.strategies import Material, make_strategy
+
+if TYPE_CHECKING:
+    from tempre.backends.openai.batches import Batches
 
 log = logging.getLogger(__name__)
 
@@ -47,29 +53,40 @@ class Asking:
 
     def __post_init__(self) -> None:
         scheme = scheme_of_corpus([note for note, _ in self.shard])
-        self._strategy = make_strategy(
-            self.prompt, self.material, self.model.reasoning_markers, scheme
-        )
+        self._strategy = make_strategy(self.prompt, self.material, self.model, scheme)
+        self._identity = self.weights.identity(self.model)
         self._first_replies = FirstReplies(self._strategy.reasoning)
-        self._progress = Progress(sum(len(pairs) for _, pairs in self.shard))
+        self._progress = Progress(sum(len(pairs) for _, pairs in self.shard), self.prompt.samples)
         self._origin = Origin(self.journals, self.model, self.threads)
 
     def transcripts(self) -> list[Transcript]:
         with self._alone():
-            answered = self._from_server() if self.model.is_served else self._in_batches()
-        names = [(note.id, p.source.id, p.target.id) for note, pairs in self.shard for p in pairs]
+            answered = self._from_server() if self.model.is_served else self._in_the_job()
+        asked = [
+            (note.id, pair, sample)
+            for note, pairs in self.shard
+            for sample in range(self.prompt.samples)
+            for pair in pairs
+        ]
         self._progress.finish()
         self._judge(Counter(e.reply.failure for each in answered for e in each if e.reply.failure))
-        return [Transcript(*name, each) for name, each in zip(names, answered, strict=True)]
+        transcripts = [
+            Transcript(note, pair.source.id, pair.target.id, exchanges, sample)
+            for (note, pair, sample), exchanges in zip(asked, answered, strict=True)
+        ]
+        if complaint := unused_budget(self.model, answered):
+            log.warning(complaint)
+        return transcripts
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
         """Waits for any job that asks the same, so that the journal then has its replies."""
-        identity, locks = self.weights.identity(self.model), self.journals / "locks"
+        identity, locks = self._identity, self.journals / "locks"
         holder = f"another job is asking '{self.name}'"
         if self.model.has_weights:
             notes = [digest(note.text) for note, _ in self.shard]
-            work = digest([identity, self.prompt.model_dump(mode="json"), notes])
+            prompt = self.prompt.model_dump(mode="json", exclude={"samples"})
+            work = digest([identity, prompt, notes])
             with locked(locks / f"{work[:20]}.lock", holder):
                 yield
         else:
@@ -80,7 +97,7 @@ class Asking:
             ):
                 yield
 
-    def _in_batches(self) -> list[list[Exchange]]:
+    def _in_the_job(self) -> list[list[Exchange]]:
         @cache
         def load() -> Backend:
             opened = open_backend(self.model, self.weights, self.threads)
@@ -94,11 +111,12 @@ class Asking:
         return [
             exchanges
             for note, pairs in self.shard
+            for decoding in self._strategy.decodings
             for exchanges in ask_document(
                 note,
                 pairs,
                 self._strategy,
-                self._journal(note.text),
+                self._journal(note.text, decoding),
                 backend,
                 self._progress.advance,
                 self._first_replies.see,
@@ -106,15 +124,25 @@ class Asking:
         ]
 
     def _from_server(self) -> list[list[Exchange]]:
+        if not self.model.has_weights:
+            self._finish_earlier_batches()
         journal, see = cache(self._journal), self._first_replies.see
         work = [
-            (Dialogue(self._strategy, note, pair, on_exchange=see), journal(note.text))
+            (Dialogue(self._strategy, note, pair, on_exchange=see), journal(note.text, decoding))
             for note, pairs in self.shard
+            for decoding in self._strategy.decodings
             for pair in pairs
         ]
         waiting = [(dialogue, known) for dialogue, known in work if dialogue.replay(known)]
         self._progress.advance(len(work) - len(waiting), asked=False)
-        if waiting:
+        if waiting and self.model.batch:
+            from tempre.zeroshot.batching import ask_in_batches  # It loads the client.
+
+            with self._batches() as batches:
+                ask_in_batches(
+                    waiting, batches, self.model, self._progress.advance, self._stop_if_hopeless
+                )
+        elif waiting:
             self._stop_if_hopeless()
             files = ledger(self.journals, self.name), self.server_output, self.base
             with open_server(self.model, self.weights, self.threads, *files) as server:
@@ -122,9 +150,29 @@ class Asking:
                 ask_server(waiting, server, self._progress.advance, self._stop_if_hopeless)
         return [dialogue.exchanges for dialogue, _ in work]
 
-    def _journal(self, note: str) -> Journal:
-        identity = self.weights.identity(self.model)
-        return Journal(self.journals, identity, self._strategy.decoding, note, self._origin)
+    def _finish_earlier_batches(self) -> None:
+        """Also without `batch`, and of other prompts: they are paid for, and hold notes."""
+        for record in open_records(self.journals):
+            if self._owner.may_collect(record.owner):
+                with self._batches() as batches:
+                    batches.resume(record)
+
+    @contextmanager
+    def _batches(self) -> Iterator["Batches"]:
+        from tempre.backends.openai.batch_api import BatchApi
+        from tempre.backends.openai.batches import Batches
+
+        with closing(BatchApi(self.model)) as api:
+            self._begin()
+            into_journal = partial(store, self.journals, self._origin)
+            yield Batches(api, self.model, self._owner, self.journals, into_journal)
+
+    @property
+    def _owner(self) -> Owner:
+        return Owner(name=self.name, identity=digest(self._identity), url=endpoint(self.model).url)
+
+    def _journal(self, note: str, decoding: Decoding) -> Journal:
+        return Journal(self.journals, self._identity, decoding, note, self._origin)
 
     def _begin(self) -> None:
         self._origin.begin()

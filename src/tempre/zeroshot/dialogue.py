@@ -32,8 +32,14 @@ class Dialogue:
             turn = self.strategy.next_turn(self.document, self.pair, replies[:count])
             if turn is None:
                 return None
-            messages += [turn.message, *replies[count : count + 1]]
+            messages.append(turn.message)
+            if count < len(replies):
+                messages.append(self.strategy.as_history(replies[count]))
         return tuple(messages)
+
+    def prefix(self, conversation: Conversation) -> int:
+        """How many of its first characters reach to the end of the note."""
+        return self.strategy.end_of_note(self.document, conversation[0])
 
     def outline(self) -> Conversation:
         """The last request of the conversation, were every reply empty."""

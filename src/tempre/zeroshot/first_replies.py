@@ -2,9 +2,11 @@
 
 import threading
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tempre.backends.reasoning import KNOWN_REASONING, Reasoning
+from tempre.config import Model
 from tempre.errors import TempreError
 from tempre.zeroshot.answers import Answer
 from tempre.zeroshot.reading import IMPROBABLE, has_improbable_answer, read_exchange
@@ -15,8 +17,8 @@ OPENING = 25
 """Characters. An answer that comes later in a reply that is cut off may be only a draft."""
 
 _MORE_ROOM = (
-    "raise the prompt's 'max_new_tokens', to some thousands for a model that reasons, or turn "
-    "the reasoning off in 'template_options' or 'request_options'"
+    "raise the prompt's 'max_new_tokens'; for a model that reasons, set or raise its "
+    "'thinking_budget', or turn the reasoning off in 'template_options' or 'request_options'"
 )
 CURES = {
     "cut off": f"the length limit ends them before the answer; {_MORE_ROOM}",
@@ -50,6 +52,18 @@ def summarise(faults: Counter[str]) -> tuple[str, str | None]:
     """Their counts in words, and the cure for the commonest, if one is known."""
     found = faults.most_common()
     return ", ".join(f"{count} {fault}" for fault, count in found), CURES.get(found[0][0])
+
+
+def unused_budget(model: Model, answered: Sequence[Sequence[Exchange]]) -> str | None:
+    """A warning, since its scores would be taken for those of a model that reasons."""
+    replies = [each.reply for exchanges in answered for each in exchanges]
+    counts = [reply.thinking_tokens for reply in replies if reply.stop == "end"]
+    if not (model.thinking_budget and counts) or any(counts):
+        return None
+    return (
+        "the model has a 'thinking_budget', but no reply shows any reasoning; turn it on in "
+        "'template_options' or 'request_options', or name its 'reasoning_markers'"
+    )
 
 
 def _answers(exchange: Exchange, reasoning: Reasoning) -> list[bool]:

@@ -4,6 +4,7 @@ import json
 import os
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -11,13 +12,14 @@ from uuid import uuid4
 
 from tempre.backends.base import Conversation, Decoding, Reply
 from tempre.backends.mended import MENDED_PAST, was_right
+from tempre.backends.openai.batch_records import Address
 from tempre.backends.openai.cuts import StoredCuts
 from tempre.digests import digest
 from tempre.errors import TempreError
 from tempre.zeroshot.origins import Origin
 
-FORMAT = 3
-"""Format 1 lacks the fields from `cached_tokens` on, and 2 the last. Both read as they are."""
+FORMAT = 4
+"""Each earlier format only lacks the later fields of a `Reply`, and reads as it is."""
 
 
 class Journal:
@@ -35,15 +37,17 @@ class Journal:
         note: str,
         origin: Origin | None = None,
     ) -> None:
+        self.decoding = decoding
         self._origin = origin
         self._writing = threading.Lock()
-        self._folder = root / digest([identity, asdict(decoding)])[:20] / digest(note)[:20]
-        self._file = self._folder / f"{time.time_ns()}-{uuid4().hex[:8]}.jsonl"
+        self._place = f"{digest([identity, asdict(decoding)])[:20]}/{digest(note)[:20]}"
+        self._folder = root / self._place
+        self._file = _new_file(self._folder)
+        self._files_read = {self._file}
         self._replies: dict[str, Reply] = {}
         self._unchecked: dict[str, Reply] = {}
         """A server's replies from before format 3, whose prompts it may have cut."""
-        for path in sorted(self._folder.glob("*.jsonl")):
-            self._read(path)
+        self.read_new_files()
         if isinstance(window := identity.get(MENDED_PAST), int):
             before = {key: value for key, value in identity.items() if key != MENDED_PAST}
             earlier = Journal(root, before, decoding, note)._replies
@@ -52,6 +56,15 @@ class Journal:
 
     def __len__(self) -> int:
         return len(self._replies.keys() | self._unchecked.keys())
+
+    def read_new_files(self) -> None:
+        for path in sorted(set(self._folder.glob("*.jsonl")) - self._files_read):
+            self._read(path)
+            self._files_read.add(path)
+
+    def address(self, conversation: Conversation) -> Address:
+        """For `store`."""
+        return Address(self._place, digest(conversation))
 
     def get(self, conversation: Conversation) -> Reply | None:
         key = digest(conversation)
@@ -65,18 +78,9 @@ class Journal:
             replies = dict(zip(replies, self._origin.stamp([*replies.values()]), strict=True))
         new = {digest(c): r for c, r in replies.items() if r.stop not in ("context", "failed")}
         if new:
-            self._write(new)
+            _append(self._file, new, self._writing)
+            self._replies |= new
         return replies
-
-    def _write(self, new: dict[str, Reply]) -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        with self._file.open("a", encoding="utf-8") as file:
-            with self._writing:
-                for key, reply in new.items():
-                    file.write(json.dumps({"format": FORMAT, "key": key, **asdict(reply)}) + "\n")
-                file.flush()
-            os.fsync(file.fileno())
-        self._replies |= new
 
     def _read(self, path: Path) -> None:
         *lines, _unfinished = path.read_bytes().split(b"\n")
@@ -92,3 +96,28 @@ class Journal:
                 raise TempreError(
                     f"{path}, line {number}: damaged; delete the line to have it asked again"
                 ) from None
+
+
+def store(root: Path, origin: Origin, replies: Mapping[Address, Reply]) -> None:
+    """For a batch, which an earlier job may have submitted about other notes and prompts."""
+    if not replies:
+        return
+    by_folder: dict[str, dict[str, Reply]] = defaultdict(dict)
+    for (folder, key), reply in zip(replies, origin.stamp([*replies.values()]), strict=True):
+        by_folder[folder][key] = reply
+    for folder, new in by_folder.items():
+        _append(_new_file(root / folder), new, threading.Lock())
+
+
+def _new_file(folder: Path) -> Path:
+    return folder / f"{time.time_ns()}-{uuid4().hex[:8]}.jsonl"
+
+
+def _append(path: Path, replies: Mapping[str, Reply], writing: "threading.Lock") -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a", encoding="utf-8") as file:
+        with writing:
+            for key, reply in replies.items():
+                file.write(json.dumps({"format": FORMAT, "key": key, **asdict(reply)}) + "\n")
+            file.flush()
+        os.fsync(file.fileno())

@@ -33,7 +33,7 @@ def ask_server(
             with turn:
                 if not (reply := journal.get(asked)):
                     before_request()
-                    reply = server.reply(asked, dialogue.strategy.decoding)
+                    reply = server.reply(asked, journal.decoding, dialogue.prefix(asked))
                     reply = journal.add({asked: reply})[asked]
             dialogue.record(reply)
 

@@ -1,7 +1,8 @@
 """From replies to predicted relations: those whose question was answered with Yes."""
 
 import logging
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -13,6 +14,8 @@ from tempre.tables import ANSWERS, PROBABILITIES, prediction_table
 from tempre.zeroshot.answers import Answer
 from tempre.zeroshot.reading import IMPROBABLE, Read, has_improbable_answer, read_exchange
 from tempre.zeroshot.replies import Transcript
+from tempre.zeroshot.votes import vote
+from tempre.zeroshot.wording import WHICH
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +30,12 @@ def predict(
         log.warning("%d of %d replies have unparsed answers: %s", count, len(replies), IMPROBABLE)
     finished = (reply.text for reply in replies if reply.stop == "end" and reply.logprobs is None)
     begins_in_reasoning = reasoning.was_opened_for(finished)
+    by_pair: dict[tuple[str, str, str], list[Transcript]] = defaultdict(list)
+    for each in transcripts:
+        by_pair[each.document, each.source, each.target].append(each)
     return prediction_table(
-        _row(each, reasoning, begins_in_reasoning, scheme) for each in transcripts
+        _row(samples[0], _read_pair(samples, reasoning, begins_in_reasoning), scheme)
+        for samples in by_pair.values()
     )
 
 
@@ -45,12 +52,19 @@ def count_answers(predictions: pd.DataFrame, transcripts: Sequence[Transcript]) 
     }
 
 
-def _row(
-    transcript: Transcript, reasoning: Reasoning, begins_in_reasoning: bool, scheme: Scheme
-) -> dict[str, object]:
-    read: dict[str, Read] = {}
-    for exchange in transcript.exchanges:
-        read |= read_exchange(exchange, reasoning, begins_in_reasoning)
+def _read_pair(
+    samples: Sequence[Transcript], reasoning: Reasoning, begins_in_reasoning: bool
+) -> dict[str, Read]:
+    reads: list[dict[str, Read]] = [{} for _ in samples]
+    for read, sample in zip(reads, samples, strict=True):
+        for exchange in sample.exchanges:
+            read |= read_exchange(exchange, reasoning, begins_in_reasoning)
+    if len(samples) == 1:
+        return reads[0]
+    return vote(reads, is_choice=WHICH in samples[0].exchanges[0].questions)
+
+
+def _row(transcript: Transcript, read: Mapping[str, Read], scheme: Scheme) -> dict[str, object]:
     row: dict[str, object] = {
         "document": transcript.document,
         "source": transcript.source,

@@ -1,11 +1,15 @@
 """Where a system's replies came from, and what they cost. None of it tells of a note's text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from tempre.backends.base import Reply
 from tempre.backends.hosts import endpoint
+from tempre.backends.openai.providers import provider_of
+from tempre.backends.openai.spending import cost_of
 from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
+from tempre.config.quantization import short_name
 from tempre.corpora import jsonl
 from tempre.digests import digest, digest_files
 from tempre.documents import scheme_of_corpus
@@ -29,11 +33,30 @@ def describe(
         "revision": None if is_api and model.revision == "main" else weights.revision,
         "host": endpoint(model).host if is_api else None,
         "dtype": None if is_api else model.dtype,
+        "adapter": _adapter(weights),
+        "quantization": short_name(model.quantization) if model.quantization else None,
         "prompt_digest": digest_prompt(prompt, material, scheme_of_corpus(jsonl.load(corpus))),
         "corpus_digest": digest_documents(corpus),
         "seed": prompt.seed,
-        "temperature": model.request_options.get("temperature", prompt.temperature),
+        "temperature": _temperature(model, prompt),
+        "samples": prompt.samples,
+        "thinking_budget": model.thinking_budget,
     }
+
+
+def _adapter(weights: Weights) -> str | None:
+    if not (adapter := weights.adapter):
+        return None
+    name = adapter.source if adapter.commit else Path(adapter.source).name
+    return f"{name} ({adapter.digest[:SHORT]})"
+
+
+def _temperature(model: Model, prompt: Prompt) -> object:
+    """None where the requests have none, so that the server's default holds."""
+    fields = model.request_options
+    if model.is_served and model.thinking_budget:
+        fields = provider_of(model).thinking(model.thinking_budget) | fields
+    return fields.get("temperature", prompt.temperature)
 
 
 def digest_prompt(prompt: Prompt, material: Sequence[str], scheme: Scheme = "intervals") -> str:
@@ -54,12 +77,11 @@ def account(transcripts: Sequence[Transcript], model: Model, journals: Path) -> 
         name: sum(getattr(reply, name) for reply in replies)
         for name in ("prompt_tokens", "reply_tokens", "cached_tokens")
     }
-    cache_writes = sum(reply.cache_write_tokens for reply in replies)
     is_timed = all(reply.id for reply in replies)
     is_counted = all(reply.prompt_tokens or reply.stop == "refused" for reply in replies)
     cost = None
     if model.price and is_counted:
-        cost = round(model.price.of(**tokens, cache_write_tokens=cache_writes), 6)
+        cost = round(sum(cost_of(model.price, reply) for reply in replies), 6)
     return {
         "served_as": _listed(reply.served_as for reply in replies if reply.served_as),
         "packages": _listed(job.get("packages", UNKNOWN) for job in jobs),
@@ -69,6 +91,26 @@ def account(transcripts: Sequence[Transcript], model: Model, journals: Path) -> 
         "replies": len(replies),
         **(tokens if is_counted else dict.fromkeys(tokens)),
         "cost": cost,
+        "cached_share": _cached_share(tokens) if model.is_served and is_counted else None,
+        **(_thinking(replies, received, transcripts) if is_counted else {}),
+        "batched": sum(reply.is_batched for reply in replies),
+    }
+
+
+def _cached_share(tokens: Mapping[str, int]) -> float | None:
+    return tokens["cached_tokens"] / tokens["prompt_tokens"] if tokens["prompt_tokens"] else None
+
+
+def _thinking(
+    paid: Sequence[Reply], received: Sequence[Reply], transcripts: Sequence[Transcript]
+) -> dict[str, float]:
+    """Nothing if any reply was stored without a count."""
+    if not paid or any(reply.thinking_tokens is None for reply in paid):
+        return {}
+    pairs = len({(each.document, each.source, each.target) for each in transcripts})
+    return {
+        "thinking_tokens": sum(reply.thinking_tokens or 0 for reply in paid),
+        "thinking_per_pair": sum(reply.thinking_tokens or 0 for reply in received) / pairs,
     }
 
 

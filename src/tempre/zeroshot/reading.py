@@ -16,8 +16,8 @@ LEAST_PROBABILITY = 1e-4
 """Of all choices together. Below it the model is about to write something else."""
 IMPROBABLE = (
     f"the choices together have a probability below {LEAST_PROBABILITY:g}, so the model begins "
-    "its reply with something else, such as reasoning; use 'answers: generate', or turn the "
-    "reasoning off in 'template_options' or 'request_options'"
+    "its reply with something else, such as reasoning; give it a 'thinking_budget', use "
+    "'answers: generate', or turn the reasoning off in 'template_options' or 'request_options'"
 )
 
 

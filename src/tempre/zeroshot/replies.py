@@ -9,7 +9,7 @@ from tempre.backends.base import Reply
 from tempre.errors import TempreError
 from tempre.files import write_json_lines
 
-FORMAT = 3
+FORMAT = 4
 """As in the journal, the earlier formats only lack fields."""
 
 
@@ -29,6 +29,8 @@ class Transcript:
     source: str
     target: str
     exchanges: list[Exchange]
+    sample: int = 0
+    """A pair has a transcript for each sample of a vote."""
 
 
 def write_replies(transcripts: Iterable[Transcript], path: Path | str) -> None:

@@ -21,7 +21,7 @@ def ask_document(
     on_exchange: Callable[[Exchange], None] = lambda exchange: None,
 ) -> list[list[Exchange]]:
     """The exchanges of each pair. `backend` is called only if the journal lacks a reply."""
-    decoding = strategy.decoding
+    decoding = journal.decoding
     dialogues = [Dialogue(strategy, document, pair, on_exchange=on_exchange) for pair in pairs]
     waiting = deque(dialogue for dialogue in dialogues if dialogue.replay(journal))
     progress(len(dialogues) - len(waiting), False)

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from tempre.backends.base import Decoding, Generate, Score
+from tempre.backends.base import Choose, Decoding, Generate, Score, answers_as_text
 from tempre.backends.reasoning import Reasoning
-from tempre.config import Prompt
-from tempre.config.model import Markers
+from tempre.config import Model, Prompt
 from tempre.digests import digest
 from tempre.documents import Document, Pair
 from tempre.pairs.gold import gold_pairs
@@ -43,9 +42,11 @@ class Strategy(ABC):
     max_new_tokens: int
 
     def __init__(
-        self, prompt: Prompt, material: Material, markers: Markers | None, scheme: Scheme
+        self, prompt: Prompt, material: Material, model: Model | None, scheme: Scheme
     ) -> None:
-        self.reasoning, self._relations = Reasoning(markers), SCHEME_RELATIONS[scheme]
+        self.reasoning = Reasoning(model.reasoning_markers if model else None)
+        self._forgets_reasoning = bool(model and model.thinking_budget)
+        self._relations = SCHEME_RELATIONS[scheme]
         self._prompt, self._wording = prompt, Wording(prompt, material.template, scheme)
         self._notes: dict[int, Shown] = {}
         self._preamble = ""
@@ -69,10 +70,21 @@ class Strategy(ABC):
 
     @property
     def decoding(self) -> Decoding:
+        return self._decoding(self._prompt.seed if self._prompt.temperature else 0)
+
+    @property
+    def decodings(self) -> list[Decoding]:
+        """One for each sample. None depends on their number, so more can be added later."""
+        samples = range(1, self._prompt.samples)
+        seeds = [int(digest([self._prompt.seed, sample])[:12], 16) for sample in samples]
+        return [self.decoding, *map(self._decoding, seeds)]
+
+    def _decoding(self, seed: int) -> Decoding:
         prompt = self._prompt
         if prompt.answers == "score":
             return Score(self.leads, self.choices)
-        seed = prompt.seed if prompt.temperature else 0
+        if prompt.answers == "constrained":
+            return Choose(self.leads, self.choices, prompt.temperature, seed)
         return Generate(prompt.max_new_tokens or self.max_new_tokens, prompt.temperature, seed)
 
     @abstractmethod
@@ -81,7 +93,16 @@ class Strategy(ABC):
 
     def bare_reply(self, answer: str) -> str:
         """One answer to all that a turn asks, and no other word."""
-        return "".join(f"{lead} {answer}" for lead in self.leads).strip()
+        return answers_as_text(self.leads, [answer] * len(self.leads))
+
+    def as_history(self, reply: str) -> str:
+        """A reply as later turns show it. With a budget, a model never reads its thoughts again."""
+        return self.reasoning.answer(reply).strip() if self._forgets_reasoning else reply
+
+    def end_of_note(self, document: Document, message: str) -> int:
+        """With the blank lines after it. 0 if a template has changed the note's text."""
+        _, note, after = message.partition(self._shown(document).text or "\0")
+        return len(message) - len(after.lstrip()) if note else 0
 
     def shared(self, document: Document) -> str:
         """What all conversations about a note hold."""
@@ -190,11 +211,11 @@ STRATEGIES: dict[str, type[Strategy]] = {
 def make_strategy(
     prompt: Prompt,
     material: Material | None = None,
-    markers: Markers | None = None,
+    model: Model | None = None,
     scheme: Scheme = "intervals",
 ) -> Strategy:
-    """A model's own `markers` of reasoning matter where a message depends on an earlier answer."""
-    return STRATEGIES[prompt.strategy](prompt, material or Material(), markers, scheme)
+    """How the `model` reasons matters where a conversation goes on after a reply."""
+    return STRATEGIES[prompt.strategy](prompt, material or Material(), model, scheme)
 
 
 @lru_cache(maxsize=1024)

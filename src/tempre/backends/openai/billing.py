@@ -1,11 +1,14 @@
 """What a request may cost, and what it did cost."""
 
+from dataclasses import replace
+
 import httpx2
 import openai
 
 from tempre.backends.base import Reply
 from tempre.backends.openai.completions import Body, longest_reply
 from tempre.backends.openai.faults import Refusal
+from tempre.backends.openai.spending import cost_of
 from tempre.config.model import Price
 
 
@@ -18,9 +21,8 @@ def most_cost(price: Price, body: Body) -> float:
 def billed(price: Price, body: Body, reply: Reply) -> float:
     """For a reply with usage. A count that the server leaves out is taken at its most."""
     is_uncounted = bool(reply.text) and not reply.reply_tokens
-    reply_tokens = longest_reply(body) if is_uncounted else reply.reply_tokens
-    return price.of(
-        reply.prompt_tokens, reply_tokens, reply.cached_tokens, reply.cache_write_tokens
+    return cost_of(
+        price, replace(reply, reply_tokens=longest_reply(body)) if is_uncounted else reply
     )
 
 

@@ -19,6 +19,7 @@ from pydantic import ValidationError
 from tempre.backends.base import TOO_LONG, Stopped
 from tempre.backends.hosts import Endpoint
 from tempre.backends.openai import billing
+from tempre.backends.openai.caching import PromptCache
 from tempre.backends.openai.completions import (
     FILTERED,
     LIMIT,
@@ -49,6 +50,21 @@ REFUSALS_BETWEEN_PROBES = 16
 HARMLESS = [{"role": "user", "content": "Is water wet? Answer with Yes or No."}]
 
 
+def official_client(model: Model, target: Endpoint, key: str | None) -> openai.OpenAI:
+    return openai.OpenAI(
+        base_url=target.url,
+        api_key=key or "none",
+        timeout=httpx2.Timeout(model.timeout, connect=min(model.timeout, 15)),
+        max_retries=0,  # Its own retries would also wait on an exhausted quota.
+        http_client=openai.DefaultHttpxClient(
+            # A redirect, or a proxy that can read the request, would pass the privacy guard.
+            follow_redirects=False,
+            trust_env=target.url.startswith("https:") and not target.is_loopback,
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+        ),
+    )
+
+
 class Client:
     def __init__(
         self,
@@ -61,18 +77,8 @@ class Client:
         """`check` raises if the server is known to be gone."""
         self._model, self._key, self._spending, self._check = model, key, spending, check
         self._host = target.host
-        self._api = openai.OpenAI(
-            base_url=target.url,
-            api_key=key or "none",
-            timeout=httpx2.Timeout(model.timeout, connect=min(model.timeout, 15)),
-            max_retries=0,  # Its own retries would also wait on an exhausted quota.
-            http_client=openai.DefaultHttpxClient(
-                # A redirect, or a proxy that can read the request, would pass the privacy guard.
-                follow_redirects=False,
-                trust_env=target.url.startswith("https:") and not target.is_loopback,
-                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
-            ),
-        )
+        self._api = official_client(model, target, key)
+        self.cache = PromptCache(model)
         self.stopped = threading.Event()
         self._paused_until = 0.0
         self._refusals_until_probe = 0
@@ -89,12 +95,12 @@ class Client:
         self._refusals_until_probe = 0
         self.stopped.clear()
 
-    def complete(self, body: Body) -> Completion:
+    def complete(self, body: Body, prefix: int = 0) -> Completion:
         """Raises `Unanswered` for a fault of this request, and `TempreError` for one of all."""
         messages = tuple(message["content"] for message in body["messages"])
         if self._cuts.would_be_cut(messages):
             raise Unanswered(TOO_LONG)
-        completion = self._with_retries(body)
+        completion = self._with_retries(body, prefix)
         if self._cuts.was_cut(messages, completion.reply.prompt_tokens, partial(self._count, body)):
             raise Unanswered(TOO_LONG)
         return completion
@@ -109,17 +115,17 @@ class Client:
                 raise
             return None
 
-    def _with_retries(self, body: Body) -> Completion:
+    def _with_retries(self, body: Body, prefix: int = 0) -> Completion:
         faults = limits = 0
         deadline = time.monotonic() + PATIENCE
         while True:
             self._sleep(self._paused_until - time.monotonic())
             sent = self._as_taken(body)
             try:
-                return self._attempt(sent)
+                return self._attempt(sent, prefix)
             except Unanswered as fault:
                 if fault.failure == "rate_limit":
-                    self._pause(fault.wait or _backoff(limits), deadline)
+                    self._pause(fault.wait or backoff(limits), deadline)
                     limits += 1
                     continue
                 self._check()
@@ -129,15 +135,15 @@ class Client:
                     continue
                 if fault.failure in DUE_TO_THE_NOTE or faults == self._model.retries:
                     raise
-                self._sleep(min(fault.wait or _backoff(faults), PATIENCE))
+                self._sleep(min(fault.wait or backoff(faults), PATIENCE))
                 faults += 1
 
     def _as_taken(self, body: Body) -> Body:
         return with_older_limit(body) if self._takes_older_limit else body
 
-    def _attempt(self, body: Body) -> Completion:
+    def _attempt(self, body: Body, prefix: int) -> Completion:
         try:
-            completion = self._send(body)
+            completion = self._send(body, prefix)
         except openai.APITimeoutError:
             raise Unanswered("timeout") from None
         except openai.APIConnectionError:
@@ -153,11 +159,9 @@ class Client:
             raise Unanswered("aborted")
         if completion.is_longer_than(longest_reply(body)):
             self._mend_ignored_limit(body)
-        reply = completion.reply
-        if body.get("logprobs") and reply.text and reply.stop != "refused":
-            if not completion.positions:
-                raise Unanswered("no_logprobs")
-            self._gives_logprobs = True
+        if body.get("logprobs") and completion.lacks_logprobs:
+            raise Unanswered("no_logprobs")
+        self._gives_logprobs |= bool(completion.positions)
         return completion
 
     def _mend_ignored_limit(self, body: Body) -> None:
@@ -173,17 +177,17 @@ class Client:
             f"replies of any length with '{LIMIT}: null'"
         )
 
-    def _send(self, body: Body) -> Completion:
+    def _send(self, body: Body, prefix: int = 0) -> Completion:
         price = self._model.price
         if not price:
             self._sleep(0)
-            return self._post(body)
+            return self._post(body, prefix)
         reserved = self._spending.reserve(billing.most_cost(price, body))
         cost = 0.0
         try:
             self._sleep(0)
             cost = reserved  # Where no usage comes back, the work may still be billed.
-            completion = self._post(body)
+            completion = self._post(body, prefix)
             if (reply := completion.reply).prompt_tokens:
                 cost = billing.billed(price, body, reply)
             self._spending.see_bill(cost, billing.is_overcharged(body, reply))
@@ -195,9 +199,18 @@ class Client:
         finally:
             self._spending.settle(reserved, cost)
 
-    def _post(self, body: Body) -> Completion:
-        response = self._api.post("/chat/completions", body=body, cast_to=httpx2.Response)
-        return Completion.model_validate_json(response.content)
+    def _post(self, body: Body, prefix: int) -> Completion:
+        marks = self.cache.marks
+        marked = self.cache.marked(body, prefix, marks)
+        try:
+            response = self._api.post("/chat/completions", body=marked, cast_to=httpx2.Response)
+        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+            if marked != body and self.cache.give_up(marks, Refusal.of(error).text):
+                return self._post(body, prefix)
+            raise
+        completion = Completion.model_validate_json(response.content)
+        self.cache.see(completion.reply)
+        return completion
 
     def _probe(self, body: Body, failure: str) -> None:
         """The same settings without the note tell whether every request is bound to fail."""
@@ -253,5 +266,5 @@ class Client:
             raise Stopped
 
 
-def _backoff(count: int) -> float:
+def backoff(count: int) -> float:
     return min(FIRST_DELAY * 2.0 ** min(count, 20), LONGEST_DELAY) * random.uniform(0.75, 1)

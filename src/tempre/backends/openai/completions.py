@@ -15,6 +15,7 @@ UNCOUNTED_TOKENS = 8
 _CACHE_WRITES = AliasChoices(
     "cache_write_tokens", "cache_creation_tokens", "cache_creation_input_tokens"
 )
+_REASONING = AliasChoices("reasoning", "reasoning_content")
 
 
 class Candidate(Lenient):
@@ -39,6 +40,7 @@ class _Part(Lenient):
 class _Message(Lenient):
     content: str = ""
     refusal: str = ""
+    reasoning: Annotated[Any, Field(validation_alias=_REASONING)] = None
 
     @field_validator("content", mode="before")
     @classmethod
@@ -97,6 +99,12 @@ class _Usage(Lenient):
         listed = self.completion_tokens + (reasoning if is_apart else 0)
         return max(listed, self.total_tokens - self.whole_prompt)
 
+    @property
+    def thinking_tokens(self) -> int:
+        """Gemini shows them only in the total."""
+        only_in_the_total = self.reply_tokens - self.completion_tokens
+        return self.completion_tokens_details.reasoning_tokens or only_in_the_total
+
 
 class Completion(Lenient):
     choices: Annotated[list[_Choice], Field(min_length=1)]
@@ -109,6 +117,11 @@ class Completion(Lenient):
         """vLLM sends what it has, with status 200, when it is shut down."""
         return self.choices[0].finish_reason in ("abort", "error")
 
+    @property
+    def has_reasoning(self) -> bool:
+        """In a field of its own."""
+        return bool(self.choices[0].message.reasoning)
+
     def is_longer_than(self, limit: int) -> bool:
         """Some servers let a model reason beyond the limit, which does not change its answer."""
         usage = self.usage
@@ -118,6 +131,11 @@ class Completion(Lenient):
     @property
     def positions(self) -> list[Position]:
         return [each for each in self.choices[0].logprobs.content if each.top_logprobs]
+
+    @property
+    def lacks_logprobs(self) -> bool:
+        reply = self.reply
+        return bool(reply.text) and reply.stop != "refused" and not self.positions
 
     @property
     def reply(self) -> Reply:

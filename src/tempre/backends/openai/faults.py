@@ -46,11 +46,15 @@ class Refusal:
 
     @classmethod
     def of(cls, error: openai.APIStatusError) -> Self:
-        body = error.body
+        return cls.of_body(error.status_code, error.body, _retry_after(error.response.headers))
+
+    @classmethod
+    def of_body(cls, status: int, body: object, wait: float | None = None) -> Self:
+        """`body` is what the response has under `error`."""
         if isinstance(body, list) and body:  # Gemini's form, of which the client reads nothing.
             body = body[0].get("error", body[0]) if isinstance(body[0], dict) else body
         codes = (body.get("code"), body.get("type")) if isinstance(body, dict) else ()
-        return cls(error.status_code, codes, str(body or ""), _retry_after(error.response.headers))
+        return cls(status, codes, str(body or ""), wait)
 
     @property
     def is_filtered(self) -> bool:
@@ -59,6 +63,10 @@ class Refusal:
     @property
     def is_too_long(self) -> bool:
         return self.status == 413 or bool(_TOO_LONG.search(self.text))
+
+    @property
+    def may_pass(self) -> bool:
+        return self.status in (408, 409, 429) or self.status >= 500
 
     def as_fault(self, model: Model, name: str, host: str) -> TempreError | Unanswered:
         status = self.status
@@ -77,7 +85,7 @@ class Refusal:
             return TempreError(f"{host} redirects the request; give the final address instead")
         if status == 429:
             return Unanswered("rate_limit", self.wait)
-        if status in (408, 409) or status >= 500:
+        if self.may_pass:
             return Unanswered(f"http_{status}", self.wait)
         return Unanswered(TOO_LONG if self.is_too_long else REJECTED)
 

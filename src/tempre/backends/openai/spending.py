@@ -2,15 +2,18 @@
 
 import threading
 from contextlib import AbstractContextManager
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
+from tempre.backends.base import Reply
+from tempre.config.model import Price
 from tempre.errors import TempreError
 from tempre.files import read_json, write_json
 from tempre.locks import locked
 
-FORMAT = 2
-"""Format 1 lacks `overcharge`, and reads as it is."""
+FORMAT = 3
+"""Format 1 lacks `overcharge`, and 2 `batches`. Both read as they are."""
 MARGIN = 2
 """On the largest overcharge, since hidden reasoning varies in length."""
 
@@ -20,6 +23,15 @@ class Account(NamedTuple):
     """With all that the requests under way have reserved, which a killed job never gives back."""
     overcharge: float = 0.0
     """The largest bill for more tokens than its request allowed."""
+    batches: dict[str, float] = {}
+    """Each batch's part of `spent`: its bill, or until then the most that it can cost."""
+
+
+def cost_of(price: Price, reply: Reply) -> float:
+    cost = price.of(
+        reply.prompt_tokens, reply.reply_tokens, reply.cached_tokens, reply.cache_write_tokens
+    )
+    return cost * price.batch_factor if reply.is_batched else cost
 
 
 def ledger(journals: Path, name: str) -> Path:
@@ -43,23 +55,41 @@ class Spending:
     def __init__(self, ledger: Path, cap: float | None) -> None:
         self._ledger, self._cap = ledger, cap
         self._saved = _read(ledger)
-        self._spent, self._overcharge = self._saved
+        self._spent, self._overcharge, self._batches = self._saved
         self._reserved: list[float] = []
         self._expected_bills = 0
         """In a row, in this job."""
         self._changed = threading.Condition()
         self._saving = threading.Lock()
 
-    def reserve(self, allowed: float) -> float:
-        """For a request whose tokens cost `allowed` at most. Returns the sum for `settle`."""
+    @property
+    def left(self) -> float:
+        return inf if self._cap is None else self._cap - self._spent
+
+    def at_most(self, allowed: float) -> float:
+        """For a request whose tokens cost `allowed` at most, on a server that may bill more."""
+        return allowed + MARGIN * self._overcharge
+
+    def at_the_cap(self, most: float) -> TempreError:
+        return TempreError(
+            f"stopped at 'max_cost': {self._spent:.4f} of {self._cap:g} is spent, and the next "
+            f"request could cost {most:.4f}; every reply is kept, so raise it and run again to "
+            "go on"
+        )
+
+    def charge_batch(self, name: str, amount: float) -> None:
+        """In place of its earlier amount, so a job that is killed and repeated counts it once."""
         with self._changed:
-            while not self._has_room_for(most := allowed + MARGIN * self._overcharge):
+            self._spent += amount - self._batches.get(name, 0.0)
+            self._batches = self._batches | {name: amount}
+        self._save()
+
+    def reserve(self, allowed: float) -> float:
+        """Returns the sum for `settle`."""
+        with self._changed:
+            while not self._has_room_for(most := self.at_most(allowed)):
                 if not self._reserved:
-                    raise TempreError(
-                        f"stopped at 'max_cost': {self._spent:.4f} of {self._cap:g} is spent, and "
-                        f"the next request could cost {most:.4f}; every reply is kept, so raise "
-                        "it and run again to go on"
-                    )
+                    raise self.at_the_cap(most)
                 self._changed.wait()
             self._reserved.append(most)
         try:
@@ -94,7 +124,9 @@ class Spending:
         """One write covers all the threads that waited for it."""
         with self._saving:
             with self._changed:
-                account = Account(self._spent + sum(self._reserved), self._overcharge)
+                account = Account(
+                    self._spent + sum(self._reserved), self._overcharge, self._batches
+                )
             if account != self._saved:
                 self._ledger.parent.mkdir(parents=True, exist_ok=True)
                 write_json({"format": FORMAT, **account._asdict()}, self._ledger)
@@ -108,6 +140,7 @@ def _read(ledger: Path) -> Account:
         record = read_json(ledger)
         if record["format"] > FORMAT:
             raise TempreError(f"{ledger} has format {record['format']}; upgrade tempre")
-        return Account(float(record["spent"]), float(record.get("overcharge", 0)))
-    except (ValueError, KeyError, TypeError):
+        batches = {name: float(amount) for name, amount in record.get("batches", {}).items()}
+        return Account(float(record["spent"]), float(record.get("overcharge", 0)), batches)
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise TempreError(f"{ledger} is damaged; delete it to count from zero") from None

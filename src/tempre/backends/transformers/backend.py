@@ -3,15 +3,14 @@
 import logging
 from collections import defaultdict, deque
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, islice
 from math import ceil
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 import torch
-import transformers
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from tempre.backends.base import (
@@ -21,14 +20,14 @@ from tempre.backends.base import (
     Generate,
     Inspection,
     Reply,
-    Score,
 )
 from tempre.backends.transformers.chat import Chat
 from tempre.backends.transformers.devices import describe_devices, peak_memory
-from tempre.backends.transformers.engine import Engine, Tokens, shared_length
-from tempre.backends.transformers.loading import LOCAL, loading, read_model, require_weights
+from tempre.backends.transformers.engine import Engine, Tokens, join, shared_length
+from tempre.backends.transformers.pretrained import load_pretrained
 from tempre.backends.transformers.scoring import lead_tokens, score
 from tempre.backends.transformers.selection import PROBE_TEXT, Selection
+from tempre.backends.transformers.thinking import CLOSING_TOKENS, Thought
 from tempre.backends.transformers.writing import Draft, write_all, write_some
 from tempre.backends.weights import Weights
 from tempre.config import Model
@@ -47,29 +46,18 @@ def load(settings: Model, weights: Weights, threads: int) -> "TransformersBacken
     return TransformersBackend(*load_pretrained(settings, weights), settings)
 
 
-def load_pretrained(
-    settings: Model, weights: Weights
-) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
-    source = weights.path()
-    with loading(settings.id):
-        config = transformers.AutoConfig.from_pretrained(source, **LOCAL)
-        kind: Any = transformers.AutoModelForCausalLM
-        if config.is_encoder_decoder:
-            kind = transformers.AutoModelForSeq2SeqLM
-        has_gpus = settings.gpus and torch.cuda.is_available()
-        device_map = settings.device_map or ("auto" if has_gpus else "cpu")
-        model, missing = read_model(kind, source, dtype=settings.dtype, device_map=device_map)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(source, **LOCAL)
-    require_weights(settings.id, missing)
-    return model, tokenizer
-
-
 class TransformersBackend:
     def __init__(
         self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, settings: Model
     ) -> None:
         self._settings = settings
         self._seq2seq = model.config.is_encoder_decoder
+        if self._seq2seq and settings.thinking_budget:
+            raise TempreError(
+                f"'{settings.id}' is an encoder-decoder, so it takes no 'thinking_budget'"
+            )
+        budget = settings.thinking_budget
+        self._room_to_think = budget + CLOSING_TOKENS if budget else 0
         self._chat = Chat(tokenizer, settings, self._seq2seq)
         self._context = _context(model, tokenizer, settings)
         ends = model.generation_config.eos_token_id
@@ -78,6 +66,8 @@ class TransformersBackend:
         self._lengths: dict[Decoding, deque[int]] = defaultdict(lambda: deque(maxlen=RECENT))
         # `capacity` is asked about the same note whenever a reply ends.
         self._note_tokens = lru_cache(1)(self._chat.tokens)
+        self._prefix_of = lru_cache(1)(self._prefix_up_to)
+        self._prefix: Tokens = np.empty(0, dtype=np.int64)
         self._prompts: Prompts = {}
         self._drafts: dict[tuple[Conversation, Generate], Draft] = {}
         # cuDNN plans its attention anew for each length, and hardly two passes share one.
@@ -110,7 +100,8 @@ class TransformersBackend:
         )
 
     def capacity(self, shared: str, longest: Conversation, decoding: Decoding) -> int:
-        cost = len(self._chat.prompt(longest)) + self._reply_length(decoding)
+        self._prefix = self._prefix_of(shared, longest[0])
+        cost = len(self._chat.prompt(longest)) + self._room_to_think + self._reply_length(decoding)
         cost += len(longest) // 2 * self._likely_length(decoding)
         if self.engine.stores_note_once:
             cost -= len(self._note_tokens(shared))
@@ -126,15 +117,17 @@ class TransformersBackend:
     def advance(
         self, conversations: Sequence[Conversation], decoding: Decoding
     ) -> dict[Conversation, Reply]:
-        if isinstance(decoding, Score) and self._chat.opens_thinking:
+        is_written = isinstance(decoding, Generate)
+        if self._chat.opens_thinking and not (is_written or self._room_to_think):
             raise TempreError(
                 f"the template of '{self._settings.id}' opens a reasoning block, where Yes and No "
-                "cannot be scored; use 'answers: generate' or turn it off in 'template_options'"
+                "cannot be scored; give it a 'thinking_budget', use 'answers: generate', or turn "
+                "it off in 'template_options'"
             )
         known = self._prompts
         self._prompts = {c: known[c] if c in known else self._chat.prompt(c) for c in conversations}
         self._drafts = {key: each for key, each in self._drafts.items() if key[0] in self._prompts}
-        needed = self._reply_length(decoding) if isinstance(decoding, Score) else 1
+        needed = self._room_to_think + (1 if is_written else self._reply_length(decoding))
         if too_long := {
             conversation: Reply("", "failed", prompt_tokens=len(prompt), failure=TOO_LONG)
             for conversation, prompt in self._prompts.items()
@@ -143,7 +136,11 @@ class TransformersBackend:
             return too_long
         try:
             self._check(max(self._prompts.values(), key=len))
-            batch = self._within_budget(self._prompts, self._reply_length(decoding))
+            self.engine.prefix = self._prefix
+            longest_reply = self._room_to_think + self._reply_length(decoding)
+            batch = self._within_budget(self._prompts, longest_reply)
+            if budget := self._settings.thinking_budget:
+                return self._think_and_answer(batch, decoding, budget)
             if isinstance(decoding, Generate):
                 return self._write(batch, decoding)
             scored = score(self.engine, self._chat, [*batch.values()], decoding)
@@ -169,11 +166,52 @@ class TransformersBackend:
         write(self.engine, [self._drafts[each, decoding] for each in prompts])
         replies = {}
         for conversation in prompts:
-            if reply := self._drafts[conversation, decoding].reply(self._chat):
-                del self._drafts[conversation, decoding]
-                self._lengths[decoding].append(reply.reply_tokens)
-                replies[conversation] = reply
+            if self._drafts[conversation, decoding].stop:
+                draft = self._drafts.pop((conversation, decoding))
+                self._lengths[decoding].append(len(draft.written))
+                reply = draft.reply(self._chat.text(draft.visible))
+                thinking = self._count_reasoning(reply.text, len(draft.visible))
+                replies[conversation] = replace(reply, thinking_tokens=thinking)
         return replies
+
+    def _count_reasoning(self, text: str, tokens: int) -> int:
+        answer = self._chat.reasoning.answer(text)
+        return 0 if answer == text else max(0, tokens - len(self._chat.tokens(answer.strip())))
+
+    def _think_and_answer(
+        self, prompts: Prompts, decoding: Decoding, budget: int
+    ) -> dict[Conversation, Reply]:
+        """All think first, and then each answers with its thought as the end of its prompt."""
+        thoughts = [
+            Thought(prompt, decoding, budget, self._chat, self._stop_tokens)
+            for prompt in prompts.values()
+        ]
+        write_all(self.engine, thoughts)
+        longer = [join(thought.prompt, thought.written) for thought in thoughts]
+        if isinstance(decoding, Generate):
+            drafts = [Draft(each, decoding, self._room(each), self._stop_tokens) for each in longer]
+            write_all(self.engine, drafts)
+            answers = [draft.reply(self._chat.decode(draft.visible).strip()) for draft in drafts]
+        else:
+            answers = score(self.engine, self._chat, longer, decoding)
+        return {
+            conversation: replace(
+                answer,
+                text=f"{self._chat.text(thought.written)}\n{answer.text}".strip(),
+                prompt_tokens=len(thought.prompt),
+                reply_tokens=len(thought.written) + answer.reply_tokens,
+                thinking_tokens=thought.spent,
+            )
+            for conversation, thought, answer in zip(prompts, thoughts, answers, strict=True)
+        }
+
+    def _prefix_up_to(self, shared: str, message: str) -> Tokens:
+        """The tokens with which every prompt begins that holds `shared` where `message` does."""
+        if not shared or shared not in message:
+            return np.empty(0, dtype=np.int64)
+        beginning = message[: message.index(shared) + len(shared)]
+        whole = self._chat.prompt((message,))
+        return whole[: shared_length(whole, self._chat.prompt((beginning,)))]
 
     def _within_budget(self, prompts: Prompts, reply_length: int) -> Prompts:
         """The first that fit. It holds the budget where `capacity`, an estimate, was generous."""

@@ -50,7 +50,8 @@ class Chat:
         self._piece = lru_cache(PIECES)(lambda text: np.array(self._marked(text), dtype=np.int32))
         self._fence = uuid4().hex
         self._spellings: dict[str, list[int]] = {}
-        self._opened = Reasoning(model.reasoning_markers).left_open(self._render(("Hello",)))
+        self.reasoning = Reasoning(model.reasoning_markers)
+        self._opened = self.reasoning.left_open(self._render(("Hello",)))
         self.opens_thinking = bool(self._opened)
 
     def prompt(self, conversation: Conversation) -> Tokens:
@@ -70,8 +71,15 @@ class Chat:
 
     def text(self, tokens: Sequence[int]) -> str:
         """With control tokens and the tag that a template opened, since they mark reasoning."""
+        return self._opened + self.decode(tokens).strip()
+
+    def decode(self, tokens: Sequence[int]) -> str:
         text: str = self._tokenizer.decode(tokens)
-        return self._opened + text.strip()
+        return text
+
+    def marker_tokens(self, marker: str) -> list[int]:
+        """Unlike a note, it may hold control tokens."""
+        return self._marked(marker)
 
     def spellings(self, word: str) -> list[int]:
         """The tokens of `Yes`, `yes`, ` Yes` and so on."""

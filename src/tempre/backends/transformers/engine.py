@@ -43,6 +43,8 @@ class Engine(ABC):
         self.model = model
         self.computed = 0
         """Tokens that went through the model."""
+        self.prefix: Tokens = np.empty(0, dtype=np.int64)
+        """Where it is known, the beginning of this batch that later batches will have too."""
 
     @abstractmethod
     def start(self, prompts: Sequence[Tokens], opening: Sequence[int]) -> torch.Tensor:

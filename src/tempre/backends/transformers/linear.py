@@ -35,6 +35,8 @@ def pack_linear_layers(model: nn.Module) -> None:
     if not (torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()):
         return
     for name in [name for name, module in model.named_modules() if _suits(module)]:
+        if "lora_" in name:  # peft reads their weights at every call.
+            continue
         model.set_submodule(name, PackedLinear(model.get_submodule(name)))
 
 

@@ -1,14 +1,18 @@
 """Reading a checkpoint from its folder and from nowhere else, with its faults as one message."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from pickle import UnpicklingError
 from textwrap import shorten
 from typing import Any, NoReturn
+from unittest.mock import patch
 
 import transformers
 from safetensors import SafetensorError
+from transformers import modeling_utils
 from transformers.integrations import hub_kernels
 
 from tempre.backends.transformers.versions import keep_soft_cap
@@ -38,7 +42,7 @@ def read_model(kind: Any, source: Path, **options: Any) -> tuple[Any, set[str]]:
 
     A compute node may be offline, and no provenance would name code that is downloaded.
     """
-    vars(hub_kernels)["get_kernel_hub"] = _refuse_kernel
+    _refuse_kernels()
     config = transformers.AutoConfig.from_pretrained(source, **LOCAL)
     for part in (config, config.get_text_config(decoder=True)):
         quantisation = getattr(part, "quantization_config", None) or {}
@@ -46,11 +50,21 @@ def read_model(kind: Any, source: Path, **options: Any) -> tuple[Any, set[str]]:
             quantisation["dequantize"] = True
     # A config.json can name kernels too. With None, transformers chooses among torch's.
     kernels = {"use_kernels": False, "attn_implementation": None, "experts_implementation": None}
-    model, found = kind.from_pretrained(
-        source, config=config, output_loading_info=True, **kernels, **LOCAL, **options
-    )
+    # Where peft is installed, an adapter that lies among the weights would be applied unasked.
+    with patch.object(
+        modeling_utils, "maybe_load_adapters", lambda path, *_, **__: (None, path, {})
+    ):
+        model, found = kind.from_pretrained(
+            source, config=config, output_loading_info=True, **kernels, **LOCAL, **options
+        )
     keep_soft_cap(model)
     return model, found["missing_keys"]
+
+
+def _refuse_kernels() -> None:
+    vars(hub_kernels)["get_kernel_hub"] = _refuse_kernel
+    if library := sys.modules.get("kernels"):  # bitsandbytes calls it when it is imported.
+        vars(library)["get_kernel"] = _refuse_kernel
 
 
 def _refuse_kernel(name: str, **_: object) -> NoReturn:
@@ -59,6 +73,11 @@ def _refuse_kernel(name: str, **_: object) -> NoReturn:
         f"it needs the kernel '{name}' from the Hub, and tempre runs no downloaded code; "
         "use weights that are not quantised, or 'backend: vllm'"
     )
+
+
+def require_extra(module: str, extra: str, needed_by: str) -> None:
+    if not find_spec(module):
+        raise TempreError(f"{needed_by} needs {module}: pip install 'tempre[{extra}]'")
 
 
 def require_weights(id: str, missing: set[str]) -> None:

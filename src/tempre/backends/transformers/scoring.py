@@ -1,40 +1,60 @@
-"""Scored answers: the probabilities of the choices after each lead."""
+"""Scored and constrained answers: one of the choices after each lead."""
 
 from collections.abc import Sequence
 
 import torch
 
-from tempre.backends.base import Reply, Score
+from tempre.backends.base import Choose, Reply, Score, answers_as_text
 from tempre.backends.transformers.chat import Chat
 from tempre.backends.transformers.engine import Engine, Tokens, finite
+from tempre.backends.transformers.writing import random_stream
 
 
-def lead_tokens(chat: Chat, decoding: Score) -> list[list[int]]:
+def lead_tokens(chat: Chat, decoding: Score | Choose) -> list[list[int]]:
     first, *others = decoding.leads
     return [chat.tokens(first), *(chat.tokens_after(decoding.choices[0], lead) for lead in others)]
 
 
-def score(engine: Engine, chat: Chat, prompts: Sequence[Tokens], decoding: Score) -> list[Reply]:
+def score(
+    engine: Engine, chat: Chat, prompts: Sequence[Tokens], decoding: Score | Choose
+) -> list[Reply]:
     """Sum each choice over its spellings. Later answers see the winner's likeliest one."""
     leads = lead_tokens(chat, decoding)
     spellings = [chat.spellings(choice) for choice in decoding.choices]
-    texts = [""] * len(prompts)
+    temperature, streams = 0.0, []
+    if isinstance(decoding, Choose):
+        temperature = decoding.temperature
+        streams = [random_stream(decoding, prompt) for prompt in prompts]
+    answers: list[list[str]] = [[] for _ in prompts]
     logprobs: list[list[list[float]]] = [[] for _ in prompts]
     logits = engine.start(prompts, leads[0])
-    for step, lead in enumerate(decoding.leads, start=1):
-        everything = finite(logits).log_softmax(-1)
+    for step in range(1, len(leads) + 1):
+        everything = (finite(logits) / (temperature or 1)).log_softmax(-1)
         by_choice = [everything[:, tokens].cpu() for tokens in spellings]
         totals = torch.stack([choice.logsumexp(-1) for choice in by_choice], dim=-1)
+        winners = _draw(totals, streams) if temperature else totals.argmax(-1).tolist()
         chosen = []
-        for row, winner in enumerate(totals.argmax(-1).tolist()):
-            texts[row] += f"{lead} {decoding.choices[winner]}"
+        for row, winner in enumerate(winners):
+            answers[row].append(decoding.choices[winner])
             logprobs[row].append(totals[row].tolist())
             chosen.append(spellings[winner][int(by_choice[winner][row].argmax())])
         if step < len(leads):
             logits = engine.extend(range(len(prompts)), [[each, *leads[step]] for each in chosen])
 
-    length = sum(map(len, leads)) + len(leads)
     return [
-        Reply(text.strip(), logprobs=scores, prompt_tokens=len(prompt), reply_tokens=length)
-        for prompt, text, scores in zip(prompts, texts, logprobs, strict=True)
+        Reply(
+            answers_as_text(decoding.leads, said),
+            logprobs=scores if isinstance(decoding, Score) else None,
+            prompt_tokens=len(prompt),
+            reply_tokens=sum(map(len, leads)) + len(leads),
+            thinking_tokens=0,
+        )
+        for prompt, said, scores in zip(prompts, answers, logprobs, strict=True)
+    ]
+
+
+def _draw(logprobs: torch.Tensor, streams: Sequence[torch.Generator]) -> list[int]:
+    return [
+        int(row.softmax(-1).multinomial(1, generator=stream))
+        for row, stream in zip(logprobs, streams, strict=True)
     ]

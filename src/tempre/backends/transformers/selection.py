@@ -10,7 +10,7 @@ import torch
 from transformers import PreTrainedModel
 
 from tempre.backends.transformers.engine import Engine, PlainEngine, Tokens, join
-from tempre.backends.transformers.forked import ForkedEngine
+from tempre.backends.transformers.forked import ForkedEngine, StepwiseEngine
 from tempre.backends.transformers.seq2seq import Seq2SeqEngine
 from tempre.backends.transformers.tree import TreeEngine
 from tempre.backends.transformers.versions import keep_soft_cap
@@ -57,7 +57,7 @@ class Selection:
             return
         drop_stray_window(model.config)
         self._own_attention = _attention_of(model)
-        self._untried = iter((TreeEngine, ForkedEngine))
+        self._untried = iter((TreeEngine, ForkedEngine, StepwiseEngine))
         self._at_load = Trial(_exercise, probe, _exercise(PlainEngine(model), probe))
         self._take_next([self._at_load])
 
@@ -92,8 +92,8 @@ class Selection:
 
     def _passes(self, kind: type[Engine], trial: Trial) -> bool:
         """On an engine of its own, so that the conversations under way keep their state."""
-        # Rounding alone moves the logits of a 16-bit model by a few percent.
-        tolerance = 1e-3 if self._model.dtype == torch.float32 else 0.1
+        # Rounding alone moves the logits of a 16-bit or quantised model by a few percent.
+        tolerance = 0.1 if self._rounds_coarsely else 1e-3
         length = len(trial.tokens)
         try:
             error = self._error(trial.run(kind(self._model), trial.tokens), trial.expected)
@@ -112,11 +112,15 @@ class Selection:
         self.disagreement, self.checked_tokens, self.due = None, 0, inf
         return False
 
+    @property
+    def _rounds_coarsely(self) -> bool:
+        return self._model.dtype != torch.float32 or getattr(self._model, "is_quantized", False)
+
     def _error(self, found: torch.Tensor, expected: torch.Tensor) -> float:
         errors = _relative_errors(found, expected)
         # In 16 bits, rounding can give a token to another expert, which moves its whole row.
         has_experts = any("experts" in name for name, _ in self._model.named_modules())
-        is_rough = has_experts and self._model.dtype != torch.float32
+        is_rough = has_experts and self._rounds_coarsely
         return float(errors.median() if is_rough else errors.square().mean().sqrt())
 
     def _plain_ends(self, prompt: Tokens) -> torch.Tensor:

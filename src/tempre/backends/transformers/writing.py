@@ -5,8 +5,7 @@ from itertools import islice, takewhile, zip_longest
 
 import torch
 
-from tempre.backends.base import Generate, Reply, Stop
-from tempre.backends.transformers.chat import Chat
+from tempre.backends.base import Choose, Generate, Reply, Stop
 from tempre.backends.transformers.engine import Engine, Tokens, finite, join
 from tempre.backends.transformers.guessing import continuation
 from tempre.digests import digest
@@ -17,6 +16,14 @@ LOGIT_ROWS = 256
 
 Offer = int | torch.Tensor
 """The likeliest token, or the probabilities to draw one from."""
+
+
+def random_stream(decoding: Generate | Choose, prompt: Tokens) -> torch.Generator:
+    """One for each conversation, so that batching and resuming change no sample."""
+    stream = torch.Generator()
+    if decoding.temperature:
+        stream.manual_seed(int(digest([decoding.seed, prompt.tolist()])[:15], 16))
+    return stream
 
 
 class Draft:
@@ -30,10 +37,7 @@ class Draft:
         self.stop: Stop | None = None
         self._decoding, self._room, self._stop_tokens = decoding, room, stop_tokens
         self._reach = FIRST_GUESS
-        self._stream = torch.Generator()
-        if decoding.temperature:
-            # One stream a conversation, so that batching and resuming change no sample.
-            self._stream.manual_seed(int(digest([decoding.seed, prompt.tolist()])[:15], 16))
+        self._stream = random_stream(decoding, prompt)
 
     def offers(self, logits: torch.Tensor) -> Sequence[Offer]:
         logits = finite(logits)
@@ -56,10 +60,13 @@ class Draft:
         if guess:
             self._reach = min(2 * self._reach, LONGEST_GUESS) if guessed is None else FIRST_GUESS
 
+    def draw(self, offer: Offer) -> int:
+        if isinstance(offer, int):
+            return offer
+        return int(offer.multinomial(1, generator=self._stream))
+
     def take(self, offer: Offer) -> None:
-        token = (
-            offer if isinstance(offer, int) else int(offer.multinomial(1, generator=self._stream))
-        )
+        token = self.draw(offer)
         self.written.append(token)
         if token in self._stop_tokens:
             self.stop = "end"
@@ -68,10 +75,12 @@ class Draft:
         elif len(self.written) == self._room:
             self.stop = "context"
 
-    def reply(self, chat: Chat) -> Reply | None:
-        if not self.stop:
-            return None
-        text = chat.text(self.written[:-1] if self.stop == "end" else self.written)
+    @property
+    def visible(self) -> list[int]:
+        return self.written[:-1] if self.stop == "end" else self.written
+
+    def reply(self, text: str) -> Reply:
+        assert self.stop
         return Reply(
             text, self.stop, prompt_tokens=len(self.prompt), reply_tokens=len(self.written)
         )

@@ -1,0 +1,100 @@
+"""What a run must know to find a batch again and to store its replies. It holds no note."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ValidationError
+
+from tempre.backends.base import Choose, Decoding, Generate, Score
+from tempre.errors import TempreError
+from tempre.files import read_json, write_json
+
+FORMAT = 1
+
+
+class Address(NamedTuple):
+    """Where the journal keeps a reply."""
+
+    folder: str
+    key: str
+
+
+class Asked(NamedTuple):
+    address: Address
+    decoding: int
+    """Its place among the record's."""
+    most_cost: float
+
+
+class Owner(BaseModel):
+    """Under its name a batch outlives a change of the model's settings, and under its identity a
+    change of its name."""
+
+    name: str
+    identity: str
+    url: str
+
+    def may_collect(self, other: "Owner") -> bool:
+        return self.url == other.url and (
+            self.name == other.name or self.identity == other.identity
+        )
+
+
+class Record(BaseModel):
+    """Saved before each call whose effect could otherwise be lost."""
+
+    format: int = FORMAT
+    name: str
+    owner: Owner
+    model: dict[str, Any]
+    """Its entry in the config, by which the replies are read and priced."""
+    decodings: list[dict[str, Any]] = []
+    requests: list[Asked] = []
+    """A request's `custom_id` is its place here."""
+    input_file: str | None = None
+    has_unanswered_upload: bool = True
+    batch: str | None = None
+    files_to_delete: list[str] | None = None
+    """Set once the replies are in the journal and the bill in the ledger."""
+
+    @property
+    def file_name(self) -> str:
+        return f"tempre-{self.name}.jsonl"
+
+    def add(self, address: Address, decoding: Decoding, most_cost: float) -> None:
+        if (fields := asdict(decoding)) not in self.decodings:
+            self.decodings.append(fields)
+        self.requests.append(Asked(address, self.decodings.index(fields), most_cost))
+
+    def decoding_of(self, request: Asked) -> Decoding:
+        fields = self.decodings[request.decoding]
+        if "leads" not in fields:
+            return Generate(**fields)
+        fields = fields | {name: tuple(fields[name]) for name in ("leads", "choices")}
+        return Choose(**fields) if "temperature" in fields else Score(**fields)
+
+    def path(self, journals: Path) -> Path:
+        return journals / "batches" / f"{self.name}.json"
+
+    def save(self, journals: Path) -> None:
+        self.path(journals).parent.mkdir(parents=True, exist_ok=True)
+        write_json(self.model_dump(mode="json"), self.path(journals))
+
+
+def open_records(journals: Path) -> list[Record]:
+    """Of the batches that some job has begun and none has finished."""
+    records = []
+    for path in sorted(journals.glob("batches/*.json")):
+        try:
+            stored = read_json(path)
+            if stored["format"] > FORMAT:
+                raise TempreError(f"{path} has format {stored['format']}; upgrade tempre")
+            records.append(Record.model_validate(stored))
+        except FileNotFoundError:
+            continue  # Another model's job has just finished it.
+        except (ValueError, KeyError, TypeError, ValidationError):
+            raise TempreError(
+                f"{path} is damaged; delete it, and its batch and files at the provider"
+            ) from None
+    return records

@@ -1,0 +1,104 @@
+"""The replies, faults and bill of a batch that has ended."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from pydantic import ValidationError
+
+from tempre.backends.base import Reply, Score
+from tempre.backends.openai.batch_api import Line
+from tempre.backends.openai.batch_records import Address, Asked, Record
+from tempre.backends.openai.completions import FILTERED, Completion
+from tempre.backends.openai.faults import REJECTED, Refusal, Unanswered
+from tempre.backends.openai.requests import Requests
+from tempre.backends.openai.spending import cost_of
+from tempre.config import Model
+from tempre.errors import TempreError
+
+NOT_RUN, LOST = "not_run", "lost"
+
+
+@dataclass
+class Results:
+    replies: dict[Address, Reply] = field(default_factory=dict)
+    failures: dict[Address, str] = field(default_factory=dict)
+    cost: float = 0.0
+    overcharge: float = 0.0
+    """The largest bill for more than its request could cost."""
+    rejections: Counter[str] = field(default_factory=Counter)
+    """The field and the code of each, which are safe to show."""
+    first_rejection: str = ""
+    """It can quote a note."""
+    error: TempreError | None = None
+    """A fault that all further requests would meet too."""
+
+
+class Reader:
+    def __init__(self, record: Record, host: str) -> None:
+        self._record, self._host = record, host
+        self._model = Model.model_validate(record.model)
+        self._requests = Requests(self._model, self._model.id)
+        self._results = Results()
+
+    def read(self, lines: Iterable[Line], may_be_billed: bool) -> Results:
+        """A request without a line counts at its most if it `may_be_billed`."""
+        results, by_id = self._results, {line.custom_id: line for line in lines}
+        for number, request in enumerate(self._record.requests):
+            line = by_id.get(str(number))
+            if not line and may_be_billed:
+                results.cost += request.most_cost
+                results.failures[request.address] = LOST
+                continue
+            try:
+                reply = self._reply(line, request)
+                results.replies[request.address] = replace(reply, is_batched=True)
+            except Unanswered as fault:
+                results.failures[request.address] = fault.failure
+            except TempreError as error:
+                results.error = error
+        return results
+
+    def _reply(self, line: Line | None, request: Asked) -> Reply:
+        if not (line and line.response):
+            raise Unanswered(NOT_RUN)
+        if line.response.status_code == 200:
+            completion = self._billed_completion(line.response.body, request)
+        else:
+            error = line.response.body.get("error")
+            completion = self._refused(line.response.status_code, error, request)
+        return self._requests.reply([completion], self._record.decoding_of(request))
+
+    def _billed_completion(self, body: object, request: Asked) -> Completion:
+        try:
+            completion = Completion.model_validate(body)
+        except ValidationError:
+            self._results.cost += request.most_cost
+            raise Unanswered("not_a_completion") from None
+        self._bill(completion.reply, request)
+        if completion.is_aborted:
+            raise Unanswered("aborted")
+        if isinstance(self._record.decoding_of(request), Score) and completion.lacks_logprobs:
+            raise TempreError(f"{self._host} gives no log probabilities; use 'answers: generate'")
+        return completion
+
+    def _bill(self, reply: Reply, request: Asked) -> None:
+        cost = request.most_cost
+        is_counted = reply.prompt_tokens and (reply.reply_tokens or not reply.text)
+        if self._model.price and is_counted:
+            cost = cost_of(self._model.price, replace(reply, is_batched=True))
+        self._results.cost += cost
+        if cost > request.most_cost:
+            self._results.overcharge = max(self._results.overcharge, cost)
+
+    def _refused(self, status: int, error: object, request: Asked) -> Completion:
+        refusal = Refusal.of_body(status, error)
+        if refusal.is_filtered:
+            self._results.cost += request.most_cost
+            return FILTERED
+        fault = refusal.as_fault(self._model, self._model.id, self._host)
+        if isinstance(fault, Unanswered) and fault.failure == REJECTED:
+            named = error if isinstance(error, dict) else {}
+            self._results.rejections[f"field {named.get('param')}, code {named.get('code')}"] += 1
+            self._results.first_rejection = self._results.first_rejection or refusal.text
+        raise fault

@@ -1,0 +1,209 @@
+"""Seeing one batch through, so that a job may be killed at any point without paying twice.
+
+record → upload → create → wait → journal and ledger → delete the files → delete the record
+"""
+
+import json
+import logging
+import time
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+from uuid import uuid4
+
+from openai.types import Batch
+
+from tempre.backends.base import Conversation, Decoding, Reply
+from tempre.backends.openai import billing
+from tempre.backends.openai.batch_api import ENDPOINT, QUEUE_IS_FULL, BatchApi
+from tempre.backends.openai.batch_records import Address, Owner, Record
+from tempre.backends.openai.batch_results import Reader, Results
+from tempre.backends.openai.caching import PromptCache
+from tempre.backends.openai.client import PATIENCE, backoff
+from tempre.backends.openai.completions import Body
+from tempre.backends.openai.faults import REJECTED, Unanswered
+from tempre.backends.openai.providers import check_batch
+from tempre.backends.openai.requests import Requests
+from tempre.backends.openai.spending import Spending, ledger
+from tempre.config import Model
+from tempre.errors import TempreError
+
+log = logging.getLogger(__name__)
+
+MOST_REQUESTS, MOST_BYTES = 50_000, 190_000_000
+"""OpenAI's limits for one batch. That on the file is 200 MB."""
+
+Store = Callable[[Mapping[Address, Reply]], None]
+
+
+class Question(NamedTuple):
+    address: Address
+    conversation: Conversation
+    decoding: Decoding
+    prefix: int
+
+
+class Batches:
+    """The job is the model's `only_spender`, and has one batch at a time."""
+
+    def __init__(
+        self, api: BatchApi, model: Model, owner: Owner, journals: Path, store: Store
+    ) -> None:
+        """`store` puts replies in the journal."""
+        check_batch(model)
+        self._api, self._model, self._owner = api, model, owner
+        self._journals, self._store = journals, store
+        self._spending = Spending(ledger(journals, owner.name), model.max_cost)
+        self._requests, self._cache = Requests(model, model.id), PromptCache(model)
+        self._most_requests = MOST_REQUESTS
+        self._has_replies = False
+
+    def resume(self, record: Record) -> None:
+        """Finish what an earlier job left. Requests that got no reply are simply still missing."""
+        log.info(
+            "Taking up the batch of %d requests that an earlier run left", len(record.requests)
+        )
+        if not record.batch and record.files_to_delete is None:
+            record.batch = self._submitted_batch(record)
+        self._finish(record)
+
+    def ask(self, questions: Iterable[Question]) -> dict[Address, str]:
+        """One batch of the first questions, as many as the limits and the cap allow.
+
+        The replies go to `store`. Returns the failures.
+        """
+        marks = self._cache.marks
+        record, content = self._fill(questions)
+        record.save(self._journals)
+        self._spending.charge_batch(record.name, sum(each.most_cost for each in record.requests))
+        try:
+            self._submit(record, content)
+        except Unanswered as fault:
+            self._finish(record)
+            return self._after_a_refusal(record, fault.failure)
+        except TempreError:
+            # If this fails too, the record stays for the next run.
+            with suppress(TempreError):
+                if not self._submitted_batch(record):
+                    self._finish(record)
+            raise
+        batch, results = self._finish(record)
+        if results.error:
+            raise results.error
+        if batch and batch.status in ("failed", "cancelled"):
+            return self._after_a_refusal(record, _reason(batch))
+        self._has_replies |= bool(results.replies)
+        if self._cache.give_up(marks, results.first_rejection):
+            return {key: each for key, each in results.failures.items() if each != REJECTED}
+        if results.rejections.total() == len(record.requests) > 1 and not self._has_replies:
+            self._judge_rejections(results)
+        return results.failures
+
+    def _fill(self, questions: Iterable[Question]) -> tuple[Record, bytes]:
+        settings = self._model.model_dump(mode="json", exclude_unset=True)
+        record = Record(name=uuid4().hex, owner=self._owner, model=settings)
+        content, total = bytearray(), 0.0
+        for address, conversation, decoding, prefix in questions:
+            body = self._requests.first(conversation, decoding)
+            most = self._most_cost(body)
+            marked = self._cache.marked(body, prefix, self._cache.marks)
+            request = {"custom_id": str(len(record.requests)), "method": "POST", "url": ENDPOINT}
+            line = (json.dumps(request | {"body": marked}) + "\n").encode()
+            if total + most > self._spending.left:
+                if not record.requests:
+                    raise self._spending.at_the_cap(most)
+                break
+            is_full = len(record.requests) == self._most_requests
+            if is_full or (content and len(content) + len(line) > MOST_BYTES):
+                break
+            record.add(address, decoding, most)
+            content += line
+            total += most
+        return record, bytes(content)
+
+    def _most_cost(self, body: Body) -> float:
+        if not (price := self._model.price):
+            return 0.0
+        return self._spending.at_most(price.batch_factor * billing.most_cost(price, body))
+
+    def _submit(self, record: Record, content: bytes) -> None:
+        """A call that failed may have had its effect, so it is repeated only after a look."""
+        for tries in range(self._model.retries + 1):
+            try:
+                if not record.input_file:
+                    record.input_file = self._api.upload(record.file_name, content)
+                    record.has_unanswered_upload = tries > 0
+                    record.save(self._journals)
+                record.batch = self._api.create(record.input_file)
+            except Unanswered as fault:
+                if fault.failure == QUEUE_IS_FULL:
+                    raise
+                time.sleep(min(fault.wait or backoff(tries), PATIENCE))
+                record.batch = self._submitted_batch(record)
+                if not record.batch and tries == self._model.retries:
+                    raise
+            if record.batch:
+                record.save(self._journals)
+                log.info(
+                    "Submitted %d requests as the batch %s", len(record.requests), record.batch
+                )
+                return
+
+    def _submitted_batch(self, record: Record) -> str | None:
+        """For a job that never heard the server's answer."""
+        return self._api.batch_of(record.input_file) if record.input_file else None
+
+    def _finish(self, record: Record) -> tuple[Batch | None, Results]:
+        batch, results = None, Results()
+        if record.files_to_delete is None:
+            files = []
+            if record.batch:
+                batch = self._wait_for(record, record.batch)
+                files = [*filter(None, (batch.output_file_id, batch.error_file_id))]
+                lines = (line for file in files for line in self._api.lines(file))
+                may_be_billed = batch.status == "completed"
+                results = Reader(record, self._api.host).read(lines, may_be_billed)
+                self._store(results.replies)
+            self._spending.see_bill(results.overcharge, is_overcharge=bool(results.overcharge))
+            self._spending.charge_batch(record.name, results.cost)
+            record.files_to_delete = [*filter(None, [record.input_file]), *files]
+            record.save(self._journals)
+        # An upload whose answer was lost has left a file of which only the name is known.
+        unheard_of = self._api.files_named(record.file_name) if record.has_unanswered_upload else []
+        for file in dict.fromkeys([*record.files_to_delete, *unheard_of]):
+            self._api.delete(file)
+        record.path(self._journals).unlink()
+        return batch, results
+
+    def _wait_for(self, record: Record, id: str) -> Batch:
+        if batch := self._api.wait_for(id):
+            return batch
+        raise TempreError(
+            f"{self._api.host} does not know the batch {id}; use the key that submitted it, or "
+            f"delete {record.path(self._journals)} to submit its requests again"
+        )
+
+    def _after_a_refusal(self, record: Record, reason: str) -> dict[Address, str]:
+        """An account may queue only so many tokens, which only the provider knows."""
+        if reason == QUEUE_IS_FULL and len(record.requests) > 1:
+            self._most_requests = len(record.requests) // 2
+            log.warning("The queue is too short; trying %d requests", self._most_requests)
+            return {}
+        raise TempreError(
+            f"{self._api.host} did not run the batch ({reason}); every reply is kept, and the "
+            "next run submits the other requests"
+        )
+
+    def _judge_rejections(self, results: Results) -> None:
+        if results.rejections.total() > self._model.max_failures:
+            ((commonest, _),) = results.rejections.most_common(1)
+            raise TempreError(
+                f"{self._api.host} rejects every request of the batch ({commonest}); `tempre "
+                "check` shows its words, and 'request_options' can change or remove a field"
+            )
+
+
+def _reason(batch: Batch) -> str:
+    errors = (batch.errors and batch.errors.data) or []
+    return next((error.code for error in errors if error.code), batch.status)

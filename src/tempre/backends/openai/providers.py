@@ -1,0 +1,84 @@
+"""Where the servers of the Chat Completions API differ. `docs/servers.md` has it as a table."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from tempre.backends.hosts import endpoint
+from tempre.config import Model
+from tempre.config.model import ProviderName
+from tempre.errors import TempreError
+
+Fields = dict[str, Any]
+CacheMarks = Literal["breakpoint", "key", "cache_control"]
+
+
+class Provider(NamedTuple):
+    domains: tuple[str, ...] = ()
+    thinking: Callable[[int], Fields] = lambda budget: {}
+    """The fields of a request with a thinking budget. None takes a field away."""
+    refused_fields: tuple[str, ...] = ()
+    cache_marks: tuple[CacheMarks, ...] = ()
+    """What makes its cache keep a note, the best first. A model may reject some of them."""
+    may_have_batches: bool = False
+
+
+def _gemini_thinking(budget: int) -> Fields:
+    return {"extra_body": {"google": {"thinking_config": {"thinking_budget": budget}}}}
+
+
+PROVIDERS: dict[ProviderName, Provider] = {
+    "openai": Provider(
+        domains=("api.openai.com", "azure.com"),
+        thinking=lambda budget: {"temperature": None},
+        cache_marks=("breakpoint", "key"),
+        may_have_batches=True,
+    ),
+    "anthropic": Provider(
+        domains=("api.anthropic.com",),
+        thinking=lambda budget: {
+            "thinking": {"type": "enabled", "budget_tokens": budget},
+            "temperature": None,
+        },
+    ),
+    "gemini": Provider(
+        domains=("generativelanguage.googleapis.com",),
+        thinking=_gemini_thinking,
+        refused_fields=("store", "seed"),
+    ),
+    "openrouter": Provider(
+        domains=("openrouter.ai",),
+        thinking=lambda budget: {"reasoning": {"max_tokens": budget}},
+        cache_marks=("cache_control",),
+    ),
+    "ollama": Provider(),
+    "vllm": Provider(thinking=lambda budget: {"thinking_token_budget": budget}),
+    "llama.cpp": Provider(thinking=lambda budget: {"thinking_budget_tokens": budget}),
+    "other": Provider(may_have_batches=True),
+}
+PROGRAMS: dict[str, ProviderName] = {"vllm": "vllm", "llama-server": "llama.cpp"}
+
+
+def provider_name(model: Model) -> ProviderName:
+    if model.provider:
+        return model.provider
+    if model.has_weights:
+        program = model.command[0] if model.command else "vllm"
+        return PROGRAMS.get(Path(program).name, "other")
+    host = endpoint(model).host
+    for name, provider in PROVIDERS.items():
+        if any(host == domain or host.endswith(f".{domain}") for domain in provider.domains):
+            return name
+    return "other"
+
+
+def provider_of(model: Model) -> Provider:
+    return PROVIDERS[provider_name(model)]
+
+
+def check_batch(model: Model) -> None:
+    if model.batch and not provider_of(model).may_have_batches:
+        raise TempreError(
+            f"'{model.id}' has 'batch: true', but {provider_name(model)} does not offer OpenAI's "
+            "batch API with files, which is the one that tempre uses"
+        )

@@ -1,0 +1,148 @@
+"""Each kind of answer as requests to a server, and the reply that their completions make."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import cycle
+from math import ceil
+
+import numpy as np
+
+from tempre.backends.base import Choose, Conversation, Decoding, Generate, Reply, Score, Stop
+from tempre.backends.openai.completions import LIMIT, UNCOUNTED_TOKENS, Body, Completion, Position
+from tempre.backends.openai.constraints import CONSTRAINED_TOKENS, constraint, plain_answers
+from tempre.backends.openai.providers import provider_name, provider_of
+from tempre.backends.openai.scoring import (
+    SPACES,
+    WRITTEN_TOKENS,
+    after_reasoning,
+    is_stepwise,
+    spellings,
+    weigh,
+    weigh_written,
+)
+from tempre.backends.reasoning import Reasoning
+from tempre.config import Model
+from tempre.digests import digest
+from tempre.errors import TempreError
+
+SCORING = {"temperature": 0, "logprobs": True, "top_logprobs": 20}
+NO_REPLY = "(no reply)"
+"""Stands for an empty earlier reply, which some servers reject."""
+CHARACTERS_PER_TOKEN = 4
+
+
+class Requests:
+    def __init__(self, model: Model, name: str) -> None:
+        """`name` is the server's for the model."""
+        self._model, self._name = model, name
+        self._provider = provider_of(model)
+        self._reasoning = Reasoning(model.reasoning_markers)
+
+    def first(self, conversation: Conversation, decoding: Decoding) -> Body:
+        """The only request, unless a server that continues replies scores several answers."""
+        if isinstance(decoding, Score):
+            if is_stepwise(self._model, decoding):
+                return self._step(conversation, decoding.leads[0])
+            return self._body(conversation, WRITTEN_TOKENS, SCORING)
+        fields: Body = {"temperature": decoding.temperature}
+        if decoding.temperature:
+            fields["seed"] = int(digest([decoding.seed, conversation])[:7], 16)
+        if isinstance(decoding, Generate):
+            return self._body(conversation, decoding.max_new_tokens, fields)
+        fields |= constraint(decoding, provider_name(self._model))
+        return self._body(conversation, CONSTRAINED_TOKENS, fields)
+
+    def next(
+        self, conversation: Conversation, decoding: Decoding, completions: Sequence[Completion]
+    ) -> Body | None:
+        """One token after each lead, as the transformers backend does it."""
+        if not (isinstance(decoding, Score) and is_stepwise(self._model, decoding)):
+            return None
+        if len(completions) == len(decoding.leads) or completions[-1].reply.stop == "refused":
+            return None
+        written = ""
+        for lead, completion in zip(decoding.leads, completions, strict=False):
+            written += lead
+            if scores := _first_scores(completion, decoding):
+                winner = decoding.choices[int(np.argmax(scores))]
+                written += spellings(completion.positions[0], winner)[0].token.translate(SPACES)
+        return self._step(conversation, written + decoding.leads[len(completions)])
+
+    def reply(self, completions: Sequence[Completion], decoding: Decoding) -> Reply:
+        if isinstance(decoding, Score) and is_stepwise(self._model, decoding):
+            return _reply_of_steps(completions, decoding)
+        (completion,) = completions
+        reply = replace(completion.reply, thinking_tokens=self._thinking_tokens(completion))
+        if isinstance(decoding, Score) and reply.stop != "refused":
+            positions: Sequence[Position] = completion.positions
+            if self._model.thinking_budget:
+                positions = after_reasoning(positions, self._reasoning.answer(reply.text))
+            logprobs = weigh_written(positions, decoding.choices, len(decoding.leads))
+            return replace(reply, logprobs=logprobs)
+        if isinstance(decoding, Choose) and reply.stop == "end":
+            return replace(reply, text=self._constrained(reply.text, decoding))
+        return reply
+
+    def _constrained(self, text: str, decoding: Choose) -> str:
+        answer = self._reasoning.answer(text)
+        if not (plain := plain_answers(answer, decoding)):
+            raise TempreError(
+                f"the server of '{self._name}' does not keep to constrained answers; "
+                "use 'answers: generate', or name its 'provider'"
+            )
+        reasoning = text.rpartition(answer)[0]
+        return reasoning + plain
+
+    def _thinking_tokens(self, completion: Completion) -> int:
+        """Where a server reasons without a count, it is all but the few tokens of the answer."""
+        if counted := completion.usage.thinking_tokens:
+            return counted
+        reply = completion.reply
+        answer = self._reasoning.answer(reply.text)
+        has_hidden_tokens = reply.reply_tokens > len(answer.encode()) + UNCOUNTED_TOKENS
+        if completion.has_reasoning or answer != reply.text or has_hidden_tokens:
+            return max(0, reply.reply_tokens - ceil(len(answer) / CHARACTERS_PER_TOKEN))
+        return 0
+
+    def _step(self, conversation: Conversation, begun: str) -> Body:
+        return self._body((*conversation, begun) if begun else conversation, 1, SCORING)
+
+    def _body(self, messages: Conversation, length: int, fields: Body) -> Body:
+        turns = zip(cycle(("user", "assistant")), messages)
+        body = fields | {
+            "model": self._name,
+            "messages": [{"role": role, "content": text or NO_REPLY} for role, text in turns],
+            LIMIT: length,
+            "store": False,
+            "chat_template_kwargs": self._model.template_options or None,
+        }
+        if len(messages) % 2 == 0:
+            body |= {"continue_final_message": True, "add_generation_prompt": False}
+        if budget := self._model.thinking_budget:
+            body |= {LIMIT: budget + length, **self._provider.thinking(budget)}
+        body |= dict.fromkeys(self._provider.refused_fields)
+        return {k: v for k, v in (body | self._model.request_options).items() if v is not None}
+
+
+def _first_scores(completion: Completion, decoding: Score) -> list[float]:
+    return weigh(completion.positions[0], decoding.choices) if completion.positions else []
+
+
+def _reply_of_steps(completions: Sequence[Completion], decoding: Score) -> Reply:
+    parts = [completion.reply for completion in completions]
+    summed = replace(
+        parts[-1],
+        prompt_tokens=sum(part.prompt_tokens for part in parts),
+        reply_tokens=sum(part.reply_tokens for part in parts),
+        cached_tokens=sum(part.cached_tokens for part in parts),
+        cache_write_tokens=sum(part.cache_write_tokens for part in parts),
+        thinking_tokens=sum(completion.usage.thinking_tokens for completion in completions),
+    )
+    if summed.stop == "refused":
+        return summed
+    logprobs = [_first_scores(completion, decoding) for completion in completions]
+    text = ""
+    for lead, scores in zip(decoding.leads, logprobs, strict=True):
+        text += f"{lead} {decoding.choices[int(np.argmax(scores))]}" if scores else lead
+    stop: Stop = "end" if any(logprobs) or summed.text else "empty"
+    return replace(summed, text=text.strip(), stop=stop, logprobs=logprobs)

@@ -1,0 +1,87 @@
+"""Reasoning within a budget: the part of a reply that comes before its answer."""
+
+from collections import deque
+from collections.abc import Collection
+
+from tempre.backends.base import Choose, Decoding, Generate
+from tempre.backends.transformers.chat import Chat
+from tempre.backends.transformers.engine import Tokens
+from tempre.backends.transformers.writing import Draft, Offer
+from tempre.errors import TempreError
+
+OPENING_TOKENS = 12
+"""A reply whose first tokens hold no start marker has no reasoning."""
+CLOSING_TOKENS = 32
+"""Room for an end marker and the blank lines after it."""
+BLANK_TOKENS = 3
+
+
+class Thought(Draft):
+    """Ends where the answer begins. At the budget, the end marker is written for the model.
+
+    `written` is empty in the end if the model did not reason.
+    """
+
+    def __init__(
+        self,
+        prompt: Tokens,
+        decoding: Decoding,
+        budget: int,
+        chat: Chat,
+        stop_tokens: Collection[int],
+    ) -> None:
+        sampling = Generate(budget)
+        if isinstance(decoding, Generate | Choose):
+            sampling = Generate(budget, decoding.temperature, decoding.seed)
+        super().__init__(prompt, sampling, budget, stop_tokens)
+        self.spent = 0
+        """The tokens of reasoning that the model wrote itself."""
+        self._budget, self._chat = budget, chat
+        self._closing = chat.reasoning.closing(chat.text([]))
+        self._forced: deque[int] = deque()
+        self._closed_at: int | None = None
+
+    def take(self, offer: Offer) -> None:
+        if self._forced:
+            self.written.append(self._forced.popleft())
+        elif self._closed_at is not None:
+            self._take_blank(self.draw(offer), self._closed_at)
+        elif self._closing is None:
+            self._take_opening(self.draw(offer))
+        else:
+            self._take_reasoning(self.draw(offer), self._closing)
+
+    def _take_opening(self, token: int) -> None:
+        self.written.append(token)
+        beginning = self._chat.text(self.written)
+        self._closing = self._chat.reasoning.closing(beginning)
+        if self._closing or (len(self.written) < OPENING_TOKENS and token not in self._stop_tokens):
+            return
+        if self._chat.reasoning.has_begun(beginning):
+            raise TempreError(
+                "'thinking_budget' needs the model's 'reasoning_markers', since the text that "
+                "ends its reasoning is not known"
+            )
+        self.written, self.stop = [], "end"
+
+    def _take_reasoning(self, token: int, closing: str) -> None:
+        if token in self._stop_tokens or len(self.written) >= self._budget:
+            # In the middle of a line, SmolLM3 takes the marker for the end of its turn.
+            line_break = "" if self._chat.decode(self.written[-1:]).endswith("\n") else "\n"
+            first, *others = self._chat.marker_tokens(line_break + closing)
+            self.spent = len(self.written)
+            self._closed_at = len(self.written) + 1 + len(others)
+            self.written.append(first)
+            self._forced.extend(others)
+            return
+        self.written.append(token)
+        if closing.lower() in self._chat.decode(self.written[-CLOSING_TOKENS:]).lower():
+            self._closed_at = self.spent = len(self.written)
+
+    def _take_blank(self, token: int, closed_at: int) -> None:
+        """The line breaks that the model likes after the marker, or it would not answer next."""
+        is_blank = not self._chat.decode([token]).strip() and token not in self._stop_tokens
+        if is_blank and len(self.written) < closed_at + BLANK_TOKENS:
+            self.written.append(token)
+        else:
+            self.stop = "end"

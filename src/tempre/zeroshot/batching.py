@@ -1,0 +1,66 @@
+"""Asking through a batch API: each batch holds the next turn of every open conversation."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
+
+from tempre.backends.base import Reply
+from tempre.backends.openai.batch_records import Address
+from tempre.backends.openai.batches import Batches, Question
+from tempre.backends.openai.faults import DUE_TO_THE_NOTE
+from tempre.config import Model
+from tempre.zeroshot.dialogue import Dialogue
+from tempre.zeroshot.first_replies import FIRST_REPLIES
+from tempre.zeroshot.journal import Journal
+
+LARGE_JOB = 1000
+"""Conversations. A larger job begins with a small batch, after which it can stop early."""
+
+Waiting = Sequence[tuple[Dialogue, Journal]]
+
+
+def ask_in_batches(
+    waiting: Waiting,
+    batches: Batches,
+    model: Model,
+    progress: Callable[[int, bool], None],
+    before_batch: Callable[[], None],
+) -> None:
+    tries = Counter[Address]()
+    most = FIRST_REPLIES if model.stop_early and len(waiting) > LARGE_JOB else None
+    while waiting:
+        before_batch()
+        failures = batches.ask(islice(_questions(waiting), most))
+        tries.update(failures.keys())
+        given_up = {
+            address: failure
+            for address, failure in failures.items()
+            if failure in DUE_TO_THE_NOTE or tries[address] > model.retries
+        }
+        for journal in {journal for _, journal in waiting}:
+            journal.read_new_files()
+        still_waiting = [each for each in waiting if _goes_on(*each, given_up)]
+        if finished := len(waiting) - len(still_waiting):
+            progress(finished, True)
+        # A batch that was turned away for its size or its cache marks has shown nothing yet.
+        if any(dialogue.exchanges for dialogue, _ in waiting):
+            most = None
+        waiting = still_waiting
+
+
+def _questions(waiting: Waiting) -> Iterator[Question]:
+    """Pairs whose mentions read the same can ask the same, which is paid for once."""
+    seen = set()
+    for dialogue, journal in waiting:
+        conversation = dialogue.pending()
+        if conversation and (address := journal.address(conversation)) not in seen:
+            seen.add(address)
+            yield Question(address, conversation, journal.decoding, dialogue.prefix(conversation))
+
+
+def _goes_on(dialogue: Dialogue, journal: Journal, given_up: Mapping[Address, str]) -> bool:
+    conversation = dialogue.replay(journal)
+    if conversation and (failure := given_up.get(journal.address(conversation))):
+        dialogue.record(Reply("", "failed", failure=failure))
+        return False
+    return conversation is not None
