@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 
 LOWEST := .venv/lowest
-MODEL_TESTS := backend cuda engines long_prompts savings training
+MODEL_TESTS := backend cuda engines families long_prompts savings thinking training
 
 .PHONY: run test test-lowest lint docs pins
 

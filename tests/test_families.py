@@ -1,10 +1,12 @@
 """A tiny random model of each current family, on a note that is longer than its window."""
 
 import pytest
+import torch
 from tiny import TEXT, ask, assert_same, note, tiny_backend, tiny_model
 
+from tempre.backends.transformers.backend import TransformersBackend
 from tempre.backends.transformers.engine import PlainEngine
-from tempre.config import Prompt
+from tempre.config import Model, Prompt
 from tempre.pairs.gold import gold_pairs
 
 TREE = """llama mistral mixtral ministral3 gemma2 gemma3_text gemma3n_text gemma4_text gpt_oss qwen3
@@ -52,3 +54,11 @@ def test_a_hybrid_keeps_the_note_through_turns_and_batches(tokenizer, family, to
     backend.selection.due = float("inf")
     ask(backend, Prompt(strategy="cot", max_new_tokens=2), NOTE, gold_pairs(NOTE)[2:])
     assert (backend.engine.name, len(passes)) == ("forked", 1)
+
+
+@pytest.mark.parametrize(
+    ("family", "path"), [("jamba", "stepwise"), ("bamba", "forked"), ("qwen3_5_text", "forked")]
+)
+def test_rounding_in_16_bits_does_not_hide_a_lost_state(tokenizer, family, path):
+    model = tiny_model(family, tokenizer).to(torch.bfloat16)
+    assert TransformersBackend(model, tokenizer, Model(id="tiny")).engine.name == path

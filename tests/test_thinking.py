@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from tiny import TEMPLATE, TEXT, ask, note, tiny_backend, tiny_model
+from tiny import OPENS, TEXT, ask, note, tiny_backend, tiny_model
 
 from tempre.backends.base import Choose, Generate, Score
 from tempre.backends.reasoning import KNOWN_REASONING
@@ -11,7 +11,6 @@ from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
 from tempre.errors import TempreError
 
-OPENS = TEMPLATE.replace("<turn>assistant\n{% endif", "<turn>assistant\n<think>\n{% endif")
 YES_NO = Score(("",), ("Yes", "No"))
 ASKED = [(TEXT,), (f"{TEXT} A fever?",)]
 

@@ -23,6 +23,8 @@ TEMPLATE = (
     "{{ bos_token }}{% for m in messages %}<turn>{{ m.role }}\n{{ m.content }}</s>{% endfor %}"
     "{% if add_generation_prompt %}<turn>assistant\n{% endif %}"
 )
+OPENS = TEMPLATE.replace("<turn>assistant\n{% endif", "<turn>assistant\n<think>\n{% endif")
+"""As the templates that begin a model's reasoning for it."""
 SMALL = {
     "hidden_size": 32,
     "intermediate_size": 64,

@@ -86,9 +86,29 @@ class Selection:
     def _take_next(self, trials: Sequence[Trial]) -> None:
         self.engine = PlainEngine(self._model)
         for kind in self._untried:
+            if kind is ForkedEngine and self._loses_recurrent_state():
+                log.warning("Stepping down from the forked path: it is right only token by token")
+                continue
             if all(self._passes(kind, trial) for trial in trials):
                 self.engine = kind(self._model)
                 return
+
+    def _loses_recurrent_state(self) -> bool:
+        """Some layers begin anew when several tokens follow their cache.
+
+        In 16 bits that can lie within the tolerance, but it stands out against single tokens.
+        """
+        if not self._rounds_coarsely:
+            return False
+        trial = self._at_load
+        try:
+            together, singly = (
+                self._error(trial.run(kind(self._model), trial.tokens), trial.expected)
+                for kind in (ForkedEngine, StepwiseEngine)
+            )
+        except Exception:  # `_passes` meets the same fault, and tells of it.
+            return False
+        return together > max(2 * singly, 0.02)
 
     def _passes(self, kind: type[Engine], trial: Trial) -> bool:
         """On an engine of its own, so that the conversations under way keep their state."""
