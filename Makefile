@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 
 LOWEST := .venv/lowest
-MODEL_TESTS := backend cuda engines families long_prompts savings thinking training
+MODEL_TESTS := adapters backend cuda engines families long_prompts savings thinking training
 
 .PHONY: run test test-lowest lint docs pins
 
@@ -40,7 +40,7 @@ $(LOWEST)/installed: pyproject.toml envs/pins.txt envs/lowest.txt
 	micromamba create --quiet --yes --prefix ./$(LOWEST) --channel conda-forge python=3.11 pip \
 		"pytorch=$$(sed -n 's/^torch==//p' envs/lowest.txt)=cpu*"
 	awk -F== '!seen[$$1]++' envs/lowest.txt envs/pins.txt > $(LOWEST)/pins.txt
-	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/pins.txt --editable . pytest-xdist
+	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/pins.txt --editable '.[lora,quantization]' pytest-xdist
 	touch $@
 
 # Records the versions in .venv, without the suffix that names a build of torch.

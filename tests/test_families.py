@@ -37,6 +37,7 @@ def count_passes_over_the_note(backend):
 def test_the_note_is_computed_once_and_the_answers_are_those_of_a_plain_pass(tokenizer, family):
     backend, plain = tiny_backend(tokenizer, family), tiny_backend(tokenizer, family)
     plain.selection.engine = PlainEngine(tiny_model(family, tokenizer))
+    plain.engine.model.set_attn_implementation("eager")  # It follows each architecture in full.
     plain.selection.due = float("inf")
     passes, pairs = count_passes_over_the_note(backend), gold_pairs(NOTE)[:2]
     found = ask(backend, CHOICE, NOTE, pairs)
@@ -56,9 +57,10 @@ def test_a_hybrid_keeps_the_note_through_turns_and_batches(tokenizer, family, to
     assert (backend.engine.name, len(passes)) == ("forked", 1)
 
 
-@pytest.mark.parametrize(
-    ("family", "path"), [("jamba", "stepwise"), ("bamba", "forked"), ("qwen3_5_text", "forked")]
-)
-def test_rounding_in_16_bits_does_not_hide_a_lost_state(tokenizer, family, path):
-    model = tiny_model(family, tokenizer).to(torch.bfloat16)
-    assert TransformersBackend(model, tokenizer, Model(id="tiny")).engine.name == path
+@pytest.mark.parametrize("family", OWN_CACHE.split())
+def test_rounding_in_16_bits_lets_no_path_pass_that_is_wrong_in_32(tokenizer, family):
+    def path(dtype):
+        model = tiny_model(family, tokenizer).to(dtype)
+        return TransformersBackend(model, tokenizer, Model(id="tiny")).engine.name
+
+    assert (path(torch.float32), path(torch.bfloat16)) != ("stepwise", "forked")

@@ -12,6 +12,10 @@ from transformers import Cache, PreTrainedModel
 from tempre.backends.transformers.engine import CausalEngine, Tokens, shared_length
 from tempre.backends.transformers.versions import cache_name
 
+LOSING_THEIR_STATE = {"falcon_mamba", "jamba", "mamba", "zamba"}
+"""Their scan begins anew when several tokens follow the cache. In 16 bits, the check against a
+plain pass can take that for rounding."""
+
 
 @dataclass(eq=False)
 class _State:
@@ -93,3 +97,10 @@ class StepwiseEngine(ForkedEngine):
             for length in range(len(state.tokens) + 1, len(sequence)):
                 super()._advance(state, sequence[:length])
         return super()._advance(state, sequence)
+
+
+def engines_with_own_cache(model: PreTrainedModel) -> list[type[ForkedEngine]]:
+    """The fastest first."""
+    if model.config.get_text_config(decoder=True).model_type in LOSING_THEIR_STATE:
+        return [StepwiseEngine]
+    return [ForkedEngine, StepwiseEngine]

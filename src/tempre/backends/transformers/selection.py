@@ -10,7 +10,7 @@ import torch
 from transformers import PreTrainedModel
 
 from tempre.backends.transformers.engine import Engine, PlainEngine, Tokens, join
-from tempre.backends.transformers.forked import ForkedEngine, StepwiseEngine
+from tempre.backends.transformers.forked import engines_with_own_cache
 from tempre.backends.transformers.seq2seq import Seq2SeqEngine
 from tempre.backends.transformers.tree import TreeEngine
 from tempre.backends.transformers.versions import keep_soft_cap
@@ -57,7 +57,7 @@ class Selection:
             return
         drop_stray_window(model.config)
         self._own_attention = _attention_of(model)
-        self._untried = iter((TreeEngine, ForkedEngine, StepwiseEngine))
+        self._untried = iter((TreeEngine, *engines_with_own_cache(model)))
         self._at_load = Trial(_exercise, probe, _exercise(PlainEngine(model), probe))
         self._take_next([self._at_load])
 
@@ -86,29 +86,9 @@ class Selection:
     def _take_next(self, trials: Sequence[Trial]) -> None:
         self.engine = PlainEngine(self._model)
         for kind in self._untried:
-            if kind is ForkedEngine and self._loses_recurrent_state():
-                log.warning("Stepping down from the forked path: it is right only token by token")
-                continue
             if all(self._passes(kind, trial) for trial in trials):
                 self.engine = kind(self._model)
                 return
-
-    def _loses_recurrent_state(self) -> bool:
-        """Some layers begin anew when several tokens follow their cache.
-
-        In 16 bits that can lie within the tolerance, but it stands out against single tokens.
-        """
-        if not self._rounds_coarsely:
-            return False
-        trial = self._at_load
-        try:
-            together, singly = (
-                self._error(trial.run(kind(self._model), trial.tokens), trial.expected)
-                for kind in (ForkedEngine, StepwiseEngine)
-            )
-        except Exception:  # `_passes` meets the same fault, and tells of it.
-            return False
-        return together > max(2 * singly, 0.02)
 
     def _passes(self, kind: type[Engine], trial: Trial) -> bool:
         """On an engine of its own, so that the conversations under way keep their state."""
