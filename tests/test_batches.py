@@ -260,6 +260,61 @@ def test_a_refused_batch_leaves_no_file_and_no_cost(ask, server, tmp_path, call,
     assert_nothing_is_left(server, tmp_path)
 
 
+def test_a_server_without_the_api_can_be_asked_directly_afterwards(ask, server):
+    server.before = lambda call: problem(404)
+    with pytest.raises(TempreError, match="remove 'batch'"):
+        ask()
+    ask(batch=False)
+    assert len(server.requests) == PAIRS
+
+
+@pytest.mark.parametrize("call", ["GET files one content", "GET batches one", "POST files"])
+@pytest.mark.parametrize(
+    "response", [problem(404), Response(b"<html>"), Response(b"")], ids=["404", "page", "empty"]
+)
+def test_an_answer_that_cannot_be_read_loses_no_reply(ask, server, tmp_path, call, response):
+    server.before = lambda made: response if made == call else None
+    with pytest.raises(TempreError):
+        ask(retries=0)
+    server.before = lambda made: None
+    ask()
+    assert (len(server.batches), len(server.batched)) == (1, PAIRS)
+    assert_nothing_is_left(server, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "choice", "usage", "message"),
+    [
+        (CHOICE, {}, {"completion_tokens": 500}, "ignores the length limit"),
+        (COT, {"logprobs": None}, {}, "gives no log probabilities"),
+        (Prompt(strategy="choice", answers="constrained"), {}, {}, "does not keep to constrained"),
+    ],
+)
+def test_replies_of_the_wrong_kind_are_paid_for_in_one_batch_only(
+    ask, server, prompt, choice, usage, message
+):
+    def fault(number, request):
+        response = completion(request, **choice)
+        response.body["usage"] |= usage
+        return response
+
+    server.fault = fault
+    with pytest.raises(TempreError, match=message):
+        ask(prompt)
+    assert len(server.batches) == 1
+
+
+def test_a_prompt_that_was_cut_gives_no_reply(ask, server):
+    def fault(number, request):
+        response = completion(request)
+        response.body["usage"]["prompt_tokens"] = 512
+        return response
+
+    server.fault = fault
+    transcripts = ask(document=note(TEXT * 30))
+    assert {each.exchanges[0].reply.failure for each in transcripts} == {"prompt_too_long"}
+
+
 def test_a_file_that_cannot_be_deleted_fails_the_job_until_it_is(ask, server, tmp_path):
     server.before = lambda call: problem(500) if call.startswith("DELETE") else None
     with pytest.raises(TempreError, match="could not delete file-"):
@@ -273,17 +328,17 @@ def test_a_file_that_cannot_be_deleted_fails_the_job_until_it_is(ask, server, tm
 def test_a_batch_that_this_key_cannot_see_is_not_submitted_again(ask, server, monkeypatch):
     kill_while_waiting(ask, monkeypatch)
     server.batches.clear()
-    with pytest.raises(TempreError, match="use the key that submitted it"):
+    with pytest.raises(TempreError, match=r"use the key that submitted it\. To give this batch up"):
         ask()
     assert not server.batches
 
 
 def test_a_large_job_stops_after_a_small_batch_of_useless_replies(ask, server, monkeypatch):
     monkeypatch.setattr(batching, "LARGE_JOB", 30)
-    server.fault = lambda number, request: completion(request, message={"content": ""})
-    with pytest.raises(TempreError, match="none of 20 replies is of use"):
-        ask(Prompt(strategy="choice", temperature=1, samples=10))
-    assert len(server.batched) == 20
+    server.fault = lambda n, body: completion(body, message={"content": ""}) if n else problem(500)
+    with pytest.raises(TempreError, match="none of 59 replies is of use"):
+        ask(Prompt(strategy="choice", temperature=1, samples=40))
+    assert len(server.batched) == 20 + 40
 
 
 def test_a_model_that_rejects_the_cache_marks_gets_a_batch_without_them(ask, server):

@@ -106,7 +106,9 @@ def test_thinking_tokens_however_a_server_shows_them(ask, server, caplog, messag
     assert "no reply shows any reasoning" not in caplog.text
 
 
-def test_a_budget_that_is_never_used_is_told(ask, caplog):
+@pytest.mark.parametrize("content", ["B", "<think>\n\n</think>\n\nB"])
+def test_a_budget_that_is_never_used_is_told(ask, server, caplog, content):
+    reply_with(server, {"content": content, "reasoning": "\n\n"}, completion_tokens=5)
     assert ask(thinking_budget=100)[1]["thinking_tokens"] == 0
     assert "no reply shows any reasoning" in caplog.text
 
@@ -161,8 +163,28 @@ def test_constrained_answers_as_a_schema_or_as_vllms_choices(ask, server):
 def test_a_server_that_ignores_the_constraint_stops_the_job(ask, server, content):
     reply_with(server, {"content": content})
     with pytest.raises(TempreError, match="does not keep to constrained answers"):
-        ask(Prompt(strategy="choice", answers="constrained"), concurrency=1)
-    assert len(server.requests) == 1
+        ask(Prompt(strategy="choice", answers="constrained", temperature=1, samples=9))
+    assert len(server.requests) < 30
+
+
+def test_reasoning_without_an_answer_is_unparsed_though_constrained(ask, server):
+    reply_with(server, {"content": "<think>Hm.</think>"})
+    transcripts, _ = ask(Prompt(strategy="choice", answers="constrained"))
+    assert set(predict(transcripts)["answer_before"]) == {"unparsed"}
+
+
+def test_a_thought_that_a_template_opened_and_the_limit_cut_off_is_no_scored_answer(ask, server):
+    def fault(number, request):
+        if number == 0:
+            return completion(request, message={"content": "B, or"}, finish_reason="length")
+        tokens = {"content": [*map(position, ["Hm", "</think>", "A"])]}
+        response = completion(request, message={"content": "Hm</think>A"}, logprobs=tokens)
+        response.body["usage"]["completion_tokens"] = 3
+        return response
+
+    server.fault, scored = fault, Prompt(strategy="choice", order="fixed", answers="score")
+    transcripts, _ = ask(scored, thinking_budget=100)
+    assert sorted(predict(transcripts)["answer_before"]) == ["unparsed", *["yes"] * 4]
 
 
 class Cache:

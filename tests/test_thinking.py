@@ -61,6 +61,19 @@ def test_a_thought_ends_where_the_answer_begins(tokenizer, script, thought):
     assert bool(spent) == bool(thought)
 
 
+@pytest.mark.parametrize("script", ["<think>\n\n</think>\n\n", "</think>\n\n"])
+def test_an_empty_thought_counts_as_none(tokenizer, script):
+    assert think(tokenizer, f"{script}Yes")[1:] == (script, 0)
+
+
+def test_a_constraint_does_not_pass_over_a_wish_to_reason(tokenizer):
+    decoding = Choose(("",), ("Yes", "No"))
+    first = tiny_backend(tokenizer).answer(ASKED[:1], Generate(1))[0].text
+    backend = tiny_backend(tokenizer, reasoning_markers={"start": first, "end": "</end>"})
+    with pytest.raises(TempreError, match="wants to reason"):
+        backend.answer(ASKED[:1], decoding)
+
+
 def test_a_model_with_its_own_markers(tokenizer):
     markers = {"start": "((", "end": "))"}
     text, _, spent = think(tokenizer, f"(({TEXT}", budget=10, reasoning_markers=markers)
@@ -78,8 +91,7 @@ def test_a_model_with_its_own_markers(tokenizer):
 )
 def test_each_closing_is_read_as_the_end_of_reasoning(start, closing):
     assert KNOWN_REASONING.closing(start) == closing
-    assert KNOWN_REASONING.answer(f"{start} No. {closing}Yes").endswith("Yes")
-    assert "No" not in KNOWN_REASONING.answer(f"{start} No. {closing}Yes")
+    assert KNOWN_REASONING.answer(f"{start} No. {closing}Yes") == "Yes"
 
 
 def test_reasoning_whose_end_is_unknown_is_refused(tokenizer):

@@ -87,6 +87,28 @@ def test_a_model_that_writes_nonsense_gives_only_answers_when_constrained(
     assert unparsed(answers="constrained") == 0 < unparsed(max_new_tokens=2)
 
 
+def test_samples_without_an_answer_are_counted_though_the_vote_has_one(server, tmp_path):
+    server.fault = lambda n, request: completion(
+        request, message={"content": "Hm" if n > 4 else "A"}
+    )
+    model = Model(backend="openai", id="m", base_url=server.url, concurrency=1)
+    prompt = Prompt(strategy="choice", temperature=1, samples=3)
+    transcripts = job(model, prompt, tmp_path, SHARD).transcripts()
+    counts = count_answers(predict(transcripts), transcripts)
+    assert (counts["yes"], counts["no"], counts["unparsed"]) == (5, 20, 50)
+
+
+@pytest.mark.parametrize("options", [{"seed": 0}, {"temperature": 0}])
+def test_request_options_cannot_make_all_samples_the_same(options):
+    config = {
+        "datasets": {"d": {"format": "jsonl", "path": "-"}},
+        "models": {"m": {"backend": "openai", "id": "m", "request_options": options}},
+        "prompts": {"vote": {"strategy": "choice", "temperature": 1, "samples": 3}},
+    }
+    with pytest.raises(TempreError, match="all samples of 'vote' the same"):
+        validate(Config, config, "config")
+
+
 def test_constrained_samples_follow_the_scored_probabilities(tokenizer):
     backend, asked, letters = tiny_backend(tokenizer), [(TEXT,)], tuple("ABCDE")
     (scored,) = backend.answer(asked, Score(("",), letters))

@@ -12,10 +12,9 @@ snakemake: Snakemake
 with job(snakemake) as settings:
     names = snakemake.wildcards
     transcripts, asked = read_replies(snakemake.input.replies), read_table(snakemake.input.asked)
-    answered = predict(
-        transcripts, settings.models[names.model].reasoning_markers, scheme_of(asked)
-    )
-    predictions = within(answered, asked)
+    markers, scheme = settings.models[names.model].reasoning_markers, scheme_of(asked)
+    predictions = within(predict(transcripts, markers, scheme), asked)
     write_table(predictions, snakemake.output.predictions)
     row = {"dataset": names.dataset, "system": system_name(names.model, names.prompt)}
-    write_json(row | count_answers(predictions, transcripts), snakemake.output.counts)
+    counts = count_answers(predictions, transcripts, markers, scheme)
+    write_json(row | counts, snakemake.output.counts)

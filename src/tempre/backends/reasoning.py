@@ -51,7 +51,8 @@ CLOSINGS = {
 """For a start marker, all that a model writes between its reasoning and its answer."""
 
 _AROUND_AN_ANSWER = re.compile(
-    r"<\|(?:open|close)\|>(?:response|message)<\|sep\|>|\[end final response\]", re.IGNORECASE
+    r"<\|(?:open|close)\|>(?:response|message)<\|sep\|>|\[end final response\]|<\|message\|>",
+    re.IGNORECASE,
 )
 
 
@@ -79,16 +80,26 @@ class Reasoning:
 
     def closing(self, beginning: str) -> str | None:
         """The text that would end the reasoning with which a reply begins. None if it has none."""
-        beginning = beginning.lstrip()
-        if self._own and beginning.lower().startswith((self._own.start or "").lower()):
+        if self._own and (self._own.start or "").lower() in beginning.lower():
             return self._own.end
         for start, closing in CLOSINGS.items():
-            if found := re.match(start, beginning, re.IGNORECASE):
+            if found := re.search(start, beginning, re.IGNORECASE):
                 return found.expand(closing)
         return None
 
     def has_begun(self, beginning: str) -> bool:
-        return bool(self._marker.search(beginning) or _ANNOUNCEMENT.match(beginning))
+        marker = self._marker.search(beginning)
+        return bool((marker and marker["start"]) or _ANNOUNCEMENT.match(beginning))
+
+    def has_ended(self, reply: str) -> bool:
+        return any(marker["end"] for marker in self._marker.finditer(reply))
+
+    def has_thought(self, reply: str) -> bool:
+        """An empty pair of markers, which a model writes when its reasoning is off, is none."""
+        everything = _AROUND_AN_ANSWER.sub("", self._marker.sub("", reply))
+        reasoning = everything.removesuffix(self.answer(reply))
+        # Gemma 4's start marker is followed by this word. Granite's end marker spans its thought.
+        return reasoning.strip() not in ("", "thought") or bool(_ANNOUNCEMENT.match(reply))
 
     def is_all_reasoning(self, cut_off_reply: str, was_opened: bool) -> bool:
         """For the reasoning that no start marker shows."""

@@ -108,6 +108,18 @@ class Config(Strict):
         return self
 
     @model_validator(mode="after")
+    def _samples_can_differ(self) -> Self:
+        for system in filter(self.is_vote, self.systems):
+            name, prompt = model_and_prompt(system)
+            options = self.models[name].request_options
+            if options.get("seed") is not None or options.get("temperature") == 0:
+                raise ValueError(
+                    f"models.{name}.request_options: a fixed 'seed' or a 'temperature' of 0 would "
+                    f"make all samples of '{prompt}' the same"
+                )
+        return self
+
+    @model_validator(mode="after")
     def _is_trainable(self) -> Self:
         for name, system in self.supervised.items():
             floors = FLOORS if system.answers_pairs else FIXED_FLOORS

@@ -34,10 +34,7 @@ def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
             finals = sum(each.seeds for each in systems)
             tell(f"{name}: not counted above are {trials} trainings to tune, and {finals} to score")
     for record in open_records(directory / "results/journal"):
-        tell(
-            f"a batch of {len(record.requests):,} requests to '{record.owner.name}' is open; a run "
-            "collects it first, but here they count as still to ask"
-        )
+        tell(f"{record.describe()}. Above, they count as still to ask")
     try:
         hosts.guard(settings)
         for model in settings.models.values():

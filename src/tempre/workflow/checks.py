@@ -51,11 +51,7 @@ def check_models(run: Run, jobs: Sequence[Any]) -> None:
         if model.adapter and absolute(model.adapter, run.base).is_dir():
             weights.fetch_adapter(model, run.base)
     for record in open_records(Path("results/journal")):
-        if record.owner.name not in to_ask:
-            tell(
-                f"a batch of '{record.owner.name}' is still open, and its notes lie at "
-                f"{record.owner.url}; the next job that asks this model collects and deletes them"
-            )
+        tell(record.describe())
     for name, system in run.settings.supervised.items():
         _check_weights(system.checkpoint, Path(f"results/models/supervised/{name}.json"), run.base)
 

@@ -140,7 +140,7 @@ class Asking:
 
             with self._batches() as batches:
                 ask_in_batches(
-                    waiting, batches, self.model, self._progress.advance, self._stop_if_hopeless
+                    waiting, batches, self.model, self._first_replies, self._progress.advance
                 )
         elif waiting:
             self._stop_if_hopeless()
@@ -187,9 +187,9 @@ class Asking:
         if complaint := self._first_replies.complaint:
             log.warning(complaint)
         for failure, count in failures.items():
-            log.warning("%d pairs failed: %s", count, failure)
+            log.warning("%d %s failed: %s", count, self._progress.unit, failure)
         if (count := failures.total() - failures[TOO_LONG]) > self.model.max_failures:
             raise TempreError(
-                f"{count} pairs lack a reply; run again to ask only those, or raise "
-                "'max_failures' to count them as failed"
+                f"{count} {self._progress.unit} lack a reply; run again to ask only those, or "
+                "raise 'max_failures' to count them as failed"
             )

@@ -7,14 +7,14 @@ from itertools import islice
 from tempre.backends.base import Reply
 from tempre.backends.openai.batch_records import Address
 from tempre.backends.openai.batches import Batches, Question
-from tempre.backends.openai.faults import DUE_TO_THE_NOTE
+from tempre.backends.openai.faults import CURES, DUE_TO_THE_NOTE
 from tempre.config import Model
 from tempre.zeroshot.dialogue import Dialogue
-from tempre.zeroshot.first_replies import FIRST_REPLIES
+from tempre.zeroshot.first_replies import FIRST_REPLIES, FirstReplies
 from tempre.zeroshot.journal import Journal
 
 LARGE_JOB = 1000
-"""Conversations. A larger job begins with a small batch, after which it can stop early."""
+"""Conversations. A larger job keeps its batches small until a reply is of use."""
 
 Waiting = Sequence[tuple[Dialogue, Journal]]
 
@@ -23,28 +23,28 @@ def ask_in_batches(
     waiting: Waiting,
     batches: Batches,
     model: Model,
+    first_replies: FirstReplies,
     progress: Callable[[int, bool], None],
-    before_batch: Callable[[], None],
 ) -> None:
     tries = Counter[Address]()
-    most = FIRST_REPLIES if model.stop_early and len(waiting) > LARGE_JOB else None
+    is_large, small_batch = len(waiting) > LARGE_JOB, FIRST_REPLIES
     while waiting:
-        before_batch()
+        most = None
+        if model.stop_early and not first_replies.any_was_useful:
+            first_replies.stop_if_hopeless()
+            most, small_batch = small_batch if is_large else None, 2 * small_batch
         failures = batches.ask(islice(_questions(waiting), most))
         tries.update(failures.keys())
         given_up = {
             address: failure
             for address, failure in failures.items()
-            if failure in DUE_TO_THE_NOTE or tries[address] > model.retries
+            if failure in (*DUE_TO_THE_NOTE, *CURES) or tries[address] > model.retries
         }
         for journal in {journal for _, journal in waiting}:
             journal.read_new_files()
         still_waiting = [each for each in waiting if _goes_on(*each, given_up)]
         if finished := len(waiting) - len(still_waiting):
             progress(finished, True)
-        # A batch that was turned away for its size or its cache marks has shown nothing yet.
-        if any(dialogue.exchanges for dialogue, _ in waiting):
-            most = None
         waiting = still_waiting
 
 

@@ -78,24 +78,24 @@ class FirstReplies:
     def __init__(self, reasoning: Reasoning) -> None:
         self._reasoning = reasoning
         self._faults = Counter[str]()
-        self._any_was_useful = False
+        self.any_was_useful = False
         self._counting = threading.Lock()
 
     def see(self, exchange: Exchange) -> None:
         # A failure or a refusal can be due to one note, and tells nothing of the others.
-        if self._any_was_useful or exchange.reply.stop in ("failed", "refused"):
+        if self.any_was_useful or exchange.reply.stop in ("failed", "refused"):
             return
         with self._counting:
             if fault := fault_of(exchange, self._reasoning):
                 self._faults[fault] += 1
             else:
-                self._any_was_useful = True
+                self.any_was_useful = True
 
     @property
     def complaint(self) -> str | None:
         """None unless all replies so far were of no use."""
         with self._counting:
-            if self._any_was_useful or not self._faults:
+            if self.any_was_useful or not self._faults:
                 return None
             counts, cure = summarise(self._faults)
             return f"none of {self._faults.total()} replies is of use ({counts}): {cure}"

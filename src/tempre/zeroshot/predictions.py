@@ -10,7 +10,7 @@ from tempre.backends.base import TOO_LONG
 from tempre.backends.reasoning import Reasoning
 from tempre.config.model import Markers
 from tempre.relations import SCHEME_RELATIONS, Scheme
-from tempre.tables import ANSWERS, PROBABILITIES, prediction_table
+from tempre.tables import ANSWERS, PAIR, PROBABILITIES, prediction_table
 from tempre.zeroshot.answers import Answer
 from tempre.zeroshot.reading import IMPROBABLE, Read, has_improbable_answer, read_exchange
 from tempre.zeroshot.replies import Transcript
@@ -28,8 +28,8 @@ def predict(
     replies = [exchange.reply for each in transcripts for exchange in each.exchanges]
     if count := sum(map(has_improbable_answer, replies)):
         log.warning("%d of %d replies have unparsed answers: %s", count, len(replies), IMPROBABLE)
-    finished = (reply.text for reply in replies if reply.stop == "end" and reply.logprobs is None)
-    begins_in_reasoning = reasoning.was_opened_for(finished)
+    written = [reply for reply in replies if reply.logprobs is None or reply.thinking_tokens]
+    begins_in_reasoning = reasoning.was_opened_for(r.text for r in written if r.stop == "end")
     by_pair: dict[tuple[str, str, str], list[Transcript]] = defaultdict(list)
     for each in transcripts:
         by_pair[each.document, each.source, each.target].append(each)
@@ -39,8 +39,21 @@ def predict(
     )
 
 
-def count_answers(predictions: pd.DataFrame, transcripts: Sequence[Transcript]) -> dict[str, int]:
-    """The answers of all pairs by kind, and the replies that did not end by themselves."""
+def count_answers(
+    predictions: pd.DataFrame,
+    transcripts: Sequence[Transcript],
+    markers: Markers | None = None,
+    scheme: Scheme = "intervals",
+) -> dict[str, int]:
+    """The answers of all pairs by kind, and the replies that did not end by themselves.
+
+    A vote's samples count one by one, since its result hides those without an answer.
+    """
+    samples = {each.sample for each in transcripts}
+    if len(samples) > 1:
+        by_sample = ([each for each in transcripts if each.sample == number] for number in samples)
+        alone = pd.concat(predict(own, markers, scheme) for own in by_sample)
+        predictions = alone.merge(predictions[PAIR])
     answers = predictions[list(ANSWERS.values())].to_numpy()
     replies = [exchange.reply for each in transcripts for exchange in each.exchanges]
     return {

@@ -10,7 +10,7 @@ from tempre.backends import hosts
 from tempre.backends.base import Conversation, Decoding, Reply
 from tempre.backends.openai.client import Client
 from tempre.backends.openai.completions import longest_reply
-from tempre.backends.openai.faults import DUE_TO_THE_NOTE, Unanswered
+from tempre.backends.openai.faults import CURES, DUE_TO_THE_NOTE, Unanswered
 from tempre.backends.openai.requests import Requests
 from tempre.backends.openai.spending import Spending
 from tempre.backends.weights import Weights
@@ -49,9 +49,12 @@ class OpenAIBackend:
         except Unanswered as fault:
             self._failures_in_a_row += fault.failure not in DUE_TO_THE_NOTE
             if self._failures_in_a_row >= FAILURES_IN_A_ROW + self._model.max_failures:
+                cure = CURES.get(
+                    fault.failure, "every reply is kept, so run again once the server works"
+                )
                 raise TempreError(
                     f"{self._failures_in_a_row} requests in a row got no reply ({fault.failure}); "
-                    "every reply is kept, so run again once the server works"
+                    f"{cure}"
                 ) from None
             return Reply("", "failed", failure=fault.failure)
         self._failures_in_a_row = 0

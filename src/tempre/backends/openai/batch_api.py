@@ -7,6 +7,7 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from json import JSONDecodeError
 from typing import Any
 
 import openai
@@ -93,7 +94,7 @@ class BatchApi:
                     batch = self._api.batches.retrieve(id)
                 except openai.NotFoundError:
                     return None
-            state: str = batch.status
+                state: str = batch.status
             if (counts := batch.request_counts) and counts.total:
                 state += f", {counts.completed + counts.failed:,} of {counts.total:,} requests"
             if state != shown:
@@ -103,14 +104,15 @@ class BatchApi:
             time.sleep(delay)
             delay = min(1.5 * delay, LONGEST_LOOK)
 
-    def lines(self, file: str) -> Iterator[Line]:
-        """A line that cannot be read, or a file that has expired, leaves requests without one."""
-        content = b""
-        with self._errors(f"download {file}"), suppress(openai.NotFoundError):
-            content = self._api.files.content(file).content
-        for line in content.splitlines():
-            with suppress(ValidationError):
-                yield Line.model_validate_json(line)
+    def lines(self, file: str) -> list[Line]:
+        """All or none, since a request without its line would be paid for again."""
+        action = f"download {file}"
+        with self._errors(action):
+            try:
+                content = self._api.files.content(file).content
+                return [Line.model_validate_json(each) for each in content.splitlines() if each]
+            except (openai.NotFoundError, ValidationError):
+                raise self._failed(action, "it is missing or damaged") from None
 
     def delete(self, file: str) -> None:
         with self._errors(f"delete {file}"), suppress(openai.NotFoundError):
@@ -138,6 +140,10 @@ class BatchApi:
             if may_pass:
                 raise Unanswered("no_connection") from None
             raise self._failed(action, "no connection") from None
+        except (AttributeError, JSONDecodeError):  # The client hands on any other page as text.
+            if may_pass:
+                raise Unanswered("not_json") from None
+            raise self._failed(action, "the answer is not the API's") from None
 
     def _failed(self, action: str, reason: str) -> TempreError:
         return TempreError(

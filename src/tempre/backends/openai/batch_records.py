@@ -25,6 +25,8 @@ class Asked(NamedTuple):
     decoding: int
     """Its place among the record's."""
     most_cost: float
+    fewest_prompt_tokens: int
+    longest_reply: int
 
 
 class Owner(BaseModel):
@@ -62,10 +64,17 @@ class Record(BaseModel):
     def file_name(self) -> str:
         return f"tempre-{self.name}.jsonl"
 
-    def add(self, address: Address, decoding: Decoding, most_cost: float) -> None:
+    def describe(self) -> str:
+        return (
+            f"a batch of {len(self.requests):,} requests to '{self.owner.name}' is open at "
+            f"{self.owner.url}; only a job that asks this model at this address collects the "
+            "replies and deletes the notes there"
+        )
+
+    def number_of(self, decoding: Decoding) -> int:
         if (fields := asdict(decoding)) not in self.decodings:
             self.decodings.append(fields)
-        self.requests.append(Asked(address, self.decodings.index(fields), most_cost))
+        return self.decodings.index(fields)
 
     def decoding_of(self, request: Asked) -> Decoding:
         fields = self.decodings[request.decoding]

@@ -6,17 +6,16 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import ValidationError
 
-from tempre.backends.base import Reply, Score
+from tempre.backends.base import TOO_LONG, Reply, Score
 from tempre.backends.openai.batch_api import Line
 from tempre.backends.openai.batch_records import Address, Asked, Record
 from tempre.backends.openai.completions import FILTERED, Completion
-from tempre.backends.openai.faults import REJECTED, Refusal, Unanswered
+from tempre.backends.openai.cuts import SMALLEST_CONTEXT
+from tempre.backends.openai.faults import IGNORED_LIMIT, NO_LOGPROBS, REJECTED, Refusal, Unanswered
 from tempre.backends.openai.requests import Requests
 from tempre.backends.openai.spending import cost_of
 from tempre.config import Model
 from tempre.errors import TempreError
-
-NOT_RUN, LOST = "not_run", "lost"
 
 
 @dataclass
@@ -41,17 +40,11 @@ class Reader:
         self._requests = Requests(self._model, self._model.id)
         self._results = Results()
 
-    def read(self, lines: Iterable[Line], may_be_billed: bool) -> Results:
-        """A request without a line counts at its most if it `may_be_billed`."""
+    def read(self, lines: Iterable[Line]) -> Results:
         results, by_id = self._results, {line.custom_id: line for line in lines}
         for number, request in enumerate(self._record.requests):
-            line = by_id.get(str(number))
-            if not line and may_be_billed:
-                results.cost += request.most_cost
-                results.failures[request.address] = LOST
-                continue
             try:
-                reply = self._reply(line, request)
+                reply = self._reply(by_id.get(str(number)), request)
                 results.replies[request.address] = replace(reply, is_batched=True)
             except Unanswered as fault:
                 results.failures[request.address] = fault.failure
@@ -61,7 +54,7 @@ class Reader:
 
     def _reply(self, line: Line | None, request: Asked) -> Reply:
         if not (line and line.response):
-            raise Unanswered(NOT_RUN)
+            raise Unanswered("not_run")
         if line.response.status_code == 200:
             completion = self._billed_completion(line.response.body, request)
         else:
@@ -78,8 +71,15 @@ class Reader:
         self._bill(completion.reply, request)
         if completion.is_aborted:
             raise Unanswered("aborted")
-        if isinstance(self._record.decoding_of(request), Score) and completion.lacks_logprobs:
-            raise TempreError(f"{self._host} gives no log probabilities; use 'answers: generate'")
+        reply = completion.reply
+        counted = reply.prompt_tokens + reply.cached_tokens
+        if reply.prompt_tokens >= SMALLEST_CONTEXT and counted < request.fewest_prompt_tokens:
+            raise Unanswered(TOO_LONG)  # The server has cut the prompt.
+        if isinstance(self._record.decoding_of(request), Score):
+            if completion.lacks_logprobs:
+                raise Unanswered(NO_LOGPROBS)
+        elif completion.is_longer_than(request.longest_reply):
+            raise Unanswered(IGNORED_LIMIT)
         return completion
 
     def _bill(self, reply: Reply, request: Asked) -> None:

@@ -16,13 +16,14 @@ from openai.types import Batch
 
 from tempre.backends.base import Conversation, Decoding, Reply
 from tempre.backends.openai import billing
-from tempre.backends.openai.batch_api import ENDPOINT, QUEUE_IS_FULL, BatchApi
-from tempre.backends.openai.batch_records import Address, Owner, Record
+from tempre.backends.openai.batch_api import ENDPOINT, QUEUE_IS_FULL, BatchApi, Line
+from tempre.backends.openai.batch_records import Address, Asked, Owner, Record
 from tempre.backends.openai.batch_results import Reader, Results
 from tempre.backends.openai.caching import PromptCache
 from tempre.backends.openai.client import PATIENCE, backoff
-from tempre.backends.openai.completions import Body
-from tempre.backends.openai.faults import REJECTED, Unanswered
+from tempre.backends.openai.completions import Body, longest_reply
+from tempre.backends.openai.cuts import fewest_tokens
+from tempre.backends.openai.faults import CURES, REJECTED, Unanswered
 from tempre.backends.openai.providers import check_batch
 from tempre.backends.openai.requests import Requests
 from tempre.backends.openai.spending import Spending, ledger
@@ -64,9 +65,15 @@ class Batches:
         log.info(
             "Taking up the batch of %d requests that an earlier run left", len(record.requests)
         )
-        if not record.batch and record.files_to_delete is None:
-            record.batch = self._submitted_batch(record)
-        self._finish(record)
+        try:
+            if not record.batch and record.files_to_delete is None:
+                record.batch = self._submitted_batch(record)
+            self._finish(record)
+        except TempreError as error:
+            raise TempreError(
+                f"{error}. To give this batch up, delete {record.path(self._journals)}, and at the "
+                f"provider {record.file_name} and its results. Its requests are then paid for again"
+            ) from None
 
     def ask(self, questions: Iterable[Question]) -> dict[Address, str]:
         """One batch of the first questions, as many as the limits and the cap allow.
@@ -96,8 +103,8 @@ class Batches:
         self._has_replies |= bool(results.replies)
         if self._cache.give_up(marks, results.first_rejection):
             return {key: each for key, each in results.failures.items() if each != REJECTED}
-        if results.rejections.total() == len(record.requests) > 1 and not self._has_replies:
-            self._judge_rejections(results)
+        if not self._has_replies and len(results.failures) > max(1, self._model.max_failures):
+            self._stop_if_all_fail_alike(results)
         return results.failures
 
     def _fill(self, questions: Iterable[Question]) -> tuple[Record, bytes]:
@@ -117,7 +124,8 @@ class Batches:
             is_full = len(record.requests) == self._most_requests
             if is_full or (content and len(content) + len(line) > MOST_BYTES):
                 break
-            record.add(address, decoding, most)
+            sizes = fewest_tokens(conversation), longest_reply(body)
+            record.requests.append(Asked(address, record.number_of(decoding), most, *sizes))
             content += line
             total += most
         return record, bytes(content)
@@ -132,13 +140,15 @@ class Batches:
         for tries in range(self._model.retries + 1):
             try:
                 if not record.input_file:
-                    record.input_file = self._api.upload(record.file_name, content)
+                    # On disk it stays true until the answer is known, as a killed job needs it.
                     record.has_unanswered_upload = tries > 0
+                    record.input_file = self._api.upload(record.file_name, content)
                     record.save(self._journals)
                 record.batch = self._api.create(record.input_file)
             except Unanswered as fault:
                 if fault.failure == QUEUE_IS_FULL:
                     raise
+                record.has_unanswered_upload |= not record.input_file
                 time.sleep(min(fault.wait or backoff(tries), PATIENCE))
                 record.batch = self._submitted_batch(record)
                 if not record.batch and tries == self._model.retries:
@@ -159,11 +169,9 @@ class Batches:
         if record.files_to_delete is None:
             files = []
             if record.batch:
-                batch = self._wait_for(record, record.batch)
+                batch = self._wait_for(record.batch)
                 files = [*filter(None, (batch.output_file_id, batch.error_file_id))]
-                lines = (line for file in files for line in self._api.lines(file))
-                may_be_billed = batch.status == "completed"
-                results = Reader(record, self._api.host).read(lines, may_be_billed)
+                results = Reader(record, self._api.host).read(self._lines(record, batch, files))
                 self._store(results.replies)
             self._spending.see_bill(results.overcharge, is_overcharge=bool(results.overcharge))
             self._spending.charge_batch(record.name, results.cost)
@@ -176,12 +184,23 @@ class Batches:
         record.path(self._journals).unlink()
         return batch, results
 
-    def _wait_for(self, record: Record, id: str) -> Batch:
+    def _lines(self, record: Record, batch: Batch, files: list[str]) -> list[Line]:
+        lines = [line for file in files for line in self._api.lines(file)]
+        expected = batch.request_counts.completed if batch.request_counts else 0
+        if batch.status == "completed":
+            expected = len(record.requests)
+        if len(lines) < expected:
+            raise TempreError(
+                f"the results of the batch {batch.id} hold only {len(lines):,} of {expected:,} "
+                "requests; the next run downloads them again"
+            )
+        return lines
+
+    def _wait_for(self, id: str) -> Batch:
         if batch := self._api.wait_for(id):
             return batch
         raise TempreError(
-            f"{self._api.host} does not know the batch {id}; use the key that submitted it, or "
-            f"delete {record.path(self._journals)} to submit its requests again"
+            f"{self._api.host} does not know the batch {id}; use the key that submitted it"
         )
 
     def _after_a_refusal(self, record: Record, reason: str) -> dict[Address, str]:
@@ -195,8 +214,11 @@ class Batches:
             "next run submits the other requests"
         )
 
-    def _judge_rejections(self, results: Results) -> None:
-        if results.rejections.total() > self._model.max_failures:
+    def _stop_if_all_fail_alike(self, results: Results) -> None:
+        failure, *others = set(results.failures.values())
+        if not others and failure in CURES:
+            raise TempreError(f"{self._api.host} gave no reply of use: {CURES[failure]}")
+        if not others and failure == REJECTED:
             ((commonest, _),) = results.rejections.most_common(1)
             raise TempreError(
                 f"{self._api.host} rejects every request of the batch ({commonest}); `tempre "

@@ -16,12 +16,13 @@ log = logging.getLogger(__name__)
 
 SHORTEST_PREFIX = 2000
 """Characters. No provider caches fewer than 512 tokens."""
+FIELDS = {"prompt_cache_key", "prompt_cache_options", "session_id"}
 _ABOUT_THE_MARKS = re.compile("prompt_cache|cache_control|session_id")
 
 
 class PromptCache:
     def __init__(self, model: Model) -> None:
-        self._own_fields = model.request_options.keys()
+        self._is_left_to_the_user = not FIELDS.isdisjoint(model.request_options)
         self._untried = list(provider_of(model).cache_marks)
         self._may_learn = not model.has_weights and provider_name(model) == "other"
         self._is_an_api = not model.has_weights
@@ -36,7 +37,7 @@ class PromptCache:
         """The request as it is sent. The texts of its parts add up to the same message."""
         first, *others = body["messages"]
         note, rest = first["content"][:prefix], first["content"][prefix:]
-        if not marks or prefix < SHORTEST_PREFIX:
+        if not marks or prefix < SHORTEST_PREFIX or self._is_left_to_the_user:
             return body
         # It sends all requests about a note to the machine that has it.
         key = digest(note)[:32]
@@ -55,7 +56,7 @@ class PromptCache:
             if rest:
                 parts.append({"type": "text", "text": rest})
             body = body | {"messages": [first | {"content": parts}, *others]}
-        return body | {name: fields[name] for name in fields if name not in self._own_fields}
+        return body | fields
 
     def give_up(self, marks: CacheMarks | None, refusal: str) -> bool:
         """Whether a request was rejected for these marks, which are then sent no more."""

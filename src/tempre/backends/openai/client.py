@@ -32,6 +32,8 @@ from tempre.backends.openai.cuts import Cuts
 from tempre.backends.openai.faults import (
     DUE_TO_THE_NOTE,
     FORBIDDEN,
+    IGNORED_LIMIT,
+    NO_LOGPROBS,
     REJECTED,
     Refusal,
     Unanswered,
@@ -129,7 +131,7 @@ class Client:
                     limits += 1
                     continue
                 self._check()
-                if fault.failure in (REJECTED, FORBIDDEN, "no_logprobs"):
+                if fault.failure in (REJECTED, FORBIDDEN, NO_LOGPROBS):
                     self._probe(sent, fault.failure)
                 if self._as_taken(body) != sent:
                     continue
@@ -160,7 +162,7 @@ class Client:
         if completion.is_longer_than(longest_reply(body)):
             self._mend_ignored_limit(body)
         if body.get("logprobs") and completion.lacks_logprobs:
-            raise Unanswered("no_logprobs")
+            raise Unanswered(NO_LOGPROBS)
         self._gives_logprobs |= bool(completion.positions)
         return completion
 
@@ -170,7 +172,7 @@ class Client:
         if body.get("logprobs"):
             return
         if LIMIT in body:
-            raise Unanswered("ignored_limit")
+            raise Unanswered(IGNORED_LIMIT)
         raise TempreError(
             f"{self._host} ignores the length limit as '{LIMIT}' and as 'max_tokens'. In "
             "'request_options', give the limit under the server's own name for it, or accept "
@@ -217,7 +219,7 @@ class Client:
         begun = [{"role": "assistant", "content": "1."}] * ("continue_final_message" in body)
         with self._probing, suppress(openai.APIError, ValidationError):
             self._refusals_until_probe -= 1
-            is_known = failure == "no_logprobs" and self._gives_logprobs
+            is_known = failure == NO_LOGPROBS and self._gives_logprobs
             if is_known or self._refusals_until_probe > 0:
                 return
             try:

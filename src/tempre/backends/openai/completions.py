@@ -120,7 +120,7 @@ class Completion(Lenient):
     @property
     def has_reasoning(self) -> bool:
         """In a field of its own."""
-        return bool(self.choices[0].message.reasoning)
+        return bool(str(self.choices[0].message.reasoning or "").strip())
 
     def is_longer_than(self, limit: int) -> bool:
         """Some servers let a model reason beyond the limit, which does not change its answer."""

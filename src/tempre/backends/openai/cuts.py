@@ -34,13 +34,13 @@ class Cuts:
         self._judging = threading.Lock()
 
     def would_be_cut(self, messages: Conversation) -> bool:
-        return self._shortest_cut < inf and _words(messages) >= self._shortest_cut
+        return self._shortest_cut < inf and fewest_tokens(messages) >= self._shortest_cut
 
     def was_cut(self, messages: Conversation, count: int, recount: Recount) -> bool:
         self._counts_in_earnest |= count >= SMALLEST_CONTEXT
         if not (count and self._counts_in_earnest):
             return False
-        words = _words(messages)
+        words = fewest_tokens(messages)
         with self._judging:
             if count < words:
                 return self._explain_low_count(words, recount)
@@ -80,10 +80,10 @@ class StoredCuts:
         count = reply.prompt_tokens
         if count != self._largest or count < SMALLEST_CONTEXT:
             return False
-        return self._is_a_ceiling or count + reply.cached_tokens < _words(messages)
+        return self._is_a_ceiling or count + reply.cached_tokens < fewest_tokens(messages)
 
 
-def _words(messages: Conversation) -> int:
+def fewest_tokens(messages: Conversation) -> int:
     """No tokenizer in use gives fewer tokens than this."""
     return sum(len(_AT_LEAST_A_TOKEN.findall(message)) for message in messages)
 

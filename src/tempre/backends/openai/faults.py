@@ -18,6 +18,13 @@ from tempre.errors import TempreError
 REJECTED, FORBIDDEN = "rejected", "forbidden"
 DUE_TO_THE_NOTE = (TOO_LONG, REJECTED, FORBIDDEN)
 """Once the settings have passed without it. No retry mends these, and other notes may be fine."""
+NOT_CONSTRAINED, NO_LOGPROBS, IGNORED_LIMIT = "not_constrained", "no_logprobs", "ignored_limit"
+CURES = {
+    NOT_CONSTRAINED: "it does not keep to constrained answers, so use 'answers: generate'",
+    NO_LOGPROBS: "it gives no log probabilities, so use 'answers: generate'",
+    IGNORED_LIMIT: "it ignores the length limit, so set 'max_tokens' in 'request_options'",
+}
+"""For the faults of replies that were paid for, where a server makes them every time."""
 _TOO_LONG = re.compile(
     r"context[ _](?:length|size|window)"
     r"|maximum (?:model|prompt|input|sequence) length"

@@ -10,6 +10,7 @@ import numpy as np
 from tempre.backends.base import Choose, Conversation, Decoding, Generate, Reply, Score, Stop
 from tempre.backends.openai.completions import LIMIT, UNCOUNTED_TOKENS, Body, Completion, Position
 from tempre.backends.openai.constraints import CONSTRAINED_TOKENS, constraint, plain_answers
+from tempre.backends.openai.faults import NOT_CONSTRAINED, Unanswered
 from tempre.backends.openai.providers import provider_name, provider_of
 from tempre.backends.openai.scoring import (
     SPACES,
@@ -23,7 +24,6 @@ from tempre.backends.openai.scoring import (
 from tempre.backends.reasoning import Reasoning
 from tempre.config import Model
 from tempre.digests import digest
-from tempre.errors import TempreError
 
 SCORING = {"temperature": 0, "logprobs": True, "top_logprobs": 20}
 NO_REPLY = "(no reply)"
@@ -85,11 +85,10 @@ class Requests:
 
     def _constrained(self, text: str, decoding: Choose) -> str:
         answer = self._reasoning.answer(text)
+        if not answer.strip():
+            return text
         if not (plain := plain_answers(answer, decoding)):
-            raise TempreError(
-                f"the server of '{self._name}' does not keep to constrained answers; "
-                "use 'answers: generate', or name its 'provider'"
-            )
+            raise Unanswered(NOT_CONSTRAINED)
         reasoning = text.rpartition(answer)[0]
         return reasoning + plain
 
@@ -99,8 +98,8 @@ class Requests:
             return counted
         reply = completion.reply
         answer = self._reasoning.answer(reply.text)
-        has_hidden_tokens = reply.reply_tokens > len(answer.encode()) + UNCOUNTED_TOKENS
-        if completion.has_reasoning or answer != reply.text or has_hidden_tokens:
+        has_hidden_tokens = reply.reply_tokens > len(reply.text.encode()) + UNCOUNTED_TOKENS
+        if completion.has_reasoning or self._reasoning.has_thought(reply.text) or has_hidden_tokens:
             return max(0, reply.reply_tokens - ceil(len(answer) / CHARACTERS_PER_TOKEN))
         return 0
 

@@ -175,8 +175,9 @@ class TransformersBackend:
         return replies
 
     def _count_reasoning(self, text: str, tokens: int) -> int:
-        answer = self._chat.reasoning.answer(text)
-        return 0 if answer == text else max(0, tokens - len(self._chat.tokens(answer.strip())))
+        if not self._chat.reasoning.has_thought(text):
+            return 0
+        return max(0, tokens - len(self._chat.tokens(self._chat.reasoning.answer(text).strip())))
 
     def _think_and_answer(
         self, prompts: Prompts, decoding: Decoding, budget: int
@@ -193,7 +194,7 @@ class TransformersBackend:
             write_all(self.engine, drafts)
             answers = [draft.reply(self._chat.decode(draft.visible).strip()) for draft in drafts]
         else:
-            answers = score(self.engine, self._chat, longer, decoding)
+            answers = score(self.engine, self._chat, longer, decoding, has_thought=True)
         return {
             conversation: replace(
                 answer,

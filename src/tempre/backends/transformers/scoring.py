@@ -8,6 +8,7 @@ from tempre.backends.base import Choose, Reply, Score, answers_as_text
 from tempre.backends.transformers.chat import Chat
 from tempre.backends.transformers.engine import Engine, Tokens, finite
 from tempre.backends.transformers.writing import random_stream
+from tempre.errors import TempreError
 
 
 def lead_tokens(chat: Chat, decoding: Score | Choose) -> list[list[int]]:
@@ -16,7 +17,11 @@ def lead_tokens(chat: Chat, decoding: Score | Choose) -> list[list[int]]:
 
 
 def score(
-    engine: Engine, chat: Chat, prompts: Sequence[Tokens], decoding: Score | Choose
+    engine: Engine,
+    chat: Chat,
+    prompts: Sequence[Tokens],
+    decoding: Score | Choose,
+    has_thought: bool = False,
 ) -> list[Reply]:
     """Sum each choice over its spellings. Later answers see the winner's likeliest one."""
     leads = lead_tokens(chat, decoding)
@@ -28,6 +33,8 @@ def score(
     answers: list[list[str]] = [[] for _ in prompts]
     logprobs: list[list[list[float]]] = [[] for _ in prompts]
     logits = engine.start(prompts, leads[0])
+    if isinstance(decoding, Choose) and not has_thought:
+        _refuse_reasoning(chat, logits)
     for step in range(1, len(leads) + 1):
         everything = (finite(logits) / (temperature or 1)).log_softmax(-1)
         by_choice = [everything[:, tokens].cpu() for tokens in spellings]
@@ -51,6 +58,15 @@ def score(
         )
         for prompt, said, scores in zip(prompts, answers, logprobs, strict=True)
     ]
+
+
+def _refuse_reasoning(chat: Chat, logits: torch.Tensor) -> None:
+    """Unlike a scored answer, a constrained one would not show that it was most improbable."""
+    if any(chat.reasoning.has_begun(chat.decode([token])) for token in logits.argmax(-1).tolist()):
+        raise TempreError(
+            "the model wants to reason before it answers; give it a 'thinking_budget', or turn "
+            "the reasoning off in 'template_options'"
+        )
 
 
 def _draw(logprobs: torch.Tensor, streams: Sequence[torch.Generator]) -> list[int]:

@@ -57,7 +57,8 @@ class Selection:
             return
         drop_stray_window(model.config)
         self._own_attention = _attention_of(model)
-        self._untried = iter((TreeEngine, *engines_with_own_cache(model)))
+        kinds: list[type[Engine]] = [TreeEngine, *engines_with_own_cache(model)]
+        self._untried = iter(kinds)
         self._at_load = Trial(_exercise, probe, _exercise(PlainEngine(model), probe))
         self._take_next([self._at_load])
 

@@ -34,12 +34,17 @@ class Thought(Draft):
         if isinstance(decoding, Generate | Choose):
             sampling = Generate(budget, decoding.temperature, decoding.seed)
         super().__init__(prompt, sampling, budget, stop_tokens)
-        self.spent = 0
-        """The tokens of reasoning that the model wrote itself."""
+        self._own_tokens = 0
         self._budget, self._chat = budget, chat
         self._closing = chat.reasoning.closing(chat.text([]))
         self._forced: deque[int] = deque()
         self._closed_at: int | None = None
+
+    @property
+    def spent(self) -> int:
+        """The tokens of reasoning that the model wrote itself."""
+        has_thought = self._chat.reasoning.has_thought(self._chat.text(self.written))
+        return self._own_tokens if has_thought else 0
 
     def take(self, offer: Offer) -> None:
         if self._forced:
@@ -54,6 +59,9 @@ class Thought(Draft):
     def _take_opening(self, token: int) -> None:
         self.written.append(token)
         beginning = self._chat.text(self.written)
+        if self._chat.reasoning.has_ended(beginning):
+            self._closed_at = self._own_tokens = len(self.written)
+            return
         self._closing = self._chat.reasoning.closing(beginning)
         if self._closing or (len(self.written) < OPENING_TOKENS and token not in self._stop_tokens):
             return
@@ -69,14 +77,14 @@ class Thought(Draft):
             # In the middle of a line, SmolLM3 takes the marker for the end of its turn.
             line_break = "" if self._chat.decode(self.written[-1:]).endswith("\n") else "\n"
             first, *others = self._chat.marker_tokens(line_break + closing)
-            self.spent = len(self.written)
+            self._own_tokens = len(self.written)
             self._closed_at = len(self.written) + 1 + len(others)
             self.written.append(first)
             self._forced.extend(others)
             return
         self.written.append(token)
         if closing.lower() in self._chat.decode(self.written[-CLOSING_TOKENS:]).lower():
-            self._closed_at = self.spent = len(self.written)
+            self._closed_at = self._own_tokens = len(self.written)
 
     def _take_blank(self, token: int, closed_at: int) -> None:
         """The line breaks that the model likes after the marker, or it would not answer next."""
