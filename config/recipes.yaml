@@ -1,5 +1,5 @@
 # A reasoning model, a LoRA adapter, quantised weights and a vote, on the demo corpus and a CPU.
-# It needs the extras `lora` and `quantization`, 16 GB of memory, and first the adapter:
+# It needs the extras `lora` and `quantization`, 20 GB of memory, and first the adapter:
 #   python benchmarks/train_adapter.py resources/adapter
 datasets:
   demo: {format: jsonl, path: "builtin:demo", split: test}
@@ -10,7 +10,7 @@ models:
     thinking_budget: 256
     dtype: float32
     gpus: 0
-    mem_mb: 16000
+    mem_mb: 20000
     prompts: [choice]
   smollm3:
     <<: *smollm3

@@ -11,7 +11,7 @@ import pytest
 from fake_server import FakeServer, Response, completion
 from runs import COT, DEMO, TEMPRE, WHERE, configure, tempre
 from snakemake_executor_plugin_slurm.utils import set_gres_string
-from tiny import save_tiny
+from tiny import OPENS, save_tiny, train_adapter
 
 from tempre import cli
 from tempre.backends.openai.spending import ledger, spent
@@ -28,7 +28,7 @@ SMOLLM = {"id": "HuggingFaceTB/SmolLM2-135M-Instruct", "dtype": "float32"}
 def check(tmp_path):
     def check(prompts, on_cluster=False, **settings):
         model = Model(**settings)
-        weights = fetch(model, local_folder(model, tmp_path))
+        weights = fetch(model, local_folder(model, tmp_path), tmp_path)
         where = tmp_path, 1, tmp_path / "server.txt", tmp_path
         return Check("m", model, weights, prompts, *where, on_cluster).run()
 
@@ -65,6 +65,20 @@ def test_a_missing_gpu_fails_only_on_a_cluster_and_a_small_context_warns(
         {"cot": SCORED}, on_cluster=True, **tiny, context=2000, device_map="cpu"
     ).faults
     assert "torch finds none" in fault
+
+
+def test_a_budget_an_adapter_and_a_vote_are_checked(check, tokenizer, tmp_path):
+    pytest.importorskip("peft", reason="needs the extra 'lora'")
+    base = save_tiny(tmp_path / "tiny", tokenizer)
+    train_adapter(base, tmp_path / "lora")
+    vote = {"vote": Prompt(strategy="choice", answers="constrained", temperature=1, samples=3)}
+    settings = {"id": str(base), "chat_template": OPENS, "thinking_budget": 6, "gpus": 0}
+
+    result = check(vote, **settings, adapter="lora")
+    assert not result.faults
+    (prompt,) = result.prompts
+    assert prompt.useful == prompt.replies >= PAIRS
+    assert prompt.thinking_tokens == 6 * prompt.replies
 
 
 def test_a_model_that_cannot_load_fails(check, tokenizer, tmp_path):

@@ -74,7 +74,7 @@ class Chat:
         return self._opened + self.decode(tokens).strip()
 
     def decode(self, tokens: Sequence[int]) -> str:
-        text: str = self._tokenizer.decode(tokens)
+        text: str = self._tokenizer.decode(tokens, clean_up_tokenization_spaces=False)
         return text
 
     def marker_tokens(self, marker: str) -> list[int]:
