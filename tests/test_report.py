@@ -78,7 +78,8 @@ def test_repeats_of_a_prompt_are_grouped():
 
 @pytest.fixture(scope="module")
 def odd(demo):
-    return report(demo, {ODD: (0.9, 0.1)}, gap=0, provenance=[{"dataset": "d", "model": ODD}])
+    provenance = [{"dataset": "d", "system": ODD, "model": ODD}]
+    return report(demo, {ODD: (0.9, 0.1)}, gap=0, provenance=provenance)
 
 
 def test_a_name_stays_text_everywhere(odd, tmp_path):

@@ -142,6 +142,13 @@ def check(model: Model, folder: Path | None) -> None:
         raise _no_weights(model)
 
 
+def check_adapter(name: str, folder: Path) -> None:
+    if not (folder / ADAPTER_CONFIG).is_file():
+        raise TempreError(f"'{name}' is not an adapter: it has no {ADAPTER_CONFIG}")
+    if not any((folder / file).is_file() for file in ADAPTER_WEIGHTS):
+        raise TempreError(f"the adapter '{name}' has no {' or '.join(ADAPTER_WEIGHTS)}")
+
+
 def fetch(model: Model, folder: Path | None = None, base: Path = Path()) -> Weights:
     """The path of an adapter starts at `base`."""
     check(model, folder)
@@ -160,10 +167,7 @@ def fetch_adapter(model: Model, base: Path) -> Adapter | None:
     is_local = folder.is_dir()
     if not is_local:
         folder = _download_adapter(model.adapter, "main")
-    if not (folder / ADAPTER_CONFIG).is_file():
-        raise TempreError(f"'{model.adapter}' is not an adapter: it has no {ADAPTER_CONFIG}")
-    if not any((folder / name).is_file() for name in ADAPTER_WEIGHTS):
-        raise TempreError(f"the adapter '{model.adapter}' has no {' or '.join(ADAPTER_WEIGHTS)}")
+    check_adapter(model.adapter, folder)
     content = digest_files(_adapter_files(folder))
     return (
         Adapter(str(folder), content) if is_local else Adapter(model.adapter, content, folder.name)

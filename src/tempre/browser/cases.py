@@ -14,7 +14,7 @@ from tempre.evaluation.scores import is_exact
 from tempre.relations import READINGS, Relation, Scheme, spell
 from tempre.tables import ANSWERS, PAIR, PROBABILITIES, scheme_of
 from tempre.zeroshot.answers import Answer
-from tempre.zeroshot.replies import Transcript
+from tempre.zeroshot.replies import Transcript, samples_by_pair
 from tempre.zeroshot.strategies import Strategy
 
 Record = dict[str, Any]
@@ -48,9 +48,7 @@ class Cases:
         truth = gold[[*PAIR, "relations"]].rename(columns={"relations": "gold"})
         self._table, self._strategy = predictions.merge(truth, "left", PAIR), strategy
         self._rows = self._table.groupby("document").indices
-        self._samples: dict[tuple[str, str, str], list[Transcript]] = defaultdict(list)
-        for each in transcripts:
-            self._samples[each.document, each.source, each.target].append(each)
+        self._samples = samples_by_pair(transcripts)
         self._scheme = scheme_of(gold)
         self._broken, self._triangles = _violated(
             Links(self._table), len(self._table), self._scheme

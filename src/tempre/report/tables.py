@@ -111,7 +111,7 @@ def gather(
     provenance = [*provenance, *(e | e["provenance"] for e in imports if e.get("provenance"))]
     answers = [*answers, *(e | e["answers"] for e in imports if e.get("answers"))]
     thinking = {
-        (each["dataset"], each.get("system")): each.get("thinking_per_pair") for each in provenance
+        (each["dataset"], each["system"]): each.get("thinking_per_pair") for each in provenance
     }
     scored["thinking_per_pair"] = pd.Series(map(thinking.get, systems), dtype=float)
     return {

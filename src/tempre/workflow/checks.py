@@ -48,8 +48,8 @@ def check_models(run: Run, jobs: Sequence[Any]) -> None:
         if not model.has_weights and name in to_ask:
             hosts.api_key(model)
             check_batch(model)
-        if model.adapter and absolute(model.adapter, run.base).is_dir():
-            weights.fetch_adapter(model, run.base)
+        if model.adapter and (folder := absolute(model.adapter, run.base)).is_dir():
+            weights.check_adapter(model.adapter, folder)
     for record in open_records(Path("results/journal")):
         tell(record.describe())
     for name, system in run.settings.supervised.items():

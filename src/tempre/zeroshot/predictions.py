@@ -1,7 +1,6 @@
 """From replies to predicted relations: those whose question was answered with Yes."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
@@ -13,7 +12,7 @@ from tempre.relations import SCHEME_RELATIONS, Scheme
 from tempre.tables import ANSWERS, PAIR, PROBABILITIES, prediction_table
 from tempre.zeroshot.answers import Answer
 from tempre.zeroshot.reading import IMPROBABLE, Read, has_improbable_answer, read_exchange
-from tempre.zeroshot.replies import Transcript
+from tempre.zeroshot.replies import Transcript, samples_by_pair
 from tempre.zeroshot.votes import vote
 from tempre.zeroshot.wording import WHICH
 
@@ -30,12 +29,9 @@ def predict(
         log.warning("%d of %d replies have unparsed answers: %s", count, len(replies), IMPROBABLE)
     written = [reply for reply in replies if reply.logprobs is None or reply.thinking_tokens]
     begins_in_reasoning = reasoning.was_opened_for(r.text for r in written if r.stop == "end")
-    by_pair: dict[tuple[str, str, str], list[Transcript]] = defaultdict(list)
-    for each in transcripts:
-        by_pair[each.document, each.source, each.target].append(each)
     return prediction_table(
         _row(samples[0], _read_pair(samples, reasoning, begins_in_reasoning), scheme)
-        for samples in by_pair.values()
+        for samples in samples_by_pair(transcripts).values()
     )
 
 

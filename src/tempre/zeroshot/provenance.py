@@ -16,7 +16,7 @@ from tempre.documents import scheme_of_corpus
 from tempre.files import read_json
 from tempre.relations import Scheme
 from tempre.zeroshot.origins import read_origins
-from tempre.zeroshot.replies import Transcript
+from tempre.zeroshot.replies import Transcript, samples_by_pair
 from tempre.zeroshot.wording import digest_templates
 
 UNKNOWN = "not recorded"
@@ -107,7 +107,7 @@ def _thinking(
     """Nothing if any reply was stored without a count."""
     if not paid or any(reply.thinking_tokens is None for reply in paid):
         return {}
-    pairs = len({(each.document, each.source, each.target) for each in transcripts})
+    pairs = len(samples_by_pair(transcripts))
     return {
         "thinking_tokens": sum(reply.thinking_tokens or 0 for reply in paid),
         "thinking_per_pair": sum(reply.thinking_tokens or 0 for reply in received) / pairs,

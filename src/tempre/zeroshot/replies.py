@@ -1,6 +1,7 @@
 """What a shard's job hands to parsing: each pair's questions and raw replies."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -31,6 +32,16 @@ class Transcript:
     exchanges: list[Exchange]
     sample: int = 0
     """A pair has a transcript for each sample of a vote."""
+
+
+def samples_by_pair(
+    transcripts: Iterable[Transcript],
+) -> dict[tuple[str, str, str], list[Transcript]]:
+    """By document, source and target. Without a vote, a pair has one."""
+    samples = defaultdict(list)
+    for each in transcripts:
+        samples[each.document, each.source, each.target].append(each)
+    return dict(samples)
 
 
 def write_replies(transcripts: Iterable[Transcript], path: Path | str) -> None:

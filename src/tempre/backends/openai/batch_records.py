@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from tempre.backends.base import Choose, Decoding, Generate, Score
 from tempre.errors import TempreError
@@ -102,7 +102,7 @@ def open_records(journals: Path) -> list[Record]:
             records.append(Record.model_validate(stored))
         except FileNotFoundError:
             continue  # Another model's job has just finished it.
-        except (ValueError, KeyError, TypeError, ValidationError):
+        except (ValueError, KeyError, TypeError):
             raise TempreError(
                 f"{path} is damaged; delete it, and its batch and files at the provider"
             ) from None

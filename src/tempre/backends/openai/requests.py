@@ -11,7 +11,7 @@ from tempre.backends.base import Choose, Conversation, Decoding, Generate, Reply
 from tempre.backends.openai.completions import LIMIT, UNCOUNTED_TOKENS, Body, Completion, Position
 from tempre.backends.openai.constraints import CONSTRAINED_TOKENS, constraint, plain_answers
 from tempre.backends.openai.faults import NOT_CONSTRAINED, Unanswered
-from tempre.backends.openai.providers import provider_name, provider_of
+from tempre.backends.openai.providers import PROVIDERS, provider_name
 from tempre.backends.openai.scoring import (
     SPACES,
     WRITTEN_TOKENS,
@@ -35,7 +35,8 @@ class Requests:
     def __init__(self, model: Model, name: str) -> None:
         """`name` is the server's for the model."""
         self._model, self._name = model, name
-        self._provider = provider_of(model)
+        self._provider_name = provider_name(model)
+        self._provider = PROVIDERS[self._provider_name]
         self._reasoning = Reasoning(model.reasoning_markers)
 
     def first(self, conversation: Conversation, decoding: Decoding) -> Body:
@@ -49,7 +50,7 @@ class Requests:
             fields["seed"] = int(digest([decoding.seed, conversation])[:7], 16)
         if isinstance(decoding, Generate):
             return self._body(conversation, decoding.max_new_tokens, fields)
-        fields |= constraint(decoding, provider_name(self._model))
+        fields |= constraint(decoding, self._provider_name)
         return self._body(conversation, CONSTRAINED_TOKENS, fields)
 
     def next(
