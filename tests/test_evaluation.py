@@ -9,12 +9,12 @@ from tempre.config.names import FIXED_FLOORS
 from tempre.corpora import read_corpus
 from tempre.enforce.orders import realise
 from tempre.evaluation import Scorer, links
-from tempre.evaluation.consistency import consistency
+from tempre.evaluation.consistency import consistency, examine
 from tempre.evaluation.effect import changes, spread
 from tempre.evaluation.floors import fall_back, predict_floor
 from tempre.evaluation.gold import gold_consistency
 from tempre.pairs.table import gold_table
-from tempre.relations import TRANSITIVE, Relation, relate
+from tempre.relations import TRANSITIVE, Label, Relation, meanings, relate
 from tempre.tables import PAIR, prediction_table, read_table, write_table
 
 B, A, INC, II, S = Relation
@@ -169,6 +169,31 @@ def test_the_consistency_of_gold_labels(labels, transitivity, timelines):
     found = gold_consistency(pd.DataFrame(rows, columns=[*PAIR, "relations"]), time_limit=60)
     assert (found["transitivity"], found["timelines"]) == (transitivity, timelines)
     assert found["undecided"] == 0
+
+
+def test_the_search_for_a_gold_timeline_agrees_with_trying_every_reading():
+    rng, rows = random.Random(0), []
+    for number in range(10_000):
+        for pair in rng.sample([*combinations("abcde", 2)], rng.randint(7, 10)):
+            (name,) = rng.choices([*Relation, Label.OVERLAP], [3, 3, 2, 2, 1, 6])
+            rows.append((str(number), *pair, [name]))
+    table = pd.DataFrame(rows, columns=[*PAIR, "relations"])
+    _, undecided = examine(table)
+    outcomes = []
+    for _, own in table[table.document.isin(undecided[:120])].groupby("document"):
+        pairs = [*zip(own.source, own.target, strict=True)]
+        readings = product(*(meanings(name) for (name,) in own.relations))
+        outcomes.append(any(realise(dict(zip(pairs, each, strict=True))) for each in readings))
+        found = gold_consistency(own, time_limit=60)
+        assert (found["timelines"], found["undecided"]) == (outcomes[-1], 0)
+    assert min(outcomes.count(True), outcomes.count(False)) >= 3
+
+
+def test_gold_stays_undecided_when_the_time_for_its_search_runs_out():
+    labels = {"ab": "overlap", "bc": "overlap", "ac": "before"}
+    rows = [("d", *pair, [name]) for pair, name in labels.items()]
+    found = gold_consistency(pd.DataFrame(rows, columns=[*PAIR, "relations"]), time_limit=1e-9)
+    assert (found["timelines"], found["undecided"]) == (0, 1)
 
 
 def test_what_enforcement_changed():

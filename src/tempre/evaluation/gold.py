@@ -2,11 +2,8 @@
 
 import pandas as pd
 
-from tempre.config import Solving
-from tempre.enforce.documents import enforce_documents
-from tempre.enforce.systems import by_document
 from tempre.evaluation.consistency import Figures, examine
-from tempre.relations import READINGS, Relation, meanings
+from tempre.relations import NO_LATER, READINGS, SCHEME_RELATIONS, Relation, Scheme, meanings
 from tempre.tables import scheme_of
 
 
@@ -17,15 +14,51 @@ def gold_consistency(gold: pd.DataFrame, time_limit: float | None = None) -> Fig
     if not (undecided and time_limit):
         return figures
 
-    rest = table[table["document"].isin(undecided)]
-    allowed = [meanings(READINGS[name]) for (name,) in rest["relations"]]
-    scores = [{relation: float(relation in own) for relation in Relation} for own in allowed]
-    solving = Solving(solver="cp-sat", time_limit=time_limit)
-    documents = by_document(rest, scores)
-    solves = enforce_documents(documents, "timeline", solving, 0, scheme_of(gold)).solves
-    found = solves["objective"] == solves["pairs"]
-    bound = solves["objective"] / (1 - solves["gap"])
+    documents = table[table["document"].isin(undecided)].groupby("document")
+    found = [_has_timeline(pairs, scheme_of(gold), time_limit) for _, pairs in documents]
     return figures | {
-        "timelines": (figures["timelines"] or 0) + int(found.sum()) / table["document"].nunique(),
-        "undecided": int((~found & (bound > solves["pairs"] - 0.5)).sum()),
+        "timelines": (figures["timelines"] or 0) + found.count(True) / table["document"].nunique(),
+        "undecided": found.count(None),
     }
+
+
+def _has_timeline(pairs: pd.DataFrame, scheme: Scheme, time_limit: float) -> bool | None:
+    """None if the time ran out. No label is given up, so this is far quicker than enforcement.
+
+    The beginnings and the finishes are ranked apart; `enforce.orders` gives the reason.
+    """
+    from ortools.sat.python import cp_model  # Most corpora need no search.
+
+    model = cp_model.CpModel()
+    mentions = sorted({*pairs["source"], *pairs["target"]})
+    begin = {mention: model.new_int_var(0, len(mentions), "") for mention in mentions}
+    finish = {mention: model.new_int_var(0, len(mentions), "") for mention in mentions}
+    for source, target, (name,) in pairs[["source", "target", "relations"]].itertuples(index=False):
+        relations = [each for each in meanings(READINGS[name]) if each in SCHEME_RELATIONS[scheme]]
+        if len(relations) > 1:  # An overlap, in which one of the two covers the other.
+            covers = model.new_bool_var("")
+            for outer, inner, case in (source, target, covers), (target, source, ~covers):
+                model.add(begin[outer] <= begin[inner]).only_enforce_if(case)
+                model.add(finish[outer] >= finish[inner]).only_enforce_if(case)
+            continue
+        (relation,) = relations
+        for ranks, no_later in zip((begin, finish), NO_LATER, strict=True):
+            if relation is Relation.SIMULTANEOUS:
+                model.add(ranks[source] == ranks[target])
+            elif relation in no_later:
+                model.add(ranks[source] < ranks[target])
+            else:
+                model.add(ranks[source] > ranks[target])
+
+    solver = cp_model.CpSolver()
+    settings = solver.parameters
+    settings.num_workers = 1
+    settings.catch_sigint_signal = False
+    settings.max_time_in_seconds = time_limit
+    # Presolving and a linear relaxation would outlast the search.
+    settings.cp_model_presolve = False
+    settings.linearization_level = 0
+    status = solver.solve(model)
+    if status == cp_model.MODEL_INVALID:
+        raise RuntimeError(f"CP-SAT found the model invalid: {model.validate()}")
+    return None if status == cp_model.UNKNOWN else status == cp_model.OPTIMAL
