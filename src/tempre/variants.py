@@ -122,6 +122,11 @@ class Result(NamedTuple):
         return f"results/{self.dataset}/scores/{self._name}.json"
 
     @property
+    def basis(self) -> "Result":
+        """What an enforced variant was made from."""
+        return self._replace(variant=ENFORCED[self.variant].basis)
+
+    @property
     def tables(self) -> dict[str, str]:
         """Those that its scores are made from, apart from the pairs."""
         if self.variant not in ENFORCED:
@@ -129,7 +134,7 @@ class Result(NamedTuple):
         folder = f"results/{self.dataset}/enforcement/{self._name}"
         return {
             "predictions": self.predictions,
-            "before": self._replace(variant=ENFORCED[self.variant].basis).predictions,
+            "before": self.basis.predictions,
             "labellings": f"{folder}/labellings.parquet",
             "solves": f"{folder}/solves.parquet",
         }

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from tempre.backends.base import Reply
 from tempre.config.model import Markers
 
 _WORD = "(?:think|thinking|reasoning|thought)"
@@ -101,10 +102,10 @@ class Reasoning:
         # Gemma 4's start marker is followed by this word. Granite's end marker spans its thought.
         return reasoning.strip() not in ("", "thought") or bool(_ANNOUNCEMENT.match(reply))
 
-    def is_all_reasoning(self, cut_off_reply: str, was_opened: bool) -> bool:
-        """For the reasoning that no start marker shows."""
-        has_started = was_opened or _ANNOUNCEMENT.match(cut_off_reply)
-        return bool(has_started and not self._marker.search(cut_off_reply))
+    def was_cut_off(self, reply: Reply, was_opened: bool = False) -> bool:
+        """Whether the length limit ended a reply within reasoning that no start marker shows."""
+        has_started = was_opened or _ANNOUNCEMENT.match(reply.text)
+        return bool(reply.is_cut_off and has_started and not self._marker.search(reply.text))
 
     def left_open(self, prompt: str) -> str:
         """The start marker with which a chat template ends a prompt, if any."""

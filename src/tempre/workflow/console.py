@@ -68,9 +68,8 @@ class Console(logging.Filter):
         event = facts.get("event")
         task = self._tasks.get(facts.get("jobid", facts.get("job_id", -1)))
         if event == LogEvent.GROUP_ERROR:  # Its jobs follow, but without the cluster's log.
-            self._group_logs = dict.fromkeys(
-                (each["jobid"] for each in facts["job_error_info"]), facts["aux_logs"]
-            )
+            for job in facts["job_error_info"]:
+                self._group_logs[job["jobid"]] = facts["aux_logs"]
             return False
         if task and event in STATES:
             if STATES[event] == "failed" and task.state != "failed":

@@ -78,16 +78,13 @@ class Reporting:
     def scoring(self) -> "Scoring":
         """A run whose targets are the files of single systems must not wait for the others."""
         targets = self._targets
-        named = [each for each in self.results if targets & _targets_that_need(each)]
-        listed = {path for each in self.results for path in _targets_that_need(each)}
+        needing = {each: _targets_that_need(each) for each in self.results}
+        named = [each for each, paths in needing.items() if targets & paths]
+        listed = {path for paths in needing.values() for path in paths}
         unlisted = [*results_behind(sorted(targets - listed))]
         needs_all = not (named or unlisted) or any(map(_needs_all, targets))
         wanted = [*(self.results if needs_all else named), *unlisted]
-        bases = [
-            each._replace(variant=ENFORCED[each.variant].basis)
-            for each in wanted
-            if each.variant in ENFORCED
-        ]
+        bases = [each.basis for each in wanted if each.variant in ENFORCED]
         return Scoring([*dict.fromkeys(wanted + bases)])
 
     @property

@@ -41,7 +41,7 @@ def read_exchange(
         # "No, I cannot help" is no answer to the question.
         found = [Read(Answer.UNPARSED)] * len(questions)
     elif reply.logprobs is None:
-        text = "" if _is_unfinished_thought(reply, reasoning, begins_in_reasoning) else reply.text
+        text = "" if reasoning.was_cut_off(reply, begins_in_reasoning) else reply.text
         parse = parse_choice if is_choice else parse_answers
         found = [Read(answer) for answer in parse(text, [*questions.values()], reasoning)]
     elif is_choice:
@@ -55,7 +55,7 @@ def read_listing(
     exchange: Exchange, reasoning: Reasoning, begins_in_reasoning: bool = False
 ) -> Lines:
     reply = exchange.reply
-    if not exchange.listing or _is_unfinished_thought(reply, reasoning, begins_in_reasoning):
+    if not exchange.listing or reasoning.was_cut_off(reply, begins_in_reasoning):
         return {}
     return read_lines(reasoning.answer(finished_lines(reply)), exchange.listing)
 
@@ -98,10 +98,6 @@ def are_answered(exchange: Exchange, reasoning: Reasoning) -> list[bool]:
         return [each in lines for each in exchange.listing.asked]
     found = read_exchange(exchange, reasoning).values()
     return [each.answer is not Answer.UNPARSED for each in found]
-
-
-def _is_unfinished_thought(reply: Reply, reasoning: Reasoning, begins_in_reasoning: bool) -> bool:
-    return reply.is_cut_off and reasoning.is_all_reasoning(reply.text, begins_in_reasoning)
 
 
 def has_improbable_answer(reply: Reply) -> bool:

@@ -44,8 +44,8 @@ class WholeNoteStrategy(Strategy):
         return Turn(self._message(document, not replies, **values), listing=listing)
 
     def text_of(self, reply: Reply) -> str:
-        is_a_thought = reply.is_cut_off and self.reasoning.is_all_reasoning(reply.text, False)
-        return "" if is_a_thought or reply.stop == "refused" else finished_lines(reply)
+        has_no_lines = reply.stop == "refused" or self.reasoning.was_cut_off(reply)
+        return "" if has_no_lines else finished_lines(reply)
 
     @property
     def tokens_for_prose(self) -> int:
