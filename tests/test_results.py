@@ -1,6 +1,9 @@
 """One job scores all results, and scores again only what has changed."""
 
+import os
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from runs import DEMO
@@ -15,6 +18,7 @@ from tempre.tables import prediction_table, read_table, write_table
 from tempre.validation import validate
 from tempre.variants import Result
 from tempre.workflow.reporting import Reporting
+from tempre.workflow.wiring import Run
 
 RESULTS = [Result("d", name, "raw", "gold") for name in ("majority", "word-order")]
 
@@ -92,3 +96,22 @@ def test_only_the_models_that_the_targets_need_are_scored(targets, scored):
     }
     found = Reporting(validate(Config, config, "config"), [], targets).scoring.results
     assert {f"{dataset}/{system}" for dataset, system, *_ in found if "+" in system} == scored
+
+
+def test_a_cluster_job_makes_the_files_of_the_variant_that_the_run_named(tmp_path, monkeypatch):
+    """Its own command line lacks the run's targets."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+
+    def wired(is_main_process, *arguments):
+        monkeypatch.setattr(sys, "argv", ["snakemake", *arguments])
+        workflow = SimpleNamespace(
+            is_main_process=is_main_process, remote_exec=False, rundir=tmp_path, configfiles=[]
+        )
+        run = Run(workflow, {"datasets": {"d": DEMO}, "enforce": {"methods": "ilp"}})
+        return run.enforcing.variants({}), run.reporting.scoring.scores
+
+    scores = "results/d/scores/majority/timeline.json"
+    first = wired(True, f"./{scores}")
+    assert first == (["ilp", "timeline"], [scores, "results/d/scores/majority/raw.json"])
+    assert wired(False) == first

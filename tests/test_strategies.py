@@ -26,7 +26,7 @@ from tempre.relations import relate
 from tempre.validation import validate
 from tempre.zeroshot.predictions import count_answers, predict
 from tempre.zeroshot.provenance import account
-from tempre.zeroshot.reading import count_failed
+from tempre.zeroshot.reading import count_failed, read_listing
 from tempre.zeroshot.replies import Exchange, Transcript, read_replies, write_replies
 from tempre.zeroshot.strategies import make_strategy
 
@@ -243,6 +243,16 @@ def test_a_model_inside_the_job_is_asked_the_same_way(tmp_path, tokenizer, strat
     transcripts = job(model, prompt, tmp_path, [(note(), gold_pairs(note()))]).transcripts()
     counts = count_answers(predict(transcripts), transcripts)
     assert (counts["replies"], counts["cut_off"], counts["left_out"]) == (1, 1, 5)
+
+
+def test_a_real_model_inside_the_job_is_asked_again_for_what_it_left_out(tmp_path):
+    model = Model(id="HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32", gpus=0)
+    prompt = Prompt(strategy="graph", max_new_tokens=16)
+    (transcript,) = job(model, prompt, tmp_path, [(note(), gold_pairs(note()))]).transcripts()
+    first, second, *_ = transcript.exchanges
+    answered = read_listing(first, KNOWN_REASONING)
+    assert second.listing.asked == [each for each in first.listing.asked if each not in answered]
+    assert second.reply.text
 
 
 @pytest.mark.parametrize("strategy", ["compact", "graph", "axis"])
