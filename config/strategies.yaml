@@ -1,4 +1,4 @@
-# The comparison of strategies in docs/results.md, on the two dev cases of MACCROBAT that have
+# The comparison of all strategies in docs/results.md, on the two dev cases of MACCROBAT that have
 # the fewest pairs. It runs on a CPU. With a GPU, leave out `documents` and the length limits.
 datasets:
   maccrobat:
@@ -16,6 +16,8 @@ models:
 
 prompts:
   batchqa: {strategy: batchqa, answers: score}
+  cot: {strategy: cot, answers: score}
+  choice: {strategy: choice, answers: score}
   compact: {strategy: compact}
   graph: {strategy: graph, max_new_tokens: 900}
   axis: {strategy: axis, max_new_tokens: 600}
