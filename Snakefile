@@ -66,4 +66,4 @@ rule all:
     default_target: True
     input:
         rules.figures.input,
-        reporting.enforcements if placement.on_cluster else [],
+        placement.only_on_cluster(reporting.enforcements),

@@ -144,6 +144,7 @@ def test_the_demo_from_the_checkout(tmp_path):
         run_with_one_cancellation(slurm, command, bundle.ROOT, there / "out dir")
         asks_for_a_gpu = ["--gpus=1" in line for line in slurm.submitted()]
     assert asks_for_a_gpu.count(True) == 3 + 1 + 2
+    # Two jobs cut chunks. One enforces each prompt, whatever its weights, and two the baselines.
     assert asks_for_a_gpu.count(False) == 2 + 3 + 2
     subprocess.run([*snakemake, here / "out dir", "--cores", "2"], cwd=bundle.ROOT, check=True)
     assert tables(there) == tables(here) != {}

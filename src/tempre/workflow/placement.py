@@ -79,6 +79,9 @@ class Placement:
         """A system's enforcement jobs run in turn, so that their cluster job is as small as one."""
         return int(self.on_cluster)
 
+    def only_on_cluster(self, files: list[str]) -> Callable[[Any], list[str]]:
+        return lambda wildcards: files if self.on_cluster else []
+
     def _gpus(self, entry: Model | Supervised) -> dict[str, object]:
         """The SLURM plugin refuses a `gpu_model` such as `a100-80gb`, but takes any `gpu`.
 
@@ -95,6 +98,7 @@ class Placement:
 
     @property
     def on_cluster(self) -> bool:
+        """Outside a job it is false while the rules are read: Snakemake has no executor yet."""
         return bool(self._workflow.non_local_exec or self._workflow.remote_exec)
 
 
