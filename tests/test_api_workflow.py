@@ -12,6 +12,7 @@ from tiny import job, save_tiny
 from tempre import bundle, cli
 from tempre.config import Model, Prompt
 from tempre.pairs.gold import gold_pairs
+from tempre.workflow.settings import from_arguments
 from tempre.zeroshot.provenance import account
 
 KEY = "sk-not-a-real-key"
@@ -127,7 +128,7 @@ def test_init_writes_a_config_whose_examples_work_and_overwrites_nothing(tmp_pat
     cli.main(["init", str(tmp_path)])
     config = tmp_path / "tempre.yaml"
     config.write_text(edited := re.sub(r"(?m)^  # ", "  ", config.read_text()))
-    settings = cli.from_arguments([config], [])
+    settings = from_arguments([config], [])
     assert (len(settings.datasets), len(settings.models)) == (4, 3)
     cli.main(["init", str(tmp_path)])
     assert config.read_text() == edited
@@ -137,6 +138,6 @@ def test_init_writes_a_config_whose_examples_work_and_overwrites_nothing(tmp_pat
 def test_the_slurm_profile_is_the_bundled_one_until_the_user_has_one(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     bundled = ["--profile", str(bundle.SLURM_PROFILE)]
-    assert cli._with_slurm_profile(["--profile=slurm"]) == bundled
+    assert cli.run._with_slurm_profile(["--profile=slurm"]) == bundled
     cli.main(["init"])
-    assert cli._with_slurm_profile(["--profile", "slurm"]) == ["--profile", "slurm"]
+    assert cli.run._with_slurm_profile(["--profile", "slurm"]) == ["--profile", "slurm"]

@@ -1,0 +1,53 @@
+"""`tempre run`: Snakemake on the bundled workflow."""
+
+import argparse
+import os
+import sys
+from itertools import pairwise
+from typing import NoReturn
+
+from tempre import bundle
+from tempre.cli.options import add_config_options
+from tempre.terminal import PROGRESS_VARIABLE
+from tempre.workflow.settings import check_arguments
+
+SCHEDULING = (
+    "--cores",
+    "-c",
+    "--jobs",
+    "-j",
+    "--executor",
+    "-e",
+    "--profile",
+    "--workflow-profile",
+)
+
+
+def main(arguments: list[str]) -> NoReturn:
+    """Become Snakemake, so that signals and the exit status are its own."""
+    os.environ.setdefault(PROGRESS_VARIABLE, "1")
+    os.execv(sys.executable, snakemake_command(arguments))
+
+
+def snakemake_command(arguments: list[str]) -> list[str]:
+    known = argparse.ArgumentParser(prog="tempre run", add_help=False, allow_abbrev=False)
+    add_config_options(known)
+    known.add_argument(*SCHEDULING, dest="scheduled", nargs="?", const=True)
+    options = known.parse_known_args(arguments)[0]
+    check_arguments(options.configfile, options.config)
+    if not (options.scheduled or os.environ.get("SNAKEMAKE_PROFILE")):
+        # Not in the workflow's profile, which would overrule a cluster's.
+        arguments = ["--cores", "all", *arguments]
+    return [*bundle.SNAKEMAKE, *_with_slurm_profile(arguments)]
+
+
+def _with_slurm_profile(arguments: list[str]) -> list[str]:
+    """`--profile slurm` is the bundled one, unless Snakemake finds one of the user's."""
+    words = [w for each in arguments for w in each.split("=", each == "--profile=slurm")]
+    if ("--profile", "slurm") not in pairwise(words):
+        return arguments
+    from snakemake.cli import get_profile_dir
+
+    if not get_profile_dir("slurm"):
+        words[[*pairwise(words)].index(("--profile", "slurm")) + 1] = str(bundle.SLURM_PROFILE)
+    return words
