@@ -45,4 +45,4 @@ $(LOWEST)/installed: pyproject.toml envs/pins.txt envs/lowest.txt
 
 # Records the versions in .venv, without the suffix that names a build of torch.
 pins:
-	$(BIN)/pip freeze --exclude-editable | sed 's/+.*//' > envs/pins.txt
+	PYTHONPATH= $(BIN)/pip freeze --exclude-editable | sed 's/+.*//' > envs/pins.txt

@@ -7,6 +7,7 @@ dependencies:
   - pip:
       - anaforatools==1.2.0
       - defusedxml==0.7.1
+      - dkpro-cassis==0.12.0
       - gurobipy==14.0.0
       - highspy==1.16.1
       - huggingface_hub==2.8.0
