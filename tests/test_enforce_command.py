@@ -170,7 +170,7 @@ def test_what_is_not_read_is_named(run, capsys):
     assert "columns that are not read: number 1, 'confidence'" in told
     assert "out.csv: 1 pair in 1 document, all proven optimal" in told
     with pytest.warns(UserWarning, match="columns that are not read: 'confidence'"):
-        enforce([{"document": "d", "source": 1, "target": 2, "relation": "", "confidence": 1}])
+        enforce([{"document": "d", "source": 1, "target": 2, "relation": "after", "confidence": 1}])
 
 
 def test_a_private_output_stays_private(run, tmp_path):

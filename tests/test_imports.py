@@ -14,7 +14,10 @@ from tempre import bundle
 
 # A layer's parts may import each other, the layers that it rests on, and all that those may.
 LAYERS = {
-    "basics": ("bundle config digests errors files locks lookup systems terminal validation", ""),
+    "basics": (
+        "bundle config digests errors files locks lookup notices systems terminal validation",
+        "",
+    ),
     "backends": ("backends", "basics"),
     "vocabulary": ("documents relations sentences tables tagging variants", "basics"),
     "corpus": ("corpora", "vocabulary"),
@@ -23,6 +26,7 @@ LAYERS = {
     "predictions": ("interchange", "pairs"),
     "enforced": ("enforce", "predictions"),
     "scores": ("evaluation", "enforced"),
+    "interface": ("api", "scores"),
     # Above the scores, because it chooses its settings by the score on dev.
     "training": ("supervised", "scores backends"),
     "report": ("report browser", "training replies"),
@@ -31,6 +35,7 @@ LAYERS = {
 }
 LAYER_OF = {part: layer for layer, (parts, _) in LAYERS.items() for part in parts.split()}
 
+PUBLIC = {"tempre.api", "tempre.enforce", "tempre.errors"}
 MODELS_AND_SOLVERS = {"torch", "transformers", "openai", "spacy", "ortools", "gurobipy", "highspy"}
 TABLES_AND_FIGURES = {"pandas", "pyarrow", "scipy", "matplotlib"}
 
@@ -72,8 +77,9 @@ def part_of(module):
 
 def faults(package):
     graph = import_graph(package)
-    # The package's own `__init__` runs before every part, so it may import none.
-    found = {f"tempre imports {module}" for module in graph.pop("tempre", ())}
+    # The package's own `__init__` only names the public interface, which no part may use.
+    found = {f"tempre imports {module}" for module in graph.pop("tempre", set()) - PUBLIC}
+    found |= {f"{module} imports tempre" for module, others in graph.items() if "tempre" in others}
     if unplaced := {*map(part_of, graph)} - LAYER_OF.keys():
         return found | {f"{part} is in no layer" for part in unplaced}
     for module, others in graph.items():
@@ -112,13 +118,15 @@ def test_the_layers_name_nothing_that_is_gone():
         ("pairs/a.py", "from ..report.page import b", "tempre.pairs.a imports tempre.report.page"),
         ("enforce/a.py", "def f(): import tempre.cli", "tempre.enforce.a imports tempre.cli"),
         ("__init__.py", "from . import relations", "tempre imports tempre.relations"),
+        ("report/a.py", "from tempre import score", "tempre.report.a imports tempre"),
         ("stray/a.py", "", "stray is in no layer"),
         ("tables.py", "import tempre.relations", "a cycle joins relations, tables"),
         ("pairs/__init__.py", "from . import b", "a cycle joins tempre.pairs, tempre.pairs.b"),
     ],
 )
 def test_each_kind_of_fault_is_found(tmp_path, file, code, fault):
-    sound = dict.fromkeys(["cli.py", "tables.py", "pairs/__init__.py", "report/page.py"], "")
+    empty = ["__init__.py", "cli.py", "tables.py", "pairs/__init__.py", "report/page.py"]
+    sound = dict.fromkeys(empty, "")
     sound |= {"relations.py": "import tempre.tables", "pairs/b.py": "import tempre.pairs"}
     assert faults(save(tmp_path, sound)) == set()
     assert faults(save(tmp_path, {file: code})) == {fault}
@@ -129,6 +137,23 @@ def test_the_command_and_the_snakefile_load_nothing_heavy():
     loaded = loaded_by("\n".join(["import tempre.cli", *snakefile]))
     assert "tempre.workflow.wiring" in loaded
     assert not loaded & (MODELS_AND_SOLVERS | TABLES_AND_FIGURES)
+
+
+def test_the_package_alone_loads_none_of_its_parts():
+    loaded = loaded_by("import tempre\nassert {*tempre.__all__, 'enforce'} <= {*dir(tempre)}")
+    assert {name for name in loaded if name.startswith("tempre")} == {"tempre"}
+    assert not loaded & TABLES_AND_FIGURES
+
+
+def test_the_interface_loads_no_workflow_and_no_model():
+    loaded = loaded_by(
+        "import tempre\n"
+        "assert callable(tempre.enforce.enforce)\n"
+        "corpus = tempre.read_corpus('builtin:demo', format='jsonl', documents='test-01')\n"
+        "predictions = corpus.pairs().assign(relation='before')\n"
+        "tempre.score(tempre.make_consistent(predictions, corpus), corpus)"
+    )
+    assert not loaded & {"snakemake", "torch", "transformers", "openai", "spacy", "matplotlib"}
 
 
 def test_only_a_job_that_asks_trains_or_solves_loads_a_model_or_a_solver():

@@ -1,5 +1,46 @@
 """A benchmark for temporal relation extraction from clinical notes.
 
-The public interface is the `tempre` command, the config, the result files, `tempre.enforce.enforce`
-with its `Enforced`, and `tempre.errors.TempreError`. Everything else is internal.
+    corpus = tempre.read_corpus("builtin:demo", format="jsonl", split="test")
+    predictions = corpus.pairs().assign(relation="before")
+    print(tempre.score(predictions, corpus))
+
+The public interface is the `tempre` command, the config, the result files, the names in `__all__`,
+and `tempre.enforce.enforce` with its `Enforced`. Everything else is internal.
 """
+
+from typing import TYPE_CHECKING
+
+__all__ = [
+    "Comparison",
+    "Corpus",
+    "Scores",
+    "TempreError",
+    "compare",
+    "make_consistent",
+    "read_corpus",
+    "score",
+]
+
+_PUBLIC_MODULES = ("enforce", "errors")
+
+if TYPE_CHECKING:
+    from tempre import enforce as enforce
+    from tempre import errors as errors
+    from tempre.api import Comparison, Corpus, Scores, compare, make_consistent, read_corpus, score
+    from tempre.errors import TempreError
+else:
+
+    def __getattr__(name: str) -> object:
+        """Every job and the Snakefile import this module, so pandas loads only on first use."""
+        from importlib import import_module
+
+        if name in _PUBLIC_MODULES:
+            return import_module(f"tempre.{name}")
+        if name in __all__:
+            home = "tempre.errors" if name == "TempreError" else "tempre.api"
+            return getattr(import_module(home), name)
+        raise AttributeError(f"module 'tempre' has no attribute '{name}'")
+
+    def __dir__() -> list[str]:
+        special = [name for name in globals() if name.startswith("__")]
+        return [*__all__, *_PUBLIC_MODULES, *special]

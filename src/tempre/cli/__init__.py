@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from tempre.cli import check, corpus, enforce, init, plan, run, score, timeline
+from tempre.cli import check, corpus, enforce, init, pairs, plan, run, score, timeline
 from tempre.errors import TempreError
 
 
@@ -45,6 +45,6 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     commands.add_parser("run", help="run the benchmark; takes every argument of snakemake")
     commands.add_parser("check", help="try each model on an invented note, here or on a cluster")
-    for command in (init, plan, corpus, score, enforce, timeline):
+    for command in (init, plan, corpus, pairs, score, enforce, timeline):
         command.add_parser(commands)
     return parser

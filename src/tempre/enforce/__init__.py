@@ -1,22 +1,17 @@
 """Making predictions consistent. `enforce` and `Enforced` are public; see `docs/enforcement.md`."""
 
-import warnings
-from collections.abc import Iterable, Mapping
-from typing import Any
-
-import pandas as pd
-
 from tempre.config import Request
-from tempre.enforce.claims import gather
-from tempre.enforce.documents import Enforced, enforce_documents
-from tempre.interchange.rows import from_records
+from tempre.enforce.documents import Enforced
+from tempre.enforce.rows import enforce_rows
+from tempre.interchange.rows import Records, from_records
+from tempre.notices import as_warnings
 from tempre.validation import validate
 
 __all__ = ["Enforced", "enforce"]
 
 
 def enforce(
-    predictions: pd.DataFrame | Iterable[Mapping[str, Any]],
+    predictions: Records,
     method: str = "ilp",
     *,
     solver: str = "auto",
@@ -37,6 +32,6 @@ def enforce(
     options = {"method": method, "solver": solver, "time_limit": time_limit, "threads": threads}
     options |= {"seed": seed, "format": format, "scheme": scheme}
     request = validate(Request, options, "options")
-    chosen = request.scheme or "intervals"
-    documents = gather(from_records(predictions), request.format, chosen, warnings.warn)
-    return enforce_documents(documents, request.method, request, request.seed, chosen)
+    with as_warnings() as notify:
+        rows = from_records(predictions, "predictions", notify)
+        return enforce_rows(rows, request, "intervals", notify)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from tempre.documents import Document
 from tempre.evaluation.links import SETS, Numbers, masks_of
@@ -50,7 +51,7 @@ class Analysis:
         self, pairs: pd.DataFrame, predictions: Iterable[tuple[str, str, pd.DataFrame]]
     ) -> dict[str, list[Record]]:
         """For one pair set, and the table of each system and variant."""
-        is_asked = self._index.isin(pd.MultiIndex.from_frame(pairs[PAIR]))
+        is_asked = self._is_among(pairs)
         found: dict[str, list[Record]] = {"intervals": [], "confusion": [], "kinds": []}
         counts: dict[tuple[str, str], Array] = {}
         for system, variant, table in predictions:
@@ -65,6 +66,36 @@ class Analysis:
                 if len(own := outcomes[members & is_asked]):
                     found["kinds"].append(keys | {"kind": kind, "count": len(own)} | _scores(own))
         return found | {"comparisons": list(_comparisons(counts))}
+
+    def by_label(self, pairs: pd.DataFrame, predictions: pd.DataFrame) -> list[Record]:
+        """For each label that occurs. The mean of their F1 is the macro F1."""
+        said = self._labels(predictions) * self._is_among(pairs)
+        by_document = self._by_document(self._gold * len(LABEL_SETS) + said)
+        rows = []
+        for label, of_outcome in zip(Label, BY_LABEL, strict=True):
+            counts = by_document @ of_outcome
+            right, both = map(int, counts.sum(axis=0))
+            if not both:
+                continue
+            has_label = np.array([label in labels for labels in LABEL_SETS])
+            predicted, gold = int(has_label[said].sum()), int(has_label[self._gold].sum())
+            low, high = interval(counts, f1)
+            rows.append(
+                {
+                    "label": label,
+                    "precision": right / max(1, predicted),
+                    "recall": right / max(1, gold),
+                    "f1": 2 * right / both,
+                    "f1_low": low,
+                    "f1_high": high,
+                    "gold": gold,
+                    "predicted": predicted,
+                }
+            )
+        return rows
+
+    def _is_among(self, pairs: pd.DataFrame) -> NDArray[np.bool_]:
+        return self._index.isin(pd.MultiIndex.from_frame(pairs[PAIR]))
 
     def _labels(self, table: pd.DataFrame) -> Numbers:
         places = self._index.get_indexer(pd.MultiIndex.from_frame(table[PAIR]))

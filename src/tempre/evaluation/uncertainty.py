@@ -12,6 +12,8 @@ Measure = Callable[[Array], Array]
 
 RESAMPLES = 2000
 LEVEL = 0.05
+FEW_DOCUMENTS = 6
+"""With fewer, intervals are far too narrow, and no p is below `LEVEL`."""
 SWAPS_FOR_A_TEST, LEAST_SWAPS, SWAPS_AT_ONCE = 100, 10_000, 2000
 """With 100 swaps for each test of a family, a corrected p can fall to 0.01."""
 

@@ -1,7 +1,7 @@
 """Predictions put onto the mentions of a corpus, with a count of what does not fit."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -11,38 +11,50 @@ from tempre.corpora.timeml import renamed
 from tempre.documents import Document, Link, Mention, Tlink
 from tempre.errors import TempreError
 from tempre.interchange.alignment import find_twins, is_rewritten
+from tempre.interchange.numeric_ids import NumericIds
 from tempre.interchange.relation_names import RelationNames
 from tempre.interchange.rows import Row, check_ids
 from tempre.lookup import by_name, find, find_document
 from tempre.pairs.table import gold_table
-from tempre.relations import SCHEME_RELATIONS, Reading
+from tempre.relations import READINGS, SCHEME_RELATIONS, Reading, meanings
 
 UNKNOWN = "\x01"
 """Begins the id of a mention that the corpus lacks. Its links lower the official precision."""
 START_POINTS = (*SCHEME_RELATIONS["start-points"], None)
+AS_NUMBERS = "some ids were matched as numbers, as 7 is to 007"
 
 
 class Matching:
     def __init__(self, documents: Sequence[Document], dataset: Dataset) -> None:
         self._documents = by_name((document.id, document) for document in documents)
         self._mentions = {d.id: by_name((m.id, m) for m in d.mentions) for d in documents}
+        self._numeric_documents = NumericIds(documents)
+        self._numeric_mentions = {d.id: NumericIds(d.mentions) for d in documents}
         self._names = RelationNames(dataset.format, dataset.link_types)
         self._corpus = documents
         self._links: dict[str, list[Link]] = defaultdict(list)
         self._strangers: dict[str, list[Mention]] = defaultdict(list)
         self._faults: Counter[str] = Counter()
         self._first_places: dict[str, str] = {}
+        self._doubts: dict[str, str] = {}
+        """What was read, though perhaps not as it was meant, each with its first place."""
         self.has_matches = self.has_scores = False
+        self.has_own_mentions = False
+        """Whether the predictions came in a corpus's format, whose ids need not be gold's."""
         self.tlinks: dict[str, list[Tlink]] = {}
         """Of TimeML files: each document's links as written, with gold's ids."""
 
     def add_row(self, row: Row) -> None:
         check_ids(row)
         readings = self._names.read(row)
+        usual = READINGS.get(row.relation.lower())
+        if usual and not _agrees(readings, usual):
+            doubt = f"'{usual}' is read as 'link_types' says, and not as tempre's own '{usual}'"
+            self._doubts.setdefault(doubt, row.place)
         self.has_scores |= bool(row.score)
         if document := self._document(row.document, row.place, 1):
-            known = self._mentions[document.id]
-            source, target = find(row.source, known), find(row.target, known)
+            source = self._mention(row.source, document, row.place)
+            target = self._mention(row.target, document, row.place)
             if source and target:
                 self._add(document, source, target, readings, row.place)
             else:
@@ -50,6 +62,7 @@ class Matching:
 
     def add_document(self, predicted: Document, tlinks: Sequence[Tlink] | None, place: str) -> None:
         """A system numbers mentions as it likes, so they are found by their spans."""
+        self.has_own_mentions = True
         if document := self._document(predicted.id, place, len(predicted.links)):
             found = self._find(predicted, document, tlinks is not None, place)
             if tlinks is not None:
@@ -61,6 +74,22 @@ class Matching:
                 if source.id.startswith(UNKNOWN) or target.id.startswith(UNKNOWN):
                     self.note("prediction with a mention at spans where gold has none", place)
                 self._add(document, source, target, [link.relation], place)
+
+    def conclude(self, name: str, notify: Callable[[str], None]) -> None:
+        """After the last prediction: refuse them if none fits, and else tell what does not."""
+        if not self.has_matches:
+            lines = [
+                f"{name}: no prediction names a document of the dataset and two of its mentions; "
+                "check the split, and that the ids, or the text and spans, are the corpus's",
+                *self.messages(),
+            ]
+            raise TempreError("\n  ".join(lines))
+        for id in self.unanswered():
+            self.note("document of the dataset without a prediction", f"the document {id}")
+        if self.has_scores:
+            notify(f"{name}: scores are not read, so every row counts as a predicted relation")
+        for message in self.messages():
+            notify(message)
 
     def unanswered(self) -> list[str]:
         """The documents with gold links that the predictions never name."""
@@ -75,10 +104,21 @@ class Matching:
         return dict(+self._faults)
 
     def messages(self) -> list[str]:
+        """The faults, and the signs that the predictions were not read as they were meant."""
         places = self._first_places
-        return [
+        messages = [
             f"{fault}: {count:,} (first: {places[fault]})" for fault, count in self.faults.items()
         ]
+        messages += [f"{doubt} (first: {place})" for doubt, place in self._doubts.items()]
+        if merged := self._merged_ids():
+            messages.append(
+                f"{merged} are the same as numbers, and the predictions name only the first; "
+                "if they were read as numbers, read the ids as text"
+            )
+        has_relations = any(link.relation for links in self._links.values() for link in links)
+        if self.has_matches and not has_relations:
+            messages.append("no pair has a predicted relation; fill in the column 'relation'")
+        return messages
 
     def documents(self) -> list[Document]:
         """The corpus's documents, with the predictions for links."""
@@ -98,7 +138,28 @@ class Matching:
     def _document(self, id: str, place: str, links: int) -> Document | None:
         if document := find_document(id, self._documents):
             return document
+        if document := self._numeric_documents.find(id):
+            self._doubts.setdefault(AS_NUMBERS, place)
+            return document
         self.note("prediction for a document that is not in the dataset", place, links)
+        return None
+
+    def _mention(self, id: str, document: Document, place: str) -> Mention | None:
+        if mention := find(id, self._mentions[document.id]):
+            return mention
+        if mention := self._numeric_mentions[document.id].find(id):
+            self._doubts.setdefault(AS_NUMBERS, place)
+        return mention
+
+    def _merged_ids(self) -> str | None:
+        """The first two ids that reading them as numbers may have made one."""
+        named_documents = {id for id, links in self._links.items() if links}
+        if ids := self._numeric_documents.merged(named_documents):
+            return f"the documents {ids[0]} and {ids[1]}"
+        for document, links in self._links.items():
+            named = {id for link in links for id in (link.source, link.target)}
+            if ids := self._numeric_mentions[document].merged(named):
+                return f"the mentions {ids[0]} and {ids[1]} of the document {document}"
         return None
 
     def _find(
@@ -137,3 +198,8 @@ class Matching:
                     "start points; use before, after or equal"
                 )
             self._links[document.id].append(Link(source.id, target.id, reading))
+
+
+def _agrees(readings: Sequence[Reading | None], usual: Reading) -> bool:
+    """A lab may take `overlap` for one of its three relations, or the reverse."""
+    return any(reading and {*meanings(reading)} & {*meanings(usual)} for reading in readings)

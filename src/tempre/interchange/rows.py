@@ -1,6 +1,5 @@
 """The columns of anyone's predictions, which have a row for each predicted relation."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -8,11 +7,15 @@ import numpy as np
 import pandas as pd
 
 from tempre.errors import TempreError
+from tempre.pairs.context import DESCRIPTIONS
 from tempre.tables import ANSWERS, INTERVALS, PAIR, PROBABILITIES
 
 REQUIRED = [*PAIR, "relation"]
 COLUMNS = [*REQUIRED, "score"]
-OWN_COLUMNS = {*COLUMNS, *INTERVALS, *ANSWERS.values(), *PROBABILITIES.values()}
+OWN_COLUMNS = {*COLUMNS, *DESCRIPTIONS, *INTERVALS, *ANSWERS.values(), *PROBABILITIES.values()}
+"""Those that are read, and those that tempre itself writes beside them."""
+
+Records = pd.DataFrame | Iterable[Mapping[str, Any]]
 
 
 class Row(NamedTuple):
@@ -30,9 +33,11 @@ def find_columns(header: Sequence[str], place: str, notify: Callable[[str], None
     if "relation" not in names:
         names = ["relation" if name == "relations" else name for name in names]
     if missing := [name for name in REQUIRED if name not in names]:
+        has_only_gold = "relation" in missing and "gold" in names
+        hint = "; 'gold' holds the corpus's labels, and is never read as a prediction"
         raise TempreError(
             f"{place}: no column {' or '.join(map(repr, missing))}; "
-            f"the columns are {', '.join(REQUIRED)} and an optional score"
+            f"the columns are {', '.join(REQUIRED)} and an optional score{hint * has_only_gold}"
         )
     if repeated := [name for name in COLUMNS if names.count(name) > 1]:
         raise TempreError(f"{place}: the column '{repeated[0]}' is there twice")
@@ -45,15 +50,26 @@ def find_columns(header: Sequence[str], place: str, notify: Callable[[str], None
     return [names.index(name) for name in COLUMNS if name in names]
 
 
-def from_records(records: pd.DataFrame | Iterable[Mapping[str, Any]]) -> Iterator[Row]:
-    if not isinstance(records, pd.DataFrame):
-        try:
-            records = pd.DataFrame([{**record} for record in records], dtype=object)
-        except TypeError as error:
-            raise TempreError("predictions: give a DataFrame, or a dict for each row") from error
-    if len(records):
-        places = (f"row {index}" for index in records.index)
-        yield from from_table(records, "predictions", places, warnings.warn)
+def from_records(records: Records, name: str, notify: Callable[[str], None]) -> Iterator[Row]:
+    """The ids may also be levels of a frame's index."""
+    table = _as_frame(records, name)
+    if table.index.is_unique and pd.api.types.is_integer_dtype(table.index):
+        places = (f"{name}, row {label}" for label in table.index)
+    else:  # Other labels may repeat, or hold words of a note.
+        places = (f"{name}, row at position {number}" for number in range(len(table)))
+    if levels := [level for level in PAIR if level in table.index.names and level not in table]:
+        table = table.reset_index(levels)
+    if len(table):
+        yield from from_table(table, name, places, notify)
+
+
+def _as_frame(records: Records, name: str) -> pd.DataFrame:
+    if isinstance(records, pd.DataFrame):
+        return records
+    try:
+        return pd.DataFrame([{**record} for record in records], dtype=object)
+    except TypeError as error:
+        raise TempreError(f"{name}: give a DataFrame, or a dict for each row") from error
 
 
 def from_table(
@@ -67,8 +83,10 @@ def from_table(
 
 def _as_text(cell: object) -> str:
     """One empty cell makes pandas read a column of ids as floats, and 2.0 is then mention 2."""
-    if isinstance(cell, list | np.ndarray):
+    if isinstance(cell, list | tuple | np.ndarray):
         return ", ".join(map(str, cell))
+    if isinstance(cell, set | frozenset):
+        return ", ".join(sorted(map(str, cell)))
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
 
 

@@ -1,0 +1,85 @@
+"""Mentions and pairs with their words and sentences, for those who label them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from tempre.documents import Document, Mention, Span
+from tempre.relations import Scheme, spell
+from tempre.sentences import sentences
+from tempre.tables import PAIR, scheme_of
+
+MENTION_TYPES = {
+    **dict.fromkeys(["document", "id", "kind"], "str"),
+    **dict.fromkeys(["start", "end"], "int64"),
+    **dict.fromkeys(["words", "sentence"], "str"),
+}
+TEXTS = ["source_words", "target_words", "source_sentence", "target_sentence"]
+DESCRIPTIONS = [*TEXTS, "distance", "gold"]
+"""What a pair has beside its ids."""
+
+REACH = 1000
+"""The most characters kept of a mention, and of its sentence on either side of it.
+
+A note without full stops is one sentence, which each of its pairs would repeat twice.
+"""
+
+
+def mention_table(documents: Sequence[Document], language: str) -> pd.DataFrame:
+    """In text order. A note without its text has no words and no sentences."""
+    rows = [row for document in documents for row in _mention_rows(document, language)]
+    return pd.DataFrame(rows, columns=list(MENTION_TYPES)).astype(MENTION_TYPES)
+
+
+def describe(pairs: pd.DataFrame, mentions: pd.DataFrame, gold: pd.DataFrame) -> pd.DataFrame:
+    """A pair table with its `DESCRIPTIONS`. `gold` is missing where a pair is not annotated."""
+    table = pairs[[*PAIR, "distance"]]
+    for end in ("source", "target"):
+        names = {"id": end, "words": f"{end}_words", "sentence": f"{end}_sentence"}
+        own = mentions[["document", *names]].rename(columns=names)
+        table = table.merge(own, how="left", on=["document", end])
+    scheme = scheme_of(gold)
+    labels = gold[PAIR].assign(gold=[_spell_gold(names, scheme) for names in gold["relations"]])
+    table = table.merge(labels.astype("str"), how="left", on=PAIR)
+    return table[[*PAIR, *DESCRIPTIONS]]
+
+
+def _mention_rows(document: Document, language: str) -> Iterator[tuple[object, ...]]:
+    spans = list(sentences(document, language))
+    for mention in document.mentions:
+        words = sentence = None
+        if document.text:
+            words = _shortened(document.surface(mention))
+            sentence = _sentence(document.text, spans, mention)
+        yield document.id, mention.id, mention.kind, mention.start, mention.end, words, sentence
+
+
+def _sentence(text: str, spans: Sequence[Span], mention: Mention) -> str:
+    """All the sentences that the mention touches."""
+    start = min(start for start, _ in mention.spans)
+    end = max(end for _, end in mention.spans)
+    first = bisect_right(spans, start, key=lambda span: span[1])
+    last = bisect_right(spans, end - 1, key=lambda span: span[0]) - 1
+    whole_start, whole_end = start, end
+    if first <= last:
+        whole_start, whole_end = min(start, spans[first][0]), max(end, spans[last][1])
+    kept_start = max(whole_start, start - REACH)
+    kept_end = min(whole_end, min(end, start + REACH) + REACH)
+    kept = _tidy(text[kept_start:kept_end])
+    return "…" * (kept_start > whole_start) + kept + "…" * (kept_end < whole_end)
+
+
+def _shortened(words: str) -> str:
+    return _tidy(words[:REACH]) + "…" * (len(words) > REACH)
+
+
+def _tidy(text: str) -> str:
+    """A carriage return alone would be written to a CSV file without quotes, and end its row."""
+    return re.sub(r"\r\n?", "\n", text.strip())
+
+
+def _spell_gold(relations: Sequence[str], scheme: Scheme) -> str:
+    """As a prediction would say it. Conflicting gold has several names."""
+    return ", ".join(spell(name, scheme) for name in relations) or "vague"
