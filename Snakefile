@@ -15,8 +15,8 @@ prompting = run.prompting
 extraction = run.extraction
 enforcing = run.enforcing
 reporting = run.reporting
-placement = Placement(workflow, settings)
-console = hooks.open_console(workflow)
+placement = Placement(workflow, settings, run.importing)
+console = hooks.open_console(run, workflow)
 
 FLOOR_PREDICTIONS = [predictions_file("{dataset}", floor, "raw") for floor in FIXED_FLOORS]
 
@@ -41,6 +41,7 @@ if not run.from_stored:
     include: "workflow/rules/zeroshot.smk"
     include: "workflow/rules/check.smk"
     include: "workflow/rules/supervised.smk"
+    include: "workflow/rules/mentions.smk"
     include: "workflow/rules/enforce.smk"
 
 
@@ -55,7 +56,7 @@ onstart:
 
 
 onsuccess:
-    hooks.finish(console, workflow.dag)
+    hooks.finish(run, console, workflow.dag)
 
 
 onerror:
@@ -63,7 +64,7 @@ onerror:
 
 
 rule all:
-    default_target: True
+    default_target: run.importing.sets_default_target
     input:
         rules.figures.input,
         placement.only_on_cluster(reporting.enforcements),

@@ -13,7 +13,7 @@ from tempre.evaluation.gold import gold_consistency
 from tempre.pairs.summary import summarise
 from tempre.pairs.table import gold_table
 from tempre.relations import READINGS, Relation, meanings
-from tempre.report import containment
+from tempre.report import containment, mentions
 from tempre.report.tables import ANSWER_COLUMNS, gather
 
 
@@ -47,13 +47,17 @@ def report(documents, systems, answers=None, gap=None, split=None, **records):
     found = Analysis(gold, documents, "English").of(gold, ((*k, t) for k, t in tables.items()))
     counts = dict.fromkeys(ANSWER_COLUMNS, 0) | {"dataset": "d", "yes": 20} | (answers or {})
     consistent = {"system": "gold", "variant": "raw", "consistency": gold_consistency(gold, 60)}
-    return containment.gather({}, []) | gather(
-        Config(datasets={"d": {"format": "e3c", "split": split}}),
-        scores=[keys | {"system": s, "variant": v} | each for (s, v), each in scores.items()],
-        gold=[keys | consistent],
-        corpora=[{"dataset": "d"} | summarise(Corpus(documents))],
-        reach=[{"dataset": "d", "rules": []}],
-        analyses=[[keys | found]],
-        answers=[counts | {"system": name} for name in systems],
-        **records,
+    return (
+        containment.gather({}, [])
+        | mentions.gather([])
+        | gather(
+            Config(datasets={"d": {"format": "e3c", "split": split}}),
+            scores=[keys | {"system": s, "variant": v} | each for (s, v), each in scores.items()],
+            gold=[keys | consistent],
+            corpora=[{"dataset": "d"} | summarise(Corpus(documents))],
+            reach=[{"dataset": "d", "rules": []}],
+            analyses=[[keys | found]],
+            answers=[counts | {"system": name} for name in systems],
+            **records,
+        )
     )

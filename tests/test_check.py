@@ -158,7 +158,7 @@ def test_the_slurm_plugin_takes_any_gpu_model_as_one_argument(name):
     settings = Config(datasets={"d": DEMO}, models={"m": {"id": "m", "gpus": 2, "gpu_model": name}})
     resources = {
         key: value({"model": "m"}) if callable(value) else value
-        for key, value in Placement(workflow, settings).with_gpus.items()
+        for key, value in Placement(workflow, settings, importing=None).with_gpus.items()
     }
     assert shlex.split(set_gres_string(SimpleNamespace(resources=resources))) == [
         f"--gpus={name}:2"

@@ -5,11 +5,16 @@ import shutil
 import pandas as pd
 import pytest
 import yaml
+from brute import read_back
 from runs import DEMO, configure, rules, tempre
 from standins import family_of
 
 from tempre import bundle
+from tempre.cli import main
 from tempre.config import FLOORS
+from tempre.corpora import jsonl
+from tempre.pairs.near import near_pairs
+from tempre.timeline.notes import read_notes
 from tempre.workflow.settings import from_arguments
 
 PAPER = bundle.ROOT / "config/dligach2022.yaml"
@@ -33,10 +38,11 @@ def config(standins):
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory, config, standins):
-    """With a classifier of pairs, and with a system that fails."""
+    """With a classifier of pairs, a tagger, and a system that fails."""
     folder = tmp_path_factory.mktemp("supervised")
     wrong = {"id": str(standins / "bert"), "gpus": 0}
     more = {"wrong": wrong, "pairs": wrong | {"kind": "relation", "epochs": 1, "threads": 1}}
+    more["finder"] = wrong | {"kind": "tagger", "rate": 0.003, "epochs": [1, 10], "threads": 1}
     configure(folder, **config | {"supervised": config["supervised"] | more})
     output = tempre(folder, ok=False)
     assert "the kind seq2seq needs an encoder-decoder" in output
@@ -48,6 +54,7 @@ def test_the_best_on_dev_is_trained_from_each_seed_and_reported(finished):
     table, tuning, seeds = (report(finished, n) for n in ("containment", "tuning", "training"))
     assert list(table.columns[:4]) == ["dataset", "precision", "recall", "f1"]
     assert list(table.index) == ["tiny", "nearest-time", "oracle-pointer-175"]
+    tuning = tuning.loc["tiny"]
     own, best = table.loc["tiny"], tuning.iloc[tuning["f1"].argmax()]
     assert len(tuning) == 4
     assert list(own[["rate", "epochs", "dev_f1"]]) == list(best[["rate", "epochs", "f1"]])
@@ -72,6 +79,47 @@ def test_a_classifier_ranks_with_the_baselines_and_is_marked_as_trained(finished
     page = (folder / "index.html").read_text()
     assert 'pairs <span class="trained">' in page and "counted in the split <i>train</i>" in page
     assert "pairs (trained)" in (folder / "paper/demo/kougia-table-1.tex").read_text()
+
+
+def test_a_tagger_is_scored_on_spans_and_with_the_classifier_on_relations(finished):
+    results = finished / "out dir/results/demo"
+    (gold,) = jsonl.load(results / "documents.jsonl")
+    (found,) = jsonl.load(results / "supervised/finder/tagged.jsonl")
+    true, said = ({(m.start, m.end, m.kind) for m in each.mentions} for each in (gold, found))
+    spans = report(finished, "mentions")
+    assert list(spans.index) == ["finder", "dictionary"]
+    assert spans.loc["finder", "f1"] == pytest.approx(
+        2 * len(true & said) / (len(true) + len(said))
+    )
+    assert spans.loc["finder", "dev_f1"] == report(finished, "tuning").loc["finder", "f1"].max() > 0
+
+    relations = report(finished, "end_to_end").loc["pairs"].set_index(["mentions_from", "variant"])
+    assert relations["found"].to_dict() == {
+        (name, variant): len(near_pairs(note, "English"))
+        for name, note in (("finder", found), ("gold", gold))
+        for variant in ("raw", "timeline-probabilities")
+    }
+    assert "From plain text to relations" in (results / "../report/index.html").read_text()
+
+
+def test_an_untagged_note_becomes_the_timeline_that_was_scored(finished, tmp_path, capsys):
+    (found,) = jsonl.load(finished / "out dir/results/demo/supervised/finder/tagged.jsonl")
+    (tmp_path / "case.txt").write_text(found.text)
+    trained = ["--configfile", str(finished / "my.yaml"), "-d", str(finished / "out dir")]
+    main(["timeline", str(tmp_path / "case.txt"), *trained, "-o", str(tmp_path / "out")])
+    assert "not a medical record" in capsys.readouterr().err
+    (tagged,) = read_notes(tmp_path / "out/tagged")
+    assert (tagged.text, tagged.mentions) == (found.text, found.mentions)
+    table = pd.read_csv(tmp_path / "out/relations.csv")
+    scored = pd.read_parquet(
+        finished / "out dir/results/demo/supervised/finder/ordered/finder/pairs.parquet"
+    )
+    assert {*zip(table["source"], table["target"], table["answered"], strict=True)} == {
+        *zip(scored["source"], scored["target"], scored["relations"].str[0], strict=True)
+    }
+    ends = table[["source_begin", "source_finish", "target_begin", "target_finish"]].to_numpy()
+    assert [read_back(*each) for each in ends] == list(table["relation"])
+    assert (tmp_path / "out/case.png").exists()
 
 
 def test_no_note_reaches_the_report_or_the_logs(finished, demo):

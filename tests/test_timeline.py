@@ -1,14 +1,17 @@
-"""`tempre timeline`, with a tiny real model."""
+"""`tempre timeline`, with a tiny real model and a server that lists mentions."""
 
 import pandas as pd
 import pytest
 from brute import read_back
+from fake_server import Response, completion
 from tiny import save_tiny
 
 from tempre import bundle
 from tempre.cli import main
 from tempre.errors import TempreError
-from tempre.timeline.notes import read_notes
+from tempre.timeline.notes import read_notes, with_timelines
+from tempre.timeline.picture import draw_timeline
+from tempre.zeroshot.found_mentions import locate, read_listed
 
 NOTE = "On <t>Monday</t> a <e>=1+1 $x_^$ {x}</e> began.\nThen <e>fever</e>, and <e>fever</e>.\n"
 
@@ -77,20 +80,128 @@ def test_what_is_amiss_with_the_pictures_is_told(model, tmp_path, capsys):
         ("<e> </e>", "closes an empty mention"),
         ("No marks.", "has no note with two mentions"),
         ("<e>a</e>" * 1001, "over the limit of 1000 mentions"),
+        ("a " * 50_001, "over the limit of 100,000 characters without tags"),
         ("<e1>a</e1>\n<E1>b</e1>", "line 2: <E1> marks a second mention"),
         ("<e1>a <e2>b</e1></e2>", "</e1> comes while <e2> is open"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_faulty_marks_are_told(tmp_path, text, message):
     (tmp_path / "a.txt").write_text(text)
     with pytest.raises(TempreError, match=message):
-        read_notes(tmp_path / "a.txt")
+        with_timelines(read_notes(tmp_path / "a.txt"), tmp_path)
 
 
-def test_notes_go_to_no_host_that_is_not_named(tmp_path, monkeypatch):
-    monkeypatch.delattr("tempre.timeline.command.Asking")
-    (tmp_path / "a.txt").write_text(NOTE)
+@pytest.mark.parametrize(
+    ("note", "options"), [(NOTE, []), ("A fever.", ["--model", "a/b", "--tagger", "m"])]
+)
+def test_notes_go_to_no_host_that_is_not_named(tmp_path, monkeypatch, note, options):
+    monkeypatch.delattr("tempre.timeline.language_model.Asking")
+    (tmp_path / "a.txt").write_text(note)
     config = "models={m: {backend: openai, id: x, base_url: 'https://llm.invalid/v1'}}"
     with pytest.raises(SystemExit, match=r"add --allow-host llm\.invalid"):
-        main(["timeline", str(tmp_path / "a.txt"), "--config", config])
+        main(["timeline", str(tmp_path / "a.txt"), *options, "--config", config])
+
+
+def test_the_picture_says_that_it_is_no_medical_record(tmp_path):
+    (tmp_path / "a.txt").write_text("<e>Fever</e>, then <e>rash</e>.")
+    row = {"source": "e1", "target": "e2", "source_begin": 0, "source_finish": 1}
+    table = pd.DataFrame([row | {"target_begin": 2, "target_finish": 3}])
+    (axes,) = draw_timeline(*read_notes(tmp_path), table).axes
+    assert "research result and not a medical record" in axes.get_title("left")
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "time: 3 May\nevent: Fever\nevent: chest film\nevent: fever",
+        'Here they are:\n\n1. **Time:** "3 may"\r\n2) **Event**: fever.\n'
+        "- EVENT : `chest  film`\n* Event 3: fever\nevent: cough\ntime: none",
+        "event: fever\nevent: fever\nevent: fever\nevent: chest film\ntime: 3 May",
+    ],
+)
+def test_listed_mentions_find_their_places(answer):
+    passage = "On 3 May, Fever. A chest\nfilm. Feverish, none, then fever."
+    found = sorted(locate(read_listed(answer), passage))
+    assert [(passage[start:end], kind) for start, end, kind in found] == [
+        *[("3 May", "time"), ("Fever", "event"), ("chest\nfilm", "event"), ("fever", "event")]
+    ]
+
+
+def with_server(server, folder, list_mentions):
+    """The command for a note of two passages, whose model lists mentions in this way."""
+
+    def reply(number, request):
+        asked = request["messages"][0]["content"]
+        if "List the clinical events" in asked:
+            return list_mentions(request, asked)
+        return completion(request, message={"content": "A"})
+
+    server.fault = reply
+    (folder / "a.txt").write_text(f"Fever on Monday. {'All was well. ' * 80}Then a rash.")
+    config = [f"models={{m: {{backend: openai, id: x, base_url: '{server.url}', retries: 0}}}}"]
+    config += ["prompts={p: {strategy: choice}}"]
+    where = ["--prompt", "p", "-o", str(folder / "out")]
+    return ["timeline", str(folder / "a.txt"), *where, "--config", *config]
+
+
+def test_a_language_model_finds_the_mentions_once(server, tmp_path, capsys):
+    def list_mentions(request, asked):
+        if "Monday" in asked:
+            lines = "<think>event: well</think>event: fever\ntime: Monday\nevent: sepsis"
+            return completion(request, message={"content": lines})
+        return completion(
+            request, message={"content": "event: rash\nevent: a"}, finish_reason="length"
+        )
+
+    main(command := with_server(server, tmp_path, list_mentions))
+    tagged = (tmp_path / "out/tagged/a.txt").read_text()
+    assert (
+        tagged == f"<e1>Fever</e1> on <t2>Monday</t2>. {'All was well. ' * 80}Then a <e3>rash</e3>."
+    )
+    assert len(pd.read_csv(tmp_path / "out/relations.csv")) == 3
+    told = capsys.readouterr().err
+    assert "not in the text: 1" in told and "list was cut off: 1" in told and "sepsis" not in told
+    main(command)
+    assert len(server.requests) == 2 + 3
+
+
+def test_a_passage_without_a_reply_stops_the_command(server, tmp_path):
+    def list_mentions(request, asked):
+        if "Monday" in asked:
+            return completion(request, message={"content": "event: fever\ntime: Monday"})
+        return Response({"error": {"message": "down"}}, 500)
+
+    with pytest.raises(SystemExit, match="a passage of the note 'a' got no reply"):
+        main(with_server(server, tmp_path, list_mentions))
+
+
+def test_replies_that_list_nothing_are_told(server, tmp_path, capsys):
+    with pytest.raises(SystemExit, match="has no note with two mentions"):
+        main(with_server(server, tmp_path, lambda request, asked: completion(request)))
+    assert "without a list of mentions in the reply: 2" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ([], "--dataset takes one that 'pairs' is trained on: a, b"),
+        (
+            ["--dataset", "b"],
+            r"'pairs' has not been trained: there is no results/b/supervised/pairs",
+        ),
+        (["--model", "one"], "--model takes one of the config's: pairs"),
+        (
+            ["--model", "x/y"],
+            "for notes without tags, --tagger takes one of the config's: one, two",
+        ),
+    ],
+)
+def test_an_unclear_choice_of_systems_is_told(tmp_path, monkeypatch, options, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.txt").write_text("A fever.")
+    dataset, tagger = "{format: maccrobat, split: test}", "{id: x, kind: tagger}"
+    config = [f"datasets={{a: {dataset}, b: {dataset}}}"]
+    config += [f"supervised={{one: {tagger}, two: {tagger}, pairs: {{id: x, kind: relation}}}}"]
+    with pytest.raises(SystemExit, match=message):
+        main(["timeline", "a.txt", *options, "--config", *config])

@@ -1,7 +1,7 @@
 """The one document model that every corpus is read into."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
@@ -10,6 +10,8 @@ from tempre.relations import Label, Reading, Scheme
 Kind = Literal["event", "time"]
 Anchor = Literal["admission", "discharge", "creation"]
 Span = tuple[int, int]
+Tagged = tuple[int, int, Kind]
+"""The start, end and kind of a mention that has no id yet."""
 Tlink = tuple[str, str, str]
 """Two ids and one of TimeML's names for a relation, such as BEGUN_BY."""
 
@@ -93,6 +95,15 @@ class Pair(NamedTuple):
     def distance(self) -> int:
         """Characters between the two mentions."""
         return max(0, self.target.start - self.source.end, self.source.start - self.target.end)
+
+
+def with_spans(document: Document, spans: Iterable[Tagged]) -> Document:
+    """The note with only these mentions, as e1, t2 and so on in text order, and no links."""
+    mentions = (
+        Mention(start, end, f"{kind[0]}{number}", kind)
+        for number, (start, end, kind) in enumerate(sorted(spans), start=1)
+    )
+    return replace(document, mentions=tuple(mentions), links=())
 
 
 def scheme_of_corpus(documents: Sequence[Document]) -> Scheme:

@@ -12,6 +12,8 @@ from tempre.documents import Document, Span
 
 BREAK = re.compile(r"\n[^\S\n]*(?=\n)|(?<= [.!?])[^\S\n]*\n")
 """An empty line, or the end of a sentence in tokenized text with one a line, as in i2b2."""
+WORD = re.compile(r"\w+|\S")
+"""Or a punctuation mark."""
 
 
 def sentences(document: Document, language: str) -> Iterator[Span]:

@@ -1,13 +1,8 @@
-localrules:
-    distance,
-
-
 # A file of predictions can have the name `distance` in another dataset.
 ruleorder: distance > import_predictions
 
 
 rule distance:
-    """Answer with train's commonest label for the number of sentences between the mentions."""
     input:
         download=run.datasets.download,
         documents="results/{dataset}/documents.jsonl",
@@ -19,6 +14,8 @@ rule distance:
         "logs/{dataset}/floor/distance.log",
     wildcard_constraints:
         dataset=reporting.with_distance,
+    """Answer with train's commonest label for the number of sentences between the mentions."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:

@@ -1,7 +1,3 @@
-localrules:
-    check_api,
-
-
 rule check:
     """Put an invented note to a model, with the resources that its prompting would get."""
     input:
@@ -37,6 +33,7 @@ use rule check as check_cpu with:
 use rule check as check_api with:
     wildcard_constraints:
         model=placement.models("api"),
+    localrule: True
     threads: 0
     resources:
         **placement.api_turns,

@@ -1,9 +1,4 @@
-localrules:
-    score_links,
-
-
 rule score_links:
-    """Score each seed's links under closure, in all and by distance."""
     input:
         documents="results/{dataset}/documents.jsonl",
         links=extraction.of_seeds("links.parquet"),
@@ -15,6 +10,8 @@ rule score_links:
         "logs/{dataset}/score_links/{system}.log",
     wildcard_constraints:
         system=placement.supervised("gpu", "cpu"),
+    """Score each seed's links under closure, in all and by distance."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:

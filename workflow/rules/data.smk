@@ -1,18 +1,10 @@
-localrules:
-    download_e3c,
-    download_maccrobat,
-    read_corpus,
-    choose_pairs,
-    gold_pairs,
-    import_predictions,
-
-
 rule download_e3c:
-    """Fetch one language of E3C at the pinned commit."""
     output:
         directory("resources/e3c/{language}"),
     log:
         "logs/download/e3c-{language}.log",
+    """Fetch one language of E3C at the pinned commit."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:
@@ -25,11 +17,12 @@ rule download_e3c:
 
 
 rule download_maccrobat:
-    """Fetch the makers' archive of MACCROBAT, and check its digest."""
     output:
         directory("resources/maccrobat"),
     log:
         "logs/download/maccrobat.log",
+    """Fetch the makers' archive of MACCROBAT, and check its digest."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:
@@ -42,7 +35,6 @@ rule download_maccrobat:
 
 
 rule read_corpus:
-    """Read a dataset's split into the common document format, and count it."""
     input:
         download=run.datasets.download,
     output:
@@ -50,6 +42,8 @@ rule read_corpus:
         summary="results/{dataset}/corpus.json",
     log:
         "logs/{dataset}/read_corpus.log",
+    """Read a dataset's split into the common document format, and count it."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:
@@ -63,7 +57,6 @@ rule read_corpus:
 
 
 rule choose_pairs:
-    """List the pairs to ask, from all of a dataset's pair sets, and tell what each rule reaches."""
     input:
         documents="results/{dataset}/documents.jsonl",
     output:
@@ -71,6 +64,8 @@ rule choose_pairs:
         reach="results/{dataset}/pairs/reach.json",
     log:
         "logs/{dataset}/choose_pairs.log",
+    """List the pairs to ask, from all of a dataset's pair sets, and tell what each rule reaches."""
+    localrule: True
     conda:
         run.datasets.choosing_environment
     resources:
@@ -84,7 +79,6 @@ rule choose_pairs:
 
 
 rule gold_pairs:
-    """Put the gold pairs and the asked ones in tables, with labels and distances but no text."""
     input:
         documents="results/{dataset}/documents.jsonl",
         asked="results/{dataset}/pairs/asked.jsonl",
@@ -93,6 +87,8 @@ rule gold_pairs:
         asked="results/{dataset}/pairs/asked.parquet",
     log:
         "logs/{dataset}/gold_pairs.log",
+    """Put the gold pairs and the asked ones in tables, with labels and distances but no text."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:
@@ -106,7 +102,6 @@ rule gold_pairs:
 
 
 rule import_predictions:
-    """Put a file of anyone's predictions onto the dataset's pairs, and count what does not fit."""
     input:
         documents="results/{dataset}/documents.jsonl",
         asked="results/{dataset}/pairs/asked.parquet",
@@ -117,6 +112,8 @@ rule import_predictions:
         "logs/{dataset}/import/{system}.log",
     wildcard_constraints:
         system=run.datasets.imported,
+    """Put a file of anyone's predictions onto the dataset's pairs, and count what does not fit."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:

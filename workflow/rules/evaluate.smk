@@ -1,12 +1,4 @@
-localrules:
-    floor,
-    score,
-    score_gold,
-    analyse,
-
-
 rule floor:
-    """Predict without reading the note, and score the nearest time as each event's container."""
     input:
         documents="results/{dataset}/documents.jsonl",
         gold="results/{dataset}/pairs/gold.parquet",
@@ -16,6 +8,8 @@ rule floor:
         nearest_time="results/{dataset}/supervised/nearest-time/scores.json",
     log:
         "logs/{dataset}/floor/fixed.log",
+    """Predict without reading the note, and score the nearest time as each event's container."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:
@@ -28,7 +22,6 @@ rule floor:
 
 
 rule score:
-    """Measure F1, the official scores, consistency and F1 by distance, for all variants."""
     input:
         reporting.scoring.inputs,
     output:
@@ -36,6 +29,8 @@ rule score:
         derived=reporting.scoring.derived,
     log:
         "logs/report/score.log",
+    """Measure F1, the official scores, consistency and F1 by distance, for all variants."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     threads: 8
@@ -51,13 +46,14 @@ rule score:
 
 
 rule score_gold:
-    """Measure the consistency of the gold labels themselves."""
     input:
         "results/{dataset}/pairs/gold.parquet",
     output:
         "results/{dataset}/scores/gold.json",
     log:
         "logs/{dataset}/score/gold.log",
+    """Measure the consistency of the gold labels themselves."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:
@@ -71,7 +67,6 @@ rule score_gold:
 
 
 rule analyse:
-    """Put intervals on all systems' scores, test their differences, and break down their errors."""
     input:
         documents="results/{dataset}/documents.jsonl",
         gold="results/{dataset}/pairs/gold.parquet",
@@ -81,6 +76,8 @@ rule analyse:
         "results/{dataset}/analysis.json",
     log:
         "logs/{dataset}/analyse.log",
+    """Put intervals on all systems' scores, test their differences, and break down their errors."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:

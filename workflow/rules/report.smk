@@ -1,12 +1,4 @@
-localrules:
-    tables,
-    plot,
-    plot_prompts,
-    page,
-
-
 rule tables:
-    """Gather every system's figures into the report's CSV files, and lay out the papers' tables."""
     input:
         scores=reporting.scores,
         gold=collect("results/{dataset}/scores/gold.json", dataset=settings.datasets),
@@ -18,6 +10,7 @@ rule tables:
         reach=collect("results/{dataset}/pairs/reach.json", dataset=settings.datasets),
         imports=reporting.imports,
         classifiers=extraction.classifiers,
+        taggers=extraction.taggers,
         baselines=reporting.distance_baselines,
         floors=collect(rules.floor.output.nearest_time, dataset=settings.datasets),
         links=extraction.of_each("scores.json"),
@@ -32,6 +25,8 @@ rule tables:
         ),
     log:
         "logs/report/tables.log",
+    """Gather every system's figures into the report's CSV files, and lay out the papers' tables."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:
@@ -45,7 +40,6 @@ rule tables:
 
 
 rule plot:
-    """Draw the figures of results, with Kougia's passage and triangles among them."""
     input:
         tables=wiring.TABLES.values(),
         examples=reporting.examples,
@@ -54,6 +48,8 @@ rule plot:
         files(run.drawn, ["pdf"]),
     log:
         "logs/report/plot.log",
+    """Draw the figures of results, with Kougia's passage and triangles among them."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     threads: 8
@@ -69,12 +65,13 @@ rule plot:
 
 
 rule plot_prompts:
-    """Show each prompt on an invented sentence: Kougia's Figure 4."""
     output:
         report(files(reporting.prompts, ["png"]), category="Figures"),
         files(reporting.prompts, ["pdf"]),
     log:
         "logs/report/plot_prompts.log",
+    """Show each prompt on an invented sentence: Kougia's Figure 4."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:
@@ -88,7 +85,6 @@ rule plot_prompts:
 
 
 rule page:
-    """Put the tables and figures on one page that opens offline."""
     input:
         tables=wiring.TABLES.values(),
         figures=files(run.figures, ["png"]),
@@ -96,6 +92,8 @@ rule page:
         report("results/report/index.html", category="Report"),
     log:
         "logs/report/page.log",
+    """Put the tables and figures on one page that opens offline."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:

@@ -1,19 +1,11 @@
 # Compute nodes may have no internet, so downloads and API calls stay where the run was started.
-localrules:
-    fetch_model,
-    prompt_material,
-    prompt_api,
-    provenance,
-    parse,
-    symmetry,
-
-
 rule fetch_model:
-    """Download a model's weights once, and fix the revision that every job uses."""
     output:
         "results/models/{model}.json",
     log:
         "logs/models/{model}.log",
+    """Download a model's weights once, and fix the revision that every job uses."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:
@@ -26,13 +18,14 @@ rule fetch_model:
 
 
 rule prompt_material:
-    """Read a prompt's own template, and choose its examples from the training split."""
     input:
         download=run.datasets.download,
     output:
         "results/{dataset}/prompts/{prompt}.json",
     log:
         "logs/{dataset}/prompt_material/{prompt}.log",
+    """Read a prompt's own template, and choose its examples from the training split."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:
@@ -86,6 +79,7 @@ use rule prompt as prompt_api with:
         model=placement.models("api"),
     # The client has its own retries, and a bad key or a spent budget must stop at once.
     retries: 0
+    localrule: True
     # It only waits, and must not hold up a model that wants every core.
     threads: 0
     resources:
@@ -94,7 +88,6 @@ use rule prompt as prompt_api with:
 
 
 rule provenance:
-    """Record where a system's replies came from, and what they cost."""
     input:
         documents="results/{dataset}/documents.jsonl",
         weights="results/models/{model}.json",
@@ -104,6 +97,8 @@ rule provenance:
         "results/{dataset}/provenance/{model}+{prompt}.json",
     log:
         "logs/{dataset}/provenance/{model}+{prompt}.log",
+    """Record where a system's replies came from, and what they cost."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:
@@ -118,7 +113,6 @@ rule provenance:
 
 
 rule parse:
-    """Read the answers out of a system's replies."""
     input:
         replies=prompting.replies,
         asked="results/{dataset}/pairs/asked.parquet",
@@ -127,6 +121,8 @@ rule parse:
         counts="results/{dataset}/answers/{model}+{prompt}.json",
     log:
         "logs/{dataset}/parse/{model}+{prompt}.log",
+    """Read the answers out of a system's replies."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:
@@ -140,13 +136,14 @@ rule parse:
 
 
 rule symmetry:
-    """Compare what a system said of each pair in its two directions."""
     input:
         **rules.parse.input,
     output:
         "results/{dataset}/symmetry/{model}+{prompt}.json",
     log:
         "logs/{dataset}/symmetry/{model}+{prompt}.log",
+    """Compare what a system said of each pair in its two directions."""
+    localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:

@@ -3,7 +3,7 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from tempre.files import read_json
-from tempre.report import containment, tables
+from tempre.report import containment, mentions, tables
 from tempre.report.paper import write_paper
 from tempre.workflow.job import job
 
@@ -12,7 +12,8 @@ snakemake: Snakemake
 with job(snakemake) as settings:
     records = {name: list(map(read_json, paths)) for name, paths in snakemake.input.items()}
     links = {name: records.pop(name, []) for name in ("floors", "links", "oracles", "chosen")}
-    gathered = tables.gather(settings, **records)
+    taggers = records.pop("taggers", [])
+    gathered = tables.gather(settings, **records) | mentions.gather(taggers)
     gathered |= containment.gather(snakemake.params.paper_rows, **links)
     for name, table in gathered.items():
         table.to_csv(snakemake.output[name], index=False)

@@ -12,7 +12,7 @@ from tempre.config.dataset import Dataset as Dataset
 from tempre.config.dataset import Format, Language, SchemeName
 from tempre.config.dataset import absolute as absolute
 from tempre.config.model import Model as Model
-from tempre.config.names import FIXED_FLOORS, NEAREST_TIME, ORACLE, Name
+from tempre.config.names import DICTIONARY, FIXED_FLOORS, NEAREST_TIME, ORACLE, Name
 from tempre.config.names import FLOORS as FLOORS
 from tempre.config.names import GOLD as GOLD
 from tempre.config.prompt import Prompt as Prompt
@@ -122,8 +122,10 @@ class Config(Strict):
     @model_validator(mode="after")
     def _is_trainable(self) -> Self:
         for name, system in self.supervised.items():
-            floors = FLOORS if system.answers_pairs else FIXED_FLOORS
-            if name.lower() in (*floors, NEAREST_TIME) or name.lower().startswith(f"{ORACLE}-"):
+            taken = [*(FLOORS if system.answers_pairs else FIXED_FLOORS), NEAREST_TIME]
+            if system.finds_mentions:
+                taken += [DICTIONARY, GOLD]
+            if name.lower() in taken or name.lower().startswith(f"{ORACLE}-"):
                 raise ValueError(f"rename supervised.{name}: the report uses that name")
             for unknown in set(system.datasets or []) - self.datasets.keys():
                 known = ", ".join(self.datasets)
@@ -168,8 +170,11 @@ class Config(Strict):
         """The trained systems that answer its pairs."""
         return [name for name, each in self.trained_on(dataset).items() if each.answers_pairs]
 
+    def taggers_of(self, dataset: str) -> list[str]:
+        return [name for name, each in self.trained_on(dataset).items() if each.finds_mentions]
+
     def finds_contains_in(self, dataset: str) -> bool:
-        return any(not each.answers_pairs for each in self.trained_on(dataset).values())
+        return any(each.finds_contains for each in self.trained_on(dataset).values())
 
     def floors_of(self, dataset: str) -> list[str]:
         """A file of predictions that is named `distance` takes that baseline's place."""

@@ -14,6 +14,8 @@ DISTANCE = "distance"
 """The one floor that learns from the training split."""
 FLOORS = (*FIXED_FLOORS, DISTANCE)
 NEAREST_TIME = "nearest-time"
+DICTIONARY = "dictionary"
+"""The baseline for taggers."""
 ORACLE = "oracle"
 GOLD = "gold"
 """Stands for a system where the gold labels are shown beside the predictions."""

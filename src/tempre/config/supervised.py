@@ -11,7 +11,7 @@ from tempre.config.dataset import Text
 from tempre.config.model import Minutes, Model
 from tempre.validation import Strict, one_of, one_or_several
 
-Kind = Literal["seq2seq", "softmax", "similarity", "pairwise", "pointer", "relation"]
+Kind = Literal["seq2seq", "softmax", "similarity", "pairwise", "pointer", "relation", "tagger"]
 Encoding = Literal["note", "pair"]
 ClassWeights = Literal["none", "sqrt", "balanced"]
 Spelling = Literal["relations", "containers", "1-container", "natural"]
@@ -34,6 +34,7 @@ DEFAULTS: dict[str, dict[str, float]] = {
     "similarity": _ENCODER,
     "pairwise": _ENCODER | {"chunk_size": 60, "epochs": 3},
     "pointer": _ENCODER | {"chunk_size": 175, "epochs": 15, "batch_size": 4, "threshold": 0.1},
+    "tagger": _ENCODER | {"chunk_size": 64, "rate": 1e-4, "epochs": 6, "batch_size": 8},
 }
 RELATION_DEFAULTS: dict[str, dict[str, float]] = {
     "note": _ENCODER | {"chunk_size": 250, "epochs": 8, "batch_size": 1},
@@ -71,7 +72,8 @@ class Supervised(Strict):
     revision: str = "main"
     """As for a model. It is fixed in `results/models/supervised/{system}.json`."""
     kind: Annotated[Kind, one_of(Kind)] = "seq2seq"
-    """`relation` [answers the same pairs as the models](classifiers.md). The others
+    """`relation` [answers the same pairs as the models](classifiers.md), and `tagger`
+    [finds events and times](timeline.md#the-tagger). The others
     [find CONTAINS links](containment.md). `seq2seq` is for an encoder-decoder, and all others are
     for an encoder."""
     encoding: Annotated[Encoding, one_of(Encoding)] = "note"
@@ -106,8 +108,8 @@ class Supervised(Strict):
     batch_size: PositiveInt = 16
     """Examples in a training step. With `encoding: note`, an example is a note."""
     seeds: Annotated[int, Field(ge=1, le=100)] = 1
-    """How often the chosen settings are trained and scored. `relation` answers with the mean of
-    their probabilities."""
+    """How often the chosen settings are trained and scored. `relation` and `tagger` answer with
+    the mean of their probabilities."""
     self_training: Annotated[float, Field(ge=0.5, le=1)] | None = None
     """For `pairwise`: the probability from which a link in the `unlabelled` notes becomes an
     example."""
@@ -132,14 +134,23 @@ class Supervised(Strict):
 
     @property
     def answers_pairs(self) -> bool:
-        """Otherwise it finds CONTAINS links."""
         return self.kind == "relation"
 
     @property
+    def finds_mentions(self) -> bool:
+        return self.kind == "tagger"
+
+    @property
+    def finds_contains(self) -> bool:
+        return not (self.answers_pairs or self.finds_mentions)
+
+    @property
     def form(self) -> str:
-        """Its representation, with those of the two kinds that have their own."""
+        """Its representation, with those of the kinds that have their own."""
         if self.answers_pairs:  # It reads chunks without tags, or pairs with them, as those do.
             return "pointer" if self.encoding == "note" else "pairwise"
+        if self.finds_mentions:
+            return "pointer"
         return self.kind if self.kind in ("pairwise", "pointer") else self.representation
 
     @property
@@ -182,10 +193,13 @@ class Supervised(Strict):
             raise ValueError("'threshold' needs at least 2 'beams' to compare two answers")
         if self.negatives and self.form not in ("pairwise", "1-container"):
             raise ValueError("'negatives' is for pairwise and 1-container")
-        for key, is_set in self._of_the_other_task().items():
-            if is_set:
-                need = "is not for" if self.answers_pairs else "is for"
-                raise ValueError(f"'{key}' {need} the kind relation")
+        for key in ("threshold", "negatives", "paper_row"):
+            if getattr(self, key) and not self.finds_contains:
+                raise ValueError(f"'{key}' is not for the kind {self.kind}")
+        for key in ("encoding", "class_weights"):
+            is_set = getattr(self, key) != Supervised.model_fields[key].default
+            if is_set and not self.answers_pairs:
+                raise ValueError(f"'{key}' is for the kind relation")
         if self.kind != "pairwise" and self.self_training:
             raise ValueError("'self_training' is for the kind pairwise")
         if self.gpu_model and not self.gpus:
@@ -194,10 +208,3 @@ class Supervised(Strict):
         if prod(len(values) for values in grid) > MOST_TRIALS:
             raise ValueError(f"its grid is over the limit of {MOST_TRIALS} trainings")
         return self
-
-    def _of_the_other_task(self) -> dict[str, object]:
-        """Whether each key is set that only the other task has."""
-        if self.answers_pairs:
-            return {key: getattr(self, key) for key in ("threshold", "negatives", "paper_row")}
-        has_weights = self.class_weights != ["none"]
-        return {"encoding": self.encoding != "note", "class_weights": has_weights}

@@ -10,7 +10,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tempre.config import GOLD
-from tempre.config.names import NEAREST_TIME
+from tempre.config.names import DICTIONARY, NEAREST_TIME
 from tempre.evaluation.distance_baseline import SCORED_NOTES
 from tempre.evaluation.uncertainty import LEVEL
 from tempre.report.containment import published
@@ -19,7 +19,10 @@ from tempre.report.tables import composition
 from tempre.report.warnings import TITLES, warnings
 from tempre.variants import ENFORCED
 
-PLAIN_TABLES = ("answers", "provenance", "statistics", "candidates", "imports", "classifiers")
+PLAIN_TABLES = (
+    *("answers", "provenance", "statistics", "candidates", "imports"),
+    *("classifiers", "mentions", "end_to_end"),
+)
 FURTHER = {
     "awareness_f1": "Awareness",
     "contains_f1": "CONTAINS",
@@ -47,7 +50,9 @@ def render(tables: Tables, figures: Sequence[Path], missing: Sequence[str] = ())
     for name, form in FORMS.items():
         templates.filters[name] = lambda v, form=form: "–" if pd.isna(v) else form.format(v)
     templates.filters["image"] = lambda path: b64encode(path.read_bytes()).decode()
-    templates.globals.update(titles=TITLES, level=LEVEL, scored_notes=SCORED_NOTES)
+    templates.globals.update(
+        titles=TITLES, level=LEVEL, scored_notes=SCORED_NOTES, dictionary=DICTIONARY
+    )
     drawn: dict[str, Any] = defaultdict(lambda: defaultdict(dict))
     for path in figures:
         drawn[path.parents[1].name][path.parent.name][path.stem] = path

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from tempre.config.names import NEAREST_TIME
+from tempre.config.names import DICTIONARY, NEAREST_TIME
 from tempre.report.selection import Tables, ranking, select
 from tempre.report.warnings import TITLES, warnings
 from tempre.terminal import aligned
@@ -32,6 +32,9 @@ def _parts(dataset: str, tables: Tables) -> Iterator[str]:
         rows = links.sort_values("f1", ascending=False, kind="stable").to_dict("records")
         lines = [_line(row, row["system"] == NEAREST_TIME, is_trained=True) for row in rows]
         yield f"{dataset}, CONTAINS links\n{aligned([HEADER, *lines], names=2)}"
+    if rows := own["mentions"].sort_values("f1", ascending=False, kind="stable").to_dict("records"):
+        lines = [_line(row, row["system"] == DICTIONARY, is_trained=True) for row in rows]
+        yield f"{dataset}, spans of events and times\n{aligned([HEADER, *lines], names=2)}"
     found = [
         fill(each, WIDTH, initial_indent="! ", subsequent_indent="  ") for each in warnings(own)
     ]

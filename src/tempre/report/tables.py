@@ -163,7 +163,15 @@ def read_tables(paths: Iterable[Path | str]) -> dict[str, pd.DataFrame]:
 def read_csv(path: Path | str) -> pd.DataFrame:
     """A dataset may be called `2012` or `NA`, so names are read as text."""
     names = dict.fromkeys(
-        [*PROVENANCE_TEXT, *WEIGHTS_TEXT, "other", "distance_from", "other_losses"], "str"
+        [
+            *PROVENANCE_TEXT,
+            *WEIGHTS_TEXT,
+            "other",
+            "mentions_from",
+            "distance_from",
+            "other_losses",
+        ],
+        "str",
     )
     return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
 

@@ -6,6 +6,7 @@ from math import comb
 import pandas as pd
 
 from tempre.config import GOLD
+from tempre.config.names import DICTIONARY
 from tempre.corpora.losses import loss
 from tempre.evaluation.uncertainty import LEVEL
 from tempre.report.selection import Tables, ranking, select
@@ -39,6 +40,7 @@ def warnings(tables: Tables) -> Iterator[str]:
         for warning in _of_scores(select(tables, pairs=pairs), documents):
             yield f"On {TITLES[pairs]}, {warning}"
     yield from _of_answers(tables["answers"])
+    yield from _of_taggers(tables["mentions"])
     idle = tables["provenance"].query("thinking_budget > 0 and thinking_tokens == 0")["system"]
     if len(idle):
         yield f"These have a thinking budget, but no reply shows any reasoning: {_listed(idle)}."
@@ -107,6 +109,16 @@ def _of_answers(answers: pd.DataFrame) -> Iterator[str]:
         yield (
             "Many questions got no readable answer, which lowers recall and can raise uniqueness: "
             f"{_listed(unread)}."
+        )
+
+
+def _of_taggers(scores: pd.DataFrame) -> Iterator[str]:
+    is_baseline = scores["system"] == DICTIONARY
+    baseline = scores.loc[is_baseline, "f1"].max()
+    if weak := [*scores.loc[~is_baseline & (scores["f1"] <= baseline), "system"]]:
+        yield (
+            f"These taggers are no better than a dictionary of the training notes' mentions "
+            f"(F1 {baseline:.3f}): {_listed(weak)}."
         )
 
 

@@ -1,6 +1,5 @@
 """The stretches of a note that a model reads: runs of sentences, or windows around a pair."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -8,13 +7,12 @@ from typing import NamedTuple
 
 from tempre.documents import Document, Mention, Span
 from tempre.pairs.gold import contains_links
-from tempre.sentences import sentences
+from tempre.sentences import WORD, sentences
 
 MOST_MENTIONS = 100
 """In a chunk, and after a mention in its window."""
 MARGIN = 4
 """Tokens before and after a pair."""
-TOKEN = re.compile(r"\w+|\S")
 
 LONG_SENTENCE = "sentence longer than a chunk, kept whole"
 HALVED = "chunk too long for the model, halved"
@@ -130,7 +128,7 @@ class Cutter:
         return self._document.mentions[first:stop]
 
     def _tokens(self, start: int, end: int) -> list[Span]:
-        found = [token.span() for token in TOKEN.finditer(self._document.text, start, end)]
+        found = [token.span() for token in WORD.finditer(self._document.text, start, end)]
         return found or [(start, end)]
 
     def _joined(self, spans: Iterable[Span], mentions: Sequence[Mention] = ()) -> list[Span]:

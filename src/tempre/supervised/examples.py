@@ -103,7 +103,7 @@ class Reader:
             raise TempreError(f"the kind {kind} needs {needed}, which '{id}' is not")
         if self.tokenizer.pad_token is None:
             raise TempreError(f"the tokenizer of '{id}' has no padding token")
-        if kind in ("pointer", "relation") and not self.tokenizer.is_fast:
+        if kind in ("pointer", "relation", "tagger") and not self.tokenizer.is_fast:
             raise TempreError(f"the tokenizer of '{id}' gives no offsets, which {kind} needs")
         self.tokenizer.padding_side = "right"
 

@@ -8,8 +8,9 @@ import torch
 
 from tempre.config import Supervised
 from tempre.errors import TempreError
-from tempre.files import read_json, write_json
+from tempre.files import opening, read_json, write_json
 from tempre.supervised.examples import Reader
+from tempre.supervised.mentions.tagger import Tagger
 from tempre.supervised.models.base import Headed, Learner
 from tempre.supervised.models.classifier import Classifier
 from tempre.supervised.models.pointer import Pointer
@@ -26,6 +27,7 @@ KINDS: dict[str, Callable[[Reader], Learner[Any]]] = {
     "similarity": Classifier,
     "pairwise": Classifier,
     "pointer": Pointer,
+    "tagger": Tagger,
 }
 ENCODINGS: dict[str, Callable[[Reader], Learner[Any]]] = {
     "note": NoteEncoding,
@@ -35,7 +37,7 @@ ENCODINGS: dict[str, Callable[[Reader], Learner[Any]]] = {
 
 
 def build(reader: Reader, seed: int = 0) -> Any:
-    """An `Extractor`, or for the kind relation a `PairClassifier`."""
+    """An `Extractor`, a `Tagger`, or for the kind relation a `PairClassifier`."""
     torch.manual_seed(seed)
     # cuDNN plans its attention anew for each length, and hardly two batches share one.
     torch.backends.cuda.enable_cudnn_sdp(False)
@@ -53,7 +55,8 @@ def save(model: Learner[Any], record: dict[str, object], folder: Path) -> None:
 
 
 def load(system: Supervised, folder: Path, language: str) -> tuple[Any, dict[str, Any]]:
-    record = read_json(folder / RECORD)
+    with opening(folder / RECORD):
+        record = read_json(folder / RECORD)
     if record["format"] != FORMAT:
         raise TempreError(f"{folder} has model format {record['format']}; upgrade tempre")
     model = build(Reader(system, folder, language))

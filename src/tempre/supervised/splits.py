@@ -63,7 +63,7 @@ def require_contains(documents: Sequence[Document], name: str) -> None:
         raise TempreError(
             f"{name} has no CONTAINS links ('includes' or 'is_included'), which training needs; "
             "a supervised system's 'datasets' can name those that have them, "
-            "and the kind relation needs none"
+            "and the kinds relation and tagger need none"
         )
 
 

@@ -4,12 +4,15 @@ from pathlib import Path
 
 from tempre.supervised.containment_training import ContainmentTraining
 from tempre.supervised.examples import Reader
+from tempre.supervised.mentions.training import MentionTraining
 from tempre.supervised.relations.training import RelationTraining
 from tempre.supervised.training import Training
 
 
 def open_training(reader: Reader, examples: Path, identity: object) -> Training:
-    """`examples` is the folder of chunks or, for the kind relation, the file of training notes."""
+    """`examples` is the file of training notes or, for CONTAINS links, the folder of chunks."""
     if reader.system.answers_pairs:
         return RelationTraining(reader, examples.parent, identity)
+    if reader.system.finds_mentions:
+        return MentionTraining(reader, examples.parent, identity)
     return ContainmentTraining(reader, examples, identity)

@@ -1,1 +1,1 @@
-"""`tempre timeline`: from notes with marked mentions to relations that can all be true."""
+"""`tempre timeline`: from notes to relations that can all be true."""

@@ -1,6 +1,7 @@
-"""A user's notes: text files with tags around the mentions, or JSON Lines."""
+"""A user's notes: text files, with or without tags around the mentions, or JSON Lines."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -9,36 +10,69 @@ from typing import NoReturn
 from tempre.config import Dataset
 from tempre.corpora import read_corpus
 from tempre.corpora.corpus import files_under, read_text
+from tempre.digests import digest
 from tempre.documents import Document, Kind, Mention
 from tempre.errors import TempreError
-from tempre.files import opening
+from tempre.files import opening, writing
 from tempre.interchange.formats import JSON_LINES
+from tempre.tagging import tagged
 from tempre.terminal import tell
 
 TAG = re.compile(r"<\s*(/?)\s*(e|t|event|time)(\d{0,9})\s*>", re.IGNORECASE)
 KINDS: dict[str, Kind] = {"e": "event", "t": "time"}
 MOST_MENTIONS = 1000
 """In a note. Each has a line in the picture."""
+LONGEST_UNTAGGED = 100_000
+"""Characters. A case report of that length would have twice the mentions that a note may have."""
+TAGGED = "tagged"
+"""The folder for the notes whose mentions were found."""
 
 
 def read_notes(path: Path) -> list[Document]:
-    """Those with at least two mentions."""
     documents: dict[str, Document] = {}
     with opening(path):
         for file in files_under(path):
             for document in _read(file, file.relative_to(path) if path.is_dir() else None):
                 if documents.setdefault(document.id, document) is not document:
                     raise TempreError(f"{file}: another note also has the id '{document.id}'")
-    for name, document in documents.items():
-        if len(document.mentions) > MOST_MENTIONS:
-            raise TempreError(f"the note '{name}' is over the limit of {MOST_MENTIONS} mentions")
+    for document in documents.values():
+        _check_size(document)
+    return list(documents.values())
+
+
+def with_timelines(documents: Sequence[Document], path: Path) -> list[Document]:
+    """Those with at least two mentions."""
+    for document in documents:
+        _check_size(document)
         if len(document.mentions) < 2:
-            tell(f"the note '{name}' has fewer than two mentions, and so no timeline")
-    if not (kept := [each for each in documents.values() if len(each.mentions) > 1]):
+            tell(f"the note '{document.id}' has fewer than two mentions, and so no timeline")
+    if not (kept := [each for each in documents if len(each.mentions) > 1]):
         raise TempreError(
             f"{path} has no note with two mentions; mark them <e>so</e> and <t>so</t>"
         )
     return kept
+
+
+def write_tagged(documents: Iterable[Document], folder: Path) -> None:
+    """In the form that `read_notes` takes, so that a user can correct the tags."""
+    for document in documents:
+        tags = [(m.start, m.end, f"<{m.id}>", f"</{m.id}>") for m in document.mentions]
+        with writing(path := folder / f"{file_name(document.id)}.txt"):
+            path.write_text(tagged(document.text, tags), encoding="utf-8")
+
+
+def file_name(id: str) -> str:
+    """An id may hold anything, and two may differ only in what a file's name cannot hold."""
+    name = re.sub(r"[^A-Za-z0-9_-]", "_", id)[:80]
+    return name if name == id else f"{name}-{digest(id)[:8]}"
+
+
+def _check_size(document: Document) -> None:
+    over = f"the note '{document.id}' is over the limit of"
+    if len(document.mentions) > MOST_MENTIONS:
+        raise TempreError(f"{over} {MOST_MENTIONS} mentions")
+    if not document.mentions and len(document.text) > LONGEST_UNTAGGED:
+        raise TempreError(f"{over} {LONGEST_UNTAGGED:,} characters without tags; split it")
 
 
 def _read(file: Path, within: Path | None) -> list[Document]:
@@ -51,10 +85,10 @@ def _read(file: Path, within: Path | None) -> list[Document]:
     if within and suffix != ".txt":
         tell(f"{file} is not read, as it is neither .txt nor .jsonl")
         return []
-    return [_untagged(file, within.with_suffix("").as_posix() if within else file.stem)]
+    return [_from_text(file, within.with_suffix("").as_posix() if within else file.stem)]
 
 
-def _untagged(file: Path, id: str) -> Document:
+def _from_text(file: Path, id: str) -> Document:
     written = re.sub(r"\r\n?", "\n", read_text(file))
 
     def refuse(tag: re.Match[str], fault: str) -> NoReturn:

@@ -1,6 +1,5 @@
 """A picture of each note's timeline."""
 
-import re
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,19 +8,20 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tempre.digests import digest
 from tempre.documents import Document
 from tempre.files import writing
 from tempre.report.figures import BLUE, GREY, ORANGE, labelled, lines, save_as, short
 from tempre.terminal import tell
+from tempre.timeline.notes import file_name
 
 NAME_LENGTH = 40
+NOTICE = "This is a research result and not a medical record. Do not use it for clinical decisions."
 
 
 def write_pictures(documents: Sequence[Document], relations: pd.DataFrame, folder: Path) -> None:
     rows, drawn = relations.groupby("document"), set()
     for document in documents:
-        drawn.add(name := _file_name(document.id))
+        drawn.add(name := file_name(document.id))
         with writing(folder / name), warnings.catch_warnings(record=True, action="always") as said:
             save_as(draw_timeline(document, rows.get_group(document.id)), folder / name)
         if any("missing from font" in str(warning.message) for warning in said):
@@ -44,12 +44,6 @@ def draw_timeline(document: Document, relations: pd.DataFrame) -> Figure:
         if own := [place for place, mention in enumerate(mentions) if mention.kind == kind]:
             axes.barh(own, (finishes - begins)[own], 0.6, begins[own], color=colour, label=kind)
     axes.set(xticks=[], xlim=(-0.2, finishes.max() + 0.2))
-    axes.set_title(short(document.id, 60), loc="left", color=GREY)
+    axes.set_title(f"{short(document.id, 60)}\n{NOTICE}", loc="left", color=GREY)
     axes.grid(axis="y")
     return labelled(figure, "Time →   A model's reading. Bars show order only, not duration.")
-
-
-def _file_name(id: str) -> str:
-    """An id may hold anything, and two may differ only in what a file's name cannot hold."""
-    name = re.sub(r"[^A-Za-z0-9_-]", "_", id)[:80]
-    return name if name == id else f"{name}-{digest(id)[:8]}"

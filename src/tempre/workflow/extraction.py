@@ -1,6 +1,7 @@
 """The inputs and `params` of the rules that train and score supervised systems."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,8 @@ class Extraction:
             if f"{dataset}/{system}" not in missing
         ]
         self._classifiers = [(d, s) for d, s in self._trained if s in settings.classifiers_of(d)]
-        self._reported = [each for each in self._trained if each not in self._classifiers]
+        self._taggers = [(d, s) for d, s in self._trained if s in settings.taggers_of(d)]
+        self._reported = [(d, s) for d, s in self._trained if settings.supervised[s].finds_contains]
 
     def of_each(self, file: str) -> list[str]:
         """`file` in the folder of each CONTAINS system that the report shows."""
@@ -35,6 +37,10 @@ class Extraction:
     @property
     def classifiers(self) -> list[str]:
         return _files(self._classifiers, "classifier.json")
+
+    @property
+    def taggers(self) -> list[str]:
+        return _files(self._taggers, "mentions.json")
 
     @property
     def figures(self) -> list[str]:
@@ -89,17 +95,32 @@ class Extraction:
         return [f"{FOLDER.format(**wildcards)}/trials/{name}.json" for name in names]
 
     def of_seeds(self, file: str) -> Callable[[Any], list[str]]:
-        return lambda wildcards: [
-            f"{FOLDER.format(**wildcards)}/seed-{seed}/{file}"
-            for seed in range(self._system(wildcards).seeds)
-        ]
+        return lambda wildcards: self._of_seeds(wildcards.dataset, wildcards.system, file)
+
+    def classifier_folders(self, wildcards: Any) -> dict[str, list[str]]:
+        """The models of each classifier that is trained on a tagger's dataset."""
+        return {
+            system: self._of_seeds(dataset, system, "model")
+            for dataset, system in self._classifiers
+            if dataset == wildcards.dataset
+        }
+
+    def classifier_models(self, wildcards: Any) -> list[str]:
+        return [*chain.from_iterable(self.classifier_folders(wildcards).values())]
 
     def paper_rows(self, wildcards: Any) -> dict[str, int]:
         return {n: s.paper_row for n, s in self._settings.supervised.items() if s.paper_row}
 
+    def _of_seeds(self, dataset: str, system: str, file: str) -> list[str]:
+        folder, seeds = (
+            FOLDER.format(dataset=dataset, system=system),
+            self._settings.supervised[system].seeds,
+        )
+        return [f"{folder}/seed-{seed}/{file}" for seed in range(seeds)]
+
     def _examples(self, wildcards: Any, size: int) -> str:
-        """A classifier of pairs learns from the notes themselves."""
-        if self._system(wildcards).answers_pairs:
+        """A classifier of pairs and a tagger learn from the notes themselves."""
+        if not self._system(wildcards).finds_contains:
             return f"results/{wildcards.dataset}/training/train.jsonl"
         return f"{FOLDER.format(**wildcards)}/examples/{size}"
 

@@ -12,6 +12,7 @@ from tempre.systems import system_name
 from tempre.terminal import tell
 from tempre.workflow.checks import check_datasets, check_models
 from tempre.workflow.console import Console
+from tempre.workflow.importing import OwnJob
 from tempre.workflow.wiring import TABLES, Run, one_message
 
 REPORT = ("score", "analyse", "tables", "plot", "page", "figures", "all")
@@ -20,8 +21,8 @@ EXTRAS = ("export", "browse_system", "browse")
 _until_exit = ExitStack()
 
 
-def open_console(workflow: Any) -> Console:
-    return Console(workflow, when_up_to_date=lambda: _show_report(workflow.dag))
+def open_console(run: Run, workflow: Any) -> Console:
+    return Console(workflow, when_up_to_date=lambda: _show_report(run, workflow.dag))
 
 
 def start(run: Run, console: Console, dag: Any) -> None:
@@ -29,7 +30,7 @@ def start(run: Run, console: Console, dag: Any) -> None:
         holder = f"another run is at work in {Path.cwd()}"
         _until_exit.enter_context(locked(Path(".snakemake/tempre.lock"), holder, wait=False))
         if not run.from_stored:
-            jobs = list(dag.needrun_jobs())
+            jobs = run.importing.own_jobs(dag.needrun_jobs())
             check_datasets(run, jobs)
             check_models(run, jobs)
         elif missing := ", ".join(run.handover.missing):
@@ -37,10 +38,10 @@ def start(run: Run, console: Console, dag: Any) -> None:
     console.start(dag)
 
 
-def finish(console: Console, dag: Any) -> None:
+def finish(run: Run, console: Console, dag: Any) -> None:
     console.stop()
     if console.is_on:
-        _show_report(dag)
+        _show_report(run, dag)
 
 
 def report_the_rest(run: Run, console: Console, dag: Any) -> None:
@@ -48,7 +49,7 @@ def report_the_rest(run: Run, console: Console, dag: Any) -> None:
     console.stop()
     if run.from_stored:
         return
-    unfinished = list(dag.needrun_jobs())
+    unfinished = run.importing.own_jobs(dag.needrun_jobs())
     missing = {_system(job) for job in unfinished if job.name not in REPORT + EXTRAS} - {""}
     systems = {
         f"{name}/{system}"
@@ -61,24 +62,25 @@ def report_the_rest(run: Run, console: Console, dag: Any) -> None:
     options = ["--profile", "none", "--cores", "1", "--no-hooks", "--quiet", "all"]
     done = subprocess.run([*bundle.SNAKEMAKE, *options, "--allowed-rules", *REPORT], check=False)
     if console.is_on and not done.returncode:
-        _show_report(dag)
+        _show_report(run, dag)
     made = "results/report has all other systems" if not done.returncode else "no report was made"
     tell(f"unfinished: {', '.join(sorted(missing))}; {made}")
 
 
-def _show_report(dag: Any) -> None:
+def _show_report(run: Run, dag: Any) -> None:
     """Only if it was among the targets, since another may be out of date."""
     from tempre.report.summary import summary  # A run begins without pandas.
     from tempre.report.tables import read_tables
 
-    for page in (job.output[0] for job in dag.jobs if job.name == "page"):
+    jobs = run.importing.own_jobs(dag.jobs)
+    for page in (job.output[0] for job in jobs if job.name == "page"):
         print(
             f"\n{summary(read_tables(TABLES.values()))}\n\nReport: {Path(page).absolute()}",
             flush=True,
         )
 
 
-def _system(job: Any) -> str:
+def _system(job: OwnJob) -> str:
     """`{dataset}/{system}`. A job for a whole dataset gives no system, and a download nothing."""
     names = job.wildcards_dict
     if "dataset" not in names:

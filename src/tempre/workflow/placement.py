@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from tempre.config import Config, Model, Supervised
+from tempre.workflow.importing import Import
 
 CLUSTER_THREADS = 2
 MINUTES_FOR_A_CHECK = 90
@@ -13,8 +14,8 @@ MINUTES_FOR_A_CHECK = 90
 
 
 class Placement:
-    def __init__(self, workflow: Any, settings: Config) -> None:
-        self._workflow, self._settings = workflow, settings
+    def __init__(self, workflow: Any, settings: Config, importing: Import) -> None:
+        self._workflow, self._settings, self._importing = workflow, settings, importing
         self._apis = [name for name, model in settings.models.items() if not model.has_weights]
         for name in [*self.api_turns, "server_turn", "solver_turn"]:
             workflow.register_resource(name, 1)
@@ -58,8 +59,9 @@ class Placement:
     def share_profile(self, rule: str, like: str) -> None:
         """Gives a rule what a profile sets for another, such as its partition."""
         from_profile = self._workflow.resource_settings.overwrite_resources
-        for name in (like, rule):
-            self._workflow.get_rule(rule).resources.update(from_profile.get(name, {}))
+        if own_name := self._importing.name_of(rule):
+            for name in (self._importing.name_of(like), own_name):
+                self._workflow.get_rule(own_name).resources.update(from_profile.get(name, {}))
 
     def threads(self, wildcards: Any) -> int:
         model = self._entry(wildcards)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 State = Literal["waiting", "running", "done", "failed"]
 
-MODEL_RULES = re.compile(r"(prompt|tune|train|predict|classify)(_cpu|_api)?")
+MODEL_RULES = re.compile(r"(prompt|tune|train|predict|classify|tag)(_cpu|_api)?")
 LOG_LINE = re.compile(r"\d{4}-\d\d-\d\d [\d:,]+ (.*)")
 
 

@@ -32,6 +32,8 @@ def not_stored(settings: Config, prompting: Prompting) -> list[str]:
                 continue
             folder = Path(f"results/{name}/supervised/{system}")
             needed = ["oracle.json", *(f"seed-{n}/links.parquet" for n in range(each.seeds))]
+            if each.finds_mentions:
+                needed = ["mentions.json"]
             missing += [f"{name}/{system}"] * (not all((folder / f).exists() for f in needed))
     return missing
 

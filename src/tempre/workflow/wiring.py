@@ -18,6 +18,7 @@ from tempre.workflow import handover, parent
 from tempre.workflow.datasets import Datasets
 from tempre.workflow.enforcing import Enforcing
 from tempre.workflow.extraction import Extraction
+from tempre.workflow.importing import Import
 from tempre.workflow.prompting import Prompting
 from tempre.workflow.reporting import Reporting
 from tempre.workflow.settings import resolve
@@ -28,6 +29,7 @@ PROMPTING_VERSION = 1
 TRAINING_VERSION = 1
 EXTRACTING_VERSION = 1
 CLASSIFYING_VERSION = 1
+TAGGING_VERSION = 1
 E3C_COMMIT = RELEASE.commit
 
 _TABLES = [
@@ -35,7 +37,7 @@ _TABLES = [
     *["kinds", "answers", "provenance", "corpora", "statistics", "candidates", "imports"],
     *["composition", "inverses", "classifiers"],
     *["containment", "containment_distance", "containment_comparisons"],
-    *["chunks", "tuning", "training"],
+    *["chunks", "tuning", "training", "mentions", "end_to_end"],
 ]
 TABLES = {name: f"results/report/{name}.csv" for name in _TABLES}
 
@@ -46,14 +48,18 @@ class Run:
         parent.claim_jobs(workflow)
         given = handover.take(workflow.is_main_process)
         self.base = Path(given.base if given else workflow.rundir)
-        targets = _targets()
-        self.from_stored = targets == ["figures"]
-        """Then the rules that read a corpus, or run a model or a solver, do not exist."""
         with one_message():
+            self.importing = Import(workflow)
+            targets = _targets()
+            self.from_stored = targets == [self.importing.name_of("figures")]
+            """Then the rules that read a corpus, or run a model or a solver, do not exist."""
+            if self.importing.is_module:  # Its rules may need any of our files.
+                targets = []
             if given:
                 config.clear()
                 config.update(given.config)
-            files = [] if given else [self.base / file for file in workflow.configfiles]
+            has_own_files = not (given or self.importing.is_module)
+            files = [self.base / file for file in workflow.configfiles if has_own_files]
             self.settings = resolve(config, files)
             hosts.guard(self.settings)
             # Only the first process runs the rules that need digests.
@@ -91,7 +97,7 @@ def _targets() -> list[str]:
     """Snakemake tells the workflow its targets only after it has read the Snakefile."""
     from snakemake.cli import get_argument_parser
 
-    if not any(word == "figures" or "results/" in word for word in sys.argv):
+    if not any("figures" in word or "results/" in word for word in sys.argv):
         return []
     return [*map(normpath, get_argument_parser().parse_known_args()[0].targets or [])]
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from tempre.backends.reasoning import KNOWN_REASONING, Reasoning
 from tempre.config import Model
 from tempre.errors import TempreError
+from tempre.zeroshot.found_mentions import MENTIONS, has_the_form
 from tempre.zeroshot.reading import IMPROBABLE, are_answered, has_improbable_answer
 from tempre.zeroshot.replies import Exchange
 
@@ -30,6 +31,10 @@ CURES = {
         "no line has the form that was asked for; look at one with `tempre check`, and use a "
         "larger model or the strategy compact"
     ),
+    "without a list": (
+        "no line begins with 'event:' or 'time:'; use a trained tagger or a larger model, and for "
+        "one that reasons, set its 'thinking_budget' or turn the reasoning off"
+    ),
     "unparsed": (
         "they hold no answer that can be read; look at one with `tempre check`, and use "
         "'answers: score', another 'chat_template', or the model's 'reasoning_markers'"
@@ -39,6 +44,8 @@ CURES = {
 
 def fault_of(exchange: Exchange, reasoning: Reasoning) -> str | None:
     """Why a reply is of no use, as a key of `CURES`."""
+    if MENTIONS in exchange.questions:
+        return None if has_the_form(reasoning.answer(exchange.reply.text)) else "without a list"
     reply, answers = exchange.reply, are_answered(exchange, reasoning)
     if exchange.listing and any(answers):  # What it leaves out is asked again.
         return None

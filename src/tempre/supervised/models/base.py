@@ -7,11 +7,13 @@ from typing import Any, Generic, TypeVar
 
 import torch
 import transformers
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from tempre.backends.transformers.loading import loading, read_model, require_weights
 from tempre.config.supervised import Decoding
+from tempre.errors import TempreError
 from tempre.supervised.examples import Reader
 from tempre.supervised.representations import Decoded, Example
 
@@ -58,7 +60,14 @@ class Headed(Learner[E]):
         save_file(self.network.head.state_dict(), folder / HEAD)
 
     def restore_head(self) -> None:
-        self.network.head.load_state_dict(load_file(self.reader.source / HEAD))
+        folder = self.reader.source
+        try:
+            self.network.head.load_state_dict(load_file(folder / HEAD))
+        except (OSError, RuntimeError, SafetensorError):
+            raise TempreError(
+                f"{folder} is damaged, or was trained with another 'kind' or 'encoding'; "
+                "delete it to have it trained again"
+            ) from None
 
 
 class Extractor(Learner[Example]):

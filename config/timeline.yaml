@@ -1,0 +1,23 @@
+# A tagger and a classifier for `tempre timeline`, trained and scored on MACCROBAT. It runs on a CPU.
+# Without a `path` to a copy, the corpus is downloaded.
+datasets:
+  maccrobat:
+    format: maccrobat
+    split: test
+    restricted: false
+
+supervised:
+  tagger:
+    id: sentence-transformers/all-MiniLM-L6-v2
+    kind: tagger
+  minilm:
+    id: sentence-transformers/all-MiniLM-L6-v2
+    kind: relation
+    rate: 1e-4
+    epochs: 5
+
+enforce:
+  methods: [timeline]
+  weights: [probabilities]
+  time_limit: 10
+  seeds: 1

@@ -1,0 +1,53 @@
+"""The baseline for finding mentions: look up the words that the training notes mark."""
+
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
+
+from tempre.documents import Document, Kind, with_spans
+from tempre.sentences import WORD
+
+Phrase = tuple[str, ...]
+
+MOST_WORDS = 6
+"""In an entry."""
+
+
+class Dictionary:
+    """Holds each phrase that is a mention in at least half of the places where it is found."""
+
+    def __init__(self, training: Sequence[Document]) -> None:
+        marked: dict[Phrase, Counter[Kind]] = {}
+        for document in training:
+            for mention in document.mentions:
+                words = WORD.findall(document.text, mention.start, mention.end)
+                marked.setdefault(tuple(map(str.lower, words)), Counter())[mention.kind] += 1
+        seen = Counter(phrase for note in training for *_, phrase in _look_up(note.text, marked))
+        self._kinds = {
+            phrase: kinds.most_common(1)[0][0]
+            for phrase, kinds in marked.items()
+            if 2 * kinds.total() >= seen[phrase]
+        }
+
+    def tag(self, document: Document) -> Document:
+        left_out = [section for section in document.sections if not section.annotated]
+        spans = [
+            (start, end, self._kinds[phrase])
+            for start, end, phrase in _look_up(document.text, self._kinds)
+            if not any(section.start <= start < section.end for section in left_out)
+        ]
+        return with_spans(document, spans)
+
+
+def _look_up(text: str, phrases: Container[Phrase]) -> Iterator[tuple[int, int, Phrase]]:
+    """From left to right, the longest phrase at each place."""
+    matches = list(WORD.finditer(text))
+    words = [match[0].lower() for match in matches]
+    free_from = 0
+    for first in range(len(words)):
+        if first < free_from:
+            continue
+        for stop in range(min(first + MOST_WORDS, len(words)), first, -1):
+            if (phrase := tuple(words[first:stop])) in phrases:
+                yield matches[first].start(), matches[stop - 1].end(), phrase
+                free_from = stop
+                break

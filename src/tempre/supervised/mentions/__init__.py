@@ -1,0 +1,1 @@
+"""Taggers that are trained to find the events and times of a note."""

@@ -1,0 +1,55 @@
+"""The runs of sentences that a tagger reads. A note's gold mentions play no part in cutting it."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tempre.documents import Document, Span
+from tempre.sentences import WORD, sentences
+from tempre.supervised.examples import Reader
+
+SPARE_PIECES = 8
+"""Kept free for the model's own tokens, and for words that fall into more pieces once cut."""
+
+
+class Passage(NamedTuple):
+    document: Document
+    words: list[Span]
+
+    @property
+    def start(self) -> int:
+        return self.words[0][0]
+
+    @property
+    def text(self) -> str:
+        return self.document.text[self.start : self.words[-1][1]]
+
+
+def cut_passages(document: Document, reader: Reader, size: int) -> list[Passage]:
+    """Adjacent sentences, up to `size` word pieces. A longer sentence is a passage of its own."""
+    encoded = reader.tokenizer(
+        document.text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
+    )
+    piece_ends = [end for _, end in encoded["offset_mapping"]]
+
+    def pieces(first: Span, last: Span) -> int:
+        return bisect_left(piece_ends, last[1] + 1) - bisect_left(piece_ends, first[0] + 1)
+
+    most = reader.context - SPARE_PIECES
+    passages: list[Passage] = []
+    for words in _annotated_sentences(document, reader.language):
+        if not passages or pieces(passages[-1].words[0], words[-1]) > min(size, most):
+            passages.append(Passage(document, []))
+        for word in words:
+            if passages[-1].words and pieces(passages[-1].words[0], word) > most:
+                passages.append(Passage(document, []))
+            passages[-1].words.append(word)
+    return passages
+
+
+def _annotated_sentences(document: Document, language: str) -> Iterator[list[Span]]:
+    """The words of each. A section that was not annotated would teach that it has no mentions."""
+    left_out = [section for section in document.sections if not section.annotated]
+    for start, end in sentences(document, language):
+        if not any(section.start <= start < section.end for section in left_out):
+            yield [word.span() for word in WORD.finditer(document.text, start, end)]

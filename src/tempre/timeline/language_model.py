@@ -1,0 +1,129 @@
+"""A language model that finds the mentions of notes, or orders them."""
+
+import logging
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from pathlib import Path
+
+import pandas as pd
+
+from tempre.backends import weights
+from tempre.backends.reasoning import Reasoning
+from tempre.config import Dataset, Model, Prompt
+from tempre.documents import Document, Pair, Span, Tagged, with_spans
+from tempre.errors import TempreError
+from tempre.pairs.candidates import candidates
+from tempre.sentences import sentences
+from tempre.tables import ANSWERS
+from tempre.terminal import tell
+from tempre.zeroshot.asking import Asking
+from tempre.zeroshot.found_mentions import has_the_form, locate, read_listed
+from tempre.zeroshot.listings import finished_lines
+from tempre.zeroshot.material import read_template
+from tempre.zeroshot.predictions import predict
+from tempre.zeroshot.replies import Transcript
+from tempre.zeroshot.shards import Shard
+from tempre.zeroshot.strategies import Material, Strategy, finding
+
+ALL_PAIRS_UP_TO = 12
+"""Mentions in a note."""
+PASSAGE_LENGTH = 1000
+"""Characters, unless one sentence has more. A short list is seldom cut off or out of order."""
+
+
+@dataclass(frozen=True)
+class LanguageModel:
+    name: str
+    model: Model
+    prompt: Prompt
+    folder: Path
+    """Its replies stay in a journal there, so that a second run asks only what is new."""
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.prompt.has_probabilities
+
+    def find(self, documents: Sequence[Document], language: str) -> list[Document]:
+        places: list[tuple[str, int]] = []
+        shard: list[tuple[Document, list[Pair]]] = []
+        for document in documents:
+            for start, end in _passages(document, language):
+                places.append((document.id, start))
+                shard.append((Document(document.id, document.text[start:end], (), ()), []))
+        tell(f"asking '{self.name}' for the events and times of {len(shard):,} passages")
+        transcripts = self._ask(shard, finding.PROMPT, finding.FindMentions(self.model))
+
+        spans: dict[str, list[Tagged]] = defaultdict(list)
+        faults = Counter[str]()
+        reasoning = Reasoning(self.model.reasoning_markers)
+        for (id, offset), (passage, _), transcript in zip(places, shard, transcripts, strict=True):
+            reply = transcript.exchanges[0].reply
+            if reply.stop == "failed":
+                raise TempreError(
+                    f"a passage of the note '{id}' got no reply ({reply.failure}); "
+                    "another run asks only for what is missing"
+                )
+            answer = "" if reasoning.was_cut_off(reply) else reasoning.answer(finished_lines(reply))
+            listed = read_listed(answer)
+            located = locate(listed, passage.text)
+            spans[id] += [(offset + start, offset + end, kind) for start, end, kind in located]
+            faults["passages without a list of mentions in the reply"] += not has_the_form(answer)
+            faults["passages whose list was cut off"] += reply.is_cut_off
+            faults["listed mentions that are not in the text"] += len(listed) - len(located)
+        for fault, count in (+faults).items():
+            tell(f"{fault}: {count:,}")
+        return [with_spans(document, spans[document.id]) for document in documents]
+
+    def pairs(self, document: Document, dataset: Dataset) -> list[Pair]:
+        """Neighbours in the text are always asked, so that no mention is left on its own."""
+        if len(document.mentions) <= ALL_PAIRS_UP_TO:
+            ends = {*combinations(document.mentions, 2)}
+        else:
+            by_rule = candidates(document, dataset, None)
+            ends = {*pairwise(document.mentions)}.union(*by_rule.values())
+        return [Pair(*each) for each in sorted(ends)]
+
+    def answer(self, shard: Shard, language: str) -> pd.DataFrame:
+        logging.getLogger("tempre.zeroshot").setLevel(logging.INFO)
+        answered = predict(self._ask(shard, self.prompt), self.model.reasoning_markers)
+        if silent := sum(not relations for relations in answered["relations"]):
+            counts = Counter(answered[list(ANSWERS.values())].to_numpy().ravel())
+            why = ", ".join(f"{count:,} {answer}" for answer, count in counts.most_common())
+            if silent == len(answered):
+                raise TempreError(f"the model gave no pair a relation; its answers: {why}")
+            tell(
+                f"the model gave {silent:,} pairs no relation, so theirs is a guess; "
+                f"its answers: {why}"
+            )
+        return answered
+
+    def _ask(
+        self, shard: Shard, prompt: Prompt, strategy: Strategy | None = None
+    ) -> list[Transcript]:
+        material = Material(read_template(prompt, Path()))
+        return Asking(
+            shard,
+            self.name,
+            self.model,
+            weights.fetch(self.model, weights.local_folder(self.model, Path())),
+            prompt,
+            journals=self.folder / "journal",
+            threads=self.model.threads or len(os.sched_getaffinity(0)),
+            server_output=self.folder / "server.txt",
+            material=material,
+            strategy=strategy,
+        ).transcripts()
+
+
+def _passages(document: Document, language: str) -> Iterator[Span]:
+    passage: Span | None = None
+    for start, end in sentences(document, language):
+        if passage and end - passage[0] > PASSAGE_LENGTH:
+            yield passage
+            passage = None
+        passage = (passage[0] if passage else start), end
+    if passage:
+        yield passage

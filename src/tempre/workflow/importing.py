@@ -1,0 +1,52 @@
+"""What differs when another workflow imports this one with `module`, and may rename its rules."""
+
+from collections.abc import Iterable
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from tempre.errors import TempreError
+
+
+class OwnJob(NamedTuple):
+    """A job of one of our rules. It is named by its script, which an import leaves as it is."""
+
+    name: str
+    wildcards: Any
+    wildcards_dict: dict[str, str]
+    output: Any
+
+
+class Import:
+    """To be made while the Snakefile is read, before its first rule."""
+
+    def __init__(self, workflow: Any) -> None:
+        self._modifier = workflow.modifier
+        self._folder = str(workflow.current_basedir)
+        self.is_module = not self._modifier.is_main_snakefile()
+        self.sets_default_target = workflow.default_target is None
+        """Not where the importing workflow has begun with a rule of its own."""
+        if _moves_files(self._modifier.path_modifier):
+            raise TempreError(
+                "a module of tempre takes no 'prefix' or 'replace_prefix', since its jobs also "
+                "keep files that are no outputs under results/; --directory moves the whole run"
+            )
+
+    def name_of(self, rule: str) -> str | None:
+        """As the user knows it. None if the import leaves the rule out."""
+        is_imported = self._modifier.avail_rulename(rule)
+        name: str | None = is_imported and self._modifier.modify_rulename(rule)
+        return name
+
+    def own_jobs(self, jobs: Iterable[Any]) -> list[OwnJob]:
+        return [
+            OwnJob(PurePath(job.rule.script).stem, job.wildcards, job.wildcards_dict, job.output)
+            for job in jobs
+            if job.rule.script and str(job.rule.basedir).startswith(f"{self._folder}/workflow/")
+        ]
+
+
+def _moves_files(paths: Any) -> bool:
+    """Also through the modules further out."""
+    if paths is None:
+        return False
+    return bool(paths.prefix or paths.modifies_prefixes) or _moves_files(paths.inner_modifier)

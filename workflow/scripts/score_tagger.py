@@ -1,0 +1,24 @@
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from tempre.config.names import DICTIONARY, GOLD
+from tempre.corpora import jsonl
+from tempre.evaluation.dictionary_baseline import Dictionary
+from tempre.evaluation.end_to_end import score_orderings, score_spans
+from tempre.files import read_json, write_json
+from tempre.workflow.job import job
+
+snakemake: Snakemake
+
+with job(snakemake) as settings:
+    files = snakemake.input
+    gold, found = jsonl.load(files.documents), jsonl.load(files.tagged)
+    dictionary = Dictionary([*jsonl.load(files.train), *jsonl.load(files.dev)])
+    notes = {snakemake.wildcards.system: found, GOLD: gold}
+    scores = {
+        "spans": score_spans(gold, found),
+        DICTIONARY: score_spans(gold, list(map(dictionary.tag, gold))),
+        "ordered": score_orderings(gold, notes, Path(files.ordered), settings.enforce),
+    }
+    write_json(read_json(files.record) | scores, snakemake.output[0])

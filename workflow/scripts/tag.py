@@ -1,0 +1,29 @@
+import time
+from pathlib import Path
+
+import torch
+from snakemake.iocontainers import Snakemake
+
+from tempre.backends.weights import read_weights
+from tempre.config import GOLD
+from tempre.corpora import jsonl
+from tempre.files import write_json
+from tempre.supervised.mentions.ordering import write_orderings
+from tempre.supervised.mentions.prediction import tag_notes
+from tempre.workflow.job import job
+
+snakemake: Snakemake
+
+with job(snakemake) as settings:
+    torch.set_num_threads(snakemake.threads)
+    names, files = snakemake.wildcards, snakemake.input
+    system, language = settings.supervised[names.system], settings.datasets[names.dataset].language
+    gold, began = jsonl.load(files.documents), time.monotonic()
+    found, seeds = tag_notes(system, list(map(Path, files.models)), language, gold)
+    about = {"model": system.id, "revision": read_weights(files.weights).revision}
+    cost = {"seeds": len(seeds), "predict_seconds": round(time.monotonic() - began, 2)}
+    jsonl.write(found, Path(snakemake.output.tagged))
+    write_json({**names, **seeds[0], **about, **cost}, snakemake.output.record)
+    notes = {names.system: found, GOLD: gold}
+    folder = Path(snakemake.output.ordered)
+    write_orderings(settings, snakemake.params.classifiers, notes, language, folder)
