@@ -2,9 +2,11 @@
 
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 from pkgutil import iter_modules
 from typing import TYPE_CHECKING, Annotated, Final, Literal, Self, get_args
+from unicodedata import normalize
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
@@ -15,7 +17,8 @@ from tempre.validation import Strict, one_of, one_or_several
 DEMO_PATH = "builtin:demo"
 
 NOT_READERS = {
-    *("closure", "corpus", "link_list", "losses", "type_names", "xml"),
+    *("annotations", "annotators", "closure", "corpus", "link_list", "losses", "offsets"),
+    *("sheet", "signatures", "text_files", "type_names", "typed_labels", "xml"),
     *("downloads", "e3c_download", "maccrobat_download"),
 }
 FORMATS = [
@@ -55,11 +58,12 @@ RULES: tuple[Rule, ...] = get_args(Rule)
 LANGUAGE_CODES = dict(zip(get_args(Language), ("en", "fr", "it", "es", "eu"), strict=True))
 
 ONLY_FOR = {
-    "text_path": "anafora",
-    "note_type": "anafora",
-    "link_list": "timeml",
-    "link_types": "brat",
-    "mention_types": "brat",
+    "text_path": ("anafora", "labelstudio", "table"),
+    "note_type": ("anafora",),
+    "link_list": ("timeml",),
+    "link_layers": ("uima",),
+    "annotators": ("labelstudio", "table", "uima"),
+    "mention_types": ("anafora", "brat", "jsonl", "labelstudio", "table", "uima"),
 }
 
 
@@ -70,9 +74,10 @@ def _host(text: str) -> str:
     return host
 
 
+@lru_cache(maxsize=1024)
 def type_name(name: str) -> str:
     """`Is included` and `is-included` are `IS_INCLUDED`."""
-    return re.sub(r"[\s-]+", "_", name.strip().upper())
+    return re.sub(r"[\s-]+", "_", normalize("NFC", name.strip().upper()))
 
 
 def _each_once(meanings: dict[str, str]) -> dict[str, str]:
@@ -96,21 +101,27 @@ class Dataset(Strict):
     language: Annotated[Language, one_of(Language)] = "English"
     """The part of E3C, and the language of sentences."""
     text_path: Text | None = None
-    """For `anafora`: the folder with the texts, if they are not under `path`."""
+    """For `anafora`, `labelstudio` and `table`: the folder with the texts, if they lie apart."""
     note_type: Text | None = None
     """For `anafora`: keep the notes with this word in their name, such as `clinic`.
     Default: all."""
     link_list: Text | None = None
     """For `timeml`: a file of links to take in place of the TLINKs."""
+    link_layers: Annotated[list[Text], one_or_several] = []
+    """For `uima`: the layers with the temporal links, each as `Layer` or `Layer.feature`.
+    Default: the only one."""
+    annotators: Annotated[list[Text], one_or_several] = []
+    """For `uima`, `labelstudio` and `table`: [whose annotations](corpora.md#several-annotators) of
+    a note are read, in order of preference. Default: the curated ones, or the only ones."""
     link_types: Annotated[
         dict[Text, Annotated[LinkMeaning, one_of(LinkMeaning)]], AfterValidator(_each_once)
     ] = {}
-    """For `brat`: what [your link types](corpora.md#brat) mean, as in `{Precedes: before}`.
-    `ignore` marks a type that is not temporal."""
+    """What [your labels](corpora.md#your-own-labels) for links mean, as in `{Precedes: before}`.
+    `ignore` marks a label that is not temporal."""
     mention_types: Annotated[
         dict[Text, Annotated[MentionMeaning, one_of(MentionMeaning)]], AfterValidator(_each_once)
     ] = {}
-    """For `brat`: what your span types are, as in `{Drug: event, Visit: time}`."""
+    """What your labels for spans are, as in `{Drug: event, Visit: time, Age: ignore}`."""
     scheme: Annotated[SchemeName, one_of(SchemeName)] | None = None
     """[What the labels compare](corpora.md#label-schemes). Default: what the format says."""
     split: str | None = None
@@ -205,9 +216,9 @@ class Dataset(Strict):
             raise ValueError(f"the format {self.format} needs a 'path'")
         if self.path == DEMO_PATH and self.format not in bundle.DEMO_FORMS:
             raise ValueError(f"the demo has the formats {' and '.join(bundle.DEMO_FORMS)}")
-        for key, format in ONLY_FOR.items():
-            if getattr(self, key) and self.format != format:
-                raise ValueError(f"'{key}' is for the format {format}")
+        for key, formats in ONLY_FOR.items():
+            if getattr(self, key) and self.format not in formats:
+                raise ValueError(f"'{key}' is for the format {' or '.join(formats)}")
         if ("listed" in self.pairs) != bool(self.pair_list):
             raise ValueError("the pair set 'listed' and a 'pair_list' go together")
         if self.parser and "dependency" not in self.candidate_rules:

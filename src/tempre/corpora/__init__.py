@@ -1,7 +1,8 @@
 """One reader per format, all giving `Document`."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
@@ -9,7 +10,8 @@ from typing import Protocol
 
 from tempre.config.dataset import FORMATS, Dataset, absolute
 from tempre.corpora.corpus import Entry, LinkTypes, Source, Tally
-from tempre.corpora.losses import loss_warning
+from tempre.corpora.losses import loss_warning, unknown_labels
+from tempre.corpora.signatures import likely_formats, other_format
 from tempre.digests import digest, digest_files
 from tempre.documents import Document, Tlink
 from tempre.errors import TempreError
@@ -45,29 +47,30 @@ class Corpus:
     """For each document that was read with its TLINKs."""
     other_splits: dict[str, Tally] = field(default_factory=dict)
     """What their documents lost matters too, since systems learn from them."""
+    left_out: list[Document] = field(default_factory=list)
+    """Those of the split that have a fault, with their links as written."""
+    link_types: Mapping[str, str] = field(default_factory=dict)
+    """The dataset's, with which it was read."""
 
     def loss_warnings(self) -> list[str]:
         warnings = [loss_warning(self.tally)]
         warnings += [loss_warning(tally, split) for split, tally in self.other_splits.items()]
+        if unknown := unknown_labels(self.tally, self.other_splits, self.link_types):
+            warnings.append(f"WARNING: links with these unknown labels were dropped\n  {unknown}")
         return list(filter(None, warnings))
 
 
 def read_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> Corpus:
     """The documents of the dataset's split, ordered by id. Its other paths start at `base`."""
-    entries: dict[str, Entry] = {}
     tally = Tally()
-    with opening(path):
-        for entry in READERS[dataset.format].read(_source(dataset, path, base), tally):
-            if (first := entries.setdefault(entry.document.id, entry)) is not entry:
-                raise TempreError(f"{entry.place}: the same document id as {first.place}")
-    if not entries:
-        is_packed = any(each.suffix.lower() in ARCHIVES for each in [path, *path.glob("*")])
-        hint = "; unpack its archives" * is_packed
-        raise TempreError(f"{path} holds no {dataset.format} documents{hint}")
-
+    entries = _read_entries(dataset, path, base, tally)
     _declare(list(entries.values()), dataset.scheme)
     chosen = _in_split([entries[id] for id in sorted(entries)], dataset.split, path)
-    chosen = _sound(_named(chosen, dataset.documents, path), dataset, tally)
+    chosen, faulty = _sound(_named(chosen, dataset.documents, path), dataset)
+    for entry in faulty:
+        tally.link_types.update(entry.tally.link_types)
+        tally.dropped[f"document {entry.fault}"] += 1
+        tally.dropped[f"link of a document {entry.fault}"] += entry.tally.link_types.total()
     for entry in chosen:
         tally.add(entry.tally)
     splits = frozenset(entry.split for entry in entries.values() if entry.split)
@@ -76,14 +79,20 @@ def read_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> Corpus:
     for entry in entries.values():
         if entry.split in others:
             others[entry.split].add(entry.tally)
-    return Corpus([entry.document for entry in chosen], tally, splits, tlinks, others)
+    documents, left_out = ([entry.document for entry in each] for each in (chosen, faulty))
+    return Corpus(documents, tally, splits, tlinks, others, left_out, dataset.link_types)
+
+
+def corpus_files(dataset: Dataset, path: Path, base: Path = Path()) -> list[Path]:
+    with opening(path), _naming_the_format(path, dataset.format):
+        return READERS[dataset.format].files(_source(dataset, path, base))
 
 
 def digest_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> str:
+    files = corpus_files(dataset, path, base)
+    # A folder can decide a split.
+    folders = [file.parent.relative_to(path).parts for file in files if path in file.parents]
     with opening(path):
-        files = READERS[dataset.format].files(_source(dataset, path, base))
-        # A folder can decide a split.
-        folders = [file.parent.relative_to(path).parts for file in files if path in file.parents]
         return digest([digest_files(files), folders])
 
 
@@ -115,12 +124,56 @@ def apart(
     return kept
 
 
+def _read_entries(dataset: Dataset, path: Path, base: Path, tally: Tally) -> dict[str, Entry]:
+    entries: dict[str, Entry] = {}
+    with opening(path), _naming_the_format(path, dataset.format):
+        for entry in READERS[dataset.format].read(_source(dataset, path, base), tally):
+            if (first := entries.setdefault(entry.document.id, entry)) is not entry:
+                raise TempreError(f"{entry.place}: the same document id as {first.place}")
+        if not entries:
+            raise TempreError(f"{path} holds no {dataset.format} documents{_why_none(path, tally)}")
+        # One format's reader can find a text in another's files, but no links.
+        has_links = any(entry.document.links for entry in entries.values())
+        if not has_links and other_format(path, dataset.format):
+            raise TempreError(f"{path} holds no links in the format {dataset.format}")
+    return entries
+
+
+def _why_none(path: Path, tally: Tally) -> str:
+    if passed_over := tally.noticed + tally.dropped:
+        return "".join(f"; {reason}: {count:,}" for reason, count in passed_over.items())
+    is_packed = any(each.suffix.lower() in ARCHIVES for each in [path, *path.glob("*")])
+    return "; unpack its archives" if is_packed and "uima" not in likely_formats(path) else ""
+
+
+@contextmanager
+def _naming_the_format(path: Path, format: str) -> Iterator[None]:
+    try:
+        yield
+    except TempreError as error:
+        if likely := other_format(path, format):
+            raise TempreError(
+                f"{error}\n  {path} looks like the format {likely}: "
+                f"give 'format: {likely}', or --format {likely}"
+            ) from None
+        raise
+
+
 def _source(dataset: Dataset, path: Path, base: Path) -> Source:
     text_path, link_list = (
         absolute(each, base) if each else None for each in (dataset.text_path, dataset.link_list)
     )
-    types = dataset.link_types, dataset.mention_types
-    return Source(path, dataset.language, text_path, dataset.note_type, link_list, *types)
+    return Source(
+        path,
+        dataset.language,
+        text_path,
+        dataset.note_type,
+        link_list,
+        dataset.link_types,
+        dataset.mention_types,
+        dataset.link_layers,
+        dataset.annotators,
+    )
 
 
 def _declare(entries: list[Entry], scheme: Scheme | None) -> None:
@@ -142,17 +195,14 @@ def _declare(entries: list[Entry], scheme: Scheme | None) -> None:
                 )
 
 
-def _sound(entries: list[Entry], dataset: Dataset, tally: Tally) -> list[Entry]:
-    """The dataset's first so many without a fault. Of a whole split, the others are counted."""
+def _sound(entries: list[Entry], dataset: Dataset) -> tuple[list[Entry], list[Entry]]:
+    """The dataset's first so many without a fault and, of a whole split, those with one."""
     sound = [entry for entry in entries if not entry.fault]
-    for entry in entries:
-        if entry.fault and (dataset.documents or not sound):
-            raise TempreError(f"{entry.place}: a document {entry.fault} cannot be used")
-        if entry.fault and len(sound) <= (dataset.max_documents or len(sound)):
-            tally.link_types.update(entry.tally.link_types)
-            tally.dropped[f"document {entry.fault}"] += 1
-            tally.dropped[f"link of a document {entry.fault}"] += entry.tally.link_types.total()
-    return sound[: dataset.max_documents]
+    faulty = [entry for entry in entries if entry.fault]
+    if faulty and (dataset.documents or not sound):
+        raise TempreError(f"{faulty[0].place}: a document {faulty[0].fault} cannot be used")
+    is_whole = len(sound) <= (dataset.max_documents or len(sound))
+    return sound[: dataset.max_documents], faulty if is_whole else []
 
 
 def _in_split(entries: list[Entry], split: str | None, path: Path) -> list[Entry]:

@@ -14,12 +14,15 @@ from tempre.relations import Reading
 
 MAX_DOCUMENT_BYTES = 32 * 2**20
 """One XML file or one JSON line. The largest English E3C file has under 1 MiB."""
+MAX_FILE_BYTES = 256 * 2**20
+"""A sheet or an export, which holds many documents."""
 
 SPLITS = ("train", "dev", "test")
 OUTSIDE = "mention with an empty span or one outside the text"
 NON_MENTION = "link to a non-mention"
 ABSENT_DOCUMENT = "link of a document that is not there"
 UNKNOWN_TYPE = "link of the unknown type"
+"""The type follows it."""
 
 LinkTypes = Mapping[str, Reading | None]
 """A format's names for relations, in capitals."""
@@ -36,6 +39,8 @@ class Source:
     link_list: Path | None = None
     link_types: Mapping[str, str] = field(default_factory=dict)
     mention_types: Mapping[str, MentionMeaning] = field(default_factory=dict)
+    link_layers: Sequence[str] = ()
+    annotators: Sequence[str] = ()
 
 
 @dataclass
@@ -82,14 +87,6 @@ class Draft:
         self.tally.mention_types[type] += 1
         self.mentions.append(mention)
 
-    def add_link(self, source: str, target: str, type: str, known: LinkTypes) -> None:
-        type = type.strip().upper()
-        self.tally.link_types[type if type in known else "other"] += 1
-        if type in known:
-            self.links.append(Link(source, target, known[type]))
-        else:
-            self.tally.dropped["link without a known type"] += 1
-
     def finish(self, text: str | None, sections: Sequence[Section] = ()) -> Entry:
         """Keep the mentions that lie in the text, if there is one, and the links between them."""
         seen: set[str] = set()
@@ -124,16 +121,29 @@ def check_size(size: int, place: Path | str) -> None:
 def read_text(path: Path) -> str:
     """With its line ends as they are."""
     check_size(path.stat().st_size, path)
+    return decode(path.read_bytes(), path)
+
+
+def read_bytes(path: Path, most: int) -> bytes:
+    """Of a file with many documents, which may be a pipe and so have no size."""
+    with path.open("rb") as file:
+        content = file.read(most + 1)
+    if len(content) > most:
+        raise TempreError(f"{path}: over the limit of {most >> 20} MiB; split it")
+    return content
+
+
+def decode(content: bytes, place: Path | str, cure: str = "save the file as UTF-8") -> str:
     try:
-        return path.read_bytes().decode("utf-8-sig")
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = len(error.object[: error.end].splitlines())
-        raise TempreError(f"{path}, line {line}: not UTF-8; save the file as UTF-8") from None
+        raise TempreError(f"{place}, line {line}: not UTF-8; {cure}") from None
 
 
 def files_under(root: Path) -> list[Path]:
     """A file itself, or a tree without its hidden files, such as the `._name` that macOS leaves."""
-    return sorted(_walk(root)) if root.is_dir() else [root]
+    return sorted(walk(root)) if root.is_dir() else [root]
 
 
 def split_by_folder(path: Path, root: Path) -> str | None:
@@ -142,7 +152,12 @@ def split_by_folder(path: Path, root: Path) -> str | None:
     return next((name for name in map(str.lower, reversed(folders)) if name in SPLITS), None)
 
 
-def _walk(root: Path) -> Iterable[Path]:
+def split_by_name(path: Path, root: Path) -> str | None:
+    """Of a file with many documents: from its own name, as in `test.json`, or from its folder."""
+    return path.stem.lower() if path.stem.lower() in SPLITS else split_by_folder(path, root)
+
+
+def walk(root: Path) -> Iterator[Path]:
     visited: set[Path] = set()
     for folder, folders, names in os.walk(root, onerror=_refuse, followlinks=True):
         is_new = (real := Path(folder).resolve()) not in visited

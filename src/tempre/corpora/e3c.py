@@ -1,7 +1,6 @@
 """The European Clinical Case Corpus, layer 1: one UIMA XMI file a case."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
@@ -9,6 +8,8 @@ from typing import get_args
 from tempre.config.dataset import LANGUAGE_CODES, Language
 from tempre.corpora import anafora
 from tempre.corpora.corpus import Draft, Entry, LinkTypes, Source, Tally
+from tempre.corpora.offsets import from_utf16
+from tempre.corpora.type_names import TypeNames
 from tempre.corpora.xml import read_xml
 from tempre.documents import Kind, Mention
 from tempre.errors import TempreError
@@ -31,9 +32,10 @@ def files(source: Source) -> list[Path]:
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
     cases = _cases(source.path, source.language)
     train = _training_ids(source.path / SPLIT_FILE, source.language)
+    names = TypeNames(LINK_TYPES, source.link_types)
     for path in cases:
         split = None if train is None else "train" if path.stem.upper() in train else "test"
-        yield _read_case(path, split)
+        yield _read_case(path, split, names)
 
 
 def _cases(root: Path, language: str) -> list[Path]:
@@ -60,14 +62,13 @@ def _training_ids(path: Path, language: str) -> set[str] | None:
     return ids
 
 
-def _read_case(path: Path, split: str | None) -> Entry:
+def _read_case(path: Path, split: str | None, names: TypeNames) -> Entry:
     root = read_xml(path)
     sofa = root.find("{*}Sofa[@sofaString]")
     if sofa is None:
         raise TempreError(f"{path}: not an E3C case, as it has no Sofa element with the text")
     text = sofa.attrib["sofaString"]
-    # XMI counts UTF-16 units, so each character beyond U+FFFF shifts all later offsets by one.
-    wide = [m.start() + n for n, m in enumerate(re.finditer("[\U00010000-\U0010ffff]", text))]
+    code_point = from_utf16(text)
     by_id = {element.get(XMI_ID): element for element in root}
 
     draft = Draft(path.stem, split, str(path))
@@ -82,9 +83,8 @@ def _read_case(path: Path, split: str | None) -> Entry:
                 f"{path}: mention {element.get(XMI_ID, len(draft.mentions) + 1)} "
                 "needs an xmi:id and whole numbers for 'begin' and 'end'"
             ) from None
-        start, end = start - bisect_left(wide, start), end - bisect_left(wide, end)
-        draft.add_mention(Mention(start, end, id, KINDS[type]), type)
+        draft.add_mention(Mention(code_point(start), code_point(end), id, KINDS[type]), type)
         for reference in f"{element.get('TLINK', '')} {element.get('timexLink', '')}".split():
             link = by_id[reference].attrib if reference in by_id else {}
-            draft.add_link(id, link.get("target", ""), link.get("role", ""), LINK_TYPES)
+            names.add_link(draft, id, link.get("target", ""), link.get("role", ""))
     return draft.finish(text)

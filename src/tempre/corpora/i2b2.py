@@ -17,6 +17,7 @@ from tempre.corpora.corpus import (
     read_text,
     split_by_folder,
 )
+from tempre.corpora.type_names import TypeNames
 from tempre.corpora.xml import in_lower_case, parse_xml
 from tempre.documents import Anchor, Kind, Mention
 from tempre.errors import TempreError
@@ -46,9 +47,10 @@ def files(source: Source) -> list[Path]:
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    names = TypeNames(LINK_TYPES, source.link_types)
     for path in _notes(source.path, tally):
         split = RELEASE.get(_folder(path)) or split_by_folder(path, source.path)
-        yield _read_note(path, split)
+        yield _read_note(path, split, names)
 
 
 def is_same_text(first: str, second: str) -> bool:
@@ -81,7 +83,7 @@ def _folder(path: Path) -> str:
     return path.parent.resolve().name.lower()
 
 
-def _read_note(path: Path, split: str | None) -> Entry:
+def _read_note(path: Path, split: str | None, names: TypeNames) -> Entry:
     content = BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", read_text(path))
     root = in_lower_case(parse_xml(content, path))
     text, tags = root.findtext("text"), root.find("tags")
@@ -97,9 +99,7 @@ def _read_note(path: Path, split: str | None) -> Entry:
     for link in tags.iter("tlink"):
         source, target = (link.get(end, "").strip().upper() for end in ("fromid", "toid"))
         if (source in ids or ID.fullmatch(source)) and (target in ids or ID.fullmatch(target)):
-            draft.add_link(
-                ids.get(source, ""), ids.get(target, ""), link.get("type", ""), LINK_TYPES
-            )
+            names.add_link(draft, ids.get(source, ""), ids.get(target, ""), link.get("type", ""))
         else:
             draft.tally.link_types["other"] += 1
             draft.tally.dropped["link with a text in place of an id"] += 1

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
+from tempre.config.dataset import IGNORE, type_name
+from tempre.corpora.annotations import MENTION_TYPES, Vocabulary
 from tempre.corpora.corpus import (
     MAX_DOCUMENT_BYTES,
     Draft,
@@ -19,24 +21,21 @@ from tempre.corpora.corpus import (
     Tally,
     check_size,
 )
-from tempre.documents import Anchor, Document, Kind, Link, Mention, Section
+from tempre.corpora.losses import unknown_labels
+from tempre.corpora.type_names import COMMON_LINK_TYPES, TypeNames
+from tempre.corpora.typed_labels import TypedLabels
+from tempre.documents import Anchor, Document, Link, Mention, Section
 from tempre.errors import TempreError
 from tempre.files import write_json_lines
-from tempre.relations import READINGS, Relation, Scheme
+from tempre.relations import READINGS, Scheme
 from tempre.validation import Strict, one_of, validate
 
 # With a constraint, pydantic also refuses half of a surrogate pair, which no tokenizer takes.
 Text = Annotated[str, Field(min_length=0)]
 Id = Annotated[str, Field(min_length=1)]
-Name = Literal[
-    "before", "after", "includes", "is_included", "simultaneous", "equal", "overlap", "vague"
-]
+Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
-LINK_TYPES: LinkTypes = {
-    **{name.upper(): each for name, each in READINGS.items()},
-    "EQUAL": Relation.SIMULTANEOUS,
-    "VAGUE": None,
-}
+LINK_TYPES: LinkTypes = COMMON_LINK_TYPES
 TRAITS = {"scheme": "intervals", "is_coarse": False, "has_sentence_lines": False}
 """Of a whole corpus. They are written only where they differ from these defaults."""
 
@@ -45,7 +44,7 @@ class _Mention(Strict):
     id: Id
     start: int
     end: int
-    kind: Annotated[Kind, one_of(Kind)] = "event"
+    kind: Label = "event"
     text: str | None = None
     anchor: Annotated[Anchor, one_of(Anchor)] | None = None
     rest: list[tuple[int, int]] = []
@@ -54,7 +53,7 @@ class _Mention(Strict):
 class _Link(Strict):
     source: Id
     target: Id
-    relation: Annotated[Name, one_of(Name)]
+    relation: Label
 
 
 class _Section(Strict):
@@ -91,9 +90,23 @@ def files(source: Source) -> list[Path]:
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    """Only `link_types` can have a link left out here. Any other unknown label is refused."""
+    names = TypeNames(LINK_TYPES, source.link_types)
+    vocabulary = Vocabulary(names, {**MENTION_TYPES, **source.mention_types})
+    typed, whole, first_unknown = TypedLabels(), Tally(), None
     for file in files(source):
         for place, value in read_lines(file, "note"):
-            yield _entry(validate(_Note, value, place, private=True), place)
+            note = validate(_Note, value, place, private=True)
+            for number, link in enumerate(note.links):
+                if not names.knows(link.relation):
+                    first_unknown = first_unknown or place
+                    typed.add(link.relation, note.text, f"{place}: links.{number}.relation")
+            entry = _entry(note, place, vocabulary)
+            whole.dropped.update(entry.tally.dropped)
+            yield entry
+    typed.refuse_words_of_notes()
+    if unknown := unknown_labels(whole, {}, source.link_types):
+        raise TempreError(f"{first_unknown}: links have unknown labels, first here\n  {unknown}")
 
 
 def read_lines(file: Path, holding: str) -> Iterator[tuple[str, object]]:
@@ -181,7 +194,7 @@ def _without_repeats(place: str, pairs: list[tuple[str, object]]) -> dict[str, o
     return found
 
 
-def _entry(note: _Note, place: str) -> Entry:
+def _entry(note: _Note, place: str, vocabulary: Vocabulary) -> Entry:
     for mention in note.mentions:
         # One misaligned span means that the others cannot be trusted either.
         if mention.text not in (None, note.text[mention.start : mention.end]):
@@ -190,11 +203,19 @@ def _entry(note: _Note, place: str) -> Entry:
                 f"{mention.start}:{mention.end}; offsets count characters from 0, end excluded"
             )
     draft = Draft(note.id, note.split.strip().lower() if note.split else None, place)
-    for each in note.mentions:
-        read = Mention(each.start, each.end, each.id, each.kind, each.anchor, tuple(each.rest))
-        draft.add_mention(read, each.kind)
+    for number, each in enumerate(note.mentions):
+        if (kind := vocabulary.kinds.get(type_name(each.kind))) is None:
+            raise TempreError(
+                f"{place}: mentions.{number}.kind: unknown value; choose from event and time, "
+                "or map it in 'mention_types'"
+            )
+        if kind == IGNORE:
+            draft.tally.noticed[f"span of the type {each.kind} that is not a mention"] += 1
+        else:
+            read = Mention(each.start, each.end, each.id, kind, each.anchor, tuple(each.rest))
+            draft.add_mention(read, each.kind.lower())
     for link in note.links:
-        draft.add_link(link.source, link.target, link.relation, LINK_TYPES)
+        vocabulary.links.add_link(draft, link.source, link.target, link.relation)
     entry = draft.finish(note.text, [Section(**dict(section)) for section in note.sections])
     entry.document = replace(entry.document, **{key: getattr(note, key) for key in TRAITS})
     return entry

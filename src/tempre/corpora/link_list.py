@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from tempre.corpora.corpus import ABSENT_DOCUMENT, LinkTypes, Tally, read_text
+from tempre.corpora.corpus import ABSENT_DOCUMENT, Tally, read_text
+from tempre.corpora.type_names import TypeNames
 from tempre.documents import Tlink
 from tempre.errors import TempreError
 from tempre.lookup import by_name, find_document
@@ -14,7 +15,7 @@ CELL = re.compile(r"""[^\s,;|"'\ufeff]+""")
 
 
 def read(
-    path: Path, ids: Iterable[str] | None, types: LinkTypes, tally: Tally
+    path: Path, ids: Iterable[str] | None, names: TypeNames, tally: Tally
 ) -> dict[str, dict[int, Tlink]]:
     """The links of each document that is among the `ids`, or of all, by their lines."""
     known = by_name((id, id) for id in ids or ())
@@ -24,7 +25,7 @@ def read(
         if not (cells := CELL.findall(line)):
             continue
         id = find_document(cells[0], known)
-        has_begun |= bool(id) or (len(cells) == 4 and cells[3].upper() in types)
+        has_begun |= bool(id) or (len(cells) == 4 and names.knows(cells[3]))
         id = cells[0] if ids is None else id
         if not has_begun:
             tally.noticed["line above the first link of the list"] += 1

@@ -1,11 +1,21 @@
-"""Telling the user when so many links were dropped that the corpus was probably misread."""
+"""Telling the user of unknown labels, and of so many dropped links that a corpus was misread."""
 
+import math
+import shlex
+from collections import Counter
 from collections.abc import Mapping
+from typing import get_args
 
+import yaml
+
+from tempre.config.dataset import LinkMeaning
 from tempre.corpora.corpus import ABSENT_DOCUMENT, UNKNOWN_TYPE, Tally
 
 NOTABLE_SHARE = 0.1
 MOST_REASONS = 5
+MOST_LABELS = 100
+PLACEHOLDER = "MEANING"
+"""No meaning is guessed, since a wrong guess would be pasted into the config."""
 
 
 def count_links(link_types: Mapping[str, int], dropped: Mapping[str, int]) -> tuple[int, int]:
@@ -37,9 +47,36 @@ def loss_warning(tally: Tally, other_split: str | None = None) -> str | None:
     lines = [f"{reason}: {count:,}" for reason, count in reasons[:MOST_REASONS]]
     if len(reasons) > MOST_REASONS:
         lines.append(f"and {len(reasons) - MOST_REASONS} more reasons, which `tempre corpus` lists")
-    if any(reason.startswith(UNKNOWN_TYPE) for reason, _ in reasons):
-        lines.append("for brat, 'link_types' maps a type to a relation, or to ignore")
     return "\n  ".join([f"WARNING: {message}", *lines])
+
+
+def unknown_labels(
+    tally: Tally, other_splits: Mapping[str, Tally], link_types: Mapping[str, str]
+) -> str | None:
+    """Each with its count, and then the dataset's `link_types` as they would map them all."""
+    counts: dict[str, list[str]] = {}
+    for split, each in [(None, tally), *other_splits.items()]:
+        where = f" in the split '{split}'" if split else ""
+        for label, count in _unknown(each).most_common():
+            counts.setdefault(label, []).append(f"{count:,}{where}")
+    if not counts:
+        return None
+    labels = list(counts)[:MOST_LABELS]
+    lines = [f"{label}: {', and '.join(counts[label])}" for label in labels]
+    if len(counts) > MOST_LABELS:
+        lines.append(f"and {len(counts) - MOST_LABELS:,} more labels")
+
+    wanted = {**link_types, **dict.fromkeys(labels, PLACEHOLDER)}
+    in_config = yaml.safe_dump(
+        wanted, default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf
+    )
+    as_options = shlex.join(f"{label}={meaning}" for label, meaning in wanted.items())
+    lines += [
+        f"in the dataset's config:  link_types: {in_config.strip()}",
+        f"on the command line:      --link-types {as_options}",
+        f"{PLACEHOLDER} is one of {', '.join(get_args(LinkMeaning))}",
+    ]
+    return "\n  ".join(lines)
 
 
 def losses_in(other_splits: Mapping[str, Tally]) -> dict[str, str]:
@@ -49,6 +86,14 @@ def losses_in(other_splits: Mapping[str, Tally]) -> dict[str, str]:
         for split, tally in other_splits.items()
     }
     return {split: message for split, message in messages.items() if message}
+
+
+def _unknown(tally: Tally) -> Counter[str]:
+    labels: Counter[str] = Counter()
+    for reason, count in tally.dropped.items():
+        if reason.startswith(UNKNOWN_TYPE):
+            labels[reason.removeprefix(f"{UNKNOWN_TYPE} ")] = count
+    return labels
 
 
 def _of_links(dropped: Mapping[str, int]) -> dict[str, int]:

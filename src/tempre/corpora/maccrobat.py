@@ -4,13 +4,14 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tempre.corpora.brat.reader import NOT_TEMPORAL, files, read_project
+from tempre.corpora.annotations import NOT_TEMPORAL, Vocabulary
+from tempre.corpora.brat.reader import files, read_project
 from tempre.corpora.closure import Reachability
 from tempre.corpora.corpus import Entry, LinkTypes, Source, Tally
 from tempre.corpora.type_names import TypeNames
 from tempre.documents import Document, Link
 from tempre.errors import TempreError
-from tempre.relations import Relation
+from tempre.relations import Label, Relation
 from tempre.sentences import lines
 
 __all__ = ["LINK_TYPES", "files", "read"]
@@ -28,18 +29,25 @@ SPLIT_BY_REMAINDER = ("test", "dev", "train", "train", "train")
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
-    names = TypeNames(LINK_TYPES, NOT_TEMPORAL, meanings={})
-    for entry in read_project(source.path, tally, names, kinds={}):
-        document = replace(entry.document, has_sentence_lines=True, is_coarse=True)
+    names = TypeNames(LINK_TYPES, source.link_types, NOT_TEMPORAL)
+    for entry in read_project(source.path, tally, Vocabulary(names, kinds={})):
+        stated = tuple(map(_coarse, entry.document.links))
+        document = replace(entry.document, links=stated, has_sentence_lines=True, is_coarse=True)
         if len(document.mentions) > MOST_MENTIONS:
             raise TempreError(f"{entry.place}: over the limit of {MOST_MENTIONS:,} mentions a note")
         links = _closure(document)
         yield replace(
             entry,
-            document=replace(document, links=links or ()),
+            document=replace(document, links=stated if links is None else links),
             split=_split(entry),
             fault="whose links contradict each other" if links is None else None,
         )
+
+
+def _coarse(link: Link) -> Link:
+    """The corpus does not tell kinds of overlap apart."""
+    is_overlap = link.relation and link.relation.coarse is Label.OVERLAP
+    return link._replace(relation=Relation.SIMULTANEOUS) if is_overlap else link
 
 
 def _split(entry: Entry) -> str | None:
@@ -54,6 +62,8 @@ def _closure(document: Document) -> tuple[Link, ...] | None:
     numbers = {mention.id: number for number, mention in enumerate(mentions)}
     no_later, ordered = Reachability(len(mentions)), []
     for link in document.links:
+        if link.relation is None:
+            continue
         first, second = numbers[link.source], numbers[link.target]
         if link.relation is Relation.AFTER:
             first, second = second, first

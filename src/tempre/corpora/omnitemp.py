@@ -18,6 +18,7 @@ from tempre.corpora.corpus import (
     split_by_folder,
 )
 from tempre.corpora.jsonl import Id, Text, parse_json
+from tempre.corpora.type_names import TypeNames
 from tempre.documents import Mention, Span
 from tempre.errors import TempreError
 from tempre.relations import SCHEME_RELATIONS, Label, Relation
@@ -45,7 +46,7 @@ class _Mention(_Object):
 class _Pair(_Object):
     first: Id = Field(alias="_firstId")
     second: Id = Field(alias="_secondId")
-    relation: str = Field(alias="_relation")
+    relation: Text = Field(alias="_relation")
 
 
 class _File(_Object):
@@ -60,7 +61,8 @@ def files(source: Source) -> list[Path]:
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
     """The files do not say what their labels compare, but no start point includes another."""
-    entries = [_entry(path, source.path) for path in files(source)]
+    names = TypeNames(LINK_TYPES, source.link_types)
+    entries = [_entry(path, source.path, names) for path in files(source)]
     found = {link.relation for entry in entries for link in entry.document.links}
     if found <= {*SCHEME_RELATIONS["start-points"], None}:
         for entry in entries:
@@ -68,7 +70,7 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
     yield from entries
 
 
-def _entry(path: Path, root: Path) -> Entry:
+def _entry(path: Path, root: Path, names: TypeNames) -> Entry:
     draft = Draft(path.stem, split_by_folder(path, root), str(path))
     content = validate(_File, parse_json(read_text(path), draft.place), draft.place, private=True)
     text = " ".join(content.tokens)
@@ -90,7 +92,7 @@ def _entry(path: Path, root: Path) -> Entry:
             "'tokens_ids', which count the tokens from 0"
         )
     for pair in content.pairs:
-        draft.add_link(pair.first, pair.second, pair.relation, LINK_TYPES)
+        names.add_link(draft, pair.first, pair.second, pair.relation)
     return draft.finish(text)
 
 

@@ -7,6 +7,7 @@ from io import StringIO
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from tempre.config.dataset import type_name
 from tempre.corpora import link_list
 from tempre.corpora.corpus import (
     Draft,
@@ -17,6 +18,7 @@ from tempre.corpora.corpus import (
     files_under,
     split_by_folder,
 )
+from tempre.corpora.type_names import TypeNames
 from tempre.corpora.xml import in_lower_case, read_xml
 from tempre.documents import Anchor, Kind, Mention, Tlink
 from tempre.errors import TempreError
@@ -47,9 +49,10 @@ def files(source: Source) -> list[Path]:
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
     paths = _documents(source.path)
+    names = TypeNames(LINK_TYPES, source.link_types)
     listed = None
     if source.link_list and paths:
-        listed = link_list.read(source.link_list, map(_id, paths), LINK_TYPES, tally)
+        listed = link_list.read(source.link_list, map(_id, paths), names, tally)
     for path in paths:
         draft = Draft(_id(path), split_by_folder(path, source.path), str(path))
         if listed is not None and draft.id not in listed:
@@ -60,8 +63,8 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
         ids = _ids(draft, root)
         for *ends, type in _links(root) if listed is None else listed[draft.id].values():
             first, second = (ids.get(end.strip().lower(), "") for end in ends)
-            draft.add_link(first, second, type, LINK_TYPES)
-        tlinks = _as_written(root, ids) if listed is None else None
+            names.add_link(draft, first, second, type)
+        tlinks = _translated(_as_written(root, ids), names) if listed is None else None
         yield replace(draft.finish(text), tlinks=tlinks)
 
 
@@ -173,6 +176,20 @@ def _as_written(root: Element, ids: Mapping[str, str]) -> list[Tlink]:
         for source, target, type in written
         if source and target and type
     ]
+
+
+def _translated(tlinks: Iterable[Tlink], names: TypeNames) -> list[Tlink]:
+    """A lab's own label gets TimeML's name for its meaning."""
+    kept = []
+    for source, target, type in tlinks:
+        if names.ignores(type):
+            continue
+        if names.knows(type):
+            type, meaning = type_name(type), names.relation(type)
+            if type not in LINK_TYPES or LINK_TYPES[type] is not meaning:
+                type = (meaning or "vague").upper()
+        kept.append((source, target, type))
+    return kept
 
 
 def _links(root: Element) -> Iterator[Tlink]:

@@ -14,7 +14,7 @@ def read_xml(path: Path) -> Element:
     return parse_xml(path.read_bytes(), path)
 
 
-def parse_xml(content: bytes | str, path: Path) -> Element:
+def parse_xml(content: bytes | str, path: Path | str) -> Element:
     try:
         root: Element = ElementTree.fromstring(content)
     except DefusedXmlException:

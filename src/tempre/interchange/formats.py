@@ -11,15 +11,20 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tempre.config import Dataset
-from tempre.config.dataset import Language
+from tempre.config.dataset import ONLY_FOR, Language, absolute
 from tempre.corpora import READERS, Corpus, jsonl, link_list, read_corpus
 from tempre.corpora.corpus import Tally
+from tempre.corpora.labelstudio.reader import PREDICTIONS, holds_predictions
+from tempre.corpora.sheet import HEADER_WITHIN, Sheet, column_name
+from tempre.corpora.signatures import likely_formats
+from tempre.corpora.table.reader import SHEETS
+from tempre.corpora.type_names import TypeNames
 from tempre.documents import Document, scheme_of_corpus
 from tempre.errors import TempreError
 from tempre.files import opening
 from tempre.interchange.matching import Matching
-from tempre.interchange.rows import COLUMNS, Row, from_table
-from tempre.interchange.sheets import HEADER_WITHIN, MAX_BYTES, read_rows
+from tempre.interchange.rows import COLUMNS, REQUIRED, Row, from_table
+from tempre.interchange.sheets import MAX_BYTES, read_rows
 from tempre.relations import Scheme
 
 MOST_ROWS = 10_000_000
@@ -27,27 +32,25 @@ MOST_ROWS = 10_000_000
 
 JSON_LINES, PARQUET, XML = (".jsonl", ".ndjson", ".json"), (".parquet", ".pq"), (".xml", ".tml")
 
-TYPES = {"link_types", "mention_types"}
+SHARED_KEYS = {"language", "link_types", "mention_types", "link_layers"}
+"""Those of a dataset that hold for predictions in a corpus's format too."""
 
 Notify = Callable[[str], None]
 
 
 def read_predictions(
-    path: Path, documents: Sequence[Document], dataset: Dataset, notify: Notify
+    path: Path, documents: Sequence[Document], dataset: Dataset, notify: Notify, base: Path = Path()
 ) -> Matching:
-    """Put onto the mentions of a corpus, to be scored."""
+    """Put onto the mentions of a corpus, to be scored. The dataset's paths start at `base`."""
     matching, tally = Matching(documents, dataset), Tally()
+    keys = dataset.model_dump(include=SHARED_KEYS) | {"text_path": _text_folder(dataset, base)}
     with opening(path):
-        ids = [document.id for document in documents]
-        content = _read(
-            path,
-            dataset.format,
-            dataset.language,
-            ids,
-            tally,
-            notify,
-            dataset.model_dump(include=TYPES),
-        )
+        content: Corpus | Iterator[Row]
+        if dataset.format == "table" and _has_words_for_ids(path, documents):
+            content = _read_corpus(path, dataset.format, keys, tally, notify)
+        else:
+            ids = [document.id for document in documents]
+            content = _read(path, dataset.format, keys, ids, tally, notify)
         if isinstance(content, Corpus):
             for each in content.documents:
                 place = f"{path}, document {each.id}"
@@ -57,18 +60,7 @@ def read_predictions(
                 matching.add_row(row)
     for reason, count in tally.dropped.items():
         matching.note(f"dropped on reading: {reason}", str(path), count)
-    if not matching.has_matches:
-        raise TempreError(
-            f"{path}: no prediction names a document of the dataset and two of its mentions; "
-            "check the split, and that the ids, or the text and spans, are the corpus's"
-            + "".join(f"\n  {message}" for message in matching.messages())
-        )
-    for name in matching.unanswered():
-        matching.note("document of the dataset without a prediction", f"the document {name}")
-    if matching.has_scores:
-        notify(f"{path}: scores are not read, so every row counts as a predicted relation")
-    for message in matching.messages():
-        notify(message)
+    matching.conclude(str(path), notify)
     return matching
 
 
@@ -81,7 +73,7 @@ def read_as_rows(
     """
     tally = Tally()
     with opening(path):
-        content = _read(path, format, language, None, tally, notify, {})
+        content = _read(path, format, {"language": language}, None, tally, notify)
 
     def rows() -> Iterator[Row]:
         with opening(path):
@@ -101,32 +93,23 @@ def _as_rows(corpus: Corpus, path: Path) -> Iterator[Row]:
 def _read(
     path: Path,
     format: str | None,
-    language: Language,
+    keys: Mapping[str, Any],
     ids: Sequence[str] | None,
     tally: Tally,
     notify: Notify,
-    types: Mapping[str, Any],
 ) -> Corpus | Iterator[Row]:
     suffix = path.suffix.lower()
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise TempreError(f"{path}: over the limit of {MAX_BYTES >> 20} MiB; split it")
-    is_omnitemp = suffix == ".json" and path.is_file() and b'"allPairs"' in path.read_bytes()
-    if is_omnitemp or _is_a_corpus(path):
-        if suffix in JSON_LINES:
-            format, types = "omnitemp" if is_omnitemp else "jsonl", {}
-        if not format:
-            raise TempreError(f"{path}: say with --format which it is: {', '.join(READERS)}")
-        corpus = read_corpus(
-            Dataset(format=format, path=str(path), language=language, **types), path
-        )
-        tally.add(corpus.tally)
-        return corpus
+    if own_format := _corpus_format(path, format):
+        return _read_corpus(path, own_format, keys, tally, notify)
     if suffix in JSON_LINES:
         return _from_json_lines(path, notify)
     if suffix in PARQUET:
         return _from_parquet(path, notify)
     if format == "timeml" and not _has_a_header(path):
-        listed = link_list.read(path, ids, READERS[format].LINK_TYPES, tally)
+        names = TypeNames(READERS[format].LINK_TYPES, keys.get("link_types", {}))
+        listed = link_list.read(path, ids, names, tally)
         if above := tally.noticed.total():
             notify(f"{path}: lines above the first link that are not read: {above}")
         return (
@@ -137,11 +120,55 @@ def _read(
     return read_rows(path, notify)
 
 
-def _is_a_corpus(path: Path) -> bool:
-    if path.is_dir() or path.suffix.lower() in (*XML, ".ann"):
-        return True
-    lines = jsonl.read_lines(path, "prediction") if path.suffix.lower() in JSON_LINES else ()
-    return any(isinstance(value, dict) and "mentions" in value for _, value in islice(lines, 1))
+def _corpus_format(path: Path, named: str | None) -> str | None:
+    """None for a file of rows."""
+    suffix = path.suffix.lower()
+    if suffix in JSON_LINES and not path.is_dir():
+        if suffix == ".json" and path.is_file() and b'"allPairs"' in path.read_bytes():
+            return "omnitemp"
+        if suffix == ".json" and named in ("labelstudio", "uima") and named in likely_formats(path):
+            return named
+        first = [value for _, value in islice(jsonl.read_lines(path, "prediction"), 1)]
+        return "jsonl" if first and isinstance(first[0], dict) and "mentions" in first[0] else None
+    if not (path.is_dir() or suffix in (*XML, ".ann", ".xmi", ".zip")):
+        return None
+    if not named:
+        raise TempreError(f"{path}: say with --format which it is: {', '.join(READERS)}")
+    return named
+
+
+def _read_corpus(
+    path: Path, format: str, keys: Mapping[str, Any], tally: Tally, notify: Notify
+) -> Corpus:
+    own = {key: value for key, value in keys.items() if format in ONLY_FOR.get(key, [format])}
+    if format == "labelstudio" and holds_predictions(path):
+        notify(f"{path}: its tasks' predictions are read, and not their annotations")
+        own["annotators"] = [PREDICTIONS]
+    corpus = read_corpus(Dataset(format=format, path=str(path), **own), path)
+    tally.add(corpus.tally)
+    return corpus
+
+
+def _text_folder(dataset: Dataset, base: Path) -> str | None:
+    """Of gold's texts, for predictions that only name theirs."""
+    if dataset.format == "table" and dataset.path and not dataset.text_path:
+        path = absolute(dataset.path, base)
+        return str(path if path.is_dir() else path.parent)
+    is_needed = dataset.format in ("labelstudio", "table")
+    return str(absolute(dataset.text_path, base)) if dataset.text_path and is_needed else None
+
+
+def _has_words_for_ids(path: Path, documents: Sequence[Document]) -> bool:
+    """Whether a sheet gives its mentions as the format `table` does, by words or offsets."""
+    if not (path.is_file() and path.suffix.lower() in SHEETS):
+        return False
+    sheet = Sheet(path, REQUIRED, MAX_BYTES)
+    names = list(map(column_name, sheet.header))
+    if "source" not in names:
+        return "source_start" in names or "source_words" in names
+    ids = {mention.id.casefold() for document in documents for mention in document.mentions}
+    rows = sheet.rows([names.index("source")], needed=0)
+    return "source_words" not in names and not any(cell.casefold() in ids for _, (cell,) in rows)
 
 
 def _has_a_header(path: Path) -> bool:

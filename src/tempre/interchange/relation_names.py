@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
 
+from tempre.config.dataset import type_name
 from tempre.corpora import READERS
 from tempre.corpora.type_names import COMMON_LINK_TYPES
 from tempre.errors import TempreError
@@ -29,6 +30,7 @@ class RelationNames:
         self._meanings |= {name: {reading: ""} for name, reading in COMMON_NAMES.items()}
         for name, meaning in (link_types or {}).items():
             self._meanings[_plain(name)] = {COMMON_NAMES.get(meaning): ""}
+        self._hint = "" if link_types is None else "; 'link_types' can map other labels"
         self._listed = [name for name in (self._meanings if format else COMMON_NAMES) if name]
         self._read = cache(self._readings)
 
@@ -50,7 +52,7 @@ class RelationNames:
             is_near = get_close_matches(_plain(word), self._listed, n=1, cutoff=0.8)
             raise TempreError(
                 f"unknown relation{f' {word!r}' if is_near else ''}; "
-                f"choose from {', '.join(self._listed)}, or leave it empty for none"
+                f"choose from {', '.join(self._listed)}, or leave it empty for none{self._hint}"
             )
         if len(meanings) > 1:
             senses = " and ".join(f"{each} in {format}" for each, format in meanings.items())
@@ -62,4 +64,4 @@ class RelationNames:
 
 def _plain(name: str) -> str:
     """`Is included` and `IS-INCLUDED` are `is_included`."""
-    return re.sub(r"[\s-]+", "_", name.lower())
+    return type_name(name).lower()

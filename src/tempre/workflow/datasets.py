@@ -1,12 +1,13 @@
 """The inputs and `params` of the rules that read users' files."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from tempre import bundle
-from tempre.config import Config
+from tempre.config import Config, Dataset
 from tempre.config.dataset import DEMO_PATH, absolute
-from tempre.corpora import digest_corpus
+from tempre.corpora import corpus_files, digest_corpus
 from tempre.corpora.corpus import files_under
 from tempre.corpora.downloads import download_folder
 from tempre.corpora.maccrobat_download import RELEASE
@@ -15,12 +16,22 @@ from tempre.files import opening
 from tempre.workflow.placement import any_of
 
 SAMPLE = {"documents", "max_documents"}
-MEANING = {"link_types", "mention_types", "scheme"}
+MEANING = {"link_types", "mention_types", "link_layers", "annotators", "scheme"}
 READING = {"format", "language", "text_path", "note_type", "link_list", "split", *MEANING, *SAMPLE}
 TRAINING = {"train_split", "dev_split", "max_train_documents"}
 CHOOSING = {"pairs", "candidate_rules", "parser", "scorable_only", "orientation", "language"}
 READER_VERSIONS = {"timeml": 2}
 """Raised when one format's documents change, so that nothing on the others is trained again."""
+ONCE_DROPPED = {
+    "anafora": rb"<type>\s*(after|contains[-_ ]subevent|noted[-_ ]on|(begins|ends)[_ ]on)\s*<",
+    "e3c": rb'role="\s*(after|contains[-_ ]subevent|noted[-_ ]on|(begins|ends)[_ ]on)\s*"',
+    "i2b2": rb"""type=["']\s*(contains|before[- ]overlap|(begun|ended)[- ]by)\s*["']""",
+    "maccrobat": rb"(?m)^(r\S+|\*)\s+contains ",
+    "omnitemp": rb'"_relation"\s*:\s*"\s*(contains|is[- ]included)\s*"',
+    "timeml": rb"""(?m)(reltype=["']|[\t,;|]"?)\s*"""
+    rb"""(contains|is[- ]included|(begun|ended)[- ]by|during[- ]inv)\s*(["']|$)""",
+}
+"""Labels, in lower case, that earlier versions dropped. Only a corpus with one is read anew."""
 
 
 class Datasets:
@@ -32,10 +43,13 @@ class Datasets:
         self._datasets = datasets = settings.datasets
         self.paths = {name: d.locate(d.path, base) for name, d in datasets.items() if d.path}
         self._corpora: dict[str, str] = {}
+        self._with_more_links: set[str] = set()
         self._files: dict[str | None, str] = {}
         for name, dataset in datasets.items() if digested else ():
             if dataset.path:
                 self._corpora[name] = digest_corpus(dataset, self.paths[name], base)
+                if _has_labels_once_dropped(dataset, self.paths[name], base):
+                    self._with_more_links.add(name)
             if any(system.self_training for system in settings.trained_on(name).values()):
                 with opening(path := dataset.locate_unlabelled(base)):
                     self._files[dataset.unlabelled] = digest_files(files_under(path))
@@ -64,6 +78,8 @@ class Datasets:
         }
         if dataset.format in READER_VERSIONS:
             where["reader"] = READER_VERSIONS[dataset.format]
+        if name in self._with_more_links:
+            where["labels"] = 2
         return dataset.model_dump(include=READING | {"orientation"}, exclude_defaults=True) | where
 
     def training(self, wildcards: Any) -> dict[str, object]:
@@ -90,3 +106,11 @@ class Datasets:
 
     def predictions(self, wildcards: Any) -> str | None:
         return self._files.get(self._datasets[wildcards.dataset].predictions[wildcards.system])
+
+
+def _has_labels_once_dropped(dataset: Dataset, path: Path, base: Path) -> bool:
+    if not (pattern := ONCE_DROPPED.get(dataset.format)):
+        return False
+    with opening(path):
+        files = corpus_files(dataset, path, base)
+        return any(re.search(pattern, file.read_bytes().lower()) for file in files)

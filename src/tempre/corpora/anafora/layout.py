@@ -2,17 +2,23 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from tempre.corpora.corpus import Source, Tally, files_under, split_by_folder
+from tempre.corpora.corpus import Source, Tally, files_under, read_text, split_by_folder
 from tempre.errors import TempreError
 
-ANNOTATIONS = re.compile(r"(.+?)\.(temporal.*)\.xml", re.IGNORECASE)
+ANNOTATIONS = re.compile(r"(.+?)\.((?:temporal|thyme2).*)\.xml", re.IGNORECASE)
+PATIENT = re.compile(r"ID\d+", re.IGNORECASE)
+"""THYME 2 has one file for all notes of a patient, such as ID052.Thyme2v1-PostProc.gold….xml."""
+NOTE_IN_ID = re.compile(r"@e@([^@<]+)@")
+"""An entity's id names its note, as in 7@e@ID052_clinic_151@gold."""
 THYME_NAME = re.compile(r"(?:ID(?P<patient>\d{1,9})|doc\d+)_(?P<type>[a-z]+)(?:_\w+)?", re.I)
 """Such as ID052_path_152a for colon cancer, and doc0002_CLIN for brain cancer."""
-PREFERRED = ("relation", "gold", "completed")
-"""Where a note has several annotation files, in falling importance."""
+PREFERRED = ("postproc", "relation|thyme2", "gold", "completed", "thyme2")
+"""Where a note has several annotation files, in falling importance. PostProc is the last pass."""
+OTHER_FILE = "other annotation file of a note, not read"
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,8 @@ class Note:
     split: str | None
     annotations: Path
     text: Path | None
+    is_of_patient: bool
+    """Whether its annotations share their file with the patient's other notes."""
 
 
 def find_notes(source: Source, tally: Tally) -> list[Note]:
@@ -36,11 +44,11 @@ def find_notes(source: Source, tally: Tally) -> list[Note]:
     for path in _text_files(source.text_path) if source.text_path else own:
         texts[path.name.lower().removesuffix(".txt")].append(path)
     notes = []
-    for (_, id), paths in versions.items():
-        if not source.note_type or source.note_type.strip().lower() in id.lower().split("_"):
-            best = _best(paths, tally)
-            text = _text(texts[id.lower()], best)
-            notes.append(Note(id, _split(id) or split_by_folder(best, source.path), best, text))
+    for id, path, is_of_patient in _annotated(versions, source.note_type, tally):
+        split = _split(id) or split_by_folder(path, source.path)
+        notes.append(Note(id, split, path, _text(texts[id.lower()], path), is_of_patient))
+    if versions and not notes and not source.note_type:
+        raise TempreError(f"{source.path}: no entity's id names a note")
     if versions and not notes:
         raise TempreError(f"{source.path}: no note has '{source.note_type}' as a part of its name")
     if source.text_path and notes and not any(note.text for note in notes):
@@ -56,6 +64,32 @@ def is_in_clinical_tempeval(id: str) -> bool:
     return not named or "clin" in named["type"].lower()
 
 
+def _annotated(
+    versions: Mapping[tuple[Path, str], list[Path]], note_type: str | None, tally: Tally
+) -> Iterator[tuple[str, Path, bool]]:
+    """Each note with its best file, and whether that is a patient's, which goes before others."""
+
+    def is_wanted(id: str) -> bool:
+        return not note_type or note_type.strip().lower() in id.lower().split("_")
+
+    patients = [key for key, paths in versions.items() if _are_of_patient(key[1], paths)]
+    covered = set()
+    for key in patients:
+        best = _best(versions[key], tally)
+        for id in filter(is_wanted, sorted({*NOTE_IN_ID.findall(read_text(best))})):
+            covered.add(id)
+            yield id, best, True
+    for (_, id), paths in versions.items():
+        if id in covered:
+            tally.noticed[OTHER_FILE] += len(paths)
+        elif is_wanted(id) and not _are_of_patient(id, paths):
+            yield id, _best(paths, tally), False
+
+
+def _are_of_patient(id: str, paths: list[Path]) -> bool:
+    return bool(PATIENT.fullmatch(id)) and any(".thyme2" in path.name.lower() for path in paths)
+
+
 def _text_files(root: Path) -> list[Path]:
     root.stat()
     return files_under(root)
@@ -63,13 +97,14 @@ def _text_files(root: Path) -> list[Path]:
 
 def _best(paths: list[Path], tally: Tally) -> Path:
     def merit(path: Path) -> list[bool]:
-        return [word in ANNOTATIONS.sub(r"\2", path.name).lower() for word in PREFERRED]
+        kind = ANNOTATIONS.sub(r"\2", path.name).lower()
+        return [bool(re.search(word, kind)) for word in PREFERRED]
 
     best, *others = sorted(paths, key=merit, reverse=True)
     if others and merit(others[0]) == merit(best):
         raise TempreError(f"{best} and {others[0].name} annotate the same note; keep one")
     if others:
-        tally.noticed["other annotation file of a note, not read"] += len(others)
+        tally.noticed[OTHER_FILE] += len(others)
     return best
 
 

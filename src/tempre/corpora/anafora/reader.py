@@ -1,12 +1,18 @@
 """Entities and TLINKs. Without the text, they can still be counted and scored."""
 
-from collections.abc import Iterator
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from tempre.corpora.anafora.layout import Note, find_notes
+from tempre.config.dataset import IGNORE, MentionMeaning, type_name
+from tempre.corpora.anafora.layout import NOTE_IN_ID, Note, find_notes
 from tempre.corpora.anafora.text import find_sections, read_aligned
+from tempre.corpora.annotations import Vocabulary
 from tempre.corpora.corpus import Draft, Entry, LinkTypes, Source, Tally
+from tempre.corpora.type_names import TypeNames
 from tempre.corpora.xml import in_lower_case, read_xml
 from tempre.documents import Kind, Mention
 from tempre.errors import TempreError
@@ -15,11 +21,11 @@ from tempre.relations import Label, Relation
 LINK_TYPES: LinkTypes = {
     **dict.fromkeys(["BEFORE", "ENDS-ON"], Relation.BEFORE),
     "BEGINS-ON": Relation.AFTER,
-    "CONTAINS": Relation.INCLUDES,
+    **dict.fromkeys(["CONTAINS", "CONTAINS-SUBEVENT"], Relation.INCLUDES),
     "SIMULTANEOUS": Relation.SIMULTANEOUS,
-    "OVERLAP": Label.OVERLAP,
+    **dict.fromkeys(["OVERLAP", "NOTED-ON"], Label.OVERLAP),
 }
-KINDS: dict[str, Kind] = {
+KINDS: dict[str, MentionMeaning] = {
     "EVENT": "event",
     "TIMEX3": "time",
     "SECTIONTIME": "time",
@@ -33,29 +39,49 @@ def files(source: Source) -> list[Path]:
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
-    return map(_read_note, find_notes(source, tally))
+    names = TypeNames(LINK_TYPES, source.link_types)
+    vocabulary = Vocabulary(names, {**KINDS, **source.mention_types})
+    for path, notes in groupby(find_notes(source, tally), key=lambda note: note.annotations):
+        root = in_lower_case(read_xml(path))
+        if root.tag != "data":
+            raise TempreError(f"{path}: not Anafora XML, whose root is a data element")
+        # Not those under `adjudication`, which repeats what the annotators gave.
+        elements = root.findall("annotations/*")
+        by_note = defaultdict(list)
+        for element in elements:
+            by_note[_note_of(element)].append(element)
+        for note in notes:
+            yield _read_note(note, by_note[note.id] if note.is_of_patient else elements, vocabulary)
 
 
-def _read_note(note: Note) -> Entry:
-    root = in_lower_case(read_xml(note.annotations))
-    if root.tag != "data":
-        raise TempreError(f"{note.annotations}: not Anafora XML, whose root is a data element")
+def _note_of(element: Element) -> str | None:
+    """As its id names it. A link belongs to the note of its source, or else of its target."""
+    paths = ["id"] if element.tag == "entity" else ["properties/source", "properties/target"]
+    named = NOTE_IN_ID.search(" ".join(_value(element, path) for path in paths))
+    return named[1] if named else None
+
+
+def _read_note(note: Note, elements: Sequence[Element], vocabulary: Vocabulary) -> Entry:
     draft = Draft(note.id, note.split, str(note.annotations))
-    # Not those under `adjudication`, which repeats what the annotators gave.
-    for entity in root.iterfind("annotations/entity"):
-        if (type := _value(entity, "type").upper()) in KINDS:
-            draft.add_mention(_mention(entity, KINDS[type], draft), type)
-        else:
-            draft.tally.dropped["entity that is no event or time"] += 1
-    for relation in root.iterfind("annotations/relation"):
-        if _value(relation, "type").upper() == "TLINK":
-            source, target, type = (
-                _value(relation, f"properties/{name}") for name in ("source", "target", "type")
+    for element in elements:
+        type = _value(element, "type").upper()
+        if element.tag == "entity":
+            kind = vocabulary.kinds.get(type_name(type), IGNORE)
+            if kind == IGNORE:
+                draft.tally.dropped["entity that is no event or time"] += 1
+            else:
+                draft.add_mention(_mention(element, kind, draft), type)
+        elif element.tag == "relation" and type == "TLINK":
+            source, target, label = (
+                _value(element, f"properties/{name}") for name in ("source", "target", "type")
             )
-            draft.add_link(source, target, type, LINK_TYPES)
+            if note.is_of_patient and {*NOTE_IN_ID.findall(target)} - {note.id}:
+                draft.tally.noticed["link to another note, not read"] += 1
+            else:
+                vocabulary.links.add_link(draft, source, target, label)
     if split := sum(bool(mention.rest) for mention in draft.mentions):
         draft.tally.noticed["discontinuous mention"] = split
-    if ".temporal-entity." in note.annotations.name.lower():
+    if re.search(r"\.temporal[-_]entity\.", note.annotations.name.lower()):
         draft.tally.noticed["note with entities only, whose links are not annotated"] = 1
 
     if note.text is None:

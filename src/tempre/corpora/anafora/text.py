@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tempre.corpora.corpus import Tally, read_text
+from tempre.corpora.offsets import lies_on_words
 from tempre.documents import Mention, Section
 from tempre.errors import TempreError
 
@@ -52,14 +53,4 @@ def find_sections(text: str) -> list[Section]:
 
 
 def _fits(text: str, mention: Mention) -> bool:
-    return all(
-        0 <= start < end <= len(text)
-        and not (text[start].isspace() or text[end - 1].isspace())
-        and not (_cuts_a_word(text, start) or _cuts_a_word(text, end))
-        for start, end in mention.spans
-    )
-
-
-def _cuts_a_word(text: str, offset: int) -> bool:
-    around = text[max(0, offset - 1) : offset + 1]
-    return len(around) == 2 and (around.isalpha() or around.isdigit())
+    return all(lies_on_words(text, span) for span in mention.spans)

@@ -19,7 +19,10 @@ def write(documents: Iterable[Document], corpus: Path, folder: Path) -> None:
     """The scorer pairs files by their folders, so those of the gold `corpus` are repeated."""
     if corpus.resolve() in (folder.resolve(), *folder.resolve().parents):
         raise TempreError(f"{folder} lies in the corpus; predictions need a folder of their own")
-    gold = {note.id: note.annotations for note in find_notes(Source(corpus), Tally())}
+    notes = find_notes(Source(corpus), Tally())
+    if any(note.is_of_patient for note in notes):
+        raise TempreError(f"{corpus} has a file for each patient, and only notes can be written")
+    gold = {note.id: note.annotations for note in notes}
     for document in documents:
         inner = gold[document.id].relative_to(corpus).parent
         path = folder / inner / f"{document.id}.Temporal-Relation.system.completed.xml"

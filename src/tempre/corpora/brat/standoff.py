@@ -1,10 +1,9 @@
 """The lines of an `.ann` file, whatever their types mean."""
 
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
+from tempre.corpora.annotations import Standoff, TextBound, Tie
 from tempre.corpora.corpus import read_text
 from tempre.documents import Span
 from tempre.errors import TempreError
@@ -30,32 +29,8 @@ WITHOUT_LINKS = re.compile(r"#|[AMN]\S*\s", re.IGNORECASE)
 """Comments, attributes and normalisations."""
 
 
-class TextBound(NamedTuple):
-    type: str
-    spans: tuple[Span, ...]
-    text: str
-    line: int
-
-
-class Tie(NamedTuple):
-    """A link from its first end to its second, or a group of any size."""
-
-    type: str
-    ends: tuple[str, ...]
-    is_group: bool
-
-
-@dataclass
-class Standoff:
-    """Ids are in capitals."""
-
-    bounds: dict[str, TextBound] = field(default_factory=dict)
-    triggers: dict[str, str] = field(default_factory=dict)
-    """For each event, the id of its span."""
-    ties: list[Tie] = field(default_factory=list)
-
-
 def read_standoff(path: Path) -> Standoff:
+    """Ids are in capitals."""
     standoff = Standoff()
     # Not `splitlines`, which also parts at characters that a span's text can hold.
     for number, written in enumerate(re.split(r"\r*\n|\r", read_text(path)), start=1):

@@ -1,0 +1,5 @@
+"""Label Studio's JSON export."""
+
+from tempre.corpora.labelstudio.reader import LINK_TYPES, files, read
+
+__all__ = ["LINK_TYPES", "files", "read"]

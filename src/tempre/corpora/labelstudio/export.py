@@ -1,0 +1,80 @@
+"""The tasks of an export, as far as tempre reads them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AliasChoices, ConfigDict, Field
+
+from tempre.corpora.corpus import MAX_FILE_BYTES, decode, read_bytes
+from tempre.corpora.jsonl import Id, Text, parse_json
+from tempre.errors import TempreError
+from tempre.validation import Lenient, one_of, validate
+
+Direction = Literal["right", "left", "bi"]
+
+
+class _Object(Lenient):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class Value(_Object):
+    start: Any = None
+    end: Any = None
+    """Numbers in a Text tag, and paths in a HyperText tag."""
+    text: Any = None
+    """The span's words, or the lines that were typed into a TextArea."""
+    labels: list[Text] = []
+
+
+class Result(_Object):
+    """A relation, or what one control says of a region or of the whole task."""
+
+    type: str = ""
+    id: Id | None = None
+    to_name: str = ""
+    value: Value = Value()
+    from_id: Id | None = None
+    to_id: Id | None = None
+    direction: Annotated[Direction, one_of(Direction)] = "right"
+    labels: list[Text] = []
+
+
+class User(_Object):
+    id: Text = "unnamed"
+    email: Text | None = None
+
+
+class Annotation(_Object):
+    result: list[Result]
+    completed_by: User | Text = "unnamed"
+    was_cancelled: bool = Field(False, validation_alias=AliasChoices("was_cancelled", "skipped"))
+    ground_truth: bool = False
+
+    @property
+    def annotator(self) -> str:
+        user = self.completed_by
+        return user if isinstance(user, str) else user.email or user.id
+
+
+class Task(_Object):
+    id: Id | None = None
+    data: dict[str, Any]
+    annotations: list[Annotation] = Field(
+        [], validation_alias=AliasChoices("annotations", "completions")
+    )
+    predictions: list[Annotation | int] = []
+    """An export may give only their ids."""
+
+
+def read_tasks(path: Path) -> Iterator[tuple[str, Task]]:
+    """Each with its place."""
+    content = parse_json(decode(read_bytes(path, MAX_FILE_BYTES), path), str(path))
+    for number, task in enumerate(content if isinstance(content, list) else [content], start=1):
+        place = f"{path}, task number {number}"
+        if isinstance(task, dict) and "data" not in task:
+            raise TempreError(
+                f"{place}: no key 'data'; export the project as JSON, since JSON-MIN and the "
+                "other formats leave out the relations"
+            )
+        yield place, validate(Task, task, place, private=True)

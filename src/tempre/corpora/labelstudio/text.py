@@ -1,0 +1,108 @@
+"""A task's text, and its regions in code points.
+
+An export says neither which field of a task was shown, nor in which unit its offsets count. Both
+are told by where the regions' words are.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from tempre.corpora.annotations import TextBound, is_shifted
+from tempre.corpora.corpus import check_size, read_text
+from tempre.corpora.offsets import from_one_character_line_ends, from_utf16, lies_on_words, trimmed
+from tempre.corpora.text_files import TextFiles
+from tempre.errors import TempreError
+
+ADDRESS = re.compile(r"(?:[a-z][a-z0-9-]*://|/(?:data|tasks)/).*", re.IGNORECASE)
+UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
+"""Label Studio puts it before the name of an uploaded file."""
+SPACING = re.compile(r"\\n|\s")
+"""A region's words are stored with their spaces collapsed, and with `\\n` for a line end."""
+MOST_FIELDS = 200
+
+
+class Fit(NamedTuple):
+    text: str
+    file: Path | None
+    bounds: dict[str, TextBound]
+    misplaced: list[str]
+
+
+def named_files(
+    data: Mapping[str, Any], export: Path, texts: Callable[[], TextFiles]
+) -> dict[str, Path | None]:
+    """For each field that holds an address, the file of that name here. Nothing is fetched."""
+    found = {}
+    for field, value in data.items():
+        if isinstance(value, str) and ADDRESS.fullmatch(value):
+            address, _, query = unquote(value).partition("?")
+            local = query.removeprefix("d=") if query.startswith("d=") else address
+            name = local.rpartition("/")[2]
+            found[field] = texts().find([name, UPLOAD_PREFIX.sub("", name)], near=export)
+    return found
+
+
+def fit_text(
+    data: Mapping[str, Any],
+    files: Mapping[str, Path | None],
+    tag: str,
+    bounds: Mapping[str, TextBound],
+    place: str,
+) -> Fit:
+    """Of equal fits, the first is taken: that of the field named like the `tag`, or the longest."""
+    texts = {field: value for field, value in data.items() if isinstance(value, str)}
+    if len(texts) > MOST_FIELDS:
+        raise TempreError(f"{place}: over the limit of {MOST_FIELDS} fields of text in a task")
+    texts = {field: text for field, text in texts.items() if field not in files}
+    texts |= {field: read_text(path) for field, path in files.items() if path}
+    fields = sorted(texts, key=lambda field: (field != tag, -len(texts[field])))
+    fits = (fit for field in fields for fit in _fits(texts[field], files.get(field), bounds))
+    best = min(fits, key=lambda fit: len(fit.misplaced), default=None)
+
+    is_sound = best is not None and not is_shifted(best.bounds, best.misplaced)
+    is_shown = tag in texts or any(bound.text for bound in bounds.values())
+    if None in files.values() and not (best and is_sound and (is_shown or best.file)):
+        raise TempreError(
+            f"{place}: its text is given by an address, which tempre never fetches; put the .txt "
+            "file of that name beside the export, or name its folder as 'text_path'"
+        )
+    if best is None:
+        raise TempreError(f"{place}: no field of its 'data' holds a text")
+    if not is_sound:
+        raise TempreError(
+            f"{place}: {len(best.misplaced)} of {len(bounds)} spans, such as "
+            f"'{best.misplaced[0]}', do not have their words at their offsets in any field of its "
+            "'data'; was the text changed after it was annotated?"
+        )
+    try:
+        check_size(len(best.text.encode()), place)
+    except UnicodeEncodeError:
+        raise TempreError(f"{place}: its text holds half of a surrogate pair") from None
+    return best
+
+
+def _fits(text: str, file: Path | None, bounds: Mapping[str, TextBound]) -> Iterator[Fit]:
+    """Label Studio counts code points, but its early versions counted UTF-16 units."""
+    for code_point in (int, from_utf16(text), from_one_character_line_ends(text)):
+        placed = {}
+        for id, bound in bounds.items():
+            ((start, end),) = bound.spans
+            placed[id] = bound._replace(
+                spans=(trimmed(text, (code_point(start), code_point(end))),)
+            )
+        misplaced = [id for id, bound in placed.items() if not _is_there(bound, text)]
+        yield Fit(text, file, placed, misplaced)
+        if not misplaced:
+            return
+
+
+def _is_there(bound: TextBound, text: str) -> bool:
+    """Early versions stored the selected letters, and then widened the span to whole words."""
+    ((start, end),) = bound.spans
+    if not 0 <= start < end <= len(text):
+        return False
+    stored, found = SPACING.sub("", bound.text), SPACING.sub("", text[start:end])
+    return stored == found or (stored in found and lies_on_words(text, (start, end)))

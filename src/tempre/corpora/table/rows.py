@@ -1,0 +1,99 @@
+"""The rows of a sheet of pairs. No message quotes a cell, since it may hold words of a note."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from tempre.corpora.corpus import MAX_FILE_BYTES, SPLITS, Tally
+from tempre.corpora.sheet import Sheet, column_name
+from tempre.errors import TempreError
+
+ENDS = ("source", "target")
+NAMING = ("", "_words", "_start", "_end")
+"""The endings of the columns that name a mention."""
+COLUMNS = [
+    "document",
+    "relation",
+    *(end + ending for end in ENDS for ending in NAMING),
+    *("source_type", "target_type", "split", "annotator"),
+]
+OFFSET = re.compile(r"([0-9]{1,9})(?:[.,]00?)?")
+"""Also as a spreadsheet writes a whole number. 1.000 could be one or a thousand."""
+
+
+class Cells(NamedTuple):
+    """What a row says of one of its two mentions."""
+
+    end_name: str
+    id: str
+    words: str
+    start: int | None
+    end: int | None
+    type: str
+
+
+class Row(NamedTuple):
+    place: str
+    document: str
+    relation: str
+    ends: tuple[Cells, ...]
+    split: str | None
+    annotator: str
+
+
+def read_rows(path: Path, tally: Tally) -> Iterator[Row]:
+    sheet = Sheet(path, COLUMNS, MAX_FILE_BYTES)
+    columns = _find_columns(sheet)
+    if sheet.title_lines:
+        tally.noticed["line above the header, not read"] += sheet.title_lines
+    if unread := len(sheet.header) - len(columns):
+        tally.noticed["column that is not read"] += unread
+    needed = max(columns["document"], columns["relation"])
+    for place, values in sheet.rows(columns.values(), needed):
+        cells = dict(zip(columns, values, strict=True))
+        if not cells["document"]:
+            raise TempreError(f"{place}: the document is empty; name it in every row")
+        split = cells.get("split", "").lower() or None
+        if split and split not in SPLITS:
+            raise TempreError(f"{place}: the split is none of {', '.join(SPLITS)}")
+        ends = tuple(_cells(end, cells, place) for end in ENDS)
+        annotator = cells.get("annotator") or "unnamed"
+        yield Row(place, cells["document"], cells["relation"], ends, split, annotator)
+
+
+def _find_columns(sheet: Sheet) -> dict[str, int]:
+    names = list(map(column_name, sheet.header))
+    missing = [name for name in ("document", "relation") if name not in names]
+    missing += [end for end in ENDS if not any(end + ending in names for ending in NAMING)]
+    if missing:
+        raise TempreError(
+            f"{sheet.header_place}: no column {' or '.join(map(repr, missing))}; the columns are "
+            "document, source, target and relation, with source_start, source_end, target_start "
+            "and target_end for offsets"
+        )
+    if repeated := [name for name in COLUMNS if names.count(name) > 1]:
+        raise TempreError(f"{sheet.header_place}: the column '{repeated[0]}' is there twice")
+    return {name: names.index(name) for name in COLUMNS if name in names}
+
+
+def _cells(end_name: str, cells: Mapping[str, str], place: str) -> Cells:
+    """`source` holds the words, or an id where `source_words` is there too."""
+    id, words = "", cells.get(end_name, "")
+    if f"{end_name}_words" in cells:
+        id, words = words, cells[f"{end_name}_words"]
+    start, end = (_offset(end_name + ending, cells, place) for ending in ("_start", "_end"))
+    if (start is None and end is not None) or (not words and end is None):
+        raise TempreError(
+            f"{place}: give the {end_name} by its words, by {end_name}_start and its words, "
+            f"or by {end_name}_start and {end_name}_end"
+        )
+    return Cells(end_name, id, words, start, end, cells.get(f"{end_name}_type", ""))
+
+
+def _offset(column: str, cells: Mapping[str, str], place: str) -> int | None:
+    if not (cell := cells.get(column)):
+        return None
+    if not (found := OFFSET.fullmatch(cell)):
+        raise TempreError(f"{place}: {column} is not a whole number without separators, as 1204 is")
+    return int(found[1])

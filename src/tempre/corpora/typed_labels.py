@@ -1,0 +1,54 @@
+"""Labels that were typed by hand. A shifted column puts words of a note where one should be."""
+
+import re
+from functools import lru_cache
+from unicodedata import normalize
+
+from tempre.errors import TempreError
+
+LONGEST_LABEL = 40
+HARMLESS = frozenset(
+    """
+    a after and as at before began begin begins begun by cause caused causes concurrent contained
+    contains date drug duration during earlier end ended ends equal equals event finishes follow
+    followed following follows from in included includes is later meets no none not of on overlap
+    overlaps precede preceded precedes previous prior procedure relation same simultaneous since
+    start started starts symptom test than the then time to treatment treats unclear unknown until
+    vague while with within
+    """.split()  # noqa: SIM905
+)
+"""Words of which labels are made, and which tell nothing of a patient."""
+
+
+class TypedLabels:
+    """An unknown one may be shown if it looks like a label, and a note with it lacks its words."""
+
+    def __init__(self) -> None:
+        self._cleared: set[str] = set()
+        self._places: dict[str, str] = {}
+
+    def add(self, label: str, text: str, place: str) -> None:
+        label = label.casefold()
+        self._places.setdefault(label, place)
+        if _looks_like_one(label) and not (_words(label) - HARMLESS) & _words_of_note(text):
+            self._cleared.add(label)
+
+    def refuse_words_of_notes(self) -> None:
+        if places := [place for label, place in self._places.items() if label not in self._cleared]:
+            raise TempreError(
+                f"{places[0]}: an unknown label, which is not shown since it may be words of the "
+                "note; check for a shifted column, or map it in 'link_types' or 'mention_types'"
+            )
+
+
+def _looks_like_one(label: str) -> bool:
+    """Not like a sentence, a person's name, a date or a record's number."""
+    is_phrase = len(label.split()) > 1 and _words(label).isdisjoint(HARMLESS)
+    return len(label) <= LONGEST_LABEL and not is_phrase and len(re.findall(r"\d", label)) <= 2
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", normalize("NFC", text.casefold())))
+
+
+_words_of_note = lru_cache(maxsize=1)(_words)

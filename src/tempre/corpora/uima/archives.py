@@ -1,0 +1,98 @@
+"""The files of an export, in folders or in zip archives. Nothing is unpacked to the disk."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from io import BytesIO
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from tempre.corpora.corpus import check_size
+from tempre.errors import TempreError
+
+MOST_DEPTH = 2
+"""A project's archive holds one for each annotator of each document."""
+MOST_MEMBERS = 500_000
+MOST_UNPACKED_BYTES = 8 * 2**30
+"""Of all archives together. Each document has a limit of its own."""
+
+
+class Member(NamedTuple):
+    parts: tuple[str, ...]
+    """Its folders and its name. An archive counts as a folder, without its ending."""
+    place: str
+    read: Callable[[], bytes]
+
+    @property
+    def name(self) -> str:
+        return self.parts[-1]
+
+
+class Archives(ExitStack):
+    """Keeps those on the disk open until it is left."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._members = self._unpacked = 0
+
+    def members(self, path: Path, parts: tuple[str, ...]) -> Iterator[Member]:
+        """The file itself, or what it holds."""
+        if not _is_archive(path.name):
+            yield Member(parts, str(path), partial(_read_file, path))
+            return
+        with _unpacking(str(path)):
+            is_small = path.stat().st_size < 2**20  # A folder may hold more than can be open.
+            archive = self.enter_context(ZipFile(BytesIO(path.read_bytes()) if is_small else path))
+        yield from self._within(archive, parts, str(path), depth=1)
+
+    def _within(
+        self, archive: ZipFile, parts: tuple[str, ...], place: str, depth: int
+    ) -> Iterator[Member]:
+        self._members += len(archive.infolist())
+        self._unpacked += sum(each.file_size for each in archive.infolist())
+        if self._members > MOST_MEMBERS or self._unpacked > MOST_UNPACKED_BYTES:
+            raise TempreError(
+                f"{place}: over the limit of {MOST_MEMBERS:,} files, or of "
+                f"{MOST_UNPACKED_BYTES >> 30} GiB unpacked, in all archives together"
+            )
+        folder = (*parts[:-1], parts[-1].rpartition(".")[0])
+        for info in archive.infolist():
+            own = tuple(filter(None, info.filename.replace("\\", "/").split("/")))
+            if info.is_dir() or not own or any(part.startswith(".") for part in own):
+                continue
+            where = f"{place}/{'/'.join(own)}"
+            member = Member((*folder, *own), where, partial(_unpack, archive, info, where))
+            if not _is_archive(member.name):
+                yield member
+            elif depth == MOST_DEPTH:
+                raise TempreError(f"{where}: archives lie {depth + 1} deep; unpack the outer one")
+            else:
+                with _unpacking(where):
+                    inner = ZipFile(BytesIO(member.read()))
+                yield from self._within(inner, member.parts, where, depth + 1)
+
+
+def _is_archive(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def _read_file(path: Path) -> bytes:
+    check_size(path.stat().st_size, path)
+    return path.read_bytes()
+
+
+def _unpack(archive: ZipFile, info: ZipInfo, place: str) -> bytes:
+    """No more than its stated size is unpacked, whatever it holds."""
+    check_size(info.file_size, place)
+    with _unpacking(place), archive.open(info) as file:
+        return file.read(info.file_size + 1)
+
+
+@contextmanager
+def _unpacking(place: str) -> Iterator[None]:
+    try:
+        yield
+    except (BadZipFile, EOFError, RuntimeError, ValueError, zlib.error):
+        raise TempreError(f"{place}: a damaged or encrypted zip archive; export it again") from None

@@ -1,0 +1,183 @@
+"""One CAS as plain spans and arrows. dkpro-cassis reads it, and converts its UTF-16 offsets."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
+from io import BytesIO
+from typing import Any, NamedTuple
+
+from tempre.corpora.corpus import decode
+from tempre.corpora.jsonl import parse_json
+from tempre.corpora.uima.archives import Member
+from tempre.corpora.xml import parse_xml
+from tempre.documents import Span
+from tempre.errors import TempreError
+
+SOURCE, TARGET = "Governor", "Dependent"
+"""The features at which a relation's arrow begins and ends."""
+BUILT_IN = ("de.tudarmstadt.ukp.", "org.dkpro.", "uima.")
+"""Tokens, sentences, dependencies and the like, which no lab has defined."""
+TEXT_TYPES = ("uima.cas.String", "uima.cas.StringArray")
+MOST_CHARACTERS = 2_000_000
+"""Of a note's text. cassis takes some 200 bytes for each, to convert the offsets."""
+
+Labels = dict[str, list[str]]
+"""The values of each feature that holds text."""
+
+
+class Marked(NamedTuple):
+    layer: str
+    span: Span
+    labels: Labels
+    is_built_in: bool
+
+
+class Arrow(NamedTuple):
+    layer: str
+    source: str
+    target: str
+    labels: Labels
+
+
+@dataclass
+class Content:
+    text: str
+    title: str | None = None
+    stated_length: int | None = None
+    """Of the text, when it was annotated."""
+    spans: dict[str, Marked] = field(default_factory=dict)
+    arrows: list[Arrow] = field(default_factory=list)
+
+
+def read_cas(member: Member, type_system: Member | None) -> Content:
+    is_json = member.name.lower().endswith(".json")
+    cas = _load_json(member) if is_json else _load_xmi(member, type_system)
+    if not isinstance(cas.sofa_string, str):
+        raise TempreError(f"{member.place}: this CAS has no text")
+    with _as_our_error(member.place, "its annotations do not fit their types"):
+        return _content(cas)
+
+
+def _load_json(member: Member) -> Any:
+    import cassis
+
+    text = decode(member.read(), member.place)
+    found = parse_json(text, member.place)
+    if not (isinstance(found, dict) and "%FEATURE_STRUCTURES" in found):
+        raise TempreError(f"{member.place}: not UIMA CAS JSON 0.4; export as that, or as XMI")
+    with _as_our_error(member.place, "damaged UIMA CAS JSON, or one without its types"):
+        structures = found["%FEATURE_STRUCTURES"]
+        _check_length(
+            structures.values() if isinstance(structures, dict) else structures, member.place
+        )
+        return cassis.load_cas_from_json(text)
+
+
+def _load_xmi(member: Member, type_system: Member | None) -> Any:
+    import cassis
+
+    content = member.read()
+    root = parse_xml(content, member.place)  # It refuses entities, which cassis would expand.
+    if not root.tag.endswith("}XMI"):
+        raise TempreError(f"{member.place}: not UIMA CAS XMI, whose root is an XMI element")
+    _check_length((each.attrib for each in root), member.place)
+    if type_system is None:
+        raise TempreError(f"{member.place}: the export's TypeSystem.xml is not beside it")
+    with _as_our_error(type_system.place, "not a UIMA type system"):
+        types = _load_types(_Shared(type_system.read(), type_system.place))
+    with _as_our_error(member.place, f"damaged, or of other types than {type_system.place}"):
+        return cassis.load_cas_from_xmi(BytesIO(content), typesystem=types)
+
+
+def _check_length(structures: Iterable[Mapping[str, str]], place: str) -> None:
+    if sum(len(each.get("sofaString") or "") for each in structures) > MOST_CHARACTERS:
+        raise TempreError(f"{place}: over the limit of {MOST_CHARACTERS:,} characters a note")
+
+
+@dataclass(frozen=True)
+class _Shared:
+    """Each archive of a project repeats the same type system."""
+
+    content: bytes
+    place: str = field(compare=False)
+
+
+@lru_cache(maxsize=1)
+def _load_types(file: _Shared) -> Any:
+    import cassis
+
+    parse_xml(file.content, file.place)
+    return cassis.load_typesystem(BytesIO(file.content))
+
+
+@contextmanager
+def _as_our_error(place: str, fault: str) -> Iterator[None]:
+    """cassis raises errors of any class, and their messages can quote the note."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            warnings.filterwarnings("error", "Not mapping external offset")
+            yield
+    except (TempreError, OSError):
+        raise
+    except UserWarning:
+        raise TempreError(f"{place}: an offset lies outside the text; was it changed?") from None
+    except Exception as error:
+        raise TempreError(f"{place}: {fault} ({type(error).__name__})") from None
+
+
+def _content(cas: Any) -> Content:
+    content = Content(cas.sofa_string)
+    content.text.encode()  # Refuses half of a surrogate pair.
+    for each in cas.select_all_annotations():
+        name, features = each.type.name, {f.name: f for f in each.type.all_features}
+        layer, is_built_in = name.rpartition(".")[2], name.startswith(BUILT_IN)
+        if layer == "DocumentMetaData":
+            content.title = each.get("documentTitle")
+            content.stated_length = each.end or None
+        elif SOURCE in features and TARGET in features:
+            if not is_built_in:
+                ends = _id(each.get(SOURCE)), _id(each.get(TARGET))
+                content.arrows.append(Arrow(layer, *ends, _labels(each, features)))
+        elif "begin" in features:
+            span = int(each.begin or 0), int(each.end or 0)
+            content.spans[_id(each)] = Marked(layer, span, _labels(each, features), is_built_in)
+            if not is_built_in:
+                content.arrows += _slots(each, layer, features)
+
+    linked = {end for arrow in content.arrows for end in (arrow.source, arrow.target)}
+    content.spans = {
+        id: each
+        for id, each in content.spans.items()
+        if id in linked or not each.is_built_in or each.layer == "NamedEntity"
+    }
+    return content
+
+
+def _slots(host: Any, layer: str, features: dict[str, Any]) -> Iterator[Arrow]:
+    """A link feature lists roles with their targets, and its arrows begin at the span itself."""
+    for name, feature in features.items():
+        if feature.rangeType.name == "uima.cas.FSArray" and (array := host.get(name)):
+            for link in array.elements or ():
+                if link and link.type.get_feature("role") and link.type.get_feature("target"):
+                    roles = [link.role] if link.role else []
+                    yield Arrow(f"{layer}.{name}", _id(host), _id(link.target), {"role": roles})
+
+
+def _labels(annotation: Any, features: dict[str, Any]) -> Labels:
+    labels = {}
+    for name, feature in features.items():
+        if feature.rangeType.name in TEXT_TYPES:
+            value = annotation.get(name)
+            values = [value] if value is None or isinstance(value, str) else value.elements or ()
+            # cassis adds `_` to a feature that is called `type` or `self`.
+            labels[name.removesuffix("_")] = [
+                each.strip() for each in values if each and each.strip()
+            ]
+    return labels
+
+
+def _id(annotation: Any) -> str:
+    return "" if annotation is None else str(annotation.xmiID)

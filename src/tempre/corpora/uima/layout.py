@@ -1,0 +1,149 @@
+"""Which file of an export holds each note, and which type system belongs to it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+from tempre.corpora.annotators import CURATION, Annotators
+from tempre.corpora.corpus import SPLITS, Source, Tally, decode, files_under
+from tempre.corpora.jsonl import parse_json
+from tempre.corpora.uima.archives import Archives, Member
+from tempre.errors import TempreError
+from tempre.validation import Lenient, validate
+
+TYPE_SYSTEM = "typesystem.xml"
+CAS_ENDINGS = (".xmi", ".xml", ".json")
+OTHER_ENDINGS = (".ser", ".tsv")
+"""Of a project that was exported without a secondary format, or as WebAnno TSV."""
+VERSION_FOLDERS = ("annotation", "curation")
+"""In a project, each has a folder for each document, with a file for each annotator."""
+NO_PEOPLE = ("INITIAL_CAS", "CORRECTION_USER")
+"""A document as it was imported, and WebAnno's suggestions for it."""
+SETTINGS = re.compile(r"exportedproject.*\.json")
+
+Folder = tuple[str, ...]
+
+
+class Note(NamedTuple):
+    name: str | None
+    """Known for the documents of a project."""
+    split: str | None
+    cas: Member
+    type_system: Member | None
+    is_unfinished: bool = False
+
+
+class _Progress(Lenient):
+    name: str = ""
+    user: str = CURATION
+    state: str = ""
+
+
+class _Settings(Lenient):
+    source_documents: list[_Progress] = []
+    annotation_documents: list[_Progress] = []
+
+
+def find_files(root: Path) -> list[Path]:
+    if root.is_dir():
+        endings = (*CAS_ENDINGS, *OTHER_ENDINGS, ".zip")
+        return [path for path in files_under(root) if path.suffix.lower() in endings]
+    beside = root.parent.iterdir() if root.suffix.lower() in (".xmi", ".xml") else ()
+    return [root, *(path for path in beside if path.name.lower() == TYPE_SYSTEM and path != root)]
+
+
+def find_notes(source: Source, archives: Archives, tally: Tally) -> Iterator[Note]:
+    members = list(_members(source.path, archives))
+    type_systems = {m.parts[:-1]: m for m in members if m.name.lower() == TYPE_SYSTEM}
+    projects = {project for member in members if (project := _project(member)) is not None}
+    unfinished = {each for m in members if SETTINGS.fullmatch(m.name) for each in _unfinished(m)}
+
+    documents: dict[tuple[Folder, str], list[tuple[str, Member]]] = defaultdict(list)
+    loose = []
+    for member in filter(_may_be_cas, members):
+        if (project := _project(member)) is not None:
+            kind, document, *inner = member.parts[len(project) :]
+            documents[project, document].append((_annotator(kind, document, inner), member))
+        elif projects.isdisjoint(_folders(member)):
+            loose.append(member)
+    if not (documents or loose) and any(m.name.lower().endswith(OTHER_ENDINGS) for m in members):
+        raise TempreError(
+            f"{source.path} holds no UIMA CAS XMI or UIMA CAS JSON; export it again in one of "
+            "these, which a project's backup calls its secondary format"
+        )
+    if loose and source.annotators:
+        raise TempreError(f"{loose[0].place}: only a project's export names its 'annotators'")
+
+    for member in loose:
+        yield Note(None, _split(member.parts[:-1]), member, _nearest(member, type_systems))
+    annotators = Annotators(source.annotators, tally, only_named=NO_PEOPLE)
+    for (project, document), versions in documents.items():
+        named = [(name, (name, member)) for name, member in versions]
+        if chosen := annotators.choose(named, f"{source.path}, document {document}"):
+            name, cas = chosen
+            is_unfinished = (document, name) in unfinished
+            yield Note(document, _split(project), cas, _nearest(cas, type_systems), is_unfinished)
+    annotators.refuse_strangers(str(source.path))
+
+
+def _members(root: Path, archives: Archives) -> Iterator[Member]:
+    """Their folders begin with the corpus's own, which may be a split or a part of a project."""
+    for path in find_files(root):
+        parts = (
+            (root.resolve().name, *path.relative_to(root).parts) if root.is_dir() else (path.name,)
+        )
+        yield from archives.members(path, parts)
+
+
+def _may_be_cas(member: Member) -> bool:
+    name = member.name.lower()
+    return name.endswith(CAS_ENDINGS) and name != TYPE_SYSTEM and not SETTINGS.fullmatch(name)
+
+
+def _project(member: Member) -> Folder | None:
+    """The top folder of the project among whose annotations it lies.
+
+    A document's folder has the name of the imported file, and so an ending. That tells it from a
+    user's own folder in one that is called `annotation`.
+    """
+    parts = member.parts
+    for depth in reversed(range(len(parts) - 2)):
+        is_of_project = "." in parts[depth + 1] or member.name.startswith("CURATION_USER.")
+        if parts[depth] in VERSION_FOLDERS and is_of_project:
+            return parts[:depth]
+    return None
+
+
+def _annotator(kind: str, document: str, inner: Sequence[str]) -> str:
+    """The file has the annotator's name, or else the document's, in an archive of that name."""
+    name = PurePath(inner[-1]).stem
+    if len(inner) > 1 and name in (document, PurePath(document).stem):
+        name = inner[0]
+    return CURATION if kind == "curation" and name not in NO_PEOPLE else name
+
+
+def _unfinished(settings: Member) -> Iterator[tuple[str, str]]:
+    """Each document with an annotator who is still at work on it."""
+    place = settings.place
+    found = validate(_Settings, parse_json(decode(settings.read(), place), place), place, True)
+    for each in found.annotation_documents:
+        if each.state != "FINISHED":
+            yield each.name, each.user
+    for each in found.source_documents:
+        if each.state != "CURATION_FINISHED":
+            yield each.name, CURATION
+
+
+def _folders(member: Member) -> list[Folder]:
+    """Its own, and then those above it."""
+    return [member.parts[:depth] for depth in reversed(range(len(member.parts)))]
+
+
+def _nearest(member: Member, type_systems: Mapping[Folder, Member]) -> Member | None:
+    return next((type_systems[each] for each in _folders(member) if each in type_systems), None)
+
+
+def _split(folders: Folder) -> str | None:
+    return next((name for name in map(str.lower, reversed(folders)) if name in SPLITS), None)

@@ -1,0 +1,192 @@
+"""One map from a lab's labels to ours, in every format."""
+
+import json
+import re
+import shlex
+
+import pytest
+import yaml
+from exports import FALL, FEVER, FIVE_WAYS, as_jsonl, as_table
+from notes import THYME_TEXT, TIMEML, anafora, command, gold_file, i2b2, read, save
+from test_corpora import CASE, e3c_folder
+
+from tempre.cli import main
+from tempre.config import Config
+from tempre.errors import TempreError
+from tempre.pairs.gold import gold_pairs
+from tempre.workflow.datasets import Datasets
+
+FORMATS = [*FIVE_WAYS, "anafora", "e3c", "i2b2", "maccrobat", "omnitemp", "timeml"]
+ONCE_UNKNOWN = {"anafora": "AFTER", "e3c": "AFTER", "i2b2": "CONTAINS"}
+ONCE_UNKNOWN |= dict.fromkeys(["maccrobat", "omnitemp", "timeml"], "CONTAINS")
+
+
+def with_one_link(root, format, label):
+    """From the earlier mention to the later one."""
+    if format == "e3c":
+        case = CASE.replace("7 8 9", "7").replace(' timexLink="6"', "")
+        return e3c_folder(root, case.replace("BEGINS-ON", label), ids=["EN1"])
+    tlink = f'<TLINK relType="{label}" eventInstanceID="ei7" relatedToTime="t1"/></TimeML>'
+    news = {
+        "tokens": ["came", "saw"],
+        "allMentions": [{"m_id": n, "tokens_ids": [n]} for n in (0, 1)],
+    }
+    news["allPairs"] = [{"_firstId": 0, "_secondId": 1, "_relation": label}]
+    others = {
+        "anafora": {gold_file("n"): anafora(links=[("1", label, "2")])},
+        "i2b2": {"1.xml": i2b2(links=[("E0", "E1", label)])},
+        "omnitemp": {"a.json": json.dumps(news)},
+        "timeml": {"a.tml": TIMEML.partition("<TLINK")[0] + tlink},
+    }
+    way = FIVE_WAYS.get(format, FIVE_WAYS["brat"])
+    return save(root, others.get(format) or way([FALL._replace(links=[("e1", label, "e2")])]))
+
+
+def said(corpus):
+    (document,) = corpus.documents
+    return [label for pair in gold_pairs(document) for label in pair.labels]
+
+
+def told(path, format, **keys):
+    """JSON Lines are refused, where the other formats warn."""
+    if format != "jsonl":
+        return read(path, format, **keys).loss_warnings()[-1]
+    with pytest.raises(TempreError) as error:
+        read(path, format, **keys)
+    return str(error.value)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_four_labels_need_no_entry_and_others_are_named_until_mapped(tmp_path, format):
+    meanings = {"Before": "before", "AFTER": "after", "overlap": "overlap", "CONTAINS": "overlap"}
+    for label, meaning in meanings.items():
+        assert said(read(with_one_link(tmp_path / label, format, label), format)) == [meaning]
+    path = with_one_link(tmp_path / "own", format, "Comes-later")
+    assert "\n  COMES_LATER: 1\n" in told(path, format)
+    assert said(read(path, format, link_types={"comes later": "after"})) == ["after"]
+    assert said(read(tmp_path / "AFTER", format, link_types={"After": "before"})) == ["before"]
+    ignoring = read(path, format, link_types={"COMES_LATER": "ignore"})
+    assert (said(ignoring), ignoring.loss_warnings()) == ([], [])
+
+
+@pytest.mark.parametrize("format", ["jsonl", "labelstudio", "table"])
+def test_the_lines_that_are_shown_map_the_labels(tmp_path, capsys, format):
+    labels = ["no", "<", "a: b", "it's", "déjà=vu"]
+    links = [("e1", label, "e2") for label in ["BEFORE"] * 90 + ["Leads to", *labels]]
+    path = save(tmp_path, FIVE_WAYS[format]([FEVER._replace(links=links)]))
+    message = told(path, format, link_types={"Leads to": "before"}).replace("MEANING", "after")
+
+    keys = yaml.safe_load(re.search("link_types: .*", message)[0])
+    assert read(path, format, **keys).loss_warnings() == []
+    options = shlex.split(re.search("--link-types .*", message)[0])
+    assert command(capsys, "corpus", path, "--format", format, *options)["dropped"] == {}
+
+
+def test_a_rare_label_is_named_also_in_another_split_and_by_each_command(tmp_path, capsys):
+    rare = FEVER._replace(links=[("e1", "BEFORE", "e2")] * 20 + FEVER.links)
+    save(tmp_path / "gold/train", as_table([rare]))
+    save(tmp_path / "gold/test", as_table([FALL]))
+    options = [str(tmp_path / "gold"), "--format", "table", "--split", "test"]
+    for start in ["corpus"], ["score", str(tmp_path / "gold/test/pairs.csv"), "--corpus"]:
+        main([*start, *options])
+        assert "LEADS_TO: 1 in the split 'train'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("format", ["jsonl", "table"])
+@pytest.mark.parametrize("label", ["rash", "the RASH faded", "John Smith", "2031-04-05", "x" * 41])
+def test_what_may_be_words_of_a_note_is_not_shown(tmp_path, format, label):
+    path = save(tmp_path, FIVE_WAYS[format]([FEVER._replace(links=[("e1", label, "e2")])]))
+    with pytest.raises(TempreError, match=r"line \d: .*relation: an unknown label, which") as error:
+        read(path, format)
+    assert label.lower() not in str(error.value).lower()
+
+
+def test_a_label_that_is_also_a_word_is_shown_once_a_note_lacks_it(tmp_path):
+    notes = [each._replace(links=[("e1", "faded", "e2")]) for each in (FEVER, FALL)]
+    assert "FADED: 2" in told(save(tmp_path, as_table(notes)), "table")
+
+
+def test_kinds_of_mentions_are_mapped_in_json_lines(tmp_path):
+    path = save(tmp_path, {"a.jsonl": as_jsonl([FALL])["notes.jsonl"].replace("Event", "Visit", 1)})
+    with pytest.raises(TempreError, match=r"mentions\.0\.kind: unknown value; .*'mention_types'"):
+        read(path, "jsonl")
+    (document,) = read(path, "jsonl", mention_types={"visit": "time"}).documents
+    assert [each.kind for each in document.mentions] == ["time", "event"]
+
+
+def test_the_official_score_of_timeml_gets_the_meaning(tmp_path):
+    path = with_one_link(tmp_path, "timeml", "Spans")
+    assert read(path, "timeml", link_types={"spans": "includes"}).tlinks == {
+        "a": [("e1", "t1", "INCLUDES")]
+    }
+    assert read(path, "timeml", link_types={"spans": "ignore"}).tlinks == {"a": []}
+
+
+def params(root, format, **keys):
+    class Wildcards:
+        dataset = "ours"
+
+    settings = Config(datasets={"ours": {"format": format, "path": str(root), **keys}})
+    return Datasets(settings, root, digested=True).training(Wildcards).keys() - {"reader"}
+
+
+@pytest.mark.parametrize(("format", "label"), ONCE_UNKNOWN.items())
+def test_only_a_corpus_that_gains_links_is_read_anew(tmp_path, format, label):
+    usual = params(with_one_link(tmp_path / "usual", format, "BEFORE"), format)
+    assert usual == {"format", "path", "digest"}
+    assert params(with_one_link(tmp_path / "new", format, label), format) - usual == {"labels"}
+
+
+def test_the_keys_that_choose_layers_and_annotators_enter_the_params(tmp_path):
+    keys = {"link_layers": "TLink", "annotators": "anna"}
+    assert params(tmp_path, "uima", **keys) - params(tmp_path, "uima") == keys.keys()
+
+
+def test_thyme_2_has_a_file_for_each_patient(tmp_path):
+    def annotations(note, links):
+        xml = anafora(links=links).replace("@e<", f"@e@{note}@gold<")
+        return xml.removeprefix("<data><annotations>").removesuffix("</annotations></data>")
+
+    first, second = "ID006_clinic_016", "ID006_path_017"
+    body = annotations(first, [("2", "CONTAINS-SUBEVENT", "3"), ("2", "BEFORE", "9")])
+    body = body.replace(f"9@e@{first}", f"4@e@{second}")
+    body += annotations(second, [("2", "NOTED-ON", "4")])
+    files = {f"ID006/{note}/{note}": THYME_TEXT for note in (first, second)}
+    files["ID006/ID006.Thyme2v1-PostProc.abcd.completed.xml"] = (
+        f"<data><annotations>{body}</annotations></data>"
+    )
+    files["ID006/ID006.Thyme2v1-Correction.gold.completed.xml"] = ""
+    files[gold_file(first, "ID006/")] = anafora()
+    corpus = read(save(tmp_path, files), "anafora", split="test")
+    assert [[link.relation for link in each.links] for each in corpus.documents] == [
+        ["includes"],
+        ["overlap"],
+    ]
+    assert [each.surface(each.mentions[0]) for each in corpus.documents] == ["June"] * 2
+    assert corpus.tally.noticed["link to another note, not read"] == 1
+    assert corpus.tally.noticed["other annotation file of a note, not read"] == 2
+    assert [each.id for each in read(tmp_path, "anafora", note_type="path").documents] == [second]
+
+
+@pytest.mark.parametrize(
+    "kind", ["Thyme2v1-withindoc", "Temporal-THYME2ReGold", "Temporal_Relation"]
+)
+def test_thyme_2s_files_of_one_note(tmp_path, kind):
+    files = {f"n/n.{kind}.gold.completed.xml": anafora(links=[("1", "NOTED-ON", "2")])}
+    files["n/n.Temporal-Entity.gold.completed.xml"] = anafora(links=[])
+    assert said(read(save(tmp_path, files), "anafora")) == ["overlap"]
+
+
+def test_a_corpus_in_the_wrong_format_gets_the_name_of_the_likely_one(tmp_path):
+    formats = [each for each in FORMATS if each != "maccrobat"]
+    for real in formats:
+        path = with_one_link(tmp_path / real, real, "BEFORE")
+        for named in {*formats} - {real}:
+            with pytest.raises(TempreError, match=f"looks like the format {real}: give"):
+                read(path, named)
+    with pytest.raises(TempreError, match="looks like the format labelstudio"):
+        read(tmp_path / "labelstudio/project-1.json", "jsonl")
+    with pytest.raises(TempreError, match="looks like the format brat"):
+        params(tmp_path / "brat", "e3c")
+    with pytest.raises(TempreError, match=r"leave 'split' out$"):
+        read(tmp_path / "brat", "brat", split="test")
