@@ -3,12 +3,12 @@
 import json
 import sys
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from tempre.config import Dataset
-from tempre.corpora import read_corpus
+from tempre.corpora import Corpus
 from tempre.pairs.choice import choose
+from tempre.pairs.contradictions import Contradiction, find_contradictions
 from tempre.pairs.statistics import statistics
 from tempre.pairs.summary import summarise
 from tempre.terminal import aligned, figure, tell
@@ -16,15 +16,26 @@ from tempre.terminal import aligned, figure, tell
 REACH = ["found", "added", "gold", "gold_share", "ceiling"]
 
 
-def print_corpus(dataset: Dataset, path: Path, as_json: bool) -> None:
-    corpus = read_corpus(dataset, path)
-    summary = summarise(corpus)
-    reach = choose(corpus.documents, dataset).reach if dataset.pairs != ["gold"] else []
+def print_corpus(
+    corpus: Corpus, dataset: Dataset, uses: Mapping[str, object], as_json: bool
+) -> None:
+    """`uses` are further counts, which follow the corpus's own."""
+    summary = summarise(corpus, dataset.orientation)
+    reach = []
+    if dataset.pairs != ["gold"]:
+        choice = choose(corpus.documents, dataset)
+        reach = choice.reach
+        summary["pairs_to_ask"] = sum(map(len, choice.asked.values()))
     published = [row for row in statistics(dataset, summary, reach) if row["published"]]
+    contradictions = find_contradictions(corpus, tell)
+    summary |= uses
     if as_json:
-        print(json.dumps(summary | {"reach": reach, "published": published}, indent=2))
+        listed = [each.as_json() for each in contradictions]
+        more = {"reach": reach, "published": published, "contradictions": listed}
+        print(json.dumps(summary | more, indent=2))
     else:
         _print_counts(summary, reach, published)
+        _print_contradictions(contradictions)
     for warning in corpus.loss_warnings():
         sys.stdout.flush()  # The warning comes last, where it is seen.
         tell(warning)
@@ -54,6 +65,18 @@ def _print_counts(
             for r in published
         ]
         print("\n" + aligned([["count", "source", "ours", "published", ""], *lines], names=2))
+
+
+def _print_contradictions(contradictions: Sequence[Contradiction]) -> None:
+    if contradictions:
+        print(
+            f"\nnotes whose gold contradicts itself, with the shortest cycle: {len(contradictions)}"
+        )
+    for each in contradictions:
+        steps = " ".join(f"{relation} {target}" for _, relation, target in each.cycle)
+        print(
+            f"  {each.document}{' (left out)' * each.is_left_out}: {each.cycle[0].source} {steps}"
+        )
 
 
 def _print_reach(rows: Sequence[Mapping[str, Any]]) -> None:
