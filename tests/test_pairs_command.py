@@ -151,3 +151,5 @@ def test_the_corpus_is_never_the_output(tmp_path):
     path = str(tmp_path / "n.jsonl")
     with pytest.raises(SystemExit, match="is named twice"):
         main(["pairs", path, "--format", "jsonl", "-o", path, "--force"])
+    with pytest.raises(SystemExit, match="would be read as gold"):
+        main(["pairs", str(tmp_path), "--format", "table", "-o", str(tmp_path / "pairs.csv")])

@@ -10,7 +10,7 @@ from tempre.enforce import Enforced
 from tempre.enforce.rows import enforce_rows
 from tempre.errors import TempreError
 from tempre.evaluation.reference import Notify, Reference
-from tempre.interchange.formats import read_as_rows, read_predictions
+from tempre.interchange.formats import read_as_rows
 from tempre.interchange.matching import UNKNOWN, Matching
 from tempre.interchange.relation_names import RelationNames
 from tempre.interchange.rows import Records, Row, from_records
@@ -65,7 +65,7 @@ def _in_terms_of(reference: Reference, given: Path | Records, notify: Notify) ->
     dataset = reference.dataset
     if isinstance(given, Path):
         messages: list[str] = []
-        matching = read_predictions(given, reference.documents, dataset, messages.append)
+        matching = reference.match_file(given, messages.append)
         if matching.has_own_mentions:
             for message in messages:
                 notify(message)

@@ -81,7 +81,7 @@ class Reference:
         """`name` stands in messages for predictions that come from no file."""
         require_links(self.documents, str(self._path))
         if isinstance(predictions, Path):
-            return read_predictions(predictions, self.documents, self.dataset, notify)
+            return self.match_file(predictions, notify)
         dataset = self.dataset
         if isinstance(predictions, Enforced):  # Its names are tempre's, whatever a lab's mean.
             predictions, dataset = predictions.pairs, dataset.model_copy(update={"link_types": {}})
@@ -90,6 +90,9 @@ class Reference:
             matching.add_row(row)
         matching.conclude(name, notify)
         return matching
+
+    def match_file(self, path: Path, notify: Notify) -> Matching:
+        return read_predictions(path, self.documents, self.dataset, notify, self._base)
 
     def pair_set(self, given: str | None) -> str | None:
         """The set to keep to: the one `given`, or else the first that the dataset names, if any."""

@@ -16,6 +16,8 @@ from tempre.terminal import tell
 
 def write_pairs(dataset: Dataset, path: Path, output: Path, with_gold: bool, force: bool) -> None:
     check_outputs(path, [output])
+    if dataset.format == "table" and path.resolve() in output.resolve().parents:
+        raise TempreError(f"{output} would be read as gold; write it outside the corpus's folder")
     if output.exists() and not force:
         raise TempreError(f"{output} exists and may hold labels; add --force to replace it")
     corpus = read_corpus(dataset, path)
