@@ -108,6 +108,9 @@ def uima_layouts():
         "WebAnno's project": {"ward.zip": zipped(of_webanno)},
         "an unpacked project": project({"INITIAL_CAS": NOTES, "anna": NOTES}),
         "with its archives unpacked": unpacked,
+        "a name without an ending": {
+            name.replace("007.txt", "007"): each for name, each in unpacked.items()
+        },
     }
 
 
@@ -189,13 +192,16 @@ def test_a_broken_uima_export_is_named(tmp_path):
         (corpus, "MAX_DOCUMENT_BYTES"),
         (archives, "MOST_UNPACKED_BYTES"),
         (archives, "MOST_MEMBERS"),
+        (archives, "MOST_HELD_BYTES"),
         (cas, "MOST_CHARACTERS"),
     ],
 )
 def test_an_archive_past_a_limit_is_refused(tmp_path, monkeypatch, module, limit):
     files = {"a.json": cas_of(FALL).to_json(), "TypeSystem.xml": type_system().to_xml()}
     monkeypatch.setattr(module, limit, 1)
-    assert "over the limit" in refusal(save(tmp_path, {"a.zip": zipped(files)}), "uima")
+    assert "over the limit" in refusal(
+        save(tmp_path, {"a.zip": zipped({"b.zip": zipped(files)})}), "uima"
+    )
 
 
 def export(root, *tasks):
@@ -224,7 +230,7 @@ def test_label_studios_offsets_in_each_unit(tmp_path, count, has_words):
 
 def test_label_studios_regions_as_they_are_selected(tmp_path):
     fall, x_ray, arrow = results(FALL)
-    fall["value"] |= {"start": 1, "end": 7, "labels": ["Severe", "Date"]}
+    fall["value"] |= {"start": 1.0, "end": "7", "labels": ["Severe", "Date"]}
     x_ray["value"]["text"] = "or's X"
     comment = {"id": "e1", "type": "textarea", "to_name": "text", "value": {"start": 1, "end": 7}}
     whole = {"id": "c", "type": "choices", "to_name": "text", "value": {"choices": ["Good"]}}
@@ -265,6 +271,7 @@ def test_one_annotation_of_a_task_is_read(tmp_path, capsys):
 
     assert pairs(anna) == pairs(anna, ben | {"was_cancelled": True}) == PAIRS[-1:]
     assert pairs(anna, ben | {"ground_truth": True}) == FALL_TURNED
+    assert pairs(anna, ben | {"ground_truth": True}, annotators="2") == FALL_TURNED
     assert pairs(anna, ben, annotators=[2]) == pairs(annotators="predictions") == FALL_TURNED
     with pytest.raises(TempreError, match=r"annotated by 2, anna@example\.org, and not curated"):
         pairs(anna, ben)

@@ -47,7 +47,7 @@ class Annotators:
         version, *again = by_name[chosen[0]]
         if again:
             raise TempreError(f"{place}: {len(again) + 1} versions by {chosen[0]}; keep one")
-        if others := len({*people} - {*chosen}):
+        if others := sum(each is not version for name in people for each in by_name[name]):
             self._tally.noticed["other annotator's version of a note, not read"] += others
         return version
 

@@ -19,7 +19,7 @@ from tempre.pairs.gold import as_annotated
 from tempre.relations import NO_LATER, Label, Reading, Relation, spell
 
 MOST_STEPS = 5_000_000
-"""The links that one search may try in a note, which takes about a second."""
+"""The links that one search may try in a note, which takes a few seconds."""
 FORWARD_IN_BOTH = NO_LATER[0] & NO_LATER[1]
 
 Graph = Mapping[str, Mapping[str, Reading]]

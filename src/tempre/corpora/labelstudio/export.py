@@ -12,6 +12,8 @@ from tempre.errors import TempreError
 from tempre.validation import Lenient, one_of, validate
 
 Direction = Literal["right", "left", "bi"]
+Offset = Annotated[int | Any, Field(union_mode="left_to_right")]
+"""A number in a Text tag, and a path in a HyperText tag."""
 
 
 class _Object(Lenient):
@@ -19,9 +21,8 @@ class _Object(Lenient):
 
 
 class Value(_Object):
-    start: Any = None
-    end: Any = None
-    """Numbers in a Text tag, and paths in a HyperText tag."""
+    start: Offset = None
+    end: Offset = None
     text: Any = None
     """The span's words, or the lines that were typed into a TextArea."""
     labels: list[Text] = []

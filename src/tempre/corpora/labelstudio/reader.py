@@ -7,22 +7,14 @@ from pathlib import Path
 from tempre.config.dataset import MentionMeaning, type_name
 from tempre.corpora.annotations import Standoff, TextBound, Tie, add_annotations, vocabulary_of
 from tempre.corpora.annotators import CURATION, Annotators
-from tempre.corpora.corpus import (
-    Draft,
-    Entry,
-    LinkTypes,
-    Source,
-    Tally,
-    files_under,
-    split_by_name,
-)
+from tempre.corpora.corpus import Draft, Entry, Source, Tally, files_under, split_by_name
 from tempre.corpora.labelstudio.export import Annotation, Result, Task, read_tasks
 from tempre.corpora.labelstudio.text import fit_text, named_files
 from tempre.corpora.text_files import TextFiles
 from tempre.corpora.type_names import COMMON_LINK_TYPES, UNLABELLED
 from tempre.errors import TempreError
 
-LINK_TYPES: LinkTypes = COMMON_LINK_TYPES
+LINK_TYPES = COMMON_LINK_TYPES
 PREDICTIONS = "predictions"
 """The annotator's name for what a model predicted, which is read only if it is asked for."""
 ID_FIELDS = ("document", "document_id", "doc_id", "note_id", "id")
@@ -80,9 +72,10 @@ def _versions(task: Task, tally: Tally) -> list[tuple[str, Annotation]]:
     for annotation in task.annotations:
         if annotation.was_cancelled:
             tally.noticed["cancelled annotation, not read"] += 1
-        else:
-            name = CURATION if annotation.ground_truth else annotation.annotator
-            versions.append((name, annotation))
+            continue
+        versions.append((annotation.annotator, annotation))
+        if annotation.ground_truth:
+            versions.append((CURATION, annotation))
     predicted = [each for each in task.predictions if isinstance(each, Annotation)]
     return versions + [(PREDICTIONS, each) for each in predicted]
 

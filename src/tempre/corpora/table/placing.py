@@ -9,7 +9,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from tempre.corpora.corpus import read_text
-from tempre.corpora.offsets import forms, lies_on_words, trimmed
+from tempre.corpora.offsets import forms, lies_on_words
 from tempre.corpora.table.rows import Cells
 from tempre.documents import Span
 from tempre.errors import TempreError
@@ -37,7 +37,7 @@ def place_mentions(path: Path, mentions: Mapping[Cells, str]) -> tuple[str, dict
         else:
             raise TempreError(f"{place}: {_misfit(cells, path)}")
     for other, found in fits.items():
-        if all(found.values()):
+        if other is not text and all(found.values()):
             for cells, span in found.items():
                 if span and _tokens(other[slice(*span)]) != _tokens(text[slice(*spans[cells])]):
                     raise TempreError(
@@ -54,11 +54,13 @@ def _at_offsets(text: str, cells: Cells) -> Span | None:
     wanted = _tokens(cells.words)
     if end is None:
         found = list(islice(TOKEN.finditer(text, start), len(wanted)))
-        if not found or found[0].start() != start:
-            return None
-        end = found[-1].end()
-    is_there = end <= len(text) and _tokens(text[start:end]) == wanted
-    return trimmed(text, (start, end)) if is_there else None
+        is_within = bool(found) and found[0].start() == start
+    else:
+        found = list(islice(TOKEN.finditer(text, start, end), len(wanted) + 1))
+        is_within = end <= len(text)
+    if is_within and [_plain(token[0]) for token in found] == wanted:
+        return found[0].start(), found[-1].end()
+    return None
 
 
 def _misfit(cells: Cells, path: Path) -> str:
@@ -107,5 +109,9 @@ class _Words:
 
 
 def _tokens(text: str) -> list[str]:
+    return list(map(_plain, TOKEN.findall(text)))
+
+
+def _plain(token: str) -> str:
     """A spreadsheet curls apostrophes as they are typed."""
-    return [normalize("NFC", token).casefold().replace("’", "'") for token in TOKEN.findall(text)]
+    return normalize("NFC", token).casefold().replace("’", "'")

@@ -10,7 +10,6 @@ from tempre.corpora.annotators import Annotators
 from tempre.corpora.corpus import (
     Draft,
     Entry,
-    LinkTypes,
     Source,
     Tally,
     files_under,
@@ -27,7 +26,7 @@ from tempre.documents import Span
 from tempre.errors import TempreError
 from tempre.lookup import ENDING
 
-LINK_TYPES: LinkTypes = COMMON_LINK_TYPES
+LINK_TYPES = COMMON_LINK_TYPES
 SHEETS = (".csv", ".tsv")
 
 

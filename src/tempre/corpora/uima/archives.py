@@ -7,7 +7,7 @@ from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from tempre.corpora.corpus import check_size
 from tempre.errors import TempreError
@@ -17,6 +17,8 @@ MOST_DEPTH = 2
 MOST_MEMBERS = 500_000
 MOST_UNPACKED_BYTES = 8 * 2**30
 """Of all archives together. Each document has a limit of its own."""
+MOST_HELD_BYTES = 2**30
+"""Of the archives within archives, which stay in memory as they are packed."""
 
 
 class Member(NamedTuple):
@@ -35,7 +37,7 @@ class Archives(ExitStack):
 
     def __init__(self) -> None:
         super().__init__()
-        self._members = self._unpacked = 0
+        self._members = self._unpacked = self._held = 0
 
     def members(self, path: Path, parts: tuple[str, ...]) -> Iterator[Member]:
         """The file itself, or what it holds."""
@@ -56,6 +58,13 @@ class Archives(ExitStack):
             raise TempreError(
                 f"{place}: over the limit of {MOST_MEMBERS:,} files, or of "
                 f"{MOST_UNPACKED_BYTES >> 30} GiB unpacked, in all archives together"
+            )
+        self._held += sum(
+            each.file_size for each in archive.infolist() if _is_archive(each.filename)
+        )
+        if self._held > MOST_HELD_BYTES:
+            raise TempreError(
+                f"{place}: over the limit of {MOST_HELD_BYTES >> 30} GiB of archives in archives"
             )
         folder = (*parts[:-1], parts[-1].rpartition(".")[0])
         for info in archive.infolist():
@@ -86,6 +95,8 @@ def _read_file(path: Path) -> bytes:
 def _unpack(archive: ZipFile, info: ZipInfo, place: str) -> bytes:
     """No more than its stated size is unpacked, whatever it holds."""
     check_size(info.file_size, place)
+    if info.compress_type not in (ZIP_DEFLATED, ZIP_STORED):
+        raise TempreError(f"{place}: packed by an unusual method; unpack the archive first")
     with _unpacking(place), archive.open(info) as file:
         return file.read(info.file_size + 1)
 

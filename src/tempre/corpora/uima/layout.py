@@ -57,17 +57,22 @@ def find_files(root: Path) -> list[Path]:
 def find_notes(source: Source, archives: Archives, tally: Tally) -> Iterator[Note]:
     members = list(_members(source.path, archives))
     type_systems = {m.parts[:-1]: m for m in members if m.name.lower() == TYPE_SYSTEM}
-    projects = {project for member in members if (project := _project(member)) is not None}
+    projects = {folder for member in members for folder in _projects_shown_by(member)}
     unfinished = {each for m in members if SETTINGS.fullmatch(m.name) for each in _unfinished(m)}
 
     documents: dict[tuple[Folder, str], list[tuple[str, Member]]] = defaultdict(list)
     loose = []
     for member in filter(_may_be_cas, members):
-        if (project := _project(member)) is not None:
-            kind, document, *inner = member.parts[len(project) :]
-            documents[project, document].append((_annotator(kind, document, inner), member))
-        elif projects.isdisjoint(_folders(member)):
+        project = next((folder for folder in _folders(member) if folder in projects), None)
+        if project is None:
             loose.append(member)
+            continue
+        kind, *within = member.parts[len(project) :]
+        if kind in VERSION_FOLDERS and len(within) > 1:
+            document, *inner = within
+            documents[project, document].append((_annotator(kind, document, inner), member))
+        elif kind != "source":
+            tally.noticed["file beside a project's annotations, not read"] += 1
     if not (documents or loose) and any(m.name.lower().endswith(OTHER_ENDINGS) for m in members):
         raise TempreError(
             f"{source.path} holds no UIMA CAS XMI or UIMA CAS JSON; export it again in one of "
@@ -102,18 +107,19 @@ def _may_be_cas(member: Member) -> bool:
     return name.endswith(CAS_ENDINGS) and name != TYPE_SYSTEM and not SETTINGS.fullmatch(name)
 
 
-def _project(member: Member) -> Folder | None:
-    """The top folder of the project among whose annotations it lies.
+def _projects_shown_by(member: Member) -> Iterator[Folder]:
+    """The top folder of a project, if this is one of its files.
 
-    A document's folder has the name of the imported file, and so an ending. That tells it from a
-    user's own folder in one that is called `annotation`.
+    A document's folder has the name of the imported file, and so mostly an ending. That tells it
+    from a user's own folder in one that is called `annotation`.
     """
     parts = member.parts
-    for depth in reversed(range(len(parts) - 2)):
-        is_of_project = "." in parts[depth + 1] or member.name.startswith("CURATION_USER.")
-        if parts[depth] in VERSION_FOLDERS and is_of_project:
-            return parts[:depth]
-    return None
+    if SETTINGS.fullmatch(member.name):
+        yield parts[:-1]
+    is_reserved = member.name.partition(".")[0] in ("CURATION_USER", *NO_PEOPLE)
+    for depth in range(len(parts) - 2):
+        if parts[depth] in VERSION_FOLDERS and (is_reserved or "." in parts[depth + 1]):
+            yield parts[:depth]
 
 
 def _annotator(kind: str, document: str, inner: Sequence[str]) -> str:
