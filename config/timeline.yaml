@@ -8,8 +8,9 @@ datasets:
 
 supervised:
   tagger:
-    id: sentence-transformers/all-MiniLM-L6-v2
+    id: distilbert/distilbert-base-uncased
     kind: tagger
+    seeds: 2
   minilm:
     id: sentence-transformers/all-MiniLM-L6-v2
     kind: relation

@@ -35,7 +35,7 @@ LAYERS = {
 }
 LAYER_OF = {part: layer for layer, (parts, _) in LAYERS.items() for part in parts.split()}
 
-PUBLIC = {"tempre.api", "tempre.enforce", "tempre.errors"}
+PUBLIC = {"tempre.api", "tempre.bundle", "tempre.enforce", "tempre.errors"}
 MODELS_AND_SOLVERS = {"torch", "transformers", "openai", "spacy", "ortools", "gurobipy", "highspy"}
 TABLES_AND_FIGURES = {"pandas", "pyarrow", "scipy", "matplotlib"}
 

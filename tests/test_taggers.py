@@ -160,7 +160,13 @@ def test_the_dictionary_takes_the_longest_phrase_that_is_usually_marked():
 def test_near_pairs_reach_two_sentences_and_the_next_mention():
     note = marked("a", "[A] and [b].\nNo.\n[C].\n[D].\nNo.\nNo.\n[E].")
     pairs = near_pairs(replace(note, has_sentence_lines=True), "English")
-    assert ["".join(map(note.surface, pair[:2])) for pair in pairs] == ["Ab", "AC", "bC", "CD", "DE"]
+    assert ["".join(map(note.surface, pair[:2])) for pair in pairs] == [
+        "Ab",
+        "AC",
+        "bC",
+        "CD",
+        "DE",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ and `tempre.enforce.enforce` with its `Enforced`. Everything else is internal.
 from typing import TYPE_CHECKING
 
 __all__ = [
+    "SNAKEFILE",
     "Comparison",
     "Corpus",
     "Scores",
@@ -22,11 +23,13 @@ __all__ = [
 ]
 
 _PUBLIC_MODULES = ("enforce", "errors")
+_HOMES = {"SNAKEFILE": "tempre.bundle", "TempreError": "tempre.errors"}
 
 if TYPE_CHECKING:
     from tempre import enforce as enforce
     from tempre import errors as errors
     from tempre.api import Comparison, Corpus, Scores, compare, make_consistent, read_corpus, score
+    from tempre.bundle import SNAKEFILE
     from tempre.errors import TempreError
 else:
 
@@ -37,8 +40,7 @@ else:
         if name in _PUBLIC_MODULES:
             return import_module(f"tempre.{name}")
         if name in __all__:
-            home = "tempre.errors" if name == "TempreError" else "tempre.api"
-            return getattr(import_module(home), name)
+            return getattr(import_module(_HOMES.get(name, "tempre.api")), name)
         raise AttributeError(f"module 'tempre' has no attribute '{name}'")
 
     def __dir__() -> list[str]:

@@ -34,7 +34,7 @@ DEFAULTS: dict[str, dict[str, float]] = {
     "similarity": _ENCODER,
     "pairwise": _ENCODER | {"chunk_size": 60, "epochs": 3},
     "pointer": _ENCODER | {"chunk_size": 175, "epochs": 15, "batch_size": 4, "threshold": 0.1},
-    "tagger": _ENCODER | {"chunk_size": 64, "rate": 1e-4, "epochs": 6, "batch_size": 8},
+    "tagger": _ENCODER | {"chunk_size": 64, "rate": 1e-4, "epochs": 4, "batch_size": 8},
 }
 RELATION_DEFAULTS: dict[str, dict[str, float]] = {
     "note": _ENCODER | {"chunk_size": 250, "epochs": 8, "batch_size": 1},

@@ -8,14 +8,12 @@ import pandas as pd
 from tempre.config import GOLD
 from tempre.config.names import DICTIONARY
 from tempre.corpora.losses import loss
-from tempre.evaluation.uncertainty import LEVEL
+from tempre.evaluation.uncertainty import FEW_DOCUMENTS, LEVEL
 from tempre.report.selection import Tables, ranking, select
 from tempre.zeroshot.answers import Answer
 
 NOTABLE_SHARE = 0.1
 NEARLY_ALL_LABELS = 2.5
-FEW_DOCUMENTS = 6
-"""Below this, intervals cover the truth clearly less often than they should."""
 TITLES = {"gold": "gold pairs", "candidates": "candidate pairs", "listed": "listed pairs"}
 
 
