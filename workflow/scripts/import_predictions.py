@@ -17,6 +17,6 @@ with job(snakemake) as settings:
     documents = jsonl.load(snakemake.input.documents)
     asked = read_table(snakemake.input.asked)
     corpus = digest_documents(snakemake.input.documents)
-    predictions, counts = import_system(path, dataset, documents, asked, corpus)
+    predictions, counts = import_system(path, dataset, documents, asked, corpus, handover.base())
     write_table(predictions, snakemake.output.predictions)
     write_json({**snakemake.wildcards, **counts}, snakemake.output.counts)

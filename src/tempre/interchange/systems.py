@@ -18,13 +18,19 @@ log = logging.getLogger(__name__)
 
 
 def import_system(
-    path: Path, dataset: Dataset, documents: Sequence[Document], asked: pd.DataFrame, corpus: str
+    path: Path,
+    dataset: Dataset,
+    documents: Sequence[Document],
+    asked: pd.DataFrame,
+    corpus: str,
+    base: Path = Path(),
 ) -> tuple[pd.DataFrame, dict[str, object]]:
     """Its predictions for the asked pairs, like any system's, and counts for the report.
 
-    `corpus` is the digest of the documents, to be compared with an export's.
+    `corpus` is the digest of the documents, to be compared with an export's. The dataset's
+    paths start at `base`.
     """
-    matching = read_predictions(path, documents, dataset, log.warning)
+    matching = read_predictions(path, documents, dataset, log.warning, base)
     said = matching.table()
     kept = onto(asked, said)
     said = said[said["source"].str[0].ne(UNKNOWN) & said["target"].str[0].ne(UNKNOWN)]
