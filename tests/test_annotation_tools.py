@@ -26,6 +26,7 @@ from exports import (
 )
 from notes import command, read, save
 
+import tempre
 from tempre.config import Dataset
 from tempre.corpora import corpus, digest_corpus
 from tempre.corpora.uima import archives, cas
@@ -364,6 +365,61 @@ def test_a_table_with_ids_and_annotators(tmp_path):
     assert "annotated by anna, ben" in refusal(sheet(tmp_path, *lines), "table")
     (document,) = own(tmp_path, "table", annotators="ben").documents
     assert document.links == (("e1", "e2", "after"),)
+    lines += ["ward-2,e2,e1,overlap,X-ray,fall,"]
+    assert "line 4: the annotator is empty" in refusal(sheet(tmp_path, *lines), "table")
+
+
+def test_a_second_table_is_matched_by_its_offsets_and_may_answer_none(tmp_path, capsys):
+    header = "document,source,source_words,source_start,target,target_words,relation"
+    gold = sheet(tmp_path / "gold", header, "ward-2,e1,fall,2,e2,X-ray,before")
+    rows = [header, "ward-2,e2,fall,2,e1,X-ray,before", "ward-2,e2,fall,2,e1,X-ray,none"]
+    path = save(tmp_path, {"second.csv": "\n".join(rows)}) / "second.csv"
+    found = command(capsys, "score", path, "--corpus", gold, "--format", "table")
+    assert found["systems"]["predictions"]["f1"] == 1
+    assert not any("unknown" in fault for fault in found["unmatched"])
+
+
+def test_gold_that_may_not_be_the_intended_one_gives_a_warning(tmp_path):
+    imported = {"result": results(TURNED), "ground_truth": True, "created_at": "2031-01-01T09:00Z"}
+    human = {"result": results(FALL), "completed_by": 2, "created_at": "2031-01-02T09:00Z"}
+    path = export(tmp_path / "a", annotated(FALL, human, imported))
+    (warning,) = own(path, "labelstudio").loss_warnings()
+    assert "ground truth, which may be an import, is read in place of a later" in warning
+    assert not own(path, "labelstudio", annotators="2").loss_warnings()
+    reviewed = imported | {"created_at": "2031-01-03T09:00Z"}
+    path = export(tmp_path / "b", annotated(FALL, reviewed, human))
+    assert not own(path, "labelstudio").loss_warnings()
+
+    states = {"source_documents": [{"name": "ward-2.txt", "state": "CURATION_IN_PROGRESS"}]}
+    files = project({"CURATION_USER": NOTES, "anna": NOTES}, states)
+    (warning,) = own(save(tmp_path / "c", files), "uima").loss_warnings()
+    assert "not marked as finished: 1" in warning
+
+
+def test_label_studios_annotations_are_not_taken_for_a_models_without_a_word(tmp_path):
+    path = export(tmp_path, task(FALL))
+    corpus = tempre.read_corpus(path, format="labelstudio")
+    with pytest.warns(UserWarning, match="its tasks' annotations are read as the predictions"):
+        tempre.score(path, corpus)
+
+
+def test_inceptions_random_digits_after_a_name(tmp_path):
+    states = [{"name": "ward-2.txt", "user": user, "state": "FINISHED"} for user in ("al", "ben1")]
+    files = {"exportedproject.json": json.dumps({"annotation_documents": states})}
+    files["annotation/ward-2.txt/al_8090299544098498525.json"] = cas_of(FALL).to_json()
+    files["annotation/ward-2.txt/ben1123456789012345678.json"] = cas_of(TURNED).to_json()
+    assert pairs_of(own(save(tmp_path, files), "uima", annotators="al")) == PAIRS[-1:]
+    assert pairs_of(own(tmp_path, "uima", annotators="ben1")) == FALL_TURNED
+
+
+def test_a_comment_in_inception_is_neither_a_label_nor_shown(tmp_path):
+    unlabelled = FALL._replace(links=[("e1", None, "e2")])
+    content = cas_of(unlabelled, comment="Mrs Olsen fell on Monday").to_json()
+    assert "an unknown label, which is not shown" in refusal(
+        save(tmp_path, {"a.json": content}), "uima"
+    )
+    named = save(tmp_path, {"a.json": content.replace("custom.TLink", "custom.Before")})
+    assert pairs_of(own(named, "uima")) == PAIRS[-1:]
 
 
 @pytest.mark.parametrize(

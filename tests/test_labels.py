@@ -6,14 +6,17 @@ import shlex
 
 import pytest
 import yaml
-from exports import FALL, FEVER, FIVE_WAYS, as_jsonl, as_table
+from exports import FALL, FEVER, FIVE_WAYS, OWN_LABELS, as_jsonl, as_table
 from notes import THYME_TEXT, TIMEML, anafora, command, gold_file, i2b2, read, save
 from test_corpora import CASE, e3c_folder
 
 from tempre.cli import main
-from tempre.config import Config
+from tempre.config import Config, Dataset
+from tempre.corpora import read_corpus
 from tempre.errors import TempreError
 from tempre.pairs.gold import gold_pairs
+from tempre.pairs.summary import summarise
+from tempre.report.tables import _corpus_row
 from tempre.workflow.datasets import Datasets
 
 FORMATS = [*FIVE_WAYS, "anafora", "e3c", "i2b2", "maccrobat", "omnitemp", "timeml"]
@@ -93,7 +96,10 @@ def test_a_rare_label_is_named_also_in_another_split_and_by_each_command(tmp_pat
 
 
 @pytest.mark.parametrize("format", ["jsonl", "table"])
-@pytest.mark.parametrize("label", ["rash", "the RASH faded", "John Smith", "2031-04-05", "x" * 41])
+@pytest.mark.parametrize(
+    "label",
+    ["rash", "the RASH faded", "John Smith", "HIV positive since 09", "2031-04-05", "x" * 41],
+)
 def test_what_may_be_words_of_a_note_is_not_shown(tmp_path, format, label):
     path = save(tmp_path, FIVE_WAYS[format]([FEVER._replace(links=[("e1", label, "e2")])]))
     with pytest.raises(TempreError, match=r"line \d: .*relation: an unknown label, which") as error:
@@ -174,7 +180,19 @@ def test_thyme_2_has_a_file_for_each_patient(tmp_path):
 def test_thyme_2s_files_of_one_note(tmp_path, kind):
     files = {f"n/n.{kind}.gold.completed.xml": anafora(links=[("1", "NOTED-ON", "2")])}
     files["n/n.Temporal-Entity.gold.completed.xml"] = anafora(links=[])
-    assert said(read(save(tmp_path, files), "anafora")) == ["overlap"]
+    files["n/n.Thyme2v1-Coreference.gold.completed.xml"] = anafora(links=[])
+    corpus = read(save(tmp_path, files), "anafora")
+    assert said(corpus) == ["overlap"]
+    assert ("of THYME 1 and of THYME 2" in str(corpus.loss_warnings())) == ("withindoc" in kind)
+
+
+@pytest.mark.parametrize("restricted", [True, False])
+def test_the_report_names_a_typed_label_only_of_a_public_corpus(tmp_path, restricted):
+    notes = [FEVER, FALL._replace(links=[("e1", "Petersen", "e2")])]
+    dataset = Dataset(format="table", path="-", restricted=restricted, link_types=OWN_LABELS)
+    summary = summarise(read_corpus(dataset, save(tmp_path, as_table(notes))))
+    dropped = _corpus_row(summary, dataset)["dropped"]
+    assert ("PETERSEN" in dropped) != restricted and dropped.endswith(": 1")
 
 
 def test_a_corpus_in_the_wrong_format_gets_the_name_of_the_likely_one(tmp_path):

@@ -41,14 +41,16 @@ def test_a_faulty_dataset_stops_the_run_before_any_job(tmp_path):
 def test_renamed_rules_keep_their_place_and_their_resources(tmp_path):
     config = BASELINES | {"supervised": {"t": {"id": "x", "kind": "tagger"}}}
     changed = "use rule train from benchmark as tempre_train with:\n    threads: 1\n"
-    changed += 'print("local:", *(r.name for r in workflow.rules if workflow.is_local(r)))\n'
+    changed += 'print("local:", *workflow._localrules)\n'
     cluster = ["--executor", "slurm", "--jobs", "2", "--dry-run"]
     partition = ["--set-resources", "tempre_predict:slurm_partition=large"]
     output = snakemake(tmp_path, config, *cluster, *partition, snakefile=SNAKEFILE + changed)
     local = set(re.search(r"local: (.*)", output)[1].split())
     assert {"tempre_fetch_checkpoint", "tempre_prompt_api"} <= local
     assert not local & {"tempre_train", "tempre_tag", "tempre_prompt"}
-    assert "slurm_partition=large" in re.search(r"(?s)rule tempre_tag:.*?resources:[^\n]*", output)[0]
+    assert (
+        "slurm_partition=large" in re.search(r"(?s)rule tempre_tag:.*?resources:[^\n]*", output)[0]
+    )
 
 
 @pytest.mark.parametrize("line", ['prefix: "a"', 'replace_prefix: {"results/": "a/"}'])

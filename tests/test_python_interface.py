@@ -65,6 +65,7 @@ def test_the_public_names_are_these():
     names = {name for name in dir(tempre) if not name.startswith("_")}
     functions = {"read_corpus", "score", "compare", "make_consistent"}
     assert names == functions | {
+        "SNAKEFILE",
         "Corpus",
         "Scores",
         "Comparison",
@@ -190,7 +191,8 @@ def turned(frame):
     def inverse(cell):
         return [READINGS[name].inverse for name in cell.split(", ")]
 
-    swapped = frame.rename(columns={"source": "target", "target": "source"})
+    names = {"source": "target", "source_words": "target_words"}
+    swapped = frame.rename(columns=names | {new: old for old, new in names.items()})
     return swapped.assign(relation=frame["relation"].map(inverse, na_action="ignore"))
 
 
@@ -237,7 +239,7 @@ def test_ids_that_were_read_as_numbers(tmp_path, kind):
 def test_two_ids_that_became_one_number_give_a_warning(tmp_path):
     links = [("1", "2", "before"), ("1", "02", "after")]
     corpus = read_notes(tmp_path, note("n", "[Fever](1), [rash](2), [flu](02).", links))
-    predictions = corpus.pairs().assign(relation=["before", "after"])
+    predictions = corpus.pairs()[PAIR].assign(relation=["before", "after"])
     assert tempre.score(predictions, corpus).f1 == 1
     with pytest.warns(UserWarning, match="the mentions 2 and 02 of the document n are the same"):
         tempre.score(predictions.astype({"target": int}), corpus)
@@ -255,6 +257,19 @@ def test_what_does_not_match_is_counted_and_warned_of_at_the_callers_line(corpus
     )
     assert not re.search("|".join(["lumbago", *predictions["source_words"]]), str(result))
     assert capsys.readouterr() == ("", "")
+
+
+def test_words_beside_the_ids_must_be_those_of_the_mentions(corpus):
+    pairs = corpus.pairs().assign(relation="before")
+    mangled = pairs.assign(source_words=pairs["source_words"].str.upper() + " Ã¨")
+    assert tempre.score(mangled, corpus).unmatched == {}
+    mangled.loc[3, "target_words"] = "45021"
+    with pytest.warns(UserWarning, match=r"that have its ids: 1 \(first: predictions, row 3"):
+        tempre.score(mangled, corpus)
+    renumbered = pairs.assign(source=pairs["target"], target=pairs["source"])
+    for function in (tempre.score, tempre.make_consistent):
+        with pytest.raises(tempre.TempreError, match=r"row 0: in .* the words are not those"):
+            function(renumbered, corpus)
 
 
 def test_predictions_outside_the_set_are_counted(corpus):

@@ -14,6 +14,8 @@ from tempre.cli import main
 from tempre.config import FLOORS
 from tempre.corpora import jsonl
 from tempre.pairs.near import near_pairs
+from tempre.relations import READINGS
+from tempre.tables import PAIR
 from tempre.timeline.notes import read_notes
 from tempre.workflow.settings import from_arguments
 
@@ -99,6 +101,11 @@ def test_a_tagger_is_scored_on_spans_and_with_the_classifier_on_relations(finish
         for name, note in (("finder", found), ("gold", gold))
         for variant in ("raw", "timeline-probabilities")
     }
+    answers = pd.read_parquet(results / "supervised/finder/ordered/gold/pairs.parquet")
+    labels = pd.read_parquet(results / "pairs/gold.parquet")[[*PAIR, "labels"]].merge(answers)
+    right = sum(READINGS[row.relations[0]].coarse in row.labels for row in labels.itertuples())
+    assert relations.loc[("gold", "raw"), "precision"] == pytest.approx(right / len(answers))
+    assert right > 0
     assert "From plain text to relations" in (results / "../report/index.html").read_text()
 
 
@@ -120,6 +127,16 @@ def test_an_untagged_note_becomes_the_timeline_that_was_scored(finished, tmp_pat
     ends = table[["source_begin", "source_finish", "target_begin", "target_finish"]].to_numpy()
     assert [read_back(*each) for each in ends] == list(table["relation"])
     assert (tmp_path / "out/case.png").exists()
+
+
+def test_a_classifier_of_start_points_draws_no_intervals(finished, tmp_path):
+    own = "results/demo/supervised/pairs/seed-0/model"
+    record = shutil.copytree(finished / "out dir" / own, tmp_path / own) / "tempre.json"
+    record.write_text(record.read_text().replace('"intervals"', '"start-points"'))
+    (tmp_path / "a.txt").write_text("<e>Fever</e>, then <e>rash</e>.")
+    options = ["--configfile", finished / "my.yaml", "-d", tmp_path, "-o", tmp_path / "out"]
+    with pytest.raises(SystemExit, match="has learned to compare start points"):
+        main(["timeline", str(tmp_path / "a.txt"), *map(str, options)])
 
 
 def test_no_note_reaches_the_report_or_the_logs(finished, demo):

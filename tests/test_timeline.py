@@ -50,6 +50,11 @@ def test_a_file_as_it_is_typed_gives_the_same_mentions(tmp_path):
     assert [*map(clean.surface, clean.mentions)] == ["Monday", "=1+1 $x_^$ {x}", "fever", "fever"]
 
 
+def test_the_placeholders_of_a_deidentified_note_are_no_tags(tmp_path):
+    (tmp_path / "a.txt").write_text(text := "Admitted on <DATE> at <TIME>.")
+    assert [(note.text, note.mentions) for note in read_notes(tmp_path)] == [(text, ())]
+
+
 def test_numbered_tags_keep_their_ids(tmp_path):
     (tmp_path / "a.txt").write_text("A <e>rash</e> on <t1>Monday</t1>, then <e7>fever</e>.")
     (note,) = read_notes(tmp_path)
@@ -164,6 +169,10 @@ def test_a_language_model_finds_the_mentions_once(server, tmp_path, capsys):
     assert "not in the text: 1" in told and "list was cut off: 1" in told and "sepsis" not in told
     main(command)
     assert len(server.requests) == 2 + 3
+
+    (tmp_path / "out/tagged/a.txt").write_text("<e>Corrected</e>")
+    main(command)
+    assert [path.read_text() for path in tmp_path.glob("out/tagged/*.old")] == ["<e>Corrected</e>"]
 
 
 def test_a_passage_without_a_reply_stops_the_command(server, tmp_path):

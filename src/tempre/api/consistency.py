@@ -1,6 +1,6 @@
 """Making predictions consistent, in the terms of the corpus that they are for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tempre.api.corpus import Corpus, reference_of
@@ -63,6 +63,7 @@ def make_consistent(
 def _in_terms_of(reference: Reference, given: Path | Records, notify: Notify) -> Iterator[Row]:
     """With the corpus's ids and tempre's own names for the relations, ready to be scored."""
     dataset = reference.dataset
+    rows: Iterable[Row]
     if isinstance(given, Path):
         messages: list[str] = []
         matching = reference.match_file(given, messages.append)
@@ -74,7 +75,11 @@ def _in_terms_of(reference: Reference, given: Path | Records, notify: Notify) ->
         # A matching keeps no scores, so the rows are read again.
         rows, _ = read_as_rows(given, dataset.format, dataset.language, notify)
     else:
-        rows = from_records(given, "predictions", notify)
+        rows = list(from_records(given, "predictions", notify))
+        matching = Matching(reference.documents, dataset)
+        for row in rows:
+            matching.add_row(row)
+        matching.refuse_other_ids()
     names = RelationNames(dataset.format, dataset.link_types)
     for row in rows:
         readings = [reading or "none" for reading in names.read(row)]

@@ -75,7 +75,7 @@ def read_corpus(
 
     `format`, `split` and the other `keys` are those of a dataset in the config, such as `language`,
     `max_documents` or `pairs`. As in the commands, a `pair_list` implies the set `listed`, and
-    `candidate_rules` imply `candidates`. It warns if over a tenth of the links are dropped.
+    `candidate_rules` imply `candidates`. It warns as `tempre corpus` does.
     """
     if not isinstance(path, str | os.PathLike):
         raise TempreError("read_corpus: path: give the corpus's folder or file")

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from tempre.config.dataset import FORMATS, Dataset, absolute
 from tempre.corpora.corpus import Entry, LinkTypes, Source, Tally
-from tempre.corpora.losses import loss_warning, unknown_labels
+from tempre.corpora.losses import doubts, loss_warning, unknown_labels
 from tempre.corpora.signatures import likely_formats, other_format
 from tempre.digests import digest, digest_files
 from tempre.documents import Document, Tlink
@@ -57,6 +57,7 @@ class Corpus:
         warnings += [loss_warning(tally, split) for split, tally in self.other_splits.items()]
         if unknown := unknown_labels(self.tally, self.other_splits, self.link_types):
             warnings.append(f"WARNING: links with these unknown labels were dropped\n  {unknown}")
+        warnings += [f"WARNING: {each}" for each in doubts(self.tally, self.other_splits)]
         return list(filter(None, warnings))
 
 

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from tempre.config.dataset import IGNORE, MentionMeaning, type_name
-from tempre.corpora.corpus import NON_MENTION, Draft, Source
+from tempre.corpora.corpus import NON_MENTION, UNDIRECTED, Draft, Source
 from tempre.corpora.type_names import COMMON_LINK_TYPES, LONGEST_SHOWN, TypeNames
 from tempre.documents import Kind, Link, Mention, Span
 
@@ -103,7 +103,7 @@ def _add_links(draft: Draft, tie: Tie, ids: Mapping[str, str], names: TypeNames)
     relation = names.relation(tie.type)
     members = [ids[end] for end in tie.ends if end in ids]
     if tie.is_group and relation and relation.inverse is not relation:
-        draft.tally.dropped["link without a direction, though its type has one"] += 1
+        draft.tally.dropped[UNDIRECTED] += 1
         return
     if len(members) < len(tie.ends):
         draft.tally.dropped[NON_MENTION] += 1

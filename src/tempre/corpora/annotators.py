@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from tempre.corpora.corpus import Tally
+from tempre.corpora.corpus import OF_OTHERS, Tally
 from tempre.errors import TempreError
 
 CURATION = "curation"
@@ -40,7 +40,7 @@ class Annotators:
             )
         if not chosen:
             if people:
-                self._tally.dropped["document that none of the 'annotators' annotated"] += 1
+                self._tally.dropped[OF_OTHERS] += 1
             else:
                 self._tally.noticed["document that nobody annotated, not read"] += 1
             return None

@@ -22,6 +22,13 @@ OUTSIDE = "mention with an empty span or one outside the text"
 NON_MENTION = "link to a non-mention"
 ABSENT_DOCUMENT = "link of a document that is not there"
 UNKNOWN_TYPE = "link of the unknown type"
+UNDIRECTED = "link without a direction, though its type has one"
+UNFINISHED = "note whose annotation is not marked as finished"
+OF_OTHERS = "document that none of the 'annotators' annotated"
+EARLY_TRUTH = (
+    "note whose ground truth, which may be an import, is read in place of a later annotation"
+)
+BOTH_THYMES = "note with files of THYME 1 and of THYME 2, of which THYME 2's is read"
 """The type follows it."""
 
 LinkTypes = Mapping[str, Reading | None]

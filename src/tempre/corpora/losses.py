@@ -9,10 +9,21 @@ from typing import get_args
 import yaml
 
 from tempre.config.dataset import LinkMeaning
-from tempre.corpora.corpus import ABSENT_DOCUMENT, UNKNOWN_TYPE, Tally
+from tempre.corpora.corpus import (
+    ABSENT_DOCUMENT,
+    BOTH_THYMES,
+    EARLY_TRUTH,
+    OF_OTHERS,
+    UNDIRECTED,
+    UNFINISHED,
+    UNKNOWN_TYPE,
+    Tally,
+)
 
 NOTABLE_SHARE = 0.1
 MOST_REASONS = 5
+ALWAYS_TOLD = (UNDIRECTED, UNFINISHED, OF_OTHERS, EARLY_TRUTH, BOTH_THYMES)
+"""However rare, since gold may then not be the annotation that the user has in mind."""
 MOST_LABELS = 100
 PLACEHOLDER = "MEANING"
 """No meaning is guessed, since a wrong guess would be pasted into the config."""
@@ -48,6 +59,15 @@ def loss_warning(tally: Tally, other_split: str | None = None) -> str | None:
     if len(reasons) > MOST_REASONS:
         lines.append(f"and {len(reasons) - MOST_REASONS} more reasons, which `tempre corpus` lists")
     return "\n  ".join([f"WARNING: {message}", *lines])
+
+
+def doubts(tally: Tally, other_splits: Mapping[str, Tally]) -> list[str]:
+    found = []
+    for split, each in [(None, tally), *other_splits.items()]:
+        where = f" in the split '{split}'" if split else ""
+        counts = each.dropped + each.noticed
+        found += [f"{what}: {counts[what]:,}{where}" for what in ALWAYS_TOLD if counts[what]]
+    return found
 
 
 def unknown_labels(

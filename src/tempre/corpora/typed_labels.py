@@ -33,17 +33,17 @@ class TypedLabels:
         if _looks_like_one(label) and not (_words(label) - HARMLESS) & _words_of_note(text):
             self._cleared.add(label)
 
-    def refuse_words_of_notes(self) -> None:
+    def refuse_words_of_notes(self, cure: str = "check for a shifted column") -> None:
         if places := [place for label, place in self._places.items() if label not in self._cleared]:
             raise TempreError(
                 f"{places[0]}: an unknown label, which is not shown since it may be words of the "
-                "note; check for a shifted column, or map it in 'link_types' or 'mention_types'"
+                f"note; {cure}, or map it in 'link_types' or 'mention_types'"
             )
 
 
 def _looks_like_one(label: str) -> bool:
     """Not like a sentence, a person's name, a date or a record's number."""
-    is_phrase = len(label.split()) > 1 and _words(label).isdisjoint(HARMLESS)
+    is_phrase = len(label.split()) > 1 and len(_words(label) - HARMLESS) > 1
     return len(label) <= LONGEST_LABEL and not is_phrase and len(re.findall(r"\d", label)) <= 2
 
 

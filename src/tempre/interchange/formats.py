@@ -18,7 +18,7 @@ from tempre.corpora.labelstudio.reader import PREDICTIONS, holds_predictions
 from tempre.corpora.sheet import HEADER_WITHIN, Sheet, column_name
 from tempre.corpora.signatures import likely_formats
 from tempre.corpora.table.reader import SHEETS
-from tempre.corpora.type_names import TypeNames
+from tempre.corpora.type_names import UNLABELLED, TypeNames
 from tempre.documents import Document, scheme_of_corpus
 from tempre.errors import TempreError
 from tempre.files import opening
@@ -144,6 +144,14 @@ def _read_corpus(
     if format == "labelstudio" and holds_predictions(path):
         notify(f"{path}: its tasks' predictions are read, and not their annotations")
         own["annotators"] = [PREDICTIONS]
+    elif format == "labelstudio":
+        notify(
+            f"{path}: its tasks' annotations are read as the predictions. A model's are not in "
+            "this file: the usual export gives only their ids"
+        )
+    elif format == "table":
+        nothing = dict.fromkeys(["NONE", UNLABELLED], "vague")
+        own["link_types"] = nothing | own.get("link_types", {})
     corpus = read_corpus(Dataset(format=format, path=str(path), **own), path)
     tally.add(corpus.tally)
     return corpus
@@ -164,7 +172,7 @@ def _has_words_for_ids(path: Path, documents: Sequence[Document]) -> bool:
         return False
     sheet = Sheet(path, REQUIRED, MAX_BYTES)
     names = list(map(column_name, sheet.header))
-    if "source" not in names:
+    if "source" not in names or "source_start" in names:
         return "source_start" in names or "source_words" in names
     ids = {mention.id.casefold() for document in documents for mention in document.mentions}
     rows = sheet.rows([names.index("source")], needed=0)

@@ -1,8 +1,10 @@
 """Predictions put onto the mentions of a corpus, with a count of what does not fit."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -22,6 +24,9 @@ UNKNOWN = "\x01"
 """Begins the id of a mention that the corpus lacks. Its links lower the official precision."""
 START_POINTS = (*SCHEME_RELATIONS["start-points"], None)
 AS_NUMBERS = "some ids were matched as numbers, as 7 is to 007"
+OTHER_WORDS = "row whose words are not those of the mentions that have its ids"
+LETTERS_COMPARED = 40
+"""A sheet of pairs has only the beginning of a very long mention."""
 
 
 class Matching:
@@ -38,6 +43,7 @@ class Matching:
         self._first_places: dict[str, str] = {}
         self._doubts: dict[str, str] = {}
         """What was read, though perhaps not as it was meant, each with its first place."""
+        self._rows_with_words = 0
         self.has_matches = self.has_scores = False
         self.has_own_mentions = False
         """Whether the predictions came in a corpus's format, whose ids need not be gold's."""
@@ -56,6 +62,7 @@ class Matching:
             source = self._mention(row.source, document, row.place)
             target = self._mention(row.target, document, row.place)
             if source and target:
+                self._compare_words(row, document, source, target)
                 self._add(document, source, target, readings, row.place)
             else:
                 self.note("prediction with an unknown id", row.place)
@@ -84,12 +91,22 @@ class Matching:
                 *self.messages(),
             ]
             raise TempreError("\n  ".join(lines))
+        self.refuse_other_ids()
         for id in self.unanswered():
             self.note("document of the dataset without a prediction", f"the document {id}")
         if self.has_scores:
             notify(f"{name}: scores are not read, so every row counts as a predicted relation")
         for message in self.messages():
             notify(message)
+
+    def refuse_other_ids(self) -> None:
+        """A spreadsheet may change some words, such as dates. Other ids change most of them."""
+        if 2 * (differing := self._faults[OTHER_WORDS]) > self._rows_with_words:
+            raise TempreError(
+                f"{self._first_places[OTHER_WORDS]}: in {differing:,} of {self._rows_with_words:,} "
+                "rows, the words are not those of the corpus's mentions with these ids. A new "
+                "export can change ids, so use the one from which the pairs were written"
+            )
 
     def unanswered(self) -> list[str]:
         """The documents with gold links that the predictions never name."""
@@ -151,6 +168,16 @@ class Matching:
             self._doubts.setdefault(AS_NUMBERS, place)
         return mention
 
+    def _compare_words(
+        self, row: Row, document: Document, source: Mention, target: Mention
+    ) -> None:
+        if document.text and (row.source_words or row.target_words):
+            self._rows_with_words += 1
+            for words, mention in ((row.source_words, source), (row.target_words, target)):
+                if words and _letters(words) != _letters(document.surface(mention)):
+                    self.note(OTHER_WORDS, row.place)
+                    return
+
     def _merged_ids(self) -> str | None:
         """The first two ids that reading them as numbers may have made one."""
         named_documents = {id for id, links in self._links.items() if links}
@@ -198,6 +225,11 @@ class Matching:
                     "start points; use before, after or equal"
                 )
             self._links[document.id].append(Link(source.id, target.id, reading))
+
+
+def _letters(words: str) -> str:
+    """What is left of them after a spreadsheet has changed their encoding, spaces or quotes."""
+    return re.sub(r"[^a-z0-9]", "", normalize("NFC", words).lower())[:LETTERS_COMPARED]
 
 
 def _agrees(readings: Sequence[Reading | None], usual: Reading) -> bool:

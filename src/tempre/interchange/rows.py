@@ -11,7 +11,7 @@ from tempre.pairs.context import DESCRIPTIONS
 from tempre.tables import ANSWERS, INTERVALS, PAIR, PROBABILITIES
 
 REQUIRED = [*PAIR, "relation"]
-COLUMNS = [*REQUIRED, "score"]
+COLUMNS = [*REQUIRED, "score", "source_words", "target_words"]
 OWN_COLUMNS = {*COLUMNS, *DESCRIPTIONS, *INTERVALS, *ANSWERS.values(), *PROBABILITIES.values()}
 """Those that are read, and those that tempre itself writes beside them."""
 
@@ -25,9 +25,13 @@ class Row(NamedTuple):
     target: str
     relation: str
     score: str = ""
+    source_words: str = ""
+    target_words: str = ""
 
 
-def find_columns(header: Sequence[str], place: str, notify: Callable[[str], None]) -> list[int]:
+def find_columns(
+    header: Sequence[str], place: str, notify: Callable[[str], None]
+) -> dict[str, int]:
     """Where the fields of `Row` stand, with names in any letter case."""
     names = [name.strip().lower() for name in header]
     if "relation" not in names:
@@ -47,7 +51,7 @@ def find_columns(header: Sequence[str], place: str, notify: Callable[[str], None
         if name not in OWN_COLUMNS
     ]:
         notify(f"{place}: columns that are not read: {', '.join(unread)}")
-    return [names.index(name) for name in COLUMNS if name in names]
+    return {name: names.index(name) for name in COLUMNS if name in names}
 
 
 def from_records(records: Records, name: str, notify: Callable[[str], None]) -> Iterator[Row]:
@@ -75,10 +79,11 @@ def _as_frame(records: Records, name: str) -> pd.DataFrame:
 def from_table(
     table: pd.DataFrame, name: str, places: Iterable[str], notify: Callable[[str], None]
 ) -> Iterator[Row]:
-    cells = table.iloc[:, find_columns(list(map(str, table.columns)), name, notify)]
+    columns = find_columns(list(map(str, table.columns)), name, notify)
+    cells = table.iloc[:, list(columns.values())]
     rows = cells.astype(object).where(cells.notna(), "").to_numpy().tolist()
     for place, row in zip(places, rows, strict=True):
-        yield Row(place, *map(_as_text, row))
+        yield Row(place, **dict(zip(columns, map(_as_text, row), strict=True)))
 
 
 def _as_text(cell: object) -> str:

@@ -22,8 +22,10 @@ def read_rows(path: Path, notify: Callable[[str], None]) -> Iterator[Row]:
     if sheet.title_lines:
         notify(f"{path}: lines above the header that are not read: {sheet.title_lines}")
     columns = find_columns(sheet.header, sheet.header_place, notify)
-    for place, cells in sheet.rows(columns, needed=max(columns[: len(REQUIRED)])):
-        yield Row(place, *cells)
+    for place, cells in sheet.rows(
+        columns.values(), needed=max(map(columns.__getitem__, REQUIRED))
+    ):
+        yield Row(place, **dict(zip(columns, cells, strict=True)))
 
 
 def write_sheet(table: pd.DataFrame, path: Path) -> None:

@@ -1,6 +1,7 @@
 """The report's CSV files. `docs/outputs.md` describes their columns."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
@@ -9,7 +10,8 @@ from typing import Any
 import pandas as pd
 
 from tempre.backends.base import TOO_LONG
-from tempre.config import Config
+from tempre.config import Config, Dataset
+from tempre.corpora.corpus import UNKNOWN_TYPE
 from tempre.corpora.losses import count_links
 from tempre.evaluation.analysis import SAID
 from tempre.evaluation.distance_baseline import SCORED_NOTES
@@ -24,6 +26,7 @@ from tempre.zeroshot.answers import Answer
 
 Record = dict[str, Any]
 
+TYPED_LABELS = ("table", "uima")
 LISTING_COUNTS = ["asked_again", "left_out"]
 ANSWER_COLUMNS = [
     *["dataset", "system", *(answer.value for answer in Answer)],
@@ -129,7 +132,8 @@ def gather(
             dict.fromkeys(PROVENANCE_COUNTS, "Int64")
         ),
         "corpora": pd.DataFrame(
-            _corpus_row(each) | {"distance_from": as_text(learned_from.get(each["dataset"], ""))}
+            _corpus_row(each, settings.datasets[each["dataset"]])
+            | {"distance_from": as_text(learned_from.get(each["dataset"], ""))}
             for each in corpora
         ),
         "classifiers": text_table(
@@ -231,16 +235,26 @@ def composition(scheme: Scheme) -> pd.DataFrame:
     )
 
 
-def _corpus_row(summary: Record) -> Record:
+def _corpus_row(summary: Record, dataset: Dataset) -> Record:
     counts = {key: value for key, value in summary.items() if not isinstance(value, dict)}
     later = {key: counts.pop(key) for key in ("vague_pairs", "contains_links")}
-    dropped, noticed = listed(summary["dropped"]), listed(summary["noticed"])
+    dropped, noticed = listed(_shareable(summary["dropped"], dataset)), listed(summary["noticed"])
     scheme = counts.pop("scheme", "intervals")
     labels = {label.value: summary["labels"][spell(label, scheme)] for label in Label}
     lost, links = count_links(summary["link_types"], summary["dropped"])
     later |= {"noticed": noticed, "scheme": scheme, "links": links, "dropped_links": lost}
     later["other_losses"] = ". ".join(summary.get("other_losses", {}).values())
     return {**counts, **labels, "dropped": dropped, **later}
+
+
+def _shareable(dropped: Mapping[str, int], dataset: Dataset) -> Mapping[str, int]:
+    """Where labels are typed by hand, an unknown one may be a patient's name."""
+    if dataset.is_public or dataset.format not in TYPED_LABELS:
+        return dropped
+    counts = Counter[str]()
+    for reason, count in dropped.items():
+        counts["link of an unknown type" if reason.startswith(UNKNOWN_TYPE) else reason] += count
+    return counts
 
 
 def listed(counts: Mapping[str, int]) -> str:

@@ -4,7 +4,7 @@ import logging
 import shutil
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -31,7 +31,7 @@ class Prepared(NamedTuple):
 
     model: Learner[Any]
     examples: Sequence[Any]
-    counts: dict[str, int]
+    facts: Mapping[str, object]
     """For its record."""
 
 
@@ -74,10 +74,10 @@ class Training(ABC):
         trial = Trial(**{name: chosen[name] for name in Trial._fields if name in chosen})
         began = time.monotonic()
         with self._course(trial, chosen["epochs"], seed, to.with_suffix(".checkpoints")) as course:
-            model, examples, counts = self._prepare(["train", "dev"], course)
+            model, examples, facts = self._prepare(["train", "dev"], course)
             fit(model, examples, course)
             cost = {"train_seconds": round(time.monotonic() - began, 1)} | describe(model)
-            kinds.save(model, chosen | counts | cost | {"seed": seed}, to)
+            kinds.save(model, {**chosen, **facts, **cost, "seed": seed}, to)
 
     @abstractmethod
     def _prepare(self, parts: Sequence[str], course: Course) -> Prepared:

@@ -30,7 +30,7 @@ def write_timelines(dataset: Dataset, roles: Roles, all_pairs: bool) -> None:
     orderer = roles.orderer()
     _guard(dataset, orderer)
     if isinstance(orderer, Trained) and "language" not in dataset.model_fields_set:
-        dataset = dataset.model_copy(update={"language": orderer.language})
+        dataset = dataset.model_copy(update={"language": orderer.dataset.language})
     if notes.resolve() in (folder.resolve(), *folder.resolve().parents):
         raise TempreError(f"{folder} lies among the notes; name another folder with --output")
     documents = read_notes(notes)

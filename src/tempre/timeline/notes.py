@@ -10,7 +10,7 @@ from typing import NoReturn
 from tempre.config import Dataset
 from tempre.corpora import read_corpus
 from tempre.corpora.corpus import files_under, read_text
-from tempre.digests import digest
+from tempre.digests import digest, digest_files
 from tempre.documents import Document, Kind, Mention
 from tempre.errors import TempreError
 from tempre.files import opening, writing
@@ -57,8 +57,12 @@ def write_tagged(documents: Iterable[Document], folder: Path) -> None:
     """In the form that `read_notes` takes, so that a user can correct the tags."""
     for document in documents:
         tags = [(m.start, m.end, f"<{m.id}>", f"</{m.id}>") for m in document.mentions]
+        content = tagged(document.text, tags).encode()
         with writing(path := folder / f"{file_name(document.id)}.txt"):
-            path.write_text(tagged(document.text, tags), encoding="utf-8")
+            if path.exists() and path.read_bytes() != content:
+                kept = path.replace(f"{path}.{digest_files([path])[:8]}.old")
+                tell(f"{path} had other tags, which may be yours; they are now in {kept.name}")
+            path.write_bytes(content)
 
 
 def file_name(id: str) -> str:
@@ -90,6 +94,10 @@ def _read(file: Path, within: Path | None) -> list[Document]:
 
 def _from_text(file: Path, id: str) -> Document:
     written = re.sub(r"\r\n?", "\n", read_text(file))
+
+    # De-identified notes have <TIME> in place of a time.
+    if all(len(name) > 1 and not closing for closing, name, _ in TAG.findall(written)):
+        return Document(id, written, (), ())
 
     def refuse(tag: re.Match[str], fault: str) -> NoReturn:
         line = written.count("\n", 0, tag.start()) + 1

@@ -20,8 +20,8 @@ class Trained:
     system: Supervised
     folders: list[Path]
     """The model from each seed."""
-    language: str
-    """Of the notes that it learned from."""
+    dataset: Dataset
+    """What it learned from."""
 
     has_probabilities = True
 
@@ -39,7 +39,13 @@ class Trained:
         from tempre.supervised.relations.prediction import answer_pairs
 
         self._prepare(language)
-        answered, _ = answer_pairs(self.system, self.folders, language, shard)
+        answered, records = answer_pairs(self.system, self.folders, language, shard)
+        # A model from an earlier version has no scheme in its record.
+        if records[0].get("scheme", self.dataset.likely_schemes[-1]) != "intervals":
+            raise TempreError(
+                f"'{self.name}' has learned to compare start points, and a timeline's bars are "
+                "intervals; use a classifier that is trained on a corpus of intervals"
+            )
         if vague := sum(not relations for relations in answered["relations"]):
             tell(f"'{self.name}' finds {vague:,} pairs vague, so their relation is a guess")
         return answered
@@ -47,8 +53,8 @@ class Trained:
     def _prepare(self, language: str) -> None:
         import torch
 
-        if language != self.language:
-            tell(f"'{self.name}' learned from notes in {self.language}, not in {language}")
+        if language != (learned := self.dataset.language):
+            tell(f"'{self.name}' learned from notes in {learned}, not in {language}")
         if self.system.threads:
             torch.set_num_threads(self.system.threads)
 
@@ -69,4 +75,4 @@ def open_trained(settings: Config, name: str, dataset: str | None, directory: Pa
                 f"'{name}' has not been trained: there is no {folder}. Use `tempre run` with this "
                 "config first, or name the folder of that run with --directory"
             )
-    return Trained(name, system, folders, settings.datasets[dataset].language)
+    return Trained(name, system, folders, settings.datasets[dataset])

@@ -6,10 +6,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from tempre.corpora.corpus import Source, Tally, files_under, read_text, split_by_folder
+from tempre.corpora.corpus import (
+    BOTH_THYMES,
+    Source,
+    Tally,
+    files_under,
+    read_text,
+    split_by_folder,
+)
 from tempre.errors import TempreError
 
-ANNOTATIONS = re.compile(r"(.+?)\.((?:temporal|thyme2).*)\.xml", re.IGNORECASE)
+ANNOTATIONS = re.compile(r"(.+?)\.((?:temporal|thyme2(?!.*coref)).*)\.xml", re.IGNORECASE)
 PATIENT = re.compile(r"ID\d+", re.IGNORECASE)
 """THYME 2 has one file for all notes of a patient, such as ID052.Thyme2v1-PostProc.gold….xml."""
 NOTE_IN_ID = re.compile(r"@e@([^@<]+)@")
@@ -82,12 +89,21 @@ def _annotated(
     for (_, id), paths in versions.items():
         if id in covered:
             tally.noticed[OTHER_FILE] += len(paths)
+            if not all(map(_is_thyme_2, paths)):
+                tally.noticed[BOTH_THYMES] += 1
         elif is_wanted(id) and not _are_of_patient(id, paths):
-            yield id, _best(paths, tally), False
+            best = _best(paths, tally)
+            if _is_thyme_2(best) and not all(map(_is_thyme_2, paths)):
+                tally.noticed[BOTH_THYMES] += 1
+            yield id, best, False
+
+
+def _is_thyme_2(path: Path) -> bool:
+    return ".thyme2" in path.name.lower()
 
 
 def _are_of_patient(id: str, paths: list[Path]) -> bool:
-    return bool(PATIENT.fullmatch(id)) and any(".thyme2" in path.name.lower() for path in paths)
+    return bool(PATIENT.fullmatch(id)) and any(map(_is_thyme_2, paths))
 
 
 def _text_files(root: Path) -> list[Path]:

@@ -47,6 +47,8 @@ class User(_Object):
 
 
 class Annotation(_Object):
+    created_at: Text = ""
+    """In ISO 8601 and UTC, so that it sorts as text."""
     result: list[Result]
     completed_by: User | Text = "unnamed"
     was_cancelled: bool = Field(False, validation_alias=AliasChoices("was_cancelled", "skipped"))

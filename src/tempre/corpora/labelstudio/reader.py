@@ -7,7 +7,15 @@ from pathlib import Path
 from tempre.config.dataset import MentionMeaning, type_name
 from tempre.corpora.annotations import Standoff, TextBound, Tie, add_annotations, vocabulary_of
 from tempre.corpora.annotators import CURATION, Annotators
-from tempre.corpora.corpus import Draft, Entry, Source, Tally, files_under, split_by_name
+from tempre.corpora.corpus import (
+    EARLY_TRUTH,
+    Draft,
+    Entry,
+    Source,
+    Tally,
+    files_under,
+    split_by_name,
+)
 from tempre.corpora.labelstudio.export import Annotation, Result, Task, read_tasks
 from tempre.corpora.labelstudio.text import fit_text, named_files
 from tempre.corpora.text_files import TextFiles
@@ -43,6 +51,8 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
             if not id:
                 raise TempreError(f"{place}: no id, and no field 'document' in its 'data'")
             draft = Draft(id, _field(task, ["split"]).lower() or split, place)
+            if chosen.ground_truth and _has_a_later_one(chosen, task):
+                draft.tally.noticed[EARLY_TRUTH] += 1
             standoff = Standoff(fit.bounds, ties=list(_ties(chosen.result)))
             add_annotations(draft, standoff, vocabulary, fit.misplaced)
             yield draft.finish(fit.text)
@@ -78,6 +88,12 @@ def _versions(task: Task, tally: Tally) -> list[tuple[str, Annotation]]:
             versions.append((CURATION, annotation))
     predicted = [each for each in task.predictions if isinstance(each, Annotation)]
     return versions + [(PREDICTIONS, each) for each in predicted]
+
+
+def _has_a_later_one(chosen: Annotation, task: Task) -> bool:
+    """Label Studio marks each imported annotation as ground truth, also a model's first draft."""
+    kept = [each for each in task.annotations if not each.was_cancelled]
+    return bool(kept) and max(reversed(kept), key=lambda each: each.created_at) is not chosen
 
 
 def _field(task: Task, names: Sequence[str]) -> str:

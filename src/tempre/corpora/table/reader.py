@@ -81,7 +81,10 @@ def _sheets(root: Path, tally: Tally) -> list[Path]:
 def _notes(sheet: Path, texts: TextFiles, tally: Tally) -> dict[Path, list[Row]]:
     """The rows of each text file."""
     notes, paths = defaultdict(list), {}
-    for row in read_rows(sheet, tally):
+    rows = list(read_rows(sheet, tally))
+    if (unnamed := [row for row in rows if not row.annotator]) and len(unnamed) < len(rows):
+        raise TempreError(f"{unnamed[0].place}: the annotator is empty; name one in every row")
+    for row in rows:
         if row.document not in paths:
             name = row.document.replace("\\", "/").rpartition("/")[2]
             paths[row.document] = texts.find([name, ENDING.sub("", name)], near=sheet)
@@ -97,7 +100,7 @@ def _notes(sheet: Path, texts: TextFiles, tally: Tally) -> dict[Path, list[Row]]
 def _by_annotator(rows: Sequence[Row]) -> list[tuple[str, list[Row]]]:
     own = defaultdict(list)
     for row in rows:
-        own[row.annotator.casefold()].append(row)
+        own[row.annotator.casefold() or "unnamed"].append(row)
     return list(own.items())
 
 

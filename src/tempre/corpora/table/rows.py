@@ -58,7 +58,7 @@ def read_rows(path: Path, tally: Tally) -> Iterator[Row]:
         if split and split not in SPLITS:
             raise TempreError(f"{place}: the split is none of {', '.join(SPLITS)}")
         ends = tuple(_cells(end, cells, place) for end in ENDS)
-        annotator = cells.get("annotator") or "unnamed"
+        annotator = cells.get("annotator", "")
         yield Row(place, cells["document"], cells["relation"], ends, split, annotator)
 
 

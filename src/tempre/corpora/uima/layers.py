@@ -58,9 +58,14 @@ def _find(given: str, layers: dict[str, _Layer]) -> tuple[str, str | None] | Non
 
 
 def _feature(name: str, layer: _Layer, names: TypeNames, place: str) -> str | None:
-    """The only one that is filled in, or else the only one with labels that are known."""
+    """The only one that is filled in, or else the only one with labels that are known.
+
+    Where only the layer's own name is a known label, its features hold something else.
+    """
     filled = [feature for feature, values in layer.values.items() if values]
     known = [feature for feature in filled if any(map(names.knows, layer.values[feature]))]
+    if names.knows(name) and not known:
+        return None
     features = known or filled or list(layer.values)[:1]
     if len(features) > 1:
         listed = ", ".join(f"{name}.{feature}" for feature in features)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -58,7 +58,10 @@ def find_notes(source: Source, archives: Archives, tally: Tally) -> Iterator[Not
     members = list(_members(source.path, archives))
     type_systems = {m.parts[:-1]: m for m in members if m.name.lower() == TYPE_SYSTEM}
     projects = {folder for member in members for folder in _projects_shown_by(member)}
-    unfinished = {each for m in members if SETTINGS.fullmatch(m.name) for each in _unfinished(m)}
+    states: dict[str, dict[str, bool]] = defaultdict(dict)
+    for settings in (member for member in members if SETTINGS.fullmatch(member.name)):
+        for document, user, is_finished in _progress(settings):
+            states[document][user] = is_finished
 
     documents: dict[tuple[Folder, str], list[tuple[str, Member]]] = defaultdict(list)
     loose = []
@@ -70,7 +73,8 @@ def find_notes(source: Source, archives: Archives, tally: Tally) -> Iterator[Not
         kind, *within = member.parts[len(project) :]
         if kind in VERSION_FOLDERS and len(within) > 1:
             document, *inner = within
-            documents[project, document].append((_annotator(kind, document, inner), member))
+            name = _annotator(kind, document, inner, users=states[document])
+            documents[project, document].append((name, member))
         elif kind != "source":
             tally.noticed["file beside a project's annotations, not read"] += 1
     if not (documents or loose) and any(m.name.lower().endswith(OTHER_ENDINGS) for m in members):
@@ -88,7 +92,7 @@ def find_notes(source: Source, archives: Archives, tally: Tally) -> Iterator[Not
         named = [(name, (name, member)) for name, member in versions]
         if chosen := annotators.choose(named, f"{source.path}, document {document}"):
             name, cas = chosen
-            is_unfinished = (document, name) in unfinished
+            is_unfinished = not states[document].get(name, True)
             yield Note(document, _split(project), cas, _nearest(cas, type_systems), is_unfinished)
     annotators.refuse_strangers(str(source.path))
 
@@ -122,24 +126,27 @@ def _projects_shown_by(member: Member) -> Iterator[Folder]:
             yield parts[:depth]
 
 
-def _annotator(kind: str, document: str, inner: Sequence[str]) -> str:
+def _annotator(kind: str, document: str, inner: Sequence[str], users: Iterable[str]) -> str:
     """The file has the annotator's name, or else the document's, in an archive of that name."""
     name = PurePath(inner[-1]).stem
     if len(inner) > 1 and name in (document, PurePath(document).stem):
         name = inner[0]
+    # Some versions pad the name with `_` and add random digits, as for any temporary file.
+    known = {*users, *NO_PEOPLE}
+    meant = [user for user in known if re.fullmatch(rf"{re.escape(user)}_*\d{{8,}}", name)]
+    if name not in known and len(meant) == 1:
+        (name,) = meant
     return CURATION if kind == "curation" and name not in NO_PEOPLE else name
 
 
-def _unfinished(settings: Member) -> Iterator[tuple[str, str]]:
-    """Each document with an annotator who is still at work on it."""
+def _progress(settings: Member) -> Iterator[tuple[str, str, bool]]:
+    """Each document with each of its annotators, and whether they have finished it."""
     place = settings.place
     found = validate(_Settings, parse_json(decode(settings.read(), place), place), place, True)
     for each in found.annotation_documents:
-        if each.state != "FINISHED":
-            yield each.name, each.user
+        yield each.name, each.user, each.state == "FINISHED"
     for each in found.source_documents:
-        if each.state != "CURATION_FINISHED":
-            yield each.name, CURATION
+        yield each.name, CURATION, each.state == "CURATION_FINISHED"
 
 
 def _folders(member: Member) -> list[Folder]:

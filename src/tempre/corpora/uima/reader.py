@@ -13,9 +13,10 @@ from tempre.corpora.annotations import (
     add_annotations,
     vocabulary_of,
 )
-from tempre.corpora.corpus import Draft, Entry, LinkTypes, Source, Tally
+from tempre.corpora.corpus import UNFINISHED, Draft, Entry, LinkTypes, Source, Tally
 from tempre.corpora.offsets import lies_on_words, trimmed
 from tempre.corpora.type_names import COMMON_LINK_TYPES, UNLABELLED
+from tempre.corpora.typed_labels import TypedLabels
 from tempre.corpora.uima.archives import Archives
 from tempre.corpora.uima.cas import Content, Marked, read_cas
 from tempre.corpora.uima.layers import choose_layers
@@ -39,20 +40,25 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
     vocabulary = vocabulary_of(source)
     arrows = (arrow for content in contents for arrow in content.arrows)
     layers = choose_layers(arrows, source.link_layers, vocabulary.links, str(source.path))
+    typed = TypedLabels()
     for note, content in zip(notes, contents, strict=True):
         # The title comes before the file's name, which can be an annotator's.
         id = ENDINGS.sub("", note.name or content.title or note.cas.name)
         draft = Draft(id, note.split, note.cas.place)
         if note.is_unfinished:
-            draft.tally.noticed["note whose annotation is not marked as finished"] += 1
+            draft.tally.noticed[UNFINISHED] += 1
         bounds = {
             id: TextBound(_type(each, source), (trimmed(content.text, each.span),))
             for id, each in content.spans.items()
         }
         ties = list(_ties(content, layers, draft.tally))
+        for tie in ties:
+            if tie.type not in (UNLABELLED, *layers) and not vocabulary.links.knows(tie.type):
+                typed.add(tie.type, content.text, draft.place)
         add_annotations(draft, Standoff(bounds, ties=ties), vocabulary)
         _check_offsets(draft, content)
         yield draft.finish(content.text)
+    typed.refuse_words_of_notes("name the feature with the labels in 'link_layers'")
 
 
 def _type(marked: Marked, source: Source) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tempre.corpora import jsonl
-from tempre.documents import Document
+from tempre.documents import Document, scheme_of_corpus
 from tempre.evaluation.scores import align, scores
 from tempre.pairs.gold import gold_pairs
 from tempre.pairs.table import gold_table
@@ -28,7 +28,8 @@ class RelationTraining(Training):
         examples = examples_of(classifier, _gold(documents), course.trial.chunk_size)
         targets = classifier.labels(examples)
         classifier.network.head.output.weigh(targets, course.trial.class_weights)
-        return Prepared(classifier, examples, {"train_examples": len(targets)})
+        facts = {"train_examples": len(targets), "scheme": scheme_of_corpus(documents)}
+        return Prepared(classifier, examples, facts)
 
     def _scores(self, model: Any, dev: Sequence[Document], course: Course) -> list[Scores]:
         questions = _gold(dev)
