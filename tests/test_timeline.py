@@ -1,5 +1,8 @@
 """`tempre timeline`, with a tiny real model and a server that lists mentions."""
 
+import random
+from itertools import combinations
+
 import pandas as pd
 import pytest
 from brute import read_back
@@ -8,7 +11,9 @@ from tiny import save_tiny
 
 from tempre import bundle
 from tempre.cli import main
+from tempre.enforce.orders import realise
 from tempre.errors import TempreError
+from tempre.relations import Relation, relate
 from tempre.timeline.notes import read_notes, with_timelines
 from tempre.timeline.picture import draw_timeline
 from tempre.zeroshot.found_mentions import locate, read_listed
@@ -106,6 +111,23 @@ def test_notes_go_to_no_host_that_is_not_named(tmp_path, monkeypatch, note, opti
     config = "models={m: {backend: openai, id: x, base_url: 'https://llm.invalid/v1'}}"
     with pytest.raises(SystemExit, match=r"add --allow-host llm\.invalid"):
         main(["timeline", str(tmp_path / "a.txt"), *options, "--config", config])
+
+
+def test_what_precedes_only_a_late_mention_is_not_drawn_at_the_start():
+    chain = dict.fromkeys(["ab", "bc", "cd", "xy", "yd"], Relation.BEFORE)
+    ends = realise({tuple(pair): each for pair, each in chain.items()}, close_gaps=True)
+    assert (ends["a"], ends["x"], ends["y"]) == ((0, 1), ends["b"], ends["c"])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_closing_gaps_changes_no_relation(seed):
+    rng = random.Random(seed)
+    true = [tuple(sorted(rng.sample(range(8), 2))) for _ in range(8)]
+    pairs = rng.sample(list(combinations(range(8), 2)), 12)
+    labelling = {(i, j): relate(true[i], true[j]) for i, j in pairs}
+    ends = realise(labelling, close_gaps=True)
+    assert {(i, j): relate(ends[i], ends[j]) for i, j in pairs} == labelling
+    assert all(begin < finish for begin, finish in ends.values())
 
 
 def test_the_picture_says_that_it_is_no_medical_record(tmp_path):

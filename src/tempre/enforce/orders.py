@@ -19,8 +19,14 @@ BEGIN, FINISH = ENDS = (0, 1)
 M = TypeVar("M", bound=Hashable)
 
 
-def realise(labelling: Mapping[tuple[M, M], Relation]) -> dict[M, Interval] | None:
-    """Intervals that have these relations, each end as early as it can be, if there are any."""
+def realise(
+    labelling: Mapping[tuple[M, M], Relation], close_gaps: bool = False
+) -> dict[M, Interval] | None:
+    """Intervals that have these relations, each end as early as it can be, if there are any.
+
+    `close_gaps` then moves each end up to the first that must follow it. Otherwise a mention that
+    nothing is known to precede lies at the very start, however late those are that it precedes.
+    """
     same = nx.utils.UnionFind(mention for pair in labelling for mention in pair)
     for pair, relation in labelling.items():
         if relation is Relation.SIMULTANEOUS:
@@ -39,6 +45,10 @@ def realise(labelling: Mapping[tuple[M, M], Relation]) -> dict[M, Interval] | No
         }
     except nx.NetworkXUnfeasible:
         return None
+    if close_gaps:
+        for point in reversed(times):
+            if following := [times[each] for each in steps.successors(point)]:
+                times[point] = min(following) - 1
     return {each: (times[same[each], BEGIN], times[same[each], FINISH]) for each in same}
 
 

@@ -11,10 +11,12 @@ from tempre.backends import hosts
 from tempre.config import Config, Dataset
 from tempre.documents import Document, Pair
 from tempre.enforce.documents import MOST_PAIRS
+from tempre.enforce.orders import realise
 from tempre.enforce.systems import enforce_system
 from tempre.errors import TempreError
 from tempre.files import writing
 from tempre.interchange.sheets import write_sheet
+from tempre.relations import Relation
 from tempre.tables import INTERVALS, PAIR
 from tempre.terminal import tell
 from tempre.timeline.language_model import LanguageModel
@@ -42,7 +44,8 @@ def write_timelines(dataset: Dataset, roles: Roles, all_pairs: bool) -> None:
     answered = orderer.answer(shard, dataset.language)
     variant = Variant("timeline", "probabilities" if orderer.has_probabilities else "answers")
     once = roles.settings.enforce.model_copy(update={"seeds": 1})
-    table = _with_words(enforce_system(answered, variant, once)["predictions"], answered, documents)
+    timeline = enforce_system(answered, variant, once)["predictions"]
+    table = _with_words(_without_gaps(timeline), answered, documents)
     write_sheet(table, folder / "relations.csv")
     write_pictures(documents, table, folder)
     tell(f"{folder}: relations.csv with {len(table):,} pairs, and a picture of each note")
@@ -88,6 +91,18 @@ def _pairs(document: Document, dataset: Dataset, orderer: System, all_pairs: boo
     if len(pairs) > MOST_PAIRS:
         raise TempreError(f"the note '{document.id}' is over the limit of {MOST_PAIRS:,} pairs")
     return pairs
+
+
+def _without_gaps(timeline: pd.DataFrame) -> pd.DataFrame:
+    """The same relations, with intervals that lie close to those that they precede."""
+    timeline = timeline.copy()
+    for _, rows in timeline.groupby("document"):
+        pairs = list(zip(rows["source"], rows["target"], strict=True))
+        relations = map(Relation, rows["relations"].str[0])
+        ends = realise(dict(zip(pairs, relations, strict=True)), close_gaps=True)
+        assert ends is not None
+        timeline.loc[rows.index, INTERVALS] = [[*ends[i], *ends[j]] for i, j in pairs]
+    return timeline
 
 
 def _with_words(

@@ -15,6 +15,10 @@ from tempre.terminal import tell
 from tempre.timeline.notes import file_name
 
 NAME_LENGTH = 40
+CAPTION = (
+    "Time →   A model's reading. Bars show order only, not duration.\n"
+    "What the note denies, rules out or only plans is drawn like any other event."
+)
 NOTICE = "This is a research result and not a medical record. Do not use it for clinical decisions."
 
 
@@ -46,4 +50,4 @@ def draw_timeline(document: Document, relations: pd.DataFrame) -> Figure:
     axes.set(xticks=[], xlim=(-0.2, finishes.max() + 0.2))
     axes.set_title(f"{short(document.id, 60)}\n{NOTICE}", loc="left", color=GREY)
     axes.grid(axis="y")
-    return labelled(figure, "Time →   A model's reading. Bars show order only, not duration.")
+    return labelled(figure, CAPTION)
