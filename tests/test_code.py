@@ -19,7 +19,7 @@ SCRIPTS = {
 UP_TO_A_MODEL = {
     *("download_e3c", "read_corpus", "choose_pairs", "fetch_model", "prompt_material", "prompt"),
     *("fetch_checkpoint", "read_training", "read_unlabelled", "examples", "tune"),
-    *("choose_settings", "train", "predict", "classify", "download_maccrobat"),
+    *("choose_settings", "train", "predict", "classify", "tag", "download_maccrobat"),
 }
 
 

@@ -180,7 +180,7 @@ def test_what_the_model_cannot_read_is_halved_or_counted():
 def test_windows_are_all_pairs_within_so_many_tokens():
     for seed in range(40):
         document = random_note(seed)
-        tokens = [token.span() for token in cutting.TOKEN.finditer(document.text)]
+        tokens = [token.span() for token in cutting.WORD.finditer(document.text)]
         windows = list(cutting.Cutter(document, "English", bool, Counter()).windows(12))
         spanned = {
             (a, b): sum(a.start < end and start < max(a.end, b.end) for start, end in tokens)

@@ -7,6 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 from runs import DEMO
+from snakemake.checkpoints import Checkpoints
+from snakemake.modules import WorkflowModifier
+from snakemake.pathvars import Pathvars
 
 from tempre.config import Config
 from tempre.evaluation import Scorer, results
@@ -107,6 +110,10 @@ def test_a_cluster_job_makes_the_files_of_the_variant_that_the_run_named(tmp_pat
         monkeypatch.setattr(sys, "argv", ["snakemake", *arguments])
         workflow = SimpleNamespace(
             is_main_process=is_main_process, remote_exec=False, rundir=tmp_path, configfiles=[]
+        )
+        workflow.current_basedir, workflow.default_target, workflow.globals = tmp_path, None, {}
+        workflow.modifier = WorkflowModifier(
+            workflow, globals={"checkpoints": Checkpoints()}, pathvars=Pathvars.with_defaults()
         )
         run = Run(workflow, {"datasets": {"d": DEMO}, "enforce": {"methods": "ilp"}})
         return run.enforcing.variants({}), run.reporting.scoring.scores

@@ -3,6 +3,7 @@ ruleorder: distance > import_predictions
 
 
 rule distance:
+    """Answer with train's commonest label for the number of sentences between the mentions."""
     input:
         download=run.datasets.download,
         documents="results/{dataset}/documents.jsonl",
@@ -14,7 +15,6 @@ rule distance:
         "logs/{dataset}/floor/distance.log",
     wildcard_constraints:
         dataset=reporting.with_distance,
-    """Answer with train's commonest label for the number of sentences between the mentions."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"

@@ -1,4 +1,5 @@
 rule score_links:
+    """Score each seed's links under closure, in all and by distance."""
     input:
         documents="results/{dataset}/documents.jsonl",
         links=extraction.of_seeds("links.parquet"),
@@ -10,7 +11,6 @@ rule score_links:
         "logs/{dataset}/score_links/{system}.log",
     wildcard_constraints:
         system=placement.supervised("gpu", "cpu"),
-    """Score each seed's links under closure, in all and by distance."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"

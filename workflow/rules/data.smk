@@ -1,9 +1,9 @@
 rule download_e3c:
+    """Fetch one language of E3C at the pinned commit."""
     output:
         directory("resources/e3c/{language}"),
     log:
         "logs/download/e3c-{language}.log",
-    """Fetch one language of E3C at the pinned commit."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -17,11 +17,11 @@ rule download_e3c:
 
 
 rule download_maccrobat:
+    """Fetch the makers' archive of MACCROBAT, and check its digest."""
     output:
         directory("resources/maccrobat"),
     log:
         "logs/download/maccrobat.log",
-    """Fetch the makers' archive of MACCROBAT, and check its digest."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -35,6 +35,7 @@ rule download_maccrobat:
 
 
 rule read_corpus:
+    """Read a dataset's split into the common document format, and count it."""
     input:
         download=run.datasets.download,
     output:
@@ -42,7 +43,6 @@ rule read_corpus:
         summary="results/{dataset}/corpus.json",
     log:
         "logs/{dataset}/read_corpus.log",
-    """Read a dataset's split into the common document format, and count it."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -57,6 +57,7 @@ rule read_corpus:
 
 
 rule choose_pairs:
+    """List the pairs to ask, from all of a dataset's pair sets, and tell what each rule reaches."""
     input:
         documents="results/{dataset}/documents.jsonl",
     output:
@@ -64,7 +65,6 @@ rule choose_pairs:
         reach="results/{dataset}/pairs/reach.json",
     log:
         "logs/{dataset}/choose_pairs.log",
-    """List the pairs to ask, from all of a dataset's pair sets, and tell what each rule reaches."""
     localrule: True
     conda:
         run.datasets.choosing_environment
@@ -79,6 +79,7 @@ rule choose_pairs:
 
 
 rule gold_pairs:
+    """Put the gold pairs and the asked ones in tables, with labels and distances but no text."""
     input:
         documents="results/{dataset}/documents.jsonl",
         asked="results/{dataset}/pairs/asked.jsonl",
@@ -87,7 +88,6 @@ rule gold_pairs:
         asked="results/{dataset}/pairs/asked.parquet",
     log:
         "logs/{dataset}/gold_pairs.log",
-    """Put the gold pairs and the asked ones in tables, with labels and distances but no text."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -102,6 +102,7 @@ rule gold_pairs:
 
 
 rule import_predictions:
+    """Put a file of anyone's predictions onto the dataset's pairs, and count what does not fit."""
     input:
         documents="results/{dataset}/documents.jsonl",
         asked="results/{dataset}/pairs/asked.parquet",
@@ -112,7 +113,6 @@ rule import_predictions:
         "logs/{dataset}/import/{system}.log",
     wildcard_constraints:
         system=run.datasets.imported,
-    """Put a file of anyone's predictions onto the dataset's pairs, and count what does not fit."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"

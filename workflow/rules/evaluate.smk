@@ -1,4 +1,5 @@
 rule floor:
+    """Predict without reading the note, and score the nearest time as each event's container."""
     input:
         documents="results/{dataset}/documents.jsonl",
         gold="results/{dataset}/pairs/gold.parquet",
@@ -8,7 +9,6 @@ rule floor:
         nearest_time="results/{dataset}/supervised/nearest-time/scores.json",
     log:
         "logs/{dataset}/floor/fixed.log",
-    """Predict without reading the note, and score the nearest time as each event's container."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -22,6 +22,7 @@ rule floor:
 
 
 rule score:
+    """Measure F1, the official scores, consistency and F1 by distance, for all variants."""
     input:
         reporting.scoring.inputs,
     output:
@@ -29,7 +30,6 @@ rule score:
         derived=reporting.scoring.derived,
     log:
         "logs/report/score.log",
-    """Measure F1, the official scores, consistency and F1 by distance, for all variants."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -46,13 +46,13 @@ rule score:
 
 
 rule score_gold:
+    """Measure the consistency of the gold labels themselves."""
     input:
         "results/{dataset}/pairs/gold.parquet",
     output:
         "results/{dataset}/scores/gold.json",
     log:
         "logs/{dataset}/score/gold.log",
-    """Measure the consistency of the gold labels themselves."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -67,6 +67,7 @@ rule score_gold:
 
 
 rule analyse:
+    """Put intervals on all systems' scores, test their differences, and break down their errors."""
     input:
         documents="results/{dataset}/documents.jsonl",
         gold="results/{dataset}/pairs/gold.parquet",
@@ -76,7 +77,6 @@ rule analyse:
         "results/{dataset}/analysis.json",
     log:
         "logs/{dataset}/analyse.log",
-    """Put intervals on all systems' scores, test their differences, and break down their errors."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"

@@ -5,6 +5,7 @@ rule exports:
 
 
 rule export:
+    """Put a system's predictions and provenance into one file that holds no note."""
     input:
         predictions="results/{dataset}/predictions/{system}/raw.parquet",
         provenance="results/{dataset}/provenance/{system}.json",
@@ -13,7 +14,6 @@ rule export:
         "results/{dataset}/exports/{system}.parquet",
     log:
         "logs/{dataset}/export/{system}.log",
-    """Put a system's predictions and provenance into one file that holds no note."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -32,6 +32,7 @@ rule errors:
 
 
 rule browse_system:
+    """Gather what the error browser shows of one system: prompts, replies and triangles."""
     input:
         documents="results/{dataset}/documents.jsonl",
         gold="results/{dataset}/pairs/gold.parquet",
@@ -42,7 +43,6 @@ rule browse_system:
         directory("results/{dataset}/errors/systems/{system}"),
     log:
         "logs/{dataset}/browse/{system}.log",
-    """Gather what the error browser shows of one system: prompts, replies and triangles."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -56,13 +56,13 @@ rule browse_system:
 
 
 rule browse:
+    """Write the error browser's page. It shows the notes, so it lies outside the report."""
     input:
         reporting.browsed,
     output:
         "results/{dataset}/errors/index.html",
     log:
         "logs/{dataset}/browse.log",
-    """Write the error browser's page. It shows the notes, so it lies outside the report."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"

@@ -1,4 +1,5 @@
 rule tables:
+    """Gather every system's figures into the report's CSV files, and lay out the papers' tables."""
     input:
         scores=reporting.scores,
         gold=collect("results/{dataset}/scores/gold.json", dataset=settings.datasets),
@@ -25,7 +26,6 @@ rule tables:
         ),
     log:
         "logs/report/tables.log",
-    """Gather every system's figures into the report's CSV files, and lay out the papers' tables."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -40,6 +40,7 @@ rule tables:
 
 
 rule plot:
+    """Draw the figures of results, with Kougia's passage and triangles among them."""
     input:
         tables=wiring.TABLES.values(),
         examples=reporting.examples,
@@ -48,7 +49,6 @@ rule plot:
         files(run.drawn, ["pdf"]),
     log:
         "logs/report/plot.log",
-    """Draw the figures of results, with Kougia's passage and triangles among them."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -65,12 +65,12 @@ rule plot:
 
 
 rule plot_prompts:
+    """Show each prompt on an invented sentence: Kougia's Figure 4."""
     output:
         report(files(reporting.prompts, ["png"]), category="Figures"),
         files(reporting.prompts, ["pdf"]),
     log:
         "logs/report/plot_prompts.log",
-    """Show each prompt on an invented sentence: Kougia's Figure 4."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -85,6 +85,7 @@ rule plot_prompts:
 
 
 rule page:
+    """Put the tables and figures on one page that opens offline."""
     input:
         tables=wiring.TABLES.values(),
         figures=files(run.figures, ["png"]),
@@ -92,7 +93,6 @@ rule page:
         report("results/report/index.html", category="Report"),
     log:
         "logs/report/page.log",
-    """Put the tables and figures on one page that opens offline."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"

@@ -1,9 +1,9 @@
 rule fetch_checkpoint:
+    """Download the checkpoint from which a system starts, and fix its revision."""
     output:
         "results/models/supervised/{system}.json",
     log:
         "logs/models/supervised/{system}.log",
-    """Download the checkpoint from which a system starts, and fix its revision."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -17,6 +17,7 @@ rule fetch_checkpoint:
 
 
 rule read_training:
+    """Read the notes to learn from: train, and dev or a part of train."""
     input:
         download=run.datasets.download,
     output:
@@ -24,7 +25,6 @@ rule read_training:
         dev="results/{dataset}/training/dev.jsonl",
     log:
         "logs/{dataset}/read_training.log",
-    """Read the notes to learn from: train, and dev or a part of train."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -39,13 +39,13 @@ rule read_training:
 
 
 rule read_unlabelled:
+    """Read the notes for self-training."""
     input:
         download=run.datasets.download,
     output:
         "results/{dataset}/training/unlabelled.jsonl",
     log:
         "logs/{dataset}/read_unlabelled.log",
-    """Read the notes for self-training."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -106,13 +106,13 @@ rule tune:
 
 
 rule choose_settings:
+    """Take the settings with the best F1 on dev."""
     input:
         extraction.trials,
     output:
         "results/{dataset}/supervised/{system}/chosen.json",
     log:
         "logs/{dataset}/choose_settings/{system}.log",
-    """Take the settings with the best F1 on dev."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"

@@ -1,10 +1,10 @@
 # Compute nodes may have no internet, so downloads and API calls stay where the run was started.
 rule fetch_model:
+    """Download a model's weights once, and fix the revision that every job uses."""
     output:
         "results/models/{model}.json",
     log:
         "logs/models/{model}.log",
-    """Download a model's weights once, and fix the revision that every job uses."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -18,13 +18,13 @@ rule fetch_model:
 
 
 rule prompt_material:
+    """Read a prompt's own template, and choose its examples from the training split."""
     input:
         download=run.datasets.download,
     output:
         "results/{dataset}/prompts/{prompt}.json",
     log:
         "logs/{dataset}/prompt_material/{prompt}.log",
-    """Read a prompt's own template, and choose its examples from the training split."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -88,6 +88,7 @@ use rule prompt as prompt_api with:
 
 
 rule provenance:
+    """Record where a system's replies came from, and what they cost."""
     input:
         documents="results/{dataset}/documents.jsonl",
         weights="results/models/{model}.json",
@@ -97,7 +98,6 @@ rule provenance:
         "results/{dataset}/provenance/{model}+{prompt}.json",
     log:
         "logs/{dataset}/provenance/{model}+{prompt}.log",
-    """Record where a system's replies came from, and what they cost."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -113,6 +113,7 @@ rule provenance:
 
 
 rule parse:
+    """Read the answers out of a system's replies."""
     input:
         replies=prompting.replies,
         asked="results/{dataset}/pairs/asked.parquet",
@@ -121,7 +122,6 @@ rule parse:
         counts="results/{dataset}/answers/{model}+{prompt}.json",
     log:
         "logs/{dataset}/parse/{model}+{prompt}.log",
-    """Read the answers out of a system's replies."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -136,13 +136,13 @@ rule parse:
 
 
 rule symmetry:
+    """Compare what a system said of each pair in its two directions."""
     input:
         **rules.parse.input,
     output:
         "results/{dataset}/symmetry/{model}+{prompt}.json",
     log:
         "logs/{dataset}/symmetry/{model}+{prompt}.log",
-    """Compare what a system said of each pair in its two directions."""
     localrule: True
     conda:
         "../../envs/tempre.yaml"
