@@ -44,7 +44,7 @@ def finished(tmp_path_factory, config, standins):
     folder = tmp_path_factory.mktemp("supervised")
     wrong = {"id": str(standins / "bert"), "gpus": 0}
     more = {"wrong": wrong, "pairs": wrong | {"kind": "relation", "epochs": 1, "threads": 1}}
-    more["finder"] = wrong | {"kind": "tagger", "rate": 0.003, "epochs": [1, 10], "threads": 1}
+    more["finder"] = wrong | {"kind": "tagger", "rate": 0.003, "epochs": 10, "threads": 1}
     configure(folder, **config | {"supervised": config["supervised"] | more})
     output = tempre(folder, ok=False)
     assert "the kind seq2seq needs an encoder-decoder" in output
@@ -56,7 +56,6 @@ def test_the_best_on_dev_is_trained_from_each_seed_and_reported(finished):
     table, tuning, seeds = (report(finished, n) for n in ("containment", "tuning", "training"))
     assert list(table.columns[:4]) == ["dataset", "precision", "recall", "f1"]
     assert list(table.index) == ["tiny", "nearest-time", "oracle-pointer-175"]
-    tuning = tuning.loc["tiny"]
     own, best = table.loc["tiny"], tuning.iloc[tuning["f1"].argmax()]
     assert len(tuning) == 4
     assert list(own[["rate", "epochs", "dev_f1"]]) == list(best[["rate", "epochs", "f1"]])
@@ -93,7 +92,7 @@ def test_a_tagger_is_scored_on_spans_and_with_the_classifier_on_relations(finish
     assert spans.loc["finder", "f1"] == pytest.approx(
         2 * len(true & said) / (len(true) + len(said))
     )
-    assert spans.loc["finder", "dev_f1"] == report(finished, "tuning").loc["finder", "f1"].max() > 0
+    assert true & said
 
     relations = report(finished, "end_to_end").loc["pairs"].set_index(["mentions_from", "variant"])
     assert relations["found"].to_dict() == {

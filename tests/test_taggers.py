@@ -65,6 +65,16 @@ def test_a_tagger_learns_its_notes_and_finds_them_again_from_its_folder(standins
         kinds.load(Supervised(id="bert", kind="relation"), tmp_path / "model", "English")
 
 
+def test_tuning_scores_the_spans_of_dev_after_each_epoch_of_the_grid(standins, tmp_path):
+    own = reader(standins, kind="tagger", rate=0.003, epochs=[1, 40])
+    jsonl.write(TRAINING, tmp_path / "train.jsonl")
+    (trial,) = own.system.trials.values()
+    dev = [marked("e", "The [scan] of {Monday} [led] to a [biopsy].")]
+    rows = open_training(own, tmp_path / "train.jsonl", "").tune(trial, dev, tmp_path / "work")
+    assert [rows[1][key] for key in ("epochs", "precision", "recall")] == [40, 1, 3 / 4]
+    assert choose(own.system, rows)["epochs"] == 40
+
+
 def test_what_is_found_depends_on_neither_gold_nor_the_batch(standins, demo):
     tagger = kinds.build(reader(standins, kind="tagger"))
     together = find_mentions([tagger], demo[:3], 64)
