@@ -70,6 +70,10 @@ class Document:
     def lacks_text(self) -> bool:
         return bool(self.mentions) and not self.text
 
+    def is_annotated(self, offset: int) -> bool:
+        """Everywhere but in a section that the annotators left out."""
+        return all(each.annotated for each in self.sections if each.start <= offset < each.end)
+
     def surface(self, mention: Mention) -> str:
         return " … ".join(self.text[start:end] for start, end in mention.spans)
 

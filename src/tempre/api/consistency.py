@@ -9,8 +9,8 @@ from tempre.config import Request
 from tempre.enforce import Enforced
 from tempre.enforce.rows import enforce_rows
 from tempre.errors import TempreError
-from tempre.evaluation.reference import Notify, Reference
-from tempre.interchange.formats import read_as_rows
+from tempre.evaluation.reference import Reference
+from tempre.interchange.formats import Notify, read_as_rows
 from tempre.interchange.matching import UNKNOWN, Matching
 from tempre.interchange.relation_names import RelationNames
 from tempre.interchange.rows import Records, Row, from_records

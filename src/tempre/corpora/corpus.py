@@ -22,6 +22,7 @@ OUTSIDE = "mention with an empty span or one outside the text"
 NON_MENTION = "link to a non-mention"
 ABSENT_DOCUMENT = "link of a document that is not there"
 UNKNOWN_TYPE = "link of the unknown type"
+"""The type follows it."""
 UNDIRECTED = "link without a direction, though its type has one"
 UNFINISHED = "note whose annotation is not marked as finished"
 OF_OTHERS = "document that none of the 'annotators' annotated"
@@ -29,7 +30,6 @@ EARLY_TRUTH = (
     "note whose ground truth, which may be an import, is read in place of a later annotation"
 )
 BOTH_THYMES = "note with files of THYME 1 and of THYME 2, of which THYME 2's is read"
-"""The type follows it."""
 
 LinkTypes = Mapping[str, Reading | None]
 """A format's names for relations, in capitals."""
@@ -155,7 +155,10 @@ def files_under(root: Path) -> list[Path]:
 
 def split_by_folder(path: Path, root: Path) -> str | None:
     """From the nearest folder of the corpus that is named like a split."""
-    folders = (root.resolve().name, *path.relative_to(root).parts[:-1])
+    return nearest_split((root.resolve().name, *path.relative_to(root).parts[:-1]))
+
+
+def nearest_split(folders: Sequence[str]) -> str | None:
     return next((name for name in map(str.lower, reversed(folders)) if name in SPLITS), None)
 
 

@@ -29,11 +29,10 @@ class Dictionary:
         }
 
     def tag(self, document: Document) -> Document:
-        left_out = [section for section in document.sections if not section.annotated]
         spans = [
             (start, end, self._kinds[phrase])
             for start, end, phrase in _look_up(document.text, self._kinds)
-            if not any(section.start <= start < section.end for section in left_out)
+            if document.is_annotated(start)
         ]
         return with_spans(document, spans)
 

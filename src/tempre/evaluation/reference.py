@@ -1,6 +1,5 @@
 """A corpus as what anyone's predictions are scored against, with the report's own code."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,15 +18,13 @@ from tempre.evaluation.analysis import SAID, Analysis, Record
 from tempre.evaluation.awareness import Stated
 from tempre.evaluation.distance_baseline import SCORED_NOTES, DistanceBaseline, learn_baseline
 from tempre.evaluation.floors import predict_floor
-from tempre.interchange.formats import read_predictions
+from tempre.interchange.formats import Notify, read_predictions
 from tempre.interchange.matching import Matching
 from tempre.interchange.rows import Records, from_records
 from tempre.interchange.systems import onto
 from tempre.pairs.sets import PairSets
 from tempre.relations import spell
 from tempre.tables import PAIR
-
-Notify = Callable[[str], None]
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,12 @@
 """Which of gold's mentions a system's are, also where it has rewritten the text."""
 
-import re
 from collections import defaultdict
 from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
 
 from tempre.documents import Document, Mention, Span
-
-TOKEN = re.compile(r"\w+|\S")
+from tempre.sentences import WORD
 
 Places = dict[Mention, tuple[Span, ...]]
 """The spans of mentions, in offsets that mean the same for the system and for gold."""
@@ -80,7 +78,7 @@ def _aligned(document: Document, text: str) -> Places:
     places = _without_spaces(document)
     if _squeeze(document.text) == _squeeze(text):
         return places
-    own, other = TOKEN.findall(document.text), TOKEN.findall(text)
+    own, other = WORD.findall(document.text), WORD.findall(text)
     own_at, other_at = (list(accumulate(map(len, each), initial=0)) for each in (own, other))
     starts: dict[int, int] = {}
     ends: dict[int, int] = {}

@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from tempre.corpora.annotators import CURATION, Annotators
-from tempre.corpora.corpus import SPLITS, Source, Tally, decode, files_under
+from tempre.corpora.corpus import Source, Tally, decode, files_under, nearest_split
 from tempre.corpora.jsonl import parse_json
 from tempre.corpora.uima.archives import Archives, Member
 from tempre.errors import TempreError
@@ -86,14 +86,16 @@ def find_notes(source: Source, archives: Archives, tally: Tally) -> Iterator[Not
         raise TempreError(f"{loose[0].place}: only a project's export names its 'annotators'")
 
     for member in loose:
-        yield Note(None, _split(member.parts[:-1]), member, _nearest(member, type_systems))
+        yield Note(None, nearest_split(member.parts[:-1]), member, _nearest(member, type_systems))
     annotators = Annotators(source.annotators, tally, only_named=NO_PEOPLE)
     for (project, document), versions in documents.items():
         named = [(name, (name, member)) for name, member in versions]
         if chosen := annotators.choose(named, f"{source.path}, document {document}"):
             name, cas = chosen
             is_unfinished = not states[document].get(name, True)
-            yield Note(document, _split(project), cas, _nearest(cas, type_systems), is_unfinished)
+            yield Note(
+                document, nearest_split(project), cas, _nearest(cas, type_systems), is_unfinished
+            )
     annotators.refuse_strangers(str(source.path))
 
 
@@ -156,7 +158,3 @@ def _folders(member: Member) -> list[Folder]:
 
 def _nearest(member: Member, type_systems: Mapping[Folder, Member]) -> Member | None:
     return next((type_systems[each] for each in _folders(member) if each in type_systems), None)
-
-
-def _split(folders: Folder) -> str | None:
-    return next((name for name in map(str.lower, reversed(folders)) if name in SPLITS), None)

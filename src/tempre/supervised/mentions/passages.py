@@ -49,7 +49,6 @@ def cut_passages(document: Document, reader: Reader, size: int) -> list[Passage]
 
 def _annotated_sentences(document: Document, language: str) -> Iterator[list[Span]]:
     """The words of each. A section that was not annotated would teach that it has no mentions."""
-    left_out = [section for section in document.sections if not section.annotated]
     for start, end in sentences(document, language):
-        if not any(section.start <= start < section.end for section in left_out):
+        if document.is_annotated(start):
             yield [word.span() for word in WORD.finditer(document.text, start, end)]
