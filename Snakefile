@@ -1,11 +1,11 @@
 from snakemake.utils import min_version
 
 from tempre.config.names import FIXED_FLOORS, NAME
-from tempre.variants import predictions_file
-from tempre.workflow import hooks, wiring
-from tempre.workflow.code import code_of
-from tempre.workflow.placement import Placement
-from tempre.workflow.reporting import files
+from tempre.core.variants import predictions_file
+from tempre.pipeline import hooks, wiring
+from tempre.pipeline.code_digests import code_of
+from tempre.pipeline.placement import Placement
+from tempre.pipeline.report_params import files
 
 min_version("9.27")
 

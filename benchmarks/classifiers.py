@@ -11,14 +11,14 @@ from tempre.config import Dataset, Supervised
 from tempre.corpora import read_corpus
 from tempre.pairs.gold import gold_pairs
 from tempre.supervised import kinds
-from tempre.supervised.examples import Reader
+from tempre.supervised.containment.chunk_examples import Reader
 from tempre.supervised.relations.prediction import (
     Questions,
     as_predictions,
     class_probabilities,
     examples_of,
 )
-from tempre.terminal import aligned
+from tempre.util.terminal import aligned
 
 
 def measure(system: Supervised, questions: Questions) -> tuple[float, int]:

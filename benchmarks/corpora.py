@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 from invented import Pair, answer, invent_note
 
-from tempre.relations import Relation
+from tempre.core.relations import Relation
 
 TEMPRE = str(Path(sys.executable).with_name("tempre"))
 MENTIONS, GOLD_PAIRS, PREDICTED_PAIRS = 100, 230, 500

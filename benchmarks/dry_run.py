@@ -10,7 +10,7 @@ from pathlib import Path
 
 import yaml
 
-from tempre import bundle
+from tempre.util import bundle
 
 CONFIG = {
     "datasets": {f"d{n}": {"format": "jsonl", "path": "builtin:demo"} for n in range(3)},

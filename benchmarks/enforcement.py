@@ -16,14 +16,14 @@ from invented import Pair, answer, as_the_paper_scores, classify, invent_note
 from paper_ilp import solve_in_full
 
 from tempre.config import Dataset, Method, Solving
+from tempre.core.relations import Relation
+from tempre.core.tables import PAIR, PROBABILITIES, read_table
 from tempre.corpora import read_corpus
 from tempre.enforce.documents import enforce_documents
 from tempre.enforce.graph import Pairs
 from tempre.enforce.systems import by_document
 from tempre.evaluation.consistency import consistency
 from tempre.pairs.table import gold_table
-from tempre.relations import Relation
-from tempre.tables import PAIR, PROBABILITIES, read_table
 
 HIT, FALSE_ALARM = 0.6, 0.25
 METHODS: list[Method] = ["ilp", "timeline"]

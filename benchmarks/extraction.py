@@ -9,12 +9,12 @@ import torch
 
 from tempre.backends.weights import fetch, local_folder
 from tempre.config import Dataset, Supervised
+from tempre.core.documents import Document
 from tempre.corpora import read_corpus
-from tempre.documents import Document
 from tempre.supervised import kinds
-from tempre.supervised.examples import Reader
-from tempre.supervised.prediction import extract_links
-from tempre.terminal import aligned
+from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.containment.containment_prediction import extract_links
+from tempre.util.terminal import aligned
 
 
 def measure(system: Supervised, documents: list[Document]) -> tuple[float, int]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from itertools import combinations
 from statistics import NormalDist
 
-from tempre.relations import Relation, relate
+from tempre.core.relations import Relation, relate
 
 Pair = tuple[str, str]
 

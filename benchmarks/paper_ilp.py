@@ -6,8 +6,8 @@ from itertools import product
 
 import highspy
 
+from tempre.core.relations import TRANSITIVE, Relation
 from tempre.enforce.graph import Pairs
-from tempre.relations import TRANSITIVE, Relation
 
 
 @dataclass(frozen=True)

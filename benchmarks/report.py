@@ -16,9 +16,9 @@ from corpora import MENTIONS, PREDICTED_PAIRS, TEMPRE, as_i2b2, measure
 from invented import invent_note
 
 from tempre.config.names import FIXED_FLOORS
-from tempre.files import write_json
-from tempre.relations import Relation
-from tempre.tables import PAIR, prediction_table, read_table, write_table
+from tempre.core.relations import Relation
+from tempre.core.tables import PAIR, prediction_table, read_table, write_table
+from tempre.util.files import write_json
 
 RELATIONS = np.array([relation.value for relation in Relation])
 FAMILIES = ["llama-3.3-70b-instruct", "qwen3-8b", "gemma_2-9b", "gpt", "mixtral-8x7b-instruct-v0.1"]

@@ -10,7 +10,7 @@ from ways import add_setup, read_setup, started
 from work import least, like_i2b2
 
 from tempre.config import Prompt
-from tempre.documents import Pair
+from tempre.core.documents import Pair
 
 COT = Prompt(strategy="cot", answers="score")
 

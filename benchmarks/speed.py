@@ -16,7 +16,7 @@ from ways import Outcome, Setup, add_setup, read_setup, started
 from work import Least, least, like_i2b2, multiply_rate
 
 from tempre.config import Prompt
-from tempre.documents import Document
+from tempre.core.documents import Document
 from tempre.pairs.gold import gold_pairs
 
 PROMPTS = {

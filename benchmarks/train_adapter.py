@@ -10,10 +10,10 @@ import peft
 import torch
 import transformers
 
-from tempre import bundle
 from tempre.config import Dataset, Prompt
 from tempre.corpora import read_corpus
 from tempre.pairs.gold import gold_pairs
+from tempre.util import bundle
 from tempre.zeroshot.letters import LETTERS
 from tempre.zeroshot.strategies import make_strategy
 

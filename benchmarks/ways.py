@@ -23,7 +23,7 @@ from tempre.backends.transformers.backend import TransformersBackend
 from tempre.backends.transformers.pretrained import load_pretrained
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
-from tempre.documents import Document, Mention, Pair
+from tempre.core.documents import Document, Mention, Pair
 from tempre.zeroshot.dialogue import Dialogue
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.runner import ask_document

@@ -16,8 +16,8 @@ from tempre.backends.base import Conversation, Reply
 from tempre.backends.transformers.engine import shared_length
 from tempre.backends.transformers.linear import pack_linear_layers
 from tempre.config import Dataset, Model
+from tempre.core.documents import Document
 from tempre.corpora import read_corpus
-from tempre.documents import Document
 
 I2B2_WORDS = 514
 """The mean, with punctuation, by Kougia et al. (2024), section 4.1."""

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 from fake_server import FakeServer
 
-from tempre import bundle
 from tempre.config import Dataset
 from tempre.corpora import read_corpus
+from tempre.util import bundle
 
 # Two workers run the tests. More threads than cores would spend their time waiting for each other.
 os.environ["OMP_NUM_THREADS"] = "1"

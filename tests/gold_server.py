@@ -4,9 +4,9 @@ import re
 
 from fake_server import completion
 
+from tempre.core.relations import spell
 from tempre.enforce.orders import realise
 from tempre.pairs.gold import gold_pairs
-from tempre.relations import spell
 from tempre.zeroshot.notes import Shown
 from tempre.zeroshot.strategies.base import one_relation
 

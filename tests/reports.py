@@ -5,6 +5,7 @@ import pandas as pd
 
 from tempre.config import Config
 from tempre.config.names import FIXED_FLOORS
+from tempre.core.relations import READINGS, Relation, meanings
 from tempre.corpora import Corpus
 from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import Analysis
@@ -12,7 +13,6 @@ from tempre.evaluation.floors import predict_floor
 from tempre.evaluation.gold import gold_consistency
 from tempre.pairs.summary import summarise
 from tempre.pairs.table import gold_table
-from tempre.relations import READINGS, Relation, meanings
 from tempre.report import containment, mentions
 from tempre.report.tables import ANSWER_COLUMNS, gather
 

@@ -10,11 +10,11 @@ import torch
 import transformers
 from tokenizers import ByteLevelBPETokenizer
 
-from tempre import bundle
 from tempre.config import Supervised
-from tempre.documents import Document, Link, Mention
-from tempre.relations import Relation
-from tempre.supervised.examples import Reader
+from tempre.core.documents import Document, Link, Mention
+from tempre.core.relations import Relation
+from tempre.supervised.containment.chunk_examples import Reader
+from tempre.util import bundle
 
 SIZES = {
     "bert": {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2}

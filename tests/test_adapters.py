@@ -15,7 +15,7 @@ from tempre.backends.weights import fetch, source
 from tempre.config import Model, Prompt
 from tempre.errors import TempreError
 from tempre.pairs.gold import gold_pairs
-from tempre.validation import validate
+from tempre.util.validation import validate
 
 peft = pytest.importorskip("peft", reason="needs the extra 'lora'")
 pytest.importorskip("bitsandbytes", reason="needs the extra 'quantization'")

@@ -14,9 +14,9 @@ from tempre.backends.openai.completions import Position
 from tempre.backends.openai.scoring import weigh, weigh_written
 from tempre.backends.openai.spending import ledger, spent
 from tempre.config import Model, Prompt
+from tempre.config.config_files import resolve
 from tempre.errors import TempreError
 from tempre.pairs.gold import gold_pairs
-from tempre.workflow.settings import resolve
 from tempre.zeroshot.predictions import count_answers, predict
 from tempre.zeroshot.provenance import account
 

@@ -9,10 +9,11 @@ from fake_server import FakeServer, Response
 from runs import COT, DEMO, WHERE, configure, rules, tables, tempre
 from tiny import job, save_tiny
 
-from tempre import bundle, cli
+from tempre import cli
 from tempre.config import Model, Prompt
+from tempre.config.config_files import from_arguments
 from tempre.pairs.gold import gold_pairs
-from tempre.workflow.settings import from_arguments
+from tempre.util import bundle
 from tempre.zeroshot.provenance import account
 
 KEY = "sk-not-a-real-key"

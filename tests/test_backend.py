@@ -16,7 +16,7 @@ from tempre.backends.transformers.prefixes import GROWTH
 from tempre.backends.transformers.selection import PROBE_TEXT
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
-from tempre.documents import Pair
+from tempre.core.documents import Pair
 from tempre.errors import TempreError
 from tempre.zeroshot.journal import Journal
 

@@ -15,17 +15,18 @@ from notes import command, read, save, surfaces
 
 from tempre.cli import main
 from tempre.config import Config, Dataset
-from tempre.corpora import jsonl, maccrobat_download
-from tempre.corpora.losses import loss, loss_warning
-from tempre.corpora.maccrobat_download import Release, download
+from tempre.core.sentences import sentences
+from tempre.corpora import jsonl
+from tempre.corpora.common.loss_warnings import loss, loss_warning
+from tempre.corpora.downloads import maccrobat_download
+from tempre.corpora.downloads.maccrobat_download import Release, download
 from tempre.errors import TempreError
 from tempre.evaluation.consistency import consistency
 from tempre.evaluation.scores import has_five
 from tempre.pairs.statistics import statistics
 from tempre.pairs.summary import summarise
 from tempre.pairs.table import gold_table
-from tempre.sentences import sentences
-from tempre.workflow.datasets import Datasets
+from tempre.pipeline.dataset_params import Datasets
 
 TEXT = "Fever began on Monday. So he\nThen a café rash came, and was cleared up.\nRest.\nHe left.\n"
 SPANS = (

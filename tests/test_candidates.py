@@ -6,12 +6,12 @@ import pytest
 from notes import THYME_TEXT, anafora, command, gold_file, i2b2, on_windows, read, save, unmark
 
 from tempre.config import Dataset
-from tempre.documents import Document, Link, Mention
+from tempre.core.documents import Document, Link, Mention
+from tempre.core.relations import Relation
+from tempre.core.sentences import sentences
 from tempre.errors import TempreError
 from tempre.pairs import candidates
 from tempre.pairs.choice import choose
-from tempre.relations import Relation
-from tempre.sentences import sentences
 
 MARKED = """Seen on [3 May](T0), [Monday](T1).
 

@@ -16,9 +16,9 @@ from tiny import OPENS, save_tiny, train_adapter
 from tempre import cli
 from tempre.backends.openai.spending import ledger, spent
 from tempre.backends.weights import fetch, local_folder
-from tempre.check.trying import PAIRS, Check
 from tempre.config import Config, Model, Prompt
-from tempre.workflow.placement import Placement
+from tempre.pipeline.placement import Placement
+from tempre.zeroshot.check.model_check import PAIRS, Check
 
 SCORED, WRITTEN = Prompt(strategy="cot", answers="score"), Prompt(strategy="batchqa")
 SMOLLM = {"id": "HuggingFaceTB/SmolLM2-135M-Instruct", "dtype": "float32"}

@@ -9,11 +9,13 @@ import torch
 from standins import marked, reader
 
 from tempre.config import Config, Supervised
+from tempre.core.documents import Link, Mention, Pair
+from tempre.core.relations import Label, Relation
+from tempre.core.tables import PAIR, PROBABILITIES
+from tempre.core.variants import variants
 from tempre.corpora import jsonl
-from tempre.documents import Link, Mention, Pair
 from tempre.errors import TempreError
 from tempre.pairs.gold import gold_pairs
-from tempre.relations import Label, Relation
 from tempre.supervised import kinds
 from tempre.supervised.choice import choose
 from tempre.supervised.relations.base import in_reading_order
@@ -21,9 +23,7 @@ from tempre.supervised.relations.classes import CLASSES, Output, prediction_row,
 from tempre.supervised.relations.pair_encoding import Passages
 from tempre.supervised.relations.prediction import answer_pairs, class_probabilities
 from tempre.supervised.tasks import open_training
-from tempre.tables import PAIR, PROBABILITIES
-from tempre.validation import validate
-from tempre.variants import variants
+from tempre.util.validation import validate
 
 CUDA = pytest.param(1, marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
 ENCODINGS = ["note", "pair"]

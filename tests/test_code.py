@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from tempre import bundle
-from tempre.workflow.code import FRAME, dependencies
+from tempre.pipeline.code_digests import FRAME, dependencies
+from tempre.util import bundle
 
 RULES = "".join(path.read_text() for path in bundle.ROOT.glob("workflow/rules/*.smk"))
 SCRIPTS = {
@@ -69,7 +69,7 @@ def test_an_edit_changes_the_digest_of_just_the_rules_that_use_the_file(tmp_path
     shutil.copytree(bundle.PACKAGE, tmp_path / "src/tempre", ignore=shutil.ignore_patterns("*.pyc"))
     shutil.copytree(bundle.SCRIPTS, tmp_path / "workflow/scripts")
     program = (
-        "from tempre.workflow.code import code_of\n"
+        "from tempre.pipeline.code_digests import code_of\n"
         "for name in 'floor', 'parse': print(code_of(name)(None))"
     )
 

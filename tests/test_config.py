@@ -4,10 +4,10 @@ import runpy
 import pytest
 import yaml
 
-from tempre import bundle
 from tempre.config import Config, Dataset, Prompt
+from tempre.config.config_files import check_file, from_arguments, resolve
 from tempre.errors import TempreError
-from tempre.workflow.settings import check_file, from_arguments, resolve
+from tempre.util import bundle
 
 DATASETS = {"datasets": {"mine": {"format": "e3c"}}}
 

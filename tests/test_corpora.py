@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import pytest
 
-from tempre import bundle
 from tempre.cli import main
 from tempre.config import Dataset
-from tempre.corpora import corpus, read_corpus
 from tempre.corpora import e3c as reader
-from tempre.corpora.e3c_download import RELEASE, Release, download
-from tempre.digests import digest_files
+from tempre.corpora import read_corpus
+from tempre.corpora.common import document_drafts
+from tempre.corpora.downloads.e3c_download import RELEASE, Release, download
 from tempre.errors import TempreError
 from tempre.pairs.gold import gold_pairs
 from tempre.pairs.summary import summarise
+from tempre.util import bundle
+from tempre.util.digests import digest_files
 
 CASE = """<?xml version="1.0" encoding="UTF-8"?>
 <xmi:XMI xmlns:xmi="http://www.omg.org/XMI" xmlns:cas="urn:cas" xmlns:c="urn:custom">
@@ -76,7 +77,7 @@ def test_e3c_counts(e3c, capsys, split, counts, dropped):
 
 
 def test_the_pinned_digest_is_that_of_the_real_files(e3c):
-    assert digest_files(reader.files(corpus.Source(e3c))) == RELEASE.digests["English"]
+    assert digest_files(reader.files(document_drafts.Source(e3c))) == RELEASE.digests["English"]
 
 
 @pytest.mark.parametrize(
@@ -137,7 +138,7 @@ def test_download_takes_the_pinned_commit_and_checks_it(tmp_path):
 
     git("init", "-q"), git("add", "."), git("commit", "-qm", "pinned")
     git("config", "uploadpack.allowFilter", "true")
-    expected = digest_files(reader.files(corpus.Source(origin)))
+    expected = digest_files(reader.files(document_drafts.Source(origin)))
     release = Release(origin.as_uri(), git("rev-parse", "HEAD"), {"English": expected})
     git("rm", "-q", f"{reader.layer('English')}/EN2.xml"), git("commit", "-qm", "later")
 
@@ -201,7 +202,7 @@ def test_bad_jsonl_is_named_without_quoting_the_note(tmp_path, text, message):
 
 
 def test_a_document_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(corpus, "MAX_DOCUMENT_BYTES", 100)
+    monkeypatch.setattr(document_drafts, "MAX_DOCUMENT_BYTES", 100)
     with pytest.raises(TempreError, match="line 1: over the limit"):
         read(jsonl(tmp_path, LINE))
 

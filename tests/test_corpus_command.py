@@ -9,14 +9,14 @@ import pytest
 from exports import FALL, FEVER, as_brat, as_jsonl
 from notes import command, save
 
-from tempre import bundle
 from tempre.cli import corpus, main
 from tempre.config import Dataset
-from tempre.documents import Document, Link, Mention
+from tempre.core.documents import Document, Link, Mention
+from tempre.core.relations import READINGS, TRANSITIVE, Relation, meanings
 from tempre.pairs import contradictions
 from tempre.pairs.contradictions import shortest_cycle
 from tempre.pairs.gold import gold_pairs
-from tempre.relations import READINGS, TRANSITIVE, Relation, meanings
+from tempre.util import bundle
 
 DEMO = ["corpus", "builtin:demo", "--format", "jsonl"]
 

@@ -24,8 +24,8 @@ from tempre.config.supervised import Decoding
 from tempre.errors import TempreError
 from tempre.supervised import hardware, kinds
 from tempre.supervised.choice import choose
-from tempre.supervised.examples import write_examples
-from tempre.supervised.prediction import extract_links
+from tempre.supervised.containment.chunk_examples import write_examples
+from tempre.supervised.containment.containment_prediction import extract_links
 from tempre.supervised.tasks import open_training
 
 YES_NO = Score(("",), ("Yes", "No"))

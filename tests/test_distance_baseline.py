@@ -5,14 +5,14 @@ import pytest
 from standins import marked
 
 from tempre.config import Config, Dataset
+from tempre.core.documents import Link
+from tempre.core.relations import Relation
+from tempre.core.variants import variants
 from tempre.corpora import jsonl, read_corpus
-from tempre.corpora.losses import losses_in
-from tempre.documents import Link
+from tempre.corpora.common.loss_warnings import losses_in
 from tempre.evaluation.distance_baseline import learn_baseline
 from tempre.evaluation.scores import align, scores
 from tempre.pairs.table import gold_table
-from tempre.relations import Relation
-from tempre.variants import variants
 
 BEFORE, AFTER, INCLUDES = Relation.BEFORE, Relation.AFTER, Relation.INCLUDES
 

@@ -22,6 +22,9 @@ from invented import answer, as_the_paper_scores, invent_note
 from paper_ilp import solve_in_full
 
 from tempre.config import Dataset, Enforcement
+from tempre.core.relations import SCHEME_RELATIONS, TRANSITIVE, Relation
+from tempre.core.tables import PROBABILITIES, prediction_table, read_table, write_table
+from tempre.core.variants import ENFORCED
 from tempre.corpora import read_corpus
 from tempre.enforce import documents, enforce, relaxation, search
 from tempre.enforce.annealing import anneal
@@ -34,9 +37,6 @@ from tempre.errors import TempreError
 from tempre.evaluation.consistency import consistency
 from tempre.evaluation.floors import predict_floor
 from tempre.pairs.table import gold_table
-from tempre.relations import SCHEME_RELATIONS, TRANSITIVE, Relation
-from tempre.tables import PROBABILITIES, prediction_table, read_table, write_table
-from tempre.variants import ENFORCED
 
 SOLVERS = ["cp-sat", "gurobi"]
 METHODS = ["ilp", "timeline"]

@@ -6,6 +6,8 @@ import pytest
 
 from tempre.config import Dataset
 from tempre.config.names import FIXED_FLOORS
+from tempre.core.relations import TRANSITIVE, Label, Relation, meanings, relate
+from tempre.core.tables import PAIR, prediction_table, read_table, write_table
 from tempre.corpora import read_corpus
 from tempre.enforce.orders import realise
 from tempre.evaluation import Scorer, links
@@ -14,8 +16,6 @@ from tempre.evaluation.effect import changes, spread
 from tempre.evaluation.floors import fall_back, predict_floor
 from tempre.evaluation.gold import gold_consistency
 from tempre.pairs.table import gold_table
-from tempre.relations import TRANSITIVE, Label, Relation, meanings, relate
-from tempre.tables import PAIR, prediction_table, read_table, write_table
 
 B, A, INC, II, S = Relation
 

@@ -10,12 +10,12 @@ import pytest
 import yaml
 from runs import TABLES, configure, tempre
 
-from tempre import bundle
 from tempre.backends import hosts
 from tempre.config import Config, Model, prompt
 from tempre.config.backends import BACKENDS, Traits
 from tempre.corpora import READERS
 from tempre.errors import TempreError
+from tempre.util import bundle
 from tempre.zeroshot.strategies import STRATEGIES
 
 GUIDE = (bundle.ROOT / "docs" / "extending.md").read_text(encoding="utf-8")

@@ -8,14 +8,14 @@ from itertools import combinations
 import pytest
 from standins import NOTES, marked, reader
 
-from tempre import bundle
 from tempre.config import Dataset
 from tempre.errors import TempreError
 from tempre.evaluation.extraction import Found, LinkScorer, link_table, nearest_time, score_floor
 from tempre.report.containment import gather
 from tempre.report.containment_figures import plot_chunk_size, plot_link_distance
-from tempre.supervised.oracle import oracles
+from tempre.supervised.containment.oracle import oracles
 from tempre.supervised.splits import read_splits, read_unlabelled
+from tempre.util import bundle
 
 
 def splits(folder, names, **keys):

@@ -10,7 +10,7 @@ from importlib.util import resolve_name
 import pytest
 from notes import save
 
-from tempre import bundle
+from tempre.util import bundle
 
 # A layer's parts may import each other, the layers that it rests on, and all that those may.
 LAYERS = {
@@ -35,7 +35,7 @@ LAYERS = {
 }
 LAYER_OF = {part: layer for layer, (parts, _) in LAYERS.items() for part in parts.split()}
 
-PUBLIC = {"tempre.api", "tempre.bundle", "tempre.enforce", "tempre.errors"}
+PUBLIC = {"tempre.api", "tempre.util.bundle", "tempre.enforce", "tempre.errors"}
 MODELS_AND_SOLVERS = {"torch", "transformers", "openai", "spacy", "ortools", "gurobipy", "highspy"}
 TABLES_AND_FIGURES = {"pandas", "pyarrow", "scipy", "matplotlib"}
 
@@ -113,21 +113,25 @@ def test_the_layers_name_nothing_that_is_gone():
 @pytest.mark.parametrize(
     ("file", "code", "fault"),
     [
-        ("backends/a.py", "import tempre.relations", "tempre.backends.a imports tempre.relations"),
-        ("documents.py", "from tempre import pairs", "tempre.documents imports tempre.pairs"),
+        (
+            "backends/a.py",
+            "import tempre.core.relations",
+            "tempre.backends.a imports tempre.core.relations",
+        ),
+        ("documents.py", "from tempre import pairs", "tempre.core.documents imports tempre.pairs"),
         ("pairs/a.py", "from ..report.page import b", "tempre.pairs.a imports tempre.report.page"),
         ("enforce/a.py", "def f(): import tempre.cli", "tempre.enforce.a imports tempre.cli"),
-        ("__init__.py", "from . import relations", "tempre imports tempre.relations"),
+        ("__init__.py", "from . import relations", "tempre imports tempre.core.relations"),
         ("report/a.py", "from tempre import score", "tempre.report.a imports tempre"),
         ("stray/a.py", "", "stray is in no layer"),
-        ("tables.py", "import tempre.relations", "a cycle joins relations, tables"),
+        ("tables.py", "import tempre.core.relations", "a cycle joins relations, tables"),
         ("pairs/__init__.py", "from . import b", "a cycle joins tempre.pairs, tempre.pairs.b"),
     ],
 )
 def test_each_kind_of_fault_is_found(tmp_path, file, code, fault):
     empty = ["__init__.py", "cli.py", "tables.py", "pairs/__init__.py", "report/page.py"]
     sound = dict.fromkeys(empty, "")
-    sound |= {"relations.py": "import tempre.tables", "pairs/b.py": "import tempre.pairs"}
+    sound |= {"relations.py": "import tempre.core.tables", "pairs/b.py": "import tempre.pairs"}
     assert faults(save(tmp_path, sound)) == set()
     assert faults(save(tmp_path, {file: code})) == {fault}
 
@@ -135,7 +139,7 @@ def test_each_kind_of_fault_is_found(tmp_path, file, code, fault):
 def test_the_command_and_the_snakefile_load_nothing_heavy():
     snakefile = re.findall(r"(?m)^(?:from|import) tempre.*", bundle.SNAKEFILE.read_text())
     loaded = loaded_by("\n".join(["import tempre.cli", *snakefile]))
-    assert "tempre.workflow.wiring" in loaded
+    assert "tempre.pipeline.wiring" in loaded
     assert not loaded & (MODELS_AND_SOLVERS | TABLES_AND_FIGURES)
 
 

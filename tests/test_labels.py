@@ -16,8 +16,8 @@ from tempre.corpora import read_corpus
 from tempre.errors import TempreError
 from tempre.pairs.gold import gold_pairs
 from tempre.pairs.summary import summarise
+from tempre.pipeline.dataset_params import Datasets
 from tempre.report.tables import _corpus_row
-from tempre.workflow.datasets import Datasets
 
 FORMATS = [*FIVE_WAYS, "anafora", "e3c", "i2b2", "maccrobat", "omnitemp", "timeml"]
 ONCE_UNKNOWN = {"anafora": "AFTER", "e3c": "AFTER", "i2b2": "CONTAINS"}

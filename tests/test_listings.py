@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tempre.backends.base import Reply
-from tempre.relations import Relation
+from tempre.core.relations import Relation
 from tempre.zeroshot.answers import Answer
 from tempre.zeroshot.listings import Listing, finished_lines, read_lines, verdict_on
 

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from runs import DEMO
 
-from tempre import bundle
+from tempre.util import bundle
 
 (SNAKEFILE,) = re.findall(
     r"(?s)```python\n(# Snakefile\n.*?)```", (bundle.ROOT / "docs/module.md").read_text()

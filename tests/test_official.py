@@ -11,14 +11,14 @@ import pytest
 from anafora.evaluate import TemporalClosureScores
 from notes import anafora, command, gold_file, read, save
 
+from tempre.core.relations import Relation
+from tempre.core.tables import PAIR, write_table
 from tempre.evaluation import official
 from tempre.evaluation.containment import Containment
 from tempre.evaluation.extraction import Found, LinkScorer, link_table
 from tempre.evaluation.gold import gold_consistency
 from tempre.pairs.gold import contains_links
 from tempre.pairs.table import gold_table
-from tempre.relations import Relation
-from tempre.tables import PAIR, write_table
 
 
 def table(links, spans=str):

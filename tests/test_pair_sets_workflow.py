@@ -9,7 +9,7 @@ from notes import anafora, command, gold_file, save
 from runs import COT, DEMO, configure, rules, tempre
 from tiny import save_tiny
 
-from tempre.tables import PAIR
+from tempre.core.tables import PAIR
 
 BOTH = DEMO | {"max_documents": 1, "pairs": ["gold", "candidates"], "restricted": True}
 PAPER = ["precision", "recall", "f1", "macro_f1", "strict_f1", "awareness_f1"]

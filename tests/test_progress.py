@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from tempre.workflow.console import Console
-from tempre.workflow.progress import Task, model_lines
+from tempre.pipeline.console import Console
+from tempre.pipeline.run_progress import Task, model_lines
 
 
 def test_a_line_counts_a_models_jobs_and_tells_the_news_of_a_running_one(tmp_path):

@@ -8,15 +8,15 @@ import pytest
 from standins import marked
 from tiny import ask, assert_same, tiny_backend
 
-from tempre import bundle
 from tempre.backends.base import Reply
 from tempre.config import Dataset, Prompt
-from tempre.documents import Document, Mention
+from tempre.config.config_files import resolve
+from tempre.core.documents import Document, Mention
+from tempre.core.relations import Label, Relation
 from tempre.errors import TempreError
 from tempre.evaluation.symmetry import symmetry
 from tempre.pairs.gold import gold_pairs
-from tempre.relations import Label, Relation
-from tempre.workflow.settings import resolve
+from tempre.util import bundle
 from tempre.zeroshot.letters import parse_choice
 from tempre.zeroshot.material import gather, read_material, read_template, write_material
 from tempre.zeroshot.notes import Shown

@@ -16,10 +16,11 @@ from notes import I2B2_LINKS, command, i2b2, save, unmark
 from runs import DEMO
 
 import tempre
-from tempre import bundle
 from tempre.cli import main
 from tempre.config import FLOORS, Dataset
 from tempre.config.names import FIXED_FLOORS
+from tempre.core.relations import READINGS
+from tempre.core.tables import PAIR
 from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import SAID, Analysis
 from tempre.evaluation.distance_baseline import learn_baseline
@@ -27,8 +28,7 @@ from tempre.evaluation.floors import predict_floor
 from tempre.interchange.systems import import_system
 from tempre.pairs.choice import choose
 from tempre.pairs.table import asked_table, gold_table
-from tempre.relations import READINGS
-from tempre.tables import PAIR
+from tempre.util import bundle
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 

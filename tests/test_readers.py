@@ -18,11 +18,11 @@ from notes import (
     surfaces,
 )
 
-from tempre import bundle
 from tempre.config import Dataset
 from tempre.corpora import digest_corpus, jsonl
 from tempre.errors import TempreError
 from tempre.pairs.gold import gold_pairs
+from tempre.util import bundle
 
 TRAIN, MERGED = "2012-07-15.original-annotation.release", "ground_truth/merged_xml"
 UNMERGED = "ground_truth/unmerged_xml"

@@ -21,8 +21,8 @@ from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
 from tempre.errors import TempreError
 from tempre.pairs.gold import gold_pairs
-from tempre.plan import tokenizers
-from tempre.plan.demand import demand_of
+from tempre.pipeline.plan import token_counters
+from tempre.pipeline.plan.token_demand import demand_of
 from tempre.zeroshot.predictions import count_answers, predict
 from tempre.zeroshot.provenance import account
 from tempre.zeroshot.strategies import make_strategy
@@ -62,7 +62,7 @@ def assert_as_in_transformers(model, prompt, folder):
     assert found.to_numpy() == pytest.approx(expected.to_numpy(), abs=0.01)
 
     used = account(transcripts, model, folder)
-    strategy, tokenizer = make_strategy(prompt), tokenizers.load(model, folder)
+    strategy, tokenizer = make_strategy(prompt), token_counters.load(model, folder)
     planned = demand_of([SHARD], model, strategy, tokenizer, lambda decoding, note: None)
     assert planned["prompt_tokens"] == pytest.approx(used["prompt_tokens"], rel=0.05)
     assert planned["reply_tokens"] == used["reply_tokens"]

@@ -11,9 +11,9 @@ from tempre.backends.reasoning import KNOWN_REASONING, Reasoning
 from tempre.backends.transformers.chat import Chat
 from tempre.config import Model, Prompt
 from tempre.config.model import Markers
+from tempre.core.relations import Relation
 from tempre.errors import TempreError
 from tempre.pairs.gold import gold_pairs
-from tempre.relations import Relation
 from tempre.zeroshot.answers import parse_answers
 from tempre.zeroshot.first_replies import FIRST_REPLIES
 from tempre.zeroshot.letters import parse_choice

@@ -13,9 +13,9 @@ from reports import report
 
 from tempre import evaluation
 from tempre.config import Config
+from tempre.core.relations import Relation
 from tempre.evaluation.floors import predict_floor
 from tempre.pairs.table import gold_table
-from tempre.relations import Relation
 from tempre.report.diagrams import draw_passage, draw_repairs
 from tempre.report.examples import choose_passage, choose_repairs
 from tempre.report.gallery import draw

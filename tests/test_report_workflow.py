@@ -13,13 +13,13 @@ import pytest
 from runs import DEMO, configure, rules, tempre
 from tiny import save_tiny
 
-from tempre import bundle
-from tempre.digests import digest
+from tempre.config.config_files import resolve
 from tempre.errors import TempreError
 from tempre.interchange.exports import KEY, NOT_ASKED, TURNED, misfits, record_of
-from tempre.workflow.prompting import Prompting
-from tempre.workflow.settings import resolve
-from tempre.workflow.stored import not_stored
+from tempre.pipeline.prompt_params import Prompting
+from tempre.pipeline.stored_results import not_stored
+from tempre.util import bundle
+from tempre.util.digests import digest
 
 ODD = "</script><script>document.title='ran'</script> =1+1 $x_^$ {x} 😀 "
 MODEL = "=1+1 <script>$x_^$ {x}"

@@ -12,16 +12,16 @@ from snakemake.modules import WorkflowModifier
 from snakemake.pathvars import Pathvars
 
 from tempre.config import Config
+from tempre.core.tables import prediction_table, read_table, write_table
+from tempre.core.variants import Result
 from tempre.evaluation import Scorer, results
 from tempre.evaluation.floors import predict_floor
-from tempre.files import read_json
 from tempre.pairs.gold import gold_pairs
 from tempre.pairs.table import asked_table, gold_table
-from tempre.tables import prediction_table, read_table, write_table
-from tempre.validation import validate
-from tempre.variants import Result
-from tempre.workflow.reporting import Reporting
-from tempre.workflow.wiring import Run
+from tempre.pipeline.report_params import Reporting
+from tempre.pipeline.wiring import Run
+from tempre.util.files import read_json
+from tempre.util.validation import validate
 
 RESULTS = [Result("d", name, "raw", "gold") for name in ("majority", "word-order")]
 

@@ -18,7 +18,7 @@ from tempre.backends.transformers.chat import Chat
 from tempre.backends.transformers.engine import PlainEngine
 from tempre.backends.transformers.forked import ForkedEngine
 from tempre.config import Model, Prompt
-from tempre.documents import Pair
+from tempre.core.documents import Pair
 from tempre.zeroshot.dialogue import Dialogue
 from tempre.zeroshot.strategies import make_strategy
 

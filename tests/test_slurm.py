@@ -13,8 +13,8 @@ from cluster import GPU_MODEL, cluster
 from runs import COT, DEMO, TEMPRE, WHERE, configure, tables, tempre
 from tiny import save_tiny
 
-from tempre import bundle
 from tempre.cli import main
+from tempre.util import bundle
 
 pytestmark = pytest.mark.skipif("TEMPRE_SLURM" not in os.environ, reason="run .ci/slurm")
 

@@ -18,8 +18,8 @@ from tempre.backends.openai import client
 from tempre.backends.openai.spending import ledger, spent
 from tempre.config import Model, Prompt
 from tempre.errors import TempreError
-from tempre.files import write_json
 from tempre.pairs.gold import gold_pairs
+from tempre.util.files import write_json
 from tempre.zeroshot.provenance import account
 
 PRICE = {"input": 30, "output": 120}

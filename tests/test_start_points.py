@@ -10,8 +10,9 @@ from conftest import outside_corpus
 from notes import command, read, save, surfaces
 from runs import configure, tempre
 
-from tempre.browser.cases import Cases
 from tempre.config import Dataset, Prompt
+from tempre.core.relations import SCHEME_RELATIONS, compose
+from tempre.core.tables import prediction_table, read_table, scheme_of
 from tempre.corpora import jsonl
 from tempre.errors import TempreError
 from tempre.evaluation import Scorer
@@ -21,9 +22,8 @@ from tempre.pairs.gold import gold_pairs
 from tempre.pairs.statistics import statistics
 from tempre.pairs.summary import summarise
 from tempre.pairs.table import gold_table
-from tempre.relations import SCHEME_RELATIONS, compose
+from tempre.report.browser.pair_cases import Cases
 from tempre.report.tables import composition
-from tempre.tables import prediction_table, read_table, scheme_of
 from tempre.zeroshot.letters import parse_choice
 from tempre.zeroshot.strategies import Material, make_strategy
 from tempre.zeroshot.wording import digest_templates

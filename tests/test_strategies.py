@@ -14,16 +14,16 @@ from tempre.backends.base import Reply
 from tempre.backends.reasoning import KNOWN_REASONING
 from tempre.backends.transformers.engine import PlainEngine
 from tempre.config import Config, Dataset, Model, Prompt
+from tempre.core.documents import Document, Link, Mention
+from tempre.core.relations import relate
 from tempre.corpora import read_corpus
-from tempre.documents import Document, Link, Mention
 from tempre.errors import TempreError
 from tempre.evaluation.consistency import consistency
 from tempre.evaluation.scores import align, scores
 from tempre.pairs.gold import gold_pairs
 from tempre.pairs.table import gold_table
-from tempre.plan.systems import plan
-from tempre.relations import relate
-from tempre.validation import validate
+from tempre.pipeline.plan.plan_rows import plan
+from tempre.util.validation import validate
 from tempre.zeroshot.predictions import count_answers, predict
 from tempre.zeroshot.provenance import account
 from tempre.zeroshot.reading import count_failed, read_listing

@@ -9,15 +9,15 @@ from brute import read_back
 from runs import DEMO, configure, rules, tempre
 from standins import family_of
 
-from tempre import bundle
 from tempre.cli import main
 from tempre.config import FLOORS
+from tempre.config.config_files import from_arguments
+from tempre.core.relations import READINGS
+from tempre.core.tables import PAIR
 from tempre.corpora import jsonl
 from tempre.pairs.near import near_pairs
-from tempre.relations import READINGS
-from tempre.tables import PAIR
 from tempre.timeline.notes import read_notes
-from tempre.workflow.settings import from_arguments
+from tempre.util import bundle
 
 PAPER = bundle.ROOT / "config/dligach2022.yaml"
 ONE_NOTE = DEMO | {"max_documents": 1, "restricted": True}

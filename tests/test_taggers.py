@@ -12,21 +12,21 @@ import torch
 from standins import NOTES, marked, reader
 
 from tempre.config import Config, Supervised
+from tempre.core.documents import Document, Link, Section, with_spans
+from tempre.core.relations import Label, Relation
+from tempre.core.sentences import WORD
 from tempre.corpora import jsonl
-from tempre.documents import Document, Link, Section, with_spans
 from tempre.errors import TempreError
 from tempre.evaluation.dictionary_baseline import Dictionary
 from tempre.evaluation.mentions import count_overlaps, count_spans, count_triples, measures
 from tempre.pairs.near import near_pairs
-from tempre.relations import Label, Relation
-from tempre.sentences import WORD
 from tempre.supervised import kinds
 from tempre.supervised.choice import choose
 from tempre.supervised.mentions.passages import cut_passages
 from tempre.supervised.mentions.prediction import find_mentions, tag_notes
 from tempre.supervised.mentions.tags import TAG_COUNT, likeliest_tags, spans_of, tags_of
 from tempre.supervised.tasks import open_training
-from tempre.validation import validate
+from tempre.util.validation import validate
 
 CUDA = pytest.param(1, marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
 TRAINING = [*NOTES, marked("d", "A [chest film] [scan] of {3 May} was 🙂 clear.")]

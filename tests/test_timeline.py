@@ -9,13 +9,13 @@ from brute import read_back
 from fake_server import Response, completion
 from tiny import save_tiny
 
-from tempre import bundle
 from tempre.cli import main
+from tempre.core.relations import Relation, relate
 from tempre.enforce.orders import realise
 from tempre.errors import TempreError
-from tempre.relations import Relation, relate
 from tempre.timeline.notes import read_notes, with_timelines
 from tempre.timeline.picture import draw_timeline
+from tempre.util import bundle
 from tempre.zeroshot.found_mentions import locate, read_listed
 
 NOTE = "On <t>Monday</t> a <e>=1+1 $x_^$ {x}</e> began.\nThen <e>fever</e>, and <e>fever</e>.\n"

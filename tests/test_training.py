@@ -10,20 +10,20 @@ from safetensors.torch import load_file
 from standins import NOTES, family_of, marked, reader, save_standin
 from tiny import save_tiny
 
-from tempre import bundle
 from tempre.config import Supervised
+from tempre.config.config_files import from_arguments
 from tempre.config.supervised import Decoding
 from tempre.errors import TempreError
 from tempre.evaluation.extraction import LinkScorer
-from tempre.files import read_json, write_json
 from tempre.supervised import fitting, kinds
 from tempre.supervised.choice import choose
-from tempre.supervised.containment_training import ContainmentTraining
-from tempre.supervised.examples import Reader, write_examples
-from tempre.supervised.markup import TAGS
-from tempre.supervised.models.base import pick
-from tempre.supervised.prediction import extract_links, predict
-from tempre.workflow.settings import from_arguments
+from tempre.supervised.containment.chunk_examples import Reader, write_examples
+from tempre.supervised.containment.chunk_markup import TAGS
+from tempre.supervised.containment.containment_prediction import extract_links, predict
+from tempre.supervised.containment.containment_training import ContainmentTraining
+from tempre.supervised.trainable_model import pick
+from tempre.util import bundle
+from tempre.util.files import read_json, write_json
 
 ROWS = from_arguments([bundle.ROOT / "config/dligach2022.yaml"], []).supervised
 DISTINCT = {(family_of(s), s.kind, s.form, s.self_training): name for name, s in ROWS.items()}

@@ -7,7 +7,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from tempre import bundle
+from tempre.util import bundle
 
 
 def pins(name):

@@ -10,10 +10,10 @@ from tiny import TEXT, job, note, save_tiny, tiny_backend
 
 from tempre.backends.base import Choose, Score
 from tempre.config import Config, Model, Prompt
+from tempre.core.variants import variants
 from tempre.errors import TempreError
 from tempre.pairs.gold import gold_pairs
-from tempre.validation import validate
-from tempre.variants import variants
+from tempre.util.validation import validate
 from tempre.zeroshot.answers import Answer
 from tempre.zeroshot.predictions import count_answers, predict
 from tempre.zeroshot.reading import Read

@@ -18,9 +18,9 @@ from runs import COT, DEMO, RUN, TABLES, TEMPRE, configure, rules, tables, tempr
 from snakemake.utils import available_cpu_count
 from tiny import save_tiny
 
-from tempre import bundle
 from tempre.config import FLOORS
-from tempre.files import read_json
+from tempre.util import bundle
+from tempre.util.files import read_json
 
 ENFORCE = {"methods": ["ilp"], "seeds": 2}
 

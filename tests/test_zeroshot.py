@@ -9,9 +9,9 @@ from tiny import TEXT, assert_same, note, tiny_backend
 from tempre.backends.base import Generate, Reply
 from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
-from tempre.digests import digest
 from tempre.errors import TempreError
 from tempre.pairs.gold import gold_pairs
+from tempre.util.digests import digest
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.predictions import count_answers, predict
 from tempre.zeroshot.provenance import account

@@ -7,13 +7,13 @@ import torch
 import transformers
 from tokenizers import ByteLevelBPETokenizer
 
-from tempre import bundle
 from tempre.backends.transformers.backend import TransformersBackend
 from tempre.backends.weights import fetch, local_folder
 from tempre.config import Model
-from tempre.documents import Document, Link, Mention
+from tempre.core.documents import Document, Link, Mention
+from tempre.core.relations import Relation
 from tempre.pairs.gold import gold_pairs
-from tempre.relations import Relation
+from tempre.util import bundle
 from tempre.zeroshot.asking import Asking
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.runner import ask_document

@@ -23,14 +23,14 @@ __all__ = [
 ]
 
 _PUBLIC_MODULES = ("enforce", "errors")
-_HOMES = {"SNAKEFILE": "tempre.bundle", "TempreError": "tempre.errors"}
+_HOMES = {"SNAKEFILE": "tempre.util.bundle", "TempreError": "tempre.errors"}
 
 if TYPE_CHECKING:
     from tempre import enforce as enforce
     from tempre import errors as errors
     from tempre.api import Comparison, Corpus, Scores, compare, make_consistent, read_corpus, score
-    from tempre.bundle import SNAKEFILE
     from tempre.errors import TempreError
+    from tempre.util.bundle import SNAKEFILE
 else:
 
     def __getattr__(name: str) -> object:

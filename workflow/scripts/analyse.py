@@ -1,10 +1,10 @@
 from snakemake.iocontainers import Snakemake
 
+from tempre.core.tables import in_set, read_relations, read_table
 from tempre.corpora import jsonl
 from tempre.evaluation.analysis import Analysis
-from tempre.files import write_json
-from tempre.tables import in_set, read_relations, read_table
-from tempre.workflow.job import job
+from tempre.pipeline.job_frame import job
+from tempre.util.files import write_json
 
 snakemake: Snakemake
 

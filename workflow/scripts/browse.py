@@ -2,8 +2,8 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from tempre.browser.pages import write_page
-from tempre.workflow.job import job
+from tempre.pipeline.job_frame import job
+from tempre.report.browser.browser_pages import write_page
 
 snakemake: Snakemake
 

@@ -2,13 +2,13 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from tempre.browser.cases import Cases
-from tempre.browser.pages import write_system
+from tempre.core.documents import scheme_of_corpus
+from tempre.core.system_names import model_and_prompt
+from tempre.core.tables import read_table
 from tempre.corpora import jsonl
-from tempre.documents import scheme_of_corpus
-from tempre.systems import model_and_prompt
-from tempre.tables import read_table
-from tempre.workflow.job import job
+from tempre.pipeline.job_frame import job
+from tempre.report.browser.browser_pages import write_system
+from tempre.report.browser.pair_cases import Cases
 from tempre.zeroshot.material import read_material
 from tempre.zeroshot.replies import read_replies
 from tempre.zeroshot.strategies import make_strategy

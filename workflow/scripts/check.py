@@ -3,11 +3,11 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from tempre.backends.weights import read_weights
-from tempre.check.trying import Check
-from tempre.files import write_json
-from tempre.systems import model_and_prompt
-from tempre.workflow import handover
-from tempre.workflow.job import job
+from tempre.core.system_names import model_and_prompt
+from tempre.pipeline import handover
+from tempre.pipeline.job_frame import job
+from tempre.util.files import write_json
+from tempre.zeroshot.check.model_check import Check
 
 snakemake: Snakemake
 

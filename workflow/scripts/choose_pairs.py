@@ -1,11 +1,11 @@
 from snakemake.iocontainers import Snakemake
 
 from tempre.corpora import jsonl
-from tempre.files import write_json
 from tempre.pairs.asked import write_asked
 from tempre.pairs.choice import choose, require_pairs
-from tempre.workflow import handover
-from tempre.workflow.job import job
+from tempre.pipeline import handover
+from tempre.pipeline.job_frame import job
+from tempre.util.files import write_json
 
 snakemake: Snakemake
 

@@ -1,8 +1,8 @@
 from snakemake.iocontainers import Snakemake
 
-from tempre.files import read_json, write_json
+from tempre.pipeline.job_frame import job
 from tempre.supervised.choice import choose
-from tempre.workflow.job import job
+from tempre.util.files import read_json, write_json
 
 snakemake: Snakemake
 

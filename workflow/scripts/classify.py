@@ -4,12 +4,12 @@ import torch
 from snakemake.iocontainers import Snakemake
 
 from tempre.backends.weights import read_weights
+from tempre.core.tables import write_table
 from tempre.corpora import jsonl
-from tempre.files import write_json
 from tempre.pairs.asked import read_asked
+from tempre.pipeline.job_frame import job
 from tempre.supervised.relations.prediction import answer_pairs
-from tempre.tables import write_table
-from tempre.workflow.job import job
+from tempre.util.files import write_json
 
 snakemake: Snakemake
 

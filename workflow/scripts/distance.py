@@ -1,11 +1,11 @@
 from snakemake.iocontainers import Snakemake
 
+from tempre.core.tables import prediction_table, read_table, write_table
 from tempre.corpora import jsonl
 from tempre.evaluation.distance_baseline import learn_baseline
-from tempre.files import write_json
-from tempre.tables import prediction_table, read_table, write_table
-from tempre.workflow import handover
-from tempre.workflow.job import job
+from tempre.pipeline import handover
+from tempre.pipeline.job_frame import job
+from tempre.util.files import write_json
 
 snakemake: Snakemake
 

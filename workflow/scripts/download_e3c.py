@@ -2,8 +2,8 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from tempre.corpora.e3c_download import download
-from tempre.workflow.job import job
+from tempre.corpora.downloads.e3c_download import download
+from tempre.pipeline.job_frame import job
 
 snakemake: Snakemake
 

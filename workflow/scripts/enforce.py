@@ -3,10 +3,10 @@ from itertools import product
 
 from snakemake.iocontainers import Snakemake
 
+from tempre.core.tables import in_set, read_table, scheme_of, within, write_table
+from tempre.core.variants import ENFORCED, pair_set
 from tempre.enforce.systems import enforce_system
-from tempre.tables import in_set, read_table, scheme_of, within, write_table
-from tempre.variants import ENFORCED, pair_set
-from tempre.workflow.job import job
+from tempre.pipeline.job_frame import job
 
 snakemake: Snakemake
 

@@ -4,8 +4,8 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.backends.weights import read_weights
 from tempre.corpora import jsonl
-from tempre.supervised.examples import Reader, write_examples
-from tempre.workflow.job import job
+from tempre.pipeline.job_frame import job
+from tempre.supervised.containment.chunk_examples import Reader, write_examples
 
 snakemake: Snakemake
 

@@ -1,9 +1,9 @@
 from snakemake.iocontainers import Snakemake
 
-from tempre.files import read_json
+from tempre.core.tables import read_table
 from tempre.interchange.exports import export
-from tempre.tables import read_table
-from tempre.workflow.job import job
+from tempre.pipeline.job_frame import job
+from tempre.util.files import read_json
 
 snakemake: Snakemake
 

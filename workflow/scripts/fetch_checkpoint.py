@@ -4,8 +4,8 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from tempre.backends.weights import fetch
-from tempre.files import write_json
-from tempre.workflow.job import job
+from tempre.pipeline.job_frame import job
+from tempre.util.files import write_json
 
 snakemake: Snakemake
 

@@ -1,12 +1,12 @@
 from snakemake.iocontainers import Snakemake
 
 from tempre.config.names import FIXED_FLOORS
+from tempre.core.tables import prediction_table, read_table, write_table
 from tempre.corpora import jsonl
 from tempre.evaluation.extraction import score_floor
 from tempre.evaluation.floors import predict_floor
-from tempre.files import write_json
-from tempre.tables import prediction_table, read_table, write_table
-from tempre.workflow.job import job
+from tempre.pipeline.job_frame import job
+from tempre.util.files import write_json
 
 snakemake: Snakemake
 

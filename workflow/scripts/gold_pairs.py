@@ -1,11 +1,11 @@
 from snakemake.iocontainers import Snakemake
 
+from tempre.core.documents import scheme_of_corpus
+from tempre.core.tables import write_table
 from tempre.corpora import jsonl
-from tempre.documents import scheme_of_corpus
 from tempre.pairs.asked import read_asked
 from tempre.pairs.table import asked_table, gold_table
-from tempre.tables import write_table
-from tempre.workflow.job import job
+from tempre.pipeline.job_frame import job
 
 snakemake: Snakemake
 

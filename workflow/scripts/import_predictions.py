@@ -1,12 +1,12 @@
 from snakemake.iocontainers import Snakemake
 
 from tempre.config import absolute
+from tempre.core.tables import read_table, write_table
 from tempre.corpora import jsonl
-from tempre.files import write_json
 from tempre.interchange.systems import import_system
-from tempre.tables import read_table, write_table
-from tempre.workflow import handover
-from tempre.workflow.job import job
+from tempre.pipeline import handover
+from tempre.pipeline.job_frame import job
+from tempre.util.files import write_json
 from tempre.zeroshot.provenance import digest_documents
 
 snakemake: Snakemake

@@ -2,10 +2,10 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.backends.weights import read_weights
 from tempre.corpora import jsonl
-from tempre.files import write_json
-from tempre.supervised.examples import Reader
-from tempre.supervised.oracle import oracles
-from tempre.workflow.job import job
+from tempre.pipeline.job_frame import job
+from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.containment.oracle import oracles
+from tempre.util.files import write_json
 
 snakemake: Snakemake
 

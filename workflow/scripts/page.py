@@ -2,9 +2,9 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
+from tempre.pipeline.job_frame import job
 from tempre.report.page import remove_other_figures, render
 from tempre.report.tables import read_tables
-from tempre.workflow.job import job
 
 snakemake: Snakemake
 

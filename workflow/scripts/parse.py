@@ -1,9 +1,9 @@
 from snakemake.iocontainers import Snakemake
 
-from tempre.files import write_json
-from tempre.systems import system_name
-from tempre.tables import read_table, scheme_of, within, write_table
-from tempre.workflow.job import job
+from tempre.core.system_names import system_name
+from tempre.core.tables import read_table, scheme_of, within, write_table
+from tempre.pipeline.job_frame import job
+from tempre.util.files import write_json
 from tempre.zeroshot.predictions import count_answers, predict
 from tempre.zeroshot.replies import read_replies
 

@@ -1,8 +1,8 @@
 from snakemake.iocontainers import Snakemake
 
+from tempre.pipeline.job_frame import job
+from tempre.pipeline.report_params import FIGURES
 from tempre.report.gallery import Sources, draw_all
-from tempre.workflow.job import job
-from tempre.workflow.reporting import FIGURES
 
 snakemake: Snakemake
 

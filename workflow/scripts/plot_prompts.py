@@ -1,9 +1,9 @@
 from snakemake.iocontainers import Snakemake
 
+from tempre.pipeline.job_frame import job
+from tempre.pipeline.report_params import FIGURES
 from tempre.report.figures import save_as
 from tempre.report.prompt_figure import draw_prompt
-from tempre.workflow.job import job
-from tempre.workflow.reporting import FIGURES
 
 snakemake: Snakemake
 

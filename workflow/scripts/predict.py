@@ -4,12 +4,12 @@ import torch
 from snakemake.iocontainers import Snakemake
 
 from tempre.config.supervised import Decoding
+from tempre.core.tables import write_table
 from tempre.corpora import jsonl
-from tempre.files import write_json, write_json_lines
+from tempre.pipeline.job_frame import job
 from tempre.supervised import kinds
-from tempre.supervised.prediction import extract_links
-from tempre.tables import write_table
-from tempre.workflow.job import job
+from tempre.supervised.containment.containment_prediction import extract_links
+from tempre.util.files import write_json, write_json_lines
 
 snakemake: Snakemake
 

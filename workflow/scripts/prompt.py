@@ -5,8 +5,8 @@ from snakemake.iocontainers import Snakemake
 from tempre.backends.weights import read_weights
 from tempre.corpora import jsonl
 from tempre.pairs.asked import read_asked
-from tempre.workflow import handover
-from tempre.workflow.job import job
+from tempre.pipeline import handover
+from tempre.pipeline.job_frame import job
 from tempre.zeroshot.asking import Asking
 from tempre.zeroshot.material import read_material
 from tempre.zeroshot.replies import write_replies

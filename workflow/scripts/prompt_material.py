@@ -1,7 +1,7 @@
 from snakemake.iocontainers import Snakemake
 
-from tempre.workflow import handover
-from tempre.workflow.job import job
+from tempre.pipeline import handover
+from tempre.pipeline.job_frame import job
 from tempre.zeroshot.material import gather, write_material
 
 snakemake: Snakemake

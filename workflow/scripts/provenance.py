@@ -3,9 +3,9 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from tempre.backends.weights import read_weights
-from tempre.files import write_json
-from tempre.systems import system_name
-from tempre.workflow.job import job
+from tempre.core.system_names import system_name
+from tempre.pipeline.job_frame import job
+from tempre.util.files import write_json
 from tempre.zeroshot.provenance import account, describe
 from tempre.zeroshot.replies import read_replies
 

@@ -4,11 +4,11 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from tempre.corpora import jsonl, read_corpus
-from tempre.corpora.losses import losses_in
-from tempre.files import write_json
+from tempre.corpora.common.loss_warnings import losses_in
 from tempre.pairs.summary import summarise
-from tempre.workflow import handover
-from tempre.workflow.job import job
+from tempre.pipeline import handover
+from tempre.pipeline.job_frame import job
+from tempre.util.files import write_json
 
 snakemake: Snakemake
 

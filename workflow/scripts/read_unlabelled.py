@@ -3,9 +3,9 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from tempre.corpora import jsonl
+from tempre.pipeline import handover
+from tempre.pipeline.job_frame import job
 from tempre.supervised.splits import read_unlabelled
-from tempre.workflow import handover
-from tempre.workflow.job import job
 
 snakemake: Snakemake
 

@@ -2,9 +2,9 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
+from tempre.core.variants import Result
 from tempre.evaluation.results import score_results
-from tempre.variants import Result
-from tempre.workflow.job import job
+from tempre.pipeline.job_frame import job
 
 snakemake: Snakemake
 

@@ -1,10 +1,10 @@
 from snakemake.iocontainers import Snakemake
 
 from tempre.config import GOLD
+from tempre.core.tables import read_table
 from tempre.evaluation.gold import gold_consistency
-from tempre.files import write_json
-from tempre.tables import read_table
-from tempre.workflow.job import job
+from tempre.pipeline.job_frame import job
+from tempre.util.files import write_json
 
 snakemake: Snakemake
 

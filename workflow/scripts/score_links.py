@@ -1,10 +1,10 @@
 from snakemake.iocontainers import Snakemake
 
+from tempre.core.tables import read_table
 from tempre.corpora import jsonl
 from tempre.evaluation.extraction import LinkScorer
-from tempre.files import read_json, write_json
-from tempre.tables import read_table
-from tempre.workflow.job import job
+from tempre.pipeline.job_frame import job
+from tempre.util.files import read_json, write_json
 
 snakemake: Snakemake
 

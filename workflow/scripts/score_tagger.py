@@ -6,8 +6,8 @@ from tempre.config.names import DICTIONARY, GOLD
 from tempre.corpora import jsonl
 from tempre.evaluation.dictionary_baseline import Dictionary
 from tempre.evaluation.end_to_end import score_orderings, score_spans
-from tempre.files import read_json, write_json
-from tempre.workflow.job import job
+from tempre.pipeline.job_frame import job
+from tempre.util.files import read_json, write_json
 
 snakemake: Snakemake
 

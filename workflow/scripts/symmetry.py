@@ -1,10 +1,10 @@
 from snakemake.iocontainers import Snakemake
 
+from tempre.core.system_names import system_name
+from tempre.core.tables import in_set, read_table, scheme_of
 from tempre.evaluation.symmetry import symmetry
-from tempre.files import write_json
-from tempre.systems import system_name
-from tempre.tables import in_set, read_table, scheme_of
-from tempre.workflow.job import job
+from tempre.pipeline.job_frame import job
+from tempre.util.files import write_json
 from tempre.zeroshot.predictions import predict
 from tempre.zeroshot.replies import read_replies
 

@@ -2,10 +2,10 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from tempre.files import read_json
+from tempre.pipeline.job_frame import job
 from tempre.report import containment, mentions, tables
 from tempre.report.paper import write_paper
-from tempre.workflow.job import job
+from tempre.util.files import read_json
 
 snakemake: Snakemake
 

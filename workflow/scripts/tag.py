@@ -7,10 +7,10 @@ from snakemake.iocontainers import Snakemake
 from tempre.backends.weights import read_weights
 from tempre.config import GOLD
 from tempre.corpora import jsonl
-from tempre.files import write_json
+from tempre.pipeline.job_frame import job
 from tempre.supervised.mentions.ordering import write_orderings
 from tempre.supervised.mentions.prediction import tag_notes
-from tempre.workflow.job import job
+from tempre.util.files import write_json
 
 snakemake: Snakemake
 

@@ -4,10 +4,10 @@ import torch
 from snakemake.iocontainers import Snakemake
 
 from tempre.backends.weights import read_weights
-from tempre.files import read_json
-from tempre.supervised.examples import Reader
+from tempre.pipeline.job_frame import job
+from tempre.supervised.containment.chunk_examples import Reader
 from tempre.supervised.tasks import open_training
-from tempre.workflow.job import job
+from tempre.util.files import read_json
 
 snakemake: Snakemake
 

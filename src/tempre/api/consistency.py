@@ -14,8 +14,8 @@ from tempre.interchange.formats import Notify, read_as_rows
 from tempre.interchange.matching import UNKNOWN, Matching
 from tempre.interchange.relation_names import RelationNames
 from tempre.interchange.rows import Records, Row, from_records
-from tempre.notices import as_warnings
-from tempre.validation import validate
+from tempre.util.notices import as_warnings
+from tempre.util.validation import validate
 
 
 def make_consistent(

@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from tempre.config import Dataset
+from tempre.core.relations import Scheme
 from tempre.errors import TempreError
 from tempre.evaluation.reference import Reference
-from tempre.notices import as_warnings
-from tempre.relations import Scheme
-from tempre.validation import validate
+from tempre.util.notices import as_warnings
+from tempre.util.validation import validate
 
 
 class Corpus:

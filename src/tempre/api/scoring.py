@@ -3,7 +3,7 @@
 from tempre.api.corpus import Corpus, reference_of
 from tempre.api.predictions import Predictions, as_path
 from tempre.api.results import Comparison, Scores
-from tempre.notices import as_warnings
+from tempre.util.notices import as_warnings
 
 
 def score(predictions: Predictions, corpus: Corpus, *, pairs: str | None = None) -> Scores:

@@ -10,9 +10,9 @@ from tempre.backends.hosts import endpoint
 from tempre.backends.mended import MENDED_PAST, mended_past
 from tempre.backends.openai.providers import provider_name
 from tempre.config import Model, absolute
-from tempre.digests import digest, digest_files
 from tempre.errors import TempreError
-from tempre.files import read_json
+from tempre.util.digests import digest, digest_files
+from tempre.util.files import read_json
 
 log = logging.getLogger(__name__)
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from tempre.cli.options import add_config_options
 from tempre.cli.run import snakemake_command
-from tempre.workflow.settings import from_arguments
+from tempre.config.config_files import from_arguments
 
 
 def main(arguments: list[str]) -> None:
-    from tempre.check.command import check_models
+    from tempre.zeroshot.check.command import check_models
 
     own = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     own.add_argument("--model", nargs="+", default=[], metavar="NAME", help="default: all")

@@ -17,7 +17,7 @@ def add_parser(commands: Commands) -> None:
 def main(options: argparse.Namespace) -> None:
     from tempre.corpora import read_corpus
     from tempre.pairs.command import print_corpus
-    from tempre.workflow.uses import count_uses
+    from tempre.pipeline.dataset_uses import count_uses
 
     dataset = dataset_of(options)
     path = dataset.locate(options.path)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tempre.cli.options import Commands
 from tempre.config import Request
-from tempre.validation import validate
+from tempre.util.validation import validate
 
 
 def add_parser(commands: Commands) -> None:

@@ -4,9 +4,9 @@ import argparse
 import shutil
 from pathlib import Path
 
-from tempre import bundle
 from tempre.cli.options import Commands
-from tempre.files import writing
+from tempre.util import bundle
+from tempre.util.files import writing
 
 
 def add_parser(commands: Commands) -> None:

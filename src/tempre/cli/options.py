@@ -9,7 +9,7 @@ from tempre.config import Dataset
 from tempre.config.dataset import ONLY_FOR, RULES
 from tempre.corpora import READERS
 from tempre.errors import TempreError
-from tempre.validation import validate
+from tempre.util.validation import validate
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend"}

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from tempre.cli.options import Commands, add_config_options
-from tempre.workflow.settings import from_arguments
+from tempre.config.config_files import from_arguments
 
 
 def add_parser(commands: Commands) -> None:
@@ -16,6 +16,6 @@ def add_parser(commands: Commands) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from tempre.plan.command import print_plan
+    from tempre.pipeline.plan.command import print_plan
 
     print_plan(from_arguments(options.configfile, options.config), options.directory, options.json)

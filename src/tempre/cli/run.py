@@ -6,10 +6,10 @@ import sys
 from itertools import pairwise
 from typing import NoReturn
 
-from tempre import bundle
 from tempre.cli.options import add_config_options
-from tempre.terminal import PROGRESS_VARIABLE
-from tempre.workflow.settings import check_arguments
+from tempre.config.config_files import check_arguments
+from tempre.util import bundle
+from tempre.util.terminal import PROGRESS_VARIABLE
 
 SCHEDULING = (
     "--cores",

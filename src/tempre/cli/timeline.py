@@ -5,9 +5,9 @@ from pathlib import Path
 
 from tempre.cli.options import Commands, add_config_options
 from tempre.config import Dataset
-from tempre.terminal import tell
-from tempre.validation import validate
-from tempre.workflow.settings import from_arguments
+from tempre.config.config_files import from_arguments
+from tempre.util.terminal import tell
+from tempre.util.validation import validate
 
 
 def add_parser(commands: Commands) -> None:

@@ -17,8 +17,8 @@ from tempre.config.names import FLOORS as FLOORS
 from tempre.config.names import GOLD as GOLD
 from tempre.config.prompt import Prompt as Prompt
 from tempre.config.supervised import Supervised as Supervised
-from tempre.systems import model_and_prompt, system_name
-from tempre.validation import Strict, one_of, one_or_several
+from tempre.core.system_names import model_and_prompt, system_name
+from tempre.util.validation import Strict, one_of, one_or_several
 
 Method = Literal["unique", "ilp", "timeline"]
 Solver = Literal["auto", "gurobi", "cp-sat"]

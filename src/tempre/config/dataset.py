@@ -10,17 +10,13 @@ from unicodedata import normalize
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
-from tempre import bundle
 from tempre.config.names import FIXED_FLOORS, GOLD, Name
-from tempre.validation import Strict, one_of, one_or_several
+from tempre.util import bundle
+from tempre.util.validation import Strict, one_of, one_or_several
 
 DEMO_PATH = "builtin:demo"
 
-NOT_READERS = {
-    *("annotations", "annotators", "closure", "corpus", "link_list", "losses", "offsets"),
-    *("sheet", "signatures", "text_files", "type_names", "typed_labels", "xml"),
-    *("downloads", "e3c_download", "maccrobat_download"),
-}
+NOT_READERS = {"common", "downloads"}
 FORMATS = [
     module.name
     for module in iter_modules([str(bundle.PACKAGE / "corpora")])

@@ -17,7 +17,7 @@ from pydantic import (
 
 from tempre.config.backends import BACKENDS, Traits, backends_of
 from tempre.config.quantization import Quantization
-from tempre.validation import Strict, one_of, one_or_several
+from tempre.util.validation import Strict, one_of, one_or_several
 
 if TYPE_CHECKING:
     BackendName = str

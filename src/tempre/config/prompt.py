@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt, model_validator
 
 from tempre.config.dataset import Text
-from tempre.validation import Strict, one_of, one_or_several
+from tempre.util.validation import Strict, one_of, one_or_several
 
 Strategy = Literal["batchqa", "cot", "choice", "compact", "graph", "axis"]
 Answers = Literal["generate", "constrained", "score"]

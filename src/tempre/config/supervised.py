@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_
 
 from tempre.config.dataset import Text
 from tempre.config.model import Minutes, Model
-from tempre.validation import Strict, one_of, one_or_several
+from tempre.util.validation import Strict, one_of, one_or_several
 
 Kind = Literal["seq2seq", "softmax", "similarity", "pairwise", "pointer", "relation", "tagger"]
 Encoding = Literal["note", "pair"]

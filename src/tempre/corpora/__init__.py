@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Protocol
 
 from tempre.config.dataset import FORMATS, Dataset, absolute
-from tempre.corpora.corpus import Entry, LinkTypes, Source, Tally
-from tempre.corpora.losses import doubts, loss_warning, unknown_labels
-from tempre.corpora.signatures import likely_formats, other_format
-from tempre.digests import digest, digest_files
-from tempre.documents import Document, Tlink
+from tempre.core.documents import Document, Tlink
+from tempre.core.relations import SCHEME_RELATIONS, Scheme
+from tempre.corpora.common.document_drafts import Entry, LinkTypes, Source, Tally
+from tempre.corpora.common.format_signatures import likely_formats, other_format
+from tempre.corpora.common.loss_warnings import doubts, loss_warning, unknown_labels
 from tempre.errors import TempreError
-from tempre.files import opening
-from tempre.relations import SCHEME_RELATIONS, Scheme
+from tempre.util.digests import digest, digest_files
+from tempre.util.files import opening
 
 ARCHIVES = (".gz", ".tgz", ".tar", ".zip")
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import get_args
 
 from tempre.config.dataset import LANGUAGE_CODES, Language
+from tempre.core.documents import Kind, Mention
 from tempre.corpora import anafora
-from tempre.corpora.corpus import Draft, Entry, LinkTypes, Source, Tally
-from tempre.corpora.offsets import from_utf16
-from tempre.corpora.type_names import TypeNames
-from tempre.corpora.xml import read_xml
-from tempre.documents import Kind, Mention
+from tempre.corpora.common.document_drafts import Draft, Entry, LinkTypes, Source, Tally
+from tempre.corpora.common.offsets import from_utf16
+from tempre.corpora.common.safe_xml import read_xml
+from tempre.corpora.common.type_names import TypeNames
 from tempre.errors import TempreError
 
 SPLIT_FILE = "documentation/train_test_split.txt"

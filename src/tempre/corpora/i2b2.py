@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from tempre.corpora.corpus import (
+from tempre.core.documents import Anchor, Kind, Mention
+from tempre.core.relations import Label, Relation
+from tempre.corpora.common.document_drafts import (
     OUTSIDE,
     Draft,
     Entry,
@@ -17,11 +19,9 @@ from tempre.corpora.corpus import (
     read_text,
     split_by_folder,
 )
-from tempre.corpora.type_names import TypeNames
-from tempre.corpora.xml import in_lower_case, parse_xml
-from tempre.documents import Anchor, Kind, Mention
+from tempre.corpora.common.safe_xml import in_lower_case, parse_xml
+from tempre.corpora.common.type_names import TypeNames
 from tempre.errors import TempreError
-from tempre.relations import Label, Relation
 
 LINK_TYPES: LinkTypes = {
     **dict.fromkeys(["BEFORE", "BEFORE_OVERLAP", "ENDED_BY"], Relation.BEFORE),

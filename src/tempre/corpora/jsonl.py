@@ -11,8 +11,10 @@ from typing import Annotated, Any
 from pydantic import Field, StringConstraints
 
 from tempre.config.dataset import IGNORE, type_name
-from tempre.corpora.annotations import MENTION_TYPES, Vocabulary
-from tempre.corpora.corpus import (
+from tempre.core.documents import Anchor, Document, Link, Mention, Section
+from tempre.core.relations import READINGS, Scheme
+from tempre.corpora.common.annotations import MENTION_TYPES, Vocabulary
+from tempre.corpora.common.document_drafts import (
     MAX_DOCUMENT_BYTES,
     Draft,
     Entry,
@@ -21,14 +23,12 @@ from tempre.corpora.corpus import (
     Tally,
     check_size,
 )
-from tempre.corpora.losses import unknown_labels
-from tempre.corpora.type_names import COMMON_LINK_TYPES, TypeNames
-from tempre.corpora.typed_labels import TypedLabels
-from tempre.documents import Anchor, Document, Link, Mention, Section
+from tempre.corpora.common.loss_warnings import unknown_labels
+from tempre.corpora.common.type_names import COMMON_LINK_TYPES, TypeNames
+from tempre.corpora.common.typed_labels import TypedLabels
 from tempre.errors import TempreError
-from tempre.files import write_json_lines
-from tempre.relations import READINGS, Scheme
-from tempre.validation import Strict, one_of, validate
+from tempre.util.files import write_json_lines
+from tempre.util.validation import Strict, one_of, validate
 
 # With a constraint, pydantic also refuses half of a surrogate pair, which no tokenizer takes.
 Text = Annotated[str, Field(min_length=0)]

@@ -4,15 +4,15 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tempre.corpora.annotations import NOT_TEMPORAL, Vocabulary
+from tempre.core.documents import Document, Link
+from tempre.core.relations import Label, Relation
+from tempre.core.sentences import lines
 from tempre.corpora.brat.reader import files, read_project
-from tempre.corpora.closure import Reachability
-from tempre.corpora.corpus import Entry, LinkTypes, Source, Tally
-from tempre.corpora.type_names import TypeNames
-from tempre.documents import Document, Link
+from tempre.corpora.common.annotations import NOT_TEMPORAL, Vocabulary
+from tempre.corpora.common.closure import Reachability
+from tempre.corpora.common.document_drafts import Entry, LinkTypes, Source, Tally
+from tempre.corpora.common.type_names import TypeNames
 from tempre.errors import TempreError
-from tempre.relations import Label, Relation
-from tempre.sentences import lines
 
 __all__ = ["LINK_TYPES", "files", "read"]
 

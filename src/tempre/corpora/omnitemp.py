@@ -7,7 +7,9 @@ from pathlib import Path
 
 from pydantic import ConfigDict, Field
 
-from tempre.corpora.corpus import (
+from tempre.core.documents import Mention, Span
+from tempre.core.relations import SCHEME_RELATIONS, Label, Relation
+from tempre.corpora.common.document_drafts import (
     Draft,
     Entry,
     LinkTypes,
@@ -17,12 +19,10 @@ from tempre.corpora.corpus import (
     read_text,
     split_by_folder,
 )
+from tempre.corpora.common.type_names import TypeNames
 from tempre.corpora.jsonl import Id, Text, parse_json
-from tempre.corpora.type_names import TypeNames
-from tempre.documents import Mention, Span
 from tempre.errors import TempreError
-from tempre.relations import SCHEME_RELATIONS, Label, Relation
-from tempre.validation import Lenient, validate
+from tempre.util.validation import Lenient, validate
 
 LINK_TYPES: LinkTypes = {
     **{relation.upper(): relation for relation in Relation},

@@ -8,8 +8,10 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from tempre.config.dataset import type_name
-from tempre.corpora import link_list
-from tempre.corpora.corpus import (
+from tempre.core.documents import Anchor, Kind, Mention, Tlink
+from tempre.core.relations import Label, Relation
+from tempre.corpora.common import link_list
+from tempre.corpora.common.document_drafts import (
     Draft,
     Entry,
     LinkTypes,
@@ -18,11 +20,9 @@ from tempre.corpora.corpus import (
     files_under,
     split_by_folder,
 )
-from tempre.corpora.type_names import TypeNames
-from tempre.corpora.xml import in_lower_case, read_xml
-from tempre.documents import Anchor, Kind, Mention, Tlink
+from tempre.corpora.common.safe_xml import in_lower_case, read_xml
+from tempre.corpora.common.type_names import TypeNames
 from tempre.errors import TempreError
-from tempre.relations import Label, Relation
 
 LINK_TYPES: LinkTypes = {
     **dict.fromkeys(["BEFORE", "IBEFORE", "B"], Relation.BEFORE),

@@ -4,8 +4,8 @@ from tempre.config import Request
 from tempre.enforce.documents import Enforced
 from tempre.enforce.rows import enforce_rows
 from tempre.interchange.rows import Records, from_records
-from tempre.notices import as_warnings
-from tempre.validation import validate
+from tempre.util.notices import as_warnings
+from tempre.util.validation import validate
 
 __all__ = ["Enforced", "enforce"]
 

@@ -10,9 +10,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from tempre.core.relations import Relation, relate
 from tempre.enforce.graph import Labelling, Shares
 from tempre.enforce.programme import Losses
-from tempre.relations import Relation, relate
 
 Floats = NDArray[np.float64]
 

@@ -8,7 +8,7 @@ from tempre.errors import TempreError
 from tempre.interchange.formats import read_as_rows
 from tempre.interchange.outputs import check_outputs
 from tempre.interchange.sheets import write_sheet
-from tempre.terminal import tell
+from tempre.util.terminal import tell
 
 
 def enforce_file(source: Path, output: Path, solves: Path | None, request: Request) -> None:

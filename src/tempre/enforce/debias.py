@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from tempre.relations import SCHEME_RELATIONS, Scheme
-from tempre.tables import PROBABILITIES
+from tempre.core.relations import SCHEME_RELATIONS, Scheme
+from tempre.core.tables import PROBABILITIES
 
 MARGIN = 1e-15
 """Keeps the log-odds of a probability of 0 or 1 finite."""

@@ -8,12 +8,12 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from tempre.config import Method, Solving
+from tempre.core.relations import SCHEME_RELATIONS, Scheme
+from tempre.core.tables import INTERVALS, PAIR
 from tempre.enforce.graph import Graph, Pairs
 from tempre.enforce.orders import realise
 from tempre.enforce.search import search
 from tempre.errors import TempreError
-from tempre.relations import SCHEME_RELATIONS, Scheme
-from tempre.tables import INTERVALS, PAIR
 
 MOST_MENTIONS, MOST_PAIRS = 5_000, 100_000
 """In one document. An i2b2 note has about 100 and 500."""

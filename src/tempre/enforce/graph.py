@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 
-from tempre.relations import Relation
+from tempre.core.relations import Relation
 
 Scores = Mapping[Relation, float]
 Pairs = Mapping[tuple[str, str], Scores]

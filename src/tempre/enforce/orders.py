@@ -11,8 +11,8 @@ from typing import TypeVar
 
 import networkx as nx
 
+from tempre.core.relations import NO_LATER, Interval, Relation
 from tempre.enforce.graph import Edge, Labelling
-from tempre.relations import NO_LATER, Interval, Relation
 
 BEGIN, FINISH = ENDS = (0, 1)
 

@@ -13,12 +13,12 @@ from itertools import combinations, product
 
 import numpy as np
 
+from tempre.core.relations import TRANSITIVE, Relation
 from tempre.enforce.gradient import Gradient
 from tempre.enforce.graph import Edge, Labelling, Shares, Triangle, sides
 from tempre.enforce.linear import Floats, Linear, Marks
 from tempre.enforce.programme import Losses
 from tempre.enforce.solvers.base import Budget, Stop, round_up
-from tempre.relations import TRANSITIVE, Relation
 
 Choice = tuple[Edge, Relation]
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from tempre.config import Request
+from tempre.core.relations import Scheme
 from tempre.enforce.claims import gather
 from tempre.enforce.documents import Enforced, enforce_documents
 from tempre.interchange.rows import Row
-from tempre.relations import Scheme
 
 
 def enforce_rows(

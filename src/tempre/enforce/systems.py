@@ -8,12 +8,12 @@ from math import isnan
 import pandas as pd
 
 from tempre.config import Enforcement
+from tempre.core.relations import Relation, Scheme
+from tempre.core.tables import PAIR, PROBABILITIES
+from tempre.core.variants import Variant
 from tempre.enforce.debias import debias
 from tempre.enforce.documents import enforce_documents
 from tempre.enforce.graph import Pairs, Scores
-from tempre.relations import Relation, Scheme
-from tempre.tables import PAIR, PROBABILITIES
-from tempre.variants import Variant
 
 log = logging.getLogger(__name__)
 

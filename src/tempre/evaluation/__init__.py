@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tempre.core.relations import Relation
+from tempre.core.tables import PAIR, SPANS, scheme_of, within
 from tempre.errors import TempreError
 from tempre.evaluation.awareness import Stated
 from tempre.evaluation.consistency import consistency
@@ -13,8 +15,6 @@ from tempre.evaluation.effect import changes, proof, spread
 from tempre.evaluation.links import as_mask, masks_of
 from tempre.evaluation.official import Official
 from tempre.evaluation.scores import align, has_five, scores
-from tempre.relations import Relation
-from tempre.tables import PAIR, SPANS, scheme_of, within
 
 INCLUSION = as_mask((Relation.INCLUDES, Relation.IS_INCLUDED))
 

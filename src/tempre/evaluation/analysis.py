@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tempre.documents import Document
+from tempre.core.documents import Document
+from tempre.core.relations import Label
+from tempre.core.sentences import sentence_numbers
+from tempre.core.tables import PAIR
+from tempre.core.variants import ENFORCED
 from tempre.evaluation.links import SETS, Numbers, masks_of
 from tempre.evaluation.scores import is_exact
 from tempre.evaluation.uncertainty import Array, compare, interval, ratio
-from tempre.relations import Label
-from tempre.sentences import sentence_numbers
-from tempre.tables import PAIR
-from tempre.variants import ENFORCED
 
 Record = dict[str, Any]
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from tempre.documents import Document, Tlink
+from tempre.core.documents import Document, Tlink
+from tempre.core.relations import READINGS, Label, Reading, Relation
+from tempre.core.tables import PAIR
 from tempre.evaluation.timegraph import Timegraph
-from tempre.relations import READINGS, Label, Reading, Relation
-from tempre.tables import PAIR
 
 Tlinks = Mapping[str, Sequence[Tlink]]
 """Those of each document, in the order in which they are taken. The score depends on it."""

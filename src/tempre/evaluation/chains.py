@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from tempre.corpora.closure import Reachability, members
+from tempre.corpora.common.closure import Reachability, members
 
 
 class Chains:

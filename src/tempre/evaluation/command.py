@@ -11,7 +11,7 @@ from tempre.evaluation import summary
 from tempre.evaluation.analysis import Record
 from tempre.evaluation.gold import gold_consistency
 from tempre.evaluation.reference import Reference, Scored
-from tempre.terminal import aligned, figure, tell
+from tempre.util.terminal import aligned, figure, tell
 
 NAMES = SYSTEM, OTHER = "predictions", "other"
 """Of the first file and the second."""

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from tempre.core.relations import NO_LATER, Relation
 from tempre.evaluation.links import ALL_HOLD, ANY_HOLDS, BITS, OVERLAP, Links, Numbers, as_mask
-from tempre.relations import NO_LATER, Relation
 
 Figures = dict[str, float | int | None]
 

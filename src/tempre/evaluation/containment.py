@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import pandas as pd
 from anafora.evaluate import TemporalClosureScores
 
+from tempre.core.relations import Relation
+from tempre.core.tables import SPANS
 from tempre.corpora.anafora.layout import is_in_clinical_tempeval
-from tempre.corpora.closure import Reachability
-from tempre.relations import Relation
-from tempre.tables import SPANS
+from tempre.corpora.common.closure import Reachability
 
 Counts = tuple[int, int, int, int]
 Annotation = tuple[tuple[str, str], str, tuple[str, str]]

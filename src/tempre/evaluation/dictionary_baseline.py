@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 
-from tempre.documents import Document, Kind, with_spans
-from tempre.sentences import WORD
+from tempre.core.documents import Document, Kind, with_spans
+from tempre.core.sentences import WORD
 
 Phrase = tuple[str, ...]
 

@@ -8,13 +8,13 @@ from pathlib import Path
 import pandas as pd
 
 from tempre.config import Dataset
+from tempre.core.documents import Document
+from tempre.core.relations import Label, Relation
+from tempre.core.sentences import sentence_numbers
+from tempre.core.tables import PAIR
 from tempre.corpora import apart, read_corpus
-from tempre.documents import Document
 from tempre.evaluation.floors import commonest
 from tempre.pairs.gold import gold_pairs
-from tempre.relations import Label, Relation
-from tempre.sentences import sentence_numbers
-from tempre.tables import PAIR
 
 SCORED_NOTES = "the scored notes"
 

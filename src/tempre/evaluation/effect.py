@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from tempre.core.relations import Relation
+from tempre.core.tables import PAIR
 from tempre.evaluation.scores import align, is_exact, scores
-from tempre.relations import Relation
-from tempre.tables import PAIR
 
 CHANGES = ["changed", "overruled", "repaired", "broken", "lost"]
 

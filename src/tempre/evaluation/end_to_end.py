@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from tempre.config import Enforcement
-from tempre.documents import Document, scheme_of_corpus
+from tempre.core.documents import Document, scheme_of_corpus
+from tempre.core.tables import read_table
+from tempre.core.variants import Variant
 from tempre.enforce.systems import enforce_system
 from tempre.evaluation.mentions import (
     count_overlaps,
@@ -14,8 +16,6 @@ from tempre.evaluation.mentions import (
     measures,
     with_interval,
 )
-from tempre.tables import read_table
-from tempre.variants import Variant
 
 DRAWN = Variant("timeline", "probabilities")
 """What `tempre timeline` makes of a classifier's answers."""

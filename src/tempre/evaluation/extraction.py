@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from tempre.documents import Document, Mention, Pair, spell_spans
+from tempre.core.documents import Document, Mention, Pair, spell_spans
+from tempre.core.relations import Relation
+from tempre.core.sentences import sentence_numbers
+from tempre.core.tables import PAIR, PROBABILITIES, SPANS
 from tempre.evaluation.containment import Containment, verdicts
 from tempre.evaluation.distance import upper_edges
 from tempre.evaluation.official import summed
 from tempre.evaluation.uncertainty import Array, ratio
 from tempre.pairs.gold import contains_links
-from tempre.relations import Relation
-from tempre.sentences import sentence_numbers
-from tempre.tables import PAIR, PROBABILITIES, SPANS
 
 COLUMNS = [*PAIR, "relations", PROBABILITIES[Relation.INCLUDES], *SPANS, "distance"]
 BINS = 5

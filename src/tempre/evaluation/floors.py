@@ -4,8 +4,8 @@ from collections import Counter
 
 import pandas as pd
 
-from tempre.relations import SCHEME_RELATIONS, Label, Relation
-from tempre.tables import PAIR, scheme_of
+from tempre.core.relations import SCHEME_RELATIONS, Label, Relation
+from tempre.core.tables import PAIR, scheme_of
 
 WORD_ORDER = {True: [Relation.BEFORE], False: [Relation.AFTER]}
 

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from tempre.core.relations import NO_LATER, READINGS, SCHEME_RELATIONS, Relation, Scheme, meanings
+from tempre.core.tables import scheme_of
 from tempre.evaluation.consistency import Figures, examine
-from tempre.relations import NO_LATER, READINGS, SCHEME_RELATIONS, Relation, Scheme, meanings
-from tempre.tables import scheme_of
 
 
 def gold_consistency(gold: pd.DataFrame, time_limit: float | None = None) -> Figures:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tempre.relations import READINGS, TRANSITIVE, Label, meanings
+from tempre.core.relations import READINGS, TRANSITIVE, Label, meanings
 
 Numbers = NDArray[np.int64]
 

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from tempre.documents import Document, Mention, Span
+from tempre.core.documents import Document, Mention, Span
+from tempre.core.relations import READINGS, Label
+from tempre.core.tables import PAIR
 from tempre.evaluation.uncertainty import Array, interval, ratio
 from tempre.pairs.gold import gold_pairs
-from tempre.relations import READINGS, Label
-from tempre.tables import PAIR
 
 Triple = tuple[tuple[Span, ...], tuple[Span, ...], Label]
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from tempre.core.tables import PAIR, scheme_of
 from tempre.evaluation.awareness import Awareness, Stated, Tlinks, tlinks_of
 from tempre.evaluation.containment import Containment, Counts
 from tempre.evaluation.timegraph import mentions_of
-from tempre.tables import PAIR, scheme_of
 
 MOST_MENTIONS = 5_000
 """Linked in one document. A closure takes time with their square."""

@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 
 from tempre.config import Dataset
 from tempre.config.names import DISTANCE, FIXED_FLOORS
+from tempre.core.documents import scheme_of_corpus
+from tempre.core.relations import spell
+from tempre.core.tables import PAIR
 from tempre.corpora import read_corpus, require_links
-from tempre.documents import scheme_of_corpus
 from tempre.enforce import Enforced
 from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import SAID, Analysis, Record
@@ -23,8 +25,6 @@ from tempre.interchange.matching import Matching
 from tempre.interchange.rows import Records, from_records
 from tempre.interchange.systems import onto
 from tempre.pairs.sets import PairSets
-from tempre.relations import spell
-from tempre.tables import PAIR
 
 
 @dataclass(frozen=True)

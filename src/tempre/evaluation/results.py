@@ -9,13 +9,13 @@ from pathlib import Path
 import pandas as pd
 from joblib import Parallel, delayed
 
-from tempre.digests import digest, digest_file
+from tempre.core.tables import in_set, read_relations, read_table, scheme_of, within, write_table
+from tempre.core.variants import DERIVED, ENFORCED, Result
 from tempre.enforce.debias import debias
 from tempre.evaluation import Scorer
 from tempre.evaluation.floors import fall_back
-from tempre.files import read_json, write_json
-from tempre.tables import in_set, read_relations, read_table, scheme_of, within, write_table
-from tempre.variants import DERIVED, ENFORCED, Result
+from tempre.util.digests import digest, digest_file
+from tempre.util.files import read_json, write_json
 
 BYTES_FOR_A_PROCESS = 2**20
 """Of predictions. Fewer are scored sooner than another process starts."""

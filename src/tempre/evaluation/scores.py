@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tempre.relations import READINGS, Label, Relation
-from tempre.tables import PAIR, scheme_of
+from tempre.core.relations import READINGS, Label, Relation
+from tempre.core.tables import PAIR, scheme_of
 
 Labels = frozenset[str]
 Outcomes = Counter[tuple[Labels, Labels]]

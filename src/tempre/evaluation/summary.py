@@ -6,7 +6,7 @@ from tempre.config.names import DISTANCE
 from tempre.evaluation.analysis import Record
 from tempre.evaluation.reference import Scored
 from tempre.evaluation.uncertainty import FEW_DOCUMENTS
-from tempre.terminal import aligned, figure
+from tempre.util.terminal import aligned, figure
 
 WITH_INTERVALS = ["f1", "macro_f1", "strict_f1"]
 CONSISTENCY = ["uniqueness", "transitivity"]

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from tempre.core.tables import PAIR
 from tempre.evaluation.links import INVERSE, masks_of
-from tempre.tables import PAIR
 
 
 def symmetry(answered: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, float | None]:

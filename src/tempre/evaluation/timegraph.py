@@ -7,7 +7,7 @@ the places where it departs from logic are kept, and marked.
 
 from collections.abc import Sequence
 
-from tempre.documents import Tlink
+from tempre.core.documents import Tlink
 from tempre.evaluation.chains import Chains
 
 Ends = tuple[int, int]

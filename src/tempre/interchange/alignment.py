@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
 
-from tempre.documents import Document, Mention, Span
-from tempre.sentences import WORD
+from tempre.core.documents import Document, Mention, Span
+from tempre.core.sentences import WORD
 
 Places = dict[Mention, tuple[Span, ...]]
 """The spans of mentions, in offsets that mean the same for the system and for gold."""

@@ -3,15 +3,15 @@
 from pathlib import Path
 
 from tempre.config import Dataset
+from tempre.core.documents import scheme_of_corpus
+from tempre.core.relations import SCHEME_RELATIONS, spell
+from tempre.core.tables import PAIR
 from tempre.corpora import read_corpus
-from tempre.documents import scheme_of_corpus
 from tempre.errors import TempreError
 from tempre.interchange.outputs import check_outputs
 from tempre.interchange.sheets import MAX_BYTES, write_sheet
 from tempre.pairs.sets import PairSets
-from tempre.relations import SCHEME_RELATIONS, spell
-from tempre.tables import PAIR
-from tempre.terminal import tell
+from tempre.util.terminal import tell
 
 
 def write_pairs(dataset: Dataset, path: Path, output: Path, with_gold: bool, force: bool) -> None:

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import ValidationError
 
+from tempre.core.tables import PAIR, read_table, write_table
 from tempre.errors import TempreError
-from tempre.tables import PAIR, read_table, write_table
-from tempre.validation import Lenient
+from tempre.util.validation import Lenient
 
 FORMAT = 1
 KEY = b"tempre_export"

@@ -12,20 +12,21 @@ import pyarrow.parquet as pq
 
 from tempre.config import Dataset
 from tempre.config.dataset import ONLY_FOR, Language, absolute
-from tempre.corpora import READERS, Corpus, jsonl, link_list, read_corpus
-from tempre.corpora.corpus import Tally
+from tempre.core.documents import Document, scheme_of_corpus
+from tempre.core.relations import Scheme
+from tempre.corpora import READERS, Corpus, jsonl, read_corpus
+from tempre.corpora.common import link_list
+from tempre.corpora.common.csv_files import HEADER_WITHIN, Sheet, column_name
+from tempre.corpora.common.document_drafts import Tally
+from tempre.corpora.common.format_signatures import likely_formats
+from tempre.corpora.common.type_names import UNLABELLED, TypeNames
 from tempre.corpora.labelstudio.reader import PREDICTIONS, holds_predictions
-from tempre.corpora.sheet import HEADER_WITHIN, Sheet, column_name
-from tempre.corpora.signatures import likely_formats
 from tempre.corpora.table.reader import SHEETS
-from tempre.corpora.type_names import UNLABELLED, TypeNames
-from tempre.documents import Document, scheme_of_corpus
 from tempre.errors import TempreError
-from tempre.files import opening
 from tempre.interchange.matching import Matching
 from tempre.interchange.rows import COLUMNS, REQUIRED, Row, from_table
 from tempre.interchange.sheets import MAX_BYTES, read_rows
-from tempre.relations import Scheme
+from tempre.util.files import opening
 
 MOST_ROWS = 10_000_000
 """Of a Parquet file, whose size says little."""

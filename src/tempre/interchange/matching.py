@@ -9,16 +9,16 @@ from unicodedata import normalize
 import pandas as pd
 
 from tempre.config import Dataset
+from tempre.core.documents import Document, Link, Mention, Tlink
+from tempre.core.name_lookup import by_name, find, find_document
+from tempre.core.relations import READINGS, SCHEME_RELATIONS, Reading, meanings
 from tempre.corpora.timeml import renamed
-from tempre.documents import Document, Link, Mention, Tlink
 from tempre.errors import TempreError
 from tempre.interchange.alignment import find_twins, is_rewritten
 from tempre.interchange.numeric_ids import NumericIds
 from tempre.interchange.relation_names import RelationNames
 from tempre.interchange.rows import Row, check_ids
-from tempre.lookup import by_name, find, find_document
 from tempre.pairs.table import gold_table
-from tempre.relations import READINGS, SCHEME_RELATIONS, Reading, meanings
 
 UNKNOWN = "\x01"
 """Begins the id of a mention that the corpus lacks. Its links lower the official precision."""

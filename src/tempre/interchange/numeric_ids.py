@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from decimal import Decimal
 from typing import Generic, TypeVar
 
-from tempre.documents import Document, Mention
+from tempre.core.documents import Document, Mention
 
 NUMBER = re.compile(r"[0-9]+([.,][0-9]+)?")
 

@@ -7,11 +7,11 @@ from difflib import get_close_matches
 from functools import cache
 
 from tempre.config.dataset import type_name
+from tempre.core.relations import Reading
 from tempre.corpora import READERS
-from tempre.corpora.type_names import COMMON_LINK_TYPES
+from tempre.corpora.common.type_names import COMMON_LINK_TYPES
 from tempre.errors import TempreError
 from tempre.interchange.rows import Row
-from tempre.relations import Reading
 
 COMMON_NAMES: dict[str, Reading | None] = {
     **{name.lower(): reading for name, reading in COMMON_LINK_TYPES.items() if reading},

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from tempre.core.tables import ANSWERS, INTERVALS, PAIR, PROBABILITIES
 from tempre.errors import TempreError
 from tempre.pairs.context import DESCRIPTIONS
-from tempre.tables import ANSWERS, INTERVALS, PAIR, PROBABILITIES
 
 REQUIRED = [*PAIR, "relation"]
 COLUMNS = [*REQUIRED, "score", "source_words", "target_words"]

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from tempre.corpora.corpus import MAX_FILE_BYTES
-from tempre.corpora.sheet import Sheet
-from tempre.files import opening, replacing, writing
+from tempre.core.tables import as_text
+from tempre.corpora.common.csv_files import Sheet
+from tempre.corpora.common.document_drafts import MAX_FILE_BYTES
 from tempre.interchange.rows import REQUIRED, Row, find_columns
-from tempre.tables import as_text
+from tempre.util.files import opening, replacing, writing
 
 MAX_BYTES = MAX_FILE_BYTES
 """Of a file of predictions, in any format."""

@@ -7,12 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from tempre.config import Dataset
-from tempre.documents import Document
+from tempre.core.documents import Document
+from tempre.core.relations import READINGS
+from tempre.core.tables import PAIR, prediction_table
 from tempre.interchange.exports import misfits, record_of
 from tempre.interchange.formats import read_predictions
 from tempre.interchange.matching import UNKNOWN
-from tempre.relations import READINGS
-from tempre.tables import PAIR, prediction_table
 
 log = logging.getLogger(__name__)
 

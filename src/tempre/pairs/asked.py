@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tempre.config.dataset import PairSet
-from tempre.documents import Document, Pair
-from tempre.files import write_json_lines
+from tempre.core.documents import Document, Pair
+from tempre.util.files import write_json_lines
 
 Asked = dict[str, dict[Pair, tuple[PairSet, ...]]]
 """For each document, its pairs with the sets that they are in."""

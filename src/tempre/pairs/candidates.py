@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise, product
 
 from tempre.config.dataset import Dataset, Rule
-from tempre.documents import Document, Mention, Span
+from tempre.core.documents import Document, Mention, Span
+from tempre.core.sentences import sentences
 from tempre.errors import TempreError
 from tempre.pairs.syntax import Parser
-from tempre.sentences import sentences
 
 MOST_CANDIDATES = 100_000
 """From one rule in one document, which is what enforcement takes. An i2b2 note has about 500."""

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from tempre.config.dataset import RULES, Dataset, PairSet, absolute
+from tempre.core.documents import Document, Pair
 from tempre.corpora import require_text
-from tempre.documents import Document, Pair
 from tempre.errors import TempreError
 from tempre.pairs.asked import Asked
 from tempre.pairs.candidates import Ends, candidates, in_text_order

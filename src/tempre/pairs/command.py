@@ -11,7 +11,7 @@ from tempre.pairs.choice import choose
 from tempre.pairs.contradictions import Contradiction, find_contradictions
 from tempre.pairs.statistics import statistics
 from tempre.pairs.summary import summarise
-from tempre.terminal import aligned, figure, tell
+from tempre.util.terminal import aligned, figure, tell
 
 REACH = ["found", "added", "gold", "gold_share", "ceiling"]
 

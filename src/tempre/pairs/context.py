@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from tempre.documents import Document, Mention, Span
-from tempre.relations import Scheme, spell
-from tempre.sentences import sentences
-from tempre.tables import PAIR, scheme_of
+from tempre.core.documents import Document, Mention, Span
+from tempre.core.relations import Scheme, spell
+from tempre.core.sentences import sentences
+from tempre.core.tables import PAIR, scheme_of
 
 MENTION_TYPES = {
     **dict.fromkeys(["document", "id", "kind"], "str"),

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from tempre.core.documents import Document
+from tempre.core.relations import NO_LATER, Label, Reading, Relation, spell
 from tempre.corpora import Corpus
-from tempre.documents import Document
 from tempre.pairs.gold import as_annotated
-from tempre.relations import NO_LATER, Label, Reading, Relation, spell
 
 MOST_STEPS = 5_000_000
 """The links that one search may try in a note, which takes a few seconds."""

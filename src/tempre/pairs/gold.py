@@ -3,8 +3,8 @@
 from functools import cache
 
 from tempre.config.dataset import Orientation
-from tempre.documents import Document, Mention, Pair
-from tempre.relations import Reading, Relation, finest
+from tempre.core.documents import Document, Mention, Pair
+from tempre.core.relations import Reading, Relation, finest
 
 
 def gold_pairs(document: Document, orientation: Orientation = "text") -> list[Pair]:

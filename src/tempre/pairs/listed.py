@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from tempre.core.documents import Document, Mention
+from tempre.core.name_lookup import by_name, find, find_document
+from tempre.corpora.common.safe_xml import in_lower_case, read_xml
 from tempre.corpora.i2b2 import is_same_text
-from tempre.corpora.xml import in_lower_case, read_xml
-from tempre.documents import Document, Mention
 from tempre.errors import TempreError
-from tempre.files import opening
-from tempre.lookup import by_name, find, find_document
 from tempre.pairs.candidates import Ends, in_text_order
+from tempre.util.files import opening
 
 
 def read_pair_list(

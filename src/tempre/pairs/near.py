@@ -2,8 +2,8 @@
 
 from itertools import islice
 
-from tempre.documents import Document, Pair
-from tempre.sentences import sentence_numbers
+from tempre.core.documents import Document, Pair
+from tempre.core.sentences import sentence_numbers
 
 MOST_SENTENCES_APART = 2
 """As in MACCROBAT's gold pairs."""

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from tempre.documents import Pair
+from tempre.core.documents import Pair
 from tempre.pairs.candidates import Ends
 
 ALL = "all"

@@ -7,12 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from tempre.config import Dataset
-from tempre.documents import Document, scheme_of_corpus
+from tempre.core.documents import Document, scheme_of_corpus
 from tempre.errors import TempreError
 from tempre.pairs.choice import choose, require_pairs
 from tempre.pairs.context import describe, mention_table
 from tempre.pairs.table import asked_table, gold_table
-from tempre.validation import validate
+from tempre.util.validation import validate
 
 
 class PairSets:

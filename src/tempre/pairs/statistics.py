@@ -5,8 +5,8 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from tempre.config.dataset import DEMO_PATH, Dataset
+from tempre.core.relations import EQUAL
 from tempre.pairs.reach import ALL
-from tempre.relations import EQUAL
 
 KOUGIA = "Kougia et al. 2024"
 E3C = "E3C-Corpus at commit 8196181e, as read by tempre"

@@ -4,11 +4,11 @@ from collections import Counter
 from typing import Any
 
 from tempre.config.dataset import Orientation
+from tempre.core.documents import Document, scheme_of_corpus
+from tempre.core.relations import Label, Relation, spell
 from tempre.corpora import Corpus
 from tempre.corpora.anafora.layout import is_in_clinical_tempeval
-from tempre.documents import Document, scheme_of_corpus
 from tempre.pairs.gold import as_annotated
-from tempre.relations import Label, Relation, spell
 
 
 def summarise(corpus: Corpus, orientation: Orientation = "text") -> dict[str, Any]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tempre.config.dataset import Dataset, absolute
-from tempre.documents import Document, Mention, Span
+from tempre.core.documents import Document, Mention, Span
 from tempre.errors import TempreError
 
 MODELS = {

@@ -7,11 +7,11 @@ from operator import itemgetter
 import pandas as pd
 
 from tempre.config.dataset import Orientation
-from tempre.documents import Document, Pair, scheme_of_corpus, spell_spans
+from tempre.core.documents import Document, Pair, scheme_of_corpus, spell_spans
+from tempre.core.relations import Reading, Scheme
+from tempre.core.tables import PAIR, SPANS
 from tempre.pairs.asked import Asked
 from tempre.pairs.gold import as_annotated
-from tempre.relations import Reading, Scheme
-from tempre.tables import PAIR, SPANS
 
 COLUMNS = [*PAIR, "distance", "in_text_order", *SPANS]
 

@@ -14,7 +14,7 @@ from tempre.evaluation.extraction import link_f1
 from tempre.evaluation.uncertainty import Array, compare, interval
 from tempre.report.tables import TEST, Record, listed, text_table
 from tempre.supervised.choice import GRID, WEIGHTS
-from tempre.supervised.representations import AMBIGUOUS, FAULTS
+from tempre.supervised.containment.representations import AMBIGUOUS, FAULTS
 
 PUBLISHED = Path(__file__).with_name("dligach2022.csv")
 """Table 2 of Dligach et al. (2022), on the test set of Clinical TempEval 2016."""

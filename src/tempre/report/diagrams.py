@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tempre.documents import Document, Mention
-from tempre.relations import READINGS, Relation
+from tempre.core.documents import Document, Mention
+from tempre.core.relations import READINGS, Relation
 from tempre.report.examples import Names, Passage, Repair, is_right
 from tempre.report.figures import BLUE, GREEN, GREY, PURPLE, RED, notice, short
 

@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
+from tempre.core.relations import Scheme, spell
 from tempre.evaluation.analysis import KINDS, SAID
-from tempre.relations import Scheme, spell
 from tempre.report.figures import BLUE, ORANGE, labelled, lines, notice, panels, span
 
 SHADES = LinearSegmentedColormap.from_list("shades", ["white", BLUE])

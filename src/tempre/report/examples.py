@@ -8,13 +8,13 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 
-from tempre.documents import Document, Mention
+from tempre.core.documents import Document, Mention
+from tempre.core.relations import Interval, Label, Reading, meanings
+from tempre.core.tables import PAIR
 from tempre.enforce.orders import realise
 from tempre.evaluation.links import ALL_HOLD, SETS, Links, masks_of
 from tempre.evaluation.scores import is_exact
 from tempre.pairs.gold import gold_pairs
-from tempre.relations import Interval, Label, Reading, meanings
-from tempre.tables import PAIR
 
 NEAREST = 8
 """Of a mention's partners, those tried for a passage."""

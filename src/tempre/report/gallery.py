@@ -7,8 +7,10 @@ from typing import NamedTuple
 from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 
+from tempre.core.documents import Document
+from tempre.core.tables import read_relations
+from tempre.core.variants import Result
 from tempre.corpora import jsonl
-from tempre.documents import Document
 from tempre.report import containment_figures, error_figures, ranking_figures
 from tempre.report.diagrams import draw_passage, draw_repairs
 from tempre.report.examples import choose_passage, choose_repairs
@@ -16,8 +18,6 @@ from tempre.report.figures import save_as
 from tempre.report.selection import Tables, ranking, select
 from tempre.report.tables import read_tables
 from tempre.report.token_figure import plot_tokens
-from tempre.tables import read_relations
-from tempre.variants import Result
 
 FIGURES_FOR_A_PROCESS = 15
 """Fewer are drawn sooner than another process starts."""

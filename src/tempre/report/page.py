@@ -11,13 +11,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tempre.config import GOLD
 from tempre.config.names import DICTIONARY, NEAREST_TIME
+from tempre.core.variants import ENFORCED
 from tempre.evaluation.distance_baseline import SCORED_NOTES
 from tempre.evaluation.uncertainty import LEVEL
 from tempre.report.containment import published
 from tempre.report.selection import KEYS, Tables, against, ranking, select
 from tempre.report.tables import composition
 from tempre.report.warnings import TITLES, warnings
-from tempre.variants import ENFORCED
 
 PLAIN_TABLES = (
     *("answers", "provenance", "statistics", "candidates", "imports"),

@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from tempre.documents import Mention
+from tempre.core.documents import Mention
+from tempre.core.tables import as_text
 from tempre.report.latex import tabular
 from tempre.report.selection import KEYS, Tables, ranking, select
-from tempre.supervised.chunks import Chunk
-from tempre.supervised.representations import REPRESENTATIONS
-from tempre.tables import as_text
+from tempre.supervised.containment.chunks import Chunk
+from tempre.supervised.containment.representations import REPRESENTATIONS
 
 Columns = Mapping[str, tuple[str, Callable[[Any], str]]]
 """For each heading, the column that it shows and how."""

@@ -6,7 +6,7 @@ from textwrap import wrap
 from matplotlib.figure import Figure
 
 from tempre.config import Prompt
-from tempre.relations import Scheme
+from tempre.core.relations import Scheme
 from tempre.report.figures import BLUE, GREY
 from tempre.zeroshot.material import sample_turns
 from tempre.zeroshot.strategies import Material, make_strategy

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from tempre.config import Config
+from tempre.core.system_names import model_and_prompt
 from tempre.report.selection import KEYS
-from tempre.systems import model_and_prompt
 
 MEASURES = ["runs", "f1_mean", "f1_sd", "f1_min", "f1_max"]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from tempre.config.names import DICTIONARY, NEAREST_TIME
 from tempre.report.selection import Tables, ranking, select
 from tempre.report.warnings import TITLES, warnings
-from tempre.terminal import aligned
+from tempre.util.terminal import aligned
 
 HEADER = ["system", "", "F1", "95% interval"]
 WIDTH = 100

@@ -11,17 +11,17 @@ import pandas as pd
 
 from tempre.backends.base import TOO_LONG
 from tempre.config import Config, Dataset
-from tempre.corpora.corpus import UNKNOWN_TYPE
-from tempre.corpora.losses import count_links
+from tempre.core.relations import SCHEME_RELATIONS, Label, Relation, Scheme, compose, spell
+from tempre.core.tables import as_text
+from tempre.core.variants import ENFORCED
+from tempre.corpora.common.document_drafts import UNKNOWN_TYPE
+from tempre.corpora.common.loss_warnings import count_links
 from tempre.evaluation.analysis import SAID
 from tempre.evaluation.distance_baseline import SCORED_NOTES
 from tempre.evaluation.effect import CHANGES
 from tempre.pairs.statistics import statistics
-from tempre.relations import SCHEME_RELATIONS, Label, Relation, Scheme, compose, spell
 from tempre.report.selection import KEYS
 from tempre.report.spread import spread
-from tempre.tables import as_text
-from tempre.variants import ENFORCED
 from tempre.zeroshot.answers import Answer
 
 Record = dict[str, Any]

@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
+from tempre.core.system_names import is_prompted, model_and_prompt
 from tempre.report.figures import BLUE, CHARACTER, GREEN, GREY, ORANGE, PURPLE, RED, notice
-from tempre.systems import is_prompted, model_and_prompt
 
 PANELS = {
     "tokens_per_pair": "Tokens a pair, as an API counts them",

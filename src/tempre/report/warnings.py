@@ -7,7 +7,7 @@ import pandas as pd
 
 from tempre.config import GOLD
 from tempre.config.names import DICTIONARY
-from tempre.corpora.losses import loss
+from tempre.corpora.common.loss_warnings import loss
 from tempre.evaluation.uncertainty import FEW_DOCUMENTS, LEVEL
 from tempre.report.selection import Tables, ranking, select
 from tempre.zeroshot.answers import Answer

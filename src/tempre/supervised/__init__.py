@@ -1,1 +1,1 @@
-"""CONTAINS extraction by fine-tuned models, after Dligach et al. (2022)."""
+"""Training, which three tasks share: containment, relations and mentions."""

@@ -17,7 +17,7 @@ from transformers.trainer_pt_utils import LengthGroupedSampler
 from tempre.config.supervised import Trial
 from tempre.errors import TempreError
 from tempre.supervised import hardware
-from tempre.supervised.models.base import Batch, Learner
+from tempre.supervised.trainable_model import Batch, Learner
 
 CHECKPOINT_SECONDS = 300
 WARM_UP = 0.1

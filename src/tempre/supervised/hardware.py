@@ -8,7 +8,7 @@ import torch
 import transformers
 
 from tempre.errors import TempreError
-from tempre.supervised.models.base import Learner
+from tempre.supervised.trainable_model import Learner
 
 
 def device(model: Learner[Any]) -> torch.device:

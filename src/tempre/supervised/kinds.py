@@ -8,15 +8,15 @@ import torch
 
 from tempre.config import Supervised
 from tempre.errors import TempreError
-from tempre.files import opening, read_json, write_json
-from tempre.supervised.examples import Reader
+from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.containment.encoder_models import Classifier
+from tempre.supervised.containment.pointer_model import Pointer
+from tempre.supervised.containment.seq2seq_model import Seq2Seq
 from tempre.supervised.mentions.tagger import Tagger
-from tempre.supervised.models.base import Headed, Learner
-from tempre.supervised.models.classifier import Classifier
-from tempre.supervised.models.pointer import Pointer
-from tempre.supervised.models.seq2seq import Seq2Seq
 from tempre.supervised.relations.note_encoding import NoteEncoding
 from tempre.supervised.relations.pair_encoding import PairEncoding
+from tempre.supervised.trainable_model import Headed, Learner
+from tempre.util.files import opening, read_json, write_json
 
 FORMAT = 1
 RECORD = "tempre.json"

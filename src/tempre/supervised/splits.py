@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tempre.config import Dataset
+from tempre.core.documents import Document
 from tempre.corpora import Corpus, apart, read_corpus, require_links, require_text
-from tempre.digests import digest
-from tempre.documents import Document
 from tempre.errors import TempreError
 from tempre.pairs.gold import contains_links
+from tempre.util.digests import digest
 
 DEV_SHARE = 0.2
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tempre.supervised.containment_training import ContainmentTraining
-from tempre.supervised.examples import Reader
+from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.containment.containment_training import ContainmentTraining
 from tempre.supervised.mentions.training import MentionTraining
 from tempre.supervised.relations.training import RelationTraining
 from tempre.supervised.training import Training

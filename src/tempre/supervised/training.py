@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tempre.config.supervised import Trial
-from tempre.digests import digest, digest_files
-from tempre.documents import Document
-from tempre.files import read_json, write_json
+from tempre.core.documents import Document
 from tempre.supervised import kinds
-from tempre.supervised.examples import Reader
+from tempre.supervised.containment.chunk_examples import Reader
 from tempre.supervised.fitting import Course, DivergedError, fit
 from tempre.supervised.hardware import describe
-from tempre.supervised.models.base import Learner
+from tempre.supervised.trainable_model import Learner
+from tempre.util.digests import digest, digest_files
+from tempre.util.files import read_json, write_json
 
 Scores = dict[str, float]
 

@@ -9,22 +9,22 @@ import pandas as pd
 
 from tempre.backends import hosts
 from tempre.config import Config, Dataset
-from tempre.documents import Document, Pair
+from tempre.core.documents import Document, Pair
+from tempre.core.relations import Relation
+from tempre.core.tables import INTERVALS, PAIR
+from tempre.core.variants import Variant
 from tempre.enforce.documents import MOST_PAIRS
 from tempre.enforce.orders import realise
 from tempre.enforce.systems import enforce_system
 from tempre.errors import TempreError
-from tempre.files import writing
 from tempre.interchange.sheets import write_sheet
-from tempre.relations import Relation
-from tempre.tables import INTERVALS, PAIR
-from tempre.terminal import tell
 from tempre.timeline.language_model import LanguageModel
 from tempre.timeline.notes import TAGGED, read_notes, with_timelines, write_tagged
 from tempre.timeline.picture import NOTICE, write_pictures
 from tempre.timeline.roles import Roles, System
 from tempre.timeline.trained import Trained
-from tempre.variants import Variant
+from tempre.util.files import writing
+from tempre.util.terminal import tell
 
 
 def write_timelines(dataset: Dataset, roles: Roles, all_pairs: bool) -> None:

@@ -13,12 +13,12 @@ import pandas as pd
 from tempre.backends import weights
 from tempre.backends.reasoning import Reasoning
 from tempre.config import Dataset, Model, Prompt
-from tempre.documents import Document, Pair, Span, Tagged, with_spans
+from tempre.core.documents import Document, Pair, Span, Tagged, with_spans
+from tempre.core.sentences import sentences
+from tempre.core.tables import ANSWERS
 from tempre.errors import TempreError
 from tempre.pairs.candidates import candidates
-from tempre.sentences import sentences
-from tempre.tables import ANSWERS
-from tempre.terminal import tell
+from tempre.util.terminal import tell
 from tempre.zeroshot.asking import Asking
 from tempre.zeroshot.found_mentions import has_the_form, locate, read_listed
 from tempre.zeroshot.listings import finished_lines

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import NoReturn
 
 from tempre.config import Dataset
+from tempre.core.documents import Document, Kind, Mention
+from tempre.core.mention_tags import tagged
 from tempre.corpora import read_corpus
-from tempre.corpora.corpus import files_under, read_text
-from tempre.digests import digest, digest_files
-from tempre.documents import Document, Kind, Mention
+from tempre.corpora.common.document_drafts import files_under, read_text
 from tempre.errors import TempreError
-from tempre.files import opening, writing
 from tempre.interchange.formats import JSON_LINES
-from tempre.tagging import tagged
-from tempre.terminal import tell
+from tempre.util.digests import digest, digest_files
+from tempre.util.files import opening, writing
+from tempre.util.terminal import tell
 
 TAG = re.compile(r"<\s*(/?)\s*(e|t|event|time)(\d{0,9})\s*>", re.IGNORECASE)
 KINDS: dict[str, Kind] = {"e": "event", "t": "time"}

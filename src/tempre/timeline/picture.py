@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tempre.documents import Document
-from tempre.files import writing
+from tempre.core.documents import Document
 from tempre.report.figures import BLUE, GREY, ORANGE, labelled, lines, save_as, short
-from tempre.terminal import tell
 from tempre.timeline.notes import file_name
+from tempre.util.files import writing
+from tempre.util.terminal import tell
 
 NAME_LENGTH = 40
 CAPTION = (

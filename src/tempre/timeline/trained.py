@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from tempre.config import Config, Dataset, Supervised
-from tempre.documents import Document, Pair
+from tempre.core.documents import Document, Pair
 from tempre.errors import TempreError
 from tempre.pairs.near import near_pairs
-from tempre.terminal import tell
+from tempre.util.terminal import tell
 from tempre.zeroshot.shards import Shard
 
 

@@ -16,10 +16,10 @@ from tempre.backends.openai.batch_records import Owner, open_records
 from tempre.backends.openai.spending import ledger, only_spender
 from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
-from tempre.digests import digest
-from tempre.documents import scheme_of_corpus
+from tempre.core.documents import scheme_of_corpus
 from tempre.errors import TempreError
-from tempre.locks import locked
+from tempre.util.digests import digest
+from tempre.util.locks import locked
 from tempre.zeroshot.dialogue import count_pairs, dialogues_about
 from tempre.zeroshot.first_replies import FirstReplies, unused_budget
 from tempre.zeroshot.journal import Journal, store

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from tempre.backends.base import Conversation, Reply
-from tempre.documents import Document, Pair
+from tempre.core.documents import Document, Pair
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.strategies import Strategy

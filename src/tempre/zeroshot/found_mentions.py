@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tempre.documents import Kind, Tagged
-from tempre.sentences import WORD
+from tempre.core.documents import Kind, Tagged
+from tempre.core.sentences import WORD
 
 MENTIONS = "mentions"
 """The name of the question that asks for them."""

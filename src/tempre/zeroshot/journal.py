@@ -14,8 +14,8 @@ from tempre.backends.base import Conversation, Decoding, Reply
 from tempre.backends.mended import MENDED_PAST, was_right
 from tempre.backends.openai.batch_records import Address
 from tempre.backends.openai.cuts import StoredCuts
-from tempre.digests import digest
 from tempre.errors import TempreError
+from tempre.util.digests import digest
 from tempre.zeroshot.origins import Origin
 
 FORMAT = 5

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tempre.backends.base import Reply
-from tempre.relations import SCHEME_RELATIONS, Relation, Scheme, relate
+from tempre.core.relations import SCHEME_RELATIONS, Relation, Scheme, relate
 from tempre.zeroshot.answers import Answer
 
 Kind = Literal["graph", "axis"]

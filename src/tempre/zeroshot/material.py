@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 
-from tempre import bundle
 from tempre.config import Dataset, Prompt, absolute
+from tempre.core.documents import Document, Link, Mention, Pair
+from tempre.core.relations import Scheme
+from tempre.core.sentences import sentences
 from tempre.corpora import apart, jsonl, read_corpus, require_text
-from tempre.corpora.corpus import read_text
-from tempre.digests import digest
-from tempre.documents import Document, Link, Mention, Pair
+from tempre.corpora.common.document_drafts import read_text
 from tempre.errors import TempreError
-from tempre.files import opening, read_json, write_json
 from tempre.pairs.gold import gold_pairs
-from tempre.relations import Scheme
-from tempre.sentences import sentences
+from tempre.util import bundle
+from tempre.util.digests import digest
+from tempre.util.files import opening, read_json, write_json
 from tempre.zeroshot.strategies import Material, make_strategy
 from tempre.zeroshot.strategies.base import Turn
 

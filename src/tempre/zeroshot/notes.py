@@ -4,8 +4,8 @@ from collections import Counter
 from typing import Literal
 
 from tempre.config.prompt import Mentions
-from tempre.documents import Document, Mention
-from tempre.tagging import plain, tagged
+from tempre.core.documents import Document, Mention
+from tempre.core.mention_tags import plain, tagged
 
 
 class Shown:

@@ -17,7 +17,7 @@ from uuid import uuid4
 
 from tempre.backends.base import Reply
 from tempre.config import Model
-from tempre.files import read_json, write_json
+from tempre.util.files import read_json, write_json
 
 FORMAT = 1
 

@@ -9,8 +9,8 @@ import pandas as pd
 from tempre.backends.base import TOO_LONG
 from tempre.backends.reasoning import Reasoning
 from tempre.config.model import Markers
-from tempre.relations import SCHEME_RELATIONS, Scheme
-from tempre.tables import ANSWERS, PAIR, PROBABILITIES, prediction_table
+from tempre.core.relations import SCHEME_RELATIONS, Scheme
+from tempre.core.tables import ANSWERS, PAIR, PROBABILITIES, prediction_table
 from tempre.zeroshot.answers import Answer
 from tempre.zeroshot.reading import IMPROBABLE, Read, has_improbable_answer, read_transcript
 from tempre.zeroshot.replies import Exchange, Transcript

@@ -10,11 +10,11 @@ from tempre.backends.openai.spending import cost_of
 from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
 from tempre.config.quantization import short_name
+from tempre.core.documents import scheme_of_corpus
+from tempre.core.relations import Scheme
 from tempre.corpora import jsonl
-from tempre.digests import digest, digest_files
-from tempre.documents import scheme_of_corpus
-from tempre.files import read_json
-from tempre.relations import Scheme
+from tempre.util.digests import digest, digest_files
+from tempre.util.files import read_json
 from tempre.zeroshot.origins import read_origins
 from tempre.zeroshot.replies import Transcript
 from tempre.zeroshot.wording import digest_templates

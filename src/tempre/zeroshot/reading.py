@@ -7,7 +7,7 @@ import numpy as np
 
 from tempre.backends.base import Reply
 from tempre.backends.reasoning import Reasoning
-from tempre.relations import SCHEME_RELATIONS, Relation
+from tempre.core.relations import SCHEME_RELATIONS, Relation
 from tempre.zeroshot.answers import Answer, parse_answers
 from tempre.zeroshot.letters import parse_choice
 from tempre.zeroshot.listings import Lines, finished_lines, read_lines, verdict_on

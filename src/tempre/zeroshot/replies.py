@@ -8,7 +8,7 @@ from typing import Any
 
 from tempre.backends.base import Reply
 from tempre.errors import TempreError
-from tempre.files import write_json_lines
+from tempre.util.files import write_json_lines
 from tempre.zeroshot.listings import Listing
 
 FORMAT = 5

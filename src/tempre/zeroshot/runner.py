@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from tempre.backends.base import Backend, Conversation, Decoding, Interleaving, Reply
-from tempre.documents import Document, Pair
+from tempre.core.documents import Document, Pair
 from tempre.zeroshot.dialogue import Dialogue, count_pairs, dialogues_about
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.replies import Exchange

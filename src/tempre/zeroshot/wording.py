@@ -9,11 +9,11 @@ import yaml
 from jinja2 import Environment, StrictUndefined, Template, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
-from tempre import bundle
 from tempre.config import Prompt
-from tempre.digests import digest_files
+from tempre.core.relations import Scheme
 from tempre.errors import TempreError
-from tempre.relations import Scheme
+from tempre.util import bundle
+from tempre.util.digests import digest_files
 
 WHICH = "which"
 PREAMBLE = "preamble.jinja"

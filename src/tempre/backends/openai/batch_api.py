@@ -19,7 +19,7 @@ from tempre.backends.openai.client import official_client
 from tempre.backends.openai.faults import Refusal, Unanswered
 from tempre.config import Model
 from tempre.errors import TempreError
-from tempre.validation import Lenient
+from tempre.util.validation import Lenient
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from tempre.backends.base import Choose, Decoding, Generate, Score
 from tempre.errors import TempreError
-from tempre.files import read_json, write_json
+from tempre.util.files import read_json, write_json
 
 FORMAT = 1
 

@@ -10,7 +10,7 @@ from tempre.backends.base import Reply
 from tempre.backends.openai.completions import Body
 from tempre.backends.openai.providers import CacheMarks, provider_name, provider_of
 from tempre.config import Model
-from tempre.digests import digest
+from tempre.util.digests import digest
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, Field, field_validator
 
 from tempre.backends.base import Reply, Stop
-from tempre.validation import Lenient
+from tempre.util.validation import Lenient
 
 Body = dict[str, Any]
 """A request."""

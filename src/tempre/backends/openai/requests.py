@@ -23,7 +23,7 @@ from tempre.backends.openai.scoring import (
 )
 from tempre.backends.reasoning import Reasoning
 from tempre.config import Model
-from tempre.digests import digest
+from tempre.util.digests import digest
 
 SCORING = {"temperature": 0, "logprobs": True, "top_logprobs": 20}
 NO_REPLY = "(no reply)"

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from tempre.backends.base import Reply
 from tempre.config.model import Price
 from tempre.errors import TempreError
-from tempre.files import read_json, write_json
-from tempre.locks import locked
+from tempre.util.files import read_json, write_json
+from tempre.util.locks import locked
 
 FORMAT = 3
 """Format 1 lacks `overcharge`, and 2 `batches`. Both read as they are."""

@@ -8,7 +8,7 @@ import torch
 from tempre.backends.base import Choose, Generate, Reply, Stop
 from tempre.backends.transformers.engine import Engine, Tokens, finite, join
 from tempre.backends.transformers.guessing import continuation
-from tempre.digests import digest
+from tempre.util.digests import digest
 
 FIRST_GUESS, LONGEST_GUESS = 1, 16
 LOGIT_ROWS = 256

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from tempre.corpora.corpus import (
+from tempre.corpora.common.document_drafts import (
     BOTH_THYMES,
     Source,
     Tally,

@@ -8,15 +8,15 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from tempre.config.dataset import IGNORE, MentionMeaning, type_name
+from tempre.core.documents import Kind, Mention
+from tempre.core.relations import Label, Relation
 from tempre.corpora.anafora.layout import NOTE_IN_ID, Note, find_notes
 from tempre.corpora.anafora.text import find_sections, read_aligned
-from tempre.corpora.annotations import Vocabulary
-from tempre.corpora.corpus import Draft, Entry, LinkTypes, Source, Tally
-from tempre.corpora.type_names import TypeNames
-from tempre.corpora.xml import in_lower_case, read_xml
-from tempre.documents import Kind, Mention
+from tempre.corpora.common.annotations import Vocabulary
+from tempre.corpora.common.document_drafts import Draft, Entry, LinkTypes, Source, Tally
+from tempre.corpora.common.safe_xml import in_lower_case, read_xml
+from tempre.corpora.common.type_names import TypeNames
 from tempre.errors import TempreError
-from tempre.relations import Label, Relation
 
 LINK_TYPES: LinkTypes = {
     **dict.fromkeys(["BEFORE", "ENDS-ON"], Relation.BEFORE),

@@ -8,9 +8,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from tempre.corpora.corpus import Tally, read_text
-from tempre.corpora.offsets import lies_on_words
-from tempre.documents import Mention, Section
+from tempre.core.documents import Mention, Section
+from tempre.corpora.common.document_drafts import Tally, read_text
+from tempre.corpora.common.offsets import lies_on_words
 from tempre.errors import TempreError
 
 MARKER = re.compile(r"""\[(start|end) section id=["']?(\w+)["']?]""", re.IGNORECASE)

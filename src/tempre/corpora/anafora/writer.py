@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
+from tempre.core.documents import Document, Link, spell_spans
+from tempre.core.relations import Relation
 from tempre.corpora.anafora.layout import find_notes
-from tempre.corpora.corpus import Source, Tally
-from tempre.documents import Document, Link, spell_spans
+from tempre.corpora.common.document_drafts import Source, Tally
 from tempre.errors import TempreError
-from tempre.files import replacing, writing
-from tempre.relations import Relation
+from tempre.util.files import replacing, writing
 
 TYPES = {Relation.BEFORE: "BEFORE", Relation.INCLUDES: "CONTAINS"}
 """THYME gives these two in one direction only. The others are OVERLAP."""

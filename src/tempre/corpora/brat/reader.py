@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tempre.corpora.annotations import Vocabulary, add_annotations, vocabulary_of
 from tempre.corpora.brat.standoff import read_standoff
 from tempre.corpora.brat.text import fit_text
-from tempre.corpora.corpus import (
+from tempre.corpora.common.annotations import Vocabulary, add_annotations, vocabulary_of
+from tempre.corpora.common.document_drafts import (
     Draft,
     Entry,
     LinkTypes,
@@ -15,7 +15,7 @@ from tempre.corpora.corpus import (
     files_under,
     split_by_folder,
 )
-from tempre.corpora.type_names import COMMON_LINK_TYPES
+from tempre.corpora.common.type_names import COMMON_LINK_TYPES
 from tempre.errors import TempreError
 
 LINK_TYPES: LinkTypes = COMMON_LINK_TYPES

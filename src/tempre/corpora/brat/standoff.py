@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from tempre.corpora.annotations import Standoff, TextBound, Tie
-from tempre.corpora.corpus import read_text
-from tempre.documents import Span
+from tempre.core.documents import Span
+from tempre.corpora.common.annotations import Standoff, TextBound, Tie
+from tempre.corpora.common.document_drafts import read_text
 from tempre.errors import TempreError
 
 MOST_IN_A_GROUP = 500

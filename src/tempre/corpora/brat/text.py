@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from tempre.corpora.annotations import TextBound, is_shifted
-from tempre.corpora.corpus import read_text
-from tempre.corpora.offsets import are_same_words, forms
+from tempre.corpora.common.annotations import TextBound, is_shifted
+from tempre.corpora.common.document_drafts import read_text
+from tempre.corpora.common.offsets import are_same_words, forms
 from tempre.errors import TempreError
 
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, ConfigDict, Field
 
-from tempre.corpora.corpus import MAX_FILE_BYTES, decode, read_bytes
+from tempre.corpora.common.document_drafts import MAX_FILE_BYTES, decode, read_bytes
 from tempre.corpora.jsonl import Id, Text, parse_json
 from tempre.errors import TempreError
-from tempre.validation import Lenient, one_of, validate
+from tempre.util.validation import Lenient, one_of, validate
 
 Direction = Literal["right", "left", "bi"]
 Offset = Annotated[int | Any, Field(union_mode="left_to_right")]

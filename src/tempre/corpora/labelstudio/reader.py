@@ -5,9 +5,15 @@ from functools import cache, partial
 from pathlib import Path
 
 from tempre.config.dataset import MentionMeaning, type_name
-from tempre.corpora.annotations import Standoff, TextBound, Tie, add_annotations, vocabulary_of
-from tempre.corpora.annotators import CURATION, Annotators
-from tempre.corpora.corpus import (
+from tempre.corpora.common.annotations import (
+    Standoff,
+    TextBound,
+    Tie,
+    add_annotations,
+    vocabulary_of,
+)
+from tempre.corpora.common.annotators import CURATION, Annotators
+from tempre.corpora.common.document_drafts import (
     EARLY_TRUTH,
     Draft,
     Entry,
@@ -16,10 +22,10 @@ from tempre.corpora.corpus import (
     files_under,
     split_by_name,
 )
+from tempre.corpora.common.text_files import TextFiles
+from tempre.corpora.common.type_names import COMMON_LINK_TYPES, UNLABELLED
 from tempre.corpora.labelstudio.export import Annotation, Result, Task, read_tasks
 from tempre.corpora.labelstudio.text import fit_text, named_files
-from tempre.corpora.text_files import TextFiles
-from tempre.corpora.type_names import COMMON_LINK_TYPES, UNLABELLED
 from tempre.errors import TempreError
 
 LINK_TYPES = COMMON_LINK_TYPES

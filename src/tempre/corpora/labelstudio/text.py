@@ -10,10 +10,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from tempre.corpora.annotations import TextBound, is_shifted
-from tempre.corpora.corpus import check_size, read_text
-from tempre.corpora.offsets import from_one_character_line_ends, from_utf16, lies_on_words, trimmed
-from tempre.corpora.text_files import TextFiles
+from tempre.corpora.common.annotations import TextBound, is_shifted
+from tempre.corpora.common.document_drafts import check_size, read_text
+from tempre.corpora.common.offsets import (
+    from_one_character_line_ends,
+    from_utf16,
+    lies_on_words,
+    trimmed,
+)
+from tempre.corpora.common.text_files import TextFiles
 from tempre.errors import TempreError
 
 ADDRESS = re.compile(r"(?:[a-z][a-z0-9-]*://|/(?:data|tasks)/).*", re.IGNORECASE)

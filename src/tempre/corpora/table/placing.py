@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 from unicodedata import normalize
 
-from tempre.corpora.corpus import read_text
-from tempre.corpora.offsets import forms, lies_on_words
+from tempre.core.documents import Span
+from tempre.corpora.common.document_drafts import read_text
+from tempre.corpora.common.offsets import forms, lies_on_words
 from tempre.corpora.table.rows import Cells
-from tempre.documents import Span
 from tempre.errors import TempreError
 
 TOKEN = re.compile(r"[\w\u0300-\u036f]+|\S")

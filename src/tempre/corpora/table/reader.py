@@ -5,9 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tempre.config.dataset import type_name
-from tempre.corpora.annotations import Standoff, TextBound, Tie, add_annotations, vocabulary_of
-from tempre.corpora.annotators import Annotators
-from tempre.corpora.corpus import (
+from tempre.core.documents import Span
+from tempre.core.name_lookup import ENDING
+from tempre.corpora.common.annotations import (
+    Standoff,
+    TextBound,
+    Tie,
+    add_annotations,
+    vocabulary_of,
+)
+from tempre.corpora.common.annotators import Annotators
+from tempre.corpora.common.csv_files import WORKBOOKS
+from tempre.corpora.common.document_drafts import (
     Draft,
     Entry,
     Source,
@@ -16,15 +25,12 @@ from tempre.corpora.corpus import (
     split_by_folder,
     split_by_name,
 )
-from tempre.corpora.sheet import WORKBOOKS
+from tempre.corpora.common.text_files import TextFiles
+from tempre.corpora.common.type_names import COMMON_LINK_TYPES, UNLABELLED
+from tempre.corpora.common.typed_labels import TypedLabels
 from tempre.corpora.table.placing import place_mentions
 from tempre.corpora.table.rows import Cells, Row, read_rows
-from tempre.corpora.text_files import TextFiles
-from tempre.corpora.type_names import COMMON_LINK_TYPES, UNLABELLED
-from tempre.corpora.typed_labels import TypedLabels
-from tempre.documents import Span
 from tempre.errors import TempreError
-from tempre.lookup import ENDING
 
 LINK_TYPES = COMMON_LINK_TYPES
 SHEETS = (".csv", ".tsv")

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from tempre.corpora.corpus import MAX_FILE_BYTES, SPLITS, Tally
-from tempre.corpora.sheet import Sheet, column_name
+from tempre.corpora.common.csv_files import Sheet, column_name
+from tempre.corpora.common.document_drafts import MAX_FILE_BYTES, SPLITS, Tally
 from tempre.errors import TempreError
 
 ENDS = ("source", "target")

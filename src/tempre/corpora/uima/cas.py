@@ -8,11 +8,11 @@ from functools import lru_cache
 from io import BytesIO
 from typing import Any, NamedTuple
 
-from tempre.corpora.corpus import decode
+from tempre.core.documents import Span
+from tempre.corpora.common.document_drafts import decode
+from tempre.corpora.common.safe_xml import parse_xml
 from tempre.corpora.jsonl import parse_json
 from tempre.corpora.uima.archives import Member
-from tempre.corpora.xml import parse_xml
-from tempre.documents import Span
 from tempre.errors import TempreError
 
 SOURCE, TARGET = "Governor", "Dependent"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from tempre.corpora.type_names import TypeNames
+from tempre.corpora.common.type_names import TypeNames
 from tempre.corpora.uima.cas import Arrow
 from tempre.errors import TempreError
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from tempre.corpora.annotators import CURATION, Annotators
-from tempre.corpora.corpus import Source, Tally, decode, files_under, nearest_split
+from tempre.corpora.common.annotators import CURATION, Annotators
+from tempre.corpora.common.document_drafts import Source, Tally, decode, files_under, nearest_split
 from tempre.corpora.jsonl import parse_json
 from tempre.corpora.uima.archives import Archives, Member
 from tempre.errors import TempreError
-from tempre.validation import Lenient, validate
+from tempre.util.validation import Lenient, validate
 
 TYPE_SYSTEM = "typesystem.xml"
 CAS_ENDINGS = (".xmi", ".xml", ".json")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tempre.config.dataset import type_name
-from tempre.corpora.annotations import (
+from tempre.corpora.common.annotations import (
     MENTION_TYPES,
     Standoff,
     TextBound,
@@ -13,10 +13,10 @@ from tempre.corpora.annotations import (
     add_annotations,
     vocabulary_of,
 )
-from tempre.corpora.corpus import UNFINISHED, Draft, Entry, LinkTypes, Source, Tally
-from tempre.corpora.offsets import lies_on_words, trimmed
-from tempre.corpora.type_names import COMMON_LINK_TYPES, UNLABELLED
-from tempre.corpora.typed_labels import TypedLabels
+from tempre.corpora.common.document_drafts import UNFINISHED, Draft, Entry, LinkTypes, Source, Tally
+from tempre.corpora.common.offsets import lies_on_words, trimmed
+from tempre.corpora.common.type_names import COMMON_LINK_TYPES, UNLABELLED
+from tempre.corpora.common.typed_labels import TypedLabels
 from tempre.corpora.uima.archives import Archives
 from tempre.corpora.uima.cas import Content, Marked, read_cas
 from tempre.corpora.uima.layers import choose_layers

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tempre.config import Config
-from tempre.documents import Document
+from tempre.core.documents import Document
+from tempre.core.tables import write_table
 from tempre.pairs.near import near_pairs
 from tempre.supervised.relations.prediction import answer_pairs
-from tempre.tables import write_table
 
 
 def write_orderings(

@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tempre.documents import Document, Span
-from tempre.sentences import WORD, sentences
-from tempre.supervised.examples import Reader
+from tempre.core.documents import Document, Span
+from tempre.core.sentences import WORD, sentences
+from tempre.supervised.containment.chunk_examples import Reader
 
 SPARE_PIECES = 8
 """Kept free for the model's own tokens, and for words that fall into more pieces once cut."""

@@ -9,13 +9,13 @@ import torch
 from torch import Tensor
 
 from tempre.config import Supervised
-from tempre.documents import Document, Tagged, with_spans
+from tempre.core.documents import Document, Tagged, with_spans
 from tempre.supervised import kinds
+from tempre.supervised.containment.containment_prediction import in_batches
 from tempre.supervised.mentions.passages import Passage, cut_passages
 from tempre.supervised.mentions.tagger import Tagger
 from tempre.supervised.mentions.tags import likeliest_tags, spans_of
-from tempre.supervised.models.base import Batch
-from tempre.supervised.prediction import in_batches
+from tempre.supervised.trainable_model import Batch
 
 
 def tag_notes(

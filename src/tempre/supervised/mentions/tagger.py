@@ -7,11 +7,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from tempre.supervised.examples import Reader
+from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.mention_vectors import padded
 from tempre.supervised.mentions.passages import Passage
 from tempre.supervised.mentions.tags import TAG_COUNT, tags_of
-from tempre.supervised.models.base import IGNORED, Batch, Headed, pretrained
-from tempre.supervised.models.mentions import padded
+from tempre.supervised.trainable_model import IGNORED, Batch, Headed, pretrained
 
 DROPOUT = 0.2
 MASKED_SHARE = 0.1

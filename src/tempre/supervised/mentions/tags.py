@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tempre.documents import Kind, Mention, Span, Tagged
+from tempre.core.documents import Kind, Mention, Span, Tagged
 
 OUTSIDE = 0
 BEGINS: dict[Kind, int] = {"event": 1, "time": 3}

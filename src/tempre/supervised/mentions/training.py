@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from tempre.core.documents import Document
 from tempre.corpora import jsonl
-from tempre.documents import Document
 from tempre.evaluation.mentions import count_spans, measures
 from tempre.supervised import kinds
 from tempre.supervised.fitting import Course

@@ -6,9 +6,9 @@ from typing import Any, Protocol, TypeVar
 
 from torch import Tensor, nn
 
-from tempre.documents import Document, Pair
-from tempre.supervised.models.base import Batch, Headed
+from tempre.core.documents import Document, Pair
 from tempre.supervised.relations.classes import targets
+from tempre.supervised.trainable_model import Batch, Headed
 
 
 class WithPairs(Protocol):

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 
 from tempre.config.supervised import ClassWeights
-from tempre.documents import Pair
-from tempre.relations import READINGS, Label, Reading, Relation, meanings
-from tempre.tables import PROBABILITIES
+from tempre.core.documents import Pair
+from tempre.core.relations import READINGS, Label, Reading, Relation, meanings
+from tempre.core.tables import PROBABILITIES
 
 CLASSES: tuple[Reading | None, ...] = (*READINGS.values(), None)
 """None is vague."""

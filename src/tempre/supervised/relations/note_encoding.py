@@ -11,14 +11,14 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from tempre.documents import Document, Pair
+from tempre.core.documents import Document, Pair
 from tempre.errors import TempreError
-from tempre.supervised.chunks import Chunk
-from tempre.supervised.examples import Reader
-from tempre.supervised.models.base import Batch, pretrained
-from tempre.supervised.models.mentions import STEPS, mention_inputs, mention_vectors, step_of
+from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.containment.chunks import Chunk
+from tempre.supervised.mention_vectors import STEPS, mention_inputs, mention_vectors, step_of
 from tempre.supervised.relations.base import Network, PairClassifier
 from tempre.supervised.relations.classes import Output
+from tempre.supervised.trainable_model import Batch, pretrained
 
 WIDTH = 128
 CLOCKS = 32

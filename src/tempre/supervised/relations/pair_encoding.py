@@ -10,13 +10,13 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from tempre.documents import Document, Mention, Pair, Span
-from tempre.sentences import sentences
-from tempre.supervised.examples import Reader
-from tempre.supervised.models.base import Batch, pretrained
+from tempre.core.documents import Document, Mention, Pair, Span
+from tempre.core.mention_tags import tagged
+from tempre.core.sentences import sentences
+from tempre.supervised.containment.chunk_examples import Reader
 from tempre.supervised.relations.base import Network, PairClassifier
 from tempre.supervised.relations.classes import Output
-from tempre.tagging import tagged
+from tempre.supervised.trainable_model import Batch, pretrained
 
 DROPOUT = 0.1
 OPENING_TAGS = ["<e>", "<t>"]

@@ -10,13 +10,13 @@ import torch
 from torch import Tensor
 
 from tempre.config import Supervised
-from tempre.documents import Document, Pair
+from tempre.core.documents import Document, Pair
+from tempre.core.tables import prediction_table
 from tempre.supervised import kinds
-from tempre.supervised.models.base import Batch
-from tempre.supervised.prediction import in_batches
+from tempre.supervised.containment.containment_prediction import in_batches
 from tempre.supervised.relations.base import PairClassifier, WithPairs, in_reading_order
 from tempre.supervised.relations.classes import CLASSES, prediction_row
-from tempre.tables import prediction_table
+from tempre.supervised.trainable_model import Batch
 
 Questions = Sequence[tuple[Document, Sequence[Pair]]]
 """Each note with the pairs to answer."""

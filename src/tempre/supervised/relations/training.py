@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from tempre.core.documents import Document, scheme_of_corpus
 from tempre.corpora import jsonl
-from tempre.documents import Document, scheme_of_corpus
 from tempre.evaluation.scores import align, scores
 from tempre.pairs.gold import gold_pairs
 from tempre.pairs.table import gold_table

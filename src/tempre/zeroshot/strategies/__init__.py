@@ -1,7 +1,7 @@
 """The prompts, by the names that the config gives them."""
 
 from tempre.config import Model, Prompt
-from tempre.relations import Scheme
+from tempre.core.relations import Scheme
 from tempre.zeroshot.strategies.base import Material as Material
 from tempre.zeroshot.strategies.base import Strategy as Strategy
 from tempre.zeroshot.strategies.pairwise import BatchQA, ChainOfThought, Compact, MultipleChoice

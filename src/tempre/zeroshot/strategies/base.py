@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from tempre.backends.base import Decoding, Generate, Reply
 from tempre.backends.reasoning import Reasoning
 from tempre.config import Model, Prompt
-from tempre.digests import digest
-from tempre.documents import Document, Pair
+from tempre.core.documents import Document, Pair
+from tempre.core.relations import SCHEME_RELATIONS, Reading, Relation, Scheme
 from tempre.pairs.gold import gold_pairs
-from tempre.relations import SCHEME_RELATIONS, Reading, Relation, Scheme
+from tempre.util.digests import digest
 from tempre.zeroshot.listings import Listing
 from tempre.zeroshot.notes import Shown
 from tempre.zeroshot.wording import Wording

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from tempre import bundle
 from tempre.config import Model, Prompt
-from tempre.documents import Document, Pair
-from tempre.relations import Reading
+from tempre.core.documents import Document, Pair
+from tempre.core.relations import Reading
+from tempre.util import bundle
 from tempre.zeroshot.found_mentions import MENTIONS
 from tempre.zeroshot.strategies.base import Group, Material, Strategy, Turn
 

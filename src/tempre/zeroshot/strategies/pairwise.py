@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from tempre.backends.base import Choose, Decoding, Score, answers_as_text
-from tempre.digests import digest
-from tempre.documents import Document, Pair
-from tempre.relations import Reading, Relation, meanings
+from tempre.core.documents import Document, Pair
+from tempre.core.relations import Reading, Relation, meanings
+from tempre.util.digests import digest
 from tempre.zeroshot.answers import Answer, parse_answers
 from tempre.zeroshot.letters import LETTERS
 from tempre.zeroshot.notes import Shown

@@ -8,8 +8,8 @@ from math import ceil
 
 from tempre.backends.base import Decoding, Generate, Reply
 from tempre.config import Prompt
-from tempre.documents import Document, Mention, Pair
-from tempre.relations import Reading, Relation, relate, spell
+from tempre.core.documents import Document, Mention, Pair
+from tempre.core.relations import Reading, Relation, relate, spell
 from tempre.zeroshot.listings import Kind, Listing, finished_lines, read_lines
 from tempre.zeroshot.notes import Shown
 from tempre.zeroshot.strategies.base import Group, Strategy, Turn, one_relation

@@ -1,0 +1,1 @@
+"""The vocabulary: documents, relations, sentences, tables, and the names of systems."""

@@ -1,0 +1,110 @@
+"""An annotation tool's spans and links as mentions and relations. Every lab names its own types."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import NamedTuple
+
+from tempre.config.dataset import IGNORE, MentionMeaning, type_name
+from tempre.core.documents import Kind, Link, Mention, Span
+from tempre.corpora.common.document_drafts import NON_MENTION, UNDIRECTED, Draft, Source
+from tempre.corpora.common.type_names import COMMON_LINK_TYPES, LONGEST_SHOWN, TypeNames
+
+NOT_TEMPORAL = (
+    *("CAUSE", "CO_OCCURRENCE", "COREF", "COREFERENCE"),
+    *("EQUIV", "IDENTICAL", "MODIFY", "SUB_PROCEDURE"),
+)
+TIMES = ("DATE", "DOCTIME", "DURATION", "SECTIONTIME", "TIME", "TIMEX", "TIMEX3")
+MENTION_TYPES: Mapping[str, MentionMeaning] = {"EVENT": "event", **dict.fromkeys(TIMES, "time")}
+LEAST_SHIFTED = 2
+
+
+class TextBound(NamedTuple):
+    type: str
+    spans: tuple[Span, ...]
+    text: str = ""
+    line: int = 0
+
+
+class Tie(NamedTuple):
+    """A link from its first end to its second, or a group of any size, which has no direction."""
+
+    type: str
+    ends: tuple[str, ...]
+    is_group: bool = False
+
+
+@dataclass
+class Standoff:
+    bounds: dict[str, TextBound] = field(default_factory=dict)
+    triggers: dict[str, str] = field(default_factory=dict)
+    """For each of brat's events, the id of its span."""
+    ties: list[Tie] = field(default_factory=list)
+
+
+class Vocabulary(NamedTuple):
+    links: TypeNames
+    kinds: Mapping[str, MentionMeaning]
+
+
+def vocabulary_of(source: Source) -> Vocabulary:
+    links = TypeNames(COMMON_LINK_TYPES, source.link_types, NOT_TEMPORAL)
+    return Vocabulary(links, {**MENTION_TYPES, **source.mention_types})
+
+
+def is_shifted(bounds: Mapping[str, TextBound], misplaced: Collection[str]) -> bool:
+    """An edit of the text moves every span after it, while a flaw in the annotations hits one."""
+    last = sorted(bounds, key=lambda id: bounds[id].spans)[-LEAST_SHIFTED:]
+    return 2 * len(misplaced) > len(bounds) or (bool(misplaced) and {*last} <= {*misplaced})
+
+
+def add_annotations(
+    draft: Draft, standoff: Standoff, vocabulary: Vocabulary, misplaced: Collection[str] = ()
+) -> None:
+    """A span is a mention if the vocabulary has its type, or else if it is in a temporal link."""
+    if not standoff.bounds:
+        draft.tally.noticed["note without any span"] += 1
+    for id in misplaced:
+        draft.tally.mention_types[standoff.bounds.pop(id).type] += 1
+        draft.tally.dropped["mention whose text is not at its offsets"] += 1
+    ties = [tie for tie in standoff.ties if vocabulary.links.admit(tie.type, draft.tally)]
+    linked = {end for tie in ties for end in tie.ends}
+    ids = _add_mentions(draft, standoff, linked, vocabulary.kinds)
+    for tie in ties:
+        _add_links(draft, tie, ids, vocabulary.links)
+
+
+def _add_mentions(
+    draft: Draft, standoff: Standoff, linked: set[str], kinds: Mapping[str, MentionMeaning]
+) -> dict[str, str]:
+    """The mention of each id. A span is named as links name it: by its event, or by itself."""
+    events: dict[str, list[str]] = {}
+    for event, trigger in standoff.triggers.items():
+        events.setdefault(trigger, []).append(event)
+    ids: dict[str, str] = {}
+    for id, bound in standoff.bounds.items():
+        own = [event for event in events.get(id, ()) if event in linked]
+        unnamed: Kind = "time" if type_name(bound.type) in TIMES else "event"
+        meaning = kinds.get(type_name(bound.type), unnamed if own or id in linked else IGNORE)
+        if meaning == IGNORE:
+            named = f" of the type {bound.type[:LONGEST_SHOWN]}" if kinds else ""
+            draft.tally.noticed[f"span{named} that is not a mention"] += 1
+            continue
+        (start, end), *rest = sorted(bound.spans)
+        for name in own or [id]:
+            draft.add_mention(Mention(start, end, name, meaning, rest=tuple(rest)), bound.type)
+            ids[name] = name
+            ids.setdefault(id, name)
+    return ids
+
+
+def _add_links(draft: Draft, tie: Tie, ids: Mapping[str, str], names: TypeNames) -> None:
+    """A group is counted as one link, and joins those of its members that are mentions."""
+    relation = names.relation(tie.type)
+    members = [ids[end] for end in tie.ends if end in ids]
+    if tie.is_group and relation and relation.inverse is not relation:
+        draft.tally.dropped[UNDIRECTED] += 1
+        return
+    if len(members) < len(tie.ends):
+        draft.tally.dropped[NON_MENTION] += 1
+    draft.links += [Link(first, second, relation) for first, second in combinations(members, 2)]

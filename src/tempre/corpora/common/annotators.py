@@ -1,0 +1,65 @@
+"""Whose annotations of a note are read. Those of several people are never merged."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from tempre.corpora.common.document_drafts import OF_OTHERS, Tally
+from tempre.errors import TempreError
+
+CURATION = "curation"
+"""Stands for the agreed annotations: INCEpTION's curation, and Label Studio's ground truth."""
+MOST_NAMES = 10
+
+T = TypeVar("T")
+
+
+class Annotators:
+    def __init__(self, wanted: Sequence[str], tally: Tally, only_named: Sequence[str] = ()) -> None:
+        """Those `only_named` are no people, and are read only where they are `wanted`."""
+        self._wanted = [name.strip().casefold() for name in wanted]
+        self._only_named = {name.casefold() for name in only_named}
+        self._tally = tally
+        self._met: set[str] = set()
+
+    def choose(self, versions: Sequence[tuple[str, T]], place: str) -> T | None:
+        """One of a note's versions, each of which comes with its annotator's name."""
+        by_name: dict[str, list[T]] = {}
+        for name, version in versions:
+            by_name.setdefault(name.strip().casefold(), []).append(version)
+        self._met |= by_name.keys()
+        people = sorted(by_name.keys() - self._only_named)
+        if self._wanted:
+            chosen = [name for name in self._wanted if name in by_name][:1]
+        else:
+            chosen = [CURATION] if CURATION in by_name else people
+        if len(chosen) > 1:
+            raise TempreError(
+                f"{place}: annotated by {_listed(people)}, and not curated; name whose annotations "
+                f"count, in order of preference, as in 'annotators: [{CURATION}, {people[0]}]' or "
+                f"--annotators {CURATION} {people[0]}"
+            )
+        if not chosen:
+            if people:
+                self._tally.dropped[OF_OTHERS] += 1
+            else:
+                self._tally.noticed["document that nobody annotated, not read"] += 1
+            return None
+        version, *again = by_name[chosen[0]]
+        if again:
+            raise TempreError(f"{place}: {len(again) + 1} versions by {chosen[0]}; keep one")
+        if others := sum(each is not version for name in people for each in by_name[name]):
+            self._tally.noticed["other annotator's version of a note, not read"] += others
+        return version
+
+    def refuse_strangers(self, place: str) -> None:
+        """After the last note. A misspelt name would pass its notes on to the next one."""
+        strangers = [name for name in self._wanted if name not in {CURATION, *self._met}]
+        if self._met and (strangers or (self._wanted and self._met.isdisjoint(self._wanted))):
+            raise TempreError(
+                f"{place}: nothing is annotated by '{(strangers or self._wanted)[0]}'; "
+                f"the 'annotators' are {_listed(sorted(self._met))}"
+            )
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:MOST_NAMES]) + " and more" * (len(names) > MOST_NAMES)

@@ -1,0 +1,184 @@
+"""What every reader shares: the limits, the checks on a document, and the counts."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NoReturn
+
+from tempre.config.dataset import MentionMeaning
+from tempre.core.documents import Document, Link, Mention, Section, Tlink
+from tempre.core.relations import Reading
+from tempre.errors import TempreError
+
+MAX_DOCUMENT_BYTES = 32 * 2**20
+"""One XML file or one JSON line. The largest English E3C file has under 1 MiB."""
+MAX_FILE_BYTES = 256 * 2**20
+"""A sheet or an export, which holds many documents."""
+
+SPLITS = ("train", "dev", "test")
+OUTSIDE = "mention with an empty span or one outside the text"
+NON_MENTION = "link to a non-mention"
+ABSENT_DOCUMENT = "link of a document that is not there"
+UNKNOWN_TYPE = "link of the unknown type"
+"""The type follows it."""
+UNDIRECTED = "link without a direction, though its type has one"
+UNFINISHED = "note whose annotation is not marked as finished"
+OF_OTHERS = "document that none of the 'annotators' annotated"
+EARLY_TRUTH = (
+    "note whose ground truth, which may be an import, is read in place of a later annotation"
+)
+BOTH_THYMES = "note with files of THYME 1 and of THYME 2, of which THYME 2's is read"
+
+LinkTypes = Mapping[str, Reading | None]
+"""A format's names for relations, in capitals."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a corpus lies, with the dataset's keys that only some formats have."""
+
+    path: Path
+    language: str = "English"
+    text_path: Path | None = None
+    note_type: str | None = None
+    link_list: Path | None = None
+    link_types: Mapping[str, str] = field(default_factory=dict)
+    mention_types: Mapping[str, MentionMeaning] = field(default_factory=dict)
+    link_layers: Sequence[str] = ()
+    annotators: Sequence[str] = ()
+
+
+@dataclass
+class Tally:
+    mention_types: Counter[str] = field(default_factory=Counter)
+    link_types: Counter[str] = field(default_factory=Counter)
+    """These two count by the format's own names, before anything is dropped."""
+    dropped: Counter[str] = field(default_factory=Counter)
+    """By reason. The reason for dropping a link begins with `link`."""
+    noticed: Counter[str] = field(default_factory=Counter)
+    """What is odd but kept, and what has nothing to do with time."""
+
+    def add(self, other: "Tally") -> None:
+        for name, counts in vars(self).items():
+            counts.update(+getattr(other, name))
+
+
+@dataclass
+class Entry:
+    """A document as read."""
+
+    document: Document
+    split: str | None
+    place: str
+    tally: Tally
+    tlinks: list[Tlink] | None = None
+    """TimeML's own links, none dropped or merged, as its official scorer takes them."""
+    fault: str | None = None
+    """Why the document is left out, worded to follow `document`."""
+
+
+@dataclass
+class Draft:
+    """A document that is being read."""
+
+    id: str
+    split: str | None
+    place: str
+    mentions: list[Mention] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
+
+    def add_mention(self, mention: Mention, type: str) -> None:
+        self.tally.mention_types[type] += 1
+        self.mentions.append(mention)
+
+    def finish(self, text: str | None, sections: Sequence[Section] = ()) -> Entry:
+        """Keep the mentions that lie in the text, if there is one, and the links between them."""
+        seen: set[str] = set()
+        kept: dict[str, Mention] = {}
+        for mention in self.mentions:
+            if mention.id in seen:
+                raise TempreError(f"{self.place}: two mentions have the id '{mention.id}'")
+            seen.add(mention.id)
+            if all(0 <= a < b and (text is None or b <= len(text)) for a, b in mention.spans):
+                kept[mention.id] = mention
+            else:
+                self.tally.dropped[OUTSIDE] += 1
+
+        joined = []
+        for link in self.links:
+            if link.source not in kept or link.target not in kept:
+                self.tally.dropped[NON_MENTION] += 1
+            elif link.source == link.target:
+                self.tally.dropped["link to itself"] += 1
+            else:
+                joined.append(link)
+        mentions = tuple(sorted(kept.values()))
+        document = Document(self.id, text or "", mentions, tuple(joined), tuple(sections))
+        return Entry(document, self.split, self.place, self.tally)
+
+
+def check_size(size: int, place: Path | str) -> None:
+    if size > MAX_DOCUMENT_BYTES:
+        raise TempreError(f"{place}: over the limit of {MAX_DOCUMENT_BYTES >> 20} MiB a document")
+
+
+def read_text(path: Path) -> str:
+    """With its line ends as they are."""
+    check_size(path.stat().st_size, path)
+    return decode(path.read_bytes(), path)
+
+
+def read_bytes(path: Path, most: int) -> bytes:
+    """Of a file with many documents, which may be a pipe and so have no size."""
+    with path.open("rb") as file:
+        content = file.read(most + 1)
+    if len(content) > most:
+        raise TempreError(f"{path}: over the limit of {most >> 20} MiB; split it")
+    return content
+
+
+def decode(content: bytes, place: Path | str, cure: str = "save the file as UTF-8") -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.end].splitlines())
+        raise TempreError(f"{place}, line {line}: not UTF-8; {cure}") from None
+
+
+def files_under(root: Path) -> list[Path]:
+    """A file itself, or a tree without its hidden files, such as the `._name` that macOS leaves."""
+    return sorted(walk(root)) if root.is_dir() else [root]
+
+
+def split_by_folder(path: Path, root: Path) -> str | None:
+    """From the nearest folder of the corpus that is named like a split."""
+    return nearest_split((root.resolve().name, *path.relative_to(root).parts[:-1]))
+
+
+def nearest_split(folders: Sequence[str]) -> str | None:
+    return next((name for name in map(str.lower, reversed(folders)) if name in SPLITS), None)
+
+
+def split_by_name(path: Path, root: Path) -> str | None:
+    """Of a file with many documents: from its own name, as in `test.json`, or from its folder."""
+    return path.stem.lower() if path.stem.lower() in SPLITS else split_by_folder(path, root)
+
+
+def walk(root: Path) -> Iterator[Path]:
+    visited: set[Path] = set()
+    for folder, folders, names in os.walk(root, onerror=_refuse, followlinks=True):
+        is_new = (real := Path(folder).resolve()) not in visited
+        visited.add(real)
+        folders[:] = sorted(_shown(folders)) * is_new
+        yield from (Path(folder, name) for name in _shown(names) if is_new)
+
+
+def _shown(names: Iterable[str]) -> Iterator[str]:
+    return (name for name in names if not name.startswith("."))
+
+
+def _refuse(error: OSError) -> NoReturn:
+    raise error

@@ -1,0 +1,120 @@
+"""Telling the user of unknown labels, and of so many dropped links that a corpus was misread."""
+
+import math
+import shlex
+from collections import Counter
+from collections.abc import Mapping
+from typing import get_args
+
+import yaml
+
+from tempre.config.dataset import LinkMeaning
+from tempre.corpora.common.document_drafts import (
+    ABSENT_DOCUMENT,
+    BOTH_THYMES,
+    EARLY_TRUTH,
+    OF_OTHERS,
+    UNDIRECTED,
+    UNFINISHED,
+    UNKNOWN_TYPE,
+    Tally,
+)
+
+NOTABLE_SHARE = 0.1
+MOST_REASONS = 5
+ALWAYS_TOLD = (UNDIRECTED, UNFINISHED, OF_OTHERS, EARLY_TRUTH, BOTH_THYMES)
+"""However rare, since gold may then not be the annotation that the user has in mind."""
+MOST_LABELS = 100
+PLACEHOLDER = "MEANING"
+"""No meaning is guessed, since a wrong guess would be pasted into the config."""
+
+
+def count_links(link_types: Mapping[str, int], dropped: Mapping[str, int]) -> tuple[int, int]:
+    """The temporal links that were dropped, and all of them."""
+    total = sum(link_types.values()) + dropped.get(ABSENT_DOCUMENT, 0)
+    return sum(_of_links(dropped).values()), total
+
+
+def loss(lost: int, total: int, other_split: str | None = None) -> str | None:
+    """None unless over a tenth were dropped, of what was read or of another split."""
+    if lost <= NOTABLE_SHARE * total:
+        return None
+    if other_split:
+        return (
+            f"{lost:,} of the {total:,} temporal links of the split '{other_split}' "
+            f"({lost / total:.1%}) are dropped on reading, so only a part of it can be learned from"
+        )
+    return (
+        f"{lost:,} of the corpus's {total:,} temporal links ({lost / total:.1%}) were dropped on "
+        "reading, so scores cover only a part of it"
+    )
+
+
+def loss_warning(tally: Tally, other_split: str | None = None) -> str | None:
+    """For the terminal, with the commonest reasons."""
+    if not (message := loss(*count_links(tally.link_types, tally.dropped), other_split)):
+        return None
+    reasons = sorted(_of_links(tally.dropped).items(), key=lambda each: -each[1])
+    lines = [f"{reason}: {count:,}" for reason, count in reasons[:MOST_REASONS]]
+    if len(reasons) > MOST_REASONS:
+        lines.append(f"and {len(reasons) - MOST_REASONS} more reasons, which `tempre corpus` lists")
+    return "\n  ".join([f"WARNING: {message}", *lines])
+
+
+def doubts(tally: Tally, other_splits: Mapping[str, Tally]) -> list[str]:
+    found = []
+    for split, each in [(None, tally), *other_splits.items()]:
+        where = f" in the split '{split}'" if split else ""
+        counts = each.dropped + each.noticed
+        found += [f"{what}: {counts[what]:,}{where}" for what in ALWAYS_TOLD if counts[what]]
+    return found
+
+
+def unknown_labels(
+    tally: Tally, other_splits: Mapping[str, Tally], link_types: Mapping[str, str]
+) -> str | None:
+    """Each with its count, and then the dataset's `link_types` as they would map them all."""
+    counts: dict[str, list[str]] = {}
+    for split, each in [(None, tally), *other_splits.items()]:
+        where = f" in the split '{split}'" if split else ""
+        for label, count in _unknown(each).most_common():
+            counts.setdefault(label, []).append(f"{count:,}{where}")
+    if not counts:
+        return None
+    labels = list(counts)[:MOST_LABELS]
+    lines = [f"{label}: {', and '.join(counts[label])}" for label in labels]
+    if len(counts) > MOST_LABELS:
+        lines.append(f"and {len(counts) - MOST_LABELS:,} more labels")
+
+    wanted = {**link_types, **dict.fromkeys(labels, PLACEHOLDER)}
+    in_config = yaml.safe_dump(
+        wanted, default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf
+    )
+    as_options = shlex.join(f"{label}={meaning}" for label, meaning in wanted.items())
+    lines += [
+        f"in the dataset's config:  link_types: {in_config.strip()}",
+        f"on the command line:      --link-types {as_options}",
+        f"{PLACEHOLDER} is one of {', '.join(get_args(LinkMeaning))}",
+    ]
+    return "\n  ".join(lines)
+
+
+def losses_in(other_splits: Mapping[str, Tally]) -> dict[str, str]:
+    """For the report: those splits that lost over a tenth, each with its message."""
+    messages = {
+        split: loss(*count_links(tally.link_types, tally.dropped), split)
+        for split, tally in other_splits.items()
+    }
+    return {split: message for split, message in messages.items() if message}
+
+
+def _unknown(tally: Tally) -> Counter[str]:
+    labels: Counter[str] = Counter()
+    for reason, count in tally.dropped.items():
+        if reason.startswith(UNKNOWN_TYPE):
+            labels[reason.removeprefix(f"{UNKNOWN_TYPE} ")] = count
+    return labels
+
+
+def _of_links(dropped: Mapping[str, int]) -> dict[str, int]:
+    return {reason: n for reason, n in dropped.items() if n and reason.startswith("link ")}

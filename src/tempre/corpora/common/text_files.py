@@ -1,0 +1,38 @@
+"""The text files that a sheet or an export names."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from unicodedata import normalize
+
+from tempre.corpora.common.document_drafts import Source, files_under
+from tempre.errors import TempreError
+
+
+class TextFiles:
+    """Those under `text_path`, or else under the corpus's folder. Letter case does not matter."""
+
+    def __init__(self, source: Source) -> None:
+        own = source.path if source.path.is_dir() else source.path.parent
+        self.folder = source.text_path or own
+        self.folder.stat()
+        self.paths = [path for path in files_under(self.folder) if path.suffix.lower() == ".txt"]
+        self._by_name: dict[str, list[Path]] = defaultdict(list)
+        for path in self.paths:
+            self._by_name[_key(path.stem)].append(path)
+
+    def find(self, names: Iterable[str], near: Path) -> Path | None:
+        """By the first of the `names` that a file has. One beside the file `near` goes first."""
+        for name in names:
+            paths = self._by_name.get(_key(name).removesuffix(".txt"), [])
+            paths = [path for path in paths if path.parent == near.parent] or paths
+            if len(paths) > 1:
+                raise TempreError(f"{paths[0]} and {paths[1]} are texts of one note; keep one")
+            if paths:
+                return paths[0]
+        return None
+
+
+def _key(name: str) -> str:
+    """macOS stores the accents of a file's name apart from their letters."""
+    return normalize("NFC", name).casefold()

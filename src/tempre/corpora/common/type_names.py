@@ -1,0 +1,63 @@
+"""What a corpus's names for links mean: a format's own, and over them a dataset's `link_types`."""
+
+from collections.abc import Iterable, Mapping
+
+from tempre.config.dataset import IGNORE, type_name
+from tempre.core.documents import Link
+from tempre.core.relations import READINGS, Reading, Relation
+from tempre.corpora.common.document_drafts import UNKNOWN_TYPE, Draft, LinkTypes, Tally
+
+LONGEST_SHOWN = 80
+UNLABELLED = "UNLABELLED"
+"""Stands for the label of a link that was drawn and given none, so that it can be mapped too."""
+
+COMMON_LINK_TYPES: LinkTypes = {
+    **{name.upper(): reading for name, reading in READINGS.items()},
+    "CONTAINS": Relation.INCLUDES,
+    "CONTAINED_BY": Relation.IS_INCLUDED,
+    "EQUAL": Relation.SIMULTANEOUS,
+    "VAGUE": None,
+}
+"""Those that mean the same wherever they are used."""
+IN_EVERY_FORMAT = ("BEFORE", "AFTER", "OVERLAP", "CONTAINS")
+
+
+class TypeNames:
+    def __init__(
+        self, known: LinkTypes, meanings: Mapping[str, str], not_temporal: Iterable[str] = ()
+    ) -> None:
+        self._relations = {name: COMMON_LINK_TYPES[name] for name in IN_EVERY_FORMAT}
+        self._relations |= {type_name(name): reading for name, reading in known.items()}
+        self._relations |= {
+            name: COMMON_LINK_TYPES[type_name(meaning)]
+            for name, meaning in meanings.items()
+            if meaning != IGNORE
+        }
+        self._ignored = {*not_temporal} - meanings.keys()
+        self._ignored |= {name for name, meaning in meanings.items() if meaning == IGNORE}
+
+    def knows(self, type: str) -> bool:
+        return type_name(type) in self._relations or self.ignores(type)
+
+    def ignores(self, type: str) -> bool:
+        return type_name(type) in self._ignored
+
+    def relation(self, type: str) -> Reading | None:
+        return self._relations[type_name(type)]
+
+    def admit(self, type: str, tally: Tally) -> bool:
+        """Count a link, and tell whether its type is a temporal one that is known."""
+        name, shown = type_name(type), type.strip().upper()[:LONGEST_SHOWN]
+        if name in self._ignored:
+            tally.noticed[f"link of the type {shown}, which is not temporal"] += 1
+            return False
+        tally.link_types[shown or "other"] += 1
+        if not name:
+            tally.dropped["link without a known type"] += 1
+        elif name not in self._relations:
+            tally.dropped[f"{UNKNOWN_TYPE} {name[:LONGEST_SHOWN]}"] += 1
+        return name in self._relations
+
+    def add_link(self, draft: Draft, source: str, target: str, type: str) -> None:
+        if self.admit(type, draft.tally):
+            draft.links.append(Link(source, target, self.relation(type)))

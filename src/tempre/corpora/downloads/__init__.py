@@ -1,0 +1,18 @@
+"""The corpora that are fetched for a dataset without a `path`."""
+
+from pathlib import Path
+
+from tempre.config import Dataset
+from tempre.corpora.downloads import e3c_download, maccrobat_download
+
+
+def download_folder(dataset: Dataset) -> str:
+    """Under the run's folder."""
+    return f"resources/e3c/{dataset.language}" if dataset.format == "e3c" else "resources/maccrobat"
+
+
+def download(dataset: Dataset, target: Path) -> None:
+    if dataset.format == "e3c":
+        e3c_download.download(dataset.language, target)
+    else:
+        maccrobat_download.download(target)

@@ -1,0 +1,68 @@
+"""The code on which a rule's script depends, as its imports tell."""
+
+import ast
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from tempre.util import bundle
+from tempre.util.digests import digest_files
+
+FRAME = "tempre.pipeline.job_frame"
+"""It only hands a script the settings, of which each rule lists those that matter."""
+
+
+def code_of(script: str) -> Callable[[Any], str]:
+    """A value for `params`, so that the rule runs again when that code changes."""
+    return lambda wildcards: _digest(script)
+
+
+def dependencies(script: Path) -> set[Path]:
+    """The script, the modules that it imports directly or not, and the files that those read."""
+    found, unread = {script}, [script]
+    while unread:
+        new = _used_by(unread.pop()) - found
+        found |= new
+        unread += [path for path in new if path.suffix == ".py"]
+    return found
+
+
+@cache
+def _digest(script: str) -> str:
+    return digest_files(dependencies(bundle.SCRIPTS / f"{script}.py"))
+
+
+@cache
+def _used_by(module: Path) -> frozenset[Path]:
+    source = module.read_text(encoding="utf-8")
+    used = set()
+    for parent, name in _imports(ast.parse(source)):
+        if name == "import_module":  # It loads modules of its own package by their names.
+            used |= {*module.parent.rglob("*.py")}
+        elif name == "PackageLoader":  # Its templates include each other.
+            used |= {*module.parent.rglob("*.html"), *module.parent.rglob("*.js")}
+        elif parent != FRAME and (file := _file_of(f"{parent}.{name}") or _file_of(parent)):
+            used.add(file)
+    beside = (path for path in module.parent.iterdir() if f'"{path.name}"' in source)
+    return frozenset(used.union(filter(Path.is_file, beside)))
+
+
+def _imports(node: ast.AST) -> Iterator[tuple[str, str]]:
+    """Each imported name with its module, also inside functions. All imports are absolute."""
+    if isinstance(node, ast.ImportFrom):
+        yield from ((node.module or "", each.name) for each in node.names)
+    elif isinstance(node, ast.Import):
+        yield from ((each.name, "__init__") for each in node.names)
+    elif not isinstance(node, ast.expr):
+        for child in ast.iter_child_nodes(node):
+            yield from _imports(child)
+
+
+@cache
+def _file_of(module: str) -> Path | None:
+    package, *parts = module.split(".")
+    if package != "tempre":
+        return None
+    path = bundle.PACKAGE.joinpath(*parts)
+    return next(filter(Path.is_file, (path / "__init__.py", path.with_suffix(".py"))), None)

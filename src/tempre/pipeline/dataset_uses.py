@@ -1,0 +1,44 @@
+"""What a run would make of a dataset's other keys, for `tempre corpus` to show."""
+
+from pathlib import Path
+
+from tempre.config import Dataset, absolute
+from tempre.corpora import Corpus
+from tempre.errors import TempreError
+from tempre.pipeline.dataset_params import TRAINING
+from tempre.supervised.splits import read_splits, read_unlabelled
+from tempre.util.terminal import tell
+
+
+def count_uses(corpus: Corpus, dataset: Dataset, path: Path) -> dict[str, object]:
+    """Only of the keys that were given."""
+    given = dataset.model_fields_set
+    uses: dict[str, object] = {}
+    if given & {*TRAINING, "unlabelled"}:
+        uses["documents_to_learn_from"] = _training(dataset, path)
+    if dataset.predictions:
+        uses["predicted_pairs"] = _predicted(corpus, dataset)
+    if given & {"restricted", "allow_hosts"}:
+        hosts = ", ".join(["this machine", *dataset.allow_hosts])
+        uses["text_may_go_to"] = "any host" if dataset.is_public else hosts
+    return uses
+
+
+def _training(dataset: Dataset, path: Path) -> dict[str, int]:
+    if hindrance := dataset.hindrance(self_training=False):
+        raise TempreError(f"options: {hindrance}")
+    train, dev = read_splits(dataset, path, contains=False)
+    counts = {"train": len(train), "dev": len(dev)}
+    if dataset.unlabelled:
+        counts["unlabelled"] = len(read_unlabelled(dataset, path))
+    return counts
+
+
+def _predicted(corpus: Corpus, dataset: Dataset) -> dict[str, int]:
+    from tempre.interchange.formats import read_predictions  # It loads pandas.
+
+    counts = {}
+    for name, file in dataset.predictions.items():
+        matching = read_predictions(absolute(file, Path()), corpus.documents, dataset, tell)
+        counts[name] = int(matching.table()["relations"].map(len).gt(0).sum())
+    return counts

@@ -1,0 +1,89 @@
+"""A fault in a dataset, a model's id or a key stops a run at its start, and not hours into it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from tempre.backends import hosts, weights
+from tempre.backends.openai.batch_records import open_records
+from tempre.backends.openai.providers import check_batch
+from tempre.config import Model, absolute
+from tempre.corpora import Corpus, read_corpus, require_links, require_text
+from tempre.corpora.downloads import download_folder
+from tempre.errors import TempreError
+from tempre.pairs.listed import read_pair_list
+from tempre.pairs.syntax import open_parser
+from tempre.pipeline.wiring import Run
+from tempre.supervised.splits import read_splits, read_unlabelled, require_contains
+from tempre.util.files import read_json
+from tempre.util.terminal import tell
+
+
+def check_datasets(run: Run, jobs: Sequence[Any]) -> None:
+    """Only as far as the `jobs` need them: to read a corpus or to load spaCy takes seconds."""
+    rules: dict[str | None, set[str]] = defaultdict(set)
+    for job in jobs:
+        rules[job.wildcards_dict.get("dataset")].add(job.name)
+    for name, dataset in run.settings.datasets.items():
+        if "choose_pairs" in rules[name]:
+            open_parser(dataset, run.base)
+        if dataset.path and rules[name]:
+            _check_corpus(run, name)
+            path = run.datasets.paths[name]
+            if "read_training" in rules[name]:
+                read_splits(dataset, path, run.base, run.settings.finds_contains_in(name))
+            if "read_unlabelled" in rules[name]:
+                read_unlabelled(dataset, path, run.base)
+        elif rules[name] and (downloaded := Path(download_folder(dataset))).exists():
+            _tell_of_losses(name, read_corpus(dataset, downloaded))
+
+
+def check_models(run: Run, jobs: Sequence[Any]) -> None:
+    if any(job.name.startswith("check") for job in jobs):
+        return  # `tempre check` tells of each model, and one's fault must not hide the others.
+    to_ask = {job.wildcards.model for job in jobs if "shard" in job.wildcards_dict}
+    for name, model in run.settings.models.items():
+        _check_weights(model, Path(f"results/models/{name}.json"), run.base)
+        if not model.has_weights and name in to_ask:
+            hosts.api_key(model)
+            check_batch(model)
+        if model.adapter and (folder := absolute(model.adapter, run.base)).is_dir():
+            weights.check_adapter(model.adapter, folder)
+    for record in open_records(Path("results/journal")):
+        tell(record.describe())
+    for name, system in run.settings.supervised.items():
+        _check_weights(system.checkpoint, Path(f"results/models/supervised/{name}.json"), run.base)
+
+
+def _check_weights(model: Model, record: Path, base: Path) -> None:
+    if not record.exists() or read_json(record)["source"] != model.id:
+        weights.check(model, weights.local_folder(model, base))
+
+
+def _tell_of_losses(name: str, corpus: Corpus) -> None:
+    for warning in corpus.loss_warnings():
+        tell(f"{name}: {warning}")
+
+
+def _check_corpus(run: Run, name: str) -> None:
+    dataset = run.settings.datasets[name]
+    corpus = read_corpus(dataset, run.datasets.paths[name], run.base)
+    _tell_of_losses(name, corpus)
+    documents = corpus.documents
+    require_links(documents, f"the dataset '{name}'")
+    if run.settings.systems or run.settings.trained_on(name):
+        require_text(documents, f"the models need it for the dataset '{name}'")
+    if run.settings.systems and (scheme := documents[0].scheme) not in dataset.likely_schemes:
+        raise TempreError(
+            f"the notes of the dataset '{name}' have the scheme {scheme}; "
+            f"give it 'scheme: {scheme}' too, from which its prompts are planned"
+        )
+    if run.settings.finds_contains_in(name):
+        require_contains(documents, f"the dataset '{name}'")
+    if "candidates" in dataset.pairs:
+        require_text(documents, f"the candidate pairs of the dataset '{name}' need it")
+    if missing := sum(document.lacks_text for document in documents):
+        tell(f"{name}: the text is missing for {missing} notes, which scoring does not need")
+    if dataset.pair_list:
+        read_pair_list(absolute(dataset.pair_list, run.base), documents, Counter())

@@ -1,0 +1,121 @@
+"""What each job asks of the machine or the cluster."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from tempre.config import Config, Model, Supervised
+from tempre.pipeline.module_import import Import
+
+CLUSTER_THREADS = 2
+MINUTES_FOR_A_CHECK = 90
+"""A server may take an hour to start."""
+
+
+class Placement:
+    def __init__(self, workflow: Any, settings: Config, importing: Import) -> None:
+        self._workflow, self._settings, self._importing = workflow, settings, importing
+        self._apis = [name for name, model in settings.models.items() if not model.has_weights]
+        for name in [*self.api_turns, "server_turn", "solver_turn"]:
+            workflow.register_resource(name, 1)
+
+    def models(self, place: str) -> str:
+        """A pattern for the models that run on a `gpu`, on a `cpu` or behind an `api`."""
+        models = self._settings.models.items()
+        return any_of(name for name, model in models if _place(model) == place)
+
+    def supervised(self, *places: str) -> str:
+        """The same for the systems that are trained."""
+        systems = self._settings.supervised.items()
+        return any_of(name for name, each in systems if _device(each) in places)
+
+    def classifiers(self, place: str) -> str:
+        """And for those of them that answer pairs."""
+        systems = self._settings.supervised.items()
+        return any_of(n for n, each in systems if each.answers_pairs and _device(each) == place)
+
+    def setting(self, key: str) -> Callable[[Any], Any]:
+        return lambda wildcards: getattr(self._entry(wildcards), key)
+
+    @property
+    def without_gpus(self) -> dict[str, Callable[[Any], Any]]:
+        return {key: self.setting(key) for key in ("mem_mb", "runtime")}
+
+    @property
+    def with_gpus(self) -> dict[str, object]:
+        def asking_for(key: str) -> Callable[[Any], object]:
+            return lambda wildcards: self._gpus(self._entry(wildcards)).get(key)
+
+        gpus = {key: asking_for(key) for key in ("gpu", "gpus", "gpu_model")}
+        return {**self.without_gpus, **gpus, "nodes": 1}
+
+    def for_a_check(self, resources: Mapping[str, object]) -> dict[str, object]:
+        def minutes(wildcards: Any) -> int:
+            return min(self._entry(wildcards).runtime, MINUTES_FOR_A_CHECK)
+
+        return {**resources, "runtime": minutes}
+
+    def share_profile(self, rule: str, like: str) -> None:
+        """Gives a rule what a profile sets for another, such as its partition."""
+        from_profile = self._workflow.resource_settings.overwrite_resources
+        if own_name := self._importing.name_of(rule):
+            for name in (self._importing.name_of(like), own_name):
+                self._workflow.get_rule(own_name).resources.update(from_profile.get(name, {}))
+
+    def threads(self, wildcards: Any) -> int:
+        model = self._entry(wildcards)
+        on_cluster = CLUSTER_THREADS * max(1, model.gpus)
+        return model.threads or (on_cluster if self.on_cluster else self._workflow.cores)
+
+    @property
+    def api_turns(self) -> dict[str, Callable[[Any], int]]:
+        """One job of an API model runs at a time, so its concurrency and its cap hold over all."""
+        return {f"api_turn_{index}": _is_model(name) for index, name in enumerate(self._apis)}
+
+    def server_turn(self, wildcards: Any) -> int:
+        """Off a cluster nothing hands out GPUs, and a server takes all their memory."""
+        return int(self._settings.models[wildcards.model].is_served and not self.on_cluster)
+
+    def solver_turn(self, wildcards: Any) -> int:
+        """A system's enforcement jobs run in turn, so that their cluster job is as small as one."""
+        return int(self.on_cluster)
+
+    def only_on_cluster(self, files: list[str]) -> Callable[[Any], list[str]]:
+        return lambda wildcards: files if self.on_cluster else []
+
+    def _gpus(self, entry: Model | Supervised) -> dict[str, object]:
+        """The SLURM plugin refuses a `gpu_model` such as `a100-80gb`, but takes any `gpu`.
+
+        It writes that into a shell command, and inside the job it takes the count from `gpus`.
+        """
+        if self.on_cluster and re.search(r"[^\w.]", entry.gpu_model or "", re.ASCII):
+            return {"gpu": shlex.quote(f"{entry.gpu_model}:{entry.gpus}"), "gpus": entry.gpus}
+        return {"gpu": entry.gpus, "gpu_model": entry.gpu_model}
+
+    def _entry(self, wildcards: Any) -> Model | Supervised:
+        if name := wildcards.get("model"):
+            return self._settings.models[name]
+        return self._settings.supervised[wildcards.system]
+
+    @property
+    def on_cluster(self) -> bool:
+        """Outside a job it is false while the rules are read: Snakemake has no executor yet."""
+        return bool(self._workflow.non_local_exec or self._workflow.remote_exec)
+
+
+def any_of(names: Iterable[str]) -> str:
+    """A pattern for a wildcard. Without names, it matches nothing."""
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def _place(model: Model) -> str:
+    return "api" if not model.has_weights else _device(model)
+
+
+def _device(entry: Model | Supervised) -> str:
+    return "gpu" if entry.gpus else "cpu"
+
+
+def _is_model(name: str) -> Callable[[Any], int]:
+    return lambda wildcards: int(wildcards.model == name)

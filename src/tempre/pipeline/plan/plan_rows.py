@@ -1,0 +1,111 @@
+"""The plan's row for each dataset and system."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from tempre.backends import weights
+from tempre.backends.weights import Weights
+from tempre.config import Config, Dataset, Model
+from tempre.core.documents import Document, scheme_of_corpus
+from tempre.core.system_names import model_and_prompt
+from tempre.corpora import read_corpus, require_text
+from tempre.corpora.downloads import download, download_folder
+from tempre.errors import TempreError
+from tempre.pairs.asked import Asked
+from tempre.pairs.choice import choose
+from tempre.pipeline.plan import token_counters
+from tempre.pipeline.plan.token_demand import JournalOf, demand_of
+from tempre.zeroshot.journal import Journal
+from tempre.zeroshot.material import gather
+from tempre.zeroshot.shards import split
+from tempre.zeroshot.strategies import make_strategy
+
+COUNTS = ["pairs", "cached", "jobs", "requests", "prompt_tokens", "shared_tokens", "reply_tokens"]
+COSTS = ["cost", "least_cost", "most_cost"]
+
+
+def plan(
+    settings: Config, directory: Path, notify: Callable[[str], None]
+) -> Iterator[dict[str, Any]]:
+    corpora = {name: _work(each, directory) for name, each in settings.datasets.items()}
+
+    @cache
+    def prepare(name: str) -> tuple[token_counters.Tokenizer, dict[str, object] | None]:
+        model = settings.models[name]
+        try:
+            tokenizer = token_counters.load(model, Path.cwd())
+        except TempreError as error:
+            tokenizer = token_counters.ROUGH
+            notify(f"the tokens of '{name}' are a rough guess, since {error}")
+        known = _weights(name, model, directory / "results")
+        return tokenizer, known.identity(model) if known else None
+
+    for system in settings.systems:
+        name, prompt_name = model_and_prompt(system)
+        model, prompt = settings.models[name], settings.prompts[prompt_name]
+        tokenizer, identity = prepare(name)
+        for title, (path, documents, asked) in corpora.items():
+            require_text(documents, "a model needs it")
+            material = gather(prompt, settings.datasets[title], path)
+            scheme = scheme_of_corpus(documents)
+            strategy = make_strategy(prompt, material, model, scheme)
+            journal: JournalOf = lambda decoding, note: None  # noqa: E731
+            if identity:
+                journal = partial(Journal, directory / "results/journal", identity)
+            shards = split(documents, asked, prompt, model.shards, material)
+            demand = demand_of(shards, model, strategy, tokenizer, journal)
+            counts = {key: demand[key] for key in COUNTS}
+            is_rough = tokenizer is token_counters.ROUGH
+            row = {"dataset": title, "system": system, **counts, "rough": is_rough}
+            yield row | _costs(demand, model)
+
+
+def _work(dataset: Dataset, directory: Path) -> tuple[Path, list[Document], Asked]:
+    downloaded = directory / download_folder(dataset)
+    path = dataset.locate(dataset.path) if dataset.path else downloaded
+    if not (dataset.path or path.exists()):
+        download(dataset, path)
+    documents = read_corpus(dataset, path).documents
+    return path, documents, choose(documents, dataset).asked
+
+
+def _weights(name: str, model: Model, results: Path) -> Weights | None:
+    """The version that a run would use, if a journal could know it. Fetches an adapter at most."""
+    if not (results / "journal").exists():
+        return None
+    folder, record = weights.local_folder(model, Path.cwd()), results / "models" / f"{name}.json"
+    source, wanted = (str(folder), weights.stamp(folder)) if folder else (model.id, model.revision)
+    if record.exists() and (last := weights.read_weights(record)).source == source:  # noqa: SIM102
+        if model.has_weights and last.wanted in (wanted, None):
+            is_pinned = (
+                last.adapter and last.adapter.commit and last.adapter.source == model.adapter
+            )
+            adapter = last.adapter if is_pinned else weights.fetch_adapter(model, Path.cwd())
+            return replace(last, adapter=adapter)
+    with suppress(TempreError):
+        if model.has_weights and not folder:
+            adapter = weights.fetch_adapter(model, Path.cwd())
+            return Weights(model.id, weights.fetch_small_files(model).name, adapter=adapter)
+        return weights.fetch(model, folder)
+    return None
+
+
+def _costs(demand: Counter[str], model: Model) -> dict[str, float | None]:
+    """The least has each repeated token cached and no thinking, the most the longest replies."""
+    if not model.price:
+        return dict.fromkeys(COSTS)
+    prompt, reply = demand["prompt_tokens"], demand["reply_tokens"]
+    costs = [
+        model.price.of(prompt, reply),
+        model.price.of(
+            prompt, demand["least_reply_tokens"], max(0, prompt - demand["shared_tokens"])
+        ),
+        model.price.at_most(demand["most_prompt_tokens"], demand["most_reply_tokens"]),
+    ]
+    factor = model.price.batch_factor if model.batch else 1
+    return {name: round(factor * cost, 6) for name, cost in zip(COSTS, costs, strict=True)}

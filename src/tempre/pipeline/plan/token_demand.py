@@ -1,0 +1,200 @@
+"""The requests and tokens that one system still needs.
+
+Pairs and requests are counted. Where each pair is asked alone, tokens are scaled up from a sample
+of each note's pairs, with replies taken to be a bare Yes or No after the whole thinking budget.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, count, takewhile
+
+from tempre.backends.base import Choose, Conversation, Decoding, Generate
+from tempre.backends.openai.completions import longest_reply
+from tempre.backends.openai.constraints import CONSTRAINED_TOKENS, as_json
+from tempre.backends.openai.scoring import WRITTEN_TOKENS, is_stepwise
+from tempre.config import Model
+from tempre.core.documents import Document, Pair
+from tempre.pipeline.plan.token_counters import Tokenizer
+from tempre.util.digests import digest
+from tempre.zeroshot.dialogue import Dialogue, count_pairs, dialogues_about
+from tempre.zeroshot.journal import Journal
+from tempre.zeroshot.shards import Shard
+from tempre.zeroshot.strategies import Strategy
+from tempre.zeroshot.strategies.pairwise import PairwiseStrategy
+from tempre.zeroshot.strategies.whole_note import REPEATS, WholeNoteStrategy
+
+SAMPLE, LEAST_SAMPLE = 200, 2
+"""Pairs that are tokenised: of a dataset, and at least of each note."""
+
+JournalOf = Callable[[Decoding, str], Journal | None]
+
+
+Unfinished = Sequence[Sequence[Dialogue]]
+"""The conversations about one note that lack a reply, for each sample of a vote."""
+
+
+def demand_of(
+    shards: Sequence[Shard],
+    model: Model,
+    strategy: Strategy,
+    tokenizer: Tokenizer,
+    journal_of: JournalOf,
+) -> Counter[str]:
+    estimate: _Pairwise | _WholeNote
+    if isinstance(strategy, WholeNoteStrategy):
+        estimate = _WholeNote(model, strategy, tokenizer)
+    else:
+        assert isinstance(strategy, PairwiseStrategy)
+        sample = max(LEAST_SAMPLE, SAMPLE // sum(map(len, shards)))
+        estimate = _Pairwise(model, strategy, tokenizer, sample)
+    total = Counter[str]()
+    for shard in shards:
+        requests = total["requests"]
+        for note, pairs in shard:
+            unfinished = [*_unfinished(note, pairs, strategy, journal_of)]
+            # A pair is cached once it has all its samples.
+            waiting = count_pairs(_distinct(unfinished))
+            total.update(pairs=len(pairs), cached=len(pairs) - waiting)
+            total.update(estimate.of(unfinished) if waiting else {})
+        total["jobs"] += total["requests"] > requests
+    return total
+
+
+def _unfinished(
+    note: Document, pairs: Sequence[Pair], strategy: Strategy, journal_of: JournalOf
+) -> Iterator[list[Dialogue]]:
+    for decoding in strategy.decodings:
+        journal = journal_of(decoding, note.text)
+        dialogues = dialogues_about(note, pairs, strategy)
+        yield [each for each in dialogues if not journal or each.replay(journal)]
+
+
+def _distinct(unfinished: Unfinished) -> list[Dialogue]:
+    return [*{each.subject: each for own in unfinished for each in own}.values()]
+
+
+def _longest(model: Model, tokens: int) -> int:
+    limit = tokens + (model.thinking_budget or 0)
+    return longest_reply({"max_completion_tokens": limit} | model.request_options)
+
+
+def _shared_length(prompts: Iterable[Sequence[object]]) -> int:
+    columns = zip(*prompts, strict=False)
+    return sum(1 for _ in takewhile(lambda tokens: len(set(tokens)) == 1, columns))
+
+
+@dataclass
+class _WholeNote:
+    """A reply is taken to have every line. The most has all repeats, with the longest replies."""
+
+    _model: Model
+    _strategy: WholeNoteStrategy
+    _tokenizer: Tokenizer
+
+    def of(self, unfinished: Unfinished) -> Counter[str]:
+        dialogues = [each for own in unfinished for each in own]
+        prompts = [self._tokenizer.prompt(each.pending() or ()) for each in dialogues]
+        shared, decoding = _shared_length(prompts), self._strategy.decoding
+        assert isinstance(decoding, Generate)
+        longest = _longest(self._model, decoding.max_new_tokens)
+        before_the_lines = (self._model.thinking_budget or 0) + self._strategy.tokens_for_prose
+        total = Counter(shared_tokens=shared)
+        for dialogue, prompt in zip(dialogues, prompts, strict=True):
+            turn = dialogue.next_turn()
+            assert turn
+            lines = len(self._tokenizer.text(self._strategy.sample_reply(turn))) + 1
+            turns = range(1 + REPEATS - len(dialogue.exchanges))
+            # A repeat's message is shorter than the first, which holds the note too.
+            growth = longest + len(self._tokenizer.text(turn.message))
+            total.update(
+                requests=1,
+                prompt_tokens=len(prompt),
+                shared_tokens=len(prompt) - shared + lines - 1,
+                reply_tokens=before_the_lines + lines,
+                least_reply_tokens=lines,
+                most_prompt_tokens=sum(len(prompt) + number * growth for number in turns),
+                most_reply_tokens=len(turns) * longest,
+            )
+        return total
+
+
+class _Pairwise:
+    def __init__(
+        self, model: Model, strategy: PairwiseStrategy, tokenizer: Tokenizer, sample: int
+    ) -> None:
+        self._model, self._strategy, self._tokenizer = model, strategy, tokenizer
+        self._choices, self._sample = strategy.choices, sample
+
+    def of(self, unfinished: Unfinished) -> Counter[str]:
+        waiting = _distinct(unfinished)
+        by_width = sorted(waiting, key=lambda each: each.subject.width)
+        size = min(self._sample, len(waiting))
+        chosen = [by_width[(2 * n + 1) * len(waiting) // (2 * size)] for n in range(size)]
+        prompts = [
+            [self._tokenizer.prompt(asked) for asked in self._requests(each, self._choices[n % 2])]
+            for n, each in enumerate(chosen)
+        ]
+        shared = _shared_length(each[0] for each in prompts)
+        total = Counter(shared_tokens=shared)
+        lengths = [shared, *(sum(map(len, turn)) / size for turn in zip(*prompts, strict=True))]
+        turns = sum((self._turns(own, len(prompts[0])) for own in unfinished), Counter[int]())
+        for turn, times in turns.items():
+            asked = self._turn(turn, lengths[turn + 1], lengths[turn])
+            total.update({key: round(times * value) for key, value in asked.items()})
+        return total
+
+    def _turns(self, waiting: Sequence[Dialogue], length: int) -> Counter[int]:
+        """How often each turn is asked. Pairs whose mentions read the same can share requests."""
+        alike: dict[tuple[str, ...], list[Dialogue]] = defaultdict(list)
+        for each in waiting:
+            (pair,) = each.pairs
+            alike[tuple(map(each.document.surface, (pair.source, pair.target)))] += [each]
+        turns = Counter[int]()
+        for group in alike.values():
+            if len(group) == 1:
+                turns.update(range(len(group[0].exchanges), length))
+                continue
+            distinct = {
+                (turn, digest(asked))
+                for each in group
+                for turn, asked in enumerate(self._requests(each, self._choices[0]))
+                if turn >= len(each.exchanges)
+            }
+            turns.update(turn for turn, _ in distinct)
+        return turns
+
+    def _requests(self, dialogue: Dialogue, answer: str) -> Iterator[Conversation]:
+        for turn in count():
+            if not (asked := dialogue.conversation([self._strategy.bare_reply(answer)] * turn)):
+                return
+            yield asked
+
+    def _turn(self, turn: int, prompt: float, known: float) -> dict[str, float]:
+        """Of the prompt's tokens, `known` were computed before."""
+        decoding, leads = self._strategy.decoding, self._strategy.leads
+        reply = longest = len(self._tokenizer.text(self._strategy.bare_reply(self._choices[0])))
+        thinking = self._model.thinking_budget or 0
+        own, longest = prompt - known + reply - 1, longest + thinking
+        requests, excess = 1, 0
+        if isinstance(decoding, Generate):
+            reply, longest = reply + 1, _longest(self._model, decoding.max_new_tokens)
+            excess = turn * (longest - reply)
+        elif self._model.is_served and isinstance(decoding, Choose):
+            reply = len(self._tokenizer.text(as_json(decoding))) + 1
+            longest = _longest(self._model, CONSTRAINED_TOKENS)
+        elif self._model.is_served and is_stepwise(self._model, decoding):
+            requests = reply = longest = len(leads)
+            steps = [leads[0], *(f" {self._choices[0]}{lead}" for lead in leads[1:])]
+            prompt = sum(prompt + len(self._tokenizer.text(each)) for each in accumulate(steps))
+        elif self._model.is_served:
+            reply, longest = reply + 1, _longest(self._model, WRITTEN_TOKENS)
+        return {
+            "requests": requests,
+            "prompt_tokens": prompt,
+            "shared_tokens": own,
+            "reply_tokens": reply + thinking,
+            "least_reply_tokens": reply,
+            "most_prompt_tokens": prompt + excess,
+            "most_reply_tokens": longest,
+        }

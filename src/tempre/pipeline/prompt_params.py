@@ -1,0 +1,103 @@
+"""The inputs and `params` of the rules that ask a model."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from tempre.backends import mended, weights
+from tempre.config import Config, Prompt
+from tempre.core.system_names import is_prompted, model_and_prompt, system_name
+from tempre.util import bundle
+from tempre.zeroshot.material import read_template
+from tempre.zeroshot.shards import SPLIT_VERSION
+from tempre.zeroshot.wording import digest_templates
+
+
+class Prompting:
+    def __init__(self, config: Config, base: Path, checked: bool) -> None:
+        self._config, self._base = config, base
+        prompts = config.prompts_in_use.items() if checked else ()
+        self._templates = {name: read_template(each, base) for name, each in prompts}
+
+    def material(self, wildcards: Any) -> list[str]:
+        has_any = self._config.prompts[wildcards.prompt].has_material
+        return [f"results/{wildcards.dataset}/prompts/{wildcards.prompt}.json"] * has_any
+
+    def gathering(self, wildcards: Any) -> dict[str, object]:
+        keys = self._config.prompts[wildcards.prompt].model_dump(include={"examples", "seed"})
+        return keys | {"template": self._templates.get(wildcards.prompt)}
+
+    def wordings(self, wildcards: Any) -> dict[str, dict[str, object]]:
+        return {name: self._wording(name) for name in self._config.prompts_in_use}
+
+    def _wording(self, name: str) -> dict[str, object]:
+        prompt = self._config.prompts[name]
+        keys = prompt.model_dump(exclude_defaults=True) | {"bundled": digest_templates(prompt)}
+        if start_points := self._start_points(prompt, self._config.datasets):
+            schemes = {
+                each for own in self._config.datasets.values() for each in own.likely_schemes
+            }
+            keys |= start_points | {"schemes": sorted(schemes)}
+        return keys | {"template": self._templates.get(name)}
+
+    def source(self, wildcards: Any) -> dict[str, object]:
+        return weights.source(self._config.models[wildcards.model], self._base)
+
+    def environment(self, wildcards: Any) -> str:
+        name = self._config.models[wildcards.model].traits.environment
+        return str(bundle.ROOT / "envs" / f"{name}.yaml")
+
+    def settings(self, wildcards: Any) -> dict[str, object]:
+        """Without defaults, so that a key added by a later release changes nothing."""
+        model = self._config.models[wildcards.model]
+        prompt = self._config.prompts[wildcards.prompt]
+        deciding = {*weights.IDENTITY, *weights.IDENTITY_IF_SET}
+        deciding |= {"context", "max_failures", "reasoning_markers"}
+        # Only these can hold a reply to a cut prompt, or a question that followed from misread
+        # reasoning. No other system needs its job again.
+        reads_reasoning = prompt.strategy == "cot" and prompt.answers == "generate"
+        takes_other_replies = reads_reasoning or not model.has_weights
+        return {
+            "model": model.model_dump(include=deciding, exclude_defaults=True),
+            "prompt": prompt.model_dump(exclude_defaults=True),
+            "templates": digest_templates(prompt),
+            "backend_version": weights.BACKEND_VERSION,
+            **({"mends": mended.MENDS} if model.backend == "transformers" else {}),
+            **weights.serving(model),
+            **({"reading": 2} if takes_other_replies else {}),
+            **({"split": SPLIT_VERSION} if model.shards > 1 else {}),
+            **self._start_points(prompt, [wildcards.dataset]),
+        }
+
+    def markers(self, wildcards: Any) -> dict[str, object]:
+        return self._config.models[wildcards.model].model_dump(include={"reasoning_markers"})
+
+    def price(self, wildcards: Any) -> dict[str, object]:
+        return self._config.models[wildcards.model].model_dump(include={"price"})
+
+    def replies(self, wildcards: Any) -> list[str]:
+        count = self._config.models[wildcards.model].shards
+        system = system_name(wildcards.model, wildcards.prompt)
+        folder = f"results/{wildcards.dataset}/replies/{system}"
+        return [f"{folder}/{shard}-of-{count}.jsonl" for shard in range(1, count + 1)]
+
+    def replies_of_system(self, wildcards: Any) -> list[str]:
+        return self.replies(_parted(wildcards)) if is_prompted(wildcards.system) else []
+
+    def material_of_system(self, wildcards: Any) -> list[str]:
+        return self.material(_parted(wildcards)) if is_prompted(wildcards.system) else []
+
+    def template_of_system(self, wildcards: Any) -> str | None:
+        return self._templates.get(_parted(wildcards).prompt)
+
+    def _start_points(self, prompt: Prompt, datasets: Iterable[str]) -> dict[str, str]:
+        """Their templates count only where they may be used, so that no other job runs again."""
+        if any("start-points" in self._config.datasets[name].likely_schemes for name in datasets):
+            return {"start_points": digest_templates(prompt, "start-points")}
+        return {}
+
+
+def _parted(wildcards: Any) -> SimpleNamespace:
+    model, prompt = model_and_prompt(wildcards.system)
+    return SimpleNamespace(dataset=wildcards.dataset, model=model, prompt=prompt)

@@ -1,0 +1,143 @@
+"""The stretches of a note that a model reads: runs of sentences, or windows around a pair."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from tempre.core.documents import Document, Mention, Span
+from tempre.core.sentences import WORD, sentences
+from tempre.pairs.gold import contains_links
+
+MOST_MENTIONS = 100
+"""In a chunk, and after a mention in its window."""
+MARGIN = 4
+"""Tokens before and after a pair."""
+
+LONG_SENTENCE = "sentence longer than a chunk, kept whole"
+HALVED = "chunk too long for the model, halved"
+UNREADABLE = "mention in a stretch too long for the model, left out"
+UNREADABLE_PAIR = "pair too long for the model, left out"
+CROWDED = f"mention with over {MOST_MENTIONS} others in its window, paired with the nearest"
+
+Link = tuple[int, int]
+"""The container and the item, as places among a chunk's mentions."""
+
+
+class Chunk(NamedTuple):
+    document: str
+    start: int
+    text: str
+    mentions: tuple[Mention, ...]
+    """In text order, with their offsets in the note. A discontinuous one is its first part."""
+    sentences: tuple[int, ...]
+    """The number of each mention's sentence."""
+    links: tuple[Link, ...]
+    """The gold links with both ends here."""
+
+
+class Cutter:
+    """Cuts one note. `fits` tells whether the model can read a chunk, and `noticed` counts."""
+
+    def __init__(
+        self,
+        document: Document,
+        language: str,
+        fits: Callable[[Chunk], bool],
+        noticed: Counter[str],
+    ) -> None:
+        self._document, self._fits, self._noticed = document, fits, noticed
+        self._starts = [mention.start for mention in document.mentions]
+        self._sentences = self._joined(sentences(document, language))
+        self._sentence_starts = [start for start, _ in self._sentences]
+        self._containers = defaultdict(list)
+        for container, item in contains_links(document):
+            self._containers[item].append(container)
+
+    def chunks(self, size: int, pieces: Callable[[str], int]) -> Iterator[Chunk]:
+        """Adjacent sentences of one section, up to `size` word pieces before markup."""
+        sections = self._document.sections
+        edges = sorted({edge for section in sections for edge in (section.start, section.end)})
+        runs: list[list[Span]] = []
+        used, last_section = 0, -1
+        for start, end in self._sentences:
+            length, section = pieces(self._document.text[start:end]), bisect_right(edges, start)
+            self._noticed[LONG_SENTENCE] += length > size
+            if section != last_section or used + length > size:
+                runs.append([])
+                used, last_section = 0, section
+            runs[-1].append((start, end))
+            used += length
+        for run in runs:
+            yield from self._fitted(run)
+
+    def windows(self, size: int) -> Iterator[Chunk]:
+        """One for each pair of mentions that lies within `size` words and marks."""
+        text, mentions = self._document.text, self._document.mentions
+        tokens = self._tokens(0, len(text))
+        starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
+        for place, first in enumerate(mentions):
+            opening = min(bisect_right(ends, first.start), len(tokens) - 1)
+            limit = starts[opening + size] if opening + size < len(tokens) else len(text)
+            stop = bisect_left(self._starts, limit)
+            self._noticed[CROWDED] += stop - place - 1 > MOST_MENTIONS
+            for second in mentions[place + 1 : min(stop, place + 1 + MOST_MENTIONS)]:
+                if (end := max(first.end, second.end)) > limit:
+                    continue
+                closing = min(bisect_left(ends, end) + MARGIN, len(tokens) - 1)
+                start = min(first.start, starts[max(0, opening - MARGIN)])
+                chunk = self._chunk(start, max(end, ends[closing]), (first, second))
+                if self._fits(chunk):
+                    yield chunk
+                else:
+                    self._noticed[UNREADABLE_PAIR] += 1
+
+    def _fitted(self, parts: Sequence[Span]) -> Iterator[Chunk]:
+        """Halved between sentences, and then between words, until the model can read each half."""
+        start, end = parts[0][0], parts[-1][1]
+        if not (mentions := self._within(start, end)):
+            return
+        if len(mentions) <= MOST_MENTIONS:
+            chunk = self._chunk(start, end, mentions)
+            if self._fits(chunk):
+                yield chunk
+                return
+        if len(parts) == 1:
+            parts = self._joined(self._tokens(start, end), mentions)
+        if len(parts) == 1:
+            self._noticed[UNREADABLE] += len(mentions)
+            return
+        self._noticed[HALVED] += 1
+        yield from self._fitted(parts[: len(parts) // 2])
+        yield from self._fitted(parts[len(parts) // 2 :])
+
+    def _chunk(self, start: int, end: int, mentions: tuple[Mention, ...]) -> Chunk:
+        places = {mention: place for place, mention in enumerate(mentions)}
+        links = sorted(
+            (places[container], place)
+            for place, item in enumerate(mentions)
+            for container in self._containers.get(item, ())
+            if container in places
+        )
+        numbers = tuple(bisect_right(self._sentence_starts, each.start) for each in mentions)
+        text = self._document.text[start:end]
+        return Chunk(self._document.id, start, text, mentions, numbers, tuple(links))
+
+    def _within(self, start: int, end: int) -> tuple[Mention, ...]:
+        first, stop = bisect_left(self._starts, start), bisect_left(self._starts, end)
+        return self._document.mentions[first:stop]
+
+    def _tokens(self, start: int, end: int) -> list[Span]:
+        found = [token.span() for token in WORD.finditer(self._document.text, start, end)]
+        return found or [(start, end)]
+
+    def _joined(self, spans: Iterable[Span], mentions: Sequence[Mention] = ()) -> list[Span]:
+        """So that no cut between them goes through a mention."""
+        joined: list[Span] = []
+        whole = (mention.spans[0] for mention in mentions or self._document.mentions)
+        for start, end in sorted([*spans, *whole]):
+            if joined and start < joined[-1][1]:
+                joined[-1] = joined[-1][0], max(end, joined[-1][1])
+            else:
+                joined.append((start, end))
+        return joined

@@ -1,0 +1,87 @@
+"""Training a system to find CONTAINS links, from files of chunks."""
+
+import logging
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from tempre.config.supervised import Decoding
+from tempre.core.documents import Document
+from tempre.core.relations import Relation
+from tempre.core.tables import PROBABILITIES
+from tempre.evaluation.extraction import LinkScorer
+from tempre.supervised import kinds
+from tempre.supervised.containment.chunk_examples import read_chunks, write_chunks
+from tempre.supervised.containment.chunks import Chunk
+from tempre.supervised.containment.containment_prediction import predict
+from tempre.supervised.containment.decoded_links import as_links
+from tempre.supervised.containment.representations import NO_CLASS, NONE, Example
+from tempre.supervised.containment.seq2seq_model import Seq2Seq
+from tempre.supervised.fitting import Course, fit
+from tempre.supervised.trainable_model import Extractor
+from tempre.supervised.training import Prepared, Scores, Training
+
+log = logging.getLogger(__name__)
+
+
+class ContainmentTraining(Training):
+    def _prepare(self, parts: Sequence[str], course: Course) -> Prepared:
+        chunks = [chunk for part in parts for chunk in read_chunks(self._file(part))]
+        silver = self._silver(chunks, course) if self._reader.system.self_training else []
+        examples = self._to_learn([*chunks, *silver], course.seed)
+        extractor = kinds.build(self._reader, course.seed)
+        counts = {"train_examples": len(examples), "silver_examples": len(silver), "cut_targets": 0}
+        if isinstance(extractor, Seq2Seq):
+            lengths = (self._reader.length(example.output) for example in examples)
+            counts["cut_targets"] = sum(length > extractor.most_output for length in lengths)
+        return Prepared(extractor, examples, counts)
+
+    def _scores(self, model: Any, dev: Sequence[Document], course: Course) -> list[Scores]:
+        return list(map(LinkScorer(dev).scores, self._links_on_dev(model)))
+
+    def _links_on_dev(self, extractor: Extractor) -> list[pd.DataFrame]:
+        """For each decoding. An encoder runs once, since a higher threshold only drops links."""
+        system = self._reader.system
+        examples = self._reader.examples(read_chunks(self._file("dev")))
+
+        def links(decoding: Decoding) -> pd.DataFrame:
+            return as_links(examples, predict(extractor, examples, decoding))
+
+        if system.kind == "seq2seq" or not system.threshold:
+            return list(map(links, system.decodings))
+        most = links(Decoding(threshold=min(system.threshold)))
+        probabilities = most[PROBABILITIES[Relation.INCLUDES]]
+        return [most[probabilities >= threshold] for threshold in system.threshold]
+
+    def _to_learn(self, chunks: Sequence[Chunk], seed: int) -> list[Example]:
+        """All examples with a link, and as many of the others as `negatives` allows."""
+        examples, negatives = self._reader.examples(chunks), self._reader.system.negatives
+        if negatives is None:
+            return examples
+        linked = [each for each in examples if each.output not in (NONE, NO_CLASS)]
+        others = [each for each in examples if each.output in (NONE, NO_CLASS)]
+        count = min(len(others), round(negatives * len(linked)))
+        log.info("Learning from %d of the %d examples without a link", count, len(others))
+        return linked + random.Random(seed).sample(others, count)
+
+    def _silver(self, chunks: Sequence[Chunk], course: Course) -> list[Chunk]:
+        """The unlabelled pairs between which a first model confidently sees a link."""
+        system, kept = self._reader.system, course.folder / "silver.jsonl"
+        if not kept.exists():
+            teacher = kinds.build(self._reader, course.seed)
+            own = replace(course, epochs=max(system.epochs), folder=course.folder / "teacher")
+            fit(teacher, self._to_learn(chunks, course.seed), own)
+            unlabelled = read_chunks(self._file("unlabelled"))
+            outputs = predict(teacher, self._reader.examples(unlabelled), Decoding())
+            confident = [
+                chunk._replace(links=(link,))
+                for chunk, decoded in zip(unlabelled, outputs, strict=True)
+                for link, probability in decoded.links.items()
+                if (probability or 0) >= (system.self_training or 1)
+            ]
+            log.info("%d of %d unlabelled pairs become examples", len(confident), len(outputs))
+            write_chunks(confident, kept)
+        return read_chunks(kept)

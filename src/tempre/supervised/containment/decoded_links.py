@@ -1,0 +1,24 @@
+"""What was decoded from chunks, as a table of links between the mentions of notes."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from tempre.evaluation.extraction import Found, link_table
+from tempre.supervised.containment.representations import FAULTS, Decoded, Example
+
+
+def as_links(examples: Sequence[Example], outputs: Iterable[Decoded]) -> pd.DataFrame:
+    return link_table(
+        Found(chunk.document, chunk.mentions[container], chunk.mentions[item], probability)
+        for (chunk, *_), decoded in zip(examples, outputs, strict=True)
+        for (container, item), probability in decoded.links.items()
+    )
+
+
+def count_faults(outputs: Iterable[Decoded]) -> dict[str, int]:
+    total: Counter[str] = Counter()
+    for decoded in outputs:
+        total.update(decoded.faults)
+    return {name: total[name] for name in FAULTS}

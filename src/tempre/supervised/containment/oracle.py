@@ -1,0 +1,32 @@
+"""The most that a system can score: its gold outputs, decoded as its own would be."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from tempre.core.documents import Document
+from tempre.errors import TempreError
+from tempre.evaluation.extraction import LinkScorer
+from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.containment.decoded_links import as_links, count_faults
+from tempre.supervised.containment.representations import AMBIGUOUS
+
+
+def oracles(
+    reader: Reader, documents: Sequence[Document], sizes: Sequence[int]
+) -> Iterator[dict[str, object]]:
+    """`reach` is the share of gold links with both ends in one chunk, without closure."""
+    if not (scorer := LinkScorer(documents)):
+        raise TempreError("the scored notes have no CONTAINS links that the official scorer counts")
+    for size in sizes:
+        noticed: Counter[str] = Counter()
+        examples = reader.examples(chunks := reader.cut(documents, size, noticed))
+        decoded = [reader.representation.decode(each, each.output) for each in examples]
+        yield {
+            "chunk_size": size,
+            "chunks": len(chunks),
+            "examples": len(examples),
+            "reach": sum(len(chunk.links) for chunk in chunks) / len(scorer.gold),
+            **scorer.scores(as_links(examples, decoded)),
+            AMBIGUOUS: count_faults(decoded)[AMBIGUOUS],
+            "noticed": dict(+noticed),
+        }

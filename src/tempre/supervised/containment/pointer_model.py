@@ -1,0 +1,101 @@
+"""The pointer model: a chunk is encoded once, and each mention points at its container or at none.
+
+A mention that points at itself has no container, so a chunk's choices are one square of scores.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from tempre.config.supervised import Decoding
+from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.containment.representations import Decoded, Example, one_each
+from tempre.supervised.mention_vectors import (
+    STEPS,
+    mention_inputs,
+    mention_vectors,
+    padded,
+    step_of,
+)
+from tempre.supervised.trainable_model import IGNORED, Batch, Extractor, Headed, pick, pretrained
+
+WIDTH = 128
+DROPOUT = 0.4
+SPEED_UPS = {"head.distances": 200, "head": 40}
+"""New layers learn faster than the encoder, and distances fastest, which curbs overfitting."""
+
+
+class Head(nn.Module):
+    def __init__(self, embedding_size: int, hidden_size: int) -> None:
+        super().__init__()
+        self.kinds = nn.Embedding(3, embedding_size)
+        """Added to the word pieces in place of tags: outside a mention, in an event, in a time."""
+        self.roles = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(hidden_size, 4 * WIDTH))
+        self.distances = nn.ModuleList(nn.Embedding(2 * len(STEPS) + 1, WIDTH) for _ in range(3))
+        self.score = nn.Sequential(nn.GELU(), nn.Linear(WIDTH, 1))
+        self.none = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(hidden_size, 1))
+        for name, table in self.named_parameters():
+            if name.startswith(("kinds", "distances")):
+                nn.init.zeros_(table)
+
+    def forward(self, mentions: Tensor, places: Tensor) -> Tensor:
+        """Rows are items and columns containers."""
+        item, container, query, key = self.roles(mentions).chunk(4, dim=-1)
+        pairs = item[:, :, None] + container[:, None] + query[:, :, None] * key[:, None]
+        for table, place in zip(self.distances, places.unbind(dim=-1), strict=True):
+            distance = place[:, :, None] - place[:, None]
+            pairs = pairs + table(distance.sign() * step_of(distance) + len(STEPS))
+        scores: Tensor = self.score(pairs).squeeze(-1).float()
+        return scores.diagonal_scatter(self.none(mentions).squeeze(-1).float(), dim1=1, dim2=2)
+
+
+class Network(nn.Module):
+    accepts_loss_kwargs = False  # Or the Trainer would add its own to the inputs.
+
+    def __init__(self, encoder: Any) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.head = Head(encoder.get_input_embeddings().embedding_dim, encoder.config.hidden_size)
+
+    def scores(self, **inputs: Tensor) -> Tensor:
+        mentions = mention_vectors(self.encoder, self.head.kinds, inputs)
+        scores: Tensor = self.head(mentions, inputs["places"])
+        return scores.masked_fill(inputs["kinds"][:, None] == 0, -torch.inf)
+
+    def forward(self, labels: Tensor, **inputs: Tensor) -> Batch:
+        scores = self.scores(**inputs)
+        return {"loss": nn.functional.cross_entropy(scores.flatten(0, 1), labels.flatten())}
+
+
+class Pointer(Headed[Example], Extractor):
+    def __init__(self, reader: Reader) -> None:
+        super().__init__(reader)
+        self.network = Network(pretrained(reader))
+
+    def inputs(self, examples: Sequence[Example]) -> Batch:
+        return mention_inputs(self.reader, [example.chunk for example in examples])
+
+    def labels(self, examples: Sequence[Example]) -> Tensor:
+        rows = []
+        for chunk, *_ in examples:
+            containers = {item: container for container, item in one_each(chunk)}
+            rows.append([containers.get(place, place) for place in range(len(chunk.mentions))])
+        return padded(rows, IGNORED)
+
+    def extract(
+        self, examples: Sequence[Example], inputs: Batch, decoding: Decoding
+    ) -> list[Decoded]:
+        scores = self.network.scores(**inputs)
+        itself = torch.eye(scores.shape[-1], dtype=torch.bool, device=scores.device)
+        found = []
+        for example, containers, probabilities in zip(
+            examples, *pick(scores, itself, decoding.threshold), strict=True
+        ):
+            items = (i for i in range(len(example.chunk.mentions)) if containers[i] != i)
+            found.append(Decoded(links={(containers[i], i): probabilities[i] for i in items}))
+        return found
+
+    def speed_up(self, parameter: str) -> float:
+        return next((by for part, by in SPEED_UPS.items() if parameter.startswith(part)), 1)

@@ -1,0 +1,209 @@
+"""How a chunk's links are written for a model, and read back from what it writes."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tempre.core.mention_tags import plain
+from tempre.supervised.containment import chunk_markup
+from tempre.supervised.containment.chunks import Chunk, Link
+
+NONE = "_"
+NO_CLASS = "none"
+CLASSES = {NO_CLASS: None, "contains": (0, 1), "contained-by": (1, 0)}
+MALFORMED, OUT_OF_RANGE, CUT_OFF, AMBIGUOUS = FAULTS = (
+    "malformed",
+    "out_of_range",
+    "cut_off",
+    "ambiguous",
+)
+
+
+class Example(NamedTuple):
+    chunk: Chunk
+    input: str
+    output: str
+    focus: int = 0
+    """In 1-container, the place of the mention whose container is asked for."""
+
+
+@dataclass
+class Decoded:
+    text: str = ""
+    links: dict[Link, float | None] = field(default_factory=dict)
+    """With the model's probability, where it gives one."""
+    faults: Counter[str] = field(default_factory=Counter)
+
+    def add(self, container: int | None, item: int | None) -> None:
+        """A mention cannot contain itself, so that is out of range too."""
+        if container is None or item is None or container == item:
+            self.faults[OUT_OF_RANGE] += 1
+        else:
+            self.links[container, item] = None
+
+
+class Representation:
+    def prompt(self, chunk: Chunk) -> str:
+        return chunk_markup.numbered(chunk)
+
+    def encode(self, chunk: Chunk) -> list[Example]:
+        return [Example(chunk, self.prompt(chunk), " ".join(self._statements(chunk)))]
+
+    def decode(self, example: Example, output: str) -> Decoded:
+        raise NotImplementedError
+
+    def _statements(self, chunk: Chunk) -> Iterable[str]:
+        return ()
+
+
+class Relations(Representation):
+    """`contains(0; 3)`: every link, its container first."""
+
+    _STATEMENT = re.compile(r"contains\s*\(\s*(\d+)\s*;\s*(\d+)\s*\)")
+
+    def decode(self, example: Example, output: str) -> Decoded:
+        decoded, places = Decoded(output), _places(example.chunk)
+        for first, second in self._STATEMENT.findall(output):
+            self._read(decoded, places, first, second)
+        for rest in self._STATEMENT.split(output)[::3]:
+            decoded.faults[MALFORMED] += rest.count("contains") or bool(rest.strip())
+        return decoded
+
+    def _read(self, decoded: Decoded, places: dict[str, int], first: str, second: str) -> None:
+        decoded.add(places.get(first), places.get(second))
+
+    def _statements(self, chunk: Chunk) -> Iterable[str]:
+        number = chunk_markup.numbers(chunk)
+        return (f"contains({number[a]}; {number[b]})" for a, b in chunk.links)
+
+
+class Containers(Relations):
+    """`contains(3; 0)` or `contains(4; _)`: every mention, and then its container."""
+
+    _STATEMENT = re.compile(r"contains\s*\(\s*(\d+)\s*;\s*(\d+|_)\s*\)")
+
+    def _read(self, decoded: Decoded, places: dict[str, int], first: str, second: str) -> None:
+        if second != NONE or first not in places:
+            decoded.add(places.get(second), places.get(first))
+
+    def _statements(self, chunk: Chunk) -> Iterable[str]:
+        return (f"contains({item}; {container})" for item, container in _answers(chunk))
+
+
+class OneContainer(Representation):
+    """An example for each mention: `| 3` asks, and `0` or `_` answers."""
+
+    def encode(self, chunk: Chunk) -> list[Example]:
+        prompt = self.prompt(chunk)
+        return [
+            Example(chunk, f"{prompt} | {item}", container, place)
+            for place, (item, container) in enumerate(_answers(chunk))
+        ]
+
+    def decode(self, example: Example, output: str) -> Decoded:
+        decoded, answer = Decoded(output), output.strip()
+        if answer.isdecimal():
+            decoded.add(_places(example.chunk).get(answer), example.focus)
+        elif answer != NONE:
+            decoded.faults[MALFORMED] += 1
+        return decoded
+
+
+class Natural(Representation):
+    """`2001 contains lumpectomy.` Where words fit several pairs, the closest pair is taken."""
+
+    def __init__(self, writable: Callable[[str], str] = str) -> None:
+        """`writable` gives a mention as the model can write it: T5 has no `<`, `µ` or `≥`."""
+        self._writable = writable
+
+    def prompt(self, chunk: Chunk) -> str:
+        return _words(chunk.text)
+
+    def decode(self, example: Example, output: str) -> Decoded:
+        decoded, mentions = Decoded(output), example.chunk.mentions
+        places = defaultdict(list)
+        for place, name in enumerate(self._names(example.chunk)):
+            places[name].append(place)
+        names = "|".join(map(re.escape, sorted(places, key=len, reverse=True)))
+        statement = re.compile(rf"(?:^|(?<=\. ))({names}) contains ({names})\.(?= |$)")
+        output = " ".join(output.split())
+        for container, item in statement.findall(output):
+            pairs = [(a, b) for a in places[container] for b in places[item] if a != b]
+            pairs.sort(key=lambda pair: abs(mentions[pair[0]].start - mentions[pair[1]].start))
+            decoded.faults[AMBIGUOUS] += len(pairs) > 1
+            decoded.add(*(pairs[0] if pairs else (None, None)))
+        for rest in statement.split(output)[::3]:
+            for other in filter(str.strip, rest.split(". ")):
+                decoded.faults[OUT_OF_RANGE if " contains " in other else MALFORMED] += 1
+        return decoded
+
+    def _statements(self, chunk: Chunk) -> Iterable[str]:
+        name = self._names(chunk)
+        return (f"{name[container]} contains {name[item]}." for container, item in chunk.links)
+
+    def _names(self, chunk: Chunk) -> list[str]:
+        text, start = chunk.text, chunk.start
+        names = (_words(text[each.start - start : each.end - start]) for each in chunk.mentions)
+        return [_words(self._writable(name)) for name in names]
+
+
+class Pairwise(Representation):
+    """A window with two marked mentions, and one of three classes."""
+
+    def prompt(self, chunk: Chunk) -> str:
+        return chunk_markup.marked(chunk, ["", ""])
+
+    def decode(self, example: Example, output: str) -> Decoded:
+        link = CLASSES[output]
+        return Decoded(output, {link: None} if link else {})
+
+    def _statements(self, chunk: Chunk) -> Iterable[str]:
+        link = chunk.links[0] if chunk.links else None
+        return (name for name, meant in CLASSES.items() if meant == link)
+
+
+class Pointing(Containers):
+    """The pointer model reads the text as it is. Its choices are those of containers."""
+
+    def prompt(self, chunk: Chunk) -> str:
+        return chunk.text
+
+
+REPRESENTATIONS: dict[str, Representation] = {
+    "relations": Relations(),
+    "containers": Containers(),
+    "1-container": OneContainer(),
+    "natural": Natural(),
+    "pairwise": Pairwise(),
+    "pointer": Pointing(),
+}
+
+
+def one_each(chunk: Chunk) -> list[Link]:
+    """Of a mention's containers, the nearest innermost one: closure then gives the outer ones."""
+    links, containers = set(chunk.links), defaultdict(list)
+    for container, item in chunk.links:
+        containers[item].append(container)
+
+    def rank(container: int, item: int) -> tuple[bool, int]:
+        is_outer = any((container, other) in links for other in containers[item])
+        return is_outer, abs(container - item)
+
+    return sorted((min(own, key=lambda c: rank(c, item)), item) for item, own in containers.items())
+
+
+def _answers(chunk: Chunk) -> list[tuple[int, str]]:
+    """For each mention in text order, its number and its container's."""
+    numbers = chunk_markup.numbers(chunk)
+    containers = {item: str(numbers[container]) for container, item in one_each(chunk)}
+    return [(number, containers.get(place, NONE)) for place, number in enumerate(numbers)]
+
+
+def _places(chunk: Chunk) -> dict[str, int]:
+    return {str(number): place for place, number in enumerate(chunk_markup.numbers(chunk))}
+
+
+def _words(text: str) -> str:
+    return " ".join(plain(text).split())

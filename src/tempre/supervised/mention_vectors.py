@@ -1,0 +1,63 @@
+"""A vector for each mention of a chunk, from one pass of an encoder over the text without tags."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.containment.chunks import Chunk
+from tempre.supervised.trainable_model import Batch
+
+STEPS = (1, 2, 3, 4, 5, 7, 10, 15, 24, 40, 64)
+"""Where a distance, in mentions, sentences or word pieces, falls into the next class."""
+
+
+def mention_inputs(reader: Reader, chunks: Sequence[Chunk]) -> Batch:
+    """`pieces` tells for each mention which word pieces it covers. Its kind is 0 in padding.
+
+    `places` has its number among the chunk's mentions, its sentence, and its first word piece.
+    """
+    texts = [chunk.text for chunk in chunks]
+    encoded = reader.tokenizer(
+        texts, padding=True, return_offsets_mapping=True, return_tensors="pt"
+    )
+    facts = padded(
+        [
+            (m.start - chunk.start, m.end - chunk.start, 1 + (m.kind == "time"), place, number)
+            for place, (m, number) in enumerate(zip(chunk.mentions, chunk.sentences, strict=True))
+        ]
+        for chunk in chunks
+    )
+    start, end, kinds, place, sentence = facts.unbind(dim=-1)
+    piece_start, piece_end = encoded["offset_mapping"][:, None].unbind(dim=-1)
+    pieces = (piece_start < end[..., None]) & (start[..., None] < piece_end)
+    return {
+        "input_ids": encoded["input_ids"],
+        "attention_mask": encoded["attention_mask"],
+        "pieces": pieces,
+        "kinds": kinds,
+        "places": torch.stack([place, sentence, pieces.int().argmax(dim=-1)], dim=-1),
+    }
+
+
+def mention_vectors(encoder: Any, kinds: nn.Embedding, inputs: Batch) -> Tensor:
+    """The mean over each mention's word pieces, to whose embeddings that of its kind is added."""
+    pieces = inputs["pieces"]
+    tags = kinds((pieces * inputs["kinds"][..., None]).amax(dim=1))
+    embedded = encoder.get_input_embeddings()(inputs["input_ids"]) + tags
+    states = encoder(inputs_embeds=embedded, attention_mask=inputs["attention_mask"])
+    shares = pieces / pieces.sum(dim=-1, keepdim=True).clamp(min=1)
+    vectors: Tensor = shares @ states.last_hidden_state
+    return vectors
+
+
+def step_of(distance: Tensor) -> Tensor:
+    """The class of a distance in either direction, from 0 to the number of `STEPS`."""
+    return torch.bucketize(distance.abs(), torch.tensor(STEPS, device=distance.device), right=True)
+
+
+def padded(rows: Any, value: int = 0) -> Tensor:
+    return pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=value)

@@ -1,0 +1,115 @@
+"""What training and prediction need of a model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import torch
+import transformers
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from tempre.backends.transformers.loading import loading, read_model, require_weights
+from tempre.config.supervised import Decoding
+from tempre.errors import TempreError
+from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.containment.representations import Decoded, Example
+
+Batch = dict[str, Tensor]
+E = TypeVar("E")
+
+HEAD = "head.safetensors"
+IGNORED = -100
+"""The label that torch's cross entropy passes over."""
+
+
+class Learner(ABC, Generic[E]):
+    """A model that learns from examples of the type `E`."""
+
+    network: Any
+    """Takes a batch with its labels, and gives the `loss`."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+
+    @abstractmethod
+    def inputs(self, examples: Sequence[E]) -> Batch: ...
+
+    @abstractmethod
+    def labels(self, examples: Sequence[E]) -> Tensor: ...
+
+    @abstractmethod
+    def length(self, example: E) -> int:
+        """In word pieces."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None: ...
+
+    def speed_up(self, parameter: str) -> float:
+        """By how much a parameter's learning rate is multiplied."""
+        return 1
+
+
+class Headed(Learner[E]):
+    """An encoder, as `network.encoder`, under layers of its own, as `network.head`."""
+
+    def save(self, folder: Path) -> None:
+        self.network.encoder.save_pretrained(folder)
+        save_file(self.network.head.state_dict(), folder / HEAD)
+
+    def restore_head(self) -> None:
+        folder = self.reader.source
+        try:
+            self.network.head.load_state_dict(load_file(folder / HEAD))
+        except (OSError, RuntimeError, SafetensorError):
+            raise TempreError(
+                f"{folder} is damaged, or was trained with another 'kind' or 'encoding'; "
+                "delete it to have it trained again"
+            ) from None
+
+
+class Extractor(Learner[Example]):
+    """A model that finds CONTAINS links."""
+
+    def inputs(self, examples: Sequence[Example]) -> Batch:
+        return self.reader.encode([example.input for example in examples])
+
+    def length(self, example: Example) -> int:
+        return self.reader.length(example.input)
+
+    @abstractmethod
+    def extract(
+        self, examples: Sequence[Example], inputs: Batch, decoding: Decoding
+    ) -> list[Decoded]: ...
+
+
+def pick(scores: Tensor, none: Tensor, threshold: float | None) -> tuple[Any, Any]:
+    """Each row's answer and its probability, as lists. `none` marks the answer for no link."""
+    chances = scores.softmax(dim=-1)
+    if threshold is not None:
+        is_sure = chances.masked_fill(none, 0).amax(dim=-1, keepdim=True) >= threshold
+        chances = chances.masked_fill(none == is_sure, -1)
+    probabilities, answers = chances.max(dim=-1)
+    return answers.tolist(), probabilities.tolist()
+
+
+def pretrained(reader: Reader) -> Any:
+    """In float32, which mixed precision needs, and with an embedding for each new token."""
+    is_seq2seq = reader.system.kind == "seq2seq"
+    auto: Any = transformers.AutoModelForSeq2SeqLM if is_seq2seq else transformers.AutoModel
+    with loading(reader.system.id):
+        model, missing = read_model(auto, reader.source, dtype=torch.float32)
+    require_weights(reader.system.id, {name for name in missing if "pooler" not in name})
+    for weight in model.parameters():  # Safetensors refuses the others, which old files hold.
+        weight.data = weight.data.contiguous()
+    # T5's table is already larger than its vocabulary, and must not shrink.
+    if len(reader.tokenizer) > model.get_input_embeddings().num_embeddings:
+        model.resize_token_embeddings(len(reader.tokenizer), mean_resizing=False)
+    # The library's own start for new tokens makes the four tags all but equal.
+    table = model.get_input_embeddings().weight.data
+    for token, pieces in reader.new_tokens.items():
+        if pieces:
+            table[reader.tokenizer.convert_tokens_to_ids(token)] = table[pieces].mean(dim=0)
+    return model

@@ -1,0 +1,1 @@
+"""Files, digests and validation. Nothing here knows of time or of notes."""

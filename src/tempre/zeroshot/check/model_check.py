@@ -1,0 +1,217 @@
+"""Putting the invented note to one model, by the same code as a run but without its journal."""
+
+import resource
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tempre.backends import open_backend, open_server
+from tempre.backends.base import TOO_LONG, Generate, Inspectable
+from tempre.backends.openai.providers import check_batch
+from tempre.backends.openai.spending import ledger, only_spender
+from tempre.backends.weights import Weights
+from tempre.config import Model, Prompt
+from tempre.core.documents import Document
+from tempre.errors import TempreError
+from tempre.pairs.gold import gold_pairs
+from tempre.zeroshot.answers import Answer
+from tempre.zeroshot.check.check_results import ModelResult, PromptResult
+from tempre.zeroshot.check.invented_note import invented_material, invented_notes
+from tempre.zeroshot.dialogue import Dialogue, dialogues_about
+from tempre.zeroshot.first_replies import fault_of, summarise, unused_budget
+from tempre.zeroshot.journal import Journal
+from tempre.zeroshot.origins import describe_job
+from tempre.zeroshot.pool import ask_server
+from tempre.zeroshot.reading import are_answered, read_exchange, read_listing
+from tempre.zeroshot.replies import Exchange
+from tempre.zeroshot.runner import ask_document
+from tempre.zeroshot.strategies import Strategy, make_strategy
+
+PAIRS = 4
+
+Ask = Callable[[Strategy, Document, Journal], list[Dialogue]]
+
+
+@dataclass
+class Check:
+    name: str
+    model: Model
+    weights: Weights
+    prompts: Mapping[str, Prompt]
+    journals: Path
+    """Only for the ledger: what a check costs counts toward `max_cost`."""
+    threads: int
+    server_output: Path
+    base: Path
+    on_cluster: bool
+
+    def run(self) -> ModelResult:
+        self._result = result = ModelResult(model=self.name)
+        try:
+            with self._served() if self.model.is_served else self._in_job() as ask:
+                for name, prompt in self.prompts.items():
+                    self._try_prompt(name, prompt, ask)
+        except TempreError as error:
+            result.faults.append(str(error))
+        job = describe_job(self.model, self.threads)
+        result.packages, result.hardware = job["packages"], job["hardware"]
+        self._judge_resources()
+        return result
+
+    @contextmanager
+    def _in_job(self) -> Iterator[Ask]:
+        backend = open_backend(self.model, self.weights, self.threads)
+        # The first pass is slow, and is compared with a plain one, so it is not timed.
+        backend.answer([(f"Warm up.\n{invented_notes()[0].text}",)], Generate(1))
+
+        def ask(strategy: Strategy, note: Document, journal: Journal) -> list[Dialogue]:
+            return ask_document(note, gold_pairs(note)[:PAIRS], strategy, journal, lambda: backend)
+
+        yield ask
+        if isinstance(backend, Inspectable):
+            self._result.inspection = backend.inspect()
+
+    @contextmanager
+    def _served(self) -> Iterator[Ask]:
+        spent = ledger(self.journals, self.name)
+        files = spent, self.server_output, self.base
+        with ExitStack() as stack:
+            if not self.model.has_weights:
+                stack.enter_context(only_spender(spent))
+            if self.model.batch:
+                self._check_batch_api()
+            server = stack.enter_context(
+                open_server(self.model, self.weights, self.threads, *files)
+            )
+
+            def ask(strategy: Strategy, note: Document, journal: Journal) -> list[Dialogue]:
+                dialogues = dialogues_about(note, gold_pairs(note)[:PAIRS], strategy)
+                try:
+                    ask_server([(each, journal) for each in dialogues], server)
+                finally:
+                    server.resume()
+                return dialogues
+
+            yield ask
+
+    def _check_batch_api(self) -> None:
+        """The prompts are then tried directly, since a batch can take a day."""
+        from tempre.backends.openai.batch_api import BatchApi  # It loads the client.
+
+        check_batch(self.model)
+        with closing(BatchApi(self.model)) as api:
+            api.check()
+
+    def _try_prompt(self, name: str, prompt: Prompt, ask: Ask) -> None:
+        material = invented_material(prompt, self.base)
+        strategy = make_strategy(prompt, material, self.model)
+        try:
+            exchanges, seconds = self._ask_longest_note(name, strategy, ask)
+        except TempreError as error:
+            self._result.faults.append(f"{name}: {error}")
+            return
+        replies = [each.reply for each in exchanges]
+        faults = [_fault(each, strategy) for each in exchanges]
+        sample = exchanges[-1]
+        self._result.served_as = sample.reply.served_as or self._result.served_as
+        self._result.prompts.append(
+            PromptResult(
+                prompt=name,
+                replies=len(replies),
+                useful=faults.count(None),
+                seconds=seconds,
+                prompt_tokens=sum(reply.prompt_tokens for reply in replies),
+                reply_tokens=sum(reply.reply_tokens for reply in replies),
+                thinking_tokens=sum(reply.thinking_tokens or 0 for reply in replies),
+                cached_tokens=sum(reply.cached_tokens for reply in replies),
+                sample=sample.reply.text,
+                read_as=_read_as(sample, strategy),
+            )
+        )
+        self._judge_replies(name, faults)
+        if complaint := unused_budget(self.model, [exchanges]):
+            self._result.warnings.append(f"{name}: {complaint}")
+        if not any(faults):
+            self._warn_of_unparsed(name, exchanges, strategy)
+
+    def _ask_longest_note(
+        self, name: str, strategy: Strategy, ask: Ask
+    ) -> tuple[list[Exchange], float]:
+        for note in invented_notes():
+            with tempfile.TemporaryDirectory() as folder:
+                journal = Journal(Path(folder), {}, strategy.decoding, note.text)
+                began = time.monotonic()
+                exchanges = [e for each in ask(strategy, note, journal) for e in each.exchanges]
+                seconds = time.monotonic() - began
+            self._result.note_characters = len(note.text)
+            if not any(each.reply.failure == TOO_LONG for each in exchanges):
+                break
+            self._result.warnings.append(
+                f"{name}: a note of {len(note.text):,} characters is too long for the context, "
+                "and the pairs of such a note fail"
+            )
+        return exchanges, seconds
+
+    def _judge_replies(self, name: str, faults: Sequence[str | None]) -> None:
+        counts = Counter(filter(None, faults))
+        if not counts:
+            return
+        listed, cure = summarise(counts)
+        message = f"{name}: of {len(faults)} replies, {listed}"
+        if cure:
+            message += f": {cure}"
+        is_accepted = not self.model.stop_early and cure is not None
+        is_wasted = all(faults) and not is_accepted
+        (self._result.faults if is_wasted else self._result.warnings).append(message)
+
+    def _warn_of_unparsed(self, name: str, exchanges: list[Exchange], strategy: Strategy) -> None:
+        answers = [is_read for e in exchanges for is_read in are_answered(e, strategy.reasoning)]
+        effect = "are asked for again" if exchanges[0].listing else "lowers recall"
+        if unparsed := answers.count(False):
+            self._result.warnings.append(
+                f"{name}: {unparsed} of {len(answers)} answers are unparsed, which {effect}"
+            )
+
+    def _judge_resources(self) -> None:
+        """Off a cluster nothing is reserved, so these only warn."""
+        result, model = self._result, self.model
+        if not model.has_weights:
+            return
+        found = result.faults if self.on_cluster else result.warnings
+        usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+        result.peak_memory_mb = sum(usage.ru_maxrss for usage in usages) // 1024
+        if result.peak_memory_mb > model.mem_mb:
+            # Weights that are mapped from disk count here, though a cluster can drop them.
+            result.warnings.append(
+                f"it took {result.peak_memory_mb:,} MB, but its 'mem_mb' is {model.mem_mb:,}"
+            )
+        if not (inspection := result.inspection):
+            return
+        if model.gpus and inspection.device == "cpu":
+            found.append(
+                "it asks for a GPU, but torch finds none and runs it on the CPU; check the "
+                "node's driver and the build of torch, or set 'gpus: 0'"
+            )
+        if inspection.path.startswith("plain"):
+            result.warnings.append("no fast path agrees with this model, so a run will be slow")
+
+
+def _read_as(exchange: Exchange, strategy: Strategy) -> dict[str, str]:
+    if exchange.listing:
+        lines = read_listing(exchange, strategy.reasoning)
+        return {each: str(lines.get(each, Answer.UNPARSED)) for each in exchange.listing.asked}
+    return {
+        question: answer if probability is None else f"{answer} ({probability:.2f})"
+        for question, (answer, probability) in read_exchange(exchange, strategy.reasoning).items()
+    }
+
+
+def _fault(exchange: Exchange, strategy: Strategy) -> str | None:
+    reply = exchange.reply
+    if reply.stop in ("failed", "refused"):
+        return f"failed ({reply.failure})" if reply.failure else reply.stop
+    return fault_of(exchange, strategy.reasoning)
