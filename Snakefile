@@ -1,6 +1,6 @@
 from snakemake.utils import min_version
 
-from tempre.config.names import FIXED_FLOORS, NAME
+from tempre.config.reserved_names import FIXED_FLOORS, NAME
 from tempre.core.variants import predictions_file
 from tempre.pipeline import hooks, wiring
 from tempre.pipeline.code_digests import code_of

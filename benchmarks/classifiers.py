@@ -9,10 +9,10 @@ import torch
 from tempre.backends.weights import fetch, local_folder
 from tempre.config import Dataset, Supervised
 from tempre.corpora import read_corpus
-from tempre.pairs.gold import gold_pairs
-from tempre.supervised import kinds
+from tempre.pairs.gold_pairs import gold_pairs
+from tempre.supervised import model_kinds
 from tempre.supervised.containment.chunk_examples import Reader
-from tempre.supervised.relations.prediction import (
+from tempre.supervised.relations.relation_prediction import (
     Questions,
     as_predictions,
     class_probabilities,
@@ -24,7 +24,7 @@ from tempre.util.terminal import aligned
 def measure(system: Supervised, questions: Questions) -> tuple[float, int]:
     """Seconds from notes to the table, and word pieces. Neither depends on what was learned."""
     weights = fetch(system.checkpoint, local_folder(system.checkpoint, Path()))
-    classifier, (size,) = kinds.build(Reader(system, weights.path())), system.chunk_size
+    classifier, (size,) = model_kinds.build(Reader(system, weights.path())), system.chunk_size
     class_probabilities(classifier, [(note, pairs[:8]) for note, pairs in questions[:1]], size)
     began = time.perf_counter()
     as_predictions(questions, class_probabilities(classifier, questions, size))

@@ -19,11 +19,11 @@ from tempre.config import Dataset, Method, Solving
 from tempre.core.relations import Relation
 from tempre.core.tables import PAIR, PROBABILITIES, read_table
 from tempre.corpora import read_corpus
-from tempre.enforce.documents import enforce_documents
-from tempre.enforce.graph import Pairs
-from tempre.enforce.systems import by_document
+from tempre.enforce.document_enforcement import enforce_documents
+from tempre.enforce.document_graph import Pairs
+from tempre.enforce.system_enforcement import by_document
 from tempre.evaluation.consistency import consistency
-from tempre.pairs.table import gold_table
+from tempre.pairs.pair_tables import gold_table
 
 HIT, FALSE_ALARM = 0.6, 0.25
 METHODS: list[Method] = ["ilp", "timeline"]

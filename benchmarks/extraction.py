@@ -11,7 +11,7 @@ from tempre.backends.weights import fetch, local_folder
 from tempre.config import Dataset, Supervised
 from tempre.core.documents import Document
 from tempre.corpora import read_corpus
-from tempre.supervised import kinds
+from tempre.supervised import model_kinds
 from tempre.supervised.containment.chunk_examples import Reader
 from tempre.supervised.containment.containment_prediction import extract_links
 from tempre.util.terminal import aligned
@@ -21,7 +21,7 @@ def measure(system: Supervised, documents: list[Document]) -> tuple[float, int]:
     """Seconds and word pieces. An encoder's time does not depend on what it has learned."""
     weights = fetch(system.checkpoint, local_folder(system.checkpoint, Path()))
     reader = Reader(system, weights.path())
-    extractor, (size,), (decoding,) = kinds.build(reader), system.chunk_size, system.decodings
+    extractor, (size,), (decoding,) = model_kinds.build(reader), system.chunk_size, system.decodings
     extract_links(extractor, documents[:1], size, decoding)
     began = time.perf_counter()
     extract_links(extractor, documents, size, decoding)

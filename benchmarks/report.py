@@ -15,7 +15,7 @@ import yaml
 from corpora import MENTIONS, PREDICTED_PAIRS, TEMPRE, as_i2b2, measure
 from invented import invent_note
 
-from tempre.config.names import FIXED_FLOORS
+from tempre.config.reserved_names import FIXED_FLOORS
 from tempre.core.relations import Relation
 from tempre.core.tables import PAIR, prediction_table, read_table, write_table
 from tempre.util.files import write_json

@@ -12,9 +12,9 @@ import transformers
 
 from tempre.config import Dataset, Prompt
 from tempre.corpora import read_corpus
-from tempre.pairs.gold import gold_pairs
+from tempre.pairs.gold_pairs import gold_pairs
 from tempre.util import bundle
-from tempre.zeroshot.letters import LETTERS
+from tempre.zeroshot.choice_answers import LETTERS
 from tempre.zeroshot.strategies import make_strategy
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

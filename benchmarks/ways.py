@@ -18,9 +18,9 @@ from authors import AuthorsBackend
 from work import clock
 
 from tempre.backends import Backend
-from tempre.backends.base import Conversation, Reply
-from tempre.backends.transformers.backend import TransformersBackend
+from tempre.backends.backend_interface import Conversation, Reply
 from tempre.backends.transformers.pretrained import load_pretrained
+from tempre.backends.transformers.transformers_backend import TransformersBackend
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
 from tempre.core.documents import Document, Mention, Pair

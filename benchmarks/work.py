@@ -12,9 +12,9 @@ import numpy as np
 import torch
 from authors import prompt_tokens
 
-from tempre.backends.base import Conversation, Reply
+from tempre.backends.backend_interface import Conversation, Reply
 from tempre.backends.transformers.engine import shared_length
-from tempre.backends.transformers.linear import pack_linear_layers
+from tempre.backends.transformers.linear_layers import pack_linear_layers
 from tempre.config import Dataset, Model
 from tempre.core.documents import Document
 from tempre.corpora import read_corpus

@@ -10,9 +10,9 @@ from jinja2 import Environment, StrictUndefined
 from pydantic import BaseModel
 
 from tempre.config import Config, Dataset, Enforcement, Model, Prompt, Supervised
-from tempre.config.backends import BACKENDS, backends_of
-from tempre.config.model import Markers, Price
-from tempre.config.supervised import DEFAULTS, MOST_TRIALS
+from tempre.config.backend_list import BACKENDS, backends_of
+from tempre.config.model_config import Markers, Price
+from tempre.config.supervised_config import DEFAULTS, MOST_TRIALS
 from tempre.zeroshot.strategies import STRATEGIES
 
 PAGE = Path(__file__).with_suffix(".md")

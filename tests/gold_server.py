@@ -5,10 +5,10 @@ import re
 from fake_server import completion
 
 from tempre.core.relations import spell
-from tempre.enforce.orders import realise
-from tempre.pairs.gold import gold_pairs
-from tempre.zeroshot.notes import Shown
-from tempre.zeroshot.strategies.base import one_relation
+from tempre.enforce.endpoint_orders import realise
+from tempre.pairs.gold_pairs import gold_pairs
+from tempre.zeroshot.shown_notes import Shown
+from tempre.zeroshot.strategies.strategy_interface import one_relation
 
 
 def gold_relations(document):

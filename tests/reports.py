@@ -4,17 +4,17 @@ import numpy as np
 import pandas as pd
 
 from tempre.config import Config
-from tempre.config.names import FIXED_FLOORS
+from tempre.config.reserved_names import FIXED_FLOORS
 from tempre.core.relations import READINGS, Relation, meanings
 from tempre.corpora import Corpus
 from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import Analysis
-from tempre.evaluation.floors import predict_floor
-from tempre.evaluation.gold import gold_consistency
-from tempre.pairs.summary import summarise
-from tempre.pairs.table import gold_table
-from tempre.report import containment, mentions
-from tempre.report.tables import ANSWER_COLUMNS, gather
+from tempre.evaluation.fixed_baselines import predict_floor
+from tempre.evaluation.gold_consistency import gold_consistency
+from tempre.pairs.corpus_counts import summarise
+from tempre.pairs.pair_tables import gold_table
+from tempre.report import containment_tables, tagger_tables
+from tempre.report.report_tables import ANSWER_COLUMNS, gather
 
 
 def simulate(gold, hit, false_alarm, seed=0):
@@ -48,8 +48,8 @@ def report(documents, systems, answers=None, gap=None, split=None, **records):
     counts = dict.fromkeys(ANSWER_COLUMNS, 0) | {"dataset": "d", "yes": 20} | (answers or {})
     consistent = {"system": "gold", "variant": "raw", "consistency": gold_consistency(gold, 60)}
     return (
-        containment.gather({}, [])
-        | mentions.gather([])
+        containment_tables.gather({}, [])
+        | tagger_tables.gather([])
         | gather(
             Config(datasets={"d": {"format": "e3c", "split": split}}),
             scores=[keys | {"system": s, "variant": v} | each for (s, v), each in scores.items()],

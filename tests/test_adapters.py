@@ -9,12 +9,12 @@ import transformers
 from tiny import TEMPLATE, TEXT, job, note, save_tiny, tiny_model, train_adapter
 
 from tempre.backends import open_backend
-from tempre.backends.base import Score
-from tempre.backends.transformers import loading
+from tempre.backends.backend_interface import Score
+from tempre.backends.transformers import checkpoints
 from tempre.backends.weights import fetch, source
 from tempre.config import Model, Prompt
 from tempre.errors import TempreError
-from tempre.pairs.gold import gold_pairs
+from tempre.pairs.gold_pairs import gold_pairs
 from tempre.util.validation import validate
 
 peft = pytest.importorskip("peft", reason="needs the extra 'lora'")
@@ -168,7 +168,7 @@ def test_options_that_transformers_would_pass_over_are_refused(base, tmp_path):
 
 
 def test_a_missing_extra_is_named(base, adapter, monkeypatch):
-    monkeypatch.setattr(loading, "find_spec", lambda name: None)
+    monkeypatch.setattr(checkpoints, "find_spec", lambda name: None)
     with pytest.raises(TempreError, match=r"tempre\[lora\]"):
         load(base, adapter=str(adapter))
     with pytest.raises(TempreError, match=r"tempre\[quantization\]"):

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from tempre.zeroshot.answers import Answer, parse_answers
+from tempre.zeroshot.yes_no_answers import Answer, parse_answers
 
 QUESTIONS = [
     "Did no fever start before cough started and end before cough ended?",

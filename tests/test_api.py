@@ -9,16 +9,16 @@ from fake_server import FakeServer, Response, completion
 from tiny import TEXT, job, note
 
 from tempre.backends import hosts
-from tempre.backends.openai import client
+from tempre.backends.openai import retrying_client
 from tempre.backends.openai.completions import Position
-from tempre.backends.openai.scoring import weigh, weigh_written
 from tempre.backends.openai.spending import ledger, spent
+from tempre.backends.openai.top_logprobs import weigh, weigh_written
 from tempre.config import Model, Prompt
 from tempre.config.config_files import resolve
 from tempre.errors import TempreError
-from tempre.pairs.gold import gold_pairs
-from tempre.zeroshot.predictions import count_answers, predict
+from tempre.pairs.gold_pairs import gold_pairs
 from tempre.zeroshot.provenance import account
+from tempre.zeroshot.reply_predictions import count_answers, predict
 
 NOTE = note()
 SHARD = [(NOTE, gold_pairs(NOTE))]
@@ -30,7 +30,7 @@ CHOICES = ("Yes", "No")
 
 @pytest.fixture
 def ask(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(client, "FIRST_DELAY", 0.001)
+    monkeypatch.setattr(retrying_client, "FIRST_DELAY", 0.001)
 
     def ask(prompt=COT, folder="journal", shard=SHARD, **settings):
         model = Model(backend="openai", id="fake", base_url=server.url, **settings)

@@ -7,7 +7,7 @@ import pytest
 from notes import command, save
 
 from tempre.evaluation.awareness import Awareness
-from tempre.evaluation.chains import Chains
+from tempre.evaluation.point_chains import Chains
 
 FIVE = ["BEFORE", "AFTER", "INCLUDES", "IS_INCLUDED", "SIMULTANEOUS"]
 TOUCHING = ["IBEFORE", "IAFTER", "BEGINS", "BEGUN_BY", "ENDS", "ENDED_BY"]

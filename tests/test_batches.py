@@ -8,14 +8,14 @@ from batch_server import BatchServer, problem
 from fake_server import Response, completion
 from tiny import TEXT, job, note
 
-from tempre.backends.openai import batch_api, batch_records, batches, client, spending
+from tempre.backends.openai import batch_api, batch_records, batches, retrying_client, spending
 from tempre.backends.openai.spending import ledger, spent
 from tempre.config import Model, Prompt
 from tempre.errors import TempreError
-from tempre.pairs.gold import gold_pairs
-from tempre.zeroshot import asking, batching
-from tempre.zeroshot.predictions import count_answers, predict
+from tempre.pairs.gold_pairs import gold_pairs
+from tempre.zeroshot import batch_runner, prompting_job
 from tempre.zeroshot.provenance import account
+from tempre.zeroshot.reply_predictions import count_answers, predict
 
 NOTE = note()
 CHOICE, COT = Prompt(strategy="choice"), Prompt(strategy="cot", answers="score")
@@ -30,7 +30,7 @@ class Killed(BaseException):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setattr(batch_api, "FIRST_LOOK", 0.001)
-    monkeypatch.setattr(client, "FIRST_DELAY", 0.001)
+    monkeypatch.setattr(retrying_client, "FIRST_DELAY", 0.001)
     with BatchServer() as running:
         yield running
         running.shutdown()
@@ -105,7 +105,7 @@ def test_a_job_that_is_killed_at_any_step_pays_once(ask, server, tmp_path, monke
     steps += [
         (batch_records.Record, "save"),
         (spending.Spending, "charge_batch"),
-        (asking, "store"),
+        (prompting_job, "store"),
     ]
     expected = predict(ask())
     cost, left = spent(ledger(tmp_path, "m")), 0
@@ -334,7 +334,7 @@ def test_a_batch_that_this_key_cannot_see_is_not_submitted_again(ask, server, mo
 
 
 def test_a_large_job_stops_after_a_small_batch_of_useless_replies(ask, server, monkeypatch):
-    monkeypatch.setattr(batching, "LARGE_JOB", 30)
+    monkeypatch.setattr(batch_runner, "LARGE_JOB", 30)
     server.fault = lambda n, body: completion(body, message={"content": ""}) if n else problem(500)
     with pytest.raises(TempreError, match="none of 59 replies is of use"):
         ask(Prompt(strategy="choice", temperature=1, samples=40))

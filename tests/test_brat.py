@@ -23,9 +23,9 @@ from tempre.corpora.downloads.maccrobat_download import Release, download
 from tempre.errors import TempreError
 from tempre.evaluation.consistency import consistency
 from tempre.evaluation.scores import has_five
-from tempre.pairs.statistics import statistics
-from tempre.pairs.summary import summarise
-from tempre.pairs.table import gold_table
+from tempre.pairs.corpus_counts import summarise
+from tempre.pairs.pair_tables import gold_table
+from tempre.pairs.published_counts import statistics
 from tempre.pipeline.dataset_params import Datasets
 
 TEXT = "Fever began on Monday. So he\nThen a café rash came, and was cleared up.\nRest.\nHe left.\n"

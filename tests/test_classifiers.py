@@ -15,14 +15,14 @@ from tempre.core.tables import PAIR, PROBABILITIES
 from tempre.core.variants import variants
 from tempre.corpora import jsonl
 from tempre.errors import TempreError
-from tempre.pairs.gold import gold_pairs
-from tempre.supervised import kinds
-from tempre.supervised.choice import choose
-from tempre.supervised.relations.base import in_reading_order
-from tempre.supervised.relations.classes import CLASSES, Output, prediction_row, targets
+from tempre.pairs.gold_pairs import gold_pairs
+from tempre.supervised import model_kinds
+from tempre.supervised.chosen_settings import choose
 from tempre.supervised.relations.pair_encoding import Passages
-from tempre.supervised.relations.prediction import answer_pairs, class_probabilities
-from tempre.supervised.tasks import open_training
+from tempre.supervised.relations.relation_classes import CLASSES, Output, prediction_row, targets
+from tempre.supervised.relations.relation_classifier import in_reading_order
+from tempre.supervised.relations.relation_prediction import answer_pairs, class_probabilities
+from tempre.supervised.task_training import open_training
 from tempre.util.validation import validate
 
 CUDA = pytest.param(1, marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
@@ -85,7 +85,7 @@ def test_each_encoding_learns_by_heart_and_answers_in_both_directions(
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_an_answer_depends_neither_on_gold_nor_on_what_else_is_asked(standins, demo, encoding):
-    classifier = kinds.build(reader(standins, kind="relation", encoding=encoding))
+    classifier = model_kinds.build(reader(standins, kind="relation", encoding=encoding))
     questions = [*QUESTIONS, (NOTES[1], []), (demo[0], gold_pairs(demo[0])[:4])]
     together = class_probabilities(classifier, questions, 20)
     alone = [
@@ -111,7 +111,7 @@ def test_class_weights_are_chosen_on_dev_and_seeds_are_averaged(standins, tmp_pa
     chosen, folders = choose(own.system, rows), [tmp_path / "0", tmp_path / "1"]
     for seed, folder in enumerate(folders):
         tuning.train(chosen, seed, folder)
-    classifier, record = kinds.load(own.system, folders[0], "English")
+    classifier, record = model_kinds.load(own.system, folders[0], "English")
     assert (record["class_weights"], record["epochs"]) == ("balanced", 2)
     weights = dict(zip(CLASSES, classifier.network.head.output.weights.tolist(), strict=True))
     assert weights[Relation.AFTER] == 2 * weights[Relation.BEFORE] > weights[Relation.IS_INCLUDED]
@@ -169,7 +169,7 @@ def test_a_pair_is_read_with_its_sentences_or_else_with_the_words_around_it(stan
 def test_a_mention_that_the_encoder_cannot_hold_is_named(standins):
     note = linked("n", "[" + "a " * 600 + "] and [b].", [(0, 1, Relation.BEFORE)])
     with pytest.raises(TempreError, match="the mention 'm0' of the note 'n' is too long"):
-        classifier = kinds.build(reader(standins, kind="relation"))
+        classifier = model_kinds.build(reader(standins, kind="relation"))
         class_probabilities(classifier, [(note, gold_pairs(note))], 250)
 
 

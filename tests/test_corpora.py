@@ -12,8 +12,8 @@ from tempre.corpora import read_corpus
 from tempre.corpora.common import document_drafts
 from tempre.corpora.downloads.e3c_download import RELEASE, Release, download
 from tempre.errors import TempreError
-from tempre.pairs.gold import gold_pairs
-from tempre.pairs.summary import summarise
+from tempre.pairs.corpus_counts import summarise
+from tempre.pairs.gold_pairs import gold_pairs
 from tempre.util import bundle
 from tempre.util.digests import digest_files
 

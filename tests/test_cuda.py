@@ -15,18 +15,18 @@ from transformers.integrations import hub_kernels
 from transformers.quantizers import quantizer_mxfp4
 
 from tempre.backends import open_backend
-from tempre.backends.base import Score
-from tempre.backends.transformers import devices, pretrained, tree
-from tempre.backends.transformers.loading import read_model
+from tempre.backends.backend_interface import Score
+from tempre.backends.transformers import devices, pretrained, tree_engine
+from tempre.backends.transformers.checkpoints import read_model
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
-from tempre.config.supervised import Decoding
+from tempre.config.supervised_config import Decoding
 from tempre.errors import TempreError
-from tempre.supervised import hardware, kinds
-from tempre.supervised.choice import choose
+from tempre.supervised import hardware, model_kinds
+from tempre.supervised.chosen_settings import choose
 from tempre.supervised.containment.chunk_examples import write_examples
 from tempre.supervised.containment.containment_prediction import extract_links
-from tempre.supervised.tasks import open_training
+from tempre.supervised.task_training import open_training
 
 YES_NO = Score(("",), ("Yes", "No"))
 KERNELS = pytest.mark.skipif(
@@ -93,7 +93,7 @@ def test_a_model_trains_and_predicts_offline(standins, tmp_path, offline_gpu, fa
     write_examples(own, notes, own.system.chunk_size[0], tmp_path / "examples")
     training = open_training(own, tmp_path / "examples", "")
     training.train(choose(own.system, []), 0, tmp_path / "model")
-    extractor, _ = kinds.load(own.system, tmp_path / "model", "English")
+    extractor, _ = model_kinds.load(own.system, tmp_path / "model", "English")
     assert extract_links(extractor, NOTES, 60, Decoding()).counts["outputs"] >= len(NOTES)
     assert not any(getattr(part, "use_kernels", False) for part in extractor.network.modules())
 
@@ -183,7 +183,7 @@ def test_the_attention_of_a_gpu_gives_the_authors_answers(tokenizer, monkeypatch
     monkeypatch.setattr(torch.Tensor, "is_cpu", False, raising=False)
     backend = tiny_backend(tokenizer, architecture)
     assert_same(ask(backend, prompt, note()), expected)
-    assert backend.engine._sizes is tree.GPU
+    assert backend.engine._sizes is tree_engine.GPU
     assert type(backend.engine.model.lm_head) is torch.nn.Linear
 
 
@@ -191,8 +191,8 @@ def test_the_attention_of_a_gpu_gives_the_authors_answers(tokenizer, monkeypatch
 @torch.inference_mode()
 def test_no_tensor_of_the_fast_path_stays_on_the_cpu(tokenizer, monkeypatch, architecture):
     """The meta device stands for the GPU. It computes only shapes."""
-    monkeypatch.setattr(tree, "CPU", tree.GPU)
-    engine = tree.TreeEngine(tiny_model(architecture, tokenizer).to("meta"))
+    monkeypatch.setattr(tree_engine, "CPU", tree_engine.GPU)
+    engine = tree_engine.TreeEngine(tiny_model(architecture, tokenizer).to("meta"))
     with OneDevice():
         engine.start([np.arange(3, 200), np.arange(3, 20)], [])
         logits = engine.extend([1], [[4]])
@@ -213,7 +213,7 @@ def test_an_inspection_names_the_gpus_and_adds_their_peaks(tokenizer, monkeypatc
     [("auto", True, "bfloat16"), ("auto", False, "float32"), ("float16", False, "float16")],
 )
 def test_the_precision_of_training_on_a_gpu(standins, monkeypatch, precision, has_bfloat16, dtype):
-    extractor = kinds.build(reader(standins, kind="pointer", precision=precision))
+    extractor = model_kinds.build(reader(standins, kind="pointer", precision=precision))
     monkeypatch.setattr(hardware, "device", lambda extractor: torch.device("cuda"))
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: has_bfloat16)
     monkeypatch.setattr(torch.cuda, "get_device_name", lambda: "H100")

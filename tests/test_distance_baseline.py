@@ -12,7 +12,7 @@ from tempre.corpora import jsonl, read_corpus
 from tempre.corpora.common.loss_warnings import losses_in
 from tempre.evaluation.distance_baseline import learn_baseline
 from tempre.evaluation.scores import align, scores
-from tempre.pairs.table import gold_table
+from tempre.pairs.pair_tables import gold_table
 
 BEFORE, AFTER, INCLUDES = Relation.BEFORE, Relation.AFTER, Relation.INCLUDES
 

@@ -3,7 +3,6 @@ import tomllib
 
 import pytest
 import yaml
-
 from tempre.bundle import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "resources/demo/README.md", *sorted(ROOT.glob("docs/*.md"))]

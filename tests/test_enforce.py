@@ -26,17 +26,17 @@ from tempre.core.relations import SCHEME_RELATIONS, TRANSITIVE, Relation
 from tempre.core.tables import PROBABILITIES, prediction_table, read_table, write_table
 from tempre.core.variants import ENFORCED
 from tempre.corpora import read_corpus
-from tempre.enforce import documents, enforce, relaxation, search
+from tempre.enforce import document_enforcement, enforce, labelling_search, relaxation
 from tempre.enforce.annealing import anneal
-from tempre.enforce.branching import branch
+from tempre.enforce.branch_and_bound import branch
 from tempre.enforce.debias import debias
-from tempre.enforce.orders import realise
-from tempre.enforce.solvers.base import Budget
-from tempre.enforce.systems import enforce_system
+from tempre.enforce.endpoint_orders import realise
+from tempre.enforce.solvers.solver_interface import Budget
+from tempre.enforce.system_enforcement import enforce_system
 from tempre.errors import TempreError
 from tempre.evaluation.consistency import consistency
-from tempre.evaluation.floors import predict_floor
-from tempre.pairs.table import gold_table
+from tempre.evaluation.fixed_baselines import predict_floor
+from tempre.pairs.pair_tables import gold_table
 
 SOLVERS = ["cp-sat", "gurobi"]
 METHODS = ["ilp", "timeline"]
@@ -51,9 +51,9 @@ def solver_alone(monkeypatch):
     """
 
     def steps(self, solver):
-        return [partial(self._solve, solver), partial(self._anneal, search.MOST_SWEEPS)]
+        return [partial(self._solve, solver), partial(self._anneal, labelling_search.MOST_SWEEPS)]
 
-    monkeypatch.setattr(search._Search, "_steps", steps)
+    monkeypatch.setattr(labelling_search._Search, "_steps", steps)
 
 
 def rows(scores, document="d"):
@@ -271,7 +271,9 @@ def test_ties_favour_none_of_the_four_unequal_relations(request, monkeypatch, st
         request.getfixturevalue("solver_alone")
     if steps == "relaxation":
         monkeypatch.setattr(
-            search._Search, "_steps", lambda self, _: [self._relax, partial(self._anneal, 2)]
+            labelling_search._Search,
+            "_steps",
+            lambda self, _: [self._relax, partial(self._anneal, 2)],
         )
     all_yes = {pair: dict.fromkeys(NAMES, 1) for pair in combinations(range(6), 2)}
     given = [row for n in range(100) for row in rows(all_yes, f"d{n}")]
@@ -319,8 +321,8 @@ def test_a_stopped_solver_leaves_a_consistent_answer_and_a_true_gap(
 ):
     given = rows(note(1, 12 if solver == "cp-sat" else 9, None))
     best = enforce(given, method, solver=solver).solves.objective[0]
-    monkeypatch.setattr(search, share, 1e-8)
-    monkeypatch.setattr(search, "ANNEALING_WORK", 1e-3)
+    monkeypatch.setattr(labelling_search, share, 1e-8)
+    monkeypatch.setattr(labelling_search, "ANNEALING_WORK", 1e-3)
     stopped = enforce(given, method, solver=solver)
     check(stopped, method)
     (solve,) = stopped.solves.itertuples()
@@ -345,7 +347,7 @@ def test_what_the_relaxation_leaves_open_has_a_true_gap(monkeypatch, method, cha
     given = rows(note(7, 12, None, weighted=True))
     best = enforce(given, method, solver="cp-sat").solves.objective[0]
     for name, value in (changes | {"ANNEALING_WORK": 1e-3}).items():
-        monkeypatch.setattr(search, name, value)
+        monkeypatch.setattr(labelling_search, name, value)
     enforced = enforce(given, method, solver="cp-sat")
     check(enforced, method)
     (solve,) = enforced.solves.itertuples()
@@ -357,8 +359,8 @@ def test_what_the_relaxation_leaves_open_has_a_true_gap(monkeypatch, method, cha
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(("limit", "status"), [(1e-9, "time_limit"), (60, "size_limit")])
 def test_a_note_that_no_solver_can_load_ends_consistent(monkeypatch, method, limit, status):
-    monkeypatch.setattr(search, "MOST_TRIANGLES", 100)
-    monkeypatch.setattr(search, "ANNEALING_WORK", 1e-3)
+    monkeypatch.setattr(labelling_search, "MOST_TRIANGLES", 100)
+    monkeypatch.setattr(labelling_search, "ANNEALING_WORK", 1e-3)
     enforced = enforce(rows(note(0, 20, None)), method, time_limit=limit)
     check(enforced, method)
     assert enforced.solves.status[0] == status
@@ -402,8 +404,8 @@ def test_auto_needs_neither_gurobi_nor_its_licence(solver_alone, monkeypatch, tm
 
 
 def test_an_oversized_document_is_refused_before_any_is_solved(monkeypatch):
-    monkeypatch.setattr(documents, "search", None)
-    chain = {(n, n + 1): {"before": 1} for n in range(documents.MOST_MENTIONS)}
+    monkeypatch.setattr(document_enforcement, "search", None)
+    chain = {(n, n + 1): {"before": 1} for n in range(document_enforcement.MOST_MENTIONS)}
     with pytest.raises(TempreError, match="'long' has 5,001 mentions"):
         enforce(rows(note(0)) + rows(chain, "long"))
 

@@ -9,7 +9,7 @@ from notes import I2B2_LINKS, TIMEML, anafora, command, gold_file, i2b2, save
 from tempre.cli import main
 from tempre.enforce import enforce
 from tempre.errors import TempreError
-from tempre.interchange import sheets
+from tempre.interchange import prediction_sheets
 
 HEADER = "document,source,target,relation"
 CHAIN = ["d,cough,x-ray,before", "d,x-ray,biopsy,is_included", "d,cough,biopsy,before"]
@@ -258,7 +258,7 @@ def test_a_corpus_brings_its_own_scheme(tmp_path):
 
 
 def test_an_oversized_file_is_refused(run, monkeypatch):
-    monkeypatch.setattr(sheets, "MAX_BYTES", 50)
+    monkeypatch.setattr(prediction_sheets, "MAX_BYTES", 50)
     with pytest.raises(SystemExit, match="over the limit"):
         run([HEADER, *CHAIN])
 

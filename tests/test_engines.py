@@ -11,17 +11,17 @@ from tiny import TEXT, ask, assert_same, note, save_tiny, tiny_backend, tiny_mod
 from transformers import AutoModelForCausalLM, T5Config, T5ForConditionalGeneration
 
 from tempre.backends import open_backend
-from tempre.backends.base import Generate, Score
-from tempre.backends.transformers import attention, selection, tree
-from tempre.backends.transformers.backend import TransformersBackend
+from tempre.backends.backend_interface import Generate, Score
+from tempre.backends.transformers import attention, engine_selection, tree_engine
 from tempre.backends.transformers.engine import PlainEngine
-from tempre.backends.transformers.forked import ForkedEngine
-from tempre.backends.transformers.linear import PackedLinear, pack_linear_layers
-from tempre.backends.transformers.prefixes import PrefixTree
+from tempre.backends.transformers.forked_engine import ForkedEngine
+from tempre.backends.transformers.linear_layers import PackedLinear, pack_linear_layers
+from tempre.backends.transformers.prefix_tree import PrefixTree
 from tempre.backends.transformers.pretrained import load_pretrained
+from tempre.backends.transformers.transformers_backend import TransformersBackend
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
-from tempre.pairs.gold import gold_pairs
+from tempre.pairs.gold_pairs import gold_pairs
 
 PROMPTS = [
     Prompt(strategy="batchqa", answers="score"),
@@ -117,14 +117,14 @@ def test_a_fast_path_that_is_silently_wrong_is_caught_at_load(tokenizer, monkeyp
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("kind", [tree.TreeEngine, ForkedEngine])
+@pytest.mark.parametrize("kind", [tree_engine.TreeEngine, ForkedEngine])
 @pytest.mark.parametrize("seed", range(4))
 @torch.inference_mode()
 def test_any_sequence_of_calls_matches_a_plain_pass(tokenizer, monkeypatch, kind, seed, device):
     """Few distinct tokens give duplicates, prefixes of one another and rewritten histories."""
     rng = random.Random(seed)
-    sizes = tree.Sizes(rng.choice([3, 16, 64]), rng.choice([0, 50, 9999]), trunk=seed > 0)
-    monkeypatch.setattr(tree, "CPU" if device == "cpu" else "GPU", sizes)
+    sizes = tree_engine.Sizes(rng.choice([3, 16, 64]), rng.choice([0, 50, 9999]), trunk=seed > 0)
+    monkeypatch.setattr(tree_engine, "CPU" if device == "cpu" else "GPU", sizes)
     window = 6 if seed < 2 else 20
     fast = kind(tiny_model("mistral", tokenizer, sliding_window=window).to(device))
     plain = PlainEngine(tiny_model("mistral", tokenizer, sliding_window=window).to(device))
@@ -186,12 +186,14 @@ def test_layers_spread_by_a_device_map(tokenizer, tmp_path):
 @torch.inference_mode()
 def test_16_bits_round_no_worse_than_a_plain_pass(tokenizer, architecture, path, device, dtype):
     def error(engine):
-        return selection._relative_errors(selection._exercise(engine, text), exact).median()
+        return engine_selection._relative_errors(
+            engine_selection._exercise(engine, text), exact
+        ).median()
 
     text = np.array(tokenizer.encode(TEXT * 6))
     model = tiny_model(architecture, tokenizer).to(device, dtype)
     model.set_attn_implementation("eager")
-    exact = selection._exercise(PlainEngine(deepcopy(model).float()), text)
+    exact = engine_selection._exercise(PlainEngine(deepcopy(model).float()), text)
     rounding = error(PlainEngine(model))
     tuned = TransformersBackend(model, tokenizer, Model(id="tiny"))
     tuned.selection.check(text)

@@ -5,17 +5,17 @@ import pandas as pd
 import pytest
 
 from tempre.config import Dataset
-from tempre.config.names import FIXED_FLOORS
+from tempre.config.reserved_names import FIXED_FLOORS
 from tempre.core.relations import TRANSITIVE, Label, Relation, meanings, relate
 from tempre.core.tables import PAIR, prediction_table, read_table, write_table
 from tempre.corpora import read_corpus
-from tempre.enforce.orders import realise
-from tempre.evaluation import Scorer, links
+from tempre.enforce.endpoint_orders import realise
+from tempre.evaluation import Scorer, link_arrays
 from tempre.evaluation.consistency import consistency, examine
-from tempre.evaluation.effect import changes, spread
-from tempre.evaluation.floors import fall_back, predict_floor
-from tempre.evaluation.gold import gold_consistency
-from tempre.pairs.table import gold_table
+from tempre.evaluation.enforcement_effect import changes, spread
+from tempre.evaluation.fixed_baselines import fall_back, predict_floor
+from tempre.evaluation.gold_consistency import gold_consistency
+from tempre.pairs.pair_tables import gold_table
 
 B, A, INC, II, S = Relation
 
@@ -96,7 +96,7 @@ def test_fallback_fills_only_the_pairs_without_a_yes():
 
 @pytest.mark.parametrize("seed", range(15))
 def test_transitivity_against_a_search_over_intervals(seed, monkeypatch):
-    monkeypatch.setattr(links, "CHUNK", 1 + seed)
+    monkeypatch.setattr(link_arrays, "CHUNK", 1 + seed)
     rng = random.Random(seed)
     rows = [
         (*rng.sample(pair, 2), rng.sample(list(Relation), rng.choice([0, 1, 1, 1, 2])))

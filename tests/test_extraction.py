@@ -10,11 +10,17 @@ from standins import NOTES, marked, reader
 
 from tempre.config import Dataset
 from tempre.errors import TempreError
-from tempre.evaluation.extraction import Found, LinkScorer, link_table, nearest_time, score_floor
-from tempre.report.containment import gather
+from tempre.evaluation.containment_links import (
+    Found,
+    LinkScorer,
+    link_table,
+    nearest_time,
+    score_floor,
+)
 from tempre.report.containment_figures import plot_chunk_size, plot_link_distance
+from tempre.report.containment_tables import gather
 from tempre.supervised.containment.oracle import oracles
-from tempre.supervised.splits import read_splits, read_unlabelled
+from tempre.supervised.training_splits import read_splits, read_unlabelled
 from tempre.util import bundle
 
 

@@ -119,7 +119,11 @@ def test_the_layers_name_nothing_that_is_gone():
             "tempre.backends.a imports tempre.core.relations",
         ),
         ("documents.py", "from tempre import pairs", "tempre.core.documents imports tempre.pairs"),
-        ("pairs/a.py", "from ..report.page import b", "tempre.pairs.a imports tempre.report.page"),
+        (
+            "pairs/a.py",
+            "from ..report.page import b",
+            "tempre.pairs.a imports tempre.report.report_page",
+        ),
         ("enforce/a.py", "def f(): import tempre.cli", "tempre.enforce.a imports tempre.cli"),
         ("__init__.py", "from . import relations", "tempre imports tempre.core.relations"),
         ("report/a.py", "from tempre import score", "tempre.report.a imports tempre"),

@@ -14,10 +14,10 @@ from tempre.cli import main
 from tempre.config import Config, Dataset
 from tempre.corpora import read_corpus
 from tempre.errors import TempreError
-from tempre.pairs.gold import gold_pairs
-from tempre.pairs.summary import summarise
+from tempre.pairs.corpus_counts import summarise
+from tempre.pairs.gold_pairs import gold_pairs
 from tempre.pipeline.dataset_params import Datasets
-from tempre.report.tables import _corpus_row
+from tempre.report.report_tables import _corpus_row
 
 FORMATS = [*FIVE_WAYS, "anafora", "e3c", "i2b2", "maccrobat", "omnitemp", "timeml"]
 ONCE_UNKNOWN = {"anafora": "AFTER", "e3c": "AFTER", "i2b2": "CONTAINS"}

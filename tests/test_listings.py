@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from tempre.backends.base import Reply
+from tempre.backends.backend_interface import Reply
 from tempre.core.relations import Relation
-from tempre.zeroshot.answers import Answer
-from tempre.zeroshot.listings import Listing, finished_lines, read_lines, verdict_on
+from tempre.zeroshot.line_answers import Listing, finished_lines, read_lines, verdict_on
+from tempre.zeroshot.yes_no_answers import Answer
 
 WORDS = {"e1": "fever", "e2": "3 days after surgery", "t3": "May 2, 2010", "e12": "rash; itch"}
 

@@ -8,15 +8,15 @@ import torch
 import transformers
 from tiny import TEXT, assert_same, job, note, save_tiny, tiny_backend, tiny_model
 
-from tempre.backends import mended, weights
-from tempre.backends.base import Generate, Reply, Score
-from tempre.backends.transformers import selection, tree
-from tempre.backends.transformers.backend import TransformersBackend
+from tempre.backends import corrected_models, weights
+from tempre.backends.backend_interface import Generate, Reply, Score
+from tempre.backends.transformers import engine_selection, tree_engine
+from tempre.backends.transformers.attention_windows import layer_windows
 from tempre.backends.transformers.engine import PlainEngine
-from tempre.backends.transformers.windows import layer_windows
+from tempre.backends.transformers.transformers_backend import TransformersBackend
 from tempre.backends.weights import Weights, fetch
 from tempre.config import Model, Prompt
-from tempre.pairs.gold import gold_pairs
+from tempre.pairs.gold_pairs import gold_pairs
 from tempre.zeroshot.journal import Journal
 
 YES_NO = Score(("",), ("Yes", "No"))
@@ -27,7 +27,9 @@ def random_tokens(count):
 
 
 def forget_windows(monkeypatch):
-    monkeypatch.setattr(tree, "layer_windows", lambda config: [None] * len(layer_windows(config)))
+    monkeypatch.setattr(
+        tree_engine, "layer_windows", lambda config: [None] * len(layer_windows(config))
+    )
 
 
 def plain_backend(tokenizer, architecture):
@@ -54,7 +56,9 @@ def test_logits_are_right_past_a_window_or_a_stray_key(tokenizer, architecture, 
 def test_the_plain_pass_keeps_gemma_2s_soft_cap(tokenizer):
     backend, eager = tiny_backend(tokenizer, "gemma2"), tiny_model("gemma2", tokenizer)
     eager.set_attn_implementation("eager")
-    expected = eager(input_ids=torch.tensor(random_tokens(50))[None]).logits[0, -selection.ENDS :]
+    expected = eager(input_ids=torch.tensor(random_tokens(50))[None]).logits[
+        0, -engine_selection.ENDS :
+    ]
     found = backend.selection._plain_ends(random_tokens(50))
     torch.testing.assert_close(found, expected, atol=1e-3, rtol=0)
 
@@ -105,7 +109,7 @@ def test_half_a_reply_is_written_anew_after_a_step_down(tokenizer, monkeypatch):
 
 
 def test_only_a_much_longer_prompt_is_checked_and_none_beyond_a_limit(tokenizer, monkeypatch):
-    monkeypatch.setattr(selection, "LONGEST_CHECK", 700)
+    monkeypatch.setattr(engine_selection, "LONGEST_CHECK", 700)
     backend, checked = tiny_backend(tokenizer), []
     for length in (200, 299, 300, 600, 699, 750, 2000):
         backend.selection.check(random_tokens(length))
@@ -134,7 +138,7 @@ def test_one_row_that_rounding_gave_to_other_experts_is_no_reason_to_step_down(t
 
     def error(architecture, dtype):
         model = tiny_model(architecture, tokenizer).to(dtype)
-        return selection.Selection(model, random_tokens(40))._error(found, expected)
+        return engine_selection.Selection(model, random_tokens(40))._error(found, expected)
 
     assert error("gpt_oss", torch.bfloat16) == 0
     assert error("gpt_oss", torch.float32) == error("llama", torch.bfloat16) > 0.5
@@ -155,14 +159,16 @@ def test_one_row_that_rounding_gave_to_other_experts_is_no_reason_to_step_down(t
     ],
 )
 def test_the_affected_models_are_known_by_their_config(config, window):
-    assert mended.mended_past(config) == window
+    assert corrected_models.mended_past(config) == window
 
 
 def test_the_lists_of_affected_models_agree_with_the_library():
-    for family in {*mended.SHARING_KEYS, *mended.WITHOUT_WINDOW}:
+    for family in {*corrected_models.SHARING_KEYS, *corrected_models.WITHOUT_WINDOW}:
         if family in transformers.CONFIG_MAPPING:
             usual = transformers.AutoConfig.for_model(family).to_dict()
-            for key, value in mended.SHARING_KEYS.get(family, {"sliding_window": None}).items():
+            for key, value in corrected_models.SHARING_KEYS.get(
+                family, {"sliding_window": None}
+            ).items():
                 assert usual.get(key) == value, family
 
 
@@ -182,7 +188,7 @@ def test_only_replies_past_the_window_of_an_affected_model_are_asked_anew(
     notes = [note(), note(TEXT * 16)]
     with monkeypatch.context() as before_the_fix:
         before_the_fix.setattr(weights, "_mended_past", lambda weights: None)
-        before_the_fix.setattr(selection.Selection, "check", lambda *_: None)
+        before_the_fix.setattr(engine_selection.Selection, "check", lambda *_: None)
         if asked_anew:
             forget_windows(before_the_fix)
         short, long = replies()
@@ -197,15 +203,15 @@ def test_only_replies_past_the_window_of_an_affected_model_are_asked_anew(
 def test_a_stored_reply_is_kept_if_all_that_the_model_read_was_within_the_window(tmp_path):
     replies = {(str(n),): Reply("Yes", prompt_tokens=500, reply_tokens=n) for n in (13, 14)}
     Journal(tmp_path, {"id": "m"}, YES_NO, "").add(replies)
-    journal = Journal(tmp_path, {"id": "m", mended.MENDED_PAST: 512}, YES_NO, "")
+    journal = Journal(tmp_path, {"id": "m", corrected_models.MENDED_PAST: 512}, YES_NO, "")
     assert [journal.get(asked) for asked in replies] == [replies["13",], None]
 
 
 def test_a_server_of_an_affected_model_keeps_its_replies(tokenizer, tmp_path):
     folder = save_tiny(tmp_path, tokenizer, architecture="gemma4_text")
     inside, served = (Model(id=str(folder), backend=each) for each in ("transformers", "vllm"))
-    assert fetch(inside, folder).identity(inside)[mended.MENDED_PAST] == 100
-    assert mended.MENDED_PAST not in fetch(served, folder).identity(served)
+    assert fetch(inside, folder).identity(inside)[corrected_models.MENDED_PAST] == 100
+    assert corrected_models.MENDED_PAST not in fetch(served, folder).identity(served)
 
 
 def test_a_config_that_has_left_the_cache_is_fetched_alone(tmp_path, monkeypatch):
@@ -213,4 +219,4 @@ def test_a_config_that_has_left_the_cache_is_fetched_alone(tmp_path, monkeypatch
     fetched = []
     monkeypatch.setattr(weights, "_download", lambda _, files: fetched.extend(files) or tmp_path)
     identity = Weights("gone/model", "0" * 40).identity(Model(id="gone/model"))
-    assert (identity[mended.MENDED_PAST], fetched) == (512, ["config.json"])
+    assert (identity[corrected_models.MENDED_PAST], fetched) == (512, ["config.json"])

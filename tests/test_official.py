@@ -13,12 +13,12 @@ from notes import anafora, command, gold_file, read, save
 
 from tempre.core.relations import Relation
 from tempre.core.tables import PAIR, write_table
-from tempre.evaluation import official
-from tempre.evaluation.containment import Containment
-from tempre.evaluation.extraction import Found, LinkScorer, link_table
-from tempre.evaluation.gold import gold_consistency
-from tempre.pairs.gold import contains_links
-from tempre.pairs.table import gold_table
+from tempre.evaluation import official_scores
+from tempre.evaluation.containment_links import Found, LinkScorer, link_table
+from tempre.evaluation.containment_score import Containment
+from tempre.evaluation.gold_consistency import gold_consistency
+from tempre.pairs.gold_pairs import contains_links
+from tempre.pairs.pair_tables import gold_table
 
 
 def table(links, spans=str):
@@ -41,13 +41,13 @@ def random_links(rng, mentions, count, names):
 def test_awareness_takes_every_overlap_as_simultaneous():
     gold = table({(0, 1): ["overlap"], (1, 2): ["before"]})
     said = table({(0, 1): ["includes", "is_included"], (0, 2): ["before"], (7, 8): ["after"]})
-    found = official.Official(gold, has_five=False).scores(said)
+    found = official_scores.Official(gold, has_five=False).scores(said)
     assert (found["awareness_precision"], found["awareness_recall"]) == (2 / 3, 1)
 
 
 def test_a_system_that_predicts_nothing_has_no_precision():
     gold, said = table({(0, 1): ["includes"]}), table({(0, 1): []})
-    found = official.Official(gold, has_five=True).scores(said)
+    found = official_scores.Official(gold, has_five=True).scores(said)
     assert (len(found), set(found.values())) == (9, {0})
 
 
@@ -74,10 +74,10 @@ def test_the_faster_closure_gives_the_counts_of_anaforatools(seed):
 
 
 def test_a_document_past_the_limit_gets_no_official_score(monkeypatch, caplog):
-    monkeypatch.setattr(official, "MOST_MENTIONS", 2)
-    monkeypatch.setattr(official, "Awareness", None)  # Not even gold's closure is begun.
+    monkeypatch.setattr(official_scores, "MOST_MENTIONS", 2)
+    monkeypatch.setattr(official_scores, "Awareness", None)  # Not even gold's closure is begun.
     gold = table({(0, 1): ["before"], (1, 2): ["before"]})
-    assert official.Official(gold, has_five=False).scores(gold) == {}
+    assert official_scores.Official(gold, has_five=False).scores(gold) == {}
     assert "over 2 mentions" in caplog.text
 
 

@@ -10,8 +10,8 @@ from tiny import TEXT, job, note
 
 from tempre.config import Model, Prompt
 from tempre.errors import TempreError
-from tempre.pairs.gold import gold_pairs
-from tempre.zeroshot.predictions import count_answers, predict
+from tempre.pairs.gold_pairs import gold_pairs
+from tempre.zeroshot.reply_predictions import count_answers, predict
 
 COT, BATCHQA = Prompt(strategy="cot"), Prompt(strategy="batchqa")
 

@@ -8,20 +8,20 @@ import pytest
 from standins import marked
 from tiny import ask, assert_same, tiny_backend
 
-from tempre.backends.base import Reply
+from tempre.backends.backend_interface import Reply
 from tempre.config import Dataset, Prompt
 from tempre.config.config_files import resolve
 from tempre.core.documents import Document, Mention
 from tempre.core.relations import Label, Relation
 from tempre.errors import TempreError
 from tempre.evaluation.symmetry import symmetry
-from tempre.pairs.gold import gold_pairs
+from tempre.pairs.gold_pairs import gold_pairs
 from tempre.util import bundle
-from tempre.zeroshot.letters import parse_choice
-from tempre.zeroshot.material import gather, read_material, read_template, write_material
-from tempre.zeroshot.notes import Shown
-from tempre.zeroshot.predictions import predict
+from tempre.zeroshot.choice_answers import parse_choice
+from tempre.zeroshot.prompt_files import gather, read_material, read_template, write_material
 from tempre.zeroshot.replies import Exchange, Transcript
+from tempre.zeroshot.reply_predictions import predict
+from tempre.zeroshot.shown_notes import Shown
 from tempre.zeroshot.strategies import Material, make_strategy
 
 NOTE = marked("n", "In {May} a [fever] came, then <e2> a [fever].", [(0, 1), (0, 2)])

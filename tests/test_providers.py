@@ -10,11 +10,11 @@ from tiny import TEXT, job, note
 
 from tempre.backends.openai.providers import provider_name
 from tempre.config import Model, Prompt
-from tempre.enforce.systems import _of_probabilities
+from tempre.enforce.system_enforcement import _of_probabilities
 from tempre.errors import TempreError
-from tempre.pairs.gold import gold_pairs
-from tempre.zeroshot.predictions import predict
+from tempre.pairs.gold_pairs import gold_pairs
 from tempre.zeroshot.provenance import account
+from tempre.zeroshot.reply_predictions import predict
 
 CHOICE = Prompt(strategy="choice", order="fixed")
 SHORT = [note()]

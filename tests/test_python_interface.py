@@ -18,16 +18,16 @@ from runs import DEMO
 import tempre
 from tempre.cli import main
 from tempre.config import FLOORS, Dataset
-from tempre.config.names import FIXED_FLOORS
+from tempre.config.reserved_names import FIXED_FLOORS
 from tempre.core.relations import READINGS
 from tempre.core.tables import PAIR
 from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import SAID, Analysis
 from tempre.evaluation.distance_baseline import learn_baseline
-from tempre.evaluation.floors import predict_floor
-from tempre.interchange.systems import import_system
-from tempre.pairs.choice import choose
-from tempre.pairs.table import asked_table, gold_table
+from tempre.evaluation.fixed_baselines import predict_floor
+from tempre.interchange.imported_systems import import_system
+from tempre.pairs.pair_choice import choose
+from tempre.pairs.pair_tables import asked_table, gold_table
 from tempre.util import bundle
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")

@@ -12,19 +12,19 @@ from fake_server import completion
 from tiny import TEXT, job, note
 
 from tempre.backends import vllm
-from tempre.backends.base import Generate
+from tempre.backends.backend_interface import Generate
 from tempre.backends.hosts import Endpoint
-from tempre.backends.openai.backend import OpenAIBackend
-from tempre.backends.openai.client import Client
+from tempre.backends.openai.openai_backend import OpenAIBackend
+from tempre.backends.openai.retrying_client import Client
 from tempre.backends.openai.spending import Spending
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
 from tempre.errors import TempreError
-from tempre.pairs.gold import gold_pairs
+from tempre.pairs.gold_pairs import gold_pairs
 from tempre.pipeline.plan import token_counters
 from tempre.pipeline.plan.token_demand import demand_of
-from tempre.zeroshot.predictions import count_answers, predict
 from tempre.zeroshot.provenance import account
+from tempre.zeroshot.reply_predictions import count_answers, predict
 from tempre.zeroshot.strategies import make_strategy
 
 SMOLLM = Model(id="HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")

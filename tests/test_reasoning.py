@@ -6,20 +6,20 @@ import pytest
 from fake_server import completion
 from tiny import job, save_tiny
 
-from tempre.backends.base import Reply
+from tempre.backends.backend_interface import Reply
 from tempre.backends.reasoning import KNOWN_REASONING, Reasoning
-from tempre.backends.transformers.chat import Chat
+from tempre.backends.transformers.chat_tokens import Chat
 from tempre.config import Model, Prompt
-from tempre.config.model import Markers
+from tempre.config.model_config import Markers
 from tempre.core.relations import Relation
 from tempre.errors import TempreError
-from tempre.pairs.gold import gold_pairs
-from tempre.zeroshot.answers import parse_answers
+from tempre.pairs.gold_pairs import gold_pairs
+from tempre.zeroshot.choice_answers import parse_choice
 from tempre.zeroshot.first_replies import FIRST_REPLIES
-from tempre.zeroshot.letters import parse_choice
-from tempre.zeroshot.predictions import predict
-from tempre.zeroshot.reading import read_exchange
 from tempre.zeroshot.replies import Exchange, Transcript
+from tempre.zeroshot.reply_predictions import predict
+from tempre.zeroshot.reply_reading import read_exchange
+from tempre.zeroshot.yes_no_answers import parse_answers
 
 DRAFT = "The cough is listed first, so the answer is Yes. But its date is the later one."
 FIVE = [f"Question {number}?" for number in "abcde"]

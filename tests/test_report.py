@@ -14,15 +14,15 @@ from reports import report
 from tempre import evaluation
 from tempre.config import Config
 from tempre.core.relations import Relation
-from tempre.evaluation.floors import predict_floor
-from tempre.pairs.table import gold_table
+from tempre.evaluation.fixed_baselines import predict_floor
+from tempre.pairs.pair_tables import gold_table
 from tempre.report.diagrams import draw_passage, draw_repairs
-from tempre.report.examples import choose_passage, choose_repairs
+from tempre.report.figure_examples import choose_passage, choose_repairs
 from tempre.report.gallery import draw
-from tempre.report.page import render
-from tempre.report.paper import write_paper
-from tempre.report.spread import spread
-from tempre.report.warnings import warnings
+from tempre.report.paper_tables import write_paper
+from tempre.report.prompt_spread import spread
+from tempre.report.report_page import render
+from tempre.report.score_warnings import warnings
 
 ODD = "=1+1 <script>$x_1^$ {x} 5% & #\\"
 

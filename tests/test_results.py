@@ -14,10 +14,10 @@ from snakemake.pathvars import Pathvars
 from tempre.config import Config
 from tempre.core.tables import prediction_table, read_table, write_table
 from tempre.core.variants import Result
-from tempre.evaluation import Scorer, results
-from tempre.evaluation.floors import predict_floor
-from tempre.pairs.gold import gold_pairs
-from tempre.pairs.table import asked_table, gold_table
+from tempre.evaluation import Scorer, result_scoring
+from tempre.evaluation.fixed_baselines import predict_floor
+from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.pair_tables import asked_table, gold_table
 from tempre.pipeline.report_params import Reporting
 from tempre.pipeline.wiring import Run
 from tempre.util.files import read_json
@@ -51,7 +51,7 @@ def test_stored_scores_serve_only_the_same_tables_and_code(folder, monkeypatch):
 
     def score(code):
         calls.clear()
-        results.score_results(RESULTS, folder / "known", code, threads=1)
+        result_scoring.score_results(RESULTS, folder / "known", code, threads=1)
         return len(calls), [read_json(each.scores)["scores"]["f1"] for each in RESULTS]
 
     count, (majority, word_order) = score("a")
@@ -63,10 +63,10 @@ def test_stored_scores_serve_only_the_same_tables_and_code(folder, monkeypatch):
 
 
 def test_several_processes_give_the_same_scores(folder, monkeypatch):
-    monkeypatch.setattr(results, "BYTES_FOR_A_PROCESS", 1)
+    monkeypatch.setattr(result_scoring, "BYTES_FOR_A_PROCESS", 1)
     found = []
     for threads in (1, 2):
-        results.score_results(RESULTS, folder / str(threads), "code", threads)
+        result_scoring.score_results(RESULTS, folder / str(threads), "code", threads)
         found.append([read_json(each.scores) for each in RESULTS])
     assert found[0] == found[1]
 
@@ -74,7 +74,7 @@ def test_several_processes_give_the_same_scores(folder, monkeypatch):
 def test_a_fault_names_its_system(folder):
     write_table(read_table(RESULTS[1].predictions).drop(columns="source"), RESULTS[1].predictions)
     with pytest.raises(Exception, match=r"while scoring .*word-order"):
-        results.score_results(RESULTS, folder / "known", "code", threads=1)
+        result_scoring.score_results(RESULTS, folder / "known", "code", threads=1)
 
 
 @pytest.mark.parametrize(

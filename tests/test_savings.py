@@ -12,11 +12,11 @@ from tokenizers import AddedToken, Tokenizer, models, pre_tokenizers, trainers
 from transformers import PreTrainedTokenizerFast
 from work import distinct_beginnings, least
 
-from tempre.backends.base import Generate
-from tempre.backends.transformers import guessing, writing
-from tempre.backends.transformers.chat import Chat
+from tempre.backends.backend_interface import Generate
+from tempre.backends.transformers import generation, speculative_decoding
+from tempre.backends.transformers.chat_tokens import Chat
 from tempre.backends.transformers.engine import PlainEngine
-from tempre.backends.transformers.forked import ForkedEngine
+from tempre.backends.transformers.forked_engine import ForkedEngine
 from tempre.config import Model, Prompt
 from tempre.core.documents import Pair
 from tempre.zeroshot.dialogue import Dialogue
@@ -55,12 +55,14 @@ def test_a_guess_is_what_followed_the_longest_match(seed):
     tokens = rng.choices([1, 2], [4, 1], k=rng.randint(1, 60))
     matches = [
         (length, end)
-        for length in range(guessing.SHORTEST_MATCH, guessing.LONGEST_MATCH + 1)
+        for length in range(
+            speculative_decoding.SHORTEST_MATCH, speculative_decoding.LONGEST_MATCH + 1
+        )
         for end in range(length, len(tokens))
         if tokens[end - length : end] == tokens[-length:]
     ]
     expected = tokens[max(matches)[1] :][:3] if matches else []
-    assert guessing.continuation(np.array(tokens), 3) == expected
+    assert speculative_decoding.continuation(np.array(tokens), 3) == expected
 
 
 @pytest.mark.parametrize("temperature", [0, 1])
@@ -79,7 +81,7 @@ def test_guesses_save_passes_if_right_and_change_nothing(
     def guess(sequence, length):
         return [t if rng.random() < right else t + 1 for t in truth[len(sequence) :][:length]]
 
-    monkeypatch.setattr(writing, "continuation", guess)
+    monkeypatch.setattr(generation, "continuation", guess)
     backend = tiny_backend(tokenizer)
     passes = passes_of(backend)
     assert backend.answer(asked, decoding) == expected
@@ -87,7 +89,7 @@ def test_guesses_save_passes_if_right_and_change_nothing(
 
 
 def test_a_long_reply_holds_up_no_other_and_goes_on_where_it_was(tokenizer, monkeypatch):
-    monkeypatch.setattr(writing, "LOGIT_ROWS", 0)
+    monkeypatch.setattr(generation, "LOGIT_ROWS", 0)
     backend, decoding = tiny_backend(tokenizer, context=120), Generate(30)
     long, short, later = ("A fever",), (" a" * 100,), ("A cough",)
     expected = tiny_backend(tokenizer, context=120).answer([long, short, later], decoding)

@@ -17,16 +17,16 @@ from tempre.corpora import jsonl
 from tempre.errors import TempreError
 from tempre.evaluation import Scorer
 from tempre.evaluation.consistency import consistency
-from tempre.evaluation.floors import predict_floor
-from tempre.pairs.gold import gold_pairs
-from tempre.pairs.statistics import statistics
-from tempre.pairs.summary import summarise
-from tempre.pairs.table import gold_table
+from tempre.evaluation.fixed_baselines import predict_floor
+from tempre.pairs.corpus_counts import summarise
+from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.pair_tables import gold_table
+from tempre.pairs.published_counts import statistics
 from tempre.report.browser.pair_cases import Cases
-from tempre.report.tables import composition
-from tempre.zeroshot.letters import parse_choice
+from tempre.report.report_tables import composition
+from tempre.zeroshot.choice_answers import parse_choice
+from tempre.zeroshot.prompt_templates import digest_templates
 from tempre.zeroshot.strategies import Material, make_strategy
-from tempre.zeroshot.wording import digest_templates
 
 THREE = SCHEME_RELATIONS["start-points"]
 TOKENS = ["A", "shop", "opened", ",", "shut", "it", "down", "and", "burned", "."]

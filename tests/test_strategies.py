@@ -10,7 +10,7 @@ from fake_server import completion
 from gold_server import FromGold, has_a_timeline
 from tiny import ask, assert_same, job, note, save_tiny, tiny_backend
 
-from tempre.backends.base import Reply
+from tempre.backends.backend_interface import Reply
 from tempre.backends.reasoning import KNOWN_REASONING
 from tempre.backends.transformers.engine import PlainEngine
 from tempre.config import Config, Dataset, Model, Prompt
@@ -20,14 +20,14 @@ from tempre.corpora import read_corpus
 from tempre.errors import TempreError
 from tempre.evaluation.consistency import consistency
 from tempre.evaluation.scores import align, scores
-from tempre.pairs.gold import gold_pairs
-from tempre.pairs.table import gold_table
+from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.pair_tables import gold_table
 from tempre.pipeline.plan.plan_rows import plan
 from tempre.util.validation import validate
-from tempre.zeroshot.predictions import count_answers, predict
 from tempre.zeroshot.provenance import account
-from tempre.zeroshot.reading import count_failed, read_listing
 from tempre.zeroshot.replies import Exchange, Transcript, read_replies, write_replies
+from tempre.zeroshot.reply_predictions import count_answers, predict
+from tempre.zeroshot.reply_reading import count_failed, read_listing
 from tempre.zeroshot.strategies import make_strategy
 
 GRAPH, AXIS, COMPACT = (Prompt(strategy=name) for name in ("graph", "axis", "compact"))

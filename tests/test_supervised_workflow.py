@@ -15,8 +15,8 @@ from tempre.config.config_files import from_arguments
 from tempre.core.relations import READINGS
 from tempre.core.tables import PAIR
 from tempre.corpora import jsonl
-from tempre.pairs.near import near_pairs
-from tempre.timeline.notes import read_notes
+from tempre.pairs.nearby_pairs import near_pairs
+from tempre.timeline.users_notes import read_notes
 from tempre.util import bundle
 
 PAPER = bundle.ROOT / "config/dligach2022.yaml"

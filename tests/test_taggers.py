@@ -18,14 +18,14 @@ from tempre.core.sentences import WORD
 from tempre.corpora import jsonl
 from tempre.errors import TempreError
 from tempre.evaluation.dictionary_baseline import Dictionary
-from tempre.evaluation.mentions import count_overlaps, count_spans, count_triples, measures
-from tempre.pairs.near import near_pairs
-from tempre.supervised import kinds
-from tempre.supervised.choice import choose
+from tempre.evaluation.mention_scores import count_overlaps, count_spans, count_triples, measures
+from tempre.pairs.nearby_pairs import near_pairs
+from tempre.supervised import model_kinds
+from tempre.supervised.chosen_settings import choose
 from tempre.supervised.mentions.passages import cut_passages
-from tempre.supervised.mentions.prediction import find_mentions, tag_notes
-from tempre.supervised.mentions.tags import TAG_COUNT, likeliest_tags, spans_of, tags_of
-from tempre.supervised.tasks import open_training
+from tempre.supervised.mentions.tagger_prediction import find_mentions, tag_notes
+from tempre.supervised.mentions.word_tags import TAG_COUNT, likeliest_tags, spans_of, tags_of
+from tempre.supervised.task_training import open_training
 from tempre.util.validation import validate
 
 CUDA = pytest.param(1, marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
@@ -62,7 +62,7 @@ def test_a_tagger_learns_its_notes_and_finds_them_again_from_its_folder(standins
     assert [each.id for each in found[-1].mentions] == ["e1", "e2", "t3"]
 
     with pytest.raises(TempreError, match="was trained with another 'kind'"):
-        kinds.load(Supervised(id="bert", kind="relation"), tmp_path / "model", "English")
+        model_kinds.load(Supervised(id="bert", kind="relation"), tmp_path / "model", "English")
 
 
 def test_tuning_scores_the_spans_of_dev_after_each_epoch_of_the_grid(standins, tmp_path):
@@ -76,7 +76,7 @@ def test_tuning_scores_the_spans_of_dev_after_each_epoch_of_the_grid(standins, t
 
 
 def test_what_is_found_depends_on_neither_gold_nor_the_batch(standins, demo):
-    tagger = kinds.build(reader(standins, kind="tagger"))
+    tagger = model_kinds.build(reader(standins, kind="tagger"))
     together = find_mentions([tagger], demo[:3], 64)
     alone = [find_mentions([tagger], [with_spans(each, [])], 64)[0] for each in demo[:3]]
     assert together == alone and all(each.mentions and not each.links for each in together)
@@ -91,7 +91,7 @@ def test_each_word_is_read_once_in_a_passage_that_fits(standins, text):
     passages = cut_passages(note, own, 64)
     assert [w for each in passages for w in each.words] == [w.span() for w in WORD.finditer(text)]
     assert all(own.length(each.text) <= own.context for each in passages)
-    assert find_mentions([kinds.build(own)], [note], 64)[0].text == text
+    assert find_mentions([model_kinds.build(own)], [note], 64)[0].text == text
 
 
 def test_a_section_that_was_not_annotated_is_not_read(standins):

@@ -11,10 +11,10 @@ from tiny import save_tiny
 
 from tempre.cli import main
 from tempre.core.relations import Relation, relate
-from tempre.enforce.orders import realise
+from tempre.enforce.endpoint_orders import realise
 from tempre.errors import TempreError
-from tempre.timeline.notes import read_notes, with_timelines
-from tempre.timeline.picture import draw_timeline
+from tempre.timeline.timeline_picture import draw_timeline
+from tempre.timeline.users_notes import read_notes, with_timelines
 from tempre.util import bundle
 from tempre.zeroshot.found_mentions import locate, read_listed
 
@@ -41,7 +41,7 @@ def test_notes_become_consistent_relations_and_pictures(model, tmp_path, monkeyp
     assert [read_back(*each) for each in ends] == list(table["relation"])
     assert len([*tmp_path.glob("out/*.png")]) == len([*tmp_path.glob("out/*.pdf")]) == 2
 
-    monkeypatch.delattr("tempre.zeroshot.asking.open_backend")
+    monkeypatch.delattr("tempre.zeroshot.prompting_job.open_backend")
     main(command)
     assert pd.read_csv(tmp_path / "out/relations.csv").equals(table)
 

@@ -3,7 +3,7 @@
 from conftest import outside_corpus
 from notes import read, save
 
-from tempre.pairs.summary import summarise
+from tempre.pairs.corpus_counts import summarise
 
 DOCUMENT = """<TimeML><EVENT eid="0">Sales</EVENT>then <EVENT eid="1">rose</EVENT>on
 <TIMEX3 tid="t0">Monday</TIMEX3>.

@@ -12,11 +12,11 @@ from tiny import save_tiny
 
 from tempre.config import Supervised
 from tempre.config.config_files import from_arguments
-from tempre.config.supervised import Decoding
+from tempre.config.supervised_config import Decoding
 from tempre.errors import TempreError
-from tempre.evaluation.extraction import LinkScorer
-from tempre.supervised import fitting, kinds
-from tempre.supervised.choice import choose
+from tempre.evaluation.containment_links import LinkScorer
+from tempre.supervised import model_kinds, trainer_loop
+from tempre.supervised.chosen_settings import choose
 from tempre.supervised.containment.chunk_examples import Reader, write_examples
 from tempre.supervised.containment.chunk_markup import TAGS
 from tempre.supervised.containment.containment_prediction import extract_links, predict
@@ -48,7 +48,7 @@ def training(own, folder, train=NOTES, dev=(), unlabelled=NOTES):
 def train(own, folder, seed=0, chosen=None, **notes):
     chosen = chosen or choose(own.system, [])
     training(own, folder, **notes).train(chosen, seed, folder / "model")
-    return kinds.load(own.system, folder / "model", "English")
+    return model_kinds.load(own.system, folder / "model", "English")
 
 
 def weights(folder):
@@ -62,7 +62,9 @@ def test_each_kind_learns_a_few_notes_by_heart(standins, tmp_path, family, keys,
     rate = 0.001 if keys.get("kind") == "pointer" else 0.01
     own = reader(standins, family, rate=rate, epochs=epochs, chunk_size=60, gpus=gpus, **keys)
     scorer = LinkScorer(NOTES)
-    assert scorer.scores(extract_links(kinds.build(own), NOTES, 60, Decoding()).links)["f1"] < 1
+    assert (
+        scorer.scores(extract_links(model_kinds.build(own), NOTES, 60, Decoding()).links)["f1"] < 1
+    )
 
     extractor, record = train(own, tmp_path)
     found = extract_links(extractor, NOTES, 60, Decoding(record["beams"]))
@@ -113,8 +115,8 @@ def test_a_killed_training_ends_with_the_same_weights(
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(fitting, "CHECKPOINT_SECONDS", 0)
-        patch.setattr(fitting._Watch, "on_step_begin", die, raising=False)
+        patch.setattr(trainer_loop, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(trainer_loop._Watch, "on_step_begin", die, raising=False)
         train(own, tmp_path, **notes)
     (kept,) = tmp_path.glob("model.checkpoints/*/checkpoint-*")
     kept.with_name("checkpoint-999").mkdir()  # As a kill leaves it while it is written.
@@ -142,7 +144,10 @@ def test_self_training_adds_the_links_of_which_the_first_model_is_sure(standins,
 @pytest.mark.parametrize(("family", "keys"), KINDS[::2], ids=str)
 def test_an_output_does_not_depend_on_its_batch(standins, demo, family, keys, gpus):
     own = reader(standins, family, gpus=gpus, precision="float32", **keys)
-    extractor, examples = kinds.build(own), own.examples(own.cut([*NOTES, demo[0]], 9, Counter()))
+    extractor, examples = (
+        model_kinds.build(own),
+        own.examples(own.cut([*NOTES, demo[0]], 9, Counter())),
+    )
     together = predict(extractor, examples[:6], Decoding())
     for example, expected in zip(examples[:6], together, strict=True):
         (alone,) = predict(extractor, [example], Decoding())
@@ -159,13 +164,13 @@ def test_a_threshold_decides_between_no_link_and_the_likeliest_one(threshold, an
 
 
 def test_an_untrained_writer_is_cut_off_and_counted(standins):
-    extractor = kinds.build(reader(standins, "t5", representation="relations"))
+    extractor = model_kinds.build(reader(standins, "t5", representation="relations"))
     assert extract_links(extractor, NOTES, 60, Decoding()).counts["cut_off"] == len(NOTES)
 
 
 def test_t5_gets_four_distinct_tags_and_keeps_its_table(standins):
     own = reader(standins, "t5")
-    table = kinds.build(own).network.get_input_embeddings().weight
+    table = model_kinds.build(own).network.get_input_embeddings().weight
     assert len(table) == own.config.vocab_size > len(own.tokenizer)
     assert len(table[own.tokenizer.convert_tokens_to_ids(TAGS)].unique(dim=0)) == 4
     assert own.tokenizer.unk_token_id not in own.tokenizer.encode(" ".join(TAGS))
@@ -200,10 +205,10 @@ def test_a_decoder_is_no_encoder(tmp_path, tokenizer):
 def test_a_diverged_training_and_a_later_format_are_told(standins, tmp_path, monkeypatch):
     own = reader(standins, kind="pointer", epochs=1)
     train(own, tmp_path)
-    record = tmp_path / "model" / kinds.RECORD
+    record = tmp_path / "model" / model_kinds.RECORD
     write_json(read_json(record) | {"format": 2}, record)
     with pytest.raises(TempreError, match="model format 2; upgrade"):
-        kinds.load(own.system, tmp_path / "model", "English")
+        model_kinds.load(own.system, tmp_path / "model", "English")
     monkeypatch.setattr(torch.nn.functional, "cross_entropy", lambda s, _: s.sum() * torch.nan)
     with pytest.raises(TempreError, match="the loss is not a number"):
         train(own, tmp_path)
@@ -224,7 +229,7 @@ def test_a_trial_scores_nothing_from_where_it_diverges(standins, tmp_path, monke
 
 def test_batches_shrink_until_they_fit_into_memory(standins, demo, monkeypatch):
     own = reader(standins, kind="softmax")
-    extractor, examples = kinds.build(own), own.examples(own.cut(demo[:1], 9, Counter()))
+    extractor, examples = model_kinds.build(own), own.examples(own.cut(demo[:1], 9, Counter()))
     expected, extract, room = predict(extractor, examples, Decoding()), extractor.extract, 3
 
     def cramped(batch, *rest):
@@ -245,7 +250,7 @@ def test_weights_that_were_stored_transposed_can_be_checkpointed(tmp_path, monke
     turned = {name: w.T.contiguous().T if w.ndim == 2 else w for name, w in stored.items()}
     torch.save(turned, folder / "pytorch_model.bin")
     (folder / "model.safetensors").unlink()
-    monkeypatch.setattr(fitting, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(trainer_loop, "CHECKPOINT_SECONDS", 0)
     own = Reader(Supervised(id="old", kind="pairwise", epochs=1, batch_size=4, gpus=0), folder)
     assert train(own, tmp_path)[1]["train_examples"] == 12
 

@@ -9,10 +9,10 @@ from reports import simulate
 
 from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import Analysis, f1
-from tempre.evaluation.extraction import link_f1
-from tempre.evaluation.official import summed
+from tempre.evaluation.containment_links import link_f1
+from tempre.evaluation.official_scores import summed
 from tempre.evaluation.uncertainty import holm, interval, paired_tests
-from tempre.pairs.table import gold_table
+from tempre.pairs.pair_tables import gold_table
 
 
 def test_intervals_cover_the_truth_95_times_in_100():

@@ -6,16 +6,16 @@ from dataclasses import replace
 import pytest
 from tiny import TEXT, assert_same, note, tiny_backend
 
-from tempre.backends.base import Generate, Reply
+from tempre.backends.backend_interface import Generate, Reply
 from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
 from tempre.errors import TempreError
-from tempre.pairs.gold import gold_pairs
+from tempre.pairs.gold_pairs import gold_pairs
 from tempre.util.digests import digest
 from tempre.zeroshot.journal import Journal
-from tempre.zeroshot.predictions import count_answers, predict
 from tempre.zeroshot.provenance import account
 from tempre.zeroshot.replies import Exchange, Transcript, read_replies, write_replies
+from tempre.zeroshot.reply_predictions import count_answers, predict
 from tempre.zeroshot.runner import ask_document
 from tempre.zeroshot.shards import split
 from tempre.zeroshot.strategies import make_strategy

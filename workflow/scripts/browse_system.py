@@ -9,7 +9,7 @@ from tempre.corpora import jsonl
 from tempre.pipeline.job_frame import job
 from tempre.report.browser.browser_pages import write_system
 from tempre.report.browser.pair_cases import Cases
-from tempre.zeroshot.material import read_material
+from tempre.zeroshot.prompt_files import read_material
 from tempre.zeroshot.replies import read_replies
 from tempre.zeroshot.strategies import make_strategy
 

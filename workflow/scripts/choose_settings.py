@@ -1,7 +1,7 @@
 from snakemake.iocontainers import Snakemake
 
 from tempre.pipeline.job_frame import job
-from tempre.supervised.choice import choose
+from tempre.supervised.chosen_settings import choose
 from tempre.util.files import read_json, write_json
 
 snakemake: Snakemake

@@ -5,7 +5,7 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.core.tables import in_set, read_table, scheme_of, within, write_table
 from tempre.core.variants import ENFORCED, pair_set
-from tempre.enforce.systems import enforce_system
+from tempre.enforce.system_enforcement import enforce_system
 from tempre.pipeline.job_frame import job
 
 snakemake: Snakemake

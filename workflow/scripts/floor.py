@@ -1,10 +1,10 @@
 from snakemake.iocontainers import Snakemake
 
-from tempre.config.names import FIXED_FLOORS
+from tempre.config.reserved_names import FIXED_FLOORS
 from tempre.core.tables import prediction_table, read_table, write_table
 from tempre.corpora import jsonl
-from tempre.evaluation.extraction import score_floor
-from tempre.evaluation.floors import predict_floor
+from tempre.evaluation.containment_links import score_floor
+from tempre.evaluation.fixed_baselines import predict_floor
 from tempre.pipeline.job_frame import job
 from tempre.util.files import write_json
 

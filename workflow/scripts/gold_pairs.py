@@ -3,8 +3,8 @@ from snakemake.iocontainers import Snakemake
 from tempre.core.documents import scheme_of_corpus
 from tempre.core.tables import write_table
 from tempre.corpora import jsonl
-from tempre.pairs.asked import read_asked
-from tempre.pairs.table import asked_table, gold_table
+from tempre.pairs.asked_pairs import read_asked
+from tempre.pairs.pair_tables import asked_table, gold_table
 from tempre.pipeline.job_frame import job
 
 snakemake: Snakemake

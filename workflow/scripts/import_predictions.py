@@ -3,7 +3,7 @@ from snakemake.iocontainers import Snakemake
 from tempre.config import absolute
 from tempre.core.tables import read_table, write_table
 from tempre.corpora import jsonl
-from tempre.interchange.systems import import_system
+from tempre.interchange.imported_systems import import_system
 from tempre.pipeline import handover
 from tempre.pipeline.job_frame import job
 from tempre.util.files import write_json

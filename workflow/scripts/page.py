@@ -3,8 +3,8 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from tempre.pipeline.job_frame import job
-from tempre.report.page import remove_other_figures, render
-from tempre.report.tables import read_tables
+from tempre.report.report_page import remove_other_figures, render
+from tempre.report.report_tables import read_tables
 
 snakemake: Snakemake
 

@@ -4,8 +4,8 @@ from tempre.core.system_names import system_name
 from tempre.core.tables import read_table, scheme_of, within, write_table
 from tempre.pipeline.job_frame import job
 from tempre.util.files import write_json
-from tempre.zeroshot.predictions import count_answers, predict
 from tempre.zeroshot.replies import read_replies
+from tempre.zeroshot.reply_predictions import count_answers, predict
 
 snakemake: Snakemake
 

@@ -2,7 +2,7 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.pipeline.job_frame import job
 from tempre.pipeline.report_params import FIGURES
-from tempre.report.figures import save_as
+from tempre.report.figure_style import save_as
 from tempre.report.prompt_figure import draw_prompt
 
 snakemake: Snakemake

@@ -4,11 +4,11 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.backends.weights import read_weights
 from tempre.corpora import jsonl
-from tempre.pairs.asked import read_asked
+from tempre.pairs.asked_pairs import read_asked
 from tempre.pipeline import handover
 from tempre.pipeline.job_frame import job
-from tempre.zeroshot.asking import Asking
-from tempre.zeroshot.material import read_material
+from tempre.zeroshot.prompt_files import read_material
+from tempre.zeroshot.prompting_job import Asking
 from tempre.zeroshot.replies import write_replies
 from tempre.zeroshot.shards import split
 

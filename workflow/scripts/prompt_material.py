@@ -2,7 +2,7 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.pipeline import handover
 from tempre.pipeline.job_frame import job
-from tempre.zeroshot.material import gather, write_material
+from tempre.zeroshot.prompt_files import gather, write_material
 
 snakemake: Snakemake
 

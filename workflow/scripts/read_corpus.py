@@ -5,7 +5,7 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.corpora import jsonl, read_corpus
 from tempre.corpora.common.loss_warnings import losses_in
-from tempre.pairs.summary import summarise
+from tempre.pairs.corpus_counts import summarise
 from tempre.pipeline import handover
 from tempre.pipeline.job_frame import job
 from tempre.util.files import write_json

@@ -5,7 +5,7 @@ from snakemake.iocontainers import Snakemake
 from tempre.corpora import jsonl
 from tempre.pipeline import handover
 from tempre.pipeline.job_frame import job
-from tempre.supervised.splits import read_unlabelled
+from tempre.supervised.training_splits import read_unlabelled
 
 snakemake: Snakemake
 

@@ -3,7 +3,7 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from tempre.core.variants import Result
-from tempre.evaluation.results import score_results
+from tempre.evaluation.result_scoring import score_results
 from tempre.pipeline.job_frame import job
 
 snakemake: Snakemake

@@ -2,7 +2,7 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.config import GOLD
 from tempre.core.tables import read_table
-from tempre.evaluation.gold import gold_consistency
+from tempre.evaluation.gold_consistency import gold_consistency
 from tempre.pipeline.job_frame import job
 from tempre.util.files import write_json
 

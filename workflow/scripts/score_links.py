@@ -2,7 +2,7 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.core.tables import read_table
 from tempre.corpora import jsonl
-from tempre.evaluation.extraction import LinkScorer
+from tempre.evaluation.containment_links import LinkScorer
 from tempre.pipeline.job_frame import job
 from tempre.util.files import read_json, write_json
 

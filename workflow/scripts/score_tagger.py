@@ -2,7 +2,7 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from tempre.config.names import DICTIONARY, GOLD
+from tempre.config.reserved_names import DICTIONARY, GOLD
 from tempre.corpora import jsonl
 from tempre.evaluation.dictionary_baseline import Dictionary
 from tempre.evaluation.end_to_end import score_orderings, score_spans

@@ -5,8 +5,8 @@ from tempre.core.tables import in_set, read_table, scheme_of
 from tempre.evaluation.symmetry import symmetry
 from tempre.pipeline.job_frame import job
 from tempre.util.files import write_json
-from tempre.zeroshot.predictions import predict
 from tempre.zeroshot.replies import read_replies
+from tempre.zeroshot.reply_predictions import predict
 
 snakemake: Snakemake
 

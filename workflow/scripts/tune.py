@@ -7,7 +7,7 @@ from tempre.backends.weights import read_weights
 from tempre.corpora import jsonl
 from tempre.pipeline.job_frame import job
 from tempre.supervised.containment.chunk_examples import Reader
-from tempre.supervised.tasks import open_training
+from tempre.supervised.task_training import open_training
 from tempre.util.files import write_json
 
 snakemake: Snakemake

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from tempre.backends.base import Reply
-from tempre.config.model import Markers
+from tempre.backends.backend_interface import Reply
+from tempre.config.model_config import Markers
 
 _WORD = "(?:think|thinking|reasoning|thought)"
 _TAG = rf"(?:\w{{1,8}}[:|])?{_WORD}(?:[:_]\w{{1,16}})?"

@@ -17,8 +17,8 @@ from secrets import token_hex
 import httpx2
 
 from tempre.backends.hosts import Endpoint
-from tempre.backends.openai.backend import OpenAIBackend
-from tempre.backends.openai.client import Client
+from tempre.backends.openai.openai_backend import OpenAIBackend
+from tempre.backends.openai.retrying_client import Client
 from tempre.backends.openai.spending import Spending
 from tempre.backends.weights import Weights
 from tempre.config import Model

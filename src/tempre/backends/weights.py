@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from tempre.backends.corrected_models import MENDED_PAST, mended_past
 from tempre.backends.hosts import endpoint
-from tempre.backends.mended import MENDED_PAST, mended_past
 from tempre.backends.openai.providers import provider_name
 from tempre.config import Model, absolute
 from tempre.errors import TempreError

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from tempre.config import Dataset
-from tempre.config.dataset import ONLY_FOR, RULES
+from tempre.config.dataset_config import ONLY_FOR, RULES
 from tempre.corpora import READERS
 from tempre.errors import TempreError
 from tempre.util.validation import validate

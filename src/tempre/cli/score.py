@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from tempre.cli.options import Commands, add_corpus_options, dataset_of
-from tempre.config.dataset import PAIR_SETS
+from tempre.config.dataset_config import PAIR_SETS
 
 
 def add_parser(commands: Commands) -> None:

@@ -28,7 +28,7 @@ def add_parser(commands: Commands) -> None:
 
 def main(options: argparse.Namespace) -> None:
     from tempre.timeline.command import write_timelines
-    from tempre.timeline.roles import Roles
+    from tempre.timeline.timeline_roles import Roles
 
     keys = {"path": options.notes, "language": options.language, "allow_hosts": options.allow_host}
     dataset = validate(Dataset, keys | {"format": "jsonl"}, "options")

@@ -8,15 +8,15 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator, model_validator
 
-from tempre.config.dataset import Dataset as Dataset
-from tempre.config.dataset import Format, Language, SchemeName
-from tempre.config.dataset import absolute as absolute
-from tempre.config.model import Model as Model
-from tempre.config.names import DICTIONARY, FIXED_FLOORS, NEAREST_TIME, ORACLE, Name
-from tempre.config.names import FLOORS as FLOORS
-from tempre.config.names import GOLD as GOLD
-from tempre.config.prompt import Prompt as Prompt
-from tempre.config.supervised import Supervised as Supervised
+from tempre.config.dataset_config import Dataset as Dataset
+from tempre.config.dataset_config import Format, Language, SchemeName
+from tempre.config.dataset_config import absolute as absolute
+from tempre.config.model_config import Model as Model
+from tempre.config.prompt_config import Prompt as Prompt
+from tempre.config.reserved_names import DICTIONARY, FIXED_FLOORS, NEAREST_TIME, ORACLE, Name
+from tempre.config.reserved_names import FLOORS as FLOORS
+from tempre.config.reserved_names import GOLD as GOLD
+from tempre.config.supervised_config import Supervised as Supervised
 from tempre.core.system_names import model_and_prompt, system_name
 from tempre.util.validation import Strict, one_of, one_or_several
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
-from tempre.config.dataset import LANGUAGE_CODES
+from tempre.config.dataset_config import LANGUAGE_CODES
 from tempre.core.documents import Document, Span
 
 BREAK = re.compile(r"\n[^\S\n]*(?=\n)|(?<= [.!?])[^\S\n]*\n")

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
-from tempre.config.dataset import FORMATS, Dataset, absolute
+from tempre.config.dataset_config import FORMATS, Dataset, absolute
 from tempre.core.documents import Document, Tlink
 from tempre.core.relations import SCHEME_RELATIONS, Scheme
 from tempre.corpora.common.document_drafts import Entry, LinkTypes, Source, Tally

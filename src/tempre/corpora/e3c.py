@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
 
-from tempre.config.dataset import LANGUAGE_CODES, Language
+from tempre.config.dataset_config import LANGUAGE_CODES, Language
 from tempre.core.documents import Kind, Mention
 from tempre.corpora import anafora
 from tempre.corpora.common.document_drafts import Draft, Entry, LinkTypes, Source, Tally

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, StringConstraints
 
-from tempre.config.dataset import IGNORE, type_name
+from tempre.config.dataset_config import IGNORE, type_name
 from tempre.core.documents import Anchor, Document, Link, Mention, Section
 from tempre.core.relations import READINGS, Scheme
 from tempre.corpora.common.annotations import MENTION_TYPES, Vocabulary

@@ -7,7 +7,7 @@ from dataclasses import replace
 from tempre.core.documents import Document, Link
 from tempre.core.relations import Label, Relation
 from tempre.core.sentences import lines
-from tempre.corpora.brat.reader import files, read_project
+from tempre.corpora.brat.brat_reader import files, read_project
 from tempre.corpora.common.annotations import NOT_TEMPORAL, Vocabulary
 from tempre.corpora.common.closure import Reachability
 from tempre.corpora.common.document_drafts import Entry, LinkTypes, Source, Tally

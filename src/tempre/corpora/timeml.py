@@ -7,7 +7,7 @@ from io import StringIO
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from tempre.config.dataset import type_name
+from tempre.config.dataset_config import type_name
 from tempre.core.documents import Anchor, Kind, Mention, Tlink
 from tempre.core.relations import Label, Relation
 from tempre.corpora.common import link_list

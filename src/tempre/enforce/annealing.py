@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tempre.core.relations import Relation, relate
-from tempre.enforce.graph import Labelling, Shares
+from tempre.enforce.document_graph import Labelling, Shares
 from tempre.enforce.programme import Losses
 
 Floats = NDArray[np.float64]

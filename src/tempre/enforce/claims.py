@@ -9,10 +9,10 @@ from unicodedata import normalize
 
 from tempre.config import Enforcement
 from tempre.core.relations import SCHEME_RELATIONS, Reading, Relation, Scheme, finest, meanings
-from tempre.enforce.graph import Pairs, Scores
+from tempre.enforce.document_graph import Pairs, Scores
 from tempre.errors import TempreError
+from tempre.interchange.prediction_rows import Row, check_ids
 from tempre.interchange.relation_names import RelationNames
-from tempre.interchange.rows import Row, check_ids
 
 LARGEST_SCORE = 1e100
 

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from tempre.config import Request
-from tempre.enforce.rows import enforce_rows
+from tempre.enforce.row_enforcement import enforce_rows
 from tempre.errors import TempreError
-from tempre.interchange.formats import read_as_rows
-from tempre.interchange.outputs import check_outputs
-from tempre.interchange.sheets import write_sheet
+from tempre.interchange.output_checks import check_outputs
+from tempre.interchange.prediction_files import read_as_rows
+from tempre.interchange.prediction_sheets import write_sheet
 from tempre.util.terminal import tell
 
 

@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 from itertools import permutations
 
 from tempre.core.relations import NO_LATER, Relation
-from tempre.enforce.graph import Edge, Labelling, Triangle, sides
-from tempre.enforce.orders import BEGIN, ENDS
+from tempre.enforce.document_graph import Edge, Labelling, Triangle, sides
+from tempre.enforce.endpoint_orders import BEGIN, ENDS
 
 Losses = Mapping[Edge, Mapping[Relation, int]]
 """How far each relation's score is below the best of its edge, the preferred relation first."""

@@ -14,11 +14,11 @@ from itertools import combinations, product
 import numpy as np
 
 from tempre.core.relations import TRANSITIVE, Relation
-from tempre.enforce.gradient import Gradient
-from tempre.enforce.graph import Edge, Labelling, Shares, Triangle, sides
-from tempre.enforce.linear import Floats, Linear, Marks
+from tempre.enforce.document_graph import Edge, Labelling, Shares, Triangle, sides
+from tempre.enforce.gradient_method import Gradient
+from tempre.enforce.highs_programme import Floats, Linear, Marks
 from tempre.enforce.programme import Losses
-from tempre.enforce.solvers.base import Budget, Stop, round_up
+from tempre.enforce.solvers.solver_interface import Budget, Stop, round_up
 
 Choice = tuple[Edge, Relation]
 

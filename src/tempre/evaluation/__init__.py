@@ -10,11 +10,11 @@ from tempre.core.tables import PAIR, SPANS, scheme_of, within
 from tempre.errors import TempreError
 from tempre.evaluation.awareness import Stated
 from tempre.evaluation.consistency import consistency
-from tempre.evaluation.distance import by_distance
-from tempre.evaluation.effect import changes, proof, spread
-from tempre.evaluation.links import as_mask, masks_of
-from tempre.evaluation.official import Official
+from tempre.evaluation.enforcement_effect import changes, proof, spread
+from tempre.evaluation.link_arrays import as_mask, masks_of
+from tempre.evaluation.official_scores import Official
 from tempre.evaluation.scores import align, has_five, scores
+from tempre.evaluation.scores_by_distance import by_distance
 
 INCLUSION = as_mask((Relation.INCLUDES, Relation.IS_INCLUDED))
 

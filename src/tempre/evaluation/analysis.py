@@ -14,7 +14,7 @@ from tempre.core.relations import Label
 from tempre.core.sentences import sentence_numbers
 from tempre.core.tables import PAIR
 from tempre.core.variants import ENFORCED
-from tempre.evaluation.links import SETS, Numbers, masks_of
+from tempre.evaluation.link_arrays import SETS, Numbers, masks_of
 from tempre.evaluation.scores import is_exact
 from tempre.evaluation.uncertainty import Array, compare, interval, ratio
 

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tempre.config import GOLD, Dataset
-from tempre.corpora.anafora import writer
+from tempre.corpora.anafora import anafora_writer
 from tempre.errors import TempreError
-from tempre.evaluation import summary
+from tempre.evaluation import score_text
 from tempre.evaluation.analysis import Record
-from tempre.evaluation.gold import gold_consistency
-from tempre.evaluation.reference import Reference, Scored
+from tempre.evaluation.gold_consistency import gold_consistency
+from tempre.evaluation.reference_corpus import Reference, Scored
 from tempre.util.terminal import aligned, figure, tell
 
 NAMES = SYSTEM, OTHER = "predictions", "other"
@@ -35,7 +35,7 @@ def score_files(
     for name, path in zip(NAMES, paths, strict=False):
         matching = reference.match(path, name, tell)
         if anafora:
-            writer.write(matching.documents(), corpus, anafora)
+            anafora_writer.write(matching.documents(), corpus, anafora)
         systems[name] = reference.score(matching, pair_set, tell)
 
     found = _as_record(systems)
@@ -65,8 +65,8 @@ def _as_text(found: Record, systems: Mapping[str, Scored]) -> str:
     rows = found["systems"]
     measures = rows[SYSTEM] | rows.get(OTHER, {})
     lines = [[name, *(figure(row.get(name)) for row in rows.values())] for name in measures]
-    parts = [aligned([["", *rows], *lines]), summary.overview(systems)]
-    parts += [summary.details(name, scored) for name, scored in systems.items()]
+    parts = [aligned([["", *rows], *lines]), score_text.overview(systems)]
+    parts += [score_text.details(name, scored) for name, scored in systems.items()]
     if OTHER in systems:
-        parts.append(summary.verdict(NAMES, found["comparison"], systems[SYSTEM].documents))
+        parts.append(score_text.verdict(NAMES, found["comparison"], systems[SYSTEM].documents))
     return "\n\n".join(parts)

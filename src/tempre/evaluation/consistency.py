@@ -7,7 +7,15 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from tempre.core.relations import NO_LATER, Relation
-from tempre.evaluation.links import ALL_HOLD, ANY_HOLDS, BITS, OVERLAP, Links, Numbers, as_mask
+from tempre.evaluation.link_arrays import (
+    ALL_HOLD,
+    ANY_HOLDS,
+    BITS,
+    OVERLAP,
+    Links,
+    Numbers,
+    as_mask,
+)
 
 Figures = dict[str, float | int | None]
 

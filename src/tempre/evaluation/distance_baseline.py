@@ -13,8 +13,8 @@ from tempre.core.relations import Label, Relation
 from tempre.core.sentences import sentence_numbers
 from tempre.core.tables import PAIR
 from tempre.corpora import apart, read_corpus
-from tempre.evaluation.floors import commonest
-from tempre.pairs.gold import gold_pairs
+from tempre.evaluation.fixed_baselines import commonest
+from tempre.pairs.gold_pairs import gold_pairs
 
 SCORED_NOTES = "the scored notes"
 

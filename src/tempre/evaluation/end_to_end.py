@@ -8,8 +8,8 @@ from tempre.config import Enforcement
 from tempre.core.documents import Document, scheme_of_corpus
 from tempre.core.tables import read_table
 from tempre.core.variants import Variant
-from tempre.enforce.systems import enforce_system
-from tempre.evaluation.mentions import (
+from tempre.enforce.system_enforcement import enforce_system
+from tempre.evaluation.mention_scores import (
     count_overlaps,
     count_spans,
     count_triples,

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tempre.core.tables import PAIR
-from tempre.evaluation.links import INVERSE, masks_of
+from tempre.evaluation.link_arrays import INVERSE, masks_of
 
 
 def symmetry(answered: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, float | None]:

@@ -8,7 +8,7 @@ the places where it departs from logic are kept, and marked.
 from collections.abc import Sequence
 
 from tempre.core.documents import Tlink
-from tempre.evaluation.chains import Chains
+from tempre.evaluation.point_chains import Chains
 
 Ends = tuple[int, int]
 """The points at which a mention begins and finishes."""

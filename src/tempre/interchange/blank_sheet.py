@@ -8,9 +8,9 @@ from tempre.core.relations import SCHEME_RELATIONS, spell
 from tempre.core.tables import PAIR
 from tempre.corpora import read_corpus
 from tempre.errors import TempreError
-from tempre.interchange.outputs import check_outputs
-from tempre.interchange.sheets import MAX_BYTES, write_sheet
-from tempre.pairs.sets import PairSets
+from tempre.interchange.output_checks import check_outputs
+from tempre.interchange.prediction_sheets import MAX_BYTES, write_sheet
+from tempre.pairs.pair_sets import PairSets
 from tempre.util.terminal import tell
 
 

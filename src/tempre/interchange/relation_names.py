@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
 
-from tempre.config.dataset import type_name
+from tempre.config.dataset_config import type_name
 from tempre.core.relations import Reading
 from tempre.corpora import READERS
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES
 from tempre.errors import TempreError
-from tempre.interchange.rows import Row
+from tempre.interchange.prediction_rows import Row
 
 COMMON_NAMES: dict[str, Reading | None] = {
     **{name.lower(): reading for name, reading in COMMON_LINK_TYPES.items() if reading},

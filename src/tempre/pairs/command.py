@@ -7,10 +7,10 @@ from typing import Any
 
 from tempre.config import Dataset
 from tempre.corpora import Corpus
-from tempre.pairs.choice import choose
 from tempre.pairs.contradictions import Contradiction, find_contradictions
-from tempre.pairs.statistics import statistics
-from tempre.pairs.summary import summarise
+from tempre.pairs.corpus_counts import summarise
+from tempre.pairs.pair_choice import choose
+from tempre.pairs.published_counts import statistics
 from tempre.util.terminal import aligned, figure, tell
 
 REACH = ["found", "added", "gold", "gold_share", "ceiling"]

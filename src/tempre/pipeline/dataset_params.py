@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tempre.config import Config, Dataset
-from tempre.config.dataset import DEMO_PATH, absolute
+from tempre.config.dataset_config import DEMO_PATH, absolute
 from tempre.corpora import corpus_files, digest_corpus
 from tempre.corpora.common.document_drafts import files_under
 from tempre.corpora.downloads import download_folder

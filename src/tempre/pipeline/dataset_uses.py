@@ -6,7 +6,7 @@ from tempre.config import Dataset, absolute
 from tempre.corpora import Corpus
 from tempre.errors import TempreError
 from tempre.pipeline.dataset_params import TRAINING
-from tempre.supervised.splits import read_splits, read_unlabelled
+from tempre.supervised.training_splits import read_splits, read_unlabelled
 from tempre.util.terminal import tell
 
 
@@ -35,7 +35,7 @@ def _training(dataset: Dataset, path: Path) -> dict[str, int]:
 
 
 def _predicted(corpus: Corpus, dataset: Dataset) -> dict[str, int]:
-    from tempre.interchange.formats import read_predictions  # It loads pandas.
+    from tempre.interchange.prediction_files import read_predictions  # It loads pandas.
 
     counts = {}
     for name, file in dataset.predictions.items():

@@ -12,10 +12,10 @@ from tempre.config import Model, absolute
 from tempre.corpora import Corpus, read_corpus, require_links, require_text
 from tempre.corpora.downloads import download_folder
 from tempre.errors import TempreError
-from tempre.pairs.listed import read_pair_list
-from tempre.pairs.syntax import open_parser
+from tempre.pairs.dependency_trees import open_parser
+from tempre.pairs.listed_pairs import read_pair_list
 from tempre.pipeline.wiring import Run
-from tempre.supervised.splits import read_splits, read_unlabelled, require_contains
+from tempre.supervised.training_splits import read_splits, read_unlabelled, require_contains
 from tempre.util.files import read_json
 from tempre.util.terminal import tell
 

@@ -69,8 +69,8 @@ def report_the_rest(run: Run, console: Console, dag: Any) -> None:
 
 def _show_report(run: Run, dag: Any) -> None:
     """Only if it was among the targets, since another may be out of date."""
-    from tempre.report.summary import summary  # A run begins without pandas.
-    from tempre.report.tables import read_tables
+    from tempre.report.ranking_text import summary  # A run begins without pandas.
+    from tempre.report.report_tables import read_tables
 
     jobs = run.importing.own_jobs(dag.jobs)
     for page in (job.output[0] for job in jobs if job.name == "page"):

@@ -5,13 +5,13 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from tempre.backends import mended, weights
+from tempre.backends import corrected_models, weights
 from tempre.config import Config, Prompt
 from tempre.core.system_names import is_prompted, model_and_prompt, system_name
 from tempre.util import bundle
-from tempre.zeroshot.material import read_template
+from tempre.zeroshot.prompt_files import read_template
+from tempre.zeroshot.prompt_templates import digest_templates
 from tempre.zeroshot.shards import SPLIT_VERSION
-from tempre.zeroshot.wording import digest_templates
 
 
 class Prompting:
@@ -63,7 +63,7 @@ class Prompting:
             "prompt": prompt.model_dump(exclude_defaults=True),
             "templates": digest_templates(prompt),
             "backend_version": weights.BACKEND_VERSION,
-            **({"mends": mended.MENDS} if model.backend == "transformers" else {}),
+            **({"mends": corrected_models.MENDS} if model.backend == "transformers" else {}),
             **weights.serving(model),
             **({"reading": 2} if takes_other_replies else {}),
             **({"split": SPLIT_VERSION} if model.shards > 1 else {}),

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from tempre.config import GOLD, Config
-from tempre.config.names import DISTANCE, FIXED_FLOORS
+from tempre.config.reserved_names import DISTANCE, FIXED_FLOORS
 from tempre.core.system_names import is_prompted
 from tempre.core.variants import DERIVED, ENFORCED, Result, results_behind, variants
 from tempre.pipeline.placement import any_of

@@ -6,13 +6,13 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from tempre.config import Config
-from tempre.config.names import DISTANCE, FIXED_FLOORS
+from tempre.config.reserved_names import DISTANCE, FIXED_FLOORS
 from tempre.core.tables import read_table, scheme_of
 from tempre.core.variants import ENFORCED, predictions_file, suffix, variants
 from tempre.errors import TempreError
 from tempre.pipeline.prompt_params import Prompting
 from tempre.util.files import read_json
-from tempre.zeroshot.material import read_material
+from tempre.zeroshot.prompt_files import read_material
 from tempre.zeroshot.provenance import digest_prompt
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from tempre.backends import weights
 from tempre.config import Config, Supervised
-from tempre.supervised.choice import GRID, WEIGHTS
+from tempre.supervised.chosen_settings import GRID, WEIGHTS
 
 FOLDER = "results/{dataset}/supervised/{system}"
 PAPER_SIZES = (50, 75, 175)

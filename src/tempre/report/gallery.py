@@ -13,10 +13,10 @@ from tempre.core.variants import Result
 from tempre.corpora import jsonl
 from tempre.report import containment_figures, error_figures, ranking_figures
 from tempre.report.diagrams import draw_passage, draw_repairs
-from tempre.report.examples import choose_passage, choose_repairs
-from tempre.report.figures import save_as
-from tempre.report.selection import Tables, ranking, select
-from tempre.report.tables import read_tables
+from tempre.report.figure_examples import choose_passage, choose_repairs
+from tempre.report.figure_style import save_as
+from tempre.report.report_tables import read_tables
+from tempre.report.row_selection import Tables, ranking, select
 from tempre.report.token_figure import plot_tokens
 
 FIGURES_FOR_A_PROCESS = 15

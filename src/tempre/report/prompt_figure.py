@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from tempre.config import Prompt
 from tempre.core.relations import Scheme
-from tempre.report.figures import BLUE, GREY
-from tempre.zeroshot.material import sample_turns
+from tempre.report.figure_style import BLUE, GREY
+from tempre.zeroshot.prompt_files import sample_turns
 from tempre.zeroshot.strategies import Material, make_strategy
 
 WIDTH, LINE = 100, 0.17

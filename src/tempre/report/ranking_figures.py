@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tempre.core.variants import ENFORCED
-from tempre.report.figures import BLUE, CHARACTER, GREEN, GREY, ORANGE, RED, labelled, lines
+from tempre.report.figure_style import BLUE, CHARACTER, GREEN, GREY, ORANGE, RED, labelled, lines
 
 MEASURES = {"f1": "F1", "macro_f1": "Macro F1", "strict_f1": "Strict F1"}
 MARKERS = {"unique": "s", "ilp": "o", "timeline": "^"}

@@ -11,8 +11,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from tempre.backends.transformers.loading import loading, read_model, require_weights
-from tempre.config.supervised import Decoding
+from tempre.backends.transformers.checkpoints import loading, read_model, require_weights
+from tempre.config.supervised_config import Decoding
 from tempre.errors import TempreError
 from tempre.supervised.containment.chunk_examples import Reader
 from tempre.supervised.containment.representations import Decoded, Example

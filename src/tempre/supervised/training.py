@@ -9,13 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tempre.config.supervised import Trial
+from tempre.config.supervised_config import Trial
 from tempre.core.documents import Document
-from tempre.supervised import kinds
+from tempre.supervised import model_kinds
 from tempre.supervised.containment.chunk_examples import Reader
-from tempre.supervised.fitting import Course, DivergedError, fit
 from tempre.supervised.hardware import describe
 from tempre.supervised.trainable_model import Learner
+from tempre.supervised.trainer_loop import Course, DivergedError, fit
 from tempre.util.digests import digest, digest_files
 from tempre.util.files import read_json, write_json
 
@@ -77,7 +77,7 @@ class Training(ABC):
             model, examples, facts = self._prepare(["train", "dev"], course)
             fit(model, examples, course)
             cost = {"train_seconds": round(time.monotonic() - began, 1)} | describe(model)
-            kinds.save(model, {**chosen, **facts, **cost, "seed": seed}, to)
+            model_kinds.save(model, {**chosen, **facts, **cost, "seed": seed}, to)
 
     @abstractmethod
     def _prepare(self, parts: Sequence[str], course: Course) -> Prepared:

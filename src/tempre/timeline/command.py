@@ -13,16 +13,16 @@ from tempre.core.documents import Document, Pair
 from tempre.core.relations import Relation
 from tempre.core.tables import INTERVALS, PAIR
 from tempre.core.variants import Variant
-from tempre.enforce.documents import MOST_PAIRS
-from tempre.enforce.orders import realise
-from tempre.enforce.systems import enforce_system
+from tempre.enforce.document_enforcement import MOST_PAIRS
+from tempre.enforce.endpoint_orders import realise
+from tempre.enforce.system_enforcement import enforce_system
 from tempre.errors import TempreError
-from tempre.interchange.sheets import write_sheet
+from tempre.interchange.prediction_sheets import write_sheet
 from tempre.timeline.language_model import LanguageModel
-from tempre.timeline.notes import TAGGED, read_notes, with_timelines, write_tagged
-from tempre.timeline.picture import NOTICE, write_pictures
-from tempre.timeline.roles import Roles, System
-from tempre.timeline.trained import Trained
+from tempre.timeline.timeline_picture import NOTICE, write_pictures
+from tempre.timeline.timeline_roles import Roles, System
+from tempre.timeline.trained_system import Trained
+from tempre.timeline.users_notes import TAGGED, read_notes, with_timelines, write_tagged
 from tempre.util.files import writing
 from tempre.util.terminal import tell
 

@@ -17,16 +17,16 @@ from tempre.core.documents import Document, Pair, Span, Tagged, with_spans
 from tempre.core.sentences import sentences
 from tempre.core.tables import ANSWERS
 from tempre.errors import TempreError
-from tempre.pairs.candidates import candidates
+from tempre.pairs.candidate_pairs import candidates
 from tempre.util.terminal import tell
-from tempre.zeroshot.asking import Asking
 from tempre.zeroshot.found_mentions import has_the_form, locate, read_listed
-from tempre.zeroshot.listings import finished_lines
-from tempre.zeroshot.material import read_template
-from tempre.zeroshot.predictions import predict
+from tempre.zeroshot.line_answers import finished_lines
+from tempre.zeroshot.prompt_files import read_template
+from tempre.zeroshot.prompting_job import Asking
 from tempre.zeroshot.replies import Transcript
+from tempre.zeroshot.reply_predictions import predict
 from tempre.zeroshot.shards import Shard
-from tempre.zeroshot.strategies import Material, Strategy, finding
+from tempre.zeroshot.strategies import Material, Strategy, mention_finding
 
 ALL_PAIRS_UP_TO = 12
 """Mentions in a note."""
@@ -54,7 +54,9 @@ class LanguageModel:
                 places.append((document.id, start))
                 shard.append((Document(document.id, document.text[start:end], (), ()), []))
         tell(f"asking '{self.name}' for the events and times of {len(shard):,} passages")
-        transcripts = self._ask(shard, finding.PROMPT, finding.FindMentions(self.model))
+        transcripts = self._ask(
+            shard, mention_finding.PROMPT, mention_finding.FindMentions(self.model)
+        )
 
         spans: dict[str, list[Tagged]] = defaultdict(list)
         faults = Counter[str]()

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from tempre.backends.base import Conversation, Reply
+from tempre.backends.backend_interface import Conversation, Reply
 from tempre.core.documents import Document, Pair
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.strategies import Strategy
-from tempre.zeroshot.strategies.base import Subject, Turn, pairs_of
+from tempre.zeroshot.strategies.strategy_interface import Subject, Turn, pairs_of
 
 
 @dataclass

@@ -9,8 +9,8 @@ from tempre.backends.reasoning import KNOWN_REASONING, Reasoning
 from tempre.config import Model
 from tempre.errors import TempreError
 from tempre.zeroshot.found_mentions import MENTIONS, has_the_form
-from tempre.zeroshot.reading import IMPROBABLE, are_answered, has_improbable_answer
 from tempre.zeroshot.replies import Exchange
+from tempre.zeroshot.reply_reading import IMPROBABLE, are_answered, has_improbable_answer
 
 FIRST_REPLIES = 20
 OPENING = 25

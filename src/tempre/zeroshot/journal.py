@@ -10,13 +10,13 @@ from dataclasses import asdict
 from pathlib import Path
 from uuid import uuid4
 
-from tempre.backends.base import Conversation, Decoding, Reply
-from tempre.backends.mended import MENDED_PAST, was_right
+from tempre.backends.backend_interface import Conversation, Decoding, Reply
+from tempre.backends.corrected_models import MENDED_PAST, was_right
 from tempre.backends.openai.batch_records import Address
-from tempre.backends.openai.cuts import StoredCuts
+from tempre.backends.openai.truncation import StoredCuts
 from tempre.errors import TempreError
 from tempre.util.digests import digest
-from tempre.zeroshot.origins import Origin
+from tempre.zeroshot.job_records import Origin
 
 FORMAT = 5
 """Each earlier format only lacks the later fields of a `Reply`, and reads as it is."""

@@ -3,21 +3,21 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from tempre.backends.base import Reply
+from tempre.backends.backend_interface import Reply
 from tempre.backends.hosts import endpoint
 from tempre.backends.openai.providers import provider_of
 from tempre.backends.openai.spending import cost_of
 from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
-from tempre.config.quantization import short_name
+from tempre.config.quantization_config import short_name
 from tempre.core.documents import scheme_of_corpus
 from tempre.core.relations import Scheme
 from tempre.corpora import jsonl
 from tempre.util.digests import digest, digest_files
 from tempre.util.files import read_json
-from tempre.zeroshot.origins import read_origins
+from tempre.zeroshot.job_records import read_origins
+from tempre.zeroshot.prompt_templates import digest_templates
 from tempre.zeroshot.replies import Transcript
-from tempre.zeroshot.wording import digest_templates
 
 UNKNOWN = "not recorded"
 SHORT = 16

@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from tempre.backends.base import Reply
+from tempre.backends.backend_interface import Reply
 from tempre.errors import TempreError
 from tempre.util.files import write_json_lines
-from tempre.zeroshot.listings import Listing
+from tempre.zeroshot.line_answers import Listing
 
 FORMAT = 5
 """The earlier formats lack fields, and have one `source` and `target` in place of `pairs`."""

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 
-from tempre.backends.base import Backend, Conversation, Decoding, Interleaving, Reply
+from tempre.backends.backend_interface import Backend, Conversation, Decoding, Interleaving, Reply
 from tempre.core.documents import Document, Pair
 from tempre.zeroshot.dialogue import Dialogue, count_pairs, dialogues_about
 from tempre.zeroshot.journal import Journal

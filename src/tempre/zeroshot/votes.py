@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from tempre.zeroshot.answers import Answer
-from tempre.zeroshot.reading import Read
+from tempre.zeroshot.reply_reading import Read
+from tempre.zeroshot.yes_no_answers import Answer
 
 VOTES = (Answer.YES, Answer.NO, Answer.UNCERTAIN)
 

@@ -15,8 +15,8 @@ from openai.types import Batch
 from pydantic import ValidationError
 
 from tempre.backends import hosts
-from tempre.backends.openai.client import official_client
-from tempre.backends.openai.faults import Refusal, Unanswered
+from tempre.backends.openai.retrying_client import official_client
+from tempre.backends.openai.server_errors import Refusal, Unanswered
 from tempre.config import Model
 from tempre.errors import TempreError
 from tempre.util.validation import Lenient

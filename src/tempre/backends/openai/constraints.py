@@ -4,9 +4,9 @@ import json
 from contextlib import suppress
 from itertools import product
 
-from tempre.backends.base import Choose, answers_as_text
+from tempre.backends.backend_interface import Choose, answers_as_text
 from tempre.backends.openai.completions import Body
-from tempre.config.model import ProviderName
+from tempre.config.model_config import ProviderName
 
 CONSTRAINED_TOKENS = 128
 """Ample for five answers as JSON with any spacing."""

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from tempre.backends.hosts import endpoint
 from tempre.config import Model
-from tempre.config.model import ProviderName
+from tempre.config.model_config import ProviderName
 from tempre.errors import TempreError
 
 Fields = dict[str, Any]

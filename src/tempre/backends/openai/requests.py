@@ -7,12 +7,20 @@ from math import ceil
 
 import numpy as np
 
-from tempre.backends.base import Choose, Conversation, Decoding, Generate, Reply, Score, Stop
+from tempre.backends.backend_interface import (
+    Choose,
+    Conversation,
+    Decoding,
+    Generate,
+    Reply,
+    Score,
+    Stop,
+)
 from tempre.backends.openai.completions import LIMIT, UNCOUNTED_TOKENS, Body, Completion, Position
 from tempre.backends.openai.constraints import CONSTRAINED_TOKENS, constraint, plain_answers
-from tempre.backends.openai.faults import NOT_CONSTRAINED, Unanswered
 from tempre.backends.openai.providers import PROVIDERS, provider_name
-from tempre.backends.openai.scoring import (
+from tempre.backends.openai.server_errors import NOT_CONSTRAINED, Unanswered
+from tempre.backends.openai.top_logprobs import (
     SPACES,
     WRITTEN_TOKENS,
     after_reasoning,

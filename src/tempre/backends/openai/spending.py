@@ -6,8 +6,8 @@ from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
-from tempre.backends.base import Reply
-from tempre.config.model import Price
+from tempre.backends.backend_interface import Reply
+from tempre.config.model_config import Price
 from tempre.errors import TempreError
 from tempre.util.files import read_json, write_json
 from tempre.util.locks import locked

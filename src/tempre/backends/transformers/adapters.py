@@ -6,7 +6,7 @@ from typing import Any
 
 from transformers import PreTrainedModel
 
-from tempre.backends.transformers.loading import loading, require_extra
+from tempre.backends.transformers.checkpoints import loading, require_extra
 from tempre.config import Model
 from tempre.errors import TempreError
 

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from tempre.backends.transformers.kernel import Kernel, Stored
-from tempre.backends.transformers.prefixes import Branch
+from tempre.backends.transformers.attention_kernel import Kernel, Stored
+from tempre.backends.transformers.prefix_tree import Branch
 
 
 class Block:

@@ -8,7 +8,7 @@ import transformers
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from tempre.backends.transformers.adapters import add_adapter
-from tempre.backends.transformers.loading import LOCAL, loading, read_model, require_weights
+from tempre.backends.transformers.checkpoints import LOCAL, loading, read_model, require_weights
 from tempre.backends.transformers.quantizing import quantization_config
 from tempre.backends.weights import ADAPTER_CONFIG, Weights
 from tempre.config import Model

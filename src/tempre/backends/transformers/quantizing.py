@@ -7,7 +7,7 @@ import torch
 from transformers import PreTrainedConfig
 from transformers.quantizers.auto import AutoQuantizationConfig
 
-from tempre.backends.transformers.loading import loading, require_extra
+from tempre.backends.transformers.checkpoints import loading, require_extra
 from tempre.config import Model
 from tempre.errors import TempreError
 

@@ -3,10 +3,10 @@
 from collections import deque
 from collections.abc import Collection
 
-from tempre.backends.base import Choose, Decoding, Generate
-from tempre.backends.transformers.chat import Chat
+from tempre.backends.backend_interface import Choose, Decoding, Generate
+from tempre.backends.transformers.chat_tokens import Chat
 from tempre.backends.transformers.engine import Tokens
-from tempre.backends.transformers.writing import Draft, Offer
+from tempre.backends.transformers.generation import Draft, Offer
 from tempre.errors import TempreError
 
 OPENING_TOKENS = 12

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
 
-from tempre.config.dataset import IGNORE, MentionMeaning, type_name
+from tempre.config.dataset_config import IGNORE, MentionMeaning, type_name
 from tempre.core.documents import Kind, Link, Mention, Span
 from tempre.corpora.common.document_drafts import NON_MENTION, UNDIRECTED, Draft, Source
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES, LONGEST_SHOWN, TypeNames

@@ -7,7 +7,7 @@ from io import StringIO
 from itertools import islice, product
 from pathlib import Path
 
-from tempre.config.dataset import type_name
+from tempre.config.dataset_config import type_name
 from tempre.corpora.common.document_drafts import decode, read_bytes
 from tempre.errors import TempreError
 

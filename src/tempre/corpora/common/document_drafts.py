@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn
 
-from tempre.config.dataset import MentionMeaning
+from tempre.config.dataset_config import MentionMeaning
 from tempre.core.documents import Document, Link, Mention, Section, Tlink
 from tempre.core.relations import Reading
 from tempre.errors import TempreError

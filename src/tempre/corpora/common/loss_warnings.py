@@ -8,7 +8,7 @@ from typing import get_args
 
 import yaml
 
-from tempre.config.dataset import LinkMeaning
+from tempre.config.dataset_config import LinkMeaning
 from tempre.corpora.common.document_drafts import (
     ABSENT_DOCUMENT,
     BOTH_THYMES,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from tempre.config.dataset import IGNORE, type_name
+from tempre.config.dataset_config import IGNORE, type_name
 from tempre.core.documents import Link
 from tempre.core.relations import READINGS, Reading, Relation
 from tempre.corpora.common.document_drafts import UNKNOWN_TYPE, Draft, LinkTypes, Tally

@@ -1,5 +1,5 @@
 """Label Studio's JSON export."""
 
-from tempre.corpora.labelstudio.reader import LINK_TYPES, files, read
+from tempre.corpora.labelstudio.labelstudio_reader import LINK_TYPES, files, read
 
 __all__ = ["LINK_TYPES", "files", "read"]

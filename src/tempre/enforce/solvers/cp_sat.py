@@ -5,7 +5,7 @@ import time
 from ortools.sat.python import cp_model
 
 from tempre.enforce.programme import Programme
-from tempre.enforce.solvers.base import Budget, Outcome, Stop
+from tempre.enforce.solvers.solver_interface import Budget, Outcome, Stop
 
 
 def solve(programme: Programme, budget: Budget, seed: int) -> Outcome:

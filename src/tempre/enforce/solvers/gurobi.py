@@ -8,7 +8,7 @@ import gurobipy as gp
 from gurobipy import GRB
 
 from tempre.enforce.programme import Programme
-from tempre.enforce.solvers.base import Budget, Outcome, Stop
+from tempre.enforce.solvers.solver_interface import Budget, Outcome, Stop
 from tempre.errors import TempreError
 
 STOPS: dict[int, Stop] = {

@@ -16,12 +16,12 @@ from tempre.core.system_names import model_and_prompt
 from tempre.corpora import read_corpus, require_text
 from tempre.corpora.downloads import download, download_folder
 from tempre.errors import TempreError
-from tempre.pairs.asked import Asked
-from tempre.pairs.choice import choose
+from tempre.pairs.asked_pairs import Asked
+from tempre.pairs.pair_choice import choose
 from tempre.pipeline.plan import token_counters
 from tempre.pipeline.plan.token_demand import JournalOf, demand_of
 from tempre.zeroshot.journal import Journal
-from tempre.zeroshot.material import gather
+from tempre.zeroshot.prompt_files import gather
 from tempre.zeroshot.shards import split
 from tempre.zeroshot.strategies import make_strategy
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tempre.backends import weights
-from tempre.backends.base import Conversation
+from tempre.backends.backend_interface import Conversation
 from tempre.config import Model, absolute
 from tempre.errors import TempreError
 
@@ -40,7 +40,7 @@ def load(model: Model, base: Path) -> Tokenizer:
 
     from transformers import AutoTokenizer
 
-    from tempre.backends.transformers.chat import Chat
+    from tempre.backends.transformers.chat_tokens import Chat
 
     try:
         loaded = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)

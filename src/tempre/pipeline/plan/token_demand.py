@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, count, takewhile
 
-from tempre.backends.base import Choose, Conversation, Decoding, Generate
+from tempre.backends.backend_interface import Choose, Conversation, Decoding, Generate
 from tempre.backends.openai.completions import longest_reply
 from tempre.backends.openai.constraints import CONSTRAINED_TOKENS, as_json
-from tempre.backends.openai.scoring import WRITTEN_TOKENS, is_stepwise
+from tempre.backends.openai.top_logprobs import WRITTEN_TOKENS, is_stepwise
 from tempre.config import Model
 from tempre.core.documents import Document, Pair
 from tempre.pipeline.plan.token_counters import Tokenizer

@@ -11,12 +11,12 @@ import pandas as pd
 from tempre.core.documents import Document, Mention, Pair
 from tempre.core.relations import READINGS, Relation, Scheme, spell
 from tempre.core.tables import ANSWERS, PAIR, PROBABILITIES, scheme_of
-from tempre.evaluation.links import ALL_HOLD, SETS, Links
+from tempre.evaluation.link_arrays import ALL_HOLD, SETS, Links
 from tempre.evaluation.scores import is_exact
-from tempre.zeroshot.answers import Answer
 from tempre.zeroshot.dialogue import Dialogue
 from tempre.zeroshot.replies import Transcript
-from tempre.zeroshot.strategies.base import Group, Strategy
+from tempre.zeroshot.strategies.strategy_interface import Group, Strategy
+from tempre.zeroshot.yes_no_answers import Answer
 
 Record = dict[str, Any]
 

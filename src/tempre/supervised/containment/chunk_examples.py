@@ -10,7 +10,7 @@ from typing import Any, Self
 import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
-from tempre.backends.transformers.loading import LOCAL, loading
+from tempre.backends.transformers.checkpoints import LOCAL, loading
 from tempre.backends.weights import Weights
 from tempre.config import Config, Supervised
 from tempre.core.documents import Document, Mention

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tempre.core.documents import Document, Mention, Span
 from tempre.core.sentences import WORD, sentences
-from tempre.pairs.gold import contains_links
+from tempre.pairs.gold_pairs import contains_links
 
 MOST_MENTIONS = 100
 """In a chunk, and after a mention in its window."""

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 import pandas as pd
 import torch
 
-from tempre.config.supervised import Decoding
+from tempre.config.supervised_config import Decoding
 from tempre.core.documents import Document
 from tempre.supervised import hardware
 from tempre.supervised.containment.decoded_links import as_links, count_faults

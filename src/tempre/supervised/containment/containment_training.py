@@ -8,20 +8,20 @@ from typing import Any
 
 import pandas as pd
 
-from tempre.config.supervised import Decoding
+from tempre.config.supervised_config import Decoding
 from tempre.core.documents import Document
 from tempre.core.relations import Relation
 from tempre.core.tables import PROBABILITIES
-from tempre.evaluation.extraction import LinkScorer
-from tempre.supervised import kinds
+from tempre.evaluation.containment_links import LinkScorer
+from tempre.supervised import model_kinds
 from tempre.supervised.containment.chunk_examples import read_chunks, write_chunks
 from tempre.supervised.containment.chunks import Chunk
 from tempre.supervised.containment.containment_prediction import predict
 from tempre.supervised.containment.decoded_links import as_links
 from tempre.supervised.containment.representations import NO_CLASS, NONE, Example
 from tempre.supervised.containment.seq2seq_model import Seq2Seq
-from tempre.supervised.fitting import Course, fit
 from tempre.supervised.trainable_model import Extractor
+from tempre.supervised.trainer_loop import Course, fit
 from tempre.supervised.training import Prepared, Scores, Training
 
 log = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ class ContainmentTraining(Training):
         chunks = [chunk for part in parts for chunk in read_chunks(self._file(part))]
         silver = self._silver(chunks, course) if self._reader.system.self_training else []
         examples = self._to_learn([*chunks, *silver], course.seed)
-        extractor = kinds.build(self._reader, course.seed)
+        extractor = model_kinds.build(self._reader, course.seed)
         counts = {"train_examples": len(examples), "silver_examples": len(silver), "cut_targets": 0}
         if isinstance(extractor, Seq2Seq):
             lengths = (self._reader.length(example.output) for example in examples)
@@ -71,7 +71,7 @@ class ContainmentTraining(Training):
         """The unlabelled pairs between which a first model confidently sees a link."""
         system, kept = self._reader.system, course.folder / "silver.jsonl"
         if not kept.exists():
-            teacher = kinds.build(self._reader, course.seed)
+            teacher = model_kinds.build(self._reader, course.seed)
             own = replace(course, epochs=max(system.epochs), folder=course.folder / "teacher")
             fit(teacher, self._to_learn(chunks, course.seed), own)
             unlabelled = read_chunks(self._file("unlabelled"))

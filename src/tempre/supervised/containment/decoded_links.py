@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from tempre.evaluation.extraction import Found, link_table
+from tempre.evaluation.containment_links import Found, link_table
 from tempre.supervised.containment.representations import FAULTS, Decoded, Example
 
 

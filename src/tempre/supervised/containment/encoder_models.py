@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from tempre.config.supervised import Decoding
+from tempre.config.supervised_config import Decoding
 from tempre.errors import TempreError
 from tempre.supervised.containment.chunk_examples import Reader
 from tempre.supervised.containment.representations import CLASSES, NO_CLASS, NONE, Decoded, Example

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tempre.core.documents import Document
 from tempre.errors import TempreError
-from tempre.evaluation.extraction import LinkScorer
+from tempre.evaluation.containment_links import LinkScorer
 from tempre.supervised.containment.chunk_examples import Reader
 from tempre.supervised.containment.decoded_links import as_links, count_faults
 from tempre.supervised.containment.representations import AMBIGUOUS

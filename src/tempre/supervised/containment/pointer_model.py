@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from tempre.config.supervised import Decoding
+from tempre.config.supervised_config import Decoding
 from tempre.supervised.containment.chunk_examples import Reader
 from tempre.supervised.containment.representations import Decoded, Example, one_each
 from tempre.supervised.mention_vectors import (

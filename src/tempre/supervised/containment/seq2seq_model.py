@@ -8,7 +8,7 @@ from typing import Any
 from torch import Tensor
 from transformers import GenerationConfig
 
-from tempre.config.supervised import Decoding
+from tempre.config.supervised_config import Decoding
 from tempre.supervised.containment.chunk_examples import Reader
 from tempre.supervised.containment.representations import CUT_OFF, NONE, Decoded, Example
 from tempre.supervised.trainable_model import IGNORED, Batch, Extractor, pretrained

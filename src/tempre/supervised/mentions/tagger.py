@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from tempre.supervised.containment.chunk_examples import Reader
 from tempre.supervised.mention_vectors import padded
 from tempre.supervised.mentions.passages import Passage
-from tempre.supervised.mentions.tags import TAG_COUNT, tags_of
+from tempre.supervised.mentions.word_tags import TAG_COUNT, tags_of
 from tempre.supervised.trainable_model import IGNORED, Batch, Headed, pretrained
 
 DROPOUT = 0.2

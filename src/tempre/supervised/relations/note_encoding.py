@@ -16,8 +16,8 @@ from tempre.errors import TempreError
 from tempre.supervised.containment.chunk_examples import Reader
 from tempre.supervised.containment.chunks import Chunk
 from tempre.supervised.mention_vectors import STEPS, mention_inputs, mention_vectors, step_of
-from tempre.supervised.relations.base import Network, PairClassifier
-from tempre.supervised.relations.classes import Output
+from tempre.supervised.relations.relation_classes import Output
+from tempre.supervised.relations.relation_classifier import Network, PairClassifier
 from tempre.supervised.trainable_model import Batch, pretrained
 
 WIDTH = 128

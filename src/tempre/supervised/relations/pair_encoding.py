@@ -14,8 +14,8 @@ from tempre.core.documents import Document, Mention, Pair, Span
 from tempre.core.mention_tags import tagged
 from tempre.core.sentences import sentences
 from tempre.supervised.containment.chunk_examples import Reader
-from tempre.supervised.relations.base import Network, PairClassifier
-from tempre.supervised.relations.classes import Output
+from tempre.supervised.relations.relation_classes import Output
+from tempre.supervised.relations.relation_classifier import Network, PairClassifier
 from tempre.supervised.trainable_model import Batch, pretrained
 
 DROPOUT = 0.1

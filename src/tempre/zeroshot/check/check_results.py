@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from tempre.backends.base import Inspection
+from tempre.backends.backend_interface import Inspection
 
 
 class PromptResult(BaseModel):

@@ -7,7 +7,7 @@ from tempre.config import Dataset, Prompt
 from tempre.core.documents import Document
 from tempre.corpora import read_corpus
 from tempre.util import bundle
-from tempre.zeroshot.material import choose_examples, read_template
+from tempre.zeroshot.prompt_files import choose_examples, read_template
 from tempre.zeroshot.strategies import Material
 
 CHARACTERS = 6000

@@ -10,26 +10,26 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tempre.backends import open_backend, open_server
-from tempre.backends.base import TOO_LONG, Generate, Inspectable
+from tempre.backends.backend_interface import TOO_LONG, Generate, Inspectable
 from tempre.backends.openai.providers import check_batch
 from tempre.backends.openai.spending import ledger, only_spender
 from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
 from tempre.core.documents import Document
 from tempre.errors import TempreError
-from tempre.pairs.gold import gold_pairs
-from tempre.zeroshot.answers import Answer
+from tempre.pairs.gold_pairs import gold_pairs
 from tempre.zeroshot.check.check_results import ModelResult, PromptResult
 from tempre.zeroshot.check.invented_note import invented_material, invented_notes
 from tempre.zeroshot.dialogue import Dialogue, dialogues_about
 from tempre.zeroshot.first_replies import fault_of, summarise, unused_budget
+from tempre.zeroshot.job_records import describe_job
 from tempre.zeroshot.journal import Journal
-from tempre.zeroshot.origins import describe_job
-from tempre.zeroshot.pool import ask_server
-from tempre.zeroshot.reading import are_answered, read_exchange, read_listing
 from tempre.zeroshot.replies import Exchange
+from tempre.zeroshot.reply_reading import are_answered, read_exchange, read_listing
 from tempre.zeroshot.runner import ask_document
+from tempre.zeroshot.server_pool import ask_server
 from tempre.zeroshot.strategies import Strategy, make_strategy
+from tempre.zeroshot.yes_no_answers import Answer
 
 PAIRS = 4
 

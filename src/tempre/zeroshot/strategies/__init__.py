@@ -2,9 +2,9 @@
 
 from tempre.config import Model, Prompt
 from tempre.core.relations import Scheme
-from tempre.zeroshot.strategies.base import Material as Material
-from tempre.zeroshot.strategies.base import Strategy as Strategy
 from tempre.zeroshot.strategies.pairwise import BatchQA, ChainOfThought, Compact, MultipleChoice
+from tempre.zeroshot.strategies.strategy_interface import Material as Material
+from tempre.zeroshot.strategies.strategy_interface import Strategy as Strategy
 from tempre.zeroshot.strategies.whole_note import Axis, Graph
 
 STRATEGIES: dict[str, type[Strategy]] = {

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from tempre.backends.base import Choose, Decoding, Score, answers_as_text
+from tempre.backends.backend_interface import Choose, Decoding, Score, answers_as_text
 from tempre.core.documents import Document, Pair
 from tempre.core.relations import Reading, Relation, meanings
 from tempre.util.digests import digest
-from tempre.zeroshot.answers import Answer, parse_answers
-from tempre.zeroshot.letters import LETTERS
-from tempre.zeroshot.notes import Shown
-from tempre.zeroshot.strategies.base import Strategy, Turn, one_relation
-from tempre.zeroshot.wording import WHICH
+from tempre.zeroshot.choice_answers import LETTERS
+from tempre.zeroshot.prompt_templates import WHICH
+from tempre.zeroshot.shown_notes import Shown
+from tempre.zeroshot.strategies.strategy_interface import Strategy, Turn, one_relation
+from tempre.zeroshot.yes_no_answers import Answer, parse_answers
 
 SAME_EVENT = "same_event"
 _PAIR = "\0the pair\0"

@@ -1,0 +1,272 @@
+"""Getting one completion: what to wait for, what to try again, and what ends the job.
+
+An error's text can quote the request or the key. It is shown only for a request without a note.
+"""
+
+import logging
+import random
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from textwrap import shorten
+
+import httpx2
+import openai
+from pydantic import ValidationError
+
+from tempre.backends.backend_interface import TOO_LONG, Stopped
+from tempre.backends.hosts import Endpoint
+from tempre.backends.openai import billing
+from tempre.backends.openai.completions import (
+    FILTERED,
+    LIMIT,
+    Body,
+    Completion,
+    longest_reply,
+    with_older_limit,
+)
+from tempre.backends.openai.prompt_caching import PromptCache
+from tempre.backends.openai.server_errors import (
+    DUE_TO_THE_NOTE,
+    FORBIDDEN,
+    IGNORED_LIMIT,
+    NO_LOGPROBS,
+    REJECTED,
+    Refusal,
+    Unanswered,
+    no_access,
+)
+from tempre.backends.openai.spending import Spending
+from tempre.backends.openai.truncation import Cuts
+from tempre.config import Model
+from tempre.errors import TempreError
+
+log = logging.getLogger(__name__)
+
+FIRST_DELAY, LONGEST_DELAY = 0.5, 60.0
+PATIENCE = 3600.0
+"""Seconds that one request waits for rate limits."""
+REFUSALS_BETWEEN_PROBES = 16
+HARMLESS = [{"role": "user", "content": "Is water wet? Answer with Yes or No."}]
+
+
+def official_client(model: Model, target: Endpoint, key: str | None) -> openai.OpenAI:
+    return openai.OpenAI(
+        base_url=target.url,
+        api_key=key or "none",
+        timeout=httpx2.Timeout(model.timeout, connect=min(model.timeout, 15)),
+        max_retries=0,  # Its own retries would also wait on an exhausted quota.
+        http_client=openai.DefaultHttpxClient(
+            # A redirect, or a proxy that can read the request, would pass the privacy guard.
+            follow_redirects=False,
+            trust_env=target.url.startswith("https:") and not target.is_loopback,
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+        ),
+    )
+
+
+class Client:
+    def __init__(
+        self,
+        model: Model,
+        target: Endpoint,
+        key: str | None,
+        spending: Spending,
+        check: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`check` raises if the server is known to be gone."""
+        self._model, self._key, self._spending, self._check = model, key, spending, check
+        self._host = target.host
+        self._api = official_client(model, target, key)
+        self.cache = PromptCache(model)
+        self.stopped = threading.Event()
+        self._paused_until = 0.0
+        self._refusals_until_probe = 0
+        self._gives_logprobs = False
+        self._probing = threading.Lock()
+        self._takes_older_limit = False
+        self._cuts = Cuts()
+
+    def close(self) -> None:
+        self._api.close()
+
+    def resume(self) -> None:
+        """The next requests may have other settings, which are yet to be tried."""
+        self._refusals_until_probe = 0
+        self.stopped.clear()
+
+    def complete(self, body: Body, prefix: int = 0) -> Completion:
+        """Raises `Unanswered` for a fault of this request, and `TempreError` for one of all."""
+        messages = tuple(message["content"] for message in body["messages"])
+        if self._cuts.would_be_cut(messages):
+            raise Unanswered(TOO_LONG)
+        completion = self._with_retries(body, prefix)
+        if self._cuts.was_cut(messages, completion.reply.prompt_tokens, partial(self._count, body)):
+            raise Unanswered(TOO_LONG)
+        return completion
+
+    def _count(self, body: Body, beginning: str) -> int | None:
+        first, *others = body["messages"]
+        longer = [first | {"content": beginning + first["content"]}, *others]
+        try:
+            return self._with_retries(body | {"messages": longer}).reply.prompt_tokens
+        except Unanswered as fault:
+            if fault.failure != TOO_LONG:
+                raise
+            return None
+
+    def _with_retries(self, body: Body, prefix: int = 0) -> Completion:
+        faults = limits = 0
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            self._sleep(self._paused_until - time.monotonic())
+            sent = self._as_taken(body)
+            try:
+                return self._attempt(sent, prefix)
+            except Unanswered as fault:
+                if fault.failure == "rate_limit":
+                    self._pause(fault.wait or backoff(limits), deadline)
+                    limits += 1
+                    continue
+                self._check()
+                if fault.failure in (REJECTED, FORBIDDEN, NO_LOGPROBS):
+                    self._probe(sent, fault.failure)
+                if self._as_taken(body) != sent:
+                    continue
+                if fault.failure in DUE_TO_THE_NOTE or faults == self._model.retries:
+                    raise
+                self._sleep(min(fault.wait or backoff(faults), PATIENCE))
+                faults += 1
+
+    def _as_taken(self, body: Body) -> Body:
+        return with_older_limit(body) if self._takes_older_limit else body
+
+    def _attempt(self, body: Body, prefix: int) -> Completion:
+        try:
+            completion = self._send(body, prefix)
+        except openai.APITimeoutError:
+            raise Unanswered("timeout") from None
+        except openai.APIConnectionError:
+            raise Unanswered("no_connection") from None
+        except ValidationError:
+            raise Unanswered("not_a_completion") from None
+        except openai.APIStatusError as error:
+            refusal = Refusal.of(error)
+            if refusal.is_filtered:
+                return FILTERED
+            raise refusal.as_fault(self._model, body["model"], self._host) from None
+        if completion.is_aborted:
+            raise Unanswered("aborted")
+        if completion.is_longer_than(longest_reply(body)):
+            self._mend_ignored_limit(body)
+        if body.get("logprobs") and completion.lacks_logprobs:
+            raise Unanswered(NO_LOGPROBS)
+        self._gives_logprobs |= bool(completion.positions)
+        return completion
+
+    def _mend_ignored_limit(self, body: Body) -> None:
+        """A scored reply is the same at any length, but a written one is asked again."""
+        self._takes_older_limit = True
+        if body.get("logprobs"):
+            return
+        if LIMIT in body:
+            raise Unanswered(IGNORED_LIMIT)
+        raise TempreError(
+            f"{self._host} ignores the length limit as '{LIMIT}' and as 'max_tokens'. In "
+            "'request_options', give the limit under the server's own name for it, or accept "
+            f"replies of any length with '{LIMIT}: null'"
+        )
+
+    def _send(self, body: Body, prefix: int = 0) -> Completion:
+        price = self._model.price
+        if not price:
+            self._sleep(0)
+            return self._post(body, prefix)
+        reserved = self._spending.reserve(billing.most_cost(price, body))
+        cost = 0.0
+        try:
+            self._sleep(0)
+            cost = reserved  # Where no usage comes back, the work may still be billed.
+            completion = self._post(body, prefix)
+            if (reply := completion.reply).prompt_tokens:
+                cost = billing.billed(price, body, reply)
+            self._spending.see_bill(cost, billing.is_overcharged(body, reply))
+            return completion
+        except openai.APIError as error:
+            if not billing.may_be_billed(error, self._host):
+                cost = 0.0
+            raise
+        finally:
+            self._spending.settle(reserved, cost)
+
+    def _post(self, body: Body, prefix: int) -> Completion:
+        marks = self.cache.marks
+        marked = self.cache.marked(body, prefix, marks)
+        try:
+            response = self._api.post("/chat/completions", body=marked, cast_to=httpx2.Response)
+        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+            if marked != body and self.cache.give_up(marks, Refusal.of(error).text):
+                return self._post(body, prefix)
+            raise
+        completion = Completion.model_validate_json(response.content)
+        self.cache.see(completion.reply)
+        return completion
+
+    def _probe(self, body: Body, failure: str) -> None:
+        """The same settings without the note tell whether every request is bound to fail."""
+        begun = [{"role": "assistant", "content": "1."}] * ("continue_final_message" in body)
+        with self._probing, suppress(openai.APIError, ValidationError):
+            self._refusals_until_probe -= 1
+            is_known = failure == NO_LOGPROBS and self._gives_logprobs
+            if is_known or self._refusals_until_probe > 0:
+                return
+            try:
+                completion = self._send_harmless(body | {"messages": HARMLESS + begun})
+                if body.get("logprobs") and not completion.positions:
+                    raise TempreError(
+                        f"{self._host} gives no log probabilities; use 'answers: generate'"
+                    )
+            except TempreError:
+                self.stopped.set()
+                raise
+            self._refusals_until_probe = REFUSALS_BETWEEN_PROBES
+
+    def _send_harmless(self, body: Body) -> Completion:
+        try:
+            return self._send(body)
+        except openai.PermissionDeniedError as error:
+            raise no_access(self._model, self._host, error.status_code) from None
+        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+            said = Refusal.of(error).text
+        if LIMIT in said and LIMIT in body:
+            with suppress(openai.BadRequestError, openai.UnprocessableEntityError):
+                completion = self._send(with_older_limit(body))
+                self._takes_older_limit = True
+                return completion
+        said = said.replace(self._key, "…") if self._key else said
+        raise TempreError(
+            f"{self._host} rejects the settings; 'request_options' can change a field, or remove "
+            f"it with null. The server says: {shorten(said, 400, placeholder=' …')}"
+        )
+
+    def _pause(self, seconds: float, deadline: float) -> None:
+        """A rate limit holds for the key, so all threads wait."""
+        now = time.monotonic()
+        if now + seconds > deadline:
+            raise TempreError(
+                f"{self._host} limits the rate for over an hour; every reply is kept, "
+                "so run again later"
+            )
+        if seconds >= 5 and now > self._paused_until:
+            log.info("Waiting %.0f seconds for the rate limit of %s", seconds, self._host)
+        self._paused_until = max(self._paused_until, now + seconds)
+
+    def _sleep(self, seconds: float) -> None:
+        if self.stopped.wait(max(0.0, seconds)):
+            raise Stopped
+
+
+def backoff(count: int) -> float:
+    return min(FIRST_DELAY * 2.0 ** min(count, 20), LONGEST_DELAY) * random.uniform(0.75, 1)

@@ -1,0 +1,62 @@
+"""The probabilities of the choices, from the likeliest tokens that a server lists."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from tempre.backends.backend_interface import Choose, Score, spells
+from tempre.backends.openai.completions import Candidate, Position
+from tempre.config import Model
+
+WRITTEN_TOKENS = 256
+"""For several scored answers from a server that cannot continue a reply."""
+SPACES = str.maketrans("▁Ġ", "  ")
+_CONTROL = re.compile(r"<\S+>")
+
+
+def is_stepwise(model: Model, decoding: Score | Choose) -> bool:
+    """Whether each lead is a request for one token. Otherwise the model writes the whole reply."""
+    return not model.thinking_budget and (model.prefills or not any(decoding.leads))
+
+
+def spellings(position: Position, choice: str) -> list[Candidate]:
+    """`Yes`, `yes`, ` Yes` and so on, the likeliest first."""
+    found = [each for each in position.top_logprobs if spells(each.token, choice)]
+    return sorted(found, key=lambda each: -each.logprob)
+
+
+def weigh(position: Position, choices: Sequence[str]) -> list[float]:
+    """A choice that is not listed gets the most that it could have. Empty if none is listed."""
+    found = [[each.logprob for each in spellings(position, choice)] for choice in choices]
+    if not any(found):
+        return []
+    # Just below the last listed token, so that it never ties with a listed choice.
+    bound = min(each.logprob for each in position.top_logprobs) - 1e-6
+    return [float(np.logaddexp.reduce(each)) if each else bound for each in found]
+
+
+def after_reasoning(positions: Sequence[Position], answer: str) -> Sequence[Position]:
+    """Those of the answer, where a server also lists the reasoning before it. Else none."""
+    answer, tail = "".join(answer.split()), ""
+    last = len(positions)
+    if positions and _CONTROL.fullmatch(positions[-1].token):
+        last -= 1  # The token that ended the reply.
+    for first in reversed(range(last)):
+        tail = "".join(positions[first].token.translate(SPACES).split()) + tail
+        if len(tail) >= len(answer):
+            return positions[first:last] if tail == answer else []
+    return []
+
+
+def weigh_written(
+    positions: Sequence[Position], choices: Sequence[str], count: int
+) -> list[list[float]] | None:
+    """At each answer that the model wrote. Among other words, a "no" need not be an answer."""
+    answers = [p for p in positions if any(spells(p.token, choice) for choice in choices)]
+    # A letter can be a choice, and also the first word of a sentence.
+    word = r"[^\W\d_]+" if len(choices[0]) == 1 else r"[^\W\d_]{2,}"
+    words = re.findall(word, "".join(each.token for each in positions))
+    if len(answers) != count or len(words) != count:
+        return None
+    return [weigh(position, choices) for position in answers]

@@ -1,0 +1,128 @@
+"""Text to tokens and back: the chat template, and the spellings of a word."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import cycle, pairwise
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+from jinja2 import TemplateError
+from numpy.typing import ArrayLike
+from transformers import PreTrainedTokenizerBase
+
+from tempre.backends.backend_interface import Conversation, spells
+from tempre.backends.reasoning import Reasoning
+from tempre.backends.transformers.engine import Tokens
+from tempre.config import Model
+from tempre.errors import TempreError
+
+PLAIN_TEMPLATE = "{{ messages | map(attribute='content') | join('\n\n') }}"
+PIECES = 2048
+
+
+class Chat:
+    def __init__(self, tokenizer: PreTrainedTokenizerBase, model: Model, seq2seq: bool) -> None:
+        self._tokenizer: Any = tokenizer
+        self._model = model
+        self._template = model.chat_template
+        self._before: list[int] = []
+        self._after: list[int] = []
+        if not (model.chat_template or tokenizer.chat_template):
+            if not seq2seq:
+                raise TempreError(
+                    f"'{model.id}' has no chat template; give one as 'chat_template' in the config"
+                )
+            self._template = PLAIN_TEMPLATE
+        if seq2seq and not tokenizer.chat_template:
+            # An encoder expects its tokenizer's frame, such as T5's closing </s>.
+            framed, bare = self._tokenizer.encode("a"), self.tokens("a")
+            at = framed.index(bare[0])
+            self._before, self._after = framed[:at], framed[at + len(bare) :]
+
+        controls = [each for each in tokenizer.added_tokens_decoder.values() if each.special]
+        self._control = _any_of(each.content for each in controls)
+        # The tokenizer begins anew at these whatever stands before, so text may be cut there.
+        self._cuts = {
+            e.content for e in controls if not (e.lstrip or e.normalized or e.single_word)
+        }
+        self._piece = lru_cache(PIECES)(lambda text: np.array(self._marked(text), dtype=np.int32))
+        self._fence = uuid4().hex
+        self._spellings: dict[str, list[int]] = {}
+        self.reasoning = Reasoning(model.reasoning_markers)
+        self._opened = self.reasoning.left_open(self._render(("Hello",)))
+        self.opens_thinking = bool(self._opened)
+
+    def prompt(self, conversation: Conversation) -> Tokens:
+        """A control token such as `</s>` that stands in a note is encoded as ordinary text."""
+        fenced = tuple(self._control.sub(self._hide, message) for message in conversation)
+        tokens: list[ArrayLike] = [self._before]
+        for quoted, piece in zip(cycle((False, True)), self._render(fenced).split(self._fence)):
+            tokens += [self.tokens(bytes.fromhex(piece).decode())] if quoted else self._turns(piece)
+        return np.concatenate([*tokens, self._after], dtype=np.int64, casting="unsafe")
+
+    def tokens(self, text: str) -> list[int]:
+        return self._marked(text, split_special_tokens=True)
+
+    def tokens_after(self, before: str, text: str) -> list[int]:
+        """The tokens of `text` in mid-reply, where SentencePiece adds no space in front."""
+        return self.tokens(before + text)[len(self.tokens(before)) :]
+
+    def text(self, tokens: Sequence[int]) -> str:
+        """With control tokens and the tag that a template opened, since they mark reasoning."""
+        return self._opened + self.decode(tokens).strip()
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        text: str = self._tokenizer.decode(tokens, clean_up_tokenization_spaces=False)
+        return text
+
+    def marker_tokens(self, marker: str) -> list[int]:
+        """Unlike a note, it may hold control tokens."""
+        return self._marked(marker)
+
+    def spellings(self, word: str) -> list[int]:
+        """The tokens of `Yes`, `yes`, ` Yes` and so on."""
+        if word not in self._spellings:
+            vocabulary = self._tokenizer.get_vocab().items()
+            found = sorted(id for token, id in vocabulary if spells(token, word))
+            if not found:
+                raise TempreError(
+                    f"'{self._model.id}' has no single token for '{word}'; use 'answers: generate'"
+                )
+            self._spellings[word] = found
+        return self._spellings[word]
+
+    def _turns(self, text: str) -> list[ArrayLike]:
+        """In pieces, so that the note and the earlier turns are not encoded again at each turn."""
+        cuts = [found.start() for found in self._control.finditer(text) if found[0] in self._cuts]
+        return [self._piece(text[start:stop]) for start, stop in pairwise([0, *cuts, len(text)])]
+
+    def _hide(self, control: re.Match[str]) -> str:
+        return self._fence + control[0].encode().hex() + self._fence
+
+    def _marked(self, text: str, split_special_tokens: bool = False) -> list[int]:
+        tokens: list[int] = self._tokenizer.encode(
+            text, add_special_tokens=False, split_special_tokens=split_special_tokens, verbose=False
+        )
+        return tokens
+
+    def _render(self, conversation: Conversation) -> str:
+        turns = zip(cycle(("user", "assistant")), conversation)
+        try:
+            text: str = self._tokenizer.apply_chat_template(
+                [{"role": role, "content": content} for role, content in turns],
+                chat_template=self._template,
+                add_generation_prompt=True,
+                tokenize=False,
+                **self._model.template_options,
+            )
+        except (TemplateError, TypeError) as error:
+            raise TempreError(f"the chat template of '{self._model.id}' failed: {error}") from None
+        if conversation[-1].strip() not in text:
+            raise TempreError(f"the chat template of '{self._model.id}' leaves out the message")
+        return text
+
+
+def _any_of(words: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)")

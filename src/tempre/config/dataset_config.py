@@ -1,0 +1,230 @@
+"""A dataset's keys: where its corpus lies, which pairs are asked, and who may see it."""
+
+import os
+import re
+from functools import lru_cache
+from pathlib import Path
+from pkgutil import iter_modules
+from typing import TYPE_CHECKING, Annotated, Final, Literal, Self, get_args
+from unicodedata import normalize
+
+from pydantic import AfterValidator, Field, PositiveInt, model_validator
+
+from tempre.config.reserved_names import FIXED_FLOORS, GOLD, Name
+from tempre.util import bundle
+from tempre.util.validation import Strict, one_of, one_or_several
+
+DEMO_PATH = "builtin:demo"
+
+NOT_READERS = {"common", "downloads"}
+FORMATS = [
+    module.name
+    for module in iter_modules([str(bundle.PACKAGE / "corpora")])
+    if module.name not in NOT_READERS and not module.name.startswith("_")
+]
+"""Each is the name of its reader, which the config lists and does not import."""
+
+if TYPE_CHECKING:
+    Format = str
+else:
+    Format = Literal[*FORMATS]
+Language = Literal["English", "French", "Italian", "Spanish", "Basque"]
+Orientation = Literal["text", "annotated"]
+PairSet = Literal["gold", "candidates", "listed"]
+Rule = Literal["anchors", "consecutive", "dependency", "adjacent", "head"]
+LinkMeaning = Literal[
+    "before",
+    "after",
+    "includes",
+    "is_included",
+    "simultaneous",
+    "equal",
+    "overlap",
+    "vague",
+    "ignore",
+]
+MentionMeaning = Literal["event", "time", "ignore"]
+SchemeName = Literal["intervals", "start-points"]
+Text = Annotated[str, Field(min_length=1)]
+
+DOWNLOADED = ("e3c", "maccrobat")
+IGNORE: Final = "ignore"
+PAIR_SETS: tuple[PairSet, ...] = get_args(PairSet)
+RULES: tuple[Rule, ...] = get_args(Rule)
+LANGUAGE_CODES = dict(zip(get_args(Language), ("en", "fr", "it", "es", "eu"), strict=True))
+
+ONLY_FOR = {
+    "text_path": ("anafora", "labelstudio", "table"),
+    "note_type": ("anafora",),
+    "link_list": ("timeml",),
+    "link_layers": ("uima",),
+    "annotators": ("labelstudio", "table", "uima"),
+    "mention_types": ("anafora", "brat", "jsonl", "labelstudio", "table", "uima"),
+}
+
+
+def _host(text: str) -> str:
+    host = text.strip().strip("[]").lower()
+    if not re.fullmatch(r"[\w.-]+|[0-9a-f]*(:[0-9a-f]*){2,}", host):
+        raise ValueError("give a host alone, such as api.openai.com, without a port, path or *")
+    return host
+
+
+@lru_cache(maxsize=1024)
+def type_name(name: str) -> str:
+    """`Is included` and `is-included` are `IS_INCLUDED`."""
+    return re.sub(r"[\s-]+", "_", normalize("NFC", name.strip().upper()))
+
+
+def _each_once(meanings: dict[str, str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for name, meaning in meanings.items():
+        if found.setdefault(type_name(name), meaning) != meaning:
+            raise ValueError(f"'{name}' has two meanings; letter case does not tell types apart")
+    return found
+
+
+def _in_order(known: tuple[str, ...]) -> AfterValidator:
+    return AfterValidator(lambda chosen: [each for each in known if each in chosen])
+
+
+class Dataset(Strict):
+    format: Annotated[Format, one_of(Format)]
+    """How the [corpus](corpora.md) is written."""
+    path: Text | None = None
+    """The corpus's folder or file, or `builtin:demo`. Without it, E3C or MACCROBAT is
+    downloaded."""
+    language: Annotated[Language, one_of(Language)] = "English"
+    """The part of E3C, and the language of sentences."""
+    text_path: Text | None = None
+    """For `anafora`, `labelstudio` and `table`: the folder with the texts, if they lie apart."""
+    note_type: Text | None = None
+    """For `anafora`: keep the notes with this word in their name, such as `clinic`.
+    Default: all."""
+    link_list: Text | None = None
+    """For `timeml`: a file of links to take in place of the TLINKs."""
+    link_layers: Annotated[list[Text], one_or_several] = []
+    """For `uima`: the layers with the temporal links, each as `Layer` or `Layer.feature`.
+    Default: the only one."""
+    annotators: Annotated[list[Text], one_or_several] = []
+    """For `uima`, `labelstudio` and `table`: [whose annotations](corpora.md#several-annotators) of
+    a note are read, in order of preference. Default: the curated ones, or the only ones."""
+    link_types: Annotated[
+        dict[Text, Annotated[LinkMeaning, one_of(LinkMeaning)]], AfterValidator(_each_once)
+    ] = {}
+    """What [your labels](corpora.md#your-own-labels) for links mean, as in `{Precedes: before}`.
+    `ignore` marks a label that is not temporal."""
+    mention_types: Annotated[
+        dict[Text, Annotated[MentionMeaning, one_of(MentionMeaning)]], AfterValidator(_each_once)
+    ] = {}
+    """What your labels for spans are, as in `{Drug: event, Visit: time, Age: ignore}`."""
+    scheme: Annotated[SchemeName, one_of(SchemeName)] | None = None
+    """[What the labels compare](corpora.md#label-schemes). Default: what the format says."""
+    split: str | None = None
+    """Such as `train` or `test`. Default: all documents."""
+    documents: Annotated[list[Text], Field(min_length=1), one_or_several] | None = None
+    """Keep the documents of the split that have these ids. Default: all."""
+    max_documents: PositiveInt | None = None
+    """Keep the first so many of them, by id. Default: all."""
+    pairs: Annotated[
+        list[Annotated[PairSet, one_of(PairSet)]],
+        Field(min_length=1),
+        one_or_several,
+        _in_order(PAIR_SETS),
+    ] = ["gold"]
+    """The [pair sets](pairs.md) that are asked."""
+    candidate_rules: Annotated[
+        list[Annotated[Rule, one_of(Rule)]], Field(min_length=1), one_or_several, _in_order(RULES)
+    ] = ["anchors", "consecutive", "adjacent", "head"]
+    """The [rules](pairs.md#candidates) that find the set `candidates`."""
+    parser: Text | None = None
+    """For `dependency`: the name or the folder of a spaCy model.
+    Default: spaCy's small model for the language."""
+    pair_list: Text | None = None
+    """The XML file behind the set `listed`."""
+    scorable_only: bool = False
+    """Ask only the pairs that are also gold."""
+    orientation: Annotated[Orientation, one_of(Orientation)] = "text"
+    """`text` asks about the earlier mention first. `annotated` keeps the file's direction, which
+    can give the answer away."""
+    predictions: dict[Name, Text] = {}
+    """[Files of predictions](scoring.md) to rank with the models, as `name: path`."""
+    train_split: Text = "train"
+    """What [supervised systems](containment.md) learn from, and a prompt's examples come from. Both
+    are scored on `split`."""
+    dev_split: Text | None = None
+    """What their settings are chosen on.
+    Default: `dev` if the corpus has one, else a fifth of train."""
+    max_train_documents: PositiveInt | None = None
+    """Keep the first so many of each of those two splits. Default: all."""
+    unlabelled: Text | None = None
+    """For self-training: notes with mentions in [JSON Lines](corpora.md#your-own-notes). Their
+    links are not read."""
+    restricted: bool | None = None
+    """Keeps the text out of the [report's figures](outputs.md#the-report) and away from
+    [other hosts](servers.md#privacy). Default: `true`, except for a download and the demo."""
+    allow_hosts: Annotated[list[Annotated[str, AfterValidator(_host)]], one_or_several] = []
+    """Hosts that may receive its notes although they are restricted."""
+
+    @property
+    def is_public(self) -> bool:
+        """Whether its text may be shown or sent anywhere. Any path can lead to a user's notes."""
+        if self.restricted is None:
+            return self.path in (None, DEMO_PATH)
+        return not self.restricted
+
+    @property
+    def likely_schemes(self) -> tuple[SchemeName, ...]:
+        """As far as the config tells, since the files of `omnitemp` can have either scheme."""
+        if self.scheme:
+            return (self.scheme,)
+        return get_args(SchemeName) if self.format == "omnitemp" else ("intervals",)
+
+    @property
+    def needs_parser(self) -> bool:
+        return "candidates" in self.pairs and "dependency" in self.candidate_rules
+
+    def locate(self, path: str, base: Path = Path()) -> Path:
+        """The file or folder that its `path` names."""
+        return bundle.DEMO_FORMS[self.format] if path == DEMO_PATH else absolute(path, base)
+
+    def locate_unlabelled(self, base: Path) -> Path:
+        path = self.unlabelled or ""
+        return bundle.DEMO_CORPUS if path == DEMO_PATH else absolute(path, base)
+
+    def part(self, split: str | None, most: int | None = None) -> Self:
+        return self.model_copy(update={"split": split, "documents": None, "max_documents": most})
+
+    def hindrance(self, self_training: bool) -> str | None:
+        """Why nothing can be learned from it."""
+        splits = [s.strip().lower() for s in (self.split, self.train_split, self.dev_split) if s]
+        if not self.split:
+            return "name the 'split' that is scored, so that it is kept out of training"
+        if len(set(splits)) < len(splits):
+            return "'split', 'train_split' and 'dev_split' must all differ"
+        if self_training and not self.unlabelled:
+            return "name its notes for self-training as 'unlabelled'"
+        return None
+
+    @model_validator(mode="after")
+    def _keys_fit_together(self) -> Self:
+        if self.path is None and self.format not in DOWNLOADED:
+            raise ValueError(f"the format {self.format} needs a 'path'")
+        if self.path == DEMO_PATH and self.format not in bundle.DEMO_FORMS:
+            raise ValueError(f"the demo has the formats {' and '.join(bundle.DEMO_FORMS)}")
+        for key, formats in ONLY_FOR.items():
+            if getattr(self, key) and self.format not in formats:
+                raise ValueError(f"'{key}' is for the format {' or '.join(formats)}")
+        if ("listed" in self.pairs) != bool(self.pair_list):
+            raise ValueError("the pair set 'listed' and a 'pair_list' go together")
+        if self.parser and "dependency" not in self.candidate_rules:
+            raise ValueError("'parser' needs 'dependency' among the 'candidate_rules'")
+        for name in self.predictions:
+            if name.lower() in (*FIXED_FLOORS, GOLD):
+                raise ValueError(f"rename the predictions '{name}': the report uses that name")
+        return self
+
+
+def absolute(path: str, base: Path) -> Path:
+    # Path.expanduser raises on a name like `~data`, which is no user's.
+    return base / os.path.expanduser(path)  # noqa: PTH111

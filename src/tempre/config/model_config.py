@@ -1,0 +1,256 @@
+"""An entry under `models`."""
+
+import re
+import shlex
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
+
+from tempre.config.backend_list import BACKENDS, Traits, backends_of
+from tempre.config.quantization_config import Quantization
+from tempre.util.validation import Strict, one_of, one_or_several
+
+if TYPE_CHECKING:
+    BackendName = str
+else:
+    BackendName = Literal[*BACKENDS]
+Dtype = Literal["auto", "float32", "bfloat16", "float16"]
+ProviderName = Literal[
+    "openai", "anthropic", "gemini", "openrouter", "ollama", "vllm", "llama.cpp", "other"
+]
+
+_MINUTES = {"": 1, "m": 1, "min": 1, "h": 60, "d": 1440}
+
+
+def _minutes(value: object) -> int:
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) *(m|min|h|d|)", str(value).strip().lower())
+    if not match:
+        raise ValueError("write minutes, or a time such as 90m, 12h or 2d")
+    return round(float(match[1]) * _MINUTES[match[2]])
+
+
+def _variable(name: str) -> str:
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+        raise ValueError("give the name of a variable, such as OPENAI_API_KEY, and never the key")
+    return name
+
+
+Minutes = Annotated[
+    PositiveInt, BeforeValidator(_minutes, json_schema_input_type=PositiveInt | str)
+]
+Words = Annotated[
+    list[str],
+    BeforeValidator(
+        lambda text: shlex.split(text) if isinstance(text, str) else text,
+        json_schema_input_type=str | list[str],
+    ),
+]
+
+
+class Price(Strict):
+    """For a million tokens."""
+
+    input: NonNegativeFloat
+    """For the prompt's tokens."""
+    output: NonNegativeFloat
+    """For the reply's tokens."""
+    cached_input: NonNegativeFloat | None = None
+    """For prompt tokens that the server takes from its cache. Default: as `input`."""
+    cache_write: NonNegativeFloat | None = None
+    """For prompt tokens that the server reports as written to its cache.
+    Default: 1.25 times `input`."""
+    batch_factor: Annotated[float, Field(gt=0, le=1)] = 0.5
+    """A request in a batch costs this share of its usual price."""
+
+    def of(
+        self,
+        prompt_tokens: float,
+        reply_tokens: float,
+        cached_tokens: float = 0,
+        cache_write_tokens: float = 0,
+    ) -> float:
+        """The tokens from and to the cache are among the prompt's."""
+        plain_tokens = max(0, prompt_tokens - cached_tokens - cache_write_tokens)
+        cached_price = self.input if self.cached_input is None else self.cached_input
+        write_price = 1.25 * self.input if self.cache_write is None else self.cache_write
+        prompt = (
+            plain_tokens * self.input
+            + cached_tokens * cached_price
+            + cache_write_tokens * write_price
+        )
+        return (prompt + reply_tokens * self.output) / 1e6
+
+    def at_most(self, prompt_tokens: float, reply_tokens: float) -> float:
+        """Whatever the server does with its cache."""
+        return max(
+            self.of(prompt_tokens, reply_tokens),
+            self.of(prompt_tokens, reply_tokens, cached_tokens=prompt_tokens),
+            self.of(prompt_tokens, reply_tokens, cache_write_tokens=prompt_tokens),
+        )
+
+
+class Markers(Strict):
+    start: Annotated[str, Field(min_length=1)] | None = None
+    """The text with which the reasoning starts. Default: every reply begins in reasoning."""
+    end: Annotated[str, Field(min_length=1)]
+    """The text after which the answer follows."""
+
+    @model_validator(mode="after")
+    def _can_be_told_apart(self) -> Self:
+        if self.start and self.start.lower().startswith(self.end.lower()):
+            raise ValueError("'start' and 'end' must differ, and 'start' cannot begin with 'end'")
+        return self
+
+
+class Model(Strict):
+    backend: Annotated[BackendName, one_of(BackendName)] = "transformers"
+    """`transformers` runs the model inside the job. `vllm` and `openai` use
+    [a server](servers.md)."""
+    id: Annotated[str, Field(min_length=1)]
+    """An id on the Hugging Face Hub or a folder; for `vllm` also a file; for `openai` the server's
+    name for it. Code in a model's repository is never run."""
+    revision: str = "main"
+    """A branch, tag or commit. It is fixed to a commit in `results/models/{model}.json`; delete
+    that file to follow a branch that has moved. For `openai` it is a label: change it to ask
+    anew."""
+    prompts: Annotated[list[str], Field(min_length=1), one_or_several] | None = None
+    """The names of the prompts that this model answers. Default: all."""
+    reasoning_markers: Markers | None = None
+    """What encloses its reasoning, with the keys below, if it is none of
+    [the known markers](method.md#reasoning)."""
+    thinking_budget: Annotated[int, Field(ge=1, le=10**6)] | None = None
+    """The most tokens that it may [think](models.md#a-reasoning-model) before each answer.
+    Default: none of their own, so reasoning counts toward `max_new_tokens`."""
+    stop_early: bool = True
+    """Whether a job stops when [none of its first replies is of use](method.md#stopping-early)."""
+
+    shards: Annotated[int, Field(ge=1, le=1000)] = 1
+    """Jobs to split each dataset's documents over."""
+    gpus: NonNegativeInt = 1
+    """GPUs on a cluster, and vLLM's tensor parallelism. With 0, the model stays on the
+    processor."""
+    gpu_model: Annotated[str, Field(min_length=1)] | None = None
+    """The cluster's name for a kind of GPU, such as `h100`. Default: any."""
+    threads: PositiveInt | None = None
+    """Threads. Default: all cores; on a cluster 2 for each GPU."""
+    mem_mb: PositiveInt = 4000
+    """Memory."""
+    runtime: Minutes = 1440
+    """Time limit on a cluster: minutes, or such as `90m`, `12h` or `2d`."""
+
+    dtype: Annotated[Dtype, one_of(Dtype)] = "auto"
+    """`auto` is the checkpoint's own. On a processor without bfloat16 instructions, choose
+    `float32`."""
+    chat_template: str | None = None
+    """A Jinja chat template. Required for a decoder-only model that has none.
+    Default: the model's."""
+    template_options: dict[str, Any] = {}
+    """Variables for the template, such as `{enable_thinking: false}`."""
+    context: PositiveInt | None = None
+    """Most tokens in a conversation. It can exceed the default only for models without a table of
+    positions, such as T5. Default: the model's."""
+    adapter: Annotated[str, Field(min_length=1)] | None = None
+    """The folder or Hub id of [a LoRA adapter](models.md#a-lora-adapter) to put on the model."""
+    quantization: Quantization | None = None
+    """[Quantises the weights](models.md#quantised-weights) as they are loaded."""
+    device_map: str | dict[str, int | str] | None = None
+    """`auto` spreads the layers over all visible GPUs. Default: `auto` with CUDA, else `cpu`."""
+    token_budget: PositiveInt | None = None
+    """Tokens held in memory beyond the note. Lower it if memory runs out. Default: 16,384 on a GPU,
+    and 6,144 on a CPU."""
+
+    base_url: str | None = None
+    """The server. The journal keeps the replies of each URL apart.
+    Default: `OPENAI_BASE_URL`, else OpenAI's."""
+    api_key_env: Annotated[str, AfterValidator(_variable)] | None = None
+    """The environment variable that holds the key.
+    Default: `OPENAI_API_KEY`; none with a `base_url`."""
+    provider: Annotated[ProviderName, one_of(ProviderName)] | None = None
+    """[Whose fields](servers.md#providers) the server takes for thinking, constraints and caching.
+    Default: known from the host or the `command`, else `other`."""
+    batch: bool = False
+    """Whether to ask through [the batch API](servers.md#batches), which is slower and cheaper."""
+    price: Price | None = None
+    """For a million tokens in any currency, with the keys below."""
+    max_cost: NonNegativeFloat | None = None
+    """The most to spend on this model, over all runs."""
+    command: Words | None = None
+    """Starts the server. After a change, every reply is asked anew. Default: `vllm serve …`."""
+    tuning: Words = []
+    """More arguments, which must change only speed or memory, since replies are kept."""
+    concurrency: Annotated[int, Field(ge=1, le=1000)] | None = None
+    """Requests under way at once."""
+    timeout: PositiveFloat = 600.0
+    """Seconds to wait for a reply."""
+    retries: Annotated[int, Field(ge=0, le=100)] = 6
+    """Further tries after [a passing fault](servers.md#faults)."""
+    max_failures: NonNegativeInt = 0
+    """Pairs of a job that may stay without a reply and count as `failed`."""
+    request_options: dict[str, Any] = {}
+    """Fields to add to every request. `null` removes one."""
+    prefill: bool | None = None
+    """Whether the server [continues a begun reply](servers.md#scored-answers)."""
+    tokenizer: str | None = None
+    """A Hub id or a folder, with which `tempre plan` counts tokens. Default: the model's."""
+
+    @property
+    def traits(self) -> Traits:
+        return BACKENDS[self.backend]
+
+    @property
+    def has_weights(self) -> bool:
+        return self.traits.has_weights
+
+    @property
+    def is_served(self) -> bool:
+        return self.traits.is_served
+
+    @property
+    def prefills(self) -> bool:
+        """Whether its server continues a reply that was begun for it."""
+        return self.traits.prefill if self.prefill is None else self.prefill
+
+    @model_validator(mode="after")
+    def _keys_have_an_effect(self) -> Self:
+        for key in sorted(self.model_fields_set - self.traits.keys):
+            if backends := backends_of(key):
+                raise ValueError(f"'{key}' is for the backend {' or '.join(backends)}")
+        # The privacy guard and the key would otherwise be those of OpenAI's address.
+        if not (self.has_weights or self.base_url or self.backend == "openai"):
+            raise ValueError(f"the backend {self.backend} needs a 'base_url'")
+        if self.max_cost is not None and not self.price:
+            raise ValueError("'max_cost' needs a 'price'")
+        if self.batch and self.prefill:
+            raise ValueError("'batch' cannot be used with 'prefill'")
+        if self.gpu_model and not self.gpus:
+            raise ValueError("'gpu_model' needs 'gpus'")
+        for key in self.request_options.keys() & {"model", "messages", "stream", "n"}:
+            raise ValueError(f"'request_options' cannot set '{key}'")
+        for key in ("max_completion_tokens", "max_tokens"):
+            limit = self.request_options.get(key)
+            if limit is not None and not re.fullmatch(r"-?\d+", str(limit)):
+                raise ValueError(f"'{key}' in 'request_options' must be a whole number or null")
+        return self
+
+    @model_validator(mode="after")
+    def _command_gets_its_settings(self) -> Self:
+        if self.command is not None:
+            text = " ".join(self.command)
+            for key in ("dtype", "context", "chat_template"):
+                is_default = getattr(self, key) == type(self).model_fields[key].default
+                if not is_default and f"{{{key}}}" not in text:
+                    raise ValueError(f"'{key}' is set, but 'command' has no {{{key}}}")
+                if getattr(self, key) is None and f"{{{key}}}" in text:
+                    raise ValueError(f"'command' has {{{key}}}, but '{key}' is not set")
+            if "{port}" not in text:
+                raise ValueError("'command' must tell the server its {port}")
+        return self

@@ -1,0 +1,210 @@
+"""An entry under `supervised`: a checkpoint, how it is trained, and the grid to choose from."""
+
+from collections.abc import Sequence
+from itertools import product
+from math import prod
+from typing import Annotated, Literal, NamedTuple, Self, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
+
+from tempre.config.dataset_config import Text
+from tempre.config.model_config import Minutes, Model
+from tempre.util.validation import Strict, one_of, one_or_several
+
+Kind = Literal["seq2seq", "softmax", "similarity", "pairwise", "pointer", "relation", "tagger"]
+Encoding = Literal["note", "pair"]
+ClassWeights = Literal["none", "sqrt", "balanced"]
+Spelling = Literal["relations", "containers", "1-container", "natural"]
+Precision = Literal["auto", "float32", "bfloat16", "float16"]
+
+MOST_TRIALS = 1000
+
+T = TypeVar("T")
+Grid = Annotated[
+    list[T],
+    Field(min_length=1),
+    BeforeValidator(lambda value: value if isinstance(value, list) else [value]),
+    AfterValidator(lambda values: sorted(set(values))),
+]
+
+_ENCODER = {"rate": 5e-5, "chunk_size": 50, "beams": 1, "epochs": 5}
+DEFAULTS: dict[str, dict[str, float]] = {
+    "seq2seq": {"rate": 1e-3, "chunk_size": 75, "beams": 3, "epochs": 5},
+    "softmax": _ENCODER,
+    "similarity": _ENCODER,
+    "pairwise": _ENCODER | {"chunk_size": 60, "epochs": 3},
+    "pointer": _ENCODER | {"chunk_size": 175, "epochs": 15, "batch_size": 4, "threshold": 0.1},
+    "tagger": _ENCODER | {"chunk_size": 64, "rate": 1e-4, "epochs": 4, "batch_size": 8},
+}
+RELATION_DEFAULTS: dict[str, dict[str, float]] = {
+    "note": _ENCODER | {"chunk_size": 250, "epochs": 8, "batch_size": 1},
+    "pair": _ENCODER | {"chunk_size": 200, "epochs": 3},
+}
+
+
+class Trial(NamedTuple):
+    """The settings that need a training of their own. The others are compared within one."""
+
+    chunk_size: int
+    rate: float
+    decay: float
+    class_weights: ClassWeights = "none"
+
+    @property
+    def stated(self) -> tuple[object, ...]:
+        """Its values, with class weights only where it has any. They name its files."""
+        return self[:-1] if self.class_weights == "none" else self[:]
+
+    def __str__(self) -> str:
+        names = ("chunk", "rate", "decay", "weights-")
+        return "_".join(f"{name}{value}" for name, value in zip(names, self.stated, strict=False))
+
+
+class Decoding(NamedTuple):
+    beams: int = 1
+    threshold: float | None = None
+    """The probability that a link needs. Without one, it must be likelier than no link."""
+
+
+class Supervised(Strict):
+    id: Text
+    """The checkpoint to start from: an id on the Hugging Face Hub, or a folder."""
+    revision: str = "main"
+    """As for a model. It is fixed in `results/models/supervised/{system}.json`."""
+    kind: Annotated[Kind, one_of(Kind)] = "seq2seq"
+    """`relation` [answers the same pairs as the models](classifiers.md), and `tagger`
+    [finds events and times](timeline.md#the-tagger). The others
+    [find CONTAINS links](containment.md). `seq2seq` is for an encoder-decoder, and all others are
+    for an encoder."""
+    encoding: Annotated[Encoding, one_of(Encoding)] = "note"
+    """For `relation`: whether each note is encoded once, or each marked pair."""
+    representation: Annotated[Spelling, one_of(Spelling)] = "1-container"
+    """All but `1-container` are for `seq2seq` only."""
+    datasets: Annotated[list[str], Field(min_length=1), one_or_several] | None = None
+    """The names of the datasets that it is trained and scored on. Default: all."""
+    paper_row: Annotated[int, Field(ge=1, le=15)] | None = None
+    """The row of the paper's Table 2 to show beside it."""
+
+    chunk_size: Grid[Annotated[int, Field(ge=2, le=10_000)]]
+    """Word pieces in a chunk, or around a marked pair. For `pairwise`, the window in words and
+    punctuation marks."""
+    rate: Grid[Annotated[float, Field(gt=0, le=1)]]
+    """The learning rate at its peak. The default of `seq2seq` is for T5, and too high for BART."""
+    decay: Grid[Annotated[float, Field(ge=0, le=1)]] = [0.01]
+    """AdamW's weight decay."""
+    class_weights: Grid[Annotated[ClassWeights, one_of(ClassWeights)]] = ["none"]
+    """For `relation`: `balanced` weighs each class by the inverse of its count, and `sqrt` by the
+    root of that."""
+    epochs: Grid[Annotated[int, Field(ge=1, le=1000)]]
+    """After how many epochs to stop."""
+    beams: Grid[Annotated[int, Field(ge=1, le=32)]]
+    """For `seq2seq`."""
+    threshold: Grid[Annotated[float, Field(gt=0, lt=1)]] | None = None
+    """The probability that a [CONTAINS link needs](containment.md#rare-links). Without it, a system
+    takes the likeliest answer, as in the paper."""
+    negatives: Annotated[float, Field(gt=0, le=1000)] | None = None
+    """For `pairwise` and `1-container`: how many examples without a link to learn from, for each
+    that has one. Default: all."""
+    batch_size: PositiveInt = 16
+    """Examples in a training step. With `encoding: note`, an example is a note."""
+    seeds: Annotated[int, Field(ge=1, le=100)] = 1
+    """How often the chosen settings are trained and scored. `relation` and `tagger` answer with
+    the mean of their probabilities."""
+    self_training: Annotated[float, Field(ge=0.5, le=1)] | None = None
+    """For `pairwise`: the probability from which a link in the `unlabelled` notes becomes an
+    example."""
+    precision: Annotated[Precision, one_of(Precision)] = "auto"
+    """`bfloat16` and `float16` are mixed precision. `auto` is `bfloat16` on a GPU that has it, else
+    `float32`. T5 overflows in `float16`."""
+
+    gpus: Annotated[int, Field(ge=0, le=1)] = 1
+    """Without a GPU, the processor is used."""
+    gpu_model: Text | None = None
+    """As for a model. Default: any."""
+    threads: PositiveInt | None = None
+    """Threads. Default: all cores; on a cluster 2."""
+    mem_mb: PositiveInt = 16000
+    """Memory."""
+    runtime: Minutes = 1440
+    """Time limit of each job on a cluster, written as for a model."""
+
+    @property
+    def checkpoint(self) -> Model:
+        return Model(id=self.id, revision=self.revision)
+
+    @property
+    def answers_pairs(self) -> bool:
+        return self.kind == "relation"
+
+    @property
+    def finds_mentions(self) -> bool:
+        return self.kind == "tagger"
+
+    @property
+    def finds_contains(self) -> bool:
+        return not (self.answers_pairs or self.finds_mentions)
+
+    @property
+    def form(self) -> str:
+        """Its representation, with those of the kinds that have their own."""
+        if self.answers_pairs:  # It reads chunks without tags, or pairs with them, as those do.
+            return "pointer" if self.encoding == "note" else "pairwise"
+        if self.finds_mentions:
+            return "pointer"
+        return self.kind if self.kind in ("pairwise", "pointer") else self.representation
+
+    @property
+    def trials(self) -> dict[str, Trial]:
+        grid = map(Trial._make, product(self.chunk_size, self.rate, self.decay, self.class_weights))
+        return {str(trial): trial for trial in grid}
+
+    @property
+    def decodings(self) -> list[Decoding]:
+        thresholds: Sequence[float | None] = self.threshold or (None,)
+        return list(map(Decoding._make, product(self.beams, thresholds)))
+
+    @property
+    def has_choices(self) -> bool:
+        return len(self.trials) * len(self.epochs) * len(self.decodings) > 1
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_of_its_kind(cls, data: object) -> object:
+        if not isinstance(data, dict):
+            return data
+        given = {key: value for key, value in data.items() if value is not None}
+        kind = str(given.get("kind")).strip().lower()
+        if kind == "relation":
+            encoding = str(given.get("encoding")).strip().lower()
+            return RELATION_DEFAULTS.get(encoding, RELATION_DEFAULTS["note"]) | given
+        return DEFAULTS.get(kind, DEFAULTS["seq2seq"]) | given
+
+    @model_validator(mode="after")
+    def _keys_have_an_effect(self) -> Self:
+        if self.kind != "seq2seq" and self.beams != [1]:
+            raise ValueError("'beams' is for the kind seq2seq")
+        if self.kind != "seq2seq" and self.representation != "1-container":
+            raise ValueError(f"the representation {self.representation} is for the kind seq2seq")
+        if self.threshold and self.form in ("relations", "natural"):
+            raise ValueError(
+                f"'threshold' needs an answer for no link, which {self.form} does not write"
+            )
+        if self.threshold and self.kind == "seq2seq" and 1 in self.beams:
+            raise ValueError("'threshold' needs at least 2 'beams' to compare two answers")
+        if self.negatives and self.form not in ("pairwise", "1-container"):
+            raise ValueError("'negatives' is for pairwise and 1-container")
+        for key in ("threshold", "negatives", "paper_row"):
+            if getattr(self, key) and not self.finds_contains:
+                raise ValueError(f"'{key}' is not for the kind {self.kind}")
+        for key in ("encoding", "class_weights"):
+            is_set = getattr(self, key) != Supervised.model_fields[key].default
+            if is_set and not self.answers_pairs:
+                raise ValueError(f"'{key}' is for the kind relation")
+        if self.kind != "pairwise" and self.self_training:
+            raise ValueError("'self_training' is for the kind pairwise")
+        if self.gpu_model and not self.gpus:
+            raise ValueError("'gpu_model' needs 'gpus'")
+        grid = self.chunk_size, self.rate, self.decay, self.class_weights
+        if prod(len(values) for values in grid) > MOST_TRIALS:
+            raise ValueError(f"its grid is over the limit of {MOST_TRIALS} trainings")
+        return self

@@ -1,0 +1,151 @@
+"""Each task's chosen annotation as mentions and links."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from tempre.config.dataset_config import MentionMeaning, type_name
+from tempre.corpora.common.annotations import (
+    Standoff,
+    TextBound,
+    Tie,
+    add_annotations,
+    vocabulary_of,
+)
+from tempre.corpora.common.annotators import CURATION, Annotators
+from tempre.corpora.common.document_drafts import (
+    EARLY_TRUTH,
+    Draft,
+    Entry,
+    Source,
+    Tally,
+    files_under,
+    split_by_name,
+)
+from tempre.corpora.common.text_files import TextFiles
+from tempre.corpora.common.type_names import COMMON_LINK_TYPES, UNLABELLED
+from tempre.corpora.labelstudio.labelstudio_export import Annotation, Result, Task, read_tasks
+from tempre.corpora.labelstudio.labelstudio_text import fit_text, named_files
+from tempre.errors import TempreError
+
+LINK_TYPES = COMMON_LINK_TYPES
+PREDICTIONS = "predictions"
+"""The annotator's name for what a model predicted, which is read only if it is asked for."""
+ID_FIELDS = ("document", "document_id", "doc_id", "note_id", "id")
+
+
+def files(source: Source) -> list[Path]:
+    texts, found = _text_files(source), _exports(source.path)
+    for export in _exports(source.path):
+        for _, task in read_tasks(export):
+            found += filter(None, named_files(task.data, export, texts).values())
+    return found
+
+
+def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    vocabulary, texts = vocabulary_of(source), _text_files(source)
+    annotators = Annotators(source.annotators, tally, only_named=[PREDICTIONS])
+    for export in _exports(source.path):
+        split = split_by_name(export, source.path)
+        for place, task in read_tasks(export):
+            if not (chosen := annotators.choose(_versions(task, tally), place)):
+                continue
+            tag, bounds = _regions(chosen.result, vocabulary.kinds, place)
+            addressed = named_files(task.data, export, texts)
+            fit = fit_text(task.data, addressed, tag, bounds, place)
+            id = _field(task, ID_FIELDS) or (fit.file.stem if fit.file else task.id)
+            if not id:
+                raise TempreError(f"{place}: no id, and no field 'document' in its 'data'")
+            draft = Draft(id, _field(task, ["split"]).lower() or split, place)
+            if chosen.ground_truth and _has_a_later_one(chosen, task):
+                draft.tally.noticed[EARLY_TRUTH] += 1
+            standoff = Standoff(fit.bounds, ties=list(_ties(chosen.result)))
+            add_annotations(draft, standoff, vocabulary, fit.misplaced)
+            yield draft.finish(fit.text)
+    annotators.refuse_strangers(str(source.path))
+
+
+def holds_predictions(root: Path) -> bool:
+    tasks = (task for export in _exports(root) for _, task in read_tasks(export))
+    return any(isinstance(each, Annotation) for task in tasks for each in task.predictions)
+
+
+def _exports(root: Path) -> list[Path]:
+    if not root.is_dir():
+        return [root]
+    return [path for path in files_under(root) if path.suffix.lower() == ".json"]
+
+
+def _text_files(source: Source) -> Callable[[], TextFiles]:
+    """Most exports hold their texts, and then no folder is searched."""
+    if source.text_path:
+        source.text_path.stat()
+    return cache(partial(TextFiles, source))
+
+
+def _versions(task: Task, tally: Tally) -> list[tuple[str, Annotation]]:
+    versions = []
+    for annotation in task.annotations:
+        if annotation.was_cancelled:
+            tally.noticed["cancelled annotation, not read"] += 1
+            continue
+        versions.append((annotation.annotator, annotation))
+        if annotation.ground_truth:
+            versions.append((CURATION, annotation))
+    predicted = [each for each in task.predictions if isinstance(each, Annotation)]
+    return versions + [(PREDICTIONS, each) for each in predicted]
+
+
+def _has_a_later_one(chosen: Annotation, task: Task) -> bool:
+    """Label Studio marks each imported annotation as ground truth, also a model's first draft."""
+    kept = [each for each in task.annotations if not each.was_cancelled]
+    return bool(kept) and max(reversed(kept), key=lambda each: each.created_at) is not chosen
+
+
+def _field(task: Task, names: Sequence[str]) -> str:
+    """The first of these that the task's data has."""
+    values = {name.strip().lower(): value for name, value in task.data.items()}
+    for name in names:
+        if isinstance(value := values.get(name), str | int) and str(value).strip():
+            return str(value).strip()
+    return ""
+
+
+def _regions(
+    results: Sequence[Result], kinds: Mapping[str, MentionMeaning], place: str
+) -> tuple[str, dict[str, TextBound]]:
+    """The name of their Text tag, and their spans. Each control repeats a region under its id."""
+    regions: dict[str, list[Result]] = {}
+    for number, result in enumerate(results, start=1):
+        if result.type != "relation" and result.value.start is not None:
+            regions.setdefault(result.id or f"region{number}", []).append(result)
+    tags = {result.to_name for own in regions.values() for result in own}
+    if len(tags) > 1:
+        raise TempreError(f"{place}: its spans lie in {len(tags)} texts, and a note has one")
+
+    bounds = {}
+    for id, own in regions.items():
+        span = own[0].value.start, own[0].value.end
+        if not all(isinstance(offset, int) for offset in span):
+            raise TempreError(
+                f"{place}: the region '{id}' has no whole numbers for 'start' and 'end'; "
+                "only the tag Text is read, and not HyperText or Paragraphs"
+            )
+        if any((each.value.start, each.value.end) != span for each in own):
+            raise TempreError(f"{place}: two regions have the id '{id}'")
+        labels = [label for each in own for label in each.value.labels]
+        known = [label for label in labels if type_name(label) in kinds]
+        words = [each.value.text for each in own if isinstance(each.value.text, str)]
+        bounds[id] = TextBound([*known, *labels, UNLABELLED][0], (span,), [*words, ""][0])
+    return min(tags, default="text"), bounds
+
+
+def _ties(results: Sequence[Result]) -> Iterator[Tie]:
+    """Turning an arrow round changes its `direction`, and leaves its ids as they were."""
+    for result in results:
+        if result.type == "relation":
+            ends = result.from_id or "", result.to_id or ""
+            if result.direction == "left":
+                ends = ends[1], ends[0]
+            for label in result.labels or [UNLABELLED]:
+                yield Tie(label, ends, is_group=result.direction == "bi")

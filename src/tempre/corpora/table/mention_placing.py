@@ -1,0 +1,117 @@
+"""Where in a note the mentions of its rows lie. One that does not fit stops the reading."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from unicodedata import normalize
+
+from tempre.core.documents import Span
+from tempre.corpora.common.document_drafts import read_text
+from tempre.corpora.common.offsets import forms, lies_on_words
+from tempre.corpora.table.table_rows import Cells
+from tempre.errors import TempreError
+
+TOKEN = re.compile(r"[\w\u0300-\u036f]+|\S")
+"""A word, with any accents that are stored apart from their letters, or one other character."""
+MOST_PLACES_SHOWN = 5
+COUNTING = "offsets count characters from 0, end excluded"
+
+
+def place_mentions(path: Path, mentions: Mapping[Cells, str]) -> tuple[str, dict[Cells, Span]]:
+    """The text as the offsets count it, and the spans of mentions that come with their places."""
+    counted = [cells for cells in mentions if cells.start is not None]
+    fits = {
+        text: {cells: _at_offsets(text, cells) for cells in counted}
+        for text in dict.fromkeys(forms(read_text(path)))
+    }
+    text = min(fits, key=lambda each: [*fits[each].values()].count(None))
+    spans, words = {}, _Words(text)
+    for cells, place in mentions.items():
+        if cells.start is None:
+            spans[cells] = words.only_place(cells, place, path)
+        elif span := fits[text][cells]:
+            spans[cells] = span
+        else:
+            raise TempreError(f"{place}: {_misfit(cells, path)}")
+    for other, found in fits.items():
+        if other is not text and all(found.values()):
+            for cells, span in found.items():
+                if span and _tokens(other[slice(*span)]) != _tokens(text[slice(*spans[cells])]):
+                    raise TempreError(
+                        f"{mentions[cells]}: the offsets fit {path.name} in two ways, such as with "
+                        f"a line end as one character or as two; give the {cells.end_name}'s words"
+                    )
+    return text, spans
+
+
+def _at_offsets(text: str, cells: Cells) -> Span | None:
+    start, end = cells.start or 0, cells.end
+    if end is not None and not cells.words:
+        return (start, end) if lies_on_words(text, (start, end)) else None
+    wanted = _tokens(cells.words)
+    if end is None:
+        found = list(islice(TOKEN.finditer(text, start), len(wanted)))
+        is_within = bool(found) and found[0].start() == start
+    else:
+        found = list(islice(TOKEN.finditer(text, start, end), len(wanted) + 1))
+        is_within = end <= len(text)
+    if is_within and [_plain(token[0]) for token in found] == wanted:
+        return found[0].start(), found[-1].end()
+    return None
+
+
+def _misfit(cells: Cells, path: Path) -> str:
+    name = cells.end_name
+    if not cells.words:
+        return f"the {name}'s offsets do not lie on whole words of {path.name}; {COUNTING}"
+    return (
+        f"the {name}'s words are not at offset {cells.start} of {path.name}; {COUNTING}, and the "
+        f"column {name} holds words unless there is a column {name}_words"
+    )
+
+
+class _Words:
+    """Finds whole words, whatever their letter case and the white space between them."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def _index(self) -> tuple[list[Span], list[str], dict[str, list[int]]]:
+        spans = [found.span() for found in TOKEN.finditer(self._text)]
+        tokens, positions = _tokens(self._text), defaultdict(list)
+        for position, token in enumerate(tokens):
+            positions[token].append(position)
+        return spans, tokens, positions
+
+    def only_place(self, cells: Cells, place: str, path: Path) -> Span:
+        spans, tokens, positions = self._index
+        wanted, name = _tokens(cells.words), cells.end_name
+        rarest = min(range(len(wanted)), key=lambda number: len(positions[wanted[number]]))
+        starts = (position - rarest for position in positions[wanted[rarest]])
+        found = [at for at in starts if at >= 0 and tokens[at : at + len(wanted)] == wanted]
+        if not found:
+            raise TempreError(
+                f"{place}: the {name} is not in {path.name} as whole words; check its spelling, "
+                f"or give {name}_start and {name}_end"
+            )
+        if len(found) > 1:
+            offsets = ", ".join(str(spans[at][0]) for at in found[:MOST_PLACES_SHOWN])
+            raise TempreError(
+                f"{place}: the {name}'s words are {len(found):,} times in {path.name}, at the "
+                f"offsets {offsets}{' and more' * (len(found) > MOST_PLACES_SHOWN)}; say which "
+                f"is meant in a column {name}_start"
+            )
+        return spans[found[0]][0], spans[found[0] + len(wanted) - 1][1]
+
+
+def _tokens(text: str) -> list[str]:
+    return list(map(_plain, TOKEN.findall(text)))
+
+
+def _plain(token: str) -> str:
+    """A spreadsheet curls apostrophes as they are typed."""
+    return normalize("NFC", token).casefold().replace("’", "'")

@@ -1,0 +1,144 @@
+"""Each note's rows as its mentions and links."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from tempre.config.dataset_config import type_name
+from tempre.core.documents import Span
+from tempre.core.name_lookup import ENDING
+from tempre.corpora.common.annotations import (
+    Standoff,
+    TextBound,
+    Tie,
+    add_annotations,
+    vocabulary_of,
+)
+from tempre.corpora.common.annotators import Annotators
+from tempre.corpora.common.csv_files import WORKBOOKS
+from tempre.corpora.common.document_drafts import (
+    Draft,
+    Entry,
+    Source,
+    Tally,
+    files_under,
+    split_by_folder,
+    split_by_name,
+)
+from tempre.corpora.common.text_files import TextFiles
+from tempre.corpora.common.type_names import COMMON_LINK_TYPES, UNLABELLED
+from tempre.corpora.common.typed_labels import TypedLabels
+from tempre.corpora.table.mention_placing import place_mentions
+from tempre.corpora.table.table_rows import Cells, Row, read_rows
+from tempre.errors import TempreError
+
+LINK_TYPES = COMMON_LINK_TYPES
+SHEETS = (".csv", ".tsv")
+
+
+def files(source: Source) -> list[Path]:
+    texts, sheets = TextFiles(source), _sheets(source.path, Tally())
+    return [*sheets, *(path for sheet in sheets for path in _notes(sheet, texts, Tally()))]
+
+
+def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    vocabulary, typed = vocabulary_of(source), TypedLabels()
+    texts, annotators = TextFiles(source), Annotators(source.annotators, tally)
+    unused = set(texts.paths)
+    for sheet in _sheets(source.path, tally):
+        for path, all_rows in _notes(sheet, texts, tally).items():
+            unused.discard(path)
+            place = f"{all_rows[0].place}, document {path.stem}"
+            if not (rows := annotators.choose(_by_annotator(all_rows), place)):
+                continue
+            mentions: dict[Cells, str] = {}
+            for row in rows:
+                for cells in row.ends:
+                    mentions.setdefault(cells, row.place)
+            text, spans = place_mentions(path, mentions)
+            for row in rows:
+                if row.relation and not vocabulary.links.knows(row.relation):
+                    typed.add(row.relation, text, f"{row.place}: relation")
+            for cells, where in mentions.items():
+                if cells.type and type_name(cells.type) not in vocabulary.kinds:
+                    typed.add(cells.type, text, f"{where}: {cells.end_name}_type")
+            draft = Draft(path.stem, _split(rows, sheet, path, source.path), place)
+            add_annotations(draft, _standoff(rows, spans, mentions), vocabulary)
+            yield draft.finish(text)
+    typed.refuse_words_of_notes()
+    annotators.refuse_strangers(str(source.path))
+    if unused:
+        tally.noticed["text file without annotations"] += len(unused)
+
+
+def _sheets(root: Path, tally: Tally) -> list[Path]:
+    """A workbook without its CSV file is among them, so that it is refused and not passed over."""
+    if not root.is_dir():
+        return [root]
+    # Excel keeps a file `~$name` beside one that is open.
+    found = [path for path in files_under(root) if not path.name.startswith("~$")]
+    sheets = [path for path in found if path.suffix.lower() in SHEETS]
+    workbooks = [path for path in found if path.suffix.lower() in WORKBOOKS]
+    if sheets and workbooks:
+        tally.noticed["workbook, not read"] += len(workbooks)
+    return sheets or workbooks
+
+
+def _notes(sheet: Path, texts: TextFiles, tally: Tally) -> dict[Path, list[Row]]:
+    """The rows of each text file."""
+    notes, paths = defaultdict(list), {}
+    rows = list(read_rows(sheet, tally))
+    if (unnamed := [row for row in rows if not row.annotator]) and len(unnamed) < len(rows):
+        raise TempreError(f"{unnamed[0].place}: the annotator is empty; name one in every row")
+    for row in rows:
+        if row.document not in paths:
+            name = row.document.replace("\\", "/").rpartition("/")[2]
+            paths[row.document] = texts.find([name, ENDING.sub("", name)], near=sheet)
+        if not (path := paths[row.document]):
+            raise TempreError(
+                f"{row.place}: no .txt file under {texts.folder} is named like the document; check "
+                "for lost leading zeros, or name the folder with the texts as 'text_path'"
+            )
+        notes[path].append(row)
+    return notes
+
+
+def _by_annotator(rows: Sequence[Row]) -> list[tuple[str, list[Row]]]:
+    own = defaultdict(list)
+    for row in rows:
+        own[row.annotator.casefold() or "unnamed"].append(row)
+    return list(own.items())
+
+
+def _split(rows: Sequence[Row], sheet: Path, text: Path, root: Path) -> str | None:
+    named = [row for row in rows if row.split]
+    if others := [row for row in named if row.split != named[0].split]:
+        raise TempreError(f"{others[0].place}: an earlier row has the document in another split")
+    if named:
+        return named[0].split
+    of_text = split_by_folder(text, root) if root in text.parents else None
+    return split_by_name(sheet, root) or of_text
+
+
+def _standoff(
+    rows: Sequence[Row], spans: Mapping[Cells, Span], places: Mapping[Cells, str]
+) -> Standoff:
+    """A mention is known by its span. Its id and its type need to be given only once."""
+    ids: dict[Span, str] = {}
+    types: dict[Span, str] = {}
+    for cells, span in spans.items():
+        for given, value, what in (ids, cells.id, "id"), (types, type_name(cells.type), "type"):
+            if value and given.setdefault(span, value) != value:
+                raise TempreError(
+                    f"{places[cells]}: an earlier row gives the {cells.end_name} another {what}"
+                )
+    standoff = Standoff()
+    for cells, span in spans.items():
+        id = ids.setdefault(span, f"m{span[0]}_{span[1]}")
+        bound = TextBound(types.get(span, "EVENT"), (span,))
+        if standoff.bounds.setdefault(id, bound) != bound:
+            raise TempreError(f"{places[cells]}: another mention has the {cells.end_name}'s id")
+    for row in rows:
+        ends = tuple(ids[spans[cells]] for cells in row.ends)
+        standoff.ties.append(Tie(row.relation or UNLABELLED, ends))
+    return standoff

@@ -1,0 +1,94 @@
+"""Each note's spans and arrows as mentions and links."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from tempre.config.dataset_config import type_name
+from tempre.corpora.common.annotations import (
+    MENTION_TYPES,
+    Standoff,
+    TextBound,
+    Tie,
+    add_annotations,
+    vocabulary_of,
+)
+from tempre.corpora.common.document_drafts import UNFINISHED, Draft, Entry, LinkTypes, Source, Tally
+from tempre.corpora.common.offsets import lies_on_words, trimmed
+from tempre.corpora.common.type_names import COMMON_LINK_TYPES, UNLABELLED
+from tempre.corpora.common.typed_labels import TypedLabels
+from tempre.corpora.uima.archives import Archives
+from tempre.corpora.uima.cas import Content, Marked, read_cas
+from tempre.corpora.uima.link_layers import choose_layers
+from tempre.corpora.uima.uima_files import find_files, find_notes
+from tempre.errors import TempreError
+
+LINK_TYPES: LinkTypes = COMMON_LINK_TYPES
+ENDINGS = re.compile(r"(?<=.)(\.(txt|xmi|xml|json|tsv|html|pdf))+$", re.IGNORECASE)
+
+
+def files(source: Source) -> list[Path]:
+    return find_files(source.path)
+
+
+def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    with Archives() as archives:
+        notes = list(find_notes(source, archives, tally))
+        contents = [read_cas(note.cas, note.type_system) for note in notes]
+    if not notes:
+        return
+    vocabulary = vocabulary_of(source)
+    arrows = (arrow for content in contents for arrow in content.arrows)
+    layers = choose_layers(arrows, source.link_layers, vocabulary.links, str(source.path))
+    typed = TypedLabels()
+    for note, content in zip(notes, contents, strict=True):
+        # The title comes before the file's name, which can be an annotator's.
+        id = ENDINGS.sub("", note.name or content.title or note.cas.name)
+        draft = Draft(id, note.split, note.cas.place)
+        if note.is_unfinished:
+            draft.tally.noticed[UNFINISHED] += 1
+        bounds = {
+            id: TextBound(_type(each, source), (trimmed(content.text, each.span),))
+            for id, each in content.spans.items()
+        }
+        ties = list(_ties(content, layers, draft.tally))
+        for tie in ties:
+            if tie.type not in (UNLABELLED, *layers) and not vocabulary.links.knows(tie.type):
+                typed.add(tie.type, content.text, draft.place)
+        add_annotations(draft, Standoff(bounds, ties=ties), vocabulary)
+        _check_offsets(draft, content)
+        yield draft.finish(content.text)
+    typed.refuse_words_of_notes("name the feature with the labels in 'link_layers'")
+
+
+def _type(marked: Marked, source: Source) -> str:
+    """Its layer or one of its labels: the first that the dataset maps, or that needs no entry."""
+    labels = [label for labels in marked.labels.values() for label in labels]
+    known = [label for label in [*labels, marked.layer] if type_name(label) in source.mention_types]
+    known += [label for label in [marked.layer, *labels] if type_name(label) in MENTION_TYPES]
+    # Of the other features, only this one is sure to hold no words or dates of the note.
+    return [*known, *marked.labels.get("label", ()), marked.layer][0]
+
+
+def _ties(content: Content, layers: Mapping[str, str | None], tally: Tally) -> Iterator[Tie]:
+    for arrow in content.arrows:
+        if arrow.layer not in layers:
+            tally.noticed[f"link of the layer {arrow.layer}, not read"] += 1
+            continue
+        feature = layers[arrow.layer]
+        labels = arrow.labels.get(feature) if feature else [arrow.layer]
+        for label in labels or [UNLABELLED]:
+            yield Tie(label, (arrow.source, arrow.target))
+
+
+def _check_offsets(draft: Draft, content: Content) -> None:
+    """A CAS does not repeat a span's words, so a shift shows only at the edges of words."""
+    misfits = sum(not lies_on_words(content.text, each.spans[0]) for each in draft.mentions)
+    is_edited = content.stated_length not in (None, len(content.text))
+    if misfits > (0 if is_edited else max(1, len(draft.mentions) / 2)):
+        raise TempreError(
+            f"{draft.place}: {misfits} of {len(draft.mentions)} mentions do not lie on whole "
+            "words; was the text changed after it was annotated?"
+        )
+    if misfits:
+        draft.tally.noticed["mention that does not lie on whole words"] += misfits

@@ -1,0 +1,48 @@
+"""Branch and bound on the relaxation, for what its fractions leave open."""
+
+import heapq
+from collections.abc import Callable
+from itertools import count
+
+from tempre.enforce.document_graph import Labelling
+from tempre.enforce.programme import Losses
+from tempre.enforce.relaxation import TOLERANCE, Choice, Relaxation, Relaxed
+from tempre.enforce.solvers.solver_interface import Stop
+
+
+def branch(
+    relaxation: Relaxation, losses: Losses, cost: float, offer: Callable[[Labelling], float]
+) -> tuple[Stop, float]:
+    """Look for a labelling below `cost`, and give the least that any can cost.
+
+    `offer` takes a labelling if it is consistent, and answers with the lowest cost so far. The case
+    with the lowest bound comes next, so the bound rises even if the work runs out.
+    """
+    numbers = count()
+    cases: list[tuple[float, int, list[Choice]]] = [(0, next(numbers), [])]
+    while cases and cases[0][0] < cost:
+        least_cost, _, excluded = heapq.heappop(cases)
+        relaxed = relaxation.solve(excluded, enough=cost)
+        if relaxed.stop != "optimal":
+            return relaxed.stop, least_cost
+        if relaxed.least_cost >= cost:
+            continue
+        cost = offer(relaxed.rounded())
+        if choice := _most_in_doubt(relaxed, losses):
+            edge, relation = choice
+            others = [(edge, other) for other in losses[edge] if other is not relation]
+            for more in (others, [choice]):
+                bound = max(least_cost, relaxed.least_cost)
+                heapq.heappush(cases, (bound, next(numbers), excluded + more))
+    return "optimal", cost
+
+
+def _most_in_doubt(relaxed: Relaxed, losses: Losses) -> Choice | None:
+    """A share near a half, on an edge where much is at stake."""
+    doubts = {
+        (edge, relation): min(share, 1 - share) * (1 + max(losses[edge].values()))
+        for edge, own in relaxed.shares.items()
+        for relation, share in own.items()
+        if TOLERANCE <= share <= 1 - TOLERANCE
+    }
+    return max(doubts, key=doubts.__getitem__, default=None)

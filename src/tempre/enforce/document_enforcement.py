@@ -1,0 +1,92 @@
+"""Enforcement over many documents, with a record of how each was solved."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+from joblib import Parallel, delayed
+
+from tempre.config import Method, Solving
+from tempre.core.relations import SCHEME_RELATIONS, Scheme
+from tempre.core.tables import INTERVALS, PAIR
+from tempre.enforce.document_graph import Graph, Pairs
+from tempre.enforce.endpoint_orders import realise
+from tempre.enforce.labelling_search import search
+from tempre.errors import TempreError
+
+MOST_MENTIONS, MOST_PAIRS = 5_000, 100_000
+"""In one document. An i2b2 note has about 100 and 500."""
+
+SOLVES = ["document", "pairs", "solver", "status", "objective", "gap", "seconds"]
+
+Row = tuple[object, ...]
+
+
+@dataclass(frozen=True)
+class Enforced:
+    pairs: pd.DataFrame
+    """One row a pair: document, source, target, relation and, for a timeline, the intervals.
+
+    Start points have no finishes, so those columns are empty.
+    """
+    solves: pd.DataFrame
+    """One row a document: its pairs, solver, status, objective, gap and seconds."""
+
+    def summary(self) -> str:
+        unproven = self.solves[self.solves["gap"] > 0]
+        counts = {"pair": len(self.pairs), "document": len(self.solves)}
+        line = " in ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items())
+        if unproven.empty:
+            return f"{line}, all proven optimal"
+        gap = unproven["gap"].max()
+        return f"{line}; {len(unproven)} consistent but not proven optimal (gap up to {gap:.2%})"
+
+
+def enforce_documents(
+    documents: Mapping[str, Pairs],
+    method: Method,
+    solving: Solving,
+    seed: int,
+    scheme: Scheme = "intervals",
+) -> Enforced:
+    for name, pairs in documents.items():
+        mentions = len({mention for pair in pairs for mention in pair})
+        if mentions > MOST_MENTIONS or len(pairs) > MOST_PAIRS:
+            raise TempreError(
+                f"the document '{name}' has {mentions:,} mentions and {len(pairs):,} pairs; "
+                f"enforcement takes up to {MOST_MENTIONS:,} and {MOST_PAIRS:,}"
+            )
+    done = Parallel(max(1, min(solving.threads, len(documents))))(
+        delayed(_enforce)(name, pairs, method, solving, seed, scheme)
+        for name, pairs in documents.items()
+    )
+    columns = [*PAIR, "relation", *(INTERVALS if method == "timeline" else [])]
+    table = pd.DataFrame([row for rows, _ in done for row in rows], columns=columns)
+    if method == "timeline" and scheme == "start-points":
+        unknown = pd.Series(index=table.index, dtype="Int64")
+        table = table.assign(source_finish=unknown, target_finish=unknown)
+    return Enforced(table, pd.DataFrame([solve for _, solve in done], columns=SOLVES))
+
+
+def _enforce(
+    name: str, pairs: Pairs, method: Method, solving: Solving, seed: int, scheme: Scheme
+) -> tuple[list[Row], Row]:
+    began = time.monotonic()
+    graph = Graph(pairs, f"{seed}/{name}", SCHEME_RELATIONS[scheme])
+    try:
+        found = search(graph, method, solving.solver, solving.time_limit)
+    except TempreError as error:
+        raise TempreError(f"the document '{name}': {error}") from None
+
+    relations = {pair: graph.relation(found.labelling, *pair) for pair in pairs}
+    rows: list[Row] = [(name, *pair, relation.value) for pair, relation in relations.items()]
+    if method == "timeline":
+        ends = realise(relations)
+        assert ends is not None
+        rows = [(*row, *ends[i], *ends[j]) for row, (i, j) in zip(rows, pairs, strict=True)]
+
+    objective = sum(graph.choices[edge][relation] for edge, relation in found.labelling.items())
+    gap = found.shortfall and found.shortfall / (objective + found.shortfall)
+    seconds = time.monotonic() - began
+    return rows, (name, len(pairs), found.solver, found.status, objective, gap, seconds)

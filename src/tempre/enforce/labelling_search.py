@@ -1,0 +1,247 @@
+"""The best consistent labelling of one document's graph, within a time limit."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import islice
+from typing import TYPE_CHECKING, Literal
+
+import networkx as nx
+
+from tempre.config import Method, Solver
+from tempre.enforce import solvers
+from tempre.enforce.annealing import anneal
+from tempre.enforce.document_graph import Edge, Graph, Labelling, Shares, Triangle, sides, triangles
+from tempre.enforce.endpoint_orders import Orders, realise
+from tempre.enforce.programme import Losses, Programme
+from tempre.enforce.solvers.solver_interface import Budget, Stop, round_up
+
+if TYPE_CHECKING:
+    from tempre.enforce.relaxation import Relaxation, Relaxed
+
+STEPS = 10**6
+"""Solvers need whole numbers, so a document's largest loss is cut into this many steps."""
+
+MOST_TRIANGLES, TRIANGLES_A_SECOND = 200_000, 8_000
+"""A larger relaxation would take its memory or its time limit just to be set up."""
+SOLVER_TRIANGLES = 0.25
+"""The share of that which a solver can load, as it gets every row at once."""
+SPARSE_TRIANGLES = 2
+"""For each edge. Invented notes of i2b2's size have fewer, most of MACCROBAT more."""
+
+# Shares of the time limit. The rest is for the stage that is under way to come to an end.
+RELAXATION_WORK, SOLVER_WORK, SOLVING_UNTIL = 0.3, 0.3, 0.8
+ANNEALING_WORK, ANNEALING_UNTIL = 0.05, 0.9
+SETTLING_UNTIL = 0.95
+
+SIMPLEX_WORK = 5e-4
+"""Seconds of a slow machine for each edge, after which the gradient method takes over."""
+FEWEST_SWEEPS, FEW_SWEEPS, MOST_SWEEPS = 2, 20, 1000
+
+Status = Stop | Literal["size_limit"]
+
+
+@dataclass(frozen=True)
+class Found:
+    labelling: Labelling
+    solver: str = "none"
+    status: Status = "optimal"
+    shortfall: float = 0.0
+    """The best labelling scores at most this much more."""
+
+
+def search(graph: Graph, method: Method, solver: Solver, time_limit: float) -> Found:
+    began = time.monotonic()
+    preferred = graph.preferred(graph.choices)
+    if method == "unique" or _holds(preferred, method):
+        return Found(preferred)
+    found = _Search(graph, method, time_limit, began).run(solver)
+    return replace(found, labelling=preferred | found.labelling)
+
+
+def _holds(labelling: Labelling, method: Method) -> bool:
+    if method == "timeline":
+        return realise(labelling) is not None
+    return Orders(labelling).is_transitive()
+
+
+class _Search:
+    """Each step offers a labelling or raises the bound, until the two meet."""
+
+    def __init__(self, graph: Graph, method: Method, time_limit: float, began: float) -> None:
+        self._graph, self._method = graph, method
+        self._time_limit, self._began = time_limit, began
+        self._most_triangles = min(MOST_TRIANGLES, math.ceil(TRIANGLES_A_SECOND * time_limit))
+        edges, self._triangles = self._troubled()
+        self._losses, self._step = self._whole_losses(edges)
+
+        self._best: Labelling = {}
+        self._cost, self._least_cost = math.inf, 0.0
+        self._guide: Shares | None = None
+        self._solver = "none"
+        self._stop: Stop | None = None
+        """Of the solver that ran last."""
+        self._unproven: Status = "size_limit"
+        self._hurried = False
+
+    def run(self, solver: Solver) -> Found:
+        for step in self._steps(solver):
+            step()
+            if self._cost <= self._least_cost:
+                break
+        shortfall = max(0, self._cost - self._least_cost) * self._step
+        return Found(self._best, self._solver, self._status(), shortfall)
+
+    def _status(self) -> Status:
+        if self._hurried:
+            return "time_limit"
+        return "optimal" if self._cost <= self._least_cost else self._unproven
+
+    def _steps(self, solver: Solver) -> Iterator[Callable[[], None]]:
+        """Between equal losses, a solver's counting of conflicts is quicker than branching.
+
+        On a sparse graph it is quicker than the relaxation too.
+        """
+        losses, every = self._losses, self._triangles
+        are_equal = all(max(own.values()) <= 1 for own in losses.values())
+        suits_solver = are_equal and len(every) <= SOLVER_TRIANGLES * self._most_triangles
+        asked = sum(all(side in losses for side in sides(each)) for each in every)
+        is_sparse = asked < SPARSE_TRIANGLES * len(losses)
+        if every:
+            # Where nearly all scores tie, almost any timeline is best and the relaxation is slow.
+            yield partial(self._anneal, FEWEST_SWEEPS)
+            if suits_solver and is_sparse:
+                yield partial(self._solve, solver)
+            yield self._relax
+            if self._stop == "work_limit":
+                yield self._approximate
+            yield partial(self._anneal, FEW_SWEEPS)
+            if suits_solver and not is_sparse:
+                yield partial(self._solve, solver)
+            if not are_equal:
+                yield self._branch
+        yield partial(self._anneal, MOST_SWEEPS)
+
+    def _anneal(self, sweeps: int) -> None:
+        work, is_late = ANNEALING_WORK * self._time_limit, partial(self._is_past, ANNEALING_UNTIL)
+        self._offer(anneal(self._losses, self._guide, sweeps, work, self._graph.seed, is_late))
+
+    @cached_property
+    def _relaxation(self) -> "Relaxation":
+        from tempre.enforce.relaxation import Relaxation  # It loads HiGHS.
+
+        graph, budget = self._graph, self._budget(RELAXATION_WORK)
+        return Relaxation(self._losses, self._triangles, graph.relations, budget, graph.seed)
+
+    def _relax(self) -> None:
+        most_work = min(SIMPLEX_WORK * len(self._losses), RELAXATION_WORK * self._time_limit / 2)
+        self._follow(self._relaxation.solve(enough=self._cost, most_work=most_work))
+
+    def _approximate(self) -> None:
+        self._follow(self._relaxation.approximate(enough=self._cost))
+
+    def _follow(self, relaxed: "Relaxed") -> None:
+        self._record("highs", relaxed.stop, relaxed.least_cost)
+        self._guide = relaxed.shares
+        self._offer_if_consistent(relaxed.rounded())
+
+    def _branch(self) -> None:
+        from tempre.enforce.branch_and_bound import branch
+
+        ending = branch(self._relaxation, self._losses, self._cost, self._offer_if_consistent)
+        self._record("highs", *ending)
+
+    def _solve(self, solver: Solver) -> None:
+        programme = Programme(self._losses, self._triangles, self._graph.relations)
+        outcome = solvers.solve(programme, solver, self._budget(SOLVER_WORK), self._graph.seed)
+        self._record(outcome.solver, outcome.stop, round_up(outcome.least_cost))
+        if outcome.values:
+            self._offer(programme.read(outcome.values))
+
+    def _record(self, solver: str, stop: Stop, least_cost: float) -> None:
+        self._solver, self._stop = solver, stop
+        self._least_cost = max(self._least_cost, least_cost)
+        self._hurried |= stop == "time_limit"
+        if stop == "work_limit":
+            self._unproven = stop
+
+    def _offer_if_consistent(self, labelling: Labelling) -> float:
+        if _holds(labelling, self._method):
+            self._offer(labelling)
+        return self._cost
+
+    def _offer(self, labelling: Labelling) -> None:
+        settled = self._settle(labelling)
+        cost = sum(self._losses[edge][relation] for edge, relation in settled.items())
+        if cost < self._cost:
+            self._best, self._cost = settled, cost
+
+    def _troubled(self) -> tuple[list[Edge], list[Triangle]]:
+        """The edges and triangles of the parts whose preferred relations are in conflict.
+
+        Parts that share no triangle's side are independent, so the others stay as they are. A graph
+        with too many triangles is one part, and none of them is given.
+        """
+        choices, most = self._graph.choices, self._most_triangles
+        every = list(islice(triangles(choices, fill=self._method == "timeline"), most + 1))
+        if len(every) > most:
+            return list(choices), []
+
+        joined = nx.utils.UnionFind()
+        for triangle in every:
+            joined.union(*sides(triangle))
+        parts: dict[Edge, list[Edge]] = defaultdict(list)
+        for edge in choices.keys() & joined.parents.keys():
+            parts[joined[edge]].append(edge)
+        preferred = self._graph.preferred
+        parts = {p: own for p, own in parts.items() if not _holds(preferred(own), self._method)}
+        edges = sorted(edge for own in parts.values() for edge in own)
+        return edges, [triangle for triangle in every if joined[triangle[:2]] in parts]
+
+    def _whole_losses(self, edges: list[Edge]) -> tuple[Losses, float]:
+        """As the smallest whole numbers that will do, with the score that 1 stands for."""
+        below = {
+            edge: {relation: max(scores.values()) - score for relation, score in scores.items()}
+            for edge in edges
+            for scores in [self._graph.choices[edge]]
+        }
+        amounts = {amount for each in below.values() for amount in each.values()}
+        largest = max(amounts) or 1
+        steps = {amount: round(amount / largest * STEPS) for amount in amounts}
+        common = math.gcd(*steps.values()) or 1
+        losses = {e: {r: steps[a] // common for r, a in each.items()} for e, each in below.items()}
+        return losses, largest / STEPS * common
+
+    def _settle(self, labelling: Labelling) -> Labelling:
+        """Move each edge up its own ranking as far as the others allow.
+
+        So a tie that consistency leaves open is broken as `unique` breaks it, not by the solver.
+        """
+        orders, moved = Orders(labelling), True
+        while moved:
+            moved = False
+            for edge, relation in orders.labelling.items():
+                ranking = self._graph.choices[edge]
+                if relation is next(iter(ranking)):
+                    continue
+                if self._is_past(SETTLING_UNTIL):
+                    return orders.labelling
+                allowed = orders.open_to(edge, far=self._method == "timeline")
+                if (best := next(each for each in ranking if each in allowed)) is not relation:
+                    orders.put(edge, best)
+                    moved = True
+        return orders.labelling
+
+    def _budget(self, work: float) -> Budget:
+        return Budget(work * self._time_limit, self._deadline(SOLVING_UNTIL))
+
+    def _deadline(self, share: float) -> float:
+        return self._began + share * self._time_limit
+
+    def _is_past(self, share: float) -> bool:
+        late = time.monotonic() > self._deadline(share)
+        self._hurried |= late
+        return late

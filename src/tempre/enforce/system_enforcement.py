@@ -1,0 +1,82 @@
+"""Enforcement of a system's prediction table, once for each seed. Gold labels play no part."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable
+from math import isnan
+
+import pandas as pd
+
+from tempre.config import Enforcement
+from tempre.core.relations import Relation, Scheme
+from tempre.core.tables import PAIR, PROBABILITIES
+from tempre.core.variants import Variant
+from tempre.enforce.debias import debias
+from tempre.enforce.document_enforcement import enforce_documents
+from tempre.enforce.document_graph import Pairs, Scores
+
+log = logging.getLogger(__name__)
+
+
+def enforce_system(
+    predictions: pd.DataFrame,
+    variant: Variant,
+    settings: Enforcement,
+    scheme: Scheme = "intervals",
+    is_vote: bool = False,
+) -> dict[str, pd.DataFrame]:
+    """The new predictions hold the first seed's labelling, beside the system's own answers."""
+    if variant.weights == "debiased":
+        predictions = debias(predictions, scheme)
+    by_answers = variant.weights == "answers"
+    scores = _of_answers(predictions, settings) if by_answers else _of_probabilities(predictions)
+    documents = by_document(predictions, scores)
+    labellings, solves = [], []
+    # Unlike the shares of a vote, probabilities hardly ever tie, so seeds would only cost time.
+    for seed in range(settings.seeds if by_answers or is_vote else 1):
+        enforced = enforce_documents(documents, variant.method, settings, seed, scheme)
+        log.info("Seed %d: %s", seed, enforced.summary())
+        relations = enforced.pairs["relation"].map(lambda relation: [relation])
+        labellings.append(enforced.pairs.drop(columns="relation").assign(relations=relations))
+        solves.append(enforced.solves)
+    first = predictions.drop(columns="relations").merge(labellings[0], on=PAIR)
+    columns = list(dict.fromkeys([*predictions, *first]))
+    return {
+        "predictions": first[columns],
+        "labellings": _with_seeds(labellings),
+        "solves": _with_seeds(solves),
+    }
+
+
+def by_document(table: pd.DataFrame, scores: Iterable[Scores]) -> dict[str, Pairs]:
+    documents: dict[str, dict[tuple[str, str], Scores]] = defaultdict(dict)
+    for (document, source, target), own in zip(table[PAIR].to_numpy(), scores, strict=True):
+        documents[document][source, target] = own
+    return dict(documents)
+
+
+def _of_answers(predictions: pd.DataFrame, settings: Enforcement) -> list[Scores]:
+    """An `overlap` speaks for each of its three relations."""
+    return [
+        {
+            r: settings.predicted_score if said & {r, r.coarse} else settings.other_score
+            for r in Relation
+        }
+        for said in predictions["relations"].map(set)
+    ]
+
+
+def _of_probabilities(predictions: pd.DataFrame) -> list[Scores]:
+    """Where a server gave only text, a Yes counts as certain. No reply speaks for nothing."""
+    rows = predictions[list(PROBABILITIES.values())].astype(float).to_numpy().tolist()
+    return [
+        {
+            relation: float(relation in said) if isnan(probability) else probability
+            for relation, probability in zip(Relation, row, strict=True)
+        }
+        for row, said in zip(rows, predictions["relations"].map(set), strict=True)
+    ]
+
+
+def _with_seeds(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([table.assign(seed=seed) for seed, table in enumerate(tables)])

@@ -1,0 +1,105 @@
+"""Finding the CONTAINS links of whole notes: the table of links, the floor and the scores."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tempre.core.documents import Document, Mention, Pair, spell_spans
+from tempre.core.relations import Relation
+from tempre.core.sentences import sentence_numbers
+from tempre.core.tables import PAIR, PROBABILITIES, SPANS
+from tempre.evaluation.containment_score import Containment, verdicts
+from tempre.evaluation.official_scores import summed
+from tempre.evaluation.scores_by_distance import upper_edges
+from tempre.evaluation.uncertainty import Array, ratio
+from tempre.pairs.gold_pairs import contains_links
+
+COLUMNS = [*PAIR, "relations", PROBABILITIES[Relation.INCLUDES], *SPANS, "distance"]
+BINS = 5
+
+
+class Found(NamedTuple):
+    document: str
+    container: Mention
+    item: Mention
+    probability: float | None = None
+
+
+def link_table(links: Iterable[Found]) -> pd.DataFrame:
+    """The source includes the target."""
+    rows = [
+        (
+            *(document, container.id, item.id, [Relation.INCLUDES.value], probability),
+            *(spell_spans(container), spell_spans(item), Pair(container, item).distance),
+        )
+        for document, container, item, probability in links
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS).sort_values(PAIR, ignore_index=True)
+
+
+def nearest_time(document: Document, language: str) -> Iterator[Found]:
+    """The floor: each event lies in the nearest time of its sentence, the earlier one in a tie."""
+    numbers = sentence_numbers(document, language)
+    for _, group in groupby(document.mentions, lambda each: numbers[each.id]):
+        mentions = list(group)
+        times = [mention for mention in mentions if mention.kind == "time"]
+        for event in mentions if times else ():
+            if event.kind == "event":
+                after = bisect_right(times, event)
+                beside = times[max(0, after - 1) : after + 1]
+                yield Found(document.id, min(beside, key=lambda t: Pair(t, event).distance), event)
+
+
+def score_floor(documents: Sequence[Document], language: str) -> list[dict[str, Any]]:
+    """One result, or none where the notes lack their text or CONTAINS links."""
+    if any(document.lacks_text for document in documents) or not (scorer := LinkScorer(documents)):
+        return []
+    return [scorer.evaluate(link_table(f for d in documents for f in nearest_time(d, language)))]
+
+
+def link_f1(totals: Array) -> Array:
+    """From rows of the official scorer's four counts."""
+    precision, recall = ratio(totals[:, ::2], totals[:, 1::2]).T
+    return ratio(2 * precision * recall, precision + recall)
+
+
+class LinkScorer:
+    """Against all gold links of the notes, also those that no chunk holds."""
+
+    def __init__(self, documents: Iterable[Document]) -> None:
+        self.gold = link_table(Found(d.id, *ends) for d in documents for ends in contains_links(d))
+        self._official = Containment(self.gold)
+
+    def __bool__(self) -> bool:
+        return bool(self._official)
+
+    def scores(self, links: pd.DataFrame) -> dict[str, float]:
+        return summed(self._official.counts(links))
+
+    def evaluate(self, links: pd.DataFrame) -> dict[str, Any]:
+        counts = dict(self._official.by_document(links))
+        scores = summed(counts.values())
+        return {
+            "scores": scores,
+            "links": len(links),
+            "distance": self._bins(links),
+            "counts": counts,
+        }
+
+    def _bins(self, links: pd.DataFrame) -> list[dict[str, float]]:
+        """Closure is over the whole note, and each link is then counted at its own distance."""
+        gold, said = verdicts(self.gold, links), verdicts(links, self.gold)
+        edges = upper_edges(gold["distance"].to_numpy(), BINS)
+        rows = []
+        for number, high in enumerate(edges):
+            low = edges[number - 1] + 1 if number else 0
+            top = np.inf if high == edges[-1] else high
+            found, right = (t["follows"][t["distance"].between(low, top)] for t in (gold, said))
+            counts = int(right.sum()), len(right), int(found.sum()), len(found)
+            place = {"bin": number + 1, "min_distance": int(low), "max_distance": int(high)}
+            rows.append(place | {"count": len(found)} | summed([counts]))
+        return rows

@@ -1,0 +1,88 @@
+"""Clinical TempEval's CONTAINS score, from the official `anaforatools`."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import pandas as pd
+from anafora.evaluate import TemporalClosureScores
+
+from tempre.core.relations import Relation
+from tempre.core.tables import SPANS
+from tempre.corpora.anafora.anafora_files import is_in_clinical_tempeval
+from tempre.corpora.common.closure import Reachability
+
+Counts = tuple[int, int, int, int]
+Annotation = tuple[tuple[str, str], str, tuple[str, str]]
+"""As the scorer keeps a link: the spans of the container and of the item, and its type."""
+
+
+class Containment:
+    """`includes` is CONTAINS. As officially, a mention is known by its spans."""
+
+    def __init__(self, gold: pd.DataFrame) -> None:
+        self._gold = _annotations(gold)
+
+    def __bool__(self) -> bool:
+        return bool(self._gold)
+
+    def counts(self, predictions: pd.DataFrame) -> Iterator[Counts]:
+        """For each document: the system's right links and all, and gold's found links and all."""
+        return (counts for _, counts in self.by_document(predictions))
+
+    def by_document(self, predictions: pd.DataFrame) -> Iterator[tuple[str, Counts]]:
+        said = _annotations(predictions)
+        for document in sorted(self._gold.keys() | said.keys()):
+            gold, system = (each.get(document, set()) for each in (self._gold, said))
+            scores = _Scores(gold | system)
+            scores.add(gold, system)
+            precision = scores.precision_correct, scores.predicted
+            yield document, (*precision, scores.recall_correct, scores.reference)
+
+
+def verdicts(links: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
+    """The scored rows of a table of `includes`, with whether each `follows` from the others."""
+    own, given = _annotations(links), _annotations(others)
+    following = {
+        (document, *ends)
+        for document in own.keys() & given.keys()
+        for ends, _, _ in _Scores(own[document] | given[document])._closure(given[document])
+    }
+    links = links[links["document"].isin(own)].drop_duplicates(["document", *SPANS])
+    keys = links[["document", *SPANS]].itertuples(index=False, name=None)
+    return links.assign(follows=[key in following for key in keys])
+
+
+class _Scores(TemporalClosureScores):  # type: ignore[misc]
+    """The official scorer with a faster closure, as its own takes seconds a note on cycles.
+
+    With CONTAINS alone, a link follows exactly when a chain of links leads along it.
+    """
+
+    def __init__(self, compared: set[Annotation]) -> None:
+        super().__init__()
+        self._compared = compared
+
+    def _closure(self, annotations: set[Annotation]) -> set[Annotation]:
+        spans = {span for ends, _, _ in self._compared for span in ends}
+        number = {span: index for index, span in enumerate(spans)}
+        chains = Reachability(len(spans))
+        for (container, item), _, _ in annotations:
+            chains.add(number[container], number[item])
+
+        def follows(container: str, item: str) -> bool:
+            if container != item:
+                return chains.leads(number[container], number[item])
+            # Two mentions have one span, and the chain must take at least a step.
+            firsts = [ends[1] for ends, _, _ in annotations if ends[0] == container]
+            return any(chains.leads(number[first], number[item]) for first in firsts)
+
+        return {each for each in self._compared if follows(*each[0])}
+
+
+def _annotations(table: pd.DataFrame) -> dict[str, set[Annotation]]:
+    found = defaultdict(set)
+    for relation, ends in ((Relation.INCLUDES, SPANS), (Relation.IS_INCLUDED, SPANS[::-1])):
+        holds = [relation in names for names in map(tuple, table["relations"].tolist())]
+        for document, container, item in table.loc[holds, ["document", *ends]].to_numpy():
+            found[document].add(((container, item), "TLINK", ("Type", "CONTAINS")))
+    return {document: own for document, own in found.items() if is_in_clinical_tempeval(document)}

@@ -1,0 +1,62 @@
+"""The challenges' own scores, each where gold allows it."""
+
+import logging
+from collections.abc import Iterable
+
+import pandas as pd
+
+from tempre.core.tables import PAIR, scheme_of
+from tempre.evaluation.awareness import Awareness, Stated, Tlinks, tlinks_of
+from tempre.evaluation.containment_score import Containment, Counts
+from tempre.evaluation.timegraph import mentions_of
+
+MOST_MENTIONS = 5_000
+"""Linked in one document. A closure takes time with their square."""
+
+log = logging.getLogger(__name__)
+
+
+class Official:
+    """Unless a file states them, gold's pairs keep their order, and a system's go nearest first."""
+
+    def __init__(self, gold: pd.DataFrame, has_five: bool, stated: Stated | None = None) -> None:
+        is_timeml = stated is not None and stated.as_written is not None
+        self._names = {False: "awareness"}
+        if has_five or (is_timeml and scheme_of(gold) == "intervals"):
+            self._names[True] = "five_awareness"
+        tlinks = self._tlinks(gold.sort_values("order", kind="stable"), stated)
+        self._awareness = {name: Awareness(own) for name, own in tlinks.items()}
+        self._containment = Containment(gold)
+
+    def scores(self, predictions: pd.DataFrame, stated: Stated | None = None) -> dict[str, float]:
+        """`predictions` also has the columns of a pair table."""
+        tlinks = self._tlinks(predictions.sort_values(["distance", *PAIR]), stated)
+        if not (self._awareness and tlinks):
+            log.warning("No official scores: a document links over %d mentions", MOST_MENTIONS)
+            return {}
+        counts = {name: self._awareness[name].counts(own) for name, own in tlinks.items()}
+        if self._containment:
+            counts["contains"] = self._containment.counts(predictions)
+        return {
+            f"{name}_{part}": value
+            for name, own in counts.items()
+            for part, value in summed(own).items()
+        }
+
+    def _tlinks(self, table: pd.DataFrame, stated: Stated | None) -> dict[str, Tlinks]:
+        """For each kind of awareness, or for none if a document is too large."""
+        tlinks = {
+            name: stated.tlinks(fine) if stated else tlinks_of(table, fine)
+            for fine, name in self._names.items()
+        }
+        sizes = (len(mentions_of(links)) for own in tlinks.values() for links in own.values())
+        return tlinks if max(sizes, default=0) <= MOST_MENTIONS else {}
+
+
+def summed(counts: Iterable[Counts]) -> dict[str, float]:
+    """A system that predicts nothing has a precision of 0, though anaforatools gives it 1."""
+    right, predicted, found, gold = map(sum, zip((0, 0, 0, 0), *counts, strict=True))
+    precision = right / predicted if predicted else 0.0
+    recall = found / gold if gold else 0.0
+    f1 = 2 * precision * recall / (precision + recall) if recall else 0.0
+    return {"precision": precision, "recall": recall, "f1": f1}

@@ -1,0 +1,188 @@
+"""A corpus as what anyone's predictions are scored against, with the report's own code."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tempre.config import Dataset
+from tempre.config.reserved_names import DISTANCE, FIXED_FLOORS
+from tempre.core.documents import scheme_of_corpus
+from tempre.core.relations import spell
+from tempre.core.tables import PAIR
+from tempre.corpora import read_corpus, require_links
+from tempre.enforce import Enforced
+from tempre.evaluation import Scorer
+from tempre.evaluation.analysis import SAID, Analysis, Record
+from tempre.evaluation.awareness import Stated
+from tempre.evaluation.distance_baseline import SCORED_NOTES, DistanceBaseline, learn_baseline
+from tempre.evaluation.fixed_baselines import predict_floor
+from tempre.interchange.imported_systems import onto
+from tempre.interchange.mention_matching import Matching
+from tempre.interchange.prediction_files import Notify, read_predictions
+from tempre.interchange.prediction_rows import Records, from_records
+from tempre.pairs.pair_sets import PairSets
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Of one system, under the names of the report's columns."""
+
+    scores: Record
+    consistency: Record
+    intervals: Record
+
+
+@dataclass(frozen=True)
+class Scored:
+    """All that is told of one set of predictions."""
+
+    figures: Figures
+    by_label: dict[str, Record]
+    confusion: dict[str, dict[str, int]]
+    """For each gold label, how often each label was predicted."""
+    unmatched: dict[str, int]
+    baselines: dict[str, Figures]
+    distance_from: str
+    """The notes in which the baseline `distance` counted its labels."""
+    pair_set: str | None
+    """None if every prediction counts."""
+    outside: int
+    """Pairs that have a predicted relation and are not in the set."""
+    absent: int
+    """Pairs that the baselines answer, and that the predictions do not name."""
+    gold_pairs: int
+    documents: int
+    """Those with a gold pair, which the statistics resample."""
+    table: pd.DataFrame
+    """The pairs that count, with their predicted `relations`."""
+
+
+class Reference:
+    """Keeps what all predictions share. The dataset's other paths start at `base`."""
+
+    def __init__(self, dataset: Dataset, path: Path, base: Path, notify: Notify) -> None:
+        self.dataset, self._path, self._base = dataset, path, base
+        self.corpus = read_corpus(dataset, path, base)
+        self.documents = self.corpus.documents
+        self.scheme = scheme_of_corpus(self.documents)
+        self.sets = PairSets(self.documents, dataset, base)
+        self._prepared: dict[tuple[str | None, bool], tuple[Scorer, dict[str, Figures]]] = {}
+        for warning in self.corpus.loss_warnings():
+            notify(warning)
+
+    def match(self, predictions: Path | Records | Enforced, name: str, notify: Notify) -> Matching:
+        """`name` stands in messages for predictions that come from no file."""
+        require_links(self.documents, str(self._path))
+        if isinstance(predictions, Path):
+            return self.match_file(predictions, notify)
+        dataset = self.dataset
+        if isinstance(predictions, Enforced):  # Its names are tempre's, whatever a lab's mean.
+            predictions, dataset = predictions.pairs, dataset.model_copy(update={"link_types": {}})
+        matching = Matching(self.documents, dataset)
+        for row in from_records(predictions, name, notify):
+            matching.add_row(row)
+        matching.conclude(name, notify)
+        return matching
+
+    def match_file(self, path: Path, notify: Notify) -> Matching:
+        return read_predictions(path, self.documents, self.dataset, notify, self._base)
+
+    def pair_set(self, given: str | None) -> str | None:
+        """The set to keep to: the one `given`, or else the first that the dataset names, if any."""
+        is_chosen = given is not None or "pairs" in self.dataset.model_fields_set
+        return self.sets.name(given) if is_chosen else None
+
+    def score(self, matching: Matching, pair_set: str | None, notify: Notify) -> Scored:
+        """Without a `pair_set`, pairs beyond gold's count too, as with the official scorers."""
+        gold, said = self.sets.gold, matching.table()
+        asked = self.sets.table(pair_set or "gold", notify)
+        if pair_set:
+            table = onto(asked, said)
+            gold_file = own_file = None
+        else:
+            table = onto(pd.concat([gold, said[~_is_among(said, gold)]]), said)
+            gold_file, own_file = self._as_stated(matching)
+        # Gold's side of temporal awareness depends on this, and so do the baselines' scores.
+        conditions = pair_set, gold_file is not None and gold_file.as_written is not None
+        if conditions not in self._prepared:
+            scorer = Scorer(gold, gold_file)
+            self._prepared[conditions] = scorer, self._baselines(scorer, asked)
+        scorer, baselines = self._prepared[conditions]
+
+        evaluated = scorer.evaluate(table, table, own_file)
+        analysed = self._analysis.of(asked, [("", "raw", table)])
+        by_label = self._analysis.by_label(asked, table)
+        return Scored(
+            figures=_figures(evaluated, analysed),
+            by_label={self._spell(row.pop("label")): row for row in by_label},
+            confusion=self._confusion(analysed["confusion"]),
+            unmatched=matching.faults,
+            baselines=baselines,
+            distance_from=self._distance.learned_from or SCORED_NOTES,
+            pair_set=pair_set,
+            outside=_count_predicted(said) - _count_predicted(table),
+            absent=int((~_is_among(asked, said)).sum()),
+            gold_pairs=len(gold),
+            documents=gold["document"].nunique(),
+            table=table,
+        )
+
+    def test(self, first: Scored, second: Scored) -> dict[str, float]:
+        """The first's F1 less the second's as `difference`, and the paired test's `p`."""
+        both = [("first", "raw", first.table), ("second", "raw", second.table)]
+        (found,) = self._analysis.of(self.sets.gold, both)["comparisons"]
+        return {"difference": found["difference"], "p": found["p"]}
+
+    @cached_property
+    def _analysis(self) -> Analysis:
+        return Analysis(self.sets.gold, self.documents, self.dataset.language)
+
+    @cached_property
+    def _distance(self) -> DistanceBaseline:
+        return learn_baseline(self.dataset, self._path, self.documents, self._base)
+
+    def _baselines(self, scorer: Scorer, asked: pd.DataFrame) -> dict[str, Figures]:
+        tables = {name: predict_floor(name, self.sets.gold, asked) for name in FIXED_FLOORS}
+        tables[DISTANCE] = self._distance.predict(self.documents, asked)
+        baselines = {}
+        for name, table in tables.items():
+            analysed = self._analysis.of(asked, [(name, "raw", table)])
+            baselines[name] = _figures(scorer.evaluate(table, asked), analysed)
+        return baselines
+
+    def _as_stated(self, matching: Matching) -> tuple[Stated, Stated]:
+        """Gold's links and the system's, in the order of their files."""
+        if self.corpus.tlinks and matching.tlinks:
+            gold = Stated(self.documents, self.corpus.tlinks)
+            return gold, Stated(matching.documents(), matching.tlinks)
+        return Stated(self.documents), Stated(matching.documents())
+
+    def _confusion(self, rows: list[Record]) -> dict[str, dict[str, int]]:
+        return {
+            self._spell(row["gold"]): {self._spell(said): row[said] for said in SAID}
+            for row in rows
+        }
+
+    def _spell(self, label: str) -> str:
+        return spell(label, self.scheme)
+
+
+def _figures(evaluated: Record, analysed: dict[str, list[Record]]) -> Figures:
+    (row,) = analysed["intervals"]
+    intervals = {name: value for name, value in row.items() if name.endswith(("_low", "_high"))}
+    return Figures(evaluated["scores"], evaluated["consistency"], intervals)
+
+
+def _is_among(pairs: pd.DataFrame, others: pd.DataFrame) -> NDArray[np.bool_]:
+    """In either direction."""
+    turned = others.rename(columns={"source": "target", "target": "source"})
+    known = pd.MultiIndex.from_frame(pd.concat([others[PAIR], turned[PAIR]]))
+    return pd.MultiIndex.from_frame(pairs[PAIR]).isin(known)
+
+
+def _count_predicted(table: pd.DataFrame) -> int:
+    return sum(len(relations) > 0 for relations in table["relations"])

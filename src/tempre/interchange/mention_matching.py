@@ -1,0 +1,237 @@
+"""Predictions put onto the mentions of a corpus, with a count of what does not fit."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from unicodedata import normalize
+
+import pandas as pd
+
+from tempre.config import Dataset
+from tempre.core.documents import Document, Link, Mention, Tlink
+from tempre.core.name_lookup import by_name, find, find_document
+from tempre.core.relations import READINGS, SCHEME_RELATIONS, Reading, meanings
+from tempre.corpora.timeml import renamed
+from tempre.errors import TempreError
+from tempre.interchange.mention_alignment import find_twins, is_rewritten
+from tempre.interchange.numeric_ids import NumericIds
+from tempre.interchange.prediction_rows import Row, check_ids
+from tempre.interchange.relation_names import RelationNames
+from tempre.pairs.pair_tables import gold_table
+
+UNKNOWN = "\x01"
+"""Begins the id of a mention that the corpus lacks. Its links lower the official precision."""
+START_POINTS = (*SCHEME_RELATIONS["start-points"], None)
+AS_NUMBERS = "some ids were matched as numbers, as 7 is to 007"
+OTHER_WORDS = "row whose words are not those of the mentions that have its ids"
+LETTERS_COMPARED = 40
+"""A sheet of pairs has only the beginning of a very long mention."""
+
+
+class Matching:
+    def __init__(self, documents: Sequence[Document], dataset: Dataset) -> None:
+        self._documents = by_name((document.id, document) for document in documents)
+        self._mentions = {d.id: by_name((m.id, m) for m in d.mentions) for d in documents}
+        self._numeric_documents = NumericIds(documents)
+        self._numeric_mentions = {d.id: NumericIds(d.mentions) for d in documents}
+        self._names = RelationNames(dataset.format, dataset.link_types)
+        self._corpus = documents
+        self._links: dict[str, list[Link]] = defaultdict(list)
+        self._strangers: dict[str, list[Mention]] = defaultdict(list)
+        self._faults: Counter[str] = Counter()
+        self._first_places: dict[str, str] = {}
+        self._doubts: dict[str, str] = {}
+        """What was read, though perhaps not as it was meant, each with its first place."""
+        self._rows_with_words = 0
+        self.has_matches = self.has_scores = False
+        self.has_own_mentions = False
+        """Whether the predictions came in a corpus's format, whose ids need not be gold's."""
+        self.tlinks: dict[str, list[Tlink]] = {}
+        """Of TimeML files: each document's links as written, with gold's ids."""
+
+    def add_row(self, row: Row) -> None:
+        check_ids(row)
+        readings = self._names.read(row)
+        usual = READINGS.get(row.relation.lower())
+        if usual and not _agrees(readings, usual):
+            doubt = f"'{usual}' is read as 'link_types' says, and not as tempre's own '{usual}'"
+            self._doubts.setdefault(doubt, row.place)
+        self.has_scores |= bool(row.score)
+        if document := self._document(row.document, row.place, 1):
+            source = self._mention(row.source, document, row.place)
+            target = self._mention(row.target, document, row.place)
+            if source and target:
+                self._compare_words(row, document, source, target)
+                self._add(document, source, target, readings, row.place)
+            else:
+                self.note("prediction with an unknown id", row.place)
+
+    def add_document(self, predicted: Document, tlinks: Sequence[Tlink] | None, place: str) -> None:
+        """A system numbers mentions as it likes, so they are found by their spans."""
+        self.has_own_mentions = True
+        if document := self._document(predicted.id, place, len(predicted.links)):
+            found = self._find(predicted, document, tlinks is not None, place)
+            if tlinks is not None:
+                ids = {id: mention.id for id, mention in found.items()}
+                self.tlinks.setdefault(document.id, []).extend(renamed(tlinks, ids))
+            self._links.setdefault(document.id, [])
+            for link in predicted.links:
+                source, target = found[link.source], found[link.target]
+                if source.id.startswith(UNKNOWN) or target.id.startswith(UNKNOWN):
+                    self.note("prediction with a mention at spans where gold has none", place)
+                self._add(document, source, target, [link.relation], place)
+
+    def conclude(self, name: str, notify: Callable[[str], None]) -> None:
+        """After the last prediction: refuse them if none fits, and else tell what does not."""
+        if not self.has_matches:
+            lines = [
+                f"{name}: no prediction names a document of the dataset and two of its mentions; "
+                "check the split, and that the ids, or the text and spans, are the corpus's",
+                *self.messages(),
+            ]
+            raise TempreError("\n  ".join(lines))
+        self.refuse_other_ids()
+        for id in self.unanswered():
+            self.note("document of the dataset without a prediction", f"the document {id}")
+        if self.has_scores:
+            notify(f"{name}: scores are not read, so every row counts as a predicted relation")
+        for message in self.messages():
+            notify(message)
+
+    def refuse_other_ids(self) -> None:
+        """A spreadsheet may change some words, such as dates. Other ids change most of them."""
+        if 2 * (differing := self._faults[OTHER_WORDS]) > self._rows_with_words:
+            raise TempreError(
+                f"{self._first_places[OTHER_WORDS]}: in {differing:,} of {self._rows_with_words:,} "
+                "rows, the words are not those of the corpus's mentions with these ids. A new "
+                "export can change ids, so use the one from which the pairs were written"
+            )
+
+    def unanswered(self) -> list[str]:
+        """The documents with gold links that the predictions never name."""
+        return [each.id for each in self._corpus if each.links and each.id not in self._links]
+
+    def note(self, fault: str, place: str, count: int = 1) -> None:
+        self._faults[fault] += count
+        self._first_places.setdefault(fault, place)
+
+    @property
+    def faults(self) -> dict[str, int]:
+        return dict(+self._faults)
+
+    def messages(self) -> list[str]:
+        """The faults, and the signs that the predictions were not read as they were meant."""
+        places = self._first_places
+        messages = [
+            f"{fault}: {count:,} (first: {places[fault]})" for fault, count in self.faults.items()
+        ]
+        messages += [f"{doubt} (first: {place})" for doubt, place in self._doubts.items()]
+        if merged := self._merged_ids():
+            messages.append(
+                f"{merged} are the same as numbers, and the predictions name only the first; "
+                "if they were read as numbers, read the ids as text"
+            )
+        has_relations = any(link.relation for links in self._links.values() for link in links)
+        if self.has_matches and not has_relations:
+            messages.append("no pair has a predicted relation; fill in the column 'relation'")
+        return messages
+
+    def documents(self) -> list[Document]:
+        """The corpus's documents, with the predictions for links."""
+        return [
+            replace(
+                document,
+                mentions=(*document.mentions, *self._strangers[document.id]),
+                links=tuple(self._links[document.id]),
+            )
+            for document in self._corpus
+        ]
+
+    def table(self) -> pd.DataFrame:
+        """A pair table in text order, with the predicted `relations`."""
+        return gold_table(self.documents()).drop(columns=["labels", "order", "is_coarse"])
+
+    def _document(self, id: str, place: str, links: int) -> Document | None:
+        if document := find_document(id, self._documents):
+            return document
+        if document := self._numeric_documents.find(id):
+            self._doubts.setdefault(AS_NUMBERS, place)
+            return document
+        self.note("prediction for a document that is not in the dataset", place, links)
+        return None
+
+    def _mention(self, id: str, document: Document, place: str) -> Mention | None:
+        if mention := find(id, self._mentions[document.id]):
+            return mention
+        if mention := self._numeric_mentions[document.id].find(id):
+            self._doubts.setdefault(AS_NUMBERS, place)
+        return mention
+
+    def _compare_words(
+        self, row: Row, document: Document, source: Mention, target: Mention
+    ) -> None:
+        if document.text and (row.source_words or row.target_words):
+            self._rows_with_words += 1
+            for words, mention in ((row.source_words, source), (row.target_words, target)):
+                if words and _letters(words) != _letters(document.surface(mention)):
+                    self.note(OTHER_WORDS, row.place)
+                    return
+
+    def _merged_ids(self) -> str | None:
+        """The first two ids that reading them as numbers may have made one."""
+        named_documents = {id for id, links in self._links.items() if links}
+        if ids := self._numeric_documents.merged(named_documents):
+            return f"the documents {ids[0]} and {ids[1]}"
+        for document, links in self._links.items():
+            named = {id for link in links for id in (link.source, link.target)}
+            if ids := self._numeric_mentions[document].merged(named):
+                return f"the mentions {ids[0]} and {ids[1]} of the document {document}"
+        return None
+
+    def _find(
+        self, predicted: Document, gold: Document, is_timeml: bool, place: str
+    ) -> dict[str, Mention]:
+        # TempEval-3 does not ask for exact spans, while Clinical TempEval does.
+        exact, overlapping = find_twins(predicted, gold, may_overlap=is_timeml)
+        if is_rewritten(predicted, gold):
+            self.note("document whose text differs from gold's in more than white space", place)
+        if overlapping:
+            fault = "mention taken for one of gold's that it only overlaps"
+            self.note(fault, place, len(overlapping))
+        found = exact | overlapping
+        for number, own in enumerate(predicted.mentions):
+            if own.id not in found:
+                found[own.id] = own._replace(id=f"{UNKNOWN}{number}")
+                self._strangers[gold.id].append(found[own.id])
+        return found
+
+    def _add(
+        self,
+        document: Document,
+        source: Mention,
+        target: Mention,
+        readings: Iterable[Reading | None],
+        place: str,
+    ) -> None:
+        if source is target:
+            self.note("prediction of a mention with itself", place)
+            return
+        self.has_matches |= not (source.id.startswith(UNKNOWN) or target.id.startswith(UNKNOWN))
+        for reading in readings:
+            if document.scheme == "start-points" and reading not in START_POINTS:
+                raise TempreError(
+                    f"{place}: {reading} is a relation of intervals, but this corpus compares "
+                    "start points; use before, after or equal"
+                )
+            self._links[document.id].append(Link(source.id, target.id, reading))
+
+
+def _letters(words: str) -> str:
+    """What is left of them after a spreadsheet has changed their encoding, spaces or quotes."""
+    return re.sub(r"[^a-z0-9]", "", normalize("NFC", words).lower())[:LETTERS_COMPARED]
+
+
+def _agrees(readings: Sequence[Reading | None], usual: Reading) -> bool:
+    """A lab may take `overlap` for one of its three relations, or the reverse."""
+    return any(reading and {*meanings(reading)} & {*meanings(usual)} for reading in readings)

@@ -1,0 +1,215 @@
+"""A file of predictions in any of the formats that are taken."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from tempre.config import Dataset
+from tempre.config.dataset_config import ONLY_FOR, Language, absolute
+from tempre.core.documents import Document, scheme_of_corpus
+from tempre.core.relations import Scheme
+from tempre.corpora import READERS, Corpus, jsonl, read_corpus
+from tempre.corpora.common import link_list
+from tempre.corpora.common.csv_files import HEADER_WITHIN, Sheet, column_name
+from tempre.corpora.common.document_drafts import Tally
+from tempre.corpora.common.format_signatures import likely_formats
+from tempre.corpora.common.type_names import UNLABELLED, TypeNames
+from tempre.corpora.labelstudio.labelstudio_reader import PREDICTIONS, holds_predictions
+from tempre.corpora.table.table_reader import SHEETS
+from tempre.errors import TempreError
+from tempre.interchange.mention_matching import Matching
+from tempre.interchange.prediction_rows import COLUMNS, REQUIRED, Row, from_table
+from tempre.interchange.prediction_sheets import MAX_BYTES, read_rows
+from tempre.util.files import opening
+
+MOST_ROWS = 10_000_000
+"""Of a Parquet file, whose size says little."""
+
+JSON_LINES, PARQUET, XML = (".jsonl", ".ndjson", ".json"), (".parquet", ".pq"), (".xml", ".tml")
+
+SHARED_KEYS = {"language", "link_types", "mention_types", "link_layers"}
+"""Those of a dataset that hold for predictions in a corpus's format too."""
+
+Notify = Callable[[str], None]
+
+
+def read_predictions(
+    path: Path, documents: Sequence[Document], dataset: Dataset, notify: Notify, base: Path = Path()
+) -> Matching:
+    """Put onto the mentions of a corpus, to be scored. The dataset's paths start at `base`."""
+    matching, tally = Matching(documents, dataset), Tally()
+    keys = dataset.model_dump(include=SHARED_KEYS) | {"text_path": _text_folder(dataset, base)}
+    with opening(path):
+        content: Corpus | Iterator[Row]
+        if dataset.format == "table" and _has_words_for_ids(path, documents):
+            content = _read_corpus(path, dataset.format, keys, tally, notify)
+        else:
+            ids = [document.id for document in documents]
+            content = _read(path, dataset.format, keys, ids, tally, notify)
+        if isinstance(content, Corpus):
+            for each in content.documents:
+                place = f"{path}, document {each.id}"
+                matching.add_document(each, content.tlinks.get(each.id), place)
+        else:
+            for row in content:
+                matching.add_row(row)
+    for reason, count in tally.dropped.items():
+        matching.note(f"dropped on reading: {reason}", str(path), count)
+    matching.conclude(str(path), notify)
+    return matching
+
+
+def read_as_rows(
+    path: Path, format: str | None, language: Language, notify: Notify
+) -> tuple[Iterator[Row], Scheme]:
+    """With the file's own ids, where there is no corpus to put them onto.
+
+    A corpus's files say what their labels compare. Other files are taken to compare intervals.
+    """
+    tally = Tally()
+    with opening(path):
+        content = _read(path, format, {"language": language}, None, tally, notify)
+
+    def rows() -> Iterator[Row]:
+        with opening(path):
+            yield from _as_rows(content, path) if isinstance(content, Corpus) else content
+        for reason, count in (+tally.dropped).items():
+            notify(f"{path}: dropped on reading: {reason}: {count:,}")
+
+    return rows(), scheme_of_corpus(content.documents if isinstance(content, Corpus) else [])
+
+
+def _as_rows(corpus: Corpus, path: Path) -> Iterator[Row]:
+    for each in corpus.documents:
+        for source, target, relation in each.links:
+            yield Row(f"{path}, document {each.id}", each.id, source, target, relation or "")
+
+
+def _read(
+    path: Path,
+    format: str | None,
+    keys: Mapping[str, Any],
+    ids: Sequence[str] | None,
+    tally: Tally,
+    notify: Notify,
+) -> Corpus | Iterator[Row]:
+    suffix = path.suffix.lower()
+    if path.is_file() and path.stat().st_size > MAX_BYTES:
+        raise TempreError(f"{path}: over the limit of {MAX_BYTES >> 20} MiB; split it")
+    if own_format := _corpus_format(path, format):
+        return _read_corpus(path, own_format, keys, tally, notify)
+    if suffix in JSON_LINES:
+        return _from_json_lines(path, notify)
+    if suffix in PARQUET:
+        return _from_parquet(path, notify)
+    if format == "timeml" and not _has_a_header(path):
+        names = TypeNames(READERS[format].LINK_TYPES, keys.get("link_types", {}))
+        listed = link_list.read(path, ids, names, tally)
+        if above := tally.noticed.total():
+            notify(f"{path}: lines above the first link that are not read: {above}")
+        return (
+            Row(f"{path}, line {line}", id, *link)
+            for id in listed
+            for line, link in listed[id].items()
+        )
+    return read_rows(path, notify)
+
+
+def _corpus_format(path: Path, named: str | None) -> str | None:
+    """None for a file of rows."""
+    suffix = path.suffix.lower()
+    if suffix in JSON_LINES and not path.is_dir():
+        if suffix == ".json" and path.is_file() and b'"allPairs"' in path.read_bytes():
+            return "omnitemp"
+        if suffix == ".json" and named in ("labelstudio", "uima") and named in likely_formats(path):
+            return named
+        first = [value for _, value in islice(jsonl.read_lines(path, "prediction"), 1)]
+        return "jsonl" if first and isinstance(first[0], dict) and "mentions" in first[0] else None
+    if not (path.is_dir() or suffix in (*XML, ".ann", ".xmi", ".zip")):
+        return None
+    if not named:
+        raise TempreError(f"{path}: say with --format which it is: {', '.join(READERS)}")
+    return named
+
+
+def _read_corpus(
+    path: Path, format: str, keys: Mapping[str, Any], tally: Tally, notify: Notify
+) -> Corpus:
+    own = {key: value for key, value in keys.items() if format in ONLY_FOR.get(key, [format])}
+    if format == "labelstudio" and holds_predictions(path):
+        notify(f"{path}: its tasks' predictions are read, and not their annotations")
+        own["annotators"] = [PREDICTIONS]
+    elif format == "labelstudio":
+        notify(
+            f"{path}: its tasks' annotations are read as the predictions. A model's are not in "
+            "this file: the usual export gives only their ids"
+        )
+    elif format == "table":
+        nothing = dict.fromkeys(["NONE", UNLABELLED], "vague")
+        own["link_types"] = nothing | own.get("link_types", {})
+    corpus = read_corpus(Dataset(format=format, path=str(path), **own), path)
+    tally.add(corpus.tally)
+    return corpus
+
+
+def _text_folder(dataset: Dataset, base: Path) -> str | None:
+    """Of gold's texts, for predictions that only name theirs."""
+    if dataset.format == "table" and dataset.path and not dataset.text_path:
+        path = absolute(dataset.path, base)
+        return str(path if path.is_dir() else path.parent)
+    is_needed = dataset.format in ("labelstudio", "table")
+    return str(absolute(dataset.text_path, base)) if dataset.text_path and is_needed else None
+
+
+def _has_words_for_ids(path: Path, documents: Sequence[Document]) -> bool:
+    """Whether a sheet gives its mentions as the format `table` does, by words or offsets."""
+    if not (path.is_file() and path.suffix.lower() in SHEETS):
+        return False
+    sheet = Sheet(path, REQUIRED, MAX_BYTES)
+    names = list(map(column_name, sheet.header))
+    if "source" not in names or "source_start" in names:
+        return "source_start" in names or "source_words" in names
+    ids = {mention.id.casefold() for document in documents for mention in document.mentions}
+    rows = sheet.rows([names.index("source")], needed=0)
+    return "source_words" not in names and not any(cell.casefold() in ids for _, (cell,) in rows)
+
+
+def _has_a_header(path: Path) -> bool:
+    with path.open(encoding="latin-1") as lines:
+        return any(re.search(r"(?i)\bsource\b", line) for line in islice(lines, HEADER_WITHIN))
+
+
+def _from_json_lines(path: Path, notify: Notify) -> Iterator[Row]:
+    records = {}
+    for place, value in jsonl.read_lines(path, "prediction"):
+        if not isinstance(value, dict):
+            raise TempreError(
+                f"{place}: expected one object with document, source, target, relation"
+            )
+        names = [_field(key) for key in value]
+        if repeated := [name for name in COLUMNS if names.count(name) > 1]:
+            raise TempreError(f"{place}: two keys stand for '{repeated[0]}'; keep one")
+        records[place] = dict(zip(names, value.values(), strict=True))
+    return from_table(pd.DataFrame([*records.values()], dtype=object), str(path), records, notify)
+
+
+def _field(key: str) -> str:
+    name = key.strip().lower()
+    return "relation" if name == "relations" else name
+
+
+def _from_parquet(path: Path, notify: Notify) -> Iterator[Row]:
+    try:
+        if pq.read_metadata(path).num_rows > MOST_ROWS:
+            raise TempreError(f"{path}: over the limit of {MOST_ROWS:,} rows")
+        table = pq.read_table(path).to_pandas(ignore_metadata=True)
+    except pa.ArrowException:
+        raise TempreError(f"{path}: not a Parquet file, or a damaged one") from None
+    places = (f"{path}, row {number + 1}" for number in range(len(table)))
+    return from_table(table, str(path), places, notify)

@@ -1,0 +1,100 @@
+"""The columns of anyone's predictions, which have a row for each predicted relation."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tempre.core.tables import ANSWERS, INTERVALS, PAIR, PROBABILITIES
+from tempre.errors import TempreError
+from tempre.pairs.pair_context import DESCRIPTIONS
+
+REQUIRED = [*PAIR, "relation"]
+COLUMNS = [*REQUIRED, "score", "source_words", "target_words"]
+OWN_COLUMNS = {*COLUMNS, *DESCRIPTIONS, *INTERVALS, *ANSWERS.values(), *PROBABILITIES.values()}
+"""Those that are read, and those that tempre itself writes beside them."""
+
+Records = pd.DataFrame | Iterable[Mapping[str, Any]]
+
+
+class Row(NamedTuple):
+    place: str
+    document: str
+    source: str
+    target: str
+    relation: str
+    score: str = ""
+    source_words: str = ""
+    target_words: str = ""
+
+
+def find_columns(
+    header: Sequence[str], place: str, notify: Callable[[str], None]
+) -> dict[str, int]:
+    """Where the fields of `Row` stand, with names in any letter case."""
+    names = [name.strip().lower() for name in header]
+    if "relation" not in names:
+        names = ["relation" if name == "relations" else name for name in names]
+    if missing := [name for name in REQUIRED if name not in names]:
+        has_only_gold = "relation" in missing and "gold" in names
+        hint = "; 'gold' holds the corpus's labels, and is never read as a prediction"
+        raise TempreError(
+            f"{place}: no column {' or '.join(map(repr, missing))}; "
+            f"the columns are {', '.join(REQUIRED)} and an optional score{hint * has_only_gold}"
+        )
+    if repeated := [name for name in COLUMNS if names.count(name) > 1]:
+        raise TempreError(f"{place}: the column '{repeated[0]}' is there twice")
+    if unread := [
+        repr(header[n]) if name else f"number {n + 1}"
+        for n, name in enumerate(names)
+        if name not in OWN_COLUMNS
+    ]:
+        notify(f"{place}: columns that are not read: {', '.join(unread)}")
+    return {name: names.index(name) for name in COLUMNS if name in names}
+
+
+def from_records(records: Records, name: str, notify: Callable[[str], None]) -> Iterator[Row]:
+    """The ids may also be levels of a frame's index."""
+    table = _as_frame(records, name)
+    if table.index.is_unique and pd.api.types.is_integer_dtype(table.index):
+        places = (f"{name}, row {label}" for label in table.index)
+    else:  # Other labels may repeat, or hold words of a note.
+        places = (f"{name}, row at position {number}" for number in range(len(table)))
+    if levels := [level for level in PAIR if level in table.index.names and level not in table]:
+        table = table.reset_index(levels)
+    if len(table):
+        yield from from_table(table, name, places, notify)
+
+
+def _as_frame(records: Records, name: str) -> pd.DataFrame:
+    if isinstance(records, pd.DataFrame):
+        return records
+    try:
+        return pd.DataFrame([{**record} for record in records], dtype=object)
+    except TypeError as error:
+        raise TempreError(f"{name}: give a DataFrame, or a dict for each row") from error
+
+
+def from_table(
+    table: pd.DataFrame, name: str, places: Iterable[str], notify: Callable[[str], None]
+) -> Iterator[Row]:
+    columns = find_columns(list(map(str, table.columns)), name, notify)
+    cells = table.iloc[:, list(columns.values())]
+    rows = cells.astype(object).where(cells.notna(), "").to_numpy().tolist()
+    for place, row in zip(places, rows, strict=True):
+        yield Row(place, **dict(zip(columns, map(_as_text, row), strict=True)))
+
+
+def _as_text(cell: object) -> str:
+    """One empty cell makes pandas read a column of ids as floats, and 2.0 is then mention 2."""
+    if isinstance(cell, list | tuple | np.ndarray):
+        return ", ".join(map(str, cell))
+    if isinstance(cell, set | frozenset):
+        return ", ".join(sorted(map(str, cell)))
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+
+
+def check_ids(row: Row) -> None:
+    if not (row.document and row.source and row.target):
+        raise TempreError(f"{row.place}: the {PAIR[row[1:].index('')]} is empty")

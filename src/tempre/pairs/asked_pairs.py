@@ -1,0 +1,32 @@
+"""The pairs to ask, as a file that a prompting job reads without pandas."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from tempre.config.dataset_config import PairSet
+from tempre.core.documents import Document, Pair
+from tempre.util.files import write_json_lines
+
+Asked = dict[str, dict[Pair, tuple[PairSet, ...]]]
+"""For each document, its pairs with the sets that they are in."""
+
+
+def write_asked(asked: Asked, path: Path | str) -> None:
+    lines = (
+        {"document": name, "pairs": [(p.source.id, p.target.id, sets) for p, sets in own.items()]}
+        for name, own in asked.items()
+    )
+    write_json_lines(lines, path)
+
+
+def read_asked(path: Path | str, documents: Sequence[Document]) -> Asked:
+    asked = {}
+    with Path(path).open("rb") as lines:
+        for document, line in zip(documents, lines, strict=True):
+            mentions = {mention.id: mention for mention in document.mentions}
+            asked[document.id] = {
+                Pair(mentions[source], mentions[target]): tuple(sets)
+                for source, target, sets in json.loads(line)["pairs"]
+            }
+    return asked

@@ -1,0 +1,110 @@
+"""Candidate pairs by the five rules of Tang et al. (2013). No rule looks at a link."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, pairwise, product
+
+from tempre.config.dataset_config import Dataset, Rule
+from tempre.core.documents import Document, Mention, Span
+from tempre.core.sentences import sentences
+from tempre.errors import TempreError
+from tempre.pairs.dependency_trees import Parser
+
+MOST_CANDIDATES = 100_000
+"""From one rule in one document, which is what enforcement takes. An i2b2 note has about 500."""
+
+BEFORE_A_MODIFIER = re.compile(
+    r"\s(?:of|in|on|at|to|for|from|with|without|by|over|under|around|after|since)\s", re.IGNORECASE
+)
+WORD = re.compile(r"[^\W\d_][\w-]*")
+
+Ends = tuple[Mention, Mention]
+
+
+@dataclass(frozen=True)
+class Sentence:
+    span: Span
+    mentions: list[Mention]
+
+
+def candidates(
+    document: Document, dataset: Dataset, parser: Parser | None
+) -> dict[Rule, set[Ends]]:
+    """What each of the dataset's rules finds, in text order. Two times are never a pair."""
+    split = _with_mentions(list(sentences(document, dataset.language)), document.mentions)
+    found: dict[Rule, Iterable[Ends]] = {
+        "anchors": _with_anchors(document),
+        "consecutive": (ends for sentence in split for ends in pairwise(sentence.mentions)),
+        "dependency": _governed(document, split, parser) if parser else (),
+        "adjacent": _across_sentences(split),
+        "head": _with_the_same_head(document),
+    }
+    return {rule: _collect(found[rule], rule, document) for rule in dataset.candidate_rules}
+
+
+def in_text_order(one: Mention, other: Mention) -> Ends:
+    return (one, other) if one < other else (other, one)
+
+
+def head_word(text: str) -> str:
+    """The last word before any preposition: `pain` in both `chest pain` and `pain in the arm`."""
+    words = WORD.findall(BEFORE_A_MODIFIER.split(text, maxsplit=1)[0])
+    return str(words[-1]).casefold() if words else ""
+
+
+def _with_mentions(spans: Sequence[Span], mentions: Iterable[Mention]) -> list[Sentence]:
+    """A mention belongs to the sentence in which it begins."""
+    split, ends = [Sentence(span, []) for span in spans], [end for _, end in spans[:-1]]
+    for mention in mentions if split else ():
+        split[bisect_right(ends, mention.start)].mentions.append(mention)
+    return split
+
+
+def _with_anchors(document: Document) -> Iterator[Ends]:
+    anchors = [mention for mention in document.mentions if mention.anchor]
+    return product(anchors, (each for each in document.mentions if each.kind == "event"))
+
+
+def _governed(document: Document, split: Sequence[Sentence], parser: Parser) -> Iterator[Ends]:
+    """A word of one mention lies on the path from a word of the other to the sentence's root."""
+    shared = [sentence for sentence in split if len(sentence.mentions) > 1]
+    trees = parser.parse(document, [sentence.span for sentence in shared])
+    for sentence, tree in zip(shared, trees, strict=True):
+        covering = defaultdict(list)
+        for mention in sentence.mentions:
+            for word in tree.words(mention):
+                covering[word].append(mention)
+        for mention in sentence.mentions:
+            for word in tree.above(mention):
+                yield from product(covering[word], [mention])
+
+
+def _across_sentences(split: Sequence[Sentence]) -> Iterator[Ends]:
+    outer = [sentence.mentions[:1] + sentence.mentions[-1:] for sentence in split]
+    for earlier, later in pairwise(outer):
+        yield from product(earlier, later)
+
+
+def _with_the_same_head(document: Document) -> Iterator[Ends]:
+    events = defaultdict(list)
+    for mention in document.mentions:
+        if mention.kind == "event" and (head := head_word(document.surface(mention))):
+            events[head].append(mention)
+    for same in events.values():
+        yield from combinations(same, 2)
+
+
+def _collect(found: Iterable[Ends], rule: Rule, document: Document) -> set[Ends]:
+    pairs = set()
+    for one, other in found:
+        if one is not other and "event" in (one.kind, other.kind):
+            pairs.add(in_text_order(one, other))
+        if len(pairs) > MOST_CANDIDATES:
+            raise TempreError(
+                f"the rule '{rule}' finds over {MOST_CANDIDATES:,} pairs in the document "
+                f"'{document.id}'; leave it out of 'candidate_rules', or split the document"
+            )
+    return pairs

@@ -1,0 +1,43 @@
+"""The counts by which a user can tell that a corpus was read rightly."""
+
+from collections import Counter
+from typing import Any
+
+from tempre.config.dataset_config import Orientation
+from tempre.core.documents import Document, scheme_of_corpus
+from tempre.core.relations import Label, Relation, spell
+from tempre.corpora import Corpus
+from tempre.corpora.anafora.anafora_files import is_in_clinical_tempeval
+from tempre.pairs.gold_pairs import as_annotated
+
+
+def summarise(corpus: Corpus, orientation: Orientation = "text") -> dict[str, Any]:
+    documents = corpus.documents
+    pairs = Counter(pair.labels for each in documents for pair in as_annotated(each, orientation))
+    scheme = scheme_of_corpus(documents)
+    labels = {
+        spell(label, scheme): sum(n for own, n in pairs.items() if label in own) for label in Label
+    }
+    triples, vague = sum(labels.values()), pairs[frozenset()]
+    return {
+        "documents": len(documents),
+        "mentions": sum(len(document.mentions) for document in documents),
+        "pairs": pairs.total(),
+        "triples": triples,
+        "scheme": scheme,
+        "labels": labels,
+        "duplicate_links": sum(len(document.links) for document in documents) - triples - vague,
+        "conflicting_pairs": sum(count for own, count in pairs.items() if len(own) > 1),
+        "vague_pairs": vague,
+        "contains_links": sum(map(_contains_links, documents)),
+        **{name: dict(sorted(counts.items())) for name, counts in vars(corpus.tally).items()},
+    }
+
+
+def _contains_links(document: Document) -> int:
+    """Those that the CONTAINS score counts."""
+    links = document.links * is_in_clinical_tempeval(document.id)
+    forward = {(k.source, k.target) for k in links if k.relation is Relation.INCLUDES}
+    return len(
+        forward | {(k.target, k.source) for k in links if k.relation is Relation.IS_INCLUDED}
+    )

@@ -1,0 +1,51 @@
+"""What each rule adds to a pair set, and how much of gold the set can reach."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from tempre.core.documents import Pair
+from tempre.pairs.candidate_pairs import Ends
+
+ALL = "all"
+
+
+class Reach:
+    """Counts over documents. A rule adds what no earlier one has found."""
+
+    def __init__(self) -> None:
+        self._rules: dict[str, Counter[str]] = defaultdict(Counter)
+        self._triples = 0
+
+    def add(self, found: Iterable[tuple[str, set[Ends]]], gold: Mapping[Ends, Pair]) -> set[Ends]:
+        """Returns the document's whole set."""
+        triples = {ends: len(pair.labels) for ends, pair in gold.items()}
+        self._triples += sum(triples.values())
+        union: set[Ends] = set()
+        for rule, pairs in found:
+            added = pairs - union
+            union |= added
+            reached = [triples[ends] for ends in added if ends in triples]
+            counts = {"found": len(pairs), "added": len(added), "gold": len(reached)}
+            self._rules[rule].update(counts, triples=sum(reached))
+        return union
+
+    def rows(self, remarks: Mapping[str, str]) -> list[dict[str, Any]]:
+        """The `ceiling` is the best recall with the rules up to this one."""
+        rows, total = [], Counter[str]()
+        for rule, counts in self._rules.items():
+            total.update(counts)
+            rows.append(self._row(rule, counts, total, remarks))
+        total["found"] = total["added"]
+        return rows + [self._row(ALL, total, total, remarks)] * (ALL not in self._rules)
+
+    def _row(
+        self, rule: str, own: Counter[str], so_far: Counter[str], remarks: Mapping[str, str]
+    ) -> dict[str, Any]:
+        return {
+            "rule": rule,
+            **{name: own[name] for name in ("found", "added", "gold")},
+            "gold_share": own["gold"] / own["added"] if own["added"] else None,
+            "ceiling": so_far["triples"] / self._triples if self._triples else None,
+            "remark": remarks.get(rule, ""),
+        }

@@ -1,0 +1,45 @@
+"""The annotated pairs, each once."""
+
+from functools import cache
+
+from tempre.config.dataset_config import Orientation
+from tempre.core.documents import Document, Mention, Pair
+from tempre.core.relations import Reading, Relation, finest
+
+
+def gold_pairs(document: Document, orientation: Orientation = "text") -> list[Pair]:
+    return sorted(as_annotated(document, orientation))
+
+
+def as_annotated(document: Document, orientation: Orientation) -> list[Pair]:
+    """In the order of their first links, whose direction `annotated` keeps. Repeats are merged."""
+    mentions = {mention.id: mention for mention in document.mentions}
+    relations: dict[tuple[str, str], set[Reading | None]] = {}
+    for link in document.links:
+        source, target, relation = link.source, link.target, link.relation
+        is_late = mentions[target] < mentions[source]
+        if is_late if orientation == "text" else (target, source) in relations:
+            source, target, relation = target, source, relation and relation.inverse
+        relations.setdefault((source, target), set()).add(relation)
+    return [
+        Pair(mentions[source], mentions[target], _definite(frozenset(found)))
+        for (source, target), found in relations.items()
+    ]
+
+
+def contains_links(document: Document) -> list[tuple[Mention, Mention]]:
+    """Each as its container and its item."""
+    return [
+        ends
+        for source, target, relations in gold_pairs(document)
+        for relation, ends in (
+            (Relation.INCLUDES, (source, target)),
+            (Relation.IS_INCLUDED, (target, source)),
+        )
+        if relation in relations
+    ]
+
+
+@cache
+def _definite(found: frozenset[Reading | None]) -> frozenset[Reading]:
+    return finest(filter(None, found))

@@ -1,0 +1,94 @@
+"""The pairs of a dataset's pair sets. One that is in several is asked once."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from tempre.config.dataset_config import RULES, Dataset, PairSet, absolute
+from tempre.core.documents import Document, Pair
+from tempre.corpora import require_text
+from tempre.errors import TempreError
+from tempre.pairs.asked_pairs import Asked
+from tempre.pairs.candidate_pairs import Ends, candidates, in_text_order
+from tempre.pairs.dependency_trees import Parser, open_parser
+from tempre.pairs.gold_coverage import ALL, Reach
+from tempre.pairs.gold_pairs import as_annotated
+from tempre.pairs.listed_pairs import read_pair_list
+
+
+@dataclass(frozen=True)
+class Choice:
+    asked: Asked
+    reach: list[dict[str, Any]]
+    """For each pair set but gold, and each of its rules."""
+
+
+def choose(documents: Sequence[Document], dataset: Dataset, base: Path = Path()) -> Choice:
+    parser, left_out = open_parser(dataset, base), Counter[str]()
+    if "candidates" in dataset.pairs:
+        require_text(documents, "candidate pairs need it")
+    listed = {}
+    if dataset.pair_list:
+        listed = read_pair_list(absolute(dataset.pair_list, base), documents, left_out)
+
+    asked: Asked = {}
+    reach = {name: Reach() for name in dataset.pairs if name != "gold"}
+    for document in documents:
+        gold = {
+            in_text_order(pair.source, pair.target): pair
+            for pair in as_annotated(document, dataset.orientation)
+        }
+        sets: dict[PairSet, set[Ends]] = {"gold": {*gold}} if "gold" in dataset.pairs else {}
+        if "candidates" in reach:
+            found = candidates(document, dataset, parser)
+            sets["candidates"] = reach["candidates"].add(found.items(), gold)
+        if "listed" in reach:
+            sets["listed"] = reach["listed"].add([(ALL, listed.get(document.id, set()))], gold)
+        asked[document.id] = _merge(sets, gold, dataset.scorable_only)
+
+    remarks = {
+        "candidates": _remarks(documents, dataset, parser),
+        "listed": {ALL: "; ".join(f"{reason}: {count}" for reason, count in left_out.items())},
+    }
+    rows = [{"pairs": name} | row for name in reach for row in reach[name].rows(remarks[name])]
+    return Choice(asked, rows)
+
+
+def require_pairs(choice: Choice, dataset: Dataset) -> None:
+    filled = {name for pairs in choice.asked.values() for sets in pairs.values() for name in sets}
+    if empty := [name for name in dataset.pairs if name not in filled]:
+        raise TempreError(f"the pair set '{empty[0]}' is empty, so nothing can be scored on it")
+
+
+def _merge(
+    sets: Mapping[PairSet, set[Ends]], gold: Mapping[Ends, Pair], scorable_only: bool
+) -> dict[Pair, tuple[PairSet, ...]]:
+    """A gold pair keeps its direction in every set."""
+    members: dict[Ends, tuple[PairSet, ...]] = {}
+    for name, own in sets.items():
+        for ends in own & gold.keys() if scorable_only else own:
+            members[ends] = _joined(members.get(ends, ()), name)
+    pairs = [(gold.get(ends) or Pair(*ends), names) for ends, names in members.items()]
+    return dict(sorted(pairs))
+
+
+@cache
+def _joined(names: tuple[PairSet, ...], name: PairSet) -> tuple[PairSet, ...]:
+    """Millions of pairs share a few tuples."""
+    return (*names, name)
+
+
+def _remarks(
+    documents: Sequence[Document], dataset: Dataset, parser: Parser | None
+) -> dict[str, str]:
+    remarks = {"dependency": parser.name} if parser else {}
+    if undated := sum(not any(each.anchor for each in note.mentions) for note in documents):
+        remarks["anchors"] = (
+            f"no admission, discharge or creation time in {undated} of {len(documents)} notes"
+        )
+    if off := [rule for rule in RULES if rule not in dataset.candidate_rules]:
+        remarks[ALL] = f"switched off: {', '.join(off)}"
+    return remarks

@@ -1,0 +1,67 @@
+"""A corpus's pair sets outside a workflow, each made when it is first needed."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from tempre.config import Dataset
+from tempre.core.documents import Document, scheme_of_corpus
+from tempre.errors import TempreError
+from tempre.pairs.pair_choice import choose, require_pairs
+from tempre.pairs.pair_context import describe, mention_table
+from tempre.pairs.pair_tables import asked_table, gold_table
+from tempre.util.validation import validate
+
+
+class PairSets:
+    """The dataset's other paths start at `base`."""
+
+    def __init__(self, documents: Sequence[Document], dataset: Dataset, base: Path) -> None:
+        self._documents, self._dataset, self._base = documents, dataset, base
+        self._chosen: dict[str, pd.DataFrame] = {}
+
+    @cached_property
+    def gold(self) -> pd.DataFrame:
+        return gold_table(self._documents, self._dataset.orientation)
+
+    @cached_property
+    def mentions(self) -> pd.DataFrame:
+        return mention_table(self._documents, self._dataset.language)
+
+    def name(self, given: str | None) -> str:
+        """The set that a user's word stands for. Without one, it is the dataset's first."""
+        return self._keeping_to(given).pairs[0]
+
+    def table(self, name: str, notify: Callable[[str], None]) -> pd.DataFrame:
+        if name == "gold":
+            if self.gold.empty:
+                raise TempreError("the corpus has no links, so no gold pairs; take its candidates")
+            return self.gold
+        if name not in self._chosen:
+            dataset = self._keeping_to(name)
+            choice = choose(self._documents, dataset, self._base)
+            require_pairs(choice, dataset)
+            for row in choice.reach:
+                if name == "listed" and row["remark"]:
+                    notify(f"{dataset.pair_list}: left out: {row['remark']}")
+            self._chosen[name] = asked_table(choice.asked, scheme_of_corpus(self._documents))
+        return self._chosen[name]
+
+    def described(self, name: str, notify: Callable[[str], None]) -> pd.DataFrame:
+        """With each pair's words, sentences, distance and gold label."""
+        pairs = self.table(name, notify)
+        if missing := [document.id for document in self._documents if document.lacks_text]:
+            notify(
+                f"the text is missing for {len(missing)} of {len(self._documents)} notes, such as "
+                f"{missing[0]}, so their pairs have no words or sentences"
+            )
+        return describe(pairs, self.mentions, self.gold)
+
+    def _keeping_to(self, given: str | None) -> Dataset:
+        keys = self._dataset.model_dump(exclude_unset=True)
+        keys["pairs"] = self._dataset.pairs[0] if given is None else str(given)
+        if keys["pairs"].strip().lower() != "listed":
+            keys["pair_list"] = None
+        return validate(Dataset, keys, "options")

@@ -1,0 +1,129 @@
+"""The report's CSV files on CONTAINS extraction. `docs/outputs.md` describes their columns."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import pandas as pd
+
+from tempre.config.reserved_names import NEAREST_TIME, ORACLE
+from tempre.evaluation.containment_links import link_f1
+from tempre.evaluation.uncertainty import Array, compare, interval
+from tempre.report.report_tables import TEST, Record, listed, text_table
+from tempre.supervised.chosen_settings import GRID, WEIGHTS
+from tempre.supervised.containment.representations import AMBIGUOUS, FAULTS
+
+PUBLISHED = Path(__file__).with_name("dligach2022.csv")
+"""Table 2 of Dligach et al. (2022), on the test set of Clinical TempEval 2016."""
+
+KEYS = ["dataset", "system"]
+SCORES = ["precision", "recall", "f1"]
+ABOUT = ["model", "kind", "representation"]
+COLUMNS = {
+    "containment": [
+        *[*KEYS, *SCORES, "f1_min", "f1_max", "seeds", *ABOUT],
+        *[*GRID, "dev_f1", "reach", "paper_row", "f1_low", "f1_high"],
+    ],
+    "containment_distance": [*KEYS, "bin", "min_distance", "max_distance", "count", *SCORES],
+    "containment_comparisons": [*KEYS, "other", *TEST],
+    "chunks": [*KEYS, "chunk_size", "chunks", "examples", "reach", *SCORES, AMBIGUOUS, "noticed"],
+    "tuning": [*KEYS, *GRID, *SCORES, WEIGHTS],
+    "training": [
+        *[*KEYS, "seed", *SCORES, "links", "outputs", *FAULTS],
+        *["train_examples", "silver_examples", "cut_targets", "train_seconds", "predict_seconds"],
+        *["revision", "hardware", "dtype", "packages"],
+    ],
+}
+WHOLE = dict.fromkeys(["seeds", "chunk_size", "epochs", "beams", "paper_row"], "Int64")
+
+
+def gather(
+    paper_rows: Mapping[str, int],
+    floors: Sequence[Record],
+    links: Sequence[Record] = (),
+    oracles: Sequence[Sequence[Record]] = (),
+    chosen: Sequence[Record] = (),
+) -> dict[str, pd.DataFrame]:
+    floors = [each | {"system": NEAREST_TIME} for each in floors if each["seeds"]]
+    counts = _counts([*links, *floors])
+    scores, floors = (
+        [each | _interval(counts[each["dataset"]][each["system"]]) for each in records]
+        for records in (links, floors)
+    )
+    sizes = {(r["dataset"], r["system"], r["chunk_size"]): r for rows in oracles for r in rows}
+    systems = [_system_row(each, sizes) for each in scores]
+    rows = {
+        "containment": [
+            *(row | {"paper_row": paper_rows.get(row["system"])} for row in systems),
+            *(each | each["seeds"][0]["scores"] | {"seeds": None} for each in floors),
+            *_oracle_rows(systems, sizes),
+        ],
+        "containment_distance": [
+            each | bins[0] | _mean(bins)
+            for each in [*scores, *floors]
+            for bins in zip(*(seed["distance"] for seed in each["seeds"]), strict=True)
+        ],
+        "containment_comparisons": [row for each in counts.items() for row in _tests(*each)],
+        "chunks": [row | {"noticed": listed(row["noticed"])} for row in sizes.values()],
+        "tuning": [each | row for each in chosen for row in each["trials"]],
+        "training": [each | seed | seed["scores"] for each in scores for seed in each["seeds"]],
+    }
+    tables = {name: text_table(rows[name], columns) for name, columns in COLUMNS.items()}
+    ours = tables["containment"].astype(WHOLE)
+    return tables | {"containment": ours.merge(published(), how="left", on="paper_row")}
+
+
+def published() -> pd.DataFrame:
+    return pd.read_csv(PUBLISHED)
+
+
+def _counts(records: Sequence[Record]) -> dict[str, dict[str, Array]]:
+    """By dataset and system: the counts of each document, as a mean over the seeds."""
+    names: dict[str, set[str]] = defaultdict(set)
+    for each in records:
+        names[each["dataset"]].update(*(seed["counts"] for seed in each["seeds"]))
+    counts: dict[str, dict[str, Array]] = defaultdict(dict)
+    for each in records:
+        documents = sorted(names[each["dataset"]])
+        seeds = [[s["counts"].get(name, [0] * 4) for name in documents] for s in each["seeds"]]
+        counts[each["dataset"]][each["system"]] = np.mean(seeds, axis=0)
+    return counts
+
+
+def _interval(counts: Array) -> Record:
+    return dict(zip(("f1_low", "f1_high"), interval(counts, link_f1), strict=True))
+
+
+def _tests(dataset: str, counts: Mapping[str, Array]) -> Iterator[Record]:
+    compared = list(combinations(range(len(counts)), 2))
+    tests = compare([*counts.values()], compared, link_f1)
+    for (system, other), test in zip(combinations(counts, 2), tests, strict=True):
+        yield {"dataset": dataset, "system": system, "other": other} | test
+
+
+def _system_row(record: Record, sizes: Mapping[tuple[str, str, int], Record]) -> Record:
+    first, scores = record["seeds"][0], [seed["scores"] for seed in record["seeds"]]
+    f1s = [each["f1"] for each in scores]
+    spread = {"f1_min": min(f1s), "f1_max": max(f1s)} if len(f1s) > 1 else {}
+    reach = sizes[record["dataset"], record["system"], first["chunk_size"]]["reach"]
+    return {**record, **first, **_mean(scores), **spread, "seeds": len(f1s), "reach": reach}
+
+
+def _oracle_rows(
+    systems: Sequence[Record], sizes: Mapping[tuple[str, str, int], Record]
+) -> Iterator[Record]:
+    """One for each representation and chunk size, in the word pieces of its first system."""
+    seen = set()
+    for row in systems:
+        name = f"{ORACLE}-{row['representation']}-{row['chunk_size']}"
+        if (row["dataset"], name) not in seen:
+            seen.add((row["dataset"], name))
+            about = {"system": name, "model": row["model"], "representation": row["representation"]}
+            yield sizes[row["dataset"], row["system"], row["chunk_size"]] | about
+
+
+def _mean(rows: Sequence[Record]) -> Record:
+    return {name: fmean(row[name] for row in rows) for name in SCORES}

@@ -1,0 +1,112 @@
+"""Choosing from a run what the paper's Figures 1 and 2 show."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+
+from tempre.core.documents import Document, Mention
+from tempre.core.relations import Interval, Label, Reading, meanings
+from tempre.core.tables import PAIR
+from tempre.enforce.endpoint_orders import realise
+from tempre.evaluation.link_arrays import ALL_HOLD, SETS, Links, masks_of
+from tempre.evaluation.scores import is_exact
+from tempre.pairs.gold_pairs import gold_pairs
+
+NEAREST = 8
+"""Of a mention's partners, those tried for a passage."""
+
+Names = frozenset[Reading]
+
+
+@dataclass(frozen=True)
+class Passage:
+    document: Document
+    labels: dict[tuple[Mention, Mention], Label]
+    intervals: dict[Mention, Interval]
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A triangle that broke transitivity. Sides run from corner 1 to 2, 2 to 3, and 1 to 3."""
+
+    names: list[str]
+    gold: list[Names]
+    before: list[Names]
+    after: list[Names]
+
+
+def choose_passage(documents: Sequence[Document]) -> Passage | None:
+    """Three mentions with the most gold links, the most varied ones, and the least text between."""
+
+    def merit(passage: Passage) -> tuple[int, int, int]:
+        span = max(passage.intervals).start - min(passage.intervals).start
+        return len(passage.labels), len({*passage.labels.values()}), -span
+
+    return max((p for d in documents if d.text for p in _passages(d)), key=merit, default=None)
+
+
+def choose_repairs(
+    gold: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame, documents: Sequence[Document]
+) -> list[Repair]:
+    """Where enforcement did worst and where it did best. Without documents, corners get letters."""
+    table = after[PAIR].assign(after=masks_of(after)).merge(before, on=PAIR)
+    table = table.merge(gold[PAIR].assign(gold=masks_of(gold)), "left", PAIR).fillna({"gold": 0})
+    links = Links(table)
+    truth, new = (links.oriented(table[name].to_numpy(dtype=int)) for name in ("gold", "after"))
+    gains = IS_RIGHT[truth, new] - IS_RIGHT[truth, links.masks]
+    extremes = []
+    for sides in map(np.array, links.triangles()):
+        if (broken := sides[:, ~ALL_HOLD[tuple(links.masks[sides])]]).size:
+            total = gains[broken].sum(axis=0)
+            extremes += [(total[at], *broken[:, at]) for at in (total.argmin(), total.argmax())]
+
+    by_id, repairs = {document.id: document for document in documents if document.text}, []
+    for _, *own in sorted({min(extremes), max(extremes)} if extremes else ()):
+        corners = [links.source[own[0]], *links.target[own[:2]]]
+        names = ["A", "B", "C"]
+        if document := by_id.get(links.documents[links.document_of[corners[0]]]):
+            surfaces = {mention.id: document.surface(mention) for mention in document.mentions}
+            names = [surfaces[corner] for corner in links.names(corners)]
+        labels, was, now = (
+            [Names(SETS[m]) for m in each[own]] for each in (truth, links.masks, new)
+        )
+        repairs.append(Repair(names, list(map(_coarse, labels)), was, now))
+    return repairs
+
+
+def is_right(gold: Names, relations: Names) -> bool:
+    return is_exact(_coarse(gold), _coarse(relations))
+
+
+def _coarse(names: Names) -> Names:
+    return frozenset(each.coarse for each in names)
+
+
+IS_RIGHT = np.array([[is_right(Names(gold), Names(said)) for said in SETS] for gold in SETS], int)
+
+
+def _passages(document: Document) -> Iterator[Passage]:
+    known = {
+        (p.source, p.target): r
+        for p in gold_pairs(document)
+        if len(p.relations) == 1
+        for r in p.relations
+    }
+    labels = {ends: reading.coarse for ends, reading in known.items()}
+    partners: dict[Mention, list[Mention]] = defaultdict(list)
+    for source, target in labels:
+        partners[source].append(target)
+        partners[target].append(source)
+    for mention, others in partners.items():
+        others = sorted(others, key=lambda other: abs(other.start - mention.start))[:NEAREST]
+        for group in combinations(others, min(2, len(others))):
+            own = {p: labels[p] for p in combinations(sorted((mention, *group)), 2) if p in labels}
+            # Simultaneous first: it does not make up which mention holds the other.
+            readings = product(*(meanings(known[ends])[::-1] for ends in own))
+            timelines = (realise(dict(zip(own, each, strict=True))) for each in readings)
+            if intervals := next(filter(None, timelines), None):
+                yield Passage(document, own, intervals)

@@ -1,0 +1,32 @@
+"""The report's CSV files on taggers. `docs/outputs.md` describes their columns."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from tempre.config.reserved_names import DICTIONARY
+from tempre.report.report_tables import Record, text_table
+
+SCORES = ["precision", "recall", "f1", "f1_low", "f1_high", "found", "gold"]
+MENTION_COLUMNS = [
+    *["dataset", "system", *SCORES, "overlap_f1", "model", "revision", "seeds"],
+    *["chunk_size", "rate", "decay", "epochs", "dev_f1"],
+    *["train_seconds", "predict_seconds", "hardware", "dtype", "packages"],
+]
+END_TO_END_COLUMNS = ["dataset", "mentions_from", "system", "variant", *SCORES]
+
+
+def gather(taggers: Sequence[Record]) -> dict[str, pd.DataFrame]:
+    """Each tagger's record also has its dataset's baseline and the results on gold mentions."""
+    own = [each | each["spans"] for each in taggers]
+    baselines = {
+        each["dataset"]: {"dataset": each["dataset"], "system": DICTIONARY} | each[DICTIONARY]
+        for each in taggers
+    }
+    mentions = text_table([*own, *baselines.values()], MENTION_COLUMNS)
+    orderings = [{"dataset": each["dataset"]} | row for each in taggers for row in each["ordered"]]
+    end_to_end = text_table(orderings, END_TO_END_COLUMNS)
+    return {
+        "mentions": mentions.astype(dict.fromkeys(["seeds", "chunk_size", "epochs"], "Int64")),
+        "end_to_end": end_to_end.drop_duplicates(END_TO_END_COLUMNS[:4], keep="last"),
+    }

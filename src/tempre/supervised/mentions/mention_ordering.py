@@ -1,0 +1,30 @@
+"""The answers of trained classifiers about notes whose pairs are not given."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from tempre.config import Config
+from tempre.core.documents import Document
+from tempre.core.tables import write_table
+from tempre.pairs.nearby_pairs import near_pairs
+from tempre.supervised.relations.relation_prediction import answer_pairs
+
+
+def write_orderings(
+    settings: Config,
+    classifiers: Mapping[str, Sequence[str]],
+    notes: Mapping[str, Sequence[Document]],
+    language: str,
+    folder: Path,
+) -> None:
+    """As `{mentions}/{classifier}.parquet`.
+
+    `classifiers` has the folders of each one's models, and `notes` those with each one's mentions.
+    """
+    for mentions, documents in notes.items():
+        (folder / mentions).mkdir(parents=True, exist_ok=True)
+        questions = [(document, near_pairs(document, language)) for document in documents]
+        for name, models in classifiers.items():
+            system = settings.supervised[name]
+            answers, _ = answer_pairs(system, list(map(Path, models)), language, questions)
+            write_table(answers, folder / mentions / f"{name}.parquet")

@@ -1,0 +1,29 @@
+"""Training a tagger on the gold mentions of notes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tempre.core.documents import Document
+from tempre.corpora import jsonl
+from tempre.evaluation.mention_scores import count_spans, measures
+from tempre.supervised import model_kinds
+from tempre.supervised.mentions.passages import cut_passages
+from tempre.supervised.mentions.tagger_prediction import find_mentions
+from tempre.supervised.trainer_loop import Course
+from tempre.supervised.training import Prepared, Scores, Training
+
+
+class MentionTraining(Training):
+    """Its folder of examples holds the notes themselves."""
+
+    def _prepare(self, parts: Sequence[str], course: Course) -> Prepared:
+        passages = []
+        for part in parts:
+            for document in jsonl.load(self._file(part)):
+                passages += cut_passages(document, self._reader, course.trial.chunk_size)
+        tagger = model_kinds.build(self._reader, course.seed)
+        return Prepared(tagger, passages, {"train_examples": len(passages)})
+
+    def _scores(self, model: Any, dev: Sequence[Document], course: Course) -> list[Scores]:
+        found = find_mentions([model], dev, course.trial.chunk_size)
+        return [measures(count_spans(dev, found))]

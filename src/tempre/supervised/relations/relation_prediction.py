@@ -1,0 +1,68 @@
+"""A classifier's answers to pairs, as a table of predictions."""
+
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import torch
+from torch import Tensor
+
+from tempre.config import Supervised
+from tempre.core.documents import Document, Pair
+from tempre.core.tables import prediction_table
+from tempre.supervised import model_kinds
+from tempre.supervised.containment.containment_prediction import in_batches
+from tempre.supervised.relations.relation_classes import CLASSES, prediction_row
+from tempre.supervised.relations.relation_classifier import (
+    PairClassifier,
+    WithPairs,
+    in_reading_order,
+)
+from tempre.supervised.trainable_model import Batch
+
+Questions = Sequence[tuple[Document, Sequence[Pair]]]
+"""Each note with the pairs to answer."""
+
+
+def answer_pairs(
+    system: Supervised, folders: Sequence[Path], language: str, questions: Questions
+) -> tuple[pd.DataFrame, list[Mapping[str, object]]]:
+    """The mean probabilities of the models that were trained from each seed, and their records."""
+    found, records = [], list[Mapping[str, object]]()
+    for folder in folders:
+        classifier, record = model_kinds.load(system, folder, language)
+        began = time.monotonic()
+        found.append(class_probabilities(classifier, questions, record["chunk_size"]))
+        seconds = round(time.monotonic() - began, 2)
+        records.append(record | {"outputs": len(found[-1]), "predict_seconds": seconds})
+    return as_predictions(questions, torch.stack(found).mean(dim=0)), records
+
+
+def examples_of(classifier: PairClassifier[Any], questions: Questions, size: int) -> list[Any]:
+    return [
+        example
+        for document, pairs in questions
+        for example in classifier.examples(document, [*map(in_reading_order, pairs)], size)
+    ]
+
+
+def class_probabilities(classifier: PairClassifier[Any], questions: Questions, size: int) -> Tensor:
+    """A row for each pair, in reading order."""
+
+    def classify(batch: Sequence[WithPairs], inputs: Batch) -> Sequence[Tensor]:
+        chances: Tensor = classifier.network.scores(**inputs).softmax(dim=-1).cpu()
+        return list(chances.split([len(example.pairs) for example in batch]))
+
+    found = in_batches(classifier, examples_of(classifier, questions, size), classify)
+    return torch.cat([torch.empty(0, len(CLASSES)), *found])
+
+
+def as_predictions(questions: Questions, probabilities: Tensor) -> pd.DataFrame:
+    asked = [(document.id, pair) for document, pairs in questions for pair in pairs]
+    return prediction_table(
+        {"document": document, "source": pair.source.id, "target": pair.target.id}
+        | prediction_row(chances, is_turned=in_reading_order(pair).source != pair.source)
+        for (document, pair), chances in zip(asked, probabilities.tolist(), strict=True)
+    )

@@ -1,0 +1,41 @@
+"""Training a classifier on the gold pairs of notes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tempre.core.documents import Document, scheme_of_corpus
+from tempre.corpora import jsonl
+from tempre.evaluation.scores import align, scores
+from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.pair_tables import gold_table
+from tempre.supervised import model_kinds
+from tempre.supervised.relations.relation_prediction import (
+    Questions,
+    as_predictions,
+    class_probabilities,
+    examples_of,
+)
+from tempre.supervised.trainer_loop import Course
+from tempre.supervised.training import Prepared, Scores, Training
+
+
+class RelationTraining(Training):
+    """Its folder of examples holds the notes themselves."""
+
+    def _prepare(self, parts: Sequence[str], course: Course) -> Prepared:
+        documents = [each for part in parts for each in jsonl.load(self._file(part))]
+        classifier = model_kinds.build(self._reader, course.seed)
+        examples = examples_of(classifier, _gold(documents), course.trial.chunk_size)
+        targets = classifier.labels(examples)
+        classifier.network.head.output.weigh(targets, course.trial.class_weights)
+        facts = {"train_examples": len(targets), "scheme": scheme_of_corpus(documents)}
+        return Prepared(classifier, examples, facts)
+
+    def _scores(self, model: Any, dev: Sequence[Document], course: Course) -> list[Scores]:
+        questions = _gold(dev)
+        probabilities = class_probabilities(model, questions, course.trial.chunk_size)
+        return [scores(align(gold_table(dev), as_predictions(questions, probabilities)))]
+
+
+def _gold(documents: Sequence[Document]) -> Questions:
+    return [(document, gold_pairs(document)) for document in documents]

@@ -1,0 +1,154 @@
+"""One training on the transformers Trainer, which goes on from its last checkpoint."""
+
+import json
+import logging
+import shutil
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
+from transformers.trainer import TRAINER_STATE_NAME
+from transformers.trainer_pt_utils import LengthGroupedSampler
+
+from tempre.config.supervised_config import Trial
+from tempre.errors import TempreError
+from tempre.supervised import hardware
+from tempre.supervised.trainable_model import Batch, Learner
+
+CHECKPOINT_SECONDS = 300
+WARM_UP = 0.1
+
+log = logging.getLogger(__name__)
+
+
+class DivergedError(TempreError):
+    def __init__(self, epoch: int) -> None:
+        super().__init__("the loss is not a number; lower 'rate', or change 'precision'")
+        self.epoch = epoch
+
+
+@dataclass(frozen=True)
+class Course:
+    trial: Trial
+    epochs: int
+    """After which it stops. The rate falls over the grid's most, as it did on dev."""
+    seed: int
+    folder: Path
+    """For checkpoints."""
+
+
+def fit(
+    model: Learner[Any],
+    examples: Sequence[Any],
+    course: Course,
+    after_epoch: Callable[[int], None] = lambda epoch: None,
+) -> None:
+    system, dtype = model.reader.system, hardware.precision(model)
+    on_cpu = hardware.device(model).type == "cpu"
+    arguments = TrainingArguments(
+        str(course.folder),
+        per_device_train_batch_size=system.batch_size,
+        num_train_epochs=max(system.epochs),
+        warmup_steps=WARM_UP,
+        seed=course.seed,
+        use_cpu=on_cpu,
+        bf16=dtype == torch.bfloat16,
+        fp16=dtype == torch.float16,
+        save_strategy="no",
+        save_total_limit=1,
+        logging_strategy="epoch",
+        logging_nan_inf_filter=False,
+        disable_tqdm=True,
+        report_to="none",
+        remove_unused_columns=False,
+        dataloader_pin_memory=not on_cpu,
+    )
+    # The Trainer would spread a batch over all visible GPUs, and multiply its size.
+    arguments._n_gpu = min(1, arguments.n_gpu)
+
+    def collate(batch: Sequence[Any]) -> Batch:
+        return model.inputs(batch) | {"labels": model.labels(batch)}
+
+    trainer = _Grouping(
+        model.network,
+        arguments,
+        collate,
+        train_dataset=examples,
+        optimizers=(_optimizer(model, course.trial), None),
+        callbacks=[_Watch(course.epochs, after_epoch)],
+    )
+    trainer.lengths = [model.length(example) for example in examples]
+    trainer.remove_callback(PrinterCallback)
+    log.info("Training on %d examples, on %s in %s", len(examples), arguments.device, dtype)
+    with hardware.within_memory("'batch_size' or 'chunk_size'"):
+        trainer.train(resume_from_checkpoint=_last_whole(course.folder))
+
+
+def _optimizer(model: Learner[Any], trial: Trial) -> torch.optim.Optimizer:
+    """Biases and norms do not decay."""
+    groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
+    for name, parameter in model.network.named_parameters():
+        key = trial.rate * model.speed_up(name), trial.decay * (parameter.ndim > 1)
+        groups.setdefault(key, []).append(parameter)
+    return torch.optim.AdamW(
+        [{"params": own, "lr": lr, "weight_decay": decay} for (lr, decay), own in groups.items()],
+        fused=True,
+    )
+
+
+class _ByLength(LengthGroupedSampler):
+    """The library's draws from the global generator, so a resumed epoch would be shuffled anew."""
+
+    seed: int
+
+    def set_epoch(self, epoch: int) -> None:
+        self.generator = torch.Generator().manual_seed(self.seed * 10**6 + epoch)
+
+
+class _Grouping(Trainer):
+    lengths: list[int]
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> _ByLength:
+        sampler = _ByLength(self.args.train_batch_size, lengths=self.lengths)
+        sampler.seed = self.args.seed
+        return sampler
+
+
+class _Watch(TrainerCallback):
+    def __init__(self, epochs: int, after_epoch: Callable[[int], None]) -> None:
+        self._epochs, self._after_epoch, self._saved = epochs, after_epoch, time.monotonic()
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **more: Any) -> None:
+        # Not at an epoch's end: a run resumed there would skip `after_epoch`.
+        is_due = time.monotonic() - self._saved >= CHECKPOINT_SECONDS
+        if is_due and not float(state.epoch).is_integer():
+            control.should_save, self._saved = True, time.monotonic()
+
+    def on_epoch_end(self, args: Any, state: Any, control: Any, **more: Any) -> None:
+        self._after_epoch(round(state.epoch))
+        control.should_training_stop |= round(state.epoch) >= self._epochs
+
+    def on_log(self, args: Any, state: Any, control: Any, **more: Any) -> None:
+        if (loss := more["logs"].get("loss")) is None:
+            return
+        log.info("Epoch %d: loss %.4f", round(state.epoch), loss)
+        if not loss < float("inf"):
+            raise DivergedError(round(state.epoch))
+
+
+def _last_whole(folder: Path) -> str | None:
+    """The Trainer writes its state last, and drops the checkpoint before only then."""
+    found = sorted(folder.glob("checkpoint-*"), key=lambda path: int(path.name.split("-")[1]))
+    for checkpoint in reversed(found):
+        try:
+            step = json.loads((checkpoint / TRAINER_STATE_NAME).read_bytes())["global_step"]
+        except (FileNotFoundError, ValueError):
+            shutil.rmtree(checkpoint)
+        else:
+            log.info("Going on from step %d", step)
+            return str(checkpoint)
+    return None

@@ -1,0 +1,83 @@
+"""The notes from which a system learns. None of them is scored."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tempre.config import Dataset
+from tempre.core.documents import Document
+from tempre.corpora import Corpus, apart, read_corpus, require_links, require_text
+from tempre.errors import TempreError
+from tempre.pairs.gold_pairs import contains_links
+from tempre.util.digests import digest
+
+DEV_SHARE = 0.2
+
+log = logging.getLogger(__name__)
+
+
+class Splits(NamedTuple):
+    train: list[Document]
+    dev: list[Document]
+
+
+def read_splits(dataset: Dataset, path: Path, base: Path = Path(), contains: bool = True) -> Splits:
+    """With `contains`, each part must have CONTAINS links."""
+    _, splits = _with_scored(dataset, path, base)
+    require = require_contains if contains else require_links
+    for name, documents in zip(("training", "dev"), splits, strict=True):
+        require(documents, f"the {name} part of {path}, with {len(documents)} notes,")
+    return splits
+
+
+def _with_scored(dataset: Dataset, path: Path, base: Path) -> tuple[list[Document], Splits]:
+    def read(split: str | None, most: int | None = None) -> Corpus:
+        return read_corpus(dataset.part(split, most), path, base)
+
+    most, scored = dataset.max_train_documents, read(dataset.split)
+    train = _usable(read(dataset.train_split, most).documents, scored.documents)
+    taken = {str(name).strip().lower() for name in (dataset.split, dataset.train_split)}
+    if dev_split := dataset.dev_split or ("dev" in scored.splits - taken and "dev"):
+        dev = _usable(read(dev_split, most).documents, scored.documents)
+    else:
+        train, dev = _hold_out(train)
+    for name, documents in (("training", train), ("dev", dev)):
+        require_text(documents, f"the {name} notes need it")
+    return scored.documents, Splits(train, dev)
+
+
+def read_unlabelled(dataset: Dataset, path: Path, base: Path = Path()) -> list[Document]:
+    """The notes for self-training, without those that are scored or labelled."""
+    scored, (train, dev) = _with_scored(dataset, path, base)
+    known = [*scored, *train, *dev]
+    file = dataset.locate_unlabelled(base)
+    given = read_corpus(Dataset(format="jsonl", path=dataset.unlabelled), file).documents
+    if not (kept := apart(given, known, "a note in the corpus")):
+        raise TempreError(f"{file}: each 'unlabelled' note has the id or text of one in the corpus")
+    return kept
+
+
+def require_contains(documents: Sequence[Document], name: str) -> None:
+    if not any(map(contains_links, documents)):
+        raise TempreError(
+            f"{name} has no CONTAINS links ('includes' or 'is_included'), which training needs; "
+            "a supervised system's 'datasets' can name those that have them, "
+            "and the kinds relation and tagger need none"
+        )
+
+
+def _usable(documents: Sequence[Document], scored: Sequence[Document]) -> list[Document]:
+    """A note without any link was not annotated for them, and would teach that there are none."""
+    linked = [document for document in documents if document.links]
+    if left_out := len(documents) - len(linked):
+        log.warning("%d notes without any link are not learned from", left_out)
+    return apart(linked, scored)
+
+
+def _hold_out(documents: Sequence[Document]) -> tuple[list[Document], list[Document]]:
+    """By a digest of the id, so that neither the files' order nor a library decides."""
+    telling = [*filter(contains_links, documents)] or documents
+    telling = sorted(telling, key=lambda each: digest([0, each.id]))
+    held = {each.id for each in telling[: max(1, round(DEV_SHARE * len(telling)))]}
+    return [d for d in documents if d.id not in held], [d for d in documents if d.id in held]

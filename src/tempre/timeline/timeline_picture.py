@@ -1,0 +1,53 @@
+"""A picture of each note's timeline."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from tempre.core.documents import Document
+from tempre.report.figure_style import BLUE, GREY, ORANGE, labelled, lines, save_as, short
+from tempre.timeline.users_notes import file_name
+from tempre.util.files import writing
+from tempre.util.terminal import tell
+
+NAME_LENGTH = 40
+CAPTION = (
+    "Time →   A model's reading. Bars show order only, not duration.\n"
+    "What the note denies, rules out or only plans is drawn like any other event."
+)
+NOTICE = "This is a research result and not a medical record. Do not use it for clinical decisions."
+
+
+def write_pictures(documents: Sequence[Document], relations: pd.DataFrame, folder: Path) -> None:
+    rows, drawn = relations.groupby("document"), set()
+    for document in documents:
+        drawn.add(name := file_name(document.id))
+        with writing(folder / name), warnings.catch_warnings(record=True, action="always") as said:
+            save_as(draw_timeline(document, rows.get_group(document.id)), folder / name)
+        if any("missing from font" in str(warning.message) for warning in said):
+            tell(f"{name}.png has boxes for letters that the font lacks; relations.csv has them")
+    if others := {picture.stem for picture in folder.glob("*.png")} - drawn:
+        tell(f"{folder} also holds pictures that are not of these notes, such as {min(others)}.png")
+
+
+def draw_timeline(document: Document, relations: pd.DataFrame) -> Figure:
+    intervals = {
+        id: (begin, finish)
+        for end in ("source", "target")
+        for id, begin, finish in relations[[end, f"{end}_begin", f"{end}_finish"]].to_numpy()
+    }
+    mentions = sorted(document.mentions, key=lambda mention: intervals[mention.id])
+    names = [f"{short(document.surface(m), NAME_LENGTH)} ({short(m.id, 12)})" for m in mentions]
+    figure, (axes,) = lines(names, 6.5)
+    begins, finishes = np.array([intervals[mention.id] for mention in mentions]).T
+    for kind, colour in (("event", BLUE), ("time", ORANGE)):
+        if own := [place for place, mention in enumerate(mentions) if mention.kind == kind]:
+            axes.barh(own, (finishes - begins)[own], 0.6, begins[own], color=colour, label=kind)
+    axes.set(xticks=[], xlim=(-0.2, finishes.max() + 0.2))
+    axes.set_title(f"{short(document.id, 60)}\n{NOTICE}", loc="left", color=GREY)
+    axes.grid(axis="y")
+    return labelled(figure, CAPTION)

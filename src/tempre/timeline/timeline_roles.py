@@ -1,0 +1,73 @@
+"""Which system of a config finds the mentions, and which one orders them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tempre.config import Config, Model, Prompt
+from tempre.errors import TempreError
+from tempre.timeline.language_model import LanguageModel
+from tempre.timeline.trained_system import Trained, open_trained
+from tempre.zeroshot.prompt_files import read_template
+
+System = LanguageModel | Trained
+
+PROMPT = Prompt(strategy="choice", answers="score", mentions="marked")
+"""It gives each pair one relation."""
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The config, with the options of the command."""
+
+    settings: Config
+    output: Path
+    directory: Path = Path()
+    model: str | None = None
+    prompt: str | None = None
+    tagger: str | None = None
+    dataset: str | None = None
+
+    def orderer(self) -> System:
+        """By default the only language model or, where the config has none, the only classifier."""
+        classifiers = [n for n, each in self.settings.supervised.items() if each.answers_pairs]
+        name = self.model or _only(list(self.settings.models) or classifiers)
+        system = self._open(name, classifiers, "--model")
+        if self.prompt and isinstance(system, Trained):
+            raise TempreError(f"--prompt is for a language model, and '{name}' is a classifier")
+        return system
+
+    def finder(self) -> System:
+        """By default the only tagger or, where the config has none, the language model."""
+        taggers = [n for n, each in self.settings.supervised.items() if each.finds_mentions]
+        if not (self.tagger or taggers) and isinstance(orderer := self.orderer(), LanguageModel):
+            return orderer
+        name = self.tagger or _only(taggers or list(self.settings.models))
+        return self._open(name, taggers, "for notes without tags, --tagger")
+
+    def _open(self, name: str | None, trained: list[str], option: str) -> System:
+        models = self.settings.models
+        if name and name in models:
+            return LanguageModel(name, models[name], self._prompt(), self.output)
+        if name and name in trained:
+            return open_trained(self.settings, name, self.dataset, self.directory)
+        if name and ("/" in name or Path(name).is_dir()):
+            return LanguageModel("model", Model(id=name), self._prompt(), self.output)
+        known = ", ".join([*models, *trained]) or "it has none"
+        raise TempreError(f"{option} takes one of the config's: {known}")
+
+    def _prompt(self) -> Prompt:
+        if not self.prompt:
+            return PROMPT
+        if not (prompt := self.settings.prompts.get(self.prompt)):
+            known = ", ".join(self.settings.prompts) or "it has none"
+            raise TempreError(f"--prompt takes one of the config's: {known}")
+        if prompt.examples:
+            raise TempreError(
+                f"the prompt '{self.prompt}' has 'examples', which need a training split"
+            )
+        read_template(prompt, Path())  # A fault in it shows before anything is asked.
+        return prompt
+
+
+def _only(names: list[str]) -> str | None:
+    return names[0] if len(names) == 1 else None

@@ -1,0 +1,52 @@
+"""Reading the chosen statement out of what a model wrote. `docs/method.md` gives the rules."""
+
+import re
+from collections.abc import Sequence
+
+from tempre.backends.reasoning import KNOWN_REASONING, Reasoning
+from tempre.zeroshot.yes_no_answers import DOUBT, Answer, normalise
+
+LETTERS = tuple("ABCDE")
+
+# On lower-case text, where "a" is also a word, and "e" and "c" begin "e.g." and "c. difficile".
+_END = r"(?= ?$|[):,]|\.(?![a-z]| (?:diff|coli))| [-–(]| (?:is|because|since|or|and)\b)"
+_LETTERS = rf"\(?([a-e]){_END}\)?((?:(?:,|,? or|,? and) \(?[a-e]{_END}\)?)*)"
+_CONCLUSION = re.compile(
+    rf"\b(?:answer|(?:true|correct) (?:option|statement|choice|letter)|^letter"
+    r"|(?:so|thus|hence|therefore),?(?= [a-e]\.$))"
+    rf"(?: is| would be)?:?\s?(?:option |statement )?{_LETTERS}",
+    re.MULTILINE,
+)
+_OPENING = re.compile(rf"^(?:[-•] )?(?:option |statement )?{_LETTERS}", re.MULTILINE)
+_BRACKETED = re.compile(r"[$\[{]+([a-e])[$\]}]+")
+
+_ECHO = r"\0(\d)\0"
+_FALSE = r"(?:false|wrong|incorrect|untrue|not (?:true|correct|right|the answer))"
+_OPTION = rf"(?:(?:option |statement )?\(?\b[a-e]\b[.):]*(?: ?{_ECHO})?|{_ECHO})"
+_REJECTED = re.compile(
+    rf"{_OPTION}(?:(?:,|,? and) {_OPTION}){{0,4}}[ .,:(–-]{{0,4}}"
+    r"(?:(?:this|that|it|which) )?(?:statement )?"
+    rf"(?:(?:is|are)(?: also| all| both)? {_FALSE}|(?:is|are)n['’]t (?:true|correct)|{_FALSE})\b"
+    rf"|{_FALSE} that {_ECHO}|\bnot {_OPTION}"
+)
+
+
+def parse_choice(
+    reply: str, statements: Sequence[str], reasoning: Reasoning = KNOWN_REASONING
+) -> list[Answer]:
+    """`yes` for the one chosen statement and `no` for the others, or else all of a kind."""
+    text = normalise(reasoning.answer(reply).lower())
+    wordings = [normalise(statement.lower()).removesuffix(".") for statement in statements]
+    for wording in wordings:
+        # Two mentions that read the same give two statements that do.
+        twins = (f"\0{place}\0" for place, each in enumerate(wordings) if each == wording)
+        text = text.replace(wording, "".join(twins))
+    text = _REJECTED.sub("\n", _BRACKETED.sub(r"(\1)", text))
+    echoed = {*map(int, re.findall(_ECHO, text))}
+    found = _CONCLUSION.findall(text)[-1:] or _OPENING.findall(text)
+    letters = {letter for groups in found for letter in re.findall(r"\b[a-e]\b", " ".join(groups))}
+    chosen = {LETTERS.index(letter.upper()) for letter in letters} or echoed
+    if len(chosen) == 1 and max(chosen) < len(statements):
+        return [Answer.YES if place in chosen else Answer.NO for place in range(len(statements))]
+    is_doubted = not chosen and re.search(DOUBT, text)
+    return [Answer.UNCERTAIN if is_doubted else Answer.UNPARSED] * len(statements)

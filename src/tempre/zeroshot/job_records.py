@@ -1,0 +1,88 @@
+"""The job that asked for a reply. It may be an earlier one than the job that uses the reply."""
+
+import platform
+import re
+import subprocess
+import threading
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from tempre.backends.backend_interface import Reply
+from tempre.config import Model
+from tempre.util.files import read_json, write_json
+
+FORMAT = 1
+
+
+class Origin:
+    def __init__(self, journals: Path, model: Model, threads: int) -> None:
+        self._id = uuid4().hex[:12]
+        self._file = journals / "jobs" / f"{self._id}.json"
+        self._model, self._threads = model, threads
+        self._count = 0
+        self._lock = threading.Lock()
+
+    def begin(self) -> None:
+        """Once the model is loaded."""
+        record = {
+            "format": FORMAT,
+            "began": datetime.now(UTC).isoformat(timespec="seconds"),
+            **describe_job(self._model, self._threads),
+        }
+        self._file.parent.mkdir(parents=True, exist_ok=True)
+        write_json(record, self._file)
+        self._last = time.monotonic()
+
+    def stamp(self, replies: Sequence[Reply]) -> list[Reply]:
+        """They share the time since the last reply, so a job's shares add up to its time."""
+        with self._lock:
+            before, self._last = self._last, time.monotonic()
+            seconds = round((self._last - before) / len(replies), 6)
+            first, self._count = self._count, self._count + len(replies)
+        return [
+            replace(reply, id=f"{self._id}/{number}", seconds=seconds)
+            for number, reply in enumerate(replies, start=first)
+        ]
+
+
+def describe_job(model: Model, threads: int) -> dict[str, str]:
+    packages = _packages(["tempre", *model.traits.packages])
+    return {"packages": packages, "hardware": _hardware(model, threads)}
+
+
+def read_origins(journals: Path, replies: Sequence[Reply]) -> list[dict[str, Any]]:
+    """An empty record stands for replies whose job is not known."""
+    ids = {(reply.id or "").partition("/")[0] for reply in replies}
+    files = [journals / "jobs" / f"{id}.json" for id in sorted(ids)]
+    return [read_json(file) if file.exists() else {} for file in files]
+
+
+def _packages(names: Sequence[str]) -> str:
+    found = [f"python {platform.python_version()}"]
+    for name in names:
+        with suppress(PackageNotFoundError):  # A server may live in another environment.
+            found.append(f"{name} {version(name)}")
+    return ", ".join(found)
+
+
+def _hardware(model: Model, threads: int) -> str:
+    if not model.has_weights:
+        return "the server's"
+    processor, gpus = platform.machine(), Counter[str]()
+    with suppress(OSError, IndexError):
+        processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
+    if model.gpus:
+        query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
+        with suppress(OSError, subprocess.SubprocessError):
+            gpus.update(subprocess.check_output(query, text=True, timeout=60).splitlines())
+    return ", ".join(
+        [f"{threads} threads of {processor}", *(f"{n} × {g}" for g, n in gpus.items())]
+    )

@@ -1,0 +1,116 @@
+"""What a prompt takes from files: the user's template, and examples from the training split."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
+from pathlib import Path
+
+from tempre.config import Dataset, Prompt, absolute
+from tempre.core.documents import Document, Link, Mention, Pair
+from tempre.core.relations import Scheme
+from tempre.core.sentences import sentences
+from tempre.corpora import apart, jsonl, read_corpus, require_text
+from tempre.corpora.common.document_drafts import read_text
+from tempre.errors import TempreError
+from tempre.pairs.gold_pairs import gold_pairs
+from tempre.util import bundle
+from tempre.util.digests import digest
+from tempre.util.files import opening, read_json, write_json
+from tempre.zeroshot.strategies import Material, make_strategy
+from tempre.zeroshot.strategies.strategy_interface import Turn
+
+SHORT_CHOICE = "builtin:short-choice"
+LONGEST_PASSAGE = 400
+"""Characters in an example."""
+
+_FEVER, _MONDAY = Mention(6, 11, "e", "event"), Mention(21, 27, "t", "time")
+SAMPLE = Document("sample", "Their fever began on Monday.", (_FEVER, _MONDAY), ())
+
+
+def gather(prompt: Prompt, dataset: Dataset, path: Path, base: Path = Path()) -> Material:
+    examples = []
+    if prompt.examples:
+        scored, train = (
+            read_corpus(dataset.part(split), path, base).documents
+            for split in (dataset.split, dataset.train_split)
+        )
+        require_text(train, "a prompt's examples need it")
+        examples = choose_examples(apart(train, scored), prompt, dataset.language)
+    return Material(read_template(prompt, base), examples)
+
+
+def read_template(prompt: Prompt, base: Path) -> str | None:
+    """Also tries the prompt, so that a fault shows before a model is loaded."""
+    template = None
+    if prompt.template:
+        path = absolute(prompt.template, base)
+        if prompt.template == SHORT_CHOICE:
+            path = bundle.PROMPTS / "short-choice.jinja"
+        with opening(path):
+            template = read_text(path)
+        if not template.strip():
+            raise TempreError(f"{path} is empty")
+    turns = sample_turns(prompt, Material(template))
+    if "began on" not in turns[0].message:
+        raise TempreError(f"{prompt.template}: its first message lacks {{{{ document }}}}")
+    for turn in turns:
+        if turn.listing and not all(line in turn.message for line in turn.listing.lines):
+            raise TempreError(f"{prompt.template}: a message leaves out the 'lines'")
+        if left_out := [name for name, text in turn.questions.items() if text not in turn.message]:
+            raise TempreError(f"{prompt.template}: it leaves out the question '{left_out[0]}'")
+    return template
+
+
+def sample_turns(prompt: Prompt, material: Material, scheme: Scheme = "intervals") -> list[Turn]:
+    """A whole conversation about an invented sentence, were every reply Yes."""
+    strategy, turns = make_strategy(prompt, material, scheme=scheme), list[Turn]()
+    (subject,) = strategy.subjects([Pair(_FEVER, _MONDAY)])
+    while turn := strategy.next_turn(SAMPLE, subject, ["Yes"] * len(turns)):
+        turns.append(turn)
+    return turns
+
+
+def choose_examples(documents: Sequence[Document], prompt: Prompt, language: str) -> list[Document]:
+    """The relations take turns, so that the examples favour none."""
+
+    def rank(value: object) -> str:
+        return digest([prompt.seed, value])
+
+    by_relation = defaultdict(list)
+    for passage in chain.from_iterable(_passages(each, language) for each in documents):
+        by_relation[passage.links[0].relation].append(passage)
+    queues = [
+        sorted(by_relation[relation], key=lambda passage: rank([passage.id, passage.links]))
+        for relation in sorted(by_relation, key=rank)
+    ]
+    mixed = [passage for turn in zip_longest(*queues) for passage in turn if passage]
+    if len(mixed) < prompt.examples:
+        raise TempreError(
+            f"the training split has {len(mixed)} pairs that can be examples; lower 'examples'"
+        )
+    return mixed[: prompt.examples]
+
+
+def write_material(material: Material, path: Path | str) -> None:
+    notes = list(map(jsonl.as_note, material.examples))
+    write_json({"template": material.template, "examples": notes}, path)
+
+
+def read_material(paths: Sequence[str]) -> Material:
+    """From the one file of a prompt that has any."""
+    for stored in map(read_json, paths):
+        return Material(stored["template"], [jsonl.as_document(**e) for e in stored["examples"]])
+    return Material()
+
+
+def _passages(document: Document, language: str) -> Iterator[Document]:
+    """For each near pair with one gold relation, its sentences."""
+    spans = list(sentences(document, language))
+    for first, second, relations in gold_pairs(document):
+        start = max((a for a, _ in spans if a <= first.start), default=0)
+        last = max(first.end, second.end)
+        end = min((b for _, b in spans if b >= last), default=last)
+        if len(relations) == 1 and end - start <= LONGEST_PASSAGE and not first.rest + second.rest:
+            moved = (m._replace(start=m.start - start, end=m.end - start) for m in (first, second))
+            link = Link(first.id, second.id, *relations)
+            yield Document(document.id, document.text[start:end], tuple(moved), (link,))

@@ -1,0 +1,195 @@
+"""One prompting job. The model is opened only if the journal lacks a reply."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tempre.backends import Backend, open_backend, open_server
+from tempre.backends.backend_interface import TOO_LONG, Decoding
+from tempre.backends.hosts import endpoint
+from tempre.backends.openai.batch_records import Owner, open_records
+from tempre.backends.openai.spending import ledger, only_spender
+from tempre.backends.weights import Weights
+from tempre.config import Model, Prompt
+from tempre.core.documents import scheme_of_corpus
+from tempre.errors import TempreError
+from tempre.util.digests import digest
+from tempre.util.locks import locked
+from tempre.zeroshot.dialogue import count_pairs, dialogues_about
+from tempre.zeroshot.first_replies import FirstReplies, unused_budget
+from tempre.zeroshot.job_records import Origin
+from tempre.zeroshot.journal import Journal, store
+from tempre.zeroshot.progress_log import Progress
+from tempre.zeroshot.replies import Transcript
+from tempre.zeroshot.reply_reading import count_failed
+from tempre.zeroshot.runner import ask_document
+from tempre.zeroshot.server_pool import ask_server
+from tempre.zeroshot.shards import Shard
+from tempre.zeroshot.strategies import Material, Strategy, make_strategy
+
+if TYPE_CHECKING:
+    from tempre.backends.openai.batches import Batches
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Asking:
+    shard: Shard
+    name: str
+    model: Model
+    weights: Weights
+    prompt: Prompt
+    journals: Path
+    threads: int
+    server_output: Path
+    base: Path = Path()
+    """Where the run's command was typed."""
+    material: Material | None = None
+    strategy: Strategy | None = None
+    """In place of the one that the prompt names."""
+
+    def __post_init__(self) -> None:
+        scheme = scheme_of_corpus([note for note, _ in self.shard])
+        self._strategy = self.strategy or make_strategy(
+            self.prompt, self.material, self.model, scheme
+        )
+        self._identity = self.weights.identity(self.model)
+        self._first_replies = FirstReplies(self._strategy.reasoning)
+        self._progress = Progress(sum(len(pairs) for _, pairs in self.shard), self.prompt.samples)
+        self._origin = Origin(self.journals, self.model, self.threads)
+
+    def transcripts(self) -> list[Transcript]:
+        with self._alone():
+            transcripts = self._from_server() if self.model.is_served else self._in_the_job()
+        self._progress.finish()
+        failures = Counter[str]()
+        for each in transcripts:
+            if failure := each.exchanges[-1].reply.failure:
+                failures[failure] += count_failed(each, self._strategy.reasoning)
+        self._judge(+failures)
+        if complaint := unused_budget(self.model, [each.exchanges for each in transcripts]):
+            log.warning(complaint)
+        return transcripts
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Waits for any job that asks the same, so that the journal then has its replies."""
+        identity, locks = self._identity, self.journals / "locks"
+        holder = f"another job is asking '{self.name}'"
+        if self.model.has_weights:
+            notes = [digest(note.text) for note, _ in self.shard]
+            prompt = self.prompt.model_dump(mode="json", exclude={"samples"})
+            work = digest([identity, prompt, notes])
+            with locked(locks / f"{work[:20]}.lock", holder):
+                yield
+        else:
+            # One name has one ledger, and two names for the same model have one journal.
+            with (
+                only_spender(ledger(self.journals, self.name)),
+                locked(locks / f"{digest(identity)[:20]}.lock", holder),
+            ):
+                yield
+
+    def _in_the_job(self) -> list[Transcript]:
+        @cache
+        def load() -> Backend:
+            opened = open_backend(self.model, self.weights, self.threads)
+            self._begin()
+            return opened
+
+        def backend() -> Backend:
+            self._stop_if_hopeless()
+            return load()
+
+        return [
+            dialogue.transcript(sample)
+            for note, pairs in self.shard
+            for sample, decoding in enumerate(self._strategy.decodings)
+            for dialogue in ask_document(
+                note,
+                pairs,
+                self._strategy,
+                self._journal(note.text, decoding),
+                backend,
+                self._progress.advance,
+                self._first_replies.see,
+            )
+        ]
+
+    def _from_server(self) -> list[Transcript]:
+        if not self.model.has_weights:
+            self._finish_earlier_batches()
+        journal, see = cache(self._journal), self._first_replies.see
+        work = [
+            (dialogue, journal(note.text, decoding), sample)
+            for note, pairs in self.shard
+            for sample, decoding in enumerate(self._strategy.decodings)
+            for dialogue in dialogues_about(note, pairs, self._strategy, see)
+        ]
+        waiting = [(dialogue, known) for dialogue, known, _ in work if dialogue.replay(known)]
+        left = count_pairs(dialogue for dialogue, _ in waiting)
+        self._progress.advance(self._progress.total - left, asked=False)
+        if waiting and self.model.batch:
+            from tempre.zeroshot.batch_runner import ask_in_batches  # It loads the client.
+
+            with self._batches() as batches:
+                ask_in_batches(
+                    waiting, batches, self.model, self._first_replies, self._progress.advance
+                )
+        elif waiting:
+            self._stop_if_hopeless()
+            files = ledger(self.journals, self.name), self.server_output, self.base
+            with open_server(self.model, self.weights, self.threads, *files) as server:
+                self._begin()
+                ask_server(waiting, server, self._progress.advance, self._stop_if_hopeless)
+        return [dialogue.transcript(sample) for dialogue, _, sample in work]
+
+    def _finish_earlier_batches(self) -> None:
+        """Also without `batch`, and of other prompts: they are paid for, and hold notes."""
+        for record in open_records(self.journals):
+            if self._owner.may_collect(record.owner):
+                with self._batches() as batches:
+                    batches.resume(record)
+
+    @contextmanager
+    def _batches(self) -> Iterator["Batches"]:
+        from tempre.backends.openai.batch_api import BatchApi
+        from tempre.backends.openai.batches import Batches
+
+        with closing(BatchApi(self.model)) as api:
+            self._begin()
+            into_journal = partial(store, self.journals, self._origin)
+            yield Batches(api, self.model, self._owner, self.journals, into_journal)
+
+    @property
+    def _owner(self) -> Owner:
+        return Owner(name=self.name, identity=digest(self._identity), url=endpoint(self.model).url)
+
+    def _journal(self, note: str, decoding: Decoding) -> Journal:
+        return Journal(self.journals, self._identity, decoding, note, self._origin)
+
+    def _begin(self) -> None:
+        self._origin.begin()
+        self._progress.restart_clock()
+
+    def _stop_if_hopeless(self) -> None:
+        if self.model.stop_early:
+            self._first_replies.stop_if_hopeless()
+
+    def _judge(self, failures: Counter[str]) -> None:
+        """A job with faults that may pass fails, so that the next run takes them up."""
+        if complaint := self._first_replies.complaint:
+            log.warning(complaint)
+        for failure, count in failures.items():
+            log.warning("%d %s failed: %s", count, self._progress.unit, failure)
+        if (count := failures.total() - failures[TOO_LONG]) > self.model.max_failures:
+            raise TempreError(
+                f"{count} {self._progress.unit} lack a reply; run again to ask only those, or "
+                "raise 'max_failures' to count them as failed"
+            )

@@ -1,0 +1,89 @@
+"""From replies to predicted relations: those whose question was answered with Yes."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from tempre.backends.backend_interface import TOO_LONG
+from tempre.backends.reasoning import Reasoning
+from tempre.config.model_config import Markers
+from tempre.core.relations import SCHEME_RELATIONS, Scheme
+from tempre.core.tables import ANSWERS, PAIR, PROBABILITIES, prediction_table
+from tempre.zeroshot.prompt_templates import WHICH
+from tempre.zeroshot.replies import Exchange, Transcript
+from tempre.zeroshot.reply_reading import IMPROBABLE, Read, has_improbable_answer, read_transcript
+from tempre.zeroshot.votes import vote
+from tempre.zeroshot.yes_no_answers import Answer
+
+log = logging.getLogger(__name__)
+
+
+def predict(
+    transcripts: Sequence[Transcript], markers: Markers | None = None, scheme: Scheme = "intervals"
+) -> pd.DataFrame:
+    """The answers stay empty for a relation that the scheme does not have."""
+    reasoning = Reasoning(markers)
+    replies = [exchange.reply for each in transcripts for exchange in each.exchanges]
+    if count := sum(map(has_improbable_answer, replies)):
+        log.warning("%d of %d replies have unparsed answers: %s", count, len(replies), IMPROBABLE)
+    written = [reply for reply in replies if reply.logprobs is None or reply.thinking_tokens]
+    begins_in_reasoning = reasoning.was_opened_for(r.text for r in written if r.stop == "end")
+    samples: dict[tuple[str, ...], list[dict[str, Read]]] = defaultdict(list)
+    for each in transcripts:
+        reads = read_transcript(each, reasoning, begins_in_reasoning)
+        for pair, read in zip(each.pairs, reads, strict=True):
+            samples[each.document, *pair].append(read)
+    return prediction_table(
+        _row(pair, _decide(reads, transcripts[0].exchanges[0]), scheme)
+        for pair, reads in samples.items()
+    )
+
+
+def count_answers(
+    predictions: pd.DataFrame,
+    transcripts: Sequence[Transcript],
+    markers: Markers | None = None,
+    scheme: Scheme = "intervals",
+) -> dict[str, int]:
+    """The answers of all pairs by kind, and the replies that did not end by themselves.
+
+    A vote's samples count one by one, since its result hides those without an answer.
+    """
+    samples = {each.sample for each in transcripts}
+    if len(samples) > 1:
+        by_sample = ([each for each in transcripts if each.sample == number] for number in samples)
+        alone = pd.concat(predict(own, markers, scheme) for own in by_sample)
+        predictions = alone.merge(predictions[PAIR])
+    answers = predictions[list(ANSWERS.values())].to_numpy()
+    replies = [exchange.reply for each in transcripts for exchange in each.exchanges]
+    counts = {
+        **{answer.value: int((answers == answer.value).sum()) for answer in Answer},
+        "replies": len(replies),
+        "cut_off": sum(reply.is_cut_off for reply in replies),
+        TOO_LONG: sum(reply.failure == TOO_LONG for reply in replies),
+        **{stop: sum(reply.stop == stop for reply in replies) for stop in ("refused", "empty")},
+    }
+    if any(each.exchanges[0].listing for each in transcripts):
+        counts["asked_again"] = len(replies) - len(transcripts)
+        counts["left_out"] = int((answers == Answer.UNPARSED).any(axis=1).sum())
+    return counts
+
+
+def _decide(samples: Sequence[dict[str, Read]], opening: Exchange) -> dict[str, Read]:
+    if len(samples) == 1:
+        return samples[0]
+    is_listed = opening.listing is not None
+    return vote(samples, is_listed or WHICH in opening.questions, offers_vague=is_listed)
+
+
+def _row(pair: Sequence[str], read: Mapping[str, Read], scheme: Scheme) -> dict[str, object]:
+    row: dict[str, object] = dict(zip(PAIR, pair, strict=True))
+    relations = SCHEME_RELATIONS[scheme]
+    for relation in relations:
+        row[ANSWERS[relation]], row[PROBABILITIES[relation]] = read.get(
+            relation, Read(Answer.FAILED)
+        )
+    row["relations"] = [each.value for each in relations if row[ANSWERS[each]] == Answer.YES]
+    return row

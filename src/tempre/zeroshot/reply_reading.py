@@ -1,0 +1,125 @@
+"""The answers in replies, whether the model wrote them or they were scored."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tempre.backends.backend_interface import Reply
+from tempre.backends.reasoning import Reasoning
+from tempre.core.relations import SCHEME_RELATIONS, Relation
+from tempre.zeroshot.choice_answers import parse_choice
+from tempre.zeroshot.line_answers import Lines, finished_lines, read_lines, verdict_on
+from tempre.zeroshot.prompt_templates import WHICH
+from tempre.zeroshot.replies import Exchange, Transcript
+from tempre.zeroshot.yes_no_answers import Answer, parse_answers
+
+LEAST_PROBABILITY = 1e-4
+"""Of all choices together. Below it the model is about to write something else."""
+IMPROBABLE = (
+    f"the choices together have a probability below {LEAST_PROBABILITY:g}, so the model begins "
+    "its reply with something else, such as reasoning; give it a 'thinking_budget', use "
+    "'answers: generate', or turn the reasoning off in 'template_options' or 'request_options'"
+)
+
+
+class Read(NamedTuple):
+    answer: Answer
+    probability: float | None = None
+    """Of Yes against No, or of a statement's letter among all."""
+
+
+def read_exchange(
+    exchange: Exchange, reasoning: Reasoning, begins_in_reasoning: bool = False
+) -> dict[str, Read]:
+    """For each question by name. Empty if no reply came."""
+    questions = {name: text for name, text in exchange.questions.items() if name != WHICH}
+    reply, is_choice = exchange.reply, WHICH in exchange.questions
+    if reply.stop == "failed":
+        return {}
+    if reply.stop == "refused":
+        # "No, I cannot help" is no answer to the question.
+        found = [Read(Answer.UNPARSED)] * len(questions)
+    elif reply.logprobs is None:
+        text = "" if reasoning.was_cut_off(reply, begins_in_reasoning) else reply.text
+        parse = parse_choice if is_choice else parse_answers
+        found = [Read(answer) for answer in parse(text, [*questions.values()], reasoning)]
+    elif is_choice:
+        found = _scored_choice(reply.logprobs[0], len(questions))
+    else:
+        found = [_scored_answer(scores) for scores in reply.logprobs]
+    return dict(zip(questions, found, strict=True))
+
+
+def read_listing(
+    exchange: Exchange, reasoning: Reasoning, begins_in_reasoning: bool = False
+) -> Lines:
+    reply = exchange.reply
+    if not exchange.listing or reasoning.was_cut_off(reply, begins_in_reasoning):
+        return {}
+    return read_lines(reasoning.answer(finished_lines(reply)), exchange.listing)
+
+
+def read_transcript(
+    transcript: Transcript, reasoning: Reasoning, begins_in_reasoning: bool = False
+) -> list[dict[str, Read]]:
+    """For each of its pairs, the answers by name. One is missing where no reply came."""
+    exchanges = transcript.exchanges
+    if not (listing := exchanges[0].listing):
+        read = (read_exchange(each, reasoning, begins_in_reasoning) for each in exchanges)
+        return [{name: answer for each in read for name, answer in each.items()}]
+    lines: Lines = {}
+    for exchange in exchanges:  # A later reply may begin anew, as on another axis.
+        lines |= read_listing(exchange, reasoning, begins_in_reasoning)
+    relations, has_failed = SCHEME_RELATIONS[listing.scheme], exchanges[-1].reply.stop == "failed"
+    found: list[dict[str, Read]] = []
+    for source, target in transcript.pairs:
+        verdict = verdict_on(source, target, lines, listing)
+        if isinstance(verdict, Relation):
+            found.append({r: Read(Answer.YES if r == verdict else Answer.NO) for r in relations})
+        elif not verdict and has_failed:
+            found.append({})
+        else:
+            found.append(dict.fromkeys(relations, Read(verdict or Answer.UNPARSED)))
+    return found
+
+
+def count_failed(transcript: Transcript, reasoning: Reasoning) -> int:
+    """The pairs that its failed request leaves open. Earlier replies may have settled others."""
+    if not transcript.exchanges[0].listing:
+        return len(transcript.pairs)
+    return sum(not answers for answers in read_transcript(transcript, reasoning))
+
+
+def are_answered(exchange: Exchange, reasoning: Reasoning) -> list[bool]:
+    """For each question or line that was asked for, whether its answer can be read."""
+    if exchange.listing:
+        lines = read_listing(exchange, reasoning)
+        return [each in lines for each in exchange.listing.asked]
+    found = read_exchange(exchange, reasoning).values()
+    return [each.answer is not Answer.UNPARSED for each in found]
+
+
+def has_improbable_answer(reply: Reply) -> bool:
+    return reply.stop == "end" and any(map(_is_improbable, reply.logprobs or []))
+
+
+def _is_improbable(scores: Sequence[float]) -> bool:
+    return bool(np.logaddexp.reduce(scores) < np.log(LEAST_PROBABILITY))
+
+
+def _scored_answer(scores: Sequence[float]) -> Read:
+    if _is_improbable(scores):
+        return Read(Answer.UNPARSED)
+    yes, no = scores
+    return Read(Answer.YES if yes >= no else Answer.NO, float(np.exp(yes - np.logaddexp(yes, no))))
+
+
+def _scored_choice(scores: Sequence[float], count: int) -> list[Read]:
+    if _is_improbable(scores):
+        return [Read(Answer.UNPARSED)] * count
+    chances = np.exp(scores - np.logaddexp.reduce(scores))
+    return [
+        Read(Answer.YES if place == chances.argmax() else Answer.NO, float(chance))
+        for place, chance in enumerate(chances)
+    ]

@@ -1,0 +1,52 @@
+"""A note and its mentions as a prompt shows them."""
+
+from collections import Counter
+from typing import Literal
+
+from tempre.config.prompt_config import Mentions
+from tempre.core.documents import Document, Mention
+from tempre.core.mention_tags import plain, tagged
+
+
+class Shown:
+    """All mentions are marked at once, so that every pair still shares the note.
+
+    `braces` take the fewest tokens: `{fever}`, with a number only for words that several have.
+    """
+
+    def __init__(self, document: Document, marks: Mentions | Literal["braces"]) -> None:
+        self.document, self.text = document, document.text
+        self._tags: dict[Mention, str] = {}
+        self._numbers: dict[Mention, str] = {}
+        if marks == "marked":
+            self._tags = {m: f"{m.kind[0]}{n}" for n, m in enumerate(document.mentions, start=1)}
+            spans = ((m.start, m.end, f"<{t}>", f"</{t}>") for m, t in self._tags.items())
+            self.text = tagged(document.text, spans)
+        elif marks == "braces":
+            self._numbers = self._number_repeated_words()
+            spans = ((m.start, m.end, "{", f"{n}}}") for m, n in self._numbers.items())
+            self.text = tagged(document.text, spans)
+
+    def tag(self, mention: Mention) -> str:
+        return self._tags[mention]
+
+    def words(self, mention: Mention) -> str:
+        words = " ".join(self.document.surface(mention).split())
+        return plain(words) if self._tags or self._numbers else words
+
+    def name(self, mention: Mention) -> str:
+        """What a question calls it."""
+        if tag := self._tags.get(mention):
+            return f"<{tag}>{self.words(mention)}</{tag}>"
+        return self.words(mention) + self._numbers.get(mention, "")
+
+    def _number_repeated_words(self) -> dict[Mention, str]:
+        """No two mentions get the same name, even if the note itself has a `fever #2`."""
+        words = {mention: self.words(mention).lower() for mention in self.document.mentions}
+        counts, used = Counter(words.values()), Counter[str]()
+        numbers = dict.fromkeys(words, "")
+        for mention, own in words.items():
+            while counts[own] > 1 and (not numbers[mention] or own + numbers[mention] in counts):
+                used[own] += 1
+                numbers[mention] = f" #{used[own]}"
+        return numbers

@@ -1,0 +1,35 @@
+"""The strategy that asks for the mentions of a passage, where all others ask about its pairs."""
+
+from collections.abc import Iterator, Sequence
+
+from tempre.config import Model, Prompt
+from tempre.core.documents import Document, Pair
+from tempre.core.relations import Reading
+from tempre.util import bundle
+from tempre.zeroshot.found_mentions import MENTIONS
+from tempre.zeroshot.strategies.strategy_interface import Group, Material, Strategy, Turn
+
+PROMPT = Prompt(strategy="graph")
+"""One greedy reply with many lines. The template below takes the place of this strategy's."""
+
+
+class FindMentions(Strategy):
+    max_new_tokens = 500
+
+    def __init__(self, model: Model) -> None:
+        template = (bundle.PROMPTS / "mentions.jinja").read_text(encoding="utf-8")
+        super().__init__(PROMPT, Material(template), model, "intervals")
+
+    def subjects(self, pairs: Sequence[Pair]) -> Sequence[Group]:
+        return [Group(())]
+
+    def next_turn(self, document: Document, subject: Group, replies: Sequence[str]) -> Turn | None:
+        if replies:
+            return None
+        return Turn(self._message(document, first=True), {MENTIONS: "events and times"})
+
+    def sample_reply(self, turn: Turn) -> str:
+        return "none"
+
+    def _solved(self, example: Document, pair: Pair, gold: Reading) -> Iterator[str]:
+        return iter(())
