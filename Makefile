@@ -4,7 +4,8 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 
 LOWEST := .venv/lowest
-MODEL_TESTS := adapters backend cuda engines families long_prompts savings thinking training
+BACKEND_TESTS := adapters transformers_backend cuda engines families long_prompts savings thinking
+MODEL_TESTS := $(BACKEND_TESTS:%=tests/backends/test_%.py) tests/supervised/test_training.py
 
 .PHONY: run test test-lowest lint docs pins
 
@@ -16,7 +17,7 @@ test: $(INSTALLED)
 
 # Prompting and training with the oldest torch and transformers that tempre takes.
 test-lowest: $(LOWEST)/installed
-	$(LOWEST)/bin/python -m pytest --numprocesses 2 $(MODEL_TESTS:%=tests/test_%.py) $(ARGS)
+	$(LOWEST)/bin/python -m pytest --numprocesses 2 $(MODEL_TESTS) $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

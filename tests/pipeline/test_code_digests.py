@@ -36,11 +36,11 @@ def test_every_rule_after_the_models_names_its_own_script_and_no_other_rule_any(
 @pytest.mark.parametrize(
     ("script", "file"),
     [
-        ("score", "tables.py"),
+        ("score", "core/tables.py"),
         ("parse", "backends/reasoning.py"),
         ("enforce", "enforce/solvers/gurobi.py"),
         ("page", "report/templates/macros.html"),
-        ("browse", "browser/page.js"),
+        ("browse", "report/browser/page.js"),
         ("tables", "report/dligach2022.csv"),
         ("import_predictions", "corpora/timeml.py"),
     ],
@@ -79,7 +79,11 @@ def test_an_edit_changes_the_digest_of_just_the_rules_that_use_the_file(tmp_path
         ).split()
 
     changed = []
-    for file in ("src/tempre/tables.py", "workflow/scripts/floor.py", "src/tempre/terminal.py"):
+    for file in (
+        "src/tempre/core/tables.py",
+        "workflow/scripts/floor.py",
+        "src/tempre/util/terminal.py",
+    ):
         before = digests()
         with (tmp_path / file).open("a") as edited:
             edited.write("EDITED = True\n")
