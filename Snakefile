@@ -1,24 +1,25 @@
 from snakemake.utils import min_version
 
-from tempre.config.reserved_names import FIXED_FLOORS, NAME
-from tempre.core.variants import predictions_file
-from tempre.pipeline import hooks, wiring
+from tempre.config.reserved_names import FIXED_BASELINES, NAME
+from tempre.pipeline import hooks, partial_report, paths, targets, versions
 from tempre.pipeline.code_digests import code_of
 from tempre.pipeline.placement import Placement
-from tempre.pipeline.report_params import files
+from tempre.pipeline.report_params import TABLES, figure_files
+from tempre.pipeline.wiring import Run
 
 min_version("9.27")
 
-run = wiring.Run(workflow, config)
+# The targets decide which rules exist, and Snakemake tells them only after it has read this file.
+run = Run(workflow, config, targets.from_command_line())
 settings = run.settings
 prompting = run.prompting
-extraction = run.extraction
+supervised = run.supervised
 enforcing = run.enforcing
 reporting = run.reporting
 placement = Placement(workflow, settings, run.importing)
 console = hooks.open_console(run, workflow)
 
-FLOOR_PREDICTIONS = [predictions_file("{dataset}", floor, "raw") for floor in FIXED_FLOORS]
+BASELINE_PREDICTIONS = [paths.fill(paths.RAW_PREDICTIONS, system=name) for name in FIXED_BASELINES]
 
 
 wildcard_constraints:
@@ -48,7 +49,8 @@ if not run.from_stored:
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/containment.smk"
 include: "workflow/rules/report.smk"
-include: "workflow/rules/extras.smk"
+include: "workflow/rules/browser.smk"
+include: "workflow/rules/exports.smk"
 
 
 onstart:
@@ -60,7 +62,8 @@ onsuccess:
 
 
 onerror:
-    hooks.report_the_rest(run, console, workflow.dag)
+    console.stop()
+    partial_report.make_in_second_snakemake(run, console, workflow.dag)
 
 
 rule all:

@@ -13,7 +13,7 @@ from tempre.core.documents import Document
 from tempre.corpora import read_corpus
 from tempre.supervised import model_kinds
 from tempre.supervised.containment.chunk_examples import Reader
-from tempre.supervised.containment.containment_prediction import extract_links
+from tempre.supervised.containment.containment_prediction import find_links
 from tempre.util.terminal import aligned
 
 
@@ -21,10 +21,10 @@ def measure(system: Supervised, documents: list[Document]) -> tuple[float, int]:
     """Seconds and word pieces. An encoder's time does not depend on what it has learned."""
     weights = fetch(system.checkpoint, local_folder(system.checkpoint, Path()))
     reader = Reader(system, weights.path())
-    extractor, (size,), (decoding,) = model_kinds.build(reader), system.chunk_size, system.decodings
-    extract_links(extractor, documents[:1], size, decoding)
+    model, (size,), (decoding,) = model_kinds.build(reader), system.chunk_size, system.decodings
+    find_links(model, documents[:1], size, decoding)
     began = time.perf_counter()
-    extract_links(extractor, documents, size, decoding)
+    find_links(model, documents, size, decoding)
     seconds = time.perf_counter() - began
     examples = reader.examples(reader.cut(documents, size, Counter()))
     return seconds, sum(reader.length(example.input) for example in examples)

@@ -15,9 +15,10 @@ from typing import TypeVar
 from invented import Pair, answer, as_the_paper_scores, classify, invent_note
 from paper_ilp import solve_in_full
 
-from tempre.config import Dataset, Method, Solving
+from tempre.config import Dataset, Solving
 from tempre.core.relations import Relation
 from tempre.core.tables import PAIR, PROBABILITIES, read_table
+from tempre.core.variants import Method
 from tempre.corpora import read_corpus
 from tempre.enforce.document_enforcement import enforce_documents
 from tempre.enforce.document_graph import Pairs

@@ -15,7 +15,7 @@ import yaml
 from corpora import MENTIONS, PREDICTED_PAIRS, TEMPRE, as_i2b2, measure
 from invented import invent_note
 
-from tempre.config.reserved_names import FIXED_FLOORS
+from tempre.config.reserved_names import FIXED_BASELINES
 from tempre.core.relations import Relation
 from tempre.core.tables import PAIR, prediction_table, read_table, write_table
 from tempre.util.files import write_json
@@ -43,7 +43,7 @@ def prepare(folder: Path, systems: int, notes: int) -> None:
 
     pairs = read_table(folder / target)[PAIR]
     is_true = np.array([truth[key] for key in pairs.itertuples(index=False)])[:, None] == RELATIONS
-    for seed, name in enumerate([*names, *FIXED_FLOORS]):
+    for seed, name in enumerate([*names, *FIXED_BASELINES]):
         simulate(folder / "results/invented", name, pairs, is_true, np.random.default_rng(seed))
 
 
@@ -54,7 +54,7 @@ def simulate(
     documents, _ = pd.factorize(pairs["document"])
     skill = (
         rng.uniform(0.2, 3)
-        * (name not in FIXED_FLOORS)
+        * (name not in FIXED_BASELINES)
         * rng.uniform(0.5, 1.5, documents.max() + 1)
     )
     scores = skill[documents, None] * is_true + rng.normal(rng.uniform(-2, 0.5), 1, is_true.shape)
@@ -65,7 +65,7 @@ def simulate(
         f"predictions/{name}/ilp": prediction_table(best),
         f"enforcement/{name}/ilp/labellings": best.assign(seed=0),
         f"enforcement/{name}/ilp/solves": solves,
-    } | ({} if name in FIXED_FLOORS else {f"predictions/{name}/raw": prediction_table(raw)})
+    } | ({} if name in FIXED_BASELINES else {f"predictions/{name}/raw": prediction_table(raw)})
     for path, table in tables.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         write_table(table, folder / f"{path}.parquet")

@@ -14,13 +14,11 @@ from tempre.util import bundle
 
 # A layer's parts may import each other, the layers that it rests on, and all that those may.
 LAYERS = {
-    "basics": (
-        "bundle config digests errors files locks lookup notices systems terminal validation",
-        "",
-    ),
-    "backends": ("backends", "basics"),
-    "vocabulary": ("documents relations sentences tables tagging variants", "basics"),
-    "corpus": ("corpora", "vocabulary"),
+    "util": ("errors util", ""),
+    "core": ("core", "util"),
+    "config": ("config", "core"),
+    "backends": ("backends", "config"),
+    "corpus": ("corpora", "config"),
     "pairs": ("pairs", "corpus"),
     "replies": ("zeroshot", "pairs backends"),
     "predictions": ("interchange", "pairs"),
@@ -29,9 +27,10 @@ LAYERS = {
     "interface": ("api", "scores"),
     # Above the scores, because it chooses its settings by the score on dev.
     "training": ("supervised", "scores backends"),
-    "report": ("report browser", "training replies"),
-    "commands": ("check plan timeline workflow", "report"),
-    "cli": ("cli", "commands"),
+    "report": ("report", "training replies"),
+    "pipeline": ("pipeline", "report"),
+    "timeline": ("timeline", "pipeline"),
+    "cli": ("cli", "timeline"),
 }
 LAYER_OF = {part: layer for layer, (parts, _) in LAYERS.items() for part in parts.split()}
 
@@ -41,7 +40,8 @@ TABLES_AND_FIGURES = {"pandas", "pyarrow", "scipy", "matplotlib"}
 
 
 def within_reach(layer):
-    return {layer}.union(*map(within_reach, LAYERS[layer][1].split()))
+    reached = {layer}.union(*map(within_reach, LAYERS[layer][1].split()))
+    return reached - {"core"} if layer == "backends" else reached  # They know no temporal logic.
 
 
 def import_graph(package):
@@ -113,29 +113,21 @@ def test_the_layers_name_nothing_that_is_gone():
 @pytest.mark.parametrize(
     ("file", "code", "fault"),
     [
-        (
-            "backends/a.py",
-            "import tempre.core.relations",
-            "tempre.backends.a imports tempre.core.relations",
-        ),
-        ("documents.py", "from tempre import pairs", "tempre.core.documents imports tempre.pairs"),
-        (
-            "pairs/a.py",
-            "from ..report.page import b",
-            "tempre.pairs.a imports tempre.report.report_page",
-        ),
+        ("backends/a.py", "import tempre.core.b", "tempre.backends.a imports tempre.core.b"),
+        ("core/a.py", "from tempre import pairs", "tempre.core.a imports tempre.pairs"),
+        ("pairs/a.py", "from ..report.page import b", "tempre.pairs.a imports tempre.report.page"),
         ("enforce/a.py", "def f(): import tempre.cli", "tempre.enforce.a imports tempre.cli"),
-        ("__init__.py", "from . import relations", "tempre imports tempre.core.relations"),
+        ("__init__.py", "from .core import b", "tempre imports tempre.core.b"),
         ("report/a.py", "from tempre import score", "tempre.report.a imports tempre"),
         ("stray/a.py", "", "stray is in no layer"),
-        ("tables.py", "import tempre.core.relations", "a cycle joins relations, tables"),
+        ("errors.py", "import tempre.util.b", "a cycle joins errors, util"),
         ("pairs/__init__.py", "from . import b", "a cycle joins tempre.pairs, tempre.pairs.b"),
     ],
 )
 def test_each_kind_of_fault_is_found(tmp_path, file, code, fault):
-    empty = ["__init__.py", "cli.py", "tables.py", "pairs/__init__.py", "report/page.py"]
-    sound = dict.fromkeys(empty, "")
-    sound |= {"relations.py": "import tempre.core.tables", "pairs/b.py": "import tempre.pairs"}
+    empty = ["__init__.py", "cli.py", "errors.py", "core/b.py", "pairs/__init__.py"]
+    sound = dict.fromkeys([*empty, "report/page.py"], "")
+    sound |= {"util/b.py": "import tempre.errors", "pairs/b.py": "import tempre.pairs"}
     assert faults(save(tmp_path, sound)) == set()
     assert faults(save(tmp_path, {file: code})) == {fault}
 
@@ -165,6 +157,7 @@ def test_the_interface_loads_no_workflow_and_no_model():
 
 
 def test_only_a_job_that_asks_trains_or_solves_loads_a_model_or_a_solver():
-    commands = [f"{name}.command" for name in ("enforce", "evaluation", "plan", "timeline")]
-    modules = [*commands, "zeroshot.asking", "browser.pages", "report.page", "report.paper"]
+    commands = [f"cli.{name}" for name in ("enforce", "score", "plan", "timeline")]
+    report = ["report.browser.browser_pages", "report.report_page", "report.paper_tables"]
+    modules = [*commands, *report, "zeroshot.prompting_job"]
     assert not loaded_by("\n".join(f"import tempre.{m}" for m in modules)) & MODELS_AND_SOLVERS

@@ -17,14 +17,14 @@ from runs import DEMO
 
 import tempre
 from tempre.cli import main
-from tempre.config import FLOORS, Dataset
-from tempre.config.reserved_names import FIXED_FLOORS
+from tempre.config import BASELINES, Dataset
+from tempre.config.reserved_names import FIXED_BASELINES
 from tempre.core.relations import READINGS
 from tempre.core.tables import PAIR
 from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import SAID, Analysis
 from tempre.evaluation.distance_baseline import learn_baseline
-from tempre.evaluation.fixed_baselines import predict_floor
+from tempre.evaluation.fixed_baselines import predict_baseline
 from tempre.interchange.imported_systems import import_system
 from tempre.pairs.pair_choice import choose
 from tempre.pairs.pair_tables import asked_table, gold_table
@@ -136,7 +136,7 @@ def test_the_numbers_are_those_of_a_run(tmp_path, demo, pairs, orientation):
     documents = [each for each in demo if each.id in corpus.texts()]
     gold = gold_table(documents, orientation)
     asked = asked_table(choose(documents, dataset).asked, "intervals")
-    tables = {name: predict_floor(name, gold, asked) for name in FIXED_FLOORS}
+    tables = {name: predict_baseline(name, gold, asked) for name in FIXED_BASELINES}
     baseline = learn_baseline(dataset, bundle.DEMO_CORPUS, documents)
     tables["distance"] = baseline.predict(documents, asked)
     frames = {"predictions": guesses(corpus.pairs(), 1), "other": guesses(corpus.pairs(), 2)}
@@ -148,7 +148,7 @@ def test_the_numbers_are_those_of_a_run(tmp_path, demo, pairs, orientation):
 
     compared = tempre.compare(*frames.values(), corpus)
     ours = compared.first.table
-    assert list(ours.index) == ["predictions", *FLOORS]
+    assert list(ours.index) == ["predictions", *BASELINES]
     intervals = {row["system"]: row for row in analysed["intervals"]}
     for name, row in ours.iterrows():
         evaluated = Scorer(gold).evaluate(tables[name], asked)

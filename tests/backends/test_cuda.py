@@ -25,7 +25,7 @@ from tempre.errors import TempreError
 from tempre.supervised import hardware, model_kinds
 from tempre.supervised.chosen_settings import choose
 from tempre.supervised.containment.chunk_examples import write_examples
-from tempre.supervised.containment.containment_prediction import extract_links
+from tempre.supervised.containment.containment_prediction import find_links
 from tempre.supervised.task_training import open_training
 
 YES_NO = Score(("",), ("Yes", "No"))
@@ -93,9 +93,9 @@ def test_a_model_trains_and_predicts_offline(standins, tmp_path, offline_gpu, fa
     write_examples(own, notes, own.system.chunk_size[0], tmp_path / "examples")
     training = open_training(own, tmp_path / "examples", "")
     training.train(choose(own.system, []), 0, tmp_path / "model")
-    extractor, _ = model_kinds.load(own.system, tmp_path / "model", "English")
-    assert extract_links(extractor, NOTES, 60, Decoding()).counts["outputs"] >= len(NOTES)
-    assert not any(getattr(part, "use_kernels", False) for part in extractor.network.modules())
+    model, _ = model_kinds.load(own.system, tmp_path / "model", "English")
+    assert find_links(model, NOTES, 60, Decoding()).counts["outputs"] >= len(NOTES)
+    assert not any(getattr(part, "use_kernels", False) for part in model.network.modules())
 
 
 @pytest.mark.parametrize(
@@ -213,9 +213,9 @@ def test_an_inspection_names_the_gpus_and_adds_their_peaks(tokenizer, monkeypatc
     [("auto", True, "bfloat16"), ("auto", False, "float32"), ("float16", False, "float16")],
 )
 def test_the_precision_of_training_on_a_gpu(standins, monkeypatch, precision, has_bfloat16, dtype):
-    extractor = model_kinds.build(reader(standins, kind="pointer", precision=precision))
-    monkeypatch.setattr(hardware, "device", lambda extractor: torch.device("cuda"))
+    model = model_kinds.build(reader(standins, kind="pointer", precision=precision))
+    monkeypatch.setattr(hardware, "device", lambda model: torch.device("cuda"))
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: has_bfloat16)
     monkeypatch.setattr(torch.cuda, "get_device_name", lambda: "H100")
-    found = hardware.describe(extractor)
+    found = hardware.describe(model)
     assert (found["hardware"], found["dtype"]) == ("H100", dtype)

@@ -8,7 +8,7 @@ import pytest
 from notes import I2B2_TEXT, TIMEML, command, i2b2, on_windows, save, unmark
 
 from tempre.cli import main
-from tempre.config import FLOORS
+from tempre.config import BASELINES
 
 COLUMNS = ["document", "source", "target", "relation"]
 ROWS = [
@@ -43,7 +43,7 @@ def score(tmp_path, capsys):
 def test_a_worked_example(score):
     found = score({"p.csv": CSV})
     own = found["systems"]["predictions"]
-    assert list(found["systems"]) == ["predictions", *FLOORS, "gold"]
+    assert list(found["systems"]) == ["predictions", *BASELINES, "gold"]
     assert [own[key] for key in ("precision", "recall", "triangles", "transitivity")] == [
         2 / 3,
         2 / 3,

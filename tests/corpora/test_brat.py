@@ -26,7 +26,7 @@ from tempre.evaluation.scores import has_five
 from tempre.pairs.corpus_counts import summarise
 from tempre.pairs.pair_tables import gold_table
 from tempre.pairs.published_counts import statistics
-from tempre.pipeline.dataset_params import Datasets
+from tempre.pipeline.dataset_params import DatasetParams
 
 TEXT = "Fever began on Monday. So he\nThen a café rash came, and was cleared up.\nRest.\nHe left.\n"
 SPANS = (
@@ -131,7 +131,7 @@ def test_new_keys_enter_the_params_only_when_they_are_set(tmp_path):
 
     def keys(**more):
         settings = Config(datasets={"ours": {"format": "brat", "path": "notes", **more}})
-        return Datasets(settings, tmp_path, digested=False).source(Wildcards).keys()
+        return DatasetParams(settings, tmp_path, digested=False).source(Wildcards).keys()
 
     assert keys() == {"format", "path", "digest"}
     assert keys(link_types={"a": "before"}, scheme="intervals") - keys() == {"link_types", "scheme"}

@@ -16,7 +16,7 @@ from tempre.corpora import read_corpus
 from tempre.errors import TempreError
 from tempre.pairs.corpus_counts import summarise
 from tempre.pairs.gold_pairs import gold_pairs
-from tempre.pipeline.dataset_params import Datasets
+from tempre.pipeline.dataset_params import DatasetParams
 from tempre.report.report_tables import _corpus_row
 
 FORMATS = [*FIVE_WAYS, "anafora", "e3c", "i2b2", "maccrobat", "omnitemp", "timeml"]
@@ -133,7 +133,7 @@ def params(root, format, **keys):
         dataset = "ours"
 
     settings = Config(datasets={"ours": {"format": format, "path": str(root), **keys}})
-    return Datasets(settings, root, digested=True).training(Wildcards).keys() - {"reader"}
+    return DatasetParams(settings, root, digested=True).training(Wildcards).keys() - {"reader"}
 
 
 @pytest.mark.parametrize(("format", "label"), ONCE_UNKNOWN.items())

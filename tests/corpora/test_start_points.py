@@ -17,7 +17,7 @@ from tempre.corpora import jsonl
 from tempre.errors import TempreError
 from tempre.evaluation import Scorer
 from tempre.evaluation.consistency import consistency
-from tempre.evaluation.fixed_baselines import predict_floor
+from tempre.evaluation.fixed_baselines import predict_baseline
 from tempre.pairs.corpus_counts import summarise
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.pairs.pair_tables import gold_table
@@ -26,7 +26,7 @@ from tempre.report.browser.pair_cases import Cases
 from tempre.report.report_tables import composition
 from tempre.zeroshot.choice_answers import parse_choice
 from tempre.zeroshot.prompt_templates import digest_templates
-from tempre.zeroshot.strategies import Material, make_strategy
+from tempre.zeroshot.strategies import PromptInputs, make_strategy
 
 THREE = SCHEME_RELATIONS["start-points"]
 TOKENS = ["A", "shop", "opened", ",", "shut", "it", "down", "and", "burned", "."]
@@ -143,7 +143,10 @@ def test_triangles_and_timelines_agree_with_brute_force():
 @pytest.mark.parametrize(("name", "turns"), [("batchqa", 1), ("cot", 4), ("choice", 1)])
 def test_prompts_ask_only_of_starts(document, name, turns):
     prompt = Prompt(strategy=name, answers="score", instructions=["uniqueness", "transitivity"])
-    strategy, asked = make_strategy(prompt, Material(None, [document]), scheme="start-points"), []
+    strategy, asked = (
+        make_strategy(prompt, PromptInputs(None, [document]), scheme="start-points"),
+        [],
+    )
     while turn := strategy.next_turn(document, gold_pairs(document)[0], ["No"] * len(asked)):
         asked.append(turn)
     assert len(asked) == turns
@@ -185,7 +188,7 @@ def test_equal_is_scored_and_inclusion_is_refused(folder, tmp_path, capsys):
 
 def test_floors_and_the_browser_follow_the_scheme(document):
     gold = gold_table([document])
-    every = prediction_table(predict_floor("all-yes", gold, gold))
+    every = prediction_table(predict_baseline("all-yes", gold, gold))
     assert Cases(gold, every).of(document)["pairs"][0]["said"] == ["before", "after", "equal"]
     with pytest.raises(TempreError, match="no start point includes another"):
         Scorer(gold).evaluate(every.assign(relations=[["is_included"]] * 3), gold)

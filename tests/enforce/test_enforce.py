@@ -35,7 +35,7 @@ from tempre.enforce.solvers.solver_interface import Budget
 from tempre.enforce.system_enforcement import enforce_system
 from tempre.errors import TempreError
 from tempre.evaluation.consistency import consistency
-from tempre.evaluation.fixed_baselines import predict_floor
+from tempre.evaluation.fixed_baselines import predict_baseline
 from tempre.pairs.pair_tables import gold_table
 
 SOLVERS = ["cp-sat", "gurobi"]
@@ -460,7 +460,7 @@ def test_debiasing_takes_certain_answers():
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_random_answers_on_e3c_become_consistent(e3c, solver):
     gold = gold_table(read_corpus(Dataset(format="e3c", split="train"), e3c).documents)
-    all_yes = prediction_table(predict_floor("all-yes", gold, gold))
+    all_yes = prediction_table(predict_baseline("all-yes", gold, gold))
     settings = Enforcement(solver=solver, seeds=1)
     unique, ilp, timeline = (
         enforce_system(all_yes, ENFORCED[name], settings)["predictions"]

@@ -7,12 +7,12 @@ from standins import marked
 from tempre.config import Config, Dataset
 from tempre.core.documents import Link
 from tempre.core.relations import Relation
-from tempre.core.variants import variants
 from tempre.corpora import jsonl, read_corpus
 from tempre.corpora.common.loss_warnings import losses_in
 from tempre.evaluation.distance_baseline import learn_baseline
 from tempre.evaluation.scores import align, scores
 from tempre.pairs.pair_tables import gold_table
+from tempre.pipeline.result_files import variants
 
 BEFORE, AFTER, INCLUDES = Relation.BEFORE, Relation.AFTER, Relation.INCLUDES
 
@@ -63,7 +63,7 @@ def test_its_score_on_maccrobat(maccrobat, split, f1):
 def test_a_file_of_predictions_keeps_the_name_and_is_no_floor():
     named = {"format": "e3c", "predictions": {"distance": "mine.csv"}}
     settings = Config(datasets={"a": named, "b": {"format": "e3c"}}, enforce={"methods": []})
-    assert [name for name in "ab" if "distance" in settings.floors_of(name)] == ["b"]
+    assert [name for name in "ab" if "distance" in settings.baselines_of(name)] == ["b"]
     assert [variants(settings, name, "distance") for name in "ab"] == [["raw", "fallback"], ["raw"]]
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from tempre.config import Dataset
-from tempre.config.reserved_names import FIXED_FLOORS
+from tempre.config.reserved_names import FIXED_BASELINES
 from tempre.core.relations import TRANSITIVE, Label, Relation, meanings, relate
 from tempre.core.tables import PAIR, prediction_table, read_table, write_table
 from tempre.corpora import read_corpus
@@ -13,7 +13,7 @@ from tempre.enforce.endpoint_orders import realise
 from tempre.evaluation import Scorer, link_arrays
 from tempre.evaluation.consistency import consistency, examine
 from tempre.evaluation.enforcement_effect import changes, spread
-from tempre.evaluation.fixed_baselines import fall_back, predict_floor
+from tempre.evaluation.fixed_baselines import fall_back, predict_baseline
 from tempre.evaluation.gold_consistency import gold_consistency
 from tempre.pairs.pair_tables import gold_table
 
@@ -232,6 +232,7 @@ def test_distance_bins_are_even_and_keep_ties_together(distances, sizes):
 def test_the_floors_on_e3c(e3c, split, expected):
     pairs = gold_table(read_corpus(Dataset(format="e3c", split=split), e3c).documents)
     found = [
-        evaluate(pairs, predict_floor(name, pairs, pairs))["scores"]["f1"] for name in FIXED_FLOORS
+        evaluate(pairs, predict_baseline(name, pairs, pairs))["scores"]["f1"]
+        for name in FIXED_BASELINES
     ]
     assert [round(f1, 4) for f1 in found] == expected

@@ -10,7 +10,7 @@ from runs import DEMO, configure, rules, tempre
 from standins import family_of
 
 from tempre.cli import main
-from tempre.config import FLOORS
+from tempre.config import BASELINES
 from tempre.config.config_files import from_arguments
 from tempre.core.relations import READINGS
 from tempre.core.tables import PAIR
@@ -71,7 +71,7 @@ def test_the_best_on_dev_is_trained_from_each_seed_and_reported(finished):
 
 def test_a_classifier_ranks_with_the_baselines_and_is_marked_as_trained(finished):
     scores = report(finished, "scores").query("variant == 'raw'")
-    assert scores["trained"].to_dict() == dict.fromkeys(FLOORS, False) | {"pairs": True}
+    assert scores["trained"].to_dict() == dict.fromkeys(BASELINES, False) | {"pairs": True}
     table = pd.read_parquet(finished / "out dir/results/demo/predictions/pairs/raw.parquet")
     assert len(table) == report(finished, "classifiers").loc["pairs", "outputs"] > 0
     assert table["p_before"].between(0, 1, inclusive="neither").all()

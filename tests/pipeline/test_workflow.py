@@ -18,7 +18,7 @@ from runs import COT, DEMO, RUN, TABLES, TEMPRE, configure, rules, tables, tempr
 from snakemake.utils import available_cpu_count
 from tiny import save_tiny
 
-from tempre.config import FLOORS
+from tempre.config import BASELINES
 from tempre.util import bundle
 from tempre.util.files import read_json
 
@@ -69,7 +69,7 @@ def test_the_public_tables(finished):
         "dataset,pairs,system,variant,precision,recall,f1,macro_f1,strict_f1,f1_min,f1_max"
     )
     assert list(scores.system + " " + scores.variant) == [
-        *(f"{floor} {variant}" for floor in FLOORS for variant in ("raw", "ilp")),
+        *(f"{floor} {variant}" for floor in BASELINES for variant in ("raw", "ilp")),
         *("tiny+cot raw", "tiny+cot fallback", "tiny+cot ilp"),
     ]
     consistency = pd.read_csv(results / "report/consistency.csv", index_col=["system", "variant"])
@@ -103,7 +103,7 @@ def test_before_and_after_enforcement(finished):
     assert len(rows) == 5
     assert {*rows.uniqueness_after, *rows.transitivity_after} == {1}
     assert rows.f1_after.between(rows.f1_min, rows.f1_max).all()
-    assert rows.changed[list(FLOORS[:3])].tolist() == [0, 48, 0]
+    assert rows.changed[list(BASELINES[:3])].tolist() == [0, 48, 0]
     solves = pd.read_parquet(results / "demo/enforcement/all-yes/ilp/solves.parquet")
     assert (len(solves), {*solves.status}) == (2 * 3, {"optimal"})
 
@@ -241,7 +241,7 @@ def test_the_e3c_config_without_models_gives_the_floors(tmp_path, e3c):
     shipped = yaml.safe_load((bundle.ROOT / "config/e3c.yaml").read_text())
     configure(tmp_path, **shipped | {"models": {}, "enforce": {"methods": []}})
     assert "download_e3c" in rules(tempre(tmp_path, "-n"))
-    targets = [f"results/e3c-en/scores/{floor}/raw.json" for floor in FLOORS]
+    targets = [f"results/e3c-en/scores/{floor}/raw.json" for floor in BASELINES]
     tempre(tmp_path, "--config", f"datasets={{e3c-en: {{path: {e3c}}}}}", "--", *targets)
     scores = [read_json(tmp_path / "out dir" / target)["scores"] for target in targets]
     assert [round(each["f1"], 4) for each in scores] == [0.2811, 0.5001, 0.6521, 0.7242]

@@ -14,7 +14,7 @@ from reports import report
 from tempre import evaluation
 from tempre.config import Config
 from tempre.core.relations import Relation
-from tempre.evaluation.fixed_baselines import predict_floor
+from tempre.evaluation.fixed_baselines import predict_baseline
 from tempre.pairs.pair_tables import gold_table
 from tempre.report.diagrams import draw_passage, draw_repairs
 from tempre.report.figure_examples import choose_passage, choose_repairs
@@ -157,7 +157,7 @@ def test_figures_draw_dollar_signs_as_text(demo):
 
 def test_triangles_quote_only_the_notes_they_are_given(demo):
     gold = gold_table(demo)
-    before, after = (predict_floor(name, gold, gold) for name in ("all-yes", "word-order"))
+    before, after = (predict_baseline(name, gold, gold) for name in ("all-yes", "word-order"))
     quoted, lettered = (choose_repairs(gold, before, after, notes) for notes in (demo, []))
     assert {*quoted[0].names} <= drawn(draw_repairs(quoted, "m+p"))
     assert [each.names for each in lettered] == [["A", "B", "C"]] * 2

@@ -16,7 +16,7 @@ from tiny import save_tiny
 from tempre.config.config_files import resolve
 from tempre.errors import TempreError
 from tempre.interchange.exports import KEY, NOT_ASKED, TURNED, misfits, record_of
-from tempre.pipeline.prompt_params import Prompting
+from tempre.pipeline.prompt_params import PromptParams
 from tempre.pipeline.stored_results import not_stored
 from tempre.util import bundle
 from tempre.util.digests import digest
@@ -141,7 +141,7 @@ def test_figures_show_nothing_that_the_config_no_longer_describes(finished, tmp_
 
     def missing(**changes):
         settings = resolve(CONFIG | changes)
-        return not_stored(settings, Prompting(settings, folder, checked=True))
+        return not_stored(settings, PromptParams(settings, folder, checked=True))
 
     assert missing() == []
     for change in ({"mentions": "plain"}, {"examples": 2}, {"seed": 1}):

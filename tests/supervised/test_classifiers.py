@@ -12,10 +12,10 @@ from tempre.config import Config, Supervised
 from tempre.core.documents import Link, Mention, Pair
 from tempre.core.relations import Label, Relation
 from tempre.core.tables import PAIR, PROBABILITIES
-from tempre.core.variants import variants
 from tempre.corpora import jsonl
 from tempre.errors import TempreError
 from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pipeline.result_files import variants
 from tempre.supervised import model_kinds
 from tempre.supervised.chosen_settings import choose
 from tempre.supervised.relations.pair_encoding import Passages

@@ -15,7 +15,7 @@ from tempre.evaluation.containment_links import (
     LinkScorer,
     link_table,
     nearest_time,
-    score_floor,
+    score_nearest_time,
 )
 from tempre.report.containment_figures import plot_chunk_size, plot_link_distance
 from tempre.report.containment_tables import gather
@@ -79,13 +79,13 @@ def test_the_floor_takes_the_nearest_time_of_the_sentence():
     note = marked("n", "In {May} a [fever], and then a long [cough] in {June}. A [rash].", [(0, 1)])
     found = [(link.container.id, link.item.id) for link in nearest_time(note, "English")]
     assert found == [("m0", "m1"), ("m3", "m2")]
-    assert score_floor([note], "English")[0]["scores"] == {
+    assert score_nearest_time([note], "English")[0]["scores"] == {
         "precision": 0.5,
         "recall": 1,
         "f1": 2 / 3,
     }
-    assert score_floor([replace(note, links=())], "English") == []
-    assert score_floor([replace(note, text="")], "English") == []
+    assert score_nearest_time([replace(note, links=())], "English") == []
+    assert score_nearest_time([replace(note, text="")], "English") == []
 
 
 def test_links_are_closed_over_the_note_and_then_binned():
@@ -115,7 +115,7 @@ def test_the_oracle_loses_links_across_chunks_and_second_containers(standins):
 
 
 def tables(standins, names, model="m"):
-    (floor,) = score_floor(NOTES, "English")
+    (floor,) = score_nearest_time(NOTES, "English")
     seeds = [
         floor | {"chunk_size": 50, "seed": n, "scores": dict.fromkeys(floor["scores"], f1)}
         for n, f1 in enumerate([0.2, 0.4])

@@ -19,7 +19,7 @@ from tempre.supervised import model_kinds, trainer_loop
 from tempre.supervised.chosen_settings import choose
 from tempre.supervised.containment.chunk_examples import Reader, write_examples
 from tempre.supervised.containment.chunk_markup import TAGS
-from tempre.supervised.containment.containment_prediction import extract_links, predict
+from tempre.supervised.containment.containment_prediction import find_links, predict
 from tempre.supervised.containment.containment_training import ContainmentTraining
 from tempre.supervised.trainable_model import pick
 from tempre.util import bundle
@@ -62,12 +62,10 @@ def test_each_kind_learns_a_few_notes_by_heart(standins, tmp_path, family, keys,
     rate = 0.001 if keys.get("kind") == "pointer" else 0.01
     own = reader(standins, family, rate=rate, epochs=epochs, chunk_size=60, gpus=gpus, **keys)
     scorer = LinkScorer(NOTES)
-    assert (
-        scorer.scores(extract_links(model_kinds.build(own), NOTES, 60, Decoding()).links)["f1"] < 1
-    )
+    assert scorer.scores(find_links(model_kinds.build(own), NOTES, 60, Decoding()).links)["f1"] < 1
 
-    extractor, record = train(own, tmp_path)
-    found = extract_links(extractor, NOTES, 60, Decoding(record["beams"]))
+    model, record = train(own, tmp_path)
+    found = find_links(model, NOTES, 60, Decoding(record["beams"]))
     assert found.links[["document", "source", "target"]].equals(scorer.gold.iloc[:, :3])
     assert not any(found.counts[name] for name in ("malformed", "out_of_range", "cut_off"))
     assert record["dtype"] == ("bfloat16" if gpus else "float32")
@@ -80,8 +78,8 @@ def test_each_row_of_the_paper_is_tuned_trained_and_scored(standins, tmp_path, n
     own, trial = Reader(system, standins / family_of(system)), next(iter(system.trials.values()))
     notes = {"train": NOTES[:2], "dev": NOTES[2:]}
     trials = training(own, tmp_path, **notes).tune(trial, NOTES[2:], tmp_path / "work")
-    extractor, record = train(own, tmp_path, chosen=choose(system, trials), **notes)
-    found = extract_links(extractor, NOTES, record["chunk_size"], Decoding(record["beams"]))
+    model, record = train(own, tmp_path, chosen=choose(system, trials), **notes)
+    found = find_links(model, NOTES, record["chunk_size"], Decoding(record["beams"]))
     assert [row["beams"] for row in trials] == system.beams
     assert found.counts["outputs"] == record["train_examples"] - record["silver_examples"] >= 3
     assert 0 <= LinkScorer(NOTES).scores(found.links)["f1"] <= 1
@@ -94,9 +92,9 @@ def test_the_final_training_repeats_the_chosen_epoch_of_its_trial(standins, tmp_
     assert [row["epochs"] for row in trials] == [2, 5, 9]
     assert len({row["f1"] for row in trials}) == 3
     assert choose(own.system, trials)["dev_f1"] == max(row["f1"] for row in trials)
-    extractor, _ = train(own, tmp_path, chosen=trials[1], train=demo[:2])
+    model, _ = train(own, tmp_path, chosen=trials[1], train=demo[:2])
     assert (
-        scorer.scores(extract_links(extractor, demo[:2], 175, *own.system.decodings).links)["f1"]
+        scorer.scores(find_links(model, demo[:2], 175, *own.system.decodings).links)["f1"]
         == trials[1]["f1"]
     )
 
@@ -144,13 +142,13 @@ def test_self_training_adds_the_links_of_which_the_first_model_is_sure(standins,
 @pytest.mark.parametrize(("family", "keys"), KINDS[::2], ids=str)
 def test_an_output_does_not_depend_on_its_batch(standins, demo, family, keys, gpus):
     own = reader(standins, family, gpus=gpus, precision="float32", **keys)
-    extractor, examples = (
+    model, examples = (
         model_kinds.build(own),
         own.examples(own.cut([*NOTES, demo[0]], 9, Counter())),
     )
-    together = predict(extractor, examples[:6], Decoding())
+    together = predict(model, examples[:6], Decoding())
     for example, expected in zip(examples[:6], together, strict=True):
-        (alone,) = predict(extractor, [example], Decoding())
+        (alone,) = predict(model, [example], Decoding())
         assert (alone.text, alone.faults) == (expected.text, expected.faults)
         assert alone.links == pytest.approx(expected.links, abs=1e-4)
 
@@ -164,8 +162,8 @@ def test_a_threshold_decides_between_no_link_and_the_likeliest_one(threshold, an
 
 
 def test_an_untrained_writer_is_cut_off_and_counted(standins):
-    extractor = model_kinds.build(reader(standins, "t5", representation="relations"))
-    assert extract_links(extractor, NOTES, 60, Decoding()).counts["cut_off"] == len(NOTES)
+    model = model_kinds.build(reader(standins, "t5", representation="relations"))
+    assert find_links(model, NOTES, 60, Decoding()).counts["cut_off"] == len(NOTES)
 
 
 def test_t5_gets_four_distinct_tags_and_keeps_its_table(standins):
@@ -229,19 +227,19 @@ def test_a_trial_scores_nothing_from_where_it_diverges(standins, tmp_path, monke
 
 def test_batches_shrink_until_they_fit_into_memory(standins, demo, monkeypatch):
     own = reader(standins, kind="softmax")
-    extractor, examples = model_kinds.build(own), own.examples(own.cut(demo[:1], 9, Counter()))
-    expected, extract, room = predict(extractor, examples, Decoding()), extractor.extract, 3
+    model, examples = model_kinds.build(own), own.examples(own.cut(demo[:1], 9, Counter()))
+    expected, find_containers, room = predict(model, examples, Decoding()), model.find_containers, 3
 
     def cramped(batch, *rest):
         if len(batch) > room:
             raise torch.OutOfMemoryError
-        return extract(batch, *rest)
+        return find_containers(batch, *rest)
 
-    monkeypatch.setattr(extractor, "extract", cramped)
-    assert [d.text for d in predict(extractor, examples, Decoding())] == [d.text for d in expected]
+    monkeypatch.setattr(model, "find_containers", cramped)
+    assert [d.text for d in predict(model, examples, Decoding())] == [d.text for d in expected]
     room = 0
     with pytest.raises(TempreError, match="memory is full; lower 'beams'"):
-        predict(extractor, examples, Decoding())
+        predict(model, examples, Decoding())
 
 
 def test_weights_that_were_stored_transposed_can_be_checkpointed(tmp_path, monkeypatch):
@@ -264,8 +262,8 @@ def test_the_thresholds_of_a_trial_score_as_they_do_in_the_end(standins, tmp_pat
     own = reader(standins, kind="pointer", rate=0.0003, epochs=2, threshold=[0.02, 0.15, 0.3])
     (trial,) = own.system.trials.values()
     rows = training(own, tmp_path, demo[:2], demo[:2]).tune(trial, demo[:2], tmp_path / "work")
-    extractor, _ = train(own, tmp_path, chosen=rows[0], train=demo[:2])
-    found = (extract_links(extractor, demo[:2], 175, each).links for each in own.system.decodings)
+    model, _ = train(own, tmp_path, chosen=rows[0], train=demo[:2])
+    found = (find_links(model, demo[:2], 175, each).links for each in own.system.decodings)
     f1 = [LinkScorer(demo[:2]).scores(links)["f1"] for links in found]
     assert f1 == [row["f1"] for row in rows] and len(set(f1)) > 1
 
@@ -274,6 +272,6 @@ def test_the_thresholds_of_a_trial_score_as_they_do_in_the_end(standins, tmp_pat
 def test_a_threshold_moves_a_writer_between_a_container_and_none(standins, tmp_path, family):
     text = "In {May} a [fever] began."
     notes = [marked("a", text, [(0, 1)]), marked("b", text), marked("c", text)]
-    extractor, _ = train(reader(standins, family, rate=0.01, epochs=60), tmp_path, train=notes)
+    model, _ = train(reader(standins, family, rate=0.01, epochs=60), tmp_path, train=notes)
     decodings = (Decoding(3, threshold) for threshold in (None, 0.6, 0.15))
-    assert [len(extract_links(extractor, notes[:1], 60, d).links) for d in decodings] == [0, 0, 1]
+    assert [len(find_links(model, notes[:1], 60, d).links) for d in decodings] == [0, 0, 1]

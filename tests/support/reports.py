@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from tempre.config import Config
-from tempre.config.reserved_names import FIXED_FLOORS
+from tempre.config.reserved_names import FIXED_BASELINES
 from tempre.core.relations import READINGS, Relation, meanings
 from tempre.corpora import Corpus
 from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import Analysis
-from tempre.evaluation.fixed_baselines import predict_floor
+from tempre.evaluation.fixed_baselines import predict_baseline
 from tempre.evaluation.gold_consistency import gold_consistency
 from tempre.pairs.corpus_counts import summarise
 from tempre.pairs.pair_tables import gold_table
@@ -31,7 +31,7 @@ def simulate(gold, hit, false_alarm, seed=0):
 def report(documents, systems, answers=None, gap=None, split=None, **records):
     """`systems` gives each one's two rates. With a `gap`, each has an `ilp` that was not proven."""
     gold, keys = gold_table(documents), {"dataset": "d", "pairs": "gold"}
-    tables = {(f, "raw"): predict_floor(f, gold, gold) for f in FIXED_FLOORS}
+    tables = {(f, "raw"): predict_baseline(f, gold, gold) for f in FIXED_BASELINES}
     tables |= {(name, "raw"): simulate(gold, *systems[name], n) for n, name in enumerate(systems)}
     scorer = Scorer(gold)
     scores = {key: scorer.evaluate(table, gold) for key, table in tables.items()}

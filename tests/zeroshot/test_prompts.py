@@ -18,11 +18,16 @@ from tempre.evaluation.symmetry import symmetry
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.util import bundle
 from tempre.zeroshot.choice_answers import parse_choice
-from tempre.zeroshot.prompt_files import gather, read_material, read_template, write_material
+from tempre.zeroshot.prompt_inputs import (
+    gather,
+    read_prompt_inputs,
+    read_template,
+    write_prompt_inputs,
+)
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.reply_predictions import predict
 from tempre.zeroshot.shown_notes import Shown
-from tempre.zeroshot.strategies import Material, make_strategy
+from tempre.zeroshot.strategies import PromptInputs, make_strategy
 
 NOTE = marked("n", "In {May} a [fever] came, then <e2> a [fever].", [(0, 1), (0, 2)])
 PAIRS = gold_pairs(NOTE)
@@ -30,8 +35,8 @@ DEMO = Dataset(format="jsonl", path="builtin:demo", split="test")
 CHOICE = Prompt(strategy="choice", order="fixed")
 
 
-def first(prompt, pair=PAIRS[0], material=None):
-    return make_strategy(prompt, material).next_turn(NOTE, pair, [])
+def first(prompt, pair=PAIRS[0], prompt_inputs=None):
+    return make_strategy(prompt, prompt_inputs).next_turn(NOTE, pair, [])
 
 
 @pytest.mark.parametrize("strategy", ["batchqa", "cot", "choice"])
@@ -61,30 +66,32 @@ def test_instructions_stand_once_before_the_note():
 
 def test_examples_come_from_training_notes_and_show_their_gold_answers(demo, tmp_path):
     prompt = Prompt(strategy="batchqa", examples=6, order="fixed")
-    material = gather(prompt, DEMO, bundle.DEMO_CORPUS)
+    prompt_inputs = gather(prompt, DEMO, bundle.DEMO_CORPUS)
     notes = {note.id: note for note in demo}
-    for example in material.examples:
+    for example in prompt_inputs.examples:
         assert example.id.startswith("train") and example.text in notes[example.id].text
         ((*ends, gold),) = gold_pairs(example)
         known = {(p.source.id, p.target.id): p for p in gold_pairs(notes[example.id])}
         whole = known[ends[0].id, ends[1].id]
         assert whole.relations == gold
         assert [*map(example.surface, ends)] == [*map(notes[example.id].surface, whole[:2])]
-    assert len({example.links[0].relation for example in material.examples}) >= 3
-    assert gather(prompt.model_copy(update={"seed": 1}), DEMO, bundle.DEMO_CORPUS) != material
-    write_material(material, tmp_path / "m.json")
-    assert read_material([tmp_path / "m.json"]) == material
+    assert len({example.links[0].relation for example in prompt_inputs.examples}) >= 3
+    assert gather(prompt.model_copy(update={"seed": 1}), DEMO, bundle.DEMO_CORPUS) != prompt_inputs
+    write_prompt_inputs(prompt_inputs, tmp_path / "m.json")
+    assert read_prompt_inputs([tmp_path / "m.json"]) == prompt_inputs
 
-    shot = Material(examples=[marked("x", "In {June} a [rash].", [(0, 1)])])
-    answers = re.findall(r"\? (Yes|No)\n", first(prompt, material=shot).message)
+    shot = PromptInputs(examples=[marked("x", "In {June} a [rash].", [(0, 1)])])
+    answers = re.findall(r"\? (Yes|No)\n", first(prompt, prompt_inputs=shot).message)
     assert answers == ["No", "No", "Yes", "No", "No"]
-    assert "same time.\nC\n\nDocument D:" in first(CHOICE, material=shot).message
+    assert "same time.\nC\n\nDocument D:" in first(CHOICE, prompt_inputs=shot).message
 
 
 def test_an_example_of_a_choice_shows_one_letter_even_for_an_overlap():
     example = marked("x", "In {June} a [rash].", [(0, 1)])
     example = replace(example, links=(example.links[0]._replace(relation=Label.OVERLAP),))
-    strategy = make_strategy(Prompt(strategy="choice", order="fixed"), Material(None, [example]))
+    strategy = make_strategy(
+        Prompt(strategy="choice", order="fixed"), PromptInputs(None, [example])
+    )
     letter = "ABCDE"[list(Relation).index(Relation.SIMULTANEOUS)]
     assert re.findall(r"^[A-E](?: or .*)?$", strategy.shared(NOTE), re.MULTILINE) == [letter]
 
@@ -103,7 +110,7 @@ def test_a_users_template_and_questions(tmp_path):
     )
     keys = {"template": "my.jinja", "questions": {"Before": "{{ first }} vor {{ second }}?"}}
     prompt = Prompt(strategy="batchqa", order="fixed", **keys)
-    message = first(prompt, material=Material(read_template(prompt, tmp_path))).message
+    message = first(prompt, prompt_inputs=PromptInputs(read_template(prompt, tmp_path))).message
     assert message.startswith(f"{NOTE.text}\nQ: May vor fever?\nDid May")
 
 

@@ -6,11 +6,11 @@ rule distance:
     """Answer with train's commonest label for the number of sentences between the mentions."""
     input:
         download=run.datasets.download,
-        documents="results/{dataset}/documents.jsonl",
-        asked="results/{dataset}/pairs/asked.parquet",
+        documents=paths.DOCUMENTS,
+        asked=paths.ASKED_TABLE,
     output:
-        predictions="results/{dataset}/predictions/distance/raw.parquet",
-        record="results/{dataset}/pairs/distance.json",
+        predictions=paths.fill(paths.RAW_PREDICTIONS, system="distance"),
+        record=paths.DISTANCE_BASELINE,
     log:
         "logs/{dataset}/floor/distance.log",
     wildcard_constraints:

@@ -1,9 +1,9 @@
 rule check:
     """Put an invented note to a model, with the resources that its prompting would get."""
     input:
-        weights="results/models/{model}.json",
+        weights=paths.WEIGHTS,
     output:
-        "results/checks/{model}.json",
+        paths.CHECK,
     log:
         "logs/checks/{model}.log",
     wildcard_constraints:
@@ -18,7 +18,7 @@ rule check:
     params:
         code=code_of("check"),
         on_cluster=placement.on_cluster,
-        journal="results/journal",
+        journal=paths.JOURNAL,
     script:
         "../scripts/check.py"
 

@@ -1,12 +1,12 @@
 rule score_links:
     """Score each seed's links under closure, in all and by distance."""
     input:
-        documents="results/{dataset}/documents.jsonl",
-        links=extraction.of_seeds("links.parquet"),
-        records=extraction.of_seeds("record.json"),
-        weights="results/models/supervised/{system}.json",
+        documents=paths.DOCUMENTS,
+        links=supervised.of_seeds(paths.CONTAINMENT_LINKS),
+        records=supervised.of_seeds(paths.CONTAINMENT_RECORD),
+        weights=paths.CHECKPOINT,
     output:
-        "results/{dataset}/supervised/{system}/scores.json",
+        paths.CONTAINMENT_SCORES,
     log:
         "logs/{dataset}/score_links/{system}.log",
     wildcard_constraints:

@@ -11,7 +11,7 @@ rule download_e3c:
         mem_mb=500,
         runtime=30,
     params:
-        commit=wiring.E3C_COMMIT,
+        commit=run.datasets.e3c_commit,
     script:
         "../scripts/download_e3c.py"
 
@@ -39,8 +39,8 @@ rule read_corpus:
     input:
         download=run.datasets.download,
     output:
-        documents="results/{dataset}/documents.jsonl",
-        summary="results/{dataset}/corpus.json",
+        documents=paths.DOCUMENTS,
+        summary=paths.CORPUS_COUNTS,
     log:
         "logs/{dataset}/read_corpus.log",
     localrule: True
@@ -50,7 +50,7 @@ rule read_corpus:
         mem_mb=2000,
         runtime=10,
     params:
-        version=wiring.CORPUS_VERSION,
+        version=versions.CORPUS,
         source=run.datasets.source,
     script:
         "../scripts/read_corpus.py"
@@ -59,10 +59,10 @@ rule read_corpus:
 rule choose_pairs:
     """List the pairs to ask, from all of a dataset's pair sets, and tell what each rule reaches."""
     input:
-        documents="results/{dataset}/documents.jsonl",
+        documents=paths.DOCUMENTS,
     output:
-        asked="results/{dataset}/pairs/asked.jsonl",
-        reach="results/{dataset}/pairs/reach.json",
+        asked=paths.ASKED_PAIRS,
+        reach=paths.REACH,
     log:
         "logs/{dataset}/choose_pairs.log",
     localrule: True
@@ -72,7 +72,7 @@ rule choose_pairs:
         mem_mb=2000,
         runtime=30,
     params:
-        version=wiring.PAIRS_VERSION,
+        version=versions.PAIRS,
         settings=run.datasets.choosing,
     script:
         "../scripts/choose_pairs.py"
@@ -81,11 +81,11 @@ rule choose_pairs:
 rule gold_pairs:
     """Put the gold pairs and the asked ones in tables, with labels and distances but no text."""
     input:
-        documents="results/{dataset}/documents.jsonl",
-        asked="results/{dataset}/pairs/asked.jsonl",
+        documents=paths.DOCUMENTS,
+        asked=paths.ASKED_PAIRS,
     output:
-        gold="results/{dataset}/pairs/gold.parquet",
-        asked="results/{dataset}/pairs/asked.parquet",
+        gold=paths.GOLD_TABLE,
+        asked=paths.ASKED_TABLE,
     log:
         "logs/{dataset}/gold_pairs.log",
     localrule: True
@@ -104,11 +104,11 @@ rule gold_pairs:
 rule import_predictions:
     """Put a file of anyone's predictions onto the dataset's pairs, and count what does not fit."""
     input:
-        documents="results/{dataset}/documents.jsonl",
-        asked="results/{dataset}/pairs/asked.parquet",
+        documents=paths.DOCUMENTS,
+        asked=paths.ASKED_TABLE,
     output:
-        predictions="results/{dataset}/predictions/{system}/raw.parquet",
-        counts="results/{dataset}/imports/{system}.json",
+        predictions=paths.RAW_PREDICTIONS,
+        counts=paths.IMPORT_COUNTS,
     log:
         "logs/{dataset}/import/{system}.log",
     wildcard_constraints:

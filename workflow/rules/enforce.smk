@@ -8,8 +8,8 @@ ruleorder: enforce_floors > enforce
 rule enforce:
     """Pick one relation per pair with each method: freely, with transitive triangles, as a timeline."""
     input:
-        raw=["results/{dataset}/predictions/{system}/raw.parquet"],
-        asked="results/{dataset}/pairs/asked.parquet",
+        raw=[paths.RAW_PREDICTIONS],
+        asked=paths.ASKED_TABLE,
     output:
         **enforcing.outputs(["{system}"], "{weights}"),
     log:
@@ -35,10 +35,10 @@ rule enforce:
 
 use rule enforce as enforce_floors with:
     input:
-        raw=FLOOR_PREDICTIONS,
-        asked="results/{dataset}/pairs/asked.parquet",
+        raw=BASELINE_PREDICTIONS,
+        asked=paths.ASKED_TABLE,
     output:
-        **enforcing.outputs(FIXED_FLOORS),
+        **enforcing.outputs(FIXED_BASELINES),
     log:
         "logs/{dataset}/enforce/floors{on}.log",
 
@@ -51,6 +51,6 @@ rule enforce_system:
     input:
         reporting.enforced,
     output:
-        touch("results/{dataset}/enforcement/{system}/done"),
+        touch(paths.ENFORCEMENT_DONE),
     group:
         "enforce"

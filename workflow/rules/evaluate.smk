@@ -1,12 +1,12 @@
 rule floor:
     """Predict without reading the note, and score the nearest time as each event's container."""
     input:
-        documents="results/{dataset}/documents.jsonl",
-        gold="results/{dataset}/pairs/gold.parquet",
-        asked="results/{dataset}/pairs/asked.parquet",
+        documents=paths.DOCUMENTS,
+        gold=paths.GOLD_TABLE,
+        asked=paths.ASKED_TABLE,
     output:
-        predictions=FLOOR_PREDICTIONS,
-        nearest_time="results/{dataset}/supervised/nearest-time/scores.json",
+        predictions=BASELINE_PREDICTIONS,
+        nearest_time=paths.fill(paths.CONTAINMENT_SCORES, system="nearest-time"),
     log:
         "logs/{dataset}/floor/fixed.log",
     localrule: True
@@ -48,9 +48,9 @@ rule score:
 rule score_gold:
     """Measure the consistency of the gold labels themselves."""
     input:
-        "results/{dataset}/pairs/gold.parquet",
+        paths.GOLD_TABLE,
     output:
-        "results/{dataset}/scores/gold.json",
+        paths.GOLD_SCORES,
     log:
         "logs/{dataset}/score/gold.log",
     localrule: True
@@ -69,12 +69,12 @@ rule score_gold:
 rule analyse:
     """Put intervals on all systems' scores, test their differences, and break down their errors."""
     input:
-        documents="results/{dataset}/documents.jsonl",
-        gold="results/{dataset}/pairs/gold.parquet",
-        asked="results/{dataset}/pairs/asked.parquet",
+        documents=paths.DOCUMENTS,
+        gold=paths.GOLD_TABLE,
+        asked=paths.ASKED_TABLE,
         predictions=reporting.all_predictions,
     output:
-        "results/{dataset}/analysis.json",
+        paths.ANALYSIS,
     log:
         "logs/{dataset}/analyse.log",
     localrule: True

@@ -1,14 +1,14 @@
 rule tag:
     """Find the mentions of the scored notes, and let each classifier order those and gold's."""
     input:
-        models=extraction.of_seeds("model"),
-        classifiers=extraction.classifier_models,
-        documents="results/{dataset}/documents.jsonl",
+        models=supervised.of_seeds(paths.TRAINED_MODEL),
+        classifiers=supervised.classifier_models,
+        documents=paths.DOCUMENTS,
         weights=rules.fetch_checkpoint.output[0],
     output:
-        tagged="results/{dataset}/supervised/{system}/tagged.jsonl",
-        ordered=directory("results/{dataset}/supervised/{system}/ordered"),
-        record="results/{dataset}/supervised/{system}/tagger.json",
+        tagged=paths.TAGGED_NOTES,
+        ordered=directory(paths.TAGGER_ORDERINGS),
+        record=paths.TAGGER_RECORD,
     log:
         "logs/{dataset}/tag/{system}.log",
     wildcard_constraints:
@@ -19,8 +19,8 @@ rule tag:
     resources:
         **placement.with_gpus,
     params:
-        version=(wiring.TAGGING_VERSION, wiring.CLASSIFYING_VERSION),
-        classifiers=extraction.classifier_folders,
+        version=(versions.TAGGING, versions.CLASSIFYING),
+        classifiers=supervised.classifier_folders,
     script:
         "../scripts/tag.py"
 
@@ -41,9 +41,9 @@ rule score_tagger:
     input:
         **rules.tag.output,
         **rules.read_training.output,
-        documents="results/{dataset}/documents.jsonl",
+        documents=paths.DOCUMENTS,
     output:
-        "results/{dataset}/supervised/{system}/mentions.json",
+        paths.TAGGER_SCORES,
     log:
         "logs/{dataset}/score_tagger/{system}.log",
     conda:

@@ -2,25 +2,25 @@ rule tables:
     """Gather every system's figures into the report's CSV files, and lay out the papers' tables."""
     input:
         scores=reporting.scores,
-        gold=collect("results/{dataset}/scores/gold.json", dataset=settings.datasets),
-        analyses=collect("results/{dataset}/analysis.json", dataset=settings.datasets),
+        gold=collect(paths.GOLD_SCORES, dataset=settings.datasets),
+        analyses=collect(paths.ANALYSIS, dataset=settings.datasets),
         symmetries=reporting.symmetries,
-        answers=reporting.asked("results/{dataset}/answers/{system}.json"),
-        provenance=reporting.asked("results/{dataset}/provenance/{system}.json"),
-        corpora=collect("results/{dataset}/corpus.json", dataset=settings.datasets),
-        reach=collect("results/{dataset}/pairs/reach.json", dataset=settings.datasets),
+        answers=reporting.of_prompted(paths.ANSWER_COUNTS),
+        provenance=reporting.of_prompted(paths.PROVENANCE),
+        corpora=collect(paths.CORPUS_COUNTS, dataset=settings.datasets),
+        reach=collect(paths.REACH, dataset=settings.datasets),
         imports=reporting.imports,
-        classifiers=extraction.classifiers,
-        taggers=extraction.taggers,
+        classifiers=supervised.classifiers,
+        taggers=supervised.taggers,
         baselines=reporting.distance_baselines,
-        floors=collect(rules.floor.output.nearest_time, dataset=settings.datasets),
-        links=extraction.of_each("scores.json"),
-        oracles=extraction.of_each("oracle.json"),
-        chosen=extraction.choices,
+        nearest_times=collect(rules.floor.output.nearest_time, dataset=settings.datasets),
+        links=supervised.of_containment(paths.CONTAINMENT_SCORES),
+        oracles=supervised.of_containment(paths.ORACLE),
+        chosen=supervised.choices,
     output:
-        **{name: report(path, category="Tables") for name, path in wiring.TABLES.items()},
+        **{name: report(path, category="Tables") for name, path in TABLES.items()},
         paper=report(
-            directory("results/report/paper"),
+            directory(paths.PAPER_TABLES),
             patterns=["{table}.csv", "{table}.tex"],
             category="The papers' tables",
         ),
@@ -34,7 +34,7 @@ rule tables:
         runtime=10,
     params:
         code=code_of("tables"),
-        paper_rows=extraction.paper_rows,
+        paper_rows=supervised.paper_rows,
     script:
         "../scripts/tables.py"
 
@@ -42,11 +42,11 @@ rule tables:
 rule plot:
     """Draw the figures of results, with Kougia's passage and triangles among them."""
     input:
-        tables=wiring.TABLES.values(),
+        tables=TABLES.values(),
         examples=reporting.examples,
     output:
-        report(files(run.drawn, ["png"]), category="Figures"),
-        files(run.drawn, ["pdf"]),
+        report(figure_files(run.drawn, ["png"]), category="Figures"),
+        figure_files(run.drawn, ["pdf"]),
     log:
         "logs/report/plot.log",
     localrule: True
@@ -67,8 +67,8 @@ rule plot:
 rule plot_prompts:
     """Show each prompt on an invented sentence: Kougia's Figure 4."""
     output:
-        report(files(reporting.prompts, ["png"]), category="Figures"),
-        files(reporting.prompts, ["pdf"]),
+        report(figure_files(reporting.prompts, ["png"]), category="Figures"),
+        figure_files(reporting.prompts, ["pdf"]),
     log:
         "logs/report/plot_prompts.log",
     localrule: True
@@ -87,10 +87,10 @@ rule plot_prompts:
 rule page:
     """Put the tables and figures on one page that opens offline."""
     input:
-        tables=wiring.TABLES.values(),
-        figures=files(run.figures, ["png"]),
+        tables=TABLES.values(),
+        figures=figure_files(run.figures, ["png"]),
     output:
-        report("results/report/index.html", category="Report"),
+        report(paths.REPORT_PAGE, category="Report"),
     log:
         "logs/report/page.log",
     localrule: True
@@ -111,4 +111,4 @@ rule figures:
     input:
         rules.page.output,
         rules.tables.output,
-        files(run.figures),
+        figure_files(run.figures),

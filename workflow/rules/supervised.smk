@@ -1,7 +1,7 @@
 rule fetch_checkpoint:
     """Download the checkpoint from which a system starts, and fix its revision."""
     output:
-        "results/models/supervised/{system}.json",
+        paths.CHECKPOINT,
     log:
         "logs/models/supervised/{system}.log",
     localrule: True
@@ -11,7 +11,7 @@ rule fetch_checkpoint:
         mem_mb=2000,
         runtime=240,
     params:
-        source=extraction.source,
+        source=supervised.source,
     script:
         "../scripts/fetch_checkpoint.py"
 
@@ -21,8 +21,8 @@ rule read_training:
     input:
         download=run.datasets.download,
     output:
-        train="results/{dataset}/training/train.jsonl",
-        dev="results/{dataset}/training/dev.jsonl",
+        train=paths.TRAIN_NOTES,
+        dev=paths.DEV_NOTES,
     log:
         "logs/{dataset}/read_training.log",
     localrule: True
@@ -32,7 +32,7 @@ rule read_training:
         mem_mb=2000,
         runtime=10,
     params:
-        version=(wiring.CORPUS_VERSION, wiring.TRAINING_VERSION),
+        version=(versions.CORPUS, versions.TRAINING),
         source=run.datasets.training,
     script:
         "../scripts/read_training.py"
@@ -43,7 +43,7 @@ rule read_unlabelled:
     input:
         download=run.datasets.download,
     output:
-        "results/{dataset}/training/unlabelled.jsonl",
+        paths.UNLABELLED_NOTES,
     log:
         "logs/{dataset}/read_unlabelled.log",
     localrule: True
@@ -53,7 +53,7 @@ rule read_unlabelled:
         mem_mb=2000,
         runtime=10,
     params:
-        version=(wiring.CORPUS_VERSION, wiring.TRAINING_VERSION),
+        version=(versions.CORPUS, versions.TRAINING),
         source=run.datasets.unlabelled,
     script:
         "../scripts/read_unlabelled.py"
@@ -62,11 +62,11 @@ rule read_unlabelled:
 rule examples:
     """Cut those notes into chunks of one size, in the system's own word pieces."""
     input:
-        unpack(extraction.unlabelled),
+        unpack(supervised.unlabelled),
         **rules.read_training.output,
         weights=rules.fetch_checkpoint.output[0],
     output:
-        directory("results/{dataset}/supervised/{system}/examples/{size}"),
+        directory(paths.EXAMPLES),
     log:
         "logs/{dataset}/examples/{system}/{size}.log",
     conda:
@@ -75,8 +75,8 @@ rule examples:
         mem_mb=4000,
         runtime=60,
     params:
-        version=wiring.TRAINING_VERSION,
-        settings=extraction.reading,
+        version=versions.TRAINING,
+        settings=supervised.reading,
     script:
         "../scripts/examples.py"
 
@@ -84,11 +84,11 @@ rule examples:
 rule tune:
     """Train one point of the grid on train, and score its epochs and decodings on dev."""
     input:
-        examples=extraction.trial_examples,
+        examples=supervised.trial_examples,
         dev=rules.read_training.output.dev,
         weights=rules.fetch_checkpoint.output[0],
     output:
-        "results/{dataset}/supervised/{system}/trials/{trial}.json",
+        paths.TRIAL,
     log:
         "logs/{dataset}/tune/{system}/{trial}.log",
     wildcard_constraints:
@@ -99,8 +99,8 @@ rule tune:
     resources:
         **placement.with_gpus,
     params:
-        version=wiring.TRAINING_VERSION,
-        settings=extraction.tuning,
+        version=versions.TRAINING,
+        settings=supervised.tuning,
     script:
         "../scripts/tune.py"
 
@@ -108,9 +108,9 @@ rule tune:
 rule choose_settings:
     """Take the settings with the best F1 on dev."""
     input:
-        extraction.trials,
+        supervised.trials,
     output:
-        "results/{dataset}/supervised/{system}/chosen.json",
+        paths.CHOSEN_SETTINGS,
     log:
         "logs/{dataset}/choose_settings/{system}.log",
     localrule: True
@@ -120,7 +120,7 @@ rule choose_settings:
         mem_mb=500,
         runtime=10,
     params:
-        grid=extraction.grid,
+        grid=supervised.grid,
     script:
         "../scripts/choose_settings.py"
 
@@ -128,11 +128,11 @@ rule choose_settings:
 rule train:
     """Train with those settings on train and dev, from one seed."""
     input:
-        examples=extraction.all_examples,
+        examples=supervised.all_examples,
         chosen=rules.choose_settings.output[0],
         weights=rules.fetch_checkpoint.output[0],
     output:
-        directory("results/{dataset}/supervised/{system}/seed-{seed}/model"),
+        directory(paths.TRAINED_MODEL),
     log:
         "logs/{dataset}/train/{system}/seed-{seed}.log",
     wildcard_constraints:
@@ -143,8 +143,8 @@ rule train:
     resources:
         **placement.with_gpus,
     params:
-        version=wiring.TRAINING_VERSION,
-        settings=extraction.training,
+        version=versions.TRAINING,
+        settings=supervised.training,
     script:
         "../scripts/train.py"
 
@@ -153,11 +153,11 @@ rule predict:
     """Find the CONTAINS links of the scored notes, and count the outputs that were faulty."""
     input:
         model=rules.train.output[0],
-        documents="results/{dataset}/documents.jsonl",
+        documents=paths.DOCUMENTS,
     output:
-        links="results/{dataset}/supervised/{system}/seed-{seed}/links.parquet",
-        outputs="results/{dataset}/supervised/{system}/seed-{seed}/outputs.jsonl",
-        record="results/{dataset}/supervised/{system}/seed-{seed}/record.json",
+        links=paths.CONTAINMENT_LINKS,
+        outputs=paths.CONTAINMENT_OUTPUTS,
+        record=paths.CONTAINMENT_RECORD,
     log:
         "logs/{dataset}/predict/{system}/seed-{seed}.log",
     wildcard_constraints:
@@ -168,7 +168,7 @@ rule predict:
     resources:
         **placement.with_gpus,
     params:
-        version=wiring.EXTRACTING_VERSION,
+        version=versions.CONTAINMENT,
     script:
         "../scripts/predict.py"
 
@@ -176,13 +176,13 @@ rule predict:
 rule classify:
     """Answer the asked pairs with a trained classifier, with a probability for each relation."""
     input:
-        models=extraction.of_seeds("model"),
-        documents="results/{dataset}/documents.jsonl",
-        asked="results/{dataset}/pairs/asked.jsonl",
+        models=supervised.of_seeds(paths.TRAINED_MODEL),
+        documents=paths.DOCUMENTS,
+        asked=paths.ASKED_PAIRS,
         weights=rules.fetch_checkpoint.output[0],
     output:
-        predictions="results/{dataset}/predictions/{system}/raw.parquet",
-        record="results/{dataset}/supervised/{system}/classifier.json",
+        predictions=paths.RAW_PREDICTIONS,
+        record=paths.CLASSIFIER_RECORD,
     log:
         "logs/{dataset}/classify/{system}.log",
     wildcard_constraints:
@@ -193,7 +193,7 @@ rule classify:
     resources:
         **placement.with_gpus,
     params:
-        version=wiring.CLASSIFYING_VERSION,
+        version=versions.CLASSIFYING,
     script:
         "../scripts/classify.py"
 
@@ -201,10 +201,10 @@ rule classify:
 rule oracle:
     """Tell what share of the gold links each chunk size reaches, and score perfect outputs."""
     input:
-        documents="results/{dataset}/documents.jsonl",
+        documents=paths.DOCUMENTS,
         weights=rules.fetch_checkpoint.output[0],
     output:
-        "results/{dataset}/supervised/{system}/oracle.json",
+        paths.ORACLE,
     log:
         "logs/{dataset}/oracle/{system}.log",
     conda:
@@ -213,10 +213,10 @@ rule oracle:
         mem_mb=4000,
         runtime=60,
     params:
-        version=wiring.TRAINING_VERSION,
+        version=versions.TRAINING,
         code=code_of("oracle"),
-        settings=extraction.reading,
-        sizes=extraction.sizes,
+        settings=supervised.reading,
+        sizes=supervised.sizes,
     script:
         "../scripts/oracle.py"
 

@@ -2,7 +2,7 @@
 rule fetch_model:
     """Download a model's weights once, and fix the revision that every job uses."""
     output:
-        "results/models/{model}.json",
+        paths.WEIGHTS,
     log:
         "logs/models/{model}.log",
     localrule: True
@@ -22,7 +22,7 @@ rule prompt_material:
     input:
         download=run.datasets.download,
     output:
-        "results/{dataset}/prompts/{prompt}.json",
+        paths.PROMPT_INPUTS,
     log:
         "logs/{dataset}/prompt_material/{prompt}.log",
     localrule: True
@@ -32,7 +32,7 @@ rule prompt_material:
         mem_mb=2000,
         runtime=10,
     params:
-        version=(wiring.CORPUS_VERSION, wiring.PROMPTING_VERSION),
+        version=(versions.CORPUS, versions.PROMPTING),
         source=run.datasets.training,
         settings=prompting.gathering,
     script:
@@ -42,12 +42,12 @@ rule prompt_material:
 rule prompt:
     """Ask a model about the pairs of one shard, taking from the journal what it already has."""
     input:
-        documents="results/{dataset}/documents.jsonl",
-        asked="results/{dataset}/pairs/asked.jsonl",
-        material=prompting.material,
-        weights="results/models/{model}.json",
+        documents=paths.DOCUMENTS,
+        asked=paths.ASKED_PAIRS,
+        prompt_inputs=prompting.prompt_inputs,
+        weights=paths.WEIGHTS,
     output:
-        "results/{dataset}/replies/{model}+{prompt}/{shard}-of-{shards}.jsonl",
+        paths.of_prompted(paths.REPLIES),
     log:
         "logs/{dataset}/prompt/{model}+{prompt}/{shard}-of-{shards}.log",
     wildcard_constraints:
@@ -59,10 +59,10 @@ rule prompt:
         **placement.with_gpus,
         server_turn=placement.server_turn,
     params:
-        version=wiring.PROMPTING_VERSION,
+        version=versions.PROMPTING,
         settings=prompting.settings,
         # Not an output, because Snakemake deletes those when a job starts or fails.
-        journal="results/journal",
+        journal=paths.JOURNAL,
     script:
         "../scripts/prompt.py"
 
@@ -90,12 +90,12 @@ use rule prompt as prompt_api with:
 rule provenance:
     """Record where a system's replies came from, and what they cost."""
     input:
-        documents="results/{dataset}/documents.jsonl",
-        weights="results/models/{model}.json",
+        documents=paths.DOCUMENTS,
+        weights=paths.WEIGHTS,
         replies=prompting.replies,
-        material=prompting.material,
+        prompt_inputs=prompting.prompt_inputs,
     output:
-        "results/{dataset}/provenance/{model}+{prompt}.json",
+        paths.of_prompted(paths.PROVENANCE),
     log:
         "logs/{dataset}/provenance/{model}+{prompt}.log",
     localrule: True
@@ -107,7 +107,7 @@ rule provenance:
     params:
         code=code_of("provenance"),
         price=prompting.price,
-        journal="results/journal",
+        journal=paths.JOURNAL,
     script:
         "../scripts/provenance.py"
 
@@ -116,10 +116,10 @@ rule parse:
     """Read the answers out of a system's replies."""
     input:
         replies=prompting.replies,
-        asked="results/{dataset}/pairs/asked.parquet",
+        asked=paths.ASKED_TABLE,
     output:
-        predictions="results/{dataset}/predictions/{model}+{prompt}/raw.parquet",
-        counts="results/{dataset}/answers/{model}+{prompt}.json",
+        predictions=paths.of_prompted(paths.RAW_PREDICTIONS),
+        counts=paths.of_prompted(paths.ANSWER_COUNTS),
     log:
         "logs/{dataset}/parse/{model}+{prompt}.log",
     localrule: True
@@ -140,7 +140,7 @@ rule symmetry:
     input:
         **rules.parse.input,
     output:
-        "results/{dataset}/symmetry/{model}+{prompt}.json",
+        paths.of_prompted(paths.SYMMETRY),
     log:
         "logs/{dataset}/symmetry/{model}+{prompt}.log",
     localrule: True

@@ -9,7 +9,7 @@ from tempre.corpora import jsonl
 from tempre.pipeline.job_frame import job
 from tempre.report.browser.browser_pages import write_system
 from tempre.report.browser.pair_cases import Cases
-from tempre.zeroshot.prompt_files import read_material
+from tempre.zeroshot.prompt_inputs import read_prompt_inputs
 from tempre.zeroshot.replies import read_replies
 from tempre.zeroshot.strategies import make_strategy
 
@@ -20,8 +20,8 @@ with job(snakemake) as settings:
     documents, strategy = jsonl.load(files.documents), None
     if prompt := settings.prompt_of(system):
         model = settings.models[model_and_prompt(system)[0]]
-        material, scheme = read_material(files.material), scheme_of_corpus(documents)
-        strategy = make_strategy(prompt, material, model, scheme)
+        prompt_inputs, scheme = read_prompt_inputs(files.prompt_inputs), scheme_of_corpus(documents)
+        strategy = make_strategy(prompt, prompt_inputs, model, scheme)
     tables = read_table(files.gold), read_table(files.predictions)
     cases = Cases(*tables, strategy, read_replies(files.replies))
     write_system(cases, documents, Path(snakemake.output[0]))

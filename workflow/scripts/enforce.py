@@ -4,9 +4,10 @@ from itertools import product
 from snakemake.iocontainers import Snakemake
 
 from tempre.core.tables import in_set, read_table, scheme_of, within, write_table
-from tempre.core.variants import ENFORCED, pair_set
+from tempre.core.variants import ENFORCED
 from tempre.enforce.system_enforcement import enforce_system
 from tempre.pipeline.job_frame import job
+from tempre.pipeline.result_files import pair_set
 
 snakemake: Snakemake
 

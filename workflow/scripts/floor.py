@@ -1,10 +1,10 @@
 from snakemake.iocontainers import Snakemake
 
-from tempre.config.reserved_names import FIXED_FLOORS
+from tempre.config.reserved_names import FIXED_BASELINES
 from tempre.core.tables import prediction_table, read_table, write_table
 from tempre.corpora import jsonl
-from tempre.evaluation.containment_links import score_floor
-from tempre.evaluation.fixed_baselines import predict_floor
+from tempre.evaluation.containment_links import score_nearest_time
+from tempre.evaluation.fixed_baselines import predict_baseline
 from tempre.pipeline.job_frame import job
 from tempre.util.files import write_json
 
@@ -13,7 +13,7 @@ snakemake: Snakemake
 with job(snakemake) as settings:
     name, files = snakemake.wildcards.dataset, snakemake.input
     gold, asked = read_table(files.gold), read_table(files.asked)
-    for floor, path in zip(FIXED_FLOORS, snakemake.output.predictions, strict=True):
-        write_table(prediction_table(predict_floor(floor, gold, asked)), path)
-    seeds = score_floor(jsonl.load(files.documents), settings.datasets[name].language)
+    for baseline, path in zip(FIXED_BASELINES, snakemake.output.predictions, strict=True):
+        write_table(prediction_table(predict_baseline(baseline, gold, asked)), path)
+    seeds = score_nearest_time(jsonl.load(files.documents), settings.datasets[name].language)
     write_json({"dataset": name, "seeds": seeds}, snakemake.output.nearest_time)

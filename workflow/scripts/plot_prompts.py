@@ -1,7 +1,7 @@
 from snakemake.iocontainers import Snakemake
 
 from tempre.pipeline.job_frame import job
-from tempre.pipeline.report_params import FIGURES
+from tempre.pipeline.paths import FIGURES
 from tempre.report.figure_style import save_as
 from tempre.report.prompt_figure import draw_prompt
 

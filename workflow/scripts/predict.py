@@ -8,7 +8,7 @@ from tempre.core.tables import write_table
 from tempre.corpora import jsonl
 from tempre.pipeline.job_frame import job
 from tempre.supervised import model_kinds
-from tempre.supervised.containment.containment_prediction import extract_links
+from tempre.supervised.containment.containment_prediction import find_links
 from tempre.util.files import write_json, write_json_lines
 
 snakemake: Snakemake
@@ -17,11 +17,9 @@ with job(snakemake) as settings:
     torch.set_num_threads(snakemake.threads)
     names, files = snakemake.wildcards, snakemake.input
     language = settings.datasets[names.dataset].language
-    extractor, record = model_kinds.load(
-        settings.supervised[names.system], Path(files.model), language
-    )
+    model, record = model_kinds.load(settings.supervised[names.system], Path(files.model), language)
     decoding = Decoding(record["beams"], record["threshold"])
-    found = extract_links(extractor, jsonl.load(files.documents), record["chunk_size"], decoding)
+    found = find_links(model, jsonl.load(files.documents), record["chunk_size"], decoding)
     write_table(found.links, snakemake.output.links)
     write_json_lines(found.outputs, snakemake.output.outputs)
     write_json(record | found.counts, snakemake.output.record)

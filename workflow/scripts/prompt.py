@@ -7,7 +7,7 @@ from tempre.corpora import jsonl
 from tempre.pairs.asked_pairs import read_asked
 from tempre.pipeline import handover
 from tempre.pipeline.job_frame import job
-from tempre.zeroshot.prompt_files import read_material
+from tempre.zeroshot.prompt_inputs import read_prompt_inputs
 from tempre.zeroshot.prompting_job import Asking
 from tempre.zeroshot.replies import write_replies
 from tempre.zeroshot.shards import split
@@ -18,8 +18,8 @@ with job(snakemake) as settings:
     names, replies = snakemake.wildcards, Path(snakemake.output[0])
     documents, prompt = jsonl.load(snakemake.input.documents), settings.prompts[names.prompt]
     asked = read_asked(snakemake.input.asked, documents)
-    material = read_material(snakemake.input.material)
-    shards = split(documents, asked, prompt, int(names.shards), material)
+    prompt_inputs = read_prompt_inputs(snakemake.input.prompt_inputs)
+    shards = split(documents, asked, prompt, int(names.shards), prompt_inputs)
     asking = Asking(
         shards[int(names.shard) - 1],
         names.model,
@@ -30,6 +30,6 @@ with job(snakemake) as settings:
         snakemake.threads,
         replies.with_suffix(".server.txt"),
         handover.base(),
-        material,
+        prompt_inputs,
     )
     write_replies(asking.transcripts(), replies)

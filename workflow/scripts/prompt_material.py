@@ -2,7 +2,7 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.pipeline import handover
 from tempre.pipeline.job_frame import job
-from tempre.zeroshot.prompt_files import gather, write_material
+from tempre.zeroshot.prompt_inputs import gather, write_prompt_inputs
 
 snakemake: Snakemake
 
@@ -10,4 +10,4 @@ with job(snakemake) as settings:
     names = snakemake.wildcards
     dataset, prompt = settings.datasets[names.dataset], settings.prompts[names.prompt]
     path = dataset.locate(snakemake.params.source["path"])
-    write_material(gather(prompt, dataset, path, handover.base()), snakemake.output[0])
+    write_prompt_inputs(gather(prompt, dataset, path, handover.base()), snakemake.output[0])

@@ -16,6 +16,6 @@ with job(snakemake) as settings:
     model, weights = settings.models[names.model], read_weights(files.weights)
     row = {"dataset": names.dataset, "system": system_name(names.model, names.prompt)}
     prompt = settings.prompts[names.prompt]
-    row |= describe(model, weights, prompt, Path(files.documents), files.material)
+    row |= describe(model, weights, prompt, Path(files.documents), files.prompt_inputs)
     row |= account(read_replies(files.replies), model, Path(snakemake.params.journal))
     write_json(row, snakemake.output[0])

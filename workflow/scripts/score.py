@@ -2,9 +2,9 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from tempre.core.variants import Result
-from tempre.evaluation.result_scoring import score_results
 from tempre.pipeline.job_frame import job
+from tempre.pipeline.result_files import Result
+from tempre.pipeline.scoring_job import score_results
 
 snakemake: Snakemake
 

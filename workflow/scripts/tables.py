@@ -11,7 +11,9 @@ snakemake: Snakemake
 
 with job(snakemake) as settings:
     records = {name: list(map(read_json, paths)) for name, paths in snakemake.input.items()}
-    links = {name: records.pop(name, []) for name in ("floors", "links", "oracles", "chosen")}
+    links = {
+        name: records.pop(name, []) for name in ("nearest_times", "links", "oracles", "chosen")
+    }
     taggers = records.pop("taggers", [])
     gathered = report_tables.gather(settings, **records) | tagger_tables.gather(taggers)
     gathered |= containment_tables.gather(snakemake.params.paper_rows, **links)

@@ -79,18 +79,18 @@ class Reasoning:
             return _AROUND_AN_ANSWER.sub("", reply[markers[-1].end() :])
         return "" if markers or self._is_always_open else _AROUND_AN_ANSWER.sub("", reply)
 
-    def closing(self, beginning: str) -> str | None:
+    def closing(self, prefix: str) -> str | None:
         """The text that would end the reasoning with which a reply begins. None if it has none."""
-        if self._own and (self._own.start or "").lower() in beginning.lower():
+        if self._own and (self._own.start or "").lower() in prefix.lower():
             return self._own.end
         for start, closing in CLOSINGS.items():
-            if found := re.search(start, beginning, re.IGNORECASE):
+            if found := re.search(start, prefix, re.IGNORECASE):
                 return found.expand(closing)
         return None
 
-    def has_begun(self, beginning: str) -> bool:
-        marker = self._marker.search(beginning)
-        return bool((marker and marker["start"]) or _ANNOUNCEMENT.match(beginning))
+    def has_begun(self, prefix: str) -> bool:
+        marker = self._marker.search(prefix)
+        return bool((marker and marker["start"]) or _ANNOUNCEMENT.match(prefix))
 
     def has_ended(self, reply: str) -> bool:
         return any(marker["end"] for marker in self._marker.finditer(reply))

@@ -9,20 +9,21 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator, model_validator
 
 from tempre.config.dataset_config import Dataset as Dataset
-from tempre.config.dataset_config import Format, Language, SchemeName
+from tempre.config.dataset_config import Format
 from tempre.config.dataset_config import absolute as absolute
 from tempre.config.model_config import Model as Model
 from tempre.config.prompt_config import Prompt as Prompt
-from tempre.config.reserved_names import DICTIONARY, FIXED_FLOORS, NEAREST_TIME, ORACLE, Name
-from tempre.config.reserved_names import FLOORS as FLOORS
+from tempre.config.reserved_names import BASELINES as BASELINES
+from tempre.config.reserved_names import DICTIONARY, FIXED_BASELINES, NEAREST_TIME, ORACLE, Name
 from tempre.config.reserved_names import GOLD as GOLD
 from tempre.config.supervised_config import Supervised as Supervised
+from tempre.core.languages import Language
+from tempre.core.relations import Scheme
 from tempre.core.system_names import model_and_prompt, system_name
+from tempre.core.variants import Method, Weights
 from tempre.util.validation import Strict, one_of, one_or_several
 
-Method = Literal["unique", "ilp", "timeline"]
 Solver = Literal["auto", "gurobi", "cp-sat"]
-Weights = Literal["answers", "probabilities", "debiased"]
 
 
 class Solving(Strict):
@@ -42,7 +43,7 @@ class Request(Solving):
     seed: int = 0
     format: Annotated[Format, one_of(Format)] | None = None
     language: Annotated[Language, one_of(Language)] = "English"
-    scheme: Annotated[SchemeName, one_of(SchemeName)] | None = None
+    scheme: Annotated[Scheme, one_of(Scheme)] | None = None
 
 
 class Enforcement(Solving):
@@ -122,7 +123,7 @@ class Config(Strict):
     @model_validator(mode="after")
     def _is_trainable(self) -> Self:
         for name, system in self.supervised.items():
-            taken = [*(FLOORS if system.answers_pairs else FIXED_FLOORS), NEAREST_TIME]
+            taken = [*(BASELINES if system.answers_pairs else FIXED_BASELINES), NEAREST_TIME]
             if system.finds_mentions:
                 taken += [DICTIONARY, GOLD]
             if name.lower() in taken or name.lower().startswith(f"{ORACLE}-"):
@@ -137,7 +138,7 @@ class Config(Strict):
             for title, system in self.trained_on(name).items():
                 if title in dataset.predictions:
                     raise ValueError(f"'{title}' names both predictions and a trained system")
-                if problem := dataset.hindrance(bool(system.self_training)):
+                if problem := dataset.obstacle_to_training(bool(system.self_training)):
                     raise ValueError(f"datasets.{name}: to train '{title}', {problem}")
         return self
 
@@ -145,7 +146,7 @@ class Config(Strict):
     def _has_examples(self) -> Self:
         for name, prompt in self.prompts_in_use.items():
             for title, dataset in self.datasets.items() if prompt.examples else ():
-                if problem := dataset.hindrance(self_training=False):
+                if problem := dataset.obstacle_to_training(self_training=False):
                     raise ValueError(f"datasets.{title}: for the examples of '{name}', {problem}")
         return self
 
@@ -176,10 +177,10 @@ class Config(Strict):
     def finds_contains_in(self, dataset: str) -> bool:
         return any(each.finds_contains for each in self.trained_on(dataset).values())
 
-    def floors_of(self, dataset: str) -> list[str]:
+    def baselines_of(self, dataset: str) -> list[str]:
         """A file of predictions that is named `distance` takes that baseline's place."""
         named = {name.lower() for name in self.datasets[dataset].predictions}
-        return [floor for floor in FLOORS if floor not in named]
+        return [floor for floor in BASELINES if floor not in named]
 
     @property
     def systems(self) -> list[str]:

@@ -10,7 +10,9 @@ from unicodedata import normalize
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
-from tempre.config.reserved_names import FIXED_FLOORS, GOLD, Name
+from tempre.config.reserved_names import FIXED_BASELINES, GOLD, Name
+from tempre.core.languages import Language
+from tempre.core.relations import Scheme
 from tempre.util import bundle
 from tempre.util.validation import Strict, one_of, one_or_several
 
@@ -28,7 +30,6 @@ if TYPE_CHECKING:
     Format = str
 else:
     Format = Literal[*FORMATS]
-Language = Literal["English", "French", "Italian", "Spanish", "Basque"]
 Orientation = Literal["text", "annotated"]
 PairSet = Literal["gold", "candidates", "listed"]
 Rule = Literal["anchors", "consecutive", "dependency", "adjacent", "head"]
@@ -44,14 +45,12 @@ LinkMeaning = Literal[
     "ignore",
 ]
 MentionMeaning = Literal["event", "time", "ignore"]
-SchemeName = Literal["intervals", "start-points"]
 Text = Annotated[str, Field(min_length=1)]
 
 DOWNLOADED = ("e3c", "maccrobat")
 IGNORE: Final = "ignore"
 PAIR_SETS: tuple[PairSet, ...] = get_args(PairSet)
 RULES: tuple[Rule, ...] = get_args(Rule)
-LANGUAGE_CODES = dict(zip(get_args(Language), ("en", "fr", "it", "es", "eu"), strict=True))
 
 ONLY_FOR = {
     "text_path": ("anafora", "labelstudio", "table"),
@@ -118,7 +117,7 @@ class Dataset(Strict):
         dict[Text, Annotated[MentionMeaning, one_of(MentionMeaning)]], AfterValidator(_each_once)
     ] = {}
     """What your labels for spans are, as in `{Drug: event, Visit: time, Age: ignore}`."""
-    scheme: Annotated[SchemeName, one_of(SchemeName)] | None = None
+    scheme: Annotated[Scheme, one_of(Scheme)] | None = None
     """[What the labels compare](corpora.md#label-schemes). Default: what the format says."""
     split: str | None = None
     """Such as `train` or `test`. Default: all documents."""
@@ -174,11 +173,11 @@ class Dataset(Strict):
         return not self.restricted
 
     @property
-    def likely_schemes(self) -> tuple[SchemeName, ...]:
+    def likely_schemes(self) -> tuple[Scheme, ...]:
         """As far as the config tells, since the files of `omnitemp` can have either scheme."""
         if self.scheme:
             return (self.scheme,)
-        return get_args(SchemeName) if self.format == "omnitemp" else ("intervals",)
+        return get_args(Scheme) if self.format == "omnitemp" else ("intervals",)
 
     @property
     def needs_parser(self) -> bool:
@@ -195,7 +194,7 @@ class Dataset(Strict):
     def part(self, split: str | None, most: int | None = None) -> Self:
         return self.model_copy(update={"split": split, "documents": None, "max_documents": most})
 
-    def hindrance(self, self_training: bool) -> str | None:
+    def obstacle_to_training(self, self_training: bool) -> str | None:
         """Why nothing can be learned from it."""
         splits = [s.strip().lower() for s in (self.split, self.train_split, self.dev_split) if s]
         if not self.split:
@@ -220,7 +219,7 @@ class Dataset(Strict):
         if self.parser and "dependency" not in self.candidate_rules:
             raise ValueError("'parser' needs 'dependency' among the 'candidate_rules'")
         for name in self.predictions:
-            if name.lower() in (*FIXED_FLOORS, GOLD):
+            if name.lower() in (*FIXED_BASELINES, GOLD):
                 raise ValueError(f"rename the predictions '{name}': the report uses that name")
         return self
 

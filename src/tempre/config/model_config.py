@@ -137,7 +137,7 @@ class Model(Strict):
     """Jobs to split each dataset's documents over."""
     gpus: NonNegativeInt = 1
     """GPUs on a cluster, and vLLM's tensor parallelism. With 0, the model stays on the
-    processor."""
+    CPU."""
     gpu_model: Annotated[str, Field(min_length=1)] | None = None
     """The cluster's name for a kind of GPU, such as `h100`. Default: any."""
     threads: PositiveInt | None = None
@@ -148,7 +148,7 @@ class Model(Strict):
     """Time limit on a cluster: minutes, or such as `90m`, `12h` or `2d`."""
 
     dtype: Annotated[Dtype, one_of(Dtype)] = "auto"
-    """`auto` is the checkpoint's own. On a processor without bfloat16 instructions, choose
+    """`auto` is the checkpoint's own. On a CPU without bfloat16 instructions, choose
     `float32`."""
     chat_template: str | None = None
     """A Jinja chat template. Required for a decoder-only model that has none.

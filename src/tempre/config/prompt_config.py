@@ -67,7 +67,7 @@ class Prompt(Strict):
         return hash(self.model_dump_json(exclude={"questions"}))
 
     @property
-    def has_material(self) -> bool:
+    def has_inputs(self) -> bool:
         """Whether it needs more than the config holds."""
         return bool(self.template or self.examples)
 

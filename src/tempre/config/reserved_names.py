@@ -9,10 +9,10 @@ NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
 
 Name = Annotated[str, Field(pattern=f"^{NAME}$")]
 
-FIXED_FLOORS = ("word-order", "all-yes", "majority")
+FIXED_BASELINES = ("word-order", "all-yes", "majority")
 DISTANCE = "distance"
 """The one floor that learns from the training split."""
-FLOORS = (*FIXED_FLOORS, DISTANCE)
+BASELINES = (*FIXED_BASELINES, DISTANCE)
 NEAREST_TIME = "nearest-time"
 DICTIONARY = "dictionary"
 """The baseline for taggers."""

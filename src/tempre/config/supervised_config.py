@@ -118,7 +118,7 @@ class Supervised(Strict):
     `float32`. T5 overflows in `float16`."""
 
     gpus: Annotated[int, Field(ge=0, le=1)] = 1
-    """Without a GPU, the processor is used."""
+    """Without a GPU, the CPU is used."""
     gpu_model: Text | None = None
     """As for a model. Default: any."""
     threads: PositiveInt | None = None

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
-from tempre.config.dataset_config import LANGUAGE_CODES
 from tempre.core.documents import Document, Span
+from tempre.core.languages import LANGUAGE_CODES
 
 BREAK = re.compile(r"\n[^\S\n]*(?=\n)|(?<= [.!?])[^\S\n]*\n")
 """An empty line, or the end of a sentence in tokenized text with one a line, as in i2b2."""

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
 
-from tempre.config.dataset_config import LANGUAGE_CODES, Language
 from tempre.core.documents import Kind, Mention
+from tempre.core.languages import LANGUAGE_CODES, Language
 from tempre.corpora import anafora
 from tempre.corpora.common.document_drafts import Draft, Entry, LinkTypes, Source, Tally
 from tempre.corpora.common.offsets import from_utf16

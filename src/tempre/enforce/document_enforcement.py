@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import pandas as pd
 from joblib import Parallel, delayed
 
-from tempre.config import Method, Solving
+from tempre.config import Solving
 from tempre.core.relations import SCHEME_RELATIONS, Scheme
 from tempre.core.tables import INTERVALS, PAIR
+from tempre.core.variants import Method
 from tempre.enforce.document_graph import Graph, Pairs
 from tempre.enforce.endpoint_orders import realise
 from tempre.enforce.labelling_search import search

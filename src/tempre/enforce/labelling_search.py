@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Literal
 
 import networkx as nx
 
-from tempre.config import Method, Solver
+from tempre.config import Solver
+from tempre.core.variants import Method
 from tempre.enforce import solvers
 from tempre.enforce.annealing import anneal
 from tempre.enforce.document_graph import Edge, Graph, Labelling, Shares, Triangle, sides, triangles

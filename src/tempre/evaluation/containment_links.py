@@ -54,7 +54,7 @@ def nearest_time(document: Document, language: str) -> Iterator[Found]:
                 yield Found(document.id, min(beside, key=lambda t: Pair(t, event).distance), event)
 
 
-def score_floor(documents: Sequence[Document], language: str) -> list[dict[str, Any]]:
+def score_nearest_time(documents: Sequence[Document], language: str) -> list[dict[str, Any]]:
     """One result, or none where the notes lack their text or CONTAINS links."""
     if any(document.lacks_text for document in documents) or not (scorer := LinkScorer(documents)):
         return []

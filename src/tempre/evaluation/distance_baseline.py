@@ -53,7 +53,7 @@ def learn_baseline(
 
 
 def _training_notes(dataset: Dataset, path: Path, base: Path) -> list[Document]:
-    if dataset.hindrance(self_training=False):
+    if dataset.obstacle_to_training(self_training=False):
         return []
     splits = read_corpus(dataset, path, base).splits
     if dataset.train_split.strip().lower() not in splits:

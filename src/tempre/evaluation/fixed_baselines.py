@@ -10,8 +10,8 @@ from tempre.core.tables import PAIR, scheme_of
 WORD_ORDER = {True: [Relation.BEFORE], False: [Relation.AFTER]}
 
 
-def predict_floor(name: str, gold: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
-    """`pairs` with the `relations` of one of the `FIXED_FLOORS`."""
+def predict_baseline(name: str, gold: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    """`pairs` with the `relations` of one of the `FIXED_BASELINES`."""
     if name == "word-order":
         said = [WORD_ORDER[in_text_order] for in_text_order in pairs["in_text_order"]]
     else:

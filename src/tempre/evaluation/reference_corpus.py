@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tempre.config import Dataset
-from tempre.config.reserved_names import DISTANCE, FIXED_FLOORS
+from tempre.config.reserved_names import DISTANCE, FIXED_BASELINES
 from tempre.core.documents import scheme_of_corpus
 from tempre.core.relations import spell
 from tempre.core.tables import PAIR
@@ -19,7 +19,7 @@ from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import SAID, Analysis, Record
 from tempre.evaluation.awareness import Stated
 from tempre.evaluation.distance_baseline import SCORED_NOTES, DistanceBaseline, learn_baseline
-from tempre.evaluation.fixed_baselines import predict_floor
+from tempre.evaluation.fixed_baselines import predict_baseline
 from tempre.interchange.imported_systems import onto
 from tempre.interchange.mention_matching import Matching
 from tempre.interchange.prediction_files import Notify, read_predictions
@@ -146,7 +146,7 @@ class Reference:
         return learn_baseline(self.dataset, self._path, self.documents, self._base)
 
     def _baselines(self, scorer: Scorer, asked: pd.DataFrame) -> dict[str, Figures]:
-        tables = {name: predict_floor(name, self.sets.gold, asked) for name in FIXED_FLOORS}
+        tables = {name: predict_baseline(name, self.sets.gold, asked) for name in FIXED_BASELINES}
         tables[DISTANCE] = self._distance.predict(self.documents, asked)
         baselines = {}
         for name, table in tables.items():

@@ -25,7 +25,7 @@ UNKNOWN = "\x01"
 START_POINTS = (*SCHEME_RELATIONS["start-points"], None)
 AS_NUMBERS = "some ids were matched as numbers, as 7 is to 007"
 OTHER_WORDS = "row whose words are not those of the mentions that have its ids"
-LETTERS_COMPARED = 40
+CHARACTERS_COMPARED = 40
 """A sheet of pairs has only the beginning of a very long mention."""
 
 
@@ -174,7 +174,7 @@ class Matching:
         if document.text and (row.source_words or row.target_words):
             self._rows_with_words += 1
             for words, mention in ((row.source_words, source), (row.target_words, target)):
-                if words and _letters(words) != _letters(document.surface(mention)):
+                if words and _comparable(words) != _comparable(document.surface(mention)):
                     self.note(OTHER_WORDS, row.place)
                     return
 
@@ -227,9 +227,9 @@ class Matching:
             self._links[document.id].append(Link(source.id, target.id, reading))
 
 
-def _letters(words: str) -> str:
+def _comparable(words: str) -> str:
     """What is left of them after a spreadsheet has changed their encoding, spaces or quotes."""
-    return re.sub(r"[^a-z0-9]", "", normalize("NFC", words).lower())[:LETTERS_COMPARED]
+    return re.sub(r"[^a-z0-9]", "", normalize("NFC", words).lower())[:CHARACTERS_COMPARED]
 
 
 def _agrees(readings: Sequence[Reading | None], usual: Reading) -> bool:

@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tempre.config import Dataset
-from tempre.config.dataset_config import ONLY_FOR, Language, absolute
+from tempre.config.dataset_config import ONLY_FOR, absolute
 from tempre.core.documents import Document, scheme_of_corpus
+from tempre.core.languages import Language
 from tempre.core.relations import Scheme
 from tempre.corpora import READERS, Corpus, jsonl, read_corpus
 from tempre.corpora.common import link_list

@@ -8,8 +8,7 @@ from tempre.config import Config, Dataset
 from tempre.config.dataset_config import DEMO_PATH, absolute
 from tempre.corpora import corpus_files, digest_corpus
 from tempre.corpora.common.document_drafts import files_under
-from tempre.corpora.downloads import download_folder
-from tempre.corpora.downloads.maccrobat_download import RELEASE
+from tempre.corpora.downloads import download_folder, e3c_download, maccrobat_download
 from tempre.pipeline.placement import any_of
 from tempre.util import bundle
 from tempre.util.digests import digest_files
@@ -34,10 +33,11 @@ ONCE_DROPPED = {
 """Labels, in lower case, that earlier versions dropped. Only a corpus with one is read anew."""
 
 
-class Datasets:
+class DatasetParams:
     """Files are known by their content, since a copy or a checkout changes their times."""
 
-    maccrobat_digest = RELEASE.digest
+    e3c_commit = e3c_download.RELEASE.commit
+    maccrobat_digest = maccrobat_download.RELEASE.digest
 
     def __init__(self, settings: Config, base: Path, digested: bool) -> None:
         self._datasets = datasets = settings.datasets

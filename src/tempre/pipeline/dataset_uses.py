@@ -25,8 +25,8 @@ def count_uses(corpus: Corpus, dataset: Dataset, path: Path) -> dict[str, object
 
 
 def _training(dataset: Dataset, path: Path) -> dict[str, int]:
-    if hindrance := dataset.hindrance(self_training=False):
-        raise TempreError(f"options: {hindrance}")
+    if obstacle := dataset.obstacle_to_training(self_training=False):
+        raise TempreError(f"options: {obstacle}")
     train, dev = read_splits(dataset, path, contains=False)
     counts = {"train": len(train), "dev": len(dev)}
     if dataset.unlabelled:

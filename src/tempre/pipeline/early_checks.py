@@ -14,6 +14,7 @@ from tempre.corpora.downloads import download_folder
 from tempre.errors import TempreError
 from tempre.pairs.dependency_trees import open_parser
 from tempre.pairs.listed_pairs import read_pair_list
+from tempre.pipeline import paths
 from tempre.pipeline.wiring import Run
 from tempre.supervised.training_splits import read_splits, read_unlabelled, require_contains
 from tempre.util.files import read_json
@@ -44,16 +45,17 @@ def check_models(run: Run, jobs: Sequence[Any]) -> None:
         return  # `tempre check` tells of each model, and one's fault must not hide the others.
     to_ask = {job.wildcards.model for job in jobs if "shard" in job.wildcards_dict}
     for name, model in run.settings.models.items():
-        _check_weights(model, Path(f"results/models/{name}.json"), run.base)
+        _check_weights(model, Path(paths.fill(paths.WEIGHTS, model=name)), run.base)
         if not model.has_weights and name in to_ask:
             hosts.api_key(model)
             check_batch(model)
         if model.adapter and (folder := absolute(model.adapter, run.base)).is_dir():
             weights.check_adapter(model.adapter, folder)
-    for record in open_records(Path("results/journal")):
+    for record in open_records(Path(paths.JOURNAL)):
         tell(record.describe())
     for name, system in run.settings.supervised.items():
-        _check_weights(system.checkpoint, Path(f"results/models/supervised/{name}.json"), run.base)
+        checkpoint = Path(paths.fill(paths.CHECKPOINT, system=name))
+        _check_weights(system.checkpoint, checkpoint, run.base)
 
 
 def _check_weights(model: Model, record: Path, base: Path) -> None:

@@ -8,21 +8,23 @@ from typing import Any
 from tempre.backends import corrected_models, weights
 from tempre.config import Config, Prompt
 from tempre.core.system_names import is_prompted, model_and_prompt, system_name
+from tempre.pipeline import paths
 from tempre.util import bundle
-from tempre.zeroshot.prompt_files import read_template
+from tempre.zeroshot.prompt_inputs import read_template
 from tempre.zeroshot.prompt_templates import digest_templates
 from tempre.zeroshot.shards import SPLIT_VERSION
 
 
-class Prompting:
+class PromptParams:
     def __init__(self, config: Config, base: Path, checked: bool) -> None:
         self._config, self._base = config, base
         prompts = config.prompts_in_use.items() if checked else ()
         self._templates = {name: read_template(each, base) for name, each in prompts}
 
-    def material(self, wildcards: Any) -> list[str]:
-        has_any = self._config.prompts[wildcards.prompt].has_material
-        return [f"results/{wildcards.dataset}/prompts/{wildcards.prompt}.json"] * has_any
+    def prompt_inputs(self, wildcards: Any) -> list[str]:
+        if not self._config.prompts[wildcards.prompt].has_inputs:
+            return []
+        return [paths.fill(paths.PROMPT_INPUTS, dataset=wildcards.dataset, prompt=wildcards.prompt)]
 
     def gathering(self, wildcards: Any) -> dict[str, object]:
         keys = self._config.prompts[wildcards.prompt].model_dump(include={"examples", "seed"})
@@ -79,14 +81,14 @@ class Prompting:
     def replies(self, wildcards: Any) -> list[str]:
         count = self._config.models[wildcards.model].shards
         system = system_name(wildcards.model, wildcards.prompt)
-        folder = f"results/{wildcards.dataset}/replies/{system}"
-        return [f"{folder}/{shard}-of-{count}.jsonl" for shard in range(1, count + 1)]
+        pattern = paths.fill(paths.REPLIES, dataset=wildcards.dataset, system=system, shards=count)
+        return [paths.fill(pattern, shard=shard) for shard in range(1, count + 1)]
 
     def replies_of_system(self, wildcards: Any) -> list[str]:
         return self.replies(_parted(wildcards)) if is_prompted(wildcards.system) else []
 
-    def material_of_system(self, wildcards: Any) -> list[str]:
-        return self.material(_parted(wildcards)) if is_prompted(wildcards.system) else []
+    def prompt_inputs_of_system(self, wildcards: Any) -> list[str]:
+        return self.prompt_inputs(_parted(wildcards)) if is_prompted(wildcards.system) else []
 
     def template_of_system(self, wildcards: Any) -> str | None:
         return self._templates.get(_parted(wildcards).prompt)

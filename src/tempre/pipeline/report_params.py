@@ -1,89 +1,108 @@
 """The inputs and outputs of the rules that gather all systems."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from tempre.config import GOLD, Config
-from tempre.config.reserved_names import DISTANCE, FIXED_FLOORS
+from tempre.config.reserved_names import DISTANCE, FIXED_BASELINES
 from tempre.core.system_names import is_prompted
-from tempre.core.variants import DERIVED, ENFORCED, Result, results_behind, variants
+from tempre.core.variants import DERIVED, ENFORCED
+from tempre.pipeline import paths
 from tempre.pipeline.placement import any_of
+from tempre.pipeline.result_files import Result, results_behind, variants
 
-FIGURES = "results/report/figures"
 SUMMARIES = ("ranking", "consistency", "distances", "confusion", "kinds")
+_TABLES = [
+    *["scores", "comparisons", "spread", "consistency", "enforcement", "distance", "confusion"],
+    *["kinds", "answers", "provenance", "corpora", "statistics", "candidates", "imports"],
+    *["composition", "inverses", "classifiers"],
+    *["containment", "containment_distance", "containment_comparisons"],
+    *["chunks", "tuning", "training", "mentions", "end_to_end"],
+]
+TABLES = {name: paths.fill(paths.REPORT_TABLE, table=name) for name in _TABLES}
 
 
-class Reporting:
+class Entry(NamedTuple):
+    """A system on a dataset."""
+
+    dataset: str
+    system: str
+
+
+def files_of(entries: Iterable[Entry], pattern: str) -> list[str]:
+    return [paths.fill(pattern, **entry._asdict()) for entry in entries]
+
+
+class ReportParams:
     def __init__(self, settings: Config, missing: Sequence[str], targets: Sequence[str]) -> None:
         self._settings, self._targets = settings, set(targets)
-        self._reported = [
-            (name, system)
-            for name in settings.datasets
-            for system in [*settings.floors_of(name), *settings.systems_of(name)]
-            if f"{name}/{system}" not in missing
-        ]
-        self._own = [
-            (name, system)
-            for name, system in self._reported
-            if system not in settings.floors_of(name)
-        ]
+        self._reported: list[Entry] = []
+        self._baselines: list[Entry] = []
+        self._systems: list[Entry] = []
+        for dataset in settings.datasets:
+            baselines = settings.baselines_of(dataset)
+            for system in [*baselines, *settings.systems_of(dataset)]:
+                if f"{dataset}/{system}" not in missing:
+                    entry = Entry(dataset, system)
+                    self._reported.append(entry)
+                    (self._baselines if system in baselines else self._systems).append(entry)
 
-    def of_each(self, pattern: str) -> list[str]:
-        """`pattern` for each dataset and each system that the report shows, but the floors."""
-        return [pattern.format(dataset=name, system=system) for name, system in self._own]
-
-    def asked(self, pattern: str) -> list[str]:
-        """The same for the models' systems alone."""
-        return [pattern.format(dataset=n, system=s) for n, s in self._own if is_prompted(s)]
+    def of_prompted(self, pattern: str) -> list[str]:
+        """`pattern` for each system of the report that asks a model."""
+        return files_of([each for each in self._systems if is_prompted(each.system)], pattern)
 
     @property
     def imports(self) -> list[str]:
         datasets = self._settings.datasets
-        return [
-            f"results/{n}/imports/{s}.json" for n, s in self._own if s in datasets[n].predictions
+        imported = [
+            each for each in self._systems if each.system in datasets[each.dataset].predictions
         ]
+        return files_of(imported, paths.IMPORT_COUNTS)
 
     @property
     def with_distance(self) -> str:
         """A pattern for the datasets that have the baseline `distance`."""
         settings = self._settings
-        return any_of(name for name in settings.datasets if DISTANCE in settings.floors_of(name))
+        return any_of(name for name in settings.datasets if DISTANCE in settings.baselines_of(name))
 
     @property
     def distance_baselines(self) -> list[str]:
-        floors = (each for each in self._reported if each not in self._own)
-        return [
-            f"results/{name}/pairs/distance.json" for name, floor in floors if floor == DISTANCE
-        ]
+        entries = [each for each in self._baselines if each.system == DISTANCE]
+        return files_of(entries, paths.DISTANCE_BASELINE)
 
     @property
     def symmetries(self) -> list[str]:
-        prompts = ((name, system, self._settings.prompt_of(system)) for name, system in self._own)
-        return [
-            f"results/{n}/symmetry/{s}.json" for n, s, each in prompts if each and each.symmetry
-        ]
+        asked_twice = []
+        for each in self._systems:
+            prompt = self._settings.prompt_of(each.system)
+            if prompt and prompt.symmetry:
+                asked_twice.append(each)
+        return files_of(asked_twice, paths.SYMMETRY)
 
     @cached_property
     def results(self) -> list[Result]:
         """Those that the report shows."""
-        return [
-            Result(name, system, variant, pairs)
-            for name, system in self._reported
-            for pairs in self._settings.datasets[name].pairs
-            for variant in variants(self._settings, name, system)
-        ]
+        results = []
+        for dataset, system in self._reported:
+            for pairs in self._settings.datasets[dataset].pairs:
+                for variant in variants(self._settings, dataset, system):
+                    results.append(Result(dataset, system, variant, pairs))
+        return results
 
     @cached_property
     def scoring(self) -> "Scoring":
         """A run whose targets are the files of single systems must not wait for the others."""
-        targets = self._targets
-        needing = {each: _targets_that_need(each) for each in self.results}
-        named = [each for each, paths in needing.items() if targets & paths]
-        listed = {path for paths in needing.values() for path in paths}
-        unlisted = [*results_behind(sorted(targets - listed))]
-        needs_all = not (named or unlisted) or any(map(_needs_all, targets))
-        wanted = [*(self.results if needs_all else named), *unlisted]
+        named, other_targets = [], set(self._targets)
+        for result in self.results:
+            own_files = {result.scores, result.predictions, result.path(paths.ANALYSIS)}
+            if own_files & self._targets:
+                named.append(result)
+                other_targets -= own_files
+        outside_the_config = [*results_behind(sorted(other_targets))]
+        if not (named or outside_the_config) or any(map(_needs_all, self._targets)):
+            named = self.results
+        wanted = [*named, *outside_the_config]
         bases = [each.basis for each in wanted if each.variant in ENFORCED]
         return Scoring([*dict.fromkeys(wanted + bases)])
 
@@ -93,41 +112,45 @@ class Reporting:
 
     @property
     def enforcements(self) -> list[str]:
-        """The fixed floors are enforced together in any case."""
-        systems = [each for each in self._reported if each[1] not in FIXED_FLOORS]
-        done = [f"results/{name}/enforcement/{system}/done" for name, system in systems]
-        return done if self._settings.enforce.methods else []
+        """The fixed baselines are enforced together in any case."""
+        if not self._settings.enforce.methods:
+            return []
+        entries = [each for each in self._reported if each.system not in FIXED_BASELINES]
+        return files_of(entries, paths.ENFORCEMENT_DONE)
 
     def browsed(self, wildcards: Any) -> list[str]:
-        return [f"results/{n}/errors/systems/{s}" for n, s in self._own if n == wildcards.dataset]
+        entries = [each for each in self._systems if each.dataset == wildcards.dataset]
+        return files_of(entries, paths.BROWSER_DATA)
 
     def scored(self, wildcards: Any) -> list[tuple[str, ...]]:
         """The system, variant and pair set of each of `all_predictions`."""
-        return [each[1:] for each in self.results if each.dataset == wildcards.dataset]
+        results = self._results_on(wildcards.dataset)
+        return [(each.system, each.variant, each.pairs) for each in results]
 
     def all_predictions(self, wildcards: Any) -> list[str]:
-        return [each.predictions for each in self.results if each.dataset == wildcards.dataset]
+        return [each.predictions for each in self._results_on(wildcards.dataset)]
 
     def enforced(self, wildcards: Any) -> list[str]:
-        own = (each for each in self.results if each[:2] == (wildcards.dataset, wildcards.system))
-        return [each.predictions for each in own if each.variant in ENFORCED]
+        return [
+            each.predictions
+            for each in self._results_on(wildcards.dataset)
+            if each.system == wildcards.system and each.variant in ENFORCED
+        ]
 
     @property
     def summaries(self) -> list[str]:
         """The figures that the tables suffice for, as `{dataset}/{kind}/{subject}`."""
-        kinds = [*SUMMARIES, *["enforcement"] * bool(self._settings.enforce.methods)]
-        kinds += ["tokens"] * bool(self._settings.systems)
-        datasets = self._settings.datasets
-        return [
-            *(
-                f"{n}/{kind}/{pairs}"
-                for n in datasets
-                for pairs in datasets[n].pairs
-                for kind in kinds
-            ),
-            *(f"{name}/distance/word-order" for name in datasets),
-            *self.of_each("{dataset}/distance/{system}"),
-        ]
+        kinds = [*SUMMARIES]
+        if self._settings.enforce.methods:
+            kinds.append("enforcement")
+        if self._settings.systems:
+            kinds.append("tokens")
+        figures = []
+        for name, dataset in self._settings.datasets.items():
+            for pairs in dataset.pairs:
+                figures += [f"{name}/{kind}/{pairs}" for kind in kinds]
+        figures += [f"{name}/distance/word-order" for name in self._settings.datasets]
+        return figures + files_of(self._systems, "{dataset}/distance/{system}")
 
     @property
     def prompts(self) -> list[str]:
@@ -139,11 +162,8 @@ class Reporting:
 
     @property
     def triangles(self) -> list[str]:
-        return [
-            f"{name}/triangles/{system}"
-            for name, system in self._own
-            if "ilp" in variants(self._settings, name, system)
-        ]
+        repaired = [each for each in self._systems if "ilp" in variants(self._settings, *each)]
+        return files_of(repaired, "{dataset}/triangles/{system}")
 
     @property
     def quotable(self) -> list[str]:
@@ -153,9 +173,15 @@ class Reporting:
     @property
     def examples(self) -> list[str]:
         """The files behind `triangles` and `passages`."""
-        repaired = [each for each in self.results if each.variant == "ilp"]
-        tables = {path: None for e in repaired for path in (e.gold, e.raw, e.predictions)}
-        return [*tables, *(f"results/{name}/documents.jsonl" for name in self.quotable)]
+        files = []
+        for result in self.results:
+            if result.variant == "ilp":
+                files += [result.gold, result.raw, result.predictions]
+        files += [paths.fill(paths.DOCUMENTS, dataset=name) for name in self.quotable]
+        return [*dict.fromkeys(files)]
+
+    def _results_on(self, dataset: str) -> list[Result]:
+        return [each for each in self.results if each.dataset == dataset]
 
 
 class Scoring:
@@ -165,18 +191,19 @@ class Scoring:
         self.results = [tuple(each) for each in results]
         self.scores = [each.scores for each in results]
         self.derived = sorted({each.predictions for each in results if each.variant in DERIVED})
-        read = {path for e in results for path in (e.gold, e.asked, e.raw, *e.tables.values())}
+        read = set()
+        for each in results:
+            read |= {each.gold, each.asked, each.raw, *each.tables.values()}
         self.inputs = sorted(read.difference(self.derived))
-
-
-def _targets_that_need(result: Result) -> set[str]:
-    return {result.scores, result.predictions, f"results/{result.dataset}/analysis.json"}
 
 
 def _needs_all(target: str) -> bool:
     is_a_rule = "/" not in target
-    return is_a_rule or target.startswith("results/report/")
+    return is_a_rule or target.startswith(f"{paths.REPORT}/")
 
 
-def files(figures: Sequence[str], kinds: Sequence[str] = ("png", "pdf")) -> list[str]:
-    return [f"{FIGURES}/{figure}.{kind}" for figure in figures for kind in kinds]
+def figure_files(figures: Sequence[str], endings: Sequence[str] = ("png", "pdf")) -> list[str]:
+    files = []
+    for figure in figures:
+        files += [f"{paths.FIGURES}/{figure}.{ending}" for ending in endings]
+    return files

@@ -7,45 +7,55 @@ from typing import Any
 
 from tempre.backends import weights
 from tempre.config import Config, Supervised
+from tempre.pipeline import paths
+from tempre.pipeline.report_params import Entry, files_of
 from tempre.supervised.chosen_settings import GRID, WEIGHTS
 
-FOLDER = "results/{dataset}/supervised/{system}"
 PAPER_SIZES = (50, 75, 175)
 
 
-class Extraction:
+class SupervisedParams:
     def __init__(self, settings: Config, base: Path, missing: Sequence[str]) -> None:
         self._settings, self._base = settings, base
-        self._trained = [
-            (dataset, system)
-            for dataset in settings.datasets
-            for system in settings.trained_on(dataset)
-            if f"{dataset}/{system}" not in missing
-        ]
-        self._classifiers = [(d, s) for d, s in self._trained if s in settings.classifiers_of(d)]
-        self._taggers = [(d, s) for d, s in self._trained if s in settings.taggers_of(d)]
-        self._reported = [(d, s) for d, s in self._trained if settings.supervised[s].finds_contains]
+        self._trained: list[Entry] = []
+        self._classifiers: list[Entry] = []
+        self._taggers: list[Entry] = []
+        self._containment: list[Entry] = []
+        for dataset in settings.datasets:
+            for name, system in settings.trained_on(dataset).items():
+                if f"{dataset}/{name}" in missing:
+                    continue
+                entry = Entry(dataset, name)
+                self._trained.append(entry)
+                if system.answers_pairs:
+                    self._classifiers.append(entry)
+                elif system.finds_mentions:
+                    self._taggers.append(entry)
+                else:
+                    self._containment.append(entry)
 
-    def of_each(self, file: str) -> list[str]:
-        """`file` in the folder of each CONTAINS system that the report shows."""
-        return _files(self._reported, file)
+    def of_containment(self, pattern: str) -> list[str]:
+        """`pattern` for each system of the report that finds CONTAINS links."""
+        return files_of(self._containment, pattern)
 
     @property
     def choices(self) -> list[str]:
-        return _files(self._trained, "chosen.json")
+        return files_of(self._trained, paths.CHOSEN_SETTINGS)
 
     @property
     def classifiers(self) -> list[str]:
-        return _files(self._classifiers, "classifier.json")
+        return files_of(self._classifiers, paths.CLASSIFIER_RECORD)
 
     @property
     def taggers(self) -> list[str]:
-        return _files(self._taggers, "mentions.json")
+        return files_of(self._taggers, paths.TAGGER_SCORES)
 
     @property
     def figures(self) -> list[str]:
-        datasets = dict.fromkeys(dataset for dataset, _ in self._reported)
-        return [f"{d}/containment/{name}" for d in datasets for name in ("chunk-size", "distance")]
+        figures = []
+        for dataset in dict.fromkeys(each.dataset for each in self._containment):
+            figures += [f"{dataset}/containment/chunk-size", f"{dataset}/containment/distance"]
+        return figures
 
     def source(self, wildcards: Any) -> dict[str, object]:
         return weights.source(self._system(wildcards).checkpoint, self._base)
@@ -58,7 +68,7 @@ class Extraction:
         return keys | {"language": language}
 
     def unlabelled(self, wildcards: Any) -> dict[str, str]:
-        file = f"results/{wildcards.dataset}/training/unlabelled.jsonl"
+        file = paths.fill(paths.UNLABELLED_NOTES, dataset=wildcards.dataset)
         return {"unlabelled": file} if self._system(wildcards).self_training else {}
 
     def training(self, wildcards: Any) -> dict[str, object]:
@@ -92,15 +102,15 @@ class Extraction:
         """A grid of one point needs none."""
         system = self._system(wildcards)
         names = system.trials if system.has_choices else ()
-        return [f"{FOLDER.format(**wildcards)}/trials/{name}.json" for name in names]
+        return [paths.fill(paths.TRIAL, **wildcards, trial=name) for name in names]
 
-    def of_seeds(self, file: str) -> Callable[[Any], list[str]]:
-        return lambda wildcards: self._of_seeds(wildcards.dataset, wildcards.system, file)
+    def of_seeds(self, pattern: str) -> Callable[[Any], list[str]]:
+        return lambda wildcards: self._of_seeds(wildcards.dataset, wildcards.system, pattern)
 
     def classifier_folders(self, wildcards: Any) -> dict[str, list[str]]:
         """The models of each classifier that is trained on a tagger's dataset."""
         return {
-            system: self._of_seeds(dataset, system, "model")
+            system: self._of_seeds(dataset, system, paths.TRAINED_MODEL)
             for dataset, system in self._classifiers
             if dataset == wildcards.dataset
         }
@@ -109,26 +119,17 @@ class Extraction:
         return [*chain.from_iterable(self.classifier_folders(wildcards).values())]
 
     def paper_rows(self, wildcards: Any) -> dict[str, int]:
-        return {n: s.paper_row for n, s in self._settings.supervised.items() if s.paper_row}
+        systems = self._settings.supervised.items()
+        return {name: system.paper_row for name, system in systems if system.paper_row}
 
-    def _of_seeds(self, dataset: str, system: str, file: str) -> list[str]:
-        folder, seeds = (
-            FOLDER.format(dataset=dataset, system=system),
-            self._settings.supervised[system].seeds,
-        )
-        return [f"{folder}/seed-{seed}/{file}" for seed in range(seeds)]
+    def _of_seeds(self, dataset: str, system: str, pattern: str) -> list[str]:
+        seeds = range(self._settings.supervised[system].seeds)
+        return [paths.fill(pattern, dataset=dataset, system=system, seed=seed) for seed in seeds]
 
     def _examples(self, wildcards: Any, size: int) -> str:
         """A classifier of pairs and a tagger learn from the notes themselves."""
-        if not self._system(wildcards).finds_contains:
-            return f"results/{wildcards.dataset}/training/train.jsonl"
-        return f"{FOLDER.format(**wildcards)}/examples/{size}"
+        pattern = paths.EXAMPLES if self._system(wildcards).finds_contains else paths.TRAIN_NOTES
+        return paths.fill(pattern, dataset=wildcards.dataset, system=wildcards.system, size=size)
 
     def _system(self, wildcards: Any) -> Supervised:
         return self._settings.supervised[wildcards.system]
-
-
-def _files(systems: Sequence[tuple[str, str]], file: str) -> list[str]:
-    return [
-        f"{FOLDER.format(dataset=dataset, system=system)}/{file}" for dataset, system in systems
-    ]

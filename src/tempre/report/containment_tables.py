@@ -42,28 +42,28 @@ WHOLE = dict.fromkeys(["seeds", "chunk_size", "epochs", "beams", "paper_row"], "
 
 def gather(
     paper_rows: Mapping[str, int],
-    floors: Sequence[Record],
+    nearest_times: Sequence[Record],
     links: Sequence[Record] = (),
     oracles: Sequence[Sequence[Record]] = (),
     chosen: Sequence[Record] = (),
 ) -> dict[str, pd.DataFrame]:
-    floors = [each | {"system": NEAREST_TIME} for each in floors if each["seeds"]]
-    counts = _counts([*links, *floors])
-    scores, floors = (
+    nearest_times = [each | {"system": NEAREST_TIME} for each in nearest_times if each["seeds"]]
+    counts = _counts([*links, *nearest_times])
+    scores, nearest_times = (
         [each | _interval(counts[each["dataset"]][each["system"]]) for each in records]
-        for records in (links, floors)
+        for records in (links, nearest_times)
     )
     sizes = {(r["dataset"], r["system"], r["chunk_size"]): r for rows in oracles for r in rows}
     systems = [_system_row(each, sizes) for each in scores]
     rows = {
         "containment": [
             *(row | {"paper_row": paper_rows.get(row["system"])} for row in systems),
-            *(each | each["seeds"][0]["scores"] | {"seeds": None} for each in floors),
+            *(each | each["seeds"][0]["scores"] | {"seeds": None} for each in nearest_times),
             *_oracle_rows(systems, sizes),
         ],
         "containment_distance": [
             each | bins[0] | _mean(bins)
-            for each in [*scores, *floors]
+            for each in [*scores, *nearest_times]
             for bins in zip(*(seed["distance"] for seed in each["seeds"]), strict=True)
         ],
         "containment_comparisons": [row for each in counts.items() for row in _tests(*each)],

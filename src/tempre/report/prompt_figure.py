@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from tempre.config import Prompt
 from tempre.core.relations import Scheme
 from tempre.report.figure_style import BLUE, GREY
-from tempre.zeroshot.prompt_files import sample_turns
-from tempre.zeroshot.strategies import Material, make_strategy
+from tempre.zeroshot.prompt_inputs import sample_turns
+from tempre.zeroshot.strategies import PromptInputs, make_strategy
 
 WIDTH, LINE = 100, 0.17
 
@@ -23,7 +23,7 @@ def draw_prompt(
     for scheme in schemes:
         if [*schemes] != ["intervals"]:
             messages.append(("", f"[For corpora that compare {scheme.replace('-', ' ')}]", GREY))
-        messages += _conversation(prompt, Material(template), scheme)
+        messages += _conversation(prompt, PromptInputs(template), scheme)
     rows = [
         ("" if number else who, line, colour)
         for who, text, colour in messages
@@ -39,10 +39,10 @@ def draw_prompt(
 
 
 def _conversation(
-    prompt: Prompt, material: Material, scheme: Scheme
+    prompt: Prompt, prompt_inputs: PromptInputs, scheme: Scheme
 ) -> Iterator[tuple[str, str, str]]:
-    strategy = make_strategy(prompt, material, scheme=scheme)
-    for turn in sample_turns(prompt, material, scheme):
+    strategy = make_strategy(prompt, prompt_inputs, scheme=scheme)
+    for turn in sample_turns(prompt, prompt_inputs, scheme):
         yield "User", turn.message, "black"
         reply = strategy.sample_reply(turn)
         if turn.listing:  # With that reply, nothing is asked again.

@@ -106,7 +106,7 @@ def gather(
     rows = [_keys(each) | each["scores"] | _spread(each) for each in scores]
     scored = pd.DataFrame(rows, columns=SCORE_COLUMNS).merge(found.pop("intervals"), "left", KEYS)
     systems = list(zip(scored["dataset"], scored["system"], strict=True))
-    scored["floor"] = [system in settings.floors_of(dataset) for dataset, system in systems]
+    scored["floor"] = [system in settings.baselines_of(dataset) for dataset, system in systems]
     scored["trained"] = [system in settings.classifiers_of(dataset) for dataset, system in systems]
     consistent = pd.DataFrame(_keys(each) | each["consistency"] for each in [*scores, *gold])
     broken = pd.Series(map(_broken_triangles, [*scores, *gold]), dtype="Int64")

@@ -37,7 +37,7 @@ ENCODINGS: dict[str, Callable[[Reader], Learner[Any]]] = {
 
 
 def build(reader: Reader, seed: int = 0) -> Any:
-    """An `Extractor`, a `Tagger`, or for the kind relation a `PairClassifier`."""
+    """An `ContainmentModel`, a `Tagger`, or for the kind relation a `PairClassifier`."""
     torch.manual_seed(seed)
     # cuDNN plans its attention anew for each length, and hardly two batches share one.
     torch.backends.cuda.enable_cudnn_sdp(False)

@@ -70,7 +70,7 @@ class Headed(Learner[E]):
             ) from None
 
 
-class Extractor(Learner[Example]):
+class ContainmentModel(Learner[Example]):
     """A model that finds CONTAINS links."""
 
     def inputs(self, examples: Sequence[Example]) -> Batch:
@@ -80,7 +80,7 @@ class Extractor(Learner[Example]):
         return self.reader.length(example.input)
 
     @abstractmethod
-    def extract(
+    def find_containers(
         self, examples: Sequence[Example], inputs: Batch, decoding: Decoding
     ) -> list[Decoded]: ...
 

@@ -21,12 +21,12 @@ from tempre.pairs.candidate_pairs import candidates
 from tempre.util.terminal import tell
 from tempre.zeroshot.found_mentions import has_the_form, locate, read_listed
 from tempre.zeroshot.line_answers import finished_lines
-from tempre.zeroshot.prompt_files import read_template
+from tempre.zeroshot.prompt_inputs import read_template
 from tempre.zeroshot.prompting_job import Asking
 from tempre.zeroshot.replies import Transcript
 from tempre.zeroshot.reply_predictions import predict
 from tempre.zeroshot.shards import Shard
-from tempre.zeroshot.strategies import Material, Strategy, mention_finding
+from tempre.zeroshot.strategies import PromptInputs, Strategy, mention_finding
 
 ALL_PAIRS_UP_TO = 12
 """Mentions in a note."""
@@ -105,7 +105,7 @@ class LanguageModel:
     def _ask(
         self, shard: Shard, prompt: Prompt, strategy: Strategy | None = None
     ) -> list[Transcript]:
-        material = Material(read_template(prompt, Path()))
+        prompt_inputs = PromptInputs(read_template(prompt, Path()))
         return Asking(
             shard,
             self.name,
@@ -115,7 +115,7 @@ class LanguageModel:
             journals=self.folder / "journal",
             threads=self.model.threads or len(os.sched_getaffinity(0)),
             server_output=self.folder / "server.txt",
-            material=material,
+            prompt_inputs=prompt_inputs,
             strategy=strategy,
         ).transcripts()
 

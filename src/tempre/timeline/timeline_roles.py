@@ -7,7 +7,7 @@ from tempre.config import Config, Model, Prompt
 from tempre.errors import TempreError
 from tempre.timeline.language_model import LanguageModel
 from tempre.timeline.trained_system import Trained, open_trained
-from tempre.zeroshot.prompt_files import read_template
+from tempre.zeroshot.prompt_inputs import read_template
 
 System = LanguageModel | Trained
 

@@ -10,6 +10,7 @@ from tempre.config import Config, Dataset, Supervised
 from tempre.core.documents import Document, Pair
 from tempre.errors import TempreError
 from tempre.pairs.nearby_pairs import near_pairs
+from tempre.pipeline import paths
 from tempre.util.terminal import tell
 from tempre.zeroshot.shards import Shard
 
@@ -67,8 +68,8 @@ def open_trained(settings: Config, name: str, dataset: str | None, directory: Pa
         (dataset,) = datasets
     if dataset not in datasets:
         raise TempreError(f"--dataset takes one that '{name}' is trained on: {', '.join(datasets)}")
-    own = directory / "results" / dataset / "supervised" / name
-    folders = [own / f"seed-{seed}" / "model" for seed in range(system.seeds)]
+    pattern = paths.fill(paths.TRAINED_MODEL, dataset=dataset, system=name)
+    folders = [directory / paths.fill(pattern, seed=seed) for seed in range(system.seeds)]
     for folder in folders:
         if not folder.is_dir():
             raise TempreError(

@@ -30,7 +30,7 @@ from tempre.zeroshot.reply_reading import count_failed
 from tempre.zeroshot.runner import ask_document
 from tempre.zeroshot.server_pool import ask_server
 from tempre.zeroshot.shards import Shard
-from tempre.zeroshot.strategies import Material, Strategy, make_strategy
+from tempre.zeroshot.strategies import PromptInputs, Strategy, make_strategy
 
 if TYPE_CHECKING:
     from tempre.backends.openai.batches import Batches
@@ -50,14 +50,14 @@ class Asking:
     server_output: Path
     base: Path = Path()
     """Where the run's command was typed."""
-    material: Material | None = None
+    prompt_inputs: PromptInputs | None = None
     strategy: Strategy | None = None
     """In place of the one that the prompt names."""
 
     def __post_init__(self) -> None:
         scheme = scheme_of_corpus([note for note, _ in self.shard])
         self._strategy = self.strategy or make_strategy(
-            self.prompt, self.material, self.model, scheme
+            self.prompt, self.prompt_inputs, self.model, scheme
         )
         self._identity = self.weights.identity(self.model)
         self._first_replies = FirstReplies(self._strategy.reasoning)

@@ -24,7 +24,7 @@ SHORT = 16
 
 
 def describe(
-    model: Model, weights: Weights, prompt: Prompt, corpus: Path, material: Sequence[str] = ()
+    model: Model, weights: Weights, prompt: Prompt, corpus: Path, prompt_inputs: Sequence[str] = ()
 ) -> dict[str, object]:
     is_api = not model.has_weights
     return {
@@ -35,7 +35,7 @@ def describe(
         "dtype": None if is_api else model.dtype,
         "adapter": _adapter(weights),
         "quantization": short_name(model.quantization) if model.quantization else None,
-        "prompt_digest": digest_prompt(prompt, material, scheme_of_corpus(jsonl.load(corpus))),
+        "prompt_digest": digest_prompt(prompt, prompt_inputs, scheme_of_corpus(jsonl.load(corpus))),
         "corpus_digest": digest_documents(corpus),
         "seed": prompt.seed,
         "temperature": _temperature(model, prompt),
@@ -59,9 +59,11 @@ def _temperature(model: Model, prompt: Prompt) -> object:
     return fields.get("temperature", prompt.temperature)
 
 
-def digest_prompt(prompt: Prompt, material: Sequence[str], scheme: Scheme = "intervals") -> str:
+def digest_prompt(
+    prompt: Prompt, prompt_inputs: Sequence[str], scheme: Scheme = "intervals"
+) -> str:
     keys = prompt.model_dump(exclude_defaults=True, exclude={"template"})
-    return digest([digest_templates(prompt, scheme), keys, *map(read_json, material)])[:SHORT]
+    return digest([digest_templates(prompt, scheme), keys, *map(read_json, prompt_inputs)])[:SHORT]
 
 
 def digest_documents(file: Path | str) -> str:

@@ -6,7 +6,7 @@ from tempre.config import Prompt
 from tempre.core.documents import Document, Pair, scheme_of_corpus
 from tempre.pairs.asked_pairs import Asked
 from tempre.zeroshot.dialogue import Dialogue
-from tempre.zeroshot.strategies import Material, Strategy, make_strategy
+from tempre.zeroshot.strategies import PromptInputs, Strategy, make_strategy
 
 SPLIT_VERSION = 2
 """Raised when documents would move, since shards of two versions must not meet in one result."""
@@ -19,10 +19,10 @@ def split(
     asked: Asked,
     prompt: Prompt,
     count: int,
-    material: Material | None = None,
+    prompt_inputs: PromptInputs | None = None,
 ) -> list[Shard]:
     """The document with the most tokens goes to the shard with the fewest, and so on."""
-    strategy = make_strategy(prompt, material, scheme=scheme_of_corpus(documents))
+    strategy = make_strategy(prompt, prompt_inputs, scheme=scheme_of_corpus(documents))
     shards: list[Shard] = [[] for _ in range(count)]
     totals = [0] * count
     work = [(document, list(asked[document.id])) for document in documents]

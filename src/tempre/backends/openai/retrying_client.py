@@ -107,9 +107,9 @@ class Client:
             raise Unanswered(TOO_LONG)
         return completion
 
-    def _count(self, body: Body, beginning: str) -> int | None:
+    def _count(self, body: Body, prefix: str) -> int | None:
         first, *others = body["messages"]
-        longer = [first | {"content": beginning + first["content"]}, *others]
+        longer = [first | {"content": prefix + first["content"]}, *others]
         try:
             return self._with_retries(body | {"messages": longer}).reply.prompt_tokens
         except Unanswered as fault:

@@ -1,7 +1,7 @@
 """Noticing that a server cut a prompt to fit and answered all the same, as Ollama does.
 
 Only its count of the prompt's tokens shows this. A low count can also mean that the server leaves
-out what it had in its cache, so a doubtful prompt is counted again behind a new beginning.
+out what it had in its cache, so a doubtful prompt is counted again behind a new prefix.
 """
 
 import re
@@ -54,7 +54,7 @@ class Cuts:
             return True
         if self._leaves_out_cache and words <= GROWTH * self._longest_whole:
             return False
-        count = recount(_new_beginning())
+        count = recount(_new_prefix())
         if count and (count < words or _fills_a_context(count)):
             self._shortest_cut = words
             return True
@@ -63,7 +63,7 @@ class Cuts:
 
     def _cannot_grow(self, count: int, recount: Recount) -> bool:
         if count not in self._is_the_context:
-            self._is_the_context[count] = 0 < (recount(_new_beginning()) or 0) <= count
+            self._is_the_context[count] = 0 < (recount(_new_prefix()) or 0) <= count
         return self._is_the_context[count]
 
 
@@ -93,5 +93,5 @@ def _fills_a_context(count: int) -> bool:
     return count % USUAL_CONTEXT in (0, USUAL_CONTEXT - 1)
 
 
-def _new_beginning() -> str:
+def _new_prefix() -> str:
     return f"Request {uuid4()}.\n"

@@ -14,7 +14,7 @@ Tokens = NDArray[np.int64]
 
 
 def shared_length(*sequences: Tokens) -> int:
-    """How many tokens all sequences have in common at their beginning."""
+    """How many tokens all sequences have in common at their prefix."""
     first, length = sequences[0], min(map(len, sequences))
     for other in sequences[1:]:
         differences = np.flatnonzero(first[:length] != other[:length])
@@ -44,7 +44,7 @@ class Engine(ABC):
         self.computed = 0
         """Tokens that went through the model."""
         self.prefix: Tokens = np.empty(0, dtype=np.int64)
-        """Where it is known, the beginning of this batch that later batches will have too."""
+        """Where it is known, the prefix of this batch that later batches will have too."""
 
     @abstractmethod
     def start(self, prompts: Sequence[Tokens], opening: Sequence[int]) -> torch.Tensor:

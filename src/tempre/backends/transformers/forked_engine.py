@@ -53,7 +53,7 @@ class ForkedEngine(CausalEngine):
         note = self.prefix[: shared_length(self.prefix, shared)]
         if not np.array_equal(note, self._note.tokens):
             self._note = self._shared = self._continued(_State(), note)
-        # A state that serves most of the new beginning is kept as it is, for later batches too.
+        # A state that serves most of the new prefix is kept as it is, for later batches too.
         serves_all = all(map(self._shared.leads_to, sequences))
         if not serves_all or 2 * len(self._shared.tokens) < len(shared):
             self._shared = self._continued(self._note, shared)

@@ -10,9 +10,9 @@ from tempre.backends.transformers.engine import Engine, Tokens, finite, join
 from tempre.backends.transformers.speculative_decoding import continuation
 from tempre.util.digests import digest
 
-FIRST_GUESS, LONGEST_GUESS = 1, 16
+FIRST_PROPOSAL, LONGEST_PROPOSAL = 1, 16
 LOGIT_ROWS = 256
-"""A batch, with its guesses, has at most so many rows of logits."""
+"""A batch, with its proposals, has at most so many rows of logits."""
 
 Offer = int | torch.Tensor
 """The likeliest token, or the probabilities to draw one from."""
@@ -36,7 +36,7 @@ class Draft:
         self.written: list[int] = []
         self.stop: Stop | None = None
         self._decoding, self._room, self._stop_tokens = decoding, room, stop_tokens
-        self._reach = FIRST_GUESS
+        self._reach = FIRST_PROPOSAL
         self._stream = random_stream(decoding, prompt)
 
     def offers(self, logits: torch.Tensor) -> Sequence[Offer]:
@@ -45,20 +45,22 @@ class Draft:
             return (logits / temperature).softmax(-1).cpu().unbind()
         return logits.argmax(-1).tolist()
 
-    def guess(self, most: int) -> list[int]:
+    def proposal(self, most: int) -> list[int]:
         """Neither a stop token nor the last that has room is ever fed to the model."""
         room = min(self._room, self._decoding.max_new_tokens) - len(self.written) - 1
-        guess = continuation(join(self.prompt, self.written), min(most, self._reach, room))
-        return [*takewhile(lambda token: token not in self._stop_tokens, guess)]
+        proposal = continuation(join(self.prompt, self.written), min(most, self._reach, room))
+        return [*takewhile(lambda token: token not in self._stop_tokens, proposal)]
 
-    def check(self, guess: Sequence[int], offers: Sequence[Offer]) -> None:
-        """An offer holds if all guesses before it did. Guesses grow while they are right."""
-        for guessed, offer in zip_longest(guess, offers):
+    def check(self, proposal: Sequence[int], offers: Sequence[Offer]) -> None:
+        """An offer holds if all proposals before it did. Proposals grow while they are right."""
+        for proposed, offer in zip_longest(proposal, offers):
             self.take(offer)
-            if self.written[-1] != guessed:
+            if self.written[-1] != proposed:
                 break
-        if guess:
-            self._reach = min(2 * self._reach, LONGEST_GUESS) if guessed is None else FIRST_GUESS
+        if proposal:
+            self._reach = (
+                min(2 * self._reach, LONGEST_PROPOSAL) if proposed is None else FIRST_PROPOSAL
+            )
 
     def draw(self, offer: Offer) -> int:
         if isinstance(offer, int):
@@ -99,18 +101,18 @@ def write_all(engine: Engine, drafts: Sequence[Draft]) -> None:
 
 
 def write_some(engine: Engine, drafts: Sequence[Draft]) -> None:
-    """Until a draft ends. Guessed tokens share the pass, and stand if the model chooses them too.
+    """Until a draft ends. Proposed tokens share the pass, and stand if the model chooses them too.
 
-    A pass reads all weights however few its tokens, so a right guess saves most of one.
+    A pass reads all weights however few its tokens, so a right proposal saves most of one.
     """
     most = max(0, LOGIT_ROWS // len(drafts) - 1)
     while not any(draft.stop for draft in drafts):
-        guesses = [draft.guess(most) for draft in drafts]
+        proposals = [draft.proposal(most) for draft in drafts]
         sequences = [
-            join(draft.prompt, draft.written + guess[:length])
-            for draft, guess in zip(drafts, guesses, strict=True)
-            for length in range(len(guess) + 1)
+            join(draft.prompt, draft.written + proposal[:length])
+            for draft, proposal in zip(drafts, proposals, strict=True)
+            for length in range(len(proposal) + 1)
         ]
         offers = iter(drafts[0].offers(engine.start(sequences, [])))
-        for draft, guess in zip(drafts, guesses, strict=True):
-            draft.check(guess, [*islice(offers, len(guess) + 1)])
+        for draft, proposal in zip(drafts, proposals, strict=True):
+            draft.check(proposal, [*islice(offers, len(proposal) + 1)])

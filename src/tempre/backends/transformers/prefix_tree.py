@@ -31,12 +31,12 @@ class Branch:
 
 
 class PrefixTree:
-    """Sequences share the slots of their common beginning, however long it is."""
+    """Sequences share the slots of their common prefix, however long it is."""
 
     def __init__(self) -> None:
         self.size = 0
         """Slots that the stores must have."""
-        # Sorted by their bytes, so that the longest common beginning is with a neighbour.
+        # Sorted by their bytes, so that the longest common prefix is with a neighbour.
         self._keys: list[bytes] = []
         self._branches: list[Branch] = []
 

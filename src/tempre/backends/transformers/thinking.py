@@ -58,14 +58,14 @@ class Thought(Draft):
 
     def _take_opening(self, token: int) -> None:
         self.written.append(token)
-        beginning = self._chat.text(self.written)
-        if self._chat.reasoning.has_ended(beginning):
+        prefix = self._chat.text(self.written)
+        if self._chat.reasoning.has_ended(prefix):
             self._closed_at = self._own_tokens = len(self.written)
             return
-        self._closing = self._chat.reasoning.closing(beginning)
+        self._closing = self._chat.reasoning.closing(prefix)
         if self._closing or (len(self.written) < OPENING_TOKENS and token not in self._stop_tokens):
             return
-        if self._chat.reasoning.has_begun(beginning):
+        if self._chat.reasoning.has_begun(prefix):
             raise TempreError(
                 "'thinking_budget' needs the model's 'reasoning_markers', since the text that "
                 "ends its reasoning is not known"

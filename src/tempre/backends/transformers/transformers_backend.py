@@ -219,9 +219,9 @@ class TransformersBackend:
         """The tokens with which every prompt begins that holds `shared` where `message` does."""
         if not shared or shared not in message:
             return np.empty(0, dtype=np.int64)
-        beginning = message[: message.index(shared) + len(shared)]
+        prefix = message[: message.index(shared) + len(shared)]
         whole = self._chat.prompt((message,))
-        return whole[: shared_length(whole, self._chat.prompt((beginning,)))]
+        return whole[: shared_length(whole, self._chat.prompt((prefix,)))]
 
     def _within_budget(self, prompts: Prompts, reply_length: int) -> Prompts:
         """The first that fit. It holds the budget where `capacity`, an estimate, was generous."""

@@ -1,4 +1,4 @@
-"""The fast path: each distinct beginning is computed once, and new tokens share one row."""
+"""The fast path: each distinct prefix is computed once, and new tokens share one row."""
 
 import ctypes
 import platform
@@ -27,10 +27,10 @@ class Sizes:
     waste: int
     """Scores between different branches that a block may compute only to mask them."""
     trunk: bool
-    """Whether the beginning that a whole pass shares is attended to in a call of its own."""
+    """Whether the prefix that a whole pass shares is attended to in a call of its own."""
 
 
-# A processor pays for every score, and a GPU for every call.
+# A CPU pays for every score, and a GPU for every call.
 CPU = Sizes(forward=1024, waste=2**12, trunk=True)
 GPU = Sizes(forward=4096, waste=2**22, trunk=False)
 

@@ -18,10 +18,11 @@ from tempre.corpora.downloads import download, download_folder
 from tempre.errors import TempreError
 from tempre.pairs.asked_pairs import Asked
 from tempre.pairs.pair_choice import choose
+from tempre.pipeline import paths
 from tempre.pipeline.plan import token_counters
 from tempre.pipeline.plan.token_demand import JournalOf, demand_of
 from tempre.zeroshot.journal import Journal
-from tempre.zeroshot.prompt_files import gather
+from tempre.zeroshot.prompt_inputs import gather
 from tempre.zeroshot.shards import split
 from tempre.zeroshot.strategies import make_strategy
 
@@ -42,7 +43,7 @@ def plan(
         except TempreError as error:
             tokenizer = token_counters.ROUGH
             notify(f"the tokens of '{name}' are a rough guess, since {error}")
-        known = _weights(name, model, directory / "results")
+        known = _weights(name, model, directory)
         return tokenizer, known.identity(model) if known else None
 
     for system in settings.systems:
@@ -51,13 +52,13 @@ def plan(
         tokenizer, identity = prepare(name)
         for title, (path, documents, asked) in corpora.items():
             require_text(documents, "a model needs it")
-            material = gather(prompt, settings.datasets[title], path)
+            prompt_inputs = gather(prompt, settings.datasets[title], path)
             scheme = scheme_of_corpus(documents)
-            strategy = make_strategy(prompt, material, model, scheme)
+            strategy = make_strategy(prompt, prompt_inputs, model, scheme)
             journal: JournalOf = lambda decoding, note: None  # noqa: E731
             if identity:
-                journal = partial(Journal, directory / "results/journal", identity)
-            shards = split(documents, asked, prompt, model.shards, material)
+                journal = partial(Journal, directory / paths.JOURNAL, identity)
+            shards = split(documents, asked, prompt, model.shards, prompt_inputs)
             demand = demand_of(shards, model, strategy, tokenizer, journal)
             counts = {key: demand[key] for key in COUNTS}
             is_rough = tokenizer is token_counters.ROUGH
@@ -74,11 +75,12 @@ def _work(dataset: Dataset, directory: Path) -> tuple[Path, list[Document], Aske
     return path, documents, choose(documents, dataset).asked
 
 
-def _weights(name: str, model: Model, results: Path) -> Weights | None:
+def _weights(name: str, model: Model, directory: Path) -> Weights | None:
     """The version that a run would use, if a journal could know it. Fetches an adapter at most."""
-    if not (results / "journal").exists():
+    if not (directory / paths.JOURNAL).exists():
         return None
-    folder, record = weights.local_folder(model, Path.cwd()), results / "models" / f"{name}.json"
+    folder = weights.local_folder(model, Path.cwd())
+    record = directory / paths.fill(paths.WEIGHTS, model=name)
     source, wanted = (str(folder), weights.stamp(folder)) if folder else (model.id, model.revision)
     if record.exists() and (last := weights.read_weights(record)).source == source:  # noqa: SIM102
         if model.has_weights and last.wanted in (wanted, None):

@@ -14,7 +14,7 @@ from tempre.core.documents import Document
 from tempre.supervised import hardware
 from tempre.supervised.containment.decoded_links import as_links, count_faults
 from tempre.supervised.containment.representations import Decoded, Example
-from tempre.supervised.trainable_model import Batch, E, Extractor, Learner
+from tempre.supervised.trainable_model import Batch, ContainmentModel, E, Learner
 
 PIECES = {"cpu": 2048, "cuda": 32768}
 """In a batch, and half as many each time that a GPU's memory is full."""
@@ -24,35 +24,37 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-class Extracted(NamedTuple):
+class FoundLinks(NamedTuple):
     links: pd.DataFrame
     outputs: list[dict[str, str]]
     """What the model read and wrote."""
     counts: dict[str, float]
 
 
-def extract_links(
-    extractor: Extractor, documents: Sequence[Document], chunk_size: int, decoding: Decoding
-) -> Extracted:
+def find_links(
+    model: ContainmentModel, documents: Sequence[Document], chunk_size: int, decoding: Decoding
+) -> FoundLinks:
     began = time.monotonic()
-    examples = extractor.reader.examples(extractor.reader.cut(documents, chunk_size, Counter()))
-    decoded = predict(extractor, examples, decoding)
+    examples = model.reader.examples(model.reader.cut(documents, chunk_size, Counter()))
+    decoded = predict(model, examples, decoding)
     outputs = [
         {"document": example.chunk.document, "input": example.input, "output": each.text}
         for example, each in zip(examples, decoded, strict=True)
     ]
     counts = {"outputs": len(examples), **count_faults(decoded)}
     links = as_links(examples, decoded)
-    return Extracted(
+    return FoundLinks(
         links, outputs, counts | {"predict_seconds": round(time.monotonic() - began, 2)}
     )
 
 
-def predict(extractor: Extractor, examples: Sequence[Example], decoding: Decoding) -> list[Decoded]:
-    def extract(batch: Sequence[Example], inputs: Batch) -> list[Decoded]:
-        return extractor.extract(batch, inputs, decoding)
+def predict(
+    model: ContainmentModel, examples: Sequence[Example], decoding: Decoding
+) -> list[Decoded]:
+    def find_containers(batch: Sequence[Example], inputs: Batch) -> list[Decoded]:
+        return model.find_containers(batch, inputs, decoding)
 
-    return in_batches(extractor, examples, extract)
+    return in_batches(model, examples, find_containers)
 
 
 def in_batches(

@@ -20,7 +20,7 @@ from tempre.supervised.containment.containment_prediction import predict
 from tempre.supervised.containment.decoded_links import as_links
 from tempre.supervised.containment.representations import NO_CLASS, NONE, Example
 from tempre.supervised.containment.seq2seq_model import Seq2Seq
-from tempre.supervised.trainable_model import Extractor
+from tempre.supervised.trainable_model import ContainmentModel
 from tempre.supervised.trainer_loop import Course, fit
 from tempre.supervised.training import Prepared, Scores, Training
 
@@ -32,23 +32,23 @@ class ContainmentTraining(Training):
         chunks = [chunk for part in parts for chunk in read_chunks(self._file(part))]
         silver = self._silver(chunks, course) if self._reader.system.self_training else []
         examples = self._to_learn([*chunks, *silver], course.seed)
-        extractor = model_kinds.build(self._reader, course.seed)
+        model = model_kinds.build(self._reader, course.seed)
         counts = {"train_examples": len(examples), "silver_examples": len(silver), "cut_targets": 0}
-        if isinstance(extractor, Seq2Seq):
+        if isinstance(model, Seq2Seq):
             lengths = (self._reader.length(example.output) for example in examples)
-            counts["cut_targets"] = sum(length > extractor.most_output for length in lengths)
-        return Prepared(extractor, examples, counts)
+            counts["cut_targets"] = sum(length > model.most_output for length in lengths)
+        return Prepared(model, examples, counts)
 
     def _scores(self, model: Any, dev: Sequence[Document], course: Course) -> list[Scores]:
         return list(map(LinkScorer(dev).scores, self._links_on_dev(model)))
 
-    def _links_on_dev(self, extractor: Extractor) -> list[pd.DataFrame]:
+    def _links_on_dev(self, model: ContainmentModel) -> list[pd.DataFrame]:
         """For each decoding. An encoder runs once, since a higher threshold only drops links."""
         system = self._reader.system
         examples = self._reader.examples(read_chunks(self._file("dev")))
 
         def links(decoding: Decoding) -> pd.DataFrame:
-            return as_links(examples, predict(extractor, examples, decoding))
+            return as_links(examples, predict(model, examples, decoding))
 
         if system.kind == "seq2seq" or not system.threshold:
             return list(map(links, system.decodings))

@@ -10,7 +10,7 @@ from tempre.config.supervised_config import Decoding
 from tempre.errors import TempreError
 from tempre.supervised.containment.chunk_examples import Reader
 from tempre.supervised.containment.representations import CLASSES, NO_CLASS, NONE, Decoded, Example
-from tempre.supervised.trainable_model import Batch, Extractor, Headed, pick, pretrained
+from tempre.supervised.trainable_model import Batch, ContainmentModel, Headed, pick, pretrained
 
 
 class FirstToken(nn.Module):
@@ -32,7 +32,7 @@ class FirstToken(nn.Module):
         return {"loss": nn.functional.cross_entropy(scores, labels)}
 
 
-class Classifier(Headed[Example], Extractor):
+class Classifier(Headed[Example], ContainmentModel):
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         encoder, kind = pretrained(reader), reader.system.kind
@@ -52,7 +52,7 @@ class Classifier(Headed[Example], Extractor):
     def labels(self, examples: Sequence[Example]) -> Tensor:
         return torch.tensor([self._numbers[example.output] for example in examples])
 
-    def extract(
+    def find_containers(
         self, examples: Sequence[Example], inputs: Batch, decoding: Decoding
     ) -> list[Decoded]:
         scores = self.network.scores(**inputs)

@@ -19,7 +19,14 @@ from tempre.supervised.mention_vectors import (
     padded,
     step_of,
 )
-from tempre.supervised.trainable_model import IGNORED, Batch, Extractor, Headed, pick, pretrained
+from tempre.supervised.trainable_model import (
+    IGNORED,
+    Batch,
+    ContainmentModel,
+    Headed,
+    pick,
+    pretrained,
+)
 
 WIDTH = 128
 DROPOUT = 0.4
@@ -69,7 +76,7 @@ class Network(nn.Module):
         return {"loss": nn.functional.cross_entropy(scores.flatten(0, 1), labels.flatten())}
 
 
-class Pointer(Headed[Example], Extractor):
+class Pointer(Headed[Example], ContainmentModel):
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         self.network = Network(pretrained(reader))
@@ -84,7 +91,7 @@ class Pointer(Headed[Example], Extractor):
             rows.append([containers.get(place, place) for place in range(len(chunk.mentions))])
         return padded(rows, IGNORED)
 
-    def extract(
+    def find_containers(
         self, examples: Sequence[Example], inputs: Batch, decoding: Decoding
     ) -> list[Decoded]:
         scores = self.network.scores(**inputs)

@@ -11,7 +11,7 @@ from transformers import GenerationConfig
 from tempre.config.supervised_config import Decoding
 from tempre.supervised.containment.chunk_examples import Reader
 from tempre.supervised.containment.representations import CUT_OFF, NONE, Decoded, Example
-from tempre.supervised.trainable_model import IGNORED, Batch, Extractor, pretrained
+from tempre.supervised.trainable_model import IGNORED, Batch, ContainmentModel, pretrained
 
 MOST_OUTPUT = 512
 FOR_A_NUMBER = 8
@@ -19,7 +19,7 @@ FOR_A_MENTION = 32
 """Word pieces, enough for four links. A model that repeats itself is stopped there."""
 
 
-class Seq2Seq(Extractor):
+class Seq2Seq(ContainmentModel):
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         self.network = pretrained(reader)
@@ -40,7 +40,7 @@ class Seq2Seq(Extractor):
         labels: Tensor = encoded["input_ids"].masked_fill(encoded["attention_mask"] == 0, IGNORED)
         return labels
 
-    def extract(
+    def find_containers(
         self, examples: Sequence[Example], inputs: Batch, decoding: Decoding
     ) -> list[Decoded]:
         limits = [self._limit(example) for example in examples]

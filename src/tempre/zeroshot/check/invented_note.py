@@ -7,8 +7,8 @@ from tempre.config import Dataset, Prompt
 from tempre.core.documents import Document
 from tempre.corpora import read_corpus
 from tempre.util import bundle
-from tempre.zeroshot.prompt_files import choose_examples, read_template
-from tempre.zeroshot.strategies import Material
+from tempre.zeroshot.prompt_inputs import choose_examples, read_template
+from tempre.zeroshot.strategies import PromptInputs
 
 CHARACTERS = 6000
 """A long discharge summary. It reaches past a window of 1,024 tokens."""
@@ -23,10 +23,10 @@ def invented_notes() -> tuple[Document, Document]:
     return replace(short, text=text), short
 
 
-def invented_material(prompt: Prompt, base: Path) -> Material:
+def invented_inputs(prompt: Prompt, base: Path) -> PromptInputs:
     fewer = prompt.model_copy(update={"examples": min(prompt.examples, MOST_EXAMPLES)})
     examples = choose_examples(_demo("train"), fewer, "English") if prompt.examples else []
-    return Material(read_template(prompt, base), examples)
+    return PromptInputs(read_template(prompt, base), examples)
 
 
 def _demo(split: str) -> list[Document]:

@@ -19,7 +19,7 @@ from tempre.core.documents import Document
 from tempre.errors import TempreError
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.zeroshot.check.check_results import ModelResult, PromptResult
-from tempre.zeroshot.check.invented_note import invented_material, invented_notes
+from tempre.zeroshot.check.invented_note import invented_inputs, invented_notes
 from tempre.zeroshot.dialogue import Dialogue, dialogues_about
 from tempre.zeroshot.first_replies import fault_of, summarise, unused_budget
 from tempre.zeroshot.job_records import describe_job
@@ -107,8 +107,8 @@ class Check:
             api.check()
 
     def _try_prompt(self, name: str, prompt: Prompt, ask: Ask) -> None:
-        material = invented_material(prompt, self.base)
-        strategy = make_strategy(prompt, material, self.model)
+        prompt_inputs = invented_inputs(prompt, self.base)
+        strategy = make_strategy(prompt, prompt_inputs, self.model)
         try:
             exchanges, seconds = self._ask_longest_note(name, strategy, ask)
         except TempreError as error:

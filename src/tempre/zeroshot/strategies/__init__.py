@@ -3,7 +3,7 @@
 from tempre.config import Model, Prompt
 from tempre.core.relations import Scheme
 from tempre.zeroshot.strategies.pairwise import BatchQA, ChainOfThought, Compact, MultipleChoice
-from tempre.zeroshot.strategies.strategy_interface import Material as Material
+from tempre.zeroshot.strategies.strategy_interface import PromptInputs as PromptInputs
 from tempre.zeroshot.strategies.strategy_interface import Strategy as Strategy
 from tempre.zeroshot.strategies.whole_note import Axis, Graph
 
@@ -19,9 +19,9 @@ STRATEGIES: dict[str, type[Strategy]] = {
 
 def make_strategy(
     prompt: Prompt,
-    material: Material | None = None,
+    prompt_inputs: PromptInputs | None = None,
     model: Model | None = None,
     scheme: Scheme = "intervals",
 ) -> Strategy:
     """How the `model` reasons matters where a conversation goes on after a reply."""
-    return STRATEGIES[prompt.strategy](prompt, material or Material(), model, scheme)
+    return STRATEGIES[prompt.strategy](prompt, prompt_inputs or PromptInputs(), model, scheme)

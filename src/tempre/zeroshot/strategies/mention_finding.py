@@ -7,7 +7,7 @@ from tempre.core.documents import Document, Pair
 from tempre.core.relations import Reading
 from tempre.util import bundle
 from tempre.zeroshot.found_mentions import MENTIONS
-from tempre.zeroshot.strategies.strategy_interface import Group, Material, Strategy, Turn
+from tempre.zeroshot.strategies.strategy_interface import Group, PromptInputs, Strategy, Turn
 
 PROMPT = Prompt(strategy="graph")
 """One greedy reply with many lines. The template below takes the place of this strategy's."""
@@ -18,7 +18,7 @@ class FindMentions(Strategy):
 
     def __init__(self, model: Model) -> None:
         template = (bundle.PROMPTS / "mentions.jinja").read_text(encoding="utf-8")
-        super().__init__(PROMPT, Material(template), model, "intervals")
+        super().__init__(PROMPT, PromptInputs(template), model, "intervals")
 
     def subjects(self, pairs: Sequence[Pair]) -> Sequence[Group]:
         return [Group(())]

@@ -20,7 +20,7 @@ NOTES_AT_ONCE = 256
 """More than a server's threads work on."""
 
 
-class Material(NamedTuple):
+class PromptInputs(NamedTuple):
     """What a prompt takes from files."""
 
     template: str | None = None
@@ -61,18 +61,18 @@ class Strategy(ABC):
     max_new_tokens: int
 
     def __init__(
-        self, prompt: Prompt, material: Material, model: Model | None, scheme: Scheme
+        self, prompt: Prompt, prompt_inputs: PromptInputs, model: Model | None, scheme: Scheme
     ) -> None:
         self.reasoning = Reasoning(model.reasoning_markers if model else None)
         self._forgets_reasoning = bool(model and model.thinking_budget)
         self._scheme, self._relations = scheme, SCHEME_RELATIONS[scheme]
-        self._prompt, self._wording = prompt, Wording(prompt, material.template, scheme)
+        self._prompt, self._wording = prompt, Wording(prompt, prompt_inputs.template, scheme)
         self._notes: dict[int, Shown] = {}
         self._preamble = ""
-        if prompt.instructions or material.examples:
+        if prompt.instructions or prompt_inputs.examples:
             examples = [
                 {"passage": self._shown(each).text, "lines": [*self._solved(each, pair, gold)]}
-                for each in material.examples
+                for each in prompt_inputs.examples
                 for pair in gold_pairs(each)
                 for gold in pair.relations
             ]

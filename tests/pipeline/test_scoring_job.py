@@ -13,12 +13,13 @@ from snakemake.pathvars import Pathvars
 
 from tempre.config import Config
 from tempre.core.tables import prediction_table, read_table, write_table
-from tempre.core.variants import Result
-from tempre.evaluation import Scorer, result_scoring
-from tempre.evaluation.fixed_baselines import predict_floor
+from tempre.evaluation import Scorer
+from tempre.evaluation.fixed_baselines import predict_baseline
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.pairs.pair_tables import asked_table, gold_table
-from tempre.pipeline.report_params import Reporting
+from tempre.pipeline import scoring_job
+from tempre.pipeline.report_params import ReportParams
+from tempre.pipeline.result_files import Result
 from tempre.pipeline.wiring import Run
 from tempre.util.files import read_json
 from tempre.util.validation import validate
@@ -28,7 +29,7 @@ RESULTS = [Result("d", name, "raw", "gold") for name in ("majority", "word-order
 
 def store(result, floor):
     gold, asked = read_table(result.gold), read_table(result.asked)
-    write_table(prediction_table(predict_floor(floor, gold, asked)), result.predictions)
+    write_table(prediction_table(predict_baseline(floor, gold, asked)), result.predictions)
 
 
 @pytest.fixture
@@ -51,7 +52,7 @@ def test_stored_scores_serve_only_the_same_tables_and_code(folder, monkeypatch):
 
     def score(code):
         calls.clear()
-        result_scoring.score_results(RESULTS, folder / "known", code, threads=1)
+        scoring_job.score_results(RESULTS, folder / "known", code, threads=1)
         return len(calls), [read_json(each.scores)["scores"]["f1"] for each in RESULTS]
 
     count, (majority, word_order) = score("a")
@@ -63,10 +64,10 @@ def test_stored_scores_serve_only_the_same_tables_and_code(folder, monkeypatch):
 
 
 def test_several_processes_give_the_same_scores(folder, monkeypatch):
-    monkeypatch.setattr(result_scoring, "BYTES_FOR_A_PROCESS", 1)
+    monkeypatch.setattr(scoring_job, "BYTES_FOR_A_PROCESS", 1)
     found = []
     for threads in (1, 2):
-        result_scoring.score_results(RESULTS, folder / str(threads), "code", threads)
+        scoring_job.score_results(RESULTS, folder / str(threads), "code", threads)
         found.append([read_json(each.scores) for each in RESULTS])
     assert found[0] == found[1]
 
@@ -74,7 +75,7 @@ def test_several_processes_give_the_same_scores(folder, monkeypatch):
 def test_a_fault_names_its_system(folder):
     write_table(read_table(RESULTS[1].predictions).drop(columns="source"), RESULTS[1].predictions)
     with pytest.raises(Exception, match=r"while scoring .*word-order"):
-        result_scoring.score_results(RESULTS, folder / "known", "code", threads=1)
+        scoring_job.score_results(RESULTS, folder / "known", "code", threads=1)
 
 
 @pytest.mark.parametrize(
@@ -97,7 +98,7 @@ def test_only_the_models_that_the_targets_need_are_scored(targets, scored):
         "models": {name: {"id": "some/model"} for name in "ab"},
         "prompts": {"p": {"strategy": "cot"}},
     }
-    found = Reporting(validate(Config, config, "config"), [], targets).scoring.results
+    found = ReportParams(validate(Config, config, "config"), [], targets).scoring.results
     assert {f"{dataset}/{system}" for dataset, system, *_ in found if "+" in system} == scored
 
 

@@ -16,7 +16,7 @@ from tempre.pairs.gold_pairs import gold_pairs
 from tempre.util import bundle
 from tempre.util.digests import digest
 from tempre.util.files import opening, read_json, write_json
-from tempre.zeroshot.strategies import Material, make_strategy
+from tempre.zeroshot.strategies import PromptInputs, make_strategy
 from tempre.zeroshot.strategies.strategy_interface import Turn
 
 SHORT_CHOICE = "builtin:short-choice"
@@ -27,7 +27,7 @@ _FEVER, _MONDAY = Mention(6, 11, "e", "event"), Mention(21, 27, "t", "time")
 SAMPLE = Document("sample", "Their fever began on Monday.", (_FEVER, _MONDAY), ())
 
 
-def gather(prompt: Prompt, dataset: Dataset, path: Path, base: Path = Path()) -> Material:
+def gather(prompt: Prompt, dataset: Dataset, path: Path, base: Path = Path()) -> PromptInputs:
     examples = []
     if prompt.examples:
         scored, train = (
@@ -36,7 +36,7 @@ def gather(prompt: Prompt, dataset: Dataset, path: Path, base: Path = Path()) ->
         )
         require_text(train, "a prompt's examples need it")
         examples = choose_examples(apart(train, scored), prompt, dataset.language)
-    return Material(read_template(prompt, base), examples)
+    return PromptInputs(read_template(prompt, base), examples)
 
 
 def read_template(prompt: Prompt, base: Path) -> str | None:
@@ -50,7 +50,7 @@ def read_template(prompt: Prompt, base: Path) -> str | None:
             template = read_text(path)
         if not template.strip():
             raise TempreError(f"{path} is empty")
-    turns = sample_turns(prompt, Material(template))
+    turns = sample_turns(prompt, PromptInputs(template))
     if "began on" not in turns[0].message:
         raise TempreError(f"{prompt.template}: its first message lacks {{{{ document }}}}")
     for turn in turns:
@@ -61,9 +61,11 @@ def read_template(prompt: Prompt, base: Path) -> str | None:
     return template
 
 
-def sample_turns(prompt: Prompt, material: Material, scheme: Scheme = "intervals") -> list[Turn]:
+def sample_turns(
+    prompt: Prompt, prompt_inputs: PromptInputs, scheme: Scheme = "intervals"
+) -> list[Turn]:
     """A whole conversation about an invented sentence, were every reply Yes."""
-    strategy, turns = make_strategy(prompt, material, scheme=scheme), list[Turn]()
+    strategy, turns = make_strategy(prompt, prompt_inputs, scheme=scheme), list[Turn]()
     (subject,) = strategy.subjects([Pair(_FEVER, _MONDAY)])
     while turn := strategy.next_turn(SAMPLE, subject, ["Yes"] * len(turns)):
         turns.append(turn)
@@ -91,16 +93,18 @@ def choose_examples(documents: Sequence[Document], prompt: Prompt, language: str
     return mixed[: prompt.examples]
 
 
-def write_material(material: Material, path: Path | str) -> None:
-    notes = list(map(jsonl.as_note, material.examples))
-    write_json({"template": material.template, "examples": notes}, path)
+def write_prompt_inputs(prompt_inputs: PromptInputs, path: Path | str) -> None:
+    notes = list(map(jsonl.as_note, prompt_inputs.examples))
+    write_json({"template": prompt_inputs.template, "examples": notes}, path)
 
 
-def read_material(paths: Sequence[str]) -> Material:
+def read_prompt_inputs(paths: Sequence[str]) -> PromptInputs:
     """From the one file of a prompt that has any."""
     for stored in map(read_json, paths):
-        return Material(stored["template"], [jsonl.as_document(**e) for e in stored["examples"]])
-    return Material()
+        return PromptInputs(
+            stored["template"], [jsonl.as_document(**e) for e in stored["examples"]]
+        )
+    return PromptInputs()
 
 
 def _passages(document: Document, language: str) -> Iterator[Document]:

@@ -10,10 +10,11 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from tempre.core.tables import in_set, read_relations, read_table, scheme_of, within, write_table
-from tempre.core.variants import DERIVED, ENFORCED, Result
+from tempre.core.variants import DERIVED, ENFORCED
 from tempre.enforce.debias import debias
 from tempre.evaluation import Scorer
 from tempre.evaluation.fixed_baselines import fall_back
+from tempre.pipeline.result_files import Result
 from tempre.util.digests import digest, digest_file
 from tempre.util.files import read_json, write_json
 
