@@ -1,4 +1,6 @@
 # The demo. Every key is described in docs/config.md.
+# SmolLM2-360M and flan-t5-base did no better on the demo's training notes, and took about 3 and 6
+# times as long. Larger models would not finish within 10 minutes on 2 cores.
 datasets:
   demo:
     format: jsonl

@@ -4,7 +4,7 @@ datasets:
   e3c-en:
     format: e3c
     split: test
-    unlabelled: builtin:demo  # Twelve notes stand in. Self-training needs thousands to matter.
+    unlabelled: builtin:demo  # Twelve notes, as a placeholder. Self-training needs thousands to matter.
 
 supervised:
   bert-t: &pairwise

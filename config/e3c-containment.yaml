@@ -35,7 +35,7 @@ supervised:
     precision: bfloat16
     seeds: 3
 
-  # The five systems that stay below the floor above, with thresholds to choose from on dev.
+  # The five systems that stay below the baseline as set above, with thresholds to choose from on dev.
   t5-containers-tuned:
     id: google-t5/t5-small
     representation: containers

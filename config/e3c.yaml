@@ -19,4 +19,4 @@ prompts:
 
 enforce:
   weights: [answers, probabilities, debiased]
-  solver: cp-sat  # Named, so that ties fall the same way with or without Gurobi.
+  solver: cp-sat  # Named, so that ties are broken alike with or without Gurobi.

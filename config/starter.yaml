@@ -28,7 +28,7 @@ models:
   smollm2-135m:                      # a name of your choice, for the tables
     id: HuggingFaceTB/SmolLM2-135M-Instruct
     dtype: float32
-    gpus: 0                          # small enough for a processor
+    gpus: 0                          # small enough for a CPU
 
   # qwen3-32b:                       # each job starts its own server
   #   backend: vllm
@@ -52,7 +52,7 @@ prompts:
   cot-scored: {strategy: cot, answers: score}     # the probabilities of Yes and No are compared
   # choice: {strategy: choice, answers: score, mentions: marked}  # beyond the paper
 
-# supervised:                        # trained on each dataset's train split, to find CONTAINS links
+# supervised:                        # trained on each dataset's train split; this one finds CONTAINS links
 #   t5-small:
 #     id: google-t5/t5-small
 #     representation: 1-container

@@ -32,6 +32,6 @@ supervised:
 
 enforce:
   methods: ilp
-  solver: cp-sat  # Named, so that ties fall the same way with or without Gurobi.
+  solver: cp-sat  # Named, so that ties are broken alike with or without Gurobi.
   time_limit: 10
   seeds: 1
