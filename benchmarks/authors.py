@@ -1,7 +1,8 @@
-"""The authors' way: one request for each pair and turn, the whole history computed every time.
+"""The paper's method: one request for each pair and turn, which computes the whole history anew.
 
-Within a request it uses the model's own cache, as any server does. It shares no decoding code with
-the tuned backend, so the tests also use it as the reference for the answers.
+This makes the authors' requests to a local model, and is not their code. Within a request it uses
+the model's own cache, as any server does. It shares no decoding code with the tuned backend, so the
+tests also use it as the reference for the answers.
 """
 
 from collections.abc import Sequence

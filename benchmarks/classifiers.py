@@ -1,4 +1,10 @@
-"""Time the classifier that encodes each note once against the one that encodes each pair."""
+"""Time the classifier that encodes each note once against the one that encodes each pair.
+
+    python benchmarks/classifiers.py /data/MACCROBAT2020 --threads 2
+
+Both have the same encoder, in float32, and are timed from the test notes to the table of their
+pairs. The gain grows with the pairs of a note, so it is smaller on a sparse corpus.
+"""
 
 import argparse
 import time

@@ -1,4 +1,10 @@
-"""Time the pointer model against 1-container on the same encoder, from notes to links."""
+"""Time the pointer model against 1-container on the same encoder, from notes to links.
+
+    python benchmarks/containment.py /data/E3C-Corpus --threads 2 --precision bfloat16
+
+The notes are E3C's English test cases. 1-container is answered by the kind `softmax`, which is the
+cheapest kind for it.
+"""
 
 import argparse
 import time

@@ -1,4 +1,10 @@
-"""Time reading, pairing and scoring on invented notes of i2b2's size, as whole commands."""
+"""Time reading, pairing and scoring on invented notes of i2b2's size, as whole commands.
+
+    python benchmarks/corpora.py --dependency
+
+A note has 100 mentions and 230 gold pairs in about 550 words. For scoring, each has 500 gold pairs,
+and the time covers reading both files and all scores of the predictions and the baselines.
+"""
 
 import argparse
 import csv

@@ -1,6 +1,7 @@
-"""How often the intervals hold the truth, and the test parts equal systems, in simulations.
+"""Simulate how often intervals cover the truth, and how often the test rejects equal systems.
 
 Notes differ in size as E3C's do, and in difficulty. Each system also has its good and bad notes.
+With 2,000 corpora of each size, a figure is within about one point of its true value.
 """
 
 import numpy as np

@@ -1,7 +1,9 @@
 """llama.cpp's server, driven as well as we know how.
 
-The note is computed in one slot and copied to the others, and a conversation stays in its slot, so
-that the prompt cache serves every turn.
+The note is computed in one slot and copied to the others, which is timed once and not scaled. A
+conversation stays in its slot, so that the prompt cache serves every turn. In short trials with
+CoT, 1, 4 or 16 slots, flash attention, a unified cache and n-gram speculative decoding were no
+faster than eight slots.
 """
 
 import shlex

@@ -1,4 +1,7 @@
-"""The programme of Kougia et al. written out in full, for HiGHS."""
+"""The integer program of Kougia et al. written out in full, for HiGHS.
+
+It proved neither of two invented notes in 30 seconds, so a speed-up over it is a lower bound.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass

@@ -1,6 +1,8 @@
 """Time the report on simulated systems, from their stored predictions.
 
-No solver runs: each system's `ilp` variant is simulated too, as its likeliest relations.
+No solver runs: each system's `ilp` variant is simulated too, as its likeliest relations. The times
+of the steps are from Snakemake's log. Most of the scoring goes to temporal awareness, and most of a
+figure's time to matplotlib.
 """
 
 import argparse

@@ -1,4 +1,10 @@
-"""How prompting grows with ten times the pairs, and with a note ten times as long."""
+"""How prompting grows with ten times the pairs, and with a note ten times as long.
+
+    python benchmarks/scaling.py /data/E3C-Corpus
+
+It times scored CoT on random pairs of one note. The long note is that note repeated ten times.
+docs/performance.md has a run with a `token_budget` of 16,384.
+"""
 
 import argparse
 import random

@@ -1,7 +1,24 @@
-"""Time tempre, the authors' way, llama.cpp and lm-evaluation-harness on the same E3C notes.
+"""Time tempre, the paper's method, llama.cpp and lm-evaluation-harness on the same E3C notes.
 
-All have the same model, dtype, device and threads, and take turns note by note. The slowest ways
-answer a few pairs of each note, and are scaled to all.
+    pip install --constraint envs/pins.txt lm-eval==0.4.13
+    PATH=$PATH:.venv/llama/bin python benchmarks/speed.py /data/E3C-Corpus
+    python benchmarks/speed.py /data/E3C-Corpus --notes 1 --threads 1 --peers --native llama-server
+
+All methods have the same model, dtype, device and threads, and take turns note by note. The notes
+are the English training cases nearest to i2b2's mean of 514 words. Loading and the checks of the
+path are not timed. The slowest methods answer a few pairs of each note, spread by the length of
+their replies, and are scaled to all pairs. The table also counts the pairs whose replies equal
+tempre's, and compares the tokens computed with the distinct prefixes of all conversations.
+
+docs/performance.md has the first run with a `token_budget` of 16,384, on two notes with 125 pairs.
+The second has tempre's defaults and all 53 pairs of one note. Its llama.cpp is that of
+llama-cpp-python 0.3.38, built with -DGGML_NATIVE=ON, and keeps its keys in 16 bits where tempre has
+float32. conda-forge's build uses no AVX in its own kernels, so it does not show llama.cpp at its
+best.
+
+`--device cuda` times a GPU. `--random mistral` needs no download: it gives random weights in
+Mistral-7B's shape, with SmolLM2's vocabulary. Time only scored prompts with it, since random
+weights write until the length limit.
 """
 
 import argparse

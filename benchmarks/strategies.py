@@ -1,4 +1,10 @@
-"""Time the strategies with scored answers on the same MACCROBAT dev notes, with all their pairs."""
+"""Time the strategies with scored answers on the same MACCROBAT dev notes, with all their pairs.
+
+    python benchmarks/strategies.py /data/MACCROBAT2020 --notes 1 --threads 1
+
+The tokens are those that were computed, including the note. A `compact` pair adds about 10, and the
+rest is its share of the note, so a note with few pairs gains less.
+"""
 
 import argparse
 from pathlib import Path

@@ -1,6 +1,10 @@
 """Requests a second against a server of fixed latency, as a share of concurrency ÷ latency.
 
-The whole job is timed: prompts, the client, the journal and the ledger.
+    python benchmarks/throughput.py /data/E3C-Corpus
+
+The whole job is timed, on E3C's training cases: prompts, the client, the journal and the ledger.
+The job's own work is about 5 ms a request, which limits the rate where it shares one core with the
+server.
 """
 
 import argparse

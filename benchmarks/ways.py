@@ -1,4 +1,4 @@
-"""The ways to answer a note's pairs. Each lives in a process of its own, which has its own peak."""
+"""The methods that are timed. Each runs in its own process, to measure its own peak memory."""
 
 import argparse
 import multiprocessing

@@ -1,4 +1,8 @@
-"""The yardsticks: the notes, the least work that their replies need, and the machine's rate."""
+"""What speed is measured against: the notes, the least work they need, and the machine's rate.
+
+The least work is that of the distinct prefixes of all conversations, counted from the texts. The
+rate is the best of a large matrix product.
+"""
 
 import re
 import time
