@@ -17,7 +17,7 @@ from tempre.config import Dataset, Supervised
 from tempre.corpora import read_corpus
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.supervised import model_kinds
-from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.relations.relation_prediction import (
     Questions,
     as_predictions,

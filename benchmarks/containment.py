@@ -18,7 +18,7 @@ from tempre.config import Dataset, Supervised
 from tempre.core.documents import Document
 from tempre.corpora import read_corpus
 from tempre.supervised import model_kinds
-from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.containment.containment_prediction import find_links
 from tempre.util.terminal import aligned
 

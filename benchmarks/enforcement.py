@@ -1,6 +1,16 @@
-"""Time enforcement on invented notes, on MACCROBAT's gold labels with noise, or on predictions.
+"""Time enforcement on predictions, on MACCROBAT's gold labels with noise, or on invented notes.
 
-Seconds are CPU time of one process. The invented notes are also given to the paper's programme.
+    python benchmarks/enforcement.py --predictions results/DATASET/predictions/SYSTEM/raw.parquet
+    python benchmarks/enforcement.py --maccrobat /data/MACCROBAT2020 --time-limit 10
+    python benchmarks/enforcement.py --notes 5 --few 2
+
+Seconds are CPU time of one process, and vary by up to a third between runs. Gold with noise
+imitates a classifier whose errors about one mention go together. Guesses answer each question at
+random.
+
+An invented note of i2b2's size has 100 mentions and 500 pairs, and two of its mentions are linked
+to all others. A pair's true relation is predicted 60% of the time, and each false one 25%. These
+notes are also given to the paper's own formulation.
 """
 
 import argparse
@@ -15,7 +25,8 @@ from typing import TypeVar
 from invented import Pair, answer, as_the_paper_scores, classify, invent_note
 from paper_ilp import solve_in_full
 
-from tempre.config import Dataset, Solving
+from tempre.config import Dataset
+from tempre.config.enforce_config import Solving
 from tempre.core.relations import Relation
 from tempre.core.tables import PAIR, PROBABILITIES, read_table
 from tempre.core.variants import Method

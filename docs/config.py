@@ -10,7 +10,8 @@ from jinja2 import Environment, StrictUndefined
 from pydantic import BaseModel
 
 from tempre.config import Config, Dataset, Enforcement, Model, Prompt, Supervised
-from tempre.config.backend_list import BACKENDS, backends_of
+from tempre.config.backend_list import BACKENDS
+from tempre.config.key_marks import only_for
 from tempre.config.model_config import Markers, Price
 from tempre.config.supervised_config import DEFAULTS, MOST_TRIALS
 from tempre.zeroshot.strategies import STRATEGIES
@@ -42,10 +43,10 @@ def table(section: type[BaseModel], start: str | None = None, stop: str | None =
 def _row(section: type[BaseModel], key: str) -> dict[str, str]:
     description = " ".join((section.model_fields[key].description or "").split())
     meaning, _, default = description.removesuffix(".").partition(". Default: ")
-    backends = backends_of(key) if section is Model else []
+    takers = only_for(section, key)
     return {
         "key": f"`{key}`",
-        "only for": _words(backends, "and") if backends else "",
+        "only for": _words(takers, "and") if takers else "",
         "type": _type(_schemas(section)[key]),
         "default": default or _default(section, key),
         "meaning": meaning,
@@ -76,7 +77,7 @@ def _default(section: type[BaseModel], key: str) -> str:
     if section is Supervised and any(key in each for each in DEFAULTS.values()):
         return _by_case({kind: each.get(key, field.default) for kind, each in DEFAULTS.items()})
     if section is Model and key in ("concurrency", "prefill"):
-        return _by_case({name: getattr(BACKENDS[name], key) for name in backends_of(key)})
+        return _by_case({name: getattr(BACKENDS[name], key) for name in only_for(Model, key)})
     if section is Prompt and key == "max_new_tokens":
         return _by_case({name: each.max_new_tokens for name, each in STRATEGIES.items()})
     return "required" if field.is_required() else _value(field.default)

@@ -72,7 +72,7 @@ def test_the_guides_examples_run(tmp_path):
 @pytest.mark.parametrize("name", READERS)
 def test_every_format_has_a_reader(name):
     lacking = {"LINK_TYPES", "files", "read"} - vars(READERS[name]).keys()
-    assert not lacking, "begin a helper's name with _, or add it to NOT_READERS"
+    assert not lacking, "see `Reader` in corpora/__init__.py"
 
 
 def test_every_strategy_has_its_name_and_template():
@@ -81,8 +81,7 @@ def test_every_strategy_has_its_name_and_template():
 
 
 @pytest.mark.parametrize("name", BACKENDS)
-def test_a_backend_names_real_keys_and_an_environment(name):
-    assert BACKENDS[name].keys <= Model.model_fields.keys()
+def test_a_backend_names_an_environment(name):
     assert (bundle.ROOT / "envs" / f"{BACKENDS[name].environment}.yaml").exists()
 
 

@@ -4,6 +4,7 @@ import ast
 import re
 import subprocess
 import sys
+from collections import Counter
 from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
 
@@ -161,3 +162,24 @@ def test_only_a_job_that_asks_trains_or_solves_loads_a_model_or_a_solver():
     report = ["report.browser.browser_pages", "report.report_page", "report.paper_tables"]
     modules = [*commands, *report, "zeroshot.prompting_job"]
     assert not loaded_by("\n".join(f"import tempre.{m}" for m in modules)) & MODELS_AND_SOLVERS
+
+
+def test_the_tests_have_the_folders_of_the_package():
+    def folders(parent):
+        return {path.parent.name for path in parent.glob("*/*.py")}
+
+    assert folders(bundle.ROOT / "tests") - {"support"} <= folders(bundle.PACKAGE)
+
+
+def test_no_two_modules_have_one_name():
+    """Only a command's module may repeat a name, since it is named after the command."""
+    modules = [path for path in bundle.PACKAGE.rglob("[!_]*.py") if path.parent.name != "cli"]
+    counts = Counter(path.name for path in modules)
+    assert [name for name, count in counts.items() if count > 1] == []
+
+
+def test_paths_under_results_are_spelled_in_one_module():
+    rules_and_scripts = bundle.ROOT.glob("workflow/*/*.*")
+    sources = [*bundle.PACKAGE.rglob("*.py"), *rules_and_scripts, bundle.SNAKEFILE]
+    spelled = [path.name for path in sources if re.search('"results[/"]', path.read_text())]
+    assert spelled == ["paths.py"]

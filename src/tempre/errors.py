@@ -1,4 +1,4 @@
-"""Faults that the user can mend, each told in one message."""
+"""Errors that the user can fix, each told in one message."""
 
 
 class TempreError(Exception):

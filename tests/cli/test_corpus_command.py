@@ -1,6 +1,5 @@
 """`tempre corpus`: every key of a dataset, and the notes whose gold contradicts itself."""
 
-import argparse
 import random
 from functools import cache
 from itertools import combinations, permutations, product
@@ -22,9 +21,7 @@ DEMO = ["corpus", "builtin:demo", "--format", "jsonl"]
 
 
 def test_every_key_of_a_dataset_is_an_option():
-    parser = argparse.ArgumentParser()
-    corpus.add_parser(parser.add_subparsers())
-    assert vars(parser.parse_args(DEMO)).keys() >= Dataset.model_fields.keys()
+    assert vars(corpus._parser().parse_args(DEMO[1:])).keys() >= Dataset.model_fields.keys()
 
 
 def test_the_keys_have_their_effect(tmp_path, capsys):

@@ -77,7 +77,10 @@ def test_e3c_counts(e3c, capsys, split, counts, dropped):
 
 
 def test_the_pinned_digest_is_that_of_the_real_files(e3c):
-    assert digest_files(reader.files(document_drafts.Source(e3c))) == RELEASE.digests["English"]
+    assert (
+        digest_files(reader.files(document_drafts.Source(e3c, Dataset(format="e3c"))))
+        == RELEASE.digests["English"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -138,7 +141,7 @@ def test_download_takes_the_pinned_commit_and_checks_it(tmp_path):
 
     git("init", "-q"), git("add", "."), git("commit", "-qm", "pinned")
     git("config", "uploadpack.allowFilter", "true")
-    expected = digest_files(reader.files(document_drafts.Source(origin)))
+    expected = digest_files(reader.files(document_drafts.Source(origin, Dataset(format="e3c"))))
     release = Release(origin.as_uri(), git("rev-parse", "HEAD"), {"English": expected})
     git("rm", "-q", f"{reader.layer('English')}/EN2.xml"), git("commit", "-qm", "later")
 

@@ -20,6 +20,7 @@ from tempre.pairs.pair_tables import asked_table, gold_table
 from tempre.pipeline import scoring_job
 from tempre.pipeline.report_params import ReportParams
 from tempre.pipeline.result_files import Result
+from tempre.pipeline.targets import from_command_line
 from tempre.pipeline.wiring import Run
 from tempre.util.files import read_json
 from tempre.util.validation import validate
@@ -116,7 +117,9 @@ def test_a_cluster_job_makes_the_files_of_the_variant_that_the_run_named(tmp_pat
         workflow.modifier = WorkflowModifier(
             workflow, globals={"checkpoints": Checkpoints()}, pathvars=Pathvars.with_defaults()
         )
-        run = Run(workflow, {"datasets": {"d": DEMO}, "enforce": {"methods": "ilp"}})
+        run = Run(
+            workflow, {"datasets": {"d": DEMO}, "enforce": {"methods": "ilp"}}, from_command_line()
+        )
         return run.enforcing.variants({}), run.reporting.scoring.scores
 
     scores = "results/d/scores/majority/timeline.json"

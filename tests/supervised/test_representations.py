@@ -14,7 +14,7 @@ from tempre.core.documents import Document, Link, Mention, Section
 from tempre.core.relations import Relation
 from tempre.corpora import read_corpus
 from tempre.pairs.gold_pairs import contains_links
-from tempre.supervised.containment import chunks as cutting
+from tempre.supervised import chunks as cutting
 from tempre.supervised.containment.chunk_examples import read_chunks, write_chunks
 from tempre.supervised.containment.chunk_markup import TAGS
 from tempre.supervised.containment.representations import REPRESENTATIONS

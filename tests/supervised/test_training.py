@@ -16,12 +16,13 @@ from tempre.config.supervised_config import Decoding
 from tempre.errors import TempreError
 from tempre.evaluation.containment_links import LinkScorer
 from tempre.supervised import model_kinds, trainer_loop
+from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.chosen_settings import choose
-from tempre.supervised.containment.chunk_examples import Reader, write_examples
+from tempre.supervised.containment.chunk_examples import write_examples
 from tempre.supervised.containment.chunk_markup import TAGS
+from tempre.supervised.containment.containment_model import pick
 from tempre.supervised.containment.containment_prediction import find_links, predict
 from tempre.supervised.containment.containment_training import ContainmentTraining
-from tempre.supervised.trainable_model import pick
 from tempre.util import bundle
 from tempre.util.files import read_json, write_json
 

@@ -13,7 +13,7 @@ from tokenizers import ByteLevelBPETokenizer
 from tempre.config import Supervised
 from tempre.core.documents import Document, Link, Mention
 from tempre.core.relations import Relation
-from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.checkpoint_reader import Reader
 from tempre.util import bundle
 
 SIZES = {

@@ -5,7 +5,8 @@ from snakemake.iocontainers import Snakemake
 from tempre.backends.weights import read_weights
 from tempre.corpora import jsonl
 from tempre.pipeline.job_frame import job
-from tempre.supervised.containment.chunk_examples import Reader, write_examples
+from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.containment.chunk_examples import write_examples
 
 snakemake: Snakemake
 

@@ -3,7 +3,7 @@ from snakemake.iocontainers import Snakemake
 from tempre.backends.weights import read_weights
 from tempre.corpora import jsonl
 from tempre.pipeline.job_frame import job
-from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.containment.oracle import oracles
 from tempre.util.files import write_json
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tempre.api.corpus_frames import Corpus, reference_of
 from tempre.api.prediction_inputs import Predictions, as_path
-from tempre.config import Request
+from tempre.config.enforce_config import Request
 from tempre.enforce import Enforced
 from tempre.enforce.row_enforcement import enforce_rows
 from tempre.errors import TempreError

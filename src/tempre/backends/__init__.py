@@ -1,4 +1,4 @@
-"""Ways to run a model. They know nothing of temporal relations.
+"""The backends that run a model. They know nothing of temporal relations.
 
 Each is imported when it is opened: torch takes seconds to load, and most jobs never need it.
 """

@@ -115,7 +115,7 @@ class Backend(Protocol):
     def capacity(self, shared: str, longest: Conversation, decoding: Decoding) -> int:
         """How many conversations to advance together.
 
-        All hold the text `shared` at their beginning and grow to about `longest`, in which the
+        All hold the text `shared` in their prefix and grow to about `longest`, in which the
         model's messages are still empty.
         """
 

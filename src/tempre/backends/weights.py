@@ -10,6 +10,7 @@ from tempre.backends.corrected_models import MENDED_PAST, mended_past
 from tempre.backends.hosts import endpoint
 from tempre.backends.openai.providers import provider_name
 from tempre.config import Model, absolute
+from tempre.config.key_marks import Changes, set_values
 from tempre.errors import TempreError
 from tempre.util.digests import digest, digest_files
 from tempre.util.files import read_json
@@ -23,9 +24,8 @@ ADAPTER_CONFIG = "adapter_config.json"
 ADAPTER_WEIGHTS = ["adapter_model.safetensors", "adapter_model.bin"]
 TOKENIZER_FILES = ["*token*.json", "*.model", "vocab.*", "merges.txt", "chat_template.*"]
 ADAPTER_FILES = [ADAPTER_CONFIG, *ADAPTER_WEIGHTS, *TOKENIZER_FILES]
-IDENTITY = {"backend", "dtype", "chat_template", "template_options"}
-IDENTITY_IF_SET = {"quantization", "thinking_budget"}
-"""Keys that came later. Unless they are set, they change no key of the journal."""
+ALWAYS_IN_IDENTITY = {"backend", "dtype", "chat_template", "template_options"}
+"""Stored journals have these also at their defaults. Any other key counts only where it is set."""
 BACKEND_VERSION = 1
 """Raised when a fix changes what a model replies to the same messages. All are then asked anew."""
 
@@ -75,8 +75,8 @@ class Weights:
             versions[MENDED_PAST] = window
         if self.adapter:
             versions["adapter"] = self.adapter.digest
-        settings = model.model_dump(include=IDENTITY)
-        settings |= model.model_dump(include=IDENTITY_IF_SET, exclude_none=True)
+        settings = model.model_dump(include=ALWAYS_IN_IDENTITY)
+        settings |= set_values(model, Changes.EVERYTHING)
         if model.thinking_budget:  # They decide where the budget ends a thought.
             settings |= model.model_dump(include={"reasoning_markers"})
         return {"id": id, **versions, **settings, **serving(model)}

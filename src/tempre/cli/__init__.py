@@ -1,14 +1,26 @@
-"""The `tempre` command. Each of its commands has a module here."""
+"""The `tempre` command. Each of its commands is a module here, with `main(arguments)`."""
 
 import argparse
 import os
 import signal
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.metadata import version
 
-from tempre.cli import check, corpus, enforce, init, pairs, plan, run, score, timeline
 from tempre.errors import TempreError
+
+COMMANDS = {
+    "run": "run the benchmark; takes every argument of snakemake",
+    "check": "try each model on an invented note, here or on a cluster",
+    "init": "write a config and a SLURM profile to edit",
+    "plan": "tell what a run would ask and cost; calls no model",
+    "corpus": "count what a corpus holds and what is dropped",
+    "pairs": "write the pairs to label as a CSV file",
+    "score": "score anyone's predictions against a corpus",
+    "enforce": "make a file of predictions consistent",
+    "timeline": "put the events and times of your notes in order",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -27,24 +39,13 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def _dispatch(arguments: list[str]) -> None:
-    """`run` and `check` hand the arguments that they do not know to Snakemake."""
-    if arguments[:1] == ["run"]:
-        run.main(arguments[1:])
-    elif arguments[:1] == ["check"]:
-        check.main(arguments[1:])
-    else:
-        options = _parser().parse_args(arguments)
-        options.command(options)
-
-
-def _parser() -> argparse.ArgumentParser:
+    """Only the chosen command is imported, since some load pandas."""
     parser = argparse.ArgumentParser(
         prog="tempre", description="A benchmark for temporal relations in clinical notes."
     )
     parser.add_argument("--version", action="version", version=f"tempre {version('tempre')}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    commands.add_parser("run", help="run the benchmark; takes every argument of snakemake")
-    commands.add_parser("check", help="try each model on an invented note, here or on a cluster")
-    for command in (init, plan, corpus, pairs, score, enforce, timeline):
-        command.add_parser(commands)
-    return parser
+    commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    command = parser.parse_args(arguments[:1]).command
+    import_module(f"{__name__}.{command}").main(arguments[1:])

@@ -1,18 +1,29 @@
-"""`tempre check`: its options."""
+"""`tempre check`: running the checks as jobs of the workflow, and showing what they found."""
 
 import argparse
+import json
+import subprocess
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from textwrap import shorten
 
 from tempre.cli.options import add_config_options
 from tempre.cli.run import snakemake_command
+from tempre.config import Config
 from tempre.config.config_files import from_arguments
+from tempre.errors import TempreError
+from tempre.pipeline import paths
+from tempre.util.files import writing
+from tempre.zeroshot.check.check_results import ModelResult, PromptResult
+
+LONGEST_SAMPLE = 300
 
 
 def main(arguments: list[str]) -> None:
-    from tempre.zeroshot.check.command import check_models
-
     own = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    own.add_argument("--model", nargs="+", default=[], metavar="NAME", help="default: all")
+    own.add_argument(
+        "--model", nargs="+", default=[], metavar="NAME", help="the models to check (default: all)"
+    )
     own.add_argument("--json", action="store_true", help="print a JSON list")
     parser = argparse.ArgumentParser(
         prog="tempre check",
@@ -26,3 +37,79 @@ def main(arguments: list[str]) -> None:
     settings = from_arguments(options.configfile, options.config)
     snakemake = snakemake_command(own.parse_known_args(arguments)[1])
     check_models(settings, options.model, snakemake, options.directory, options.json)
+
+
+def check_models(
+    settings: Config, names: Sequence[str], snakemake: Sequence[str], folder: Path, as_json: bool
+) -> None:
+    """`snakemake` is the command of a run, so a check gets the same node and environment."""
+    if unknown := [name for name in names if name not in settings.models]:
+        known = ", ".join(settings.models) or "it has none"
+        raise TempreError(f"the config has no model '{unknown[0]}': {known}")
+    if not (names := list(dict.fromkeys(names or settings.models))):
+        raise TempreError("the config has no 'models' to check")
+    targets = [paths.fill(paths.CHECK, model=name) for name in names]
+    with writing(folder):
+        for target in targets:
+            (folder / target).unlink(missing_ok=True)
+    subprocess.run([*snakemake, "--quiet", "all", "--", *targets], check=False)
+
+    files = [folder / target for target in targets]
+    results = [
+        ModelResult.model_validate_json(file.read_bytes()) for file in files if file.exists()
+    ]
+    if as_json:
+        print(json.dumps([each.model_dump(mode="json") for each in results], indent=2))
+    else:
+        print("\n\n".join("\n".join(_lines(each)) for each in results))
+    problems = []
+    if failed := [each.model for each in results if each.faults]:
+        problems.append(f"a full run would be wasted on {', '.join(failed)}")
+    if unchecked := [name for name, file in zip(names, files, strict=True) if not file.exists()]:
+        where = f"the messages above, and {folder / 'logs'}"
+        problems.append(f"the check of {', '.join(unchecked)} did not finish; see {where}")
+    if problems:
+        raise TempreError("; ".join(problems))
+
+
+def _lines(result: ModelResult) -> Iterator[str]:
+    yield f"{result.model}: {'FAILED' if result.faults else 'passed'}"
+    rows = [*_about_the_model(result)]
+    for prompt in result.prompts:
+        rows += _about_a_prompt(prompt)
+    rows += [("warning", warning) for warning in result.warnings]
+    rows += [("fault", fault) for fault in result.faults]
+    width = max(len(label) for label, _ in rows)
+    yield from (f"  {label:<{width}}  {text}" for label, text in rows)
+
+
+def _about_the_model(result: ModelResult) -> Iterator[tuple[str, str]]:
+    if result.packages:
+        yield "ran on", f"{result.hardware}; {result.packages}"
+    memory = [f"{result.peak_memory_mb:,} MB"] if result.peak_memory_mb else []
+    if inspection := result.inspection:
+        yield "path", f"{inspection.path}; {inspection.dtype} on {inspection.device}"
+        if inspection.disagreement is not None:
+            difference = f"{inspection.disagreement:.1e} on {inspection.checked_tokens:,} tokens"
+            yield "agreement", f"differs from a plain forward pass by {difference}"
+        if inspection.peak_memory_bytes:
+            memory.append(f"{inspection.peak_memory_bytes / 2**20:,.0f} MB on the GPUs")
+    elif result.served_as:
+        yield "path", f"a server, as {result.served_as}"
+    if memory:
+        yield "peak memory", ", and ".join(memory)
+
+
+def _about_a_prompt(result: PromptResult) -> Iterator[tuple[str, str]]:
+    prompt, reply = (
+        count / result.seconds for count in (result.prompt_tokens, result.reply_tokens)
+    )
+    speed = f"{prompt:,.0f} prompt and {reply:,.1f} reply tokens a second"
+    counts = f"{result.useful} of {result.replies} replies usable in {result.seconds:.1f} s"
+    yield result.prompt, f"{counts}; {speed}"
+    if result.thinking_tokens:
+        yield "  thinking", f"{result.thinking_tokens / result.replies:,.0f} tokens a reply"
+    if result.cached_tokens:
+        yield "  cached", f"{result.cached_tokens / result.prompt_tokens:.0%} of the prompt tokens"
+    yield "  a reply", shorten(repr(result.sample), LONGEST_SAMPLE, placeholder=" …")
+    yield "  read as", ", ".join(map(": ".join, result.read_as.items())) or "failed"

@@ -1,15 +1,20 @@
-"""`tempre enforce`: its options."""
+"""`tempre enforce`: from a file of predictions to a CSV file of consistent relations."""
 
 import argparse
 from pathlib import Path
 
-from tempre.cli.options import Commands
-from tempre.config import Request
+from tempre.config.enforce_config import Request
+from tempre.enforce.row_enforcement import enforce_rows
+from tempre.errors import TempreError
+from tempre.interchange.output_checks import check_outputs
+from tempre.interchange.prediction_files import read_as_rows
+from tempre.interchange.prediction_sheets import write_sheet
+from tempre.util.terminal import tell
 from tempre.util.validation import validate
 
 
-def add_parser(commands: Commands) -> None:
-    parser = commands.add_parser("enforce", help="make a file of predictions consistent")
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="tempre enforce")
     parser.add_argument(
         "input",
         type=Path,
@@ -27,11 +32,23 @@ def add_parser(commands: Commands) -> None:
     parser.add_argument(
         "--solves", type=Path, metavar="CSV", help="gets each document's solver, status, gap, time"
     )
-    parser.set_defaults(command=main)
+    return parser
 
 
-def main(options: argparse.Namespace) -> None:
-    from tempre.enforce.command import enforce_file  # pandas would slow every other command.
-
-    request = validate(Request, {k: getattr(options, k) for k in Request.model_fields}, "options")
+def main(arguments: list[str]) -> None:
+    options = _parser().parse_args(arguments)
+    keys = {key: getattr(options, key) for key in Request.model_fields}
+    request = validate(Request, keys, "options")
     enforce_file(options.input, options.output, options.solves, request)
+
+
+def enforce_file(source: Path, output: Path, solves: Path | None, request: Request) -> None:
+    check_outputs(source, [output, solves] if solves else [output])  # Solving can take hours.
+    rows, stated = read_as_rows(source, request.format, request.language, tell)
+    enforced = enforce_rows(rows, request, stated, tell)
+    if enforced.pairs.empty:
+        raise TempreError(f"{source}: no rows under the header, or no links")
+    write_sheet(enforced.pairs, output)
+    if solves:
+        write_sheet(enforced.solves, solves)
+    tell(f"{output}: {enforced.summary()}")

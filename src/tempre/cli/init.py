@@ -4,18 +4,24 @@ import argparse
 import shutil
 from pathlib import Path
 
-from tempre.cli.options import Commands
 from tempre.util import bundle
 from tempre.util.files import writing
 
 
-def add_parser(commands: Commands) -> None:
-    parser = commands.add_parser("init", help="write a config and a SLURM profile to edit")
-    parser.add_argument("folder", nargs="?", type=Path, default=Path(), help="default: this one")
-    parser.set_defaults(command=main)
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="tempre init")
+    parser.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        default=Path(),
+        help="where to write them (default: this folder)",
+    )
+    return parser
 
 
-def main(options: argparse.Namespace) -> None:
+def main(arguments: list[str]) -> None:
+    options = _parser().parse_args(arguments)
     files = {"tempre.yaml": bundle.STARTER_CONFIG, "slurm/config.yaml": bundle.SLURM_PROFILE}
     for name, template in files.items():
         if (path := options.folder / name).exists():

@@ -1,87 +1,127 @@
-"""The options that several commands share."""
+"""The options that several commands share. Those of a dataset are made from its fields."""
 
 import argparse
 import gc
+import re
+from collections.abc import Callable, Collection
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from tempre.config import Dataset
-from tempre.config.dataset_config import ONLY_FOR, RULES
-from tempre.corpora import READERS
+from tempre.config.key_marks import Changes, keys_that_change, only_for
 from tempre.errors import TempreError
 from tempre.util.validation import validate
 
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
-SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend"}
+CORPUS_KEYS = keys_that_change(Dataset, Changes.EVERYTHING, Changes.SAMPLE, Changes.PAIRS)
+CORPUS_KEYS = (CORPUS_KEYS | {"pair_list"}) - {"pairs", "scorable_only", "orientation"}
+"""The keys that say what is read, and which pairs the pair sets have."""
 
 
 def add_config_options(parser: argparse.ArgumentParser) -> None:
-    files: dict[str, Any] = {"nargs": "+", "type": Path, "default": [], "metavar": "FILE"}
-    parser.add_argument("--configfile", "--configfiles", **files, help="default: the demo")
-    parser.add_argument("--config", "-C", nargs="*", default=[], metavar="KEY=VALUE")
+    parser.add_argument(
+        "--configfile",
+        "--configfiles",
+        nargs="+",
+        type=Path,
+        default=[],
+        metavar="FILE",
+        help="the config files (default: the demo)",
+    )
+    parser.add_argument(
+        "--config",
+        "-C",
+        nargs="*",
+        default=[],
+        metavar="KEY=VALUE",
+        help="values that override the config",
+    )
 
 
-def add_corpus_options(parser: argparse.ArgumentParser) -> None:
-    """The keys of a dataset that say what is read, and which pairs its pair sets have."""
-    add = parser.add_argument
-    add("--format", required=True, help=", ".join(READERS))
-    add("--language", help="for e3c and for sentences (default: English)")
-    add("--split", help="such as train or test (default: every document)")
-    add("--documents", **SEVERAL, metavar="ID", help="keep those of the split with these ids")
-    add("--max-documents", metavar="N", help="keep the first so many, by id")
-    add("--text-path", metavar="FOLDER", help=f"{_only('text_path')}: a tree with the texts")
-    add("--note-type", metavar="TYPE", help=f"{_only('note_type')}: such as clinic")
-    add("--link-list", metavar="FILE", help=f"{_only('link_list')}: links in place of TLINKs")
-    add("--link-layers", **SEVERAL, metavar="LAYER", help=f"{_only('link_layers')}: those to read")
-    add("--annotators", **SEVERAL, metavar="NAME", help=f"{_only('annotators')}: by preference")
-    add("--link-types", **SEVERAL, **_mapping("TYPE=MEANING"), help="such as Precedes=before")
-    add("--mention-types", **SEVERAL, **_mapping("TYPE=MEANING"), help="event, time or ignore")
-    add("--scheme", help="intervals or start-points (default: the format's)")
-    add("--candidate-rules", nargs="+", metavar="RULE", help=", ".join(RULES))
-    add("--parser", metavar="MODEL", help="spaCy's, for the rule dependency")
-    add("--pair-list", metavar="XML", help="for the pair set listed")
-
-
-def add_run_options(parser: argparse.ArgumentParser) -> None:
-    """The other keys of a dataset, which say how a run uses it."""
-    add = parser.add_argument
-    switch: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
-    add("--pairs", nargs="+", metavar="SET", help="also count candidates or listed")
-    add("--scorable-only", **switch, help="count only the pairs of those sets that are gold")
-    add("--orientation", help="text or annotated: the direction in which labels are counted")
-    add("--predictions", **SEVERAL, **_mapping("NAME=FILE"), help="check that these fit")
-    add("--train-split", metavar="SPLIT", help="count the notes that systems learn from")
-    add("--dev-split", metavar="SPLIT", help="and those on which their settings are chosen")
-    add("--max-train-documents", metavar="N", help="keep the first so many of each")
-    add("--unlabelled", metavar="FILE", help="count the notes for self-training")
-    add("--restricted", **switch, help="show where a run may send its text")
-    add("--allow-hosts", **SEVERAL, metavar="HOST", help="those that may get restricted text")
+def add_dataset_options(parser: argparse.ArgumentParser, keys: Collection[str]) -> None:
+    """The key `max_documents` becomes `--max-documents`, with its docstring as the help."""
+    group = parser.add_argument_group("keys of a dataset, as in a config")
+    for key, field in Dataset.model_fields.items():
+        if key in keys:
+            flag = "--" + key.replace("_", "-")
+            group.add_argument(flag, required=field.is_required(), help=_help(key), **_form(key))
 
 
 def dataset_of(options: argparse.Namespace) -> Dataset:
     # A corpus is millions of tuples without cycles, which the collector would scan again and again.
     gc.set_threshold(200_000)
-    keys = {key: value for key, value in vars(options).items() if key in Dataset.model_fields}
-    for key in keys.keys() & {"link_types", "mention_types", "predictions"}:
-        given = keys[key] or []
-        keys[key] = dict(given)
-        if repeated := [name for name, meaning in given if keys[key][name] != meaning]:
-            raise TempreError(f"options: {key}: '{repeated[0]}' has two meanings")
-    if not options.pairs:
-        keys["pairs"] = "listed" if options.pair_list else options.candidate_rules and "candidates"
+    keys = {}
+    for key, value in vars(options).items():
+        if key in Dataset.model_fields and value is not None:
+            is_mapping = _schema(key).get("type") == "object"
+            keys[key] = _as_mapping(key, value) if is_mapping else value
+    if not options.pairs and options.pair_list:
+        keys["pairs"] = "listed"
+    elif not options.pairs and options.candidate_rules:
+        keys["pairs"] = "candidates"
     return validate(Dataset, keys, "options")
 
 
-def _only(key: str) -> str:
-    return f"for {', '.join(ONLY_FOR[key])}"
+@cache
+def _schemas() -> Any:
+    return Dataset.model_json_schema()["properties"]
 
 
-def _mapping(form: str) -> dict[str, Any]:
-    def entry(argument: str) -> tuple[str, str]:
-        # A label may hold the sign, and so may a path.
-        name, _, value = argument.rpartition("=") if "TYPE" in form else argument.partition("=")
+def _schema(key: str) -> Any:
+    """Of a key that may be left out, that of its value."""
+    schema = _schemas()[key]
+    return schema["anyOf"][0] if "anyOf" in schema else schema
+
+
+def _choices(key: str) -> list[str]:
+    """The words that the key takes as its value, in its list or as its mapping's values."""
+    schema = _schema(key)
+    inner = schema.get("items") or schema.get("additionalProperties") or schema
+    return list(inner.get("enum", []))
+
+
+def _form(key: str) -> dict[str, Any]:
+    """How argparse takes the key. `Dataset` checks its value."""
+    match _schema(key).get("type"):
+        case "boolean":
+            return {"action": argparse.BooleanOptionalAction}
+        case "integer" | "number":
+            return {"metavar": "N"}
+        case "array":
+            return {"nargs": "+", "action": "extend", "metavar": "VALUE"}
+        case "object":
+            # A label may hold `=`, and so may a path, but a word from a fixed list does not.
+            entry = _entry(str.rpartition if _choices(key) else str.partition)
+            return {"nargs": "+", "action": "extend", "metavar": "NAME=VALUE", "type": entry}
+    return {"metavar": "VALUE"}
+
+
+def _help(key: str) -> str:
+    field = Dataset.model_fields[key]
+    without_links = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", field.description or "")
+    sentences = [" ".join(without_links.split())]
+    if choices := _choices(key):
+        sentences.append(f"Values: {', '.join(choices)}.")
+    if isinstance(field.default, str):
+        sentences.append(f"Default: {field.default}.")
+    if formats := only_for(Dataset, key):
+        sentences.append(f"Only for {', '.join(formats)}.")
+    return " ".join(sentences).replace("%", "%%")
+
+
+def _entry(split: Callable[[str, str], tuple[str, str, str]]) -> Callable[[str], tuple[str, str]]:
+    def name_and_value(argument: str) -> tuple[str, str]:
+        name, _, value = split(argument, "=")
         if not (name and value):
-            raise argparse.ArgumentTypeError(f"expected {form}, not '{argument}'")
+            raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not '{argument}'")
         return name, value
 
-    return {"type": entry, "metavar": form}
+    return name_and_value
+
+
+def _as_mapping(key: str, entries: list[tuple[str, str]]) -> dict[str, str]:
+    mapping: dict[str, str] = {}
+    for name, value in entries:
+        if mapping.setdefault(name, value) != value:
+            raise TempreError(f"options: {key}: '{name}' has two meanings")
+    return mapping

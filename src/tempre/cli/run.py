@@ -43,11 +43,14 @@ def snakemake_command(arguments: list[str]) -> list[str]:
 
 def _with_slurm_profile(arguments: list[str]) -> list[str]:
     """`--profile slurm` is the bundled one, unless Snakemake finds one of the user's."""
-    words = [w for each in arguments for w in each.split("=", each == "--profile=slurm")]
-    if ("--profile", "slurm") not in pairwise(words):
+    words = []
+    for argument in arguments:
+        words += ["--profile", "slurm"] if argument == "--profile=slurm" else [argument]
+    neighbours = list(pairwise(words))
+    if ("--profile", "slurm") not in neighbours:
         return arguments
     from snakemake.cli import get_profile_dir
 
     if not get_profile_dir("slurm"):
-        words[[*pairwise(words)].index(("--profile", "slurm")) + 1] = str(bundle.SLURM_PROFILE)
+        words[neighbours.index(("--profile", "slurm")) + 1] = str(bundle.SLURM_PROFILE)
     return words

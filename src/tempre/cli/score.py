@@ -1,20 +1,33 @@
-"""`tempre score`: its options."""
+"""`tempre score`: anyone's predictions against a corpus, beside the baselines."""
 
 import argparse
+import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from tempre.cli.options import Commands, add_corpus_options, dataset_of
+from tempre.cli.options import CORPUS_KEYS, add_dataset_options, dataset_of
+from tempre.config import GOLD, Dataset
 from tempre.config.dataset_config import PAIR_SETS
+from tempre.corpora.anafora import anafora_writer
+from tempre.errors import TempreError
+from tempre.evaluation import score_text
+from tempre.evaluation.analysis import Record
+from tempre.evaluation.gold_consistency import gold_consistency
+from tempre.evaluation.reference_corpus import Reference, Scored
+from tempre.util.terminal import aligned, figure, tell
+
+NAMES = SYSTEM, OTHER = "predictions", "other"
+"""Of the first file and the second."""
 
 
-def add_parser(commands: Commands) -> None:
-    parser = commands.add_parser("score", help="score anyone's predictions against a corpus")
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="tempre score")
     parser.add_argument("input", type=Path, help="CSV, JSON Lines, Parquet, or the corpus's format")
     parser.add_argument(
         "other", nargs="?", type=Path, help="a second file, to compare with in a paired test"
     )
     parser.add_argument("--corpus", dest="path", required=True, help="the corpus's folder or file")
-    add_corpus_options(parser)
+    add_dataset_options(parser, CORPUS_KEYS)
     parser.add_argument(
         "--pairs", metavar="SET", help=f"keep to {' or '.join(PAIR_SETS)} (default: all predicted)"
     )
@@ -22,15 +35,71 @@ def add_parser(commands: Commands) -> None:
         "--write-anafora", type=Path, metavar="FOLDER", help="gets them for the official scorer"
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.set_defaults(command=main)
+    return parser
 
 
-def main(options: argparse.Namespace) -> None:
-    from tempre.evaluation.command import score_files
-
+def main(arguments: list[str]) -> None:
+    options = _parser().parse_args(arguments)
     dataset = dataset_of(options)
     corpus = dataset.locate(options.path)
     one_set = options.pairs is not None or dataset.pairs != ["gold"]
     pair_set = dataset.pairs[0] if one_set else None
     paths = [options.input, options.other] if options.other else [options.input]
     score_files(paths, dataset, corpus, pair_set, options.write_anafora, options.json)
+
+
+def score_files(
+    paths: Sequence[Path],
+    dataset: Dataset,
+    corpus: Path,
+    pair_set: str | None,
+    anafora: Path | None,
+    as_json: bool,
+) -> None:
+    """One file, or two with a paired test. Without a `pair_set`, every prediction counts."""
+    if anafora and dataset.format != "anafora":
+        raise TempreError("--write-anafora needs a corpus in the format anafora")
+    if anafora and len(paths) > 1:
+        raise TempreError("--write-anafora takes one file of predictions")
+    reference = Reference(dataset, corpus, Path(), tell)
+    systems: dict[str, Scored] = {}
+    for name, path in zip(NAMES, paths, strict=False):
+        matching = reference.match(path, name, tell)
+        if anafora:
+            anafora_writer.write(matching.documents(), corpus, anafora)
+        systems[name] = reference.score(matching, pair_set, tell)
+
+    found = _as_record(systems)
+    found["systems"][GOLD] = gold_consistency(reference.sets.gold)
+    if OTHER in systems:
+        found["other_unmatched"] = systems[OTHER].unmatched
+        found["comparison"] = reference.test(systems[SYSTEM], systems[OTHER])
+    if any(row["undecided"] for row in found["systems"].values()):
+        tell("undecided: documents whose overlaps need a search for a timeline; they count as none")
+    print(json.dumps(found, indent=2) if as_json else _as_text(found, systems))
+
+
+def _as_record(systems: Mapping[str, Scored]) -> Record:
+    first = systems[SYSTEM]
+    rows = {name: scored.figures for name, scored in systems.items()} | first.baselines
+    return {
+        "systems": {name: figures.scores | figures.consistency for name, figures in rows.items()},
+        "unmatched": first.unmatched,
+        "distance_from": first.distance_from,
+        "intervals": {name: figures.intervals for name, figures in rows.items()},
+        "by_label": {name: scored.by_label for name, scored in systems.items()},
+        "confusion": {name: scored.confusion for name, scored in systems.items()},
+    }
+
+
+def _as_text(found: Record, systems: Mapping[str, Scored]) -> str:
+    rows = found["systems"]
+    measures = rows[SYSTEM] | rows.get(OTHER, {})
+    lines = [["", *rows]]
+    for measure in measures:
+        lines.append([measure, *[figure(row.get(measure)) for row in rows.values()]])
+    parts = [aligned(lines), score_text.overview(systems)]
+    parts += [score_text.details(name, scored) for name, scored in systems.items()]
+    if OTHER in systems:
+        parts.append(score_text.verdict(NAMES, found["comparison"], systems[SYSTEM].documents))
+    return "\n\n".join(parts)

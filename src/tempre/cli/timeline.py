@@ -1,35 +1,60 @@
-"""`tempre timeline`: its options."""
+"""`tempre timeline`: a picture and the relations of each of a user's notes."""
 
 import argparse
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from tempre.cli.options import Commands, add_config_options
+from tempre.cli.options import add_config_options
 from tempre.config import Dataset
 from tempre.config.config_files import from_arguments
+from tempre.timeline.timeline_making import write_timelines
+from tempre.timeline.timeline_roles import Roles
 from tempre.util.terminal import tell
 from tempre.util.validation import validate
 
 
-def add_parser(commands: Commands) -> None:
-    parser = commands.add_parser("timeline", help="put the events and times of your notes in order")
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="tempre timeline")
     parser.add_argument("notes", help="text, plain or with <e>events</e> tagged, or JSON Lines")
-    parser.add_argument("-o", "--output", type=Path, default=Path("timelines"), metavar="FOLDER")
+    add = parser.add_argument
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        default=Path("timelines"),
+        metavar="FOLDER",
+        help="gets the pictures and relations.csv (default: timelines)",
+    )
     add_config_options(parser)
-    parser.add_argument("--model", help="orders the mentions: a name in the config, id or folder")
-    parser.add_argument("--tagger", help="finds the mentions of plain notes: named like --model")
-    parser.add_argument("--prompt", help="a name in the config (default: one scored choice)")
-    parser.add_argument("--directory", "-d", type=Path, default=Path(), help="the training's run")
-    parser.add_argument("--dataset", help="what the systems were trained on, if there are several")
-    parser.add_argument("--all-pairs", action="store_true", help="also in long notes")
-    parser.add_argument("--language", help="for sentences (default: the classifier's, or English)")
-    parser.add_argument("--allow-host", action="append", metavar="HOST", help="may get the notes")
-    parser.set_defaults(command=main)
+    add(
+        "--model",
+        help="orders the mentions: a name in the config, or a language model's id or folder "
+        "(default: the config's only language model, or else its only classifier)",
+    )
+    add(
+        "--tagger",
+        help="finds the mentions of plain notes, named like --model "
+        "(default: the config's only tagger, or else the language model)",
+    )
+    add("--prompt", help="a prompt of the config without examples (default: one scored choice)")
+    add(
+        "--directory",
+        "-d",
+        type=Path,
+        default=Path(),
+        help="the folder of the run that trained the systems",
+    )
+    add("--dataset", help="what the systems were trained on, if there are several")
+    add("--all-pairs", action="store_true", help="ask about every pair, also in a long note")
+    add("--language", help="for sentences (default: the classifier's, or English)")
+    add("--allow-host", action="append", metavar="HOST", help="a host that may receive the notes")
+    return parser
 
 
-def main(options: argparse.Namespace) -> None:
-    from tempre.timeline.command import write_timelines
-    from tempre.timeline.timeline_roles import Roles
-
+def main(arguments: list[str]) -> None:
+    options = _parser().parse_args(arguments)
     keys = {"path": options.notes, "language": options.language, "allow_hosts": options.allow_host}
     dataset = validate(Dataset, keys | {"format": "jsonl"}, "options")
     roles = Roles(
@@ -43,4 +68,18 @@ def main(options: argparse.Namespace) -> None:
     )
     if not (options.model or options.configfile or options.config):
         tell("the demo's model is too small for this task; name a larger one with --model")
-    write_timelines(dataset, roles, options.all_pairs)
+    with _showing_the_log():
+        write_timelines(dataset, roles, options.all_pairs)
+
+
+@contextmanager
+def _showing_the_log() -> Iterator[None]:
+    """All that the timeline's code logs, and the warnings of the rest of the package."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("tempre: %(message)s"))
+    logging.getLogger("tempre.timeline").setLevel(logging.INFO)
+    logging.getLogger("tempre").addHandler(handler)
+    try:
+        yield
+    finally:
+        logging.getLogger("tempre").removeHandler(handler)

@@ -1,75 +1,25 @@
-"""The typed config.
+"""The typed config: the whole of it here, and each section in a module of its own.
 
-`make docs` writes `docs/config.md` from the fields and their docstrings. Where a field's default
-stands for something else, its docstring ends in `Default: ...`.
+A key is one field, as `key_marks.py` explains. `make docs` writes `docs/config.md` from the
+fields and their docstrings. Where a default stands for something else, the docstring ends in
+`Default: ...`.
 """
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from tempre.config.dataset_config import Dataset as Dataset
-from tempre.config.dataset_config import Format
 from tempre.config.dataset_config import absolute as absolute
+from tempre.config.enforce_config import Enforcement as Enforcement
 from tempre.config.model_config import Model as Model
 from tempre.config.prompt_config import Prompt as Prompt
 from tempre.config.reserved_names import BASELINES as BASELINES
 from tempre.config.reserved_names import DICTIONARY, FIXED_BASELINES, NEAREST_TIME, ORACLE, Name
 from tempre.config.reserved_names import GOLD as GOLD
 from tempre.config.supervised_config import Supervised as Supervised
-from tempre.core.languages import Language
-from tempre.core.relations import Scheme
 from tempre.core.system_names import model_and_prompt, system_name
-from tempre.core.variants import Method, Weights
-from tempre.util.validation import Strict, one_of, one_or_several
-
-Solver = Literal["auto", "gurobi", "cp-sat"]
-
-
-class Solving(Strict):
-    solver: Annotated[Solver, one_of(Solver)] = "auto"
-    """For the weights `answers`, where `auto` is Gurobi if its licence allows. Probabilities are
-    solved [with HiGHS](enforcement.md#solvers-and-time-limits)."""
-    time_limit: Annotated[float, Field(gt=0, le=10**6)] = 60.0
-    """Seconds for each document and seed."""
-    threads: PositiveInt = 1
-    """Documents that each job solves at once."""
-
-
-class Request(Solving):
-    """The options of `tempre enforce` and of its Python function."""
-
-    method: Annotated[Method, one_of(Method)] = "ilp"
-    seed: int = 0
-    format: Annotated[Format, one_of(Format)] | None = None
-    language: Annotated[Language, one_of(Language)] = "English"
-    scheme: Annotated[Scheme, one_of(Scheme)] | None = None
-
-
-class Enforcement(Solving):
-    methods: Annotated[list[Annotated[Method, one_of(Method)]], one_or_several] = [
-        "unique",
-        "ilp",
-        "timeline",
-    ]
-    """`[]` turns enforcement off."""
-    weights: Annotated[
-        list[Annotated[Weights, one_of(Weights)]], Field(min_length=1), one_or_several
-    ] = ["answers"]
-    """What the methods [weigh](enforcement.md#weights). Floors and single generated answers always
-    use `answers`, a vote always has `probabilities` too, and only scored answers are `debiased`."""
-    predicted_score: NonNegativeFloat = 1.0
-    """For `answers`: the score of a predicted relation."""
-    other_score: NonNegativeFloat = 0.2
-    """And of any other. Every value below `predicted_score` gives the same optima."""
-    seeds: Annotated[int, Field(ge=1, le=100)] = 5
-    """For `answers` and for the shares of a vote: how many optima to score."""
-
-    @model_validator(mode="after")
-    def _predictions_count(self) -> Self:
-        if self.predicted_score <= self.other_score:
-            raise ValueError("'predicted_score' must be above 'other_score'")
-        return self
+from tempre.util.validation import Strict
 
 
 class Config(Strict):
@@ -156,7 +106,7 @@ class Config(Strict):
         return {name: prompt for name, prompt in self.prompts.items() if name in names}
 
     def prompt_of(self, system: str) -> Prompt | None:
-        """None for a floor or a file of predictions."""
+        """None for a baseline or a file of predictions."""
         return self.prompts.get(model_and_prompt(system)[1])
 
     def is_vote(self, system: str) -> bool:
@@ -180,7 +130,7 @@ class Config(Strict):
     def baselines_of(self, dataset: str) -> list[str]:
         """A file of predictions that is named `distance` takes that baseline's place."""
         named = {name.lower() for name in self.datasets[dataset].predictions}
-        return [floor for floor in BASELINES if floor not in named]
+        return [baseline for baseline in BASELINES if baseline not in named]
 
     @property
     def systems(self) -> list[str]:

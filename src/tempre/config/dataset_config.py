@@ -4,12 +4,12 @@ import os
 import re
 from functools import lru_cache
 from pathlib import Path
-from pkgutil import iter_modules
 from typing import TYPE_CHECKING, Annotated, Final, Literal, Self, get_args
 from unicodedata import normalize
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
+from tempre.config.key_marks import Changes, OnlyFor, refuse_foreign_keys
 from tempre.config.reserved_names import FIXED_BASELINES, GOLD, Name
 from tempre.core.languages import Language
 from tempre.core.relations import Scheme
@@ -18,13 +18,20 @@ from tempre.util.validation import Strict, one_of, one_or_several
 
 DEMO_PATH = "builtin:demo"
 
-NOT_READERS = {"common", "downloads"}
-FORMATS = [
-    module.name
-    for module in iter_modules([str(bundle.PACKAGE / "corpora")])
-    if module.name not in NOT_READERS and not module.name.startswith("_")
-]
-"""Each is the name of its reader, which the config lists and does not import."""
+FORMATS = (
+    "anafora",
+    "brat",
+    "e3c",
+    "i2b2",
+    "jsonl",
+    "labelstudio",
+    "maccrobat",
+    "omnitemp",
+    "table",
+    "timeml",
+    "uima",
+)
+"""The one list of readers. Each is the name of a module in `tempre.corpora`."""
 
 if TYPE_CHECKING:
     Format = str
@@ -51,15 +58,6 @@ DOWNLOADED = ("e3c", "maccrobat")
 IGNORE: Final = "ignore"
 PAIR_SETS: tuple[PairSet, ...] = get_args(PairSet)
 RULES: tuple[Rule, ...] = get_args(Rule)
-
-ONLY_FOR = {
-    "text_path": ("anafora", "labelstudio", "table"),
-    "note_type": ("anafora",),
-    "link_list": ("timeml",),
-    "link_layers": ("uima",),
-    "annotators": ("labelstudio", "table", "uima"),
-    "mention_types": ("anafora", "brat", "jsonl", "labelstudio", "table", "uima"),
-}
 
 
 def _host(text: str) -> str:
@@ -90,79 +88,90 @@ def _in_order(known: tuple[str, ...]) -> AfterValidator:
 class Dataset(Strict):
     format: Annotated[Format, one_of(Format)]
     """How the [corpus](corpora.md) is written."""
-    path: Text | None = None
+    path: Annotated[Text | None, Changes.FILES] = None
     """The corpus's folder or file, or `builtin:demo`. Without it, E3C or MACCROBAT is
     downloaded."""
     language: Annotated[Language, one_of(Language)] = "English"
     """The part of E3C, and the language of sentences."""
-    text_path: Text | None = None
-    """For `anafora`, `labelstudio` and `table`: the folder with the texts, if they lie apart."""
-    note_type: Text | None = None
-    """For `anafora`: keep the notes with this word in their name, such as `clinic`.
-    Default: all."""
-    link_list: Text | None = None
-    """For `timeml`: a file of links to take in place of the TLINKs."""
-    link_layers: Annotated[list[Text], one_or_several] = []
-    """For `uima`: the layers with the temporal links, each as `Layer` or `Layer.feature`.
+    text_path: Annotated[Text | None, OnlyFor("anafora", "labelstudio", "table")] = None
+    """The folder with the texts, if they lie apart."""
+    note_type: Annotated[Text | None, OnlyFor("anafora")] = None
+    """Keep the notes with this word in their name, such as `clinic`. Default: all."""
+    link_list: Annotated[Text | None, OnlyFor("timeml")] = None
+    """A file of links to take in place of the TLINKs."""
+    link_layers: Annotated[list[Text], one_or_several, OnlyFor("uima")] = []
+    """The layers with the temporal links, each as `Layer` or `Layer.feature`.
     Default: the only one."""
-    annotators: Annotated[list[Text], one_or_several] = []
-    """For `uima`, `labelstudio` and `table`: [whose annotations](corpora.md#several-annotators) of
-    a note are read, in order of preference. Default: the curated ones, or the only ones."""
+    annotators: Annotated[list[Text], one_or_several, OnlyFor("labelstudio", "table", "uima")] = []
+    """[Whose annotations](corpora.md#several-annotators) of a note are read, in order of
+    preference. Default: the curated ones, or the only ones."""
     link_types: Annotated[
         dict[Text, Annotated[LinkMeaning, one_of(LinkMeaning)]], AfterValidator(_each_once)
     ] = {}
     """What [your labels](corpora.md#your-own-labels) for links mean, as in `{Precedes: before}`.
-    `ignore` marks a label that is not temporal."""
+    `ignore` marks a label that is not temporal. Letter case does not matter, and a space or `-`
+    equals `_`."""
     mention_types: Annotated[
-        dict[Text, Annotated[MentionMeaning, one_of(MentionMeaning)]], AfterValidator(_each_once)
+        dict[Text, Annotated[MentionMeaning, one_of(MentionMeaning)]],
+        AfterValidator(_each_once),
+        OnlyFor("anafora", "brat", "jsonl", "labelstudio", "table", "uima"),
     ] = {}
     """What your labels for spans are, as in `{Drug: event, Visit: time, Age: ignore}`."""
     scheme: Annotated[Scheme, one_of(Scheme)] | None = None
     """[What the labels compare](corpora.md#label-schemes). Default: what the format says."""
     split: str | None = None
     """Such as `train` or `test`. Default: all documents."""
-    documents: Annotated[list[Text], Field(min_length=1), one_or_several] | None = None
+    documents: Annotated[
+        Annotated[list[Text], Field(min_length=1), one_or_several] | None, Changes.SAMPLE
+    ] = None
     """Keep the documents of the split that have these ids. Default: all."""
-    max_documents: PositiveInt | None = None
+    max_documents: Annotated[PositiveInt | None, Changes.SAMPLE] = None
     """Keep the first so many of them, by id. Default: all."""
     pairs: Annotated[
         list[Annotated[PairSet, one_of(PairSet)]],
         Field(min_length=1),
         one_or_several,
         _in_order(PAIR_SETS),
+        Changes.PAIRS,
     ] = ["gold"]
     """The [pair sets](pairs.md) that are asked."""
     candidate_rules: Annotated[
-        list[Annotated[Rule, one_of(Rule)]], Field(min_length=1), one_or_several, _in_order(RULES)
+        list[Annotated[Rule, one_of(Rule)]],
+        Field(min_length=1),
+        one_or_several,
+        _in_order(RULES),
+        Changes.PAIRS,
     ] = ["anchors", "consecutive", "adjacent", "head"]
     """The [rules](pairs.md#candidates) that find the set `candidates`."""
-    parser: Text | None = None
+    parser: Annotated[Text | None, Changes.PAIRS] = None
     """For `dependency`: the name or the folder of a spaCy model.
     Default: spaCy's small model for the language."""
-    pair_list: Text | None = None
+    pair_list: Annotated[Text | None, Changes.FILES] = None
     """The XML file behind the set `listed`."""
-    scorable_only: bool = False
+    scorable_only: Annotated[bool, Changes.PAIRS] = False
     """Ask only the pairs that are also gold."""
-    orientation: Annotated[Orientation, one_of(Orientation)] = "text"
+    orientation: Annotated[Orientation, one_of(Orientation), Changes.PAIRS] = "text"
     """`text` asks about the earlier mention first. `annotated` keeps the file's direction, which
     can give the answer away."""
-    predictions: dict[Name, Text] = {}
+    predictions: Annotated[dict[Name, Text], Changes.FILES] = {}
     """[Files of predictions](scoring.md) to rank with the models, as `name: path`."""
-    train_split: Text = "train"
+    train_split: Annotated[Text, Changes.TRAINING_NOTES] = "train"
     """What [supervised systems](containment.md) learn from, and a prompt's examples come from. Both
     are scored on `split`."""
-    dev_split: Text | None = None
+    dev_split: Annotated[Text | None, Changes.TRAINING_NOTES] = None
     """What their settings are chosen on.
     Default: `dev` if the corpus has one, else a fifth of train."""
-    max_train_documents: PositiveInt | None = None
+    max_train_documents: Annotated[PositiveInt | None, Changes.TRAINING_NOTES] = None
     """Keep the first so many of each of those two splits. Default: all."""
-    unlabelled: Text | None = None
+    unlabelled: Annotated[Text | None, Changes.FILES] = None
     """For self-training: notes with mentions in [JSON Lines](corpora.md#your-own-notes). Their
     links are not read."""
-    restricted: bool | None = None
+    restricted: Annotated[bool | None, Changes.NOTHING] = None
     """Keeps the text out of the [report's figures](outputs.md#the-report) and away from
     [other hosts](servers.md#privacy). Default: `true`, except for a download and the demo."""
-    allow_hosts: Annotated[list[Annotated[str, AfterValidator(_host)]], one_or_several] = []
+    allow_hosts: Annotated[
+        list[Annotated[str, AfterValidator(_host)]], one_or_several, Changes.NOTHING
+    ] = []
     """Hosts that may receive its notes although they are restricted."""
 
     @property
@@ -211,9 +220,7 @@ class Dataset(Strict):
             raise ValueError(f"the format {self.format} needs a 'path'")
         if self.path == DEMO_PATH and self.format not in bundle.DEMO_FORMS:
             raise ValueError(f"the demo has the formats {' and '.join(bundle.DEMO_FORMS)}")
-        for key, formats in ONLY_FOR.items():
-            if getattr(self, key) and self.format not in formats:
-                raise ValueError(f"'{key}' is for the format {' or '.join(formats)}")
+        refuse_foreign_keys(Dataset, self.model_dump(exclude_defaults=True), "format", self.format)
         if ("listed" in self.pairs) != bool(self.pair_list):
             raise ValueError("the pair set 'listed' and a 'pair_list' go together")
         if self.parser and "dependency" not in self.candidate_rules:

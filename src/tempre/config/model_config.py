@@ -15,7 +15,8 @@ from pydantic import (
     model_validator,
 )
 
-from tempre.config.backend_list import BACKENDS, Traits, backends_of
+from tempre.config.backend_list import BACKENDS, Traits
+from tempre.config.key_marks import Changes, OnlyFor, refuse_foreign_keys
 from tempre.config.quantization_config import Quantization
 from tempre.util.validation import Strict, one_of, one_or_several
 
@@ -27,6 +28,10 @@ Dtype = Literal["auto", "float32", "bfloat16", "float16"]
 ProviderName = Literal[
     "openai", "anthropic", "gemini", "openrouter", "ollama", "vllm", "llama.cpp", "other"
 ]
+
+WITH_WEIGHTS = OnlyFor(*[name for name, traits in BACKENDS.items() if traits.has_weights])
+SERVERS = OnlyFor(*[name for name, traits in BACKENDS.items() if traits.is_served])
+APIS = OnlyFor(*[name for name, traits in BACKENDS.items() if not traits.has_weights])
 
 _MINUTES = {"": 1, "m": 1, "min": 1, "h": 60, "d": 1440}
 
@@ -115,91 +120,106 @@ class Model(Strict):
     backend: Annotated[BackendName, one_of(BackendName)] = "transformers"
     """`transformers` runs the model inside the job. `vllm` and `openai` use
     [a server](servers.md)."""
-    id: Annotated[str, Field(min_length=1)]
+    id: Annotated[str, Field(min_length=1), Changes.FILES]
     """An id on the Hugging Face Hub or a folder; for `vllm` also a file; for `openai` the server's
     name for it. Code in a model's repository is never run."""
-    revision: str = "main"
+    revision: Annotated[str, Changes.FILES] = "main"
     """A branch, tag or commit. It is fixed to a commit in `results/models/{model}.json`; delete
     that file to follow a branch that has moved. For `openai` it is a label: change it to ask
-    anew."""
-    prompts: Annotated[list[str], Field(min_length=1), one_or_several] | None = None
+    again."""
+    prompts: Annotated[
+        Annotated[list[str], Field(min_length=1), one_or_several] | None, Changes.NOTHING
+    ] = None
     """The names of the prompts that this model answers. Default: all."""
-    reasoning_markers: Markers | None = None
+    reasoning_markers: Annotated[Markers | None, Changes.PROMPTING_JOBS] = None
     """What encloses its reasoning, with the keys below, if it is none of
     [the known markers](method.md#reasoning)."""
     thinking_budget: Annotated[int, Field(ge=1, le=10**6)] | None = None
-    """The most tokens that it may [think](models.md#a-reasoning-model) before each answer.
+    """The most tokens that it may [think](models.md#a-reasoning-model) before each answer, on
+    top of `max_new_tokens`. A scored answer follows greedy reasoning.
     Default: none of their own, so reasoning counts toward `max_new_tokens`."""
-    stop_early: bool = True
-    """Whether a job stops when [none of its first replies is of use](method.md#stopping-early)."""
+    stop_early: Annotated[bool, Changes.NOTHING] = True
+    """Whether a job stops when [none of its first replies is usable](method.md#stopping-early)."""
 
-    shards: Annotated[int, Field(ge=1, le=1000)] = 1
+    shards: Annotated[int, Field(ge=1, le=1000), Changes.NOTHING] = 1
     """Jobs to split each dataset's documents over."""
-    gpus: NonNegativeInt = 1
-    """GPUs on a cluster, and vLLM's tensor parallelism. With 0, the model stays on the
-    CPU."""
-    gpu_model: Annotated[str, Field(min_length=1)] | None = None
+    gpus: Annotated[NonNegativeInt, Changes.NOTHING, WITH_WEIGHTS] = 1
+    """GPUs on a cluster, and vLLM's tensor parallelism. With 0, the model stays on the CPU."""
+    gpu_model: Annotated[
+        Annotated[str, Field(min_length=1)] | None, Changes.NOTHING, WITH_WEIGHTS
+    ] = None
     """The cluster's name for a kind of GPU, such as `h100`. Default: any."""
-    threads: PositiveInt | None = None
+    threads: Annotated[PositiveInt | None, Changes.NOTHING] = None
     """Threads. Default: all cores; on a cluster 2 for each GPU."""
-    mem_mb: PositiveInt = 4000
+    mem_mb: Annotated[PositiveInt, Changes.NOTHING] = 4000
     """Memory."""
-    runtime: Minutes = 1440
+    runtime: Annotated[Minutes, Changes.NOTHING] = 1440
     """Time limit on a cluster: minutes, or such as `90m`, `12h` or `2d`."""
 
-    dtype: Annotated[Dtype, one_of(Dtype)] = "auto"
-    """`auto` is the checkpoint's own. On a CPU without bfloat16 instructions, choose
-    `float32`."""
-    chat_template: str | None = None
+    dtype: Annotated[Dtype, one_of(Dtype), WITH_WEIGHTS] = "auto"
+    """`auto` is the checkpoint's own. `bfloat16` pays on a CPU with AVX512-BF16 or AMX; on any
+    other, choose `float32`."""
+    chat_template: Annotated[str | None, WITH_WEIGHTS] = None
     """A Jinja chat template. Required for a decoder-only model that has none.
     Default: the model's."""
-    template_options: dict[str, Any] = {}
+    template_options: Annotated[dict[str, Any], WITH_WEIGHTS] = {}
     """Variables for the template, such as `{enable_thinking: false}`."""
-    context: PositiveInt | None = None
+    context: Annotated[PositiveInt | None, Changes.PROMPTING_JOBS, WITH_WEIGHTS] = None
     """Most tokens in a conversation. It can exceed the default only for models without a table of
     positions, such as T5. Default: the model's."""
-    adapter: Annotated[str, Field(min_length=1)] | None = None
-    """The folder or Hub id of [a LoRA adapter](models.md#a-lora-adapter) to put on the model."""
-    quantization: Quantization | None = None
+    adapter: Annotated[
+        Annotated[str, Field(min_length=1)] | None, Changes.FILES, OnlyFor("transformers")
+    ] = None
+    """The folder or Hub id of [a LoRA adapter](models.md#a-lora-adapter) to put on the model.
+    Its own tokenizer and chat template are used, if it has them."""
+    quantization: Annotated[Quantization | None, OnlyFor("transformers")] = None
     """[Quantises the weights](models.md#quantised-weights) as they are loaded."""
-    device_map: str | dict[str, int | str] | None = None
+    device_map: Annotated[
+        str | dict[str, int | str] | None, Changes.NOTHING, OnlyFor("transformers")
+    ] = None
     """`auto` spreads the layers over all visible GPUs. Default: `auto` with CUDA, else `cpu`."""
-    token_budget: PositiveInt | None = None
+    token_budget: Annotated[PositiveInt | None, Changes.NOTHING, OnlyFor("transformers")] = None
     """Tokens held in memory beyond the note. Lower it if memory runs out. Default: 16,384 on a GPU,
     and 6,144 on a CPU."""
 
-    base_url: str | None = None
+    base_url: Annotated[str | None, Changes.SERVER, APIS] = None
     """The server. The journal keeps the replies of each URL apart.
     Default: `OPENAI_BASE_URL`, else OpenAI's."""
-    api_key_env: Annotated[str, AfterValidator(_variable)] | None = None
+    api_key_env: Annotated[
+        Annotated[str, AfterValidator(_variable)] | None, Changes.NOTHING, APIS
+    ] = None
     """The environment variable that holds the key.
     Default: `OPENAI_API_KEY`; none with a `base_url`."""
-    provider: Annotated[ProviderName, one_of(ProviderName)] | None = None
+    provider: Annotated[
+        Annotated[ProviderName, one_of(ProviderName)] | None, Changes.SERVER, SERVERS
+    ] = None
     """[Whose fields](servers.md#providers) the server takes for thinking, constraints and caching.
     Default: known from the host or the `command`, else `other`."""
-    batch: bool = False
+    batch: Annotated[bool, Changes.NOTHING, OnlyFor("openai")] = False
     """Whether to ask through [the batch API](servers.md#batches), which is slower and cheaper."""
-    price: Price | None = None
+    price: Annotated[Price | None, Changes.NOTHING, APIS] = None
     """For a million tokens in any currency, with the keys below."""
-    max_cost: NonNegativeFloat | None = None
+    max_cost: Annotated[NonNegativeFloat | None, Changes.NOTHING, OnlyFor("openai")] = None
     """The most to spend on this model, over all runs."""
-    command: Words | None = None
-    """Starts the server. After a change, every reply is asked anew. Default: `vllm serve …`."""
-    tuning: Words = []
+    command: Annotated[Words | None, Changes.SERVER, OnlyFor("vllm")] = None
+    """Starts the server. After a change, every reply is asked again. Default: `vllm serve …`."""
+    tuning: Annotated[Words, Changes.NOTHING, OnlyFor("vllm")] = []
     """More arguments, which must change only speed or memory, since replies are kept."""
-    concurrency: Annotated[int, Field(ge=1, le=1000)] | None = None
-    """Requests under way at once."""
-    timeout: PositiveFloat = 600.0
+    concurrency: Annotated[
+        Annotated[int, Field(ge=1, le=1000)] | None, Changes.NOTHING, SERVERS
+    ] = None
+    """Requests in flight at once."""
+    timeout: Annotated[PositiveFloat, Changes.NOTHING, SERVERS] = 600.0
     """Seconds to wait for a reply."""
-    retries: Annotated[int, Field(ge=0, le=100)] = 6
-    """Further tries after [a passing fault](servers.md#faults)."""
-    max_failures: NonNegativeInt = 0
+    retries: Annotated[int, Field(ge=0, le=100), Changes.NOTHING, SERVERS] = 6
+    """Further tries after [a temporary error](servers.md#faults)."""
+    max_failures: Annotated[NonNegativeInt, Changes.PROMPTING_JOBS, SERVERS] = 0
     """Pairs of a job that may stay without a reply and count as `failed`."""
-    request_options: dict[str, Any] = {}
+    request_options: Annotated[dict[str, Any], Changes.SERVER, SERVERS] = {}
     """Fields to add to every request. `null` removes one."""
-    prefill: bool | None = None
+    prefill: Annotated[bool | None, Changes.SERVER, SERVERS] = None
     """Whether the server [continues a begun reply](servers.md#scored-answers)."""
-    tokenizer: str | None = None
+    tokenizer: Annotated[str | None, Changes.NOTHING, SERVERS] = None
     """A Hub id or a folder, with which `tempre plan` counts tokens. Default: the model's."""
 
     @property
@@ -221,9 +241,7 @@ class Model(Strict):
 
     @model_validator(mode="after")
     def _keys_have_an_effect(self) -> Self:
-        for key in sorted(self.model_fields_set - self.traits.keys):
-            if backends := backends_of(key):
-                raise ValueError(f"'{key}' is for the backend {' or '.join(backends)}")
+        refuse_foreign_keys(Model, sorted(self.model_fields_set), "backend", self.backend)
         # The privacy guard and the key would otherwise be those of OpenAI's address.
         if not (self.has_weights or self.base_url or self.backend == "openai"):
             raise ValueError(f"the backend {self.backend} needs a 'base_url'")

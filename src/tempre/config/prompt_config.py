@@ -38,7 +38,8 @@ class Prompt(Strict):
     samples: Annotated[int, Field(ge=1, le=100)] = 1
     """How often each pair is asked, for [a vote](prompts.md#a-vote). Needs a `temperature`."""
     max_new_tokens: PositiveInt | None = None
-    """For `generate`. Raise it for a model that reasons before it answers."""
+    """For `generate`. Raise it for a model that reasons before it answers. For `graph`, the
+    default grows with `pairs_per_request` and `timeline`."""
     pairs_per_request: Annotated[int, Field(ge=1, le=1000)] = 200
     """For `graph`: the most pairs that one request lists. Lower it for a small context."""
     timeline: bool = False
@@ -61,7 +62,8 @@ class Prompt(Strict):
     """Wordings in place of the paper's, by relation, `same_event` or `which`. For start points,
     `simultaneous` asks whether they are equal."""
     symmetry: bool = False
-    """Also asks each pair in the other direction."""
+    """Also asks each pair in the other direction, which doubles the cost. All other scores use
+    the usual direction."""
 
     def __hash__(self) -> int:
         return hash(self.model_dump_json(exclude={"questions"}))

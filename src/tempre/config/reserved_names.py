@@ -11,7 +11,7 @@ Name = Annotated[str, Field(pattern=f"^{NAME}$")]
 
 FIXED_BASELINES = ("word-order", "all-yes", "majority")
 DISTANCE = "distance"
-"""The one floor that learns from the training split."""
+"""The one baseline that learns from the training split."""
 BASELINES = (*FIXED_BASELINES, DISTANCE)
 NEAREST_TIME = "nearest-time"
 DICTIONARY = "dictionary"

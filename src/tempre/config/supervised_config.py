@@ -8,6 +8,7 @@ from typing import Annotated, Literal, NamedTuple, Self, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
 
 from tempre.config.dataset_config import Text
+from tempre.config.key_marks import Changes
 from tempre.config.model_config import Minutes, Model
 from tempre.util.validation import Strict, one_of, one_or_several
 
@@ -67,9 +68,9 @@ class Decoding(NamedTuple):
 
 
 class Supervised(Strict):
-    id: Text
+    id: Annotated[Text, Changes.FILES]
     """The checkpoint to start from: an id on the Hugging Face Hub, or a folder."""
-    revision: str = "main"
+    revision: Annotated[str, Changes.FILES] = "main"
     """As for a model. It is fixed in `results/models/supervised/{system}.json`."""
     kind: Annotated[Kind, one_of(Kind)] = "seq2seq"
     """`relation` [answers the same pairs as the models](classifiers.md), and `tagger`
@@ -80,52 +81,57 @@ class Supervised(Strict):
     """For `relation`: whether each note is encoded once, or each marked pair."""
     representation: Annotated[Spelling, one_of(Spelling)] = "1-container"
     """All but `1-container` are for `seq2seq` only."""
-    datasets: Annotated[list[str], Field(min_length=1), one_or_several] | None = None
+    datasets: Annotated[
+        Annotated[list[str], Field(min_length=1), one_or_several] | None, Changes.NOTHING
+    ] = None
     """The names of the datasets that it is trained and scored on. Default: all."""
-    paper_row: Annotated[int, Field(ge=1, le=15)] | None = None
+    paper_row: Annotated[Annotated[int, Field(ge=1, le=15)] | None, Changes.NOTHING] = None
     """The row of the paper's Table 2 to show beside it."""
 
-    chunk_size: Grid[Annotated[int, Field(ge=2, le=10_000)]]
+    chunk_size: Annotated[Grid[Annotated[int, Field(ge=2, le=10_000)]], Changes.GRID]
     """Word pieces in a chunk, or around a marked pair. For `pairwise`, the window in words and
     punctuation marks."""
-    rate: Grid[Annotated[float, Field(gt=0, le=1)]]
-    """The learning rate at its peak. The default of `seq2seq` is for T5, and too high for BART."""
-    decay: Grid[Annotated[float, Field(ge=0, le=1)]] = [0.01]
+    rate: Annotated[Grid[Annotated[float, Field(gt=0, le=1)]], Changes.GRID]
+    """The learning rate at its peak. It rises over the first tenth of training, and then falls
+    linearly. The default of `seq2seq` is for T5, and too high for BART."""
+    decay: Annotated[Grid[Annotated[float, Field(ge=0, le=1)]], Changes.GRID] = [0.01]
     """AdamW's weight decay."""
-    class_weights: Grid[Annotated[ClassWeights, one_of(ClassWeights)]] = ["none"]
+    class_weights: Annotated[Grid[Annotated[ClassWeights, one_of(ClassWeights)]], Changes.GRID] = [
+        "none"
+    ]
     """For `relation`: `balanced` weighs each class by the inverse of its count, and `sqrt` by the
     root of that."""
-    epochs: Grid[Annotated[int, Field(ge=1, le=1000)]]
+    epochs: Annotated[Grid[Annotated[int, Field(ge=1, le=1000)]], Changes.GRID]
     """After how many epochs to stop."""
-    beams: Grid[Annotated[int, Field(ge=1, le=32)]]
+    beams: Annotated[Grid[Annotated[int, Field(ge=1, le=32)]], Changes.GRID]
     """For `seq2seq`."""
-    threshold: Grid[Annotated[float, Field(gt=0, lt=1)]] | None = None
+    threshold: Annotated[Grid[Annotated[float, Field(gt=0, lt=1)]] | None, Changes.GRID] = None
     """The probability that a [CONTAINS link needs](containment.md#rare-links). Without it, a system
     takes the likeliest answer, as in the paper."""
-    negatives: Annotated[float, Field(gt=0, le=1000)] | None = None
+    negatives: Annotated[Annotated[float, Field(gt=0, le=1000)] | None, Changes.TRAINING] = None
     """For `pairwise` and `1-container`: how many examples without a link to learn from, for each
     that has one. Default: all."""
-    batch_size: PositiveInt = 16
+    batch_size: Annotated[PositiveInt, Changes.TRAINING] = 16
     """Examples in a training step. With `encoding: note`, an example is a note."""
-    seeds: Annotated[int, Field(ge=1, le=100)] = 1
+    seeds: Annotated[int, Field(ge=1, le=100), Changes.NOTHING] = 1
     """How often the chosen settings are trained and scored. `relation` and `tagger` answer with
     the mean of their probabilities."""
-    self_training: Annotated[float, Field(ge=0.5, le=1)] | None = None
+    self_training: Annotated[Annotated[float, Field(ge=0.5, le=1)] | None, Changes.TRAINING] = None
     """For `pairwise`: the probability from which a link in the `unlabelled` notes becomes an
     example."""
-    precision: Annotated[Precision, one_of(Precision)] = "auto"
+    precision: Annotated[Precision, one_of(Precision), Changes.TRAINING] = "auto"
     """`bfloat16` and `float16` are mixed precision. `auto` is `bfloat16` on a GPU that has it, else
     `float32`. T5 overflows in `float16`."""
 
-    gpus: Annotated[int, Field(ge=0, le=1)] = 1
+    gpus: Annotated[int, Field(ge=0, le=1), Changes.NOTHING] = 1
     """Without a GPU, the CPU is used."""
-    gpu_model: Text | None = None
+    gpu_model: Annotated[Text | None, Changes.NOTHING] = None
     """As for a model. Default: any."""
-    threads: PositiveInt | None = None
+    threads: Annotated[PositiveInt | None, Changes.NOTHING] = None
     """Threads. Default: all cores; on a cluster 2."""
-    mem_mb: PositiveInt = 16000
+    mem_mb: Annotated[PositiveInt, Changes.NOTHING] = 16000
     """Memory."""
-    runtime: Minutes = 1440
+    runtime: Annotated[Minutes, Changes.NOTHING] = 1440
     """Time limit of each job on a cluster, written as for a model."""
 
     @property

@@ -1,4 +1,7 @@
-"""One reader per format, all giving `Document`."""
+"""One reader per format, all giving `Document`. `FORMATS` in `config/dataset_config.py` lists them.
+
+A reader is a module that fits `Reader`. `docs/extending.md` has an example.
+"""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
-from tempre.config.dataset_config import FORMATS, Dataset, absolute
+from tempre.config.dataset_config import FORMATS, Dataset
 from tempre.core.documents import Document, Tlink
 from tempre.core.relations import SCHEME_RELATIONS, Scheme
 from tempre.corpora.common.document_drafts import Entry, LinkTypes, Source, Tally
@@ -86,7 +89,7 @@ def read_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> Corpus:
 
 def corpus_files(dataset: Dataset, path: Path, base: Path = Path()) -> list[Path]:
     with opening(path), _naming_the_format(path, dataset.format):
-        return READERS[dataset.format].files(_source(dataset, path, base))
+        return READERS[dataset.format].files(Source(path, dataset, base))
 
 
 def digest_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> str:
@@ -128,7 +131,7 @@ def apart(
 def _read_entries(dataset: Dataset, path: Path, base: Path, tally: Tally) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     with opening(path), _naming_the_format(path, dataset.format):
-        for entry in READERS[dataset.format].read(_source(dataset, path, base), tally):
+        for entry in READERS[dataset.format].read(Source(path, dataset, base), tally):
             if (first := entries.setdefault(entry.document.id, entry)) is not entry:
                 raise TempreError(f"{entry.place}: the same document id as {first.place}")
         if not entries:
@@ -158,23 +161,6 @@ def _naming_the_format(path: Path, format: str) -> Iterator[None]:
                 f"give 'format: {likely}', or --format {likely}"
             ) from None
         raise
-
-
-def _source(dataset: Dataset, path: Path, base: Path) -> Source:
-    text_path, link_list = (
-        absolute(each, base) if each else None for each in (dataset.text_path, dataset.link_list)
-    )
-    return Source(
-        path,
-        dataset.language,
-        text_path,
-        dataset.note_type,
-        link_list,
-        dataset.link_types,
-        dataset.mention_types,
-        dataset.link_layers,
-        dataset.annotators,
-    )
 
 
 def _declare(entries: list[Entry], scheme: Scheme | None) -> None:

@@ -1,4 +1,8 @@
-"""The European Clinical Case Corpus, layer 1: one UIMA XMI file a case."""
+"""The European Clinical Case Corpus, layer 1: one UIMA XMI file a case.
+
+Mentions are EVENT and TIMEX3, whose offsets count UTF-16 units. Train is the list in
+`documentation/train_test_split.txt`, and test is the rest.
+"""
 
 import re
 from collections.abc import Iterator
@@ -26,13 +30,15 @@ def layer(language: str) -> str:
 
 def files(source: Source) -> list[Path]:
     split_file = source.path / SPLIT_FILE
-    return _cases(source.path, source.language) + ([split_file] if split_file.is_file() else [])
+    return _cases(source.path, source.dataset.language) + (
+        [split_file] if split_file.is_file() else []
+    )
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
-    cases = _cases(source.path, source.language)
-    train = _training_ids(source.path / SPLIT_FILE, source.language)
-    names = TypeNames(LINK_TYPES, source.link_types)
+    cases = _cases(source.path, source.dataset.language)
+    train = _training_ids(source.path / SPLIT_FILE, source.dataset.language)
+    names = TypeNames(LINK_TYPES, source.dataset.link_types)
     for path in cases:
         split = None if train is None else "train" if path.stem.upper() in train else "test"
         yield _read_case(path, split, names)

@@ -1,4 +1,10 @@
-"""The i2b2 2012 challenge: one XML file a discharge summary."""
+"""The i2b2 2012 challenge: one XML file a discharge summary.
+
+The folder `2012-07-15.original-annotation.release` is train, and `ground_truth/merged_xml` is test.
+A note in `unmerged_xml` is read only if it has no merged copy. A SECTIME without a TIMEX3 at its
+span becomes a mention itself. A mention whose text is not at its offsets is dropped, and so is a
+link that has a mention's text in place of an id.
+"""
 
 import html
 import re
@@ -47,7 +53,7 @@ def files(source: Source) -> list[Path]:
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
-    names = TypeNames(LINK_TYPES, source.link_types)
+    names = TypeNames(LINK_TYPES, source.dataset.link_types)
     for path in _notes(source.path, tally):
         split = RELEASE.get(_folder(path)) or split_by_folder(path, source.path)
         yield _read_note(path, split, names)

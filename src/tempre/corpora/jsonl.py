@@ -91,8 +91,8 @@ def files(source: Source) -> list[Path]:
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
     """Only `link_types` can have a link left out here. Any other unknown label is refused."""
-    names = TypeNames(LINK_TYPES, source.link_types)
-    vocabulary = Vocabulary(names, {**MENTION_TYPES, **source.mention_types})
+    names = TypeNames(LINK_TYPES, source.dataset.link_types)
+    vocabulary = Vocabulary(names, {**MENTION_TYPES, **source.dataset.mention_types})
     typed, whole, first_unknown = TypedLabels(), Tally(), None
     for file in files(source):
         for place, value in read_lines(file, "note"):
@@ -105,7 +105,7 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
             whole.dropped.update(entry.tally.dropped)
             yield entry
     typed.refuse_words_of_notes()
-    if unknown := unknown_labels(whole, {}, source.link_types):
+    if unknown := unknown_labels(whole, {}, source.dataset.link_types):
         raise TempreError(f"{first_unknown}: links have unknown labels, first here\n  {unknown}")
 
 

@@ -1,4 +1,8 @@
-"""MACCROBAT: case reports in brat, whose links are the closure of a chain of groups."""
+"""MACCROBAT: case reports in brat, whose links are the closure of a chain of groups.
+
+The corpus's counts in the tests come from the copy in `kaushik-5/MedNer` at commit eadb3161. The
+digest of the download is the one that other projects record.
+"""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -29,7 +33,7 @@ SPLIT_BY_REMAINDER = ("test", "dev", "train", "train", "train")
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
-    names = TypeNames(LINK_TYPES, source.link_types, NOT_TEMPORAL)
+    names = TypeNames(LINK_TYPES, source.dataset.link_types, NOT_TEMPORAL)
     for entry in read_project(source.path, tally, Vocabulary(names, kinds={})):
         stated = tuple(map(_coarse, entry.document.links))
         document = replace(entry.document, links=stated, has_sentence_lines=True, is_coarse=True)

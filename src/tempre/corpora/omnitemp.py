@@ -1,4 +1,8 @@
-"""OmniTemp's JSON, which also holds MATRES, TimeBank-Dense and NarrativeTime."""
+"""OmniTemp's JSON, which also holds MATRES, TimeBank-Dense and NarrativeTime.
+
+The text is the tokens joined by spaces. A mention whose `axisType` is `not_event` is left out. The
+labels compare start points, unless a file of any split has includes, is_included or overlap.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -61,7 +65,7 @@ def files(source: Source) -> list[Path]:
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
     """The files do not say what their labels compare, but no start point includes another."""
-    names = TypeNames(LINK_TYPES, source.link_types)
+    names = TypeNames(LINK_TYPES, source.dataset.link_types)
     entries = [_entry(path, source.path, names) for path in files(source)]
     found = {link.relation for entry in entries for link in entry.document.links}
     if found <= {*SCHEME_RELATIONS["start-points"], None}:

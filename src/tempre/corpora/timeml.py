@@ -1,4 +1,9 @@
-"""TimeML, with its own TLINKs or with a link list such as TimeBank-Dense's."""
+"""TimeML, with its own TLINKs or with a link list such as TimeBank-Dense's.
+
+VAGUE and NONE mark a vague pair. OVERLAP is read as a bare overlap, so a corpus that has it gets no
+scores on five relations. The words that NarrativeTime's export repeats after a time stay in the
+text.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -49,7 +54,7 @@ def files(source: Source) -> list[Path]:
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
     paths = _documents(source.path)
-    names = TypeNames(LINK_TYPES, source.link_types)
+    names = TypeNames(LINK_TYPES, source.dataset.link_types)
     listed = None
     if source.link_list and paths:
         listed = link_list.read(source.link_list, map(_id, paths), names, tally)

@@ -1,6 +1,6 @@
 """Making predictions consistent. `enforce` and `Enforced` are public; see `docs/enforcement.md`."""
 
-from tempre.config import Request
+from tempre.config.enforce_config import Request
 from tempre.enforce.document_enforcement import Enforced
 from tempre.enforce.row_enforcement import enforce_rows
 from tempre.interchange.prediction_rows import Records, from_records

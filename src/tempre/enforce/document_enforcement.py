@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 from joblib import Parallel, delayed
 
-from tempre.config import Solving
+from tempre.config.enforce_config import Solving
 from tempre.core.relations import SCHEME_RELATIONS, Scheme
 from tempre.core.tables import INTERVALS, PAIR
 from tempre.core.variants import Method

@@ -1,4 +1,10 @@
-"""The best consistent labelling of one document's graph, within a time limit."""
+"""The best consistent labelling of one document's graph, within a time limit.
+
+The steps are: two sweeps of annealing, the linear relaxation, the gradient method where the simplex
+method is slow, a short annealing guided by the fractions, branching or the solver, and a long
+annealing. The gap is (bound - objective) / bound. The reported solver is the last that ran, or
+`none` if the preferred relations were consistent or annealing alone sufficed.
+"""
 
 import math
 import time
@@ -11,7 +17,7 @@ from typing import TYPE_CHECKING, Literal
 
 import networkx as nx
 
-from tempre.config import Solver
+from tempre.config.enforce_config import Solver
 from tempre.core.variants import Method
 from tempre.enforce import solvers
 from tempre.enforce.annealing import anneal

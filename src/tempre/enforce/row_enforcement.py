@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from tempre.config import Request
+from tempre.config.enforce_config import Request
 from tempre.core.relations import Scheme
 from tempre.enforce.claims import gather
 from tempre.enforce.document_enforcement import Enforced, enforce_documents

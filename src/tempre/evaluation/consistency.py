@@ -59,7 +59,7 @@ def examine(table: pd.DataFrame) -> tuple[Figures, list[str]]:
 def _contradictory(links: Links, masks: Numbers) -> NDArray[np.bool_]:
     """For each document: has a pair two relations, or does a cycle tie two ends that must differ?
 
-    Only simultaneous mentions need to tie; `enforce.orders` gives the reason.
+    Only simultaneous mentions need to tie; `endpoint_orders.py` gives the reason.
     """
     faulty = np.bitwise_count(masks) > 1
     for relations in NO_LATER:

@@ -1,4 +1,4 @@
-"""Finding the CONTAINS links of whole notes: the table of links, the floor and the scores."""
+"""Finding the CONTAINS links of whole notes: the table of links, the baseline and the scores."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -42,7 +42,7 @@ def link_table(links: Iterable[Found]) -> pd.DataFrame:
 
 
 def nearest_time(document: Document, language: str) -> Iterator[Found]:
-    """The floor: each event lies in the nearest time of its sentence, the earlier one in a tie."""
+    """The baseline: each event lies in its sentence's nearest time, the earlier one in a tie."""
     numbers = sentence_numbers(document, language)
     for _, group in groupby(document.mentions, lambda each: numbers[each.id]):
         mentions = list(group)

@@ -25,7 +25,7 @@ def gold_consistency(gold: pd.DataFrame, time_limit: float | None = None) -> Fig
 def _has_timeline(pairs: pd.DataFrame, scheme: Scheme, time_limit: float) -> bool | None:
     """None if the time ran out. No label is given up, so this is far quicker than enforcement.
 
-    The beginnings and the finishes are ranked apart; `enforce.orders` gives the reason.
+    The beginnings and the finishes are ranked apart; `endpoint_orders.py` gives the reason.
     """
     from ortools.sat.python import cp_model  # Most corpora need no search.
 

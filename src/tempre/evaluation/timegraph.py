@@ -3,6 +3,10 @@
 That scorer does not compute the logical closure. It gives each new mention times on a chain, and
 what it can infer later depends on those. Its scores can be had only by choosing the same times, so
 the places where it departs from logic are kept, and marked.
+
+For example, it can lose the order of a chain that is written backwards: after c BEFORE d, b BEFORE
+c, a BEFORE b and z BEFORE a, it also accepts a BEFORE z. This matters most with dense gold. On the
+TimeBank-Dense test links, word-order has an F1 of 0.340, where the logical closure gives 0.310.
 """
 
 from collections.abc import Sequence

@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tempre.config import Dataset
-from tempre.config.dataset_config import ONLY_FOR, absolute
+from tempre.config.dataset_config import absolute
+from tempre.config.key_marks import Changes, is_taken_by, keys_that_change
 from tempre.core.documents import Document, scheme_of_corpus
 from tempre.core.languages import Language
 from tempre.core.relations import Scheme
@@ -34,8 +35,9 @@ MOST_ROWS = 10_000_000
 
 JSON_LINES, PARQUET, XML = (".jsonl", ".ndjson", ".json"), (".parquet", ".pq"), (".xml", ".tml")
 
-SHARED_KEYS = {"language", "link_types", "mention_types", "link_layers"}
-"""Those of a dataset that hold for predictions in a corpus's format too."""
+GOLD_ONLY = {"format", "split", "scheme", "text_path", "note_type", "link_list", "annotators"}
+SHARED_KEYS = keys_that_change(Dataset, Changes.EVERYTHING) - GOLD_ONLY
+"""Predictions in a corpus's format are read with these keys of the dataset, as its gold is."""
 
 Notify = Callable[[str], None]
 
@@ -142,7 +144,7 @@ def _corpus_format(path: Path, named: str | None) -> str | None:
 def _read_corpus(
     path: Path, format: str, keys: Mapping[str, Any], tally: Tally, notify: Notify
 ) -> Corpus:
-    own = {key: value for key, value in keys.items() if format in ONLY_FOR.get(key, [format])}
+    own = {key: value for key, value in keys.items() if is_taken_by(format, Dataset, key)}
     if format == "labelstudio" and holds_predictions(path):
         notify(f"{path}: its tasks' predictions are read, and not their annotations")
         own["annotators"] = [PREDICTIONS]

@@ -1,6 +1,6 @@
 """The notes whose gold contradicts itself, each with the shortest cycle of links that shows it.
 
-A relation orders two mentions by their beginnings and by their finishes; `enforce.orders` gives
+A relation orders two mentions by their beginnings and by their finishes; `endpoint_orders.py` gives
 the reason. So the links of a cycle cannot all hold in just two cases. Either all of them lead
 forward in one of these orders, and not all are simultaneous. Or one is an overlap, between two
 mentions of which the others put one before the other.

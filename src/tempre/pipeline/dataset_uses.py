@@ -1,23 +1,25 @@
 """What a run would make of a dataset's other keys, for `tempre corpus` to show."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from tempre.config import Dataset, absolute
+from tempre.config.key_marks import Changes, keys_that_change
 from tempre.corpora import Corpus
 from tempre.errors import TempreError
-from tempre.pipeline.dataset_params import TRAINING
 from tempre.supervised.training_splits import read_splits, read_unlabelled
-from tempre.util.terminal import tell
+
+Notify = Callable[[str], None]
 
 
-def count_uses(corpus: Corpus, dataset: Dataset, path: Path) -> dict[str, object]:
+def count_uses(corpus: Corpus, dataset: Dataset, path: Path, notify: Notify) -> dict[str, object]:
     """Only of the keys that were given."""
     given = dataset.model_fields_set
     uses: dict[str, object] = {}
-    if given & {*TRAINING, "unlabelled"}:
+    if given & {*keys_that_change(Dataset, Changes.TRAINING_NOTES), "unlabelled"}:
         uses["documents_to_learn_from"] = _training(dataset, path)
     if dataset.predictions:
-        uses["predicted_pairs"] = _predicted(corpus, dataset)
+        uses["predicted_pairs"] = _predicted(corpus, dataset, notify)
     if given & {"restricted", "allow_hosts"}:
         hosts = ", ".join(["this machine", *dataset.allow_hosts])
         uses["text_may_go_to"] = "any host" if dataset.is_public else hosts
@@ -34,11 +36,11 @@ def _training(dataset: Dataset, path: Path) -> dict[str, int]:
     return counts
 
 
-def _predicted(corpus: Corpus, dataset: Dataset) -> dict[str, int]:
+def _predicted(corpus: Corpus, dataset: Dataset, notify: Notify) -> dict[str, int]:
     from tempre.interchange.prediction_files import read_predictions  # It loads pandas.
 
     counts = {}
     for name, file in dataset.predictions.items():
-        matching = read_predictions(absolute(file, Path()), corpus.documents, dataset, tell)
+        matching = read_predictions(absolute(file, Path()), corpus.documents, dataset, notify)
         counts[name] = int(matching.table()["relations"].map(len).gt(0).sum())
     return counts

@@ -7,6 +7,7 @@ from typing import Any
 
 from tempre.backends import corrected_models, weights
 from tempre.config import Config, Prompt
+from tempre.config.key_marks import Changes, set_values
 from tempre.core.system_names import is_prompted, model_and_prompt, system_name
 from tempre.pipeline import paths
 from tempre.util import bundle
@@ -37,9 +38,9 @@ class PromptParams:
         prompt = self._config.prompts[name]
         keys = prompt.model_dump(exclude_defaults=True) | {"bundled": digest_templates(prompt)}
         if start_points := self._start_points(prompt, self._config.datasets):
-            schemes = {
-                each for own in self._config.datasets.values() for each in own.likely_schemes
-            }
+            schemes: set[str] = set()
+            for dataset in self._config.datasets.values():
+                schemes.update(dataset.likely_schemes)
             keys |= start_points | {"schemes": sorted(schemes)}
         return keys | {"template": self._templates.get(name)}
 
@@ -54,23 +55,23 @@ class PromptParams:
         """Without defaults, so that a key added by a later release changes nothing."""
         model = self._config.models[wildcards.model]
         prompt = self._config.prompts[wildcards.prompt]
-        deciding = {*weights.IDENTITY, *weights.IDENTITY_IF_SET}
-        deciding |= {"context", "max_failures", "reasoning_markers"}
-        # Only these can hold a reply to a cut prompt, or a question that followed from misread
-        # reasoning. No other system needs its job again.
-        reads_reasoning = prompt.strategy == "cot" and prompt.answers == "generate"
-        takes_other_replies = reads_reasoning or not model.has_weights
-        return {
-            "model": model.model_dump(include=deciding, exclude_defaults=True),
+        keys: dict[str, object] = {
+            "model": set_values(model, Changes.EVERYTHING, Changes.PROMPTING_JOBS),
             "prompt": prompt.model_dump(exclude_defaults=True),
             "templates": digest_templates(prompt),
             "backend_version": weights.BACKEND_VERSION,
-            **({"mends": corrected_models.MENDS} if model.backend == "transformers" else {}),
-            **weights.serving(model),
-            **({"reading": 2} if takes_other_replies else {}),
-            **({"split": SPLIT_VERSION} if model.shards > 1 else {}),
-            **self._start_points(prompt, [wildcards.dataset]),
         }
+        if model.backend == "transformers":
+            keys["mends"] = corrected_models.MENDS
+        keys |= weights.serving(model)
+        # Only these can hold a reply to a cut prompt, or a question that followed from misread
+        # reasoning. No other system needs its job again.
+        reads_reasoning = prompt.strategy == "cot" and prompt.answers == "generate"
+        if reads_reasoning or not model.has_weights:
+            keys["reading"] = 2
+        if model.shards > 1:
+            keys["split"] = SPLIT_VERSION
+        return keys | self._start_points(prompt, [wildcards.dataset])
 
     def markers(self, wildcards: Any) -> dict[str, object]:
         return self._config.models[wildcards.model].model_dump(include={"reasoning_markers"})
@@ -85,13 +86,19 @@ class PromptParams:
         return [paths.fill(pattern, shard=shard) for shard in range(1, count + 1)]
 
     def replies_of_system(self, wildcards: Any) -> list[str]:
-        return self.replies(_parted(wildcards)) if is_prompted(wildcards.system) else []
+        return (
+            self.replies(_with_model_and_prompt(wildcards)) if is_prompted(wildcards.system) else []
+        )
 
     def prompt_inputs_of_system(self, wildcards: Any) -> list[str]:
-        return self.prompt_inputs(_parted(wildcards)) if is_prompted(wildcards.system) else []
+        return (
+            self.prompt_inputs(_with_model_and_prompt(wildcards))
+            if is_prompted(wildcards.system)
+            else []
+        )
 
     def template_of_system(self, wildcards: Any) -> str | None:
-        return self._templates.get(_parted(wildcards).prompt)
+        return self._templates.get(_with_model_and_prompt(wildcards).prompt)
 
     def _start_points(self, prompt: Prompt, datasets: Iterable[str]) -> dict[str, str]:
         """Their templates count only where they may be used, so that no other job runs again."""
@@ -100,6 +107,6 @@ class PromptParams:
         return {}
 
 
-def _parted(wildcards: Any) -> SimpleNamespace:
+def _with_model_and_prompt(wildcards: Any) -> SimpleNamespace:
     model, prompt = model_and_prompt(wildcards.system)
     return SimpleNamespace(dataset=wildcards.dataset, model=model, prompt=prompt)

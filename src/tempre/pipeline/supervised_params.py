@@ -1,4 +1,8 @@
-"""The inputs and `params` of the rules that train and score supervised systems."""
+"""The inputs and `params` of the rules that train and score supervised systems.
+
+The keys that are named here stand in the `params` of stored runs also at their defaults. Leaving
+one out, or changing their order, would have those systems trained again.
+"""
 
 from collections.abc import Callable, Sequence
 from itertools import chain
@@ -7,9 +11,10 @@ from typing import Any
 
 from tempre.backends import weights
 from tempre.config import Config, Supervised
+from tempre.config.key_marks import Changes, set_values
 from tempre.pipeline import paths
 from tempre.pipeline.report_params import Entry, files_of
-from tempre.supervised.chosen_settings import GRID, WEIGHTS
+from tempre.supervised.chosen_settings import GRID
 
 PAPER_SIZES = (50, 75, 175)
 
@@ -63,9 +68,10 @@ class SupervisedParams:
     def reading(self, wildcards: Any) -> dict[str, object]:
         system = self._system(wildcards)
         keys = system.model_dump(include={"kind", "representation"})
-        keys |= {"encoding": system.encoding} if system.answers_pairs else {}
-        language = self._settings.datasets[wildcards.dataset].language
-        return keys | {"language": language}
+        if system.answers_pairs:
+            keys["encoding"] = system.encoding
+        keys |= set_values(system, Changes.EVERYTHING)
+        return keys | {"language": self._settings.datasets[wildcards.dataset].language}
 
     def unlabelled(self, wildcards: Any) -> dict[str, str]:
         file = paths.fill(paths.UNLABELLED_NOTES, dataset=wildcards.dataset)
@@ -74,7 +80,7 @@ class SupervisedParams:
     def training(self, wildcards: Any) -> dict[str, object]:
         system = self._system(wildcards)
         keys = system.model_dump(include={"batch_size", "precision", "self_training"})
-        keys |= system.model_dump(include={"negatives"}, exclude_defaults=True)
+        keys |= set_values(system, Changes.TRAINING)
         return self.reading(wildcards) | keys | {"most_epochs": max(system.epochs)}
 
     def tuning(self, wildcards: Any) -> dict[str, object]:
@@ -83,8 +89,7 @@ class SupervisedParams:
 
     def grid(self, wildcards: Any) -> dict[str, object]:
         system = self._system(wildcards)
-        weights = system.model_dump(include={WEIGHTS}, exclude_defaults=True)
-        return system.model_dump(include=set(GRID)) | weights
+        return system.model_dump(include=set(GRID)) | set_values(system, Changes.GRID)
 
     def sizes(self, wildcards: Any) -> list[int]:
         """Those whose reach is reported."""

@@ -5,6 +5,8 @@ which is done when a change to the code would change their results.
 """
 
 CORPUS = 2
+READERS = {"timeml": 2}
+"""For a change to one format's documents, so that nothing on the others is trained again."""
 PAIRS = 1
 PROMPTING = 1
 TRAINING = 1

@@ -10,7 +10,7 @@ from tempre.core.documents import Mention
 from tempre.core.tables import as_text
 from tempre.report.latex import tabular
 from tempre.report.row_selection import KEYS, Tables, ranking, select
-from tempre.supervised.containment.chunks import Chunk
+from tempre.supervised.chunks import Chunk
 from tempre.supervised.containment.representations import REPRESENTATIONS
 
 Columns = Mapping[str, tuple[str, Callable[[Any], str]]]

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from tempre.supervised.containment.chunk_examples import Reader
-from tempre.supervised.containment.chunks import Chunk
+from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.chunks import Chunk
 from tempre.supervised.trainable_model import Batch
 
 STEPS = (1, 2, 3, 4, 5, 7, 10, 15, 24, 40, 64)

@@ -8,7 +8,7 @@ import torch
 
 from tempre.config import Supervised
 from tempre.errors import TempreError
-from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.containment.encoder_models import Classifier
 from tempre.supervised.containment.pointer_model import Pointer
 from tempre.supervised.containment.seq2seq_model import Seq2Seq

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.containment.containment_training import ContainmentTraining
 from tempre.supervised.mentions.tagger_training import MentionTraining
 from tempre.supervised.relations.relation_training import RelationTraining

@@ -12,10 +12,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from tempre.backends.transformers.checkpoints import loading, read_model, require_weights
-from tempre.config.supervised_config import Decoding
 from tempre.errors import TempreError
-from tempre.supervised.containment.chunk_examples import Reader
-from tempre.supervised.containment.representations import Decoded, Example
+from tempre.supervised.checkpoint_reader import Reader
 
 Batch = dict[str, Tensor]
 E = TypeVar("E")
@@ -68,31 +66,6 @@ class Headed(Learner[E]):
                 f"{folder} is damaged, or was trained with another 'kind' or 'encoding'; "
                 "delete it to have it trained again"
             ) from None
-
-
-class ContainmentModel(Learner[Example]):
-    """A model that finds CONTAINS links."""
-
-    def inputs(self, examples: Sequence[Example]) -> Batch:
-        return self.reader.encode([example.input for example in examples])
-
-    def length(self, example: Example) -> int:
-        return self.reader.length(example.input)
-
-    @abstractmethod
-    def find_containers(
-        self, examples: Sequence[Example], inputs: Batch, decoding: Decoding
-    ) -> list[Decoded]: ...
-
-
-def pick(scores: Tensor, none: Tensor, threshold: float | None) -> tuple[Any, Any]:
-    """Each row's answer and its probability, as lists. `none` marks the answer for no link."""
-    chances = scores.softmax(dim=-1)
-    if threshold is not None:
-        is_sure = chances.masked_fill(none, 0).amax(dim=-1, keepdim=True) >= threshold
-        chances = chances.masked_fill(none == is_sure, -1)
-    probabilities, answers = chances.max(dim=-1)
-    return answers.tolist(), probabilities.tolist()
 
 
 def pretrained(reader: Reader) -> Any:

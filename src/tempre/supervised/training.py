@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from tempre.config.supervised_config import Trial
 from tempre.core.documents import Document
 from tempre.supervised import model_kinds
-from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.hardware import describe
 from tempre.supervised.trainable_model import Learner
 from tempre.supervised.trainer_loop import Course, DivergedError, fit

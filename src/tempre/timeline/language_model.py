@@ -18,7 +18,6 @@ from tempre.core.sentences import sentences
 from tempre.core.tables import ANSWERS
 from tempre.errors import TempreError
 from tempre.pairs.candidate_pairs import candidates
-from tempre.util.terminal import tell
 from tempre.zeroshot.found_mentions import has_the_form, locate, read_listed
 from tempre.zeroshot.line_answers import finished_lines
 from tempre.zeroshot.prompt_inputs import read_template
@@ -32,6 +31,8 @@ ALL_PAIRS_UP_TO = 12
 """Mentions in a note."""
 PASSAGE_LENGTH = 1000
 """Characters, unless one sentence has more. A short list is seldom cut off or out of order."""
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class LanguageModel:
             for start, end in _passages(document, language):
                 places.append((document.id, start))
                 shard.append((Document(document.id, document.text[start:end], (), ()), []))
-        tell(f"asking '{self.name}' for the events and times of {len(shard):,} passages")
+        log.info(f"asking '{self.name}' for the events and times of {len(shard):,} passages")
         transcripts = self._ask(
             shard, mention_finding.PROMPT, mention_finding.FindMentions(self.model)
         )
@@ -76,7 +77,7 @@ class LanguageModel:
             faults["passages whose list was cut off"] += reply.is_cut_off
             faults["listed mentions that are not in the text"] += len(listed) - len(located)
         for fault, count in (+faults).items():
-            tell(f"{fault}: {count:,}")
+            log.warning(f"{fault}: {count:,}")
         return [with_spans(document, spans[document.id]) for document in documents]
 
     def pairs(self, document: Document, dataset: Dataset) -> list[Pair]:
@@ -96,7 +97,7 @@ class LanguageModel:
             why = ", ".join(f"{count:,} {answer}" for answer, count in counts.most_common())
             if silent == len(answered):
                 raise TempreError(f"the model gave no pair a relation; its answers: {why}")
-            tell(
+            log.warning(
                 f"the model gave {silent:,} pairs no relation, so theirs is a guess; "
                 f"its answers: {why}"
             )

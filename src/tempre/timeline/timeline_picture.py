@@ -1,5 +1,6 @@
 """A picture of each note's timeline."""
 
+import logging
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +13,6 @@ from tempre.core.documents import Document
 from tempre.report.figure_style import BLUE, GREY, ORANGE, labelled, lines, save_as, short
 from tempre.timeline.users_notes import file_name
 from tempre.util.files import writing
-from tempre.util.terminal import tell
 
 NAME_LENGTH = 40
 CAPTION = (
@@ -20,6 +20,8 @@ CAPTION = (
     "What the note denies, rules out or only plans is drawn like any other event."
 )
 NOTICE = "This is a research result and not a medical record. Do not use it for clinical decisions."
+
+log = logging.getLogger(__name__)
 
 
 def write_pictures(documents: Sequence[Document], relations: pd.DataFrame, folder: Path) -> None:
@@ -29,9 +31,13 @@ def write_pictures(documents: Sequence[Document], relations: pd.DataFrame, folde
         with writing(folder / name), warnings.catch_warnings(record=True, action="always") as said:
             save_as(draw_timeline(document, rows.get_group(document.id)), folder / name)
         if any("missing from font" in str(warning.message) for warning in said):
-            tell(f"{name}.png has boxes for letters that the font lacks; relations.csv has them")
+            log.warning(
+                f"{name}.png has boxes for letters that the font lacks; relations.csv has them"
+            )
     if others := {picture.stem for picture in folder.glob("*.png")} - drawn:
-        tell(f"{folder} also holds pictures that are not of these notes, such as {min(others)}.png")
+        log.warning(
+            f"{folder} also holds pictures that are not of these notes, such as {min(others)}.png"
+        )
 
 
 def draw_timeline(document: Document, relations: pd.DataFrame) -> Figure:

@@ -1,5 +1,6 @@
 """A tagger or a classifier that the workflow has trained. torch loads only when one is used."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +12,9 @@ from tempre.core.documents import Document, Pair
 from tempre.errors import TempreError
 from tempre.pairs.nearby_pairs import near_pairs
 from tempre.pipeline import paths
-from tempre.util.terminal import tell
 from tempre.zeroshot.shards import Shard
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -48,14 +50,14 @@ class Trained:
                 "intervals; use a classifier that is trained on a corpus of intervals"
             )
         if vague := sum(not relations for relations in answered["relations"]):
-            tell(f"'{self.name}' finds {vague:,} pairs vague, so their relation is a guess")
+            log.warning(f"'{self.name}' finds {vague:,} pairs vague, so their relation is a guess")
         return answered
 
     def _prepare(self, language: str) -> None:
         import torch
 
         if language != (learned := self.dataset.language):
-            tell(f"'{self.name}' learned from notes in {learned}, not in {language}")
+            log.warning(f"'{self.name}' learned from notes in {learned}, not in {language}")
         if self.system.threads:
             torch.set_num_threads(self.system.threads)
 

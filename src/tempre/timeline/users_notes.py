@@ -1,5 +1,6 @@
 """A user's notes: text files, with or without tags around the mentions, or JSON Lines."""
 
+import logging
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -16,7 +17,6 @@ from tempre.errors import TempreError
 from tempre.interchange.prediction_files import JSON_LINES
 from tempre.util.digests import digest, digest_files
 from tempre.util.files import opening, writing
-from tempre.util.terminal import tell
 
 TAG = re.compile(r"<\s*(/?)\s*(e|t|event|time)(\d{0,9})\s*>", re.IGNORECASE)
 KINDS: dict[str, Kind] = {"e": "event", "t": "time"}
@@ -26,6 +26,8 @@ LONGEST_UNTAGGED = 100_000
 """Characters. A case report of that length would have twice the mentions that a note may have."""
 TAGGED = "tagged"
 """The folder for the notes whose mentions were found."""
+
+log = logging.getLogger(__name__)
 
 
 def read_notes(path: Path) -> list[Document]:
@@ -45,7 +47,7 @@ def with_timelines(documents: Sequence[Document], path: Path) -> list[Document]:
     for document in documents:
         _check_size(document)
         if len(document.mentions) < 2:
-            tell(f"the note '{document.id}' has fewer than two mentions, and so no timeline")
+            log.warning(f"the note '{document.id}' has fewer than two mentions, and so no timeline")
     if not (kept := [each for each in documents if len(each.mentions) > 1]):
         raise TempreError(
             f"{path} has no note with two mentions; mark them <e>so</e> and <t>so</t>"
@@ -61,7 +63,9 @@ def write_tagged(documents: Iterable[Document], folder: Path) -> None:
         with writing(path := folder / f"{file_name(document.id)}.txt"):
             if path.exists() and path.read_bytes() != content:
                 kept = path.replace(f"{path}.{digest_files([path])[:8]}.old")
-                tell(f"{path} had other tags, which may be yours; they are now in {kept.name}")
+                log.warning(
+                    f"{path} had other tags, which may be yours; they are now in {kept.name}"
+                )
             path.write_bytes(content)
 
 
@@ -84,10 +88,10 @@ def _read(file: Path, within: Path | None) -> list[Document]:
     if suffix in JSON_LINES and not (within and suffix == ".json"):  # A folder's may be anything.
         corpus = read_corpus(Dataset(format="jsonl", path=str(file)), file)
         for reason, number in corpus.tally.dropped.items():
-            tell(f"{file}: dropped on reading: {reason}: {number}")
+            log.warning(f"{file}: dropped on reading: {reason}: {number}")
         return [replace(each, scheme="intervals") for each in corpus.documents]
     if within and suffix != ".txt":
-        tell(f"{file} is not read, as it is neither .txt nor .jsonl")
+        log.warning(f"{file} is not read, as it is neither .txt nor .jsonl")
         return []
     return [_from_text(file, within.with_suffix("").as_posix() if within else file.stem)]
 

@@ -1,4 +1,9 @@
-"""Reading the chosen statement out of what a model wrote. `docs/method.md` gives the rules."""
+"""Reading the chosen statement out of what a model wrote.
+
+A letter is chosen if it opens a line or is stated as the answer, or if its statement alone is
+repeated. Doubt without a choice is uncertain. No choice or several is unparsed, and an option that
+is called false is no choice.
+"""
 
 import re
 from collections.abc import Sequence

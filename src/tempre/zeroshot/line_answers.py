@@ -1,4 +1,9 @@
-"""Reading a reply that has a line for each pair or mention. `docs/prompts.md` gives the rules."""
+"""Reading a reply that has a line for each pair or mention.
+
+Lines may be numbered, stand in a table or in JSON, repeat a mention's words, end in a remark, or
+name a pair in the other direction. If a reply has the heading `Relations:`, only what follows it is
+read. A later reply overrules an earlier one. On start points, `vague` counts as uncertain.
+"""
 
 import re
 from collections import defaultdict

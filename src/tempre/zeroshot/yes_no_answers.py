@@ -1,4 +1,9 @@
-"""Reading Yes and No out of what a model wrote. `docs/method.md` gives the rules with examples."""
+"""Reading Yes and No out of what a model wrote. `docs/method.md` gives the rules with examples.
+
+An answer with a number or an echoed question belongs to that question, and others go by position.
+More than five answers without numbers count only if they all agree. A stated answer outranks a
+caveat.
+"""
 
 import re
 from collections import defaultdict

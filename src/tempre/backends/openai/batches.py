@@ -1,6 +1,9 @@
 """Seeing one batch through, so that a job may be killed at any point without paying twice.
 
 record → upload → create → wait → journal and ledger → delete the files → delete the record
+
+A batch whose record the user deletes still counts toward `max_cost`, at its highest cost. A batch
+that the user cancels ends the job, and its replies are kept.
 """
 
 import json

@@ -1,4 +1,7 @@
-"""Where the servers of the Chat Completions API differ. `docs/servers.md` has it as a table."""
+"""Where the servers of the Chat Completions API differ.
+
+The fields follow each provider's docs and its users' reports.
+"""
 
 from collections.abc import Callable
 from pathlib import Path

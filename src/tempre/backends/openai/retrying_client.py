@@ -160,13 +160,13 @@ class Client:
         if completion.is_aborted:
             raise Unanswered("aborted")
         if completion.is_longer_than(longest_reply(body)):
-            self._mend_ignored_limit(body)
+            self._correct_ignored_limit(body)
         if body.get("logprobs") and completion.lacks_logprobs:
             raise Unanswered(NO_LOGPROBS)
         self._gives_logprobs |= bool(completion.positions)
         return completion
 
-    def _mend_ignored_limit(self, body: Body) -> None:
+    def _correct_ignored_limit(self, body: Body) -> None:
         """A scored reply is the same at any length, but a written one is asked again."""
         self._takes_older_limit = True
         if body.get("logprobs"):

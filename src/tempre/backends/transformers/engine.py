@@ -1,4 +1,8 @@
-"""An engine turns token sequences into next-token logits, remembering what it can."""
+"""An engine turns token sequences into next-token logits, remembering what it can.
+
+The last layer runs for every token, although few logits are read. Leaving that out would save at
+most one layer in 30, and need code for each architecture.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -14,7 +18,7 @@ Tokens = NDArray[np.int64]
 
 
 def shared_length(*sequences: Tokens) -> int:
-    """How many tokens all sequences have in common at their prefix."""
+    """The length of the prefix that all sequences share."""
     first, length = sequences[0], min(map(len, sequences))
     for other in sequences[1:]:
         differences = np.flatnonzero(first[:length] != other[:length])

@@ -45,7 +45,7 @@ class Draft:
             return (logits / temperature).softmax(-1).cpu().unbind()
         return logits.argmax(-1).tolist()
 
-    def proposal(self, most: int) -> list[int]:
+    def propose(self, most: int) -> list[int]:
         """Neither a stop token nor the last that has room is ever fed to the model."""
         room = min(self._room, self._decoding.max_new_tokens) - len(self.written) - 1
         proposal = continuation(join(self.prompt, self.written), min(most, self._reach, room))
@@ -107,7 +107,7 @@ def write_some(engine: Engine, drafts: Sequence[Draft]) -> None:
     """
     most = max(0, LOGIT_ROWS // len(drafts) - 1)
     while not any(draft.stop for draft in drafts):
-        proposals = [draft.proposal(most) for draft in drafts]
+        proposals = [draft.propose(most) for draft in drafts]
         sequences = [
             join(draft.prompt, draft.written + proposal[:length])
             for draft, proposal in zip(drafts, proposals, strict=True)

@@ -1,4 +1,4 @@
-"""Guessing the next tokens of a reply, which often quotes the note, the question or itself."""
+"""Proposing a reply's next tokens by lookup, as it often quotes the note, a question or itself."""
 
 import numpy as np
 

@@ -51,13 +51,15 @@ def find_notes(source: Source, tally: Tally) -> list[Note]:
     for path in _text_files(source.text_path) if source.text_path else own:
         texts[path.name.lower().removesuffix(".txt")].append(path)
     notes = []
-    for id, path, is_of_patient in _annotated(versions, source.note_type, tally):
+    for id, path, is_of_patient in _annotated(versions, source.dataset.note_type, tally):
         split = _split(id) or split_by_folder(path, source.path)
         notes.append(Note(id, split, path, _text(texts[id.lower()], path), is_of_patient))
-    if versions and not notes and not source.note_type:
+    if versions and not notes and not source.dataset.note_type:
         raise TempreError(f"{source.path}: no entity's id names a note")
     if versions and not notes:
-        raise TempreError(f"{source.path}: no note has '{source.note_type}' as a part of its name")
+        raise TempreError(
+            f"{source.path}: no note has '{source.dataset.note_type}' as a part of its name"
+        )
     if source.text_path and notes and not any(note.text for note in notes):
         raise TempreError(
             f"{source.text_path}: no file is named like a note, such as {notes[0].id}"

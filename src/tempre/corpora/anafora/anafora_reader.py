@@ -39,8 +39,8 @@ def files(source: Source) -> list[Path]:
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
-    names = TypeNames(LINK_TYPES, source.link_types)
-    vocabulary = Vocabulary(names, {**KINDS, **source.mention_types})
+    names = TypeNames(LINK_TYPES, source.dataset.link_types)
+    vocabulary = Vocabulary(names, {**KINDS, **source.dataset.mention_types})
     for path, notes in groupby(find_notes(source, tally), key=lambda note: note.annotations):
         root = in_lower_case(read_xml(path))
         if root.tag != "data":

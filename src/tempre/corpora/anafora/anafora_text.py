@@ -2,6 +2,9 @@
 
 Anafora's annotations do not repeat a mention's text. So the only sign of shifted offsets is that
 spans stop beginning and ending where words do.
+
+A shift that affects only a note's last four mentions does not stop the reader, and shows only in
+the count of misplaced mentions. Sections 20104, 20105, 20116 and 20138 were not annotated.
 """
 
 import re

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
+from tempre.config import Dataset
 from tempre.core.documents import Document, Link, spell_spans
 from tempre.core.relations import Relation
 from tempre.corpora.anafora.anafora_files import find_notes
@@ -19,7 +20,7 @@ def write(documents: Iterable[Document], corpus: Path, folder: Path) -> None:
     """The scorer pairs files by their folders, so those of the gold `corpus` are repeated."""
     if corpus.resolve() in (folder.resolve(), *folder.resolve().parents):
         raise TempreError(f"{folder} lies in the corpus; predictions need a folder of their own")
-    notes = find_notes(Source(corpus), Tally())
+    notes = find_notes(Source(corpus, Dataset(format="anafora", path=str(corpus))), Tally())
     if any(note.is_of_patient for note in notes):
         raise TempreError(f"{corpus} has a file for each patient, and only notes can be written")
     gold = {note.id: note.annotations for note in notes}

@@ -48,8 +48,8 @@ class Vocabulary(NamedTuple):
 
 
 def vocabulary_of(source: Source) -> Vocabulary:
-    links = TypeNames(COMMON_LINK_TYPES, source.link_types, NOT_TEMPORAL)
-    return Vocabulary(links, {**MENTION_TYPES, **source.mention_types})
+    links = TypeNames(COMMON_LINK_TYPES, source.dataset.link_types, NOT_TEMPORAL)
+    return Vocabulary(links, {**MENTION_TYPES, **source.dataset.mention_types})
 
 
 def is_shifted(bounds: Mapping[str, TextBound], misplaced: Collection[str]) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn
 
-from tempre.config.dataset_config import MentionMeaning
+from tempre.config.dataset_config import Dataset, absolute
 from tempre.core.documents import Document, Link, Mention, Section, Tlink
 from tempre.core.relations import Reading
 from tempre.errors import TempreError
@@ -37,17 +37,23 @@ LinkTypes = Mapping[str, Reading | None]
 
 @dataclass(frozen=True)
 class Source:
-    """Where a corpus lies, with the dataset's keys that only some formats have."""
+    """Where a corpus lies, with all keys of its dataset."""
 
     path: Path
-    language: str = "English"
-    text_path: Path | None = None
-    note_type: str | None = None
-    link_list: Path | None = None
-    link_types: Mapping[str, str] = field(default_factory=dict)
-    mention_types: Mapping[str, MentionMeaning] = field(default_factory=dict)
-    link_layers: Sequence[str] = ()
-    annotators: Sequence[str] = ()
+    dataset: Dataset
+    base: Path = Path()
+
+    def locate(self, path: str | None) -> Path | None:
+        """The file or folder that another key of the dataset names."""
+        return absolute(path, self.base) if path else None
+
+    @property
+    def text_path(self) -> Path | None:
+        return self.locate(self.dataset.text_path)
+
+    @property
+    def link_list(self) -> Path | None:
+        return self.locate(self.dataset.link_list)
 
 
 @dataclass
@@ -172,8 +178,11 @@ def walk(root: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(root, onerror=_refuse, followlinks=True):
         is_new = (real := Path(folder).resolve()) not in visited
         visited.add(real)
-        folders[:] = sorted(_shown(folders)) * is_new
-        yield from (Path(folder, name) for name in _shown(names) if is_new)
+        if not is_new:  # A symbolic link has led back to it.
+            folders.clear()
+            continue
+        folders[:] = sorted(_shown(folders))
+        yield from (Path(folder, name) for name in _shown(names))
 
 
 def _shown(names: Iterable[str]) -> Iterator[str]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tempre.config import Dataset
+from tempre.core.languages import Language
 from tempre.corpora import e3c
 from tempre.corpora.common.document_drafts import Source
 from tempre.errors import TempreError
@@ -28,7 +30,7 @@ RELEASE = Release(
 )
 
 
-def download(language: str, target: Path, release: Release = RELEASE) -> None:
+def download(language: Language, target: Path, release: Release = RELEASE) -> None:
     """`target` appears only when it is whole and checked."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=target.parent) as scratch:
@@ -49,7 +51,8 @@ def download(language: str, target: Path, release: Release = RELEASE) -> None:
         ):
             _git(step, folder, release)
         shutil.rmtree(folder / ".git")
-        found = digest_files(e3c.files(Source(folder, language)))
+        source = Source(folder, Dataset(format="e3c", language=language))
+        found = digest_files(e3c.files(source))
         if found != release.digests.get(language, found):
             raise TempreError(
                 f"the {language} files from {release.url} have the digest {found}, "

@@ -1,4 +1,9 @@
-"""Each task's chosen annotation as mentions and links."""
+"""Each task's chosen annotation as mentions and links.
+
+An arrow with two heads can be overlap or simultaneous, and is dropped if its label has a direction.
+Given as predictions, an export's `predictions` are read if it holds their results, and otherwise
+its annotations.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
@@ -44,7 +49,7 @@ def files(source: Source) -> list[Path]:
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
     vocabulary, texts = vocabulary_of(source), _text_files(source)
-    annotators = Annotators(source.annotators, tally, only_named=[PREDICTIONS])
+    annotators = Annotators(source.dataset.annotators, tally, only_named=[PREDICTIONS])
     for export in _exports(source.path):
         split = split_by_name(export, source.path)
         for place, task in read_tasks(export):

@@ -43,7 +43,7 @@ def files(source: Source) -> list[Path]:
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
     vocabulary, typed = vocabulary_of(source), TypedLabels()
-    texts, annotators = TextFiles(source), Annotators(source.annotators, tally)
+    texts, annotators = TextFiles(source), Annotators(source.dataset.annotators, tally)
     unused = set(texts.paths)
     for sheet in _sheets(source.path, tally):
         for path, all_rows in _notes(sheet, texts, tally).items():

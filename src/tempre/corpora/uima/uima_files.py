@@ -82,12 +82,12 @@ def find_notes(source: Source, archives: Archives, tally: Tally) -> Iterator[Not
             f"{source.path} holds no UIMA CAS XMI or UIMA CAS JSON; export it again in one of "
             "these, which a project's backup calls its secondary format"
         )
-    if loose and source.annotators:
+    if loose and source.dataset.annotators:
         raise TempreError(f"{loose[0].place}: only a project's export names its 'annotators'")
 
     for member in loose:
         yield Note(None, nearest_split(member.parts[:-1]), member, _nearest(member, type_systems))
-    annotators = Annotators(source.annotators, tally, only_named=NO_PEOPLE)
+    annotators = Annotators(source.dataset.annotators, tally, only_named=NO_PEOPLE)
     for (project, document), versions in documents.items():
         named = [(name, (name, member)) for name, member in versions]
         if chosen := annotators.choose(named, f"{source.path}, document {document}"):

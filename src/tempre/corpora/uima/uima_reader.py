@@ -1,4 +1,8 @@
-"""Each note's spans and arrows as mentions and links."""
+"""Each note's spans and arrows as mentions and links.
+
+A document that nobody has opened is not read. One that is not marked as finished is read with a
+warning.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -39,7 +43,7 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
         return
     vocabulary = vocabulary_of(source)
     arrows = (arrow for content in contents for arrow in content.arrows)
-    layers = choose_layers(arrows, source.link_layers, vocabulary.links, str(source.path))
+    layers = choose_layers(arrows, source.dataset.link_layers, vocabulary.links, str(source.path))
     typed = TypedLabels()
     for note, content in zip(notes, contents, strict=True):
         # The title comes before the file's name, which can be an annotator's.
@@ -64,7 +68,11 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
 def _type(marked: Marked, source: Source) -> str:
     """Its layer or one of its labels: the first that the dataset maps, or that needs no entry."""
     labels = [label for labels in marked.labels.values() for label in labels]
-    known = [label for label in [*labels, marked.layer] if type_name(label) in source.mention_types]
+    known = [
+        label
+        for label in [*labels, marked.layer]
+        if type_name(label) in source.dataset.mention_types
+    ]
     known += [label for label in [marked.layer, *labels] if type_name(label) in MENTION_TYPES]
     # Of the other features, only this one is sure to hold no words or dates of the note.
     return [*known, *marked.labels.get("label", ()), marked.layer][0]

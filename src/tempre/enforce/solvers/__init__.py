@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from tempre.config import Solver
+from tempre.config.enforce_config import Solver
 from tempre.enforce.programme import Programme
 from tempre.enforce.solvers.solver_interface import Budget, Outcome
 from tempre.errors import TempreError

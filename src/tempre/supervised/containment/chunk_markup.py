@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tempre.core.mention_tags import tagged
-from tempre.supervised.containment.chunks import Chunk
+from tempre.supervised.chunks import Chunk
 
 TAGS = ("<t>", "</t>", "<e>", "</e>")
 PREFIX = "task : relext; text : "

@@ -14,13 +14,13 @@ from tempre.core.relations import Relation
 from tempre.core.tables import PROBABILITIES
 from tempre.evaluation.containment_links import LinkScorer
 from tempre.supervised import model_kinds
+from tempre.supervised.chunks import Chunk
 from tempre.supervised.containment.chunk_examples import read_chunks, write_chunks
-from tempre.supervised.containment.chunks import Chunk
+from tempre.supervised.containment.containment_model import ContainmentModel
 from tempre.supervised.containment.containment_prediction import predict
 from tempre.supervised.containment.decoded_links import as_links
 from tempre.supervised.containment.representations import NO_CLASS, NONE, Example
 from tempre.supervised.containment.seq2seq_model import Seq2Seq
-from tempre.supervised.trainable_model import ContainmentModel
 from tempre.supervised.trainer_loop import Course, fit
 from tempre.supervised.training import Prepared, Scores, Training
 

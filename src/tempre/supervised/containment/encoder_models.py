@@ -8,9 +8,10 @@ from torch import Tensor, nn
 
 from tempre.config.supervised_config import Decoding
 from tempre.errors import TempreError
-from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.containment.containment_model import ContainmentModel, pick
 from tempre.supervised.containment.representations import CLASSES, NO_CLASS, NONE, Decoded, Example
-from tempre.supervised.trainable_model import Batch, ContainmentModel, Headed, pick, pretrained
+from tempre.supervised.trainable_model import Batch, Headed, pretrained
 
 
 class FirstToken(nn.Module):

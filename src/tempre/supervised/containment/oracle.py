@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tempre.core.documents import Document
 from tempre.errors import TempreError
 from tempre.evaluation.containment_links import LinkScorer
-from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.containment.decoded_links import as_links, count_faults
 from tempre.supervised.containment.representations import AMBIGUOUS
 

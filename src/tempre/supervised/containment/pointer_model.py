@@ -10,7 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from tempre.config.supervised_config import Decoding
-from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.containment.containment_model import ContainmentModel, pick
 from tempre.supervised.containment.representations import Decoded, Example, one_each
 from tempre.supervised.mention_vectors import (
     STEPS,
@@ -19,14 +20,7 @@ from tempre.supervised.mention_vectors import (
     padded,
     step_of,
 )
-from tempre.supervised.trainable_model import (
-    IGNORED,
-    Batch,
-    ContainmentModel,
-    Headed,
-    pick,
-    pretrained,
-)
+from tempre.supervised.trainable_model import IGNORED, Batch, Headed, pretrained
 
 WIDTH = 128
 DROPOUT = 0.4

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tempre.core.mention_tags import plain
+from tempre.supervised.chunks import Chunk, Link
 from tempre.supervised.containment import chunk_markup
-from tempre.supervised.containment.chunks import Chunk, Link
 
 NONE = "_"
 NO_CLASS = "none"

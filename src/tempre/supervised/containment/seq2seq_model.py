@@ -9,9 +9,10 @@ from torch import Tensor
 from transformers import GenerationConfig
 
 from tempre.config.supervised_config import Decoding
-from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.containment.containment_model import ContainmentModel
 from tempre.supervised.containment.representations import CUT_OFF, NONE, Decoded, Example
-from tempre.supervised.trainable_model import IGNORED, Batch, ContainmentModel, pretrained
+from tempre.supervised.trainable_model import IGNORED, Batch, pretrained
 
 MOST_OUTPUT = 512
 FOR_A_NUMBER = 8

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tempre.core.documents import Document, Span
 from tempre.core.sentences import WORD, sentences
-from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.checkpoint_reader import Reader
 
 SPARE_PIECES = 8
 """Kept free for the model's own tokens, and for words that fall into more pieces once cut."""

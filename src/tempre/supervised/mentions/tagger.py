@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.mention_vectors import padded
 from tempre.supervised.mentions.passages import Passage
 from tempre.supervised.mentions.word_tags import TAG_COUNT, tags_of

@@ -11,7 +11,7 @@ from torch import Tensor
 from tempre.config import Supervised
 from tempre.core.documents import Document, Tagged, with_spans
 from tempre.supervised import model_kinds
-from tempre.supervised.containment.containment_prediction import in_batches
+from tempre.supervised.batched_prediction import in_batches
 from tempre.supervised.mentions.passages import Passage, cut_passages
 from tempre.supervised.mentions.tagger import Tagger
 from tempre.supervised.mentions.word_tags import likeliest_tags, spans_of

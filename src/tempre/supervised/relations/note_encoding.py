@@ -13,8 +13,8 @@ from torch import Tensor, nn
 
 from tempre.core.documents import Document, Pair
 from tempre.errors import TempreError
-from tempre.supervised.containment.chunk_examples import Reader
-from tempre.supervised.containment.chunks import Chunk
+from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.chunks import Chunk
 from tempre.supervised.mention_vectors import STEPS, mention_inputs, mention_vectors, step_of
 from tempre.supervised.relations.relation_classes import Output
 from tempre.supervised.relations.relation_classifier import Network, PairClassifier

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from tempre.core.documents import Document, Mention, Pair, Span
 from tempre.core.mention_tags import tagged
 from tempre.core.sentences import sentences
-from tempre.supervised.containment.chunk_examples import Reader
+from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.relations.relation_classes import Output
 from tempre.supervised.relations.relation_classifier import Network, PairClassifier
 from tempre.supervised.trainable_model import Batch, pretrained

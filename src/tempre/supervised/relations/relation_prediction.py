@@ -13,7 +13,7 @@ from tempre.config import Supervised
 from tempre.core.documents import Document, Pair
 from tempre.core.tables import prediction_table
 from tempre.supervised import model_kinds
-from tempre.supervised.containment.containment_prediction import in_batches
+from tempre.supervised.batched_prediction import in_batches
 from tempre.supervised.relations.relation_classes import CLASSES, prediction_row
 from tempre.supervised.relations.relation_classifier import (
     PairClassifier,

@@ -1,7 +1,5 @@
 """What the check of one model found. None of it tells of a real note."""
 
-from pathlib import Path
-
 from pydantic import BaseModel
 
 from tempre.backends.backend_interface import Inspection
@@ -36,7 +34,3 @@ class ModelResult(BaseModel):
     warnings: list[str] = []
     faults: list[str] = []
     """Each would waste a full run."""
-
-
-def result_file(model: str) -> Path:
-    return Path("results/checks", f"{model}.json")

@@ -1,4 +1,8 @@
-"""The stretches of a note that a model reads: runs of sentences, or windows around a pair."""
+"""The stretches of a note that a model reads: runs of sentences, or windows around a pair.
+
+A sentence longer than a chunk stays whole if the model can read it. A mention that alone is too
+long for the model is left out and counted.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict

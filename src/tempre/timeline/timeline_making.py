@@ -24,7 +24,8 @@ from tempre.timeline.timeline_roles import Roles, System
 from tempre.timeline.trained_system import Trained
 from tempre.timeline.users_notes import TAGGED, read_notes, with_timelines, write_tagged
 from tempre.util.files import writing
-from tempre.util.terminal import tell
+
+log = logging.getLogger(__name__)
 
 
 def write_timelines(dataset: Dataset, roles: Roles, all_pairs: bool) -> None:
@@ -36,7 +37,6 @@ def write_timelines(dataset: Dataset, roles: Roles, all_pairs: bool) -> None:
     if notes.resolve() in (folder.resolve(), *folder.resolve().parents):
         raise TempreError(f"{folder} lies among the notes; name another folder with --output")
     documents = read_notes(notes)
-    logging.basicConfig(format="tempre: %(message)s")
     documents = with_timelines(_with_mentions(documents, dataset, roles), notes)
 
     shard = [(each, _pairs(each, dataset, orderer, all_pairs)) for each in documents]
@@ -48,8 +48,8 @@ def write_timelines(dataset: Dataset, roles: Roles, all_pairs: bool) -> None:
     table = _with_words(_without_gaps(timeline), answered, documents)
     write_sheet(table, folder / "relations.csv")
     write_pictures(documents, table, folder)
-    tell(f"{folder}: relations.csv with {len(table):,} pairs, and a picture of each note")
-    tell(NOTICE)
+    log.info(f"{folder}: relations.csv with {len(table):,} pairs, and a picture of each note")
+    log.warning(NOTICE)
 
 
 def _guard(dataset: Dataset, system: System) -> None:
@@ -68,7 +68,7 @@ def _with_mentions(documents: list[Document], dataset: Dataset, roles: Roles) ->
     untagged = [each for each in documents if not each.mentions and each.text.strip()]
     if not untagged:
         if roles.tagger:
-            tell("--tagger is not used, since the notes have their mentions")
+            log.warning("--tagger is not used, since the notes have their mentions")
         return documents
     finder = roles.finder()
     _guard(dataset, finder)
@@ -76,7 +76,7 @@ def _with_mentions(documents: list[Document], dataset: Dataset, roles: Roles) ->
     found = {each.id: each for each in finder.find(untagged, dataset.language)}
     write_tagged(found.values(), roles.output / TAGGED)
     count = sum(len(each.mentions) for each in found.values())
-    tell(
+    log.info(
         f"'{finder.name}' found {count:,} mentions in the notes that had none; "
         f"{roles.output / TAGGED} shows them"
     )
@@ -108,7 +108,10 @@ def _without_gaps(timeline: pd.DataFrame) -> pd.DataFrame:
 def _with_words(
     timeline: pd.DataFrame, answered: pd.DataFrame, documents: Sequence[Document]
 ) -> pd.DataFrame:
-    words = {(d.id, m.id): " ".join(d.surface(m).split()) for d in documents for m in d.mentions}
+    words = {}
+    for document in documents:
+        for mention in document.mentions:
+            words[document.id, mention.id] = " ".join(document.surface(mention).split())
     table = timeline.merge(answered[PAIR].assign(answered=answered["relations"].map(" ".join)))
     table["relation"] = table["relations"].str[0]
     for end in ("source", "target"):

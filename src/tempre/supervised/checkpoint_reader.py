@@ -1,0 +1,103 @@
+"""How a checkpoint reads notes: its tokenizer, its context, and the chunks that fit into it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+import transformers
+from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
+
+from tempre.backends.transformers.checkpoints import LOCAL, loading
+from tempre.backends.weights import Weights
+from tempre.config import Config, Supervised
+from tempre.core.documents import Document
+from tempre.errors import TempreError
+from tempre.supervised.chunks import MOST_MENTIONS, Chunk, Cutter
+from tempre.supervised.containment.chunk_markup import TAGS
+from tempre.supervised.containment.representations import NONE, REPRESENTATIONS, Example, Natural
+
+USUAL_CONTEXT = 512
+FOR_THE_FOCUS = 6
+"""Word pieces kept free for the `| 12` at the end of an input."""
+
+
+class Reader:
+    """A system's tokenizer and representation."""
+
+    def __init__(self, system: Supervised, source: Path, language: str = "English") -> None:
+        with loading(system.id):
+            self.config = transformers.AutoConfig.from_pretrained(source, **LOCAL)
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(source, **LOCAL)
+        self.system, self.source, self.language = system, source, language
+        self._check()
+        natural = system.form == "natural"
+        self.representation = Natural(self._writable) if natural else REPRESENTATIONS[system.form]
+        stated = [
+            self.tokenizer.model_max_length,
+            getattr(self.config, "max_position_embeddings", 0),
+        ]
+        self.context = min((n for n in stated if 0 < n < 10**6), default=USUAL_CONTEXT)
+        self.new_tokens = self._add_tokens()
+        """Each with the pieces into which it fell before."""
+
+    @classmethod
+    def of(cls, settings: Config, dataset: str, system: str, weights: Weights) -> Self:
+        return cls(settings.supervised[system], weights.path(), settings.datasets[dataset].language)
+
+    def cut(self, documents: Iterable[Document], size: int, noticed: Counter[str]) -> list[Chunk]:
+        chunks: list[Chunk] = []
+        for document in documents:
+            cutter = Cutter(document, self.language, self._fits, noticed)
+            is_pairwise = self.system.kind == "pairwise"
+            chunks += cutter.windows(size) if is_pairwise else cutter.chunks(size, self._pieces)
+        return chunks
+
+    def examples(self, chunks: Iterable[Chunk]) -> list[Example]:
+        return [example for chunk in chunks for example in self.representation.encode(chunk)]
+
+    def encode(self, texts: list[str]) -> dict[str, Any]:
+        """As a padded batch of tensors."""
+        encoded = self.tokenizer(texts, padding=True, return_tensors="pt")
+        return {name: encoded[name] for name in ("input_ids", "attention_mask")}
+
+    def length(self, text: str) -> int:
+        return self._pieces(text) + int(self.tokenizer.num_special_tokens_to_add())
+
+    def _fits(self, chunk: Chunk) -> bool:
+        return self.length(self.representation.prompt(chunk)) + FOR_THE_FOCUS <= self.context
+
+    def _pieces(self, text: str) -> int:
+        return len(self._ids(text))
+
+    def _ids(self, text: str) -> list[int]:
+        ids: list[int] = self.tokenizer.encode(text, add_special_tokens=False, verbose=False)
+        return ids
+
+    def _writable(self, text: str) -> str:
+        return str(self.tokenizer.decode(self._ids(text), skip_special_tokens=True))
+
+    def _add_tokens(self) -> dict[str, list[int]]:
+        """T5 reads `<` as unknown, and a classifier needs a single piece for each answer."""
+        wanted = [] if self.system.form in ("natural", "pointer") else [*TAGS]
+        if self.system.kind in ("softmax", "similarity"):
+            wanted += [NONE, *map(str, range(MOST_MENTIONS))]
+        known = self.tokenizer.get_vocab()
+        new = {token: self._ids(token) for token in wanted if token not in known}
+        self.tokenizer.add_tokens(
+            [transformers.AddedToken(each, single_word=each not in TAGS) for each in new]
+        )
+        return new
+
+    def _check(self) -> None:
+        id, kind = self.system.id, self.system.kind
+        writes = self.config.is_encoder_decoder
+        reads = not writes and self.config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES
+        if not (writes if kind == "seq2seq" else reads):
+            needed = "an encoder-decoder like T5" if kind == "seq2seq" else "an encoder like BERT"
+            raise TempreError(f"the kind {kind} needs {needed}, which '{id}' is not")
+        if self.tokenizer.pad_token is None:
+            raise TempreError(f"the tokenizer of '{id}' has no padding token")
+        if kind in ("pointer", "relation", "tagger") and not self.tokenizer.is_fast:
+            raise TempreError(f"the tokenizer of '{id}' gives no offsets, which {kind} needs")
+        self.tokenizer.padding_side = "right"
