@@ -2,6 +2,9 @@
 
 Notes differ in size as E3C's do, and in difficulty. Each system also has its good and bad notes.
 With 2,000 corpora of each size, a figure is within about one point of its true value.
+
+From 20 to 120 documents, 94.0% to 94.6% of the intervals cover, and the test rejects 5.0% to 5.2%
+of equal systems. With fewer documents it rejects fewer.
 """
 
 import numpy as np

@@ -19,6 +19,16 @@ best.
 `--device cuda` times a GPU. `--random mistral` needs no download: it gives random weights in
 Mistral-7B's shape, with SmolLM2's vocabulary. Time only scored prompts with it, since random
 weights write until the length limit.
+
+The estimate of the paper's experiment multiplies the first run's tokens per pair, for generated
+answers, by i2b2's pairs. The paper's method computed 5,223 for CoT and 800 for BatchQA, and tempre
+336 and 114. The active parameters are 8.5B for Gemma 7B, 12.9B for Mixtral 8x7B, 13B for PMC-LLaMA,
+which answers only CoT, and 69B for Llama 2.
+
+The paper's method varies most: its generated CoT rests on four pairs, whose replies differ greatly
+in length. With so small a model, linear layers take 62% of a forward pass, attention 24% and
+elementwise steps 12%. Other sizes of a pass, fused activations and attention written as plain
+products were no faster.
 """
 
 import argparse

@@ -1,4 +1,7 @@
-"""A server that lives as long as its job: vLLM, or any other that `command` starts."""
+"""A server that lives as long as its job: vLLM, or any other that `command` starts.
+
+The default command was checked against the source of vLLM 0.35.
+"""
 
 import logging
 import os

@@ -1,4 +1,8 @@
-"""Whether a system says the same of a pair in both directions."""
+"""Whether a system says the same of a pair in both directions.
+
+Saying Yes to everything is symmetric too, and a random choice of one of five relations is symmetric
+for a fifth of the pairs.
+"""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,9 @@
-"""Candidate pairs by the five rules of Tang et al. (2013). No rule looks at a link."""
+"""Candidate pairs by the five rules of Tang et al. (2013). No rule looks at a link.
+
+They differ from the 60,840 of Kougia et al., whose program splits sentences with NLTK, parses with
+Stanza's CRAFT model, stops at a sentence's first dependency pair, takes only nouns as heads, and
+leaves out the note `31.xml`.
+"""
 
 import re
 from bisect import bisect_right

@@ -1,4 +1,8 @@
-"""A trial on train that is scored on dev, and the training of the chosen settings on both."""
+"""A trial on train that is scored on dev, and the training of the chosen settings on both.
+
+The final training follows the trial's schedule, which spans the most `epochs` of the grid, and
+stops at the chosen epoch.
+"""
 
 import logging
 import shutil

@@ -1,4 +1,8 @@
-"""A user's notes: text files, with or without tags around the mentions, or JSON Lines."""
+"""A user's notes: text files, with or without tags around the mentions, or JSON Lines.
+
+A numbered tag such as `<e7>` gives its mention that id. In JSON Lines, `"mentions": []` has them
+found. A tagged file that differs from a later run's is kept with the ending `.old`.
+"""
 
 import logging
 import re

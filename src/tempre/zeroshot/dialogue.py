@@ -1,4 +1,9 @@
-"""A conversation about a pair or a group of pairs, as far as it has come."""
+"""A conversation about a pair or a group of pairs, as far as it has come.
+
+Parsing shapes later turns in generated CoT, `graph` and `axis`. If a new parser reads a reply
+differently, the stored conversation stands until its job next runs, and its later turns are then
+asked again.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field

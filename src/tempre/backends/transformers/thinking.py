@@ -1,4 +1,9 @@
-"""Reasoning within a budget: the part of a reply that comes before its answer."""
+"""Reasoning within a budget: the part of a reply that comes before its answer.
+
+A scored answer follows a greedy thought. A generated or constrained one samples its thought at its
+own temperature. The end can be written only for the markers in `reasoning.CLOSINGS` and for a
+model's `reasoning_markers`.
+"""
 
 from collections import deque
 from collections.abc import Collection

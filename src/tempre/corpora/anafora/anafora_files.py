@@ -1,4 +1,7 @@
-"""Which files hold a note's annotations and its text."""
+"""Which files hold a note's annotations and its text.
+
+THYME 2's layout is the one that public programs which read it expect.
+"""
 
 import re
 from collections import defaultdict

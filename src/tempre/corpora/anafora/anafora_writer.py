@@ -1,4 +1,9 @@
-"""Documents as Anafora XML, where the official scorer looks for predictions."""
+"""Documents as Anafora XML, where the official scorer looks for predictions.
+
+Before and after are written as BEFORE, includes and is_included as CONTAINS, and the rest as
+OVERLAP. On 12 clinic notes of THYME's dev set, gold scores 1.0 with that scorer, and perturbed
+predictions get the same counts from it as from tempre.
+"""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path

@@ -1,4 +1,9 @@
-"""The link lists of TimeBank-Dense and TDDiscourse: a document, two ids and a label a line."""
+"""The link lists of TimeBank-Dense and TDDiscourse: a document, two ids and a label a line.
+
+Only the documents that a list names are read. On the nine test documents as cleaned for TempEval-3,
+468 of TimeBank-Dense's 2,699 links have an unknown id. TDDMan's ids all fit, but its links break
+488 of their 5,103 triangles.
+"""
 
 import re
 from collections import defaultdict
