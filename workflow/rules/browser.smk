@@ -1,3 +1,6 @@
+from tempre.report.demo_notice import demo_datasets
+
+
 # Made only when asked for, as in `tempre run errors`.
 rule errors:
     input:
@@ -44,5 +47,6 @@ rule browse:
         runtime=10,
     params:
         code=code_of("browse"),
+        demos=demo_datasets(settings, run.base),
     script:
         "../scripts/browse.py"

@@ -9,4 +9,5 @@ snakemake: Snakemake
 
 with job(snakemake):
     systems = [Path(folder).name for folder in snakemake.input]
-    write_page(snakemake.wildcards.dataset, systems, Path(snakemake.output[0]))
+    dataset = snakemake.wildcards.dataset
+    write_page(dataset, systems, Path(snakemake.output[0]), dataset in snakemake.params.demos)

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tempre.core.documents import Document
 from tempre.report.browser.pair_cases import KINDS, Cases
+from tempre.report.demo_notice import DEMO_NOTICE
 
 
 def write_system(cases: Cases, documents: Sequence[Document], folder: Path) -> None:
@@ -16,15 +17,24 @@ def write_system(cases: Cases, documents: Sequence[Document], folder: Path) -> N
     folder.mkdir(parents=True, exist_ok=True)
     index = []
     for number, document in enumerate(documents):
-        _write(note := cases.of(document), folder / f"{number}.js")
-        counts = Counter(kind for pair in note["pairs"] for kind in pair["kinds"])
+        note = cases.of(document)
+        _write(note, folder / f"{number}.js")
+        counts = Counter[str]()
+        for pair in note["pairs"]:
+            counts.update(pair["kinds"])
         index.append({"id": document.id, "counts": counts})
     _write(index, folder / "index.js")
 
 
-def write_page(dataset: str, systems: Sequence[str], path: Path) -> None:
-    templates = Environment(loader=PackageLoader("tempre.report.browser", "."), autoescape=True)
-    page = templates.get_template("page.html").render(dataset=dataset, systems=systems, kinds=KINDS)
+def write_page(dataset: str, systems: Sequence[str], path: Path, is_demo: bool = False) -> None:
+    templates = Environment(
+        loader=PackageLoader("tempre.report.browser", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+    )
+    page = templates.get_template("page.html").render(
+        dataset=dataset, systems=systems, kinds=KINDS, demo_notice=DEMO_NOTICE if is_demo else None
+    )
     path.write_text(page, encoding="utf-8")
 
 

@@ -1,99 +1,140 @@
-// Notes and replies enter the page only as text nodes.
-const [system, kind, chosenNote, chosenPair, view] =
-  ["system", "kind", "document", "pair", "case"].map((id) => document.getElementById(id));
-let note, latest;
+// The filters. A chosen note or pair stays chosen when the other filters no longer match it.
+const [systemList, kindList, noteList, pairList, meaning, view] =
+  ["system", "kind", "document", "pair", "meaning", "case"].map((id) => document.getElementById(id));
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+// The URL ends up in the browser's history, so it names notes and mentions only by their position.
+let chosen;
+const loaded = { index: {}, note: {} };
+let latestUpdate = 0;
+
+function readUrl() {
+  const stated = new URLSearchParams(location.hash.slice(1));
+  const known = (list, value) => ([...list.options].find((each) => each.value === value) ?? list.options[0]).value;
+  chosen = {
+    system: known(systemList, stated.get("system")),
+    kind: known(kindList, stated.get("kind")),
+    note: stated.get("note") ?? "",
+    pair: stated.get("pair") ?? "",
+  };
+  update();
 }
 
-// Only the answer to the latest request is used.
-function load(name, use) {
-  const script = (latest = element("script", {
-    src: `systems/${encodeURIComponent(system.value)}/${name}.js`,
-    give: (value) => script === latest && use(value),
-    onload: () => script.remove(),
-    onerror: () => view.replaceChildren("The folder 'systems' must lie beside this page."),
-  }));
-  document.head.append(script);
+function choose(changes, options) {
+  Object.assign(chosen, changes);
+  update(options);
 }
 
-function showNotes(notes) {
-  for (const option of kind.options) {
-    const total = notes.reduce((sum, each) => sum + (each.counts[option.value] ?? 0), 0);
+// Keeps the last file of each sort, so that moving through a note's pairs loads nothing.
+function load(sort, name, prepare = (data) => data) {
+  const src = `systems/${encodeURIComponent(chosen.system)}/${name}.js`;
+  if (loaded[sort].src !== src) {
+    const data = new Promise((give, onerror) => {
+      const script = element("script", { src, give, onerror, onload: () => script.remove() });
+      document.head.append(script);
+    });
+    loaded[sort] = { src, data: data.then(prepare) };
+  }
+  return loaded[sort].data;
+}
+
+function prepareNote(note) {
+  const positions = new Map(Object.keys(note.mentions).map((id, position) => [id, position]));
+  for (const pair of note.pairs) pair.key = `${positions.get(pair.source)}-${positions.get(pair.target)}`;
+  return { ...note, characters: Array.from(note.text) }; // Offsets count code points.
+}
+
+async function update({ preferKind = false } = {}) {
+  const thisUpdate = ++latestUpdate;
+  view.ariaBusy = "true";
+  let notes, note;
+  try {
+    notes = await load("index", "index");
+    if (thisUpdate !== latestUpdate) return;
+    if (!Object.keys(notes).includes(chosen.note)) chosen.note = `${Math.max(0, firstNoteOfKind(notes))}`;
+    note = await load("note", chosen.note, prepareNote);
+  } catch {
+    view.replaceChildren("The folder 'systems' must lie beside this page.");
+    view.ariaBusy = "false";
+    return;
+  }
+  if (thisUpdate !== latestUpdate) return;
+
+  const pair = pairToShow(note, preferKind);
+  chosen.pair = pair?.key ?? "";
+  history.replaceState(null, "", `#${new URLSearchParams(chosen)}`);
+  showFilters(notes);
+  showPairs(note, pair);
+  view.replaceChildren(...mismatch(notes, pair));
+  if (pair) showCase(view, note, pair);
+  view.ariaBusy = "false";
+}
+
+function isOfKind(pair) {
+  return pair.kinds.includes(chosen.kind);
+}
+
+function firstNoteOfKind(notes) {
+  return notes.findIndex(({ counts }) => counts[chosen.kind]);
+}
+
+function pairToShow(note, preferKind) {
+  const kept = note.pairs.find((pair) => pair.key === chosen.pair);
+  if (kept && (isOfKind(kept) || !preferKind)) return kept;
+  return note.pairs.find(isOfKind) ?? kept;
+}
+
+function showFilters(notes) {
+  systemList.value = chosen.system;
+  kindList.value = chosen.kind;
+  for (const option of kindList.options) {
+    const total = notes.reduce((sum, { counts }) => sum + (counts[option.value] ?? 0), 0);
     option.text = `${option.dataset.title} (${total.toLocaleString("en")})`;
   }
-  const before = chosenNote.value;
-  chosenNote.replaceChildren();
-  chosenPair.replaceChildren();
+  const kind = kindList.selectedOptions[0].dataset;
+  meaning.textContent = `${kind.title}: ${kind.meaning}`;
+
+  noteList.replaceChildren();
   notes.forEach(({ id, counts }, number) => {
-    const count = counts[kind.value];
-    if (count) chosenNote.add(new Option(`${id} (${count})`, number, false, `${number}` === before));
+    const count = counts[chosen.kind] ?? 0;
+    if (count || `${number}` === chosen.note) noteList.add(new Option(`${id} (${count})`, number));
   });
-  if (chosenNote.length) load(chosenNote.value, showPairs);
-  else view.replaceChildren(element("p", {}, "No pair of this system is of that kind."));
+  noteList.value = chosen.note;
 }
 
-function showPairs(loaded) {
-  note = { ...loaded, characters: Array.from(loaded.text) }; // Offsets count code points.
-  chosenPair.replaceChildren();
-  note.pairs.forEach((pair, number) => {
-    if (pair.kinds.includes(kind.value))
-      chosenPair.add(new Option(`${words(pair.source)} → ${words(pair.target)}`, number));
+function showPairs(note, shown) {
+  const options = note.pairs.filter((pair) => isOfKind(pair) || pair === shown).map((pair) => {
+    const remark = isOfKind(pair) ? "" : "(Another kind) ";
+    return new Option(`${remark}${words(note, pair.source)} → ${words(note, pair.target)}`, pair.key);
   });
-  chosenPair.selectedIndex = 0;
-  showCase();
+  // Replacing the options would lose the list's scroll position.
+  const scrolled = pairList.scrollTop;
+  pairList.replaceChildren();
+  for (const option of options) pairList.add(option);
+  pairList.scrollTop = scrolled;
+  pairList.value = chosen.pair;
+  pairList.selectedOptions[0]?.scrollIntoView({ block: "nearest" });
 }
 
-function words(id) {
-  const parts = note.mentions[id].map((span) => note.characters.slice(...span).join(""));
-  return note.text ? parts.join(" … ") : id;
-}
-
-function marked(pair) {
-  const ends = ["source", "target"];
-  const cuts = [0, note.characters.length, ...ends.flatMap((end) => note.mentions[pair[end]].flat())];
-  return cuts.sort((a, b) => a - b).slice(1).map((stop, place) => {
-    const start = cuts[place], text = note.characters.slice(start, stop).join("");
-    const own = ends.filter((end) => note.mentions[pair[end]].some(([a, b]) => a <= start && start < b));
-    return own.length && text ? element("mark", { className: own.join(" ") }, text) : text;
-  });
-}
-
-function showCase() {
-  const pair = note.pairs[chosenPair.value], listed = (names) => names.join(", ") || "none";
-  const row = (...cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
-  const text = element("div", { id: "note" }, ...marked(pair));
-  view.replaceChildren(
-    element("h2", {}, element("mark", { className: "source" }, words(pair.source)), " → ",
-      element("mark", { className: "target" }, words(pair.target))),
-    element("table", {}, row("Gold", listed(pair.gold)), row("Predicted", listed(pair.said)),
-      ...Object.entries(pair.answers).map(([name, [answer, p]]) =>
-        row(`${name}?`, p === null ? answer : `${answer} (${p.toFixed(3)})`))),
-    element("h2", {}, "The note"), text,
-  );
-  if (pair.broken) {
-    const shown = pair.triangles.length < pair.broken ? `, of which the first ${pair.triangles.length}` : "";
-    view.append(element("h2", {}, `Violated triangles: ${pair.broken}${shown}`),
-      ...pair.triangles.map((sides) => element("pre", { className: "triangle" },
-        sides.map(([a, b, names]) => `${words(a)} → ${words(b)}: ${listed(names)}`).join("\n"))));
+function mismatch(notes, pair) {
+  if (pair && isOfKind(pair)) return [];
+  const first = firstNoteOfKind(notes);
+  const notice = element("p", { className: "warning", id: "mismatch" });
+  if (first < 0) notice.append("No pair of this system is of that kind. ");
+  else if (notes[chosen.note].counts[chosen.kind]) notice.append("For this system, the pair is of another kind. ");
+  else {
+    const onclick = () => choose({ note: `${first}`, pair: "" });
+    notice.append("No pair of this note is of that kind. ", element("button", { onclick }, "Go to a note that has one"), " ");
   }
-  const samples = pair.samples.map((number) => note.conversations[number]);
-  if (samples.length) view.append(element("h2", {}, "Prompts and raw replies"));
-  samples.forEach((turns, sample) => {
-    if (samples.length > 1) view.append(element("h3", {}, `Sample ${sample + 1} of ${samples.length}`));
-    turns.forEach(({ message, reply, end }, turn) => view.append(
-      element("pre", { className: "prompt" }, (turn ? "" : note.opening) + message),
-      element("pre", { className: "reply" }, reply),
-      end === "end" ? "" : element("i", {}, `It ended with: ${end}`),
-    ));
-  });
-  text.scrollTop = (text.querySelector("mark")?.offsetTop ?? 0) - 40;
+  if (pair) notice.append("The pair below is shown because it was chosen before.");
+  return [notice];
 }
 
-system.onchange = kind.onchange = () => load("index", showNotes);
-chosenNote.onchange = () => load(chosenNote.value, showPairs);
-chosenPair.onchange = showCase;
-if (system.length) system.onchange();
+if (systemList.length) {
+  systemList.onchange = () => choose({ system: systemList.value });
+  kindList.onchange = () => choose({ kind: kindList.value }, { preferKind: true });
+  noteList.onchange = () => choose({ note: noteList.value, pair: "" });
+  pairList.onchange = () => choose({ pair: pairList.value });
+  window.onhashchange = readUrl;
+  window.onresize = () => update(); // The text wraps differently, which moves the marks.
+  readUrl();
+}

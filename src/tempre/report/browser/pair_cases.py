@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from os.path import commonprefix
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,17 +22,30 @@ Record = dict[str, Any]
 
 MOST_TRIANGLES = 5
 """Shown for a pair. All are counted."""
+
+
+class Kind(NamedTuple):
+    title: str
+    meaning: str
+
+
 KINDS = {
-    "error": "Any error",
-    "wrong": "Wrong labels only",
-    "several": "The right label among several",
-    "none": "No relation",
-    "unparsed": "An unparsed answer",
-    "uncertain": "An uncertain answer",
-    "failed": "A failed request",
-    "triangle": "In a violated triangle",
-    "right": "Right",
-    "unlabelled": "Without a gold label",
+    "error": Kind("Any error", "The system did not give exactly one label that gold has."),
+    "wrong": Kind("Wrong labels only", "None of the predicted labels is the gold label."),
+    "several": Kind(
+        "The right label among several", "The system predicted the gold label, and others too."
+    ),
+    "none": Kind("No relation", "The system predicted no relation."),
+    "unparsed": Kind("An unparsed answer", "No answer could be read in one of the replies."),
+    "uncertain": Kind("An uncertain answer", "The model replied that it could not tell."),
+    "failed": Kind("A failed request", "One of the requests got no reply."),
+    "triangle": Kind(
+        "In a broken triangle",
+        "With a third mention, the pair forms three pairs whose predicted relations cannot all "
+        "be true.",
+    ),
+    "right": Kind("Right", "The system gave exactly one label, and gold has it."),
+    "unlabelled": Kind("Without a gold label", "The corpus gives the pair no label."),
 }
 
 
@@ -53,7 +66,7 @@ class Cases:
         for each in transcripts:
             self._transcripts[each.document].append(each)
         self._scheme = scheme_of(gold)
-        self._broken, self._triangles = _violated(
+        self._broken, self._triangles = _broken_triangles(
             Links(self._table), len(self._table), self._scheme
         )
 
@@ -63,46 +76,63 @@ class Cases:
         rows: Any = self._rows.get(document.id, [])
         table = self._table.iloc[rows]
         shown = set(zip(table["source"], table["target"], strict=True))
-        # Those that only test symmetry have no row.
-        transcripts = [e for e in self._transcripts[document.id] if shown.intersection(e.pairs)]
-        conversations = [[*self._turns(document, mentions, each)] for each in transcripts]
-        about = defaultdict(list)
-        for place, transcript in enumerate(transcripts):
-            for ids in transcript.pairs:
-                about[ids].append(place)
-        pairs = []
+        conversations: list[list[Record]] = []
+        conversations_about = defaultdict(list)
+        for transcript in self._transcripts[document.id]:
+            if shown.intersection(transcript.pairs):  # Those that only test symmetry have no row.
+                for ids in transcript.pairs:
+                    conversations_about[ids].append(len(conversations))
+                conversations.append([*self._turns(document, mentions, transcript)])
+
+        cases: list[Record] = []
         for number, row in zip(rows, table.to_dict("records"), strict=True):
-            pair = Pair(mentions[row["source"]], mentions[row["target"]])
-            samples = about[pair.source.id, pair.target.id]
-            pairs.append((pair, self._case(number, row) | {"samples": samples}))
-        cases = [case for _, case in sorted(pairs, key=lambda each: each[0])]
-        firsts = [turns[0] for turns in conversations]
-        opening = commonprefix([turn["message"] for turn in firsts])  # noqa: RUF071
-        for turn in firsts:
-            turn["message"] = turn["message"][len(opening) :]
-        spans = {id: mention.spans for id, mention in mentions.items()}
-        note = {"text": document.text, "mentions": spans, "pairs": cases}
-        return note | {"opening": opening, "conversations": conversations}
+            samples = conversations_about[row["source"], row["target"]]
+            cases.append(self._case(number, row) | {"samples": samples})
+        cases.sort(key=lambda case: Pair(mentions[case["source"]], mentions[case["target"]]))
+        return {
+            "text": document.text,
+            "mentions": {mention.id: mention.spans for mention in document.mentions},
+            "labels": self._labels(),
+            "pairs": cases,
+            "opening": _take_opening(conversations),
+            "conversations": conversations,
+        }
+
+    def _labels(self) -> dict[str, str]:
+        """The label that each relation is scored as."""
+        return {
+            spell(name, self._scheme): spell(reading.coarse, self._scheme)
+            for name, reading in READINGS.items()
+        }
 
     def _case(self, number: int, row: Mapping[Any, Any]) -> Record:
-        gold, said = [] if isinstance(row["gold"], float) else [*row["gold"]], [*row["relations"]]
-        answers = {
-            spell(relation, self._scheme): (
-                row[ANSWERS[relation]],
-                None if pd.isna(chance) else round(chance, 4),
-            )
-            for relation in Relation
-            for chance in [row[PROBABILITIES[relation]]]
-            if isinstance(row[ANSWERS[relation]], str)
-        }
-        kinds = _verdict(gold, said) + ["triangle"] * bool(self._broken[number])
+        gold = [] if isinstance(row["gold"], float) else [*row["gold"]]
+        said = [*row["relations"]]
+        answers = self._answers(row)
+        kinds = _verdict(gold, said)
+        if self._broken[number]:
+            kinds.append("triangle")
         kinds += {answer for answer, _ in answers.values()} - {Answer.YES, Answer.NO}
-        gold, said = ([spell(name, self._scheme) for name in names] for names in (gold, said))
         return {
-            **{name: row[name] for name in ("source", "target")},
-            **{"gold": gold, "said": said, "answers": answers, "kinds": sorted(kinds)},
-            **{"broken": int(self._broken[number]), "triangles": self._triangles.get(number, [])},
+            "source": row["source"],
+            "target": row["target"],
+            "gold": [spell(name, self._scheme) for name in gold],
+            "said": [spell(name, self._scheme) for name in said],
+            "answers": answers,
+            "kinds": sorted(kinds),
+            "broken": int(self._broken[number]),
+            "triangles": self._triangles.get(number, []),
         }
+
+    def _answers(self, row: Mapping[Any, Any]) -> dict[str, tuple[str, float | None]]:
+        """For each relation that was asked about, the answer and the relation's probability."""
+        answers = {}
+        for relation in Relation:
+            answer, probability = row[ANSWERS[relation]], row[PROBABILITIES[relation]]
+            if isinstance(answer, str):
+                rounded = None if pd.isna(probability) else round(probability, 4)
+                answers[spell(relation, self._scheme)] = (answer, rounded)
+        return answers
 
     def _turns(
         self, document: Document, mentions: Mapping[str, Mention], transcript: Transcript
@@ -118,19 +148,33 @@ class Cases:
             dialogue.exchanges.append(exchange)
 
 
+def _take_opening(conversations: Sequence[Sequence[Record]]) -> str:
+    """Removes from the first messages what they all begin with, and returns it."""
+    first_turns = [turns[0] for turns in conversations]
+    opening: str = commonprefix([turn["message"] for turn in first_turns])  # noqa: RUF071
+    for turn in first_turns:
+        turn["message"] = turn["message"].removeprefix(opening)
+    return opening
+
+
 def _verdict(gold: Sequence[str], said: Sequence[str]) -> list[str]:
-    labels, predicted = (frozenset(READINGS[n].coarse for n in names) for names in (gold, said))
+    labels = frozenset(READINGS[name].coarse for name in gold)
+    predicted = frozenset(READINGS[name].coarse for name in said)
     if not labels:
         return ["unlabelled"]
     if is_exact(labels, predicted):
         return ["right"]
-    return ["error", "several" if labels & predicted else "wrong" if predicted else "none"]
+    if labels & predicted:
+        return ["error", "several"]
+    return ["error", "wrong" if predicted else "none"]
 
 
-def _violated(links: Links, rows: int, scheme: Scheme) -> tuple[Any, dict[int, list[Any]]]:
-    """For each row, the number of its violated triangles, and the sides of the first few."""
+def _broken_triangles(links: Links, rows: int, scheme: Scheme) -> tuple[Any, dict[int, list[Any]]]:
+    """For each row, the number of its broken triangles, and the sides of the first few."""
     ends = (links.names(links.source), links.names(links.target), links.masks)
-    names = [[spell(name, scheme) for name in members] for members in SETS]
+    names = []
+    for relations in SETS:
+        names.append([spell(name, scheme) for name in relations])
     sides = [(source, target, names[mask]) for source, target, mask in zip(*ends, strict=True)]
     counts, shown = np.zeros(rows, dtype=int), defaultdict(list)
     for batch in map(np.array, links.triangles()):
