@@ -1,4 +1,5 @@
 import csv
+import html
 import re
 import shutil
 import subprocess
@@ -8,12 +9,15 @@ from itertools import combinations
 import pandas as pd
 import pytest
 from brute import read_back
+from matplotlib.lines import Line2D
 from matplotlib.text import Text
-from reports import report
+from matplotlib.transforms import Bbox
+from reports import report, write_report
 
 from tempre import evaluation
 from tempre.config import Config
 from tempre.core.relations import Relation
+from tempre.core.variants import ENFORCED
 from tempre.evaluation.fixed_baselines import predict_baseline
 from tempre.pairs.pair_tables import gold_table
 from tempre.report.diagrams import draw_passage, draw_repairs
@@ -21,7 +25,7 @@ from tempre.report.figure_examples import choose_passage, choose_repairs
 from tempre.report.gallery import draw
 from tempre.report.paper_tables import write_paper
 from tempre.report.prompt_spread import spread
-from tempre.report.report_page import render
+from tempre.report.ranking_figures import plot_enforcement
 from tempre.report.score_warnings import warnings
 
 ODD = "=1+1 <script>$x_1^$ {x} 5% & #\\"
@@ -34,19 +38,23 @@ def test_a_sound_system_draws_no_warning(demo):
 @pytest.mark.parametrize(
     ("rates", "more", "expected"),
     [
-        ((0.3, 0.3), {}, "1 of 1 systems score no better than majority"),
-        ((0.5, 0.15), {}, "the lead over majority may be chance for m+p"),
+        ((0.3, 0.3), {}, "1 of 1 systems score no better than the majority baseline"),
+        ((0.5, 0.15), {}, "the lead over the majority baseline may be chance for m+p"),
         ((1, 0.9), {}, "answer Yes to nearly everything, which F1 rewards: m+p"),
-        ((1, 0), {"answers": {"unparsed": 80}}, "can raise uniqueness: m+p (80.0%)"),
+        ((1, 0), {"answers": {"unparsed": 80}}, "more consistent than it is: m+p (80.0%)"),
         ((1, 0), {"answers": {"failed": 5}}, "no answer, which lowers recall: m+p (5;"),
         ((1, 0), {"answers": {"cut_off": 9000}}, "may be a draft and not the answer"),
         ((1, 0), {"gap": 0.01}, "m+p, ilp (1 of 2, gap up to 1.0%)"),
         ((1, 0), {"split": "test"}, "documents: 12 here, but 48 in E3C"),
     ],
 )
-def test_the_page_warns_of_scores_that_mislead(demo, rates, more, expected):
-    page = render(report(demo, {"m+p": rates}, **more), [])
-    assert expected in " ".join(re.findall(r'class="warning">(.*?)</p>', page))
+def test_scores_that_mislead_draw_a_warning(demo, rates, more, expected):
+    assert expected in " ".join(warnings(report(demo, {"m+p": rates}, **more)))
+
+
+def test_the_page_shows_the_warnings(odd, odd_page):
+    shown = re.findall(r'class="warning">(.*?)</p>', odd_page.read_text())
+    assert [*map(html.unescape, shown)] == [*warnings(odd)] != []
 
 
 def test_intervals_on_a_few_documents_are_told_to_be_too_narrow(demo):
@@ -79,11 +87,16 @@ def test_repeats_of_a_prompt_are_grouped():
 @pytest.fixture(scope="module")
 def odd(demo):
     provenance = [{"dataset": "d", "system": ODD, "model": ODD}]
-    return report(demo, {ODD: (0.9, 0.1)}, gap=0, provenance=provenance)
+    return report(demo, {ODD: (0.9, 0.1)}, gap=0.01, provenance=provenance)
 
 
-def test_a_name_stays_text_everywhere(odd, tmp_path):
-    page = render(odd, [])
+@pytest.fixture(scope="module")
+def odd_page(odd, tmp_path_factory):
+    return write_report(odd, tmp_path_factory.mktemp("odd"))
+
+
+def test_a_name_stays_text_everywhere(odd, odd_page, tmp_path):
+    page = odd_page.read_text()
     assert "<script>" not in page and "=1+1 &lt;script&gt;$x_1^$ {x}" in page
     assert odd["provenance"]["model"][0] == f"'{ODD}"
     assert ODD in drawn(draw("d/ranking/gold", odd))
@@ -95,7 +108,7 @@ def test_a_name_stays_text_everywhere(odd, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
-def test_every_table_compiles(odd, tmp_path):
+def test_tables_with_an_odd_name_compile(odd, tmp_path):
     write_paper(odd, tmp_path)
     tables = [rf"\input{{{path}}}\par" for path in tmp_path.rglob("*.tex")]
     body = r"\documentclass{article}\usepackage{booktabs}\begin{document}" + "".join(tables)
@@ -116,6 +129,20 @@ def test_the_papers_tables_hold_the_reports_figures(odd, tmp_path):
     assert list(third["gold F1"]) == [round(scores["f1"][ODD, v], 3) for v in ("raw", "ilp")]
 
 
+def test_the_papers_tables_hold_the_tests_and_the_stricter_scores(odd, tmp_path):
+    write_paper(odd, tmp_path)
+    first, third = (pd.read_csv(tmp_path / f"d/kougia-table-{n}.csv") for n in (1, 3))
+    scores = odd["scores"].set_index(["system", "variant"]).loc[ODD, "raw"]
+    tests = odd["comparisons"].set_index(["system", "variant", "other"])["p_holm"]
+    assert first["gold Macro F1"][0] == round(scores["macro_f1"], 3)
+    assert first["gold Strict F1"][0] == round(scores["strict_f1"], 3)
+    assert first["gold p (baseline)"][0] == round(tests["majority", "raw", ODD], 4) > 0
+    assert third["gold p (raw)"][1] == round(tests[ODD, "ilp", ODD], 4)
+    latex = (tmp_path / "d/kougia-table-1.tex").read_text()
+    assert "Macro F1 & Strict F1 & p (baseline)" in latex
+    assert f"& {first['gold p (baseline)'][0]:.4f} &" in latex
+
+
 def test_no_two_numbers_cover_each_other_with_30_systems(demo):
     tables = report(demo, {f"m{n}+p": (1, 1) if n % 3 else (0.8, n / 90) for n in range(30)})
     figure = draw("d/consistency/gold", tables)
@@ -124,6 +151,30 @@ def test_no_two_numbers_cover_each_other_with_30_systems(demo):
         boxes = [Text.get_window_extent(text) for text in axes.texts]
         assert len(boxes) == 33
         assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+
+
+@pytest.mark.parametrize("count", [1, 12])
+def test_no_two_marks_of_enforcement_cover_each_other(count):
+    """In the worst case, where all variants of all systems score the same."""
+    rows = pd.DataFrame({"system": [f"m{number}+p" for number in range(count)], "f1": 0.5})
+    variants = pd.DataFrame({"variant": [*ENFORCED], "f1_before": 0.5, "f1_after": 0.4})
+    figure = plot_enforcement(rows, rows[["system"]].merge(variants, "cross"))
+    figure.draw_without_rendering()
+    boxes = []
+    for line in figure.findobj(Line2D):
+        if line.axes and line in line.axes.lines and line.get_marker() in ("s", "o", "^"):
+            size = (line.get_markersize() + line.get_markeredgewidth()) * figure.dpi / 72
+            for x, y in line.get_transform().transform(line.get_xydata()):
+                boxes.append(Bbox.from_bounds(x - size / 2, y - size / 2, size, size))
+    assert len(boxes) == count * len(ENFORCED)
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+
+
+@pytest.mark.parametrize("kind", ["ranking", "distances"])
+def test_figures_call_a_baseline_a_baseline(odd, kind):
+    labels = draw(f"d/{kind}/gold", odd).legends[0].get_texts()
+    text = " ".join(label.get_text() for label in labels)
+    assert "baseline" in text and "floor" not in text
 
 
 def test_the_composition_and_inverse_tables(demo):

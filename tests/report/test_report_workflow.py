@@ -4,12 +4,14 @@ import html
 import json
 import re
 import shutil
-import subprocess
 import zipfile
+from pathlib import Path
+from urllib.parse import unquote
 
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
+from chromium import chromium_tab, watched
 from runs import DEMO, configure, rules, tempre
 from tiny import save_tiny
 
@@ -20,6 +22,8 @@ from tempre.pipeline.prompt_params import PromptParams
 from tempre.pipeline.stored_results import not_stored
 from tempre.util import bundle
 from tempre.util.digests import digest
+
+pytestmark = pytest.mark.slow
 
 ODD = "</script><script>document.title='ran'</script> =1+1 $x_^$ {x} 😀 "
 MODEL = "=1+1 <script>$x_^$ {x}"
@@ -107,14 +111,21 @@ def test_the_browser_has_the_very_prompts_that_were_answered(finished):
     assert counts["error"] + counts.get("right", 0) == len(note["pairs"])
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_a_real_browser_shows_a_case_and_runs_no_note(finished, demo):
-    page = finished / "out dir/results/d/errors/index.html"
-    command = ["chromium", "--headless", "--no-sandbox", "--virtual-time-budget=3000", "--dump-dom"]
-    dom = subprocess.run([*command, page.as_uri()], capture_output=True, text=True).stdout
-    assert "<title>tempre errors: d</title>" in dom and html.escape(ODD, quote=False) in dom
-    marks = re.findall(r'<mark class="\w+">(.*?)</mark>', dom)
-    assert len(marks) == 4 and set(marks) <= {*map(demo[0].surface, demo[0].mentions)}
+def test_a_real_browser_shows_a_case_and_follows_every_link(finished, demo):
+    results = finished / "out dir/results"
+    with chromium_tab() as tab, watched(tab):
+        tab.goto((results / "d/errors/index.html").as_uri())
+        tab.wait_for_selector("pre.reply")
+        assert tab.title() == "tempre errors: d"
+        assert tab.locator(".note").first.text_content().startswith(ODD)
+        marks = tab.locator("mark").all_text_contents()
+        assert marks and set(marks) <= {*map(demo[0].surface, demo[0].mentions)}
+
+        tab.goto((results / "report/index.html").as_uri())
+        links = tab.locator(".downloads a").evaluate_all("all => all.map((a) => a.pathname)")
+        linked = {Path(unquote(link)) for link in links}
+        assert all(path.is_file() for path in linked)
+        assert {*results.glob("report/figures/**/*.p??")} <= linked
 
 
 def test_figures_need_no_model_corpus_or_reply(finished, tmp_path):

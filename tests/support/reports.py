@@ -1,11 +1,16 @@
-"""The report's tables for simulated systems, made without a workflow."""
+"""The report's tables and its folder for simulated systems, made without a workflow."""
+
+from base64 import b64decode
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
 
 from tempre.config import Config
 from tempre.config.reserved_names import FIXED_BASELINES
-from tempre.core.relations import READINGS, Relation, meanings
+from tempre.core.relations import READINGS, SCHEME_RELATIONS, meanings
+from tempre.core.tables import scheme_of
+from tempre.core.variants import ENFORCED
 from tempre.corpora import Corpus
 from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import Analysis
@@ -13,51 +18,129 @@ from tempre.evaluation.fixed_baselines import predict_baseline
 from tempre.evaluation.gold_consistency import gold_consistency
 from tempre.pairs.corpus_counts import summarise
 from tempre.pairs.pair_tables import gold_table
+from tempre.pipeline import paths
+from tempre.pipeline.report_params import figure_files
 from tempre.report import containment_tables, tagger_tables
-from tempre.report.report_tables import ANSWER_COLUMNS, gather
+from tempre.report.page_files import ReportFiles
+from tempre.report.paper_tables import write_paper
+from tempre.report.report_page import render
+from tempre.report.report_tables import ANSWER_COLUMNS, gather, read_tables
+
+PIXEL = b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
+)
 
 
 def simulate(gold, hit, false_alarm, seed=0):
     """Says Yes to the true relation and to each false one at these rates."""
-    rng = np.random.default_rng(seed)
-    truths = [meanings(READINGS[names[0]])[0] for names in gold["relations"]]
-    said = [
-        [r.value for r in Relation if rng.random() < (hit if r is true else false_alarm)]
-        for true in truths
-    ]
+    random, said = np.random.default_rng(seed), []
+    relations = SCHEME_RELATIONS[scheme_of(gold)]
+    for names in gold["relations"]:
+        true = meanings(READINGS[names[0]])[0]
+        rates = [hit if each is true else false_alarm for each in relations]
+        is_yes = random.random(len(rates)) < rates
+        said.append([each.value for each, yes in zip(relations, is_yes, strict=True) if yes])
     return gold.assign(relations=pd.Series(said, dtype=object))
 
 
+def records_of(dataset, documents, systems, variants=None, gap=0, pair_sets=("gold",)):
+    """What `gather` takes. `systems` gives each one's two rates, and `variants` its further ones.
+
+    No solver runs: an enforced variant keeps a pair's first relation, with this `gap` to optimal.
+    """
+    gold = gold_table(documents)
+    predictions = {(name, "raw"): predict_baseline(name, gold, gold) for name in FIXED_BASELINES}
+    for seed, (name, rates) in enumerate(systems.items()):
+        predictions[name, "raw"] = simulate(gold, *rates, seed)
+    for system, names in (variants or {}).items():
+        for variant in names:
+            predictions[system, variant] = _variant(predictions, system, variant, gold)
+
+    scorer, analysis = Scorer(gold), Analysis(gold, documents, "English")
+    scores, analyses = [], []
+    for pair_set in pair_sets:
+        keys = {"dataset": dataset, "pairs": pair_set}
+        pairs = gold if pair_set == "gold" else gold[gold.index % 5 > 0]
+        for system, variant in predictions:
+            figures = _scored(scorer, pairs, predictions, system, variant, gap)
+            scores.append(keys | {"system": system, "variant": variant} | figures)
+        tables = [(*key, table) for key, table in predictions.items()]
+        analyses.append(keys | analysis.of(pairs, tables))
+    gold_keys = {"dataset": dataset, "pairs": "gold", "system": "gold", "variant": "raw"}
+    return {
+        "scores": scores,
+        "gold": [gold_keys | {"consistency": gold_consistency(gold, 60)}],
+        "corpora": [{"dataset": dataset} | summarise(Corpus(documents))],
+        "reach": [{"dataset": dataset, "rules": []}],
+        "analyses": [analyses],
+    }
+
+
+def _variant(predictions, system, variant, gold):
+    if variant == "debiased":
+        return simulate(gold, 0.4, 0.15)
+    if variant not in ENFORCED:
+        return predictions[system, "raw"]
+    basis = predictions[system, ENFORCED[variant].basis]
+    kept = -1 if ENFORCED[variant].method == "unique" else 0
+    return basis.assign(relations=[[([*said] or ["before"])[kept]] for said in basis["relations"]])
+
+
+def _scored(scorer, pairs, predictions, system, variant, gap):
+    table = predictions[system, variant]
+    if variant not in ENFORCED:
+        return scorer.evaluate(table, pairs)
+    before = predictions[system, ENFORCED[variant].basis]
+    solves = {"document": ["a", "b"], "solver": "cp-sat", "gap": [0, gap], "seconds": 1}
+    labellings = table.assign(seed=0)
+    return scorer.evaluate_enforced(pairs, before, table, labellings, pd.DataFrame(solves))
+
+
+def answer_counts(dataset, system, **counts):
+    nothing = dict.fromkeys(ANSWER_COLUMNS, 0)
+    return nothing | {"dataset": dataset, "system": system, "yes": 20} | counts
+
+
+def tables_of(settings, *records, containment=({}, []), taggers=(), demos=()):
+    """Each of `records` is what `gather` takes, or a part of that."""
+    joined = defaultdict(list)
+    for each in records:
+        for name, rows in each.items():
+            joined[name] += rows
+    tables = gather(settings, demos=demos, **joined)
+    return tables | containment_tables.gather(*containment) | tagger_tables.gather(taggers)
+
+
 def report(documents, systems, answers=None, gap=None, split=None, **records):
-    """`systems` gives each one's two rates. With a `gap`, each has an `ilp` that was not proven."""
-    gold, keys = gold_table(documents), {"dataset": "d", "pairs": "gold"}
-    tables = {(f, "raw"): predict_baseline(f, gold, gold) for f in FIXED_BASELINES}
-    tables |= {(name, "raw"): simulate(gold, *systems[name], n) for n, name in enumerate(systems)}
-    scorer = Scorer(gold)
-    scores = {key: scorer.evaluate(table, gold) for key, table in tables.items()}
-    solves = pd.DataFrame(
-        {"document": ["a", "b"], "solver": "cp-sat", "gap": [0, gap], "seconds": 1}
+    """The tables of one dataset, `d`. With a `gap`, every system has the variant `ilp`."""
+    variants = {name: ["ilp"] for name in (*FIXED_BASELINES, *systems) if gap is not None}
+    return tables_of(
+        Config(datasets={"d": {"format": "e3c", "split": split}}),
+        records_of("d", documents, systems, variants, gap),
+        {"answers": [answer_counts("d", name, **answers or {}) for name in systems]},
+        records,
     )
-    for system, _ in [*tables] if gap is not None else ():
-        raw = tables[system, "raw"]
-        one = tables[system, "ilp"] = raw.assign(
-            relations=raw["relations"].map(lambda names: [*names, "before"][:1])
-        )
-        scores[system, "ilp"] = scorer.evaluate_enforced(gold, raw, one, one.assign(seed=0), solves)
-    found = Analysis(gold, documents, "English").of(gold, ((*k, t) for k, t in tables.items()))
-    counts = dict.fromkeys(ANSWER_COLUMNS, 0) | {"dataset": "d", "yes": 20} | (answers or {})
-    consistent = {"system": "gold", "variant": "raw", "consistency": gold_consistency(gold, 60)}
-    return (
-        containment_tables.gather({}, [])
-        | tagger_tables.gather([])
-        | gather(
-            Config(datasets={"d": {"format": "e3c", "split": split}}),
-            scores=[keys | {"system": s, "variant": v} | each for (s, v), each in scores.items()],
-            gold=[keys | consistent],
-            corpora=[{"dataset": "d"} | summarise(Corpus(documents))],
-            reach=[{"dataset": "d", "rules": []}],
-            analyses=[[keys | found]],
-            answers=[counts | {"system": name} for name in systems],
-            **records,
-        )
+
+
+def write_report(tables, folder, prompts=None, figures=()):
+    """Writes `results/report` as the rules do, but with a pixel for each figure."""
+    page = folder / paths.REPORT_PAGE
+    page.parent.mkdir(parents=True)
+    written = [folder / paths.fill(paths.REPORT_TABLE, table=name) for name in tables]
+    for table, path in zip(tables.values(), written, strict=True):
+        table.to_csv(path, index=False)
+    tables = read_tables(written)
+    write_paper(tables, folder / paths.PAPER_TABLES)
+    for name in figure_files(figures):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(PIXEL)
+    files = ReportFiles(
+        page,
+        written,
+        folder / paths.PAPER_TABLES,
+        folder / paths.FIGURES,
+        [folder / name for name in figure_files(figures, ["png"])],
+        paths.BROWSER_PAGE,
     )
+    page.write_text(render(tables, prompts or {}, files), encoding="utf-8")
+    return page

@@ -1,3 +1,6 @@
+from tempre.report.demo_notice import demo_datasets
+
+
 rule tables:
     """Gather every system's figures into the report's CSV files, and lay out the papers' tables."""
     input:
@@ -35,6 +38,7 @@ rule tables:
     params:
         code=code_of("tables"),
         paper_rows=supervised.paper_rows,
+        demos=demo_datasets(settings, run.base),
     script:
         "../scripts/tables.py"
 
@@ -88,7 +92,9 @@ rule page:
     """Put the tables and figures on one page that opens offline."""
     input:
         tables=TABLES.values(),
+        paper=paths.PAPER_TABLES,
         figures=figure_files(run.figures, ["png"]),
+        linked_figures=figure_files(run.figures, ["pdf"]),
     output:
         report(paths.REPORT_PAGE, category="Report"),
     log:

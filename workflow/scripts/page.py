@@ -2,14 +2,24 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
+from tempre.pipeline import paths
 from tempre.pipeline.job_frame import job
-from tempre.report.report_page import remove_other_figures, render
+from tempre.report.page_files import ReportFiles
+from tempre.report.report_page import render
 from tempre.report.report_tables import read_tables
 
 snakemake: Snakemake
 
-with job(snakemake):
+with job(snakemake) as settings:
+    files = ReportFiles(
+        page=Path(snakemake.output[0]),
+        tables=map(Path, snakemake.input.tables),
+        paper_folder=Path(snakemake.input.paper),
+        figure_folder=Path(paths.FIGURES),
+        figures=map(Path, snakemake.input.figures),
+        browser_page=paths.BROWSER_PAGE,
+    )
     tables = read_tables(snakemake.input.tables)
-    page, figures = Path(snakemake.output[0]), [Path(each) for each in snakemake.input.figures]
-    page.write_text(render(tables, figures, snakemake.params.missing), encoding="utf-8")
-    remove_other_figures(page.parent / "figures", figures)
+    page = render(tables, settings.prompts, files, snakemake.params.missing)
+    files.page.write_text(page, encoding="utf-8")
+    files.remove_other_figures()

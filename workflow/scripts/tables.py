@@ -15,7 +15,8 @@ with job(snakemake) as settings:
         name: records.pop(name, []) for name in ("nearest_times", "links", "oracles", "chosen")
     }
     taggers = records.pop("taggers", [])
-    gathered = report_tables.gather(settings, **records) | tagger_tables.gather(taggers)
+    gathered = report_tables.gather(settings, demos=snakemake.params.demos, **records)
+    gathered |= tagger_tables.gather(taggers)
     gathered |= containment_tables.gather(snakemake.params.paper_rows, **links)
     for name, table in gathered.items():
         table.to_csv(snakemake.output[name], index=False)

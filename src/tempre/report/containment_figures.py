@@ -23,16 +23,17 @@ def plot_chunk_size(scores: pd.DataFrame, chunks: pd.DataFrame, tuning: pd.DataF
                 axes.plot(table["chunk_size"].map(place), table[column], label=label, **style)
         axes.set_xticks(list(place.values()), list(map(str, place)))
         axes.set_xlim(-0.5, len(place) - 0.5)
-    return labelled(figure, "Chunk size in word pieces, or a pairwise system's window")
+    return labelled(figure, "Chunk size")
 
 
 def plot_link_distance(distance: pd.DataFrame) -> Figure:
-    figure, floor = Figure(), distance[distance["system"] == NEAREST_TIME]
+    figure, baseline = Figure(), distance[distance["system"] == NEAREST_TIME]
     systems = [system for system in distance["system"].unique() if system != NEAREST_TIME]
     for system, axes in panels(figure, systems):
         bins = distance[distance["system"] == system]
         axes.bar(bins["bin"], bins["f1"], color=BLUE, label="F1")
-        left, right = floor["bin"] - 0.45, floor["bin"] + 0.45
-        axes.hlines(floor["f1"], left, right, color=ORANGE, lw=2.5, label=f"{NEAREST_TIME} floor")
+        left, right = baseline["bin"] - 0.45, baseline["bin"] + 0.45
+        label = f"{NEAREST_TIME} baseline"
+        axes.hlines(baseline["f1"], left, right, color=ORANGE, lw=2.5, clip_on=False, label=label)
         axes.set_xticks(bins["bin"], map(span, bins.to_dict("records")), rotation=45, ha="right")
-    return labelled(figure, "Characters between container and item")
+    return labelled(figure, "Characters between the two mentions of a link")

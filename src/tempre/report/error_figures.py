@@ -66,11 +66,14 @@ def plot_kinds(kinds: pd.DataFrame, systems: Sequence[str]) -> Figure:
 
 
 def _bars(axes: Any, distance: pd.DataFrame, system: str) -> pd.DataFrame:
-    """With the floor in each bin, since the labels shift with distance."""
-    bins, floor = (distance[distance["system"] == name] for name in (system, "majority"))
+    """With the majority baseline in each bin, since the labels shift with distance."""
+    bins = distance[distance["system"] == system]
+    baseline = distance[distance["system"] == "majority"]
     axes.bar(bins["bin"], bins["f1"], color=BLUE, label="F1")
-    ends = floor["bin"] - 0.45, floor["bin"] + 0.45
-    axes.hlines(floor["f1"], *ends, color=ORANGE, lw=2.5, label="majority floor")
+    ends = baseline["bin"] - 0.45, baseline["bin"] + 0.45
+    axes.hlines(
+        baseline["f1"], *ends, color=ORANGE, lw=2.5, clip_on=False, label="majority baseline"
+    )
     return bins
 
 

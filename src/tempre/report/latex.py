@@ -1,12 +1,15 @@
 """A table as a LaTeX `tabular`, for the package booktabs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
+from textwrap import wrap
 
 import pandas as pd
 
 WRAPPED_FROM, PAGE = 40, 0.8
 """Columns with a cell of so many characters share so much of the line, and wrap."""
+MOST_COLUMNS = 10
+"""With more, groups that have the same headings go below each other, to fit a page."""
 
 _ESCAPES = str.maketrans(
     {
@@ -18,31 +21,68 @@ _ESCAPES = str.maketrans(
 )
 
 
-def tabular(table: pd.DataFrame) -> str:
-    """Its columns are named by a group and a heading. Those in a group hold figures."""
-    names: list[tuple[str, str]] = table.columns.to_numpy().tolist()
-    widths = [max(map(len, table[column]), default=0) for column in table]
-    wrapped = sum(width for width in widths if width >= WRAPPED_FROM)
-    kinds = [
-        f"p{{{PAGE * width / wrapped:.2f}\\linewidth}}" if width >= WRAPPED_FROM else "lr"[bool(g)]
-        for (g, _), width in zip(names, widths, strict=True)
-    ]
-    lines = [rf"\begin{{tabular}}{{{''.join(kinds)}}}", r"\toprule"]
-    groups, rules, done = [], [], 0
-    for group, members in groupby(group for group, _ in names):
-        count = len(list(members))
-        groups.append(rf"\multicolumn{{{count}}}{{c}}{{{escape(group)}}}")
-        rules += [rf"\cmidrule(lr){{{done + 1}-{done + count}}}"] * bool(group)
-        done += count
-    if rules:
-        lines += [" & ".join(groups) + r" \\", " ".join(rules)]
-    lines += [_row(heading for _, heading in names), r"\midrule"]
-    lines += map(_row, table.to_numpy())
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+def tabular(table: pd.DataFrame, remarks: Sequence[str] = ()) -> str:
+    """Its columns are named by a group and a heading. Those in a group hold figures.
+
+    The `remarks` become comments, from which an author can write the caption.
+    """
+    comments = []
+    for remark in remarks:
+        comments += wrap(remark, 100, initial_indent="% ", subsequent_indent="%   ")
+    if blocks := _blocks(table):
+        layout, body = next(iter(blocks.values())), _below_each_other(blocks)
+    else:
+        layout, body = table, _side_by_side(table)
+    begin = rf"\begin{{tabular}}{{{_alignments(layout)}}}"
+    return "\n".join([*comments, begin, r"\toprule", *body, r"\bottomrule", r"\end{tabular}", ""])
 
 
 def escape(text: str) -> str:
     return text.translate(_ESCAPES).replace("{-}{-}", "-{}-").replace("{-}", "-")
+
+
+def _blocks(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Each group with the columns that have none, if the groups are to go below each other."""
+    group_of_column = table.columns.get_level_values(0)
+    groups = [group for group in group_of_column.unique() if group]
+    headings = {tuple(table[group]) for group in groups}
+    if len(table.columns) <= MOST_COLUMNS or len(groups) < 2 or len(headings) > 1:
+        return {}
+    return {group: table.loc[:, group_of_column.isin(["", group])] for group in groups}
+
+
+def _below_each_other(blocks: dict[str, pd.DataFrame]) -> list[str]:
+    headings = next(iter(blocks.values())).columns.get_level_values(1)
+    lines = [_row(headings)]
+    for group, block in blocks.items():
+        title = rf"\multicolumn{{{len(headings)}}}{{l}}{{\textit{{{escape(group)}}}}} \\"
+        lines += [r"\midrule", title, *map(_row, block.to_numpy())]
+    return lines
+
+
+def _side_by_side(table: pd.DataFrame) -> list[str]:
+    titles, rules, done = [], [], 0
+    for group, members in groupby(table.columns.get_level_values(0)):
+        count = len(list(members))
+        titles.append(rf"\multicolumn{{{count}}}{{c}}{{{escape(group)}}}")
+        if group:
+            rules.append(rf"\cmidrule(lr){{{done + 1}-{done + count}}}")
+        done += count
+    lines = [" & ".join(titles) + r" \\", " ".join(rules)] if rules else []
+    lines += [_row(table.columns.get_level_values(1)), r"\midrule"]
+    return [*lines, *map(_row, table.to_numpy())]
+
+
+def _alignments(table: pd.DataFrame) -> str:
+    widths = [max(map(len, table[column]), default=0) for column in table]
+    wrapped = sum(width for width in widths if width >= WRAPPED_FROM)
+    alignments = []
+    for group, width in zip(table.columns.get_level_values(0), widths, strict=True):
+        if width >= WRAPPED_FROM:
+            alignments.append(rf"p{{{PAGE * width / wrapped:.2f}\linewidth}}")
+        else:
+            alignments.append("r" if group else "l")
+    return "".join(alignments)
 
 
 def _row(cells: Iterable[str]) -> str:

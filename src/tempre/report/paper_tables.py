@@ -2,14 +2,24 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from tempre.core.documents import Mention
 from tempre.core.tables import as_text
+from tempre.report.containment_tables import published
+from tempre.report.demo_notice import DEMO_NOTICE
 from tempre.report.latex import tabular
-from tempre.report.row_selection import KEYS, Tables, ranking, select
+from tempre.report.report_tables import composition
+from tempre.report.row_selection import (
+    Tables,
+    all_variants,
+    by_pair_set,
+    containment_scores,
+    ranking,
+    select,
+)
 from tempre.supervised.chunks import Chunk
 from tempre.supervised.containment.representations import REPRESENTATIONS
 
@@ -18,12 +28,33 @@ Columns = Mapping[str, tuple[str, Callable[[Any], str]]]
 
 SCORE, WHOLE, PERCENT = "{:.3f}".format, "{:.0f}".format, lambda share: f"{100 * share:.2f}"
 PRF: Columns = {"P": ("precision", SCORE), "R": ("recall", SCORE), "F1": ("f1", SCORE)}
+P_VALUE = "{:.4f}".format
+"""The smallest p that the tests can give is 0.0001."""
 INTERVAL: Columns = {"95% interval": ("interval", str)}
+SCORES: Columns = {
+    **PRF,
+    **INTERVAL,
+    "Macro F1": ("macro_f1", SCORE),
+    "Strict F1": ("strict_f1", SCORE),
+}
+AGAINST_BASELINE: Columns = {"p (baseline)": ("p_floor", P_VALUE)}
+AGAINST_RAW: Columns = {"p (raw)": ("p_raw", P_VALUE)}
+PUBLISHED: Columns = {title: (f"published_{name}", form) for title, (name, form) in PRF.items()}
 CONSISTENCY: Columns = {
     "cU (%)": ("uniqueness", PERCENT),
     "# 0": ("none", WHOLE),
     "# >1": ("several", WHOLE),
     "cT (%)": ("transitivity", PERCENT),
+}
+MEANINGS = {
+    "Macro F1": "the mean of the labels' F1",
+    "Strict F1": "F1 where a pair is right only if its one predicted label is gold",
+    "p (baseline)": "the paired permutation test of F1 against the best baseline, Holm-corrected",
+    "p (raw)": "the paired permutation test of F1 against the raw variant, Holm-corrected",
+    "cU (%)": "the share of pairs with exactly one relation",
+    "# 0": "the pairs with no relation",
+    "# >1": "the pairs with several relations",
+    "cT (%)": "the share of triangles that are transitive",
 }
 EXAMPLE = Chunk(
     "example",
@@ -35,39 +66,69 @@ EXAMPLE = Chunk(
 )
 
 
+class PaperTable(NamedTuple):
+    name: str
+    cells: pd.DataFrame
+    """Text, under a group and a heading."""
+    is_on_demo: bool = False
+
+
 def write_paper(tables: Tables, folder: Path) -> None:
-    for name, table in paper_tables(tables):
-        (stem := folder / name).parent.mkdir(parents=True, exist_ok=True)
-        flat = table.set_axis(table.columns.map(" ".join).str.strip(), axis="columns")
+    for table in paper_tables(tables):
+        stem, cells = folder / table.name, table.cells
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        flat = cells.set_axis(cells.columns.map(" ".join).str.strip(), axis="columns")
         flat.map(as_text).to_csv(f"{stem}.csv", index=False)
-        Path(f"{stem}.tex").write_text(tabular(table), encoding="utf-8")
+        Path(f"{stem}.tex").write_text(tabular(cells, _remarks(table)), encoding="utf-8")
 
 
-def paper_tables(tables: Tables) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each holds text, under a group and a heading."""
-    for name in tables["corpora"]["dataset"]:
-        own = select(tables, dataset=name)
-        scores = own["scores"].merge(own["consistency"], on=KEYS).pipe(_with_intervals)
-        ranked = ranking(select(own, pairs=scores["pairs"].iloc[0]))
-        order = ranked.sort_values("floor", kind="stable")["system"].tolist()
-        scores = scores.sort_values("system", key=lambda s: s.map(order.index), kind="stable")
-        variant, is_floor = scores["variant"], scores["floor"]
-        plain = scores[variant.isin(["raw", "fallback"])]
-        yield f"{name}/kougia-table-1", _by_pairs(plain, {**PRF, **INTERVAL})
-        repaired = scores[(variant == "raw") | (variant == "ilp") & ~is_floor]
-        yield f"{name}/kougia-table-2", _by_pairs(repaired, CONSISTENCY)
-        if len(enforced := scores[~is_floor & (variant != "fallback")].query("variant != 'raw'")):
-            compared = scores[scores["system"].isin(enforced["system"]) & (variant != "fallback")]
-            yield f"{name}/kougia-table-3", _by_pairs(compared, {**PRF, **INTERVAL})
-        if len(own["training"]):
-            yield f"{name}/dligach-table-2", _containment(own["containment"], name)
-    yield "kougia-table-4", _plain(tables["composition"].replace(" ", ", ", regex=True))
-    yield "kougia-table-5", _plain(tables["inverses"])
-    examples = (
-        (name, *REPRESENTATIONS[name].encode(EXAMPLE)[-1][1:3])
-        for name in ("natural", "relations", "containers", "1-container")
-    )
-    yield "dligach-table-1", _plain(pd.DataFrame(examples, columns=["Variant", "Input", "Output"]))
+def paper_tables(tables: Tables) -> Iterator[PaperTable]:
+    corpora = tables["corpora"]
+    for dataset, is_demo in zip(corpora["dataset"], corpora["is_demo"], strict=True):
+        for name, cells in _of_dataset(select(tables, dataset=dataset), dataset):
+            yield PaperTable(f"{dataset}/{name}", cells, is_demo)
+    yield PaperTable("kougia-table-4", _composition(tables["composition"]))
+    yield PaperTable("kougia-table-5", _plain(tables["inverses"]))
+    if "start-points" in {*corpora["scheme"]}:
+        yield PaperTable("kougia-table-4-start-points", _composition(composition("start-points")))
+    yield PaperTable("dligach-table-1", _representations())
+    if len(tables["training"]):
+        yield PaperTable("dligach-table-2-published", _published())
+
+
+def _remarks(table: PaperTable) -> list[str]:
+    remarks = [r"Needs \usepackage{booktabs}. If it is too wide, put it into a \resizebox."]
+    if table.is_on_demo:
+        remarks.append(DEMO_NOTICE)
+    headings = table.cells.columns.get_level_values(1).unique()
+    return remarks + [f"{each}: {MEANINGS[each]}." for each in headings if each in MEANINGS]
+
+
+def _of_dataset(tables: Tables, dataset: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    scores = _with_intervals(_tested_scores(tables))
+    variant, is_baseline = scores["variant"], scores["floor"]
+    answered = scores[variant.isin(["raw", "fallback"])]
+    yield "kougia-table-1", _by_pairs(answered, {**SCORES, **AGAINST_BASELINE, **AGAINST_RAW})
+    repaired = scores[(variant == "raw") | (variant == "ilp") & ~is_baseline]
+    yield "kougia-table-2", _by_pairs(repaired, CONSISTENCY)
+    enforced = scores[~is_baseline & ~variant.isin(["raw", "fallback"])]
+    if len(enforced):
+        compared = scores[scores["system"].isin(enforced["system"]) & (variant != "fallback")]
+        yield "kougia-table-3", _by_pairs(compared, {**SCORES, **AGAINST_RAW})
+    if len(tables["training"]):
+        yield "dligach-table-2", _containment(containment_scores(tables), dataset)
+
+
+def _tested_scores(tables: Tables) -> pd.DataFrame:
+    """Of all pair sets, in the order of the first one's ranking, with the baselines last."""
+    rankings, scores = [], []
+    for own in by_pair_set(tables).values():
+        rankings.append(ranking(own))
+        against_baseline = rankings[-1][["system", "variant", "p_floor"]]
+        scores.append(all_variants(own).merge(against_baseline, "left", ["system", "variant"]))
+    order = rankings[0].sort_values("floor", kind="stable")["system"].tolist()
+    rows = pd.concat(scores, ignore_index=True)
+    return rows.sort_values("system", key=lambda names: names.map(order.index), kind="stable")
 
 
 def _by_pairs(rows: pd.DataFrame, columns: Columns) -> pd.DataFrame:
@@ -82,12 +143,32 @@ def _containment(rows: pd.DataFrame, dataset: str) -> pd.DataFrame:
     about: Columns = {"System": ("system", str), "Representation": ("representation", str)}
     groups = {
         "": _cells(rows, {**about, "Chunk": ("chunk_size", WHOLE)}),
-        f"Ours, on {dataset}": _cells(_with_intervals(rows), {**PRF, **INTERVAL}),
+        f"Ours, on {dataset}": _cells(
+            _with_intervals(rows), {**PRF, **INTERVAL, **AGAINST_BASELINE}
+        ),
     }
     if rows["paper_row"].notna().any():
-        theirs = {title: (f"published_{name}", form) for title, (name, form) in PRF.items()}
-        groups["Published, on THYME"] = _cells(rows, {"Row": ("paper_row", WHOLE), **theirs})
+        groups["Published, on THYME"] = _cells(rows, {"Row": ("paper_row", WHOLE), **PUBLISHED})
     return pd.concat(groups, axis="columns")
+
+
+def _published() -> pd.DataFrame:
+    rows = published()
+    about: Columns = {"Row": ("paper_row", WHOLE), "System": ("published_system", str)}
+    groups = {"": _cells(rows, about), "Published, on THYME": _cells(rows, PUBLISHED)}
+    return pd.concat(groups, axis="columns")
+
+
+def _composition(table: pd.DataFrame) -> pd.DataFrame:
+    return _plain(table.replace(" ", ", ", regex=True))
+
+
+def _representations() -> pd.DataFrame:
+    examples = [
+        (name, *REPRESENTATIONS[name].encode(EXAMPLE)[-1][1:3])
+        for name in ("natural", "relations", "containers", "1-container")
+    ]
+    return _plain(pd.DataFrame(examples, columns=["Variant", "Input", "Output"]))
 
 
 def _cells(rows: pd.DataFrame, columns: Columns) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """The figures that put all systems side by side. `rows` are their raw scores, the best first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
@@ -9,35 +9,46 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tempre.core.variants import ENFORCED
-from tempre.report.figure_style import BLUE, CHARACTER, GREEN, GREY, ORANGE, RED, labelled, lines
+from tempre.report.figure_style import (
+    BLUE,
+    CHARACTER,
+    GREEN,
+    GREY,
+    LIGHT,
+    ORANGE,
+    RED,
+    labelled,
+    lines,
+)
 
 MEASURES = {"f1": "F1", "macro_f1": "Macro F1", "strict_f1": "Strict F1"}
-MARKERS = {"unique": "s", "ilp": "o", "timeline": "^"}
-COLOURS = {"answers": BLUE, "probabilities": GREEN, "debiased": RED}
-FLOOR: dict[str, Any] = {"color": ORANGE, "ls": "--", "lw": 1.2, "label": "best floor"}
+METHODS = {"unique": ("s", BLUE), "ilp": ("o", GREEN), "timeline": ("^", RED)}
+BEST_BASELINE: dict[str, Any] = {"color": ORANGE, "ls": "--", "lw": 1.2, "label": "best baseline"}
 
 SIDE, LABEL = 3.0, 0.19
 """Inches: of a scatter plot, and between two of its numbers."""
+LANE = 0.11
+"""Inches for each method in a system's row. A mark is smaller, so none covers another."""
 
 
 def plot_ranking(rows: pd.DataFrame) -> Figure:
     figure, all_axes = lines(rows["system"].tolist(), 7.2, len(MEASURES))
-    places, is_floor = np.arange(len(rows)), rows["floor"].to_numpy(dtype=bool)
-    is_trained = rows["trained"].to_numpy(dtype=bool)
+    places = np.arange(len(rows))
+    is_baseline, is_trained = (rows[mark].to_numpy(dtype=bool) for mark in ("floor", "trained"))
     for axes, (name, title) in zip(all_axes, MEASURES.items(), strict=True):
         for own, colour, marker, label in (
             (is_trained, GREEN, "s", "trained"),
-            (~is_floor & ~is_trained, BLUE, "o", "system"),
-            (is_floor, ORANGE, "D", "floor"),
+            (~is_baseline & ~is_trained, BLUE, "o", "system"),
+            (is_baseline, ORANGE, "D", "baseline"),
         ):
             if own.any():
                 ends = (rows[f"{name}_{end}"][own].astype(float) for end in ("low", "high"))
                 axes.hlines(places[own], *ends, color=colour)
                 axes.plot(rows[name][own], places[own], marker, color=colour, ms=4.5, label=label)
-        axes.axvline(rows[name][is_floor].max(), **FLOOR)
+        axes.axvline(rows[name][is_baseline].max(), zorder=1, **BEST_BASELINE)
         axes.set(title=title, xlim=(-0.03, 1.03), xticks=np.linspace(0, 1, 6))
         axes.grid()
-    return labelled(figure, "With 95% intervals over documents")
+    return labelled(figure, "The horizontal lines are 95% intervals")
 
 
 def plot_consistency(rows: pd.DataFrame) -> Figure:
@@ -51,14 +62,11 @@ def plot_consistency(rows: pd.DataFrame) -> Figure:
     low, high = rows["f1"].min() - 0.08, rows["f1"].max() + 0.08
     for axes, (name, title) in zip(all_axes, shown.items(), strict=True):
         own = rows.dropna(subset=name)
-        for is_floor, colour, marker in ((False, BLUE, "o"), (True, ORANGE, "D")):
-            axes.plot(
-                *own.loc[own["floor"] == is_floor, [name, "f1"]].T.to_numpy(),
-                marker,
-                color=colour,
-                ms=4,
-            )
-        axes.axhline(rows.loc[rows["floor"], "f1"].max(), **FLOOR)
+        systems, baselines = own[~own["floor"]], own[own["floor"]]
+        axes.plot(systems[name], systems["f1"], "o", color=BLUE, ms=4)
+        # Hollow, since a model that always gives one answer has the very scores of a baseline.
+        axes.plot(baselines[name], baselines["f1"], "D", color=ORANGE, ms=6.5, fillstyle="none")
+        axes.axhline(rows.loc[rows["floor"], "f1"].max(), zorder=1, **BEST_BASELINE)
         axes.set(xlabel=title, ylabel="F1", xlim=(-0.15, 1.15), ylim=(low, high))
         axes.set_xticks(np.linspace(0, 1, 6))
     names.set(ylim=(max(len(rows), 20) + 1, 0))
@@ -74,21 +82,39 @@ def plot_consistency(rows: pd.DataFrame) -> Figure:
 
 
 def plot_enforcement(rows: pd.DataFrame, enforcement: pd.DataFrame) -> Figure:
+    """A panel for each kind of weights, and in a system's row a lane for each method."""
     systems = rows["system"].tolist()
-    figure, (axes,) = lines(systems, 6.5)
-    figure.set_figheight(figure.get_figheight() * 1.3 + 0.3)
-    place = enforcement["system"].map(systems.index)
-    ends = enforcement.groupby(place)[["f1_before", "f1_after"]]
-    axes.hlines(sorted(set(place)), ends.min().min(axis=1), ends.max().max(axis=1), color="#BBBBBB")
-    axes.plot(rows["f1"], range(len(rows)), "|", color="black", ms=11, mew=1.6, label="as answered")
-    for name, variant in ENFORCED.items():
-        if (own := enforcement["variant"] == name).any():
-            shift = 0.22 * (list(MARKERS).index(variant.method) - 1)
-            style = {"color": COLOURS[variant.weights], "ms": 4.5, "fillstyle": "none"}
-            marker = MARKERS[variant.method]
-            axes.plot(enforcement["f1_after"][own], place[own] + shift, marker, label=name, **style)
-    axes.grid(axis="x")
+    variants = enforcement["variant"].map(ENFORCED.__getitem__)
+    marks = enforcement.assign(
+        method=[each.method for each in variants],
+        weights=[each.weights for each in variants],
+        row=enforcement["system"].map(systems.index),
+        f1_raw=enforcement["system"].map(rows.set_index("system")["f1"]),
+    )
+    methods = [method for method in METHODS if method in {*marks["method"]}]
+    panels = marks.groupby("weights", sort=False)
+    figure, all_axes = lines(systems, 4.0 + 1.5 * panels.ngroups, panels.ngroups)
+    figure.set_figheight(1.3 + LANE * (len(methods) + 1) * len(systems))
+    scores = marks[["f1_raw", "f1_after"]].to_numpy(dtype=float)
+    for axes, (weights, own) in zip(all_axes, panels, strict=True):
+        _enforcement_marks(axes, own, methods)
+        axes.set(title=f"Weights: {weights}", xlim=(scores.min() - 0.03, scores.max() + 0.03))
+        axes.grid(axis="x")
+        for row in range(1, len(systems)):
+            axes.axhline(row - 0.5, color=LIGHT, lw=0.8)
     return labelled(figure, "F1 before and after enforcement")
+
+
+def _enforcement_marks(axes: Any, marks: pd.DataFrame, methods: Sequence[str]) -> None:
+    raw = marks.drop_duplicates("row")
+    ends = raw["row"] - 0.42, raw["row"] + 0.42
+    axes.vlines(raw["f1_raw"], *ends, color="black", lw=1, zorder=1, label="before enforcement")
+    for lane, method in enumerate(methods, start=1):
+        own = marks[marks["method"] == method]
+        marker, colour = METHODS[method]
+        heights = own["row"] - 0.5 + lane / (len(methods) + 1)
+        axes.hlines(heights, own["f1_raw"], own["f1_after"], color=colour, lw=0.6, zorder=1)
+        axes.plot(own["f1_after"], heights, marker, color=colour, ms=4.5, label=method)
 
 
 def _number(axes: Any, points: Any, ranks: list[int]) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from tempre.config.reserved_names import DICTIONARY, NEAREST_TIME
-from tempre.report.row_selection import Tables, ranking, select
-from tempre.report.score_warnings import TITLES, warnings
+from tempre.report.row_selection import PAIR_SET_TITLES, Tables, by_pair_set, ranking, select
+from tempre.report.score_warnings import warnings
 from tempre.util.terminal import aligned
 
 HEADER = ["system", "", "F1", "95% interval"]
@@ -16,17 +16,18 @@ WIDTH = 100
 
 
 def summary(tables: Tables) -> str:
-    return "\n\n".join(
-        part for name in tables["corpora"]["dataset"] for part in _parts(name, tables)
-    )
+    parts: list[str] = []
+    for dataset in tables["corpora"]["dataset"]:
+        parts += _parts(dataset, tables)
+    return "\n\n".join(parts)
 
 
 def _parts(dataset: str, tables: Tables) -> Iterator[str]:
     own = select(tables, dataset=dataset)
-    for pairs in own["scores"]["pairs"].unique():
-        rows = ranking(select(own, pairs=pairs)).to_dict("records")
+    for pairs, of_pair_set in by_pair_set(own).items():
+        rows = ranking(of_pair_set).to_dict("records")
         lines = [_line(row, row["floor"], row["trained"]) for row in rows]
-        yield f"{dataset}, {TITLES[pairs]}\n{aligned([HEADER, *lines], names=2)}"
+        yield f"{dataset}, {PAIR_SET_TITLES[pairs]}\n{aligned([HEADER, *lines], names=2)}"
     if len(own["training"]):
         links = own["containment"].query("seeds.notna() or system == @NEAREST_TIME")
         rows = links.sort_values("f1", ascending=False, kind="stable").to_dict("records")
@@ -36,7 +37,8 @@ def _parts(dataset: str, tables: Tables) -> Iterator[str]:
         lines = [_line(row, row["system"] == DICTIONARY, is_trained=True) for row in rows]
         yield f"{dataset}, spans of events and times\n{aligned([HEADER, *lines], names=2)}"
     found = [
-        fill(each, WIDTH, initial_indent="! ", subsequent_indent="  ") for each in warnings(own)
+        fill(each, WIDTH, initial_indent="! ", subsequent_indent="  ", break_on_hyphens=False)
+        for each in warnings(own)
     ]
     if found:
         yield "\n".join(found)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -95,68 +95,32 @@ def gather(
     imports: Sequence[Record] = (),
     classifiers: Sequence[Record] = (),
     baselines: Sequence[Record] = (),
+    demos: Collection[str] = (),
 ) -> dict[str, pd.DataFrame]:
+    """`demos` names the datasets that are the bundled demo."""
     rules = {each["dataset"]: each["rules"] for each in reach}
-    found = {
-        name: pd.DataFrame(
-            [part | row for part in chain(*analyses) for row in part[name]], None, columns
-        )
-        for name, columns in ANALYSES.items()
-    }
-    rows = [_keys(each) | each["scores"] | _spread(each) for each in scores]
-    scored = pd.DataFrame(rows, columns=SCORE_COLUMNS).merge(found.pop("intervals"), "left", KEYS)
-    systems = list(zip(scored["dataset"], scored["system"], strict=True))
-    scored["floor"] = [system in settings.baselines_of(dataset) for dataset, system in systems]
-    scored["trained"] = [system in settings.classifiers_of(dataset) for dataset, system in systems]
-    consistent = pd.DataFrame(_keys(each) | each["consistency"] for each in [*scores, *gold])
-    broken = pd.Series(map(_broken_triangles, [*scores, *gold]), dtype="Int64")
-    learned_from = {each["dataset"]: each["learned_from"] or SCORED_NOTES for each in baselines}
-    symmetric = pd.DataFrame(chain(*symmetries), columns=SYMMETRY).astype({SYMMETRY[-1]: "Int64"})
-    provenance = [*provenance, *(e | e["provenance"] for e in imports if e.get("provenance"))]
-    answers = [*answers, *(e | e["answers"] for e in imports if e.get("answers"))]
-    thinking = {
-        (each["dataset"], each["system"]): each.get("thinking_per_pair") for each in provenance
-    }
-    scored["thinking_per_pair"] = pd.Series(map(thinking.get, systems), dtype=float)
+    analysed = _analysis_tables(analyses)
+    provenance = [*provenance, *_stated_in_exports(imports, "provenance")]
+    answers = [*answers, *_stated_in_exports(imports, "answers")]
+    scored = _score_table(settings, scores, analysed.pop("intervals"), provenance)
+    imported = [each | {"unmatched": listed(each["unmatched"])} for each in imports]
+    inverses = [{"relation": each.value, "inverse": each.inverse.value} for each in Relation]
     return {
-        **found,
+        **analysed,
         "scores": scored,
         "spread": spread(scored, settings),
-        "consistency": consistent.merge(symmetric, "left", KEYS).assign(broken_triangles=broken),
+        "consistency": _consistency_table([*scores, *gold], symmetries),
         "enforcement": pd.DataFrame(_enforcement_rows(scores), columns=ENFORCEMENT_COLUMNS),
-        "distance": pd.DataFrame(_keys(each) | bin for each in scores for bin in each["distance"]),
-        "answers": pd.DataFrame(answers, columns=ANSWER_COLUMNS).astype(
-            dict.fromkeys(LISTING_COUNTS, "Int64")
-        ),
-        "provenance": text_table(provenance, PROVENANCE_COLUMNS).astype(
-            dict.fromkeys(PROVENANCE_COUNTS, "Int64")
-        ),
-        "corpora": pd.DataFrame(
-            _corpus_row(each, settings.datasets[each["dataset"]])
-            | {"distance_from": as_text(learned_from.get(each["dataset"], ""))}
-            for each in corpora
-        ),
-        "classifiers": text_table(
-            [each | seed for each in classifiers for seed in each["seeds"]], CLASSIFIER_COLUMNS
-        ),
-        "statistics": pd.DataFrame(
-            {"dataset": name} | row
-            for summary in corpora
-            for name in [summary["dataset"]]
-            for row in statistics(settings.datasets[name], summary, rules[name])
-        ).astype({"published": "Int64"}),
-        "candidates": pd.DataFrame(
-            [{"dataset": name} | row for name in rules for row in rules[name]],
-            columns=CANDIDATE_COLUMNS,
-        ),
-        "imports": pd.DataFrame(
-            [each | {"unmatched": listed(each["unmatched"])} for each in imports],
-            columns=IMPORT_COLUMNS,
-        ),
+        "distance": pd.DataFrame(_distance_rows(scores)),
+        "answers": _whole(pd.DataFrame(answers, columns=ANSWER_COLUMNS), LISTING_COUNTS),
+        "provenance": _whole(text_table(provenance, PROVENANCE_COLUMNS), PROVENANCE_COUNTS),
+        "corpora": _corpus_table(settings, corpora, baselines, demos),
+        "classifiers": text_table([*_seed_rows(classifiers)], CLASSIFIER_COLUMNS),
+        "statistics": _statistics_table(settings, corpora, rules),
+        "candidates": pd.DataFrame(_rule_rows(rules), columns=CANDIDATE_COLUMNS),
+        "imports": pd.DataFrame(imported, columns=IMPORT_COLUMNS),
         "composition": composition("intervals"),
-        "inverses": pd.DataFrame(
-            {"relation": r.value, "inverse": r.inverse.value} for r in Relation
-        ),
+        "inverses": pd.DataFrame(inverses),
     }
 
 
@@ -182,8 +146,100 @@ def read_csv(path: Path | str) -> pd.DataFrame:
 
 def text_table(records: Sequence[Record], columns: Sequence[str]) -> pd.DataFrame:
     """A model's id, or the name that a server gives, must not run as a spreadsheet's formula."""
-    rows = [{k: as_text(v) if isinstance(v, str) else v for k, v in r.items()} for r in records]
-    return pd.DataFrame(rows, columns=list(columns))
+    return pd.DataFrame([*map(_without_formulas, records)], columns=list(columns))
+
+
+def _without_formulas(record: Record) -> Record:
+    return {key: as_text(cell) if isinstance(cell, str) else cell for key, cell in record.items()}
+
+
+def _whole(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    """A count stays a whole number although some rows lack it."""
+    return table.astype(dict.fromkeys(columns, "Int64"))
+
+
+def _stated_in_exports(imports: Sequence[Record], part: str) -> list[Record]:
+    return [each | each[part] for each in imports if each.get(part)]
+
+
+def _analysis_tables(analyses: Sequence[Sequence[Record]]) -> dict[str, pd.DataFrame]:
+    tables = {}
+    for name, columns in ANALYSES.items():
+        rows = []
+        for of_pair_set in chain(*analyses):
+            rows += [of_pair_set | row for row in of_pair_set[name]]
+        tables[name] = pd.DataFrame(rows, columns=columns)
+    return tables
+
+
+def _score_table(
+    settings: Config,
+    scores: Sequence[Record],
+    intervals: pd.DataFrame,
+    provenance: Sequence[Record],
+) -> pd.DataFrame:
+    rows = [_keys(each) | each["scores"] | _spread(each) for each in scores]
+    table = pd.DataFrame(rows, columns=SCORE_COLUMNS).merge(intervals, "left", KEYS)
+    systems = list(zip(table["dataset"], table["system"], strict=True))
+    table["floor"] = [system in settings.baselines_of(dataset) for dataset, system in systems]
+    table["trained"] = [system in settings.classifiers_of(dataset) for dataset, system in systems]
+    thinking = {
+        (each["dataset"], each["system"]): each.get("thinking_per_pair") for each in provenance
+    }
+    table["thinking_per_pair"] = pd.Series(map(thinking.get, systems), dtype=float)
+    return table
+
+
+def _consistency_table(
+    records: Sequence[Record], symmetries: Sequence[Sequence[Record]]
+) -> pd.DataFrame:
+    table = pd.DataFrame(_keys(each) | each["consistency"] for each in records)
+    symmetry = _whole(pd.DataFrame(chain(*symmetries), columns=SYMMETRY), ["symmetry_pairs"])
+    broken = pd.Series(map(_broken_triangles, records), dtype="Int64")
+    return table.merge(symmetry, "left", KEYS).assign(broken_triangles=broken)
+
+
+def _corpus_table(
+    settings: Config,
+    corpora: Sequence[Record],
+    baselines: Sequence[Record],
+    demos: Collection[str],
+) -> pd.DataFrame:
+    learned_from = {each["dataset"]: each["learned_from"] or SCORED_NOTES for each in baselines}
+    rows = []
+    for summary in corpora:
+        name = summary["dataset"]
+        row = _corpus_row(summary, settings.datasets[name])
+        row["distance_from"] = as_text(learned_from.get(name, ""))
+        row["is_demo"] = name in demos
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def _statistics_table(
+    settings: Config, corpora: Sequence[Record], rules: Mapping[str, Sequence[Record]]
+) -> pd.DataFrame:
+    rows = []
+    for summary in corpora:
+        name = summary["dataset"]
+        counts = statistics(settings.datasets[name], summary, rules[name])
+        rows += [{"dataset": name} | row for row in counts]
+    return _whole(pd.DataFrame(rows), ["published"])
+
+
+def _distance_rows(scores: Sequence[Record]) -> Iterator[Record]:
+    for each in scores:
+        yield from (_keys(each) | row for row in each["distance"])
+
+
+def _seed_rows(classifiers: Sequence[Record]) -> Iterator[Record]:
+    for each in classifiers:
+        yield from (each | seed for seed in each["seeds"])
+
+
+def _rule_rows(rules: Mapping[str, Sequence[Record]]) -> Iterator[Record]:
+    for dataset, rows in rules.items():
+        yield from ({"dataset": dataset} | row for row in rows)
 
 
 def _keys(record: Record) -> Record:

@@ -5,9 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from tempre.config.reserved_names import NEAREST_TIME
+
 Tables = Mapping[str, pd.DataFrame]
 
 KEYS = ["dataset", "pairs", "system", "variant"]
+PAIR_SET_TITLES = {"gold": "gold pairs", "candidates": "candidate pairs", "listed": "listed pairs"}
 
 
 def select(tables: Tables, **values: str) -> dict[str, pd.DataFrame]:
@@ -20,18 +23,44 @@ def select(tables: Tables, **values: str) -> dict[str, pd.DataFrame]:
     return selected
 
 
+def by_pair_set(tables: Tables) -> dict[str, Tables]:
+    """Of the tables of one dataset."""
+    return {pairs: select(tables, pairs=pairs) for pairs in tables["scores"]["pairs"].unique()}
+
+
 def ranking(tables: Tables) -> pd.DataFrame:
-    """The systems' own answers on one pair set, the best first, with two of their tests."""
+    """The systems' own answers on one pair set, the best first, with two of their tests.
+
+    As in `scores.csv`, the column `floor` marks a baseline. `p_floor` tests against the best one.
+    """
     rows = tables["scores"].query("variant == 'raw'").merge(tables["consistency"], on=KEYS)
     rows = rows.sort_values("f1", ascending=False, kind="stable", ignore_index=True)
     systems, tests = rows["system"], tables["comparisons"].query("family == 'systems'")
-    floor, first = systems[rows["floor"]].iloc[0], systems.iloc[0]
+    best_baseline, first = systems[rows["floor"]].iloc[0], systems.iloc[0]
     return rows.assign(
-        p_floor=systems.map(against(tests, floor)), p_first=systems.map(against(tests, first))
+        p_floor=systems.map(against(tests, best_baseline)),
+        p_first=systems.map(against(tests, first)),
     )
+
+
+def all_variants(tables: Tables) -> pd.DataFrame:
+    """Every variant on one pair set. `p_raw` tests it against its system's own answers."""
+    tests = tables["comparisons"].query("family == 'variants'")
+    rows = tables["scores"].merge(tables["consistency"], on=KEYS)
+    return rows.merge(tests[KEYS].assign(p_raw=tests["p_holm"]), "left", KEYS)
+
+
+def containment_scores(tables: Tables) -> pd.DataFrame:
+    """Of one dataset. `p_floor` tests a system against the baseline."""
+    scores = tables["containment"]
+    tests = against(tables["containment_comparisons"], NEAREST_TIME)
+    return scores.assign(p_floor=scores["system"].map(tests))
 
 
 def against(tests: pd.DataFrame, system: str) -> dict[str, float]:
     """The corrected p of each other system's difference from it."""
-    rows = tests[["system", "other", "p_holm"]].itertuples(index=False, name=None)
-    return {b if a == system else a: p for a, b, p in rows if system in (a, b)}
+    found = {}
+    for one, other, p in tests[["system", "other", "p_holm"]].itertuples(index=False, name=None):
+        if system in (one, other):
+            found[other if one == system else one] = p
+    return found

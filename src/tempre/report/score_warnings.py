@@ -1,6 +1,7 @@
 """Where a score would mislead. Each warning names all the systems that it concerns."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from math import comb
 
 import pandas as pd
@@ -9,12 +10,11 @@ from tempre.config import GOLD
 from tempre.config.reserved_names import DICTIONARY
 from tempre.corpora.common.loss_warnings import loss
 from tempre.evaluation.uncertainty import FEW_DOCUMENTS, LEVEL
-from tempre.report.row_selection import Tables, ranking, select
+from tempre.report.row_selection import PAIR_SET_TITLES, Tables, by_pair_set, ranking
 from tempre.zeroshot.yes_no_answers import Answer
 
 NOTABLE_SHARE = 0.1
 NEARLY_ALL_LABELS = 2.5
-TITLES = {"gold": "gold pairs", "candidates": "candidate pairs", "listed": "listed pairs"}
 
 
 def warnings(tables: Tables) -> Iterator[str]:
@@ -34,9 +34,9 @@ def warnings(tables: Tables) -> Iterator[str]:
     documents = corpus["documents"]
     if 1 < documents < FEW_DOCUMENTS:
         yield f"With {documents} documents, the 95% intervals are too narrow."
-    for pairs in tables["scores"]["pairs"].unique():
-        for warning in _of_scores(select(tables, pairs=pairs), documents):
-            yield f"On {TITLES[pairs]}, {warning}"
+    for pairs, own in by_pair_set(tables).items():
+        for warning in chain(_of_scores(own, documents), _of_solving(own)):
+            yield f"On {PAIR_SET_TITLES[pairs]}, {warning}"
     yield from _of_answers(tables["answers"])
     yield from _of_taggers(tables["mentions"])
     idle = tables["provenance"].query("thinking_budget > 0 and thinking_tokens == 0")["system"]
@@ -49,42 +49,54 @@ def warnings(tables: Tables) -> Iterator[str]:
         )
 
 
+def are_too_few(documents: int, tests: int) -> bool:
+    """Whether even a lead in every document leaves a corrected p above the level."""
+    return tests * 2.0 ** (1 - documents) > LEVEL
+
+
 def _of_scores(tables: Tables, documents: int) -> Iterator[str]:
     rows = ranking(tables)
-    is_floor = rows["floor"]
-    floor, models = rows[is_floor].iloc[0], rows[~is_floor]
-    is_above = models["f1"] > floor["f1"]
+    baseline, models = rows[rows["floor"]].iloc[0], rows[~rows["floor"]]
+    is_above = models["f1"] > baseline["f1"]
     if weak := [*models.loc[~is_above, "system"]]:
         yield (
-            f"{len(weak)} of {len(models)} systems score no better than {floor['system']} "
-            f"(F1 {floor['f1']:.3f}), which does not read the note: {_listed(weak)}."
+            f"{len(weak)} of {len(models)} systems score no better than the {baseline['system']} "
+            f"baseline (F1 {baseline['f1']:.3f}): {_listed(weak)}."
         )
     tests = comb(len(rows), 2)
-    if len(models) and tests * 2.0 ** (1 - documents) > LEVEL:
+    if len(models) and are_too_few(documents, tests):
         yield (
-            f"there are too few documents ({documents}) for {tests} comparisons: no corrected p "
-            f"can fall below {LEVEL}, whatever the difference. comparisons.csv has the plain ones."
+            f"there are too few documents ({documents}) for {tests} comparisons. No corrected "
+            f"p-value can fall below {LEVEL}, however large a difference is. comparisons.csv also "
+            "has the uncorrected ones."
         )
     elif close := [*models.loc[is_above & (models["p_floor"] > LEVEL), "system"]]:
-        yield f"the lead over {floor['system']} may be chance for {_listed(close)}."
+        yield f"the lead over the {baseline['system']} baseline may be chance for {_listed(close)}."
     if eager := [*models.loc[models["labels_per_pair"] > NEARLY_ALL_LABELS, "system"]]:
-        yield f"these answer Yes to nearly everything, which F1 rewards: {_listed(eager)}."
-    open_ = tables["consistency"].query("undecided > 0 and system != @GOLD").to_dict("records")
-    if open_:
-        counts = (f"{r['system']}, {r['variant']} ({r['undecided']:,.0f})" for r in open_)
-        yield (
-            "overlaps leave it undecided whether some documents are timelines. They count as "
-            f"impossible: {'; '.join(counts)}."
-        )
-    if unproven := tables["enforcement"].query("unproven > 0").to_dict("records"):
+        yield f"these systems answer Yes to nearly everything, which F1 rewards: {_listed(eager)}."
+
+
+def _of_solving(tables: Tables) -> Iterator[str]:
+    undecided = tables["consistency"].query("undecided > 0 and system != @GOLD")
+    if len(undecided):
         counts = (
-            f"{r['system']}, {r['variant']} ({r['unproven']} of {r['documents']}, "
-            f"gap up to {r['gap']:.1%})"
-            for r in unproven
+            f"{row['system']}, {row['variant']} ({row['undecided']:,.0f})"
+            for row in undecided.to_dict("records")
         )
         yield (
-            "some documents are consistent but not proven optimal, which a higher "
-            f"enforce.time_limit can mend: {'; '.join(counts)}."
+            "the label overlap leaves it undecided whether some documents fit a timeline. They "
+            f"count as not fitting one: {'; '.join(counts)}."
+        )
+    unproven = tables["enforcement"].query("unproven > 0")
+    if len(unproven):
+        counts = (
+            f"{row['system']}, {row['variant']} ({row['unproven']} of {row['documents']}, "
+            f"gap up to {row['gap']:.1%})"
+            for row in unproven.to_dict("records")
+        )
+        yield (
+            "enforcement made some documents consistent without proving its solution optimal. A "
+            f"higher enforce.time_limit can help: {'; '.join(counts)}."
         )
 
 
@@ -99,14 +111,14 @@ def _of_answers(answers: pd.DataFrame) -> Iterator[str]:
         counts = (f"{r['system']} ({r['cut_off']:,} of {r['replies']:,})" for r in cut)
         yield (
             "Most replies were cut off, so what was read may be a draft and not the answer. A "
-            f"higher max_new_tokens or thinking_budget can mend this: {_listed(counts)}."
+            f"higher max_new_tokens or thinking_budget can prevent this: {_listed(counts)}."
         )
     shares = answers["unparsed"] / answers[[each.value for each in Answer]].sum(axis="columns")
     named = zip(answers["system"], shares, strict=True)
     if unread := [f"{system} ({share:.1%})" for system, share in named if share > NOTABLE_SHARE]:
         yield (
-            "Many questions got no readable answer, which lowers recall and can raise uniqueness: "
-            f"{_listed(unread)}."
+            "Many questions got no readable answer. That lowers recall, and can make a system look "
+            f"more consistent than it is: {_listed(unread)}."
         )
 
 

@@ -12,8 +12,8 @@ from tempre.core.system_names import is_prompted, model_and_prompt
 from tempre.report.figure_style import BLUE, CHARACTER, GREEN, GREY, ORANGE, PURPLE, RED, notice
 
 PANELS = {
-    "tokens_per_pair": "Tokens a pair, as an API counts them",
-    "computed_per_pair": "Tokens a pair that were computed",
+    "tokens_per_pair": "Tokens per pair, as an API bills them",
+    "computed_per_pair": "Tokens per pair that were computed",
 }
 COLOURS = [BLUE, RED, PURPLE, "#56B4E9", "black", GREY]
 MARKERS = "osD^vP*Xph<>"

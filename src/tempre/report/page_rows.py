@@ -1,0 +1,148 @@
+"""The rows of the page's tables, with the marks and the comparisons that the CSV files lack."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from tempre.config import GOLD, Prompt
+from tempre.config.reserved_names import DICTIONARY, NEAREST_TIME
+from tempre.core.system_names import is_prompted, model_and_prompt
+from tempre.core.variants import DERIVED, ENFORCED
+from tempre.report.row_selection import (
+    KEYS,
+    Tables,
+    all_variants,
+    containment_scores,
+    ranking,
+    select,
+)
+
+Row = dict[Any, Any]
+
+COMPARED_WITH_RAW = ["f1", "uniqueness", "transitivity", "timelines"]
+
+
+def pair_set_rows(tables: Tables) -> dict[str, list[Row]]:
+    """For each kind of table on one pair set, with the best system first."""
+    ranked = ranking(tables)
+    marks = _marks(ranked, tables["provenance"])
+    variants = _with_raw_scores(all_variants(tables))
+
+    def marked(rows: pd.DataFrame) -> list[Row]:
+        rows = rows.merge(marks, on="system").sort_values("rank", kind="stable")
+        return rows.to_dict("records")
+
+    return {
+        "ranked": marked(ranked),
+        "derived": marked(variants[variants["variant"].isin(DERIVED)]),
+        "enforced": marked(variants[variants["variant"].isin(ENFORCED)]),
+        "controlled": marked(_against_controls(tables)),
+        "effects": marked(_effects(tables["enforcement"])),
+        "spread": marked(select(tables, variant="raw")["spread"]),
+    }
+
+
+def gold_consistency_row(tables: Tables) -> Row:
+    rows = tables["consistency"]
+    (row,) = rows[rows["system"] == GOLD].to_dict("records")
+    return row | {"system": "gold labels", "tag": "reference"}
+
+
+def containment_rows(tables: Tables) -> list[Row]:
+    rows = containment_scores(tables).to_dict("records")
+    for row in rows:
+        if row["system"] == NEAREST_TIME:
+            row["tag"] = "baseline"
+        elif pd.isna(row["seeds"]):
+            row["tag"] = "reference"
+    return rows
+
+
+def no_better_than_baseline(rows: list[Row]) -> list[str]:
+    """Of `containment_rows`."""
+    baseline = max((row["f1"] for row in rows if row.get("tag") == "baseline"), default=-1)
+    return [row["system"] for row in rows if "tag" not in row and row["f1"] <= baseline]
+
+
+def methods_and_weights(variants: list[str]) -> set[str]:
+    return {ENFORCED[name].method for name in variants} | {
+        ENFORCED[name].weights for name in variants
+    }
+
+
+def mention_rows(tables: Tables) -> list[Row]:
+    rows = tables["mentions"].to_dict("records")
+    for row in rows:
+        if row["system"] == DICTIONARY:
+            row["tag"] = "baseline"
+    return rows
+
+
+def provenance_rows(tables: Tables) -> list[Row]:
+    rows = tables["provenance"]
+    shortened = {
+        column: rows[column].map(lambda text, length=length: text[:length], na_action="ignore")
+        for column, length in (("revision", 12), ("began", 10), ("prompt_digest", 8))
+    }
+    ran_on = rows["host"].astype(object).where(rows["host"].notna(), rows["hardware"])
+    return rows.assign(**shortened, ran_on=ran_on).to_dict("records")
+
+
+def system_facts(tables: Tables, prompts: Mapping[str, Prompt]) -> dict[str, Row]:
+    """What each system of a dataset is. A name tells nothing, since users choose it freely.
+
+    Models come from the stored results, which an edited config may no longer describe.
+    """
+    facts: dict[str, Row] = {}
+    scores = tables["scores"].drop_duplicates("system")
+    provenance = {row["system"]: row for row in tables["provenance"].to_dict("records")}
+    classifiers = {row["system"]: row for row in tables["classifiers"].to_dict("records")}
+    for system in scores.loc[~scores["floor"], "system"]:
+        prompt = prompts.get(model_and_prompt(system)[1]) if is_prompted(system) else None
+        if prompt and system in provenance:
+            facts[system] = provenance[system] | {"role": "prompted", "prompt": prompt}
+        elif system in classifiers:
+            facts[system] = classifiers[system] | {"role": "classifier"}
+        else:
+            facts[system] = provenance.get(system, {}) | {"role": "imported"}
+    for system in scores.loc[scores["floor"], "system"]:
+        facts[system] = {"role": "baseline"}
+    return facts
+
+
+def containment_facts(tables: Tables) -> dict[str, Row]:
+    roles = {None: "containment", "baseline": "baseline", "reference": "oracle"}
+    return {
+        row["system"]: row | {"role": roles[row.get("tag")]} for row in containment_rows(tables)
+    }
+
+
+def tagger_facts(tables: Tables) -> dict[str, Row]:
+    return {row["system"]: row | {"role": row.get("tag", "tagger")} for row in mention_rows(tables)}
+
+
+def _marks(ranked: pd.DataFrame, provenance: pd.DataFrame) -> pd.DataFrame:
+    systems = ranked["system"]
+    tags = pd.Series("", index=ranked.index)
+    tags[systems.isin(provenance.dropna(subset="adapter")["system"])] = "adapter"
+    tags[ranked["trained"]] = "trained"
+    tags[ranked["floor"]] = "baseline"
+    return pd.DataFrame({"system": systems, "rank": ranked.index + 1, "tag": tags})
+
+
+def _with_raw_scores(variants: pd.DataFrame) -> pd.DataFrame:
+    """Every test of a variant is against these, also where enforcement starts from others."""
+    raw = variants.query("variant == 'raw'")[["system", *COMPARED_WITH_RAW]]
+    return variants.merge(raw, on="system", suffixes=("", "_raw"))
+
+
+def _against_controls(tables: Tables) -> pd.DataFrame:
+    tests = tables["comparisons"].query("family == 'transitivity'")
+    scores = tables["scores"][[*KEYS, "f1"]]
+    controls = scores.rename(columns={"variant": "other_variant", "f1": "f1_control"})
+    return tests.merge(scores, on=KEYS).merge(controls, on=[*KEYS[:-1], "other_variant"])
+
+
+def _effects(enforcement: pd.DataFrame) -> pd.DataFrame:
+    return enforcement.assign(basis=[ENFORCED[name].basis for name in enforcement["variant"]])

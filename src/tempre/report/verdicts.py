@@ -1,0 +1,211 @@
+"""The results in plain sentences: which system is best, and whether it beats the baseline."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+import pandas as pd
+
+from tempre.config.reserved_names import DICTIONARY, NEAREST_TIME
+from tempre.core.system_names import is_prompted
+from tempre.core.variants import ENFORCED
+from tempre.evaluation.uncertainty import LEVEL
+from tempre.report.number_formats import p_equals, score
+from tempre.report.row_selection import (
+    PAIR_SET_TITLES,
+    Tables,
+    against,
+    all_variants,
+    by_pair_set,
+    ranking,
+)
+from tempre.report.score_warnings import are_too_few
+
+Row = dict[Any, Any]
+
+
+class Verdict(NamedTuple):
+    answer: str
+    """One sentence that can be read alone."""
+    details: list[str]
+    systems: list[str]
+    """Those that it names, and that the page must therefore explain."""
+    task: Literal["pairs", "containment", "mentions"] = "pairs"
+
+
+class Tests(NamedTuple):
+    """The paired tests of a task's systems with each other."""
+
+    table: pd.DataFrame
+    documents: int
+
+    def between(self, one: Row, other: Row) -> float:
+        return against(self.table, one["system"])[other["system"]]
+
+    @property
+    def are_powerless(self) -> bool:
+        return are_too_few(self.documents, len(self.table))
+
+    def tell_apart(self, one: Row, other: Row) -> bool:
+        return not self.are_powerless and self.between(one, other) <= LEVEL
+
+
+def verdicts(tables: Tables) -> Iterator[Verdict]:
+    """One for each pair set of a dataset, and one for each of its other tasks."""
+    (documents,) = tables["corpora"]["documents"]
+    for pairs, own in by_pair_set(tables).items():
+        yield _on_pairs(f"On {PAIR_SET_TITLES[pairs]}", own, documents)
+    if len(tables["training"]):
+        yield _on_containment(tables, documents)
+    if len(tables["mentions"]):
+        yield _on_mentions(tables["mentions"])
+
+
+def enforcement_verdict(tables: Tables, documents: int) -> str:
+    """Of one pair set. Baselines are left out, since enforcing them only gives a reference."""
+    rows = all_variants(tables).query("not floor")
+    raw = rows.query("variant == 'raw'").set_index("system")["f1"]
+    enforced = rows[rows["variant"].isin(ENFORCED)]
+    if enforced.empty:
+        return ""
+    changes = enforced["f1"].round(3) - enforced["system"].map(raw).round(3)
+    counts = (
+        f"Leaving out the baselines, enforcement raises F1 in {sum(changes > 0)} and lowers it in "
+        f"{sum(changes < 0)} of {_counted(len(enforced), 'case')}."
+    )
+    if are_too_few(documents, sum(tables["comparisons"]["family"] == "variants")):
+        return f"{counts} There are too few notes to tell any change from chance."
+    significant = changes[enforced["p_raw"] <= LEVEL]
+    if significant.empty:
+        return f"{counts} Every change may be chance."
+    return (
+        f"{counts} The gain is significant in {sum(significant > 0)} of them, and the loss in "
+        f"{sum(significant < 0)}."
+    )
+
+
+def _on_pairs(subject: str, tables: Tables, documents: int) -> Verdict:
+    rows = ranking(tables).to_dict("records")
+    baselines = [row for row in rows if row["floor"]]
+    systems = [row for row in rows if not row["floor"]]
+    baseline = baselines[0]
+    if not systems:
+        answer = f"{subject}, only baselines were scored. The best is {_scored(baseline)}."
+        return Verdict(answer, [], [baseline["system"]])
+
+    tests = Tests(tables["comparisons"].query("family == 'systems'"), documents)
+    answer, details, named, _ = _compared(subject, systems, baseline, "the best baseline", tests)
+    best = systems[0]
+    best_strict_f1 = max(row["strict_f1"] for row in baselines)
+    if best["f1"] > baseline["f1"] and best["strict_f1"] < best_strict_f1:
+        details.append(
+            f"On strict F1, which gives no credit for naming several labels at once, "
+            f"{best['system']} is below a baseline ({score(best['strict_f1'])} against "
+            f"{score(best_strict_f1)})."
+        )
+    prompted = [row for row in systems if is_prompted(row["system"])]
+    if prompted and prompted[0] is not best:
+        model = prompted[0]
+        details.append(
+            f"The best prompted language model, {_scored(model)}, "
+            f"{_relation(model, baseline, tests)} the best baseline."
+        )
+        named.append(model["system"])
+    return Verdict(answer, details, [*dict.fromkeys(named)])
+
+
+def _on_containment(tables: Tables, documents: int) -> Verdict:
+    rows = _best_first(tables["containment"])
+    systems = [row for row in rows if pd.notna(row["seeds"])]
+    baselines = [row for row in rows if row["system"] == NEAREST_TIME]
+    subject = "In finding which events lie within a time or another event (CONTAINS links)"
+    if not baselines:
+        answer = f"{subject}, the best system is {_scored(systems[0])}. No baseline was scored."
+        return Verdict(answer, [], [systems[0]["system"]], "containment")
+    tests = Tests(tables["containment_comparisons"], documents)
+    return _compared(subject, systems, baselines[0], "the baseline", tests)._replace(
+        task="containment"
+    )
+
+
+def _on_mentions(scores: pd.DataFrame) -> Verdict:
+    rows = _best_first(scores)
+    (baseline,) = [row for row in rows if row["system"] == DICTIONARY]
+    taggers = [row for row in rows if row is not baseline]
+    best = taggers[0]
+    relation = "scores above" if best["f1"] > baseline["f1"] else "does not beat"
+    answer = (
+        f"In finding the events and times in plain text, {_best_of(taggers, 'tagger')}, "
+        f"{_scored(best)}, {relation} the baseline, {_scored(baseline)}."
+    )
+    test = "Taggers get no paired test."
+    if best["f1_low"] > baseline["f1_high"] or best["f1_high"] < baseline["f1_low"]:
+        test += " The two 95% intervals do not overlap."
+    else:
+        test += " The 95% intervals do not tell the two apart, so the difference may be chance."
+    return Verdict(answer, [test, *_selection(taggers)], [best["system"], DICTIONARY], "mentions")
+
+
+def _compared(subject: str, systems: list[Row], baseline: Row, title: str, tests: Tests) -> Verdict:
+    """`systems` has the best first."""
+    best, named = systems[0], [systems[0]["system"], baseline["system"]]
+    answer = (
+        f"{subject}, {_best_of(systems, 'system')}, {_scored(best)}, "
+        f"{_relation(best, baseline, tests)} {title}, {_scored(baseline)}."
+    )
+    details = [_evidence(best, baseline, tests)]
+    if best["f1"] > baseline["f1"]:
+        details += _selection(systems)
+    if len(systems) > 1:
+        second = systems[1]
+        if second["f1"] == best["f1"]:
+            details.append(f"{second['system']} has the same F1 as {best['system']}.")
+            named.append(second["system"])
+        elif best["f1"] > baseline["f1"] and not tests.tell_apart(best, second):
+            details.append(f"Its lead over the next system, {_scored(second)}, may be chance.")
+            named.append(second["system"])
+    return Verdict(answer, details, named)
+
+
+def _relation(system: Row, baseline: Row, tests: Tests) -> str:
+    if system["f1"] <= baseline["f1"]:
+        return "does not beat"
+    return "beats" if tests.tell_apart(system, baseline) else "is not clearly better than"
+
+
+def _evidence(system: Row, baseline: Row, tests: Tests) -> str:
+    notes = _counted(tests.documents, "note")
+    if tests.are_powerless:
+        return (
+            f"With only {notes} for {_counted(len(tests.table), 'comparison')} between systems, "
+            "the paired test cannot tell any difference from chance."
+        )
+    result = f"paired test on {notes}, {p_equals(tests.between(system, baseline))}"
+    if not tests.tell_apart(system, baseline):
+        return f"The difference may be chance ({result})."
+    side = "higher" if system["f1"] > baseline["f1"] else "lower"
+    return f"Its F1 is significantly {side} ({result})."
+
+
+def _selection(systems: list[Row]) -> list[str]:
+    if len(systems) == 1:
+        return []
+    return [
+        f"It was picked as the best of {len(systems)} on these same notes, so its score may be "
+        "somewhat optimistic."
+    ]
+
+
+def _best_first(scores: pd.DataFrame) -> list[Row]:
+    return scores.sort_values("f1", ascending=False, kind="stable").to_dict("records")
+
+
+def _best_of(rows: list[Row], noun: str) -> str:
+    return f"the only {noun}" if len(rows) == 1 else f"the best of {len(rows)} {noun}s"
+
+
+def _scored(row: Row) -> str:
+    return f"{row['system']} (F1 {score(row['f1'])})"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
