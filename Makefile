@@ -2,18 +2,22 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 INSTALLED := .venv/installed
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 LOWEST := .venv/lowest
 BACKEND_TESTS := adapters transformers_backend cuda engines families long_prompts savings thinking
 MODEL_TESTS := $(BACKEND_TESTS:%=tests/backends/test_%.py) tests/supervised/test_training.py
 
-.PHONY: run test test-lowest lint docs pins
+.PHONY: run test test-slow test-lowest lint docs site pins
 
 run: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES) $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(PYTEST) -m 'not slow' $(ARGS)
+
+test-slow: $(INSTALLED)
+	$(PYTEST) -m slow $(ARGS)
 
 # Prompting and training with the oldest torch and transformers that tempre takes.
 test-lowest: $(LOWEST)/installed
@@ -28,6 +32,10 @@ lint: $(INSTALLED)
 
 docs: $(INSTALLED)
 	$(BIN)/python docs/config.py
+	$(BIN)/python docs/commands.py
+
+site: $(INSTALLED)
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env docs site
 
 $(INSTALLED): pyproject.toml envs/pins.txt
 	@$(PYTHON) -c 'import sys; sys.exit("tempre needs Python 3.11 or newer: make PYTHON=..." if sys.version_info < (3, 11) else 0)'

@@ -1,19 +1,21 @@
 """The examples of `docs/extending.md`, applied to a copy of the checkout."""
 
 import json
+import os
 import re
 import shutil
+import subprocess
 from typing import get_args
 
 import pandas as pd
 import pytest
 import yaml
-from runs import TABLES, configure, tempre
+from runs import TABLES, TEMPRE, configure, rules, tempre
 
 from tempre.backends import hosts
 from tempre.config import Config, Model, prompt_config
 from tempre.config.backend_list import BACKENDS, Traits
-from tempre.corpora import READERS
+from tempre.corpora import READERS, jsonl
 from tempre.errors import TempreError
 from tempre.util import bundle
 from tempre.zeroshot.strategies import STRATEGIES
@@ -22,11 +24,19 @@ GUIDE = (bundle.ROOT / "docs" / "extending.md").read_text(encoding="utf-8")
 BLOCKS = re.findall(r"(?:`([^`\n]+)`:\n\n)?```(\w+)\n(.*?)```", GUIDE, re.DOTALL)
 ANNOTATIONS = """\
 T1\tEvent 0 5\tFever
-T2\tTime 15 21\tMonday
+T2\tDate 15 21\tMonday
 T3\tEvent 34 38\trash
 R1\tBEFORE Arg1:T1 Arg2:T3
 R2\tCONTAINS Arg1:T2 Arg2:T1
 """
+
+
+def apply(diff, file):
+    lines = diff.splitlines(keepends=True)
+    before = "".join(line[1:] for line in lines if line[0] in " -")
+    after = "".join(line[1:] for line in lines if line[0] in " +")
+    assert file.read_text().count(before) == 1
+    file.write_text(file.read_text().replace(before, after))
 
 
 def follow_the_guide(folder):
@@ -39,10 +49,10 @@ def follow_the_guide(folder):
         if language == "yaml":
             for section, entries in yaml.safe_load(code).items():
                 config.setdefault(section, {}).update(entries)
-        elif (file := folder / name).exists():
-            file.write_text(file.read_text().replace("BACKENDS = {\n", "BACKENDS = {\n" + code))
-        else:
-            file.write_text(code)
+        elif language == "diff":
+            apply(code, folder / name)
+        elif name:
+            (folder / name).write_text(code)
 
     (folder / "ward").mkdir()
     (folder / "ward/1.txt").write_text("Fever began on Monday, before the rash.")
@@ -53,12 +63,9 @@ def follow_the_guide(folder):
     return config
 
 
+@pytest.mark.slow
 def test_the_guides_examples_run(tmp_path):
     config, copy = follow_the_guide(tmp_path), str(tmp_path / "src")
-    configure(tmp_path, **config)
-    assert "smollm2-360m+terse" in tempre(tmp_path, "--dry-run", PYTHONPATH=copy)
-
-    del config["models"]["smollm2-360m"]  # It would be downloaded.
     configure(tmp_path, **config, enforce={"methods": []})
     tempre(tmp_path, *TABLES, PYTHONPATH=copy)
     results = tmp_path / "out dir/results"
@@ -67,6 +74,15 @@ def test_the_guides_examples_run(tmp_path):
     assert f1["mine+terse"] == f1["all-yes"] > 0
     assert json.loads((results / "ward/provenance/mine+terse.json").read_text())["replies"] == 2
     assert "clinician" in (results / "ward/prompts/terse.json").read_text()
+
+    (note,) = jsonl.load(results / "ward/documents.jsonl")
+    assert [mention.kind for mention in note.mentions] == ["event", "time", "event"]
+    command = [TEMPRE, "corpus", "ward", "--format", "plain_brat", "--time-types", "Date"]
+    subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": copy}, check=True)
+
+    config["datasets"]["ward"]["time_types"] = "Event"
+    configure(tmp_path, **config, enforce={"methods": []})
+    assert "read_corpus" in rules(tempre(tmp_path, "--dry-run", *TABLES, PYTHONPATH=copy))
 
 
 @pytest.mark.parametrize("name", READERS)

@@ -85,7 +85,6 @@ def test_an_edit_changes_the_digest_of_just_the_rules_that_use_the_file(tmp_path
         "src/tempre/util/terminal.py",
     ):
         before = digests()
-        with (tmp_path / file).open("a") as edited:
-            edited.write("EDITED = True\n")
+        (tmp_path / file).write_text((tmp_path / file).read_text() + "EDITED = True\n")
         changed.append([old != new for old, new in zip(before, digests(), strict=True)])
     assert changed == [[True, True], [True, False], [False, False]]

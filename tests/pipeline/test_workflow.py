@@ -203,16 +203,16 @@ def test_reinstalling_or_changing_later_stages_calls_no_model(rerun, wheel, tmp_
     command = (sys.executable, "-c", "import tempre.cli; tempre.cli.main()")
 
     def after_editing(name, *more):
-        with (site / "tempre" / name).open("a") as file:
-            file.write("\n# changed\n")
+        file = site / "tempre" / name
+        file.write_text(file.read_text() + "\n# changed\n")
         return rules(tempre(rerun, *more, command=command, PYTHONPATH=str(site)))
 
     assert after_editing("_bundle/workflow/scripts/prompt.py", "-n") == set()
-    assert after_editing("interchange/sheets.py", "-n") == set()
+    assert after_editing("interchange/prediction_sheets.py", "-n") == set()
     drawn = {"plot", "plot_prompts", "page", "all"}
-    assert after_editing("report/figures.py", "-n") == drawn
+    assert after_editing("report/figure_style.py", "-n") == drawn
     later = {"parse", "provenance", "enforce", "score", "analyse", "tables"}
-    assert after_editing("zeroshot/answers.py", "-n") == later | drawn
+    assert after_editing("zeroshot/yes_no_answers.py", "-n") == later | drawn
     assert "prompt" in after_editing("_bundle/config/prompts/cot.jinja", "-n")
     assert not list(site.rglob("private.jsonl"))
 

@@ -121,9 +121,6 @@ class Config(Strict):
         """The trained systems that answer its pairs."""
         return [name for name, each in self.trained_on(dataset).items() if each.answers_pairs]
 
-    def taggers_of(self, dataset: str) -> list[str]:
-        return [name for name, each in self.trained_on(dataset).items() if each.finds_mentions]
-
     def finds_contains_in(self, dataset: str) -> bool:
         return any(each.finds_contains for each in self.trained_on(dataset).values())
 

@@ -218,7 +218,7 @@ class Model(Strict):
     request_options: Annotated[dict[str, Any], Changes.SERVER, SERVERS] = {}
     """Fields to add to every request. `null` removes one."""
     prefill: Annotated[bool | None, Changes.SERVER, SERVERS] = None
-    """Whether the server [continues a begun reply](servers.md#scored-answers)."""
+    """Whether the server [can continue a partly written reply](servers.md#scored-answers)."""
     tokenizer: Annotated[str | None, Changes.NOTHING, SERVERS] = None
     """A Hub id or a folder, with which `tempre plan` counts tokens. Default: the model's."""
 
@@ -241,7 +241,7 @@ class Model(Strict):
 
     @model_validator(mode="after")
     def _keys_have_an_effect(self) -> Self:
-        refuse_foreign_keys(Model, sorted(self.model_fields_set), "backend", self.backend)
+        refuse_foreign_keys(type(self), sorted(self.model_fields_set), "backend", self.backend)
         # The privacy guard and the key would otherwise be those of OpenAI's address.
         if not (self.has_weights or self.base_url or self.backend == "openai"):
             raise ValueError(f"the backend {self.backend} needs a 'base_url'")

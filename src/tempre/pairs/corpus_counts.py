@@ -13,11 +13,13 @@ from tempre.pairs.gold_pairs import as_annotated
 
 def summarise(corpus: Corpus, orientation: Orientation = "text") -> dict[str, Any]:
     documents = corpus.documents
-    pairs = Counter(pair.labels for each in documents for pair in as_annotated(each, orientation))
+    pairs: Counter[frozenset[Label]] = Counter()
+    for document in documents:
+        pairs.update(pair.labels for pair in as_annotated(document, orientation))
     scheme = scheme_of_corpus(documents)
-    labels = {
-        spell(label, scheme): sum(n for own, n in pairs.items() if label in own) for label in Label
-    }
+    labels = {}
+    for label in Label:
+        labels[spell(label, scheme)] = sum(count for own, count in pairs.items() if label in own)
     triples, vague = sum(labels.values()), pairs[frozenset()]
     return {
         "documents": len(documents),
@@ -36,8 +38,12 @@ def summarise(corpus: Corpus, orientation: Orientation = "text") -> dict[str, An
 
 def _contains_links(document: Document) -> int:
     """Those that the CONTAINS score counts."""
-    links = document.links * is_in_clinical_tempeval(document.id)
-    forward = {(k.source, k.target) for k in links if k.relation is Relation.INCLUDES}
-    return len(
-        forward | {(k.target, k.source) for k in links if k.relation is Relation.IS_INCLUDED}
-    )
+    if not is_in_clinical_tempeval(document.id):
+        return 0
+    found = set()
+    for link in document.links:
+        if link.relation is Relation.INCLUDES:
+            found.add((link.source, link.target))
+        elif link.relation is Relation.IS_INCLUDED:
+            found.add((link.target, link.source))
+    return len(found)

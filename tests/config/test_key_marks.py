@@ -1,0 +1,78 @@
+"""A new key is one field. It repeats work when it is set, and none while it has its default."""
+
+from types import SimpleNamespace
+from typing import Annotated
+
+import pytest
+
+from tempre.backends.weights import Weights
+from tempre.config import Config, Dataset, Model, Supervised
+from tempre.config.backend_list import BACKENDS
+from tempre.config.dataset_config import FORMATS
+from tempre.config.key_marks import Changes, OnlyFor, only_for
+from tempre.errors import TempreError
+from tempre.pipeline.prompt_params import PromptParams
+from tempre.pipeline.supervised_params import SupervisedParams
+from tempre.util.validation import validate
+
+API = {"backend": "openai", "id": "m", "base_url": "http://localhost:1/v1"}
+WILDCARDS = SimpleNamespace(dataset="d", model="m", prompt="cot", system="s")
+
+
+class LaterModel(Model):
+    top_k: int = 0
+    patience: Annotated[int, Changes.NOTHING, OnlyFor("openai")] = 0
+
+
+class LaterSystem(Supervised):
+    dropout: float = 0.1
+    warm_up: Annotated[int, Changes.TRAINING] = 0
+    workers: Annotated[int, Changes.NOTHING] = 0
+
+
+def config(**sections):
+    return Config(datasets={"d": Dataset(format="e3c", split="test")}, **sections)
+
+
+def test_a_models_key_enters_the_journals_key_and_the_job_unless_it_changes_nothing(tmp_path):
+    def keys(model):
+        params = PromptParams(config(models={"m": model}), tmp_path, checked=False)
+        return Weights("m", "main").identity(model), params.settings(WILDCARDS)
+
+    today = keys(Model(**API))
+    assert keys(LaterModel(**API)) == keys(LaterModel(**API, top_k=0, patience=3)) == today
+    identity, params = keys(LaterModel(**API, top_k=5))
+    assert identity == today[0] | {"top_k": 5}
+    assert params["model"] == today[1]["model"] | {"top_k": 5}
+
+
+def test_a_supervised_systems_key_repeats_the_stages_that_its_mark_names(tmp_path):
+    def stages(system):
+        params = SupervisedParams(config(supervised={"s": system}), tmp_path, [])
+        return [params.reading(WILDCARDS), params.tuning(WILDCARDS), params.training(WILDCARDS)]
+
+    def changed(**keys):
+        later, today = stages(LaterSystem(id="a", **keys)), stages(Supervised(id="a"))
+        return [new != old for new, old in zip(later, today, strict=True)]
+
+    assert changed() == changed(workers=4) == [False, False, False]
+    assert changed(warm_up=5) == [False, True, True]
+    assert changed(dropout=0.2) == [True, True, True]
+
+
+def test_a_key_is_refused_where_its_mark_does_not_name_the_backend():
+    with pytest.raises(TempreError, match="'patience' is for the backend openai"):
+        validate(LaterModel, {"id": "a", "patience": 1}, "config")
+
+
+@pytest.mark.parametrize(("section", "known"), [(Dataset, FORMATS), (Model, BACKENDS)])
+def test_the_marks_name_formats_and_backends_that_exist(section, known):
+    named = {name for key in section.model_fields for name in only_for(section, key)}
+    assert named and named <= {*known}
+
+
+@pytest.mark.parametrize("section", [Dataset, Model, Supervised])
+def test_no_mark_lies_in_an_inner_annotation_where_it_would_be_missed(section):
+    for key, field in section.model_fields.items():
+        assert "Changes." not in repr(field.annotation), key
+        assert "OnlyFor" not in repr(field.annotation), key
