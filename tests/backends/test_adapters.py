@@ -137,6 +137,7 @@ def test_what_is_no_lora_adapter_is_refused(base, adapter, tokenizer, tmp_path):
         load(base, adapter=str(adapter))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "layer"), [("4-bit", "Linear4bit"), ("INT8", "Linear8bitLt")])
 def test_real_weights_are_quantised_and_keep_the_fast_path(name, layer):
     model = Model(

@@ -60,6 +60,7 @@ def test_a_recurrent_model_steps_down_and_is_right(tokenizer, caplog):
     assert_same(ask(tuned, PROMPTS[0], note(), pairs), ask(plain, PROMPTS[0], note(), pairs))
 
 
+@pytest.mark.slow
 def test_same_answers_on_real_weights():
     settings = Model(id="HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32", device_map="cpu")
     weights = fetch(settings)

@@ -69,6 +69,7 @@ def assert_as_in_transformers(model, prompt, folder):
     assert used["cached_tokens"] > used["prompt_tokens"] / 2
 
 
+@pytest.mark.slow
 def test_the_managed_server_scores_as_transformers_does_and_is_stopped(served, tmp_path):
     assert_as_in_transformers(
         served.model_copy(update={"tuning": ["--api-prefix", ""]}), BATCHQA, tmp_path
@@ -77,10 +78,12 @@ def test_the_managed_server_scores_as_transformers_does_and_is_stopped(served, t
     assert not running("--api-prefix")
 
 
+@pytest.mark.slow
 def test_an_api_scores_as_transformers_does(api, tmp_path):
     assert_as_in_transformers(api, COT, tmp_path)
 
 
+@pytest.mark.slow
 def test_generated_replies_are_those_of_transformers(api, tmp_path):
     prompt = Prompt(strategy="batchqa", max_new_tokens=6)
     found, expected = (
@@ -90,6 +93,7 @@ def test_generated_replies_are_those_of_transformers(api, tmp_path):
     assert found == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["batchqa", "choice"])
 def test_constrained_answers_leave_nothing_unparsed(api, tmp_path, strategy):
     prompt = Prompt(strategy=strategy, answers="constrained", temperature=1.5)
@@ -98,6 +102,7 @@ def test_constrained_answers_leave_nothing_unparsed(api, tmp_path, strategy):
     assert (counts["yes"] + counts["no"], counts["unparsed"]) == (10, 0)
 
 
+@pytest.mark.slow
 def test_a_real_overflow_and_a_real_bad_key(api, tmp_path, monkeypatch):
     long = replace(NOTE, text=TEXT * 40)
     transcripts = job(api, COT, tmp_path, [(long, SHARD[0][1])]).transcripts()

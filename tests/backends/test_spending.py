@@ -194,6 +194,7 @@ def is_at_work(process):
     return False
 
 
+@pytest.mark.slow
 def test_a_killed_run_takes_its_job_along_and_the_next_pays_nothing_twice(tmp_path, server):
     biller, is_asking = Biller(honest), threading.Event()
 

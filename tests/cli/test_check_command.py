@@ -40,6 +40,7 @@ def api(server):
     return {"backend": "openai", "id": "fake", "base_url": server.url}
 
 
+@pytest.mark.slow
 def test_a_real_model_passes_and_a_long_note_agrees_with_a_plain_pass(check):
     result = check({"choice": Prompt(strategy="choice", answers="score")}, **SMOLLM, gpus=0)
     assert not result.faults
@@ -115,6 +116,7 @@ def test_each_prompt_is_judged_by_itself_and_the_cost_counts(check, server, api,
     assert not [*tmp_path.rglob("*.jsonl")]
 
 
+@pytest.mark.slow
 def test_the_command_tells_of_every_model_and_sends_no_real_note(tmp_path, server, api):
     note = {"id": "n", "text": "Zyzzyva came.", "mentions": [], "links": []}
     (tmp_path / "notes.jsonl").write_text(json.dumps(note))
@@ -142,6 +144,7 @@ def test_the_command_tells_of_every_model_and_sends_no_real_note(tmp_path, serve
     assert "Zyzzyva" not in str(server.requests)
 
 
+@pytest.mark.slow
 def test_a_check_gets_the_partition_of_prompting(tmp_path):
     model = {"id": "some/model", "gpus": 2, "runtime": "2d"}
     configure(tmp_path, datasets={"demo": DEMO}, models={"m": model})

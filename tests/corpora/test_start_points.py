@@ -194,6 +194,7 @@ def test_floors_and_the_browser_follow_the_scheme(document):
         Scorer(gold).evaluate(every.assign(relations=[["is_included"]] * 3), gold)
 
 
+@pytest.mark.slow
 def test_a_run_asks_three_questions_and_warns_of_dropped_links(folder, tmp_path, server):
     save(folder, {"test/b.json": news("before", "soon", "later")})
     configure(

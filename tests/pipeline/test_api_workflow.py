@@ -26,6 +26,7 @@ def plan(folder, capsys, monkeypatch, *more):
     return {row["system"]: row for row in json.loads(printed.out)}, printed.err
 
 
+@pytest.mark.slow
 def test_one_models_failure_leaves_the_other_reported(tmp_path, server, capsys, monkeypatch):
     server.latency = 0.02
     with FakeServer() as other:
@@ -60,6 +61,7 @@ def test_one_models_failure_leaves_the_other_reported(tmp_path, server, capsys, 
     assert not [p for p in tmp_path.rglob("*") if p.is_file() and KEY.encode() in p.read_bytes()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("restricted", "message"),
     [(True, "restricted dataset 'd' to llm.invalid"), (False, "environment variable NO_SUCH_KEY")],

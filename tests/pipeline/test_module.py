@@ -10,6 +10,8 @@ from runs import DEMO
 
 from tempre.util import bundle
 
+pytestmark = pytest.mark.slow
+
 (SNAKEFILE,) = re.findall(
     r"(?s)```python\n(# Snakefile\n.*?)```", (bundle.ROOT / "docs/module.md").read_text()
 )

@@ -11,6 +11,8 @@ from tiny import save_tiny
 
 from tempre.core.tables import PAIR
 
+pytestmark = pytest.mark.slow
+
 BOTH = DEMO | {"max_documents": 1, "pairs": ["gold", "candidates"], "restricted": True}
 PAPER = ["precision", "recall", "f1", "macro_f1", "strict_f1", "awareness_f1"]
 

@@ -15,6 +15,8 @@ from tiny import OPENS, save_tiny, train_adapter
 
 from tempre import cli
 
+pytestmark = pytest.mark.slow
+
 PAIRS = 16
 NOTE = DEMO | {"max_documents": 1}
 CHOICE = {"strategy": "choice", "answers": "score"}

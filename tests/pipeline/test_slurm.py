@@ -16,7 +16,10 @@ from tiny import save_tiny
 from tempre.cli import main
 from tempre.util import bundle
 
-pytestmark = pytest.mark.skipif("TEMPRE_SLURM" not in os.environ, reason="run .ci/slurm")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif("TEMPRE_SLURM" not in os.environ, reason="run .ci/slurm"),
+]
 
 QUICK = ["--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"]
 QUICK += ["--retries", "1", "--latency-wait", "5"]

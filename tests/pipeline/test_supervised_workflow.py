@@ -19,6 +19,8 @@ from tempre.pairs.nearby_pairs import near_pairs
 from tempre.timeline.users_notes import read_notes
 from tempre.util import bundle
 
+pytestmark = pytest.mark.slow
+
 PAPER = bundle.ROOT / "config/dligach2022.yaml"
 ONE_NOTE = DEMO | {"max_documents": 1, "restricted": True}
 
@@ -180,7 +182,7 @@ def test_the_papers_config_plans_its_15_rows_on_gpus(tmp_path):
     assert output.count("gpu=1") == output.count("rule tune:") + 2 * 15 * 3
 
 
-@pytest.mark.skipif("TEMPRE_SLOW" not in os.environ, reason="takes minutes; set TEMPRE_SLOW")
+@pytest.mark.skipif("TEMPRE_SLOW" not in os.environ, reason="too slow for CI; set TEMPRE_SLOW")
 def test_the_papers_15_rows_run_with_stand_ins(tmp_path, standins):
     config = yaml.safe_load(PAPER.read_text())
     for name, system in from_arguments([PAPER], []).supervised.items():

@@ -22,6 +22,8 @@ from tempre.config import BASELINES
 from tempre.util import bundle
 from tempre.util.files import read_json
 
+pytestmark = pytest.mark.slow
+
 ENFORCE = {"methods": ["ilp"], "seeds": 2}
 
 

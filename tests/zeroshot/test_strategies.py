@@ -245,6 +245,7 @@ def test_a_model_inside_the_job_is_asked_the_same_way(tmp_path, tokenizer, strat
     assert (counts["replies"], counts["cut_off"], counts["left_out"]) == (1, 1, 5)
 
 
+@pytest.mark.slow
 def test_a_real_model_inside_the_job_is_asked_again_for_what_it_left_out(tmp_path):
     model = Model(id="HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32", gpus=0)
     prompt = Prompt(strategy="graph", max_new_tokens=16)
