@@ -25,7 +25,7 @@ from tempre.report.figure_examples import choose_passage, choose_repairs
 from tempre.report.gallery import draw
 from tempre.report.paper_tables import write_paper
 from tempre.report.prompt_spread import spread
-from tempre.report.ranking_figures import plot_enforcement
+from tempre.report.ranking_figures import plot_consistency, plot_enforcement
 from tempre.report.score_warnings import warnings
 
 ODD = "=1+1 <script>$x_1^$ {x} 5% & #\\"
@@ -143,9 +143,12 @@ def test_the_papers_tables_hold_the_tests_and_the_stricter_scores(odd, tmp_path)
     assert f"& {first['gold p (baseline)'][0]:.4f} &" in latex
 
 
-def test_no_two_numbers_cover_each_other_with_30_systems(demo):
-    tables = report(demo, {f"m{n}+p": (1, 1) if n % 3 else (0.8, n / 90) for n in range(30)})
-    figure = draw("d/consistency/gold", tables)
+def test_no_two_numbers_cover_each_other_with_30_systems():
+    """With three baselines. Most lie on one spot, as do models that say Yes to everything."""
+    points = [(0.5, 0) if number % 3 else (0.7 - number / 90, number / 33) for number in range(33)]
+    rows = pd.DataFrame(points, columns=["f1", "uniqueness"])
+    rows["system"], rows["floor"] = rows.index.map("m{}+p".format), rows.index >= 30
+    figure = plot_consistency(rows.assign(transitivity=rows["uniqueness"]))
     figure.draw_without_rendering()
     for axes in figure.axes[:2]:
         boxes = [Text.get_window_extent(text) for text in axes.texts]

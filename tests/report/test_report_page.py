@@ -58,7 +58,7 @@ def test_it_begins_with_a_verdict_for_each_corpus_pair_set_and_task(opened):
         r"On gold pairs, the best of 3 systems, bert \(.*\), beats the best baseline, majority",
         r"On candidate pairs, the best of 3 systems, bert \(.*\), beats the best baseline",
         r"\(CONTAINS links\), the only system, t5-.* does not beat the baseline, nearest-time",
-        r"the only tagger, finder \(F1 0.700\), scores above the baseline, dictionary \(F1 0.500\)",
+        r"the only system, finder \(F1 0.700\), scores above the baseline, dictionary \(F1 0.500\)",
         r"On gold pairs, the only system, theirs .* is not clearly better than the best baseline",
         r"On gold pairs, only baselines were scored. The best is",
     ]
@@ -104,6 +104,11 @@ def test_every_column_and_variant_is_explained_where_it_stands(opened):
     for name in ("consistency", "enforcement"):
         assert "triangle is three mentions" in words(section(opened, f"{DEMO}/{name}/gold"))
     assert not re.search(r"(?i)\b(floors?|nan)\b", words(opened.locator("body")))
+
+
+def test_no_two_sentences_run_together(opened):
+    texts = opened.locator("p, dd, figcaption").all_text_contents()
+    assert [text for text in texts if re.search(r"[a-z][.,][A-Z]", text)] == []
 
 
 def test_every_link_resolves_in_a_copy_of_the_folder(opened, folder):
@@ -211,7 +216,7 @@ def test_every_table_compiles(folder, tmp_path):
 
 def test_the_latex_says_that_it_is_on_the_demo_and_stacks_wide_pair_sets(folder):
     ranking = (folder / f"paper/{DEMO}/kougia-table-1.tex").read_text()
-    assert "model-labelled" in ranking
+    assert "model-labelled" in ranking and "{llrrrrrrrr}" in ranking
     assert ranking.count("Strict F1 &") == 1 and r"\textit{candidates}" in ranking
     assert "model-labelled" not in (folder / f"paper/{NEWS}/kougia-table-1.tex").read_text()
     columns = pd.read_csv(folder / f"paper/{DEMO}/kougia-table-1.csv").columns

@@ -11,7 +11,7 @@ from tempre.config import Config
 from tempre.config.prompt_config import Answers, Instruction, Strategy
 from tempre.config.reserved_names import BASELINES, DICTIONARY, NEAREST_TIME
 from tempre.report.demo_notice import demo_datasets
-from tempre.report.number_formats import change, number, p_value
+from tempre.report.number_formats import change, number, p_value, share
 from tempre.report.verdicts import enforcement_verdict, verdicts
 from tempre.util import bundle
 
@@ -66,7 +66,10 @@ def test_a_tie_is_no_lead(demo):
 def test_enforcement_is_summed_up_without_the_baselines(demo):
     tables = report(demo, {"a": (1, 1)}, gap=0)
     text = enforcement_verdict(tables, len(demo))
-    assert "raises F1 in 0 and lowers it in 1 of 1 case" in text and "the loss in 1" in text
+    assert text == (
+        "Leaving out the baselines, enforcement lowers F1 in 1 case. "
+        "Counting only significant changes, it lowers F1 in 1 case."
+    )
     assert "too few notes" in enforcement_verdict(tables, 3)
 
 
@@ -74,6 +77,7 @@ def test_numbers_agree_with_what_is_printed_beside_them():
     assert change(0.49169, 0.40625) == "\N{MINUS SIGN}0.086"
     assert (change(0.1, 0.2), change(0.5001, 0.5)) == ("+0.100", "0.000")
     assert (p_value(0.0004), p_value(0.0314)) == ("< 0.001", "0.031")
+    assert [*map(share, (0, 0.0002, 0.9998, 1))] == ["0.0%", "< 0.1%", "> 99.9%", "100.0%"]
 
 
 def test_every_strategy_and_baseline_has_a_description():

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 from pathlib import Path
 from statistics import fmean
 
@@ -49,28 +49,25 @@ def gather(
 ) -> dict[str, pd.DataFrame]:
     nearest_times = [each | {"system": NEAREST_TIME} for each in nearest_times if each["seeds"]]
     counts = _counts([*links, *nearest_times])
-    scores, nearest_times = (
-        [each | _interval(counts[each["dataset"]][each["system"]]) for each in records]
-        for records in (links, nearest_times)
-    )
-    sizes = {(r["dataset"], r["system"], r["chunk_size"]): r for rows in oracles for r in rows}
+    scores = [_with_interval(each, counts) for each in links]
+    baselines = [_with_interval(each, counts) for each in nearest_times]
+    sizes = {(row["dataset"], row["system"], row["chunk_size"]): row for row in chain(*oracles)}
     systems = [_system_row(each, sizes) for each in scores]
-    rows = {
-        "containment": [
-            *(row | {"paper_row": paper_rows.get(row["system"])} for row in systems),
-            *(each | each["seeds"][0]["scores"] | {"seeds": None} for each in nearest_times),
-            *_oracle_rows(systems, sizes),
-        ],
-        "containment_distance": [
-            each | bins[0] | _mean(bins)
-            for each in [*scores, *nearest_times]
-            for bins in zip(*(seed["distance"] for seed in each["seeds"]), strict=True)
-        ],
-        "containment_comparisons": [row for each in counts.items() for row in _tests(*each)],
-        "chunks": [row | {"noticed": listed(row["noticed"])} for row in sizes.values()],
-        "tuning": [each | row for each in chosen for row in each["trials"]],
-        "training": [each | seed | seed["scores"] for each in scores for seed in each["seeds"]],
-    }
+    rows: dict[str, list[Record]] = {name: [] for name in COLUMNS}
+    rows["containment"] = [
+        *(row | {"paper_row": paper_rows.get(row["system"])} for row in systems),
+        *(each | each["seeds"][0]["scores"] | {"seeds": None} for each in baselines),
+        *_oracle_rows(systems, sizes),
+    ]
+    rows["chunks"] = [row | {"noticed": listed(row["noticed"])} for row in sizes.values()]
+    for each in [*scores, *baselines]:
+        rows["containment_distance"] += _distance_rows(each)
+    for dataset, of_systems in counts.items():
+        rows["containment_comparisons"] += _tests(dataset, of_systems)
+    for each in chosen:
+        rows["tuning"] += [each | trial for trial in each["trials"]]
+    for each in scores:
+        rows["training"] += [each | seed | seed["scores"] for seed in each["seeds"]]
     tables = {name: text_table(rows[name], columns) for name, columns in COLUMNS.items()}
     ours = tables["containment"].astype(WHOLE)
     return tables | {"containment": ours.merge(published(), how="left", on="paper_row")}
@@ -88,13 +85,23 @@ def _counts(records: Sequence[Record]) -> dict[str, dict[str, Array]]:
     counts: dict[str, dict[str, Array]] = defaultdict(dict)
     for each in records:
         documents = sorted(names[each["dataset"]])
-        seeds = [[s["counts"].get(name, [0] * 4) for name in documents] for s in each["seeds"]]
+        seeds = []
+        for seed in each["seeds"]:
+            seeds.append([seed["counts"].get(name, [0] * 4) for name in documents])
         counts[each["dataset"]][each["system"]] = np.mean(seeds, axis=0)
     return counts
 
 
-def _interval(counts: Array) -> Record:
-    return dict(zip(("f1_low", "f1_high"), interval(counts, link_f1), strict=True))
+def _with_interval(record: Record, counts: Mapping[str, Mapping[str, Array]]) -> Record:
+    low, high = interval(counts[record["dataset"]][record["system"]], link_f1)
+    return record | {"f1_low": low, "f1_high": high}
+
+
+def _distance_rows(record: Record) -> Iterator[Record]:
+    """Each bin's scores as a mean over the seeds."""
+    by_seed = [seed["distance"] for seed in record["seeds"]]
+    for same_bin in zip(*by_seed, strict=True):
+        yield record | same_bin[0] | _mean(same_bin)
 
 
 def _tests(dataset: str, counts: Mapping[str, Array]) -> Iterator[Record]:

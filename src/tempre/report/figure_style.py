@@ -66,8 +66,10 @@ def lines(systems: Sequence[str], width: float, columns: int = 1) -> tuple[Figur
 
 def labelled(figure: Figure, x: str) -> Figure:
     """With one legend for all panels."""
-    shown = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in figure.axes)
-    handles = {label: handle for pairs in shown for handle, label in pairs}
+    handles = {}
+    for axes in figure.axes:
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
+            handles[label] = handle
     if handles:
         figure.legend(handles.values(), handles, loc="outside upper center", ncols=COLUMNS)
     figure.supxlabel(x)

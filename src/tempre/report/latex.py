@@ -7,7 +7,7 @@ from textwrap import wrap
 import pandas as pd
 
 WRAPPED_FROM, PAGE = 40, 0.8
-"""Columns with a cell of so many characters share so much of the line, and wrap."""
+"""In a table of words, columns with a cell so long share so much of the line, and wrap."""
 MOST_COLUMNS = 10
 """With more, groups that have the same headings go below each other, to fit a page."""
 
@@ -74,15 +74,15 @@ def _side_by_side(table: pd.DataFrame) -> list[str]:
 
 
 def _alignments(table: pd.DataFrame) -> str:
+    groups = table.columns.get_level_values(0)
+    if any(groups):
+        return "".join("r" if group else "l" for group in groups)
     widths = [max(map(len, table[column]), default=0) for column in table]
     wrapped = sum(width for width in widths if width >= WRAPPED_FROM)
-    alignments = []
-    for group, width in zip(table.columns.get_level_values(0), widths, strict=True):
-        if width >= WRAPPED_FROM:
-            alignments.append(rf"p{{{PAGE * width / wrapped:.2f}\linewidth}}")
-        else:
-            alignments.append("r" if group else "l")
-    return "".join(alignments)
+    return "".join(
+        rf"p{{{PAGE * width / wrapped:.2f}\linewidth}}" if width >= WRAPPED_FROM else "l"
+        for width in widths
+    )
 
 
 def _row(cells: Iterable[str]) -> str:

@@ -8,7 +8,10 @@ def score(value: float) -> str:
 
 
 def share(value: float) -> str:
-    return f"{value:.1%}"
+    """One broken triangle in thousands must not read as none."""
+    if 0.999 < value < 1:
+        return "> 99.9%"
+    return "< 0.1%" if 0 < value < 0.001 else f"{value:.1%}"
 
 
 def number(value: float) -> str:

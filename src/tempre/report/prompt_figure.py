@@ -24,18 +24,22 @@ def draw_prompt(
         if [*schemes] != ["intervals"]:
             messages.append(("", f"[For corpora that compare {scheme.replace('-', ' ')}]", GREY))
         messages += _conversation(prompt, PromptInputs(template), scheme)
-    rows = [
-        ("" if number else who, line, colour)
-        for who, text, colour in messages
-        for number, line in enumerate(w for p in text.split("\n") for w in wrap(p, WIDTH) or [""])
-    ]
+    rows = []
+    for speaker, text, colour in messages:
+        for number, line in enumerate(_wrapped(text)):
+            rows.append(("" if number else speaker, line, colour))
     figure = Figure(figsize=(8.5, 0.45 + LINE * len(rows)))
     axes = figure.add_subplot(ylim=(len(rows), 0))
     axes.set_axis_off()
     axes.set_title(name, loc="left", color=GREY)
-    for row, (who, line, colour) in enumerate(rows):
-        axes.text(0, row + 0.8, f"{who:7}{line}", color=colour, family="monospace", size=8.5)
+    for row, (speaker, line, colour) in enumerate(rows):
+        axes.text(0, row + 0.8, f"{speaker:7}{line}", color=colour, family="monospace", size=8.5)
     return figure
+
+
+def _wrapped(text: str) -> Iterator[str]:
+    for paragraph in text.split("\n"):
+        yield from wrap(paragraph, WIDTH) or [""]
 
 
 def _conversation(

@@ -26,8 +26,6 @@ def render(
         loader=PackageLoader("tempre.report"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
     )
     templates.filters["number"] = number
     templates.globals.update(

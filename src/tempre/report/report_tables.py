@@ -260,35 +260,31 @@ def _broken_triangles(record: Record) -> int | None:
 
 def _enforcement_rows(scores: Sequence[Record]) -> Iterator[Record]:
     """Kougia's Tables 2 and 3. A figure that a stored record lacks stays empty."""
-    figures = {
-        tuple(_keys(each).values()): {"broken_triangles": _broken_triangles(each)}
-        | each["scores"]
-        | each["consistency"]
-        for each in scores
-    }
-    for each in scores:
-        if variant := ENFORCED.get(each["variant"]):
-            *system, _ = _keys(each).values()
-            states = {"before": variant.basis, "after": variant.name}
-            compared = {
-                f"{name}_{when}": figures[*system, state].get(name)
-                for name in [*COMPARED, "broken_triangles"]
-                for when, state in states.items()
-            }
-            yield _keys(each) | compared | _spread(each) | each["effect"]
+    by_keys = {tuple(_keys(each).values()): each for each in scores}
+    for (dataset, pairs, system, variant), after in by_keys.items():
+        if variant not in ENFORCED:
+            continue
+        before = by_keys[dataset, pairs, system, ENFORCED[variant].basis]
+        compared = _compared(before, "before") | _compared(after, "after")
+        yield _keys(after) | compared | _spread(after) | after["effect"]
+
+
+def _compared(record: Record, when: str) -> Record:
+    figures = {"broken_triangles": _broken_triangles(record)}
+    figures |= record["scores"] | record["consistency"]
+    return {f"{name}_{when}": figures.get(name) for name in [*COMPARED, "broken_triangles"]}
 
 
 def composition(scheme: Scheme) -> pd.DataFrame:
     """Kougia's Table 4: what i can be to k, if it is the row to j and j is the column to k."""
     names = {relation: spell(relation, scheme) for relation in SCHEME_RELATIONS[scheme]}
-    return pd.DataFrame(
-        {"relation": row}
-        | {
-            column: " ".join(names[third] for third in compose(first, second, scheme))
-            for second, column in names.items()
-        }
-        for first, row in names.items()
-    )
+    rows = []
+    for first in names:
+        row = {"relation": names[first]}
+        for second in names:
+            row[names[second]] = " ".join(names[third] for third in compose(first, second, scheme))
+        rows.append(row)
+    return pd.DataFrame(rows)
 
 
 def _corpus_row(summary: Record, dataset: Dataset) -> Record:

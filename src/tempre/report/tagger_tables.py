@@ -24,7 +24,9 @@ def gather(taggers: Sequence[Record]) -> dict[str, pd.DataFrame]:
         for each in taggers
     }
     mentions = text_table([*own, *baselines.values()], MENTION_COLUMNS)
-    orderings = [{"dataset": each["dataset"]} | row for each in taggers for row in each["ordered"]]
+    orderings = []
+    for each in taggers:
+        orderings += [{"dataset": each["dataset"]} | row for row in each["ordered"]]
     end_to_end = text_table(orderings, END_TO_END_COLUMNS)
     return {
         "mentions": mentions.astype(dict.fromkeys(["seeds", "chunk_size", "epochs"], "Int64")),

@@ -68,19 +68,25 @@ def enforcement_verdict(tables: Tables, documents: int) -> str:
     if enforced.empty:
         return ""
     changes = enforced["f1"].round(3) - enforced["system"].map(raw).round(3)
-    counts = (
-        f"Leaving out the baselines, enforcement raises F1 in {sum(changes > 0)} and lowers it in "
-        f"{sum(changes < 0)} of {_counted(len(enforced), 'case')}."
-    )
+    counts = f"Leaving out the baselines, enforcement {_effects(changes)}."
     if are_too_few(documents, sum(tables["comparisons"]["family"] == "variants")):
         return f"{counts} There are too few notes to tell any change from chance."
     significant = changes[enforced["p_raw"] <= LEVEL]
     if significant.empty:
         return f"{counts} Every change may be chance."
-    return (
-        f"{counts} The gain is significant in {sum(significant > 0)} of them, and the loss in "
-        f"{sum(significant < 0)}."
-    )
+    return f"{counts} Counting only significant changes, it {_effects(significant)}."
+
+
+def _effects(changes: pd.Series) -> str:
+    counts = {
+        "raises F1": sum(changes > 0),
+        "lowers F1": sum(changes < 0),
+        "leaves F1 unchanged": sum(changes == 0),
+    }
+    *others, last = [
+        f"{verb} in {_counted(count, 'case')}" for verb, count in counts.items() if count
+    ]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _on_pairs(subject: str, tables: Tables, documents: int) -> Verdict:
@@ -134,10 +140,10 @@ def _on_mentions(scores: pd.DataFrame) -> Verdict:
     best = taggers[0]
     relation = "scores above" if best["f1"] > baseline["f1"] else "does not beat"
     answer = (
-        f"In finding the events and times in plain text, {_best_of(taggers, 'tagger')}, "
+        f"In finding the events and times in plain text, {_best_of(taggers)}, "
         f"{_scored(best)}, {relation} the baseline, {_scored(baseline)}."
     )
-    test = "Taggers get no paired test."
+    test = "This task has no paired test."
     if best["f1_low"] > baseline["f1_high"] or best["f1_high"] < baseline["f1_low"]:
         test += " The two 95% intervals do not overlap."
     else:
@@ -149,7 +155,7 @@ def _compared(subject: str, systems: list[Row], baseline: Row, title: str, tests
     """`systems` has the best first."""
     best, named = systems[0], [systems[0]["system"], baseline["system"]]
     answer = (
-        f"{subject}, {_best_of(systems, 'system')}, {_scored(best)}, "
+        f"{subject}, {_best_of(systems)}, {_scored(best)}, "
         f"{_relation(best, baseline, tests)} {title}, {_scored(baseline)}."
     )
     details = [_evidence(best, baseline, tests)]
@@ -199,8 +205,8 @@ def _best_first(scores: pd.DataFrame) -> list[Row]:
     return scores.sort_values("f1", ascending=False, kind="stable").to_dict("records")
 
 
-def _best_of(rows: list[Row], noun: str) -> str:
-    return f"the only {noun}" if len(rows) == 1 else f"the best of {len(rows)} {noun}s"
+def _best_of(rows: list[Row]) -> str:
+    return "the only system" if len(rows) == 1 else f"the best of {len(rows)} systems"
 
 
 def _scored(row: Row) -> str:
