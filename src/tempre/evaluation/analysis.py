@@ -1,7 +1,6 @@
 """What the report says beyond one number: intervals, tests, confusions and kinds of pair."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from itertools import combinations, product
 from typing import Any
 
@@ -10,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tempre.core.documents import Document
-from tempre.core.relations import Label
+from tempre.core.relations import Label, Reading
 from tempre.core.sentences import sentence_numbers
 from tempre.core.tables import PAIR
 from tempre.core.variants import ENFORCED
@@ -20,15 +19,30 @@ from tempre.evaluation.uncertainty import Array, compare, interval, ratio
 
 Record = dict[str, Any]
 
-LABEL_SETS = [frozenset(x for n, x in enumerate(Label) if mask >> n & 1) for mask in range(8)]
-COARSE = np.array([LABEL_SETS.index(frozenset(each.coarse for each in own)) for own in SETS])
+
+def _labels_in(mask: int) -> frozenset[Label]:
+    return frozenset(label for bit, label in enumerate(Label) if mask >> bit & 1)
+
+
+def _coarse_mask(readings: Iterable[Reading]) -> int:
+    return LABEL_SETS.index(frozenset(reading.coarse for reading in readings))
+
+
+def _label_counts(label: Label) -> Numbers:
+    return np.array(
+        [(label in gold & said, (label in gold) + (label in said)) for gold, said in OUTCOMES]
+    )
+
+
+LABEL_SETS = [_labels_in(mask) for mask in range(8)]
+COARSE = np.array([_coarse_mask(readings) for readings in SETS])
 OUTCOMES = list(product(LABEL_SETS, repeat=2))
 """A pair's gold labels and its predicted ones."""
 
 # Each F1 is twice what is right, over what is predicted and what is gold: two counts an outcome.
-TRIPLES = np.array([(len(g & p), len(g) + len(p)) for g, p in OUTCOMES])
-STRICT = np.array([(is_exact(g, p), bool(g) + bool(p)) for g, p in OUTCOMES])
-BY_LABEL = [np.array([(x in g & p, (x in g) + (x in p)) for g, p in OUTCOMES]) for x in Label]
+TRIPLES = np.array([(len(gold & said), len(gold) + len(said)) for gold, said in OUTCOMES])
+STRICT = np.array([(is_exact(gold, said), bool(gold) + bool(said)) for gold, said in OUTCOMES])
+BY_LABEL = [_label_counts(label) for label in Label]
 
 SAID = [*Label, "several", "none"]
 KINDS = ["event–event", "event–time", "time–time", "same sentence", "different sentences"]
@@ -55,7 +69,8 @@ class Analysis:
         found: dict[str, list[Record]] = {"intervals": [], "confusion": [], "kinds": []}
         counts: dict[tuple[str, str], Array] = {}
         for system, variant, table in predictions:
-            keys, said = {"system": system, "variant": variant}, self._labels(table) * is_asked
+            keys = {"system": system, "variant": variant}
+            said = self._labels(table) * is_asked
             outcomes = self._gold * len(LABEL_SETS) + said
             by_document = self._by_document(outcomes)
             counts[system, variant] = by_document @ TRIPLES
@@ -63,8 +78,10 @@ class Analysis:
             found["intervals"].append(keys | _intervals(by_document) | {"labels_per_pair": given})
             found["confusion"] += [keys | row for row in _confusion(outcomes[is_asked])]
             for kind, members in self._kinds.items():
-                if len(own := outcomes[members & is_asked]):
-                    found["kinds"].append(keys | {"kind": kind, "count": len(own)} | _scores(own))
+                of_kind = outcomes[members & is_asked]
+                if len(of_kind):
+                    row = keys | {"kind": kind, "count": len(of_kind)} | _scores(of_kind)
+                    found["kinds"].append(row)
         return found | {"comparisons": list(_comparisons(counts))}
 
     def by_label(self, pairs: pd.DataFrame, predictions: pd.DataFrame) -> list[Record]:
@@ -104,23 +121,24 @@ class Analysis:
         return labels
 
     def _by_document(self, outcomes: Numbers) -> Array:
-        cells, shape = self._documents * len(OUTCOMES) + outcomes, (self._count, len(OUTCOMES))
+        cells = self._documents * len(OUTCOMES) + outcomes
+        shape = self._count, len(OUTCOMES)
         return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
 
 
 def _measures(outcomes: Array) -> dict[str, Array]:
     """The counts behind each score. The macro F1 is over the labels that occur."""
-    labels = [counts for each in BY_LABEL if (counts := outcomes @ each).any()]
-    macro = np.hstack(labels or [outcomes @ TRIPLES])
+    by_label = [outcomes @ of_outcome for of_outcome in BY_LABEL]
+    occurring = [counts for counts in by_label if counts.any()]
+    macro = np.hstack(occurring or [outcomes @ TRIPLES])
     return {"f1": outcomes @ TRIPLES, "macro_f1": macro, "strict_f1": outcomes @ STRICT}
 
 
 def _intervals(by_document: Array) -> Record:
-    return {
-        f"{name}_{end}": value
-        for name, counts in _measures(by_document).items()
-        for end, value in zip(("low", "high"), interval(counts, f1), strict=True)
-    }
+    bounds: Record = {}
+    for name, counts in _measures(by_document).items():
+        bounds[f"{name}_low"], bounds[f"{name}_high"] = interval(counts, f1)
+    return bounds
 
 
 def _scores(outcomes: Numbers) -> Record:
@@ -130,7 +148,9 @@ def _scores(outcomes: Numbers) -> Record:
 
 def _confusion(outcomes: Numbers) -> Iterator[Record]:
     def name(labels: frozenset[Label], nothing: str, many: str) -> str:
-        return str(*labels) if len(labels) == 1 else many if labels else nothing
+        if not labels:
+            return nothing
+        return str(*labels) if len(labels) == 1 else many
 
     rows: dict[str, Record] = {}
     for (gold, said), count in zip(OUTCOMES, np.bincount(outcomes).tolist(), strict=False):
@@ -147,23 +167,33 @@ def _comparisons(counts: dict[tuple[str, str], Array]) -> Iterator[Record]:
     """
     names = list(counts)
     raw = {system: place for place, (system, variant) in enumerate(names) if variant == "raw"}
+    with_answers = []
+    with_control = []
+    for place, (system, variant) in enumerate(names):
+        if place != raw[system]:
+            with_answers.append((place, raw[system]))
+        if variant in ENFORCED:
+            control = ENFORCED[variant].control
+            if control != variant and (system, control) in counts:
+                with_control.append((place, names.index((system, control))))
     families = {
         "systems": list(combinations(raw.values(), 2)),
-        "variants": [(n, raw[system]) for n, (system, _) in enumerate(names) if n != raw[system]],
-        "transitivity": [
-            (place, names.index((system, control)))
-            for place, (system, variant) in enumerate(names)
-            if variant in ENFORCED
-            for control in [ENFORCED[variant].control]
-            if control != variant and (system, control) in counts
-        ],
+        "variants": with_answers,
+        "transitivity": with_control,
     }
-    columns = partial(zip, ("system", "variant", "other", "other_variant"))
     for family, compared in families.items():
-        for (one, other), row in zip(
-            compared, compare([*counts.values()], compared, f1), strict=True
-        ):
-            yield {"family": family} | dict(columns([*names[one], *names[other]])) | row
+        rows = compare([*counts.values()], compared, f1)
+        for (first, second), row in zip(compared, rows, strict=True):
+            system, variant = names[first]
+            other, other_variant = names[second]
+            yield {
+                "family": family,
+                "system": system,
+                "variant": variant,
+                "other": other,
+                "other_variant": other_variant,
+                **row,
+            }
 
 
 def _kinds(gold: pd.DataFrame, documents: Sequence[Document], language: str) -> dict[str, Any]:
@@ -174,10 +204,13 @@ def _kinds(gold: pd.DataFrame, documents: Sequence[Document], language: str) -> 
         for mention in document.mentions:
             sentence = numbers[mention.id] if document.text else np.nan
             facts[document.id, mention.id] = mention.kind == "time", sentence
-    first, second = (
-        np.array([facts[key] for key in zip(gold["document"], gold[end], strict=True)], dtype=float)
-        for end in ("source", "target")
-    )
-    times, apart = (first + second)[:, 0], np.abs(first - second)[:, 1]
+
+    def facts_of(end: str) -> Array:
+        keys = zip(gold["document"], gold[end], strict=True)
+        return np.array([facts[key] for key in keys], dtype=float)
+
+    first, second = facts_of("source"), facts_of("target")
+    times = (first + second)[:, 0]
+    apart = np.abs(first - second)[:, 1]
     members = times == 0, times == 1, times == 2, apart == 0, apart > 0
     return dict(zip(KINDS, members, strict=True))

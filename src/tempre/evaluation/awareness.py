@@ -36,10 +36,14 @@ class Stated(NamedTuple):
     def tlinks(self, fine: bool) -> Tlinks:
         if fine and self.as_written is not None:
             return self.as_written
-        return {
-            document.id: [(a, b, _type(said, fine)) for a, b, said in document.links if said]
-            for document in self.documents
-        }
+        tlinks = {}
+        for document in self.documents:
+            tlinks[document.id] = [
+                (source, target, _type(relation, fine))
+                for source, target, relation in document.links
+                if relation
+            ]
+        return tlinks
 
 
 class Awareness:
@@ -65,15 +69,17 @@ def tlinks_of(table: pd.DataFrame, fine: bool) -> Tlinks:
     tlinks: dict[str, list[Tlink]] = defaultdict(list)
     columns = (table[name].tolist() for name in (*PAIR, "relations"))
     for document, source, target, names in zip(*columns, strict=True):
-        own = tlinks[document]
+        of_document = tlinks[document]
         for type in _types(tuple(names), fine):
-            own.append((source, target, type))
+            of_document.append((source, target, type))
     return tlinks
 
 
 @cache
 def _types(names: tuple[str, ...], fine: bool) -> Iterable[str]:
-    return dict.fromkeys(_type(each, fine) for name, each in READINGS.items() if name in names)
+    return dict.fromkeys(
+        _type(reading, fine) for name, reading in READINGS.items() if name in names
+    )
 
 
 @cache

@@ -44,21 +44,28 @@ def link_table(links: Iterable[Found]) -> pd.DataFrame:
 def nearest_time(document: Document, language: str) -> Iterator[Found]:
     """The baseline: each event lies in its sentence's nearest time, the earlier one in a tie."""
     numbers = sentence_numbers(document, language)
-    for _, group in groupby(document.mentions, lambda each: numbers[each.id]):
+    for _, group in groupby(document.mentions, lambda mention: numbers[mention.id]):
         mentions = list(group)
         times = [mention for mention in mentions if mention.kind == "time"]
-        for event in mentions if times else ():
+        if not times:
+            continue
+        for event in mentions:
             if event.kind == "event":
                 after = bisect_right(times, event)
                 beside = times[max(0, after - 1) : after + 1]
-                yield Found(document.id, min(beside, key=lambda t: Pair(t, event).distance), event)
+                nearest = min(beside, key=lambda time: Pair(time, event).distance)
+                yield Found(document.id, nearest, event)
 
 
 def score_nearest_time(documents: Sequence[Document], language: str) -> list[dict[str, Any]]:
     """One result, or none where the notes lack their text or CONTAINS links."""
-    if any(document.lacks_text for document in documents) or not (scorer := LinkScorer(documents)):
+    if any(document.lacks_text for document in documents):
         return []
-    return [scorer.evaluate(link_table(f for d in documents for f in nearest_time(d, language)))]
+    scorer = LinkScorer(documents)
+    if not scorer:
+        return []
+    links = (link for document in documents for link in nearest_time(document, language))
+    return [scorer.evaluate(link_table(links))]
 
 
 def link_f1(totals: Array) -> Array:
@@ -71,7 +78,11 @@ class LinkScorer:
     """Against all gold links of the notes, also those that no chunk holds."""
 
     def __init__(self, documents: Iterable[Document]) -> None:
-        self.gold = link_table(Found(d.id, *ends) for d in documents for ends in contains_links(d))
+        self.gold = link_table(
+            Found(document.id, container, item)
+            for document in documents
+            for container, item in contains_links(document)
+        )
         self._official = Containment(self.gold)
 
     def __bool__(self) -> bool:
@@ -98,7 +109,8 @@ class LinkScorer:
         for number, high in enumerate(edges):
             low = edges[number - 1] + 1 if number else 0
             top = np.inf if high == edges[-1] else high
-            found, right = (t["follows"][t["distance"].between(low, top)] for t in (gold, said))
+            found = gold["follows"][gold["distance"].between(low, top)]
+            right = said["follows"][said["distance"].between(low, top)]
             counts = int(right.sum()), len(right), int(found.sum()), len(found)
             place = {"bin": number + 1, "min_distance": int(low), "max_distance": int(high)}
             rows.append(place | {"count": len(found)} | summed([counts]))

@@ -32,7 +32,8 @@ class Containment:
     def by_document(self, predictions: pd.DataFrame) -> Iterator[tuple[str, Counts]]:
         said = _annotations(predictions)
         for document in sorted(self._gold.keys() | said.keys()):
-            gold, system = (each.get(document, set()) for each in (self._gold, said))
+            gold = self._gold.get(document, set())
+            system = said.get(document, set())
             scores = _Scores(gold | system)
             scores.add(gold, system)
             precision = scores.precision_correct, scores.predicted
@@ -41,13 +42,13 @@ class Containment:
 
 def verdicts(links: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
     """The scored rows of a table of `includes`, with whether each `follows` from the others."""
-    own, given = _annotations(links), _annotations(others)
-    following = {
-        (document, *ends)
-        for document in own.keys() & given.keys()
-        for ends, _, _ in _Scores(own[document] | given[document])._closure(given[document])
-    }
-    links = links[links["document"].isin(own)].drop_duplicates(["document", *SPANS])
+    judged, given = _annotations(links), _annotations(others)
+    following = set()
+    for document in judged.keys() & given.keys():
+        scorer = _Scores(judged[document] | given[document])
+        for ends, _, _ in scorer._closure(given[document]):
+            following.add((document, *ends))
+    links = links[links["document"].isin(judged)].drop_duplicates(["document", *SPANS])
     keys = links[["document", *SPANS]].itertuples(index=False, name=None)
     return links.assign(follows=[key in following for key in keys])
 
@@ -76,7 +77,7 @@ class _Scores(TemporalClosureScores):  # type: ignore[misc]
             firsts = [ends[1] for ends, _, _ in annotations if ends[0] == container]
             return any(chains.leads(number[first], number[item]) for first in firsts)
 
-        return {each for each in self._compared if follows(*each[0])}
+        return {link for link in self._compared if follows(*link[0])}
 
 
 def _annotations(table: pd.DataFrame) -> dict[str, set[Annotation]]:
@@ -85,4 +86,6 @@ def _annotations(table: pd.DataFrame) -> dict[str, set[Annotation]]:
         holds = [relation in names for names in map(tuple, table["relations"].tolist())]
         for document, container, item in table.loc[holds, ["document", *ends]].to_numpy():
             found[document].add(((container, item), "TLINK", ("Type", "CONTAINS")))
-    return {document: own for document, own in found.items() if is_in_clinical_tempeval(document)}
+    return {
+        document: links for document, links in found.items() if is_in_clinical_tempeval(document)
+    }

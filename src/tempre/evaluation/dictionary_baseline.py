@@ -21,7 +21,9 @@ class Dictionary:
             for mention in document.mentions:
                 words = WORD.findall(document.text, mention.start, mention.end)
                 marked.setdefault(tuple(map(str.lower, words)), Counter())[mention.kind] += 1
-        seen = Counter(phrase for note in training for *_, phrase in _look_up(note.text, marked))
+        seen = Counter[Phrase]()
+        for document in training:
+            seen.update(phrase for _, _, phrase in _look_up(document.text, marked))
         self._kinds = {
             phrase: kinds.most_common(1)[0][0]
             for phrase, kinds in marked.items()
@@ -46,7 +48,8 @@ def _look_up(text: str, phrases: Container[Phrase]) -> Iterator[tuple[int, int, 
         if first < free_from:
             continue
         for stop in range(min(first + MOST_WORDS, len(words)), first, -1):
-            if (phrase := tuple(words[first:stop])) in phrases:
+            phrase = tuple(words[first:stop])
+            if phrase in phrases:
                 yield matches[first].start(), matches[stop - 1].end(), phrase
                 free_from = stop
                 break

@@ -24,8 +24,8 @@ def predict_baseline(name: str, gold: pd.DataFrame, pairs: pd.DataFrame) -> pd.D
 def fall_back(pairs: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
     order = predictions[PAIR].merge(pairs, on=PAIR)["in_text_order"]
     relations = [
-        list(own) or WORD_ORDER[in_text_order]
-        for own, in_text_order in zip(predictions["relations"], order, strict=True)
+        list(said) or WORD_ORDER[in_text_order]
+        for said, in_text_order in zip(predictions["relations"], order, strict=True)
     ]
     return predictions.assign(relations=pd.Series(relations, index=predictions.index))
 

@@ -8,12 +8,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tempre.core.relations import READINGS, TRANSITIVE, Label, meanings
+from tempre.core.relations import READINGS, TRANSITIVE, Label, Reading, meanings
 
 Numbers = NDArray[np.int64]
 
 BITS = {reading: 1 << index for index, reading in enumerate(READINGS.values())}
-SETS = [[each for each, bit in BITS.items() if mask & bit] for mask in range(1 << len(BITS))]
+
+
+def _readings_in(mask: int) -> list[Reading]:
+    return [reading for reading, bit in BITS.items() if mask & bit]
+
+
+SETS = [_readings_in(mask) for mask in range(1 << len(BITS))]
 """A set of readings is a number, with one bit for each."""
 
 CHUNK = 2**21
@@ -38,13 +44,18 @@ def _possible() -> NDArray[np.bool_]:
 
 def _some(triangles: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """For three sets, whether some choice of one reading from each is among the `triangles`."""
-    has = np.array([[each in members for each in BITS] for members in SETS], dtype=int)
+    has = np.array([[reading in members for reading in BITS] for members in SETS], dtype=int)
     found = np.einsum("abc,ia,jb,kc->ijk", triangles.astype(int), has, has, has, optimize=True)
     return np.asarray(found > 0)
 
 
-ANY_HOLDS, ALL_HOLD = _some(_possible()), ~_some(~_possible())
-INVERSE = np.array([as_mask(tuple(each.inverse for each in members)) for members in SETS])
+def _inverse_mask(readings: Iterable[Reading]) -> int:
+    return as_mask(tuple(reading.inverse for reading in readings))
+
+
+ANY_HOLDS = _some(_possible())
+ALL_HOLD = ~_some(~_possible())
+INVERSE = np.array([_inverse_mask(readings) for readings in SETS])
 OVERLAP = BITS[Label.OVERLAP]
 
 

@@ -32,7 +32,7 @@ def count_overlaps(gold: Sequence[Document], found: Sequence[Document]) -> Array
     """A mention is right if it overlaps one of its kind in gold that no earlier one has taken."""
     rows = []
     for true, said in zip(gold, found, strict=True):
-        free = sorted({(each.end, each.start, each.kind) for each in true.mentions})
+        free = sorted({(mention.end, mention.start, mention.kind) for mention in true.mentions})
         in_gold = len(free)
         for mention in said.mentions:
             for place in range(bisect_right(free, (mention.start + 1,)), len(free)):
@@ -51,7 +51,9 @@ def count_triples(
 
     `predictions` names the mentions by their ids in `found`.
     """
-    mentions = {note.id: {each.id: each for each in note.mentions} for note in found}
+    mentions = {}
+    for document in found:
+        mentions[document.id] = {mention.id: mention for mention in document.mentions}
     said: dict[str, set[Triple]] = {note.id: set() for note in found}
     for note, source, target, relations in predictions[[*PAIR, "relations"]].to_numpy():
         ends = mentions[note][source], mentions[note][target]

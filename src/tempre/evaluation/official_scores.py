@@ -25,7 +25,7 @@ class Official:
         if has_five or (is_timeml and scheme_of(gold) == "intervals"):
             self._names[True] = "five_awareness"
         tlinks = self._tlinks(gold.sort_values("order", kind="stable"), stated)
-        self._awareness = {name: Awareness(own) for name, own in tlinks.items()}
+        self._awareness = {name: Awareness(links) for name, links in tlinks.items()}
         self._containment = Containment(gold)
 
     def scores(self, predictions: pd.DataFrame, stated: Stated | None = None) -> dict[str, float]:
@@ -34,14 +34,14 @@ class Official:
         if not (self._awareness and tlinks):
             log.warning("No official scores: a document links over %d mentions", MOST_MENTIONS)
             return {}
-        counts = {name: self._awareness[name].counts(own) for name, own in tlinks.items()}
+        counts = {name: self._awareness[name].counts(links) for name, links in tlinks.items()}
         if self._containment:
             counts["contains"] = self._containment.counts(predictions)
-        return {
-            f"{name}_{part}": value
-            for name, own in counts.items()
-            for part, value in summed(own).items()
-        }
+        scores = {}
+        for name, by_document in counts.items():
+            for part, value in summed(by_document).items():
+                scores[f"{name}_{part}"] = value
+        return scores
 
     def _tlinks(self, table: pd.DataFrame, stated: Stated | None) -> dict[str, Tlinks]:
         """For each kind of awareness, or for none if a document is too large."""
@@ -49,8 +49,10 @@ class Official:
             name: stated.tlinks(fine) if stated else tlinks_of(table, fine)
             for fine, name in self._names.items()
         }
-        sizes = (len(mentions_of(links)) for own in tlinks.values() for links in own.values())
-        return tlinks if max(sizes, default=0) <= MOST_MENTIONS else {}
+        for by_document in tlinks.values():
+            if any(len(mentions_of(links)) > MOST_MENTIONS for links in by_document.values()):
+                return {}
+        return tlinks
 
 
 def summed(counts: Iterable[Counts]) -> dict[str, float]:

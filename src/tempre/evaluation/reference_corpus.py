@@ -65,7 +65,9 @@ class Reference:
     """Keeps what all predictions share. The dataset's other paths start at `base`."""
 
     def __init__(self, dataset: Dataset, path: Path, base: Path, notify: Notify) -> None:
-        self.dataset, self._path, self._base = dataset, path, base
+        self.dataset = dataset
+        self._path = path
+        self._base = base
         self.corpus = read_corpus(dataset, path, base)
         self.documents = self.corpus.documents
         self.scheme = scheme_of_corpus(self.documents)
@@ -81,7 +83,8 @@ class Reference:
             return self.match_file(predictions, notify)
         dataset = self.dataset
         if isinstance(predictions, Enforced):  # Its names are tempre's, whatever a lab's mean.
-            predictions, dataset = predictions.pairs, dataset.model_copy(update={"link_types": {}})
+            predictions = predictions.pairs
+            dataset = dataset.model_copy(update={"link_types": {}})
         matching = Matching(self.documents, dataset)
         for row in from_records(predictions, name, notify):
             matching.add_row(row)
@@ -98,14 +101,15 @@ class Reference:
 
     def score(self, matching: Matching, pair_set: str | None, notify: Notify) -> Scored:
         """Without a `pair_set`, pairs beyond gold's count too, as with the official scorers."""
-        gold, said = self.sets.gold, matching.table()
+        gold = self.sets.gold
+        said = matching.table()
         asked = self.sets.table(pair_set or "gold", notify)
         if pair_set:
             table = onto(asked, said)
-            gold_file = own_file = None
+            gold_file = system_file = None
         else:
             table = onto(pd.concat([gold, said[~_is_among(said, gold)]]), said)
-            gold_file, own_file = self._as_stated(matching)
+            gold_file, system_file = self._as_stated(matching)
         # Gold's side of temporal awareness depends on this, and so do the baselines' scores.
         conditions = pair_set, gold_file is not None and gold_file.as_written is not None
         if conditions not in self._prepared:
@@ -113,7 +117,7 @@ class Reference:
             self._prepared[conditions] = scorer, self._baselines(scorer, asked)
         scorer, baselines = self._prepared[conditions]
 
-        evaluated = scorer.evaluate(table, table, own_file)
+        evaluated = scorer.evaluate(table, table, system_file)
         analysed = self._analysis.of(asked, [("", "raw", table)])
         by_label = self._analysis.by_label(asked, table)
         return Scored(
@@ -162,10 +166,10 @@ class Reference:
         return Stated(self.documents), Stated(matching.documents())
 
     def _confusion(self, rows: list[Record]) -> dict[str, dict[str, int]]:
-        return {
-            self._spell(row["gold"]): {self._spell(said): row[said] for said in SAID}
-            for row in rows
-        }
+        confusion = {}
+        for row in rows:
+            confusion[self._spell(row["gold"])] = {self._spell(said): row[said] for said in SAID}
+        return confusion
 
     def _spell(self, label: str) -> str:
         return spell(label, self.scheme)

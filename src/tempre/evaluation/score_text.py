@@ -62,7 +62,7 @@ def verdict(names: tuple[str, str], test: Mapping[str, float], documents: int) -
 
 
 def _conditions(scored: Scored) -> list[str]:
-    documents = f"{scored.documents:,} document{'s' * (scored.documents != 1)}"
+    documents = "1 document" if scored.documents == 1 else f"{scored.documents:,} documents"
     lines = [f"Gold pairs: {scored.gold_pairs:,} in {documents}."]
     if scored.pair_set:
         lines.append(f"The predictions and the baselines keep to the set {scored.pair_set}.")

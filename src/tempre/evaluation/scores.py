@@ -44,7 +44,10 @@ def scores(aligned: pd.DataFrame) -> dict[str, float]:
     labels = sorted({label for gold, predicted in outcomes for label in gold | predicted})
     precision, recall, f1 = _triple_match(outcomes, frozenset(labels))
     per_label = [_triple_match(outcomes, frozenset([label]))[2] for label in labels]
-    strict = [(is_exact(g, p) * n, bool(p) * n, bool(g) * n) for (g, p), n in outcomes.items()]
+    strict = [
+        (is_exact(gold, said) * pairs, bool(said) * pairs, bool(gold) * pairs)
+        for (gold, said), pairs in outcomes.items()
+    ]
     return {
         "precision": precision,
         "recall": recall,
@@ -69,8 +72,8 @@ def _coarse(names: tuple[str, ...]) -> Labels:
 
 def _triple_match(outcomes: Outcomes, labels: Labels) -> tuple[float, float, float]:
     return _measures(
-        (len(gold & said & labels) * n, len(said & labels) * n, len(gold & labels) * n)
-        for (gold, said), n in outcomes.items()
+        (len(gold & said & labels) * pairs, len(said & labels) * pairs, len(gold & labels) * pairs)
+        for (gold, said), pairs in outcomes.items()
     )
 
 

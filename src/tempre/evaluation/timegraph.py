@@ -52,10 +52,13 @@ INVERSE |= {inverse: type for type, inverse in INVERSE.items()}
 RANKS["IDENTITY"], DECISIVE["IDENTITY"] = RANKS["SIMULTANEOUS"], DECISIVE["SIMULTANEOUS"]
 del DECISIVE["BEGINS"]  # The scorer never infers it, and never infers from it between known ends.
 
-CONDITIONS = {
-    type: [(a, b, RANKS[type][a] == RANKS[type][b]) for a, b in compared]
-    for type, compared in DECISIVE.items()
-}
+
+def _conditions(type: str) -> list[tuple[int, int, bool]]:
+    ranks = RANKS[type]
+    return [(a, b, ranks[a] == ranks[b]) for a, b in DECISIVE[type]]
+
+
+CONDITIONS = {type: _conditions(type) for type in DECISIVE}
 """Two points, and whether they are equal. Otherwise the first is earlier."""
 
 RENAMED = dict.fromkeys(["DURING", "DURING_INV"], "SIMULTANEOUS")
@@ -74,7 +77,9 @@ class Timegraph:
     """
 
     def __init__(self, links: Sequence[Tlink]) -> None:
-        self._stated = dict.fromkeys((a, b, RENAMED.get(type, type)) for a, b, type in links)
+        self._stated = dict.fromkeys(
+            (source, target, RENAMED.get(type, type)) for source, target, type in links
+        )
         self._chains = Chains(2 * len(mentions_of(links)))
         self._ends: dict[str, Ends] = {}
         self._first: set[int] = set()
@@ -99,7 +104,8 @@ class Timegraph:
         if source in ends and target in ends:
             if source == target:
                 return type not in ("SIMULTANEOUS", "IDENTITY")
-            if not (lacking := self._lacking(source, target, type)):
+            lacking = self._lacking(source, target, type)
+            if not lacking:
                 return lacking is None
             points = ends[source] + ends[target]
             for a, b, is_equal in CONDITIONS[type]:
@@ -118,7 +124,8 @@ class Timegraph:
         """The points that a link would order anew. None if it cannot be added."""
         if not (type in CONDITIONS and source in self._ends and target in self._ends):
             return None
-        points, lacking = self._ends[source] + self._ends[target], []
+        points = self._ends[source] + self._ends[target]
+        lacking = []
         for a, b, is_equal in CONDITIONS[type]:
             forward, backward = self._chains.order(points[a], points[b])
             if not (forward or backward):
@@ -145,9 +152,8 @@ class Timegraph:
         """The ends of a mention that stands in that relation to a known one."""
         begin, finish = self._ends[known]
         if type in ("BEFORE", "IBEFORE", "AFTER", "IAFTER"):
-            ends = (self._before if "BEFORE" in type else self._after)(
-                begin, finish, type[0] == "I"
-            )
+            place = self._before if "BEFORE" in type else self._after
+            ends = place(begin, finish, meets=type in ("IBEFORE", "IAFTER"))
         elif type in ("BEGINS", "ENDS", "IS_INCLUDED"):
             was_hollow = known in self._hollow
             self._hollow.discard(known)
@@ -162,30 +168,35 @@ class Timegraph:
 
     def _before(self, begin: int, finish: int, meets: bool) -> Ends:
         chain, time = self._chains.chain[begin], self._chains.time[begin]
-        own = chain if begin in self._first else self._chains.new_chain()
+        its_chain = chain if begin in self._first else self._chains.new_chain()
         self._first.discard(begin)
         if meets:
             self._first.discard(finish)
-            start = self._point(own, time - STEP, first=True)
+            start = self._point(its_chain, time - STEP, first=True)
             end = self._point(chain, time, last=begin in self._last)
             self._chains.add_step(start, end)
             return start, end
         # The scorer begins every such mention at one time, so that some finish before they begin.
-        start, end = self._point(own, -STEP, first=True), self._point(own, time - STEP)
+        start = self._point(its_chain, -STEP, first=True)
+        end = self._point(its_chain, time - STEP)
         self._chains.add_step(end, begin)
         return start, end
 
     def _after(self, begin: int, finish: int, meets: bool) -> Ends:
         chain, time = self._chains.chain[finish], self._chains.time[finish]
-        own = chain if finish in self._last else self._chains.new_chain()
+        its_chain = chain if finish in self._last else self._chains.new_chain()
         self._last.discard(finish)
         if meets:
             self._last.discard(begin)
-            start = self._point(own, time, first=finish in self._first) if own == chain else finish
-            end = self._point(own, time + STEP, last=True)
+            if its_chain == chain:
+                start = self._point(its_chain, time, first=finish in self._first)
+            else:
+                start = finish
+            end = self._point(its_chain, time + STEP, last=True)
             self._chains.add_step(start, end)
             return start, end
-        start, end = self._point(own, time + STEP), self._point(own, time + 2 * STEP, last=True)
+        start = self._point(its_chain, time + STEP)
+        end = self._point(its_chain, time + 2 * STEP, last=True)
         self._chains.add_step(finish, start)
         return start, end
 
