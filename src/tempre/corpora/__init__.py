@@ -60,7 +60,7 @@ class Corpus:
         warnings += [loss_warning(tally, split) for split, tally in self.other_splits.items()]
         if unknown := unknown_labels(self.tally, self.other_splits, self.link_types):
             warnings.append(f"WARNING: links with these unknown labels were dropped\n  {unknown}")
-        warnings += [f"WARNING: {each}" for each in doubts(self.tally, self.other_splits)]
+        warnings += [f"WARNING: {doubt}" for doubt in doubts(self.tally, self.other_splits)]
         return list(filter(None, warnings))
 
 
@@ -79,11 +79,13 @@ def read_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> Corpus:
         tally.add(entry.tally)
     splits = frozenset(entry.split for entry in entries.values() if entry.split)
     tlinks = {entry.document.id: entry.tlinks for entry in chosen if entry.tlinks is not None}
-    others = {split: Tally() for split in sorted(splits - {entry.split for entry in chosen})}
+    chosen_splits = {entry.split for entry in chosen}
+    others = {split: Tally() for split in sorted(splits - chosen_splits)}
     for entry in entries.values():
         if entry.split in others:
             others[entry.split].add(entry.tally)
-    documents, left_out = ([entry.document for entry in each] for each in (chosen, faulty))
+    documents = [entry.document for entry in chosen]
+    left_out = [entry.document for entry in faulty]
     return Corpus(documents, tally, splits, tlinks, others, left_out, dataset.link_types)
 
 
@@ -121,8 +123,9 @@ def apart(
     def words(document: Document) -> str:
         return " ".join(document.text.split())
 
-    ids, texts = {each.id for each in others}, set(map(words, others)) - {""}
-    kept = [each for each in documents if each.id not in ids and words(each) not in texts]
+    ids = {other.id for other in others}
+    texts = set(map(words, others)) - {""}
+    kept = [note for note in documents if note.id not in ids and words(note) not in texts]
     if left_out := len(documents) - len(kept):
         log.warning("%d notes have the id or text of %s, and are not learned from", left_out, whose)
     return kept
@@ -132,7 +135,8 @@ def _read_entries(dataset: Dataset, path: Path, base: Path, tally: Tally) -> dic
     entries: dict[str, Entry] = {}
     with opening(path), _naming_the_format(path, dataset.format):
         for entry in READERS[dataset.format].read(Source(path, dataset, base), tally):
-            if (first := entries.setdefault(entry.document.id, entry)) is not entry:
+            first = entries.setdefault(entry.document.id, entry)
+            if first is not entry:
                 raise TempreError(f"{entry.place}: the same document id as {first.place}")
         if not entries:
             raise TempreError(f"{path} holds no {dataset.format} documents{_why_none(path, tally)}")
@@ -146,7 +150,7 @@ def _read_entries(dataset: Dataset, path: Path, base: Path, tally: Tally) -> dic
 def _why_none(path: Path, tally: Tally) -> str:
     if passed_over := tally.noticed + tally.dropped:
         return "".join(f"; {reason}: {count:,}" for reason, count in passed_over.items())
-    is_packed = any(each.suffix.lower() in ARCHIVES for each in [path, *path.glob("*")])
+    is_packed = any(file.suffix.lower() in ARCHIVES for file in [path, *path.glob("*")])
     return "; unpack its archives" if is_packed and "uima" not in likely_formats(path) else ""
 
 
@@ -169,16 +173,19 @@ def _declare(entries: list[Entry], scheme: Scheme | None) -> None:
     for entry in entries:
         if scheme:
             entry.document = replace(entry.document, scheme=scheme)
-        if (own := entry.document.scheme) != first.document.scheme:
+        declared = entry.document.scheme
+        if declared != first.document.scheme:
             raise TempreError(
-                f"{entry.place} has the scheme {own}, and {first.place} has "
+                f"{entry.place} has the scheme {declared}, and {first.place} has "
                 f"{first.document.scheme}; a corpus has one, which the key 'scheme' can set"
             )
-        for link in entry.document.links if own != "intervals" else ():
-            if link.relation and link.relation not in SCHEME_RELATIONS[own]:
+        if declared == "intervals":
+            continue
+        for link in entry.document.links:
+            if link.relation and link.relation not in SCHEME_RELATIONS[declared]:
                 raise TempreError(
                     f"{entry.place}: the link from '{link.source}' to '{link.target}' is "
-                    f"{link.relation}, but the scheme {own} has only before, after and equal"
+                    f"{link.relation}, but the scheme {declared} has only before, after and equal"
                 )
 
 

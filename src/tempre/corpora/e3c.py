@@ -40,7 +40,9 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
     train = _training_ids(source.path / SPLIT_FILE, source.dataset.language)
     names = TypeNames(LINK_TYPES, source.dataset.link_types)
     for path in cases:
-        split = None if train is None else "train" if path.stem.upper() in train else "test"
+        split = None
+        if train is not None:
+            split = "train" if path.stem.upper() in train else "test"
         yield _read_case(path, split, names)
 
 

@@ -84,7 +84,8 @@ KEYS = {"document", "relations", "score"}.union(
 
 def files(source: Source) -> list[Path]:
     """The file itself, or the `.jsonl` files of a folder."""
-    if not (path := source.path).is_dir():
+    path = source.path
+    if not path.is_dir():
         return [path]
     return sorted(file for file in path.glob("[!.]*") if file.suffix.lower() == ".jsonl")
 
@@ -93,7 +94,9 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
     """Only `link_types` can have a link left out here. Any other unknown label is refused."""
     names = TypeNames(LINK_TYPES, source.dataset.link_types)
     vocabulary = Vocabulary(names, {**MENTION_TYPES, **source.dataset.mention_types})
-    typed, whole, first_unknown = TypedLabels(), Tally(), None
+    typed = TypedLabels()
+    whole = Tally()
+    first_unknown = None
     for file in files(source):
         for place, value in read_lines(file, "note"):
             note = validate(_Note, value, place, private=True)
@@ -132,21 +135,36 @@ def load(path: Path | str) -> list[Document]:
 
 
 def as_note(document: Document) -> dict[str, object]:
-    return {
+    note: dict[str, object] = {
         "id": document.id,
         "text": document.text,
-        "mentions": [
-            {"start": each.start, "end": each.end, "id": each.id, "kind": each.kind}
-            | {key: value for key in ("anchor", "rest") if (value := getattr(each, key))}
-            for each in document.mentions
-        ],
+        "mentions": [_mention_fields(mention) for mention in document.mentions],
         "links": [
-            {"source": each.source, "target": each.target, "relation": each.relation or "vague"}
-            for each in document.links
+            {"source": link.source, "target": link.target, "relation": link.relation or "vague"}
+            for link in document.links
         ],
-        **({"sections": list(map(vars, document.sections))} if document.sections else {}),
-        **{key: own for key, usual in TRAITS.items() if (own := getattr(document, key)) != usual},
     }
+    if document.sections:
+        note["sections"] = list(map(vars, document.sections))
+    for trait, default in TRAITS.items():
+        value = getattr(document, trait)
+        if value != default:
+            note[trait] = value
+    return note
+
+
+def _mention_fields(mention: Mention) -> dict[str, object]:
+    fields: dict[str, object] = {
+        "start": mention.start,
+        "end": mention.end,
+        "id": mention.id,
+        "kind": mention.kind,
+    }
+    if mention.anchor:
+        fields["anchor"] = mention.anchor
+    if mention.rest:
+        fields["rest"] = mention.rest
+    return fields
 
 
 def as_document(
@@ -155,11 +173,16 @@ def as_document(
     return Document(
         id,
         text,
-        tuple(Mention(**m | {"rest": tuple(map(tuple, m.get("rest", ())))}) for m in mentions),
+        tuple(map(_as_mention, mentions)),
         tuple(Link(**link | {"relation": READINGS.get(link["relation"])}) for link in links),
         tuple(Section(**section) for section in sections),
         **traits,
     )
+
+
+def _as_mention(fields: Any) -> Mention:
+    rest = tuple(map(tuple, fields.get("rest", ())))
+    return Mention(**fields | {"rest": rest})
 
 
 def _decode(line: bytes, place: str) -> str:
@@ -186,7 +209,8 @@ def parse_json(text: str, place: str, holding: str | None = None) -> object:
 
 def _without_repeats(place: str, pairs: list[tuple[str, object]]) -> dict[str, object]:
     """JSON parsers keep the last value of a repeated key, and lose the others."""
-    if len(found := dict(pairs)) < len(pairs):
+    found = dict(pairs)
+    if len(found) < len(pairs):
         ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
         # Any other key may be words of a note.
         named = f"the key '{key}'" if key.lower() in KEYS else "a key"
@@ -203,17 +227,18 @@ def _entry(note: _Note, place: str, vocabulary: Vocabulary) -> Entry:
                 f"{mention.start}:{mention.end}; offsets count characters from 0, end excluded"
             )
     draft = Draft(note.id, note.split.strip().lower() if note.split else None, place)
-    for number, each in enumerate(note.mentions):
-        if (kind := vocabulary.kinds.get(type_name(each.kind))) is None:
+    for number, span in enumerate(note.mentions):
+        kind = vocabulary.kinds.get(type_name(span.kind))
+        if kind is None:
             raise TempreError(
                 f"{place}: mentions.{number}.kind: unknown value; choose from event and time, "
                 "or map it in 'mention_types'"
             )
         if kind == IGNORE:
-            draft.tally.noticed[f"span of the type {each.kind} that is not a mention"] += 1
+            draft.tally.noticed[f"span of the type {span.kind} that is not a mention"] += 1
         else:
-            read = Mention(each.start, each.end, each.id, kind, each.anchor, tuple(each.rest))
-            draft.add_mention(read, each.kind.lower())
+            read = Mention(span.start, span.end, span.id, kind, span.anchor, tuple(span.rest))
+            draft.add_mention(read, span.kind.lower())
     for link in note.links:
         vocabulary.links.add_link(draft, link.source, link.target, link.relation)
     entry = draft.finish(note.text, [Section(**dict(section)) for section in note.sections])

@@ -64,7 +64,8 @@ def _closure(document: Document) -> tuple[Link, ...] | None:
     """The near pairs that follow from its links, in text order. None if they form a cycle."""
     mentions = document.mentions
     numbers = {mention.id: number for number, mention in enumerate(mentions)}
-    no_later, ordered = Reachability(len(mentions)), []
+    no_later = Reachability(len(mentions))
+    ordered = []
     for link in document.links:
         if link.relation is None:
             continue
@@ -86,13 +87,11 @@ def _closure(document: Document) -> tuple[Link, ...] | None:
     }
     starts = [start for start, _ in lines(document.text)]
     line_of = [bisect_right(starts, mention.start) for mention in mentions]
-    return tuple(
-        Link(mentions[first].id, mentions[second].id, relation)
-        for first, line in enumerate(line_of)
-        for second in range(first + 1, bisect_right(line_of, line + MOST_LINES_APART))
-        if (
-            relation := relations.get(
-                (no_later.leads(first, second), no_later.leads(second, first))
-            )
-        )
-    )
+    links = []
+    for first, line in enumerate(line_of):
+        first_too_far = bisect_right(line_of, line + MOST_LINES_APART)
+        for second in range(first + 1, first_too_far):
+            order = no_later.leads(first, second), no_later.leads(second, first)
+            if relation := relations.get(order):
+                links.append(Link(mentions[first].id, mentions[second].id, relation))
+    return tuple(links)

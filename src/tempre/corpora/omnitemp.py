@@ -101,7 +101,7 @@ def _entry(path: Path, root: Path, names: TypeNames) -> Entry:
 
 
 def _is_there(mention: _Mention, tokens: Sequence[str]) -> bool:
-    if not mention.positions or not all(0 <= each < len(tokens) for each in mention.positions):
+    if not mention.positions or not all(0 <= index < len(tokens) for index in mention.positions):
         return False
     found = " ".join(tokens[position] for position in mention.positions)
     return mention.words is None or "".join(found.split()) == "".join(mention.words.split())
@@ -109,7 +109,9 @@ def _is_there(mention: _Mention, tokens: Sequence[str]) -> bool:
 
 def _spans(positions: Sequence[int], starts: Sequence[int]) -> list[Span]:
     """One for each run of tokens."""
-    own = set(positions)
-    firsts = sorted(position for position in own if position - 1 not in own)
-    lasts = sorted(position for position in own if position + 1 not in own)
-    return [(starts[a], starts[b + 1] - 1) for a, b in zip(firsts, lasts, strict=True)]
+    covered = set(positions)
+    firsts = sorted(position for position in covered if position - 1 not in covered)
+    lasts = sorted(position for position in covered if position + 1 not in covered)
+    return [
+        (starts[first], starts[last + 1] - 1) for first, last in zip(firsts, lasts, strict=True)
+    ]

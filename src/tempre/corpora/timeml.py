@@ -95,10 +95,11 @@ def _add_mentions(draft: Draft, root: Element) -> str:
     if body is None and root.tag != "timeml":
         raise TempreError(f"{draft.place}: not TimeML, as it has no TimeML or TEXT element")
     body = root if body is None else body  # TimeBank's original files have no TEXT.
-    inside, text = set(body.iter()), StringIO()
-    outside = [each for each in root.iter() if each.tag in KINDS and each not in inside]
+    inside = set(body.iter())
+    text = StringIO()
+    outside = [element for element in root.iter() if element.tag in KINDS and element not in inside]
     in_dct = root.findall(".//dct//timex3")
-    dated = [each for each in outside if each in in_dct or _is_creation(each)]
+    dated = [element for element in outside if element in in_dct or _is_creation(element)]
     if dated:
         text.write("".join(dated[0].itertext()).strip() or dated[0].get("value", ""))
         _add_mention(draft, dated[0], 0, text.tell(), "creation")
@@ -115,13 +116,13 @@ def _add_mentions(draft: Draft, root: Element) -> str:
 
 def _restore_spaces(body: Element, draft: Draft) -> None:
     """NarrativeTime's export loses the space after each mention, and so joins two words."""
-    mentions = [each for each in body.iter() if each.tag in KINDS]
-    joined = [each for each in mentions if not each.tail or each.tail[0].isalnum()]
-    is_spaced = any((each.tail or "").startswith(" ") for each in mentions)
-    if not is_spaced and 2 * sum(bool(each.tail) for each in joined) > len(mentions):
+    mentions = [element for element in body.iter() if element.tag in KINDS]
+    joined = [mention for mention in mentions if not mention.tail or mention.tail[0].isalnum()]
+    is_spaced = any((mention.tail or "").startswith(" ") for mention in mentions)
+    if not is_spaced and 2 * sum(bool(mention.tail) for mention in joined) > len(mentions):
         draft.tally.noticed["mention that was given a space after it"] += len(joined)
-        for each in joined:
-            each.tail = f" {each.tail or ''}"
+        for mention in joined:
+            mention.tail = f" {mention.tail or ''}"
 
 
 def _copy(element: Element, text: StringIO, draft: Draft, depth: int) -> None:
@@ -156,12 +157,12 @@ def _ids(draft: Draft, root: Element) -> dict[str, str]:
     """The mention of each id, and of each instance of an event."""
     ids = {mention.id.lower(): mention.id for mention in draft.mentions}
     # Other elements, such as NarrativeTime's FACT_VALUE, only refer to an instance.
-    instances = {
-        each.get("eiid", "").strip().lower(): ids.get(event.strip().lower(), "")
-        for tag, key in INSTANCES.items()
-        for each in root.iterfind(f".//{tag}[@eiid]")
-        for event in [each.get(key) or each.get("eid", "")]
-    }
+    instances = {}
+    for tag, key in INSTANCES.items():
+        for element in root.iterfind(f".//{tag}[@eiid]"):
+            instance = element.get("eiid", "").strip().lower()
+            event = element.get(key) or element.get("eid", "")
+            instances[instance] = ids.get(event.strip().lower(), "")
     return instances | ids
 
 
@@ -175,12 +176,13 @@ def _as_written(root: Element, ids: Mapping[str, str]) -> list[Tlink]:
         if id := ids[name]:
             instances[id] += 1
             names[name] = id if instances[id] == 1 else f"{id} {instances[id]}"
-    written = ([each.strip().lower() for each in link] for link in _links(root))
-    return [
-        (names.get(source, f" {source}"), names.get(target, f" {target}"), type.upper())
-        for source, target, type in written
-        if source and target and type
-    ]
+    tlinks = []
+    for link in _links(root):
+        source, target, type = (part.strip().lower() for part in link)
+        if source and target and type:
+            ends = names.get(source, f" {source}"), names.get(target, f" {target}")
+            tlinks.append((*ends, type.upper()))
+    return tlinks
 
 
 def _translated(tlinks: Iterable[Tlink], names: TypeNames) -> list[Tlink]:
@@ -190,7 +192,8 @@ def _translated(tlinks: Iterable[Tlink], names: TypeNames) -> list[Tlink]:
         if names.ignores(type):
             continue
         if names.knows(type):
-            type, meaning = type_name(type), names.relation(type)
+            meaning = names.relation(type)
+            type = type_name(type)
             if type not in LINK_TYPES or LINK_TYPES[type] is not meaning:
                 type = (meaning or "vague").upper()
         kept.append((source, target, type))

@@ -24,12 +24,12 @@ RUN = 8
 
 def read_aligned(path: Path, mentions: Sequence[Mention], tally: Tally) -> str:
     """Offsets may count a Windows line end as one character or as two."""
-    saved, ordered = read_text(path), sorted(mentions)
-    readings = {
-        text: [not _fits(text, mention) for mention in ordered]
-        for text in (re.sub(r"\r\n?", "\n", saved), saved)
-    }
-    text = min(readings, key=lambda each: sum(readings[each]))
+    saved = read_text(path)
+    ordered = sorted(mentions)
+    readings = {}
+    for text in (re.sub(r"\r\n?", "\n", saved), saved):
+        readings[text] = [not _fits(text, mention) for mention in ordered]
+    text = min(readings, key=lambda reading: sum(readings[reading]))
     misfits = readings[text]
     for first in range(max(1, len(misfits) - RUN + 1)):
         run = misfits[first : first + RUN]

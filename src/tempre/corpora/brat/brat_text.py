@@ -11,10 +11,10 @@ from tempre.errors import TempreError
 
 def fit_text(path: Path, bounds: Mapping[str, TextBound], place: str) -> tuple[str, list[str]]:
     """The text as it was annotated, and the ids of the spans whose words are not in their place."""
-    fits = (
-        (text, [id for id, bound in bounds.items() if not _is_there(bound, text)])
-        for text in dict.fromkeys(forms(read_text(path)))
-    )
+    fits = []
+    for text in dict.fromkeys(forms(read_text(path))):
+        misplaced = [id for id, bound in bounds.items() if not _is_there(bound, text)]
+        fits.append((text, misplaced))
     text, misplaced = min(fits, key=lambda fit: len(fit[1]))
     if is_shifted(bounds, misplaced):
         raise TempreError(

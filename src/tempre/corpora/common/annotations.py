@@ -83,15 +83,16 @@ def _add_mentions(
         events.setdefault(trigger, []).append(event)
     ids: dict[str, str] = {}
     for id, bound in standoff.bounds.items():
-        own = [event for event in events.get(id, ()) if event in linked]
+        linked_events = [event for event in events.get(id, ()) if event in linked]
         unnamed: Kind = "time" if type_name(bound.type) in TIMES else "event"
-        meaning = kinds.get(type_name(bound.type), unnamed if own or id in linked else IGNORE)
+        is_linked = bool(linked_events) or id in linked
+        meaning = kinds.get(type_name(bound.type), unnamed if is_linked else IGNORE)
         if meaning == IGNORE:
             named = f" of the type {bound.type[:LONGEST_SHOWN]}" if kinds else ""
             draft.tally.noticed[f"span{named} that is not a mention"] += 1
             continue
         (start, end), *rest = sorted(bound.spans)
-        for name in own or [id]:
+        for name in linked_events or [id]:
             draft.add_mention(Mention(start, end, name, meaning, rest=tuple(rest)), bound.type)
             ids[name] = name
             ids.setdefault(id, name)

@@ -1,6 +1,7 @@
 """Whose annotations of a note are read. Those of several people are never merged."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import TypeVar
 
 from tempre.corpora.common.document_drafts import OF_OTHERS, Tally
@@ -47,7 +48,8 @@ class Annotators:
         version, *again = by_name[chosen[0]]
         if again:
             raise TempreError(f"{place}: {len(again) + 1} versions by {chosen[0]}; keep one")
-        if others := sum(each is not version for name in people for each in by_name[name]):
+        by_people = chain.from_iterable(by_name[name] for name in people)
+        if others := sum(other is not version for other in by_people):
             self._tally.noticed["other annotator's version of a note, not read"] += others
         return version
 
@@ -62,4 +64,5 @@ class Annotators:
 
 
 def _listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:MOST_NAMES]) + " and more" * (len(names) > MOST_NAMES)
+    shown = ", ".join(names[:MOST_NAMES])
+    return f"{shown} and more" if len(names) > MOST_NAMES else shown

@@ -40,7 +40,8 @@ ID_FIELDS = ("document", "document_id", "doc_id", "note_id", "id")
 
 
 def files(source: Source) -> list[Path]:
-    texts, found = _text_files(source), _exports(source.path)
+    texts = _text_files(source)
+    found = _exports(source.path)
     for export in _exports(source.path):
         for _, task in read_tasks(export):
             found += filter(None, named_files(task.data, export, texts).values())
@@ -48,12 +49,14 @@ def files(source: Source) -> list[Path]:
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
-    vocabulary, texts = vocabulary_of(source), _text_files(source)
+    vocabulary = vocabulary_of(source)
+    texts = _text_files(source)
     annotators = Annotators(source.dataset.annotators, tally, only_named=[PREDICTIONS])
     for export in _exports(source.path):
         split = split_by_name(export, source.path)
         for place, task in read_tasks(export):
-            if not (chosen := annotators.choose(_versions(task, tally), place)):
+            chosen = annotators.choose(_versions(task, tally), place)
+            if not chosen:
                 continue
             tag, bounds = _regions(chosen.result, vocabulary.kinds, place)
             addressed = named_files(task.data, export, texts)
@@ -71,8 +74,11 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
 
 
 def holds_predictions(root: Path) -> bool:
-    tasks = (task for export in _exports(root) for _, task in read_tasks(export))
-    return any(isinstance(each, Annotation) for task in tasks for each in task.predictions)
+    for export in _exports(root):
+        for _, task in read_tasks(export):
+            if any(isinstance(prediction, Annotation) for prediction in task.predictions):
+                return True
+    return False
 
 
 def _exports(root: Path) -> list[Path]:
@@ -97,21 +103,27 @@ def _versions(task: Task, tally: Tally) -> list[tuple[str, Annotation]]:
         versions.append((annotation.annotator, annotation))
         if annotation.ground_truth:
             versions.append((CURATION, annotation))
-    predicted = [each for each in task.predictions if isinstance(each, Annotation)]
-    return versions + [(PREDICTIONS, each) for each in predicted]
+    for prediction in task.predictions:
+        if isinstance(prediction, Annotation):
+            versions.append((PREDICTIONS, prediction))
+    return versions
 
 
 def _has_a_later_one(chosen: Annotation, task: Task) -> bool:
     """Label Studio marks each imported annotation as ground truth, also a model's first draft."""
-    kept = [each for each in task.annotations if not each.was_cancelled]
-    return bool(kept) and max(reversed(kept), key=lambda each: each.created_at) is not chosen
+    kept = [annotation for annotation in task.annotations if not annotation.was_cancelled]
+    if not kept:
+        return False
+    latest = max(reversed(kept), key=lambda annotation: annotation.created_at)
+    return latest is not chosen
 
 
 def _field(task: Task, names: Sequence[str]) -> str:
     """The first of these that the task's data has."""
     values = {name.strip().lower(): value for name, value in task.data.items()}
     for name in names:
-        if isinstance(value := values.get(name), str | int) and str(value).strip():
+        value = values.get(name)
+        if isinstance(value, str | int) and str(value).strip():
             return str(value).strip()
     return ""
 
@@ -124,24 +136,25 @@ def _regions(
     for number, result in enumerate(results, start=1):
         if result.type != "relation" and result.value.start is not None:
             regions.setdefault(result.id or f"region{number}", []).append(result)
-    tags = {result.to_name for own in regions.values() for result in own}
+    tags = {result.to_name for repeats in regions.values() for result in repeats}
     if len(tags) > 1:
         raise TempreError(f"{place}: its spans lie in {len(tags)} texts, and a note has one")
 
     bounds = {}
-    for id, own in regions.items():
-        span = own[0].value.start, own[0].value.end
+    for id, repeats in regions.items():
+        span = repeats[0].value.start, repeats[0].value.end
         if not all(isinstance(offset, int) for offset in span):
             raise TempreError(
                 f"{place}: the region '{id}' has no whole numbers for 'start' and 'end'; "
                 "only the tag Text is read, and not HyperText or Paragraphs"
             )
-        if any((each.value.start, each.value.end) != span for each in own):
+        if any((repeat.value.start, repeat.value.end) != span for repeat in repeats):
             raise TempreError(f"{place}: two regions have the id '{id}'")
-        labels = [label for each in own for label in each.value.labels]
+        labels = [label for repeat in repeats for label in repeat.value.labels]
         known = [label for label in labels if type_name(label) in kinds]
-        words = [each.value.text for each in own if isinstance(each.value.text, str)]
-        bounds[id] = TextBound([*known, *labels, UNLABELLED][0], (span,), [*words, ""][0])
+        words = [repeat.value.text for repeat in repeats if isinstance(repeat.value.text, str)]
+        type = (known or labels or [UNLABELLED])[0]
+        bounds[id] = TextBound(type, (span,), words[0] if words else "")
     return min(tags, default="text"), bounds
 
 

@@ -23,12 +23,12 @@ COUNTING = "offsets count characters from 0, end excluded"
 def place_mentions(path: Path, mentions: Mapping[Cells, str]) -> tuple[str, dict[Cells, Span]]:
     """The text as the offsets count it, and the spans of mentions that come with their places."""
     counted = [cells for cells in mentions if cells.start is not None]
-    fits = {
-        text: {cells: _at_offsets(text, cells) for cells in counted}
-        for text in dict.fromkeys(forms(read_text(path)))
-    }
-    text = min(fits, key=lambda each: [*fits[each].values()].count(None))
-    spans, words = {}, _Words(text)
+    fits = {}
+    for form in dict.fromkeys(forms(read_text(path))):
+        fits[form] = {cells: _at_offsets(form, cells) for cells in counted}
+    text = min(fits, key=lambda form: [*fits[form].values()].count(None))
+    spans = {}
+    words = _Words(text)
     for cells, place in mentions.items():
         if cells.start is None:
             spans[cells] = words.only_place(cells, place, path)
@@ -82,14 +82,16 @@ class _Words:
     @cached_property
     def _index(self) -> tuple[list[Span], list[str], dict[str, list[int]]]:
         spans = [found.span() for found in TOKEN.finditer(self._text)]
-        tokens, positions = _tokens(self._text), defaultdict(list)
+        tokens = _tokens(self._text)
+        positions = defaultdict(list)
         for position, token in enumerate(tokens):
             positions[token].append(position)
         return spans, tokens, positions
 
     def only_place(self, cells: Cells, place: str, path: Path) -> Span:
         spans, tokens, positions = self._index
-        wanted, name = _tokens(cells.words), cells.end_name
+        wanted = _tokens(cells.words)
+        name = cells.end_name
         rarest = min(range(len(wanted)), key=lambda number: len(positions[wanted[number]]))
         starts = (position - rarest for position in positions[wanted[rarest]])
         found = [at for at in starts if at >= 0 and tokens[at : at + len(wanted)] == wanted]
@@ -100,10 +102,11 @@ class _Words:
             )
         if len(found) > 1:
             offsets = ", ".join(str(spans[at][0]) for at in found[:MOST_PLACES_SHOWN])
+            if len(found) > MOST_PLACES_SHOWN:
+                offsets += " and more"
             raise TempreError(
                 f"{place}: the {name}'s words are {len(found):,} times in {path.name}, at the "
-                f"offsets {offsets}{' and more' * (len(found) > MOST_PLACES_SHOWN)}; say which "
-                f"is meant in a column {name}_start"
+                f"offsets {offsets}; say which is meant in a column {name}_start"
             )
         return spans[found[0]][0], spans[found[0] + len(wanted) - 1][1]
 

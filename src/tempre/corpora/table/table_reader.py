@@ -37,19 +37,24 @@ SHEETS = (".csv", ".tsv")
 
 
 def files(source: Source) -> list[Path]:
-    texts, sheets = TextFiles(source), _sheets(source.path, Tally())
-    return [*sheets, *(path for sheet in sheets for path in _notes(sheet, texts, Tally()))]
+    texts = TextFiles(source)
+    sheets = _sheets(source.path, Tally())
+    notes = [path for sheet in sheets for path in _notes(sheet, texts, Tally())]
+    return sheets + notes
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
-    vocabulary, typed = vocabulary_of(source), TypedLabels()
-    texts, annotators = TextFiles(source), Annotators(source.dataset.annotators, tally)
+    vocabulary = vocabulary_of(source)
+    typed = TypedLabels()
+    texts = TextFiles(source)
+    annotators = Annotators(source.dataset.annotators, tally)
     unused = set(texts.paths)
     for sheet in _sheets(source.path, tally):
         for path, all_rows in _notes(sheet, texts, tally).items():
             unused.discard(path)
             place = f"{all_rows[0].place}, document {path.stem}"
-            if not (rows := annotators.choose(_by_annotator(all_rows), place)):
+            rows = annotators.choose(_by_annotator(all_rows), place)
+            if not rows:
                 continue
             mentions: dict[Cells, str] = {}
             for row in rows:
@@ -86,15 +91,18 @@ def _sheets(root: Path, tally: Tally) -> list[Path]:
 
 def _notes(sheet: Path, texts: TextFiles, tally: Tally) -> dict[Path, list[Row]]:
     """The rows of each text file."""
-    notes, paths = defaultdict(list), {}
+    notes = defaultdict(list)
+    paths = {}
     rows = list(read_rows(sheet, tally))
-    if (unnamed := [row for row in rows if not row.annotator]) and len(unnamed) < len(rows):
+    unnamed = [row for row in rows if not row.annotator]
+    if 0 < len(unnamed) < len(rows):
         raise TempreError(f"{unnamed[0].place}: the annotator is empty; name one in every row")
     for row in rows:
         if row.document not in paths:
             name = row.document.replace("\\", "/").rpartition("/")[2]
             paths[row.document] = texts.find([name, ENDING.sub("", name)], near=sheet)
-        if not (path := paths[row.document]):
+        path = paths[row.document]
+        if not path:
             raise TempreError(
                 f"{row.place}: no .txt file under {texts.folder} is named like the document; check "
                 "for lost leading zeros, or name the folder with the texts as 'text_path'"
@@ -104,10 +112,10 @@ def _notes(sheet: Path, texts: TextFiles, tally: Tally) -> dict[Path, list[Row]]
 
 
 def _by_annotator(rows: Sequence[Row]) -> list[tuple[str, list[Row]]]:
-    own = defaultdict(list)
+    versions = defaultdict(list)
     for row in rows:
-        own[row.annotator.casefold() or "unnamed"].append(row)
-    return list(own.items())
+        versions[row.annotator.casefold() or "unnamed"].append(row)
+    return list(versions.items())
 
 
 def _split(rows: Sequence[Row], sheet: Path, text: Path, root: Path) -> str | None:

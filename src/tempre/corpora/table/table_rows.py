@@ -65,7 +65,9 @@ def read_rows(path: Path, tally: Tally) -> Iterator[Row]:
 def _find_columns(sheet: Sheet) -> dict[str, int]:
     names = list(map(column_name, sheet.header))
     missing = [name for name in ("document", "relation") if name not in names]
-    missing += [end for end in ENDS if not any(end + ending in names for ending in NAMING)]
+    for end in ENDS:
+        if not any(end + ending in names for ending in NAMING):
+            missing.append(end)
     if missing:
         raise TempreError(
             f"{sheet.header_place}: no column {' or '.join(map(repr, missing))}; the columns are "
@@ -82,7 +84,8 @@ def _cells(end_name: str, cells: Mapping[str, str], place: str) -> Cells:
     id, words = "", cells.get(end_name, "")
     if f"{end_name}_words" in cells:
         id, words = words, cells[f"{end_name}_words"]
-    start, end = (_offset(end_name + ending, cells, place) for ending in ("_start", "_end"))
+    start = _offset(f"{end_name}_start", cells, place)
+    end = _offset(f"{end_name}_end", cells, place)
     if (start is None and end is not None) or (not words and end is None):
         raise TempreError(
             f"{place}: give the {end_name} by its words, by {end_name}_start and its words, "

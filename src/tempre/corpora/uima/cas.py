@@ -82,7 +82,7 @@ def _load_xmi(member: Member, type_system: Member | None) -> Any:
     root = parse_xml(content, member.place)  # It refuses entities, which cassis would expand.
     if not root.tag.endswith("}XMI"):
         raise TempreError(f"{member.place}: not UIMA CAS XMI, whose root is an XMI element")
-    _check_length((each.attrib for each in root), member.place)
+    _check_length((element.attrib for element in root), member.place)
     if type_system is None:
         raise TempreError(f"{member.place}: the export's TypeSystem.xml is not beside it")
     with _as_our_error(type_system.place, "not a UIMA type system"):
@@ -92,7 +92,7 @@ def _load_xmi(member: Member, type_system: Member | None) -> Any:
 
 
 def _check_length(structures: Iterable[Mapping[str, str]], place: str) -> None:
-    if sum(len(each.get("sofaString") or "") for each in structures) > MOST_CHARACTERS:
+    if sum(len(structure.get("sofaString") or "") for structure in structures) > MOST_CHARACTERS:
         raise TempreError(f"{place}: over the limit of {MOST_CHARACTERS:,} characters a note")
 
 
@@ -131,27 +131,31 @@ def _as_our_error(place: str, fault: str) -> Iterator[None]:
 def _content(cas: Any) -> Content:
     content = Content(cas.sofa_string)
     content.text.encode()  # Refuses half of a surrogate pair.
-    for each in cas.select_all_annotations():
-        name, features = each.type.name, {f.name: f for f in each.type.all_features}
-        layer, is_built_in = name.rpartition(".")[2], name.startswith(BUILT_IN)
+    for annotation in cas.select_all_annotations():
+        name = annotation.type.name
+        features = {feature.name: feature for feature in annotation.type.all_features}
+        layer = name.rpartition(".")[2]
+        is_built_in = name.startswith(BUILT_IN)
         if layer == "DocumentMetaData":
-            content.title = each.get("documentTitle")
-            content.stated_length = each.end or None
+            content.title = annotation.get("documentTitle")
+            content.stated_length = annotation.end or None
         elif SOURCE in features and TARGET in features:
             if not is_built_in:
-                ends = _id(each.get(SOURCE)), _id(each.get(TARGET))
-                content.arrows.append(Arrow(layer, *ends, _labels(each, features)))
+                ends = _id(annotation.get(SOURCE)), _id(annotation.get(TARGET))
+                content.arrows.append(Arrow(layer, *ends, _labels(annotation, features)))
         elif "begin" in features:
-            span = int(each.begin or 0), int(each.end or 0)
-            content.spans[_id(each)] = Marked(layer, span, _labels(each, features), is_built_in)
+            span = int(annotation.begin or 0), int(annotation.end or 0)
+            content.spans[_id(annotation)] = Marked(
+                layer, span, _labels(annotation, features), is_built_in
+            )
             if not is_built_in:
-                content.arrows += _slots(each, layer, features)
+                content.arrows += _slots(annotation, layer, features)
 
     linked = {end for arrow in content.arrows for end in (arrow.source, arrow.target)}
     content.spans = {
-        id: each
-        for id, each in content.spans.items()
-        if id in linked or not each.is_built_in or each.layer == "NamedEntity"
+        id: marked
+        for id, marked in content.spans.items()
+        if id in linked or not marked.is_built_in or marked.layer == "NamedEntity"
     }
     return content
 
@@ -174,7 +178,7 @@ def _labels(annotation: Any, features: dict[str, Any]) -> Labels:
             values = [value] if value is None or isinstance(value, str) else value.elements or ()
             # cassis adds `_` to a feature that is called `type` or `self`.
             labels[name.removesuffix("_")] = [
-                each.strip() for each in values if each and each.strip()
+                label.strip() for label in values if label and label.strip()
             ]
     return labels
 

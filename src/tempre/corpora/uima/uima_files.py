@@ -56,7 +56,9 @@ def find_files(root: Path) -> list[Path]:
 
 def find_notes(source: Source, archives: Archives, tally: Tally) -> Iterator[Note]:
     members = list(_members(source.path, archives))
-    type_systems = {m.parts[:-1]: m for m in members if m.name.lower() == TYPE_SYSTEM}
+    type_systems = {
+        member.parts[:-1]: member for member in members if member.name.lower() == TYPE_SYSTEM
+    }
     projects = {folder for member in members for folder in _projects_shown_by(member)}
     states: dict[str, dict[str, bool]] = defaultdict(dict)
     for settings in (member for member in members if SETTINGS.fullmatch(member.name)):
@@ -77,7 +79,8 @@ def find_notes(source: Source, archives: Archives, tally: Tally) -> Iterator[Not
             documents[project, document].append((name, member))
         elif kind != "source":
             tally.noticed["file beside a project's annotations, not read"] += 1
-    if not (documents or loose) and any(m.name.lower().endswith(OTHER_ENDINGS) for m in members):
+    has_other_formats = any(member.name.lower().endswith(OTHER_ENDINGS) for member in members)
+    if has_other_formats and not (documents or loose):
         raise TempreError(
             f"{source.path} holds no UIMA CAS XMI or UIMA CAS JSON; export it again in one of "
             "these, which a project's backup calls its secondary format"
@@ -145,10 +148,10 @@ def _progress(settings: Member) -> Iterator[tuple[str, str, bool]]:
     """Each document with each of its annotators, and whether they have finished it."""
     place = settings.place
     found = validate(_Settings, parse_json(decode(settings.read(), place), place), place, True)
-    for each in found.annotation_documents:
-        yield each.name, each.user, each.state == "FINISHED"
-    for each in found.source_documents:
-        yield each.name, CURATION, each.state == "CURATION_FINISHED"
+    for document in found.annotation_documents:
+        yield document.name, document.user, document.state == "FINISHED"
+    for document in found.source_documents:
+        yield document.name, CURATION, document.state == "CURATION_FINISHED"
 
 
 def _folders(member: Member) -> list[Folder]:
@@ -157,4 +160,7 @@ def _folders(member: Member) -> list[Folder]:
 
 
 def _nearest(member: Member, type_systems: Mapping[Folder, Member]) -> Member | None:
-    return next((type_systems[each] for each in _folders(member) if each in type_systems), None)
+    for folder in _folders(member):
+        if folder in type_systems:
+            return type_systems[folder]
+    return None

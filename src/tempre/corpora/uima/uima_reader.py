@@ -52,8 +52,8 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
         if note.is_unfinished:
             draft.tally.noticed[UNFINISHED] += 1
         bounds = {
-            id: TextBound(_type(each, source), (trimmed(content.text, each.span),))
-            for id, each in content.spans.items()
+            id: TextBound(_type(marked, source), (trimmed(content.text, marked.span),))
+            for id, marked in content.spans.items()
         }
         ties = list(_ties(content, layers, draft.tally))
         for tie in ties:
@@ -67,7 +67,7 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
 
 def _type(marked: Marked, source: Source) -> str:
     """Its layer or one of its labels: the first that the dataset maps, or that needs no entry."""
-    labels = [label for labels in marked.labels.values() for label in labels]
+    labels = [label for of_feature in marked.labels.values() for label in of_feature]
     known = [
         label
         for label in [*labels, marked.layer]
@@ -91,7 +91,7 @@ def _ties(content: Content, layers: Mapping[str, str | None], tally: Tally) -> I
 
 def _check_offsets(draft: Draft, content: Content) -> None:
     """A CAS does not repeat a span's words, so a shift shows only at the edges of words."""
-    misfits = sum(not lies_on_words(content.text, each.spans[0]) for each in draft.mentions)
+    misfits = sum(not lies_on_words(content.text, mention.spans[0]) for mention in draft.mentions)
     is_edited = content.stated_length not in (None, len(content.text))
     if misfits > (0 if is_edited else max(1, len(draft.mentions) / 2)):
         raise TempreError(
