@@ -1,7 +1,7 @@
 """The pairs to ask, as a file that a prompting job reads without pandas."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tempre.config.dataset_config import PairSet
@@ -13,11 +13,12 @@ Asked = dict[str, dict[Pair, tuple[PairSet, ...]]]
 
 
 def write_asked(asked: Asked, path: Path | str) -> None:
-    lines = (
-        {"document": name, "pairs": [(p.source.id, p.target.id, sets) for p, sets in own.items()]}
-        for name, own in asked.items()
-    )
-    write_json_lines(lines, path)
+    write_json_lines((_line(document, pairs) for document, pairs in asked.items()), path)
+
+
+def _line(document: str, pairs: Mapping[Pair, tuple[PairSet, ...]]) -> dict[str, object]:
+    rows = [(pair.source.id, pair.target.id, sets) for pair, sets in pairs.items()]
+    return {"document": document, "pairs": rows}
 
 
 def read_asked(path: Path | str, documents: Sequence[Document]) -> Asked:

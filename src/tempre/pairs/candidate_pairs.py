@@ -62,15 +62,19 @@ def head_word(text: str) -> str:
 
 def _with_mentions(spans: Sequence[Span], mentions: Iterable[Mention]) -> list[Sentence]:
     """A mention belongs to the sentence in which it begins."""
-    split, ends = [Sentence(span, []) for span in spans], [end for _, end in spans[:-1]]
-    for mention in mentions if split else ():
+    if not spans:
+        return []
+    split = [Sentence(span, []) for span in spans]
+    ends = [end for _, end in spans[:-1]]
+    for mention in mentions:
         split[bisect_right(ends, mention.start)].mentions.append(mention)
     return split
 
 
 def _with_anchors(document: Document) -> Iterator[Ends]:
     anchors = [mention for mention in document.mentions if mention.anchor]
-    return product(anchors, (each for each in document.mentions if each.kind == "event"))
+    events = [mention for mention in document.mentions if mention.kind == "event"]
+    return product(anchors, events)
 
 
 def _governed(document: Document, split: Sequence[Sentence], parser: Parser) -> Iterator[Ends]:

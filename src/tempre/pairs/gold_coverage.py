@@ -32,20 +32,23 @@ class Reach:
 
     def rows(self, remarks: Mapping[str, str]) -> list[dict[str, Any]]:
         """The `ceiling` is the best recall with the rules up to this one."""
-        rows, total = [], Counter[str]()
+        rows = []
+        total = Counter[str]()
         for rule, counts in self._rules.items():
             total.update(counts)
             rows.append(self._row(rule, counts, total, remarks))
         total["found"] = total["added"]
-        return rows + [self._row(ALL, total, total, remarks)] * (ALL not in self._rules)
+        if ALL not in self._rules:
+            rows.append(self._row(ALL, total, total, remarks))
+        return rows
 
     def _row(
-        self, rule: str, own: Counter[str], so_far: Counter[str], remarks: Mapping[str, str]
+        self, rule: str, counts: Counter[str], so_far: Counter[str], remarks: Mapping[str, str]
     ) -> dict[str, Any]:
         return {
             "rule": rule,
-            **{name: own[name] for name in ("found", "added", "gold")},
-            "gold_share": own["gold"] / own["added"] if own["added"] else None,
+            **{name: counts[name] for name in ("found", "added", "gold")},
+            "gold_share": counts["gold"] / counts["added"] if counts["added"] else None,
             "ceiling": so_far["triples"] / self._triples if self._triples else None,
             "remark": remarks.get(rule, ""),
         }

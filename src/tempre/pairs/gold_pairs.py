@@ -18,8 +18,10 @@ def as_annotated(document: Document, orientation: Orientation) -> list[Pair]:
     for link in document.links:
         source, target, relation = link.source, link.target, link.relation
         is_late = mentions[target] < mentions[source]
-        if is_late if orientation == "text" else (target, source) in relations:
-            source, target, relation = target, source, relation and relation.inverse
+        must_turn = is_late if orientation == "text" else (target, source) in relations
+        if must_turn:
+            source, target = target, source
+            relation = relation and relation.inverse
         relations.setdefault((source, target), set()).add(relation)
     return [
         Pair(mentions[source], mentions[target], _definite(frozenset(found)))
@@ -29,15 +31,13 @@ def as_annotated(document: Document, orientation: Orientation) -> list[Pair]:
 
 def contains_links(document: Document) -> list[tuple[Mention, Mention]]:
     """Each as its container and its item."""
-    return [
-        ends
-        for source, target, relations in gold_pairs(document)
-        for relation, ends in (
-            (Relation.INCLUDES, (source, target)),
-            (Relation.IS_INCLUDED, (target, source)),
-        )
-        if relation in relations
-    ]
+    links = []
+    for source, target, relations in gold_pairs(document):
+        if Relation.INCLUDES in relations:
+            links.append((source, target))
+        if Relation.IS_INCLUDED in relations:
+            links.append((target, source))
+    return links
 
 
 @cache

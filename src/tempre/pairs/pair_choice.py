@@ -27,7 +27,8 @@ class Choice:
 
 
 def choose(documents: Sequence[Document], dataset: Dataset, base: Path = Path()) -> Choice:
-    parser, left_out = open_parser(dataset, base), Counter[str]()
+    parser = open_parser(dataset, base)
+    left_out = Counter[str]()
     if "candidates" in dataset.pairs:
         require_text(documents, "candidate pairs need it")
     listed = {}
@@ -53,12 +54,17 @@ def choose(documents: Sequence[Document], dataset: Dataset, base: Path = Path())
         "candidates": _remarks(documents, dataset, parser),
         "listed": {ALL: "; ".join(f"{reason}: {count}" for reason, count in left_out.items())},
     }
-    rows = [{"pairs": name} | row for name in reach for row in reach[name].rows(remarks[name])]
+    rows = []
+    for name in reach:
+        rows += [{"pairs": name} | row for row in reach[name].rows(remarks[name])]
     return Choice(asked, rows)
 
 
 def require_pairs(choice: Choice, dataset: Dataset) -> None:
-    filled = {name for pairs in choice.asked.values() for sets in pairs.values() for name in sets}
+    filled: set[PairSet] = set()
+    for pairs in choice.asked.values():
+        for sets in pairs.values():
+            filled.update(sets)
     if empty := [name for name in dataset.pairs if name not in filled]:
         raise TempreError(f"the pair set '{empty[0]}' is empty, so nothing can be scored on it")
 
@@ -68,8 +74,9 @@ def _merge(
 ) -> dict[Pair, tuple[PairSet, ...]]:
     """A gold pair keeps its direction in every set."""
     members: dict[Ends, tuple[PairSet, ...]] = {}
-    for name, own in sets.items():
-        for ends in own & gold.keys() if scorable_only else own:
+    for name, in_set in sets.items():
+        kept = in_set & gold.keys() if scorable_only else in_set
+        for ends in kept:
             members[ends] = _joined(members.get(ends, ()), name)
     pairs = [(gold.get(ends) or Pair(*ends), names) for ends, names in members.items()]
     return dict(sorted(pairs))
@@ -85,10 +92,14 @@ def _remarks(
     documents: Sequence[Document], dataset: Dataset, parser: Parser | None
 ) -> dict[str, str]:
     remarks = {"dependency": parser.name} if parser else {}
-    if undated := sum(not any(each.anchor for each in note.mentions) for note in documents):
+    if undated := sum(not _has_anchor(document) for document in documents):
         remarks["anchors"] = (
             f"no admission, discharge or creation time in {undated} of {len(documents)} notes"
         )
     if off := [rule for rule in RULES if rule not in dataset.candidate_rules]:
         remarks[ALL] = f"switched off: {', '.join(off)}"
     return remarks
+
+
+def _has_anchor(document: Document) -> bool:
+    return any(mention.anchor for mention in document.mentions)

@@ -38,8 +38,8 @@ def describe(pairs: pd.DataFrame, mentions: pd.DataFrame, gold: pd.DataFrame) ->
     table = pairs[[*PAIR, "distance"]]
     for end in ("source", "target"):
         names = {"id": end, "words": f"{end}_words", "sentence": f"{end}_sentence"}
-        own = mentions[["document", *names]].rename(columns=names)
-        table = table.merge(own, how="left", on=["document", end])
+        of_end = mentions[["document", *names]].rename(columns=names)
+        table = table.merge(of_end, how="left", on=["document", end])
     scheme = scheme_of(gold)
     labels = gold[PAIR].assign(gold=[_spell_gold(names, scheme) for names in gold["relations"]])
     table = table.merge(labels.astype("str"), how="left", on=PAIR)
@@ -68,11 +68,16 @@ def _sentence(text: str, spans: Sequence[Span], mention: Mention) -> str:
     kept_start = max(whole_start, start - REACH)
     kept_end = min(whole_end, min(end, start + REACH) + REACH)
     kept = _tidy(text[kept_start:kept_end])
-    return "…" * (kept_start > whole_start) + kept + "…" * (kept_end < whole_end)
+    if kept_start > whole_start:
+        kept = "…" + kept
+    if kept_end < whole_end:
+        kept += "…"
+    return kept
 
 
 def _shortened(words: str) -> str:
-    return _tidy(words[:REACH]) + "…" * (len(words) > REACH)
+    kept = _tidy(words[:REACH])
+    return f"{kept}…" if len(words) > REACH else kept
 
 
 def _tidy(text: str) -> str:

@@ -18,11 +18,11 @@ COLUMNS = [*PAIR, "distance", "in_text_order", *SPANS]
 
 def gold_table(documents: Sequence[Document], orientation: Orientation = "text") -> pd.DataFrame:
     """`order` is that of the links in the corpus's file, on which temporal awareness depends."""
-    rows = [
-        (*_cells(document.id, pair), *_gold(pair.relations), order)
-        for document in documents
-        for order, pair in sorted(enumerate(as_annotated(document, orientation)), key=itemgetter(1))
-    ]
+    rows = []
+    for document in documents:
+        numbered_pairs = enumerate(as_annotated(document, orientation))
+        for order, pair in sorted(numbered_pairs, key=itemgetter(1)):
+            rows.append((*_cells(document.id, pair), *_gold(pair.relations), order))
     table = pd.DataFrame(rows, columns=[*COLUMNS, "labels", "relations", "order"])
     is_coarse = all(document.is_coarse for document in documents)
     return table.assign(scheme=scheme_of_corpus(documents), is_coarse=is_coarse)
@@ -45,4 +45,4 @@ def _cells(document: str, pair: Pair) -> tuple[object, ...]:
 
 @cache
 def _gold(relations: frozenset[Reading]) -> tuple[list[str], list[str]]:
-    return sorted({each.coarse.value for each in relations}), sorted(map(str, relations))
+    return sorted({relation.coarse.value for relation in relations}), sorted(map(str, relations))

@@ -27,10 +27,13 @@ def _sizes(source: str, *counts: int, last: str = "overlap") -> list[Published]:
     return [Published(name, count, source) for name, count in zip(names, counts, strict=False)]
 
 
+KOUGIA_CANDIDATES = 60_840
+KOUGIA_GOLD_CANDIDATES = round(KOUGIA_CANDIDATES * 0.2816)
 CANDIDATES = [
-    Published(f"{name}{part}", value, KOUGIA, None)
-    for name in ("candidates", "listed")
-    for part, value in (("", 60_840), (" that are gold", round(60_840 * 0.2816)))
+    Published("candidates", KOUGIA_CANDIDATES, KOUGIA, None),
+    Published("candidates that are gold", KOUGIA_GOLD_CANDIDATES, KOUGIA, None),
+    Published("listed", KOUGIA_CANDIDATES, KOUGIA, None),
+    Published("listed that are gold", KOUGIA_GOLD_CANDIDATES, KOUGIA, None),
 ]
 PUBLISHED = {
     ("i2b2", None): [Published("documents", 310, KOUGIA)],
@@ -61,7 +64,7 @@ PUBLISHED = {
 def statistics(
     dataset: Dataset, summary: Mapping[str, Any], reach: Sequence[Mapping[str, Any]]
 ) -> Iterator[dict[str, Any]]:
-    published = {each.name: each for each in _published(dataset)}
+    published = {count.name: count for count in _published(dataset)}
     for name, ours in _counts(summary, reach).items():
         row = {"count": name, "ours": ours, "published": None, "source": None, "differs": False}
         if known := published.get(name):
@@ -80,7 +83,8 @@ def _published(dataset: Dataset) -> list[Published]:
         folders = PurePath((dataset.path or "").lower()).parts[-2:]
         corpus = next((name for name in ("matres", "omnitemp") if name in folders), "")
     if dataset.link_list:
-        corpus, split = PurePath(dataset.link_list).stem.lower(), None
+        corpus = PurePath(dataset.link_list).stem.lower()
+        split = None
     is_whole = not (dataset.documents or dataset.max_documents) and dataset.path != DEMO_PATH
     return PUBLISHED.get((corpus, split), []) if is_whole else []
 
