@@ -44,12 +44,14 @@ def parse_choice(
     wordings = [normalise(statement.lower()).removesuffix(".") for statement in statements]
     for wording in wordings:
         # Two mentions that read the same give two statements that do.
-        twins = (f"\0{place}\0" for place, each in enumerate(wordings) if each == wording)
+        twins = (f"\0{place}\0" for place, other in enumerate(wordings) if other == wording)
         text = text.replace(wording, "".join(twins))
     text = _REJECTED.sub("\n", _BRACKETED.sub(r"(\1)", text))
     echoed = {*map(int, re.findall(_ECHO, text))}
     found = _CONCLUSION.findall(text)[-1:] or _OPENING.findall(text)
-    letters = {letter for groups in found for letter in re.findall(r"\b[a-e]\b", " ".join(groups))}
+    letters: set[str] = set()
+    for groups in found:
+        letters.update(re.findall(r"\b[a-e]\b", " ".join(groups)))
     chosen = {LETTERS.index(letter.upper()) for letter in letters} or echoed
     if len(chosen) == 1 and max(chosen) < len(statements):
         return [Answer.YES if place in chosen else Answer.NO for place in range(len(statements))]

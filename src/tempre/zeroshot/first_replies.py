@@ -46,7 +46,8 @@ def fault_of(exchange: Exchange, reasoning: Reasoning) -> str | None:
     """Why a reply is of no use, as a key of `CURES`."""
     if MENTIONS in exchange.questions:
         return None if has_the_form(reasoning.answer(exchange.reply.text)) else "without a list"
-    reply, answers = exchange.reply, are_answered(exchange, reasoning)
+    reply = exchange.reply
+    answers = are_answered(exchange, reasoning)
     if exchange.listing and any(answers):  # What it leaves out is asked again.
         return None
     if exchange.listing and reasoning.answer(reply.text).count("\n") >= FEW_LINES:
@@ -74,7 +75,7 @@ def summarise(faults: Counter[str]) -> tuple[str, str | None]:
 
 def unused_budget(model: Model, answered: Sequence[Sequence[Exchange]]) -> str | None:
     """A warning, since its scores would be taken for those of a model that reasons."""
-    replies = [each.reply for exchanges in answered for each in exchanges]
+    replies = [exchange.reply for exchanges in answered for exchange in exchanges]
     counts = [reply.thinking_tokens for reply in replies if reply.stop == "end"]
     if not (model.thinking_budget and counts) or any(counts):
         return None

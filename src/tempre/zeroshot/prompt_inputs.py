@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 
 from tempre.config import Dataset, Prompt, absolute
@@ -65,7 +65,8 @@ def sample_turns(
     prompt: Prompt, prompt_inputs: PromptInputs, scheme: Scheme = "intervals"
 ) -> list[Turn]:
     """A whole conversation about an invented sentence, were every reply Yes."""
-    strategy, turns = make_strategy(prompt, prompt_inputs, scheme=scheme), list[Turn]()
+    strategy = make_strategy(prompt, prompt_inputs, scheme=scheme)
+    turns: list[Turn] = []
     (subject,) = strategy.subjects([Pair(_FEVER, _MONDAY)])
     while turn := strategy.next_turn(SAMPLE, subject, ["Yes"] * len(turns)):
         turns.append(turn)
@@ -79,8 +80,9 @@ def choose_examples(documents: Sequence[Document], prompt: Prompt, language: str
         return digest([prompt.seed, value])
 
     by_relation = defaultdict(list)
-    for passage in chain.from_iterable(_passages(each, language) for each in documents):
-        by_relation[passage.links[0].relation].append(passage)
+    for document in documents:
+        for passage in _passages(document, language):
+            by_relation[passage.links[0].relation].append(passage)
     queues = [
         sorted(by_relation[relation], key=lambda passage: rank([passage.id, passage.links]))
         for relation in sorted(by_relation, key=rank)
@@ -102,7 +104,7 @@ def read_prompt_inputs(paths: Sequence[str]) -> PromptInputs:
     """From the one file of a prompt that has any."""
     for stored in map(read_json, paths):
         return PromptInputs(
-            stored["template"], [jsonl.as_document(**e) for e in stored["examples"]]
+            stored["template"], [jsonl.as_document(**note) for note in stored["examples"]]
         )
     return PromptInputs()
 
@@ -111,10 +113,13 @@ def _passages(document: Document, language: str) -> Iterator[Document]:
     """For each near pair with one gold relation, its sentences."""
     spans = list(sentences(document, language))
     for first, second, relations in gold_pairs(document):
-        start = max((a for a, _ in spans if a <= first.start), default=0)
+        start = max((opening for opening, _ in spans if opening <= first.start), default=0)
         last = max(first.end, second.end)
-        end = min((b for _, b in spans if b >= last), default=last)
+        end = min((closing for _, closing in spans if closing >= last), default=last)
         if len(relations) == 1 and end - start <= LONGEST_PASSAGE and not first.rest + second.rest:
-            moved = (m._replace(start=m.start - start, end=m.end - start) for m in (first, second))
+            moved = (
+                mention._replace(start=mention.start - start, end=mention.end - start)
+                for mention in (first, second)
+            )
             link = Link(first.id, second.id, *relations)
             yield Document(document.id, document.text[start:end], tuple(moved), (link,))

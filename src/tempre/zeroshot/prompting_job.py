@@ -69,18 +69,20 @@ class Asking:
             transcripts = self._from_server() if self.model.is_served else self._in_the_job()
         self._progress.finish()
         failures = Counter[str]()
-        for each in transcripts:
-            if failure := each.exchanges[-1].reply.failure:
-                failures[failure] += count_failed(each, self._strategy.reasoning)
+        for transcript in transcripts:
+            if failure := transcript.exchanges[-1].reply.failure:
+                failures[failure] += count_failed(transcript, self._strategy.reasoning)
         self._judge(+failures)
-        if complaint := unused_budget(self.model, [each.exchanges for each in transcripts]):
+        answered = [transcript.exchanges for transcript in transcripts]
+        if complaint := unused_budget(self.model, answered):
             log.warning(complaint)
         return transcripts
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
         """Waits for any job that asks the same, so that the journal then has its replies."""
-        identity, locks = self._identity, self.journals / "locks"
+        identity = self._identity
+        locks = self.journals / "locks"
         holder = f"another job is asking '{self.name}'"
         if self.model.has_weights:
             notes = [digest(note.text) for note, _ in self.shard]
@@ -107,31 +109,31 @@ class Asking:
             self._stop_if_hopeless()
             return load()
 
-        return [
-            dialogue.transcript(sample)
-            for note, pairs in self.shard
-            for sample, decoding in enumerate(self._strategy.decodings)
-            for dialogue in ask_document(
-                note,
-                pairs,
-                self._strategy,
-                self._journal(note.text, decoding),
-                backend,
-                self._progress.advance,
-                self._first_replies.see,
-            )
-        ]
+        transcripts = []
+        for note, pairs in self.shard:
+            for sample, decoding in enumerate(self._strategy.decodings):
+                dialogues = ask_document(
+                    note,
+                    pairs,
+                    self._strategy,
+                    self._journal(note.text, decoding),
+                    backend,
+                    self._progress.advance,
+                    self._first_replies.see,
+                )
+                transcripts += [dialogue.transcript(sample) for dialogue in dialogues]
+        return transcripts
 
     def _from_server(self) -> list[Transcript]:
         if not self.model.has_weights:
             self._finish_earlier_batches()
-        journal, see = cache(self._journal), self._first_replies.see
-        work = [
-            (dialogue, journal(note.text, decoding), sample)
-            for note, pairs in self.shard
-            for sample, decoding in enumerate(self._strategy.decodings)
-            for dialogue in dialogues_about(note, pairs, self._strategy, see)
-        ]
+        journal = cache(self._journal)
+        work = []
+        for note, pairs in self.shard:
+            for sample, decoding in enumerate(self._strategy.decodings):
+                dialogues = dialogues_about(note, pairs, self._strategy, self._first_replies.see)
+                for dialogue in dialogues:
+                    work.append((dialogue, journal(note.text, decoding), sample))
         waiting = [(dialogue, known) for dialogue, known, _ in work if dialogue.replay(known)]
         left = count_pairs(dialogue for dialogue, _ in waiting)
         self._progress.advance(self._progress.total - left, asked=False)
@@ -188,8 +190,9 @@ class Asking:
             log.warning(complaint)
         for failure, count in failures.items():
             log.warning("%d %s failed: %s", count, self._progress.unit, failure)
-        if (count := failures.total() - failures[TOO_LONG]) > self.model.max_failures:
+        unanswered = failures.total() - failures[TOO_LONG]
+        if unanswered > self.model.max_failures:
             raise TempreError(
-                f"{count} {self._progress.unit} lack a reply; run again to ask only those, or "
+                f"{unanswered} {self._progress.unit} lack a reply; run again to ask only those, or "
                 "raise 'max_failures' to count them as failed"
             )

@@ -72,12 +72,14 @@ def digest_documents(file: Path | str) -> str:
 
 def account(transcripts: Sequence[Transcript], model: Model, journals: Path) -> dict[str, object]:
     """A reply that serves several pairs counts once, as it was paid for once."""
-    received = [e.reply for each in transcripts for e in each.exchanges if e.reply.stop != "failed"]
+    exchanges = [exchange for transcript in transcripts for exchange in transcript.exchanges]
+    received = [exchange.reply for exchange in exchanges if exchange.reply.stop != "failed"]
     replies = list({reply.id or index: reply for index, reply in enumerate(received)}.values())
     jobs = read_origins(journals, replies)
     tokens = {
-        name: sum(getattr(reply, name) for reply in replies)
-        for name in ("prompt_tokens", "reply_tokens", "cached_tokens")
+        "prompt_tokens": sum(reply.prompt_tokens for reply in replies),
+        "reply_tokens": sum(reply.reply_tokens for reply in replies),
+        "cached_tokens": sum(reply.cached_tokens for reply in replies),
     }
     is_timed = all(reply.id for reply in replies)
     is_counted = all(reply.prompt_tokens or reply.stop == "refused" for reply in replies)
@@ -104,10 +106,10 @@ def account(transcripts: Sequence[Transcript], model: Model, journals: Path) -> 
 def _count_answered(transcripts: Sequence[Transcript]) -> int:
     """Pairs with a reply. The other direction is a further pair only if it has its own request."""
     pairs: set[tuple[str, ...]] = set()
-    for each in transcripts:
-        if each.exchanges[0].reply.stop != "failed":
-            one_direction = {frozenset(pair): pair for pair in each.pairs}
-            pairs.update((each.document, *pair) for pair in one_direction.values())
+    for transcript in transcripts:
+        if transcript.exchanges[0].reply.stop != "failed":
+            one_direction = {frozenset(pair): pair for pair in transcript.pairs}
+            pairs.update((transcript.document, *pair) for pair in one_direction.values())
     return len(pairs)
 
 

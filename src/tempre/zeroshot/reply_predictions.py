@@ -25,16 +25,18 @@ def predict(
 ) -> pd.DataFrame:
     """The answers stay empty for a relation that the scheme does not have."""
     reasoning = Reasoning(markers)
-    replies = [exchange.reply for each in transcripts for exchange in each.exchanges]
+    replies = [exchange.reply for transcript in transcripts for exchange in transcript.exchanges]
     if count := sum(map(has_improbable_answer, replies)):
         log.warning("%d of %d replies have unparsed answers: %s", count, len(replies), IMPROBABLE)
     written = [reply for reply in replies if reply.logprobs is None or reply.thinking_tokens]
-    begins_in_reasoning = reasoning.was_opened_for(r.text for r in written if r.stop == "end")
+    begins_in_reasoning = reasoning.was_opened_for(
+        reply.text for reply in written if reply.stop == "end"
+    )
     samples: dict[tuple[str, ...], list[dict[str, Read]]] = defaultdict(list)
-    for each in transcripts:
-        reads = read_transcript(each, reasoning, begins_in_reasoning)
-        for pair, read in zip(each.pairs, reads, strict=True):
-            samples[each.document, *pair].append(read)
+    for transcript in transcripts:
+        reads = read_transcript(transcript, reasoning, begins_in_reasoning)
+        for pair, read in zip(transcript.pairs, reads, strict=True):
+            samples[transcript.document, *pair].append(read)
     return prediction_table(
         _row(pair, _decide(reads, transcripts[0].exchanges[0]), scheme)
         for pair, reads in samples.items()
@@ -51,21 +53,24 @@ def count_answers(
 
     A vote's samples count one by one, since its result hides those without an answer.
     """
-    samples = {each.sample for each in transcripts}
+    samples = {transcript.sample for transcript in transcripts}
     if len(samples) > 1:
-        by_sample = ([each for each in transcripts if each.sample == number] for number in samples)
-        alone = pd.concat(predict(own, markers, scheme) for own in by_sample)
-        predictions = alone.merge(predictions[PAIR])
+        alone = []
+        for sample in samples:
+            of_sample = [transcript for transcript in transcripts if transcript.sample == sample]
+            alone.append(predict(of_sample, markers, scheme))
+        predictions = pd.concat(alone).merge(predictions[PAIR])
     answers = predictions[list(ANSWERS.values())].to_numpy()
-    replies = [exchange.reply for each in transcripts for exchange in each.exchanges]
+    replies = [exchange.reply for transcript in transcripts for exchange in transcript.exchanges]
     counts = {
         **{answer.value: int((answers == answer.value).sum()) for answer in Answer},
         "replies": len(replies),
         "cut_off": sum(reply.is_cut_off for reply in replies),
         TOO_LONG: sum(reply.failure == TOO_LONG for reply in replies),
-        **{stop: sum(reply.stop == stop for reply in replies) for stop in ("refused", "empty")},
+        "refused": sum(reply.stop == "refused" for reply in replies),
+        "empty": sum(reply.stop == "empty" for reply in replies),
     }
-    if any(each.exchanges[0].listing for each in transcripts):
+    if any(transcript.exchanges[0].listing for transcript in transcripts):
         counts["asked_again"] = len(replies) - len(transcripts)
         counts["left_out"] = int((answers == Answer.UNPARSED).any(axis=1).sum())
     return counts
@@ -82,8 +87,10 @@ def _row(pair: Sequence[str], read: Mapping[str, Read], scheme: Scheme) -> dict[
     row: dict[str, object] = dict(zip(PAIR, pair, strict=True))
     relations = SCHEME_RELATIONS[scheme]
     for relation in relations:
-        row[ANSWERS[relation]], row[PROBABILITIES[relation]] = read.get(
-            relation, Read(Answer.FAILED)
-        )
-    row["relations"] = [each.value for each in relations if row[ANSWERS[each]] == Answer.YES]
+        answer, probability = read.get(relation, Read(Answer.FAILED))
+        row[ANSWERS[relation]] = answer
+        row[PROBABILITIES[relation]] = probability
+    row["relations"] = [
+        relation.value for relation in relations if row[ANSWERS[relation]] == Answer.YES
+    ]
     return row

@@ -34,7 +34,8 @@ def read_exchange(
 ) -> dict[str, Read]:
     """For each question by name. Empty if no reply came."""
     questions = {name: text for name, text in exchange.questions.items() if name != WHICH}
-    reply, is_choice = exchange.reply, WHICH in exchange.questions
+    reply = exchange.reply
+    is_choice = WHICH in exchange.questions
     if reply.stop == "failed":
         return {}
     if reply.stop == "refused":
@@ -65,18 +66,26 @@ def read_transcript(
 ) -> list[dict[str, Read]]:
     """For each of its pairs, the answers by name. One is missing where no reply came."""
     exchanges = transcript.exchanges
-    if not (listing := exchanges[0].listing):
-        read = (read_exchange(each, reasoning, begins_in_reasoning) for each in exchanges)
-        return [{name: answer for each in read for name, answer in each.items()}]
+    listing = exchanges[0].listing
+    if not listing:
+        answers: dict[str, Read] = {}
+        for exchange in exchanges:
+            answers |= read_exchange(exchange, reasoning, begins_in_reasoning)
+        return [answers]
     lines: Lines = {}
     for exchange in exchanges:  # A later reply may begin anew, as on another axis.
         lines |= read_listing(exchange, reasoning, begins_in_reasoning)
-    relations, has_failed = SCHEME_RELATIONS[listing.scheme], exchanges[-1].reply.stop == "failed"
+    relations = SCHEME_RELATIONS[listing.scheme]
+    has_failed = exchanges[-1].reply.stop == "failed"
     found: list[dict[str, Read]] = []
     for source, target in transcript.pairs:
         verdict = verdict_on(source, target, lines, listing)
         if isinstance(verdict, Relation):
-            found.append({r: Read(Answer.YES if r == verdict else Answer.NO) for r in relations})
+            answers = {
+                relation: Read(Answer.YES if relation == verdict else Answer.NO)
+                for relation in relations
+            }
+            found.append(answers)
         elif not verdict and has_failed:
             found.append({})
         else:
@@ -95,9 +104,9 @@ def are_answered(exchange: Exchange, reasoning: Reasoning) -> list[bool]:
     """For each question or line that was asked for, whether its answer can be read."""
     if exchange.listing:
         lines = read_listing(exchange, reasoning)
-        return [each in lines for each in exchange.listing.asked]
+        return [asked in lines for asked in exchange.listing.asked]
     found = read_exchange(exchange, reasoning).values()
-    return [each.answer is not Answer.UNPARSED for each in found]
+    return [read.answer is not Answer.UNPARSED for read in found]
 
 
 def has_improbable_answer(reply: Reply) -> bool:

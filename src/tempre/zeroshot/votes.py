@@ -17,16 +17,20 @@ def vote(
     A sample that is unparsed or failed has no vote. In a tie the earliest sample decides, which
     is a draw among the tied answers that favours no relation.
     """
-    names = dict.fromkeys(name for sample in samples for name in sample)
-    said = {name: [each[name].answer for each in samples if name in each] for name in names}
-    answers = {name: _commonest(own) for name, own in said.items()}
-    chosen = [name for each in samples for name in each if each[name].answer is Answer.YES]
+    said: dict[str, list[Answer]] = {}
+    chosen = []
+    for sample in samples:
+        for name, read in sample.items():
+            said.setdefault(name, []).append(read.answer)
+            if read.answer is Answer.YES:
+                chosen.append(name)
+    answers = {name: _commonest(said[name]) for name in said}
     if is_choice and chosen:
         # The winner of five needs no majority.
         ((winner, votes),) = Counter(chosen).most_common(1)
-        answers = {name: Answer.YES if name == winner else Answer.NO for name in names}
+        answers = {name: Answer.YES if name == winner else Answer.NO for name in said}
         if offers_vague and said[winner].count(Answer.UNCERTAIN) > votes:
-            answers = dict.fromkeys(names, Answer.UNCERTAIN)
+            answers = dict.fromkeys(said, Answer.UNCERTAIN)
     return {
         name: Read(answer, said[name].count(Answer.YES) / len(samples) if answer in VOTES else None)
         for name, answer in answers.items()

@@ -111,10 +111,15 @@ def _by_label(numbers: list[int], parts: list[str], count: int) -> list[Answer]:
             conclusion = _conclusion(part) if place < len(parts) else None
             stated[number].append(conclusion or _single(line))
     doubted = {number for number, part in zip(numbers, parts, strict=True) if _verdicts(part)}
-    return [
-        _agreed(stated[number] or [Answer.UNCERTAIN] * (number in doubted))
-        for number in range(1, count + 1)
-    ]
+    answers = []
+    for number in range(1, count + 1):
+        if stated[number]:
+            answers.append(_agreed(stated[number]))
+        elif number in doubted:
+            answers.append(Answer.UNCERTAIN)
+        else:
+            answers.append(Answer.UNPARSED)
+    return answers
 
 
 def _by_position(text: str, count: int) -> list[Answer]:
@@ -130,7 +135,8 @@ def _by_position(text: str, count: int) -> list[Answer]:
         return [_agreed(answers)] * count
     if len(answers) < count and [] in per_line:
         # An unreadable line may have been an answer, so the places after it are unknown.
-        answers = [answer for line in per_line[: per_line.index([])] for answer in line]
+        first_unreadable = per_line.index([])
+        answers = [answer for line in per_line[:first_unreadable] for answer in line]
     return answers + [Answer.UNPARSED] * (count - len(answers))
 
 
@@ -148,8 +154,11 @@ def _conclusion(text: str) -> Answer | None:
 
 def _stated(text: str) -> list[Answer]:
     """Yes, No and words of doubt, where they stand as an answer."""
-    matches = (match for line in text.split("\n") for match in _VERDICT.finditer(line.strip()))
-    return [Answer(match["word"] or Answer.UNCERTAIN) for match in matches]
+    answers = []
+    for line in text.split("\n"):
+        for match in _VERDICT.finditer(line.strip()):
+            answers.append(Answer(match["word"] or Answer.UNCERTAIN))
+    return answers
 
 
 def _verdicts(text: str) -> list[Answer]:

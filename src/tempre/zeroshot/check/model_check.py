@@ -91,7 +91,7 @@ class Check:
             def ask(strategy: Strategy, note: Document, journal: Journal) -> list[Dialogue]:
                 dialogues = dialogues_about(note, gold_pairs(note)[:PAIRS], strategy)
                 try:
-                    ask_server([(each, journal) for each in dialogues], server)
+                    ask_server([(dialogue, journal) for dialogue in dialogues], server)
                 finally:
                     server.resume()
                 return dialogues
@@ -114,8 +114,8 @@ class Check:
         except TempreError as error:
             self._result.faults.append(f"{name}: {error}")
             return
-        replies = [each.reply for each in exchanges]
-        faults = [_fault(each, strategy) for each in exchanges]
+        replies = [exchange.reply for exchange in exchanges]
+        faults = [_fault(exchange, strategy) for exchange in exchanges]
         sample = exchanges[-1]
         self._result.served_as = sample.reply.served_as or self._result.served_as
         self._result.prompts.append(
@@ -145,10 +145,11 @@ class Check:
             with tempfile.TemporaryDirectory() as folder:
                 journal = Journal(Path(folder), {}, strategy.decoding, note.text)
                 began = time.monotonic()
-                exchanges = [e for each in ask(strategy, note, journal) for e in each.exchanges]
+                dialogues = ask(strategy, note, journal)
+                exchanges = [exchange for dialogue in dialogues for exchange in dialogue.exchanges]
                 seconds = time.monotonic() - began
             self._result.note_characters = len(note.text)
-            if not any(each.reply.failure == TOO_LONG for each in exchanges):
+            if not any(exchange.reply.failure == TOO_LONG for exchange in exchanges):
                 break
             self._result.warnings.append(
                 f"{name}: a note of {len(note.text):,} characters is too long for the context, "
@@ -166,10 +167,15 @@ class Check:
             message += f": {cure}"
         is_accepted = not self.model.stop_early and cure is not None
         is_wasted = all(faults) and not is_accepted
-        (self._result.faults if is_wasted else self._result.warnings).append(message)
+        if is_wasted:
+            self._result.faults.append(message)
+        else:
+            self._result.warnings.append(message)
 
     def _warn_of_unparsed(self, name: str, exchanges: list[Exchange], strategy: Strategy) -> None:
-        answers = [is_read for e in exchanges for is_read in are_answered(e, strategy.reasoning)]
+        answers = []
+        for exchange in exchanges:
+            answers += are_answered(exchange, strategy.reasoning)
         effect = "are asked for again" if exchanges[0].listing else "lowers recall"
         if unparsed := answers.count(False):
             self._result.warnings.append(
@@ -203,7 +209,7 @@ class Check:
 def _read_as(exchange: Exchange, strategy: Strategy) -> dict[str, str]:
     if exchange.listing:
         lines = read_listing(exchange, strategy.reasoning)
-        return {each: str(lines.get(each, Answer.UNPARSED)) for each in exchange.listing.asked}
+        return {asked: str(lines.get(asked, Answer.UNPARSED)) for asked in exchange.listing.asked}
     return {
         question: answer if probability is None else f"{answer} ({probability:.2f})"
         for question, (answer, probability) in read_exchange(exchange, strategy.reasoning).items()

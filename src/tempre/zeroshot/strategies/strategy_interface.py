@@ -65,17 +65,20 @@ class Strategy(ABC):
     ) -> None:
         self.reasoning = Reasoning(model.reasoning_markers if model else None)
         self._forgets_reasoning = bool(model and model.thinking_budget)
-        self._scheme, self._relations = scheme, SCHEME_RELATIONS[scheme]
-        self._prompt, self._wording = prompt, Wording(prompt, prompt_inputs.template, scheme)
+        self._scheme = scheme
+        self._relations = SCHEME_RELATIONS[scheme]
+        self._prompt = prompt
+        self._wording = Wording(prompt, prompt_inputs.template, scheme)
         self._notes: dict[int, Shown] = {}
         self._preamble = ""
         if prompt.instructions or prompt_inputs.examples:
-            examples = [
-                {"passage": self._shown(each).text, "lines": [*self._solved(each, pair, gold)]}
-                for each in prompt_inputs.examples
-                for pair in gold_pairs(each)
-                for gold in pair.relations
-            ]
+            examples = []
+            for example in prompt_inputs.examples:
+                for pair in gold_pairs(example):
+                    for gold in pair.relations:
+                        passage = self._shown(example).text
+                        lines = list(self._solved(example, pair, gold))
+                        examples.append({"passage": passage, "lines": lines})
             given = {"instructions": prompt.instructions, "examples": examples}
             self._preamble = self._wording.preamble.render(given) + "\n"
 
@@ -136,7 +139,8 @@ class Strategy(ABC):
 
     def _shown(self, document: Document) -> Shown:
         """By identity, since hashing a document takes as long as marking it."""
-        if not (shown := self._notes.get(id(document))):
+        shown = self._notes.get(id(document))
+        if not shown:
             if len(self._notes) >= NOTES_AT_ONCE:
                 self._notes = {}
             shown = self._notes[id(document)] = self._show(document)

@@ -16,7 +16,9 @@ from tempre.zeroshot.strategies.strategy_interface import Group, Strategy, Turn,
 
 REPEATS = 2
 """How often a conversation asks again for what the replies left out."""
-TOKENS_FOR_A_PAIR, TOKENS_AROUND_THE_LINES, TOKENS_FOR_A_TIMELINE = 15, 72, 1024
+TOKENS_FOR_A_PAIR = 15
+TOKENS_AROUND_THE_LINES = 72
+TOKENS_FOR_A_TIMELINE = 1024
 
 
 def _tokens_for(pairs: int) -> int:
@@ -34,7 +36,7 @@ class WholeNoteStrategy(Strategy):
             if not answer.strip():  # Some APIs refuse a conversation with an empty message.
                 return None
             found = read_lines(answer, listing)
-            still_missing = [each for each in missing if each not in found]
+            still_missing = [asked for asked in missing if asked not in found]
             was_in_vain = repeat > 0 and still_missing == missing
             if not still_missing or was_in_vain or repeat == REPEATS:
                 return None
@@ -64,8 +66,8 @@ class WholeNoteStrategy(Strategy):
         self, document: Document, mentions: Collection[Mention], asked: list[str]
     ) -> Listing:
         shown = self._shown(document)
-        tags = {each.id: shown.tag(each) for each in mentions}
-        words = {shown.tag(each): shown.words(each) for each in mentions}
+        tags = {mention.id: shown.tag(mention) for mention in mentions}
+        words = {shown.tag(mention): shown.words(mention) for mention in mentions}
         return Listing(self.kind, self._scheme, tags, words, asked)
 
     def _show(self, document: Document) -> Shown:
@@ -84,7 +86,10 @@ class Graph(WholeNoteStrategy):
         usual: list[Pair] = []
         turned: list[Pair] = []
         for pair in pairs:
-            (turned if (pair.target, pair.source) in seen else usual).append(pair)
+            if (pair.target, pair.source) in seen:
+                turned.append(pair)
+            else:
+                usual.append(pair)
             seen.add((pair.source, pair.target))
         return [*self._in_equal_parts(usual), *self._in_equal_parts(turned)]
 
@@ -109,7 +114,7 @@ class Graph(WholeNoteStrategy):
 
     def _listing(self, document: Document, group: Group) -> Listing:
         tag = self._shown(document).tag
-        mentions = {each: None for pair in group.pairs for each in (pair.source, pair.target)}
+        mentions = {mention: None for pair in group.pairs for mention in (pair.source, pair.target)}
         asked = [f"{tag(pair.source)} {tag(pair.target)}" for pair in group.pairs]
         return self._about(document, mentions, asked)
 
@@ -150,7 +155,7 @@ class Axis(WholeNoteStrategy):
 
     def _solved(self, example: Document, pair: Pair, gold: Reading) -> Iterator[str]:
         intervals = product([(1, 2), (3, 4), (1, 4)], repeat=2)
-        shown = next(each for each in intervals if relate(*each) == one_relation(gold))
+        shown = next(both for both in intervals if relate(*both) == one_relation(gold))
         tags = map(self._shown(example).tag, (pair.source, pair.target))
         return map(self._line, tags, shown)
 
