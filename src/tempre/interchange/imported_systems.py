@@ -1,7 +1,7 @@
 """A file of predictions as a system of the benchmark."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -34,9 +34,11 @@ def import_system(
     said = matching.table()
     kept = onto(asked, said)
     said = said[said["source"].str[0].ne(UNKNOWN) & said["target"].str[0].ne(UNKNOWN)]
-    given, answered = (int((each["relations"].map(len) > 0).sum()) for each in (said, kept))
+    given = _count_predicted(said)
+    answered = _count_predicted(kept)
     counts = {"pairs": len(kept), "predicted": answered, "outside": given - answered}
-    faults, stated = dict(matching.faults), {}
+    faults = dict(matching.faults)
+    stated = {}
     if record := record_of(path):
         faults |= misfits(path, record, asked, corpus)
         stated = record.model_dump()
@@ -48,11 +50,16 @@ def onto(pairs: pd.DataFrame, said: pd.DataFrame) -> pd.DataFrame:
     turned = said.rename(columns={"source": "target", "target": "source"})
     either = pd.concat([said, turned])[[*PAIR, "relations"]]
     found = pairs.drop(columns="relations", errors="ignore").merge(either, how="left", on=PAIR)
-    said_of_each: Iterable[list[str]] = (
-        [] if isinstance(names, float) else names for names in found["relations"]
-    )
-    relations = [
-        names if in_text_order else [READINGS[name].inverse for name in names]
-        for names, in_text_order in zip(said_of_each, found["in_text_order"], strict=True)
-    ]
+    relations: list[list[str]] = []
+    for names, in_text_order in zip(found["relations"], found["in_text_order"], strict=True):
+        if isinstance(names, float):  # The merge leaves NaN where nothing was said.
+            relations.append([])
+        elif in_text_order:
+            relations.append(names)
+        else:
+            relations.append([READINGS[name].inverse for name in names])
     return found.assign(relations=pd.Series(relations, dtype=object))
+
+
+def _count_predicted(table: pd.DataFrame) -> int:
+    return int((table["relations"].map(len) > 0).sum())

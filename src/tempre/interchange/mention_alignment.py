@@ -32,30 +32,30 @@ def is_rewritten(predicted: Document, gold: Document) -> bool:
     return bool(predicted.text and gold.text) and _squeeze(predicted.text) != _squeeze(gold.text)
 
 
-def _twins(own: Places, gold: Places, may_overlap: bool) -> Twins:
+def _twins(predicted: Places, gold: Places, may_overlap: bool) -> Twins:
     at = defaultdict(list)
     for mention, spans in gold.items():
         at[spans].append(mention)
     twins = Twins({}, {})
-    for mention, spans in own.items():
+    for mention, spans in predicted.items():
         if spans in at:
-            namesakes = [each for each in at[spans] if each.id == mention.id]
+            namesakes = [candidate for candidate in at[spans] if candidate.id == mention.id]
             twins.exact[mention.id] = (namesakes or at[spans])[-1]
     if not may_overlap:
         return twins
 
     taken = set(twins.exact.values())
     free = {mention: spans[0] for mention, spans in gold.items() if mention not in taken}
-    for mention, ((start, end), *_) in own.items():
+    for mention, ((start, end), *_) in predicted.items():
         if mention.id in twins.exact:
             continue
         under = [
-            each
-            for each, (first, last) in free.items()
-            if each.kind == mention.kind and first < end and start < last
+            candidate
+            for candidate, (first, last) in free.items()
+            if candidate.kind == mention.kind and first < end and start < last
         ]
         if under:
-            twin = next((each for each in under if each.id == mention.id), under[0])
+            twin = next((candidate for candidate in under if candidate.id == mention.id), under[0])
             twins.overlapping[mention.id] = twin
             del free[twin]
     return twins
@@ -66,11 +66,11 @@ def _as_given(document: Document) -> Places:
 
 
 def _without_spaces(document: Document) -> Places:
-    before = list(accumulate((not each.isspace() for each in document.text), initial=0))
-    return {
-        mention: tuple((before[start], before[end]) for start, end in mention.spans)
-        for mention in document.mentions
-    }
+    before = list(accumulate((not character.isspace() for character in document.text), initial=0))
+    places: Places = {}
+    for mention in document.mentions:
+        places[mention] = tuple((before[start], before[end]) for start, end in mention.spans)
+    return places
 
 
 def _aligned(document: Document, text: str) -> Places:
@@ -78,22 +78,28 @@ def _aligned(document: Document, text: str) -> Places:
     places = _without_spaces(document)
     if _squeeze(document.text) == _squeeze(text):
         return places
-    own, other = WORD.findall(document.text), WORD.findall(text)
-    own_at, other_at = (list(accumulate(map(len, each), initial=0)) for each in (own, other))
+    words = WORD.findall(document.text)
+    other_words = WORD.findall(text)
+    offsets = list(accumulate(map(len, words), initial=0))
+    other_offsets = list(accumulate(map(len, other_words), initial=0))
     starts: dict[int, int] = {}
     ends: dict[int, int] = {}
-    for change, i, j, k, m in SequenceMatcher(None, own, other).get_opcodes():
+    changes = SequenceMatcher(None, words, other_words).get_opcodes()
+    for change, first, stop, other_first, other_stop in changes:
+        start, end = offsets[first], offsets[stop]
+        other_start, other_end = other_offsets[other_first], other_offsets[other_stop]
         if change == "equal":
-            for offset in range(own_at[j] - own_at[i]):
-                starts[own_at[i] + offset] = other_at[k] + offset
-                ends[own_at[j] - offset] = other_at[m] - offset
+            for step in range(end - start):
+                starts[start + step] = other_start + step
+                ends[end - step] = other_end - step
         elif change != "insert":
-            starts[own_at[i]], ends[own_at[j]] = other_at[k], other_at[m]
-    return {
-        mention: tuple((starts[start], ends[end]) for start, end in spans)
-        for mention, spans in places.items()
-        if all(start in starts and end in ends for start, end in spans)
-    }
+            starts[start] = other_start
+            ends[end] = other_end
+    aligned: Places = {}
+    for mention, spans in places.items():
+        if all(start in starts and end in ends for start, end in spans):
+            aligned[mention] = tuple((starts[start], ends[end]) for start, end in spans)
+    return aligned
 
 
 def _squeeze(text: str) -> str:

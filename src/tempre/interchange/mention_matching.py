@@ -32,9 +32,15 @@ CHARACTERS_COMPARED = 40
 class Matching:
     def __init__(self, documents: Sequence[Document], dataset: Dataset) -> None:
         self._documents = by_name((document.id, document) for document in documents)
-        self._mentions = {d.id: by_name((m.id, m) for m in d.mentions) for d in documents}
+        self._mentions = {}
+        for document in documents:
+            self._mentions[document.id] = by_name(
+                (mention.id, mention) for mention in document.mentions
+            )
         self._numeric_documents = NumericIds(documents)
-        self._numeric_mentions = {d.id: NumericIds(d.mentions) for d in documents}
+        self._numeric_mentions = {
+            document.id: NumericIds(document.mentions) for document in documents
+        }
         self._names = RelationNames(dataset.format, dataset.link_types)
         self._corpus = documents
         self._links: dict[str, list[Link]] = defaultdict(list)
@@ -101,7 +107,8 @@ class Matching:
 
     def refuse_other_ids(self) -> None:
         """A spreadsheet may change some words, such as dates. Other ids change most of them."""
-        if 2 * (differing := self._faults[OTHER_WORDS]) > self._rows_with_words:
+        differing = self._faults[OTHER_WORDS]
+        if 2 * differing > self._rows_with_words:
             raise TempreError(
                 f"{self._first_places[OTHER_WORDS]}: in {differing:,} of {self._rows_with_words:,} "
                 "rows, the words are not those of the corpus's mentions with these ids. A new "
@@ -110,7 +117,7 @@ class Matching:
 
     def unanswered(self) -> list[str]:
         """The documents with gold links that the predictions never name."""
-        return [each.id for each in self._corpus if each.links and each.id not in self._links]
+        return [note.id for note in self._corpus if note.links and note.id not in self._links]
 
     def note(self, fault: str, place: str, count: int = 1) -> None:
         self._faults[fault] += count
@@ -200,10 +207,10 @@ class Matching:
             fault = "mention taken for one of gold's that it only overlaps"
             self.note(fault, place, len(overlapping))
         found = exact | overlapping
-        for number, own in enumerate(predicted.mentions):
-            if own.id not in found:
-                found[own.id] = own._replace(id=f"{UNKNOWN}{number}")
-                self._strangers[gold.id].append(found[own.id])
+        for number, mention in enumerate(predicted.mentions):
+            if mention.id not in found:
+                found[mention.id] = mention._replace(id=f"{UNKNOWN}{number}")
+                self._strangers[gold.id].append(found[mention.id])
         return found
 
     def _add(

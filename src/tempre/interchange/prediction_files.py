@@ -33,7 +33,9 @@ from tempre.util.files import opening
 MOST_ROWS = 10_000_000
 """Of a Parquet file, whose size says little."""
 
-JSON_LINES, PARQUET, XML = (".jsonl", ".ndjson", ".json"), (".parquet", ".pq"), (".xml", ".tml")
+JSON_LINES = (".jsonl", ".ndjson", ".json")
+PARQUET = (".parquet", ".pq")
+XML = (".xml", ".tml")
 
 GOLD_ONLY = {"format", "split", "scheme", "text_path", "note_type", "link_list", "annotators"}
 SHARED_KEYS = keys_that_change(Dataset, Changes.EVERYTHING) - GOLD_ONLY
@@ -46,7 +48,8 @@ def read_predictions(
     path: Path, documents: Sequence[Document], dataset: Dataset, notify: Notify, base: Path = Path()
 ) -> Matching:
     """Put onto the mentions of a corpus, to be scored. The dataset's paths start at `base`."""
-    matching, tally = Matching(documents, dataset), Tally()
+    matching = Matching(documents, dataset)
+    tally = Tally()
     keys = dataset.model_dump(include=SHARED_KEYS) | {"text_path": _text_folder(dataset, base)}
     with opening(path):
         content: Corpus | Iterator[Row]
@@ -56,9 +59,9 @@ def read_predictions(
             ids = [document.id for document in documents]
             content = _read(path, dataset.format, keys, ids, tally, notify)
         if isinstance(content, Corpus):
-            for each in content.documents:
-                place = f"{path}, document {each.id}"
-                matching.add_document(each, content.tlinks.get(each.id), place)
+            for predicted in content.documents:
+                place = f"{path}, document {predicted.id}"
+                matching.add_document(predicted, content.tlinks.get(predicted.id), place)
         else:
             for row in content:
                 matching.add_row(row)
@@ -89,9 +92,10 @@ def read_as_rows(
 
 
 def _as_rows(corpus: Corpus, path: Path) -> Iterator[Row]:
-    for each in corpus.documents:
-        for source, target, relation in each.links:
-            yield Row(f"{path}, document {each.id}", each.id, source, target, relation or "")
+    for document in corpus.documents:
+        place = f"{path}, document {document.id}"
+        for source, target, relation in document.links:
+            yield Row(place, document.id, source, target, relation or "")
 
 
 def _read(
@@ -144,10 +148,10 @@ def _corpus_format(path: Path, named: str | None) -> str | None:
 def _read_corpus(
     path: Path, format: str, keys: Mapping[str, Any], tally: Tally, notify: Notify
 ) -> Corpus:
-    own = {key: value for key, value in keys.items() if is_taken_by(format, Dataset, key)}
+    taken = {key: value for key, value in keys.items() if is_taken_by(format, Dataset, key)}
     if format == "labelstudio" and holds_predictions(path):
         notify(f"{path}: its tasks' predictions are read, and not their annotations")
-        own["annotators"] = [PREDICTIONS]
+        taken["annotators"] = [PREDICTIONS]
     elif format == "labelstudio":
         notify(
             f"{path}: its tasks' annotations are read as the predictions. A model's are not in "
@@ -155,8 +159,8 @@ def _read_corpus(
         )
     elif format == "table":
         nothing = dict.fromkeys(["NONE", UNLABELLED], "vague")
-        own["link_types"] = nothing | own.get("link_types", {})
-    corpus = read_corpus(Dataset(format=format, path=str(path), **own), path)
+        taken["link_types"] = nothing | taken.get("link_types", {})
+    corpus = read_corpus(Dataset(format=format, path=str(path), **taken), path)
     tally.add(corpus.tally)
     return corpus
 
