@@ -29,7 +29,9 @@ class Reader:
         with loading(system.id):
             self.config = transformers.AutoConfig.from_pretrained(source, **LOCAL)
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(source, **LOCAL)
-        self.system, self.source, self.language = system, source, language
+        self.system = system
+        self.source = source
+        self.language = language
         self._check()
         natural = system.form == "natural"
         self.representation = Natural(self._writable) if natural else REPRESENTATIONS[system.form]
@@ -37,7 +39,7 @@ class Reader:
             self.tokenizer.model_max_length,
             getattr(self.config, "max_position_embeddings", 0),
         ]
-        self.context = min((n for n in stated if 0 < n < 10**6), default=USUAL_CONTEXT)
+        self.context = min((limit for limit in stated if 0 < limit < 10**6), default=USUAL_CONTEXT)
         self.new_tokens = self._add_tokens()
         """Each with the pieces into which it fell before."""
 
@@ -85,7 +87,7 @@ class Reader:
         known = self.tokenizer.get_vocab()
         new = {token: self._ids(token) for token in wanted if token not in known}
         self.tokenizer.add_tokens(
-            [transformers.AddedToken(each, single_word=each not in TAGS) for each in new]
+            [transformers.AddedToken(token, single_word=token not in TAGS) for token in new]
         )
         return new
 

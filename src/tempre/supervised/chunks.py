@@ -50,7 +50,9 @@ class Cutter:
         fits: Callable[[Chunk], bool],
         noticed: Counter[str],
     ) -> None:
-        self._document, self._fits, self._noticed = document, fits, noticed
+        self._document = document
+        self._fits = fits
+        self._noticed = noticed
         self._starts = [mention.start for mention in document.mentions]
         self._sentences = self._joined(sentences(document, language))
         self._sentence_starts = [start for start, _ in self._sentences]
@@ -63,13 +65,16 @@ class Cutter:
         sections = self._document.sections
         edges = sorted({edge for section in sections for edge in (section.start, section.end)})
         runs: list[list[Span]] = []
-        used, last_section = 0, -1
+        used = 0
+        last_section = -1
         for start, end in self._sentences:
-            length, section = pieces(self._document.text[start:end]), bisect_right(edges, start)
+            length = pieces(self._document.text[start:end])
+            section = bisect_right(edges, start)
             self._noticed[LONG_SENTENCE] += length > size
             if section != last_section or used + length > size:
                 runs.append([])
-                used, last_section = 0, section
+                used = 0
+                last_section = section
             runs[-1].append((start, end))
             used += length
         for run in runs:
@@ -86,7 +91,8 @@ class Cutter:
             stop = bisect_left(self._starts, limit)
             self._noticed[CROWDED] += stop - place - 1 > MOST_MENTIONS
             for second in mentions[place + 1 : min(stop, place + 1 + MOST_MENTIONS)]:
-                if (end := max(first.end, second.end)) > limit:
+                end = max(first.end, second.end)
+                if end > limit:
                     continue
                 closing = min(bisect_left(ends, end) + MARGIN, len(tokens) - 1)
                 start = min(first.start, starts[max(0, opening - MARGIN)])
@@ -99,7 +105,8 @@ class Cutter:
     def _fitted(self, parts: Sequence[Span]) -> Iterator[Chunk]:
         """Halved between sentences, and then between words, until the model can read each half."""
         start, end = parts[0][0], parts[-1][1]
-        if not (mentions := self._within(start, end)):
+        mentions = self._within(start, end)
+        if not mentions:
             return
         if len(mentions) <= MOST_MENTIONS:
             chunk = self._chunk(start, end, mentions)
@@ -117,13 +124,13 @@ class Cutter:
 
     def _chunk(self, start: int, end: int, mentions: tuple[Mention, ...]) -> Chunk:
         places = {mention: place for place, mention in enumerate(mentions)}
-        links = sorted(
-            (places[container], place)
-            for place, item in enumerate(mentions)
-            for container in self._containers.get(item, ())
-            if container in places
-        )
-        numbers = tuple(bisect_right(self._sentence_starts, each.start) for each in mentions)
+        links = []
+        for place, item in enumerate(mentions):
+            for container in self._containers.get(item, ()):
+                if container in places:
+                    links.append((places[container], place))
+        links.sort()
+        numbers = tuple(bisect_right(self._sentence_starts, mention.start) for mention in mentions)
         text = self._document.text[start:end]
         return Chunk(self._document.id, start, text, mentions, numbers, tuple(links))
 

@@ -24,13 +24,7 @@ def mention_inputs(reader: Reader, chunks: Sequence[Chunk]) -> Batch:
     encoded = reader.tokenizer(
         texts, padding=True, return_offsets_mapping=True, return_tensors="pt"
     )
-    facts = padded(
-        [
-            (m.start - chunk.start, m.end - chunk.start, 1 + (m.kind == "time"), place, number)
-            for place, (m, number) in enumerate(zip(chunk.mentions, chunk.sentences, strict=True))
-        ]
-        for chunk in chunks
-    )
+    facts = padded(map(_mention_facts, chunks))
     start, end, kinds, place, sentence = facts.unbind(dim=-1)
     piece_start, piece_end = encoded["offset_mapping"][:, None].unbind(dim=-1)
     pieces = (piece_start < end[..., None]) & (start[..., None] < piece_end)
@@ -41,6 +35,15 @@ def mention_inputs(reader: Reader, chunks: Sequence[Chunk]) -> Batch:
         "kinds": kinds,
         "places": torch.stack([place, sentence, pieces.int().argmax(dim=-1)], dim=-1),
     }
+
+
+def _mention_facts(chunk: Chunk) -> list[tuple[int, int, int, int, int]]:
+    facts = []
+    for place, (mention, sentence) in enumerate(zip(chunk.mentions, chunk.sentences, strict=True)):
+        start, end = mention.start - chunk.start, mention.end - chunk.start
+        kind = 2 if mention.kind == "time" else 1
+        facts.append((start, end, kind, place, sentence))
+    return facts
 
 
 def mention_vectors(encoder: Any, kinds: nn.Embedding, inputs: Batch) -> Tensor:

@@ -43,7 +43,8 @@ class Training(ABC):
     """A checkpoint is taken up only while the `examples` and the `identity` are the same."""
 
     def __init__(self, reader: Reader, examples: Path, identity: object) -> None:
-        self._reader, self._examples = reader, examples
+        self._reader = reader
+        self._examples = examples
         self._identity = identity, digest_files(examples.glob("*.jsonl"))
 
     def tune(self, trial: Trial, dev: Sequence[Document], work: Path) -> list[dict[str, Any]]:
@@ -54,15 +55,16 @@ class Training(ABC):
 
             def record(epoch: int, scores: Sequence[Scores]) -> None:
                 rows = [
-                    {**trial._asdict(), "epochs": epoch, **decoding._asdict(), **own}
-                    for decoding, own in zip(system.decodings, scores, strict=True)
+                    {**trial._asdict(), "epochs": epoch, **decoding._asdict(), **of_decoding}
+                    for decoding, of_decoding in zip(system.decodings, scores, strict=True)
                 ]
                 write_json(rows, files[epoch])
 
             def score(epoch: int) -> None:
                 if epoch in files:
-                    record(epoch, scores := self._scores(model, dev, course))
-                    log.info("Epoch %d: F1 %.3f on dev", epoch, max(own["f1"] for own in scores))
+                    scores = self._scores(model, dev, course)
+                    record(epoch, scores)
+                    log.info("Epoch %d: F1 %.3f on dev", epoch, max(row["f1"] for row in scores))
 
             try:
                 model, examples, _ = self._prepare(["train"], course)
@@ -72,7 +74,7 @@ class Training(ABC):
                 for epoch, file in files.items():
                     if epoch >= error.epoch or not file.exists():
                         record(epoch, [NOTHING_RIGHT] * len(system.decodings))
-            return [each for file in files.values() for each in read_json(file)]
+            return [row for file in files.values() for row in read_json(file)]
 
     def train(self, chosen: dict[str, Any], seed: int, to: Path) -> None:
         trial = Trial(**{name: chosen[name] for name in Trial._fields if name in chosen})

@@ -58,30 +58,33 @@ class ContainmentTraining(Training):
 
     def _to_learn(self, chunks: Sequence[Chunk], seed: int) -> list[Example]:
         """All examples with a link, and as many of the others as `negatives` allows."""
-        examples, negatives = self._reader.examples(chunks), self._reader.system.negatives
+        examples = self._reader.examples(chunks)
+        negatives = self._reader.system.negatives
         if negatives is None:
             return examples
-        linked = [each for each in examples if each.output not in (NONE, NO_CLASS)]
-        others = [each for each in examples if each.output in (NONE, NO_CLASS)]
+        linked = [example for example in examples if example.output not in (NONE, NO_CLASS)]
+        others = [example for example in examples if example.output in (NONE, NO_CLASS)]
         count = min(len(others), round(negatives * len(linked)))
         log.info("Learning from %d of the %d examples without a link", count, len(others))
         return linked + random.Random(seed).sample(others, count)
 
     def _silver(self, chunks: Sequence[Chunk], course: Course) -> list[Chunk]:
         """The unlabelled pairs between which a first model confidently sees a link."""
-        system, kept = self._reader.system, course.folder / "silver.jsonl"
+        system = self._reader.system
+        kept = course.folder / "silver.jsonl"
         if not kept.exists():
             teacher = model_kinds.build(self._reader, course.seed)
-            own = replace(course, epochs=max(system.epochs), folder=course.folder / "teacher")
-            fit(teacher, self._to_learn(chunks, course.seed), own)
+            teacher_course = replace(
+                course, epochs=max(system.epochs), folder=course.folder / "teacher"
+            )
+            fit(teacher, self._to_learn(chunks, course.seed), teacher_course)
             unlabelled = read_chunks(self._file("unlabelled"))
             outputs = predict(teacher, self._reader.examples(unlabelled), Decoding())
-            confident = [
-                chunk._replace(links=(link,))
-                for chunk, decoded in zip(unlabelled, outputs, strict=True)
-                for link, probability in decoded.links.items()
-                if (probability or 0) >= (system.self_training or 1)
-            ]
+            confident = []
+            for chunk, decoded in zip(unlabelled, outputs, strict=True):
+                for link, probability in decoded.links.items():
+                    if (probability or 0) >= (system.self_training or 1):
+                        confident.append(chunk._replace(links=(link,)))
             log.info("%d of %d unlabelled pairs become examples", len(confident), len(outputs))
             write_chunks(confident, kept)
         return read_chunks(kept)

@@ -10,11 +10,12 @@ from tempre.supervised.containment.representations import FAULTS, Decoded, Examp
 
 
 def as_links(examples: Sequence[Example], outputs: Iterable[Decoded]) -> pd.DataFrame:
-    return link_table(
-        Found(chunk.document, chunk.mentions[container], chunk.mentions[item], probability)
-        for (chunk, *_), decoded in zip(examples, outputs, strict=True)
-        for (container, item), probability in decoded.links.items()
-    )
+    links = []
+    for example, decoded in zip(examples, outputs, strict=True):
+        document, mentions = example.chunk.document, example.chunk.mentions
+        for (container, item), probability in decoded.links.items():
+            links.append(Found(document, mentions[container], mentions[item], probability))
+    return link_table(links)
 
 
 def count_faults(outputs: Iterable[Decoded]) -> dict[str, int]:

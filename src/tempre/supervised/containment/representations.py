@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import product
 from typing import NamedTuple
 
 from tempre.core.mention_tags import plain
@@ -64,7 +65,8 @@ class Relations(Representation):
     _STATEMENT = re.compile(r"contains\s*\(\s*(\d+)\s*;\s*(\d+)\s*\)")
 
     def decode(self, example: Example, output: str) -> Decoded:
-        decoded, places = Decoded(output), _places(example.chunk)
+        decoded = Decoded(output)
+        places = _places(example.chunk)
         for first, second in self._STATEMENT.findall(output):
             self._read(decoded, places, first, second)
         for rest in self._STATEMENT.split(output)[::3]:
@@ -76,7 +78,7 @@ class Relations(Representation):
 
     def _statements(self, chunk: Chunk) -> Iterable[str]:
         number = chunk_markup.numbers(chunk)
-        return (f"contains({number[a]}; {number[b]})" for a, b in chunk.links)
+        return (f"contains({number[container]}; {number[item]})" for container, item in chunk.links)
 
 
 class Containers(Relations):
@@ -103,7 +105,8 @@ class OneContainer(Representation):
         ]
 
     def decode(self, example: Example, output: str) -> Decoded:
-        decoded, answer = Decoded(output), output.strip()
+        decoded = Decoded(output)
+        answer = output.strip()
         if answer.isdecimal():
             decoded.add(_places(example.chunk).get(answer), example.focus)
         elif answer != NONE:
@@ -122,7 +125,8 @@ class Natural(Representation):
         return _words(chunk.text)
 
     def decode(self, example: Example, output: str) -> Decoded:
-        decoded, mentions = Decoded(output), example.chunk.mentions
+        decoded = Decoded(output)
+        mentions = example.chunk.mentions
         places = defaultdict(list)
         for place, name in enumerate(self._names(example.chunk)):
             places[name].append(place)
@@ -130,7 +134,8 @@ class Natural(Representation):
         statement = re.compile(rf"(?:^|(?<=\. ))({names}) contains ({names})\.(?= |$)")
         output = " ".join(output.split())
         for container, item in statement.findall(output):
-            pairs = [(a, b) for a in places[container] for b in places[item] if a != b]
+            candidates = product(places[container], places[item])
+            pairs = [(first, second) for first, second in candidates if first != second]
             pairs.sort(key=lambda pair: abs(mentions[pair[0]].start - mentions[pair[1]].start))
             decoded.faults[AMBIGUOUS] += len(pairs) > 1
             decoded.add(*(pairs[0] if pairs else (None, None)))
@@ -145,7 +150,9 @@ class Natural(Representation):
 
     def _names(self, chunk: Chunk) -> list[str]:
         text, start = chunk.text, chunk.start
-        names = (_words(text[each.start - start : each.end - start]) for each in chunk.mentions)
+        names = (
+            _words(text[mention.start - start : mention.end - start]) for mention in chunk.mentions
+        )
         return [_words(self._writable(name)) for name in names]
 
 
@@ -183,7 +190,8 @@ REPRESENTATIONS: dict[str, Representation] = {
 
 def one_each(chunk: Chunk) -> list[Link]:
     """Of a mention's containers, the nearest innermost one: closure then gives the outer ones."""
-    links, containers = set(chunk.links), defaultdict(list)
+    links = set(chunk.links)
+    containers = defaultdict(list)
     for container, item in chunk.links:
         containers[item].append(container)
 
@@ -191,7 +199,10 @@ def one_each(chunk: Chunk) -> list[Link]:
         is_outer = any((container, other) in links for other in containers[item])
         return is_outer, abs(container - item)
 
-    return sorted((min(own, key=lambda c: rank(c, item)), item) for item, own in containers.items())
+    def nearest_innermost(item: int) -> int:
+        return min(containers[item], key=lambda container: rank(container, item))
+
+    return sorted((nearest_innermost(item), item) for item in containers)
 
 
 def _answers(chunk: Chunk) -> list[tuple[int, str]]:

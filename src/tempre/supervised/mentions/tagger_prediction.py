@@ -23,7 +23,7 @@ def tag_notes(
 ) -> tuple[list[Document], list[dict[str, Any]]]:
     """By the mean probabilities of the models from each seed. Also gives their records."""
     taggers, records = zip(
-        *(model_kinds.load(system, each, language) for each in folders), strict=True
+        *(model_kinds.load(system, folder, language) for folder in folders), strict=True
     )
     return find_mentions(taggers, documents, records[0]["chunk_size"]), list(records)
 
@@ -33,7 +33,7 @@ def find_mentions(
 ) -> list[Document]:
     """The `taggers` come from one checkpoint, and so cut a note alike."""
     reader = taggers[0].reader
-    passages = [each for note in documents for each in cut_passages(note, reader, size)]
+    passages = [passage for note in documents for passage in cut_passages(note, reader, size)]
     opinions = [_tag_probabilities(tagger, passages) for tagger in taggers]
     spans: dict[str, list[Tagged]] = defaultdict(list)
     for passage, *probabilities in zip(passages, *opinions, strict=True):

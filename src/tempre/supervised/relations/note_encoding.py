@@ -97,7 +97,8 @@ class NoteEncoding(PairClassifier[Note]):
             return []
         chunks = self.reader.cut([document], size, Counter())
         read = {mention for chunk in chunks for mention in chunk.mentions}
-        if unread := sorted({mention for pair in pairs for mention in pair[:2]} - read):
+        paired = {mention for pair in pairs for mention in (pair.source, pair.target)}
+        if unread := sorted(paired - read):
             raise TempreError(
                 f"the mention '{unread[0].id}' of the note '{document.id}' is too long for "
                 f"'{self.reader.system.id}'; 'encoding: pair' can read a part of it"
@@ -108,7 +109,8 @@ class NoteEncoding(PairClassifier[Note]):
         return sum(self.reader.length(chunk.text) for chunk in example.chunks)
 
     def inputs(self, examples: Sequence[Note]) -> Batch:
-        pairs, counts = [], []
+        pairs = []
+        counts = []
         for note in examples:
             mentions = [mention for chunk in note.chunks for mention in chunk.mentions]
             places = {mention: place for place, mention in enumerate(mentions)}

@@ -75,11 +75,13 @@ class Passages:
     """What is read for each pair of one note. Its spans count word pieces, not characters."""
 
     def __init__(self, document: Document, reader: Reader, size: int) -> None:
-        self._text, self._size = document.text, max(2, size)
+        self._text = document.text
+        self._size = max(2, size)
         offsets = reader.tokenizer(
             document.text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
         )["offset_mapping"] or [(0, len(document.text))]
-        self._starts, self._ends = ([span[side] for span in offsets] for side in (0, 1))
+        self._starts = [start for start, _ in offsets]
+        self._ends = [end for _, end in offsets]
         starts = (self._piece_at(start) for start, _ in sentences(document, reader.language))
         self._sentence_edges = sorted({0, *starts, len(offsets)})
 
@@ -104,7 +106,8 @@ class Passages:
 
     def _around(self, piece: int) -> Span:
         """Within its sentence."""
-        (start, stop), half = self._sentence(piece), self._size // 2
+        start, stop = self._sentence(piece)
+        half = self._size // 2
         start = max(start, min(piece - half // 2, stop - half))
         return start, min(stop, start + half)
 

@@ -44,9 +44,11 @@ class Output(nn.Module):
 
 def targets(pairs: Sequence[Pair]) -> Tensor:
     """A row for each pair. Conflicting gold labels share it equally."""
-    is_gold = torch.tensor(
-        [[each in (pair.relations or {None}) for each in CLASSES] for pair in pairs]
-    )
+    rows = []
+    for pair in pairs:
+        gold = pair.relations or {None}
+        rows.append([reading in gold for reading in CLASSES])
+    is_gold = torch.tensor(rows)
     return is_gold / is_gold.sum(dim=1, keepdim=True)
 
 
@@ -56,12 +58,12 @@ def prediction_row(chances: Sequence[float], is_turned: bool) -> dict[str, objec
     The answer is the likeliest relation of the likeliest label, since scores count the labels.
     """
     of_class = {
-        each.inverse if each and is_turned else each: chance
-        for each, chance in zip(CLASSES, chances, strict=True)
+        reading.inverse if reading and is_turned else reading: chance
+        for reading, chance in zip(CLASSES, chances, strict=True)
     }
     by_label: dict[Label | None, list[Reading | None]] = {}
-    for each in CLASSES:
-        by_label.setdefault(each.coarse if each else None, []).append(each)
+    for reading in CLASSES:
+        by_label.setdefault(reading.coarse if reading else None, []).append(reading)
     likeliest = max(by_label.values(), key=lambda classes: sum(map(of_class.__getitem__, classes)))
     answer = max(likeliest, key=of_class.__getitem__)
 
@@ -69,5 +71,7 @@ def prediction_row(chances: Sequence[float], is_turned: bool) -> dict[str, objec
     for reading in READINGS.values():
         for relation in meanings(reading):  # An `overlap` speaks for each of its three.
             of_relation[relation] += of_class[reading]
-    row: dict[str, object] = {PROBABILITIES[each]: chance for each, chance in of_relation.items()}
+    row: dict[str, object] = {
+        PROBABILITIES[relation]: chance for relation, chance in of_relation.items()
+    }
     return row | {"relations": [answer.value] if answer else []}

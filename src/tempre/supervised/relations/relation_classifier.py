@@ -47,7 +47,7 @@ class PairClassifier(Headed[E]):
 
 def in_reading_order(pair: Pair) -> Pair:
     """A classifier sees each pair in one direction, so the direction asked gives nothing away."""
-    first, second = sorted(pair[:2], key=lambda each: (each.start, -each.end, each.id))
+    first, second = sorted(pair[:2], key=lambda mention: (mention.start, -mention.end, mention.id))
     if first == pair.source:
         return pair
     return Pair(first, second, frozenset(relation.inverse for relation in pair.relations))

@@ -30,7 +30,8 @@ def answer_pairs(
     system: Supervised, folders: Sequence[Path], language: str, questions: Questions
 ) -> tuple[pd.DataFrame, list[Mapping[str, object]]]:
     """The mean probabilities of the models that were trained from each seed, and their records."""
-    found, records = [], list[Mapping[str, object]]()
+    found = []
+    records: list[Mapping[str, object]] = []
     for folder in folders:
         classifier, record = model_kinds.load(system, folder, language)
         began = time.monotonic()
@@ -41,11 +42,10 @@ def answer_pairs(
 
 
 def examples_of(classifier: PairClassifier[Any], questions: Questions, size: int) -> list[Any]:
-    return [
-        example
-        for document, pairs in questions
-        for example in classifier.examples(document, [*map(in_reading_order, pairs)], size)
-    ]
+    examples = []
+    for document, pairs in questions:
+        examples += classifier.examples(document, list(map(in_reading_order, pairs)), size)
+    return examples
 
 
 def class_probabilities(classifier: PairClassifier[Any], questions: Questions, size: int) -> Tensor:

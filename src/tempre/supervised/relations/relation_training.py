@@ -23,7 +23,7 @@ class RelationTraining(Training):
     """Its folder of examples holds the notes themselves."""
 
     def _prepare(self, parts: Sequence[str], course: Course) -> Prepared:
-        documents = [each for part in parts for each in jsonl.load(self._file(part))]
+        documents = [document for part in parts for document in jsonl.load(self._file(part))]
         classifier = model_kinds.build(self._reader, course.seed)
         examples = examples_of(classifier, _gold(documents), course.trial.chunk_size)
         targets = classifier.labels(examples)
