@@ -68,13 +68,18 @@ def served_name(model: Model) -> str:
     return Path(model.id).name
 
 
+def _vllm_command(model: Model) -> list[str]:
+    words = VLLM.split()
+    if model.context:
+        words += ["--max-model-len", "{context}"]
+    if model.chat_template:
+        words += ["--chat-template", "{chat_template}"]
+    return words
+
+
 def command(model: Model, **values: object) -> list[str]:
     """Only known names in braces are filled in, so an argument may be JSON."""
-    words = model.command or [
-        *VLLM.split(),
-        *["--max-model-len", "{context}"] * bool(model.context),
-        *["--chat-template", "{chat_template}"] * bool(model.chat_template),
-    ]
+    words = model.command or _vllm_command(model)
     values |= {
         "name": served_name(model),
         "gpus": max(1, model.gpus),

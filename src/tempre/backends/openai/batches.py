@@ -56,10 +56,14 @@ class Batches:
     ) -> None:
         """`store` puts replies in the journal."""
         check_batch(model)
-        self._api, self._model, self._owner = api, model, owner
-        self._journals, self._store = journals, store
+        self._api = api
+        self._model = model
+        self._owner = owner
+        self._journals = journals
+        self._store = store
         self._spending = Spending(ledger(journals, owner.name), model.max_cost)
-        self._requests, self._cache = Requests(model, model.id), PromptCache(model)
+        self._requests = Requests(model, model.id)
+        self._cache = PromptCache(model)
         self._most_requests = MOST_REQUESTS
         self._has_replies = False
 
@@ -86,7 +90,7 @@ class Batches:
         marks = self._cache.marks
         record, content = self._fill(questions)
         record.save(self._journals)
-        self._spending.charge_batch(record.name, sum(each.most_cost for each in record.requests))
+        self._spending.charge_batch(record.name, sum(asked.most_cost for asked in record.requests))
         try:
             self._submit(record, content)
         except Unanswered as fault:
@@ -105,7 +109,11 @@ class Batches:
             return self._after_a_refusal(record, _reason(batch))
         self._has_replies |= bool(results.replies)
         if self._cache.give_up(marks, results.first_rejection):
-            return {key: each for key, each in results.failures.items() if each != REJECTED}
+            return {
+                address: failure
+                for address, failure in results.failures.items()
+                if failure != REJECTED
+            }
         if not self._has_replies and len(results.failures) > max(1, self._model.max_failures):
             self._stop_if_all_fail_alike(results)
         return results.failures
@@ -113,7 +121,8 @@ class Batches:
     def _fill(self, questions: Iterable[Question]) -> tuple[Record, bytes]:
         settings = self._model.model_dump(mode="json", exclude_unset=True)
         record = Record(name=uuid4().hex, owner=self._owner, model=settings)
-        content, total = bytearray(), 0.0
+        content = bytearray()
+        total = 0.0
         for address, conversation, decoding, prefix in questions:
             body = self._requests.first(conversation, decoding)
             most = self._most_cost(body)
@@ -168,7 +177,8 @@ class Batches:
         return self._api.batch_of(record.input_file) if record.input_file else None
 
     def _finish(self, record: Record) -> tuple[Batch | None, Results]:
-        batch, results = None, Results()
+        batch = None
+        results = Results()
         if record.files_to_delete is None:
             files = []
             if record.batch:

@@ -216,7 +216,7 @@ class Client:
 
     def _probe(self, body: Body, failure: str) -> None:
         """The same settings without the note tell whether every request is bound to fail."""
-        begun = [{"role": "assistant", "content": "1."}] * ("continue_final_message" in body)
+        begun = [{"role": "assistant", "content": "1."}] if "continue_final_message" in body else []
         with self._probing, suppress(openai.APIError, ValidationError):
             self._refusals_until_probe -= 1
             is_known = failure == NO_LOGPROBS and self._gives_logprobs

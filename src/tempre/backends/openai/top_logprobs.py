@@ -22,23 +22,28 @@ def is_stepwise(model: Model, decoding: Score | Choose) -> bool:
 
 def spellings(position: Position, choice: str) -> list[Candidate]:
     """`Yes`, `yes`, ` Yes` and so on, the likeliest first."""
-    found = [each for each in position.top_logprobs if spells(each.token, choice)]
-    return sorted(found, key=lambda each: -each.logprob)
+    found = [candidate for candidate in position.top_logprobs if spells(candidate.token, choice)]
+    return sorted(found, key=lambda candidate: -candidate.logprob)
 
 
 def weigh(position: Position, choices: Sequence[str]) -> list[float]:
     """A choice that is not listed gets the most that it could have. Empty if none is listed."""
-    found = [[each.logprob for each in spellings(position, choice)] for choice in choices]
-    if not any(found):
+    by_choice = [spellings(position, choice) for choice in choices]
+    if not any(by_choice):
         return []
     # Just below the last listed token, so that it never ties with a listed choice.
-    bound = min(each.logprob for each in position.top_logprobs) - 1e-6
-    return [float(np.logaddexp.reduce(each)) if each else bound for each in found]
+    bound = min(candidate.logprob for candidate in position.top_logprobs) - 1e-6
+    return [_total_logprob(candidates) if candidates else bound for candidates in by_choice]
+
+
+def _total_logprob(candidates: Sequence[Candidate]) -> float:
+    return float(np.logaddexp.reduce([candidate.logprob for candidate in candidates]))
 
 
 def after_reasoning(positions: Sequence[Position], answer: str) -> Sequence[Position]:
     """Those of the answer, where a server also lists the reasoning before it. Else none."""
-    answer, tail = "".join(answer.split()), ""
+    answer = "".join(answer.split())
+    tail = ""
     last = len(positions)
     if positions and _CONTROL.fullmatch(positions[-1].token):
         last -= 1  # The token that ended the reply.
@@ -53,10 +58,14 @@ def weigh_written(
     positions: Sequence[Position], choices: Sequence[str], count: int
 ) -> list[list[float]] | None:
     """At each answer that the model wrote. Among other words, a "no" need not be an answer."""
-    answers = [p for p in positions if any(spells(p.token, choice) for choice in choices)]
+    answers = [position for position in positions if _is_a_choice(position.token, choices)]
     # A letter can be a choice, and also the first word of a sentence.
     word = r"[^\W\d_]+" if len(choices[0]) == 1 else r"[^\W\d_]{2,}"
-    words = re.findall(word, "".join(each.token for each in positions))
+    words = re.findall(word, "".join(position.token for position in positions))
     if len(answers) != count or len(words) != count:
         return None
     return [weigh(position, choices) for position in answers]
+
+
+def _is_a_choice(token: str, choices: Sequence[str]) -> bool:
+    return any(spells(token, choice) for choice in choices)

@@ -26,7 +26,8 @@ def score(
     """Sum each choice over its spellings. Later answers see the winner's likeliest one."""
     leads = lead_tokens(chat, decoding)
     spellings = [chat.spellings(choice) for choice in decoding.choices]
-    temperature, streams = 0.0, []
+    temperature = 0.0
+    streams = []
     if isinstance(decoding, Choose):
         temperature = decoding.temperature
         streams = [random_stream(decoding, prompt) for prompt in prompts]
@@ -45,7 +46,7 @@ def score(
             logprobs[row].append(totals[row].tolist())
             chosen.append(spellings[winner][int(by_choice[winner][row].argmax())])
         if step < len(leads):
-            logits = engine.extend(range(len(prompts)), [[each, *leads[step]] for each in chosen])
+            logits = engine.extend(range(len(prompts)), [[token, *leads[step]] for token in chosen])
 
     return [
         Reply(

@@ -47,7 +47,7 @@ class ForkedEngine(CausalEngine):
     def _forget_all_but(self, sequences: Sequence[Tokens]) -> None:
         useful = [state for state in self._states if any(map(state.leads_to, sequences))]
         self._states = useful[: len(sequences)]
-        if all(any(state.leads_to(each) for state in self._states) for each in sequences):
+        if all(self._has_state_for(sequence) for sequence in sequences):
             return
         shared = sequences[0][: shared_length(*(sequence[:-1] for sequence in sequences))]
         note = self.prefix[: shared_length(self.prefix, shared)]
@@ -58,6 +58,9 @@ class ForkedEngine(CausalEngine):
         if not serves_all or 2 * len(self._shared.tokens) < len(shared):
             self._shared = self._continued(self._note, shared)
 
+    def _has_state_for(self, sequence: Tokens) -> bool:
+        return any(state.leads_to(sequence) for state in self._states)
+
     def _continued(self, state: _State, sequence: Tokens) -> _State:
         if len(sequence) > len(state.tokens):
             state = deepcopy(state)
@@ -65,7 +68,9 @@ class ForkedEngine(CausalEngine):
         return state
 
     def _logits(self, sequences: Sequence[Tokens]) -> torch.Tensor:
-        return torch.stack([self._advance(self._state_for(each), each) for each in sequences])
+        return torch.stack(
+            [self._advance(self._state_for(sequence), sequence) for sequence in sequences]
+        )
 
     def _state_for(self, sequence: Tokens) -> _State:
         usable = [state for state in self._states if state.leads_to(sequence)]

@@ -35,7 +35,9 @@ class Draft:
         self.prompt = prompt
         self.written: list[int] = []
         self.stop: Stop | None = None
-        self._decoding, self._room, self._stop_tokens = decoding, room, stop_tokens
+        self._decoding = decoding
+        self._room = room
+        self._stop_tokens = stop_tokens
         self._reach = FIRST_PROPOSAL
         self._stream = random_stream(decoding, prompt)
 
@@ -94,7 +96,8 @@ def write_all(engine: Engine, drafts: Sequence[Draft]) -> None:
     while True:
         for draft, offer in zip(drafts, drafts[0].offers(logits), strict=True):
             draft.take(offer)
-        if not (going := [row for row, draft in enumerate(drafts) if not draft.stop]):
+        going = [row for row, draft in enumerate(drafts) if not draft.stop]
+        if not going:
             return
         drafts = [drafts[row] for row in going]
         logits = engine.extend(going, [draft.written[-1:] for draft in drafts])
@@ -108,11 +111,10 @@ def write_some(engine: Engine, drafts: Sequence[Draft]) -> None:
     most = max(0, LOGIT_ROWS // len(drafts) - 1)
     while not any(draft.stop for draft in drafts):
         proposals = [draft.propose(most) for draft in drafts]
-        sequences = [
-            join(draft.prompt, draft.written + proposal[:length])
-            for draft, proposal in zip(drafts, proposals, strict=True)
-            for length in range(len(proposal) + 1)
-        ]
+        sequences = []
+        for draft, proposal in zip(drafts, proposals, strict=True):
+            for length in range(len(proposal) + 1):
+                sequences.append(join(draft.prompt, draft.written + proposal[:length]))
         offers = iter(drafts[0].offers(engine.start(sequences, [])))
         for draft, proposal in zip(drafts, proposals, strict=True):
             draft.check(proposal, [*islice(offers, len(proposal) + 1)])
