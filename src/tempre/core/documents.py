@@ -72,7 +72,9 @@ class Document:
 
     def is_annotated(self, offset: int) -> bool:
         """Everywhere but in a section that the annotators left out."""
-        return all(each.annotated for each in self.sections if each.start <= offset < each.end)
+        return all(
+            section.annotated for section in self.sections if section.start <= offset < section.end
+        )
 
     def surface(self, mention: Mention) -> str:
         return " … ".join(self.text[start:end] for start, end in mention.spans)
@@ -93,7 +95,7 @@ class Pair(NamedTuple):
     @property
     def width(self) -> int:
         """Characters in the two mentions."""
-        return sum(end - start for each in (self.source, self.target) for start, end in each.spans)
+        return sum(end - start for start, end in self.source.spans + self.target.spans)
 
     @property
     def distance(self) -> int:

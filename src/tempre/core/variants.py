@@ -38,8 +38,7 @@ class Variant:
         return "debiased" if self.weights == "debiased" else "raw"
 
 
-ENFORCED = {
-    variant.name: variant
-    for weights, method in product(get_args(Weights), get_args(Method))
-    for variant in [Variant(method, weights)]
-}
+_VARIANTS = [
+    Variant(method, weights) for weights, method in product(get_args(Weights), get_args(Method))
+]
+ENFORCED = {variant.name: variant for variant in _VARIANTS}

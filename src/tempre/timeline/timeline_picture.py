@@ -25,9 +25,11 @@ log = logging.getLogger(__name__)
 
 
 def write_pictures(documents: Sequence[Document], relations: pd.DataFrame, folder: Path) -> None:
-    rows, drawn = relations.groupby("document"), set()
+    rows = relations.groupby("document")
+    drawn = set()
     for document in documents:
-        drawn.add(name := file_name(document.id))
+        name = file_name(document.id)
+        drawn.add(name)
         with writing(folder / name), warnings.catch_warnings(record=True, action="always") as said:
             save_as(draw_timeline(document, rows.get_group(document.id)), folder / name)
         if any("missing from font" in str(warning.message) for warning in said):
@@ -41,18 +43,21 @@ def write_pictures(documents: Sequence[Document], relations: pd.DataFrame, folde
 
 
 def draw_timeline(document: Document, relations: pd.DataFrame) -> Figure:
-    intervals = {
-        id: (begin, finish)
-        for end in ("source", "target")
-        for id, begin, finish in relations[[end, f"{end}_begin", f"{end}_finish"]].to_numpy()
-    }
+    intervals = {}
+    for end in ("source", "target"):
+        for id, begin, finish in relations[[end, f"{end}_begin", f"{end}_finish"]].to_numpy():
+            intervals[id] = begin, finish
     mentions = sorted(document.mentions, key=lambda mention: intervals[mention.id])
-    names = [f"{short(document.surface(m), NAME_LENGTH)} ({short(m.id, 12)})" for m in mentions]
+    names = [
+        f"{short(document.surface(mention), NAME_LENGTH)} ({short(mention.id, 12)})"
+        for mention in mentions
+    ]
     figure, (axes,) = lines(names, 6.5)
     begins, finishes = np.array([intervals[mention.id] for mention in mentions]).T
     for kind, colour in (("event", BLUE), ("time", ORANGE)):
-        if own := [place for place, mention in enumerate(mentions) if mention.kind == kind]:
-            axes.barh(own, (finishes - begins)[own], 0.6, begins[own], color=colour, label=kind)
+        rows = [row for row, mention in enumerate(mentions) if mention.kind == kind]
+        if rows:
+            axes.barh(rows, (finishes - begins)[rows], 0.6, begins[rows], color=colour, label=kind)
     axes.set(xticks=[], xlim=(-0.2, finishes.max() + 0.2))
     axes.set_title(f"{short(document.id, 60)}\n{NOTICE}", loc="left", color=GREY)
     axes.grid(axis="y")

@@ -20,15 +20,18 @@ def tell(message: str) -> None:
 def aligned(lines: Sequence[Sequence[str]], names: int = 1) -> str:
     """A table whose first columns hold `names`, and the others figures."""
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join(
-        "  ".join(
+    rows = []
+    for line in lines:
+        cells = [
             cell.ljust(width) if index < names else cell.rjust(width)
             for index, (cell, width) in enumerate(zip(line, widths, strict=True))
-        ).rstrip()
-        for line in lines
-    )
+        ]
+        rows.append("  ".join(cells).rstrip())
+    return "\n".join(rows)
 
 
 def figure(value: float | None) -> str:
     """A count, a fraction, or a dash for none."""
-    return "–" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
+    if value is None:
+        return "–"
+    return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
