@@ -64,13 +64,15 @@ def model_lines(tasks: Iterable[Task]) -> list[str]:
             by_model[task.model].append(task)
     width = max(map(len, by_model), default=0)
     lines = []
-    for model, own in sorted(by_model.items()):
-        running = [task for task in own if task.state == "running"]
+    for model, of_model in sorted(by_model.items()):
+        running = [task for task in of_model if task.state == "running"]
         news = f"; {running[0].news()}" if running else ""
-        lines.append(f"{model:<{width}}  {count_done(own)}{news}")
+        lines.append(f"{model:<{width}}  {count_done(of_model)}{news}")
     return lines
 
 
 def count_done(tasks: Collection[Task]) -> str:
-    done, failed = (sum(task.state == state for task in tasks) for state in ("done", "failed"))
-    return f"{done} of {len(tasks)} jobs done" + f", {failed} failed" * bool(failed)
+    done = sum(task.state == "done" for task in tasks)
+    failed = sum(task.state == "failed" for task in tasks)
+    line = f"{done} of {len(tasks)} jobs done"
+    return f"{line}, {failed} failed" if failed else line

@@ -22,7 +22,10 @@ class Tokenizer:
         """Without a template, a message takes four more tokens and the reply's opening three."""
         if self.template:
             return self.template(conversation)
-        return [*(t for each in conversation for t in (*FRAME, *self.text(each), "<end>")), *FRAME]
+        tokens: list[object] = []
+        for message in conversation:
+            tokens += [*FRAME, *self.text(message), "<end>"]
+        return [*tokens, *FRAME]
 
 
 ROUGH = Tokenizer(lambda text: text[::CHARACTERS_PER_TOKEN])

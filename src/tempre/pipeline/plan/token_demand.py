@@ -7,7 +7,7 @@ of each note's pairs, with replies taken to be a bare Yes or No after the whole 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, count, takewhile
+from itertools import accumulate, chain, count, takewhile
 
 from tempre.backends.backend_interface import Choose, Conversation, Decoding, Generate
 from tempre.backends.openai.completions import longest_reply
@@ -56,7 +56,8 @@ def demand_of(
             # A pair is cached once it has all its samples.
             waiting = count_pairs(_distinct(unfinished))
             total.update(pairs=len(pairs), cached=len(pairs) - waiting)
-            total.update(estimate.of(unfinished) if waiting else {})
+            if waiting:
+                total.update(estimate.of(unfinished))
         total["jobs"] += total["requests"] > requests
     return total
 
@@ -67,11 +68,12 @@ def _unfinished(
     for decoding in strategy.decodings:
         journal = journal_of(decoding, note.text)
         dialogues = dialogues_about(note, pairs, strategy)
-        yield [each for each in dialogues if not journal or each.replay(journal)]
+        yield [dialogue for dialogue in dialogues if not journal or dialogue.replay(journal)]
 
 
 def _distinct(unfinished: Unfinished) -> list[Dialogue]:
-    return [*{each.subject: each for own in unfinished for each in own}.values()]
+    by_subject = {dialogue.subject: dialogue for dialogue in chain.from_iterable(unfinished)}
+    return list(by_subject.values())
 
 
 def _longest(model: Model, tokens: int) -> int:
@@ -93,9 +95,10 @@ class _WholeNote:
     _tokenizer: Tokenizer
 
     def of(self, unfinished: Unfinished) -> Counter[str]:
-        dialogues = [each for own in unfinished for each in own]
-        prompts = [self._tokenizer.prompt(each.pending() or ()) for each in dialogues]
-        shared, decoding = _shared_length(prompts), self._strategy.decoding
+        dialogues = list(chain.from_iterable(unfinished))
+        prompts = [self._tokenizer.prompt(dialogue.pending() or ()) for dialogue in dialogues]
+        shared = _shared_length(prompts)
+        decoding = self._strategy.decoding
         assert isinstance(decoding, Generate)
         longest = _longest(self._model, decoding.max_new_tokens)
         before_the_lines = (self._model.thinking_budget or 0) + self._strategy.tokens_for_prose
@@ -123,22 +126,27 @@ class _Pairwise:
     def __init__(
         self, model: Model, strategy: PairwiseStrategy, tokenizer: Tokenizer, sample: int
     ) -> None:
-        self._model, self._strategy, self._tokenizer = model, strategy, tokenizer
-        self._choices, self._sample = strategy.choices, sample
+        self._model = model
+        self._strategy = strategy
+        self._tokenizer = tokenizer
+        self._choices = strategy.choices
+        self._sample = sample
 
     def of(self, unfinished: Unfinished) -> Counter[str]:
         waiting = _distinct(unfinished)
-        by_width = sorted(waiting, key=lambda each: each.subject.width)
+        by_width = sorted(waiting, key=lambda dialogue: dialogue.subject.width)
         size = min(self._sample, len(waiting))
-        chosen = [by_width[(2 * n + 1) * len(waiting) // (2 * size)] for n in range(size)]
-        prompts = [
-            [self._tokenizer.prompt(asked) for asked in self._requests(each, self._choices[n % 2])]
-            for n, each in enumerate(chosen)
-        ]
-        shared = _shared_length(each[0] for each in prompts)
+        prompts = []
+        for part in range(size):
+            middle_of_part = by_width[(2 * part + 1) * len(waiting) // (2 * size)]
+            requests = self._requests(middle_of_part, self._choices[part % 2])
+            prompts.append([self._tokenizer.prompt(request) for request in requests])
+        shared = _shared_length(of_dialogue[0] for of_dialogue in prompts)
         total = Counter(shared_tokens=shared)
         lengths = [shared, *(sum(map(len, turn)) / size for turn in zip(*prompts, strict=True))]
-        turns = sum((self._turns(own, len(prompts[0])) for own in unfinished), Counter[int]())
+        turns = Counter[int]()
+        for of_sample in unfinished:
+            turns += self._turns(of_sample, len(prompts[0]))
         for turn, times in turns.items():
             asked = self._turn(turn, lengths[turn + 1], lengths[turn])
             total.update({key: round(times * value) for key, value in asked.items()})
@@ -147,20 +155,20 @@ class _Pairwise:
     def _turns(self, waiting: Sequence[Dialogue], length: int) -> Counter[int]:
         """How often each turn is asked. Pairs whose mentions read the same can share requests."""
         alike: dict[tuple[str, ...], list[Dialogue]] = defaultdict(list)
-        for each in waiting:
-            (pair,) = each.pairs
-            alike[tuple(map(each.document.surface, (pair.source, pair.target)))] += [each]
+        for dialogue in waiting:
+            (pair,) = dialogue.pairs
+            words = tuple(map(dialogue.document.surface, (pair.source, pair.target)))
+            alike[words].append(dialogue)
         turns = Counter[int]()
         for group in alike.values():
             if len(group) == 1:
                 turns.update(range(len(group[0].exchanges), length))
                 continue
-            distinct = {
-                (turn, digest(asked))
-                for each in group
-                for turn, asked in enumerate(self._requests(each, self._choices[0]))
-                if turn >= len(each.exchanges)
-            }
+            distinct = set()
+            for dialogue in group:
+                for turn, asked in enumerate(self._requests(dialogue, self._choices[0])):
+                    if turn >= len(dialogue.exchanges):
+                        distinct.add((turn, digest(asked)))
             turns.update(turn for turn, _ in distinct)
         return turns
 
@@ -172,13 +180,17 @@ class _Pairwise:
 
     def _turn(self, turn: int, prompt: float, known: float) -> dict[str, float]:
         """Of the prompt's tokens, `known` were computed before."""
-        decoding, leads = self._strategy.decoding, self._strategy.leads
-        reply = longest = len(self._tokenizer.text(self._strategy.bare_reply(self._choices[0])))
+        decoding = self._strategy.decoding
+        leads = self._strategy.leads
+        reply = len(self._tokenizer.text(self._strategy.bare_reply(self._choices[0])))
         thinking = self._model.thinking_budget or 0
-        own, longest = prompt - known + reply - 1, longest + thinking
-        requests, excess = 1, 0
+        computed = prompt - known + reply - 1
+        longest = reply + thinking
+        requests = 1
+        excess = 0
         if isinstance(decoding, Generate):
-            reply, longest = reply + 1, _longest(self._model, decoding.max_new_tokens)
+            reply += 1
+            longest = _longest(self._model, decoding.max_new_tokens)
             excess = turn * (longest - reply)
         elif self._model.is_served and isinstance(decoding, Choose):
             reply = len(self._tokenizer.text(as_json(decoding))) + 1
@@ -186,13 +198,16 @@ class _Pairwise:
         elif self._model.is_served and is_stepwise(self._model, decoding):
             requests = reply = longest = len(leads)
             steps = [leads[0], *(f" {self._choices[0]}{lead}" for lead in leads[1:])]
-            prompt = sum(prompt + len(self._tokenizer.text(each)) for each in accumulate(steps))
+            prompt = sum(
+                prompt + len(self._tokenizer.text(begun_reply)) for begun_reply in accumulate(steps)
+            )
         elif self._model.is_served:
-            reply, longest = reply + 1, _longest(self._model, WRITTEN_TOKENS)
+            reply += 1
+            longest = _longest(self._model, WRITTEN_TOKENS)
         return {
             "requests": requests,
             "prompt_tokens": prompt,
-            "shared_tokens": own,
+            "shared_tokens": computed,
             "reply_tokens": reply + thinking,
             "least_reply_tokens": reply,
             "most_prompt_tokens": prompt + excess,
