@@ -39,10 +39,10 @@ def branch(
 
 def _most_in_doubt(relaxed: Relaxed, losses: Losses) -> Choice | None:
     """A share near a half, on an edge where much is at stake."""
-    doubts = {
-        (edge, relation): min(share, 1 - share) * (1 + max(losses[edge].values()))
-        for edge, own in relaxed.shares.items()
-        for relation, share in own.items()
-        if TOLERANCE <= share <= 1 - TOLERANCE
-    }
+    doubts: dict[Choice, float] = {}
+    for edge, shares in relaxed.shares.items():
+        for relation, share in shares.items():
+            if TOLERANCE <= share <= 1 - TOLERANCE:
+                at_stake = 1 + max(losses[edge].values())
+                doubts[edge, relation] = min(share, 1 - share) * at_stake
     return max(doubts, key=doubts.__getitem__, default=None)

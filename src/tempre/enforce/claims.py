@@ -22,13 +22,15 @@ def gather(
 ) -> dict[str, Pairs]:
     """Each pair in the direction first given. A relation given twice keeps its higher score."""
     documents: dict[str, dict[tuple[str, str], dict[Reading, float]]] = defaultdict(dict)
-    names, paper = RelationNames(format), Enforcement()
+    names = RelationNames(format)
+    paper = Enforcement()
     scored: dict[bool, str] = {}
     spellings = _Spellings()
     for row in rows:
         _check_pair(row)
         spellings.add(row)
-        pairs, pair = documents[row.document], (row.source, row.target)
+        pairs = documents[row.document]
+        pair = row.source, row.target
         turned = pair[::-1] in pairs
         said = pairs.setdefault((row.target, row.source) if turned else pair, {})
         for relation in filter(None, names.read(row)):
@@ -49,17 +51,21 @@ def gather(
             "or Unicode form; they are kept apart"
         )
 
+    has_scores = True in scored
+
     def scores(said: dict[Reading, float]) -> Scores:
         """An `overlap` speaks for each of its three relations, unless a row says which."""
-        given = dict.fromkeys(Relation, 0.0 if True in scored else paper.other_score)
-        for reading in said if True in scored else finest(said):
-            given |= {each: max(given[each], said[reading]) for each in meanings(reading)}
+        given = dict.fromkeys(Relation, 0.0 if has_scores else paper.other_score)
+        readings = said if has_scores else finest(said)
+        for reading in readings:
+            for relation in meanings(reading):
+                given[relation] = max(given[relation], said[reading])
         return given
 
-    return {
-        name: {pair: scores(said) for pair, said in pairs.items()}
-        for name, pairs in documents.items()
-    }
+    gathered: dict[str, Pairs] = {}
+    for name, pairs in documents.items():
+        gathered[name] = {pair: scores(said) for pair, said in pairs.items()}
+    return gathered
 
 
 class _Spellings:

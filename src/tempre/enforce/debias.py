@@ -1,5 +1,7 @@
 """A correction, without labels, of a model's bias toward Yes or toward one question."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
@@ -17,18 +19,19 @@ def debias(predictions: pd.DataFrame, scheme: Scheme = "intervals") -> pd.DataFr
     A pair for which a server gave only text keeps its answers.
     """
     asked = SCHEME_RELATIONS[scheme]
-    raw = (
-        predictions[[PROBABILITIES[each] for each in asked]].astype(float).clip(MARGIN, 1 - MARGIN)
-    )
+    columns = [PROBABILITIES[relation] for relation in asked]
+    raw = predictions[columns].astype(float).clip(MARGIN, 1 - MARGIN)
     log_odds = (raw / (1 - raw)).apply(np.log)
     log_odds -= log_odds.quantile(1 - 1 / len(asked))
-    is_yes, lacks_probabilities = (log_odds > 0).to_numpy(), raw.isna().all(axis="columns")
-    relations = [
-        [*said] if is_text else [each.value for each, yes in zip(asked, row, strict=True) if yes]
-        for row, said, is_text in zip(
-            is_yes, predictions["relations"], lacks_probabilities, strict=True
-        )
-    ]
+    is_yes = (log_odds > 0).to_numpy()
+    lacks_probabilities = raw.isna().all(axis="columns")
+    rows = zip(is_yes, predictions["relations"], lacks_probabilities, strict=True)
+    relations = []
+    for answers, said, is_text in rows:
+        if is_text:
+            relations.append(list(said))
+        else:
+            relations.append([relation.value for relation in compress(asked, answers)])
     probabilities = 1 / (1 + (-log_odds).apply(np.exp))
     return predictions.assign(
         **probabilities, relations=pd.Series(relations, index=predictions.index)

@@ -36,12 +36,15 @@ class Enforced:
 
     def summary(self) -> str:
         unproven = self.solves[self.solves["gap"] > 0]
-        counts = {"pair": len(self.pairs), "document": len(self.solves)}
-        line = " in ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items())
+        line = f"{_counted(len(self.pairs), 'pair')} in {_counted(len(self.solves), 'document')}"
         if unproven.empty:
             return f"{line}, all proven optimal"
         gap = unproven["gap"].max()
         return f"{line}; {len(unproven)} consistent but not proven optimal (gap up to {gap:.2%})"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def enforce_documents(
@@ -85,7 +88,10 @@ def _enforce(
     if method == "timeline":
         ends = realise(relations)
         assert ends is not None
-        rows = [(*row, *ends[i], *ends[j]) for row, (i, j) in zip(rows, pairs, strict=True)]
+        rows = [
+            (*row, *ends[source], *ends[target])
+            for row, (source, target) in zip(rows, pairs, strict=True)
+        ]
 
     objective = sum(graph.choices[edge][relation] for edge, relation in found.labelling.items())
     gap = found.shortfall and found.shortfall / (objective + found.shortfall)

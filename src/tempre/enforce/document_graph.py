@@ -39,7 +39,9 @@ class Graph:
         turned = {}
         for (source, target), scores in pairs.items():
             i, j = self.numbers[source], self.numbers[target]
-            turned[min(i, j), max(i, j)] = {r if i < j else r.inverse: s for r, s in scores.items()}
+            turned[min(i, j), max(i, j)] = {
+                relation if i < j else relation.inverse: score for relation, score in scores.items()
+            }
 
         self.choices: dict[Edge, Scores] = {}
         """The relations of each edge, the preferred one first."""

@@ -38,18 +38,17 @@ def realise(
                 earlier, later = pair if relation in NO_LATER[end] else pair[::-1]
                 steps.add_edge((same[earlier], end), (same[later], end))
     try:
-        times = {
-            point: time
-            for time, points in enumerate(nx.topological_generations(steps))
-            for point in points
-        }
+        generations = list(nx.topological_generations(steps))
     except nx.NetworkXUnfeasible:
         return None
+    times = {point: time for time, points in enumerate(generations) for point in points}
     if close_gaps:
         for point in reversed(times):
-            if following := [times[each] for each in steps.successors(point)]:
+            if following := [times[successor] for successor in steps.successors(point)]:
                 times[point] = min(following) - 1
-    return {each: (times[same[each], BEGIN], times[same[each], FINISH]) for each in same}
+    return {
+        mention: (times[same[mention], BEGIN], times[same[mention], FINISH]) for mention in same
+    }
 
 
 class Orders:
@@ -70,12 +69,12 @@ class Orders:
                     onward[i].add(j)
 
     def is_transitive(self) -> bool:
-        return not any(
-            not self._steps(end, i, j) and self._leads(end, i, j, far=False)
-            for edge in self.labelling
-            for i, j in (edge, edge[::-1])
-            for end in ENDS
-        )
+        for edge in self.labelling:
+            for i, j in (edge, edge[::-1]):
+                for end in ENDS:
+                    if not self._steps(end, i, j) and self._leads(end, i, j, far=False):
+                        return False
+        return True
 
     def open_to(self, edge: Edge, far: bool) -> set[Relation]:
         """What an edge of a consistent labelling can become, given its triangles or all cycles."""
@@ -84,7 +83,9 @@ class Orders:
             i, j = edge if self._steps(end, *edge) else edge[::-1]
             if self._leads(end, i, j, far):
                 now = _comparison(self.labelling[edge], end)
-                relations = {each for each in relations if _comparison(each, end) == now}
+                relations = {
+                    relation for relation in relations if _comparison(relation, end) == now
+                }
         return relations
 
     def _steps(self, end: int, i: int, j: int) -> bool:

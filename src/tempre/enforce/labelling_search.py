@@ -79,14 +79,17 @@ class _Search:
     """Each step offers a labelling or raises the bound, until the two meet."""
 
     def __init__(self, graph: Graph, method: Method, time_limit: float, began: float) -> None:
-        self._graph, self._method = graph, method
-        self._time_limit, self._began = time_limit, began
+        self._graph = graph
+        self._method = method
+        self._time_limit = time_limit
+        self._began = began
         self._most_triangles = min(MOST_TRIANGLES, math.ceil(TRIANGLES_A_SECOND * time_limit))
         edges, self._triangles = self._troubled()
         self._losses, self._step = self._whole_losses(edges)
 
         self._best: Labelling = {}
-        self._cost, self._least_cost = math.inf, 0.0
+        self._cost = math.inf
+        self._least_cost = 0.0
         self._guide: Shares | None = None
         self._solver = "none"
         self._stop: Stop | None = None
@@ -112,12 +115,12 @@ class _Search:
 
         On a sparse graph it is quicker than the relaxation too.
         """
-        losses, every = self._losses, self._triangles
-        are_equal = all(max(own.values()) <= 1 for own in losses.values())
-        suits_solver = are_equal and len(every) <= SOLVER_TRIANGLES * self._most_triangles
-        asked = sum(all(side in losses for side in sides(each)) for each in every)
-        is_sparse = asked < SPARSE_TRIANGLES * len(losses)
-        if every:
+        are_equal = all(max(losses.values()) <= 1 for losses in self._losses.values())
+        most_for_solver = SOLVER_TRIANGLES * self._most_triangles
+        suits_solver = are_equal and len(self._triangles) <= most_for_solver
+        asked = sum(map(self._has_all_sides, self._triangles))
+        is_sparse = asked < SPARSE_TRIANGLES * len(self._losses)
+        if self._triangles:
             # Where nearly all scores tie, almost any timeline is best and the relaxation is slow.
             yield partial(self._anneal, FEWEST_SWEEPS)
             if suits_solver and is_sparse:
@@ -132,15 +135,20 @@ class _Search:
                 yield self._branch
         yield partial(self._anneal, MOST_SWEEPS)
 
+    def _has_all_sides(self, triangle: Triangle) -> bool:
+        return all(side in self._losses for side in sides(triangle))
+
     def _anneal(self, sweeps: int) -> None:
-        work, is_late = ANNEALING_WORK * self._time_limit, partial(self._is_past, ANNEALING_UNTIL)
+        work = ANNEALING_WORK * self._time_limit
+        is_late = partial(self._is_past, ANNEALING_UNTIL)
         self._offer(anneal(self._losses, self._guide, sweeps, work, self._graph.seed, is_late))
 
     @cached_property
     def _relaxation(self) -> "Relaxation":
         from tempre.enforce.relaxation import Relaxation  # It loads HiGHS.
 
-        graph, budget = self._graph, self._budget(RELAXATION_WORK)
+        graph = self._graph
+        budget = self._budget(RELAXATION_WORK)
         return Relaxation(self._losses, self._triangles, graph.relations, budget, graph.seed)
 
     def _relax(self) -> None:
@@ -192,34 +200,43 @@ class _Search:
         Parts that share no triangle's side are independent, so the others stay as they are. A graph
         with too many triangles is one part, and none of them is given.
         """
-        choices, most = self._graph.choices, self._most_triangles
-        every = list(islice(triangles(choices, fill=self._method == "timeline"), most + 1))
-        if len(every) > most:
+        choices = self._graph.choices
+        most = self._most_triangles
+        all_triangles = list(islice(triangles(choices, fill=self._method == "timeline"), most + 1))
+        if len(all_triangles) > most:
             return list(choices), []
 
         joined = nx.utils.UnionFind()
-        for triangle in every:
+        for triangle in all_triangles:
             joined.union(*sides(triangle))
         parts: dict[Edge, list[Edge]] = defaultdict(list)
         for edge in choices.keys() & joined.parents.keys():
             parts[joined[edge]].append(edge)
-        preferred = self._graph.preferred
-        parts = {p: own for p, own in parts.items() if not _holds(preferred(own), self._method)}
-        edges = sorted(edge for own in parts.values() for edge in own)
-        return edges, [triangle for triangle in every if joined[triangle[:2]] in parts]
+        in_conflict = {
+            root: part
+            for root, part in parts.items()
+            if not _holds(self._graph.preferred(part), self._method)
+        }
+        edges = sorted(edge for part in in_conflict.values() for edge in part)
+        troubled = [triangle for triangle in all_triangles if joined[triangle[:2]] in in_conflict]
+        return edges, troubled
 
     def _whole_losses(self, edges: list[Edge]) -> tuple[Losses, float]:
         """As the smallest whole numbers that will do, with the score that 1 stands for."""
-        below = {
-            edge: {relation: max(scores.values()) - score for relation, score in scores.items()}
-            for edge in edges
-            for scores in [self._graph.choices[edge]]
-        }
-        amounts = {amount for each in below.values() for amount in each.values()}
+        below = {}
+        for edge in edges:
+            scores = self._graph.choices[edge]
+            best = max(scores.values())
+            below[edge] = {relation: best - score for relation, score in scores.items()}
+        amounts = {amount for of_edge in below.values() for amount in of_edge.values()}
         largest = max(amounts) or 1
         steps = {amount: round(amount / largest * STEPS) for amount in amounts}
         common = math.gcd(*steps.values()) or 1
-        losses = {e: {r: steps[a] // common for r, a in each.items()} for e, each in below.items()}
+        losses = {}
+        for edge, of_edge in below.items():
+            losses[edge] = {
+                relation: steps[amount] // common for relation, amount in of_edge.items()
+            }
         return losses, largest / STEPS * common
 
     def _settle(self, labelling: Labelling) -> Labelling:
@@ -227,7 +244,8 @@ class _Search:
 
         So a tie that consistency leaves open is broken as `unique` breaks it, not by the solver.
         """
-        orders, moved = Orders(labelling), True
+        orders = Orders(labelling)
+        moved = True
         while moved:
             moved = False
             for edge, relation in orders.labelling.items():
@@ -237,7 +255,8 @@ class _Search:
                 if self._is_past(SETTLING_UNTIL):
                     return orders.labelling
                 allowed = orders.open_to(edge, far=self._method == "timeline")
-                if (best := next(each for each in ranking if each in allowed)) is not relation:
+                best = next(choice for choice in ranking if choice in allowed)
+                if best is not relation:
                     orders.put(edge, best)
                     moved = True
         return orders.labelling

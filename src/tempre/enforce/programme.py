@@ -39,18 +39,18 @@ class Programme:
             i, j = edge
             for end in ends:
                 no_later[end, i, j] = self._among(picks, {*NO_LATER[end]})
-                no_later[end, j, i] = self._among(picks, {r.inverse for r in NO_LATER[end]})
+                no_earlier = {relation.inverse for relation in NO_LATER[end]}
+                no_later[end, j, i] = self._among(picks, no_earlier)
             if edge in losses:
                 self._picks[edge] = picks
                 if worse := {relation for relation, loss in losses[edge].items() if loss}:
                     self.overruled.append(self._among(picks, worse))
 
-        self.any_of = [
-            (~no_later[end, i, j], ~no_later[end, j, k], no_later[end, i, k])
-            for triangle in triangles
-            for i, j, k in permutations(triangle)
-            for end in ends
-        ]
+        for triangle in triangles:
+            for i, j, k in permutations(triangle):
+                for end in ends:
+                    clause = ~no_later[end, i, j], ~no_later[end, j, k], no_later[end, i, k]
+                    self.any_of.append(clause)
 
     @property
     def wishes(self) -> list[int]:
@@ -58,10 +58,10 @@ class Programme:
         return [next(iter(picks.values())) for picks in self._picks.values()]
 
     def read(self, values: Sequence[bool]) -> Labelling:
-        return {
-            edge: next(relation for relation, binary in picks.items() if values[binary])
-            for edge, picks in self._picks.items()
-        }
+        labelling = {}
+        for edge, picks in self._picks.items():
+            labelling[edge] = next(relation for relation, binary in picks.items() if values[binary])
+        return labelling
 
     def _binary(self) -> int:
         self.size += 1
@@ -70,7 +70,9 @@ class Programme:
     def _among(self, picks: Mapping[Relation, int], relations: set[Relation]) -> int:
         """A new binary that holds when the edge has one of these relations."""
         among = self._binary()
-        self.one_of.append([~among, *(picks[each] for each in picks if each in relations)])
+        inside = [binary for relation, binary in picks.items() if relation in relations]
+        outside = [binary for relation, binary in picks.items() if relation not in relations]
+        self.one_of.append([~among, *inside])
         # Implied by the row above, but it lets a search draw the conclusion in one step.
-        self.one_of.append([among, *(picks[each] for each in picks if each not in relations)])
+        self.one_of.append([among, *outside])
         return among

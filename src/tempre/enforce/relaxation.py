@@ -41,7 +41,7 @@ class Relaxed:
 
     def rounded(self) -> Labelling:
         """It need not be consistent."""
-        return {edge: max(own, key=own.__getitem__) for edge, own in self.shares.items()}
+        return {edge: max(shares, key=shares.__getitem__) for edge, shares in self.shares.items()}
 
 
 class Relaxation:
@@ -56,33 +56,41 @@ class Relaxation:
         seed: int,
     ) -> None:
         """A side of a triangle that is not in `losses` can take any relation for nothing."""
-        self._losses, self._relations = losses, relations
-        self._work, self._deadline = budget.work, budget.deadline
+        self._losses = losses
+        self._relations = relations
+        self._work = budget.work
+        self._deadline = budget.deadline
         self._rng = np.random.default_rng(seed)
         self._numbers = numbers = {edge: number for number, edge in enumerate(losses)}
-        edges = [[numbers.setdefault(e, len(numbers)) for e in sides(each)] for each in triangles]
+        edges = []
+        for triangle in triangles:
+            edges.append([numbers.setdefault(side, len(numbers)) for side in sides(triangle)])
 
         # An edge's columns follow its random ranking, so ties fall to no relation in particular.
         ranks = self._rng.random((len(numbers), len(relations))).argsort()
-        ranks[: len(losses)] = [[[*own].index(r) for r in relations] for own in losses.values()]
+        ranks[: len(losses)] = [_ranks(relations, list(ranking)) for ranking in losses.values()]
         self._columns = ranks + len(relations) * np.arange(len(numbers))[:, None]
         self._triangles = self._columns[edges].reshape(len(edges), -1)
         costs = np.zeros(ranks.shape)
-        costs[: len(losses)] = [[*own.values()] for own in losses.values()]
-        self._costs, self._linear = costs, Linear(costs)
+        costs[: len(losses)] = [list(of_edge.values()) for of_edge in losses.values()]
+        self._costs = costs
+        self._linear = Linear(costs)
 
     def solve(
         self, excluded: Iterable[Choice] = (), enough: float = math.inf, most_work: float = math.inf
     ) -> Relaxed:
         """It ends early once the bound is `enough`. After `most_work`, the next call goes on."""
-        places = [(self._numbers[edge], self._relations.index(each)) for edge, each in excluded]
+        places = [
+            (self._numbers[edge], self._relations.index(relation)) for edge, relation in excluded
+        ]
         self._linear.close([self._columns[place] for place in places])
         stop = self._tighten(enough, spare_work=max(0, self._work - most_work))
         return self._read(self._linear, stop)
 
     def approximate(self, enough: float) -> Relaxed:
         """Nearly the bound of `solve`, and much sooner where that is slow."""
-        gradient, idle_rounds = Gradient(self._costs), 0
+        gradient = Gradient(self._costs)
+        idle_rounds = 0
         while idle_rounds < MOST_IDLE_ROUNDS and round_up(gradient.least_cost) < enough:
             if self._work <= 0 or time.monotonic() > self._deadline:
                 return self._read(gradient, "work_limit" if self._work <= 0 else "time_limit")
@@ -93,12 +101,14 @@ class Relaxation:
         return self._read(gradient, "optimal")
 
     def _read(self, method: Linear | Gradient, stop: Stop) -> Relaxed:
-        solved = zip(self._losses.items(), self._shares(method), strict=True)
-        shares = {edge: dict(zip(own, row.tolist(), strict=True)) for (edge, own), row in solved}
+        shares = {}
+        for (edge, ranking), row in zip(self._losses.items(), self._shares(method), strict=True):
+            shares[edge] = dict(zip(ranking, row.tolist(), strict=True))
         return Relaxed(stop, shares, round_up(method.least_cost))
 
     def _tighten(self, enough: float, spare_work: float) -> Stop:
-        linear, idle_rounds = self._linear, 0
+        linear = self._linear
+        idle_rounds = 0
         while True:
             earlier = linear.least_cost
             stop, spent = linear.solve(self._work - spare_work, self._deadline)
@@ -127,6 +137,10 @@ class Relaxation:
         return method.shares.reshape(self._columns.shape)[: len(self._losses)]
 
 
+def _ranks(relations: Sequence[Relation], ranking: Sequence[Relation]) -> list[int]:
+    return [ranking.index(relation) for relation in relations]
+
+
 @cache
 def _conflicts(relations: tuple[Relation, ...]) -> Marks:
     """Sets of relations for a triangle's three sides, of which at most two can hold.
@@ -134,17 +148,15 @@ def _conflicts(relations: tuple[Relation, ...]) -> Marks:
     These are the paper's rows, each widened as far as it stays true. They bound more tightly than
     the programme's clauses. A row marks the relations of each side, in the order of `sides`.
     """
-    subsets = [
-        frozenset(each)
-        for size in range(1, len(relations))
-        for each in combinations(relations, size)
-    ]
-    found = [
-        (first, frozenset(relations) - implied, second)
-        for first, second in product(subsets, repeat=2)
-        for implied in [{ik for ij, jk, ik in TRANSITIVE if ij in first and jk in second}]
-        if not implied.issuperset(relations)
-    ]
-    rows = np.array([[each in side for side in row for each in relations] for row in found])
+    subsets: list[frozenset[Relation]] = []
+    for size in range(1, len(relations)):
+        subsets += map(frozenset, combinations(relations, size))
+    marks = []
+    for first, second in product(subsets, repeat=2):
+        implied = {ik for ij, jk, ik in TRANSITIVE if ij in first and jk in second}
+        if ruled_out := frozenset(relations) - implied:
+            conflict = first, ruled_out, second
+            marks.append([relation in side for side in conflict for relation in relations])
+    rows = np.array(marks)
     is_within = (rows[:, None] <= rows[None]).all(axis=2)
     return np.array(rows[is_within.sum(axis=1) == 1])

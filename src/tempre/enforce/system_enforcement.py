@@ -31,7 +31,8 @@ def enforce_system(
     by_answers = variant.weights == "answers"
     scores = _of_answers(predictions, settings) if by_answers else _of_probabilities(predictions)
     documents = by_document(predictions, scores)
-    labellings, solves = [], []
+    labellings = []
+    solves = []
     # Unlike the shares of a vote, probabilities hardly ever tie, so seeds would only cost time.
     for seed in range(settings.seeds if by_answers or is_vote else 1):
         enforced = enforce_documents(documents, variant.method, settings, seed, scheme)
@@ -50,32 +51,36 @@ def enforce_system(
 
 def by_document(table: pd.DataFrame, scores: Iterable[Scores]) -> dict[str, Pairs]:
     documents: dict[str, dict[tuple[str, str], Scores]] = defaultdict(dict)
-    for (document, source, target), own in zip(table[PAIR].to_numpy(), scores, strict=True):
-        documents[document][source, target] = own
+    for (document, source, target), of_pair in zip(table[PAIR].to_numpy(), scores, strict=True):
+        documents[document][source, target] = of_pair
     return dict(documents)
 
 
 def _of_answers(predictions: pd.DataFrame, settings: Enforcement) -> list[Scores]:
     """An `overlap` speaks for each of its three relations."""
-    return [
-        {
-            r: settings.predicted_score if said & {r, r.coarse} else settings.other_score
-            for r in Relation
-        }
-        for said in predictions["relations"].map(set)
-    ]
+
+    def scores(said: set[str]) -> Scores:
+        given = dict.fromkeys(Relation, settings.other_score)
+        for relation in Relation:
+            if relation in said or relation.coarse in said:
+                given[relation] = settings.predicted_score
+        return given
+
+    return [scores(said) for said in predictions["relations"].map(set)]
 
 
 def _of_probabilities(predictions: pd.DataFrame) -> list[Scores]:
     """Where a server gave only text, a Yes counts as certain. No reply speaks for nothing."""
     rows = predictions[list(PROBABILITIES.values())].astype(float).to_numpy().tolist()
-    return [
-        {
+
+    def scores(probabilities: list[float], said: set[str]) -> Scores:
+        return {
             relation: float(relation in said) if isnan(probability) else probability
-            for relation, probability in zip(Relation, row, strict=True)
+            for relation, probability in zip(Relation, probabilities, strict=True)
         }
-        for row, said in zip(rows, predictions["relations"].map(set), strict=True)
-    ]
+
+    answers = predictions["relations"].map(set)
+    return [scores(row, said) for row, said in zip(rows, answers, strict=True)]
 
 
 def _with_seeds(tables: list[pd.DataFrame]) -> pd.DataFrame:
