@@ -45,6 +45,7 @@ SCORES = {"precision": 0.7, "recall": 0.7, "f1": 0.7, "f1_low": 0.65, "f1_high":
 def write_large_report(documents, folder):
     enforced = ["unique", "timeline", "unique-debiased", "timeline-debiased"]
     variants = {LONG: ["fallback", "debiased", *enforced], "majority": ["timeline"]}
+    variants["bert"] = ["timeline-probabilities"]
     rates = {LONG: (0.6, 0.3), PLAIN: (0.3, 0.1), "bert": (0.95, 0.02)}
     news = [_with_start_points(each) for each in documents[:3]]
     tables = tables_of(

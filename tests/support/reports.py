@@ -92,7 +92,7 @@ def _scored(scorer, pairs, predictions, system, variant, gap):
         return scorer.evaluate(table, pairs)
     before = predictions[system, ENFORCED[variant].basis]
     solves = {"document": ["a", "b"], "solver": "cp-sat", "gap": [0, gap], "seconds": 1}
-    labellings = table.assign(seed=0)
+    labellings = pd.concat([table.assign(seed=seed) for seed in (0, 1)])
     return scorer.evaluate_enforced(pairs, before, table, labellings, pd.DataFrame(solves))
 
 

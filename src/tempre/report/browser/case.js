@@ -57,7 +57,7 @@ function mergedRelations(note, pair) {
   const finer = merged.filter((name) => name !== "overlap");
   const subject = new Intl.ListFormat("en-GB").format(finer);
   const verb = ["counts", "both count", "all count"][finer.length - 1];
-  return `Scores use only the labels before, after and overlap, and ${subject} ${verb} as overlap.`;
+  return `Scores use only the labels before, after and overlap. For them, ${subject} ${verb} as overlap.`;
 }
 
 function noteWithMarks(note, pair) {
