@@ -159,8 +159,8 @@ def test_the_interface_loads_no_workflow_and_no_model():
 
 def test_only_a_job_that_asks_trains_or_solves_loads_a_model_or_a_solver():
     commands = [f"cli.{name}" for name in ("enforce", "score", "plan", "timeline")]
-    report = ["report.browser.browser_pages", "report.report_page", "report.paper_tables"]
-    modules = [*commands, *report, "zeroshot.prompting_job"]
+    report = ["report.browser.browser_pages", "report.page.report_page"]
+    modules = [*commands, *report, "report.tables.paper_tables", "zeroshot.prompting_job"]
     assert not loaded_by("\n".join(f"import tempre.{m}" for m in modules)) & MODELS_AND_SOLVERS
 
 

@@ -17,7 +17,7 @@ from tempre.errors import TempreError
 from tempre.pairs.corpus_counts import summarise
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.pipeline.dataset_params import DatasetParams
-from tempre.report.report_tables import _corpus_row
+from tempre.report.tables.report_tables import _corpus_row
 
 FORMATS = [*FIVE_WAYS, "anafora", "e3c", "i2b2", "maccrobat", "omnitemp", "timeml"]
 ONCE_UNKNOWN = {"anafora": "AFTER", "e3c": "AFTER", "i2b2": "CONTAINS"}

@@ -23,7 +23,7 @@ from tempre.pairs.gold_pairs import gold_pairs
 from tempre.pairs.pair_tables import gold_table
 from tempre.pairs.published_counts import statistics
 from tempre.report.browser.pair_cases import Cases
-from tempre.report.report_tables import composition
+from tempre.report.tables.report_tables import composition
 from tempre.zeroshot.choice_answers import parse_choice
 from tempre.zeroshot.prompt_templates import digest_templates
 from tempre.zeroshot.strategies import PromptInputs, make_strategy

@@ -39,9 +39,9 @@ def test_every_rule_after_the_models_names_its_own_script_and_no_other_rule_any(
         ("score", "core/tables.py"),
         ("parse", "backends/reasoning.py"),
         ("enforce", "enforce/solvers/gurobi.py"),
-        ("page", "report/templates/macros.html"),
+        ("page", "report/page/templates/macros.html"),
         ("browse", "report/browser/page.js"),
-        ("tables", "report/dligach2022.csv"),
+        ("tables", "report/tables/dligach2022.csv"),
         ("import_predictions", "corpora/timeml.py"),
     ],
 )

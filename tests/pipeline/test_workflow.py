@@ -212,7 +212,7 @@ def test_reinstalling_or_changing_later_stages_calls_no_model(rerun, wheel, tmp_
     assert after_editing("_bundle/workflow/scripts/prompt.py", "-n") == set()
     assert after_editing("interchange/prediction_sheets.py", "-n") == set()
     drawn = {"plot", "plot_prompts", "page", "all"}
-    assert after_editing("report/figure_style.py", "-n") == drawn
+    assert after_editing("report/figures/figure_style.py", "-n") == drawn
     later = {"parse", "provenance", "enforce", "score", "analyse", "tables"}
     assert after_editing("zeroshot/yes_no_answers.py", "-n") == later | drawn
     assert "prompt" in after_editing("_bundle/config/prompts/cot.jinja", "-n")

@@ -20,13 +20,13 @@ from tempre.core.relations import Relation
 from tempre.core.variants import ENFORCED
 from tempre.evaluation.fixed_baselines import predict_baseline
 from tempre.pairs.pair_tables import gold_table
-from tempre.report.diagrams import draw_passage, draw_repairs
-from tempre.report.figure_examples import choose_passage, choose_repairs
-from tempre.report.gallery import draw
-from tempre.report.paper_tables import write_paper
-from tempre.report.prompt_spread import spread
-from tempre.report.ranking_figures import plot_consistency, plot_enforcement
+from tempre.report.figures.diagrams import draw_passage, draw_repairs
+from tempre.report.figures.figure_examples import choose_passage, choose_repairs
+from tempre.report.figures.gallery import draw
+from tempre.report.figures.ranking_figures import plot_consistency, plot_enforcement
 from tempre.report.score_warnings import warnings
+from tempre.report.tables.paper_tables import write_paper
+from tempre.report.tables.prompt_spread import spread
 
 ODD = "=1+1 <script>$x_1^$ {x} 5% & #\\"
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from tempre.report.token_figure import plot_tokens
+from tempre.report.figures.token_figure import plot_tokens
 
 ROWS = pd.DataFrame(
     [

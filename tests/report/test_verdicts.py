@@ -12,7 +12,7 @@ from tempre.config.prompt_config import Answers, Instruction, Strategy
 from tempre.config.reserved_names import BASELINES, DICTIONARY, NEAREST_TIME
 from tempre.report.demo_notice import demo_datasets
 from tempre.report.number_formats import change, number, p_value, share
-from tempre.report.verdicts import enforcement_verdict, verdicts
+from tempre.report.page.verdicts import enforcement_verdict, verdicts
 from tempre.util import bundle
 
 GOOD, CLOSE, POOR, EAGER = (0.95, 0.02), (0.5, 0.15), (0.05, 0.3), (1, 0.6)
@@ -81,7 +81,7 @@ def test_numbers_agree_with_what_is_printed_beside_them():
 
 
 def test_every_strategy_and_baseline_has_a_description():
-    templates = Environment(loader=PackageLoader("tempre.report"))
+    templates = Environment(loader=PackageLoader("tempre.report.page"))
     templates.filters["number"] = number
     descriptions = templates.get_template("descriptions.html").module
     assert descriptions.strategies.keys() == {*get_args(Strategy)}

@@ -20,11 +20,11 @@ from tempre.pairs.corpus_counts import summarise
 from tempre.pairs.pair_tables import gold_table
 from tempre.pipeline import paths
 from tempre.pipeline.report_params import figure_files
-from tempre.report import containment_tables, tagger_tables
-from tempre.report.page_files import ReportFiles
-from tempre.report.paper_tables import write_paper
-from tempre.report.report_page import render
-from tempre.report.report_tables import ANSWER_COLUMNS, gather, read_tables
+from tempre.report.page.page_files import ReportFiles
+from tempre.report.page.report_page import render
+from tempre.report.tables import containment_tables, tagger_tables
+from tempre.report.tables.paper_tables import write_paper
+from tempre.report.tables.report_tables import ANSWER_COLUMNS, gather, read_tables
 
 PIXEL = b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="

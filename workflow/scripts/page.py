@@ -4,9 +4,9 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.pipeline import paths
 from tempre.pipeline.job_frame import job
-from tempre.report.page_files import ReportFiles
-from tempre.report.report_page import render
-from tempre.report.report_tables import read_tables
+from tempre.report.page.page_files import ReportFiles
+from tempre.report.page.report_page import render
+from tempre.report.tables.report_tables import read_tables
 
 snakemake: Snakemake
 

@@ -2,8 +2,8 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.pipeline.job_frame import job
 from tempre.pipeline.paths import FIGURES
-from tempre.report.figure_style import save_as
-from tempre.report.prompt_figure import draw_prompt
+from tempre.report.figures.figure_style import save_as
+from tempre.report.figures.prompt_figure import draw_prompt
 
 snakemake: Snakemake
 

@@ -3,8 +3,8 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from tempre.pipeline.job_frame import job
-from tempre.report import containment_tables, report_tables, tagger_tables
-from tempre.report.paper_tables import write_paper
+from tempre.report.tables import containment_tables, report_tables, tagger_tables
+from tempre.report.tables.paper_tables import write_paper
 from tempre.util.files import read_json
 
 snakemake: Snakemake

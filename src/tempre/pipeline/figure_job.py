@@ -11,11 +11,11 @@ from tempre.core.tables import read_relations
 from tempre.corpora import jsonl
 from tempre.pipeline import paths
 from tempre.pipeline.result_files import Result
-from tempre.report import gallery
-from tempre.report.diagrams import draw_passage, draw_repairs
-from tempre.report.figure_examples import choose_passage, choose_repairs
-from tempre.report.figure_style import save_as
-from tempre.report.report_tables import read_tables
+from tempre.report.figures import gallery
+from tempre.report.figures.diagrams import draw_passage, draw_repairs
+from tempre.report.figures.figure_examples import choose_passage, choose_repairs
+from tempre.report.figures.figure_style import save_as
+from tempre.report.tables.report_tables import read_tables
 
 FIGURES_FOR_A_PROCESS = 15
 """Fewer are drawn sooner than another process starts."""

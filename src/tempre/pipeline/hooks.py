@@ -40,7 +40,7 @@ def finish(run: Run, console: Console, dag: Any) -> None:
 def show_report(run: Run, dag: Any) -> None:
     """Only if it was among the targets, since another may be out of date."""
     from tempre.report.ranking_text import summary  # A run begins without pandas.
-    from tempre.report.report_tables import read_tables
+    from tempre.report.tables.report_tables import read_tables
 
     for job in run.importing.own_jobs(dag.jobs):
         if job.name == "page":

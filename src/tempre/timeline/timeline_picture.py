@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tempre.core.documents import Document
-from tempre.report.figure_style import BLUE, GREY, ORANGE, labelled, lines, save_as, short
+from tempre.report.figures.figure_style import BLUE, GREY, ORANGE, labelled, lines, save_as, short
 from tempre.timeline.users_notes import file_name
 from tempre.util.files import writing
 

@@ -9,7 +9,16 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from tempre.core.system_names import is_prompted, model_and_prompt
-from tempre.report.figure_style import BLUE, CHARACTER, GREEN, GREY, ORANGE, PURPLE, RED, notice
+from tempre.report.figures.figure_style import (
+    BLUE,
+    CHARACTER,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    notice,
+)
 
 PANELS = {
     "tokens_per_pair": "Tokens per pair, as an API bills them",

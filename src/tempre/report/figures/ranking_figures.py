@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tempre.core.variants import ENFORCED
-from tempre.report.figure_style import (
+from tempre.report.figures.figure_style import (
     BLUE,
     CHARACTER,
     GREEN,

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from tempre.config import Prompt
 from tempre.core.relations import Scheme
-from tempre.report.figure_style import BLUE, GREY
+from tempre.report.figures.figure_style import BLUE, GREY
 from tempre.zeroshot.prompt_inputs import sample_turns
 from tempre.zeroshot.strategies import PromptInputs, make_strategy
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from tempre.config import Prompt
-from tempre.report import page_rows
+from tempre.report.page import page_rows
+from tempre.report.page.verdicts import enforcement_verdict, verdicts
 from tempre.report.row_selection import PAIR_SET_TITLES, Tables, by_pair_set
 from tempre.report.score_warnings import warnings
-from tempre.report.verdicts import enforcement_verdict, verdicts
 
 
 class PairSet(NamedTuple):

@@ -12,7 +12,7 @@ import pandas as pd
 from tempre.config.reserved_names import NEAREST_TIME, ORACLE
 from tempre.evaluation.containment_links import link_f1
 from tempre.evaluation.uncertainty import Array, compare, interval
-from tempre.report.report_tables import TEST, Record, listed, text_table
+from tempre.report.tables.report_tables import TEST, Record, listed, text_table
 from tempre.supervised.chosen_settings import GRID, WEIGHTS
 from tempre.supervised.containment.representations import AMBIGUOUS, FAULTS
 

@@ -8,10 +8,7 @@ import pandas as pd
 
 from tempre.core.documents import Mention
 from tempre.core.tables import as_text
-from tempre.report.containment_tables import published
 from tempre.report.demo_notice import DEMO_NOTICE
-from tempre.report.latex import tabular
-from tempre.report.report_tables import composition
 from tempre.report.row_selection import (
     Tables,
     all_variants,
@@ -20,6 +17,9 @@ from tempre.report.row_selection import (
     ranking,
     select,
 )
+from tempre.report.tables.containment_tables import published
+from tempre.report.tables.latex import tabular
+from tempre.report.tables.report_tables import composition
 from tempre.supervised.chunks import Chunk
 from tempre.supervised.containment.representations import REPRESENTATIONS
 

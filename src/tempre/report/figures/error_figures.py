@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from tempre.core.relations import Scheme, spell
 from tempre.evaluation.analysis import KINDS, SAID
-from tempre.report.figure_style import BLUE, ORANGE, labelled, lines, notice, panels, span
+from tempre.report.figures.figure_style import BLUE, ORANGE, labelled, lines, notice, panels, span
 
 SHADES = LinearSegmentedColormap.from_list("shades", ["white", BLUE])
 BETWEEN = "Characters between the mentions"

@@ -2,9 +2,9 @@
 
 from matplotlib.figure import Figure
 
-from tempre.report import containment_figures, error_figures, ranking_figures
+from tempre.report.figures import containment_figures, error_figures, ranking_figures
+from tempre.report.figures.token_figure import plot_tokens
 from tempre.report.row_selection import Tables, ranking, select
-from tempre.report.token_figure import plot_tokens
 
 
 def draw(name: str, tables: Tables) -> Figure:

@@ -7,15 +7,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from tempre.config import Prompt
 from tempre.evaluation.distance_baseline import SCORED_NOTES
 from tempre.evaluation.uncertainty import LEVEL
-from tempre.report import page_rows
-from tempre.report.containment_tables import published
 from tempre.report.demo_notice import DEMO_NOTICE
 from tempre.report.number_formats import number
-from tempre.report.page_columns import Column
-from tempre.report.page_files import ReportFiles
-from tempre.report.page_outline import DatasetPart
-from tempre.report.report_tables import composition
+from tempre.report.page import page_rows
+from tempre.report.page.page_columns import Column
+from tempre.report.page.page_files import ReportFiles
+from tempre.report.page.page_outline import DatasetPart
 from tempre.report.row_selection import Tables, select
+from tempre.report.tables.containment_tables import published
+from tempre.report.tables.report_tables import composition
 
 
 def render(
@@ -23,7 +23,7 @@ def render(
 ) -> str:
     """The systems in `missing` did not finish."""
     templates = Environment(
-        loader=PackageLoader("tempre.report"),
+        loader=PackageLoader("tempre.report.page"),
         autoescape=True,
         undefined=StrictUndefined,
     )

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tempre.config.reserved_names import NEAREST_TIME
-from tempre.report.figure_style import BLUE, GREEN, GREY, ORANGE, labelled, panels, span
+from tempre.report.figures.figure_style import BLUE, GREEN, GREY, ORANGE, labelled, panels, span
 
 
 def plot_chunk_size(scores: pd.DataFrame, chunks: pd.DataFrame, tuning: pd.DataFrame) -> Figure:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from tempre.config.reserved_names import DICTIONARY
-from tempre.report.report_tables import Record, text_table
+from tempre.report.tables.report_tables import Record, text_table
 
 SCORES = ["precision", "recall", "f1", "f1_low", "f1_high", "found", "gold"]
 MENTION_COLUMNS = [

@@ -20,8 +20,8 @@ from tempre.evaluation.analysis import SAID
 from tempre.evaluation.distance_baseline import SCORED_NOTES
 from tempre.evaluation.enforcement_effect import CHANGES
 from tempre.pairs.published_counts import statistics
-from tempre.report.prompt_spread import spread
 from tempre.report.row_selection import KEYS
+from tempre.report.tables.prompt_spread import spread
 from tempre.zeroshot.yes_no_answers import Answer
 
 Record = dict[str, Any]
