@@ -31,6 +31,9 @@ def test_the_keys_have_their_effect(tmp_path, capsys):
     plain = counts()
     assert counts("--max-documents", 2)["documents"] == 2
     assert counts("--documents", "test-03")["pairs"] == 16
+    assert counts("--documents", "test-03", "--documents", "test-01")["documents"] == 2
+    head = ["--candidate-rules", "head"]
+    assert counts("--candidate-rules", "anchors", *head) == counts(*head)
     asked = [counts("--pairs", "candidates", *more) for more in ([], ["--scorable-only"])]
     assert asked[0]["pairs_to_ask"] > asked[1]["pairs_to_ask"] == asked[0]["reach"][-1]["gold"]
 

@@ -9,10 +9,11 @@ from tempre.backends.weights import Weights
 from tempre.config import Config, Dataset, Model, Supervised
 from tempre.config.backend_list import BACKENDS
 from tempre.config.dataset_config import FORMATS
-from tempre.config.key_marks import Changes, OnlyFor, only_for
+from tempre.config.key_marks import Changes, OnlyFor, keys_that_change, only_for
 from tempre.errors import TempreError
 from tempre.pipeline.prompt_params import PromptParams
 from tempre.pipeline.supervised_params import SupervisedParams
+from tempre.supervised.chosen_settings import GRID, WEIGHTS
 from tempre.util.validation import validate
 
 API = {"backend": "openai", "id": "m", "base_url": "http://localhost:1/v1"}
@@ -21,6 +22,7 @@ WILDCARDS = SimpleNamespace(dataset="d", model="m", prompt="cot", system="s")
 
 class LaterModel(Model):
     top_k: int = 0
+    effort: Annotated[str, Changes.SERVER] = "low"
     patience: Annotated[int, Changes.NOTHING, OnlyFor("openai")] = 0
 
 
@@ -44,6 +46,9 @@ def test_a_models_key_enters_the_journals_key_and_the_job_unless_it_changes_noth
     identity, params = keys(LaterModel(**API, top_k=5))
     assert identity == today[0] | {"top_k": 5}
     assert params["model"] == today[1]["model"] | {"top_k": 5}
+    assert keys(LaterModel(**API, effort="high")) == tuple(
+        each | {"effort": "high"} for each in today
+    )
 
 
 def test_a_supervised_systems_key_repeats_the_stages_that_its_mark_names(tmp_path):
@@ -69,6 +74,26 @@ def test_a_key_is_refused_where_its_mark_does_not_name_the_backend():
 def test_the_marks_name_formats_and_backends_that_exist(section, known):
     named = {name for key in section.model_fields for name in only_for(section, key)}
     assert named and named <= {*known}
+
+
+@pytest.mark.parametrize(
+    ("section", "marks_that_suffice", "with_code_of_their_own"),
+    [
+        (
+            Dataset,
+            [Changes.SAMPLE, Changes.PAIRS, Changes.TRAINING_NOTES],
+            {"path", "pair_list", "predictions", "unlabelled"},
+        ),
+        (Model, [Changes.SERVER, Changes.PROMPTING_JOBS], {"id", "revision", "adapter"}),
+        (Supervised, [Changes.TRAINING], {"id", "revision", *GRID, WEIGHTS}),
+    ],
+)
+def test_no_key_has_a_mark_that_nothing_acts_on(
+    section, marks_that_suffice, with_code_of_their_own
+):
+    """Such a key would leave stale results. Drop its mark, or write its code and list it here."""
+    covered = keys_that_change(section, Changes.EVERYTHING, Changes.NOTHING, *marks_that_suffice)
+    assert section.model_fields.keys() - covered == with_code_of_their_own
 
 
 @pytest.mark.parametrize("section", [Dataset, Model, Supervised])

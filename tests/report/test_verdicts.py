@@ -73,6 +73,16 @@ def test_enforcement_is_summed_up_without_the_baselines(demo):
     assert "too few notes" in enforcement_verdict(tables, 3)
 
 
+def test_the_gain_from_debiasing_is_not_credited_to_enforcement(demo):
+    tables = report(demo, {"a": (1, 1)}, gap=0)
+    counted = enforcement_verdict(tables, len(demo))
+    for name in ("scores", "consistency", "enforcement", "comparisons"):
+        tables[name] = tables[name].replace({"variant": {"ilp": "ilp-debiased"}})
+    text = enforcement_verdict(tables, len(demo))
+    assert "lowers F1" in counted and "lowers F1" not in text
+    assert "also holds the effect of debiasing" in text
+
+
 def test_numbers_agree_with_what_is_printed_beside_them():
     assert change(0.49169, 0.40625) == "\N{MINUS SIGN}0.086"
     assert (change(0.1, 0.2), change(0.5001, 0.5)) == ("+0.100", "0.000")

@@ -93,6 +93,9 @@ def serving(model: Model) -> dict[str, object]:
     if not model.is_served:
         return {}
     asking: dict[str, object] = {"request_options": model.request_options}
+    for key, value in set_values(model, Changes.SERVER).items():
+        if key not in ("request_options", "prefill", "provider", "base_url", "command"):
+            asking[key] = value  # Those five count by what they come to, and not as written.
     asking["prefill"] = model.prefills
     if model.thinking_budget:  # Each provider is told of it in another way, and some not at all.
         asking["provider"] = provider_name(model)

@@ -88,7 +88,9 @@ def _form(key: str) -> dict[str, Any]:
         case "integer" | "number":
             return {"metavar": "N"}
         case "array":
-            return {"nargs": "+", "action": "extend", "metavar": "VALUE"}
+            # Given twice, a choice from a fixed list is replaced, and other values add up.
+            action = "store" if _choices(key) else "extend"
+            return {"nargs": "+", "action": action, "metavar": "VALUE"}
         case "object":
             # A label may hold `=`, and so may a path, but a word from a fixed list does not.
             entry = _entry(str.rpartition if _choices(key) else str.partition)

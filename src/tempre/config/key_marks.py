@@ -31,7 +31,7 @@ class Changes(Enum):
     """Which notes of a dataset are learned from."""
 
     SERVER = auto()
-    """How a model's server is asked. `serving` in `backends/weights.py` says what counts."""
+    """How a model's server is asked, and so its replies."""
     PROMPTING_JOBS = auto()
     """A model's jobs run again, but they keep the replies in the journal."""
 

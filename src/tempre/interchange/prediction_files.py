@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from tempre.config import Dataset
 from tempre.config.dataset_config import absolute
-from tempre.config.key_marks import Changes, is_taken_by, keys_that_change
+from tempre.config.key_marks import is_taken_by, only_for
 from tempre.core.documents import Document, scheme_of_corpus
 from tempre.core.languages import Language
 from tempre.core.relations import Scheme
@@ -37,9 +37,11 @@ JSON_LINES = (".jsonl", ".ndjson", ".json")
 PARQUET = (".parquet", ".pq")
 XML = (".xml", ".tml")
 
-GOLD_ONLY = {"format", "split", "scheme", "text_path", "note_type", "link_list", "annotators"}
-SHARED_KEYS = keys_that_change(Dataset, Changes.EVERYTHING) - GOLD_ONLY
-"""Predictions in a corpus's format are read with these keys of the dataset, as its gold is."""
+KEYS_OF_FORMATS = {key for key in Dataset.model_fields if only_for(Dataset, key)}
+GOLD_ONLY = {"text_path", "note_type", "link_list", "annotators"}
+SHARED_KEYS = {"language", "link_types"} | (KEYS_OF_FORMATS - GOLD_ONLY)
+"""These tell how a format's files are read, so they hold for predictions in that format too.
+Any other key would make those score differently from the same predictions in a CSV file."""
 
 Notify = Callable[[str], None]
 

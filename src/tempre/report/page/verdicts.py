@@ -67,6 +67,19 @@ def enforcement_verdict(tables: Tables, documents: int) -> str:
     enforced = rows[rows["variant"].isin(ENFORCED)]
     if enforced.empty:
         return ""
+    is_debiased = enforced["variant"].map(lambda name: ENFORCED[name].basis == "debiased")
+    sentences = []
+    if not is_debiased.all():
+        sentences.append(_on_enforcement(enforced[~is_debiased], raw, tables, documents))
+    if is_debiased.any():
+        sentences.append(
+            "The change of a debiased variant also holds the effect of debiasing, so it is not "
+            "counted as an effect of enforcement."
+        )
+    return " ".join(sentences)
+
+
+def _on_enforcement(enforced: pd.DataFrame, raw: pd.Series, tables: Tables, documents: int) -> str:
     changes = enforced["f1"].round(3) - enforced["system"].map(raw).round(3)
     counts = f"Leaving out the baselines, enforcement {_effects(changes)}."
     if are_too_few(documents, sum(tables["comparisons"]["family"] == "variants")):
