@@ -10,6 +10,8 @@ from tempre.util import bundle
 
 # Two workers run the tests. More threads than cores would spend their time waiting for each other.
 os.environ["OMP_NUM_THREADS"] = "1"
+_STARTUP = str(Path(__file__).parent / "support" / "startup")
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [_STARTUP, os.environ.get("PYTHONPATH")]))
 
 
 def outside_corpus(name, holding):
