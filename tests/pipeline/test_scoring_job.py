@@ -6,6 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from joblib.externals.loky import get_reusable_executor
 from runs import DEMO
 from snakemake.checkpoints import Checkpoints
 from snakemake.modules import WorkflowModifier
@@ -28,9 +29,9 @@ from tempre.util.validation import validate
 RESULTS = [Result("d", name, "raw", "gold") for name in ("majority", "word-order")]
 
 
-def store(result, floor):
+def store(result, baseline):
     gold, asked = read_table(result.gold), read_table(result.asked)
-    write_table(prediction_table(predict_baseline(floor, gold, asked)), result.predictions)
+    write_table(prediction_table(predict_baseline(baseline, gold, asked)), result.predictions)
 
 
 @pytest.fixture
@@ -66,6 +67,7 @@ def test_stored_scores_serve_only_the_same_tables_and_code(folder, monkeypatch):
 
 def test_several_processes_give_the_same_scores(folder, monkeypatch):
     monkeypatch.setattr(scoring_job, "BYTES_FOR_A_PROCESS", 1)
+    get_reusable_executor().shutdown()  # An earlier test's workers would be in another folder.
     found = []
     for threads in (1, 2):
         scoring_job.score_results(RESULTS, folder / str(threads), "code", threads)
