@@ -17,7 +17,7 @@ from tempre.backends.backend_interface import Conversation, Decoding, Reply, Sco
 class HarnessBackend(AuthorsBackend):
     def __init__(self, model: Any, tokenizer: Any) -> None:
         super().__init__(model, tokenizer)
-        # On a processor one prompt fills the matrix products, and a batch only adds padding.
+        # On a CPU one prompt fills the matrix products, and a batch only adds padding.
         # Its "auto" would search for a size at every call.
         batch_size = 1 if model.device.type == "cpu" else 16
         self._harness = HFLM(model, tokenizer=tokenizer, batch_size=batch_size)

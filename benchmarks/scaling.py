@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
-from ways import add_setup, read_setup, started
+from methods import add_setup, read_setup, started
 from work import least, like_i2b2
 
 from tempre.config import Prompt
@@ -38,8 +38,10 @@ def main() -> None:
         + "|"
     )
     for copies, count in ((1, options.pairs), (1, 10 * options.pairs), (10, options.pairs)):
-        with started("tempre", setup) as way:
-            outcome = way(COT, replace(note, text="\n".join([note.text] * copies)), pairs[:count])
+        with started("tempre", setup) as method:
+            outcome = method(
+                COT, replace(note, text="\n".join([note.text] * copies)), pairs[:count]
+            )
         needed = least(outcome.replies, setup.tokenizer(), setup.config())
         asked = len(outcome.replies)
         print(

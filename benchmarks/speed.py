@@ -39,7 +39,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ways import Outcome, Setup, add_setup, read_setup, started
+from methods import Outcome, Setup, add_setup, read_setup, started
 from work import Least, least, like_i2b2, multiply_rate
 
 from tempre.config import Prompt
@@ -52,10 +52,10 @@ PROMPTS = {
     for answers in ("score", "generate")
 }
 PEERS = ("authors", "harness", "llama.cpp")
-# The fastest settings found on a processor. conda-forge's build converts 16-bit keys slowly.
+# The fastest settings found on a CPU. conda-forge's build converts 16-bit keys slowly.
 PACKAGED, NATIVE = "-fa off -ctk f32 -ctv f32", "-fa off"
 HEADER = (
-    "| prompt | way | pairs/s | tempre's lead | peak GiB | tokens/pair | against the least "
+    "| prompt | method | pairs/s | tempre's lead | peak GiB | tokens/pair | against the least "
     "| share of the rate | same replies |"
 )
 
@@ -100,15 +100,15 @@ def compare(
     setup = entrants["tempre"].setup
     totals, needed = {name: Total() for name in names}, Least()
     with ExitStack() as stack:
-        ways = {name: stack.enter_context(started(name, entrants[name].setup)) for name in names}
+        methods = {name: stack.enter_context(started(name, entrants[name].setup)) for name in names}
         for note in notes:
             pairs = gold_pairs(note)
-            ours = ways["tempre"](prompt, note, pairs)
+            ours = methods["tempre"](prompt, note, pairs)
             needed += least(ours.replies, setup.tokenizer(), setup.config())
-            for name, way in ways.items():
+            for name, method in methods.items():
                 picked = typical(ours, entrants[name].pairs or len(pairs))
                 outcome = (
-                    ours if name == "tempre" else way(prompt, note, [pairs[i] for i in picked])
+                    ours if name == "tempre" else method(prompt, note, [pairs[i] for i in picked])
                 )
                 totals[name].add(outcome, ours, picked)
                 took = f"{len(picked)} pairs in {outcome.seconds:.1f} s"
@@ -156,7 +156,9 @@ def main() -> None:
     parser.add_argument("e3c", type=Path, help="the top folder of E3C-Corpus")
     add_setup(parser)
     parser.add_argument("--notes", type=int, default=2, help="those nearest to i2b2's mean length")
-    parser.add_argument("--sample", type=int, default=2, help="pairs a note, for the scaled ways")
+    parser.add_argument(
+        "--sample", type=int, default=2, help="pairs a note, for the scaled methods"
+    )
     parser.add_argument("--prompts", nargs="+", choices=PROMPTS, default=[*PROMPTS])
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--native", type=Path, help="a llama-server built for this machine")

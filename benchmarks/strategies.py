@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import median
 from typing import Final
 
-from ways import add_setup, read_setup, started
+from methods import add_setup, read_setup, started
 
 from tempre.config import Dataset, Prompt
 from tempre.corpora import read_corpus
@@ -37,8 +37,8 @@ def main() -> None:
     seconds = {}
     for name in STRATEGIES:
         prompt = Prompt(strategy=name, answers="score")
-        with started("tempre", read_setup(options)) as way:  # Anew, so that no note is cached.
-            outcomes = [way(prompt, note, pairs) for note, pairs in tasks]
+        with started("tempre", read_setup(options)) as method:  # Anew, so that no note is cached.
+            outcomes = [method(prompt, note, pairs) for note, pairs in tasks]
         seconds[name] = sum(outcome.seconds for outcome in outcomes)
         tokens = sum(outcome.tokens for outcome in outcomes)
         lead = seconds["batchqa"] / seconds[name]

@@ -87,7 +87,7 @@ def multiply_rate(model: Model, threads: int) -> float:
     device = str(model.device_map)
     size = 2048 if device == "cpu" else 8192
     matrix = torch.randn(size, size, device=device, dtype=getattr(torch, model.dtype))
-    # On a processor, MKL and oneDNN take turns.
+    # On a CPU, MKL and oneDNN take turns.
     layers = [torch.nn.Linear(size, size, False, device, matrix.dtype) for _ in range(2)]
     packed = torch.nn.Sequential(layers[1])
     pack_linear_layers(packed)

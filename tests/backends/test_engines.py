@@ -1,4 +1,4 @@
-"""The tuned path gives the answers of the authors' way, whatever the architecture."""
+"""The tuned path gives the answers of the authors' method, whatever the architecture."""
 
 import random
 from copy import deepcopy
@@ -42,7 +42,7 @@ DEVICES = ["cpu", pytest.param("cuda", marks=CUDA)]
 
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize(("architecture", "path"), PATHS)
-def test_same_answers_as_the_authors_way(tokenizer, architecture, path, device):
+def test_same_answers_as_the_authors_method(tokenizer, architecture, path, device):
     ours, theirs = (tiny_model(architecture, tokenizer).to(device) for _ in range(2))
     tuned = TransformersBackend(ours, tokenizer, Model(id="tiny", token_budget=1500))
     theirs.set_attn_implementation("eager")  # The one that follows each architecture in full.
@@ -151,7 +151,7 @@ def test_slots_are_shared_exactly_where_beginnings_are():
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 2), (2, 2), (3,), (1, 5)])
 @pytest.mark.parametrize("bias", [True, False])
-@pytest.mark.skipif(not torch.backends.mkl.is_available(), reason="needs an x86 processor")
+@pytest.mark.skipif(not torch.backends.mkl.is_available(), reason="needs an x86 CPU")
 @torch.inference_mode()
 def test_a_packed_layer_is_the_usual_one(shape, bias):
     torch.manual_seed(0)
@@ -214,7 +214,7 @@ def test_a_saved_model_goes_to_the_gpu_unless_told_not_to(tokenizer, tmp_path, s
 
 
 @CUDA
-def test_an_encoder_decoder_answers_on_cuda_as_on_the_processor(tokenizer):
+def test_an_encoder_decoder_answers_on_cuda_as_on_the_cpu(tokenizer):
     def replies(device):
         torch.manual_seed(0)
         sizes = {"d_model": 32, "d_kv": 8, "d_ff": 64, "num_layers": 2, "num_heads": 4}

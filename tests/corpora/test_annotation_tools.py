@@ -8,10 +8,10 @@ import pytest
 from exports import (
     FALL,
     FEVER,
-    FIVE_WAYS,
     NOTES,
     OWN_LABELS,
     PAIRS,
+    WRITERS,
     Note,
     as_table,
     cas_of,
@@ -49,9 +49,9 @@ def refusal(path, format, **keys):
     return message
 
 
-@pytest.mark.parametrize("format", FIVE_WAYS)
+@pytest.mark.parametrize("format", WRITERS)
 def test_one_corpus_saved_in_five_ways_gives_the_same_pairs(tmp_path, format):
-    found = own(save(tmp_path, FIVE_WAYS[format]()), format)
+    found = own(save(tmp_path, WRITERS[format]()), format)
     assert pairs_of(found) == PAIRS
     assert [each.text for each in found.documents] == [each.text for each in NOTES]
     for document, written in zip(found.documents, NOTES, strict=True):
@@ -73,15 +73,15 @@ def random_note(id, chance):
 def test_random_corpora_give_the_same_pairs_in_five_ways(tmp_path):
     chance = random.Random(0)
     notes = [random_note(f"n{number:02}", chance) for number in range(25)]
-    found = [pairs_of(own(save(tmp_path / f, way(notes)), f)) for f, way in FIVE_WAYS.items()]
+    found = [pairs_of(own(save(tmp_path / f, write(notes)), f)) for f, write in WRITERS.items()]
     assert len(found[0]) == sum(len(each.links) for each in notes)
     assert found[1:] == found[:-1]
 
 
 @pytest.mark.parametrize("format", ["labelstudio", "table", "uima"])
 def test_predictions_may_come_as_the_corpus_does(tmp_path, capsys, format):
-    gold = save(tmp_path / "gold", FIVE_WAYS[format]())
-    name, content = next(iter(FIVE_WAYS[format]([FEVER, TURNED]).items()))
+    gold = save(tmp_path / "gold", WRITERS[format]())
+    name, content = next(iter(WRITERS[format]([FEVER, TURNED]).items()))
     options = ["--corpus", gold, "--format", format, "--link-types", "leads-to=before"]
     found = command(capsys, "score", save(tmp_path, {name: content}) / name, *options)
     assert found["systems"]["predictions"]["f1"] == pytest.approx(5 / 6)

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 import yaml
-from exports import FALL, FEVER, FIVE_WAYS, OWN_LABELS, as_jsonl, as_table
+from exports import FALL, FEVER, OWN_LABELS, WRITERS, as_jsonl, as_table
 from notes import THYME_TEXT, TIMEML, anafora, command, gold_file, i2b2, read, save
 from test_corpora import CASE, e3c_folder
 
@@ -19,7 +19,7 @@ from tempre.pairs.gold_pairs import gold_pairs
 from tempre.pipeline.dataset_params import DatasetParams
 from tempre.report.tables.report_tables import _corpus_row
 
-FORMATS = [*FIVE_WAYS, "anafora", "e3c", "i2b2", "maccrobat", "omnitemp", "timeml"]
+FORMATS = [*WRITERS, "anafora", "e3c", "i2b2", "maccrobat", "omnitemp", "timeml"]
 ONCE_UNKNOWN = {"anafora": "AFTER", "e3c": "AFTER", "i2b2": "CONTAINS"}
 ONCE_UNKNOWN |= dict.fromkeys(["maccrobat", "omnitemp", "timeml"], "CONTAINS")
 
@@ -41,8 +41,8 @@ def with_one_link(root, format, label):
         "omnitemp": {"a.json": json.dumps(news)},
         "timeml": {"a.tml": TIMEML.partition("<TLINK")[0] + tlink},
     }
-    way = FIVE_WAYS.get(format, FIVE_WAYS["brat"])
-    return save(root, others.get(format) or way([FALL._replace(links=[("e1", label, "e2")])]))
+    write = WRITERS.get(format, WRITERS["brat"])
+    return save(root, others.get(format) or write([FALL._replace(links=[("e1", label, "e2")])]))
 
 
 def said(corpus):
@@ -76,7 +76,7 @@ def test_four_labels_need_no_entry_and_others_are_named_until_mapped(tmp_path, f
 def test_the_lines_that_are_shown_map_the_labels(tmp_path, capsys, format):
     labels = ["no", "<", "a: b", "it's", "déjà=vu"]
     links = [("e1", label, "e2") for label in ["BEFORE"] * 90 + ["Leads to", *labels]]
-    path = save(tmp_path, FIVE_WAYS[format]([FEVER._replace(links=links)]))
+    path = save(tmp_path, WRITERS[format]([FEVER._replace(links=links)]))
     message = told(path, format, link_types={"Leads to": "before"}).replace("MEANING", "after")
 
     keys = yaml.safe_load(re.search("link_types: .*", message)[0])
@@ -101,7 +101,7 @@ def test_a_rare_label_is_named_also_in_another_split_and_by_each_command(tmp_pat
     ["rash", "the RASH faded", "John Smith", "HIV positive since 09", "2031-04-05", "x" * 41],
 )
 def test_what_may_be_words_of_a_note_is_not_shown(tmp_path, format, label):
-    path = save(tmp_path, FIVE_WAYS[format]([FEVER._replace(links=[("e1", label, "e2")])]))
+    path = save(tmp_path, WRITERS[format]([FEVER._replace(links=[("e1", label, "e2")])]))
     with pytest.raises(TempreError, match=r"line \d: .*relation: an unknown label, which") as error:
         read(path, format)
     assert label.lower() not in str(error.value).lower()

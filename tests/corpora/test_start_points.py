@@ -186,7 +186,7 @@ def test_equal_is_scored_and_inclusion_is_refused(folder, tmp_path, capsys):
     assert found["systems"]["predictions"]["f1"] == 1
 
 
-def test_floors_and_the_browser_follow_the_scheme(document):
+def test_baselines_and_the_browser_follow_the_scheme(document):
     gold = gold_table([document])
     every = prediction_table(predict_baseline("all-yes", gold, gold))
     assert Cases(gold, every).of(document)["pairs"][0]["said"] == ["before", "after", "equal"]

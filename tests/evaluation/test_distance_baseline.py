@@ -60,7 +60,7 @@ def test_its_score_on_maccrobat(maccrobat, split, f1):
     assert scores(align(gold, predictions))["f1"] == pytest.approx(f1, abs=5e-5)
 
 
-def test_a_file_of_predictions_keeps_the_name_and_is_no_floor():
+def test_a_file_of_predictions_keeps_the_name_and_is_no_baseline():
     named = {"format": "e3c", "predictions": {"distance": "mine.csv"}}
     settings = Config(datasets={"a": named, "b": {"format": "e3c"}}, enforce={"methods": []})
     assert [name for name in "ab" if "distance" in settings.baselines_of(name)] == ["b"]

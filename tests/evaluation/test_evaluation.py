@@ -229,7 +229,7 @@ def test_distance_bins_are_even_and_keep_ties_together(distances, sizes):
 @pytest.mark.parametrize(
     ("split", "expected"), [("test", [0.2811, 0.5001, 0.6521]), ("train", [0.2719, 0.5005, 0.6582])]
 )
-def test_the_floors_on_e3c(e3c, split, expected):
+def test_the_baselines_on_e3c(e3c, split, expected):
     pairs = gold_table(read_corpus(Dataset(format="e3c", split=split), e3c).documents)
     found = [
         evaluate(pairs, predict_baseline(name, pairs, pairs))["scores"]["f1"]

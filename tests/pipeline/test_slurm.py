@@ -81,7 +81,8 @@ def test_a_cancelled_shard_resumes_and_each_job_asks_for_what_it_needs(
     cutting = [line for line in submitted if re.search("rule_(examples|oracle)_", line)]
     others = [line for line in submitted if line not in prompting + training + cutting]
     assert list(map(len, [prompting, training, cutting])) == [2 + 1, 3, 2]
-    assert len(others) == 3  # The fixed floors are enforced together, and each other system alone.
+    # The fixed baselines are enforced together, and each other system alone.
+    assert len(others) == 3
     for line in training:
         assert " -p gpu -t 120 --mem 2500 --nodes=1 " in line and " --gpus=1 " in line
     assert all(" -p cpu " in line and "--gpus" not in line for line in cutting)

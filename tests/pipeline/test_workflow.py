@@ -71,7 +71,7 @@ def test_the_public_tables(finished):
         "dataset,pairs,system,variant,precision,recall,f1,macro_f1,strict_f1,f1_min,f1_max"
     )
     assert list(scores.system + " " + scores.variant) == [
-        *(f"{floor} {variant}" for floor in BASELINES for variant in ("raw", "ilp")),
+        *(f"{baseline} {variant}" for baseline in BASELINES for variant in ("raw", "ilp")),
         *("tiny+cot raw", "tiny+cot fallback", "tiny+cot ilp"),
     ]
     consistency = pd.read_csv(results / "report/consistency.csv", index_col=["system", "variant"])
@@ -239,11 +239,11 @@ def test_kill_9_then_a_rerun_gives_the_same_tables(tmp_path, finished, config):
     assert tables(tmp_path) == tables(finished)
 
 
-def test_the_e3c_config_without_models_gives_the_floors(tmp_path, e3c):
+def test_the_e3c_config_without_models_gives_the_baselines(tmp_path, e3c):
     shipped = yaml.safe_load((bundle.ROOT / "config/e3c.yaml").read_text())
     configure(tmp_path, **shipped | {"models": {}, "enforce": {"methods": []}})
     assert "download_e3c" in rules(tempre(tmp_path, "-n"))
-    targets = [f"results/e3c-en/scores/{floor}/raw.json" for floor in BASELINES]
+    targets = [f"results/e3c-en/scores/{baseline}/raw.json" for baseline in BASELINES]
     tempre(tmp_path, "--config", f"datasets={{e3c-en: {{path: {e3c}}}}}", "--", *targets)
     scores = [read_json(tmp_path / "out dir" / target)["scores"] for target in targets]
     assert [round(each["f1"], 4) for each in scores] == [0.2811, 0.5001, 0.6521, 0.7242]

@@ -1,4 +1,4 @@
-"""Which notes are learned from, the floor, and the tables and figures of CONTAINS extraction."""
+"""Which notes are learned from, the baseline, and the tables and figures of CONTAINS extraction."""
 
 import json
 from collections import Counter
@@ -75,7 +75,7 @@ def test_too_few_training_notes_are_told(tmp_path):
         splits(tmp_path, "st")
 
 
-def test_the_floor_takes_the_nearest_time_of_the_sentence():
+def test_the_baseline_takes_the_nearest_time_of_the_sentence():
     note = marked("n", "In {May} a [fever], and then a long [cough] in {June}. A [rash].", [(0, 1)])
     found = [(link.container.id, link.item.id) for link in nearest_time(note, "English")]
     assert found == [("m0", "m1"), ("m3", "m2")]
@@ -115,23 +115,23 @@ def test_the_oracle_loses_links_across_chunks_and_second_containers(standins):
 
 
 def tables(standins, names, model="m"):
-    (floor,) = score_nearest_time(NOTES, "English")
+    (baseline,) = score_nearest_time(NOTES, "English")
     seeds = [
-        floor | {"chunk_size": 50, "seed": n, "scores": dict.fromkeys(floor["scores"], f1)}
+        baseline | {"chunk_size": 50, "seed": n, "scores": dict.fromkeys(baseline["scores"], f1)}
         for n, f1 in enumerate([0.2, 0.4])
     ]
     keys = [{"dataset": "d", "system": name} for name in names]
     rows = list(oracles(reader(standins, "t5"), NOTES, [50, 75, 175]))
     return gather(
         {names[0]: 12},
-        [{"dataset": "d", "seeds": [floor]}, {"dataset": "no links", "seeds": []}],
+        [{"dataset": "d", "seeds": [baseline]}, {"dataset": "no links", "seeds": []}],
         [key | {"model": model, "representation": "1-container", "seeds": seeds} for key in keys],
         [[key | row for row in rows] for key in keys],
         [key | {"trials": [{"chunk_size": 50, "f1": 0.3}]} for key in keys],
     )
 
 
-def test_our_table_has_means_floors_and_the_published_row_apart(standins):
+def test_our_table_has_means_baselines_and_the_published_row_apart(standins):
     table = tables(standins, ["a", "b"], model="=1+1")["containment"].set_index("system")
     assert list(table.index) == ["a", "b", "nearest-time", "oracle-1-container-50"]
     own = table.loc["a"]

@@ -213,7 +213,7 @@ def as_uima(notes=NOTES):
     return {"ward.zip": zipped(project(versions))}
 
 
-FIVE_WAYS = {
+WRITERS = {
     "brat": as_brat,
     "jsonl": as_jsonl,
     "labelstudio": as_labelstudio,

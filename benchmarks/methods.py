@@ -88,11 +88,11 @@ class Outcome:
     """What the note took beyond that, where it is computed beforehand."""
 
 
-Way = Callable[[Prompt, Document, Sequence[Pair]], Outcome]
+Method = Callable[[Prompt, Document, Sequence[Pair]], Outcome]
 
 
 @contextmanager
-def started(name: str, setup: Setup) -> Iterator[Way]:
+def started(name: str, setup: Setup) -> Iterator[Method]:
     """Loaded, and warmed up on another text."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
@@ -100,7 +100,7 @@ def started(name: str, setup: Setup) -> Iterator[Way]:
     process.start()
     theirs.close()
 
-    def way(prompt: Prompt, note: Document, pairs: Sequence[Pair]) -> Outcome:
+    def method(prompt: Prompt, note: Document, pairs: Sequence[Pair]) -> Outcome:
         ours.send((prompt, note, pairs))
         outcome: Outcome = ours.recv()
         return outcome
@@ -108,8 +108,8 @@ def started(name: str, setup: Setup) -> Iterator[Way]:
     try:
         mentions = Mention(0, 4, "rain", "event"), Mention(10, 13, "sun", "event")
         note = Document("warm-up", "Rain then sun.", mentions, ())
-        way(Prompt(strategy="batchqa", answers="score"), note, [Pair(*mentions, frozenset())])
-        yield way
+        method(Prompt(strategy="batchqa", answers="score"), note, [Pair(*mentions, frozenset())])
+        yield method
     finally:
         ours.close()
         process.join()
@@ -119,16 +119,18 @@ def _serve(pipe: Connection, name: str, setup: Setup) -> None:
     torch.set_num_threads(setup.threads)
     transformers.logging.disable_progress_bar()
     with ExitStack() as stack:
-        way = _llama_cpp(setup, stack) if name.startswith("llama.cpp") else _in_torch(name, setup)
+        method = (
+            _llama_cpp(setup, stack) if name.startswith("llama.cpp") else _in_torch(name, setup)
+        )
         while True:
             try:
                 task = pipe.recv()
             except EOFError:
                 return
-            pipe.send(way(*task))
+            pipe.send(method(*task))
 
 
-def _in_torch(name: str, setup: Setup) -> Way:
+def _in_torch(name: str, setup: Setup) -> Method:
     model, tokenizer = setup.load()
     backend: Backend
     if name == "tempre":
@@ -147,7 +149,7 @@ def _in_torch(name: str, setup: Setup) -> Way:
         lambda _, ids: fed.append(ids[0].numel())
     )
 
-    def way(prompt: Prompt, note: Document, pairs: Sequence[Pair]) -> Outcome:
+    def method(prompt: Prompt, note: Document, pairs: Sequence[Pair]) -> Outcome:
         strategy = make_strategy(prompt)
         fed.clear()
         with TemporaryDirectory() as folder:
@@ -158,10 +160,10 @@ def _in_torch(name: str, setup: Setup) -> Way:
         peak = torch.cuda.max_memory_allocated() or _peak("self")
         return Outcome(seconds, sum(fed), peak, [*map(_by_request, dialogues)])
 
-    return way
+    return method
 
 
-def _llama_cpp(setup: Setup, stack: ExitStack) -> Way:
+def _llama_cpp(setup: Setup, stack: ExitStack) -> Method:
     from llama_cpp_server import LlamaCpp
 
     folder = Path(stack.enter_context(TemporaryDirectory()))
@@ -173,7 +175,7 @@ def _llama_cpp(setup: Setup, stack: ExitStack) -> Way:
     server = f"{setup.server} -ngl {0 if setup.model.device_map == 'cpu' else 999}"
     llama = LlamaCpp(stack, folder, weights, setup.threads, setup.slots, server)
 
-    def way(prompt: Prompt, note: Document, pairs: Sequence[Pair]) -> Outcome:
+    def method(prompt: Prompt, note: Document, pairs: Sequence[Pair]) -> Outcome:
         strategy = make_strategy(prompt)
         dialogues = [Dialogue(strategy, note, pair) for pair in pairs]
         began = clock()
@@ -185,7 +187,7 @@ def _llama_cpp(setup: Setup, stack: ExitStack) -> Way:
         replies = [*map(_by_request, dialogues)]
         return Outcome(seconds, tokens, peak, replies, note_seconds, note_tokens)
 
-    return way
+    return method
 
 
 def _by_request(dialogue: Dialogue) -> dict[Conversation, Reply]:
