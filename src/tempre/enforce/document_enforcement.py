@@ -15,6 +15,7 @@ from tempre.enforce.document_graph import Graph, Pairs
 from tempre.enforce.endpoint_orders import realise
 from tempre.enforce.labelling_search import search
 from tempre.errors import TempreError
+from tempre.util.plurals import counted
 
 MOST_MENTIONS, MOST_PAIRS = 5_000, 100_000
 """In one document. An i2b2 note has about 100 and 500."""
@@ -36,15 +37,11 @@ class Enforced:
 
     def summary(self) -> str:
         unproven = self.solves[self.solves["gap"] > 0]
-        line = f"{_counted(len(self.pairs), 'pair')} in {_counted(len(self.solves), 'document')}"
+        line = f"{counted(len(self.pairs), 'pair')} in {counted(len(self.solves), 'document')}"
         if unproven.empty:
             return f"{line}, all proven optimal"
         gap = unproven["gap"].max()
         return f"{line}; {len(unproven)} consistent but not proven optimal (gap up to {gap:.2%})"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def enforce_documents(

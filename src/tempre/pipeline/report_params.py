@@ -23,28 +23,26 @@ _TABLES = [
 TABLES = {name: paths.fill(paths.REPORT_TABLE, table=name) for name in _TABLES}
 
 
-class Entry(NamedTuple):
-    """A system on a dataset."""
-
+class SystemOnDataset(NamedTuple):
     dataset: str
     system: str
 
 
-def files_of(entries: Iterable[Entry], pattern: str) -> list[str]:
+def files_of(entries: Iterable[SystemOnDataset], pattern: str) -> list[str]:
     return [paths.fill(pattern, **entry._asdict()) for entry in entries]
 
 
 class ReportParams:
     def __init__(self, settings: Config, missing: Sequence[str], targets: Sequence[str]) -> None:
         self._settings, self._targets = settings, set(targets)
-        self._reported: list[Entry] = []
-        self._baselines: list[Entry] = []
-        self._systems: list[Entry] = []
+        self._reported: list[SystemOnDataset] = []
+        self._baselines: list[SystemOnDataset] = []
+        self._systems: list[SystemOnDataset] = []
         for dataset in settings.datasets:
             baselines = settings.baselines_of(dataset)
             for system in [*baselines, *settings.systems_of(dataset)]:
                 if f"{dataset}/{system}" not in missing:
-                    entry = Entry(dataset, system)
+                    entry = SystemOnDataset(dataset, system)
                     self._reported.append(entry)
                     (self._baselines if system in baselines else self._systems).append(entry)
 

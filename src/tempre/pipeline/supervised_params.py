@@ -13,7 +13,7 @@ from tempre.backends import weights
 from tempre.config import Config, Supervised
 from tempre.config.key_marks import Changes, set_values
 from tempre.pipeline import paths
-from tempre.pipeline.report_params import Entry, files_of
+from tempre.pipeline.report_params import SystemOnDataset, files_of
 from tempre.supervised.chosen_settings import GRID
 
 PAPER_SIZES = (50, 75, 175)
@@ -22,15 +22,15 @@ PAPER_SIZES = (50, 75, 175)
 class SupervisedParams:
     def __init__(self, settings: Config, base: Path, missing: Sequence[str]) -> None:
         self._settings, self._base = settings, base
-        self._trained: list[Entry] = []
-        self._classifiers: list[Entry] = []
-        self._taggers: list[Entry] = []
-        self._containment: list[Entry] = []
+        self._trained: list[SystemOnDataset] = []
+        self._classifiers: list[SystemOnDataset] = []
+        self._taggers: list[SystemOnDataset] = []
+        self._containment: list[SystemOnDataset] = []
         for dataset in settings.datasets:
             for name, system in settings.trained_on(dataset).items():
                 if f"{dataset}/{name}" in missing:
                     continue
-                entry = Entry(dataset, name)
+                entry = SystemOnDataset(dataset, name)
                 self._trained.append(entry)
                 if system.answers_pairs:
                     self._classifiers.append(entry)

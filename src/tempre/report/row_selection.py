@@ -1,6 +1,7 @@
 """The rows of the report's tables that a figure, a warning or a printed table shows."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,9 @@ import pandas as pd
 from tempre.config.reserved_names import NEAREST_TIME
 
 Tables = Mapping[str, pd.DataFrame]
+Row = dict[Any, Any]
 
+COMPARED_WITH_RAW = ["f1", "uniqueness", "transitivity", "timelines"]
 KEYS = ["dataset", "pairs", "system", "variant"]
 PAIR_SET_TITLES = {"gold": "gold pairs", "candidates": "candidate pairs", "listed": "listed pairs"}
 
@@ -48,6 +51,12 @@ def all_variants(tables: Tables) -> pd.DataFrame:
     tests = tables["comparisons"].query("family == 'variants'")
     rows = tables["scores"].merge(tables["consistency"], on=KEYS)
     return rows.merge(tests[KEYS].assign(p_raw=tests["p_holm"]), "left", KEYS)
+
+
+def with_raw_scores(variants: pd.DataFrame) -> pd.DataFrame:
+    """Every test of a variant is against these, also where enforcement starts from others."""
+    raw = variants.query("variant == 'raw'")[["system", *COMPARED_WITH_RAW]]
+    return variants.merge(raw, on="system", suffixes=("", "_raw"))
 
 
 def containment_scores(tables: Tables) -> pd.DataFrame:

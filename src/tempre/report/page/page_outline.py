@@ -1,12 +1,12 @@
 """The sections of the page. The navigation lists the same ones, so it cannot lack any."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tempre.config import Prompt
 from tempre.report.page import page_rows
 from tempre.report.page.verdicts import enforcement_verdict, verdicts
-from tempre.report.row_selection import PAIR_SET_TITLES, Tables, by_pair_set
+from tempre.report.row_selection import PAIR_SET_TITLES, Row, Tables, by_pair_set
 from tempre.report.score_warnings import warnings
 
 
@@ -14,7 +14,7 @@ class PairSet(NamedTuple):
     name: str
     title: str
     tables: Tables
-    rows: dict[str, list[page_rows.Row]]
+    rows: dict[str, list[Row]]
     enforcement_verdict: str
 
 
@@ -41,7 +41,7 @@ class DatasetPart:
         """By task, since two tasks may each have a system of one name."""
         self.sections = [*self._sections()]
 
-    def rows(self, table: str) -> list[dict[Any, Any]]:
+    def rows(self, table: str) -> list[Row]:
         return self.tables[table].to_dict("records")
 
     def _pair_set(self, name: str, tables: Tables) -> PairSet:

@@ -1,7 +1,6 @@
 """The rows of the page's tables, with the marks and the comparisons that the CSV files lack."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
@@ -11,23 +10,21 @@ from tempre.core.system_names import is_prompted, model_and_prompt
 from tempre.core.variants import DERIVED, ENFORCED
 from tempre.report.row_selection import (
     KEYS,
+    Row,
     Tables,
     all_variants,
     containment_scores,
     ranking,
     select,
+    with_raw_scores,
 )
-
-Row = dict[Any, Any]
-
-COMPARED_WITH_RAW = ["f1", "uniqueness", "transitivity", "timelines"]
 
 
 def pair_set_rows(tables: Tables) -> dict[str, list[Row]]:
     """For each kind of table on one pair set, with the best system first."""
     ranked = ranking(tables)
     marks = _marks(ranked, tables["provenance"])
-    variants = _with_raw_scores(all_variants(tables))
+    variants = with_raw_scores(all_variants(tables))
 
     def marked(rows: pd.DataFrame) -> list[Row]:
         rows = rows.merge(marks, on="system").sort_values("rank", kind="stable")
@@ -129,12 +126,6 @@ def _marks(ranked: pd.DataFrame, provenance: pd.DataFrame) -> pd.DataFrame:
     tags[ranked["trained"]] = "trained"
     tags[ranked["floor"]] = "baseline"
     return pd.DataFrame({"system": systems, "rank": ranked.index + 1, "tag": tags})
-
-
-def _with_raw_scores(variants: pd.DataFrame) -> pd.DataFrame:
-    """Every test of a variant is against these, also where enforcement starts from others."""
-    raw = variants.query("variant == 'raw'")[["system", *COMPARED_WITH_RAW]]
-    return variants.merge(raw, on="system", suffixes=("", "_raw"))
 
 
 def _against_controls(tables: Tables) -> pd.DataFrame:

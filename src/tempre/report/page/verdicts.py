@@ -1,7 +1,7 @@
 """The results in plain sentences: which system is best, and whether it beats the baseline."""
 
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
@@ -12,15 +12,16 @@ from tempre.evaluation.uncertainty import LEVEL
 from tempre.report.number_formats import p_equals, score
 from tempre.report.row_selection import (
     PAIR_SET_TITLES,
+    Row,
     Tables,
     against,
     all_variants,
     by_pair_set,
     ranking,
+    with_raw_scores,
 )
 from tempre.report.score_warnings import are_too_few
-
-Row = dict[Any, Any]
+from tempre.util.plurals import counted
 
 
 class Verdict(NamedTuple):
@@ -62,15 +63,14 @@ def verdicts(tables: Tables) -> Iterator[Verdict]:
 
 def enforcement_verdict(tables: Tables, documents: int) -> str:
     """Of one pair set. Baselines are left out, since enforcing them only gives a reference."""
-    rows = all_variants(tables).query("not floor")
-    raw = rows.query("variant == 'raw'").set_index("system")["f1"]
+    rows = with_raw_scores(all_variants(tables)).query("not floor")
     enforced = rows[rows["variant"].isin(ENFORCED)]
     if enforced.empty:
         return ""
     is_debiased = enforced["variant"].map(lambda name: ENFORCED[name].basis == "debiased")
     sentences = []
     if not is_debiased.all():
-        sentences.append(_on_enforcement(enforced[~is_debiased], raw, tables, documents))
+        sentences.append(_on_enforcement(enforced[~is_debiased], tables, documents))
     if is_debiased.any():
         sentences.append(
             "The change of a debiased variant also holds the effect of debiasing, so it is not "
@@ -79,8 +79,8 @@ def enforcement_verdict(tables: Tables, documents: int) -> str:
     return " ".join(sentences)
 
 
-def _on_enforcement(enforced: pd.DataFrame, raw: pd.Series, tables: Tables, documents: int) -> str:
-    changes = enforced["f1"].round(3) - enforced["system"].map(raw).round(3)
+def _on_enforcement(enforced: pd.DataFrame, tables: Tables, documents: int) -> str:
+    changes = enforced["f1"].round(3) - enforced["f1_raw"].round(3)
     counts = f"Leaving out the baselines, enforcement {_effects(changes)}."
     if are_too_few(documents, sum(tables["comparisons"]["family"] == "variants")):
         return f"{counts} There are too few notes to tell any change from chance."
@@ -97,7 +97,7 @@ def _effects(changes: pd.Series) -> str:
         "leaves F1 unchanged": sum(changes == 0),
     }
     *others, last = [
-        f"{verb} in {_counted(count, 'case')}" for verb, count in counts.items() if count
+        f"{verb} in {counted(count, 'case')}" for verb, count in counts.items() if count
     ]
     return f"{', '.join(others)} and {last}" if others else last
 
@@ -192,10 +192,10 @@ def _relation(system: Row, baseline: Row, tests: Tests) -> str:
 
 
 def _evidence(system: Row, baseline: Row, tests: Tests) -> str:
-    notes = _counted(tests.documents, "note")
+    notes = counted(tests.documents, "note")
     if tests.are_powerless:
         return (
-            f"With only {notes} for {_counted(len(tests.table), 'comparison')} between systems, "
+            f"With only {notes} for {counted(len(tests.table), 'comparison')} between systems, "
             "the paired test cannot tell any difference from chance."
         )
     result = f"paired test on {notes}, {p_equals(tests.between(system, baseline))}"
@@ -224,7 +224,3 @@ def _best_of(rows: list[Row]) -> str:
 
 def _scored(row: Row) -> str:
     return f"{row['system']} (F1 {score(row['f1'])})"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
