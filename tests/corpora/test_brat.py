@@ -133,7 +133,7 @@ def test_new_keys_enter_the_params_only_when_they_are_set(tmp_path):
         settings = Config(datasets={"ours": {"format": "brat", "path": "notes", **more}})
         return DatasetParams(settings, tmp_path, digested=False).source(Wildcards).keys()
 
-    assert keys() == {"format", "path", "digest"}
+    assert keys() == {"format", "path", "digest", "restricted"}
     assert keys(link_types={"a": "before"}, scheme="intervals") - keys() == {"link_types", "scheme"}
 
 

@@ -6,18 +6,15 @@ import shlex
 
 import pytest
 import yaml
-from exports import FALL, FEVER, OWN_LABELS, WRITERS, as_jsonl, as_table
+from exports import FALL, FEVER, WRITERS, as_jsonl, as_table
 from notes import THYME_TEXT, TIMEML, anafora, command, gold_file, i2b2, read, save
 from test_corpora import CASE, e3c_folder
 
 from tempre.cli import main
-from tempre.config import Config, Dataset
-from tempre.corpora import read_corpus
+from tempre.config import Config
 from tempre.errors import TempreError
-from tempre.pairs.corpus_counts import summarise
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.pipeline.dataset_params import DatasetParams
-from tempre.report.tables.report_tables import _corpus_row
 
 FORMATS = [*WRITERS, "anafora", "e3c", "i2b2", "maccrobat", "omnitemp", "timeml"]
 ONCE_UNKNOWN = {"anafora": "AFTER", "e3c": "AFTER", "i2b2": "CONTAINS"}
@@ -184,15 +181,6 @@ def test_thyme_2s_files_of_one_note(tmp_path, kind):
     corpus = read(save(tmp_path, files), "anafora")
     assert said(corpus) == ["overlap"]
     assert ("of THYME 1 and of THYME 2" in str(corpus.loss_warnings())) == ("withindoc" in kind)
-
-
-@pytest.mark.parametrize("restricted", [True, False])
-def test_the_report_names_a_typed_label_only_of_a_public_corpus(tmp_path, restricted):
-    notes = [FEVER, FALL._replace(links=[("e1", "Petersen", "e2")])]
-    dataset = Dataset(format="table", path="-", restricted=restricted, link_types=OWN_LABELS)
-    summary = summarise(read_corpus(dataset, save(tmp_path, as_table(notes))))
-    dropped = _corpus_row(summary, dataset)["dropped"]
-    assert ("PETERSEN" in dropped) != restricted and dropped.endswith(": 1")
 
 
 def test_a_corpus_in_the_wrong_format_gets_the_name_of_the_likely_one(tmp_path):

@@ -15,10 +15,13 @@ snakemake: Snakemake
 with job(snakemake) as settings:
     dataset = settings.datasets[snakemake.wildcards.dataset]
     corpus = read_corpus(dataset, dataset.locate(snakemake.params.source["path"]), handover.base())
+    if not dataset.is_public:
+        corpus = corpus.without_labels()
     # A corpus that is downloaded by this run could not be checked at its start.
     for warning in [] if dataset.path else corpus.loss_warnings():
         logging.getLogger("tempre").warning(warning)
     jsonl.write(corpus.documents, Path(snakemake.output.documents))
     summary = summarise(corpus, dataset.orientation)
     summary["other_losses"] = losses_in(corpus.other_splits)
+    summary["restricted"] = not dataset.is_public
     write_json({**snakemake.wildcards, **summary}, snakemake.output.summary)

@@ -50,7 +50,7 @@ def write_pairs(dataset: Dataset, path: Path, output: Path, with_gold: bool, for
     name = sets.name(None)
     table = sets.described(name, tell)
     table.insert(len(PAIR), "relation", "")
-    write_sheet(table if with_gold else table.drop(columns="gold"), output)
+    write_sheet(table if with_gold else table.drop(columns="gold"), output, quotes_notes=True)
 
     scheme = scheme_of_corpus(corpus.documents)
     relations = ", ".join(spell(relation, scheme) for relation in SCHEME_RELATIONS[scheme])

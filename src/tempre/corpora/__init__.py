@@ -14,9 +14,10 @@ from typing import Protocol
 from tempre.config.dataset_config import FORMATS, Dataset
 from tempre.core.documents import Document, Tlink
 from tempre.core.relations import SCHEME_RELATIONS, Scheme
-from tempre.corpora.common.document_drafts import Entry, LinkTypes, Source, Tally
+from tempre.corpora.common.document_drafts import SPLITS, Entry, LinkTypes, Source, Tally
 from tempre.corpora.common.format_signatures import likely_formats, other_format
 from tempre.corpora.common.loss_warnings import doubts, loss_warning, unknown_labels
+from tempre.corpora.common.typed_labels import is_harmless
 from tempre.errors import TempreError
 from tempre.util.digests import digest, digest_files
 from tempre.util.files import opening
@@ -62,6 +63,19 @@ class Corpus:
             warnings.append(f"WARNING: links with these unknown labels were dropped\n  {unknown}")
         warnings += [f"WARNING: {doubt}" for doubt in doubts(self.tally, self.other_splits)]
         return list(filter(None, warnings))
+
+    def without_labels(self) -> "Corpus":
+        """Return the corpus with counts that quote none of its labels, for logs and the report.
+
+        A label that was typed by hand may be words of a note, and so may the name of a split.
+        """
+        others: dict[str, Tally] = {}
+        for split, tally in self.other_splits.items():
+            name = split if split in SPLITS else "other"
+            others.setdefault(name, Tally()).add(tally.without_labels())
+        known = {label: meaning for label, meaning in self.link_types.items() if is_harmless(label)}
+        tally = self.tally.without_labels()
+        return replace(self, tally=tally, other_splits=others, link_types=known)
 
 
 def read_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> Corpus:

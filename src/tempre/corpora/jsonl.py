@@ -22,6 +22,7 @@ from tempre.corpora.common.document_drafts import (
     Source,
     Tally,
     check_size,
+    non_mention,
 )
 from tempre.corpora.common.loss_warnings import unknown_labels
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES, TypeNames
@@ -235,7 +236,7 @@ def _entry(note: _Note, place: str, vocabulary: Vocabulary) -> Entry:
                 "or map it in 'mention_types'"
             )
         if kind == IGNORE:
-            draft.tally.noticed[f"span of the type {span.kind} that is not a mention"] += 1
+            draft.tally.noticed[non_mention(span.kind)] += 1
         else:
             read = Mention(span.start, span.end, span.id, kind, span.anchor, tuple(span.rest))
             draft.add_mention(read, span.kind.lower())

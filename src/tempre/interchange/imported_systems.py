@@ -30,7 +30,7 @@ def import_system(
     `corpus` is the digest of the documents, to be compared with an export's. The dataset's
     paths start at `base`.
     """
-    matching = read_predictions(path, documents, dataset, log.warning, base)
+    matching = read_predictions(path, documents, dataset, log.warning, base, dataset.is_public)
     said = matching.table()
     kept = onto(asked, said)
     said = said[said["source"].str[0].ne(UNKNOWN) & said["target"].str[0].ne(UNKNOWN)]

@@ -47,9 +47,17 @@ Notify = Callable[[str], None]
 
 
 def read_predictions(
-    path: Path, documents: Sequence[Document], dataset: Dataset, notify: Notify, base: Path = Path()
+    path: Path,
+    documents: Sequence[Document],
+    dataset: Dataset,
+    notify: Notify,
+    base: Path = Path(),
+    quotes_labels: bool = True,
 ) -> Matching:
-    """Put onto the mentions of a corpus, to be scored. The dataset's paths start at `base`."""
+    """Put the predictions onto the mentions of a corpus. The dataset's paths start at `base`.
+
+    Without `quotes_labels`, the messages and counts hold none of the file's own labels.
+    """
     matching = Matching(documents, dataset)
     tally = Tally()
     keys = dataset.model_dump(include=SHARED_KEYS) | {"text_path": _text_folder(dataset, base)}
@@ -67,7 +75,7 @@ def read_predictions(
         else:
             for row in content:
                 matching.add_row(row)
-    for reason, count in tally.dropped.items():
+    for reason, count in (tally if quotes_labels else tally.without_labels()).dropped.items():
         matching.note(f"dropped on reading: {reason}", str(path), count)
     matching.conclude(str(path), notify)
     return matching

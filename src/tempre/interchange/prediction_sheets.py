@@ -10,7 +10,7 @@ from tempre.core.tables import as_text
 from tempre.corpora.common.csv_files import Sheet
 from tempre.corpora.common.document_drafts import MAX_FILE_BYTES
 from tempre.interchange.prediction_rows import REQUIRED, Row, find_columns
-from tempre.util.files import opening, replacing, writing
+from tempre.util.files import close_to_others, opening, replacing, writing
 
 MAX_BYTES = MAX_FILE_BYTES
 """Of a file of predictions, in any format."""
@@ -28,10 +28,12 @@ def read_rows(path: Path, notify: Callable[[str], None]) -> Iterator[Row]:
         yield Row(place, **dict(zip(columns, cells, strict=True)))
 
 
-def write_sheet(table: pd.DataFrame, path: Path) -> None:
+def write_sheet(table: pd.DataFrame, path: Path, quotes_notes: bool = False) -> None:
     guarded = table.map(lambda cell: as_text(cell) if isinstance(cell, str) else cell)
     with writing(path), replacing(path) as partial:
         partial.touch()
         if path.exists():
             shutil.copymode(path, partial)
+        if quotes_notes:
+            close_to_others(partial)
         guarded.to_csv(partial, index=False)

@@ -56,6 +56,7 @@ class DatasetParams:
             "path": str(path or self.download(wildcards)[0]),
             "digest": self._corpus_digests.get(name),
         }
+        where["restricted"] = not dataset.is_public
         if dataset.format in versions.READERS:
             where["reader"] = versions.READERS[dataset.format]
         if name in self._with_more_links:
@@ -69,6 +70,7 @@ class DatasetParams:
         dataset, source = self._datasets[wildcards.dataset], self.source(wildcards)
         for key in keys_that_change(Dataset, Changes.SAMPLE, Changes.PAIRS):
             source.pop(key, None)
+        del source["restricted"]
         return source | set_values(dataset, Changes.TRAINING_NOTES)
 
     def unlabelled(self, wildcards: Any) -> dict[str, object]:

@@ -71,7 +71,7 @@ def _tell_of_losses(name: str, corpus: Corpus) -> None:
 def _check_corpus(run: Run, name: str) -> None:
     dataset = run.settings.datasets[name]
     corpus = read_corpus(dataset, run.datasets.paths[name], run.base)
-    _tell_of_losses(name, corpus)
+    _tell_of_losses(name, corpus if dataset.is_public else corpus.without_labels())
     documents = corpus.documents
     require_links(documents, f"the dataset '{name}'")
     if run.settings.systems or run.settings.trained_on(name):

@@ -16,6 +16,7 @@ from tempre.report.figures.diagrams import draw_passage, draw_repairs
 from tempre.report.figures.figure_examples import choose_passage, choose_repairs
 from tempre.report.figures.figure_style import save_as
 from tempre.report.tables.report_tables import read_tables
+from tempre.util.files import read_json
 
 FIGURES_FOR_A_PROCESS = 15
 """Fewer are drawn sooner than another process starts."""
@@ -54,6 +55,7 @@ def _save(name: str, sources: Sources) -> None:
 
 @lru_cache(maxsize=1)
 def _notes(dataset: str, sources: Sources) -> list[Document]:
-    if dataset not in sources.quotable:
+    stored = read_json(paths.fill(paths.CORPUS_COUNTS, dataset=dataset))
+    if dataset not in sources.quotable or stored.get("restricted", True):
         return []
     return jsonl.load(paths.fill(paths.DOCUMENTS, dataset=dataset))

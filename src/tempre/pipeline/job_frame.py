@@ -5,13 +5,16 @@ import logging
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 from tempre.config import Config
 from tempre.config.config_files import resolve
 from tempre.errors import TempreError
+from tempre.pipeline import paths
 from tempre.pipeline.parent_watch import end_with_parent
+from tempre.util.files import closed_to_others, make_closed_folder
 from tempre.util.terminal import CLEAR_BELOW, shows_progress
 
 
@@ -32,7 +35,13 @@ def job(snakemake: Any) -> Iterator[Config]:
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     end_with_parent()
     try:
-        yield resolve(snakemake.config)
+        with ExitStack() as stack:
+            dataset = snakemake.wildcards.get("dataset")
+            if dataset:
+                make_closed_folder(Path(paths.RESULTS, dataset))
+            if dataset and not snakemake.rule.endswith("export"):
+                stack.enter_context(closed_to_others())
+            yield resolve(snakemake.config)
     except TempreError as error:
         log.error(error.line())
         raise SystemExit(1) from None

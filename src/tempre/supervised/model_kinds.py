@@ -1,5 +1,6 @@
 """The kinds of model, and the folder in which a trained one is kept."""
 
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -52,6 +53,8 @@ def save(model: Learner[Any], record: dict[str, object], folder: Path) -> None:
     model.save(folder)
     model.reader.tokenizer.save_pretrained(folder)
     write_json({"format": FORMAT, **record}, folder / RECORD)
+    for file in folder.glob("*.safetensors"):  # The library closes them even to the group.
+        shutil.copymode(folder / RECORD, file)
 
 
 def load(system: Supervised, folder: Path, language: str) -> tuple[Any, dict[str, Any]]:

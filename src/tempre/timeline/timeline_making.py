@@ -23,11 +23,12 @@ from tempre.timeline.timeline_picture import NOTICE, write_pictures
 from tempre.timeline.timeline_roles import Roles, System
 from tempre.timeline.trained_system import Trained
 from tempre.timeline.users_notes import TAGGED, read_notes, with_timelines, write_tagged
-from tempre.util.files import writing
+from tempre.util.files import closed_to_others, make_closed_folder, writing
 
 log = logging.getLogger(__name__)
 
 
+@closed_to_others()
 def write_timelines(dataset: Dataset, roles: Roles, all_pairs: bool) -> None:
     notes, folder = dataset.locate(dataset.path or ""), roles.output
     orderer = roles.orderer()
@@ -46,7 +47,7 @@ def write_timelines(dataset: Dataset, roles: Roles, all_pairs: bool) -> None:
     once = roles.settings.enforce.model_copy(update={"seeds": 1})
     timeline = enforce_system(answered, variant, once)["predictions"]
     table = _with_words(_without_gaps(timeline), answered, documents)
-    write_sheet(table, folder / "relations.csv")
+    write_sheet(table, folder / "relations.csv", quotes_notes=True)
     write_pictures(documents, table, folder)
     log.info(f"{folder}: relations.csv with {len(table):,} pairs, and a picture of each note")
     log.warning(NOTICE)
@@ -72,7 +73,7 @@ def _with_mentions(documents: list[Document], dataset: Dataset, roles: Roles) ->
         return documents
     finder = roles.finder()
     _guard(dataset, finder)
-    _make(roles.output / TAGGED)
+    make_closed_folder(roles.output / TAGGED)
     found = {each.id: each for each in finder.find(untagged, dataset.language)}
     write_tagged(found.values(), roles.output / TAGGED)
     count = sum(len(each.mentions) for each in found.values())

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from tempre.core.documents import Document
 from tempre.report.figures.figure_style import BLUE, GREY, ORANGE, labelled, lines, save_as, short
 from tempre.timeline.users_notes import file_name
-from tempre.util.files import writing
+from tempre.util.files import close_to_others, writing
 
 NAME_LENGTH = 40
 CAPTION = (
@@ -32,6 +32,8 @@ def write_pictures(documents: Sequence[Document], relations: pd.DataFrame, folde
         drawn.add(name)
         with writing(folder / name), warnings.catch_warnings(record=True, action="always") as said:
             save_as(draw_timeline(document, rows.get_group(document.id)), folder / name)
+        for ending in ("png", "pdf"):
+            close_to_others(folder / f"{name}.{ending}")
         if any("missing from font" in str(warning.message) for warning in said):
             log.warning(
                 f"{name}.png has boxes for letters that the font lacks; relations.csv has them"

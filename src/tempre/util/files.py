@@ -2,6 +2,7 @@
 
 import json
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,6 +37,34 @@ def replacing(path: Path | str) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def closed_to_others() -> Iterator[None]:
+    """Create files that other users cannot open. What the group may do still follows the umask."""
+    umask = os.umask(0o077)
+    os.umask(umask | stat.S_IRWXO)
+    try:
+        yield
+    finally:
+        os.umask(umask)
+
+
+def close_to_others(path: Path) -> None:
+    """Take away what other users may do with a file, or with a folder and so with all inside it.
+
+    A folder's default ACL overrules the umask, so `closed_to_others` alone is not enough.
+    """
+    mode = stat.S_IMODE(path.stat().st_mode)
+    if mode & stat.S_IRWXO:
+        with writing(path):
+            path.chmod(mode & ~stat.S_IRWXO)
+
+
+def make_closed_folder(folder: Path) -> None:
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    close_to_others(folder)
 
 
 def write_json_lines(values: Iterable[object], path: Path | str) -> None:

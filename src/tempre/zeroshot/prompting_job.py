@@ -19,6 +19,7 @@ from tempre.config import Model, Prompt
 from tempre.core.documents import scheme_of_corpus
 from tempre.errors import TempreError
 from tempre.util.digests import digest
+from tempre.util.files import make_closed_folder
 from tempre.util.locks import locked
 from tempre.zeroshot.dialogue import count_pairs, dialogues_about
 from tempre.zeroshot.first_replies import FirstReplies, unused_budget
@@ -65,6 +66,7 @@ class Asking:
         self._origin = Origin(self.journals, self.model, self.threads)
 
     def transcripts(self) -> list[Transcript]:
+        make_closed_folder(self.journals)
         with self._alone():
             transcripts = self._from_server() if self.model.is_served else self._in_the_job()
         self._progress.finish()

@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 from tempre.config.dataset_config import IGNORE, MentionMeaning, type_name
 from tempre.core.documents import Kind, Link, Mention, Span
-from tempre.corpora.common.document_drafts import NON_MENTION, UNDIRECTED, Draft, Source
+from tempre.corpora.common.document_drafts import (
+    NON_MENTION,
+    OTHER_SPAN,
+    UNDIRECTED,
+    Draft,
+    Source,
+    non_mention,
+)
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES, LONGEST_SHOWN, TypeNames
 
 NOT_TEMPORAL = (
@@ -88,8 +95,8 @@ def _add_mentions(
         is_linked = bool(linked_events) or id in linked
         meaning = kinds.get(type_name(bound.type), unnamed if is_linked else IGNORE)
         if meaning == IGNORE:
-            named = f" of the type {bound.type[:LONGEST_SHOWN]}" if kinds else ""
-            draft.tally.noticed[f"span{named} that is not a mention"] += 1
+            reason = non_mention(bound.type[:LONGEST_SHOWN])
+            draft.tally.noticed[reason if kinds else OTHER_SPAN] += 1
             continue
         (start, end), *rest = sorted(bound.spans)
         for name in linked_events or [id]:

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, Self
 
 from tempre.config.dataset_config import Dataset, absolute
 from tempre.core.documents import Document, Link, Mention, Section, Tlink
 from tempre.core.relations import Reading
+from tempre.corpora.common.typed_labels import is_harmless
 from tempre.errors import TempreError
 
 MAX_DOCUMENT_BYTES = 32 * 2**20
@@ -20,9 +21,11 @@ MAX_FILE_BYTES = 256 * 2**20
 SPLITS = ("train", "dev", "test")
 OUTSIDE = "mention with an empty span or one outside the text"
 NON_MENTION = "link to a non-mention"
+OTHER_SPAN = "span that is not a mention"
 ABSENT_DOCUMENT = "link of a document that is not there"
 UNKNOWN_TYPE = "link of the unknown type"
 """The type follows it."""
+UNNAMED_TYPE = "link of an unknown type, which `tempre corpus` names"
 UNDIRECTED = "link without a direction, though its type has one"
 UNFINISHED = "note whose annotation is not marked as finished"
 OF_OTHERS = "document that none of the 'annotators' annotated"
@@ -56,6 +59,24 @@ class Source:
         return self.locate(self.dataset.link_list)
 
 
+class QuotingReason(str):
+    """A reason in a `Tally` that quotes a label of the corpus, which may be words of a note."""
+
+    shareable: str
+    """The same reason, without the label unless that is made of harmless words."""
+
+    def __new__(cls, wording: str, label: str = "", without_label: str = "") -> Self:
+        reason = super().__new__(cls, wording)
+        reason.shareable = wording if is_harmless(label) else without_label
+        return reason
+
+
+def non_mention(type: str) -> QuotingReason:
+    """Return the reason for passing over a span of this type."""
+    wording = f"span of the type {type} that is not a mention"
+    return QuotingReason(wording, type, OTHER_SPAN)
+
+
 @dataclass
 class Tally:
     mention_types: Counter[str] = field(default_factory=Counter)
@@ -69,6 +90,22 @@ class Tally:
     def add(self, other: "Tally") -> None:
         for name, counts in vars(self).items():
             counts.update(+getattr(other, name))
+
+    def without_labels(self) -> "Tally":
+        """Return the same counts without any text that comes from the corpus."""
+        return Tally(
+            Counter(all=self.mention_types.total()),
+            Counter(all=self.link_types.total()),
+            _shareable(self.dropped),
+            _shareable(self.noticed),
+        )
+
+
+def _shareable(reasons: Counter[str]) -> Counter[str]:
+    counts = Counter[str]()
+    for reason, count in reasons.items():
+        counts[reason.shareable if isinstance(reason, QuotingReason) else reason] += count
+    return counts
 
 
 @dataclass

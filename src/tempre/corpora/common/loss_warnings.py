@@ -17,12 +17,13 @@ from tempre.corpora.common.document_drafts import (
     UNDIRECTED,
     UNFINISHED,
     UNKNOWN_TYPE,
+    UNNAMED_TYPE,
     Tally,
 )
 
 NOTABLE_SHARE = 0.1
 MOST_REASONS = 5
-ALWAYS_TOLD = (UNDIRECTED, UNFINISHED, OF_OTHERS, EARLY_TRUTH, BOTH_THYMES)
+ALWAYS_TOLD = (UNDIRECTED, UNFINISHED, OF_OTHERS, EARLY_TRUTH, BOTH_THYMES, UNNAMED_TYPE)
 """However rare, since gold may then not be the annotation that the user has in mind."""
 MOST_LABELS = 100
 PLACEHOLDER = "MEANING"

@@ -5,7 +5,14 @@ from collections.abc import Iterable, Mapping
 from tempre.config.dataset_config import IGNORE, type_name
 from tempre.core.documents import Link
 from tempre.core.relations import READINGS, Reading, Relation
-from tempre.corpora.common.document_drafts import UNKNOWN_TYPE, Draft, LinkTypes, Tally
+from tempre.corpora.common.document_drafts import (
+    UNKNOWN_TYPE,
+    UNNAMED_TYPE,
+    Draft,
+    LinkTypes,
+    QuotingReason,
+    Tally,
+)
 
 LONGEST_SHOWN = 80
 UNLABELLED = "UNLABELLED"
@@ -49,13 +56,15 @@ class TypeNames:
         """Count a link, and tell whether its type is a temporal one that is known."""
         name, shown = type_name(type), type.strip().upper()[:LONGEST_SHOWN]
         if name in self._ignored:
-            tally.noticed[f"link of the type {shown}, which is not temporal"] += 1
+            wording = f"link of the type {shown}, which is not temporal"
+            tally.noticed[QuotingReason(wording, shown, "link that is not temporal")] += 1
             return False
         tally.link_types[shown or "other"] += 1
         if not name:
             tally.dropped["link without a known type"] += 1
         elif name not in self._relations:
-            tally.dropped[f"{UNKNOWN_TYPE} {name[:LONGEST_SHOWN]}"] += 1
+            wording = f"{UNKNOWN_TYPE} {name[:LONGEST_SHOWN]}"
+            tally.dropped[QuotingReason(wording, name, UNNAMED_TYPE)] += 1
         return name in self._relations
 
     def add_link(self, draft: Draft, source: str, target: str, type: str) -> None:

@@ -15,6 +15,7 @@ HARMLESS = frozenset(
     overlaps precede preceded precedes previous prior procedure relation same simultaneous since
     start started starts symptom test than the then time to treatment treats unclear unknown until
     vague while with within
+    coref coreference equiv identical modify sub unlabelled
     """.split()  # noqa: SIM905
 )
 """Words of which labels are made, and which tell nothing of a patient."""
@@ -39,6 +40,11 @@ class TypedLabels:
                 f"{places[0]}: an unknown label, which is not shown since it may be words of the "
                 f"note; {cure}, or map it in 'link_types' or 'mention_types'"
             )
+
+
+def is_harmless(label: str) -> bool:
+    """Tell whether a label is made only of words that say nothing about a patient."""
+    return _words(label) <= HARMLESS
 
 
 def _looks_like_one(label: str) -> bool:

@@ -17,7 +17,15 @@ from tempre.corpora.common.annotations import (
     add_annotations,
     vocabulary_of,
 )
-from tempre.corpora.common.document_drafts import UNFINISHED, Draft, Entry, LinkTypes, Source, Tally
+from tempre.corpora.common.document_drafts import (
+    UNFINISHED,
+    Draft,
+    Entry,
+    LinkTypes,
+    QuotingReason,
+    Source,
+    Tally,
+)
 from tempre.corpora.common.offsets import lies_on_words, trimmed
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES, UNLABELLED
 from tempre.corpora.common.typed_labels import TypedLabels
@@ -74,14 +82,16 @@ def _type(marked: Marked, source: Source) -> str:
         if type_name(label) in source.dataset.mention_types
     ]
     known += [label for label in [marked.layer, *labels] if type_name(label) in MENTION_TYPES]
-    # Of the other features, only this one is sure to hold no words or dates of the note.
+    # The other features mostly hold words or dates of the note.
     return [*known, *marked.labels.get("label", ()), marked.layer][0]
 
 
 def _ties(content: Content, layers: Mapping[str, str | None], tally: Tally) -> Iterator[Tie]:
     for arrow in content.arrows:
         if arrow.layer not in layers:
-            tally.noticed[f"link of the layer {arrow.layer}, not read"] += 1
+            wording = f"link of the layer {arrow.layer}, not read"
+            without_label = "link of another layer, not read"
+            tally.noticed[QuotingReason(wording, arrow.layer, without_label)] += 1
             continue
         feature = layers[arrow.layer]
         labels = arrow.labels.get(feature) if feature else [arrow.layer]

@@ -1,7 +1,6 @@
 """The report's CSV files. `docs/outputs.md` describes their columns."""
 
 import math
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
@@ -10,11 +9,10 @@ from typing import Any
 import pandas as pd
 
 from tempre.backends.backend_interface import TOO_LONG
-from tempre.config import Config, Dataset
+from tempre.config import Config
 from tempre.core.relations import SCHEME_RELATIONS, Label, Relation, Scheme, compose, spell
 from tempre.core.tables import as_text
 from tempre.core.variants import ENFORCED
-from tempre.corpora.common.document_drafts import UNKNOWN_TYPE
 from tempre.corpora.common.loss_warnings import count_links
 from tempre.evaluation.analysis import SAID
 from tempre.evaluation.distance_baseline import SCORED_NOTES
@@ -26,7 +24,6 @@ from tempre.zeroshot.yes_no_answers import Answer
 
 Record = dict[str, Any]
 
-TYPED_LABELS = ("table", "uima")
 LISTING_COUNTS = ["asked_again", "left_out"]
 ANSWER_COLUMNS = [
     *["dataset", "system", *(answer.value for answer in Answer)],
@@ -209,7 +206,7 @@ def _corpus_table(
     rows = []
     for summary in corpora:
         name = summary["dataset"]
-        row = _corpus_row(summary, settings.datasets[name])
+        row = _corpus_row(summary)
         row["distance_from"] = as_text(learned_from.get(name, ""))
         row["is_demo"] = name in demos
         rows.append(row)
@@ -287,26 +284,17 @@ def composition(scheme: Scheme) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _corpus_row(summary: Record, dataset: Dataset) -> Record:
+def _corpus_row(summary: Record) -> Record:
     counts = {key: value for key, value in summary.items() if not isinstance(value, dict)}
     later = {key: counts.pop(key) for key in ("vague_pairs", "contains_links")}
-    dropped, noticed = listed(_shareable(summary["dropped"], dataset)), listed(summary["noticed"])
+    dropped, noticed = listed(summary["dropped"]), listed(summary["noticed"])
+    counts.pop("restricted", None)
     scheme = counts.pop("scheme", "intervals")
     labels = {label.value: summary["labels"][spell(label, scheme)] for label in Label}
     lost, links = count_links(summary["link_types"], summary["dropped"])
     later |= {"noticed": noticed, "scheme": scheme, "links": links, "dropped_links": lost}
     later["other_losses"] = ". ".join(summary.get("other_losses", {}).values())
     return {**counts, **labels, "dropped": dropped, **later}
-
-
-def _shareable(dropped: Mapping[str, int], dataset: Dataset) -> Mapping[str, int]:
-    """Where labels are typed by hand, an unknown one may be a patient's name."""
-    if dataset.is_public or dataset.format not in TYPED_LABELS:
-        return dropped
-    counts = Counter[str]()
-    for reason, count in dropped.items():
-        counts["link of an unknown type" if reason.startswith(UNKNOWN_TYPE) else reason] += count
-    return counts
 
 
 def listed(counts: Mapping[str, int]) -> str:
