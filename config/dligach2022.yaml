@@ -15,6 +15,7 @@ supervised:
     decay: [0.01, 0.1]
     epochs: [1, 2, 3]
     seeds: 3
+    keep_trials: false  # The models of all 84 trials would take about 230 GB.
     paper_row: 1
   bert-ts: {<<: *pairwise, self_training: 0.9, paper_row: 2}
   biobert: {<<: *pairwise, id: dmis-lab/biobert-v1.1, paper_row: 3}
@@ -27,6 +28,7 @@ supervised:
     decay: [0.01, 0.1]
     epochs: [3, 5, 7, 10]
     seeds: 3
+    keep_trials: false
     paper_row: 4
   bert-similarity: {<<: *bert, kind: similarity, paper_row: 5}
 
@@ -39,6 +41,7 @@ supervised:
     epochs: [3, 5, 7, 10]
     beams: [1, 3]
     seeds: 3
+    keep_trials: false
     paper_row: 6
   bart-containers: {<<: *bart, representation: containers, chunk_size: 75, paper_row: 7}
   bart-1-container: {<<: *bart, representation: 1-container, chunk_size: 175, paper_row: 8}

@@ -9,7 +9,7 @@ import torch
 import transformers
 from authors import AuthorsBackend
 from safetensors.torch import load_file, save_file
-from standins import NOTES, reader
+from standins import NOTES, reader, store
 from tiny import TEXT, ask, assert_same, note, save_tiny, tiny_backend, tiny_model
 from transformers.integrations import hub_kernels
 from transformers.quantizers import quantizer_mxfp4
@@ -91,7 +91,7 @@ def test_a_model_trains_and_predicts_offline(standins, tmp_path, offline_gpu, fa
     own = reader(standins, family, kind=kind, epochs=1)
     notes = {"train": NOTES, "dev": (), "unlabelled": ()}
     write_examples(own, notes, own.system.chunk_size[0], tmp_path / "examples")
-    training = open_training(own, tmp_path / "examples", "")
+    training = open_training(own, tmp_path / "examples", store(own, tmp_path))
     training.train(choose(own.system, []), 0, tmp_path / "model")
     model, _ = model_kinds.load(own.system, tmp_path / "model", "English")
     assert find_links(model, NOTES, 60, Decoding()).counts["outputs"] >= len(NOTES)

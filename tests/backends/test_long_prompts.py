@@ -1,23 +1,19 @@
 """Far into a note: each layer's window, the check on a job's own prompts, and stored replies."""
 
-import json
-
 import numpy as np
 import pytest
 import torch
 import transformers
 from tiny import TEXT, assert_same, job, note, save_tiny, tiny_backend, tiny_model
 
-from tempre.backends import corrected_models, weights
-from tempre.backends.backend_interface import Generate, Reply, Score
+from tempre.backends.backend_interface import Generate, Score
 from tempre.backends.transformers import engine_selection, tree_engine
 from tempre.backends.transformers.attention_windows import layer_windows
 from tempre.backends.transformers.engine import PlainEngine
 from tempre.backends.transformers.transformers_backend import TransformersBackend
-from tempre.backends.weights import Weights, fetch
 from tempre.config import Model, Prompt
 from tempre.pairs.gold_pairs import gold_pairs
-from tempre.zeroshot.journal import Journal
+from tempre.zeroshot import journal
 
 YES_NO = Score(("",), ("Yes", "No"))
 
@@ -145,34 +141,6 @@ def test_one_row_that_rounding_gave_to_other_experts_is_no_reason_to_step_down(t
 
 
 @pytest.mark.parametrize(
-    ("config", "window"),
-    [
-        ({"model_type": "gemma3n", "text_config": {}}, 512),
-        ({"model_type": "gemma3n_text", "num_kv_shared_layers": 0}, None),
-        ({"model_type": "gemma4", "text_config": {"num_kv_shared_layers": 20}}, 512),
-        ({"model_type": "gemma4", "text_config": {"sliding_window": 1024}}, None),
-        ({"text_config": {"model_type": "gemma4_unified_text", "num_kv_shared_layers": 2}}, 1024),
-        ({"model_type": "llama", "sliding_window": 4096}, 4096),
-        ({"model_type": "llama", "sliding_window": None}, None),
-        ({"model_type": "mistral", "sliding_window": 4096}, None),
-        ({"model_type": "gemma3", "text_config": {"sliding_window": 1024}}, None),
-    ],
-)
-def test_the_affected_models_are_known_by_their_config(config, window):
-    assert corrected_models.mended_past(config) == window
-
-
-def test_the_lists_of_affected_models_agree_with_the_library():
-    for family in {*corrected_models.SHARING_KEYS, *corrected_models.WITHOUT_WINDOW}:
-        if family in transformers.CONFIG_MAPPING:
-            usual = transformers.AutoConfig.for_model(family).to_dict()
-            for key, value in corrected_models.SHARING_KEYS.get(
-                family, {"sliding_window": None}
-            ).items():
-                assert usual.get(key) == value, family
-
-
-@pytest.mark.parametrize(
     ("architecture", "asked_anew"),
     [("gemma3n_text", True), ("gemma4_text", True), ("gemma2", False)],
 )
@@ -184,10 +152,13 @@ def test_only_replies_past_the_window_of_an_affected_model_are_asked_anew(
         return [each.exchanges[0].reply for each in asking.transcripts()]
 
     folder = save_tiny(tmp_path / "model", tokenizer, 0, architecture, sliding_window=900)
-    model, prompt = Model(id=str(folder)), Prompt(strategy="batchqa", answers="score")
+    model, prompt = (
+        Model(id=str(folder)),
+        Prompt(strategy="batchqa", answers="score", order="fixed"),
+    )
     notes = [note(), note(TEXT * 16)]
     with monkeypatch.context() as before_the_fix:
-        before_the_fix.setattr(weights, "_mended_past", lambda weights: None)
+        before_the_fix.setattr(journal, "FORMAT", 4)
         before_the_fix.setattr(engine_selection.Selection, "check", lambda *_: None)
         if asked_anew:
             forget_windows(before_the_fix)
@@ -198,25 +169,3 @@ def test_only_replies_past_the_window_of_an_affected_model_are_asked_anew(
     assert found[0] == short
     assert (found[1].id != long.id) == (found[1].logprobs != long.logprobs) == asked_anew
     assert replies() == found
-
-
-def test_a_stored_reply_is_kept_if_all_that_the_model_read_was_within_the_window(tmp_path):
-    replies = {(str(n),): Reply("Yes", prompt_tokens=500, reply_tokens=n) for n in (13, 14)}
-    Journal(tmp_path, {"id": "m"}, YES_NO, "").add(replies)
-    journal = Journal(tmp_path, {"id": "m", corrected_models.MENDED_PAST: 512}, YES_NO, "")
-    assert [journal.get(asked) for asked in replies] == [replies["13",], None]
-
-
-def test_a_server_of_an_affected_model_keeps_its_replies(tokenizer, tmp_path):
-    folder = save_tiny(tmp_path, tokenizer, architecture="gemma4_text")
-    inside, served = (Model(id=str(folder), backend=each) for each in ("transformers", "vllm"))
-    assert fetch(inside, folder).identity(inside)[corrected_models.MENDED_PAST] == 100
-    assert corrected_models.MENDED_PAST not in fetch(served, folder).identity(served)
-
-
-def test_a_config_that_has_left_the_cache_is_fetched_alone(tmp_path, monkeypatch):
-    (tmp_path / "config.json").write_text(json.dumps({"model_type": "gemma3n_text"}))
-    fetched = []
-    monkeypatch.setattr(weights, "_download", lambda _, files: fetched.extend(files) or tmp_path)
-    identity = Weights("gone/model", "0" * 40).identity(Model(id="gone/model"))
-    assert (identity[corrected_models.MENDED_PAST], fetched) == (512, ["config.json"])

@@ -126,7 +126,8 @@ def test_a_note_that_was_dropped_from_a_conversation_is_too_long(ask, server):
 def test_of_an_older_journal_only_replies_to_cut_prompts_are_asked_again(
     ask, server, tmp_path, characters, counts, asked_again
 ):
-    ask(BATCHQA, [long_note(characters)])
+    prompt = BATCHQA.model_copy(update={"order": "fixed"})
+    ask(prompt, [long_note(characters)])
     (path,) = tmp_path.glob("*/*/*.jsonl")
     records = [json.loads(line) for line in path.read_text().splitlines()]
     for record, count in zip(records, counts, strict=True):
@@ -135,7 +136,7 @@ def test_of_an_older_journal_only_replies_to_cut_prompts_are_asked_again(
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
     server.requests.clear()
     for _ in range(2):
-        ask(BATCHQA, [long_note(characters)])
+        ask(prompt, [long_note(characters)])
         assert len(server.requests) == asked_again
 
 

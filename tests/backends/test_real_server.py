@@ -157,7 +157,7 @@ import os, pathlib
 from tempre.backends.vllm import serve
 from tempre.config import Model
 model = Model(backend="vllm", id="m", command=["sh", "-c", "{server} {{port}} & wait"])
-with serve(model, "", 1, pathlib.Path("{tmp_path}/output")):
+with serve(model, pathlib.Path(""), 1, pathlib.Path("{tmp_path}/output")):
     os.kill(os.getpid(), 9)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == -9

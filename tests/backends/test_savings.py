@@ -1,6 +1,7 @@
 """Each saving of the fast path saves what it should, and changes no token."""
 
 import random
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -131,6 +132,7 @@ def test_a_pair_whose_questions_were_all_asked_already_asks_nothing(tokenizer, t
     document = note("A fever, a cough, and a fever.", ("cough", "fever"))
     cough, fever = document.mentions
     again = fever._replace(start=24, end=29, id="again")
+    document = replace(document, mentions=(cough, fever, again))
     pairs = [Pair(cough, fever, frozenset()), Pair(cough, again, frozenset())]
     model = Model(id=str(save_tiny(tmp_path / "model", tokenizer)), token_budget=1)
     prompt = Prompt(strategy="cot", answers="score", order="fixed")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 import torch
-from standins import marked, reader
+from standins import marked, reader, store
 
 from tempre.config import Config, Supervised
 from tempre.core.documents import Link, Mention, Pair
@@ -55,7 +55,7 @@ QUESTIONS = [(note, gold_pairs(note)) for note in NOTES]
 def training(own, folder, train=NOTES, dev=()):
     jsonl.write(train, folder / "train.jsonl")
     jsonl.write(dev, folder / "dev.jsonl")
-    return open_training(own, folder / "train.jsonl", "identity")
+    return open_training(own, folder / "train.jsonl", store(own, folder))
 
 
 def answers(table):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from standins import NOTES, marked, reader
+from standins import NOTES, marked, reader, store
 
 from tempre.config import Config, Supervised
 from tempre.core.documents import Document, Link, Section, with_spans
@@ -54,7 +54,7 @@ def test_a_tagger_learns_its_notes_and_finds_them_again_from_its_folder(standins
     own = reader(standins, kind="tagger", rate=0.003, epochs=40, gpus=gpus)
     jsonl.write(TRAINING, tmp_path / "train.jsonl")
     jsonl.write([], tmp_path / "dev.jsonl")
-    training = open_training(own, tmp_path / "train.jsonl", "identity")
+    training = open_training(own, tmp_path / "train.jsonl", store(own, tmp_path))
     training.train(choose(own.system, []), 0, tmp_path / "model")
     plain = [Document(each.id, each.text, (), ()) for each in TRAINING]
     found, _ = tag_notes(own.system, [tmp_path / "model"] * 2, "English", plain)
@@ -70,7 +70,9 @@ def test_tuning_scores_the_spans_of_dev_after_each_epoch_of_the_grid(standins, t
     jsonl.write(TRAINING, tmp_path / "train.jsonl")
     (trial,) = own.system.trials.values()
     dev = [marked("e", "The [scan] of {Monday} [led] to a [biopsy].")]
-    rows = open_training(own, tmp_path / "train.jsonl", "").tune(trial, dev, tmp_path / "work")
+    rows = open_training(own, tmp_path / "train.jsonl", store(own, tmp_path)).tune(
+        trial, dev, tmp_path / "work"
+    )
     assert [rows[1][key] for key in ("epochs", "precision", "recall")] == [40, 1, 3 / 4]
     assert choose(own.system, rows)["epochs"] == 40
 

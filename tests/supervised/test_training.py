@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 import torch
 from safetensors.torch import load_file
-from standins import NOTES, family_of, marked, reader, save_standin
+from standins import NOTES, family_of, marked, reader, save_standin, store
 from tiny import save_tiny
 
 from tempre.config import Supervised
@@ -43,7 +43,7 @@ KINDS = [
 def training(own, folder, train=NOTES, dev=(), unlabelled=NOTES):
     notes = {"train": train, "dev": dev, "unlabelled": unlabelled}
     write_examples(own, notes, own.system.chunk_size[0], folder / "examples")
-    return ContainmentTraining(own, folder / "examples", "identity")
+    return ContainmentTraining(own, folder / "examples", store(own, folder, **notes))
 
 
 def train(own, folder, seed=0, chosen=None, **notes):
@@ -210,7 +210,7 @@ def test_a_diverged_training_and_a_later_format_are_told(standins, tmp_path, mon
         model_kinds.load(own.system, tmp_path / "model", "English")
     monkeypatch.setattr(torch.nn.functional, "cross_entropy", lambda s, _: s.sum() * torch.nan)
     with pytest.raises(TempreError, match="the loss is not a number"):
-        train(own, tmp_path)
+        train(own, tmp_path, seed=1)
 
 
 def test_a_trial_scores_nothing_from_where_it_diverges(standins, tmp_path, monkeypatch):

@@ -14,6 +14,7 @@ from tempre.config import Supervised
 from tempre.core.documents import Document, Link, Mention
 from tempre.core.relations import Relation
 from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.model_store import ModelStore
 from tempre.util import bundle
 
 SIZES = {
@@ -82,6 +83,10 @@ def save_standin(family, folder, **changes):
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
+
+
+def store(own, folder, **notes):
+    return ModelStore(folder / "store", "s", own.system, "revision", own.language, notes)
 
 
 def family_of(system):

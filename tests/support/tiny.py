@@ -191,9 +191,19 @@ def ask(backend, prompt, document, pairs=None):
     return [exchange.reply for dialogue in answered for exchange in dialogue.exchanges]
 
 
-def job(model, prompt, folder, shard):
+def job(model, prompt, folder, shard, prompt_inputs=None):
     weights = fetch(model, local_folder(model, folder), folder)
-    return Asking(shard, "m", model, weights, prompt, folder, 1, folder / "server.txt")
+    return Asking(
+        shard,
+        "m",
+        model,
+        weights,
+        prompt,
+        folder,
+        1,
+        folder / "server.txt",
+        prompt_inputs=prompt_inputs,
+    )
 
 
 def assert_same(found, expected, tolerance=2e-3):

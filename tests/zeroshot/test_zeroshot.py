@@ -148,7 +148,7 @@ def test_the_journal_keeps_models_and_decodings_apart_and_holds_no_prompt(tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("line", "message"), [("{oops", "line 1: damaged"), ('{"format": 6}', "format 6; upgrade")]
+    ("line", "message"), [("{oops", "line 1: damaged"), ('{"format": 7}', "format 7; upgrade")]
 )
 def test_an_unreadable_journal_line_is_named(tmp_path, line, message):
     Journal(tmp_path, {}, Generate(8), TEXT).add({("q",): Reply("Yes")})
@@ -189,7 +189,7 @@ def test_answers_land_on_the_relation_that_was_asked(tmp_path):
         Transcript("d", [("a", t)], [Exchange(asked, r)]) for t, r in [("b", text), ("c", scored)]
     ]
     write_replies(written, tmp_path / "shard")
-    assert json.loads((tmp_path / "shard").read_text().splitlines()[0])["format"] == 5
+    assert json.loads((tmp_path / "shard").read_text().splitlines()[0])["format"] == 6
 
     table = predict(read_replies([tmp_path / "shard"]))
     assert table["relations"].tolist() == [["includes", "simultaneous"], ["before"]]

@@ -78,11 +78,13 @@ class Reply:
     cache_write_tokens: int = 0
     """Those of the prompt tokens that a server bills for putting them into its cache."""
     thinking_tokens: int | None = None
-    """Those of the reply tokens that came before the answer. Older stored replies have no count."""
+    """Those of the reply tokens that came before the answer. None where they were not counted."""
     is_batched: bool = False
     """Whether it came through a batch API, at that price."""
     computed_tokens: int | None = field(default=None, compare=False)
     """For a model inside the job: its share of the tokens that its batch put through the model."""
+    served_model: str | None = None
+    """The server's name for the model alone, which must stay the same when its build changes."""
 
     @property
     def is_cut_off(self) -> bool:

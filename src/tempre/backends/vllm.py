@@ -23,6 +23,7 @@ from tempre.backends.hosts import Endpoint
 from tempre.backends.openai.openai_backend import OpenAIBackend
 from tempre.backends.openai.retrying_client import Client
 from tempre.backends.openai.spending import Spending
+from tempre.backends.template_dates import DATE, template_for_vllm
 from tempre.backends.weights import Weights
 from tempre.config import Model
 from tempre.errors import TempreError
@@ -102,6 +103,8 @@ def serve(
     key = token_hex()  # Other users of the node can reach its loopback address too.
     environment = {"VLLM_API_KEY": key, "LLAMA_API_KEY": key}
     environment |= {"HF_HUB_OFFLINE": "1", "VLLM_NO_USAGE_STATS": "1"}
+    environment["VLLM_SYSTEM_START_DATE"] = DATE.date().isoformat()  # gpt-oss uses no template.
+    model = model.model_copy(update={"chat_template": template_for_vllm(model, weights)})
     with tempfile.NamedTemporaryFile(suffix=".jinja") as template:
         Path(template.name).write_text(model.chat_template or "", encoding="utf-8")
         words = command(

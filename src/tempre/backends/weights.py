@@ -1,21 +1,16 @@
 """Finding a model's files, on the Hugging Face Hub or in a folder, and naming their version."""
 
-import logging
 import re
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tempre.backends.corrected_models import MENDED_PAST, mended_past
 from tempre.backends.hosts import endpoint
 from tempre.backends.openai.providers import provider_name
 from tempre.config import Model, absolute
 from tempre.config.key_marks import Changes, set_values
 from tempre.errors import TempreError
 from tempre.util.digests import digest, digest_files
-from tempre.util.files import read_json
-
-log = logging.getLogger(__name__)
+from tempre.util.files import read_stored
 
 SMALL_FILES = ["*.json", "*.txt", "*.model", "*.jinja", "*.tiktoken"]
 WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
@@ -25,7 +20,8 @@ ADAPTER_WEIGHTS = ["adapter_model.safetensors", "adapter_model.bin"]
 TOKENIZER_FILES = ["*token*.json", "*.model", "vocab.*", "merges.txt", "chat_template.*"]
 ADAPTER_FILES = [ADAPTER_CONFIG, *ADAPTER_WEIGHTS, *TOKENIZER_FILES]
 ALWAYS_IN_IDENTITY = {"backend", "dtype", "chat_template", "template_options"}
-"""Stored journals have these also at their defaults. Any other key counts only where it is set."""
+"""These count also at their defaults. Any other key counts only where it is set."""
+_COMMIT = re.compile("[0-9a-f]{40}")
 BACKEND_VERSION = 1
 """Raised when a fix changes what a model replies to the same messages. All are then asked anew."""
 
@@ -67,40 +63,54 @@ class Weights:
             return folder
         return _snapshot(Model(id=self.source, revision=self.revision))
 
-    def identity(self, model: Model) -> dict[str, object]:
-        """All that decides what the model replies, and nothing that only decides how fast."""
+    def config_file(self) -> Path:
+        """Fetch it alone if the model has left the cache, since a job may need only the journal."""
+        folder = Path(self.source) if self.local else _cached_folder(self.source, self.revision)
+        if not folder and not _COMMIT.fullmatch(self.revision):
+            raise TempreError(f"'{self.revision}' is no commit, so its files may have changed")
+        model = Model(id=self.source, revision=self.revision)
+        return (folder or _download(model, ["config.json"])) / "config.json"
+
+    @property
+    def name(self) -> str:
+        """The model's id, or the name of its folder without the path."""
+        return Path(self.source).name if self.local else self.source
+
+    def identity(self, model: Model, address: str | None = None) -> dict[str, object]:
+        """Return all that decides what the model replies, and nothing that decides only its speed.
+
+        For an API, `address` stands for the server in place of its present URL.
+        """
         id = None if self.local else self.source
         versions = {"revision": self.revision, "backend_version": BACKEND_VERSION}
-        if model.backend == "transformers" and (window := _mended_past(self)):
-            versions[MENDED_PAST] = window
         if self.adapter:
             versions["adapter"] = self.adapter.digest
         settings = model.model_dump(include=ALWAYS_IN_IDENTITY)
         settings |= set_values(model, Changes.EVERYTHING)
         if model.thinking_budget:  # They decide where the budget ends a thought.
             settings |= model.model_dump(include={"reasoning_markers"})
-        return {"id": id, **versions, **settings, **serving(model)}
+        return {"id": id, **versions, **settings, **_serving(model, address)}
 
 
 def read_weights(record: Path | str) -> Weights:
-    fields = read_json(record)
+    fields = read_stored(Path(record))
     adapter = fields.pop("adapter", None)
     return Weights(**fields, adapter=Adapter(**adapter) if adapter else None)
 
 
-def serving(model: Model) -> dict[str, object]:
+def _serving(model: Model, address: str | None) -> dict[str, object]:
     """What decides a server's replies. One id can name different models on two servers."""
     if not model.is_served:
         return {}
     asking: dict[str, object] = {"request_options": model.request_options}
     for key, value in set_values(model, Changes.SERVER).items():
-        if key not in ("request_options", "prefill", "provider", "base_url", "command"):
-            asking[key] = value  # Those five count by what they come to, and not as written.
+        if key not in ("request_options", "prefill", "provider", "base_url", "server", "command"):
+            asking[key] = value  # Those six count by what they come to, and not as written.
     asking["prefill"] = model.prefills
     if model.thinking_budget:  # Each provider is told of it in another way, and some not at all.
         asking["provider"] = provider_name(model)
     if not model.has_weights:
-        return asking | {"url": endpoint(model).url}
+        return asking | {"url": address or endpoint(model).url}
     program, *arguments = model.command or ["vllm"]
     return asking | {"command": [Path(program).name, *arguments]}
 
@@ -152,8 +162,15 @@ def check_adapter(name: str, folder: Path) -> None:
         raise TempreError(f"the adapter '{name}' has no {' or '.join(ADAPTER_WEIGHTS)}")
 
 
-def fetch(model: Model, folder: Path | None = None, base: Path = Path()) -> Weights:
-    """The path of an adapter starts at `base`."""
+def fetch(
+    model: Model, folder: Path | None = None, base: Path = Path(), record: Path | None = None
+) -> Weights:
+    """Download the model, unless an earlier `record` has fixed its revision.
+
+    The path of an adapter starts at `base`.
+    """
+    if record and (fixed := fixed_in(record, model, folder, base)):
+        return fixed
     check(model, folder)
     adapter = fetch_adapter(model, base)
     if folder:
@@ -161,6 +178,19 @@ def fetch(model: Model, folder: Path | None = None, base: Path = Path()) -> Weig
         return Weights(str(folder), revision, local=True, wanted=stamp(folder), adapter=adapter)
     revision = _snapshot(model).name if model.has_weights else model.revision
     return Weights(model.id, revision, wanted=model.revision, adapter=adapter)
+
+
+def fixed_in(record: Path, model: Model, folder: Path | None, base: Path) -> Weights | None:
+    """Return the weights of a record that was made for this model, though its branch has moved."""
+    if not (model.has_weights and record.exists()):
+        return None
+    last = read_weights(record)
+    source, wanted = (str(folder), stamp(folder)) if folder else (model.id, model.revision)
+    was_for_an_api = not last.local and not _COMMIT.fullmatch(last.revision)
+    if last.source != source or last.wanted not in (wanted, None) or was_for_an_api:
+        return None
+    is_fixed = last.adapter and last.adapter.commit and last.adapter.source == model.adapter
+    return last if is_fixed else replace(last, adapter=fetch_adapter(model, base))
 
 
 def fetch_adapter(model: Model, base: Path) -> Adapter | None:
@@ -189,29 +219,6 @@ def stamp(folder: Path) -> str:
 
 def _stamp(files: list[Path]) -> str:
     return digest([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
-
-
-@cache
-def _mended_past(weights: Weights) -> int | None:
-    """Stored replies may be all that a job needs, so weights that are gone are not fetched."""
-    try:
-        return mended_past(read_json(_config_folder(weights) / "config.json"))
-    except (TempreError, OSError, ValueError):
-        log.warning(
-            "The config.json of '%s' cannot be read, so its stored replies are used unchecked",
-            weights.source,
-        )
-        return None
-
-
-def _config_folder(weights: Weights) -> Path:
-    if weights.local:
-        return Path(weights.source)
-    if folder := _cached_folder(weights.source, weights.revision):
-        return folder
-    if not re.fullmatch("[0-9a-f]{40}", weights.revision):
-        raise ValueError("only a commit names the same files as before")
-    return _download(Model(id=weights.source, revision=weights.revision), ["config.json"])
 
 
 def _cached_folder(id: str, revision: str, holding: str = "config.json") -> Path | None:

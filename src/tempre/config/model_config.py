@@ -183,8 +183,13 @@ class Model(Strict):
     and 6,144 on a CPU."""
 
     base_url: Annotated[str | None, Changes.SERVER, APIS] = None
-    """The server. The journal keeps the replies of each URL apart.
-    Default: `OPENAI_BASE_URL`, else OpenAI's."""
+    """The server's address. Default: `OPENAI_BASE_URL`, else OpenAI's."""
+    server: Annotated[Annotated[str, Field(min_length=1)] | None, Changes.SERVER, APIS] = None
+    """[A name for the server](servers.md#a-server-that-changes), under which its replies stay valid
+    on another host or port, or the URL at which they were given. Default: its address."""
+    served_as: Annotated[list[str], one_or_several, Changes.PROMPTING_JOBS, APIS] = []
+    """The server's names for the models whose replies may be scored as one system.
+    Default: only the first that it reports."""
     api_key_env: Annotated[
         Annotated[str, AfterValidator(_variable)] | None, Changes.NOTHING, APIS
     ] = None

@@ -122,6 +122,9 @@ class Supervised(Strict):
     precision: Annotated[Precision, one_of(Precision), Changes.TRAINING] = "auto"
     """`bfloat16` and `float16` are mixed precision. `auto` is `bfloat16` on a GPU that has it, else
     `float32`. T5 overflows in `float16`."""
+    keep_trials: Annotated[bool, Changes.NOTHING] = True
+    """For CONTAINS systems: whether each trial's model is kept after each of the `epochs`, so that
+    more `beams` or another `threshold` need no training. Each takes the space of the checkpoint."""
 
     gpus: Annotated[int, Field(ge=0, le=1), Changes.NOTHING] = 1
     """Without a GPU, the CPU is used."""

@@ -27,6 +27,8 @@ class Provenance(Lenient):
     model: str | None = None
     revision: str | None = None
     served_as: str | None = None
+    served_models: str | None = None
+    template_date: str | None = None
     dtype: str | None = None
     prompt_digest: str | None = None
     corpus_digest: str | None = None

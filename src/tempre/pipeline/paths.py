@@ -8,6 +8,7 @@ RESULTS = "results"
 JOURNAL = f"{RESULTS}/journal"
 WEIGHTS = f"{RESULTS}/models/{{model}}.json"
 CHECKPOINT = f"{RESULTS}/models/supervised/{{system}}.json"
+MODEL_STORE = f"{RESULTS}/models/trained"
 CHECK = f"{RESULTS}/checks/{{model}}.json"
 
 _DATASET = f"{RESULTS}/{{dataset}}"

@@ -5,7 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from tempre.backends import corrected_models, weights
+from tempre.backends import weights
 from tempre.config import Config, Prompt
 from tempre.config.key_marks import Changes, set_values
 from tempre.core.system_names import is_prompted, model_and_prompt, system_name
@@ -61,9 +61,7 @@ class PromptParams:
             "templates": digest_templates(prompt),
             "backend_version": weights.BACKEND_VERSION,
         }
-        if model.backend == "transformers":
-            keys["mends"] = corrected_models.MENDS
-        keys |= weights.serving(model)
+        keys |= set_values(model, Changes.SERVER)
         # Only these can hold a reply to a cut prompt, or a question that followed from misread
         # reasoning. No other system needs its job again.
         reads_reasoning = prompt.strategy == "cot" and prompt.answers == "generate"

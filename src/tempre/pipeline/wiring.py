@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from tempre import migrations
 from tempre.backends import hosts
 from tempre.config import Config
 from tempre.config.config_files import resolve
 from tempre.errors import TempreError
-from tempre.pipeline import handover, parent_watch
+from tempre.pipeline import handover, parent_watch, paths
 from tempre.pipeline.dataset_params import DatasetParams
 from tempre.pipeline.enforce_params import EnforceParams
 from tempre.pipeline.handover import Handover
@@ -41,6 +42,8 @@ class Run:
                 targets = []
             self.settings = self._read_settings(workflow, config, received)
             hosts.guard(self.settings)
+            if is_first:
+                migrations.upgrade_folder(Path(paths.RESULTS))
             reads_corpora = is_first and not self.from_stored
             self.datasets = DatasetParams(self.settings, self.base, digested=reads_corpora)
             self.prompting = PromptParams(self.settings, self.base, checked=is_first)

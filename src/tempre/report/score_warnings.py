@@ -42,6 +42,9 @@ def warnings(tables: Tables) -> Iterator[str]:
     idle = tables["provenance"].query("thinking_budget > 0 and thinking_tokens == 0")["system"]
     if len(idle):
         yield f"These have a thinking budget, but no reply shows any reasoning: {_listed(idle)}."
+    for row in tables["provenance"].dropna(subset="served_models").to_dict("records"):
+        if "; " in row["served_models"]:
+            yield f"{row['system']} mixes the replies of several models: {row['served_models']}."
     if undecided := tables["consistency"].set_index("system").loc[GOLD, "undecided"]:
         yield (
             f"For {undecided!s} documents, no timeline of the gold labels was found or ruled out "

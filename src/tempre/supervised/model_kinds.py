@@ -17,7 +17,7 @@ from tempre.supervised.mentions.tagger import Tagger
 from tempre.supervised.relations.note_encoding import NoteEncoding
 from tempre.supervised.relations.pair_encoding import PairEncoding
 from tempre.supervised.trainable_model import Headed, Learner
-from tempre.util.files import opening, read_json, write_json
+from tempre.util.files import link_folder, opening, read_json, write_json
 
 FORMAT = 1
 RECORD = "tempre.json"
@@ -55,6 +55,14 @@ def save(model: Learner[Any], record: dict[str, object], folder: Path) -> None:
     write_json({"format": FORMAT, **record}, folder / RECORD)
     for file in folder.glob("*.safetensors"):  # The library closes them even to the group.
         shutil.copymode(folder / RECORD, file)
+
+
+def install(stored: Path, chosen: dict[str, object], folder: Path) -> None:
+    """Put a model from the store into a system's folder, with the settings that were chosen."""
+    link_folder(stored, folder)
+    record = read_json(stored / RECORD)
+    record.pop("dev_f1", None)  # It may be that of another grid.
+    write_json(record | chosen, folder / RECORD)
 
 
 def load(system: Supervised, folder: Path, language: str) -> tuple[Any, dict[str, Any]]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tempre.config import Dataset
 from tempre.core.documents import Document
+from tempre.core.stable_ids import IdsOf, ids_by_content
 from tempre.corpora import Corpus, apart, read_corpus, require_links, require_text
 from tempre.errors import TempreError
 from tempre.pairs.gold_pairs import contains_links
@@ -22,16 +23,24 @@ class Splits(NamedTuple):
     dev: list[Document]
 
 
-def read_splits(dataset: Dataset, path: Path, base: Path = Path(), contains: bool = True) -> Splits:
+def read_splits(
+    dataset: Dataset,
+    path: Path,
+    base: Path = Path(),
+    contains: bool = True,
+    ids_of: IdsOf = ids_by_content,
+) -> Splits:
     """With `contains`, each part must have CONTAINS links."""
-    _, splits = _with_scored(dataset, path, base)
+    _, splits = _with_scored(dataset, path, base, ids_of)
     require = require_contains if contains else require_links
     for name, documents in zip(("training", "dev"), splits, strict=True):
         require(documents, f"the {name} part of {path}, with {len(documents)} notes,")
     return splits
 
 
-def _with_scored(dataset: Dataset, path: Path, base: Path) -> tuple[list[Document], Splits]:
+def _with_scored(
+    dataset: Dataset, path: Path, base: Path, ids_of: IdsOf = ids_by_content
+) -> tuple[list[Document], Splits]:
     def read(split: str | None, most: int | None = None) -> Corpus:
         return read_corpus(dataset.part(split, most), path, base)
 
@@ -41,7 +50,7 @@ def _with_scored(dataset: Dataset, path: Path, base: Path) -> tuple[list[Documen
     if dev_split := dataset.dev_split or ("dev" in scored.splits - taken and "dev"):
         dev = _usable(read(dev_split, most).documents, scored.documents)
     else:
-        train, dev = _hold_out(train)
+        train, dev = _hold_out(train, ids_of)
     for name, documents in (("training", train), ("dev", dev)):
         require_text(documents, f"the {name} notes need it")
     return scored.documents, Splits(train, dev)
@@ -75,9 +84,11 @@ def _usable(documents: Sequence[Document], scored: Sequence[Document]) -> list[D
     return apart(linked, scored)
 
 
-def _hold_out(documents: Sequence[Document]) -> tuple[list[Document], list[Document]]:
-    """By a digest of the id, so that neither the files' order nor a library decides."""
+def _hold_out(
+    documents: Sequence[Document], ids_of: IdsOf
+) -> tuple[list[Document], list[Document]]:
+    """Choose dev by a digest, so that neither the files' order nor a library decides."""
     telling = [*filter(contains_links, documents)] or documents
-    telling = sorted(telling, key=lambda each: digest([0, each.id]))
+    telling = sorted(telling, key=lambda each: digest([0, ids_of(each).document]))
     held = {each.id for each in telling[: max(1, round(DEV_SHARE * len(telling)))]}
     return [d for d in documents if d.id not in held], [d for d in documents if d.id in held]

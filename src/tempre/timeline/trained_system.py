@@ -10,6 +10,7 @@ import pandas as pd
 from tempre.config import Config, Dataset, Supervised
 from tempre.core.documents import Document, Pair
 from tempre.errors import TempreError
+from tempre.migrations import scheme_of_model
 from tempre.pairs.nearby_pairs import near_pairs
 from tempre.pipeline import paths
 from tempre.zeroshot.shards import Shard
@@ -43,8 +44,7 @@ class Trained:
 
         self._prepare(language)
         answered, records = answer_pairs(self.system, self.folders, language, shard)
-        # A model from an earlier version has no scheme in its record.
-        if records[0].get("scheme", self.dataset.likely_schemes[-1]) != "intervals":
+        if scheme_of_model(records[0], self.dataset) != "intervals":
             raise TempreError(
                 f"'{self.name}' has learned to compare start points, and a timeline's bars are "
                 "intervals; use a classifier that is trained on a corpus of intervals"

@@ -1,7 +1,9 @@
 """Opening and writing files, and the JSON files that pass between rules."""
 
 import json
+import logging
 import os
+import shutil
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from tempre.errors import TempreError
+
+log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -55,16 +59,33 @@ def close_to_others(path: Path) -> None:
 
     A folder's default ACL overrules the umask, so `closed_to_others` alone is not enough.
     """
-    mode = stat.S_IMODE(path.stat().st_mode)
-    if mode & stat.S_IRWXO:
-        with writing(path):
-            path.chmod(mode & ~stat.S_IRWXO)
+    status = path.stat()
+    if not status.st_mode & stat.S_IRWXO:
+        return
+    try:
+        path.chmod(stat.S_IMODE(status.st_mode) & ~stat.S_IRWXO)
+    except PermissionError:
+        if path.is_dir():
+            log.warning("%s is open to all users, and only its owner can close it", path)
 
 
 def make_closed_folder(folder: Path) -> None:
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
     close_to_others(folder)
+
+
+def link_folder(source: Path, target: Path) -> None:
+    """Copy a folder without taking more space, where the file system has hard links."""
+
+    def link(file: str, copy: str) -> None:
+        try:
+            os.link(file, copy)
+        except OSError:
+            shutil.copy(file, copy)
+
+    shutil.rmtree(target, ignore_errors=True)
+    shutil.copytree(source, target, ignore=shutil.ignore_patterns(".*"), copy_function=link)
 
 
 def write_json_lines(values: Iterable[object], path: Path | str) -> None:
@@ -78,3 +99,14 @@ def write_json(value: object, path: Path | str) -> None:
 
 def read_json(path: Path | str) -> Any:
     return json.loads(Path(path).read_bytes())
+
+
+def read_stored(path: Path, format: int | None = None) -> Any:
+    """Read a JSON file that tempre keeps between runs. `format` is the latest that it may have."""
+    try:
+        stored = read_json(path)
+    except ValueError:
+        raise TempreError(f"{path} is damaged; restore it or delete it, and run again") from None
+    if format and stored["format"] > format:
+        raise TempreError(f"{path} has format {stored['format']}; upgrade tempre")
+    return stored

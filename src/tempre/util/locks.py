@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def locked(path: Path, holder: str, wait: bool = True) -> Iterator[None]:
+def locked(path: Path, holder: str, wait: bool = True, is_quiet: bool = False) -> Iterator[None]:
     """`holder` is the sentence that tells who else has the lock."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a") as file:
@@ -21,7 +21,7 @@ def locked(path: Path, holder: str, wait: bool = True) -> Iterator[None]:
         except BlockingIOError:
             if not wait:
                 raise TempreError(holder) from None
-            log.warning("Waiting, because %s", holder)
+            log.log(logging.DEBUG if is_quiet else logging.WARNING, "Waiting, because %s", holder)
             fcntl.flock(file, fcntl.LOCK_EX)
         except OSError:
             log.warning("%s has no file locks, so start only one run at a time", path.parent)

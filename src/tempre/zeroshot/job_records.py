@@ -16,10 +16,11 @@ from typing import Any
 from uuid import uuid4
 
 from tempre.backends.backend_interface import Reply
+from tempre.backends.template_dates import date_given_to
 from tempre.config import Model
-from tempre.util.files import read_json, write_json
+from tempre.util.files import read_stored, write_json
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Origin:
@@ -35,6 +36,7 @@ class Origin:
         record = {
             "format": FORMAT,
             "began": datetime.now(UTC).isoformat(timespec="seconds"),
+            "template_date": date_given_to(self._model),
             **describe_job(self._model, self._threads),
         }
         self._file.parent.mkdir(parents=True, exist_ok=True)
@@ -62,7 +64,7 @@ def read_origins(journals: Path, replies: Sequence[Reply]) -> list[dict[str, Any
     """An empty record stands for replies whose job is not known."""
     ids = {(reply.id or "").partition("/")[0] for reply in replies}
     files = [journals / "jobs" / f"{id}.json" for id in sorted(ids)]
-    return [read_json(file) if file.exists() else {} for file in files]
+    return [read_stored(file) if file.exists() else {} for file in files]
 
 
 def _packages(names: Sequence[str]) -> str:

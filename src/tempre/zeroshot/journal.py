@@ -11,15 +11,14 @@ from pathlib import Path
 from uuid import uuid4
 
 from tempre.backends.backend_interface import Conversation, Decoding, Reply
-from tempre.backends.corrected_models import MENDED_PAST, was_right
 from tempre.backends.openai.batch_records import Address
-from tempre.backends.openai.truncation import StoredCuts
 from tempre.errors import TempreError
+from tempre.migrations import EarlierReplies, KnownFaults
 from tempre.util.digests import digest
 from tempre.zeroshot.job_records import Origin
 
-FORMAT = 5
-"""Each earlier format only lacks the later fields of a `Reply`, and reads as it is."""
+FORMAT = 6
+NO_FAULTS = KnownFaults()
 
 
 class Journal:
@@ -36,26 +35,24 @@ class Journal:
         decoding: Decoding,
         note: str,
         origin: Origin | None = None,
+        faults: KnownFaults = NO_FAULTS,
     ) -> None:
         self.decoding = decoding
         self._origin = origin
         self._writing = threading.Lock()
-        self._place = f"{digest([identity, asdict(decoding)])[:20]}/{digest(note)[:20]}"
+        self._place = _place(identity, decoding, note)
         self._folder = root / self._place
         self._file = _new_file(self._folder)
         self._files_read = {self._file}
         self._replies: dict[str, Reply] = {}
-        self._unchecked: dict[str, Reply] = {}
-        """A server's replies from before format 3, whose prompts it may have cut."""
+        self._earlier = EarlierReplies(faults)
         self.read_new_files()
-        if isinstance(window := identity.get(MENDED_PAST), int):
-            before = {key: value for key, value in identity.items() if key != MENDED_PAST}
-            earlier = Journal(root, before, decoding, note)._replies
-            self._replies |= {key: r for key, r in earlier.items() if was_right(r, window)}
-        self._cuts = StoredCuts(self._unchecked.values())
+        if other := self._earlier.other_identity(identity):
+            for path in sorted((root / _place(other, decoding, note)).glob("*.jsonl")):
+                self._read(path, has_other_identity=True)
 
     def __len__(self) -> int:
-        return len(self._replies.keys() | self._unchecked.keys())
+        return len(self._replies) + len(self._earlier)
 
     def read_new_files(self) -> None:
         for path in sorted(set(self._folder.glob("*.jsonl")) - self._files_read):
@@ -68,9 +65,7 @@ class Journal:
 
     def get(self, conversation: Conversation) -> Reply | None:
         key = digest(conversation)
-        if (old := self._unchecked.get(key)) and not self._cuts.was_cut(conversation, old):
-            return old
-        return self._replies.get(key)
+        return self._earlier.get(key, conversation) or self._replies.get(key)
 
     def add(self, replies: Mapping[Conversation, Reply]) -> Mapping[Conversation, Reply]:
         """On disk when this returns. What a retry or a longer context could mend is left out."""
@@ -82,7 +77,7 @@ class Journal:
             self._replies |= new
         return replies
 
-    def _read(self, path: Path) -> None:
+    def _read(self, path: Path, has_other_identity: bool = False) -> None:
         *lines, _unfinished = path.read_bytes().split(b"\n")
         for number, line in enumerate(lines, start=1):
             try:
@@ -90,8 +85,10 @@ class Journal:
                 if (version := record.pop("format")) > FORMAT:
                     raise TempreError(f"{path} has journal format {version}; upgrade tempre")
                 key, reply = record.pop("key"), Reply(**record)
-                known = self._unchecked if version < 3 and reply.served_as else self._replies
-                known.setdefault(key, reply)
+                if version < FORMAT:
+                    self._earlier.add(key, reply, version, has_other_identity)
+                else:
+                    self._replies.setdefault(key, reply)
             except (ValueError, KeyError, TypeError, AttributeError):
                 raise TempreError(
                     f"{path}, line {number}: damaged; delete the line to have it asked again"
@@ -107,6 +104,10 @@ def store(root: Path, origin: Origin, replies: Mapping[Address, Reply]) -> None:
         by_folder[folder][key] = reply
     for folder, new in by_folder.items():
         _append(_new_file(root / folder), new, threading.Lock())
+
+
+def _place(identity: Mapping[str, object], decoding: Decoding, note: str) -> str:
+    return f"{digest([identity, asdict(decoding)])[:20]}/{digest(note)[:20]}"
 
 
 def _new_file(folder: Path) -> Path:

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from operator import itemgetter
 from pathlib import Path
 
 from tempre.config import Dataset, Prompt, absolute
 from tempre.core.documents import Document, Link, Mention, Pair
 from tempre.core.relations import Scheme
 from tempre.core.sentences import sentences
+from tempre.core.stable_ids import IdsOf, ids_by_content
 from tempre.corpora import apart, jsonl, read_corpus, require_text
 from tempre.corpora.common.document_drafts import read_text
 from tempre.errors import TempreError
@@ -27,7 +29,13 @@ _FEVER, _MONDAY = Mention(6, 11, "e", "event"), Mention(21, 27, "t", "time")
 SAMPLE = Document("sample", "Their fever began on Monday.", (_FEVER, _MONDAY), ())
 
 
-def gather(prompt: Prompt, dataset: Dataset, path: Path, base: Path = Path()) -> PromptInputs:
+def gather(
+    prompt: Prompt,
+    dataset: Dataset,
+    path: Path,
+    base: Path = Path(),
+    ids_of: IdsOf = ids_by_content,
+) -> PromptInputs:
     examples = []
     if prompt.examples:
         scored, train = (
@@ -35,7 +43,7 @@ def gather(prompt: Prompt, dataset: Dataset, path: Path, base: Path = Path()) ->
             for split in (dataset.split, dataset.train_split)
         )
         require_text(train, "a prompt's examples need it")
-        examples = choose_examples(apart(train, scored), prompt, dataset.language)
+        examples = choose_examples(apart(train, scored), prompt, dataset.language, ids_of)
     return PromptInputs(read_template(prompt, base), examples)
 
 
@@ -73,7 +81,9 @@ def sample_turns(
     return turns
 
 
-def choose_examples(documents: Sequence[Document], prompt: Prompt, language: str) -> list[Document]:
+def choose_examples(
+    documents: Sequence[Document], prompt: Prompt, language: str, ids_of: IdsOf = ids_by_content
+) -> list[Document]:
     """The relations take turns, so that the examples favour none."""
 
     def rank(value: object) -> str:
@@ -81,10 +91,13 @@ def choose_examples(documents: Sequence[Document], prompt: Prompt, language: str
 
     by_relation = defaultdict(list)
     for document in documents:
+        note, mentions = ids_of(document)
         for passage in _passages(document, language):
-            by_relation[passage.links[0].relation].append(passage)
+            ((source, target, relation),) = passage.links
+            link = mentions[source], mentions[target], relation
+            by_relation[relation].append((rank([note, [link]]), passage))
     queues = [
-        sorted(by_relation[relation], key=lambda passage: rank([passage.id, passage.links]))
+        [passage for _, passage in sorted(by_relation[relation], key=itemgetter(0))]
         for relation in sorted(by_relation, key=rank)
     ]
     mixed = [passage for turn in zip_longest(*queues) for passage in turn if passage]

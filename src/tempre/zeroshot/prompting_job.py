@@ -14,10 +14,12 @@ from tempre.backends.backend_interface import TOO_LONG, Decoding
 from tempre.backends.hosts import endpoint
 from tempre.backends.openai.batch_records import Owner, open_records
 from tempre.backends.openai.spending import ledger, only_spender
+from tempre.backends.server_names import ServedModel, claim_address
 from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
 from tempre.core.documents import scheme_of_corpus
 from tempre.errors import TempreError
+from tempre.migrations import known_faults, stable_ids
 from tempre.util.digests import digest
 from tempre.util.files import make_closed_folder
 from tempre.util.locks import locked
@@ -26,7 +28,7 @@ from tempre.zeroshot.first_replies import FirstReplies, unused_budget
 from tempre.zeroshot.job_records import Origin
 from tempre.zeroshot.journal import Journal, store
 from tempre.zeroshot.progress_log import Progress
-from tempre.zeroshot.replies import Transcript
+from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.reply_reading import count_failed
 from tempre.zeroshot.runner import ask_document
 from tempre.zeroshot.server_pool import ask_server
@@ -57,16 +59,18 @@ class Asking:
 
     def __post_init__(self) -> None:
         scheme = scheme_of_corpus([note for note, _ in self.shard])
+        make_closed_folder(self.journals)
         self._strategy = self.strategy or make_strategy(
-            self.prompt, self.prompt_inputs, self.model, scheme
+            self.prompt, self.prompt_inputs, self.model, scheme, stable_ids(self.journals)
         )
-        self._identity = self.weights.identity(self.model)
+        address = None if self.model.has_weights else claim_address(self.model, self.journals)
+        self._identity = self.weights.identity(self.model, address)
+        self._faults = known_faults(self.model, self.weights)
         self._first_replies = FirstReplies(self._strategy.reasoning)
         self._progress = Progress(sum(len(pairs) for _, pairs in self.shard), self.prompt.samples)
         self._origin = Origin(self.journals, self.model, self.threads)
 
     def transcripts(self) -> list[Transcript]:
-        make_closed_folder(self.journals)
         with self._alone():
             transcripts = self._from_server() if self.model.is_served else self._in_the_job()
         self._progress.finish()
@@ -129,11 +133,18 @@ class Asking:
     def _from_server(self) -> list[Transcript]:
         if not self.model.has_weights:
             self._finish_earlier_batches()
+        file = self.journals / "served" / f"{digest(self._identity)[:20]}.json"
+        served_model = ServedModel(self.name, self.model, file)
+
+        def see(exchange: Exchange) -> None:
+            served_model.check(exchange.reply)
+            self._first_replies.see(exchange)
+
         journal = cache(self._journal)
         work = []
         for note, pairs in self.shard:
             for sample, decoding in enumerate(self._strategy.decodings):
-                dialogues = dialogues_about(note, pairs, self._strategy, self._first_replies.see)
+                dialogues = dialogues_about(note, pairs, self._strategy, see)
                 for dialogue in dialogues:
                     work.append((dialogue, journal(note.text, decoding), sample))
         waiting = [(dialogue, known) for dialogue, known, _ in work if dialogue.replay(known)]
@@ -151,7 +162,13 @@ class Asking:
             files = ledger(self.journals, self.name), self.server_output, self.base
             with open_server(self.model, self.weights, self.threads, *files) as server:
                 self._begin()
-                ask_server(waiting, server, self._progress.advance, self._stop_if_hopeless)
+                ask_server(
+                    waiting,
+                    server,
+                    self._progress.advance,
+                    self._stop_if_hopeless,
+                    served_model.check,
+                )
         return [dialogue.transcript(sample) for dialogue, _, sample in work]
 
     def _finish_earlier_batches(self) -> None:
@@ -176,7 +193,7 @@ class Asking:
         return Owner(name=self.name, identity=digest(self._identity), url=endpoint(self.model).url)
 
     def _journal(self, note: str, decoding: Decoding) -> Journal:
-        return Journal(self.journals, self._identity, decoding, note, self._origin)
+        return Journal(self.journals, self._identity, decoding, note, self._origin, self._faults)
 
     def _begin(self) -> None:
         self._origin.begin()

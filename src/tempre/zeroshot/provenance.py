@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from tempre.backends.backend_interface import Reply
 from tempre.backends.hosts import endpoint
@@ -29,7 +30,7 @@ def describe(
     is_api = not model.has_weights
     return {
         "backend": model.backend,
-        "model": Path(weights.source).name if weights.local else model.id,
+        "model": weights.name,
         "revision": None if is_api and model.revision == "main" else weights.revision,
         "host": endpoint(model).host if is_api else None,
         "dtype": None if is_api else model.dtype,
@@ -89,6 +90,8 @@ def account(transcripts: Sequence[Transcript], model: Model, journals: Path) -> 
         cost = round(sum(cost_of(model.price, reply) for reply in replies), 6)
     return {
         "served_as": _listed(reply.served_as for reply in replies if reply.served_as),
+        "served_models": _listed(reply.served_model for reply in replies if reply.served_model),
+        "template_date": _template_dates(jobs),
         "packages": _listed(job.get("packages", UNKNOWN) for job in jobs),
         "hardware": _listed(job.get("hardware", UNKNOWN) for job in jobs),
         "began": min((job["began"] for job in jobs if job), default=None),
@@ -103,6 +106,11 @@ def account(transcripts: Sequence[Transcript], model: Model, journals: Path) -> 
     }
 
 
+def _template_dates(jobs: Sequence[Mapping[str, Any]]) -> str | None:
+    dates = [job.get("template_date") for job in jobs]
+    return _listed(date or UNKNOWN for date in dates) if any(dates) else None
+
+
 def _count_answered(transcripts: Sequence[Transcript]) -> int:
     """Pairs with a reply. The other direction is a further pair only if it has its own request."""
     pairs: set[tuple[str, ...]] = set()
@@ -114,7 +122,7 @@ def _count_answered(transcripts: Sequence[Transcript]) -> int:
 
 
 def _per_pair(replies: Sequence[Reply], pairs: int, is_served: bool) -> dict[str, float]:
-    """The tokens in and out, and those that no cache held. Older replies of a job lack these."""
+    """The tokens in and out, and those that no cache held. A reply may lack the latter count."""
     billed = sum(reply.prompt_tokens + reply.reply_tokens for reply in replies)
     counts = {"tokens_per_pair": billed}
     if is_served:

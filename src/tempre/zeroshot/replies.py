@@ -8,11 +8,11 @@ from typing import Any
 
 from tempre.backends.backend_interface import Reply
 from tempre.errors import TempreError
+from tempre.migrations import upgrade_transcript
 from tempre.util.files import write_json_lines
 from tempre.zeroshot.line_answers import Listing
 
-FORMAT = 5
-"""The earlier formats lack fields, and have one `source` and `target` in place of `pairs`."""
+FORMAT = 6
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,12 @@ def read_replies(paths: Iterable[Path | str]) -> list[Transcript]:
                 raise TempreError(f"{path} is damaged; delete it to have it made again") from None
             if (version := record.pop("format")) > FORMAT:
                 raise TempreError(f"{path} has replies format {version}; upgrade tempre")
-            transcripts.append(_transcript(record))
+            transcripts.append(_transcript(upgrade_transcript(record)))
     return transcripts
 
 
 def _transcript(record: dict[str, Any]) -> Transcript:
-    pairs = record.get("pairs") or [(record["source"], record["target"])]
+    pairs = record["pairs"]
     exchanges = [
         Exchange(
             turn["questions"],

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
-from tempre.backends.backend_interface import Conversation, Server, Stopped
+from tempre.backends.backend_interface import Conversation, Reply, Server, Stopped
 from tempre.zeroshot.dialogue import Dialogue
 from tempre.zeroshot.journal import Journal
 
@@ -20,6 +20,7 @@ def ask_server(
     server: Server,
     progress: Callable[[int, bool], None] = lambda pairs, asked: None,
     before_request: Callable[[], None] = lambda: None,
+    before_storing: Callable[[Reply], None] = lambda reply: None,
 ) -> None:
     """However it ends, the replies that were under way are in the journal."""
     asking: WeakValueDictionary[Conversation, threading.Semaphore] = WeakValueDictionary()
@@ -34,6 +35,7 @@ def ask_server(
                 if not (reply := journal.get(asked)):
                     before_request()
                     reply = server.reply(asked, journal.decoding, dialogue.prefix(asked))
+                    before_storing(reply)
                     reply = journal.add({asked: reply})[asked]
             dialogue.record(reply)
 

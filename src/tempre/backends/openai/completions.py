@@ -148,6 +148,7 @@ class Completion(Lenient):
             cached_tokens=usage.from_cache,
             cache_write_tokens=usage.to_cache,
             served_as=f"{self.model} {self.system_fingerprint}".strip() or None,
+            served_model=self.model.strip() or None,
         )
 
     @property

@@ -13,7 +13,6 @@ from tempre.util.files import read_json, write_json
 from tempre.util.locks import locked
 
 FORMAT = 3
-"""Format 1 lacks `overcharge`, and 2 `batches`. Both read as they are."""
 MARGIN = 2
 """On the largest overcharge, since hidden reasoning varies in length."""
 

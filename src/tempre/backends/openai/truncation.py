@@ -6,12 +6,11 @@ out what it had in its cache, so a doubtful prompt is counted again behind a new
 
 import re
 import threading
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from math import inf
 from uuid import uuid4
 
-from tempre.backends.backend_interface import Conversation, Reply
+from tempre.backends.backend_interface import Conversation
 
 SMALLEST_CONTEXT = 500
 """Some servers report small counts that mean nothing."""
@@ -44,7 +43,7 @@ class Cuts:
         with self._judging:
             if count < words:
                 return self._explain_low_count(words, recount)
-            if _fills_a_context(count) and self._cannot_grow(count, recount):
+            if fills_a_context(count) and self._cannot_grow(count, recount):
                 return True
             self._longest_whole = max(self._longest_whole, words)
             return False
@@ -55,7 +54,7 @@ class Cuts:
         if self._leaves_out_cache and words <= GROWTH * self._longest_whole:
             return False
         count = recount(_new_prefix())
-        if count and (count < words or _fills_a_context(count)):
+        if count and (count < words or fills_a_context(count)):
             self._shortest_cut = words
             return True
         self._leaves_out_cache, self._longest_whole = True, max(self._longest_whole, words)
@@ -67,28 +66,12 @@ class Cuts:
         return self._is_the_context[count]
 
 
-class StoredCuts:
-    """Judges the replies about one note that were stored before cuts were looked for."""
-
-    def __init__(self, replies: Iterable[Reply]) -> None:
-        counts = Counter(reply.prompt_tokens for reply in replies)
-        self._largest = max(counts, default=0)
-        self._is_a_ceiling = _fills_a_context(self._largest) and counts[self._largest] > 1
-
-    def was_cut(self, messages: Conversation, reply: Reply) -> bool:
-        """A count below the note's largest is due to the server's cache."""
-        count = reply.prompt_tokens
-        if count != self._largest or count < SMALLEST_CONTEXT:
-            return False
-        return self._is_a_ceiling or count + reply.cached_tokens < fewest_tokens(messages)
-
-
 def fewest_tokens(messages: Conversation) -> int:
     """No tokenizer in use gives fewer tokens than this."""
     return sum(len(_AT_LEAST_A_TOKEN.findall(message)) for message in messages)
 
 
-def _fills_a_context(count: int) -> bool:
+def fills_a_context(count: int) -> bool:
     """With or without room for one token of the reply."""
     return count % USUAL_CONTEXT in (0, USUAL_CONTEXT - 1)
 

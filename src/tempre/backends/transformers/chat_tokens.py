@@ -14,6 +14,7 @@ from transformers import PreTrainedTokenizerBase
 
 from tempre.backends.backend_interface import Conversation, spells
 from tempre.backends.reasoning import Reasoning
+from tempre.backends.template_dates import with_fixed_date
 from tempre.backends.transformers.engine import Tokens
 from tempre.config import Model
 from tempre.errors import TempreError
@@ -26,7 +27,7 @@ class Chat:
     def __init__(self, tokenizer: PreTrainedTokenizerBase, model: Model, seq2seq: bool) -> None:
         self._tokenizer: Any = tokenizer
         self._model = model
-        self._template = model.chat_template
+        template = model.chat_template
         self._before: list[int] = []
         self._after: list[int] = []
         if not (model.chat_template or tokenizer.chat_template):
@@ -34,7 +35,8 @@ class Chat:
                 raise TempreError(
                     f"'{model.id}' has no chat template; give one as 'chat_template' in the config"
                 )
-            self._template = PLAIN_TEMPLATE
+            template = PLAIN_TEMPLATE
+        self._template = with_fixed_date(self._tokenizer.get_chat_template(template))
         if seq2seq and not tokenizer.chat_template:
             # An encoder expects its tokenizer's frame, such as T5's closing </s>.
             framed, bare = self._tokenizer.encode("a"), self.tokens("a")

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from tempre import migrations
 from tempre.backends import weights
+from tempre.backends.server_names import journal_address, known_addresses
 from tempre.backends.weights import Weights
 from tempre.config import Config, Dataset, Model
 from tempre.core.documents import Document, scheme_of_corpus
@@ -20,7 +21,8 @@ from tempre.pairs.asked_pairs import Asked
 from tempre.pairs.pair_choice import choose
 from tempre.pipeline import paths
 from tempre.pipeline.plan import token_counters
-from tempre.pipeline.plan.token_demand import JournalOf, demand_of
+from tempre.pipeline.plan.token_demand import JournalOf, count_cached, demand_of
+from tempre.util.plurals import counted
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.prompt_inputs import gather
 from tempre.zeroshot.shards import split
@@ -33,37 +35,58 @@ COSTS = ["cost", "least_cost", "most_cost"]
 def plan(
     settings: Config, directory: Path, notify: Callable[[str], None]
 ) -> Iterator[dict[str, Any]]:
+    journals = directory / paths.JOURNAL
+    migrations.upgrade_folder(directory / paths.RESULTS)
+    ids_of = migrations.stable_ids(journals)
     corpora = {name: _work(each, directory) for name, each in settings.datasets.items()}
 
     @cache
-    def prepare(name: str) -> tuple[token_counters.Tokenizer, dict[str, object] | None]:
+    def prepare(name: str) -> tuple[token_counters.Tokenizer, Weights | None]:
         model = settings.models[name]
         try:
             tokenizer = token_counters.load(model, Path.cwd())
         except TempreError as error:
             tokenizer = token_counters.ROUGH
             notify(f"the tokens of '{name}' are a rough guess, since {error}")
-        known = _weights(name, model, directory)
-        return tokenizer, known.identity(model) if known else None
+        return tokenizer, _weights(name, model, directory)
 
+    elsewhere = Counter[tuple[str, str]]()
     for system in settings.systems:
         name, prompt_name = model_and_prompt(system)
         model, prompt = settings.models[name], settings.prompts[prompt_name]
-        tokenizer, identity = prepare(name)
+        tokenizer, known = prepare(name)
+        address = None if model.has_weights else journal_address(model, journals)
         for title, (path, documents, asked) in corpora.items():
             require_text(documents, "a model needs it")
-            prompt_inputs = gather(prompt, settings.datasets[title], path)
+            prompt_inputs = gather(prompt, settings.datasets[title], path, ids_of=ids_of)
             scheme = scheme_of_corpus(documents)
-            strategy = make_strategy(prompt, prompt_inputs, model, scheme)
-            journal: JournalOf = lambda decoding, note: None  # noqa: E731
-            if identity:
-                journal = partial(Journal, directory / paths.JOURNAL, identity)
+            strategy = make_strategy(prompt, prompt_inputs, model, scheme, ids_of)
             shards = split(documents, asked, prompt, model.shards, prompt_inputs)
+            journal = _journal_of(model, known, address, journals)
             demand = demand_of(shards, model, strategy, tokenizer, journal)
             counts = {key: demand[key] for key in COUNTS}
             is_rough = tokenizer is token_counters.ROUGH
             row = {"dataset": title, "system": system, **counts, "rough": is_rough}
             yield row | _costs(demand, model)
+            if address and demand["requests"]:
+                for other in known_addresses(journals).keys() - {address}:
+                    journal = _journal_of(model, known, other, journals)
+                    elsewhere[name, other] += count_cached(shards, strategy, journal)
+    for (name, address), count in sorted((+elsewhere).items()):
+        notify(
+            f"the journal has replies of '{name}' about {counted(count, 'pair')} from the server "
+            f"{address}. They do not count, since another server may run another model under the "
+            f"same id. If the server has only moved, give the model 'server: {address}'"
+        )
+
+
+def _journal_of(
+    model: Model, known: Weights | None, address: str | None, journals: Path
+) -> JournalOf:
+    if not known:
+        return lambda decoding, note: None
+    faults = migrations.known_faults(model, known)
+    return partial(Journal, journals, known.identity(model, address), faults=faults)
 
 
 def _work(dataset: Dataset, directory: Path) -> tuple[Path, list[Document], Asked]:
@@ -81,14 +104,8 @@ def _weights(name: str, model: Model, directory: Path) -> Weights | None:
         return None
     folder = weights.local_folder(model, Path.cwd())
     record = directory / paths.fill(paths.WEIGHTS, model=name)
-    source, wanted = (str(folder), weights.stamp(folder)) if folder else (model.id, model.revision)
-    if record.exists() and (last := weights.read_weights(record)).source == source:  # noqa: SIM102
-        if model.has_weights and last.wanted in (wanted, None):
-            is_pinned = (
-                last.adapter and last.adapter.commit and last.adapter.source == model.adapter
-            )
-            adapter = last.adapter if is_pinned else weights.fetch_adapter(model, Path.cwd())
-            return replace(last, adapter=adapter)
+    if fixed := weights.fixed_in(record, model, folder, Path.cwd()):
+        return fixed
     with suppress(TempreError):
         if model.has_weights and not folder:
             adapter = weights.fetch_adapter(model, Path.cwd())

@@ -62,6 +62,15 @@ def demand_of(
     return total
 
 
+def count_cached(shards: Sequence[Shard], strategy: Strategy, journal_of: JournalOf) -> int:
+    """Count the pairs that have all their replies in the journal."""
+    count = 0
+    for note, pairs in chain.from_iterable(shards):
+        unfinished = [*_unfinished(note, pairs, strategy, journal_of)]
+        count += len(pairs) - count_pairs(_distinct(unfinished))
+    return count
+
+
 def _unfinished(
     note: Document, pairs: Sequence[Pair], strategy: Strategy, journal_of: JournalOf
 ) -> Iterator[list[Dialogue]]:

@@ -34,13 +34,14 @@ PROVENANCE_TEXT = [
     *["prompt_digest", "corpus_digest", "packages", "hardware", "began"],
 ]
 WEIGHTS_TEXT = ["adapter", "quantization"]
+SERVING_TEXT = ["served_models", "template_date"]
 TOKENS = ["prompt_tokens", "cached_tokens", "reply_tokens"]
 PROVENANCE_COUNTS = [*TOKENS, "samples", "thinking_budget", "thinking_tokens", "batched"]
 PROVENANCE_COLUMNS = [
     *PROVENANCE_TEXT,
     *["seed", "temperature", "seconds", "replies", *TOKENS, "cost"],
     *[*WEIGHTS_TEXT, "samples", "thinking_budget", "thinking_tokens", "thinking_per_pair"],
-    *["cached_share", "batched", "tokens_per_pair", "computed_per_pair"],
+    *["cached_share", "batched", "tokens_per_pair", "computed_per_pair", *SERVING_TEXT],
 ]
 PAPER = ["precision", "recall", "f1", "macro_f1", "strict_f1"]
 OFFICIAL = [
@@ -131,6 +132,7 @@ def read_csv(path: Path | str) -> pd.DataFrame:
         [
             *PROVENANCE_TEXT,
             *WEIGHTS_TEXT,
+            *SERVING_TEXT,
             "other",
             "mentions_from",
             "distance_from",
@@ -256,7 +258,7 @@ def _broken_triangles(record: Record) -> int | None:
 
 
 def _enforcement_rows(scores: Sequence[Record]) -> Iterator[Record]:
-    """Kougia's Tables 2 and 3. A figure that a stored record lacks stays empty."""
+    """Kougia's Tables 2 and 3."""
     by_keys = {tuple(_keys(each).values()): each for each in scores}
     for (dataset, pairs, system, variant), after in by_keys.items():
         if variant not in ENFORCED:

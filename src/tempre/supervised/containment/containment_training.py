@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from tempre.config.supervised_config import Decoding
+from tempre.config.supervised_config import Decoding, Trial
 from tempre.core.documents import Document
 from tempre.core.relations import Relation
 from tempre.core.tables import PROBABILITIES
@@ -39,7 +39,7 @@ class ContainmentTraining(Training):
             counts["cut_targets"] = sum(length > model.most_output for length in lengths)
         return Prepared(model, examples, counts)
 
-    def _scores(self, model: Any, dev: Sequence[Document], course: Course) -> list[Scores]:
+    def _scores(self, model: Any, dev: Sequence[Document], trial: Trial) -> list[Scores]:
         return list(map(LinkScorer(dev).scores, self._links_on_dev(model)))
 
     def _links_on_dev(self, model: ContainmentModel) -> list[pd.DataFrame]:

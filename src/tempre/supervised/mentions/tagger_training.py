@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from tempre.config.supervised_config import Trial
 from tempre.core.documents import Document
 from tempre.corpora import jsonl
 from tempre.evaluation.mention_scores import count_spans, measures
@@ -24,6 +25,6 @@ class MentionTraining(Training):
         tagger = model_kinds.build(self._reader, course.seed)
         return Prepared(tagger, passages, {"train_examples": len(passages)})
 
-    def _scores(self, model: Any, dev: Sequence[Document], course: Course) -> list[Scores]:
-        found = find_mentions([model], dev, course.trial.chunk_size)
+    def _scores(self, model: Any, dev: Sequence[Document], trial: Trial) -> list[Scores]:
+        found = find_mentions([model], dev, trial.chunk_size)
         return [measures(count_spans(dev, found))]

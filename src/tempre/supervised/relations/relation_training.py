@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from tempre.config.supervised_config import Trial
 from tempre.core.documents import Document, scheme_of_corpus
 from tempre.corpora import jsonl
 from tempre.evaluation.scores import align, scores
@@ -31,9 +32,9 @@ class RelationTraining(Training):
         facts = {"train_examples": len(targets), "scheme": scheme_of_corpus(documents)}
         return Prepared(classifier, examples, facts)
 
-    def _scores(self, model: Any, dev: Sequence[Document], course: Course) -> list[Scores]:
+    def _scores(self, model: Any, dev: Sequence[Document], trial: Trial) -> list[Scores]:
         questions = _gold(dev)
-        probabilities = class_probabilities(model, questions, course.trial.chunk_size)
+        probabilities = class_probabilities(model, questions, trial.chunk_size)
         return [scores(align(gold_table(dev), as_predictions(questions, probabilities)))]
 
 

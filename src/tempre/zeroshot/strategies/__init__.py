@@ -2,6 +2,7 @@
 
 from tempre.config import Model, Prompt
 from tempre.core.relations import Scheme
+from tempre.core.stable_ids import IdsOf, ids_by_content
 from tempre.zeroshot.strategies.pairwise import BatchQA, ChainOfThought, Compact, MultipleChoice
 from tempre.zeroshot.strategies.strategy_interface import PromptInputs as PromptInputs
 from tempre.zeroshot.strategies.strategy_interface import Strategy as Strategy
@@ -22,6 +23,8 @@ def make_strategy(
     prompt_inputs: PromptInputs | None = None,
     model: Model | None = None,
     scheme: Scheme = "intervals",
+    ids_of: IdsOf = ids_by_content,
 ) -> Strategy:
     """How the `model` reasons matters where a conversation goes on after a reply."""
-    return STRATEGIES[prompt.strategy](prompt, prompt_inputs or PromptInputs(), model, scheme)
+    inputs = prompt_inputs or PromptInputs()
+    return STRATEGIES[prompt.strategy](prompt, inputs, model, scheme, ids_of)

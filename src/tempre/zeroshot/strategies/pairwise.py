@@ -51,7 +51,8 @@ class PairwiseStrategy(Strategy):
                 yield f"{question} {'Yes' if name in true else 'No'}"
 
     def _order(self, document: Document, pair: Pair) -> Sequence[Relation]:
-        return self._order_by(document.id, pair.source.id, pair.target.id)
+        note, mentions = self._stable_ids(document)
+        return self._order_by(note, mentions[pair.source.id], mentions[pair.target.id])
 
     def _order_by(self, *ids: str) -> Sequence[Relation]:
         """Shuffled by a digest, which no shard, restart or Python version can change."""
@@ -131,7 +132,7 @@ class Compact(MultipleChoice):
     """A choice whose options are the same for a whole note, so a pair adds only its mentions."""
 
     def shared(self, document: Document) -> str:
-        order = self._order_by(document.id)
+        order = self._order_by(self._stable_ids(document).document)
         statements = [self._wording.question(relation, "", "") for relation in order]
         return self._with_options(document, _PAIR, statements).partition(_PAIR)[0]
 
@@ -140,7 +141,7 @@ class Compact(MultipleChoice):
         return len(self.shared(document))
 
     def _order(self, document: Document, pair: Pair) -> Sequence[Relation]:
-        return self._order_by(document.id)
+        return self._order_by(self._stable_ids(document).document)
 
     def _show(self, document: Document) -> Shown:
         return Shown(document, "braces")

@@ -10,6 +10,7 @@ from tempre.backends.reasoning import Reasoning
 from tempre.config import Model, Prompt
 from tempre.core.documents import Document, Pair
 from tempre.core.relations import SCHEME_RELATIONS, Reading, Relation, Scheme
+from tempre.core.stable_ids import IdsOf, StableIds, ids_by_content
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.util.digests import digest
 from tempre.zeroshot.line_answers import Listing
@@ -61,7 +62,12 @@ class Strategy(ABC):
     max_new_tokens: int
 
     def __init__(
-        self, prompt: Prompt, prompt_inputs: PromptInputs, model: Model | None, scheme: Scheme
+        self,
+        prompt: Prompt,
+        prompt_inputs: PromptInputs,
+        model: Model | None,
+        scheme: Scheme,
+        ids_of: IdsOf = ids_by_content,
     ) -> None:
         self.reasoning = Reasoning(model.reasoning_markers if model else None)
         self._forgets_reasoning = bool(model and model.thinking_budget)
@@ -69,7 +75,8 @@ class Strategy(ABC):
         self._relations = SCHEME_RELATIONS[scheme]
         self._prompt = prompt
         self._wording = Wording(prompt, prompt_inputs.template, scheme)
-        self._notes: dict[int, Shown] = {}
+        self._ids_of = ids_of
+        self._notes: dict[int, tuple[Shown, StableIds]] = {}
         self._preamble = ""
         if prompt.instructions or prompt_inputs.examples:
             examples = []
@@ -138,13 +145,19 @@ class Strategy(ABC):
         return Shown(document, self._prompt.mentions)
 
     def _shown(self, document: Document) -> Shown:
-        """By identity, since hashing a document takes as long as marking it."""
-        shown = self._notes.get(id(document))
-        if not shown:
+        return self._prepared(document)[0]
+
+    def _stable_ids(self, document: Document) -> StableIds:
+        return self._prepared(document)[1]
+
+    def _prepared(self, document: Document) -> tuple[Shown, StableIds]:
+        """Notes are remembered by identity, since hashing one takes as long as marking it."""
+        prepared = self._notes.get(id(document))
+        if not prepared:
             if len(self._notes) >= NOTES_AT_ONCE:
                 self._notes = {}
-            shown = self._notes[id(document)] = self._show(document)
-        return shown
+            prepared = self._notes[id(document)] = self._show(document), self._ids_of(document)
+        return prepared
 
 
 def one_relation(gold: Reading) -> Relation:

@@ -1,0 +1,348 @@
+"""Everything that tempre knows about what its earlier releases stored.
+
+Other modules read and write today's formats, and hand anything older to this one. The paths here
+are spelled out, because they describe the layout of those releases, whatever today's is.
+"""
+
+import ast
+import json
+import logging
+import shutil
+from base64 import urlsafe_b64encode
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tempre.backends.backend_interface import Conversation, Reply
+from tempre.backends.openai.truncation import SMALLEST_CONTEXT, fewest_tokens, fills_a_context
+from tempre.backends.server_names import remember_address
+from tempre.backends.weights import Weights
+from tempre.config import Dataset, Model, Supervised
+from tempre.core.documents import Document
+from tempre.core.stable_ids import IdsOf, StableIds, digest_notes, ids_by_content
+from tempre.corpora import jsonl
+from tempre.errors import TempreError
+from tempre.util.digests import digest
+from tempre.util.files import close_to_others, link_folder, read_json, read_stored, write_json
+
+Json = dict[str, Any]
+
+log = logging.getLogger(__name__)
+
+
+# Replies of the journal's formats 1 to 5
+
+
+SHARING_KEYS = {
+    "gemma3n_text": {"num_kv_shared_layers": 15, "sliding_window": 512},
+    "gemma4_text": {"num_kv_shared_layers": 0, "sliding_window": 512},
+    "gemma4_unified_text": {"num_kv_shared_layers": 0, "sliding_window": 1024},
+}
+"""The families whose layers share keys, with the values that hold where a config names none."""
+WITHOUT_WINDOW = frozenset(
+    """
+    apertus arcee biogpt cohere deepseek_v2 deepseek_v3 ernie4_5 ernie4_5_moe exaone falcon gemma
+    glm glm4 glm4_moe gpt2 gpt_neox granite granitemoe hunyuan_v1_dense hunyuan_v1_moe internlm3
+    llama minimax_m2 nemotron olmo olmo2 olmoe opt phi seed_oss stablelm
+    """.split()  # noqa: SIM905
+)
+WRONG_IN_16_BITS = {"bamba": 3, "falcon_mamba": 4, "jamba": 4, "mamba": 4, "zamba": 4}
+"""For each family, the last journal format of a release that continued its cache wrongly. In
+float32 the comparison with a plain forward pass noticed that, but in 16 bits it passed as rounding.
+"""
+FINGERPRINTS = ("fp_", "vllm-", "b")
+"""How the builds of OpenAI, vLLM and llama.cpp begin."""
+
+
+class KnownFaults(NamedTuple):
+    """Which stored replies of a model the transformers backend got wrong."""
+
+    window: int | None = None
+    """Replies that reach past this many tokens had the wrong attention window. The releases that
+    had it right stored theirs under an identity with the further key `mended_past`."""
+    last_wrong_format: int = 0
+
+
+@cache
+def _model_config(weights: Weights) -> Json:
+    try:
+        config: Json = read_json(weights.config_file())
+    except (TempreError, OSError, ValueError):
+        log.warning(
+            "The config.json of '%s' cannot be read, so its stored replies are used unchecked",
+            weights.source,
+        )
+        return {}
+    return config
+
+
+def known_faults(model: Model, weights: Weights) -> KnownFaults:
+    if model.backend != "transformers":
+        return KnownFaults()
+    return faults_by_config(_model_config(weights), model.dtype)
+
+
+def faults_by_config(config: Mapping[str, Any], dtype: str = "auto") -> KnownFaults:
+    """Tell a model's faults from its `config.json`."""
+    text = config.get("text_config", config) or {}
+    family = text.get("model_type") or f"{config.get('model_type')}_text"
+    text = {**SHARING_KEYS.get(family, {}), **text}
+    shares_keys = family in SHARING_KEYS and text["num_kv_shared_layers"]
+    window = text.get("sliding_window") if shares_keys or family in WITHOUT_WINDOW else None
+    if dtype == "auto":
+        dtype = config.get("dtype") or config.get("torch_dtype") or "unknown"
+    return KnownFaults(window, 0 if dtype == "float32" else WRONG_IN_16_BITS.get(family, 0))
+
+
+class EarlierReplies:
+    """The replies about one note that earlier releases stored, without the wrong ones."""
+
+    def __init__(self, faults: KnownFaults) -> None:
+        self._faults = faults
+        self._replies: dict[str, Reply] = {}
+        self._maybe_cut: dict[str, Reply] = {}
+        """Before format 3, nothing noticed when a server cut a prompt."""
+        self._prompt_lengths = Counter[int]()
+
+    def other_identity(self, identity: Mapping[str, object]) -> Json | None:
+        """Return the identity under which more of the model's replies may be stored."""
+        return {**identity, "mended_past": self._faults.window} if self._faults.window else None
+
+    def add(self, key: str, reply: Reply, format: int, has_other_identity: bool) -> None:
+        tokens_read = reply.prompt_tokens + reply.reply_tokens - 1
+        is_past_the_window = self._faults.window and tokens_read > self._faults.window
+        if is_past_the_window and not has_other_identity:
+            return
+        if format <= self._faults.last_wrong_format:
+            return
+        reply = with_served_model(reply)
+        if format < 3 and reply.served_as:
+            self._prompt_lengths[reply.prompt_tokens] += key not in self._maybe_cut
+            self._maybe_cut.setdefault(key, reply)
+        else:
+            self._replies.setdefault(key, reply)
+
+    def get(self, key: str, conversation: Conversation) -> Reply | None:
+        if (reply := self._maybe_cut.get(key)) and not self._was_cut(conversation, reply):
+            return reply
+        return self._replies.get(key)
+
+    def __len__(self) -> int:
+        return len(self._replies.keys() | self._maybe_cut.keys())
+
+    def _was_cut(self, conversation: Conversation, reply: Reply) -> bool:
+        """A count below the note's largest is due to the server's cache, and not to a cut."""
+        count = reply.prompt_tokens
+        if count != max(self._prompt_lengths) or count < SMALLEST_CONTEXT:
+            return False
+        is_a_ceiling = fills_a_context(count) and self._prompt_lengths[count] > 1
+        return is_a_ceiling or count + reply.cached_tokens < fewest_tokens(conversation)
+
+
+def with_served_model(reply: Reply) -> Reply:
+    """Fill in the model's name, which stood only in `served_as`, before the server's build."""
+    words = (reply.served_as or "").split()
+    is_clear = len(words) == 1 or (len(words) == 2 and words[1].startswith(FINGERPRINTS))
+    return replace(reply, served_model=words[0]) if is_clear else reply
+
+
+def upgrade_transcript(stored: Json) -> Json:
+    """Before format 5, a conversation was about one pair."""
+    if "pairs" in stored:
+        return stored
+    return stored | {"pairs": [(stored["source"], stored["target"])]}
+
+
+# The ids that seeded the order of questions, the examples and the dev split
+
+
+def stable_ids(journals: Path) -> IdsOf:
+    """Return what gives each note the ids that seed its random choices in this folder.
+
+    Earlier releases took the corpus's own ids. Their folders go on with those, as they were when
+    a note was first seen, so that the replies and the models there stay in use.
+    """
+    folder = journals / "former-ids"
+    if not folder.is_dir() and not _has_earlier_replies(journals):
+        return ids_by_content
+    folder.mkdir(exist_ok=True)
+    return partial(_former_ids, folder)
+
+
+def _has_earlier_replies(journals: Path) -> bool:
+    for job in journals.glob("jobs/*.json"):
+        with suppress(ValueError):
+            if read_json(job)["format"] == 1:
+                return True
+    for file in journals.glob("*/*/*.jsonl"):  # Format 1 has no job records.
+        with file.open("rb") as lines, suppress(ValueError):
+            return bool(json.loads(lines.readline())["format"] < 6)
+    return False
+
+
+def _former_ids(folder: Path, document: Document, is_former: bool = False) -> StableIds:
+    """One text may have been stored with several sets of ids. The most similar one is taken."""
+    places = ids_by_content(document).mentions
+    own = [document.id, {place: id for id, place in places.items()}]
+    file = folder / f"{digest(document.text)[:20]}.json"
+    known = read_stored(file)["ids"] if file.exists() else []
+    if not known or (is_former and own not in known):
+        known.append(own)
+        write_json({"format": 1, "ids": known}, file)
+
+    def likeness(ids: Any) -> tuple[bool, int]:
+        return ids[0] == document.id, sum(ids[1].get(at) == id for id, at in places.items())
+
+    name, by_place = max(known, key=likeness)
+    return StableIds(name, {id: by_place.get(place, id) for id, place in places.items()})
+
+
+# Folders without records, and their trained models
+
+
+def upgrade_folder(results: Path) -> None:
+    """Keep what is expensive in a folder of an earlier release, before any job replaces it."""
+    for counts in results.glob("*/corpus.json"):
+        dataset = counts.parent
+        if (dataset / "records").exists() or not _is_earlier(counts):
+            continue
+        _remember_ids(dataset, results / "journal")
+        _remember_addresses(dataset, results / "journal")
+        for system in dataset.glob("supervised/*/"):
+            with suppress(FileNotFoundError, ValueError):  # An unfinished system has nothing.
+                _keep_trainings(system, results)
+        for private in (dataset, results / "journal", results / "models/trained"):
+            for path in [private, *private.rglob("*")] if private.exists() else []:
+                close_to_others(path)
+        (dataset / "records").mkdir()
+
+
+def _is_earlier(counts: Path) -> bool:
+    try:
+        return "restricted" not in read_json(counts)
+    except ValueError:
+        return False
+
+
+def _remember_ids(dataset: Path, journals: Path) -> None:
+    if not (_has_earlier_replies(journals) or (dataset / "training").exists()):
+        return
+    folder = journals / "former-ids"
+    folder.mkdir(parents=True, exist_ok=True)
+    documents = []
+    for file in [*dataset.glob("documents.jsonl"), *dataset.glob("training/*.jsonl")]:
+        with suppress(ValueError):
+            documents += jsonl.load(file)
+    for file in dataset.glob("prompts/*.json"):
+        with suppress(ValueError):
+            documents += [jsonl.as_document(**note) for note in read_json(file)["examples"]]
+    for document in documents:
+        _former_ids(folder, document, is_former=True)
+
+
+def _remember_addresses(dataset: Path, journals: Path) -> None:
+    for replies in dataset.glob("replies/*/*.jsonl"):
+        if url := _settings_in(_snakemake_record(replies, dataset.parent)).get("url"):
+            remember_address(url, journals)
+
+
+def _snakemake_record(output: Path, results: Path) -> Json:
+    """Return what Snakemake noted of the job behind a file, if `.snakemake/` is still there."""
+    name = urlsafe_b64encode(f"results/{output.relative_to(results)}".encode()).decode()
+    try:
+        record: Json = read_json(results.parent / ".snakemake/metadata" / name)
+    except (OSError, ValueError):
+        return {}
+    return record
+
+
+def _settings_in(snakemake_record: Json) -> Json:
+    for text in snakemake_record.get("params") or []:
+        with suppress(ValueError, SyntaxError):
+            if isinstance(settings := ast.literal_eval(text), dict):
+                return settings
+    return {}
+
+
+def _keep_trainings(system: Path, results: Path) -> None:
+    """Set a system's trials and models aside, each with all that is known of how it was made."""
+    checkpoint = results / "models/supervised" / f"{system.name}.json"
+    notes = {file.stem: file for file in system.parents[1].glob("training/*.jsonl")}
+    digests = {part: digest_notes(jsonl.load(file)) for part, file in notes.items()}
+    shared = {"checkpoint": read_json(checkpoint)["revision"], **_stated_settings(system)}
+    if (choice := system / "chosen.json").exists():
+        rows = [read_json(choice)["chosen"], *read_json(choice)["trials"]]
+        shared["most_epochs"] = max(row["epochs"] for row in rows)
+    shared |= {part: digests.get(part) for part in ("train", "dev")}
+    inputs = [checkpoint, *(notes[part] for part in ("train", "dev") if part in notes)]
+    inputs_made = max(_snakemake_record(file, results).get("endtime") or 0 for file in inputs)
+
+    for output, own in _trainings(system):
+        record = _snakemake_record(output, results)
+        if record and (record["incomplete"] or record["endtime"] < inputs_made):
+            continue  # It was not made from the notes and the checkpoint that are stored.
+        settings = _settings_in(record)
+        for key in ("epochs", "beams", "threshold"):
+            settings.pop(key, None)
+        if settings:
+            settings.setdefault("negatives", None)
+        if settings.get("self_training"):
+            settings["unlabelled"] = digests.get("unlabelled")
+        known = _without_defaults(shared | own | settings)
+        folder = results / "models/trained/former" / system.name / digest(known)[:20]
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        if output.is_dir():
+            link_folder(output, folder / "model")
+        else:
+            write_json(read_json(output), folder / "scores.json")
+        write_json(known, folder / "known.json")
+
+
+def _stated_settings(system: Path) -> Json:
+    if (scores := system / "scores.json").exists():
+        stated = read_json(scores)
+        own_form = stated["representation"] in ("pairwise", "pointer")
+        return {key: stated[key] for key in ("kind", "representation")[: 1 if own_form else 2]}
+    if (classifier := system / "classifier.json").exists():
+        return {"kind": "relation", "encoding": read_json(classifier)["encoding"]}
+    return {"kind": "tagger"} if (system / "tagger.json").exists() else {}
+
+
+def _trainings(system: Path) -> Iterator[tuple[Path, Json]]:
+    """Yield each trial's file and each model's folder, with the settings that it states."""
+
+    def trial(row: Json) -> Json:
+        stated = {key: row[key] for key in ("chunk_size", "rate", "decay")}
+        return stated | {"class_weights": row.get("class_weights", "none")}
+
+    for file in system.glob("trials/*.json"):
+        rows = read_json(file)
+        most_epochs = max(row["epochs"] for row in rows)
+        yield file, {"trial": trial(rows[0]), "most_epochs": most_epochs, "seed": None}
+    for file in system.glob("seed-*/model/tempre.json"):
+        row = read_json(file)
+        yield file.parent, {"trial": trial(row), "epochs": row["epochs"], "seed": row["seed"]}
+
+
+def _without_defaults(settings: Json) -> Json:
+    """As in today's recipes, which leave out a key of the config while it has its default."""
+    defaults = {key: field.default for key, field in Supervised.model_fields.items()}
+    return {key: None if value == defaults.get(key) else value for key, value in settings.items()}
+
+
+def former_training(store: Path, system: str, recipe: Mapping[str, object]) -> Path | None:
+    """Return the folder of an earlier training of this system that may have had this recipe."""
+    for file in sorted(store.glob(f"former/{system}/*/known.json")):
+        if all(recipe.get(key) == value for key, value in read_stored(file).items()):
+            return file.parent
+    return None
+
+
+def scheme_of_model(record: Mapping[str, Any], dataset: Dataset) -> str:
+    """The first classifiers did not store which label scheme they had learned."""
+    return str(record.get("scheme", dataset.likely_schemes[-1]))

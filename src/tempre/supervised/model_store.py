@@ -1,0 +1,100 @@
+"""Trained models and the scores of trials, found by their recipe, so that each is trained once.
+
+A recipe holds all that decides a training: the checkpoint's revision, the content of the notes, and
+the settings. It holds no name, path or id.
+"""
+
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from tempre import migrations
+from tempre.config import Supervised
+from tempre.config.key_marks import Changes, set_values
+from tempre.config.supervised_config import Trial
+from tempre.core.documents import Document
+from tempre.core.stable_ids import digest_notes
+from tempre.util.digests import digest, fingerprint
+from tempre.util.files import make_closed_folder, read_json, write_json
+from tempre.util.locks import locked
+
+VERSION = 1
+"""Raise it when a change to the code changes what is learned. All is then trained again."""
+
+
+class Entry:
+    """The folder of one recipe. A model in it counts only while its files are unchanged."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def model(self, name: str = "model") -> Path | None:
+        saved = self._read(f"{name}.json")
+        return self.folder / name if saved and saved == fingerprint(self.folder / name) else None
+
+    @contextmanager
+    def saving(self, name: str = "model") -> Iterator[Path]:
+        shutil.rmtree(self.folder / name, ignore_errors=True)
+        yield self.folder / name
+        write_json(fingerprint(self.folder / name), self.folder / f"{name}.json")
+
+    def take_over(self, other: Path) -> None:
+        """Move the model or the scores in another folder into this one."""
+        if rows := Entry(other).scores():
+            self.add_scores(rows)
+        elif (other / "model").is_dir() and not self.model():
+            with self.saving() as folder:
+                (other / "model").rename(folder)
+        shutil.rmtree(other)
+
+    def scores(self) -> list[dict[str, Any]]:
+        """Return a trial's rows of scores on dev."""
+        return self._read("scores.json") or []
+
+    def add_scores(self, rows: Sequence[Mapping[str, Any]]) -> None:
+        write_json([*self.scores(), *rows], self.folder / "scores.json")
+
+    def _read(self, name: str) -> Any:
+        """Return None for a file that is missing or damaged, so that it is made again."""
+        try:
+            return read_json(self.folder / name)
+        except (FileNotFoundError, ValueError):
+            return None
+
+
+class ModelStore:
+    def __init__(
+        self,
+        root: Path,
+        name: str,
+        system: Supervised,
+        checkpoint: str,
+        language: str,
+        notes: Mapping[str, Sequence[Document]],
+    ) -> None:
+        """`checkpoint` is its revision, and `notes` has the parts train, dev and unlabelled."""
+        self._root, self._name = root, name
+        self._recipe = {
+            "version": VERSION,
+            "checkpoint": checkpoint,
+            "language": language,
+            "most_epochs": max(system.epochs),
+            **{part: digest_notes(documents) for part, documents in notes.items()},
+            **set_values(system, Changes.EVERYTHING, Changes.TRAINING),
+        }
+
+    @contextmanager
+    def entry(self, trial: Trial, **final: int) -> Iterator[Entry]:
+        """Open the entry of a trial, or of a final training with its `epochs` and `seed`."""
+        recipe = self._recipe | {"trial": trial._asdict(), **final}
+        make_closed_folder(self._root)
+        folder = self._root / ("final" if final else "trials") / digest(recipe)[:20]
+        with locked(folder.with_suffix(".lock"), "another job is training the same model"):
+            entry = Entry(folder)
+            folder.mkdir(exist_ok=True)
+            if former := migrations.former_training(self._root, self._name, recipe):
+                entry.take_over(former)
+            write_json(recipe, folder / "recipe.json")
+            yield entry
