@@ -1,23 +1,22 @@
 from snakemake.utils import min_version
 
 from tempre.config.reserved_names import FIXED_BASELINES, NAME
-from tempre.pipeline import hooks, partial_report, paths, targets, versions
-from tempre.pipeline.code_digests import code_of
+from tempre.pipeline import hooks, paths
+from tempre.pipeline.module_import import Import
 from tempre.pipeline.placement import Placement
-from tempre.pipeline.report_params import TABLES, figure_files
-from tempre.pipeline.wiring import Run
+from tempre.pipeline.rule_inputs import Inputs
+from tempre.pipeline.run import Job
+from tempre.report import after_failure
+from tempre.report.contents import TABLES, Contents, figure_files
 
 min_version("9.27")
 
-# The targets decide which rules exist, and Snakemake tells them only after it has read this file.
-run = Run(workflow, config, targets.from_command_line())
-settings = run.settings
-prompting = run.prompting
-supervised = run.supervised
-enforcing = run.enforcing
-reporting = run.reporting
-placement = Placement(workflow, settings, run.importing)
-console = hooks.open_console(run, workflow)
+importing = Import(workflow)
+run = hooks.open_run(workflow, config, importing)
+settings = run.config
+inputs = Inputs(run, workflow.is_main_process)
+placement = Placement(workflow, settings, importing)
+contents = Contents(settings, run.systems)
 
 BASELINE_PREDICTIONS = [paths.fill(paths.RAW_PREDICTIONS, system=name) for name in FIXED_BASELINES]
 
@@ -35,39 +34,33 @@ wildcard_constraints:
     trial="[^/]+",
 
 
-if not run.from_stored:
-
-    include: "workflow/rules/data.smk"
-    include: "workflow/rules/baselines.smk"
-    include: "workflow/rules/zeroshot.smk"
-    include: "workflow/rules/check.smk"
-    include: "workflow/rules/supervised.smk"
-    include: "workflow/rules/mentions.smk"
-    include: "workflow/rules/enforce.smk"
-
-
-include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/baselines.smk"
+include: "workflow/rules/zeroshot.smk"
+include: "workflow/rules/check.smk"
+include: "workflow/rules/supervised.smk"
 include: "workflow/rules/containment.smk"
+include: "workflow/rules/mentions.smk"
+include: "workflow/rules/enforce.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/browser.smk"
 include: "workflow/rules/exports.smk"
 
 
 onstart:
-    hooks.start(run, console, workflow.dag)
+    hooks.start(run, importing.own_jobs(workflow.dag.needrun_jobs()))
 
 
 onsuccess:
-    hooks.finish(run, console, workflow.dag)
+    hooks.finish(importing.own_jobs(workflow.dag.jobs))
 
 
 onerror:
-    console.stop()
-    partial_report.make_in_second_snakemake(run, console, workflow.dag)
+    after_failure.report_the_rest(importing.own_jobs(workflow.dag.needrun_jobs()), workflow.cores)
 
 
 rule all:
-    default_target: run.importing.sets_default_target
+    default_target: importing.sets_default_target
     input:
-        rules.figures.input,
-        placement.only_on_cluster(reporting.enforcements),
+        rules.report.output,
+        placement.only_on_cluster(contents.enforcements),

@@ -9,6 +9,7 @@ import yaml
 ROOT = Path(__file__).parents[1]
 MANUAL = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 PAGES = [*MANUAL, ROOT / "resources/demo/README.md", ROOT / "results/README.md"]
+PAGES.append(ROOT / "CHANGELOG.md")
 HAND_WRITTEN = [page for page in MANUAL if page.name not in ("commands.md", "config.md")]
 
 WORD_BUDGET = 15_000
@@ -82,4 +83,5 @@ def test_the_command_reference_is_what_the_parsers_give():
 def test_the_citation_names_this_version():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     citation = yaml.safe_load((ROOT / "CITATION.cff").read_text())
-    assert (citation["version"], citation["license"]) == (project["version"], project["license"])
+    released = re.search(r"(?m)^## (\d\S*)", (ROOT / "CHANGELOG.md").read_text())[1]
+    assert (citation["version"], citation["license"]) == (released, project["license"])

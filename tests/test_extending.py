@@ -10,7 +10,7 @@ from typing import get_args
 import pandas as pd
 import pytest
 import yaml
-from runs import TABLES, TEMPRE, configure, rules, tempre
+from runs import TEMPRE, configure, rules, tempre
 
 from tempre.backends import hosts
 from tempre.config import Config, Model, prompt_config
@@ -67,7 +67,7 @@ def follow_the_guide(folder):
 def test_the_guides_examples_run(tmp_path):
     config, copy = follow_the_guide(tmp_path), str(tmp_path / "src")
     configure(tmp_path, **config, enforce={"methods": []})
-    tempre(tmp_path, *TABLES, PYTHONPATH=copy)
+    tempre(tmp_path, PYTHONPATH=copy)
     results = tmp_path / "out dir/results"
     scores = pd.read_csv(results / "report/scores.csv").query("variant == 'raw'")
     f1 = scores.set_index("system").f1
@@ -82,7 +82,7 @@ def test_the_guides_examples_run(tmp_path):
 
     config["datasets"]["ward"]["time_types"] = "Event"
     configure(tmp_path, **config, enforce={"methods": []})
-    assert "read_corpus" in rules(tempre(tmp_path, "--dry-run", *TABLES, PYTHONPATH=copy))
+    assert "read_corpus" in rules(tempre(tmp_path, "--dry-run", PYTHONPATH=copy))
 
 
 @pytest.mark.parametrize("name", READERS)

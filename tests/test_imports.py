@@ -29,9 +29,9 @@ LAYERS = {
     "interface": ("api", "scores"),
     # Above the scores, because it chooses its settings by the score on dev.
     "training": ("supervised", "scores stored"),
-    "report": ("report", "training replies"),
-    "pipeline": ("pipeline", "report"),
-    "timeline": ("timeline", "pipeline"),
+    "pipeline": ("pipeline", "training replies"),
+    "report": ("report", "pipeline"),
+    "timeline": ("timeline", "report"),
     "cli": ("cli", "timeline"),
 }
 LAYER_OF = {part: layer for layer, (parts, _) in LAYERS.items() for part in parts.split()}
@@ -137,7 +137,7 @@ def test_each_kind_of_fault_is_found(tmp_path, file, code, fault):
 def test_the_command_and_the_snakefile_load_nothing_heavy():
     snakefile = re.findall(r"(?m)^(?:from|import) tempre.*", bundle.SNAKEFILE.read_text())
     loaded = loaded_by("\n".join(["import tempre.cli", *snakefile]))
-    assert "tempre.pipeline.wiring" in loaded
+    assert "tempre.pipeline.hooks" in loaded
     assert not loaded & (MODELS_AND_SOLVERS | TABLES_AND_FIGURES)
 
 

@@ -22,6 +22,8 @@ jobs:
       - name: Make room for torch, whose default build brings gigabytes of CUDA libraries
         run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet /usr/local/.ghcup
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # The version and the tests of upgrades need the history.
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"

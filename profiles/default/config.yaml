@@ -1,5 +1,5 @@
-# Reinstalling tempre must not repeat days of prompting, so code and environments trigger nothing.
-# Each rule's `params` hold the settings, versions and digests that should.
+# The records in results/ decide what runs again. Reinstalling tempre gives its scripts new times,
+# which should not send every model's job to the queue again.
 rerun-triggers: [mtime, params, input]
 
 # A killed run goes on when it is started again. tempre holds a lock that ends with its process,

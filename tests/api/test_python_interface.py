@@ -142,7 +142,7 @@ def test_the_numbers_are_those_of_a_run(tmp_path, demo, pairs, orientation):
     frames = {"predictions": guesses(corpus.pairs(), 1), "other": guesses(corpus.pairs(), 2)}
     for name, frame in frames.items():
         frame.to_csv(tmp_path / "p.csv", index=False)
-        tables[name], _ = import_system(tmp_path / "p.csv", dataset, documents, asked, "")
+        tables[name], _ = import_system(tmp_path / "p.csv", dataset, documents, asked, "", {})
     systems = [(name, "raw", table) for name, table in tables.items()]
     analysed = Analysis(gold, documents, "English").of(asked, systems)
 

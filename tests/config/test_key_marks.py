@@ -1,9 +1,9 @@
 """A new key is one field. It repeats work when it is set, and none while it has its default."""
 
-from types import SimpleNamespace
 from typing import Annotated
 
 import pytest
+from systems import stage_settings
 
 from tempre.backends.weights import Weights
 from tempre.config import Config, Dataset, Model, Supervised
@@ -11,13 +11,10 @@ from tempre.config.backend_list import BACKENDS
 from tempre.config.dataset_config import FORMATS
 from tempre.config.key_marks import Changes, OnlyFor, keys_that_change, only_for
 from tempre.errors import TempreError
-from tempre.pipeline.prompt_params import PromptParams
-from tempre.pipeline.supervised_params import SupervisedParams
 from tempre.supervised.chosen_settings import GRID, WEIGHTS
 from tempre.util.validation import validate
 
 API = {"backend": "openai", "id": "m", "base_url": "http://localhost:1/v1"}
-WILDCARDS = SimpleNamespace(dataset="d", model="m", prompt="cot", system="s")
 
 
 class LaterModel(Model):
@@ -36,25 +33,21 @@ def config(**sections):
     return Config(datasets={"d": Dataset(format="e3c", split="test")}, **sections)
 
 
-def test_a_models_key_enters_the_journals_key_and_the_job_unless_it_changes_nothing(tmp_path):
+def test_a_models_key_enters_the_journals_key_and_the_job_unless_it_changes_nothing():
     def keys(model):
-        params = PromptParams(config(models={"m": model}), tmp_path, checked=False)
-        return Weights("m", "main").identity(model), params.settings(WILDCARDS)
+        settings = stage_settings("prompt", config(models={"m": model}), model="m", prompt="cot")
+        return Weights("m", "main").identity(model), settings["model"]
 
     today = keys(Model(**API))
     assert keys(LaterModel(**API)) == keys(LaterModel(**API, top_k=0, patience=3)) == today
-    identity, params = keys(LaterModel(**API, top_k=5))
-    assert identity == today[0] | {"top_k": 5}
-    assert params["model"] == today[1]["model"] | {"top_k": 5}
-    assert keys(LaterModel(**API, effort="high")) == tuple(
-        each | {"effort": "high"} for each in today
-    )
+    for change in ({"top_k": 5}, {"effort": "high"}):
+        assert keys(LaterModel(**API, **change)) == tuple(each | change for each in today)
 
 
-def test_a_supervised_systems_key_repeats_the_stages_that_its_mark_names(tmp_path):
+def test_a_supervised_systems_key_repeats_the_stages_that_its_mark_names():
     def stages(system):
-        params = SupervisedParams(config(supervised={"s": system}), tmp_path, [])
-        return [params.reading(WILDCARDS), params.tuning(WILDCARDS), params.training(WILDCARDS)]
+        settings, names = config(supervised={"s": system}), {"dataset": "d", "system": "s"}
+        return [stage_settings(name, settings, **names) for name in ("examples", "tune", "train")]
 
     def changed(**keys):
         later, today = stages(LaterSystem(id="a", **keys)), stages(Supervised(id="a"))

@@ -12,6 +12,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 from conftest import outside_corpus
 from notes import command, read, save, surfaces
+from systems import stage_settings
 
 from tempre.cli import main
 from tempre.config import Config, Dataset
@@ -26,7 +27,6 @@ from tempre.evaluation.scores import has_five
 from tempre.pairs.corpus_counts import summarise
 from tempre.pairs.pair_tables import gold_table
 from tempre.pairs.published_counts import statistics
-from tempre.pipeline.dataset_params import DatasetParams
 
 TEXT = "Fever began on Monday. So he\nThen a café rash came, and was cleared up.\nRest.\nHe left.\n"
 SPANS = (
@@ -125,15 +125,12 @@ def test_a_tenth_is_not_yet_a_warning():
     assert (loss(0, 0), loss(1, 10), bool(loss(2, 19))) == (None, None, True)
 
 
-def test_new_keys_enter_the_params_only_when_they_are_set(tmp_path):
-    class Wildcards:
-        dataset = "ours"
-
+def test_new_keys_enter_the_record_only_when_they_are_set():
     def keys(**more):
         settings = Config(datasets={"ours": {"format": "brat", "path": "notes", **more}})
-        return DatasetParams(settings, tmp_path, digested=False).source(Wildcards).keys()
+        return stage_settings("read_training", settings, dataset="ours").keys()
 
-    assert keys() == {"format", "path", "digest", "restricted"}
+    assert keys() == {"format"}
     assert keys(link_types={"a": "before"}, scheme="intervals") - keys() == {"link_types", "scheme"}
 
 

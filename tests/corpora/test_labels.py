@@ -11,14 +11,12 @@ from notes import THYME_TEXT, TIMEML, anafora, command, gold_file, i2b2, read, s
 from test_corpora import CASE, e3c_folder
 
 from tempre.cli import main
-from tempre.config import Config
+from tempre.config import Dataset
+from tempre.corpora import corpus_files
 from tempre.errors import TempreError
 from tempre.pairs.gold_pairs import gold_pairs
-from tempre.pipeline.dataset_params import DatasetParams
 
 FORMATS = [*WRITERS, "anafora", "e3c", "i2b2", "maccrobat", "omnitemp", "timeml"]
-ONCE_UNKNOWN = {"anafora": "AFTER", "e3c": "AFTER", "i2b2": "CONTAINS"}
-ONCE_UNKNOWN |= dict.fromkeys(["maccrobat", "omnitemp", "timeml"], "CONTAINS")
 
 
 def with_one_link(root, format, label):
@@ -125,26 +123,6 @@ def test_the_official_score_of_timeml_gets_the_meaning(tmp_path):
     assert read(path, "timeml", link_types={"spans": "ignore"}).tlinks == {"a": []}
 
 
-def params(root, format, **keys):
-    class Wildcards:
-        dataset = "ours"
-
-    settings = Config(datasets={"ours": {"format": format, "path": str(root), **keys}})
-    return DatasetParams(settings, root, digested=True).training(Wildcards).keys() - {"reader"}
-
-
-@pytest.mark.parametrize(("format", "label"), ONCE_UNKNOWN.items())
-def test_only_a_corpus_that_gains_links_is_read_anew(tmp_path, format, label):
-    usual = params(with_one_link(tmp_path / "usual", format, "BEFORE"), format)
-    assert usual == {"format", "path", "digest"}
-    assert params(with_one_link(tmp_path / "new", format, label), format) - usual == {"labels"}
-
-
-def test_the_keys_that_choose_layers_and_annotators_enter_the_params(tmp_path):
-    keys = {"link_layers": "TLink", "annotators": "anna"}
-    assert params(tmp_path, "uima", **keys) - params(tmp_path, "uima") == keys.keys()
-
-
 def test_thyme_2_has_a_file_for_each_patient(tmp_path):
     def annotations(note, links):
         xml = anafora(links=links).replace("@e<", f"@e@{note}@gold<")
@@ -193,6 +171,6 @@ def test_a_corpus_in_the_wrong_format_gets_the_name_of_the_likely_one(tmp_path):
     with pytest.raises(TempreError, match="looks like the format labelstudio"):
         read(tmp_path / "labelstudio/project-1.json", "jsonl")
     with pytest.raises(TempreError, match="looks like the format brat"):
-        params(tmp_path / "brat", "e3c")
+        corpus_files(Dataset(format="e3c"), tmp_path / "brat")
     with pytest.raises(TempreError, match=r"leave 'split' out$"):
         read(tmp_path / "brat", "brat", split="test")

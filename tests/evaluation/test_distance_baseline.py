@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 from standins import marked
+from systems import variants
 
 from tempre.config import Config, Dataset
 from tempre.core.documents import Link
@@ -12,7 +13,6 @@ from tempre.corpora.common.loss_warnings import losses_in
 from tempre.evaluation.distance_baseline import learn_baseline
 from tempre.evaluation.scores import align, scores
 from tempre.pairs.pair_tables import gold_table
-from tempre.pipeline.result_files import variants
 
 BEFORE, AFTER, INCLUDES = Relation.BEFORE, Relation.AFTER, Relation.INCLUDES
 

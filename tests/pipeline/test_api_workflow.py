@@ -10,6 +10,7 @@ from runs import COT, DEMO, WHERE, configure, rules, tables, tempre
 from tiny import job, save_tiny
 
 from tempre import cli
+from tempre.cli import run
 from tempre.config import Model, Prompt
 from tempre.config.config_files import from_arguments
 from tempre.pairs.gold_pairs import gold_pairs
@@ -42,7 +43,7 @@ def test_one_models_failure_leaves_the_other_reported(tmp_path, server, capsys, 
         assert "unfinished: demo/bad+cot; results/report has all other systems" in output
         assert (server.most_busy, server.keys, len(other.requests)) == (3, {f"Bearer {KEY}"}, 31)
         assert re.findall(r"\w+\+cot", tables(tmp_path)["scores.csv"]) == ["good+cot"] * 2
-        assert "left out: demo/bad+cot" in (report / "index.html").read_text()
+        assert "corpus or config: demo/bad+cot." in (report / "index.html").read_text()
 
         rows, warnings = plan(tmp_path, capsys, monkeypatch)
         assert (rows["good+cot"]["cached"], rows["good+cot"]["cost"]) == (48, 0)
@@ -141,6 +142,6 @@ def test_init_writes_a_config_whose_examples_work_and_overwrites_nothing(tmp_pat
 def test_the_slurm_profile_is_the_bundled_one_until_the_user_has_one(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     bundled = ["--profile", str(bundle.SLURM_PROFILE)]
-    assert cli.run._with_slurm_profile(["--profile=slurm"]) == bundled
+    assert run._with_slurm_profile(["--profile=slurm"]) == bundled
     cli.main(["init"])
-    assert cli.run._with_slurm_profile(["--profile", "slurm"]) == ["--profile", "slurm"]
+    assert run._with_slurm_profile(["--profile", "slurm"]) == ["--profile", "slurm"]

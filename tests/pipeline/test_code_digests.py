@@ -10,38 +10,21 @@ import pytest
 from tempre.pipeline.code_digests import FRAME, dependencies
 from tempre.util import bundle
 
-RULES = "".join(path.read_text() for path in bundle.ROOT.glob("workflow/rules/*.smk"))
-SCRIPTS = {
-    script[1]: re.findall(r'code_of\("(\w+)"\)', rule)
-    for rule in re.split(r"(?m)^rule ", RULES)
-    if (script := re.search(r"scripts/(\w+)\.py", rule))
-}
-UP_TO_A_MODEL = {
-    *("download_e3c", "read_corpus", "choose_pairs", "fetch_model", "prompt_material", "prompt"),
-    *("fetch_checkpoint", "read_training", "read_unlabelled", "examples", "tune"),
-    *("choose_settings", "train", "predict", "classify", "tag", "download_maccrobat"),
-}
-
 
 def used_by(script):
     found = dependencies(bundle.SCRIPTS / f"{script}.py")
     return {str(p.relative_to(bundle.PACKAGE)) for p in found if p.is_relative_to(bundle.PACKAGE)}
 
 
-def test_every_rule_after_the_models_names_its_own_script_and_no_other_rule_any():
-    scripts = [path.stem for path in bundle.SCRIPTS.glob("*.py")]
-    assert {name: [] if name in UP_TO_A_MODEL else [name] for name in scripts} == SCRIPTS
-
-
 @pytest.mark.parametrize(
     ("script", "file"),
     [
-        ("score", "core/tables.py"),
+        ("report", "core/tables.py"),
         ("parse", "backends/reasoning.py"),
         ("enforce", "enforce/solvers/gurobi.py"),
-        ("page", "report/page/templates/macros.html"),
+        ("report", "report/page/templates/macros.html"),
         ("browse", "report/browser/page.js"),
-        ("tables", "report/tables/dligach2022.csv"),
+        ("report", "report/tables/dligach2022.csv"),
         ("import_predictions", "corpora/timeml.py"),
     ],
 )
@@ -53,7 +36,7 @@ def test_solving_does_not_depend_on_the_report_or_the_commands():
     assert not [file for file in used_by("enforce") if re.search("report|cli|command", file)]
 
 
-@pytest.mark.parametrize("script", ["page", "browse_system", "score_gold"])
+@pytest.mark.parametrize("script", ["report", "browse_system", "score_gold"])
 def test_all_that_python_loads_for_a_script_is_found(script):
     imports = (bundle.SCRIPTS / f"{script}.py").read_text().partition("snakemake: Snakemake")[0]
     program = re.sub(f"from (snakemake|{FRAME}).*", "", imports)
@@ -69,8 +52,8 @@ def test_an_edit_changes_the_digest_of_just_the_rules_that_use_the_file(tmp_path
     shutil.copytree(bundle.PACKAGE, tmp_path / "src/tempre", ignore=shutil.ignore_patterns("*.pyc"))
     shutil.copytree(bundle.SCRIPTS, tmp_path / "workflow/scripts")
     program = (
-        "from tempre.pipeline.code_digests import code_of\n"
-        "for name in 'floor', 'parse': print(code_of(name)(None))"
+        "from tempre.pipeline.code_digests import bundle, digest_code\n"
+        "for name in 'floor', 'parse': print(digest_code(bundle.SCRIPTS / f'{name}.py'))"
     )
 
     def digests():

@@ -30,7 +30,8 @@ def snakemake(folder, config, *arguments, snakefile=SNAKEFILE, ok=True):
 def test_its_own_rule_gets_the_scores(tmp_path):
     output = snakemake(tmp_path, BASELINES)
     assert (tmp_path / "best.txt").read_text().strip() in ("majority", "distance", "all-yes")
-    assert "tempre_tables" in output and "tempre_page" not in output
+    assert "rule tempre_report:" in output
+    assert "Nothing to be done" in snakemake(tmp_path, BASELINES)
 
 
 def test_a_faulty_dataset_stops_the_run_before_any_job(tmp_path):

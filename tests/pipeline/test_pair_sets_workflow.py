@@ -1,6 +1,5 @@
 """Candidates, the demo's two forms and a file of predictions, through the whole workflow."""
 
-import json
 import re
 
 import pandas as pd
@@ -34,7 +33,7 @@ def finished(tmp_path_factory, tokenizer, demo):
         prompts=COT,
         enforce={"methods": [], "seeds": 1},
     )
-    enforced = "results/xml/scores/oracle/ilp.candidates.json"
+    enforced = "results/xml/predictions/oracle/ilp.candidates.parquet"
     (folder / "output").write_text(tempre(folder, "--", "all", enforced))
     return folder
 
@@ -76,10 +75,10 @@ def test_a_pair_of_both_sets_is_asked_once(finished, capsys, monkeypatch):
 def test_enforcement_keeps_to_its_pair_set(finished):
     results, total = finished / "out dir/results/xml", report(finished, "candidates").iloc[-1]
     enforced = pd.read_parquet(results / "predictions/oracle/ilp.candidates.parquet")
-    scored = json.loads((results / "scores/oracle/ilp.candidates.json").read_text())
-    assert (len(enforced), scored["pairs"]) == (total.added, "candidates")
-    assert (scored["consistency"]["transitivity"], scored["scores"]["precision"]) == (1, 1)
-    assert scored["effect"]["changed"] == total.added - total.gold
+    asked = pd.read_parquet(results / "pairs/asked.parquet")
+    candidates = asked[["candidates" in sets for sets in asked["sets"]]]
+    assert len(enforced) == len(enforced.merge(candidates, on=PAIR)) == total.added
+    assert set(enforced["relations"].map(len)) == {1}
 
 
 def test_a_file_is_a_system_in_the_tables_and_figures(finished):
@@ -93,8 +92,7 @@ def test_a_file_is_a_system_in_the_tables_and_figures(finished):
 
     with (finished / "oracle.csv").open("a") as file:
         file.write("test-01,cbc,sprain,after\n")
-    again = {"import_predictions", "score", "analyse", "tables"}
-    assert rules(tempre(finished, "-n")) == again | {"plot", "page", "all"}
+    assert rules(tempre(finished, "-n")) == {"import_predictions", "report", "all"}
 
 
 def test_without_the_text_a_run_says_so(tmp_path):
@@ -105,10 +103,9 @@ def test_without_the_text_a_run_says_so(tmp_path):
     assert "the text is missing for 1 of 1 notes, such as ID001_clinic_001" in output
     assert not rules(output)
 
-    configure(tmp_path, datasets=datasets)
-    target = "results/thyme/scores/all-yes/raw.json"
-    assert "the text is missing for 1 notes" in tempre(tmp_path, "--", target)
-    assert json.loads((tmp_path / "out dir" / target).read_text())["scores"]["contains_recall"] == 1
+    configure(tmp_path, datasets=datasets, enforce={"methods": []})
+    assert "the text is missing for 1 notes" in tempre(tmp_path)
+    assert report(tmp_path, "scores").set_index("system").contains_recall["all-yes"] == 1
 
 
 def test_a_dataset_is_checked_only_as_far_as_its_jobs_need_it(tmp_path):

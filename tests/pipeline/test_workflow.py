@@ -14,13 +14,12 @@ import pytest
 import yaml
 from brute import check_intervals
 from fake_server import Response
-from runs import COT, DEMO, RUN, TABLES, TEMPRE, configure, rules, tables, tempre
+from runs import COT, DEMO, RUN, TEMPRE, configure, rules, tables, tempre
 from snakemake.utils import available_cpu_count
 from tiny import save_tiny
 
 from tempre.config import BASELINES
 from tempre.util import bundle
-from tempre.util.files import read_json
 
 pytestmark = pytest.mark.slow
 
@@ -89,7 +88,7 @@ def test_every_method_and_weight(rerun, config):
     configure(rerun, **config | {"enforce": {"weights": ["probabilities", "debiased"], "seeds": 1}})
     results, system = rerun / "out dir/results", "tiny+cot"
     variants = ["timeline-probabilities", "unique-debiased"]
-    tempre(rerun, "--", *(f"results/demo/scores/{system}/{name}.json" for name in variants))
+    tempre(rerun, "--", *(f"results/demo/predictions/{system}/{name}.parquet" for name in variants))
     timeline, unique = (
         pd.read_parquet(results / f"demo/predictions/{system}/{name}.parquet") for name in variants
     )
@@ -110,13 +109,11 @@ def test_before_and_after_enforcement(finished):
     assert (len(solves), {*solves.status}) == (2 * 3, {"optimal"})
 
 
-def test_a_restricted_corpus_is_quoted_in_no_figure(rerun, config):
+def test_a_corpus_that_becomes_restricted_loses_its_figure_at_once(rerun, config):
     figures = rerun / "out dir/results/report/figures/demo"
     assert (figures / "passage/gold.pdf").exists()
     configure(rerun, **config | {"datasets": {"demo": DEMO | {"restricted": True}}})
-    output = tempre(rerun)
-    assert rules(output) == {"plot", "page", "all"}
-    assert "documents.jsonl" not in output
+    assert rules(tempre(rerun, "figures")) == {"figures"}
     assert not list(figures.glob("passage/*"))
 
 
@@ -132,7 +129,7 @@ def test_a_run_shows_each_model_and_ends_with_the_ranking(finished):
     output, out = (finished / "output").read_text(), finished / "out dir"
     assert re.search(r"(?m)^tiny +1 of 1 jobs done$", output)
     assert not rules(output) and "runs on the" not in output
-    assert {"prompt", "page"} <= rules(min(out.glob(".snakemake/log/*")).read_text())
+    assert {"prompt", "report"} <= rules(min(out.glob(".snakemake/log/*")).read_text())
     assert "ETA" in (out / "logs/demo/prompt/tiny+cot/1-of-1.log").read_text()
     scores = pd.read_csv(out / "results/report/scores.csv").query("variant == 'raw'")
     ranked = scores.sort_values("f1", ascending=False, kind="stable")
@@ -157,24 +154,24 @@ def test_a_failed_job_is_named_and_the_others_are_ranked(rerun, config, server):
     failure = "the job 'prompt_api demo broken cot 1 1' failed; see logs/demo/prompt/broken+cot/"
     assert output.count(failure) == 1
     assert "broken  0 of 1 jobs done, 1 failed" in output
-    assert re.search(r"(?s)\ntiny\+cot .*Report: .*unfinished: demo/broken\+cot", output)
+    assert re.search(r"(?s)unfinished: demo/broken\+cot.*\ntiny\+cot .*left out.*Report: ", output)
 
 
-def test_the_score_of_one_system_waits_for_no_other(rerun, config, server):
+def test_the_file_of_one_system_waits_for_no_other(rerun, config, server):
     paid = {"backend": "openai", "id": "m", "base_url": server.url}
     configure(rerun, **config | {"models": {"paid": paid}})
-    target = rerun / "out dir/results/demo/scores/majority/ilp.json"
-    before = target.read_text()
-    target.unlink()
-    assert rules(tempre(rerun, "--", "results/demo/scores/majority/ilp.json")) == {"score"}
-    assert (target.read_text(), server.requests) == (before, [])
+    target = "results/demo/predictions/distance/ilp.parquet"
+    before = (rerun / "out dir" / target).read_bytes()
+    (rerun / "out dir" / target).unlink()
+    assert rules(tempre(rerun, "--", target)) == {"enforce"}
+    assert ((rerun / "out dir" / target).read_bytes(), server.requests) == (before, [])
 
 
 def test_adding_a_model_runs_that_model_only(rerun, config, tokenizer):
     save_tiny(rerun / "other", tokenizer, seed=1)
     models = {"tiny": config["models"]["tiny"] | {"token_budget": 99}, "new": {"id": "other"}}
     configure(rerun, **config | {"models": models})
-    output = tempre(rerun, *TABLES)
+    output = tempre(rerun)
     assert re.findall(r"\[prompt demo (\w+) .* Done: (\d+) pairs asked", output) == [("new", "48")]
     assert "new+cot" in tables(rerun)["scores.csv"]
 
@@ -194,7 +191,7 @@ def test_a_removed_model_leaves_the_report_and_its_replies_follow_the_pairs(reru
 
 def test_other_shards_are_served_by_the_journal(rerun, finished, config):
     configure(rerun, **config | {"models": {"tiny": config["models"]["tiny"] | {"shards": 4}}})
-    output = tempre(rerun, *TABLES)
+    output = tempre(rerun)
     assert output.count("Done: 0 pairs asked") == 4
     assert "runs on the" not in output
     assert tables(rerun) == tables(finished)
@@ -211,9 +208,9 @@ def test_reinstalling_or_changing_later_stages_calls_no_model(rerun, wheel, tmp_
 
     assert after_editing("_bundle/workflow/scripts/prompt.py", "-n") == set()
     assert after_editing("interchange/prediction_sheets.py", "-n") == set()
-    drawn = {"plot", "plot_prompts", "page", "all"}
+    drawn = {"report", "all"}
     assert after_editing("report/figures/figure_style.py", "-n") == drawn
-    later = {"parse", "provenance", "enforce", "score", "analyse", "tables"}
+    later = {"parse", "provenance", "enforce", "store_config"}
     assert after_editing("zeroshot/yes_no_answers.py", "-n") == later | drawn
     assert "prompt" in after_editing("_bundle/config/prompts/cot.jinja", "-n")
     assert not list(site.rglob("private.jsonl"))
@@ -232,7 +229,7 @@ def test_kill_9_then_a_rerun_gives_the_same_tables(tmp_path, finished, config):
         os.killpg(first.pid, signal.SIGKILL)
         first.wait()
 
-    output = tempre(tmp_path, *TABLES)
+    output = tempre(tmp_path)
     asked, replayed = re.search(r"Done: (\d+) pairs asked, (\d+)", output).groups()
     assert int(asked) > 0
     assert int(replayed) >= 16
@@ -243,10 +240,9 @@ def test_the_e3c_config_without_models_gives_the_baselines(tmp_path, e3c):
     shipped = yaml.safe_load((bundle.ROOT / "config/e3c.yaml").read_text())
     configure(tmp_path, **shipped | {"models": {}, "enforce": {"methods": []}})
     assert "download_e3c" in rules(tempre(tmp_path, "-n"))
-    targets = [f"results/e3c-en/scores/{baseline}/raw.json" for baseline in BASELINES]
-    tempre(tmp_path, "--config", f"datasets={{e3c-en: {{path: {e3c}}}}}", "--", *targets)
-    scores = [read_json(tmp_path / "out dir" / target)["scores"] for target in targets]
-    assert [round(each["f1"], 4) for each in scores] == [0.2811, 0.5001, 0.6521, 0.7242]
+    tempre(tmp_path, "--config", f"datasets={{e3c-en: {{path: {e3c}}}}}")
+    scores = pd.read_csv(tmp_path / "out dir/results/report/scores.csv")
+    assert scores.f1.round(4).tolist() == [0.2811, 0.5001, 0.6521, 0.7242]
 
 
 @pytest.mark.parametrize(
@@ -292,7 +288,7 @@ def test_all_cores_are_used_unless_the_user_decides(tmp_path, options, cores):
 def test_plain_snakemake_plans_the_demo_without_loading_torch_or_ortools(tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "snakemake", "-n", "--directory", tmp_path]
     done = subprocess.run(command, cwd=bundle.ROOT, capture_output=True, text=True, check=True)
-    assert {"prompt", "train", "page"} <= rules(done.stdout + done.stderr)
+    assert {"prompt", "train", "report"} <= rules(done.stdout + done.stderr)
     assert int(re.findall(r"(?m)^total +(\d+)", done.stdout + done.stderr)[-1]) <= 40
     assert not re.search(r"\| +(torch|transformers|ortools)$", done.stderr, re.MULTILINE)
 

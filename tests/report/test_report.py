@@ -13,6 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 from reports import report, write_report
+from systems import systems_of
 
 from tempre import evaluation
 from tempre.config import Config
@@ -80,7 +81,7 @@ def test_repeats_of_a_prompt_are_grouped():
     settings = Config(datasets={"d": {"format": "e3c"}}, models={"m": {"id": "x"}}, prompts=prompts)
     keys = {"dataset": "d", "pairs": "gold", "variant": "raw"}
     scores = pd.DataFrame(keys | {"system": settings.systems, "f1": [0.2, 0.4, 0.6, 0.9]})
-    (row,) = spread(scores, settings).itertuples(index=False)
+    (row,) = spread(scores, systems_of(settings)).itertuples(index=False)
     assert row[2:] == pytest.approx(("m+a", "raw", 3, 0.4, 0.2, 0.2, 0.6))
 
 

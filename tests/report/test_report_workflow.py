@@ -11,17 +11,18 @@ from urllib.parse import unquote
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
+import yaml
 from chromium import chromium_tab, watched
-from runs import DEMO, configure, rules, tempre
+from runs import DEMO, configure, tempre
 from tiny import save_tiny
 
+from tempre.cli import main
 from tempre.config.config_files import resolve
 from tempre.errors import TempreError
 from tempre.interchange.exports import KEY, NOT_ASKED, TURNED, misfits, record_of
-from tempre.pipeline.prompt_params import PromptParams
-from tempre.pipeline.stored_results import not_stored
 from tempre.util import bundle
 from tempre.util.digests import digest
+from tempre.util.version import tempre_version
 
 pytestmark = pytest.mark.slow
 
@@ -128,43 +129,23 @@ def test_a_real_browser_shows_a_case_and_follows_every_link(finished, demo):
         assert {*results.glob("report/figures/**/*.p??")} <= linked
 
 
-def test_figures_need_no_model_corpus_or_reply(finished, tmp_path):
-    folder = shutil.copytree(finished, tmp_path / "copy")
-    results = folder / "out dir/results"
-    for gone in (folder / MODEL, results / "journal", results / "d/replies", results / "report"):
-        shutil.rmtree(gone)
-    (folder / "notes.jsonl").unlink()
-    configure(folder, **CONFIG | {"models": CONFIG["models"] | {"new": {"id": "no/such"}}})
-    output = tempre(folder, "figures")
-    assert "are not stored: d/new+p" in output and "plot" in rules(output)
-    for name in (
-        "figures/d/ranking/gold.png",
-        "figures/prompts/p.pdf",
-        "paper/d/kougia-table-1.tex",
-    ):
-        before = finished / "out dir/results/report" / name
-        assert (results / "report" / name).read_bytes() == before.read_bytes()
+def test_the_report_needs_no_config_model_corpus_or_reply(finished, tmp_path, capsys):
+    results = shutil.copytree(finished / "out dir/results", tmp_path / "any name")
+    for gone in ("journal", "d/replies", "d/prompts", "d/scores", "report"):
+        shutil.rmtree(results / gone)
+    main(["report", str(results)])
+    assert f"Report: {results}/report/index.html" in capsys.readouterr().out
+    before = finished / "out dir/results/report"
+    files = [path.relative_to(before) for path in before.rglob("[!.]*.*")]
+    assert len(files) > 40
+    for name in files:
+        assert (results / "report" / name).read_bytes() == (before / name).read_bytes(), name
 
 
-def test_figures_show_nothing_that_the_config_no_longer_describes(finished, tmp_path, monkeypatch):
-    folder = shutil.copytree(finished, tmp_path / "copy")
-    monkeypatch.chdir(folder / "out dir")
-
-    def missing(**changes):
-        settings = resolve(CONFIG | changes)
-        return not_stored(settings, PromptParams(settings, folder, checked=True))
-
-    assert missing() == []
-    for change in ({"mentions": "plain"}, {"examples": 2}, {"seed": 1}):
-        assert missing(prompts={"p": CONFIG["prompts"]["p"] | change}) == ["d/tiny+p"]
-    (folder / "my.jinja").write_text("Read on. " + (folder / "my.jinja").read_text())
-    assert missing() == ["d/tiny+p"]
-    with pytest.raises(TempreError, match="no results for the method 'ilp' on 'd'"):
-        missing(enforce={"methods": ["ilp"]})
-    with pytest.raises(TempreError, match="no results for the pair set 'candidates' of 'd'"):
-        missing(datasets={"d": NOTES | {"pairs": ["candidates"]}})
-    with pytest.raises(TempreError, match="no results for 'other'"):
-        missing(datasets={"other": NOTES})
+def test_the_report_holds_its_config_and_version_but_no_local_path(finished):
+    text = (finished / "out dir/results/report/config.yaml").read_text()
+    assert f"tempre {tempre_version()} " in text and str(finished) not in text
+    assert resolve(yaml.safe_load(text)).prompts == resolve(CONFIG).prompts
 
 
 def test_a_failed_system_does_not_hold_up_the_report_beside_the_browser(tmp_path):
@@ -200,7 +181,7 @@ def test_an_export_is_a_system_for_another_user(finished, tmp_path):
     found = misfits(export, record, asked, record.provenance.corpus_digest)
     assert found == {TURNED: 2, NOT_ASKED: 1}
 
-    for stored, message in ((b'{"format": 2}', "export format 2; upgrade"), (b"[", "damaged")):
+    for stored, message in ((b'{"format": 3}', "export format 3; upgrade"), (b"[", "damaged")):
         pq.write_table(pq.read_table(export).replace_schema_metadata({KEY: stored}), tmp_path / "x")
         with pytest.raises(TempreError, match=message):
             record_of(tmp_path / "x")

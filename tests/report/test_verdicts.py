@@ -10,7 +10,6 @@ from reports import report
 from tempre.config import Config
 from tempre.config.prompt_config import Answers, Instruction, Strategy
 from tempre.config.reserved_names import BASELINES, DICTIONARY, NEAREST_TIME
-from tempre.report.demo_notice import demo_datasets
 from tempre.report.number_formats import change, number, p_value, share
 from tempre.report.page.verdicts import enforcement_verdict, verdicts
 from tempre.util import bundle
@@ -110,5 +109,9 @@ def test_the_demo_is_known_by_its_files_and_not_by_its_name():
         "downloaded": {"format": "e3c"},
     }
     settings = Config(datasets=datasets)
-    assert demo_datasets(settings, bundle.DEMO_CORPUS.parents[1]) == ["a", "b", "c"]
-    assert demo_datasets(settings, Path("elsewhere")) == ["a", "b"]
+
+    def demo_datasets(base):
+        return [name for name, each in settings.datasets.items() if each.is_demo(base)]
+
+    assert demo_datasets(bundle.DEMO_CORPUS.parents[1]) == ["a", "b", "c"]
+    assert demo_datasets(Path("elsewhere")) == ["a", "b"]

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import torch
 from standins import marked, reader, store
+from systems import variants
 
 from tempre.config import Config, Supervised
 from tempre.core.documents import Link, Mention, Pair
@@ -15,7 +16,6 @@ from tempre.core.tables import PAIR, PROBABILITIES
 from tempre.corpora import jsonl
 from tempre.errors import TempreError
 from tempre.pairs.gold_pairs import gold_pairs
-from tempre.pipeline.result_files import variants
 from tempre.supervised import model_kinds
 from tempre.supervised.chosen_settings import choose
 from tempre.supervised.relations.pair_encoding import Passages
@@ -196,5 +196,5 @@ def test_a_classifier_is_weighed_by_its_probabilities_and_not_debiased():
         supervised={"own": {"id": "x", "kind": "relation"}, "links": {"id": "x"}},
         enforce={"methods": "ilp", "weights": ["answers", "debiased"]},
     )
-    assert settings.systems_of("d") == ["own"]
+    assert variants(settings, "d", "links") == []
     assert variants(settings, "d", "own") == ["raw", "fallback", "ilp", "ilp-probabilities"]

@@ -1,15 +1,14 @@
 """A simulated report with everything in it: three corpora, all tasks, and the longest names."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from reports import answer_counts, records_of, tables_of, write_report
+from systems import systems_of
 
 from tempre.config import Config
 from tempre.core.relations import Relation
 from tempre.evaluation.containment_links import score_nearest_time
-from tempre.pipeline.report_params import ReportParams
-from tempre.report.demo_notice import demo_datasets
+from tempre.report.contents import Contents
 
 LONG_MODEL, LONG_PROMPT = "M_v1.5" + "m" * 58, "generate" + "w" * 56
 """As long as a name may be. The prompt's name suggests the opposite of its settings."""
@@ -56,12 +55,11 @@ def write_large_report(documents, folder):
         _details(),
         containment=_containment(documents),
         taggers=[_tagger()],
-        demos=demo_datasets(SETTINGS, Path()),
     )
-    reporting = ReportParams(SETTINGS, [], [])
-    figures = [*reporting.summaries, *reporting.prompts, *reporting.triangles, *reporting.passages]
+    systems = systems_of(SETTINGS)
+    figures = Contents(SETTINGS, systems).figures(quotable=[DEMO, BARE])
     figures += [f"{DEMO}/containment/{name}" for name in ("chunk-size", "distance")]
-    return write_report(tables, folder, SETTINGS.prompts, figures)
+    return write_report(tables, folder, systems, figures)
 
 
 def _with_start_points(document):

@@ -2,12 +2,15 @@
 
 from base64 import b64decode
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from systems import systems_of
 
 from tempre.config import Config
 from tempre.config.reserved_names import FIXED_BASELINES
+from tempre.config.systems import System
 from tempre.core.relations import READINGS, SCHEME_RELATIONS, meanings
 from tempre.core.tables import scheme_of
 from tempre.core.variants import ENFORCED
@@ -19,7 +22,7 @@ from tempre.evaluation.gold_consistency import gold_consistency
 from tempre.pairs.corpus_counts import summarise
 from tempre.pairs.pair_tables import gold_table
 from tempre.pipeline import paths
-from tempre.pipeline.report_params import figure_files
+from tempre.report.contents import figure_files
 from tempre.report.page.page_files import ReportFiles
 from tempre.report.page.report_page import render
 from tempre.report.tables import containment_tables, tagger_tables
@@ -70,7 +73,7 @@ def records_of(dataset, documents, systems, variants=None, gap=0, pair_sets=("go
     return {
         "scores": scores,
         "gold": [gold_keys | {"consistency": gold_consistency(gold, 60)}],
-        "corpora": [{"dataset": dataset} | summarise(Corpus(documents))],
+        "corpora": [{"dataset": dataset, "restricted": True} | summarise(Corpus(documents))],
         "reach": [{"dataset": dataset, "rules": []}],
         "analyses": [analyses],
     }
@@ -101,13 +104,24 @@ def answer_counts(dataset, system, **counts):
     return nothing | {"dataset": dataset, "system": system, "yes": 20} | counts
 
 
-def tables_of(settings, *records, containment=({}, []), taggers=(), demos=()):
+def _with_imported(systems, scores):
+    """A simulated system that the config does not name counts as a file of predictions."""
+    known = {(each.dataset, each.name): each for each in systems}
+    for row in scores:
+        keys = {"dataset": row["dataset"], "name": row["system"]}
+        known.setdefault(tuple(keys.values()), System(**keys, source="imported"))
+    return [*known.values()]
+
+
+def tables_of(settings, *records, containment=({}, []), taggers=()):
     """Each of `records` is what `gather` takes, or a part of that."""
     joined = defaultdict(list)
     for each in records:
         for name, rows in each.items():
             joined[name] += rows
-    tables = gather(settings, demos=demos, **joined)
+    for corpus in joined["corpora"]:
+        corpus["is_demo"] = settings.datasets[corpus["dataset"]].is_demo(Path())
+    tables = gather(settings, _with_imported(systems_of(settings), joined["scores"]), **joined)
     return tables | containment_tables.gather(*containment) | tagger_tables.gather(taggers)
 
 
@@ -122,7 +136,7 @@ def report(documents, systems, answers=None, gap=None, split=None, **records):
     )
 
 
-def write_report(tables, folder, prompts=None, figures=()):
+def write_report(tables, folder, systems=(), figures=()):
     """Writes `results/report` as the rules do, but with a pixel for each figure."""
     page = folder / paths.REPORT_PAGE
     page.parent.mkdir(parents=True)
@@ -131,7 +145,7 @@ def write_report(tables, folder, prompts=None, figures=()):
         table.to_csv(path, index=False)
     tables = read_tables(written)
     write_paper(tables, folder / paths.PAPER_TABLES)
-    for name in figure_files(figures):
+    for name in [*figure_files(figures, "png"), *figure_files(figures, "pdf")]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(PIXEL)
     files = ReportFiles(
@@ -139,8 +153,10 @@ def write_report(tables, folder, prompts=None, figures=()):
         written,
         folder / paths.PAPER_TABLES,
         folder / paths.FIGURES,
-        [folder / name for name in figure_files(figures, ["png"])],
+        [folder / name for name in figure_files(figures, "png")],
         paths.BROWSER_PAGE,
     )
-    page.write_text(render(tables, prompts or {}, files), encoding="utf-8")
+    systems = _with_imported(systems, tables["scores"].to_dict("records"))
+    (folder / paths.REPORT_CONFIG).touch()
+    page.write_text(render(tables, systems, files), encoding="utf-8")
     return page

@@ -13,8 +13,6 @@ DEMO = {"format": "jsonl", "path": "builtin:demo", "split": "test", "max_documen
 COT = {"cot": {"strategy": "cot", "answers": "score"}}
 WHERE = ["--configfile", "my.yaml", "--directory", "out dir"]
 RUN = ["run", *WHERE, "--cores", "2"]
-TABLES = ["--", "results/report/scores.csv", "results/report/containment.csv"]
-"""Targets for a run that draws nothing."""
 
 
 def configure(folder, **config):

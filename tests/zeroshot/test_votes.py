@@ -6,13 +6,13 @@ from collections import Counter
 import pytest
 import torch
 from fake_server import completion
+from systems import variants
 from tiny import TEXT, job, note, save_tiny, tiny_backend
 
 from tempre.backends.backend_interface import Choose, Score
 from tempre.config import Config, Model, Prompt
 from tempre.errors import TempreError
 from tempre.pairs.gold_pairs import gold_pairs
-from tempre.pipeline.result_files import variants
 from tempre.util.validation import validate
 from tempre.zeroshot.reply_predictions import count_answers, predict
 from tempre.zeroshot.reply_reading import Read

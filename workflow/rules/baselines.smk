@@ -1,28 +1,72 @@
+from tempre.pipeline.placement import any_of
+
+
 # A file of predictions can have the name `distance` in another dataset.
 ruleorder: distance > import_predictions
 
 
-rule distance:
-    """Answer with train's commonest label for the number of sentences between the mentions."""
+rule floor:
+    """Predict without reading the note, and score the nearest time as each event's container."""
     input:
-        download=run.datasets.download,
         documents=paths.DOCUMENTS,
+        gold=paths.GOLD_TABLE,
         asked=paths.ASKED_TABLE,
+        record=inputs.record("floor"),
     output:
-        predictions=paths.fill(paths.RAW_PREDICTIONS, system="distance"),
-        record=paths.DISTANCE_BASELINE,
+        predictions=BASELINE_PREDICTIONS,
+        nearest_time=paths.NEAREST_TIME_SCORES,
     log:
-        "logs/{dataset}/floor/distance.log",
-    wildcard_constraints:
-        dataset=reporting.with_distance,
+        "logs/{dataset}/floor/fixed.log",
     localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:
         mem_mb=2000,
         runtime=10,
-    params:
-        code=code_of("distance"),
-        source=run.datasets.training,
+    script:
+        "../scripts/floor.py"
+
+
+rule distance:
+    """Answer with train's commonest label for the number of sentences between the mentions."""
+    input:
+        download=inputs.download,
+        documents=paths.DOCUMENTS,
+        asked=paths.ASKED_TABLE,
+        record=inputs.record("distance"),
+    output:
+        predictions=paths.fill(paths.RAW_PREDICTIONS, system="distance"),
+        learned=paths.DISTANCE_BASELINE,
+    log:
+        "logs/{dataset}/floor/distance.log",
+    wildcard_constraints:
+        dataset=any_of(
+            name for name in settings.datasets if "distance" in settings.baselines_of(name)
+        ),
+    localrule: True
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=10,
     script:
         "../scripts/distance.py"
+
+
+rule score_gold:
+    """Measure the consistency of the gold labels themselves."""
+    input:
+        gold=paths.GOLD_TABLE,
+        record=inputs.record("score_gold"),
+    output:
+        paths.GOLD_SCORES,
+    log:
+        "logs/{dataset}/score/gold.log",
+    localrule: True
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=240,
+    script:
+        "../scripts/score_gold.py"

@@ -1,6 +1,3 @@
-from tempre.report.demo_notice import demo_datasets
-
-
 # Made only when asked for, as in `tempre run errors`.
 rule errors:
     input:
@@ -13,8 +10,9 @@ rule browse_system:
         documents=paths.DOCUMENTS,
         gold=paths.GOLD_TABLE,
         predictions=paths.RAW_PREDICTIONS,
-        replies=prompting.replies_of_system,
-        prompt_inputs=prompting.prompt_inputs_of_system,
+        replies=inputs.replies,
+        prompt_inputs=inputs.prompt_inputs,
+        record=inputs.record("browse_system"),
     output:
         directory(paths.BROWSER_DATA),
     log:
@@ -25,8 +23,6 @@ rule browse_system:
     resources:
         mem_mb=4000,
         runtime=30,
-    params:
-        code=code_of("browse_system"),
     script:
         "../scripts/browse_system.py"
 
@@ -34,7 +30,9 @@ rule browse_system:
 rule browse:
     """Write the error browser's page. It shows the notes, so it lies outside the report."""
     input:
-        reporting.browsed,
+        systems=lambda wildcards: contents.of_compared(paths.BROWSER_DATA, wildcards.dataset),
+        corpus=paths.CORPUS_COUNTS,
+        record=inputs.record("browse"),
     output:
         paths.BROWSER_PAGE,
     log:
@@ -45,8 +43,5 @@ rule browse:
     resources:
         mem_mb=1000,
         runtime=10,
-    params:
-        code=code_of("browse"),
-        demos=demo_datasets(settings, run.base),
     script:
         "../scripts/browse.py"

@@ -10,15 +10,13 @@ rule check:
         model=placement.models("gpu"),
     retries: 0
     conda:
-        prompting.environment
+        inputs.model_environment
     threads: placement.threads
     resources:
         **placement.for_a_check(placement.with_gpus),
         server_turn=placement.server_turn,
     params:
-        code=code_of("check"),
         on_cluster=placement.on_cluster,
-        journal=paths.JOURNAL,
     script:
         "../scripts/check.py"
 

@@ -2,9 +2,10 @@ rule score_links:
     """Score each seed's links under closure, in all and by distance."""
     input:
         documents=paths.DOCUMENTS,
-        links=supervised.of_seeds(paths.CONTAINMENT_LINKS),
-        records=supervised.of_seeds(paths.CONTAINMENT_RECORD),
+        links=inputs.of_seeds(paths.CONTAINMENT_LINKS),
+        facts=inputs.of_seeds(paths.CONTAINMENT_RECORD),
         weights=paths.CHECKPOINT,
+        record=inputs.record("score_links"),
     output:
         paths.CONTAINMENT_SCORES,
     log:
@@ -17,7 +18,5 @@ rule score_links:
     resources:
         mem_mb=2000,
         runtime=10,
-    params:
-        code=code_of("score_links"),
     script:
         "../scripts/score_links.py"

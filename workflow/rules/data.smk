@@ -1,3 +1,6 @@
+from tempre.corpora.downloads import e3c_download, maccrobat_download
+
+
 rule download_e3c:
     """Fetch one language of E3C at the pinned commit."""
     output:
@@ -11,7 +14,7 @@ rule download_e3c:
         mem_mb=500,
         runtime=30,
     params:
-        commit=run.datasets.e3c_commit,
+        commit=e3c_download.RELEASE.commit,
     script:
         "../scripts/download_e3c.py"
 
@@ -29,7 +32,7 @@ rule download_maccrobat:
         mem_mb=500,
         runtime=30,
     params:
-        digest=run.datasets.maccrobat_digest,
+        digest=maccrobat_download.RELEASE.digest,
     script:
         "../scripts/download_maccrobat.py"
 
@@ -37,7 +40,8 @@ rule download_maccrobat:
 rule read_corpus:
     """Read a dataset's split into the common document format, and count it."""
     input:
-        download=run.datasets.download,
+        download=inputs.download,
+        record=inputs.record("read_corpus"),
     output:
         documents=paths.DOCUMENTS,
         summary=paths.CORPUS_COUNTS,
@@ -49,9 +53,6 @@ rule read_corpus:
     resources:
         mem_mb=2000,
         runtime=10,
-    params:
-        version=versions.CORPUS,
-        source=run.datasets.source,
     script:
         "../scripts/read_corpus.py"
 
@@ -60,6 +61,7 @@ rule choose_pairs:
     """List the pairs to ask, from all of a dataset's pair sets, and tell what each rule reaches."""
     input:
         documents=paths.DOCUMENTS,
+        record=inputs.record("choose_pairs"),
     output:
         asked=paths.ASKED_PAIRS,
         reach=paths.REACH,
@@ -67,13 +69,10 @@ rule choose_pairs:
         "logs/{dataset}/choose_pairs.log",
     localrule: True
     conda:
-        run.datasets.choosing_environment
+        inputs.choosing_environment
     resources:
         mem_mb=2000,
         runtime=30,
-    params:
-        version=versions.PAIRS,
-        settings=run.datasets.choosing,
     script:
         "../scripts/choose_pairs.py"
 
@@ -83,6 +82,7 @@ rule gold_pairs:
     input:
         documents=paths.DOCUMENTS,
         asked=paths.ASKED_PAIRS,
+        record=inputs.record("gold_pairs"),
     output:
         gold=paths.GOLD_TABLE,
         asked=paths.ASKED_TABLE,
@@ -94,33 +94,5 @@ rule gold_pairs:
     resources:
         mem_mb=2000,
         runtime=10,
-    params:
-        code=code_of("gold_pairs"),
-        orientation=run.datasets.orientation,
     script:
         "../scripts/gold_pairs.py"
-
-
-rule import_predictions:
-    """Put a file of anyone's predictions onto the dataset's pairs, and count what does not fit."""
-    input:
-        documents=paths.DOCUMENTS,
-        asked=paths.ASKED_TABLE,
-    output:
-        predictions=paths.RAW_PREDICTIONS,
-        counts=paths.IMPORT_COUNTS,
-    log:
-        "logs/{dataset}/import/{system}.log",
-    wildcard_constraints:
-        system=run.datasets.imported,
-    localrule: True
-    conda:
-        "../../envs/tempre.yaml"
-    resources:
-        mem_mb=2000,
-        runtime=10,
-    params:
-        code=code_of("import_predictions"),
-        digest=run.datasets.predictions,
-    script:
-        "../scripts/import_predictions.py"

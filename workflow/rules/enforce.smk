@@ -1,3 +1,6 @@
+from tempre.core.variants import ENDINGS
+
+
 resource_scopes:
     solver_turn="local",
 
@@ -10,12 +13,13 @@ rule enforce:
     input:
         raw=[paths.RAW_PREDICTIONS],
         asked=paths.ASKED_TABLE,
+        record=inputs.record("enforce"),
     output:
-        **enforcing.outputs(["{system}"], "{weights}"),
+        **inputs.enforced(["{system}"], "{weights}"),
     log:
         "logs/{dataset}/enforce/{system}/methods{weights}{on}.log",
     wildcard_constraints:
-        weights=enforcing.endings,
+        weights="|".join(ENDINGS.values()),
     group:
         "enforce"
     conda:
@@ -23,12 +27,8 @@ rule enforce:
     threads: settings.enforce.threads
     resources:
         mem_mb=lambda wildcards, threads: 2000 * threads,
-        runtime=enforcing.minutes,
+        runtime=placement.minutes_to_enforce,
         solver_turn=placement.solver_turn,
-    params:
-        code=code_of("enforce"),
-        variants=enforcing.variants,
-        settings=enforcing.settings,
     script:
         "../scripts/enforce.py"
 
@@ -37,8 +37,9 @@ use rule enforce as enforce_floors with:
     input:
         raw=BASELINE_PREDICTIONS,
         asked=paths.ASKED_TABLE,
+        record=inputs.record("enforce"),
     output:
-        **enforcing.outputs(FIXED_BASELINES),
+        **inputs.enforced(FIXED_BASELINES),
     log:
         "logs/{dataset}/enforce/floors{on}.log",
 
@@ -49,7 +50,7 @@ placement.share_profile("enforce_floors", like="enforce")
 rule enforce_system:
     """Join a system's variants into one cluster job, which waits for no other system."""
     input:
-        reporting.enforced,
+        lambda wildcards: contents.enforced(wildcards.dataset, wildcards.system),
     output:
         touch(paths.ENFORCEMENT_DONE),
     group:

@@ -1,14 +1,15 @@
 rule tag:
     """Find the mentions of the scored notes, and let each classifier order those and gold's."""
     input:
-        models=supervised.of_seeds(paths.TRAINED_MODEL),
-        classifiers=supervised.classifier_models,
+        models=inputs.of_seeds(paths.TRAINED_MODEL),
+        classifiers=inputs.classifier_models,
         documents=paths.DOCUMENTS,
-        weights=rules.fetch_checkpoint.output[0],
+        weights=paths.CHECKPOINT,
+        record=inputs.record("tag"),
     output:
         tagged=paths.TAGGED_NOTES,
         ordered=directory(paths.TAGGER_ORDERINGS),
-        record=paths.TAGGER_RECORD,
+        facts=paths.TAGGER_RECORD,
     log:
         "logs/{dataset}/tag/{system}.log",
     wildcard_constraints:
@@ -18,9 +19,6 @@ rule tag:
     threads: placement.threads
     resources:
         **placement.with_gpus,
-    params:
-        version=(versions.TAGGING, versions.CLASSIFYING),
-        classifiers=supervised.classifier_folders,
     script:
         "../scripts/tag.py"
 
@@ -42,6 +40,7 @@ rule score_tagger:
         **rules.tag.output,
         **rules.read_training.output,
         documents=paths.DOCUMENTS,
+        record=inputs.record("score_tagger"),
     output:
         paths.TAGGER_SCORES,
     log:
@@ -52,8 +51,5 @@ rule score_tagger:
     resources:
         mem_mb=lambda wildcards, threads: 2000 * threads,
         runtime=240,
-    params:
-        code=code_of("score_tagger"),
-        settings=settings.enforce.model_dump(include={"solver", "time_limit"}),
     script:
         "../scripts/score_tagger.py"

@@ -1,120 +1,67 @@
-from tempre.report.demo_notice import demo_datasets
+FIGURES = contents.figures([name for name, each in settings.datasets.items() if each.is_public])
 
 
-rule tables:
-    """Gather every system's figures into the report's CSV files, and lay out the papers' tables."""
+rule store_config:
+    """Store the config with the results, so that the report needs nothing outside their folder."""
     input:
-        scores=reporting.scores,
-        gold=collect(paths.GOLD_SCORES, dataset=settings.datasets),
-        analyses=collect(paths.ANALYSIS, dataset=settings.datasets),
-        symmetries=reporting.symmetries,
-        answers=reporting.of_prompted(paths.ANSWER_COUNTS),
-        provenance=reporting.of_prompted(paths.PROVENANCE),
-        corpora=collect(paths.CORPUS_COUNTS, dataset=settings.datasets),
-        reach=collect(paths.REACH, dataset=settings.datasets),
-        imports=reporting.imports,
-        classifiers=supervised.classifiers,
-        taggers=supervised.taggers,
-        baselines=reporting.distance_baselines,
-        nearest_times=collect(rules.floor.output.nearest_time, dataset=settings.datasets),
-        links=supervised.of_containment(paths.CONTAINMENT_SCORES),
-        oracles=supervised.of_containment(paths.ORACLE),
-        chosen=supervised.choices,
+        record=inputs.record("store_config"),
     output:
-        **{name: report(path, category="Tables") for name, path in TABLES.items()},
-        paper=report(
-            directory(paths.PAPER_TABLES),
-            patterns=["{table}.csv", "{table}.tex"],
-            category="The papers' tables",
-        ),
+        paths.CONFIG,
     log:
-        "logs/report/tables.log",
+        "logs/report/store_config.log",
     localrule: True
     conda:
         "../../envs/tempre.yaml"
     resources:
-        mem_mb=1000,
+        mem_mb=500,
         runtime=10,
-    params:
-        code=code_of("tables"),
-        paper_rows=supervised.paper_rows,
-        demos=demo_datasets(settings, run.base),
     script:
-        "../scripts/tables.py"
+        "../scripts/store_config.py"
 
 
-rule plot:
-    """Draw the figures of results, with Kougia's passage and triangles among them."""
+rule report:
+    """Score all systems, and write the tables, the figures and the page."""
     input:
-        tables=TABLES.values(),
-        examples=reporting.examples,
+        contents.inputs,
+        lambda wildcards: hooks.announce_ranking("planned"),
+        config=paths.CONFIG,
+        record=inputs.record("report"),
     output:
-        report(figure_files(run.drawn, ["png"]), category="Figures"),
-        figure_files(run.drawn, ["pdf"]),
+        report(paths.REPORT_PAGE, category="Report"),
+        report([*TABLES.values()], category="Tables"),
+        report(
+            directory(paths.PAPER_TABLES),
+            patterns=["{table}.csv", "{table}.tex"],
+            category="The papers' tables",
+        ),
+        report(figure_files(FIGURES, "png"), category="Figures"),
+        figure_files(FIGURES, "pdf"),
+        paths.REPORT_CONFIG,
+        paths.RANKING,
+        contents.derived,
     log:
-        "logs/report/plot.log",
+        "logs/report/report.log",
     localrule: True
     conda:
         "../../envs/tempre.yaml"
     threads: 8
     resources:
         mem_mb=lambda wildcards, threads: 1000 * threads,
-        runtime=30,
-    params:
-        code=code_of("plot"),
-        figures=run.drawn,
-        quotable=reporting.quotable,
+        runtime=180,
     script:
-        "../scripts/plot.py"
-
-
-rule plot_prompts:
-    """Show each prompt on an invented sentence: Kougia's Figure 4."""
-    output:
-        report(figure_files(reporting.prompts, ["png"]), category="Figures"),
-        figure_files(reporting.prompts, ["pdf"]),
-    log:
-        "logs/report/plot_prompts.log",
-    localrule: True
-    conda:
-        "../../envs/tempre.yaml"
-    resources:
-        mem_mb=1000,
-        runtime=10,
-    params:
-        code=code_of("plot_prompts"),
-        prompts=prompting.wordings,
-    script:
-        "../scripts/plot_prompts.py"
-
-
-rule page:
-    """Put the tables and figures on one page that opens offline."""
-    input:
-        tables=TABLES.values(),
-        paper=paths.PAPER_TABLES,
-        figures=figure_files(run.figures, ["png"]),
-        linked_figures=figure_files(run.figures, ["pdf"]),
-    output:
-        report(paths.REPORT_PAGE, category="Report"),
-    log:
-        "logs/report/page.log",
-    localrule: True
-    conda:
-        "../../envs/tempre.yaml"
-    resources:
-        mem_mb=1000,
-        runtime=10,
-    params:
-        code=code_of("page"),
-        missing=run.handover.missing,
-    script:
-        "../scripts/page.py"
+        "../scripts/report.py"
 
 
 rule figures:
-    """The whole report from stored predictions. With this target, no rule can run a model."""
-    input:
-        rules.page.output,
-        rules.tables.output,
-        figure_files(run.figures),
+    """Write the report from the stored results. It has no inputs, so no other rule runs for it."""
+    log:
+        "logs/report/figures.log",
+    localrule: True
+    conda:
+        "../../envs/tempre.yaml"
+    threads: 8
+    resources:
+        mem_mb=lambda wildcards, threads: 1000 * threads,
+        runtime=180,
+    script:
+        "../scripts/figures.py"

@@ -1,7 +1,9 @@
 rule fetch_checkpoint:
     """Download the checkpoint from which a system starts, and fix its revision."""
+    input:
+        record=inputs.record("fetch_checkpoint"),
     output:
-        paths.CHECKPOINT,
+        update(paths.CHECKPOINT),
     log:
         "logs/models/supervised/{system}.log",
     localrule: True
@@ -10,8 +12,6 @@ rule fetch_checkpoint:
     resources:
         mem_mb=2000,
         runtime=240,
-    params:
-        source=supervised.source,
     script:
         "../scripts/fetch_checkpoint.py"
 
@@ -19,7 +19,8 @@ rule fetch_checkpoint:
 rule read_training:
     """Read the notes to learn from: train, and dev or a part of train."""
     input:
-        download=run.datasets.download,
+        download=inputs.download,
+        record=inputs.record("read_training"),
     output:
         train=paths.TRAIN_NOTES,
         dev=paths.DEV_NOTES,
@@ -31,9 +32,6 @@ rule read_training:
     resources:
         mem_mb=2000,
         runtime=10,
-    params:
-        version=(versions.CORPUS, versions.TRAINING),
-        source=run.datasets.training,
     script:
         "../scripts/read_training.py"
 
@@ -41,7 +39,8 @@ rule read_training:
 rule read_unlabelled:
     """Read the notes for self-training."""
     input:
-        download=run.datasets.download,
+        download=inputs.download,
+        record=inputs.record("read_unlabelled"),
     output:
         paths.UNLABELLED_NOTES,
     log:
@@ -52,9 +51,6 @@ rule read_unlabelled:
     resources:
         mem_mb=2000,
         runtime=10,
-    params:
-        version=(versions.CORPUS, versions.TRAINING),
-        source=run.datasets.unlabelled,
     script:
         "../scripts/read_unlabelled.py"
 
@@ -62,9 +58,9 @@ rule read_unlabelled:
 rule examples:
     """Cut those notes into chunks of one size, in the system's own word pieces."""
     input:
-        unpack(supervised.unlabelled),
-        **rules.read_training.output,
-        weights=rules.fetch_checkpoint.output[0],
+        unpack(inputs.notes),
+        weights=paths.CHECKPOINT,
+        record=inputs.record("examples"),
     output:
         directory(paths.EXAMPLES),
     log:
@@ -74,9 +70,6 @@ rule examples:
     resources:
         mem_mb=4000,
         runtime=60,
-    params:
-        version=versions.TRAINING,
-        settings=supervised.reading,
     script:
         "../scripts/examples.py"
 
@@ -84,9 +77,10 @@ rule examples:
 rule tune:
     """Train one point of the grid on train, and score its epochs and decodings on dev."""
     input:
-        examples=supervised.trial_examples,
-        dev=rules.read_training.output.dev,
-        weights=rules.fetch_checkpoint.output[0],
+        unpack(inputs.notes),
+        examples=inputs.examples,
+        weights=paths.CHECKPOINT,
+        record=inputs.record("tune"),
     output:
         paths.TRIAL,
     log:
@@ -98,9 +92,6 @@ rule tune:
     threads: placement.threads
     resources:
         **placement.with_gpus,
-    params:
-        version=versions.TRAINING,
-        settings=supervised.tuning,
     script:
         "../scripts/tune.py"
 
@@ -108,7 +99,8 @@ rule tune:
 rule choose_settings:
     """Take the settings with the best F1 on dev."""
     input:
-        supervised.trials,
+        trials=inputs.trials,
+        record=inputs.record("choose_settings"),
     output:
         paths.CHOSEN_SETTINGS,
     log:
@@ -119,8 +111,6 @@ rule choose_settings:
     resources:
         mem_mb=500,
         runtime=10,
-    params:
-        grid=supervised.grid,
     script:
         "../scripts/choose_settings.py"
 
@@ -128,9 +118,11 @@ rule choose_settings:
 rule train:
     """Train with those settings on train and dev, from one seed."""
     input:
-        examples=supervised.all_examples,
-        chosen=rules.choose_settings.output[0],
-        weights=rules.fetch_checkpoint.output[0],
+        unpack(inputs.notes),
+        examples=inputs.examples,
+        chosen=paths.CHOSEN_SETTINGS,
+        weights=paths.CHECKPOINT,
+        record=inputs.record("train"),
     output:
         directory(paths.TRAINED_MODEL),
     log:
@@ -142,9 +134,6 @@ rule train:
     threads: placement.threads
     resources:
         **placement.with_gpus,
-    params:
-        version=versions.TRAINING,
-        settings=supervised.training,
     script:
         "../scripts/train.py"
 
@@ -152,12 +141,13 @@ rule train:
 rule predict:
     """Find the CONTAINS links of the scored notes, and count the outputs that were faulty."""
     input:
-        model=rules.train.output[0],
+        model=paths.TRAINED_MODEL,
         documents=paths.DOCUMENTS,
+        record=inputs.record("predict"),
     output:
         links=paths.CONTAINMENT_LINKS,
         outputs=paths.CONTAINMENT_OUTPUTS,
-        record=paths.CONTAINMENT_RECORD,
+        facts=paths.CONTAINMENT_RECORD,
     log:
         "logs/{dataset}/predict/{system}/seed-{seed}.log",
     wildcard_constraints:
@@ -167,8 +157,6 @@ rule predict:
     threads: placement.threads
     resources:
         **placement.with_gpus,
-    params:
-        version=versions.CONTAINMENT,
     script:
         "../scripts/predict.py"
 
@@ -176,13 +164,14 @@ rule predict:
 rule classify:
     """Answer the asked pairs with a trained classifier, with a probability for each relation."""
     input:
-        models=supervised.of_seeds(paths.TRAINED_MODEL),
+        models=inputs.of_seeds(paths.TRAINED_MODEL),
         documents=paths.DOCUMENTS,
         asked=paths.ASKED_PAIRS,
-        weights=rules.fetch_checkpoint.output[0],
+        weights=paths.CHECKPOINT,
+        record=inputs.record("classify"),
     output:
         predictions=paths.RAW_PREDICTIONS,
-        record=paths.CLASSIFIER_RECORD,
+        facts=paths.CLASSIFIER_RECORD,
     log:
         "logs/{dataset}/classify/{system}.log",
     wildcard_constraints:
@@ -192,8 +181,6 @@ rule classify:
     threads: placement.threads
     resources:
         **placement.with_gpus,
-    params:
-        version=versions.CLASSIFYING,
     script:
         "../scripts/classify.py"
 
@@ -202,7 +189,8 @@ rule oracle:
     """Tell what share of the gold links each chunk size reaches, and score perfect outputs."""
     input:
         documents=paths.DOCUMENTS,
-        weights=rules.fetch_checkpoint.output[0],
+        weights=paths.CHECKPOINT,
+        record=inputs.record("oracle"),
     output:
         paths.ORACLE,
     log:
@@ -212,11 +200,6 @@ rule oracle:
     resources:
         mem_mb=4000,
         runtime=60,
-    params:
-        version=versions.TRAINING,
-        code=code_of("oracle"),
-        settings=supervised.reading,
-        sizes=supervised.sizes,
     script:
         "../scripts/oracle.py"
 

@@ -1,8 +1,10 @@
 # Compute nodes may have no internet, so downloads and API calls stay where the run was started.
 rule fetch_model:
     """Download a model's weights once, and fix the revision that every job uses."""
+    input:
+        record=inputs.record("fetch_model"),
     output:
-        paths.WEIGHTS,
+        update(paths.WEIGHTS),
     log:
         "logs/models/{model}.log",
     localrule: True
@@ -11,8 +13,6 @@ rule fetch_model:
     resources:
         mem_mb=2000,
         runtime=240,
-    params:
-        source=prompting.source,
     script:
         "../scripts/fetch_model.py"
 
@@ -20,7 +20,8 @@ rule fetch_model:
 rule prompt_material:
     """Read a prompt's own template, and choose its examples from the training split."""
     input:
-        download=run.datasets.download,
+        download=inputs.download,
+        record=inputs.record("prompt_material"),
     output:
         paths.PROMPT_INPUTS,
     log:
@@ -31,21 +32,21 @@ rule prompt_material:
     resources:
         mem_mb=2000,
         runtime=10,
-    params:
-        version=(versions.CORPUS, versions.PROMPTING),
-        source=run.datasets.training,
-        settings=prompting.gathering,
     script:
         "../scripts/prompt_material.py"
 
 
 rule prompt:
-    """Ask a model about the pairs of one shard, taking from the journal what it already has."""
+    """Ask a model about the pairs of one shard, taking from the journal what it already has.
+
+    The journal is no output, because Snakemake deletes those when a job starts or fails.
+    """
     input:
         documents=paths.DOCUMENTS,
         asked=paths.ASKED_PAIRS,
-        prompt_inputs=prompting.prompt_inputs,
+        prompt_inputs=inputs.prompt_inputs,
         weights=paths.WEIGHTS,
+        record=inputs.record("prompt"),
     output:
         paths.of_prompted(paths.REPLIES),
     log:
@@ -53,16 +54,11 @@ rule prompt:
     wildcard_constraints:
         model=placement.models("gpu"),
     conda:
-        prompting.environment
+        inputs.model_environment
     threads: placement.threads
     resources:
         **placement.with_gpus,
         server_turn=placement.server_turn,
-    params:
-        version=versions.PROMPTING,
-        settings=prompting.settings,
-        # Not an output, because Snakemake deletes those when a job starts or fails.
-        journal=paths.JOURNAL,
     script:
         "../scripts/prompt.py"
 
@@ -92,8 +88,9 @@ rule provenance:
     input:
         documents=paths.DOCUMENTS,
         weights=paths.WEIGHTS,
-        replies=prompting.replies,
-        prompt_inputs=prompting.prompt_inputs,
+        replies=inputs.replies,
+        prompt_inputs=inputs.prompt_inputs,
+        record=inputs.record("provenance"),
     output:
         paths.of_prompted(paths.PROVENANCE),
     log:
@@ -104,10 +101,6 @@ rule provenance:
     resources:
         mem_mb=2000,
         runtime=10,
-    params:
-        code=code_of("provenance"),
-        price=prompting.price,
-        journal=paths.JOURNAL,
     script:
         "../scripts/provenance.py"
 
@@ -115,8 +108,9 @@ rule provenance:
 rule parse:
     """Read the answers out of a system's replies."""
     input:
-        replies=prompting.replies,
+        replies=inputs.replies,
         asked=paths.ASKED_TABLE,
+        record=inputs.record("parse"),
     output:
         predictions=paths.of_prompted(paths.RAW_PREDICTIONS),
         counts=paths.of_prompted(paths.ANSWER_COUNTS),
@@ -128,9 +122,6 @@ rule parse:
     resources:
         mem_mb=2000,
         runtime=10,
-    params:
-        code=code_of("parse"),
-        markers=prompting.markers,
     script:
         "../scripts/parse.py"
 
@@ -138,7 +129,9 @@ rule parse:
 rule symmetry:
     """Compare what a system said of each pair in its two directions."""
     input:
-        **rules.parse.input,
+        replies=inputs.replies,
+        asked=paths.ASKED_TABLE,
+        record=inputs.record("symmetry"),
     output:
         paths.of_prompted(paths.SYMMETRY),
     log:
@@ -149,8 +142,5 @@ rule symmetry:
     resources:
         mem_mb=2000,
         runtime=10,
-    params:
-        code=code_of("symmetry"),
-        markers=prompting.markers,
     script:
         "../scripts/symmetry.py"

@@ -2,12 +2,13 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from tempre.pipeline.job_frame import job
+from tempre.pipeline.job_frame import running
 from tempre.report.browser.browser_pages import write_page
+from tempre.util.files import read_json
 
 snakemake: Snakemake
 
-with job(snakemake):
-    systems = [Path(folder).name for folder in snakemake.input]
-    dataset = snakemake.wildcards.dataset
-    write_page(dataset, systems, Path(snakemake.output[0]), dataset in snakemake.params.demos)
+with running(snakemake, "browse"):
+    systems = [Path(folder).name for folder in snakemake.input.systems]
+    is_demo = read_json(snakemake.input.corpus)["is_demo"]
+    write_page(snakemake.wildcards.dataset, systems, Path(snakemake.output[0]), is_demo)

@@ -4,25 +4,25 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.backends.weights import read_weights
 from tempre.core.system_names import model_and_prompt
-from tempre.pipeline import handover
-from tempre.pipeline.job_frame import job
+from tempre.pipeline import paths
+from tempre.pipeline.job_frame import running
 from tempre.util.files import write_json
 from tempre.zeroshot.check.model_check import Check
 
 snakemake: Snakemake
 
-with job(snakemake) as settings:
+with running(snakemake) as job:
     name, result = snakemake.wildcards.model, Path(snakemake.output[0])
-    systems = map(model_and_prompt, settings.systems)
+    systems = map(model_and_prompt, job.config.systems)
     check = Check(
         name,
-        settings.models[name],
+        job.config.models[name],
         read_weights(snakemake.input.weights),
-        {prompt: settings.prompts[prompt] for model, prompt in systems if model == name},
-        Path(snakemake.params.journal),
+        {prompt: job.config.prompts[prompt] for model, prompt in systems if model == name},
+        Path(paths.JOURNAL),
         snakemake.threads,
         result.with_suffix(".server.txt"),
-        handover.base(),
+        job.base,
         snakemake.params.on_cluster,
     )
     write_json(check.run().model_dump(mode="json"), result)

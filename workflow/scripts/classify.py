@@ -7,21 +7,22 @@ from tempre.backends.weights import read_weights
 from tempre.core.tables import write_table
 from tempre.corpora import jsonl
 from tempre.pairs.asked_pairs import read_asked
-from tempre.pipeline.job_frame import job
+from tempre.pipeline.job_frame import running
 from tempre.supervised.relations.relation_prediction import answer_pairs
 from tempre.util.files import write_json
 
 snakemake: Snakemake
 
-with job(snakemake) as settings:
+with running(snakemake, "classify") as job:
     torch.set_num_threads(snakemake.threads)
     names, files = snakemake.wildcards, snakemake.input
-    system, language = settings.supervised[names.system], settings.datasets[names.dataset].language
+    system, language = job.trained, job.dataset.language
     documents = jsonl.load(files.documents)
     asked = read_asked(files.asked, documents)
     questions = [(document, list(asked[document.id])) for document in documents]
     predictions, seeds = answer_pairs(system, list(map(Path, files.models)), language, questions)
     write_table(predictions, snakemake.output.predictions)
-    about = {"model": system.id, "revision": read_weights(files.weights).revision}
+    weights = read_weights(files.weights)
+    about = {"model": weights.name, "revision": weights.revision}
     record = {**names, **about, "encoding": system.encoding, "seeds": seeds}
-    write_json(record, snakemake.output.record)
+    write_json(record, snakemake.output.facts)

@@ -3,17 +3,14 @@ from snakemake.iocontainers import Snakemake
 from tempre.core.tables import prediction_table, read_table, write_table
 from tempre.corpora import jsonl
 from tempre.evaluation.distance_baseline import learn_baseline
-from tempre.pipeline import handover
-from tempre.pipeline.job_frame import job
+from tempre.pipeline.job_frame import running
 from tempre.util.files import write_json
 
 snakemake: Snakemake
 
-with job(snakemake) as settings:
-    dataset = settings.datasets[snakemake.wildcards.dataset]
-    path = dataset.locate(snakemake.params.source["path"])
+with running(snakemake, "distance") as job:
     documents = jsonl.load(snakemake.input.documents)
-    baseline = learn_baseline(dataset, path, documents, handover.base())
+    baseline = learn_baseline(job.dataset, job.corpus, documents, job.base)
     predictions = baseline.predict(documents, read_table(snakemake.input.asked))
     write_table(prediction_table(predictions), snakemake.output.predictions)
-    write_json({**snakemake.wildcards, **vars(baseline)}, snakemake.output.record)
+    write_json({**snakemake.wildcards, **vars(baseline)}, snakemake.output.learned)

@@ -3,9 +3,9 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from tempre.corpora.downloads.maccrobat_download import download
-from tempre.pipeline.job_frame import job
+from tempre.pipeline.job_frame import running
 
 snakemake: Snakemake
 
-with job(snakemake):
+with running(snakemake):
     download(Path(snakemake.output[0]))

@@ -4,15 +4,15 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.backends.weights import read_weights
 from tempre.corpora import jsonl
-from tempre.pipeline.job_frame import job
+from tempre.pipeline.job_frame import running
 from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.containment.chunk_examples import write_examples
 
 snakemake: Snakemake
 
-with job(snakemake) as settings:
+with running(snakemake, "examples") as job:
     names, files = snakemake.wildcards, snakemake.input
     weights = read_weights(files.weights)
-    reader = Reader.of(settings, names.dataset, names.system, weights)
-    notes = {part: jsonl.load(path) for part, path in files.items() if part != "weights"}
+    reader = Reader.of(job.config, names.dataset, names.system, weights)
+    notes = {part: jsonl.load(path) for part, path in job.training_notes.items()}
     write_examples(reader, notes, int(names.size), Path(snakemake.output[0]))

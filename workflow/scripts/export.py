@@ -1,12 +1,31 @@
+from pathlib import Path
+
 from snakemake.iocontainers import Snakemake
 
+from tempre.config import absolute
 from tempre.core.tables import read_table
-from tempre.interchange.exports import export
-from tempre.pipeline.job_frame import job
+from tempre.corpora import jsonl
+from tempre.evaluation.end_to_end import read_orderings
+from tempre.interchange.exports import Record, describe, export
+from tempre.pipeline.job_frame import running
+from tempre.report.contents import facts_of
+from tempre.supervised.trained_exports import links_table, mentions_table
 from tempre.util.files import read_json
+from tempre.zeroshot.provenance import digest_documents
 
 snakemake: Snakemake
 
-with job(snakemake):
-    record = {name: read_json(snakemake.input[name]) for name in ("provenance", "answers")}
-    export(read_table(snakemake.input.predictions), record, snakemake.output[0])
+with running(snakemake, "export") as job:
+    system, files = job.system, snakemake.input
+    if system.task == "pairs":
+        table = read_table(files.predictions)
+    elif system.file:
+        table = read_table(absolute(system.file, job.base))
+    elif system.task == "links":
+        table = links_table([*map(read_table, files.seeds)])
+    else:
+        table = mentions_table(jsonl.load(files.tagged), read_orderings(Path(files.ordered)))
+    facts = {name: read_json(file) for name, file in facts_of(system).items()}
+    facts = facts["imports"]["stated"] if system.file else facts
+    description = describe(system, job.place, digest_documents(files.documents))
+    export(table, Record(system=description, **facts), snakemake.output[0])

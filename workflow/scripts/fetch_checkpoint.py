@@ -3,15 +3,12 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from tempre.backends.weights import fetch
-from tempre.pipeline.job_frame import job
+from tempre.backends.weights import fetch, local_folder
+from tempre.pipeline.job_frame import running
 from tempre.util.files import write_json
 
 snakemake: Snakemake
 
-with job(snakemake) as settings:
-    folder = snakemake.params.source["folder"]
-    weights = fetch(
-        settings.supervised[snakemake.wildcards.system].checkpoint, folder and Path(folder)
-    )
-    write_json(asdict(weights), snakemake.output[0])
+with running(snakemake, "fetch_checkpoint") as job:
+    model, record = job.trained.checkpoint, Path(snakemake.output[0])
+    write_json(asdict(fetch(model, local_folder(model, job.base), job.base, record)), record)

@@ -5,12 +5,12 @@ from tempre.core.tables import write_table
 from tempre.corpora import jsonl
 from tempre.pairs.asked_pairs import read_asked
 from tempre.pairs.pair_tables import asked_table, gold_table
-from tempre.pipeline.job_frame import job
+from tempre.pipeline.job_frame import running
 
 snakemake: Snakemake
 
-with job(snakemake):
+with running(snakemake, "gold_pairs") as job:
     documents = jsonl.load(snakemake.input.documents)
-    write_table(gold_table(documents, snakemake.params.orientation), snakemake.output.gold)
+    write_table(gold_table(documents, job.dataset.orientation), snakemake.output.gold)
     asked = read_asked(snakemake.input.asked, documents)
     write_table(asked_table(asked, scheme_of_corpus(documents)), snakemake.output.asked)

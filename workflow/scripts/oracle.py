@@ -2,16 +2,16 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.backends.weights import read_weights
 from tempre.corpora import jsonl
-from tempre.pipeline.job_frame import job
+from tempre.pipeline.job_frame import running
 from tempre.supervised.checkpoint_reader import Reader
-from tempre.supervised.containment.oracle import oracles
+from tempre.supervised.containment.oracle import oracles, reported_sizes
 from tempre.util.files import write_json
 
 snakemake: Snakemake
 
-with job(snakemake) as settings:
+with running(snakemake, "oracle") as job:
     names, files = snakemake.wildcards, snakemake.input
     weights = read_weights(files.weights)
-    reader = Reader.of(settings, names.dataset, names.system, weights)
-    rows = oracles(reader, jsonl.load(files.documents), snakemake.params.sizes)
+    reader = Reader.of(job.config, names.dataset, names.system, weights)
+    rows = oracles(reader, jsonl.load(files.documents), reported_sizes(job.trained))
     write_json([{**names, **row} for row in rows], snakemake.output[0])

@@ -5,8 +5,8 @@ from snakemake.iocontainers import Snakemake
 from tempre.backends.weights import read_weights
 from tempre.corpora import jsonl
 from tempre.pairs.asked_pairs import read_asked
-from tempre.pipeline import handover
-from tempre.pipeline.job_frame import job
+from tempre.pipeline import paths
+from tempre.pipeline.job_frame import running
 from tempre.zeroshot.prompt_inputs import read_prompt_inputs
 from tempre.zeroshot.prompting_job import Asking
 from tempre.zeroshot.replies import write_replies
@@ -14,22 +14,22 @@ from tempre.zeroshot.shards import split
 
 snakemake: Snakemake
 
-with job(snakemake) as settings:
+with running(snakemake, "prompt") as job:
     names, replies = snakemake.wildcards, Path(snakemake.output[0])
-    documents, prompt = jsonl.load(snakemake.input.documents), settings.prompts[names.prompt]
+    documents, prompt = jsonl.load(snakemake.input.documents), job.prompt
     asked = read_asked(snakemake.input.asked, documents)
     prompt_inputs = read_prompt_inputs(snakemake.input.prompt_inputs)
     shards = split(documents, asked, prompt, int(names.shards), prompt_inputs)
     asking = Asking(
         shards[int(names.shard) - 1],
         names.model,
-        settings.models[names.model],
+        job.model,
         read_weights(snakemake.input.weights),
         prompt,
-        Path(snakemake.params.journal),
+        Path(paths.JOURNAL),
         snakemake.threads,
         replies.with_suffix(".server.txt"),
-        handover.base(),
+        job.base,
         prompt_inputs,
     )
     write_replies(asking.transcripts(), replies)

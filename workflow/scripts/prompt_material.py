@@ -3,15 +3,13 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from tempre.migrations import stable_ids
-from tempre.pipeline import handover, paths
-from tempre.pipeline.job_frame import job
+from tempre.pipeline import paths
+from tempre.pipeline.job_frame import running
 from tempre.zeroshot.prompt_inputs import gather, write_prompt_inputs
 
 snakemake: Snakemake
 
-with job(snakemake) as settings:
+with running(snakemake, "prompt_material") as job:
     ids_of = stable_ids(Path(paths.JOURNAL))
-    names = snakemake.wildcards
-    dataset, prompt = settings.datasets[names.dataset], settings.prompts[names.prompt]
-    path = dataset.locate(snakemake.params.source["path"])
-    write_prompt_inputs(gather(prompt, dataset, path, handover.base(), ids_of), snakemake.output[0])
+    prompt_inputs = gather(job.prompt, job.dataset, job.corpus, job.base, ids_of)
+    write_prompt_inputs(prompt_inputs, snakemake.output[0])

@@ -6,15 +6,14 @@ from snakemake.iocontainers import Snakemake
 from tempre.corpora import jsonl, read_corpus
 from tempre.corpora.common.loss_warnings import losses_in
 from tempre.pairs.corpus_counts import summarise
-from tempre.pipeline import handover
-from tempre.pipeline.job_frame import job
+from tempre.pipeline.job_frame import running
 from tempre.util.files import write_json
 
 snakemake: Snakemake
 
-with job(snakemake) as settings:
-    dataset = settings.datasets[snakemake.wildcards.dataset]
-    corpus = read_corpus(dataset, dataset.locate(snakemake.params.source["path"]), handover.base())
+with running(snakemake, "read_corpus") as job:
+    dataset = job.dataset
+    corpus = read_corpus(dataset, job.corpus, job.base)
     if not dataset.is_public:
         corpus = corpus.without_labels()
     # A corpus that is downloaded by this run could not be checked at its start.
@@ -23,5 +22,5 @@ with job(snakemake) as settings:
     jsonl.write(corpus.documents, Path(snakemake.output.documents))
     summary = summarise(corpus, dataset.orientation)
     summary["other_losses"] = losses_in(corpus.other_splits)
-    summary["restricted"] = not dataset.is_public
+    summary |= {"restricted": not dataset.is_public, "is_demo": dataset.is_demo(job.base)}
     write_json({**snakemake.wildcards, **summary}, snakemake.output.summary)

@@ -1,20 +1,22 @@
 from snakemake.iocontainers import Snakemake
 
+from tempre.backends.weights import read_weights
 from tempre.core.tables import read_table
 from tempre.corpora import jsonl
 from tempre.evaluation.containment_links import LinkScorer
-from tempre.pipeline.job_frame import job
+from tempre.pipeline.job_frame import running
 from tempre.util.files import read_json, write_json
 
 snakemake: Snakemake
 
-with job(snakemake) as settings:
+with running(snakemake, "score_links") as job:
     names, files = snakemake.wildcards, snakemake.input
-    scorer, system = LinkScorer(jsonl.load(files.documents)), settings.supervised[names.system]
+    scorer, system = LinkScorer(jsonl.load(files.documents)), job.trained
     seeds = [
         read_json(record) | scorer.evaluate(read_table(links))
-        for record, links in zip(files.records, files.links, strict=True)
+        for record, links in zip(files.facts, files.links, strict=True)
     ]
-    about = {"model": system.id, "revision": read_json(files.weights)["revision"]}
+    weights = read_weights(files.weights)
+    about = {"model": weights.name, "revision": weights.revision}
     about |= {"kind": system.kind, "representation": system.form}
     write_json({**names, **about, "seeds": seeds}, snakemake.output[0])

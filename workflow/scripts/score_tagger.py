@@ -5,13 +5,13 @@ from snakemake.iocontainers import Snakemake
 from tempre.config.reserved_names import DICTIONARY, GOLD
 from tempre.corpora import jsonl
 from tempre.evaluation.dictionary_baseline import Dictionary
-from tempre.evaluation.end_to_end import score_orderings, score_spans
-from tempre.pipeline.job_frame import job
+from tempre.evaluation.end_to_end import read_orderings, score_orderings, score_spans
+from tempre.pipeline.job_frame import running
 from tempre.util.files import read_json, write_json
 
 snakemake: Snakemake
 
-with job(snakemake) as settings:
+with running(snakemake, "score_tagger") as job:
     files = snakemake.input
     gold, found = jsonl.load(files.documents), jsonl.load(files.tagged)
     dictionary = Dictionary([*jsonl.load(files.train), *jsonl.load(files.dev)])
@@ -19,6 +19,8 @@ with job(snakemake) as settings:
     scores = {
         "spans": score_spans(gold, found),
         DICTIONARY: score_spans(gold, list(map(dictionary.tag, gold))),
-        "ordered": score_orderings(gold, notes, Path(files.ordered), settings.enforce),
+        "ordered": score_orderings(
+            gold, notes, read_orderings(Path(files.ordered)), job.config.enforce
+        ),
     }
-    write_json(read_json(files.record) | scores, snakemake.output[0])
+    write_json(read_json(files.facts) | scores, snakemake.output[0])

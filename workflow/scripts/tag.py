@@ -7,23 +7,29 @@ from snakemake.iocontainers import Snakemake
 from tempre.backends.weights import read_weights
 from tempre.config import GOLD
 from tempre.corpora import jsonl
-from tempre.pipeline.job_frame import job
+from tempre.pipeline import paths
+from tempre.pipeline.job_frame import running
 from tempre.supervised.mentions.mention_ordering import write_orderings
 from tempre.supervised.mentions.tagger_prediction import tag_notes
 from tempre.util.files import write_json
 
 snakemake: Snakemake
 
-with job(snakemake) as settings:
+with running(snakemake, "tag") as job:
     torch.set_num_threads(snakemake.threads)
     names, files = snakemake.wildcards, snakemake.input
-    system, language = settings.supervised[names.system], settings.datasets[names.dataset].language
+    system, language = job.trained, job.dataset.language
     gold, began = jsonl.load(files.documents), time.monotonic()
     found, seeds = tag_notes(system, list(map(Path, files.models)), language, gold)
-    about = {"model": system.id, "revision": read_weights(files.weights).revision}
+    weights = read_weights(files.weights)
+    about = {"model": weights.name, "revision": weights.revision}
     cost = {"seeds": len(seeds), "predict_seconds": round(time.monotonic() - began, 2)}
     jsonl.write(found, Path(snakemake.output.tagged))
-    write_json({**names, **seeds[0], **about, **cost}, snakemake.output.record)
+    write_json({**names, **seeds[0], **about, **cost}, snakemake.output.facts)
     notes = {names.system: found, GOLD: gold}
     folder = Path(snakemake.output.ordered)
-    write_orderings(settings, snakemake.params.classifiers, notes, language, folder)
+    classifiers = {
+        name: job.of_seeds(paths.TRAINED_MODEL, name)
+        for name in job.config.classifiers_of(names.dataset)
+    }
+    write_orderings(job.config, classifiers, notes, language, folder)

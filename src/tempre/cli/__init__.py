@@ -6,12 +6,14 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.metadata import version
 
 from tempre.errors import TempreError
+from tempre.util.files import naming_a_full_disk
+from tempre.util.version import tempre_version
 
 COMMANDS = {
     "run": "run the benchmark; takes every argument of snakemake",
+    "report": "make every table and figure again from a folder of results",
     "check": "try each model on an invented note, here or on a cluster",
     "init": "write a config and a SLURM profile to edit",
     "plan": "tell what a run would ask and cost; calls no model",
@@ -27,7 +29,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
         try:
-            _dispatch(arguments)
+            with naming_a_full_disk():
+                _dispatch(arguments)
         finally:
             sys.stdout.flush()
     except TempreError as error:
@@ -43,7 +46,7 @@ def _dispatch(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(
         prog="tempre", description="A benchmark for temporal relations in clinical notes."
     )
-    parser.add_argument("--version", action="version", version=f"tempre {version('tempre')}")
+    parser.add_argument("--version", action="version", version=f"tempre {tempre_version()}")
     commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)

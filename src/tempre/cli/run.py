@@ -9,7 +9,7 @@ from typing import NoReturn
 from tempre.cli.options import add_config_options
 from tempre.config.config_files import check_arguments
 from tempre.util import bundle
-from tempre.util.terminal import PROGRESS_VARIABLE
+from tempre.util.terminal import PROGRESS_VARIABLE, shows_progress
 
 SCHEDULING = (
     "--cores",
@@ -26,6 +26,8 @@ SCHEDULING = (
 def main(arguments: list[str]) -> NoReturn:
     """Become Snakemake, so that signals and the exit status are its own."""
     os.environ.setdefault(PROGRESS_VARIABLE, "1")
+    if shows_progress() and not any(word.startswith("--logger") for word in arguments):
+        arguments = ["--logger=tempre", *arguments]
     os.execv(sys.executable, snakemake_command(arguments))
 
 

@@ -60,10 +60,10 @@ class Config(Strict):
 
     @model_validator(mode="after")
     def _samples_can_differ(self) -> Self:
-        for system in filter(self.is_vote, self.systems):
-            name, prompt = model_and_prompt(system)
+        for name, prompt in map(model_and_prompt, self.systems):
             options = self.models[name].request_options
-            if options.get("seed") is not None or options.get("temperature") == 0:
+            is_fixed = options.get("seed") is not None or options.get("temperature") == 0
+            if is_fixed and self.prompts[prompt].samples > 1:
                 raise ValueError(
                     f"models.{name}.request_options: a fixed 'seed' or a 'temperature' of 0 would "
                     f"make all samples of '{prompt}' the same"
@@ -109,10 +109,6 @@ class Config(Strict):
         """None for a baseline or a file of predictions."""
         return self.prompts.get(model_and_prompt(system)[1])
 
-    def is_vote(self, system: str) -> bool:
-        prompt = self.prompt_of(system)
-        return bool(prompt and prompt.samples > 1)
-
     def trained_on(self, dataset: str) -> dict[str, Supervised]:
         systems = self.supervised.items()
         return {name: each for name, each in systems if dataset in (each.datasets or [dataset])}
@@ -137,7 +133,3 @@ class Config(Strict):
             for prompt in self.prompts
             if prompt in (model.prompts or self.prompts)
         ]
-
-    def systems_of(self, dataset: str) -> list[str]:
-        """The models' systems, the trained classifiers and the dataset's files of predictions."""
-        return [*self.systems, *self.classifiers_of(dataset), *self.datasets[dataset].predictions]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Final, Literal, Self, get_args
 from unicodedata import normalize
 
-from pydantic import AfterValidator, Field, PositiveInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
 
 from tempre.config.key_marks import Changes, OnlyFor, refuse_foreign_keys
 from tempre.config.reserved_names import FIXED_BASELINES, GOLD, Name
@@ -153,8 +153,13 @@ class Dataset(Strict):
     orientation: Annotated[Orientation, one_of(Orientation), Changes.PAIRS] = "text"
     """`text` asks about the earlier mention first. `annotated` keeps the file's direction, which
     can give the answer away."""
-    predictions: Annotated[dict[Name, Text], Changes.FILES] = {}
-    """[Files of predictions](scoring.md) to rank with the models, as `name: path`."""
+    predictions: Annotated[
+        dict[Name, Text],
+        BeforeValidator(lambda value: {"imported": value} if isinstance(value, str) else value),
+        Changes.FILES,
+    ] = {}
+    """[Files of predictions](scoring.md) or [folders of exports](report.md#exports) to rank with
+    the models, as `name: path`. A path alone gets the name `imported`."""
     train_split: Annotated[Text, Changes.TRAINING_NOTES] = "train"
     """What [supervised systems](containment.md) learn from, and a prompt's examples come from. Both
     are scored on `split`."""
@@ -195,6 +200,11 @@ class Dataset(Strict):
     def locate(self, path: str, base: Path = Path()) -> Path:
         """The file or folder that its `path` names."""
         return bundle.DEMO_FORMS[self.format] if path == DEMO_PATH else absolute(path, base)
+
+    def is_demo(self, base: Path) -> bool:
+        """Tell whether it is the bundled demo, also where the path names the demo's files."""
+        demo_files = {path.resolve() for path in bundle.DEMO_FORMS.values()}
+        return bool(self.path) and self.locate(self.path or "", base).resolve() in demo_files
 
     def locate_unlabelled(self, base: Path) -> Path:
         path = self.unlabelled or ""

@@ -21,7 +21,7 @@ class Changes(Enum):
     """The key decides only speed, cost, permission, or which systems there are."""
     FILES = auto()
     """The key names files, whose content or revision counts in place of their name. That takes
-    code in `pipeline/`. A file that a reader uses needs no mark: its `files` lists it."""
+    code in `pipeline/stages.py`. A file that a reader uses needs no mark: its `files` lists it."""
 
     SAMPLE = auto()
     """Which notes of a dataset are scored. Nothing is trained again."""

@@ -27,6 +27,7 @@ _TYPES = {
     **dict.fromkeys(
         [*PAIR, *SPANS, *ANSWERS.values(), "relation", "solver", "status", "scheme"], pa.string()
     ),
+    **dict.fromkeys(["kind", "mentions_from", "classifier"], pa.string()),
     **dict.fromkeys(["relations", "labels", "sets"], pa.list_(pa.string())),
     **dict.fromkeys([*PROBABILITIES.values(), "objective", "gap", "seconds"], pa.float64()),
     **dict.fromkeys([*INTERVALS, "distance", "seed", "pairs", "order"], pa.int64()),

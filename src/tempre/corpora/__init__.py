@@ -108,12 +108,22 @@ def corpus_files(dataset: Dataset, path: Path, base: Path = Path()) -> list[Path
         return READERS[dataset.format].files(Source(path, dataset, base))
 
 
-def digest_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> str:
+def digest_corpus_files(dataset: Dataset, path: Path, base: Path = Path()) -> str:
+    """Hash the corpus's files with their paths, which can decide an id or a split."""
     files = corpus_files(dataset, path, base)
-    # A folder can decide a split.
-    folders = [file.parent.relative_to(path).parts for file in files if path in file.parents]
     with opening(path):
-        return digest([digest_files(files), folders])
+        return digest([digest_files(files), str(path.resolve()), sorted(map(str, files))])
+
+
+def digest_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> str:
+    """Hash all that is read from the corpus, in all its splits, wherever its files lie."""
+    tally = Tally()
+    entries = _read_entries(dataset, path, base, tally)
+    digests = {
+        id: digest([repr(each.document), each.split, vars(each.tally), each.tlinks, each.fault])
+        for id, each in entries.items()
+    }
+    return digest([digests, vars(tally)])
 
 
 def require_links(documents: Sequence[Document], name: str) -> None:

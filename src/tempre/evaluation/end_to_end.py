@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from tempre.config import Enforcement
 from tempre.core.documents import Document, scheme_of_corpus
 from tempre.core.tables import read_table
@@ -20,29 +22,34 @@ from tempre.evaluation.mention_scores import (
 DRAWN = Variant("timeline", "probabilities")
 """What `tempre timeline` makes of a classifier's answers."""
 
+Orderings = dict[tuple[str, str], pd.DataFrame]
+"""The answers about the mentions of a tagger or of gold, by that name and the classifier's."""
+
 
 def score_spans(gold: Sequence[Document], found: Sequence[Document]) -> dict[str, Any]:
     overlap_f1 = measures(count_overlaps(gold, found))["f1"]
     return with_interval(count_spans(gold, found)) | {"overlap_f1": overlap_f1}
 
 
+def read_orderings(folder: Path) -> Orderings:
+    files = sorted(folder.glob("*/*.parquet"))
+    return {(file.parent.name, file.stem): read_table(file) for file in files}
+
+
 def score_orderings(
     gold: Sequence[Document],
     notes: Mapping[str, Sequence[Document]],
-    folder: Path,
+    orderings: Orderings,
     settings: Enforcement,
 ) -> list[dict[str, Any]]:
-    """Each classifier's answers about each one's mentions, as they are and as a timeline.
-
-    They lie in the `folder` as `{mentions}/{classifier}.parquet`.
-    """
+    """Score each classifier's answers about each one's mentions, as they are and as a timeline."""
     rows = []
     for mentions, found in notes.items():
-        for file in sorted((folder / mentions).glob("*.parquet")):
-            raw = drawn = read_table(file)
+        for classifier in sorted(name for source, name in orderings if source == mentions):
+            raw = drawn = orderings[mentions, classifier]
             if len(raw):
                 drawn = enforce_system(raw, DRAWN, settings, scheme_of_corpus(gold))["predictions"]
             for variant, predictions in (("raw", raw), (DRAWN.name, drawn)):
-                keys = {"mentions_from": mentions, "system": file.stem, "variant": variant}
+                keys = {"mentions_from": mentions, "system": classifier, "variant": variant}
                 rows.append(keys | with_interval(count_triples(gold, found, predictions)))
     return rows

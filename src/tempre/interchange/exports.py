@@ -1,19 +1,27 @@
-"""A system's predictions with their provenance, in one Parquet file without a note's text."""
+"""A system's predictions with its description, in one Parquet file without a note's text."""
 
 import json
+import re
+from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pydantic import ValidationError
+from pydantic import Field, JsonValue, ValidationError
 
+from tempre.config import BASELINES, GOLD, Config, Prompt, absolute
+from tempre.config.reserved_names import DICTIONARY, NAME, NEAREST_TIME
+from tempre.config.systems import System, Task
 from tempre.core.tables import PAIR, read_table, write_table
 from tempre.errors import TempreError
 from tempre.util.validation import Lenient
 
-FORMAT = 1
+FORMAT = 2
+SYSTEM_NAME = rf"{NAME}(\.{NAME})?(\+{NAME})?"
+"""It becomes the name of files. An export that was imported may have a prefix."""
 KEY = b"tempre_export"
 OTHER_NOTES = "exported from other notes, or from another version of them"
 NOT_ASKED = "pairs that its run did not ask, which count as unanswered"
@@ -70,14 +78,108 @@ class Answers(Lenient):
     left_out: int | None = None
 
 
+class Description(Lenient):
+    name: Annotated[str, Field(pattern=f"^{SYSTEM_NAME}$")]
+    place: int
+    """Its place among the systems of its run, which orders the rows of the tables."""
+    corpus_digest: str
+    task: Task = "pairs"
+    is_trained: bool = False
+    prompt: Prompt | None = None
+    paper_row: int | None = None
+
+
+Row = dict[str, JsonValue]
+
+
 class Record(Lenient):
-    provenance: Provenance
-    answers: Answers
+    """Each field after the first holds what the report's tables take under that name."""
+
+    system: Description | None = None
+    provenance: Provenance | None = None
+    answers: Answers | None = None
+    symmetries: list[Row] | None = None
+    classifiers: Row | None = None
+    chosen: Row | None = None
+    links: Row | None = None
+    oracles: list[Row] | None = None
+    taggers: Row | None = None
+
+    @property
+    def corpus_digest(self) -> str | None:
+        about = self.system or self.provenance
+        return about.corpus_digest if about else None
+
+    def stated(self, keys: Mapping[str, str]) -> dict[str, Any]:
+        """Return its facts as those of the dataset and the system that the `keys` name."""
+        facts = self.model_dump(exclude={"system"}, exclude_none=True)
+        return {
+            name: [row | keys for row in own] if isinstance(own, list) else own | keys
+            for name, own in facts.items()
+        }
 
 
-def export(predictions: pd.DataFrame, record: dict[str, Any], path: Path | str) -> None:
-    stored = {"format": FORMAT} | Record(**record).model_dump()
-    write_table(predictions, path, {KEY: json.dumps(stored).encode()})
+def describe(system: System, place: int, corpus_digest: str) -> Description:
+    prompt = system.prompt
+    if prompt and prompt.template:
+        prompt = prompt.model_copy(update={"template": Path(prompt.template).name})
+    stated = system.model_dump(include={"name", "task", "is_trained", "paper_row"})
+    return Description(**stated, prompt=prompt, place=place, corpus_digest=corpus_digest)
+
+
+def export(table: pd.DataFrame, record: Record, path: Path | str) -> None:
+    stored = {"format": FORMAT} | record.model_dump(mode="json", exclude_unset=True)
+    write_table(table, path, {KEY: json.dumps(stored).encode()})
+
+
+def imported_systems(config: Config, dataset: str, base: Path) -> list[System]:
+    """Return a system for each of a dataset's `predictions`, and for each export in a folder.
+
+    A folder's exports keep their names. If one of those is taken, all get the folder's key before.
+    """
+    given = config.datasets[dataset].predictions
+    folders = {
+        key: sorted(absolute(path, base).glob("[!.]*.parquet")) for key, path in given.items()
+    }
+    taken = {*BASELINES, GOLD, NEAREST_TIME, DICTIONARY, *config.systems, *config.supervised}
+    taken |= {key for key, files in folders.items() if not files}
+    systems = []
+    for key, path in given.items():
+        if not folders[key]:
+            systems.append(_system(dataset, key, path, record_of(absolute(path, base))))
+            continue
+        exports = _exports_by_name(folders[key])
+        prefix = f"{key}." if {*map(str.lower, taken)} & {*map(str.lower, exports)} else ""
+        for name, (file, record) in exports.items():
+            if prefix + name in taken:
+                raise TempreError(f"{file}: the name '{prefix}{name}' is taken; rename '{key}'")
+            taken.add(prefix + name)
+            systems.append(_system(dataset, prefix + name, str(Path(path, file.name)), record))
+    return systems
+
+
+def _exports_by_name(files: list[Path]) -> dict[str, tuple[Path, Record]]:
+    """Return them in the order of their run."""
+    found = []
+    for file in files:
+        if not (record := record_of(file)):
+            raise TempreError(f"{file} is damaged, or no export; give such a file a key of its own")
+        name, place = (record.system.name, record.system.place) if record.system else (file.stem, 0)
+        if not re.fullmatch(SYSTEM_NAME, name):
+            raise TempreError(f"{file}: rename it with only letters, digits, '.', '_' and '-'")
+        found.append((place, name, file, record))
+    found.sort(key=lambda each: each[:2])
+    ((commonest, count),) = Counter(name for _, name, _, _ in found).most_common(1)
+    if count > 1:
+        raise TempreError(f"{files[0].parent} has {count} exports of '{commonest}'; keep one")
+    return {name: (file, record) for _, name, file, record in found}
+
+
+def _system(dataset: str, name: str, file: str, record: Record | None) -> System:
+    about = record.system if record else None
+    keys = ("task", "is_trained", "prompt", "paper_row") if about else ()
+    stated = {key: getattr(about, key) for key in keys}
+    return System(dataset=dataset, name=name, source="imported", file=file, **stated)
 
 
 def record_of(path: Path) -> Record | None:
@@ -94,7 +196,7 @@ def record_of(path: Path) -> Record | None:
             raise TempreError(f"{path} has export format {record['format']}; upgrade tempre")
         return Record.model_validate(record)
     except (ValueError, KeyError, TypeError, ValidationError):
-        raise TempreError(f"{path}: its provenance is damaged; export it again") from None
+        raise TempreError(f"{path}: its description is damaged; export it again") from None
 
 
 def misfits(path: Path, record: Record, asked: pd.DataFrame, corpus: str) -> dict[str, int]:
@@ -103,7 +205,7 @@ def misfits(path: Path, record: Record, asked: pd.DataFrame, corpus: str) -> dic
     others = ours[~ours.isin(theirs)]
     turned = int(others.swaplevel().isin(theirs).sum())
     counts = {
-        OTHER_NOTES: int(record.provenance.corpus_digest != corpus),
+        OTHER_NOTES: int(record.corpus_digest != corpus),
         NOT_ASKED: len(others) - turned,
         TURNED: turned,
     }

@@ -1,7 +1,7 @@
 """A file of predictions as a system of the benchmark."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -9,7 +9,7 @@ import pandas as pd
 from tempre.config import Dataset
 from tempre.core.documents import Document
 from tempre.core.relations import READINGS
-from tempre.core.tables import PAIR, prediction_table
+from tempre.core.tables import PAIR, prediction_table, read_table, within
 from tempre.interchange.exports import misfits, record_of
 from tempre.interchange.mention_matching import UNKNOWN
 from tempre.interchange.prediction_files import read_predictions
@@ -23,12 +23,13 @@ def import_system(
     documents: Sequence[Document],
     asked: pd.DataFrame,
     corpus: str,
+    keys: Mapping[str, str],
     base: Path = Path(),
 ) -> tuple[pd.DataFrame, dict[str, object]]:
     """Its predictions for the asked pairs, like any system's, and counts for the report.
 
-    `corpus` is the digest of the documents, to be compared with an export's. The dataset's
-    paths start at `base`.
+    `corpus` is the digest of the documents, to be compared with an export's. `keys` name the
+    dataset and the system. The dataset's paths start at `base`.
     """
     matching = read_predictions(path, documents, dataset, log.warning, base, dataset.is_public)
     said = matching.table()
@@ -38,11 +39,14 @@ def import_system(
     answered = _count_predicted(kept)
     counts = {"pairs": len(kept), "predicted": answered, "outside": given - answered}
     faults = dict(matching.faults)
-    stated = {}
+    predictions, stated = prediction_table(kept), {}
     if record := record_of(path):
         faults |= misfits(path, record, asked, corpus)
-        stated = record.model_dump()
-    return prediction_table(kept), {**counts, "unmatched": faults, **stated}
+        stated = record.stated(keys)
+        # These rows also have the answers and the probabilities, which enforcement can weigh.
+        as_exported = prediction_table(within(read_table(path), asked))
+        predictions = prediction_table(pd.concat([as_exported, predictions]).drop_duplicates(PAIR))
+    return predictions, {**keys, **counts, "unmatched": faults, "stated": stated}
 
 
 def onto(pairs: pd.DataFrame, said: pd.DataFrame) -> pd.DataFrame:

@@ -1,21 +1,21 @@
 """The code on which a rule's script depends, as its imports tell."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from tempre.util import bundle
 from tempre.util.digests import digest_files
 
 FRAME = "tempre.pipeline.job_frame"
-"""It only hands a script the settings, of which each rule lists those that matter."""
+"""It only hands a script the settings, of which each stage lists those that matter."""
 
 
-def code_of(script: str) -> Callable[[Any], str]:
-    """A value for `params`, so that the rule runs again when that code changes."""
-    return lambda wildcards: _digest(script)
+@cache
+def digest_code(module: Path) -> str:
+    """Hash a script or a module together with all the code that it uses."""
+    return digest_files(dependencies(module))
 
 
 def dependencies(script: Path) -> set[Path]:
@@ -26,11 +26,6 @@ def dependencies(script: Path) -> set[Path]:
         found |= new
         unread += [path for path in new if path.suffix == ".py"]
     return found
-
-
-@cache
-def _digest(script: str) -> str:
-    return digest_files(dependencies(bundle.SCRIPTS / f"{script}.py"))
 
 
 @cache

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from tempre.config import Dataset, absolute
+from tempre.config import Config, Dataset, absolute
 from tempre.config.key_marks import Changes, keys_that_change
 from tempre.corpora import Corpus
 from tempre.errors import TempreError
@@ -37,10 +37,13 @@ def _training(dataset: Dataset, path: Path) -> dict[str, int]:
 
 
 def _predicted(corpus: Corpus, dataset: Dataset, notify: Notify) -> dict[str, int]:
-    from tempre.interchange.prediction_files import read_predictions  # It loads pandas.
+    from tempre.interchange.exports import imported_systems  # These load pandas.
+    from tempre.interchange.prediction_files import read_predictions
 
     counts = {}
-    for name, file in dataset.predictions.items():
-        matching = read_predictions(absolute(file, Path()), corpus.documents, dataset, notify)
-        counts[name] = int(matching.table()["relations"].map(len).gt(0).sum())
+    for system in imported_systems(Config(datasets={"d": dataset}), "d", Path()):
+        if system.task == "pairs":
+            file = absolute(system.file or "", Path())
+            matching = read_predictions(file, corpus.documents, dataset, notify)
+            counts[system.name] = int(matching.table()["relations"].map(len).gt(0).sum())
     return counts

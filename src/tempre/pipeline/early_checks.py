@@ -8,16 +8,14 @@ from typing import Any
 from tempre.backends import hosts, weights
 from tempre.backends.openai.batch_records import open_records
 from tempre.backends.openai.providers import check_batch
-from tempre.config import Model, absolute
+from tempre.config import Dataset, Model, absolute
 from tempre.corpora import Corpus, read_corpus, require_links, require_text
-from tempre.corpora.downloads import download_folder
 from tempre.errors import TempreError
 from tempre.pairs.dependency_trees import open_parser
 from tempre.pairs.listed_pairs import read_pair_list
 from tempre.pipeline import paths
-from tempre.pipeline.wiring import Run
+from tempre.pipeline.run import Job, Run
 from tempre.supervised.training_splits import read_splits, read_unlabelled, require_contains
-from tempre.util.files import read_json
 from tempre.util.terminal import tell
 
 
@@ -26,62 +24,62 @@ def check_datasets(run: Run, jobs: Sequence[Any]) -> None:
     rules: dict[str | None, set[str]] = defaultdict(set)
     for job in jobs:
         rules[job.wildcards_dict.get("dataset")].add(job.name)
-    for name, dataset in run.settings.datasets.items():
+    for name, dataset in run.config.datasets.items():
         if "choose_pairs" in rules[name]:
             open_parser(dataset, run.base)
-        if dataset.path and rules[name]:
-            _check_corpus(run, name)
-            path = run.datasets.paths[name]
+        path = Job(run, {"dataset": name}).corpus
+        if rules[name] and dataset.path:
+            _check_corpus(run, name, path)
             if "read_training" in rules[name]:
-                read_splits(dataset, path, run.base, run.settings.finds_contains_in(name))
+                read_splits(dataset, path, run.base, run.config.finds_contains_in(name))
             if "read_unlabelled" in rules[name]:
                 read_unlabelled(dataset, path, run.base)
-        elif rules[name] and (downloaded := Path(download_folder(dataset))).exists():
-            _tell_of_losses(name, read_corpus(dataset, downloaded))
+        elif rules[name] and path.exists():
+            _tell_of_losses(name, dataset, read_corpus(dataset, path))
 
 
 def check_models(run: Run, jobs: Sequence[Any]) -> None:
-    if any(job.name.startswith("check") for job in jobs):
+    if any(job.name == "check" for job in jobs):
         return  # `tempre check` tells of each model, and one's fault must not hide the others.
-    to_ask = {job.wildcards.model for job in jobs if "shard" in job.wildcards_dict}
-    for name, model in run.settings.models.items():
-        _check_weights(model, Path(paths.fill(paths.WEIGHTS, model=name)), run.base)
-        if not model.has_weights and name in to_ask:
-            hosts.api_key(model)
-            check_batch(model)
-        if model.adapter and (folder := absolute(model.adapter, run.base)).is_dir():
-            weights.check_adapter(model.adapter, folder)
+    for job in jobs:
+        own = Job(run, job.wildcards_dict)
+        if job.name == "fetch_model":
+            _check_weights(own.model, Path(own.path(paths.WEIGHTS)), run.base)
+        elif job.name == "fetch_checkpoint":
+            _check_weights(own.trained.checkpoint, Path(own.path(paths.CHECKPOINT)), run.base)
+        elif job.name == "prompt" and not own.model.has_weights:
+            hosts.api_key(own.model)
+            check_batch(own.model)
     for record in open_records(Path(paths.JOURNAL)):
         tell(record.describe())
-    for name, system in run.settings.supervised.items():
-        checkpoint = Path(paths.fill(paths.CHECKPOINT, system=name))
-        _check_weights(system.checkpoint, checkpoint, run.base)
 
 
 def _check_weights(model: Model, record: Path, base: Path) -> None:
-    if not record.exists() or read_json(record)["source"] != model.id:
+    if not record.exists() or weights.read_weights(record).source != model.id:
         weights.check(model, weights.local_folder(model, base))
+    if model.adapter and (folder := absolute(model.adapter, base)).is_dir():
+        weights.check_adapter(model.adapter, folder)
 
 
-def _tell_of_losses(name: str, corpus: Corpus) -> None:
-    for warning in corpus.loss_warnings():
+def _tell_of_losses(name: str, dataset: Dataset, corpus: Corpus) -> None:
+    for warning in (corpus if dataset.is_public else corpus.without_labels()).loss_warnings():
         tell(f"{name}: {warning}")
 
 
-def _check_corpus(run: Run, name: str) -> None:
-    dataset = run.settings.datasets[name]
-    corpus = read_corpus(dataset, run.datasets.paths[name], run.base)
-    _tell_of_losses(name, corpus if dataset.is_public else corpus.without_labels())
+def _check_corpus(run: Run, name: str, path: Path) -> None:
+    dataset = run.config.datasets[name]
+    corpus = read_corpus(dataset, path, run.base)
+    _tell_of_losses(name, dataset, corpus)
     documents = corpus.documents
     require_links(documents, f"the dataset '{name}'")
-    if run.settings.systems or run.settings.trained_on(name):
+    if run.config.systems or run.config.trained_on(name):
         require_text(documents, f"the models need it for the dataset '{name}'")
-    if run.settings.systems and (scheme := documents[0].scheme) not in dataset.likely_schemes:
+    if run.config.systems and (scheme := documents[0].scheme) not in dataset.likely_schemes:
         raise TempreError(
             f"the notes of the dataset '{name}' have the scheme {scheme}; "
             f"give it 'scheme: {scheme}' too, from which its prompts are planned"
         )
-    if run.settings.finds_contains_in(name):
+    if run.config.finds_contains_in(name):
         require_contains(documents, f"the dataset '{name}'")
     if "candidates" in dataset.pairs:
         require_text(documents, f"the candidate pairs of the dataset '{name}' need it")

@@ -1,48 +1,61 @@
-"""What a run does before its first job and after its last."""
+"""What a run does before Snakemake plans its jobs, before the first starts, and after the last."""
 
+import logging
+from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from tempre.pipeline.console import Console
+from snakemake.logging import logger
+
+from tempre import migrations
+from tempre.backends import hosts
+from tempre.config.config_files import resolve
+from tempre.pipeline import parent_watch, paths
 from tempre.pipeline.early_checks import check_datasets, check_models
-from tempre.pipeline.report_params import TABLES
-from tempre.pipeline.wiring import Run, one_message
+from tempre.pipeline.job_frame import one_message
+from tempre.pipeline.module_import import Import
+from tempre.pipeline.run import Run
 from tempre.util.locks import locked
-from tempre.util.terminal import tell
+from tempre.util.terminal import model_of_job
 
 _until_exit = ExitStack()
 
 
-def open_console(run: Run, workflow: Any) -> Console:
-    return Console(workflow, when_up_to_date=lambda: show_report(run, workflow.dag))
+def open_run(workflow: Any, config: dict[str, object], importing: Import) -> Run:
+    """Every Snakemake process reads the Snakefile, but only the first reads the user's config."""
+    logging.raiseExceptions = False  # On a full disk, each line would bring a traceback.
+    parent_watch.claim_jobs(workflow)
+    if not workflow.is_main_process:
+        return Run.frozen()
+    base = Path(workflow.rundir)
+    with one_message():
+        importing.refuse_prefix()
+        files = [] if importing.is_module else [base / file for file in workflow.configfiles]
+        run = Run.of(resolve(config, files), base)
+        hosts.guard(run.config)
+        migrations.upgrade_folder(Path(paths.RESULTS))
+        run.freeze()
+    return run
 
 
-def start(run: Run, console: Console, dag: Any) -> None:
+def start(run: Run, jobs: list[Any]) -> None:
     with one_message():
         holder = f"another run is at work in {Path.cwd()}"
-        _until_exit.enter_context(locked(Path(".snakemake/tempre.lock"), holder, wait=False))
-        if not run.from_stored:
-            jobs = run.importing.own_jobs(dag.needrun_jobs())
-            check_datasets(run, jobs)
-            check_models(run, jobs)
-        elif missing := ", ".join(run.handover.missing):
-            tell(f"left out, as their results for this config are not stored: {missing}")
-    console.start(dag)
+        _until_exit.enter_context(locked(Path(paths.RUN_FILES, "lock"), holder, wait=False))
+        check_datasets(run, jobs)
+        check_models(run, jobs)
+    counts = Counter(filter(None, (model_of_job(job.name, job.wildcards_dict) for job in jobs)))
+    logger.info("Jobs for each model: %s", dict(counts), extra={"tempre_jobs": counts})
 
 
-def finish(run: Run, console: Console, dag: Any) -> None:
-    console.stop()
-    if console.is_on:
-        show_report(run, dag)
+def finish(jobs: list[Any]) -> None:
+    if any(job.name in ("report", "figures") for job in jobs):
+        announce_ranking("made")
 
 
-def show_report(run: Run, dag: Any) -> None:
-    """Only if it was among the targets, since another may be out of date."""
-    from tempre.report.ranking_text import summary  # A run begins without pandas.
-    from tempre.report.tables.report_tables import read_tables
-
-    for job in run.importing.own_jobs(dag.jobs):
-        if job.name == "page":
-            rankings, page = summary(read_tables(TABLES.values())), Path(job.output[0])
-            print(f"\n{rankings}\n\nReport: {page.absolute()}", flush=True)
+def announce_ranking(state: Literal["planned", "made"]) -> list[str]:
+    """Have `tempre run` end with the ranking. A planned one shows if there is nothing to do."""
+    rankings = {state: Path(paths.RANKING).absolute()}
+    logger.info("The report is %s.", state, extra={"tempre_rankings": rankings})
+    return []

@@ -1,4 +1,4 @@
-"""The frame around every script: its log, its settings, and errors without a traceback."""
+"""The frame around every script: its log, its settings, its record, and one-line errors."""
 
 import gc
 import logging
@@ -9,39 +9,35 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from tempre.config import Config
-from tempre.config.config_files import resolve
 from tempre.errors import TempreError
 from tempre.pipeline import paths
 from tempre.pipeline.parent_watch import end_with_parent
-from tempre.util.files import closed_to_others, make_closed_folder
+from tempre.pipeline.records import recording
+from tempre.pipeline.run import Job, Run
+from tempre.pipeline.stages import STAGES
+from tempre.util.files import closed_to_others, make_closed_folder, naming_a_full_disk
 from tempre.util.terminal import CLEAR_BELOW, shows_progress
+
+log = logging.getLogger("tempre")
 
 
 @contextmanager
-def job(snakemake: Any) -> Iterator[Config]:
-    log = logging.getLogger("tempre")
-    log.setLevel(logging.INFO)
-    log.propagate = False
-    file = logging.FileHandler(snakemake.log[0], encoding="utf-8")
-    file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-    terminal = logging.StreamHandler()
-    name = " ".join([snakemake.rule, *filter(None, snakemake.wildcards)])
-    clear = CLEAR_BELOW if shows_progress() and sys.stderr.isatty() else ""
-    terminal.setFormatter(logging.Formatter(f"{clear}[{name}] %(message)s"))
-    terminal.setLevel(logging.WARNING if shows_progress() else logging.INFO)
-    log.handlers = [file, terminal]
+def running(snakemake: Any, stage: str | None = None) -> Iterator[Job]:
+    """A script without a `stage` makes no results, and leaves no record."""
     # A scheduler's first signal leaves time to store replies and to stop a server.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     end_with_parent()
     try:
-        with ExitStack() as stack:
-            dataset = snakemake.wildcards.get("dataset")
-            if dataset:
-                make_closed_folder(Path(paths.RESULTS, dataset))
-            if dataset and not snakemake.rule.endswith("export"):
+        with naming_a_full_disk(), ExitStack() as stack:
+            _open_log(snakemake)
+            job = Job(Run.frozen(), snakemake.wildcards)
+            if "dataset" in job.names:
+                make_closed_folder(Path(job.path(paths.DATASET)))
+            if stage and not STAGES[stage].is_shareable:
                 stack.enter_context(closed_to_others())
-            yield resolve(snakemake.config)
+            if stage:
+                stack.enter_context(recording(stage, job, snakemake.input, snakemake.output))
+            yield job
     except TempreError as error:
         log.error(error.line())
         raise SystemExit(1) from None
@@ -49,3 +45,28 @@ def job(snakemake: Any) -> Iterator[Config]:
         log.exception("Unexpected error")
         raise SystemExit(1) from None
     gc.freeze()  # Or the exit searches all of torch for cycles, which takes over a second.
+
+
+@contextmanager
+def one_message() -> Iterator[None]:
+    """End the Snakemake process on an error that the user can fix, without a traceback."""
+    try:
+        with naming_a_full_disk():
+            yield
+    except TempreError as error:
+        raise SystemExit(error.line()) from None
+
+
+def _open_log(snakemake: Any) -> None:
+    logging.raiseExceptions = False  # On a full disk, each line would bring a traceback.
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    terminal = logging.StreamHandler()
+    name = " ".join([snakemake.rule, *filter(None, snakemake.wildcards)])
+    clear = CLEAR_BELOW if shows_progress() and sys.stderr.isatty() else ""
+    terminal.setFormatter(logging.Formatter(f"{clear}[{name}] %(message)s"))
+    terminal.setLevel(logging.WARNING if shows_progress() else logging.INFO)
+    log.handlers = [terminal]
+    file = logging.FileHandler(snakemake.log[0], encoding="utf-8")
+    file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    log.addHandler(file)

@@ -11,9 +11,7 @@ class OwnJob(NamedTuple):
     """A job of one of our rules. It is named by its script, which an import leaves as it is."""
 
     name: str
-    wildcards: Any
     wildcards_dict: dict[str, str]
-    output: Any
 
 
 class Import:
@@ -25,6 +23,8 @@ class Import:
         self.is_module = not self._modifier.is_main_snakefile()
         self.sets_default_target = workflow.default_target is None
         """Not where the importing workflow has begun with a rule of its own."""
+
+    def refuse_prefix(self) -> None:
         if _moves_files(self._modifier.path_modifier):
             raise TempreError(
                 "a module of tempre takes no 'prefix' or 'replace_prefix', since its jobs also "
@@ -39,7 +39,7 @@ class Import:
 
     def own_jobs(self, jobs: Iterable[Any]) -> list[OwnJob]:
         return [
-            OwnJob(PurePath(job.rule.script).stem, job.wildcards, job.wildcards_dict, job.output)
+            OwnJob(PurePath(job.rule.script).stem, job.wildcards_dict)
             for job in jobs
             if job.rule.script and str(job.rule.basedir).startswith(f"{self._folder}/workflow/")
         ]

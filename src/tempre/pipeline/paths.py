@@ -3,44 +3,50 @@
 The braces are Snakemake's wildcards, so a rule uses a pattern as it is. Other code calls `fill`.
 """
 
-RESULTS = "results"
+from pathlib import Path
 
+RESULTS = "results"
+RUN_FILES = ".snakemake/tempre"
+NEW_RUN = f"{RUN_FILES}/new-run"
+
+CONFIG = f"{RESULTS}/config.json"
 JOURNAL = f"{RESULTS}/journal"
 WEIGHTS = f"{RESULTS}/models/{{model}}.json"
 CHECKPOINT = f"{RESULTS}/models/supervised/{{system}}.json"
 MODEL_STORE = f"{RESULTS}/models/trained"
 CHECK = f"{RESULTS}/checks/{{model}}.json"
 
-_DATASET = f"{RESULTS}/{{dataset}}"
-DOCUMENTS = _DATASET + "/documents.jsonl"
-CORPUS_COUNTS = _DATASET + "/corpus.json"
-GOLD_TABLE = _DATASET + "/pairs/gold.parquet"
-ASKED_TABLE = _DATASET + "/pairs/asked.parquet"
-ASKED_PAIRS = _DATASET + "/pairs/asked.jsonl"
-REACH = _DATASET + "/pairs/reach.json"
-DISTANCE_BASELINE = _DATASET + "/pairs/distance.json"
-IMPORT_COUNTS = _DATASET + "/imports/{system}.json"
+DATASET = f"{RESULTS}/{{dataset}}"
+RECORDS = DATASET + "/records"
+DOCUMENTS = DATASET + "/documents.jsonl"
+CORPUS_COUNTS = DATASET + "/corpus.json"
+GOLD_TABLE = DATASET + "/pairs/gold.parquet"
+ASKED_TABLE = DATASET + "/pairs/asked.parquet"
+ASKED_PAIRS = DATASET + "/pairs/asked.jsonl"
+REACH = DATASET + "/pairs/reach.json"
+DISTANCE_BASELINE = DATASET + "/pairs/distance.json"
+IMPORT_COUNTS = DATASET + "/imports/{system}.json"
+TRAINED_IMPORT = DATASET + "/imports/trained/{system}.json"
 
-PROMPT_INPUTS = _DATASET + "/prompts/{prompt}.json"
-REPLIES = _DATASET + "/replies/{system}/{shard}-of-{shards}.jsonl"
-ANSWER_COUNTS = _DATASET + "/answers/{system}.json"
-PROVENANCE = _DATASET + "/provenance/{system}.json"
-SYMMETRY = _DATASET + "/symmetry/{system}.json"
+PROMPT_INPUTS = DATASET + "/prompts/{prompt}.json"
+REPLIES = DATASET + "/replies/{system}/{shard}-of-{shards}.jsonl"
+ANSWER_COUNTS = DATASET + "/answers/{system}.json"
+PROVENANCE = DATASET + "/provenance/{system}.json"
+SYMMETRY = DATASET + "/symmetry/{system}.json"
 
 # `on` names the pair set, and is empty for gold pairs.
-PREDICTIONS = _DATASET + "/predictions/{system}/{variant}{on}.parquet"
-LABELLINGS = _DATASET + "/enforcement/{system}/{variant}{on}/labellings.parquet"
-SOLVES = _DATASET + "/enforcement/{system}/{variant}{on}/solves.parquet"
-ENFORCEMENT_DONE = _DATASET + "/enforcement/{system}/done"
-SCORES = _DATASET + "/scores/{system}/{variant}{on}.json"
-GOLD_SCORES = _DATASET + "/scores/gold.json"
-ANALYSIS = _DATASET + "/analysis.json"
+PREDICTIONS = DATASET + "/predictions/{system}/{variant}{on}.parquet"
+LABELLINGS = DATASET + "/enforcement/{system}/{variant}{on}/labellings.parquet"
+SOLVES = DATASET + "/enforcement/{system}/{variant}{on}/solves.parquet"
+ENFORCEMENT_DONE = DATASET + "/enforcement/{system}/done"
+SCORES = DATASET + "/scores/{system}/{variant}{on}.json"
+GOLD_SCORES = DATASET + "/scores/gold.json"
 
-TRAIN_NOTES = _DATASET + "/training/train.jsonl"
-DEV_NOTES = _DATASET + "/training/dev.jsonl"
-UNLABELLED_NOTES = _DATASET + "/training/unlabelled.jsonl"
+TRAIN_NOTES = DATASET + "/training/train.jsonl"
+DEV_NOTES = DATASET + "/training/dev.jsonl"
+UNLABELLED_NOTES = DATASET + "/training/unlabelled.jsonl"
 
-_TRAINED = _DATASET + "/supervised/{system}"
+_TRAINED = DATASET + "/supervised/{system}"
 EXAMPLES = _TRAINED + "/examples/{size}"
 TRIAL = _TRAINED + "/trials/{trial}.json"
 CHOSEN_SETTINGS = _TRAINED + "/chosen.json"
@@ -56,12 +62,14 @@ TAGGER_ORDERINGS = _TRAINED + "/ordered"
 TAGGER_RECORD = _TRAINED + "/tagger.json"
 TAGGER_SCORES = _TRAINED + "/mentions.json"
 
-EXPORT = _DATASET + "/exports/{system}.parquet"
-BROWSER_PAGE = _DATASET + "/errors/index.html"
-BROWSER_DATA = _DATASET + "/errors/systems/{system}"
+EXPORT = DATASET + "/exports/{system}.parquet"
+BROWSER_PAGE = DATASET + "/errors/index.html"
+BROWSER_DATA = DATASET + "/errors/systems/{system}"
 
 REPORT = f"{RESULTS}/report"
 REPORT_PAGE = REPORT + "/index.html"
+REPORT_CONFIG = REPORT + "/config.yaml"
+RANKING = REPORT + "/ranking.txt"
 REPORT_TABLE = REPORT + "/{table}.csv"
 PAPER_TABLES = REPORT + "/paper"
 FIGURES = REPORT + "/figures"
@@ -70,6 +78,11 @@ FIGURES = REPORT + "/figures"
 def fill(pattern: str, **values: object) -> str:
     """The wildcards that get no value stay in the pattern."""
     return pattern.format_map(_KeepingWildcards(values))
+
+
+def under(root: Path, path: str) -> Path:
+    """Return where a file lies in a folder of results that may have been moved or renamed."""
+    return root / Path(path).relative_to(RESULTS)
 
 
 def of_prompted(pattern: str) -> str:
@@ -82,4 +95,5 @@ class _KeepingWildcards(dict[str, object]):
         return f"{{{wildcard}}}"
 
 
+NEAREST_TIME_SCORES = fill(CONTAINMENT_SCORES, system="nearest-time")
 RAW_PREDICTIONS = fill(PREDICTIONS, variant="raw", on="")

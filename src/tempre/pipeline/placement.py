@@ -81,6 +81,10 @@ class Placement:
         """A system's enforcement jobs run in turn, so that their cluster job is as small as one."""
         return int(self.on_cluster)
 
+    def minutes_to_enforce(self, wildcards: Any, input: Any, attempt: int) -> int:
+        methods = self._settings.enforce.methods
+        return attempt * len(input.raw) * sum(10 if each == "unique" else 120 for each in methods)
+
     def only_on_cluster(self, files: list[str]) -> Callable[[Any], list[str]]:
         return lambda wildcards: files if self.on_cluster else []
 

@@ -1,13 +1,24 @@
 """The training that fits a system's kind."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
+from tempre.corpora import jsonl
 from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.containment.containment_training import ContainmentTraining
 from tempre.supervised.mentions.tagger_training import MentionTraining
 from tempre.supervised.model_store import ModelStore
 from tempre.supervised.relations.relation_training import RelationTraining
 from tempre.supervised.training import Training
+
+
+def training_on(
+    reader: Reader, examples: Path, notes: Mapping[str, str], root: Path, name: str, revision: str
+) -> Training:
+    """Open a system's training with the store at `root`. `notes` has the file of each part."""
+    parts = {part: jsonl.load(file) for part, file in notes.items()}
+    store = ModelStore(root, name, reader.system, revision, reader.language, parts)
+    return open_training(reader, examples, store)
 
 
 def open_training(reader: Reader, examples: Path, store: ModelStore) -> Training:

@@ -1,5 +1,6 @@
 """Opening and writing files, and the JSON files that pass between rules."""
 
+import errno
 import json
 import logging
 import os
@@ -11,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from tempre.errors import TempreError
+
+FULL_DISK = "the disk is full, or its quota is used up; make room and run again to go on"
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +33,18 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise TempreError(f"cannot write {path}: {error.strerror}") from None
+
+
+@contextmanager
+def naming_a_full_disk() -> Iterator[None]:
+    """Some libraries raise errors of their own for it, with the system's words in the message."""
+    try:
+        yield
+    except Exception as error:
+        causes = map(os.strerror, (errno.ENOSPC, errno.EDQUOT))
+        if isinstance(error, TempreError) or not any(cause in str(error) for cause in causes):
+            raise
+        raise TempreError(FULL_DISK) from None
 
 
 @contextmanager

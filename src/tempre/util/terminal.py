@@ -1,8 +1,10 @@
 """What the commands print."""
 
 import os
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 PROGRESS_VARIABLE = "TEMPRE_PROGRESS"
 CLEAR_BELOW = "\x1b[J"
@@ -13,8 +15,21 @@ def shows_progress() -> bool:
     return os.environ.get(PROGRESS_VARIABLE, "0") not in ("", "0")
 
 
+def model_of_job(rule: str, wildcards: Mapping[str, str]) -> str | None:
+    """Return the model or the trained system that a job runs, if any."""
+    if not re.fullmatch(r"(prompt|tune|train|predict|classify|tag)(_cpu|_api)?", rule):
+        return None
+    return wildcards.get("model") or wildcards["system"]
+
+
 def tell(message: str) -> None:
     print(f"tempre: {message}", file=sys.stderr)
+
+
+def print_ranking(file: Path) -> None:
+    """Print a report's `ranking.txt`, and where its page is."""
+    ranking, page = file.read_text(encoding="utf-8"), file.with_name("index.html")
+    print(f"\n{ranking}\nReport: {page}", flush=True)
 
 
 def aligned(lines: Sequence[Sequence[str]], names: int = 1) -> str:

@@ -19,6 +19,7 @@ from tempre.backends.backend_interface import Reply
 from tempre.backends.template_dates import date_given_to
 from tempre.config import Model
 from tempre.util.files import read_stored, write_json
+from tempre.util.version import tempre_version
 
 FORMAT = 2
 
@@ -56,7 +57,7 @@ class Origin:
 
 
 def describe_job(model: Model, threads: int) -> dict[str, str]:
-    packages = _packages(["tempre", *model.traits.packages])
+    packages = _packages(model.traits.packages)
     return {"packages": packages, "hardware": _hardware(model, threads)}
 
 
@@ -68,7 +69,7 @@ def read_origins(journals: Path, replies: Sequence[Reply]) -> list[dict[str, Any
 
 
 def _packages(names: Sequence[str]) -> str:
-    found = [f"python {platform.python_version()}"]
+    found = [f"python {platform.python_version()}", f"tempre {tempre_version()}"]
     for name in names:
         with suppress(PackageNotFoundError):  # A server may live in another environment.
             found.append(f"{name} {version(name)}")

@@ -8,9 +8,6 @@ from tempre.pairs.asked_pairs import Asked
 from tempre.zeroshot.dialogue import Dialogue
 from tempre.zeroshot.strategies import PromptInputs, Strategy, make_strategy
 
-SPLIT_VERSION = 2
-"""Raised when documents would move, since shards of two versions must not meet in one result."""
-
 Shard = list[tuple[Document, list[Pair]]]
 
 

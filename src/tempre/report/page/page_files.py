@@ -70,13 +70,6 @@ class ReportFiles:
     def browser_page(self, dataset: str) -> str:
         return self._browser_page.format(dataset=dataset)
 
-    def remove_other_figures(self) -> None:
-        """Those of a system that left the config, or of a corpus now restricted, must not stay."""
-        for path in self._figure_folder.rglob("*"):
-            is_figure = path.suffix in (".png", ".pdf") and path.is_file()
-            if is_figure and self._name_of(path) not in self._figures:
-                path.unlink()
-
     def _name_of(self, figure: Path) -> str:
         return figure.relative_to(self._figure_folder).with_suffix("").as_posix()
 

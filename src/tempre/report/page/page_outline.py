@@ -1,9 +1,9 @@
 """The sections of the page. The navigation lists the same ones, so it cannot lack any."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tempre.config import Prompt
+from tempre.config.systems import System
 from tempre.report.page import page_rows
 from tempre.report.page.verdicts import enforcement_verdict, verdicts
 from tempre.report.row_selection import PAIR_SET_TITLES, Row, Tables, by_pair_set
@@ -28,17 +28,21 @@ class Section(NamedTuple):
 class DatasetPart:
     """All that the page says of one dataset."""
 
-    def __init__(self, name: str, tables: Tables, prompts: Mapping[str, Prompt]) -> None:
+    def __init__(self, name: str, tables: Tables, systems: Sequence[System]) -> None:
         self.name, self.tables = name, tables
         (self.corpus,) = tables["corpora"].to_dict("records")
         self.verdicts, self.warnings = [*verdicts(tables)], [*warnings(tables)]
         self.pair_sets = [self._pair_set(*each) for each in by_pair_set(tables).items()]
+        own = {each.name: each for each in systems if each.dataset == name}
         self.systems = {
-            "pairs": page_rows.system_facts(tables, prompts),
+            "pairs": page_rows.system_facts(tables, own),
             "containment": page_rows.containment_facts(tables),
             "mentions": page_rows.tagger_facts(tables),
         }
         """By task, since two tasks may each have a system of one name."""
+        for of_task in self.systems.values():
+            for system, facts in of_task.items():
+                facts["is_imported"] = system in own and own[system].source == "imported"
         self.sections = [*self._sections()]
 
     def rows(self, table: str) -> list[Row]:

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from tempre.config import GOLD, Prompt
+from tempre.config import GOLD
 from tempre.config.reserved_names import DICTIONARY, NEAREST_TIME
-from tempre.core.system_names import is_prompted, model_and_prompt
+from tempre.config.systems import System
 from tempre.core.variants import DERIVED, ENFORCED
 from tempre.report.row_selection import (
     KEYS,
@@ -86,17 +86,14 @@ def provenance_rows(tables: Tables) -> list[Row]:
     return rows.assign(**shortened, ran_on=ran_on).to_dict("records")
 
 
-def system_facts(tables: Tables, prompts: Mapping[str, Prompt]) -> dict[str, Row]:
-    """What each system of a dataset is. A name tells nothing, since users choose it freely.
-
-    Models come from the stored results, which an edited config may no longer describe.
-    """
+def system_facts(tables: Tables, systems: Mapping[str, System]) -> dict[str, Row]:
+    """Tell what each system of a dataset is. A name tells nothing, since users choose it freely."""
     facts: dict[str, Row] = {}
     scores = tables["scores"].drop_duplicates("system")
     provenance = {row["system"]: row for row in tables["provenance"].to_dict("records")}
     classifiers = {row["system"]: row for row in tables["classifiers"].to_dict("records")}
     for system in scores.loc[~scores["floor"], "system"]:
-        prompt = prompts.get(model_and_prompt(system)[1]) if is_prompted(system) else None
+        prompt = systems[system].prompt
         if prompt and system in provenance:
             facts[system] = provenance[system] | {"role": "prompted", "prompt": prompt}
         elif system in classifiers:

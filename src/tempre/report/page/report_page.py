@@ -1,10 +1,11 @@
 """The report as one HTML file, with its figures inside."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from tempre.config import Prompt
+from tempre.config.systems import System
+from tempre.core.system_names import model_and_prompt
 from tempre.evaluation.distance_baseline import SCORED_NOTES
 from tempre.evaluation.uncertainty import LEVEL
 from tempre.report.demo_notice import DEMO_NOTICE
@@ -16,12 +17,13 @@ from tempre.report.page.page_outline import DatasetPart
 from tempre.report.row_selection import Tables, select
 from tempre.report.tables.containment_tables import published
 from tempre.report.tables.report_tables import composition
+from tempre.util.version import tempre_version
 
 
 def render(
-    tables: Tables, prompts: Mapping[str, Prompt], files: ReportFiles, missing: Sequence[str] = ()
+    tables: Tables, systems: Sequence[System], files: ReportFiles, left_out: str | None = None
 ) -> str:
-    """The systems in `missing` did not finish."""
+    """`left_out` is the warning about the systems that have no results."""
     templates = Environment(
         loader=PackageLoader("tempre.report.page"),
         autoescape=True,
@@ -36,16 +38,18 @@ def render(
         scored_notes=SCORED_NOTES,
         demo_notice=DEMO_NOTICE,
     )
+    prompted = [each for each in systems if each.source == "prompted"]
     corpora = tables["corpora"]
     has_start_points = "start-points" in {*corpora["scheme"]}
     return templates.get_template("page.html").render(
         parts=[
-            DatasetPart(name, select(tables, dataset=name), prompts) for name in corpora["dataset"]
+            DatasetPart(name, select(tables, dataset=name), systems) for name in corpora["dataset"]
         ],
         all_tables=tables,
-        prompts=prompts,
+        prompts={model_and_prompt(each.name)[1]: each.prompt for each in prompted},
+        version=tempre_version(),
         algebra=tables["composition"].merge(tables["inverses"]).to_dict("records"),
         start_points=composition("start-points").to_dict("records") if has_start_points else [],
         published=published().to_dict("records"),
-        missing=missing,
+        left_out=left_out,
     )

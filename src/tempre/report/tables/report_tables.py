@@ -1,7 +1,7 @@
 """The report's CSV files. `docs/outputs.md` describes their columns."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ import pandas as pd
 
 from tempre.backends.backend_interface import TOO_LONG
 from tempre.config import Config
+from tempre.config.systems import System
 from tempre.core.relations import SCHEME_RELATIONS, Label, Relation, Scheme, compose, spell
 from tempre.core.tables import as_text
 from tempre.core.variants import ENFORCED
@@ -82,6 +83,7 @@ CLASSIFIER_COLUMNS = [
 
 def gather(
     settings: Config,
+    systems: Sequence[System],
     scores: Sequence[Record],
     gold: Sequence[Record],
     corpora: Sequence[Record],
@@ -93,30 +95,26 @@ def gather(
     imports: Sequence[Record] = (),
     classifiers: Sequence[Record] = (),
     baselines: Sequence[Record] = (),
-    demos: Collection[str] = (),
 ) -> dict[str, pd.DataFrame]:
-    """`demos` names the datasets that are the bundled demo."""
     rules = {each["dataset"]: each["rules"] for each in reach}
     analysed = _analysis_tables(analyses)
-    provenance = [*provenance, *_stated_in_exports(imports, "provenance")]
-    answers = [*answers, *_stated_in_exports(imports, "answers")]
-    scored = _score_table(settings, scores, analysed.pop("intervals"), provenance)
+    scored = _score_table(systems, scores, analysed.pop("intervals"), provenance)
     imported = [each | {"unmatched": listed(each["unmatched"])} for each in imports]
     inverses = [{"relation": each.value, "inverse": each.inverse.value} for each in Relation]
     return {
         **analysed,
         "scores": scored,
-        "spread": spread(scored, settings),
+        "spread": spread(scored, systems),
         "consistency": _consistency_table([*scores, *gold], symmetries),
         "enforcement": pd.DataFrame(_enforcement_rows(scores), columns=ENFORCEMENT_COLUMNS),
         "distance": pd.DataFrame(_distance_rows(scores)),
         "answers": _whole(pd.DataFrame(answers, columns=ANSWER_COLUMNS), LISTING_COUNTS),
         "provenance": _whole(text_table(provenance, PROVENANCE_COLUMNS), PROVENANCE_COUNTS),
-        "corpora": _corpus_table(settings, corpora, baselines, demos),
+        "corpora": _corpus_table(corpora, baselines),
         "classifiers": text_table([*_seed_rows(classifiers)], CLASSIFIER_COLUMNS),
         "statistics": _statistics_table(settings, corpora, rules),
         "candidates": pd.DataFrame(_rule_rows(rules), columns=CANDIDATE_COLUMNS),
-        "imports": pd.DataFrame(imported, columns=IMPORT_COLUMNS),
+        "imports": _whole(pd.DataFrame(imported, columns=IMPORT_COLUMNS), IMPORT_COLUMNS[2:5]),
         "composition": composition("intervals"),
         "inverses": pd.DataFrame(inverses),
     }
@@ -157,10 +155,6 @@ def _whole(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     return table.astype(dict.fromkeys(columns, "Int64"))
 
 
-def _stated_in_exports(imports: Sequence[Record], part: str) -> list[Record]:
-    return [each | each[part] for each in imports if each.get(part)]
-
-
 def _analysis_tables(analyses: Sequence[Sequence[Record]]) -> dict[str, pd.DataFrame]:
     tables = {}
     for name, columns in ANALYSES.items():
@@ -172,20 +166,21 @@ def _analysis_tables(analyses: Sequence[Sequence[Record]]) -> dict[str, pd.DataF
 
 
 def _score_table(
-    settings: Config,
+    systems: Sequence[System],
     scores: Sequence[Record],
     intervals: pd.DataFrame,
     provenance: Sequence[Record],
 ) -> pd.DataFrame:
     rows = [_keys(each) | each["scores"] | _spread(each) for each in scores]
     table = pd.DataFrame(rows, columns=SCORE_COLUMNS).merge(intervals, "left", KEYS)
-    systems = list(zip(table["dataset"], table["system"], strict=True))
-    table["floor"] = [system in settings.baselines_of(dataset) for dataset, system in systems]
-    table["trained"] = [system in settings.classifiers_of(dataset) for dataset, system in systems]
+    keys = list(zip(table["dataset"], table["system"], strict=True))
+    by_key = {(each.dataset, each.name): each for each in systems if each.task == "pairs"}
+    table["floor"] = [by_key[key].source == "baseline" for key in keys]
+    table["trained"] = [by_key[key].is_trained for key in keys]
     thinking = {
         (each["dataset"], each["system"]): each.get("thinking_per_pair") for each in provenance
     }
-    table["thinking_per_pair"] = pd.Series(map(thinking.get, systems), dtype=float)
+    table["thinking_per_pair"] = pd.Series(map(thinking.get, keys), dtype=float)
     return table
 
 
@@ -198,19 +193,14 @@ def _consistency_table(
     return table.merge(symmetry, "left", KEYS).assign(broken_triangles=broken)
 
 
-def _corpus_table(
-    settings: Config,
-    corpora: Sequence[Record],
-    baselines: Sequence[Record],
-    demos: Collection[str],
-) -> pd.DataFrame:
+def _corpus_table(corpora: Sequence[Record], baselines: Sequence[Record]) -> pd.DataFrame:
     learned_from = {each["dataset"]: each["learned_from"] or SCORED_NOTES for each in baselines}
     rows = []
     for summary in corpora:
         name = summary["dataset"]
         row = _corpus_row(summary)
         row["distance_from"] = as_text(learned_from.get(name, ""))
-        row["is_demo"] = name in demos
+        row["is_demo"] = row.pop("is_demo")
         rows.append(row)
     return pd.DataFrame(rows)
 
@@ -290,7 +280,7 @@ def _corpus_row(summary: Record) -> Record:
     counts = {key: value for key, value in summary.items() if not isinstance(value, dict)}
     later = {key: counts.pop(key) for key in ("vague_pairs", "contains_links")}
     dropped, noticed = listed(summary["dropped"]), listed(summary["noticed"])
-    counts.pop("restricted", None)
+    del counts["restricted"]
     scheme = counts.pop("scheme", "intervals")
     labels = {label.value: summary["labels"][spell(label, scheme)] for label in Label}
     lost, links = count_links(summary["link_types"], summary["dropped"])

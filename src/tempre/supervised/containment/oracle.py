@@ -3,12 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from tempre.config import Supervised
 from tempre.core.documents import Document
 from tempre.errors import TempreError
 from tempre.evaluation.containment_links import LinkScorer
 from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.containment.decoded_links import as_links, count_faults
 from tempre.supervised.containment.representations import AMBIGUOUS
+
+PAPER_SIZES = (50, 75, 175)
+
+
+def reported_sizes(system: Supervised) -> list[int]:
+    return sorted({*system.chunk_size, *(PAPER_SIZES if system.kind != "pairwise" else ())})
 
 
 def oracles(

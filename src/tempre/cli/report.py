@@ -1,0 +1,35 @@
+"""`tempre report`: every table and figure from a folder of results."""
+
+import argparse
+import os
+from pathlib import Path
+
+from tempre.errors import TempreError
+from tempre.pipeline import paths
+from tempre.report.from_results import write_report
+from tempre.util.terminal import print_ranking
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="tempre report",
+        description="Writes RESULTS/report from that folder alone. It needs no config or model.",
+    )
+    parser.add_argument(
+        "root",
+        nargs="?",
+        type=Path,
+        default=Path(paths.RESULTS),
+        metavar="RESULTS",
+        help="a run's folder of results (default: results)",
+    )
+    return parser
+
+
+def main(arguments: list[str]) -> None:
+    root = _parser().parse_args(arguments).root
+    try:
+        write_report(root, threads=len(os.sched_getaffinity(0)))
+    except PermissionError as error:
+        raise TempreError(f"cannot use {error.filename}: {error.strerror}") from None
+    print_ranking(paths.under(root.absolute(), paths.RANKING))

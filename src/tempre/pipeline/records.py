@@ -1,0 +1,136 @@
+"""The record that each job leaves in `results/`, which says what its files were made from.
+
+It holds the stage's version and settings, and a digest of each file that the job read or wrote. So
+a folder tells by itself which files are current, wherever it was copied and whatever ran in it.
+"""
+
+import json
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from tempre.errors import TempreError
+from tempre.pipeline import paths
+from tempre.pipeline.code_digests import digest_code
+from tempre.pipeline.run import Job, Run
+from tempre.pipeline.stages import STAGES
+from tempre.util import bundle
+from tempre.util.digests import fingerprint
+from tempre.util.files import read_json, write_json
+
+FORMAT = 1
+
+Record = dict[str, Any]
+
+
+@contextmanager
+def recording(
+    stage: str, job: Job, inputs: Iterable[str], outputs: Iterable[str]
+) -> Iterator[None]:
+    """Write the record once the work is done. What was read is hashed before the work begins."""
+    file = _file(stage, job)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.unlink(missing_ok=True)
+    record = _wanted(stage, job) | {"inputs": _fingerprints(inputs)}
+    yield
+    write_json(record | {"outputs": _fingerprints(outputs), "finished": time.time()}, file)
+
+
+class Planning:
+    """Tells before a run which jobs are done. Each file is hashed once."""
+
+    def __init__(self) -> None:
+        self._fingerprint = cache(lambda path: fingerprint(Path(path)))
+
+    def is_current(self, stage: str, job: Job) -> bool:
+        wanted = _wanted(stage, job)
+        if not (record := _read(_file(stage, job))):
+            return False
+        _restore_times(record)
+        files = record["inputs"] | record["outputs"]
+        return all(record[key] == value for key, value in wanted.items()) and all(
+            self._fingerprint(path) == digest for path, digest in files.items()
+        )
+
+
+class StoredFiles:
+    """Tells which files of a folder were made from its stored corpus, as the `run` describes."""
+
+    def __init__(self, root: Path, run: Run) -> None:
+        self._root, self._run = root, run
+        self._makers: dict[tuple[str, str], list[Record]] = defaultdict(list)
+        for record in filter(None, map(_read, root.glob("*/records/**/*.json"))):
+            for path, digest in record["outputs"].items():
+                self._makers[path, digest].append(record)
+        self.is_sound = cache(self._is_sound)
+        self._follows = cache(self._follows_from_the_corpus)
+
+    def _is_sound(self, path: str) -> bool:
+        return self._follows(path, fingerprint(paths.under(self._root, path)))
+
+    def _follows_from_the_corpus(self, path: str, digest: str) -> bool:
+        """Files on the way count by their records, so replies and models need not be there."""
+        return any(
+            self._has_the_settings(record)
+            and all(self._follows(*each) for each in record["inputs"].items())
+            for record in self._makers.get((path, digest), ())
+        )
+
+    def _has_the_settings(self, record: Record) -> bool:
+        try:
+            settings = STAGES[record["stage"]].settings(Job(self._run, record["wildcards"]))
+        except KeyError:
+            return False
+        return bool(record["settings"] == _as_stored(settings))
+
+
+def _wanted(name: str, job: Job) -> Record:
+    stage = STAGES[name]
+    return {
+        "format": FORMAT,
+        "stage": name,
+        "wildcards": job.wildcards,
+        "version": stage.version or digest_code(bundle.SCRIPTS / f"{name}.py"),
+        "settings": _as_stored(stage.settings(job)),
+        "sources": _as_stored(stage.sources(job)),
+    }
+
+
+def _as_stored(value: object) -> Any:
+    return json.loads(json.dumps(value))
+
+
+def _file(stage: str, job: Job) -> Path:
+    named = {key: value for key, value in sorted(job.wildcards.items()) if value}
+    folder = Path(paths.fill(paths.RECORDS, dataset=named.pop("dataset", "models")))
+    own = ",".join(f"{key}={value}" for key, value in named.items())
+    return folder / (f"{stage}/{own}.json" if own else f"{stage}.json")
+
+
+def _read(file: Path) -> Record | None:
+    """Return None for a record that is missing or damaged, so that its job runs again."""
+    try:
+        record: Record = read_json(file)
+    except (FileNotFoundError, ValueError):
+        return None
+    if record["format"] > FORMAT:
+        raise TempreError(f"{file} has record format {record['format']}; upgrade tempre")
+    return record
+
+
+def _fingerprints(files: Iterable[str]) -> Mapping[str, str | None]:
+    own = (file for file in files if file.startswith(f"{paths.RESULTS}/"))
+    return {file: fingerprint(Path(file)) for file in own}
+
+
+def _restore_times(record: Record) -> None:
+    """Copying gives files new times in any order, which Snakemake would take for changes."""
+    for output in map(Path, record["outputs"]):
+        for path in (output, output / ".snakemake_timestamp"):
+            with suppress(OSError):
+                os.utime(path, (record["finished"], record["finished"]))

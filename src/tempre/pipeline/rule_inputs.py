@@ -1,0 +1,116 @@
+"""The input functions of the rules, and the other values that they need from a job's wildcards."""
+
+from collections.abc import Callable, Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any, get_args
+from uuid import uuid4
+
+from snakemake.io import ancient
+
+from tempre.core.variants import Method
+from tempre.corpora.downloads import download_folder
+from tempre.pipeline import paths
+from tempre.pipeline.job_frame import one_message
+from tempre.pipeline.placement import any_of
+from tempre.pipeline.records import Planning
+from tempre.pipeline.run import Job, Run
+from tempre.util import bundle
+from tempre.util.files import write_json
+
+ENFORCED_FILES = {
+    "predictions": paths.PREDICTIONS,
+    "labellings": paths.LABELLINGS,
+    "solves": paths.SOLVES,
+}
+
+
+class Inputs:
+    def __init__(self, run: Run, is_main_process: bool) -> None:
+        self._run = run
+        self._planning = Planning() if is_main_process else None
+        if is_main_process:
+            write_json(uuid4().hex, Path(paths.NEW_RUN))
+
+    def record(self, stage: str) -> Callable[[Any], str]:
+        """Return the input through which a job's record decides whether the job runs.
+
+        The file is new in every run, so it makes a job run unless it is marked as ancient. A job's
+        own record is not written before the job has run, so a dry run changes none.
+        """
+
+        def file(wildcards: Any) -> str:
+            with one_message():
+                job = self._job(wildcards)
+                is_due = self._planning and not self._planning.is_current(stage, job)
+            return paths.NEW_RUN if is_due else ancient(paths.NEW_RUN)
+
+        return file
+
+    def download(self, wildcards: Any) -> list[str]:
+        dataset = self._job(wildcards).dataset
+        return [] if dataset.path else [ancient(download_folder(dataset))]
+
+    def prompt_inputs(self, wildcards: Any) -> list[str]:
+        job = self._job(wildcards)
+        has_inputs = "prompt" in job.names and job.prompt.has_inputs
+        return [job.path(paths.PROMPT_INPUTS)] if has_inputs else []
+
+    def replies(self, wildcards: Any) -> list[str]:
+        job = self._job(wildcards)
+        count = job.model.shards if "model" in job.names else 0
+        return [job.path(paths.REPLIES, shard=n, shards=count) for n in range(1, count + 1)]
+
+    def notes(self, wildcards: Any) -> dict[str, str]:
+        return self._job(wildcards).training_notes
+
+    def examples(self, wildcards: Any) -> list[str]:
+        """Return those of a trial, or else those of each chunk size of the grid."""
+        job = self._job(wildcards)
+        trial = job.trained.trials.get(wildcards.get("trial"))
+        # A classifier of pairs and a tagger learn from the notes themselves.
+        pattern = paths.EXAMPLES if job.trained.finds_contains else paths.TRAIN_NOTES
+        sizes = [trial.chunk_size] if trial else job.trained.chunk_size
+        return [job.path(pattern, size=size) for size in sizes]
+
+    def trials(self, wildcards: Any) -> list[str]:
+        job = self._job(wildcards)
+        names = job.trained.trials if job.trained.has_choices else ()
+        return [job.path(paths.TRIAL, trial=name) for name in names]
+
+    def of_seeds(self, pattern: str) -> Callable[[Any], list[str]]:
+        return lambda wildcards: self._job(wildcards).of_seeds(pattern, wildcards.system)
+
+    def classifier_models(self, wildcards: Any) -> list[str]:
+        job, models = self._job(wildcards), []
+        for name in job.config.classifiers_of(wildcards.dataset):
+            models += job.of_seeds(paths.TRAINED_MODEL, name)
+        return models
+
+    def imported(self, *tasks: str) -> str:
+        """Return a pattern for the systems of these tasks that are read from a file."""
+        systems = (each for each in self._run.systems if each.source == "imported")
+        return any_of(sorted({each.name for each in systems if each.task in tasks}))
+
+    def enforced(self, systems: Sequence[str], ending: str = "") -> dict[str, list[str]]:
+        """Return the outputs of a job that enforces these systems with each method in turn."""
+        # A rule needs outputs, also where the run has no use for it.
+        methods = self._run.config.enforce.methods or get_args(Method)
+        named = [{"system": s, "variant": m + ending} for s, m in product(systems, methods)]
+        return {
+            name: [paths.fill(pattern, **each) for each in named]
+            for name, pattern in ENFORCED_FILES.items()
+        }
+
+    def choosing_environment(self, wildcards: Any) -> str:
+        return _environment("parser" if self._job(wildcards).dataset.needs_parser else "tempre")
+
+    def model_environment(self, wildcards: Any) -> str:
+        return _environment(self._job(wildcards).model.traits.environment)
+
+    def _job(self, wildcards: Any) -> Job:
+        return Job(self._run, wildcards)
+
+
+def _environment(name: str) -> str:
+    return str(bundle.ROOT / "envs" / f"{name}.yaml")

@@ -1,0 +1,202 @@
+"""What each stage depends on besides its input files. A stage has the name of its script.
+
+Keys count only where they differ from their defaults, so a new key repeats no work. A stage also
+lists the keys that decide which files it reads and writes, such as `shards`.
+"""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from tempre import corpora
+from tempre.backends import hosts, weights
+from tempre.config import Dataset, absolute
+from tempre.config.key_marks import Changes, set_values
+from tempre.corpora.common.document_drafts import files_under
+from tempre.pipeline import paths
+from tempre.pipeline.code_digests import digest_code
+from tempre.pipeline.run import Job
+from tempre.supervised import model_store
+from tempre.util.digests import digest, digest_files
+from tempre.util.files import opening, read_json, write_json
+from tempre.zeroshot.prompt_inputs import read_template
+from tempre.zeroshot.prompt_templates import FOLDERS, digest_templates
+
+Facts = Callable[[Job], object]
+
+
+def _nothing(job: Job) -> None:
+    return None
+
+
+class Stage(NamedTuple):
+    settings: Facts = _nothing
+    """What it takes from the config."""
+    sources: Facts = _nothing
+    """What it takes from outside the config and `results/`. Files count by their content."""
+    version: int | None = None
+    """A stage that needs a model, or comes before one, runs again when this is raised. Any other
+    has a digest of its code in place of a number."""
+    is_shareable: bool = False
+    """Whether its files may be open to other users, since they hold no text of a note."""
+
+
+def _corpus(job: Job) -> object:
+    keys = set_values(job.dataset, Changes.EVERYTHING, Changes.SAMPLE)
+    return keys | {"orientation": job.dataset.orientation, "restricted": not job.dataset.is_public}
+
+
+def _training_notes(job: Job) -> object:
+    return set_values(job.dataset, Changes.EVERYTHING, Changes.TRAINING_NOTES)
+
+
+def _corpus_files(job: Job) -> object:
+    if not (job.dataset.path or job.corpus.exists()):
+        return None
+    keys = job.dataset.model_dump_json(include={*set_values(job.dataset, Changes.EVERYTHING)})
+    return [_digest_corpus(keys, job.corpus, job.base), job.dataset.is_demo(job.base)]
+
+
+@cache
+def _digest_corpus(keys: str, path: Path, base: Path) -> str:
+    """Reading takes seconds, so the digest is kept while the files and the readers are the same."""
+    dataset = Dataset(**json.loads(keys), path=str(path))
+    readers = digest_code(Path(corpora.__file__))
+    name = digest([keys, readers, corpora.digest_corpus_files(dataset, path, base)])[:20]
+    known = Path(paths.RUN_FILES, f"corpus-{name}.json")
+    with suppress(FileNotFoundError, ValueError):
+        return str(read_json(known))
+    write_json(content := corpora.digest_corpus(dataset, path, base), known)
+    return content
+
+
+def _digest(path: Path) -> str:
+    with opening(path):
+        return digest_files(files_under(path))
+
+
+def _pair_list(job: Job) -> object:
+    return job.dataset.pair_list and _digest(absolute(job.dataset.pair_list, job.base))
+
+
+def _imported_file(job: Job) -> object:
+    return _digest(absolute(job.system.file or "", job.base))
+
+
+def _prompt(job: Job) -> object:
+    return job.prompt.model_dump(exclude_defaults=True)
+
+
+def _prompting(job: Job) -> object:
+    model = set_values(job.model, Changes.EVERYTHING, Changes.PROMPTING_JOBS, Changes.SERVER)
+    if job.model.server:
+        model.pop("base_url", None)
+    return {"model": model, "prompt": _prompt(job)}
+
+
+def _templates_and_server(job: Job) -> object:
+    url = None if job.model.has_weights or job.model.server else hosts.endpoint(job.model).url
+    templates = [digest_templates(job.prompt, scheme) for scheme in FOLDERS]
+    return {"templates": templates, "url": url, "backend": weights.BACKEND_VERSION}
+
+
+def _model_keys(*names: str) -> Facts:
+    return lambda job: job.model.model_dump(include={*names})
+
+
+def _trained_keys(*marks: Changes, also: tuple[str, ...] = ()) -> Facts:
+    def settings(job: Job) -> object:
+        keys = set_values(job.trained, Changes.EVERYTHING, *marks)
+        return keys | job.trained.model_dump(include={*also}) | {"language": job.dataset.language}
+
+    return settings
+
+
+def _seeds_of_all(job: Job) -> object:
+    return {name: each.seeds for name, each in job.config.trained_on(job.names["dataset"]).items()}
+
+
+def _enforcing(job: Job) -> object:
+    without_effect = {"weights", "threads"}
+    if job.config.enforce.methods == ["unique"]:
+        without_effect |= {"solver", "time_limit"}
+    is_vote = "system" in job.names and job.system.is_vote
+    if job.names.get("weights"):
+        without_effect |= {"predicted_score", "other_score", *([] if is_vote else ["seeds"])}
+    return job.config.enforce.model_dump(exclude=without_effect) | {"is_vote": is_vote}
+
+
+def _solving(job: Job) -> object:
+    return job.config.enforce.model_dump(include={"solver", "time_limit"})
+
+
+def _browsing(job: Job) -> object:
+    return [job.model.shards, _prompting(job)] if job.system.source == "prompted" else None
+
+
+def _templates(job: Job) -> object:
+    return {name: read_template(each, job.base) for name, each in job.config.prompts_in_use.items()}
+
+
+_TRAINING = model_store.VERSION
+
+STAGES = {
+    "read_corpus": Stage(_corpus, _corpus_files, version=3),
+    "choose_pairs": Stage(lambda job: set_values(job.dataset, Changes.PAIRS), _pair_list, 1),
+    "gold_pairs": Stage(lambda job: job.dataset.orientation),
+    "floor": Stage(),
+    "distance": Stage(_training_notes, _corpus_files),
+    "import_predictions": Stage(lambda job: job.system.file, _imported_file),
+    "import_trained": Stage(lambda job: [job.system.file, _solving(job)], _imported_file),
+    "fetch_model": Stage(
+        _model_keys("backend", "id", "revision", "adapter"),
+        lambda job: weights.source(job.model, job.base),
+        version=1,
+        is_shareable=True,
+    ),
+    "prompt_material": Stage(
+        lambda job: [_training_notes(job), _prompt(job)],
+        lambda job: [_corpus_files(job), read_template(job.prompt, job.base)],
+        version=2,
+    ),
+    "prompt": Stage(_prompting, _templates_and_server, version=2),
+    "provenance": Stage(_model_keys("shards", "price")),
+    "parse": Stage(_model_keys("shards", "reasoning_markers")),
+    "symmetry": Stage(_model_keys("shards", "reasoning_markers")),
+    "fetch_checkpoint": Stage(
+        lambda job: [job.trained.id, job.trained.revision],
+        lambda job: weights.source(job.trained.checkpoint, job.base),
+        version=1,
+        is_shareable=True,
+    ),
+    "read_training": Stage(_training_notes, _corpus_files, version=3),
+    "read_unlabelled": Stage(
+        _training_notes,
+        lambda job: [_corpus_files(job), _digest(job.dataset.locate_unlabelled(job.base))],
+        version=3,
+    ),
+    "examples": Stage(_trained_keys(also=("self_training",)), version=_TRAINING),
+    "tune": Stage(
+        _trained_keys(Changes.TRAINING, also=("epochs", "beams", "threshold")), version=_TRAINING
+    ),
+    "choose_settings": Stage(_trained_keys(Changes.GRID), version=1),
+    "train": Stage(_trained_keys(Changes.TRAINING, also=("epochs",)), version=_TRAINING),
+    "predict": Stage(_trained_keys(), version=1),
+    "classify": Stage(_trained_keys(also=("seeds",)), version=1),
+    "tag": Stage(_seeds_of_all, version=1),
+    "oracle": Stage(_trained_keys(also=("chunk_size",))),
+    "score_links": Stage(_trained_keys(also=("seeds",))),
+    "score_tagger": Stage(_solving),
+    "enforce": Stage(_enforcing),
+    "score_gold": Stage(lambda job: job.config.enforce.time_limit),
+    "store_config": Stage(lambda job: job.run.without_base(), _templates),
+    "report": Stage(is_shareable=True),
+    "export": Stage(
+        lambda job: [job.system.model_dump(exclude_defaults=True), job.place], is_shareable=True
+    ),
+    "browse_system": Stage(_browsing),
+    "browse": Stage(lambda job: [each.name for each in job.run.systems]),
+}

@@ -1,0 +1,72 @@
+"""Drawing all figures of a report, each from the files that it needs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from joblib import Parallel, delayed
+from matplotlib.figure import Figure
+
+from tempre.config import Prompt
+from tempre.core.documents import Document
+from tempre.core.tables import read_relations
+from tempre.corpora import jsonl
+from tempre.pipeline import paths
+from tempre.report.contents import Result
+from tempre.report.figures import gallery
+from tempre.report.figures.diagrams import draw_passage, draw_repairs
+from tempre.report.figures.figure_examples import choose_passage, choose_repairs
+from tempre.report.figures.figure_style import save_as
+from tempre.report.figures.prompt_figure import draw_prompt
+from tempre.report.row_selection import Tables
+
+FIGURES_FOR_A_PROCESS = 15
+"""Fewer are drawn sooner than another process starts."""
+
+
+@dataclass(frozen=True)
+class Drawing:
+    root: Path
+    tables: Tables
+    quotable: Sequence[str]
+    """The datasets whose notes a figure may show."""
+    prompts: Mapping[str, Prompt]
+    templates: Mapping[str, str | None]
+    """The text of each prompt's own template."""
+
+    def save_all(self, names: Sequence[str], threads: int) -> None:
+        processes = min(threads, 1 + len(names) // FIGURES_FOR_A_PROCESS)
+        Parallel(processes)(delayed(self._save)(names[n::processes]) for n in range(processes))
+
+    def _save(self, names: Sequence[str]) -> None:
+        notes = cache(self._notes)
+        for name in names:
+            stem = paths.under(self.root, f"{paths.FIGURES}/{name}")
+            stem.parent.mkdir(parents=True, exist_ok=True)
+            match name.split("/"):
+                case ["prompts", prompt]:
+                    schemes = sorted({*self.tables["corpora"]["scheme"]})
+                    wording = self.prompts[prompt], self.templates[prompt]
+                    figure = draw_prompt(prompt, *wording, schemes)
+                case [dataset, "passage", _]:
+                    figure = draw_passage(choose_passage(notes(dataset)), dataset)
+                case [dataset, "triangles", system]:
+                    figure = self._triangles(dataset, system, notes(dataset))
+                case _:
+                    figure = gallery.draw(name, self.tables)
+            save_as(figure, stem)
+
+    def _triangles(self, dataset: str, system: str, notes: Sequence[Document]) -> Figure:
+        first_set = self.tables["scores"].query("dataset == @dataset")["pairs"].iloc[0]
+        files = Result(dataset, system, "ilp", first_set).tables
+        gold, before, after = (
+            read_relations(paths.under(self.root, files[name]))
+            for name in ("gold", "before", "predictions")
+        )
+        return draw_repairs(choose_repairs(gold, before, after, notes), system)
+
+    def _notes(self, dataset: str) -> list[Document]:
+        if dataset not in self.quotable:
+            return []
+        return jsonl.load(paths.under(self.root, paths.fill(paths.DOCUMENTS, dataset=dataset)))

@@ -1,0 +1,147 @@
+"""The whole report from a folder of results alone, with no config, corpus or model."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tempre.config.reserved_names import FIXED_BASELINES
+from tempre.config.systems import System
+from tempre.errors import TempreError
+from tempre.pipeline import paths
+from tempre.pipeline.records import StoredFiles
+from tempre.pipeline.run import Run
+from tempre.report import stored_config
+from tempre.report.contents import DATASET_FACTS, TABLES, Contents, facts_of, figure_files
+from tempre.report.figures.drawing import Drawing
+from tempre.report.page.page_files import ReportFiles
+from tempre.report.page.report_page import render
+from tempre.report.ranking_text import summary
+from tempre.report.row_selection import Tables
+from tempre.report.scoring import analyse, score_results
+from tempre.report.tables import containment_tables, report_tables, tagger_tables
+from tempre.report.tables.paper_tables import write_paper
+from tempre.util.files import read_json
+from tempre.util.locks import locked
+
+Facts = dict[str, list[Any]]
+
+
+def write_report(root: Path, threads: int, restricted: Collection[str] = ()) -> list[str]:
+    """Write `report/` in a folder of results, and return what had to be left out.
+
+    The report covers the config of the last run. No figure quotes a corpus that was stored as
+    restricted, nor one of the datasets named in `restricted`.
+    """
+    root = root.absolute()
+    place = partial(paths.under, root)
+    stored = stored_config.read(root)
+    with locked(root / ".report.lock", "another report is being written"):
+        contents, left_out = _sound_contents(root, stored.run)
+        facts = _read_facts(root, contents)
+        public = [each["dataset"] for each in facts["corpora"] if not each["restricted"]]
+        quotable = [name for name in public if name not in restricted]
+        gathered = _gather(root, contents, facts, threads)
+
+        _clear(root)
+        for name, table in gathered.items():
+            table.to_csv(place(TABLES[name]), index=False)
+        tables = report_tables.read_tables(map(place, TABLES.values()))
+        write_paper(tables, place(paths.PAPER_TABLES))
+        figures = contents.figures(quotable)
+        drawing = Drawing(root, tables, quotable, contents.config.prompts, stored.templates)
+        drawing.save_all(figures, threads)
+        place(paths.REPORT_CONFIG).write_text(stored.for_sharing(), encoding="utf-8")
+        _write_page(root, contents, tables, figures, left_out)
+    return left_out
+
+
+def describe_left_out(left_out: Sequence[str]) -> str:
+    return (
+        "These are left out of the report, since their results are missing, damaged, or made from "
+        f"another corpus or config: {', '.join(left_out)}. A run with the config makes them."
+    )
+
+
+def _sound_contents(root: Path, run: Run) -> tuple[Contents, list[str]]:
+    """Return the systems whose files are all sound, and the names of the others."""
+    everything, stored = Contents(run.config, run.systems), StoredFiles(root, run)
+    faulty = [
+        each for each in run.systems if not all(map(stored.is_sound, everything.files_of(each)))
+    ]
+    lost = [*{each.dataset: None for each in faulty if _is_fixed_baseline(each)}]
+    kept = [each for each in run.systems if each not in faulty and each.dataset not in lost]
+    if not kept:
+        raise TempreError(
+            f"{root} has no complete results for {', '.join(lost)}: the corpus or its baselines "
+            "are missing, damaged, or from another config. Use `tempre run` to make them"
+        )
+    names = [f"{each.dataset}/{each.name}" for each in faulty if each.dataset not in lost]
+    return Contents(run.config, kept), lost + names
+
+
+def _is_fixed_baseline(system: System) -> bool:
+    return system.source == "baseline" and system.name in FIXED_BASELINES
+
+
+def _read_facts(root: Path, contents: Contents) -> Facts:
+    """An imported system counts with the facts that its export states, as if it had run here."""
+    facts: Facts = defaultdict(list)
+    for dataset in contents.datasets:
+        for name, pattern in DATASET_FACTS.items():
+            facts[name].append(read_json(paths.under(root, paths.fill(pattern, dataset=dataset))))
+    for system in contents.systems:
+        for name, file in facts_of(system).items():
+            facts[name].append(stored := read_json(paths.under(root, file)))
+            for kind, stated in stored["stated"].items() if name == "imports" else ():
+                facts[kind].append(stated)
+    return facts
+
+
+def _gather(
+    root: Path, contents: Contents, facts: Facts, threads: int
+) -> Mapping[str, pd.DataFrame]:
+    datasets, results = contents.config.datasets, contents.results
+    facts["scores"] = score_results(root, results, threads)
+    facts["analyses"] = [analyse(root, name, datasets[name], results) for name in contents.datasets]
+    links = {name: facts.pop(name, []) for name in ("nearest_times", "links", "oracles", "chosen")}
+    paper_rows = {each.name: each.paper_row for each in contents.systems if each.paper_row}
+    return {
+        **tagger_tables.gather(facts.pop("taggers", [])),
+        **containment_tables.gather(paper_rows, **links),
+        **report_tables.gather(contents.config, contents.systems, **facts),
+    }
+
+
+def _clear(root: Path) -> None:
+    """The files of a system that has left the config, or of a corpus now restricted, must go."""
+    paths.under(root, paths.REPORT).mkdir(exist_ok=True)
+    paths.under(root, paths.REPORT_PAGE).unlink(missing_ok=True)
+    if (paper := paths.under(root, paths.PAPER_TABLES)).exists():
+        shutil.rmtree(paper)
+    for ending in ("png", "pdf"):
+        for figure in paths.under(root, paths.FIGURES).rglob(f"*.{ending}"):
+            figure.unlink()
+
+
+def _write_page(
+    root: Path, contents: Contents, tables: Tables, figures: Sequence[str], left_out: Sequence[str]
+) -> None:
+    place = partial(paths.under, root)
+    files = ReportFiles(
+        page=place(paths.REPORT_PAGE),
+        tables=map(place, TABLES.values()),
+        paper_folder=place(paths.PAPER_TABLES),
+        figure_folder=place(paths.FIGURES),
+        figures=map(place, figure_files(figures, "png")),
+        browser_page=paths.BROWSER_PAGE,
+    )
+    notice = describe_left_out(left_out) if left_out else None
+    page = render(tables, contents.systems, files, notice)
+    files.page.write_text(page, encoding="utf-8")
+    ranking = "\n\n".join(filter(None, [summary(tables), notice]))
+    place(paths.RANKING).write_text(f"{ranking}\n", encoding="utf-8")

@@ -1,0 +1,124 @@
+"""The config of a folder's last run, and the copy of it that goes into the report.
+
+That copy has every default filled in. It names no local path, host or key, and quotes nothing of a
+restricted corpus.
+"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel
+
+from tempre.config import Config, Dataset, Model, absolute
+from tempre.config.dataset_config import DEMO_PATH
+from tempre.config.key_marks import is_taken_by
+from tempre.corpora.common.typed_labels import is_harmless
+from tempre.errors import TempreError
+from tempre.pipeline import paths
+from tempre.pipeline.run import Run
+from tempre.util.files import read_stored, write_json
+from tempre.util.version import tempre_version
+from tempre.zeroshot.prompt_inputs import read_template
+
+FORMAT = 1
+HIDDEN = "hidden"
+HOSTS = ("allow_hosts", "base_url", "server")
+PATHS = ("path", "text_path", "link_list", "pair_list", "unlabelled", "template")
+IDS_OR_PATHS = ("id", "adapter", "tokenizer", "parser")
+FREE_FORM = ("command", "tuning", "request_options", "quantization")
+OF_THE_NOTES = ("documents", "annotators", "link_layers")
+PLAIN_WORD = re.compile(r"--?[a-z][a-z-]*|\{\w+\}|[a-z_]{1,16}|-?\d+(\.\d+)?|[a-z]{1,8}\d{1,2}")
+"""An option, a placeholder, a number or a short word. Any other may be a path, a host or a key."""
+
+Keys = dict[str, Any]
+
+
+class StoredConfig(BaseModel):
+    run: Run
+    templates: dict[str, str | None]
+    """The text of each prompt's own template."""
+    shareable: Keys
+
+    def for_sharing(self) -> str:
+        heading = f"# The config of this report, which tempre {tempre_version()} wrote.\n"
+        return heading + yaml.safe_dump(self.shareable, sort_keys=False, allow_unicode=True)
+
+
+def write(run: Run, file: Path) -> None:
+    prompts = run.config.prompts_in_use.items()
+    stored = {
+        "format": FORMAT,
+        "run": run.without_base(),
+        "templates": {name: read_template(prompt, run.base) for name, prompt in prompts},
+        "shareable": shareable(run.config, run.base),
+    }
+    write_json(stored, file)
+
+
+def read(root: Path) -> StoredConfig:
+    file = paths.under(root, paths.CONFIG)
+    if not file.is_file():
+        hint = f"Did you mean {root / paths.RESULTS}? " if (root / paths.CONFIG).exists() else ""
+        raise TempreError(
+            f"{root} has no {file.name}, which `tempre run` stores with its results. {hint}"
+            "For results of tempre 0.1.0, repeat the run once; it keeps all replies and models"
+        )
+    return StoredConfig.model_validate(read_stored(file, FORMAT))
+
+
+def shareable(config: Config, base: Path) -> Keys:
+    sections = config.model_dump(mode="json", exclude_none=True)
+    for name, dataset in config.datasets.items():
+        sections["datasets"][name] = _of_dataset(sections["datasets"][name], dataset)
+    for name, model in config.models.items():
+        keys = sections["models"][name].items()
+        sections["models"][name] = {k: v for k, v in keys if is_taken_by(model.backend, Model, k)}
+    for name, prompt in config.prompts.items():
+        if "mentions" not in prompt.model_fields_set:  # Some strategies refuse its default.
+            del sections["prompts"][name]["mentions"]
+    for section in ("datasets", "models", "prompts", "supervised"):
+        for keys in sections[section].values():
+            _remove_local(keys, base)
+    return sections
+
+
+def _of_dataset(keys: Keys, dataset: Dataset) -> Keys:
+    keys = {key: value for key, value in keys.items() if is_taken_by(dataset.format, Dataset, key)}
+    keys["restricted"] = not dataset.is_public
+    keys["predictions"] = {name: Path(path).name for name, path in dataset.predictions.items()}
+    if dataset.is_public:
+        return keys
+    for key in keys.keys() & OF_THE_NOTES:
+        keys[key] = [HIDDEN] * len(keys[key])
+    for key in keys.keys() & {"link_types", "mention_types"}:
+        keys[key] = {
+            label if is_harmless(label) else f"{HIDDEN}-{number}": meaning
+            for number, (label, meaning) in enumerate(keys[key].items(), start=1)
+        }
+    return keys
+
+
+def _remove_local(keys: Keys, base: Path) -> None:
+    for key, value in list(keys.items()):
+        if key in HOSTS:
+            del keys[key]
+        elif key in FREE_FORM:
+            keys[key] = _plain_words(value)
+        elif _is_a_path(key, value, base):
+            keys[key] = Path(value).name or HIDDEN
+
+
+def _is_a_path(key: str, value: Any, base: Path) -> bool:
+    if key in IDS_OR_PATHS:
+        return value.startswith(("/", "~", ".")) or absolute(value, base).exists()
+    return key in PATHS and value != DEMO_PATH
+
+
+def _plain_words(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain_words(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [*map(_plain_words, value)]
+    return HIDDEN if isinstance(value, str) and not PLAIN_WORD.fullmatch(value) else value

@@ -1,0 +1,80 @@
+"""The exports of CONTAINS systems and taggers, which are scored again where they are imported."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tempre.config import GOLD, Enforcement
+from tempre.core.documents import Document, Tagged, spell_spans, with_spans
+from tempre.core.tables import prediction_table, read_table
+from tempre.errors import TempreError
+from tempre.evaluation.containment_links import LinkScorer
+from tempre.evaluation.end_to_end import Orderings, score_orderings, score_spans
+from tempre.interchange.exports import OTHER_NOTES, record_of
+
+ORDERING = ["mentions_from", "classifier"]
+
+
+def links_table(seeds: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([links.assign(seed=seed) for seed, links in enumerate(seeds)])
+
+
+def mentions_table(found: Sequence[Document], orderings: Orderings) -> pd.DataFrame:
+    """A row with a `kind` is a mention that was found. The others are the classifiers' answers."""
+    rows = []
+    for note in found:
+        rows += [(note.id, each.id, spell_spans(each), each.kind) for each in note.mentions]
+    parts = [pd.DataFrame(rows, columns=["document", "source", "source_span", "kind"])]
+    for (mentions, classifier), answers in orderings.items():
+        parts.append(answers.assign(mentions_from=mentions, classifier=classifier))
+    return pd.concat(parts)
+
+
+def import_trained(
+    path: Path,
+    documents: Sequence[Document],
+    corpus: str,
+    keys: Mapping[str, str],
+    settings: Enforcement,
+) -> dict[str, Any]:
+    """Return the export's facts with its scores on these documents, whose digest is `corpus`."""
+    record, table = record_of(path), read_table(path)
+    if not (record and record.system):
+        raise TempreError(f"{path} has changed since the run began; run again")
+    stated = record.stated(keys)
+    unmatched = {OTHER_NOTES: 1} if record.corpus_digest != corpus else {}
+    table = table[table["document"].isin([note.id for note in documents])]
+    if record.system.task == "links":
+        scorer = LinkScorer(documents)
+        for number, seed in enumerate(stated["links"]["seeds"]):
+            seed |= scorer.evaluate(table[table["seed"] == number].drop(columns="seed"))
+    else:
+        # Answers name gold's mentions by their ids, which other notes need not share.
+        answers = table[table["kind"].isna()] if not unmatched else table[:0]
+        orderings = _orderings(answers, record.system.name, keys["system"])
+        found = _found_notes(table.dropna(subset="kind"), documents)
+        notes = {keys["system"]: found, GOLD: documents}
+        stated["taggers"]["spans"] = score_spans(documents, found)
+        stated["taggers"]["ordered"] = score_orderings(documents, notes, orderings, settings)
+    return {**keys, "unmatched": unmatched, "stated": stated}
+
+
+def _found_notes(mentions: pd.DataFrame, documents: Sequence[Document]) -> list[Document]:
+    spans: dict[str, list[Tagged]] = defaultdict(list)
+    for document, span, kind in mentions[["document", "source_span", "kind"]].to_numpy():
+        start, end = map(int, span.split(","))
+        spans[document].append((start, end, kind))
+    return [with_spans(note, spans[note.id]) for note in documents]
+
+
+def _orderings(answers: pd.DataFrame, exported_as: str, name: str) -> Orderings:
+    """The classifiers get the prefix that the tagger got on its import."""
+    prefix = name.removesuffix(exported_as) if name.endswith(exported_as) else f"{name}."
+    orderings = {}
+    for keys, own in answers.groupby(ORDERING) if len(answers) else ():
+        mentions, classifier = map(str, keys)
+        orderings[GOLD if mentions == GOLD else name, prefix + classifier] = prediction_table(own)
+    return orderings
