@@ -48,7 +48,10 @@ def served(tmp_path_factory):
 @pytest.fixture(scope="module")
 def api(served, tmp_path_factory):
     output = tmp_path_factory.mktemp("server") / "output"
-    with pytest.MonkeyPatch.context() as patch, vllm.serve(served, served.id, 1, output) as server:
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        vllm.serve(served, Path(served.id), 1, output) as server,
+    ):
         patch.setenv("SERVER_KEY", server.key)
         where = {"base_url": server.endpoint.url, "api_key_env": "SERVER_KEY"}
         yield Model(backend="openai", id="smollm2", tokenizer=SMOLLM.id, **where)

@@ -21,7 +21,7 @@ def shown(corpus):
 def test_the_counts_lose_their_labels_and_keep_their_sums(tmp_path, format):
     corpus = read_corpus(Dataset(**dataset_of(format)), save(tmp_path, WRITERS[format]()))
     shareable = corpus.without_labels()
-    assert has_marker(shown(corpus))
+    assert corpus.documents[0].links and has_marker(shown(corpus))
     assert not has_marker(shown(shareable))
     before, after = corpus.tally, shareable.tally
     assert count_links(after.link_types, after.dropped) == count_links(

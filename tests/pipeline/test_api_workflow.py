@@ -43,7 +43,7 @@ def test_one_models_failure_leaves_the_other_reported(tmp_path, server, capsys, 
         assert "unfinished: demo/bad+cot; results/report has all other systems" in output
         assert (server.most_busy, server.keys, len(other.requests)) == (3, {f"Bearer {KEY}"}, 31)
         assert re.findall(r"\w+\+cot", tables(tmp_path)["scores.csv"]) == ["good+cot"] * 2
-        assert "corpus or config: demo/bad+cot." in (report / "index.html").read_text()
+        assert "corpus or config: demo/bad+cot (" in (report / "index.html").read_text()
 
         rows, warnings = plan(tmp_path, capsys, monkeypatch)
         assert (rows["good+cot"]["cached"], rows["good+cot"]["cost"]) == (48, 0)

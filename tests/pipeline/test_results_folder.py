@@ -6,6 +6,7 @@ import shutil
 import stat
 import subprocess
 
+import pandas as pd
 import pytest
 from fake_server import FakeServer, Response
 from folders import (
@@ -119,7 +120,7 @@ def test_a_model_that_fails_on_a_grown_corpus_is_left_out(copy, config, server, 
     assert "unfinished: demo/m+cot" in tempre(copy, ok=False)
     assert (copy / "out dir" / RAW).exists()
     main(["report", str(copy / "out dir/results")])
-    assert "another corpus or config: demo/m+cot." in capsys.readouterr().out
+    assert "another corpus or config: demo/m+cot (" in capsys.readouterr().out
     assert table(copy, "corpora").documents.item() == 4
     assert "m+cot" not in {*table(copy).system}
 
@@ -129,7 +130,9 @@ def test_the_report_names_a_damaged_file_and_a_run_makes_it_again(copy, server, 
     (replies,) = results.glob("demo/replies/m+cot/*.jsonl")
     replies.write_text("".join(replies.read_text().splitlines(keepends=True)[:9]))
     (results / "demo/predictions/distance/ilp.parquet").write_bytes(b"")
-    assert write_report(results, threads=1) == ["demo/distance"]
+    assert write_report(results, threads=1) == {
+        "demo/distance": "results/demo/predictions/distance/ilp.parquet"
+    }
     tempre(copy)
     assert (replies.read_bytes(), server.requests) == (
         (finished / replies.relative_to(copy)).read_bytes(),
@@ -158,6 +161,26 @@ def test_a_server_that_changes_its_model_stops_the_run_with_both_names(copy, ser
     write_notes(copy / "notes.jsonl", [*NOTES, TEST_NOTES[2]])
     server.fault = lambda number, request: by_model(number, request | {"model": "weights-2027"})
     assert "changed its model from 'fa' to 'weights-2027'" in tempre(copy, "--", RAW, ok=False)
+
+
+def test_a_folder_of_exports_gives_the_same_scores_and_corrected_p_values(copy, config, tmp_path):
+    (copy / "mine.csv").write_text("document,source,target,relation\ntest-01,cbc,sprain,after\n")
+    dataset = config["datasets"]["demo"]
+    enforce = {"methods": "unique", "weights": "debiased"}
+    with_file = {"demo": dataset | {"predictions": {"mine": "mine.csv"}}}
+    configure(copy, **config | {"datasets": with_file, "enforce": enforce})
+    tempre(copy, "all", "exports")
+
+    exports = str(copy / "out dir/results/demo/exports")
+    reviewers = {"demo": dataset | {"path": str(copy / "notes.jsonl"), "predictions": exports}}
+    configure(tmp_path, datasets=reviewers, enforce=enforce)
+    tempre(tmp_path)
+    for name in ("scores", "comparisons", "consistency", "enforcement", "answers"):
+        pd.testing.assert_frame_equal(table(tmp_path, name), table(copy, name), obj=name)
+    assert {"mine", "m+cot"} < {*table(tmp_path).system}
+    assert "unique-debiased" in {*table(tmp_path).variant}
+    page = " ".join((tmp_path / "out dir/results/report/index.html").read_text().split())
+    assert "a conversation (chain of thought)" in page and "that its export gives" in page
 
 
 def test_a_full_disk_is_told_in_one_line(copy):

@@ -139,6 +139,31 @@ def test_a_real_model_on_e3c_while_no_job_can_reach_the_hub(tmp_path, e3c):
     assert "smollm2+batchqa" in (report / "index.html").read_text()
 
 
+def test_a_real_model_and_a_trained_system_on_maccrobat_from_the_checkout(tmp_path, maccrobat):
+    dataset = {"format": "maccrobat", "path": str(maccrobat), "split": "test", "max_documents": 2}
+    classifier = {"id": "sentence-transformers/all-MiniLM-L6-v2", "kind": "relation", "epochs": 1}
+    configure(
+        tmp_path,
+        datasets={"maccrobat": dataset | {"max_train_documents": 4}},
+        models={"smollm2": {"id": "HuggingFaceTB/SmolLM2-135M-Instruct", "dtype": "float32"}},
+        prompts={"compact": {"strategy": "compact"}},
+        supervised={"minilm": classifier},
+        enforce={"methods": "ilp", "seeds": 1, "time_limit": 5},
+    )
+    where = ["--configfile", tmp_path / "my.yaml", "--directory", tmp_path / "out dir"]
+    command = [sys.executable, "-m", "snakemake", *where, "--profile", "slurm", *QUICK]
+    with cluster() as slurm:
+        options = {"cwd": bundle.ROOT, "env": slurm.environment, "check": True}
+        subprocess.run(command, **options)
+        submitted = slurm.submitted()
+        subprocess.run(command, **options)
+        assert slurm.submitted() == submitted
+    on_gpus = [re.search(r"rule_([a-z]+)", line)[1] for line in submitted if "--gpus=1" in line]
+    assert sorted(on_gpus) == ["classify", "prompt", "train"]
+    scores = pd.read_csv(tmp_path / "out dir/results/report/scores.csv").query("not floor")
+    assert {*scores.system} == {"smollm2+compact", "minilm"} and (scores.f1 > 0).all()
+
+
 def test_the_demo_from_the_checkout(tmp_path):
     there, here = tmp_path / "cluster", tmp_path / "local"
     there.mkdir()

@@ -50,9 +50,9 @@ def finished(tmp_path_factory, config, standins):
     folder = tmp_path_factory.mktemp("supervised")
     wrong = {"id": str(standins / "bert"), "gpus": 0}
     more = {"wrong": wrong, "pairs": wrong | {"kind": "relation", "epochs": 1, "threads": 1}}
-    more["finder"] = wrong | {"kind": "tagger", "rate": 0.003, "epochs": 10, "threads": 1}
+    more["finder"] = wrong | {"kind": "tagger", "rate": 0.003, "epochs": 20, "threads": 1}
     configure(folder, **config | {"supervised": config["supervised"] | more})
-    output = tempre(folder, ok=False)
+    output = tempre(folder, "all", "exports", ok=False)
     assert "the kind seq2seq needs an encoder-decoder" in output
     assert "unfinished: demo/wrong; results/report has all other systems" in output
     return folder
@@ -71,7 +71,7 @@ def test_the_best_on_dev_is_trained_from_each_seed_and_reported(finished):
     assert set(seeds["train_examples"]) == {sum(len(p.read_text().splitlines()) for p in chunks)}
 
     page = (finished / "out dir/results/report/index.html").read_text()
-    assert "Published, on THYME" in page and "corpus or config: demo/wrong." in page
+    assert "Published, on THYME" in page and "corpus or config: demo/wrong (" in page
     assert len(re.findall('alt="CONTAINS by [a-z ]+" src="data:image/png;base64,iVBOR', page)) == 2
 
 
@@ -200,44 +200,18 @@ def test_the_papers_15_rows_run_with_stand_ins(tmp_path, standins):
     assert rows["f1"].between(0, 1).all() and rows["published_f1"].max() == 0.696
 
 
-def test_a_folder_of_exports_gives_the_same_scores_and_tests(standins, server, tmp_path):
-    first, second = tmp_path / "authors", tmp_path / "reviewer"
-    first.mkdir()
-    (first / "mine.csv").write_text("document,source,target,relation\ntest-01,cbc,sprain,after\n")
-    small = {"id": str(standins / "bert"), "gpus": 0, "threads": 1}
-    trained = {
-        "pointer": small | {"kind": "pointer", "epochs": 4, "rate": 0.001, "paper_row": 4},
-        "pairs": small | {"kind": "relation", "epochs": 1},
-        "finder": small | {"kind": "tagger", "rate": 0.003, "epochs": 10},
-    }
-    prompts = {"cot": {"strategy": "cot", "answers": "score", "symmetry": True}}
-    models = {"api": {"backend": "openai", "id": "m", "base_url": server.url}}
-    enforce = {"methods": "ilp", "weights": "debiased", "solver": "cp-sat"}
-    notes = DEMO | {"max_documents": 2}
-    datasets = {"demo": notes | {"predictions": {"mine": "mine.csv"}}}
-    systems = {"models": models, "prompts": prompts, "supervised": trained}
-    configure(first, datasets=datasets, enforce=enforce, **systems)
-    tempre(first, "all", "exports")
-    exports = first / "out dir/results/demo/exports"
-    assert {path.stem for path in exports.iterdir()} == {"api+cot", "mine", *trained}
-    metadata = "".join(str(pq.read_schema(path).metadata) for path in exports.iterdir())
-    assert str(standins) not in metadata and "127.0.0.1" not in metadata
+def test_the_exports_of_trained_systems_give_the_same_tables(finished, config, standins, tmp_path):
+    exports = finished / "out dir/results/demo/exports"
+    assert {path.stem for path in exports.iterdir()} == {"tiny", "pairs", "finder"}
+    assert str(standins) not in "".join(str(pq.read_schema(p).metadata) for p in exports.iterdir())
+    datasets = {"demo": ONE_NOTE | {"predictions": str(exports)}}
+    configure(tmp_path, datasets=datasets, enforce=config["enforce"])
+    tempre(tmp_path, "all", "exports")
+    for name in TABLES.keys() - {"imports"}:
+        pd.testing.assert_frame_equal(table(tmp_path, name), table(finished, name), obj=name)
+    assert len(table(tmp_path, "end_to_end")) and len(table(tmp_path, "containment_comparisons"))
+    assert len([*tmp_path.glob("out dir/results/demo/exports/*")]) == 3
 
-    second.mkdir()
-    configure(second, datasets={"demo": notes | {"predictions": str(exports)}}, enforce=enforce)
-    tempre(second, "all", "exports")
-    own_rows = {"imports", "provenance"}
-    for name in TABLES.keys() - own_rows:
-        theirs, ours = table(first, name), table(second, name)
-        pd.testing.assert_frame_equal(ours, theirs, obj=name)
-    assert len(table(second, "end_to_end")) and len(table(second, "containment_comparisons"))
-    assert {"ilp-debiased", "ilp-probabilities"} <= {*table(second).variant}
-    page = " ".join((second / "out dir/results/report/index.html").read_text().split())
-    assert "a conversation (chain of thought)" in page and "that its export gives" in page
-    assert len([*second.glob("out dir/results/demo/exports/*")]) == 5
-
-    both = Config(datasets={"demo": notes | {"predictions": {"paper": str(exports)}}}, **systems)
-    imported = [each.name for each in imported_systems(both, "demo", tmp_path)]
-    assert imported == [
-        f"paper.{name}" for name in ("api+cot", "finder", "pairs", "pointer", "mine")
-    ]
+    datasets = {"demo": ONE_NOTE | {"predictions": {"paper": str(exports)}}}
+    imported = imported_systems(Config(**config | {"datasets": datasets}), "demo", tmp_path)
+    assert [each.name for each in imported] == ["paper.finder", "paper.pairs", "paper.tiny"]

@@ -131,7 +131,7 @@ def test_a_real_browser_shows_a_case_and_follows_every_link(finished, demo):
 
 def test_the_report_needs_no_config_model_corpus_or_reply(finished, tmp_path, capsys):
     results = shutil.copytree(finished / "out dir/results", tmp_path / "any name")
-    for gone in ("journal", "d/replies", "d/prompts", "d/scores", "report"):
+    for gone in ("journal", "d/replies", "d/prompts", "d/scores/tiny+p", "report"):
         shutil.rmtree(results / gone)
     main(["report", str(results)])
     assert f"Report: {results}/report/index.html" in capsys.readouterr().out

@@ -107,7 +107,7 @@ def _table():
 def _timeml():
     text = re.sub(r"\[([^]]+)]\((\w+)\)", r'<EVENT eid="\2" class="Canary">\1</EVENT>', MARKED)
     links = [
-        f'<TLINK relType="{label}" eventID="{a}" relatedToEvent="{b}" comment="Canary"/>'
+        f'<TLINK relType="{label}" eventInstanceID="{a}" relatedToEventInstance="{b}" x="Canary"/>'
         for a, label, b in WITH_LABELS.links
     ]
     title = f'<TITLE><EVENT eid="e9">{escape(MARKER)}</EVENT></TITLE>'

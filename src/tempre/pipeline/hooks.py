@@ -46,7 +46,7 @@ def start(run: Run, jobs: list[Any]) -> None:
         check_datasets(run, jobs)
         check_models(run, jobs)
     counts = Counter(filter(None, (model_of_job(job.name, job.wildcards_dict) for job in jobs)))
-    logger.info("Jobs for each model: %s", dict(counts), extra={"tempre_jobs": counts})
+    logger.info(f"Jobs for each model: {dict(counts)}", extra={"tempre_jobs": counts})
 
 
 def finish(jobs: list[Any]) -> None:
@@ -57,5 +57,5 @@ def finish(jobs: list[Any]) -> None:
 def announce_ranking(state: Literal["planned", "made"]) -> list[str]:
     """Have `tempre run` end with the ranking. A planned one shows if there is nothing to do."""
     rankings = {state: Path(paths.RANKING).absolute()}
-    logger.info("The report is %s.", state, extra={"tempre_rankings": rankings})
+    logger.info(f"The report is {state}.", extra={"tempre_rankings": rankings})
     return []

@@ -98,7 +98,7 @@ class Contents:
 
     def files_of(self, system: System) -> list[str]:
         """Return what the report reads of a system, with what it needs of the dataset."""
-        shared = [*DATASET_FACTS.values(), paths.DOCUMENTS]
+        shared = [paths.DOCUMENTS, *DATASET_FACTS.values()]
         files = [*(file_of(system, pattern) for pattern in shared), *facts_of(system).values()]
         results = list(self.results_of(system))
         derived = {each.predictions for each in results if each.variant in DERIVED}

@@ -4,6 +4,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +30,11 @@ from tempre.util.files import read_json
 from tempre.util.locks import locked
 
 Facts = dict[str, list[Any]]
+LeftOut = dict[str, str]
+"""Each `{dataset}/{system}` or whole dataset that is left out, with its first faulty file."""
 
 
-def write_report(root: Path, threads: int, restricted: Collection[str] = ()) -> list[str]:
+def write_report(root: Path, threads: int, restricted: Collection[str] = ()) -> LeftOut:
     """Write `report/` in a folder of results, and return what had to be left out.
 
     The report covers the config of the last run. No figure quotes a corpus that was stored as
@@ -60,28 +63,29 @@ def write_report(root: Path, threads: int, restricted: Collection[str] = ()) -> 
     return left_out
 
 
-def describe_left_out(left_out: Sequence[str]) -> str:
+def describe_left_out(left_out: LeftOut) -> str:
+    names = ", ".join(f"{name} ({file})" for name, file in left_out.items())
     return (
-        "These are left out of the report, since their results are missing, damaged, or made from "
-        f"another corpus or config: {', '.join(left_out)}. A run with the config makes them."
+        "These are left out of the report, since a file is missing, damaged, or made from another "
+        f"corpus or config: {names}. `tempre run` makes it again."
     )
 
 
-def _sound_contents(root: Path, run: Run) -> tuple[Contents, list[str]]:
-    """Return the systems whose files are all sound, and the names of the others."""
+def _sound_contents(root: Path, run: Run) -> tuple[Contents, LeftOut]:
+    """Return the systems whose files are all sound. A dataset needs its fixed baselines."""
     everything, stored = Contents(run.config, run.systems), StoredFiles(root, run)
-    faulty = [
-        each for each in run.systems if not all(map(stored.is_sound, everything.files_of(each)))
-    ]
-    lost = [*{each.dataset: None for each in faulty if _is_fixed_baseline(each)}]
-    kept = [each for each in run.systems if each not in faulty and each.dataset not in lost]
+    kept, left_out = [], LeftOut()
+    for system in run.systems:  # The fixed baselines come first.
+        faulty = next(filterfalse(stored.is_sound, everything.files_of(system)), None)
+        if not faulty:
+            kept.append(system)
+        elif system.dataset not in left_out:
+            is_whole = _is_fixed_baseline(system)
+            left_out[system.dataset if is_whole else f"{system.dataset}/{system.name}"] = faulty
+    kept = [each for each in kept if each.dataset not in left_out]
     if not kept:
-        raise TempreError(
-            f"{root} has no complete results for {', '.join(lost)}: the corpus or its baselines "
-            "are missing, damaged, or from another config. Use `tempre run` to make them"
-        )
-    names = [f"{each.dataset}/{each.name}" for each in faulty if each.dataset not in lost]
-    return Contents(run.config, kept), lost + names
+        raise TempreError(f"{root} has no complete results. {describe_left_out(left_out)}")
+    return Contents(run.config, kept), left_out
 
 
 def _is_fixed_baseline(system: System) -> bool:
@@ -129,7 +133,7 @@ def _clear(root: Path) -> None:
 
 
 def _write_page(
-    root: Path, contents: Contents, tables: Tables, figures: Sequence[str], left_out: Sequence[str]
+    root: Path, contents: Contents, tables: Tables, figures: Sequence[str], left_out: LeftOut
 ) -> None:
     place = partial(paths.under, root)
     files = ReportFiles(

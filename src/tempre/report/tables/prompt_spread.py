@@ -22,7 +22,7 @@ def spread(scores: pd.DataFrame, systems: Sequence[System]) -> pd.DataFrame:
             first = firsts.setdefault((system.dataset, model, without_chance), system.name)
             groups[system.dataset, system.name] = first
     keys = zip(scores["dataset"], scores["system"], strict=True)
-    own = scores.assign(system=[groups.get(key) for key in keys]).dropna(subset="system")
+    own = scores.assign(system=[groups.get(key, "") for key in keys]).query("system != ''")
     f1 = own.groupby(KEYS, sort=False)["f1"].agg(["size", "mean", "std", "min", "max"])
     table = f1.set_axis(MEASURES, axis="columns").reset_index()
     return table[table["runs"] > 1]
