@@ -216,6 +216,18 @@ def test_reinstalling_or_changing_later_stages_calls_no_model(rerun, wheel, tmp_
     assert not list(site.rglob("private.jsonl"))
 
 
+def test_an_archive_without_git_builds_a_version_with_its_commit(tmp_path):
+    git = {"cwd": bundle.ROOT, "capture_output": True}
+    if subprocess.run(["git", "archive", "-o", tmp_path / "a.zip", "HEAD"], **git).returncode:
+        pytest.skip("needs a git checkout")
+    zipfile.ZipFile(tmp_path / "a.zip").extractall(tmp_path / "a")
+    subprocess.run(
+        [sys.executable, "-m", "build", "-w", "-o", tmp_path, tmp_path / "a"], check=True
+    )
+    commit = subprocess.run(["git", "rev-parse", "HEAD"], **git).stdout[:7].decode()
+    assert f"+g{commit}" in next(tmp_path.glob("*.whl")).name
+
+
 def test_kill_9_then_a_rerun_gives_the_same_tables(tmp_path, finished, config):
     configure(tmp_path, **config)
     first = subprocess.Popen([TEMPRE, *RUN], cwd=tmp_path, start_new_session=True)
