@@ -1,13 +1,13 @@
 from snakemake.utils import min_version
 
-from tempre.config.reserved_names import FIXED_BASELINES, NAME
+from tempre.config.reserved_names import FIXED_BASELINES
 from tempre.pipeline import hooks, paths
 from tempre.pipeline.module_import import Import
-from tempre.pipeline.placement import Placement
+from tempre.pipeline.placement import Placement, any_of
 from tempre.pipeline.rule_inputs import Inputs
 from tempre.pipeline.run import Job
 from tempre.report import after_failure
-from tempre.report.contents import TABLES, Contents, figure_files
+from tempre.report.contents import TABLES, Contents, figure_files, file_of
 
 min_version("9.27")
 
@@ -22,10 +22,10 @@ BASELINE_PREDICTIONS = [paths.fill(paths.RAW_PREDICTIONS, system=name) for name 
 
 
 wildcard_constraints:
-    dataset=NAME,
-    model=NAME,
-    prompt=NAME,
-    system="[^/]+",
+    dataset=any_of(settings.datasets),
+    model=any_of(settings.models),
+    prompt=any_of(settings.prompts),
+    system=any_of(sorted({each.name for each in run.systems})),
     on=r"(?:\.candidates|\.listed)?",  # The pair set. Gold has no suffix.
     shard=r"\d+",
     shards=r"\d+",

@@ -5,6 +5,7 @@ import json
 import pytest
 import torch
 import transformers
+from notes import save
 from renumbering import renumbered
 from tiny import job, note, save_tiny, tiny_model
 
@@ -15,6 +16,7 @@ from tempre.backends.weights import Weights, fetch
 from tempre.config import Model, Prompt
 from tempre.core.documents import Document
 from tempre.core.stable_ids import StableIds
+from tempre.corpora import jsonl
 from tempre.migrations import KnownFaults, known_faults
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.zeroshot import job_records, journal, prompting_job
@@ -143,3 +145,28 @@ def test_replies_that_ids_had_ordered_are_kept_also_after_a_renumbering(
 )
 def test_the_served_model_is_told_from_its_build_only_where_that_is_clear(served_as, model):
     assert migrations.with_served_model(Reply("", served_as=served_as)).served_model == model
+
+
+@pytest.mark.parametrize("kind", ["pointer", "relation"])
+@pytest.mark.parametrize(("learned_from", "is_kept"), [(3, True), (2, False)])
+def test_a_model_is_kept_only_if_it_fits_the_stored_notes(
+    tmp_path, demo, kind, learned_from, is_kept
+):
+    """The folder was copied without `.snakemake/`, so only its own files can tell."""
+    own = demo[:learned_from]
+    record = {"chunk_size": 9, "rate": 0.1, "decay": 0.01, "epochs": 1, "seed": 0}
+    record["train_examples"] = sum(len(gold_pairs(note)) for note in [*own, demo[3]])
+    files = {
+        "models/supervised/s.json": [{"revision": "abc"}],
+        "d/corpus.json": [{}],
+        "d/training/train.jsonl": map(jsonl.as_note, demo[:3]),
+        "d/training/dev.jsonl": map(jsonl.as_note, demo[3:4]),
+        "d/supervised/s/seed-0/model/tempre.json": [record],
+    }
+    if kind == "relation":
+        files["d/supervised/s/classifier.json"] = [{"encoding": "note"}]
+    else:
+        files["d/supervised/s/examples/9/train.jsonl"] = [{"document": each.id} for each in own]
+    save(tmp_path, {name: "\n".join(map(json.dumps, lines)) for name, lines in files.items()})
+    migrations.upgrade_folder(tmp_path)
+    assert any(tmp_path.glob("models/trained/former/s/*/model/tempre.json")) == is_kept

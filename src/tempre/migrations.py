@@ -10,7 +10,7 @@ import logging
 import shutil
 from base64 import urlsafe_b64encode
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -19,13 +19,14 @@ from typing import Any, NamedTuple
 
 from tempre.backends.backend_interface import Conversation, Reply
 from tempre.backends.openai.truncation import SMALLEST_CONTEXT, fewest_tokens, fills_a_context
-from tempre.backends.server_names import remember_address
+from tempre.backends.server_names import changing_addresses
 from tempre.backends.weights import Weights
 from tempre.config import Dataset, Model, Supervised
 from tempre.core.documents import Document
 from tempre.core.stable_ids import IdsOf, StableIds, digest_notes, ids_by_content
 from tempre.corpora import jsonl
 from tempre.errors import TempreError
+from tempre.pairs.gold_pairs import contains_links, gold_pairs
 from tempre.util.digests import digest
 from tempre.util.files import close_to_others, link_folder, read_json, read_stored, write_json
 
@@ -213,7 +214,7 @@ def upgrade_folder(results: Path) -> None:
         _remember_ids(dataset, results / "journal")
         _remember_addresses(dataset, results / "journal")
         for system in dataset.glob("supervised/*/"):
-            with suppress(FileNotFoundError, ValueError):  # An unfinished system has nothing.
+            with suppress(FileNotFoundError, ValueError):  # It is a baseline, or unfinished.
                 _keep_trainings(system, results)
         for private in (dataset, results / "journal", results / "models/trained"):
             for path in [private, *private.rglob("*")] if private.exists() else []:
@@ -247,7 +248,8 @@ def _remember_ids(dataset: Path, journals: Path) -> None:
 def _remember_addresses(dataset: Path, journals: Path) -> None:
     for replies in dataset.glob("replies/*/*.jsonl"):
         if url := _settings_in(_snakemake_record(replies, dataset.parent)).get("url"):
-            remember_address(url, journals)
+            with changing_addresses(journals) as known:
+                known.setdefault(url, {})
 
 
 def _snakemake_record(output: Path, results: Path) -> Json:
@@ -271,9 +273,13 @@ def _settings_in(snakemake_record: Json) -> Json:
 def _keep_trainings(system: Path, results: Path) -> None:
     """Set a system's trials and models aside, each with all that is known of how it was made."""
     checkpoint = results / "models/supervised" / f"{system.name}.json"
+    revision = read_json(checkpoint)["revision"]
     notes = {file.stem: file for file in system.parents[1].glob("training/*.jsonl")}
-    digests = {part: digest_notes(jsonl.load(file)) for part, file in notes.items()}
-    shared = {"checkpoint": read_json(checkpoint)["revision"], **_stated_settings(system)}
+    documents = {part: jsonl.load(file) for part, file in notes.items()}
+    if not _learned_from(system, documents):
+        return
+    digests = {part: digest_notes(own) for part, own in documents.items()}
+    shared = {"checkpoint": revision, **_stated_settings(system)}
     if (choice := system / "chosen.json").exists():
         rows = [read_json(choice)["chosen"], *read_json(choice)["trials"]]
         shared["most_epochs"] = max(row["epochs"] for row in rows)
@@ -301,6 +307,25 @@ def _keep_trainings(system: Path, results: Path) -> None:
         else:
             write_json(read_json(output), folder / "scores.json")
         write_json(known, folder / "known.json")
+
+
+def _learned_from(system: Path, notes: Mapping[str, Sequence[Document]]) -> bool:
+    """Tell whether a system's files fit the stored notes, which a later run may have replaced."""
+    if not notes.keys() >= {"train", "dev"}:
+        return False
+    if chunk_files := [*system.glob("examples/*/train.jsonl")]:
+        ids = {note.id for note in notes["train"]}
+        linked = {note.id for note in notes["train"] if contains_links(note)}
+        return any(linked <= _documents_in(file) <= ids for file in chunk_files)
+    if _stated_settings(system).get("kind") == "relation":
+        pairs = sum(len(gold_pairs(note)) for note in [*notes["train"], *notes["dev"]])
+        records = map(read_json, system.glob("seed-0/model/tempre.json"))
+        return all(record["train_examples"] == pairs for record in records)
+    return True
+
+
+def _documents_in(chunks: Path) -> set[str]:
+    return {json.loads(line)["document"] for line in chunks.read_bytes().splitlines()}
 
 
 def _stated_settings(system: Path) -> Json:

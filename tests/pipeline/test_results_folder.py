@@ -52,7 +52,7 @@ def finished(tmp_path_factory, running):
     configure(folder, **small_config(running, enforce={"methods": "ilp", "seeds": 1}))
     umask = os.umask(0o022)
     try:
-        tempre(folder, "all", "errors")
+        tempre(folder, "all", "errors", "figures")
     finally:
         os.umask(umask)
     return folder
@@ -172,15 +172,27 @@ def test_a_folder_of_exports_gives_the_same_scores_and_corrected_p_values(copy, 
     tempre(copy, "all", "exports")
 
     exports = str(copy / "out dir/results/demo/exports")
-    reviewers = {"demo": dataset | {"path": str(copy / "notes.jsonl"), "predictions": exports}}
+    write_notes(tmp_path / "notes.jsonl", NOTES)
+    reviewers = {"demo": dataset | {"predictions": exports}}
     configure(tmp_path, datasets=reviewers, enforce=enforce)
-    tempre(tmp_path)
-    for name in ("scores", "comparisons", "consistency", "enforcement", "answers"):
+    assert "Traceback" not in tempre(tmp_path)
+    assert set(table(tmp_path, "imports").unmatched) == {"nothing"}
+    for name in ("comparisons", "scores", "consistency", "enforcement", "answers"):
         pd.testing.assert_frame_equal(table(tmp_path, name), table(copy, name), obj=name)
     assert {"mine", "m+cot"} < {*table(tmp_path).system}
     assert "unique-debiased" in {*table(tmp_path).variant}
     page = " ".join((tmp_path / "out dir/results/report/index.html").read_text().split())
     assert "a conversation (chain of thought)" in page and "that its export gives" in page
+
+    write_notes(tmp_path / "notes.jsonl", map(with_other_ids, NOTES))
+    tempre(tmp_path)
+    assert set(table(tmp_path, "imports").unmatched) == {"nothing"}
+    theirs, ours = (table(each).query("variant == 'raw'") for each in (tmp_path, copy))
+    assert len(ours) > 2
+    pd.testing.assert_frame_equal(theirs, ours)
+
+    configure(copy, datasets=reviewers, enforce=enforce)
+    assert "export" not in rules(tempre(copy, "exports", "--dry-run"))
 
 
 def test_a_full_disk_is_told_in_one_line(copy):
@@ -194,5 +206,5 @@ def test_a_full_disk_is_told_in_one_line(copy):
 
 
 def test_a_folder_without_results_is_named(tmp_path):
-    with pytest.raises(SystemExit, match=r"has no config\.json"):
+    with pytest.raises(SystemExit, match=r"there is no .*config\.json.*`tempre run` first"):
         main(["report", str(tmp_path)])

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 from brute import read_back
-from folders import table
+from folders import DEMO_NOTES, table, with_other_ids, write_notes
 from runs import DEMO, configure, rules, tempre
 from standins import family_of
 
@@ -204,10 +204,11 @@ def test_the_exports_of_trained_systems_give_the_same_tables(finished, config, s
     exports = finished / "out dir/results/demo/exports"
     assert {path.stem for path in exports.iterdir()} == {"tiny", "pairs", "finder"}
     assert str(standins) not in "".join(str(pq.read_schema(p).metadata) for p in exports.iterdir())
-    datasets = {"demo": ONE_NOTE | {"predictions": str(exports)}}
+    write_notes(tmp_path / "notes.jsonl", map(with_other_ids, DEMO_NOTES))
+    datasets = {"demo": ONE_NOTE | {"path": "notes.jsonl", "predictions": str(exports)}}
     configure(tmp_path, datasets=datasets, enforce=config["enforce"])
     tempre(tmp_path, "all", "exports")
-    for name in TABLES.keys() - {"imports"}:
+    for name in TABLES.keys() - {"imports", "corpora"}:
         pd.testing.assert_frame_equal(table(tmp_path, name), table(finished, name), obj=name)
     assert len(table(tmp_path, "end_to_end")) and len(table(tmp_path, "containment_comparisons"))
     assert len([*tmp_path.glob("out dir/results/demo/exports/*")]) == 3

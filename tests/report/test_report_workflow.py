@@ -175,10 +175,10 @@ def test_an_export_is_a_system_for_another_user(finished, tmp_path):
     same, other = pd.read_csv(tmp_path / "out dir/results/report/imports.csv")["unmatched"]
     assert same == "nothing" and "exported from other notes" in other and NOT_ASKED in other
 
-    record, asked = record_of(export), pd.read_parquet(export)
+    asked = pd.read_parquet(export)
     asked.loc[:1, ["source", "target"]] = asked.loc[:1, ["target", "source"]].to_numpy()
     asked.loc[2, "target"] = "a candidate"
-    found = misfits(export, record, asked, record.provenance.corpus_digest)
+    found = misfits(pd.read_parquet(export), asked)
     assert found == {TURNED: 2, NOT_ASKED: 1}
 
     for stored, message in ((b'{"format": 3}', "export format 3; upgrade"), (b"[", "damaged")):

@@ -13,17 +13,21 @@ from tempre.util import bundle
 
 def test_it_names_no_path_host_key_or_note(tmp_path):
     (tmp_path / "secret/llama").mkdir(parents=True)
-    dataset = {"format": "table", "path": "/secret/ward", "text_path": "~/secret/texts"}
+    dataset = {"format": "table", "path": "/data/secret_4471203.csv", "text_path": "~/secret/texts"}
     dataset |= {"documents": ["secret-1"], "annotators": "secret", "allow_hosts": "secret.org"}
     dataset |= {"link_types": {"Precedes": "before", "Mr Secret": "ignore"}}
-    dataset |= {"predictions": {"mine": "../secret/mine.csv"}}
+    dataset |= {"predictions": {"mine": "../secret.csv"}}
     api = {"backend": "openai", "id": "/secret/m.gguf", "base_url": "https://secret.org/v1"}
     api |= {"server": "secret", "request_options": {"reasoning_effort": "low", "top_p": 0.9}}
     api["request_options"] |= {"extra_body": {"proxy": "http://secret.org", "key": "sk-secret123"}}
-    command = "/secret/bin/serve --port {port} --api-key=sk-secret --threads 4"
+    command = "/secret/serve --port {port} --api-key=sk-secret --host secret --api-key secret42"
     models = {
         "api": api,
-        "own": {"id": "secret/llama", "adapter": "./secret/lora"},
+        "own": {
+            "id": "secret/llama",
+            "adapter": "./secret/lora",
+            "template_options": {"a": "/secret"},
+        },
         "served": {"backend": "vllm", "id": "owner/model", "command": command},
     }
     prompts = {"p": {"strategy": "cot", "template": "secret/my.jinja"}}

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from zlib import crc32
 
@@ -15,6 +16,7 @@ from runs import COT, configure
 
 from tempre.report.from_results import write_report
 from tempre.util import bundle
+from tempre.util.files import read_json, write_json
 
 DEMO_NOTES = [json.loads(line) for line in bundle.DEMO_CORPUS.read_text().splitlines()]
 TEST_NOTES = [note for note in DEMO_NOTES if note["split"] == "test"]
@@ -58,11 +60,15 @@ def with_other_ids(note, salt=""):
 
 
 def copy_results(source, target, config, seed=0):
-    """Copy a run without `.snakemake/`, and give its files new times in a random order."""
+    """Copy a run from another machine: without `.snakemake/`, and with new times in any order."""
     shutil.copytree(source, target, ignore=shutil.ignore_patterns(".snakemake", "logs"))
     rng, now = random.Random(seed), target.stat().st_ctime
     for path in sorted((target / "out dir").rglob("*")):
         os.utime(path, (when := now - 60 * rng.random(), when))
+    for path in target.glob("out dir/results/*/records/**/*.json"):  # Its clock was ahead.
+        with suppress(ValueError):
+            record = read_json(path)
+            write_json(record | {"finished": record["finished"] + 900}, path)
     configure(target, **config)
     return target
 

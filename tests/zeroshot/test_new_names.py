@@ -9,11 +9,14 @@ from runs import COT, DEMO, WHERE, configure
 from tiny import job
 
 from tempre import cli
+from tempre.backends.backend_interface import Reply
+from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
 from tempre.errors import TempreError
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.zeroshot.prompt_inputs import choose_examples
-from tempre.zeroshot.provenance import account
+from tempre.zeroshot.provenance import account, describe
+from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.strategies import PromptInputs
 
 PROMPT = Prompt(**COT["cot"])
@@ -21,7 +24,7 @@ PROMPT = Prompt(**COT["cot"])
 
 def ask(folder, running, documents, prompt=PROMPT, inputs=None, **keys):
     """Return the number of requests, and the transcripts."""
-    model = Model(backend="openai", id="m", base_url=running.url, stop_early=False, **keys)
+    model = Model(backend="openai", base_url=running.url, stop_early=False, **{"id": "m"} | keys)
     before = len(running.requests)
     asking = job(model, prompt, folder, [(each, gold_pairs(each)) for each in documents], inputs)
     transcripts = asking.transcripts()
@@ -54,6 +57,17 @@ def test_a_named_server_keeps_its_replies_when_it_moves(server, tmp_path, demo):
         moved.shutdown()
 
 
+@pytest.mark.parametrize("names", [("lab", "lab"), ("llama-box", "qwen-box")])
+def test_naming_the_servers_of_two_models_costs_nothing(server, tmp_path, demo, names):
+    with FakeServer() as other:
+        servers = {"llama": server, "qwen": other if names[0] == names[1] else server}
+        for id, running in servers.items():
+            assert ask(tmp_path, running, demo[:1], id=id)[0]
+        for (id, running), name in zip(servers.items(), names, strict=True):
+            assert ask(tmp_path, running, demo[:1], id=id, server=name)[0] == 0
+        other.shutdown()
+
+
 def test_the_plan_says_why_the_replies_of_another_address_do_not_count(
     server, tmp_path, demo, monkeypatch, capsys
 ):
@@ -72,6 +86,23 @@ def test_the_plan_says_why_the_replies_of_another_address_do_not_count(
     assert f"'server: {server.url}'" in told
     cached, told = plan(server=server.url)
     assert cached == 16 and "only moved" not in told
+
+
+@pytest.mark.parametrize(
+    ("url", "host"),
+    [
+        ("https://api.openai.com/v1", "api.openai.com"),
+        ("https://our-lab.openai.azure.com/openai/v1", "azure.com"),
+        ("http://gpu07.our-lab.org:8000/v1", "another server"),
+    ],
+)
+def test_the_provenance_names_no_machine_or_folder_of_a_lab(tmp_path, url, host):
+    model = Model(backend="openai", id="/home/our-lab/llama", base_url=url)
+    (tmp_path / "notes").touch()
+    row = describe(model, fetch(model), PROMPT, tmp_path / "notes")
+    reply = Reply("Yes", served_as=f"{model.id} b1", served_model=model.id)
+    row |= account([Transcript("d", [("a", "b")], [Exchange({}, reply)])], model, tmp_path)
+    assert (row["model"], row["host"]) == ("llama", host) and "our-lab" not in str(row)
 
 
 def serve_as(server, model, build="fp_1"):

@@ -1,6 +1,3 @@
-from tempre.pipeline.placement import any_of
-
-
 # A file of predictions can have the name `distance` in another dataset.
 ruleorder: distance > import_predictions
 

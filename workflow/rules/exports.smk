@@ -49,7 +49,7 @@ rule import_trained:
 # Made only when asked for, as in `tempre run exports`.
 rule exports:
     input:
-        contents.exports,
+        [file_of(each, paths.EXPORT) for each in inputs.exported],
 
 
 rule export:
@@ -62,6 +62,8 @@ rule export:
         paths.EXPORT,
     log:
         "logs/{dataset}/export/{system}.log",
+    wildcard_constraints:
+        system=any_of(each.name for each in inputs.exported),
     localrule: True
     conda:
         "../../envs/tempre.yaml"

@@ -63,5 +63,7 @@ rule figures:
     resources:
         mem_mb=lambda wildcards, threads: 1000 * threads,
         runtime=180,
+    params:
+        is_redundant=lambda wildcards: hooks.has_report(importing.own_jobs(workflow.dag.jobs)),
     script:
         "../scripts/figures.py"

@@ -5,6 +5,8 @@ servers. A server with a name keeps the address at which it was first asked, whe
 """
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from tempre.backends.backend_interface import Reply
@@ -16,42 +18,44 @@ from tempre.util.locks import locked
 
 FORMAT = 1
 
+Addresses = dict[str, dict[str, str]]
+"""For each address that has been asked, the name of the server of each model id there."""
 
-def known_addresses(journals: Path) -> dict[str, str | None]:
-    """Return each URL that has been asked, with the name of the server that it stands for."""
+
+def known_addresses(journals: Path) -> Addresses:
     file = journals / "servers.json"
     return dict(read_stored(file, FORMAT)["addresses"]) if file.exists() else {}
 
 
-def journal_address(model: Model, journals: Path) -> str:
+def journal_address(model: Model, known: Addresses) -> str:
     """Return the address under which the journal keeps the replies of a model behind an API."""
     url = endpoint(model).url
     if not model.server:
         return url
     if "://" in model.server:
         return model.server.rstrip("/")
-    known = known_addresses(journals)
-    for address, name in known.items():
-        if name == model.server:
+    for address, names in known.items():
+        if names.get(model.id) == model.server:
             return address
-    return model.server if known.get(url) else url  # Another server may have had this port.
+    is_taken = model.id in known.get(url, {})  # A server of another name has had this port.
+    return model.server if is_taken else url
 
 
-def remember_address(address: str, journals: Path, name: str | None = None) -> None:
+def claim(model: Model, known: Addresses) -> str:
+    """Return the `journal_address`, and note in `known` that it is this server's from now on."""
+    address = journal_address(model, known)
+    names = known.setdefault(address, {})
+    if model.server and "://" not in model.server:
+        names[model.id] = model.server
+    return address
+
+
+@contextmanager
+def changing_addresses(journals: Path) -> Iterator[Addresses]:
     with locked(journals / "locks/servers.lock", "another job is noting its server", is_quiet=True):
         known = known_addresses(journals)
-        known[address] = known.get(address) or name
+        yield known
         write_json({"format": FORMAT, "addresses": known}, journals / "servers.json")
-
-
-def claim_address(model: Model, journals: Path) -> str:
-    """Return the `journal_address`, and note that it belongs to the model's server from now on."""
-    address = journal_address(model, journals)
-    name = None if "://" in (model.server or "") else model.server
-    remember_address(address, journals, name)
-    if name and known_addresses(journals)[address] != name:  # Another job claimed it meanwhile.
-        return claim_address(model, journals)
-    return address
 
 
 class ServedModel:

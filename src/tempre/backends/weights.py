@@ -74,7 +74,7 @@ class Weights:
     @property
     def name(self) -> str:
         """The model's id, or the name of its folder without the path."""
-        return Path(self.source).name if self.local else self.source
+        return Path(self.source).name if self.local else without_folders(self.source)
 
     def identity(self, model: Model, address: str | None = None) -> dict[str, object]:
         """Return all that decides what the model replies, and nothing that decides only its speed.
@@ -90,6 +90,11 @@ class Weights:
         if model.thinking_budget:  # They decide where the budget ends a thought.
             settings |= model.model_dump(include={"reasoning_markers"})
         return {"id": id, **versions, **settings, **_serving(model, address)}
+
+
+def without_folders(name: str) -> str:
+    """A server of one's own often names a model by the path of its files."""
+    return Path(name).name if name.startswith(("/", "~", "./", "../")) else name
 
 
 def read_weights(record: Path | str) -> Weights:

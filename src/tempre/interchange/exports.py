@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,7 +15,9 @@ from pydantic import Field, JsonValue, ValidationError
 from tempre.config import BASELINES, GOLD, Config, Prompt, absolute
 from tempre.config.reserved_names import DICTIONARY, NAME, NEAREST_TIME
 from tempre.config.systems import System, Task
-from tempre.core.tables import PAIR, read_table, write_table
+from tempre.core.documents import Document
+from tempre.core.stable_ids import StableIds, digest_notes, ids_by_content
+from tempre.core.tables import PAIR, write_table
 from tempre.errors import TempreError
 from tempre.util.validation import Lenient
 
@@ -82,7 +84,9 @@ class Description(Lenient):
     name: Annotated[str, Field(pattern=f"^{SYSTEM_NAME}$")]
     place: int
     """Its place among the systems of its run, which orders the rows of the tables."""
-    corpus_digest: str
+    notes_digest: str
+    notes: dict[str, StableIds]
+    """For each note's id, what identifies it and its mentions in a corpus with other ids."""
     task: Task = "pairs"
     is_trained: bool = False
     prompt: Prompt | None = None
@@ -105,10 +109,29 @@ class Record(Lenient):
     oracles: list[Row] | None = None
     taggers: Row | None = None
 
-    @property
-    def corpus_digest(self) -> str | None:
-        about = self.system or self.provenance
-        return about.corpus_digest if about else None
+    def is_of(self, documents: Sequence[Document], file_digest: str) -> bool:
+        """Tell whether it was made from these notes. Without a description, by their file."""
+        if self.system:
+            return self.system.notes_digest == digest_notes(documents)
+        return bool(self.provenance and self.provenance.corpus_digest == file_digest)
+
+    def with_ids_of(self, documents: Sequence[Document], table: pd.DataFrame) -> pd.DataFrame:
+        """Return the table with the ids that these documents have for the same notes and spans."""
+        ours = {note.id: ids_by_content(note) for note in documents}
+        by_text = {ids.document: id for id, ids in ours.items()}
+        notes, mentions = {}, {}
+        for id, theirs in self.system.notes.items() if self.system else ():
+            is_the_same = id in ours and ours[id].document == theirs.document
+            if own := id if is_the_same else by_text.get(theirs.document):
+                notes[id] = own
+                by_span = {span: name for name, span in ours[own].mentions.items()}
+                for name, span in theirs.mentions.items():
+                    mentions[id, name] = by_span.get(span, f"{name} at {span}")
+        renamed = {"document": [notes.get(id, id) for id in table["document"]]}
+        for end in table.columns.intersection(["source", "target"]):
+            keys = zip(table["document"], table[end], strict=True)
+            renamed[end] = [mentions.get(key, key[1]) for key in keys]
+        return table.assign(**renamed)
 
     def stated(self, keys: Mapping[str, str]) -> dict[str, Any]:
         """Return its facts as those of the dataset and the system that the `keys` name."""
@@ -119,12 +142,13 @@ class Record(Lenient):
         }
 
 
-def describe(system: System, place: int, corpus_digest: str) -> Description:
+def describe(system: System, place: int, documents: Sequence[Document]) -> Description:
     prompt = system.prompt
     if prompt and prompt.template:
         prompt = prompt.model_copy(update={"template": Path(prompt.template).name})
     stated = system.model_dump(include={"name", "task", "is_trained", "paper_row"})
-    return Description(**stated, prompt=prompt, place=place, corpus_digest=corpus_digest)
+    stated |= {"notes": {note.id: ids_by_content(note) for note in documents}}
+    return Description(**stated, prompt=prompt, place=place, notes_digest=digest_notes(documents))
 
 
 def export(table: pd.DataFrame, record: Record, path: Path | str) -> None:
@@ -199,13 +223,12 @@ def record_of(path: Path) -> Record | None:
         raise TempreError(f"{path}: its description is damaged; export it again") from None
 
 
-def misfits(path: Path, record: Record, asked: pd.DataFrame, corpus: str) -> dict[str, int]:
-    """Where the run behind an export was set another task than this one."""
-    theirs, ours = map(pd.MultiIndex.from_frame, (read_table(path, PAIR), asked[PAIR]))
+def misfits(table: pd.DataFrame, asked: pd.DataFrame) -> dict[str, int]:
+    """Count the pairs on which the run behind an export was set another task than this one."""
+    theirs, ours = map(pd.MultiIndex.from_frame, (table[PAIR], asked[PAIR]))
     others = ours[~ours.isin(theirs)]
     turned = int(others.swaplevel().isin(theirs).sum())
     counts = {
-        OTHER_NOTES: int(record.corpus_digest != corpus),
         NOT_ASKED: len(others) - turned,
         TURNED: turned,
     }

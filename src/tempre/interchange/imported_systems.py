@@ -10,9 +10,10 @@ from tempre.config import Dataset
 from tempre.core.documents import Document
 from tempre.core.relations import READINGS
 from tempre.core.tables import PAIR, prediction_table, read_table, within
-from tempre.interchange.exports import misfits, record_of
-from tempre.interchange.mention_matching import UNKNOWN
+from tempre.interchange.exports import OTHER_NOTES, misfits, record_of
+from tempre.interchange.mention_matching import UNKNOWN, Matching
 from tempre.interchange.prediction_files import read_predictions
+from tempre.interchange.prediction_rows import from_table
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +32,11 @@ def import_system(
     `corpus` is the digest of the documents, to be compared with an export's. `keys` name the
     dataset and the system. The dataset's paths start at `base`.
     """
-    matching = read_predictions(path, documents, dataset, log.warning, base, dataset.is_public)
+    if record := record_of(path):
+        exported = record.with_ids_of(documents, read_table(path))
+        matching = _match_table(exported[[*PAIR, "relations"]], path, documents, dataset)
+    else:
+        matching = read_predictions(path, documents, dataset, log.warning, base, dataset.is_public)
     said = matching.table()
     kept = onto(asked, said)
     said = said[said["source"].str[0].ne(UNKNOWN) & said["target"].str[0].ne(UNKNOWN)]
@@ -40,13 +45,25 @@ def import_system(
     counts = {"pairs": len(kept), "predicted": answered, "outside": given - answered}
     faults = dict(matching.faults)
     predictions, stated = prediction_table(kept), {}
-    if record := record_of(path):
-        faults |= misfits(path, record, asked, corpus)
+    if record:
+        faults |= {} if record.is_of(documents, corpus) else {OTHER_NOTES: 1}
+        faults |= misfits(exported, asked)
         stated = record.stated(keys)
         # These rows also have the answers and the probabilities, which enforcement can weigh.
-        as_exported = prediction_table(within(read_table(path), asked))
+        as_exported = prediction_table(within(exported, asked))
         predictions = prediction_table(pd.concat([as_exported, predictions]).drop_duplicates(PAIR))
     return predictions, {**keys, **counts, "unmatched": faults, "stated": stated}
+
+
+def _match_table(
+    table: pd.DataFrame, path: Path, documents: Sequence[Document], dataset: Dataset
+) -> Matching:
+    matching = Matching(documents, dataset)
+    places = (f"{path}, row {number + 1}" for number in range(len(table)))
+    for row in from_table(table, str(path), places, log.warning):
+        matching.add_row(row)
+    matching.conclude(str(path), log.warning)
+    return matching
 
 
 def onto(pairs: pd.DataFrame, said: pd.DataFrame) -> pd.DataFrame:

@@ -49,6 +49,11 @@ def start(run: Run, jobs: list[Any]) -> None:
     logger.info(f"Jobs for each model: {dict(counts)}", extra={"tempre_jobs": counts})
 
 
+def has_report(jobs: list[Any]) -> bool:
+    """Tell whether the run's targets include the report, so that `figures` has nothing to add."""
+    return any(job.name == "report" for job in jobs)
+
+
 def finish(jobs: list[Any]) -> None:
     if any(job.name in ("report", "figures") for job in jobs):
         announce_ranking("made")

@@ -44,14 +44,17 @@ def recording(
 class Planning:
     """Tells before a run which jobs are done. Each file is hashed once."""
 
-    def __init__(self) -> None:
+    def __init__(self, began: float) -> None:
+        """`began` is the time of the run's start, by the clock of the file system."""
+        self._began = began
         self._fingerprint = cache(lambda path: fingerprint(Path(path)))
 
     def is_current(self, stage: str, job: Job) -> bool:
         wanted = _wanted(stage, job)
         if not (record := _read(_file(stage, job))):
             return False
-        _restore_times(record)
+        # The clock of the machine that ran the job may have been ahead.
+        _set_times(record["outputs"], min(record["finished"], self._began - 1))
         files = record["inputs"] | record["outputs"]
         return all(record[key] == value for key, value in wanted.items()) and all(
             self._fingerprint(path) == digest for path, digest in files.items()
@@ -118,6 +121,8 @@ def _read(file: Path) -> Record | None:
         record: Record = read_json(file)
     except (FileNotFoundError, ValueError):
         return None
+    if "format" not in record:
+        return None
     if record["format"] > FORMAT:
         raise TempreError(f"{file} has record format {record['format']}; upgrade tempre")
     return record
@@ -128,9 +133,9 @@ def _fingerprints(files: Iterable[str]) -> Mapping[str, str | None]:
     return {file: fingerprint(Path(file)) for file in own}
 
 
-def _restore_times(record: Record) -> None:
+def _set_times(outputs: Iterable[str], when: float) -> None:
     """Copying gives files new times in any order, which Snakemake would take for changes."""
-    for output in map(Path, record["outputs"]):
+    for output in map(Path, outputs):
         for path in (output, output / ".snakemake_timestamp"):
             with suppress(OSError):
-                os.utime(path, (record["finished"], record["finished"]))
+                os.utime(path, (when, when))

@@ -8,6 +8,8 @@ from uuid import uuid4
 
 from snakemake.io import ancient
 
+from tempre.config import absolute
+from tempre.config.systems import System
 from tempre.core.variants import Method
 from tempre.corpora.downloads import download_folder
 from tempre.pipeline import paths
@@ -28,9 +30,11 @@ ENFORCED_FILES = {
 class Inputs:
     def __init__(self, run: Run, is_main_process: bool) -> None:
         self._run = run
-        self._planning = Planning() if is_main_process else None
+        self._planning = None
         if is_main_process:
-            write_json(uuid4().hex, Path(paths.NEW_RUN))
+            with one_message():
+                write_json(uuid4().hex, paths.NEW_RUN)
+            self._planning = Planning(Path(paths.NEW_RUN).stat().st_mtime)
 
     def record(self, stage: str) -> Callable[[Any], str]:
         """Return the input through which a job's record decides whether the job runs.
@@ -91,6 +95,17 @@ class Inputs:
         """Return a pattern for the systems of these tasks that are read from a file."""
         systems = (each for each in self._run.systems if each.source == "imported")
         return any_of(sorted({each.name for each in systems if each.task in tasks}))
+
+    @property
+    def exported(self) -> list[System]:
+        """The systems to export. One that is read from the folder of exports is already there."""
+        systems = []
+        for each in self._run.systems:
+            target = Path(paths.fill(paths.EXPORT, dataset=each.dataset, system=each.name))
+            source = each.file and absolute(each.file, self._run.base).resolve().parent
+            if each.source != "baseline" and source != target.resolve().parent:
+                systems.append(each)
+        return systems
 
     def enforced(self, systems: Sequence[str], ending: str = "") -> dict[str, list[str]]:
         """Return the outputs of a job that enforces these systems with each method in turn."""

@@ -133,10 +133,6 @@ class Contents:
             files["ordered"] = file_of(system, paths.TAGGER_ORDERINGS)
         return files
 
-    @property
-    def exports(self) -> list[str]:
-        return [file_of(each, paths.EXPORT) for each in self.systems if each.source != "baseline"]
-
     def enforced(self, dataset: str, system: str) -> list[str]:
         own = (each for each in self.results if (each.dataset, each.system) == (dataset, system))
         return [each.predictions for each in own if each.variant in ENFORCED]

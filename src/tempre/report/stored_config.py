@@ -19,6 +19,7 @@ from tempre.errors import TempreError
 from tempre.pipeline import paths
 from tempre.pipeline.run import Run
 from tempre.util.files import read_stored, write_json
+from tempre.util.validation import validate
 from tempre.util.version import tempre_version
 from tempre.zeroshot.prompt_inputs import read_template
 
@@ -27,10 +28,13 @@ HIDDEN = "hidden"
 HOSTS = ("allow_hosts", "base_url", "server")
 PATHS = ("path", "text_path", "link_list", "pair_list", "unlabelled", "template")
 IDS_OR_PATHS = ("id", "adapter", "tokenizer", "parser")
-FREE_FORM = ("command", "tuning", "request_options", "quantization")
+FREE_FORM = ("command", "tuning", "request_options", "template_options")
 OF_THE_NOTES = ("documents", "annotators", "link_layers")
-PLAIN_WORD = re.compile(r"--?[a-z][a-z-]*|\{\w+\}|[a-z_]{1,16}|-?\d+(\.\d+)?|[a-z]{1,8}\d{1,2}")
-"""An option, a placeholder, a number or a short word. Any other may be a path, a host or a key."""
+SETTING = re.compile(
+    r"--?[a-z][a-z-]*|\{\w+\}|-?\d{1,6}(\.\d+)?|vllm|serve|llama-server"
+    r"|auto|none|minimal|low|medium|high|enabled|disabled|true|false"
+)
+"""An option, a placeholder, a small number or a usual word. Any other may be a host or a key."""
 
 Keys = dict[str, Any]
 
@@ -59,13 +63,14 @@ def write(run: Run, file: Path) -> None:
 
 def read(root: Path) -> StoredConfig:
     file = paths.under(root, paths.CONFIG)
-    if not file.is_file():
-        hint = f"Did you mean {root / paths.RESULTS}? " if (root / paths.CONFIG).exists() else ""
-        raise TempreError(
-            f"{root} has no {file.name}, which `tempre run` stores with its results. {hint}"
-            "For results of tempre 0.1.0, repeat the run once; it keeps all replies and models"
-        )
-    return StoredConfig.model_validate(read_stored(file, FORMAT))
+    if file.is_file():
+        return validate(StoredConfig, read_stored(file, FORMAT), f"{file} needs another tempre")
+    cure = "Use `tempre run` first"
+    if (root / paths.CONFIG).exists():
+        cure = f"Name the folder {root / paths.RESULTS}"
+    elif any(root.glob("*/corpus.json")):
+        cure = "Repeat the run once, which keeps all its replies and trained models"
+    raise TempreError(f"there is no {file}, which a run stores with its results. {cure}")
 
 
 def shareable(config: Config, base: Path) -> Keys:
@@ -90,6 +95,9 @@ def _of_dataset(keys: Keys, dataset: Dataset) -> Keys:
     keys["predictions"] = {name: Path(path).name for name, path in dataset.predictions.items()}
     if dataset.is_public:
         return keys
+    for key in keys.keys() & PATHS:  # A file can be named after its patient.
+        keys[key] = DEMO_PATH if keys[key] == DEMO_PATH else HIDDEN
+    keys["predictions"] = dict.fromkeys(dataset.predictions, HIDDEN)
     for key in keys.keys() & OF_THE_NOTES:
         keys[key] = [HIDDEN] * len(keys[key])
     for key in keys.keys() & {"link_types", "mention_types"}:
@@ -105,7 +113,7 @@ def _remove_local(keys: Keys, base: Path) -> None:
         if key in HOSTS:
             del keys[key]
         elif key in FREE_FORM:
-            keys[key] = _plain_words(value)
+            keys[key] = _only_settings(value)
         elif _is_a_path(key, value, base):
             keys[key] = Path(value).name or HIDDEN
 
@@ -116,9 +124,9 @@ def _is_a_path(key: str, value: Any, base: Path) -> bool:
     return key in PATHS and value != DEMO_PATH
 
 
-def _plain_words(value: Any) -> Any:
+def _only_settings(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _plain_words(each) for key, each in value.items()}
+        return {key: _only_settings(each) for key, each in value.items()}
     if isinstance(value, list):
-        return [*map(_plain_words, value)]
-    return HIDDEN if isinstance(value, str) and not PLAIN_WORD.fullmatch(value) else value
+        return [*map(_only_settings, value)]
+    return HIDDEN if isinstance(value, str) and not SETTING.fullmatch(value) else value

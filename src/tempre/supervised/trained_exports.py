@@ -9,11 +9,12 @@ import pandas as pd
 
 from tempre.config import GOLD, Enforcement
 from tempre.core.documents import Document, Tagged, spell_spans, with_spans
+from tempre.core.stable_ids import digest_notes
 from tempre.core.tables import prediction_table, read_table
 from tempre.errors import TempreError
 from tempre.evaluation.containment_links import LinkScorer
 from tempre.evaluation.end_to_end import Orderings, score_orderings, score_spans
-from tempre.interchange.exports import OTHER_NOTES, record_of
+from tempre.interchange.exports import OTHER_NOTES, Record, record_of
 
 ORDERING = ["mentions_from", "classifier"]
 
@@ -33,26 +34,36 @@ def mentions_table(found: Sequence[Document], orderings: Orderings) -> pd.DataFr
     return pd.concat(parts)
 
 
+def read_trained(path: Path, documents: Sequence[Document]) -> tuple[Record, pd.DataFrame]:
+    """Return an export's record, and its rows about these documents with the documents' ids."""
+    if not ((record := record_of(path)) and record.system):
+        raise TempreError(f"{path} has changed since the run began; run again")
+    table = read_table(path)
+    renamed = record.with_ids_of(documents, table)
+    if record.system.task == "mentions":  # The tagger's own mentions keep their ids.
+        is_own = table.get("mentions_from", table["kind"]) != GOLD
+        ends = table.columns.intersection(["source", "target"])
+        renamed.loc[is_own, ends] = table.loc[is_own, ends]
+    return record, renamed[renamed["document"].isin([note.id for note in documents])]
+
+
 def import_trained(
     path: Path,
     documents: Sequence[Document],
-    corpus: str,
     keys: Mapping[str, str],
     settings: Enforcement,
 ) -> dict[str, Any]:
-    """Return the export's facts with its scores on these documents, whose digest is `corpus`."""
-    record, table = record_of(path), read_table(path)
-    if not (record and record.system):
-        raise TempreError(f"{path} has changed since the run began; run again")
+    """Return the export's facts with its scores on these documents."""
+    record, table = read_trained(path, documents)
+    assert record.system
     stated = record.stated(keys)
-    unmatched = {OTHER_NOTES: 1} if record.corpus_digest != corpus else {}
-    table = table[table["document"].isin([note.id for note in documents])]
+    unmatched = {} if record.system.notes_digest == digest_notes(documents) else {OTHER_NOTES: 1}
     if record.system.task == "links":
         scorer = LinkScorer(documents)
         for number, seed in enumerate(stated["links"]["seeds"]):
             seed |= scorer.evaluate(table[table["seed"] == number].drop(columns="seed"))
     else:
-        # Answers name gold's mentions by their ids, which other notes need not share.
+        # Other notes need not have the gold mentions that the answers are about.
         answers = table[table["kind"].isna()] if not unmatched else table[:0]
         orderings = _orderings(answers, record.system.name, keys["system"])
         found = _found_notes(table.dropna(subset="kind"), documents)

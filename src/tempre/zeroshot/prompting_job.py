@@ -14,7 +14,7 @@ from tempre.backends.backend_interface import TOO_LONG, Decoding
 from tempre.backends.hosts import endpoint
 from tempre.backends.openai.batch_records import Owner, open_records
 from tempre.backends.openai.spending import ledger, only_spender
-from tempre.backends.server_names import ServedModel, claim_address
+from tempre.backends.server_names import ServedModel, changing_addresses, claim
 from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
 from tempre.core.documents import scheme_of_corpus
@@ -63,7 +63,10 @@ class Asking:
         self._strategy = self.strategy or make_strategy(
             self.prompt, self.prompt_inputs, self.model, scheme, stable_ids(self.journals)
         )
-        address = None if self.model.has_weights else claim_address(self.model, self.journals)
+        address = None
+        if not self.model.has_weights:
+            with changing_addresses(self.journals) as known:
+                address = claim(self.model, known)
         self._identity = self.weights.identity(self.model, address)
         self._faults = known_faults(self.model, self.weights)
         self._first_replies = FirstReplies(self._strategy.reasoning)

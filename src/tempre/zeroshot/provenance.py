@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from tempre.backends.backend_interface import Reply
-from tempre.backends.hosts import endpoint
-from tempre.backends.openai.providers import provider_of
+from tempre.backends.openai.providers import provider_of, public_host
 from tempre.backends.openai.spending import cost_of
-from tempre.backends.weights import Weights
+from tempre.backends.weights import Weights, without_folders
 from tempre.config import Model, Prompt
 from tempre.config.quantization_config import short_name
 from tempre.core.documents import scheme_of_corpus
@@ -32,7 +31,7 @@ def describe(
         "backend": model.backend,
         "model": weights.name,
         "revision": None if is_api and model.revision == "main" else weights.revision,
-        "host": endpoint(model).host if is_api else None,
+        "host": public_host(model) if is_api else None,
         "dtype": None if is_api else model.dtype,
         "adapter": _adapter(weights),
         "quantization": short_name(model.quantization) if model.quantization else None,
@@ -89,8 +88,8 @@ def account(transcripts: Sequence[Transcript], model: Model, journals: Path) -> 
     if model.price and is_counted:
         cost = round(sum(cost_of(model.price, reply) for reply in replies), 6)
     return {
-        "served_as": _listed(reply.served_as for reply in replies if reply.served_as),
-        "served_models": _listed(reply.served_model for reply in replies if reply.served_model),
+        "served_as": _served(reply.served_as for reply in replies),
+        "served_models": _served(reply.served_model for reply in replies),
         "template_date": _template_dates(jobs),
         "packages": _listed(job.get("packages", UNKNOWN) for job in jobs),
         "hardware": _listed(job.get("hardware", UNKNOWN) for job in jobs),
@@ -144,6 +143,10 @@ def _thinking(paid: Sequence[Reply], received: Sequence[Reply], pairs: int) -> d
         "thinking_tokens": sum(reply.thinking_tokens or 0 for reply in paid),
         "thinking_per_pair": sum(reply.thinking_tokens or 0 for reply in received) / pairs,
     }
+
+
+def _served(names: Iterable[str | None]) -> str | None:
+    return _listed(without_folders(name) for name in names if name)
 
 
 def _listed(values: Iterable[str]) -> str | None:

@@ -75,6 +75,14 @@ def provider_name(model: Model) -> ProviderName:
     return "other"
 
 
+def public_host(model: Model) -> str:
+    """Return an API's host as far as it can be shared, which tells nothing of a lab's machines."""
+    target = endpoint(model)
+    domains = (domain for provider in PROVIDERS.values() for domain in provider.domains)
+    known = (domain for domain in domains if f".{target.host}".endswith(f".{domain}"))
+    return target.host if target.is_loopback else next(known, "another server")
+
+
 def provider_of(model: Model) -> Provider:
     return PROVIDERS[provider_name(model)]
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from tempre import migrations
 from tempre.backends import weights
-from tempre.backends.server_names import journal_address, known_addresses
+from tempre.backends.server_names import claim, known_addresses
 from tempre.backends.weights import Weights
 from tempre.config import Config, Dataset, Model
 from tempre.core.documents import Document, scheme_of_corpus
@@ -50,12 +50,13 @@ def plan(
             notify(f"the tokens of '{name}' are a rough guess, since {error}")
         return tokenizer, _weights(name, model, directory)
 
+    addresses = known_addresses(journals)
     elsewhere = Counter[tuple[str, str]]()
     for system in settings.systems:
         name, prompt_name = model_and_prompt(system)
         model, prompt = settings.models[name], settings.prompts[prompt_name]
         tokenizer, known = prepare(name)
-        address = None if model.has_weights else journal_address(model, journals)
+        address = None if model.has_weights else claim(model, addresses)
         for title, (path, documents, asked) in corpora.items():
             require_text(documents, "a model needs it")
             prompt_inputs = gather(prompt, settings.datasets[title], path, ids_of=ids_of)
@@ -69,7 +70,7 @@ def plan(
             row = {"dataset": title, "system": system, **counts, "rough": is_rough}
             yield row | _costs(demand, model)
             if address and demand["requests"]:
-                for other in known_addresses(journals).keys() - {address}:
+                for other in addresses.keys() - {address}:
                     journal = _journal_of(model, known, other, journals)
                     elsewhere[name, other] += count_cached(shards, strategy, journal)
     for (name, address), count in sorted((+elsewhere).items()):
