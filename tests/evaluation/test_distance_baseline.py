@@ -47,8 +47,28 @@ def test_it_learns_from_train_and_takes_the_nearest_distance_that_it_saw(path):
 
 
 @pytest.mark.parametrize("keys", [{"split": "test", "train_split": "other"}, {"documents": "b"}])
-def test_without_a_training_split_it_says_that_it_counted_the_scored_notes(path, keys):
-    assert answers(path, **keys) == (None, ["after"] * 3)
+def test_a_lone_note_without_a_training_split_gets_word_order(path, keys):
+    assert answers(path, **keys) == (None, ["before"] * 3)
+
+
+def test_without_a_training_split_a_note_and_its_copies_do_not_inform_its_answers(path):
+    others = ["after", "after", "after", "after", "simultaneous", "before", "before"]
+    assert answers(path) == (None, others)
+    copy = json.loads(path.read_text().splitlines()[1]) | {"id": "c"}
+    path.write_text(f"{path.read_text()}\n{json.dumps(copy)}")
+    assert answers(path) == (None, [*others, *others[4:]])
+
+
+def test_its_score_on_timebank_dense_which_has_no_training_split(timeml):
+    folder = timeml.parents[1] / "published/timebank-dense/gold"
+    if not folder.is_dir():
+        pytest.skip("the folder published/ is not beside the corpora")
+    dataset = Dataset(format="timeml", path=str(folder))
+    documents = read_corpus(dataset, folder).documents
+    gold = gold_table(documents)
+    predictions = learn_baseline(dataset, folder, documents).predict(documents, gold)
+    found = [scores(align(gold, predictions, fine))["f1"] for fine in (False, True)]
+    assert found == pytest.approx([0.4350, 0.4275], abs=5e-5)
 
 
 @pytest.mark.parametrize(("split", "f1"), [("dev", 0.6011), ("test", 0.6147)])

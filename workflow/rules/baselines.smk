@@ -25,7 +25,7 @@ rule floor:
 
 
 rule distance:
-    """Answer with train's commonest label for the number of sentences between the mentions."""
+    """Answer with the label that other notes most often have at that distance in sentences."""
     input:
         download=inputs.download,
         documents=paths.DOCUMENTS,

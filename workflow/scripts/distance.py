@@ -13,4 +13,5 @@ with running(snakemake, "distance") as job:
     baseline = learn_baseline(job.dataset, job.corpus, documents, job.base)
     predictions = baseline.predict(documents, read_table(snakemake.input.asked))
     write_table(prediction_table(predictions), snakemake.output.predictions)
-    write_json({**snakemake.wildcards, **vars(baseline)}, snakemake.output.learned)
+    source = {"learned_from": baseline.learned_from}
+    write_json({**snakemake.wildcards, **source}, snakemake.output.learned)

@@ -1,7 +1,7 @@
 """The baseline `distance`: the commonest label for the number of sentences between two mentions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,27 +16,29 @@ from tempre.corpora import apart, read_corpus
 from tempre.evaluation.fixed_baselines import commonest
 from tempre.pairs.gold_pairs import gold_pairs
 
-SCORED_NOTES = "the scored notes"
+OTHER_SCORED_NOTES = "the other scored notes"
+
+Counts = Counter[tuple[int, Label]]
+"""How often each label occurs at each distance in sentences, with the earlier mention first."""
 
 
 @dataclass(frozen=True)
 class DistanceBaseline:
-    answers: dict[int, Relation]
-    """For each number of sentences that it has seen, with the earlier mention first."""
+    answers: Mapping[str, Mapping[int, Relation]]
+    """For each scored note, the answer at each distance that was seen in other notes."""
     language: str
     learned_from: str | None = None
-    """The split. None for the scored notes themselves."""
+    """The name of the training split, or None if it learned from the other scored notes."""
 
     def predict(self, documents: Iterable[Document], pairs: pd.DataFrame) -> pd.DataFrame:
         """`pairs` with its `relations`. An unseen distance counts as the nearest seen one."""
         numbers = {each.id: sentence_numbers(each, self.language) for each in documents}
-        answers, said = dict(self.answers), []
+        said = []
         for document, source, target, in_text_order in pairs[[*PAIR, "in_text_order"]].to_numpy():
+            answers = self.answers[document]
             gap = abs(numbers[document][source] - numbers[document][target])
             if gap not in answers:
-                answers[gap] = self.answers[
-                    min((abs(seen - gap), seen) for seen in self.answers)[1]
-                ]
+                _, gap = min((abs(seen - gap), seen) for seen in answers)
             said.append([answers[gap] if in_text_order else answers[gap].inverse])
         return pairs.assign(relations=pd.Series(said, pairs.index, object))
 
@@ -44,12 +46,12 @@ class DistanceBaseline:
 def learn_baseline(
     dataset: Dataset, path: Path, scored: Sequence[Document], base: Path = Path()
 ) -> DistanceBaseline:
-    """From the training split. Without one it learns from the `scored` notes, as majority does."""
-    training = apart(_training_notes(dataset, path, base), scored)
-    if answers := _commonest_by_gap(training, dataset.language):
-        return DistanceBaseline(answers, dataset.language, dataset.train_split)
-    answers = _commonest_by_gap(scored, dataset.language) or {0: Relation.BEFORE}
-    return DistanceBaseline(answers, dataset.language)
+    """Learn from the training split or, without one, for each scored note from all the others."""
+    language = dataset.language
+    if counts := _count(apart(_training_notes(dataset, path, base), scored), language):
+        answers = dict.fromkeys((note.id for note in scored), _commonest_by_gap(counts))
+        return DistanceBaseline(answers, language, dataset.train_split)
+    return DistanceBaseline(_leaving_each_out(scored, language), language)
 
 
 def _training_notes(dataset: Dataset, path: Path, base: Path) -> list[Document]:
@@ -62,11 +64,32 @@ def _training_notes(dataset: Dataset, path: Path, base: Path) -> list[Document]:
     return read_corpus(part, path, base).documents
 
 
-def _commonest_by_gap(documents: Iterable[Document], language: str) -> dict[int, Relation]:
-    counts: dict[int, Counter[Label]] = defaultdict(Counter)
+def _leaving_each_out(notes: Sequence[Document], language: str) -> dict[str, dict[int, Relation]]:
+    """Return each note's answers, counted without the note itself and without its copies."""
+    copies = defaultdict(list)
+    for note in notes:
+        copies[tuple(note.text.split()) or note.id].append(note)
+    groups = [(same, _count(same, language)) for same in copies.values()]
+    total = sum((own for _, own in groups), Counts())
+    answers: dict[str, dict[int, Relation]] = {}
+    for same, own in groups:
+        answers |= dict.fromkeys((note.id for note in same), _commonest_by_gap(total - own))
+    return answers
+
+
+def _count(documents: Iterable[Document], language: str) -> Counts:
+    counts = Counts()
     for document in documents:
         numbers = sentence_numbers(document, language)
         for pair in gold_pairs(document):
-            if pair.labels:
-                counts[numbers[pair.target.id] - numbers[pair.source.id]].update(pair.labels)
-    return {gap: commonest(counts[gap]) for gap in sorted(counts)}
+            gap = numbers[pair.target.id] - numbers[pair.source.id]
+            counts.update((gap, label) for label in pair.labels)
+    return counts
+
+
+def _commonest_by_gap(counts: Counts) -> dict[int, Relation]:
+    """Return the commonest label at each distance. With nothing counted, follow word order."""
+    by_gap: dict[int, Counter[Label]] = defaultdict(Counter)
+    for (gap, label), count in counts.items():
+        by_gap[gap][label] = count
+    return {gap: commonest(labels) for gap, labels in by_gap.items()} or {0: Relation.BEFORE}

@@ -18,7 +18,7 @@ from tempre.enforce import Enforced
 from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import SAID, Analysis, Record
 from tempre.evaluation.awareness import Stated
-from tempre.evaluation.distance_baseline import SCORED_NOTES, DistanceBaseline, learn_baseline
+from tempre.evaluation.distance_baseline import OTHER_SCORED_NOTES, DistanceBaseline, learn_baseline
 from tempre.evaluation.fixed_baselines import predict_baseline
 from tempre.interchange.imported_systems import onto
 from tempre.interchange.mention_matching import Matching
@@ -126,7 +126,7 @@ class Reference:
             confusion=self._confusion(analysed["confusion"]),
             unmatched=matching.faults,
             baselines=baselines,
-            distance_from=self._distance.learned_from or SCORED_NOTES,
+            distance_from=self._distance.learned_from or OTHER_SCORED_NOTES,
             pair_set=pair_set,
             outside=_count_predicted(said) - _count_predicted(table),
             absent=int((~_is_among(asked, said)).sum()),

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tempre.config.systems import System
 from tempre.core.system_names import model_and_prompt
-from tempre.evaluation.distance_baseline import SCORED_NOTES
+from tempre.evaluation.distance_baseline import OTHER_SCORED_NOTES
 from tempre.evaluation.uncertainty import LEVEL
 from tempre.report.demo_notice import DEMO_NOTICE
 from tempre.report.number_formats import number
@@ -35,7 +35,7 @@ def render(
         page_rows=page_rows,
         files=files,
         level=LEVEL,
-        scored_notes=SCORED_NOTES,
+        scored_notes=OTHER_SCORED_NOTES,
         demo_notice=DEMO_NOTICE,
     )
     prompted = [each for each in systems if each.source == "prompted"]

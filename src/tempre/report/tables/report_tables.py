@@ -16,7 +16,7 @@ from tempre.core.tables import as_text
 from tempre.core.variants import ENFORCED
 from tempre.corpora.common.loss_warnings import count_links
 from tempre.evaluation.analysis import SAID
-from tempre.evaluation.distance_baseline import SCORED_NOTES
+from tempre.evaluation.distance_baseline import OTHER_SCORED_NOTES
 from tempre.evaluation.enforcement_effect import CHANGES
 from tempre.pairs.published_counts import statistics
 from tempre.report.row_selection import KEYS
@@ -194,7 +194,9 @@ def _consistency_table(
 
 
 def _corpus_table(corpora: Sequence[Record], baselines: Sequence[Record]) -> pd.DataFrame:
-    learned_from = {each["dataset"]: each["learned_from"] or SCORED_NOTES for each in baselines}
+    learned_from = {
+        each["dataset"]: each["learned_from"] or OTHER_SCORED_NOTES for each in baselines
+    }
     rows = []
     for summary in corpora:
         name = summary["dataset"]
