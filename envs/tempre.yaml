@@ -15,6 +15,7 @@ dependencies:
       - joblib==1.6.0
       - matplotlib==3.11.2
       - networkx==3.6.1
+      - openpyxl==3.1.5
       - ortools==9.15.6755
       - pandas==3.1.2
       - pyarrow==27.0.0

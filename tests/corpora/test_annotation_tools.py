@@ -451,8 +451,8 @@ def test_a_table_that_cannot_be_read_is_named(tmp_path):
     )
     again = {"ben.csv": f"{header}\n{row}"}
     assert "the same document id" in refusal(sheet(tmp_path / "b", header, row, **again), "table")
-    workbook = save(tmp_path / "c", {"pairs.xlsx": zipped({"a": ""})})
-    assert "a workbook is not read; save it as CSV" in refusal(workbook, "table")
+    workbook = save(tmp_path / "c", {"pairs.ods": zipped({"a": ""})})
+    assert "workbook is not read; save it as .xlsx or as CSV" in refusal(workbook, "table")
     offsets = "document,source_start,source_end,target_start,target_end,relation\nn,5,6,7,8,after"
     unsure = save(tmp_path / "d", {"pairs.csv": offsets, "n.txt": "a\r\n\r\nb c d"})
     assert "the offsets fit n.txt in two ways" in refusal(unsure, "table")

@@ -147,7 +147,7 @@ class Dataset(Strict):
     """For `dependency`: the name or the folder of a spaCy model.
     Default: spaCy's small model for the language."""
     pair_list: Annotated[Text | None, Changes.FILES] = None
-    """The XML file behind the set `listed`."""
+    """The [sheet or XML file](pairs.md#listed-pairs) behind the set `listed`."""
     scorable_only: Annotated[bool, Changes.PAIRS] = False
     """Ask only the pairs that are also gold."""
     orientation: Annotated[Orientation, one_of(Orientation), Changes.PAIRS] = "text"

@@ -18,15 +18,16 @@ from tempre.core.languages import Language
 from tempre.core.relations import Scheme
 from tempre.corpora import READERS, Corpus, jsonl, read_corpus
 from tempre.corpora.common import link_list
-from tempre.corpora.common.csv_files import HEADER_WITHIN, Sheet, column_name
-from tempre.corpora.common.document_drafts import Tally
+from tempre.corpora.common.document_drafts import OTHER_WORKSHEET, Tally
 from tempre.corpora.common.format_signatures import likely_formats
+from tempre.corpora.common.sheets import HEADER_WITHIN, SHEETS, column_name, read_sheets
 from tempre.corpora.common.type_names import UNLABELLED, TypeNames
+from tempre.corpora.common.workbooks import OTHER_WORKBOOKS, WORKBOOKS
 from tempre.corpora.labelstudio.labelstudio_reader import PREDICTIONS, holds_predictions
-from tempre.corpora.table.table_reader import SHEETS
+from tempre.corpora.table.table_rows import COLUMNS as COLUMNS_OF_TABLES
 from tempre.errors import TempreError
 from tempre.interchange.mention_matching import Matching
-from tempre.interchange.prediction_rows import COLUMNS, REQUIRED, Row, from_table
+from tempre.interchange.prediction_rows import COLUMNS, Row, from_table
 from tempre.interchange.prediction_sheets import MAX_BYTES, read_rows
 from tempre.util.files import opening
 
@@ -125,7 +126,7 @@ def _read(
         return _from_json_lines(path, notify)
     if suffix in PARQUET:
         return _from_parquet(path, notify)
-    if format == "timeml" and not _has_a_header(path):
+    if format == "timeml" and suffix not in WORKBOOKS + OTHER_WORKBOOKS and not _has_a_header(path):
         names = TypeNames(READERS[format].LINK_TYPES, keys.get("link_types", {}))
         listed = link_list.read(path, ids, names, tally)
         if above := tally.noticed.total():
@@ -171,6 +172,8 @@ def _read_corpus(
         nothing = dict.fromkeys(["NONE", UNLABELLED], "vague")
         taken["link_types"] = nothing | taken.get("link_types", {})
     corpus = read_corpus(Dataset(format=format, path=str(path), **taken), path)
+    if unread := corpus.tally.noticed[OTHER_WORKSHEET]:
+        notify(f"{path}: {OTHER_WORKSHEET}: {unread}")
     tally.add(corpus.tally)
     return corpus
 
@@ -188,7 +191,7 @@ def _has_words_for_ids(path: Path, documents: Sequence[Document]) -> bool:
     """Whether a sheet gives its mentions as the format `table` does, by words or offsets."""
     if not (path.is_file() and path.suffix.lower() in SHEETS):
         return False
-    sheet = Sheet(path, REQUIRED, MAX_BYTES)
+    (sheet, *_), _ = read_sheets(path, COLUMNS_OF_TABLES, MAX_BYTES)
     names = list(map(column_name, sheet.header))
     if "source" not in names or "source_start" in names:
         return "source_start" in names or "source_words" in names

@@ -1,4 +1,4 @@
-"""CSV files of predictions, which spreadsheets can open safely."""
+"""Sheets of predictions: read from CSV or Excel, and written as CSV that is safe to open."""
 
 import shutil
 from collections.abc import Callable, Iterator
@@ -7,8 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from tempre.core.tables import as_text
-from tempre.corpora.common.csv_files import Sheet
 from tempre.corpora.common.document_drafts import MAX_FILE_BYTES
+from tempre.corpora.common.sheets import read_sheets
+from tempre.corpora.common.workbooks import OTHER_WORKBOOKS, WORKBOOKS
+from tempre.errors import TempreError
 from tempre.interchange.prediction_rows import REQUIRED, Row, find_columns
 from tempre.util.files import close_to_others, opening, replacing, writing
 
@@ -18,17 +20,23 @@ MAX_BYTES = MAX_FILE_BYTES
 
 def read_rows(path: Path, notify: Callable[[str], None]) -> Iterator[Row]:
     with opening(path):
-        sheet = Sheet(path, REQUIRED, MAX_BYTES)
-    if sheet.title_lines:
-        notify(f"{path}: lines above the header that are not read: {sheet.title_lines}")
-    columns = find_columns(sheet.header, sheet.header_place, notify)
-    for place, cells in sheet.rows(
-        columns.values(), needed=max(map(columns.__getitem__, REQUIRED))
-    ):
-        yield Row(place, **dict(zip(columns, cells, strict=True)))
+        sheets, unread = read_sheets(path, REQUIRED, MAX_BYTES)
+    if unread:
+        notify(
+            f"{path}: worksheets that lack the columns of predictions, and are not read: {unread}"
+        )
+    if title_lines := sum(sheet.title_lines for sheet in sheets):
+        notify(f"{path}: lines above the header that are not read: {title_lines}")
+    for sheet in sheets:
+        columns = find_columns(sheet.header, sheet.header_place, notify)
+        needed = max(columns[name] for name in REQUIRED)
+        for place, cells in sheet.rows(columns.values(), needed):
+            yield Row(place, **dict(zip(columns, cells, strict=True)))
 
 
 def write_sheet(table: pd.DataFrame, path: Path, quotes_notes: bool = False) -> None:
+    if path.suffix.lower() in WORKBOOKS + OTHER_WORKBOOKS:
+        raise TempreError(f"{path}: tempre writes CSV, so give a name that ends in .csv")
     guarded = table.map(lambda cell: as_text(cell) if isinstance(cell, str) else cell)
     with writing(path), replacing(path) as partial:
         partial.touch()

@@ -32,6 +32,7 @@ OF_OTHERS = "document that none of the 'annotators' annotated"
 EARLY_TRUTH = (
     "note whose ground truth, which may be an import, is read in place of a later annotation"
 )
+OTHER_WORKSHEET = "worksheet without the columns of a sheet of pairs, not read"
 BOTH_THYMES = "note with files of THYME 1 and of THYME 2, of which THYME 2's is read"
 
 LinkTypes = Mapping[str, Reading | None]

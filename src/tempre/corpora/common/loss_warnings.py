@@ -14,6 +14,7 @@ from tempre.corpora.common.document_drafts import (
     BOTH_THYMES,
     EARLY_TRUTH,
     OF_OTHERS,
+    OTHER_WORKSHEET,
     UNDIRECTED,
     UNFINISHED,
     UNKNOWN_TYPE,
@@ -23,7 +24,15 @@ from tempre.corpora.common.document_drafts import (
 
 NOTABLE_SHARE = 0.1
 MOST_REASONS = 5
-ALWAYS_TOLD = (UNDIRECTED, UNFINISHED, OF_OTHERS, EARLY_TRUTH, BOTH_THYMES, UNNAMED_TYPE)
+ALWAYS_TOLD = (
+    UNDIRECTED,
+    UNFINISHED,
+    OF_OTHERS,
+    OTHER_WORKSHEET,
+    EARLY_TRUTH,
+    BOTH_THYMES,
+    UNNAMED_TYPE,
+)
 """However rare, since gold may then not be the annotation that the user has in mind."""
 MOST_LABELS = 100
 PLACEHOLDER = "MEANING"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tempre.config.dataset_config import type_name
-from tempre.core.documents import Span
+from tempre.core.documents import Document, Span
 from tempre.core.name_lookup import ENDING
 from tempre.corpora.common.annotations import (
     Standoff,
@@ -15,7 +15,6 @@ from tempre.corpora.common.annotations import (
     vocabulary_of,
 )
 from tempre.corpora.common.annotators import Annotators
-from tempre.corpora.common.csv_files import WORKBOOKS
 from tempre.corpora.common.document_drafts import (
     Draft,
     Entry,
@@ -25,15 +24,16 @@ from tempre.corpora.common.document_drafts import (
     split_by_folder,
     split_by_name,
 )
+from tempre.corpora.common.sheets import CSV_FILES
 from tempre.corpora.common.text_files import TextFiles
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES, UNLABELLED
 from tempre.corpora.common.typed_labels import TypedLabels
+from tempre.corpora.common.workbooks import OTHER_WORKBOOKS, WORKBOOKS
 from tempre.corpora.table.mention_placing import place_mentions
-from tempre.corpora.table.table_rows import Cells, Row, read_rows
+from tempre.corpora.table.table_rows import Cells, Row, holds_pairs, read_rows
 from tempre.errors import TempreError
 
 LINK_TYPES = COMMON_LINK_TYPES
-SHEETS = (".csv", ".tsv")
 
 
 def files(source: Source) -> list[Path]:
@@ -49,6 +49,7 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
     texts = TextFiles(source)
     annotators = Annotators(source.dataset.annotators, tally)
     unused = set(texts.paths)
+    earlier: dict[Path, Document] = {}
     for sheet in _sheets(source.path, tally):
         for path, all_rows in _notes(sheet, texts, tally).items():
             unused.discard(path)
@@ -69,7 +70,12 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
                     typed.add(cells.type, text, f"{where}: {cells.end_name}_type")
             draft = Draft(path.stem, _split(rows, sheet, path, source.path), place)
             add_annotations(draft, _standoff(rows, spans, mentions), vocabulary)
-            yield draft.finish(text)
+            entry = draft.finish(text)
+            if sheet.suffix.lower() in WORKBOOKS and earlier.get(path) == entry.document:
+                tally.noticed["note that a workbook repeats, read once"] += 1
+            else:
+                earlier[path] = entry.document
+                yield entry
     typed.refuse_words_of_notes()
     annotators.refuse_strangers(str(source.path))
     if unused:
@@ -77,15 +83,19 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
 
 
 def _sheets(root: Path, tally: Tally) -> list[Path]:
-    """A workbook without its CSV file is among them, so that it is refused and not passed over."""
+    """Return the CSV files, and then the workbooks that hold pairs.
+
+    Where there are neither, any other workbooks are returned, so that their fault is told.
+    """
     if not root.is_dir():
         return [root]
     # Excel keeps a file `~$name` beside one that is open.
     found = [path for path in files_under(root) if not path.name.startswith("~$")]
-    sheets = [path for path in found if path.suffix.lower() in SHEETS]
-    workbooks = [path for path in found if path.suffix.lower() in WORKBOOKS]
-    if sheets and workbooks:
-        tally.noticed["workbook, not read"] += len(workbooks)
+    sheets = [path for path in found if path.suffix.lower() in CSV_FILES]
+    workbooks = [path for path in found if path.suffix.lower() in WORKBOOKS + OTHER_WORKBOOKS]
+    sheets += [path for path in workbooks if path.suffix.lower() in WORKBOOKS and holds_pairs(path)]
+    if sheets and (unread := {*workbooks} - {*sheets}):
+        tally.noticed["workbook, not read"] += len(unread)
     return sheets or workbooks
 
 

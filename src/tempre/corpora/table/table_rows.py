@@ -5,8 +5,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from tempre.corpora.common.csv_files import Sheet, column_name
-from tempre.corpora.common.document_drafts import MAX_FILE_BYTES, SPLITS, Tally
+from tempre.corpora.common.document_drafts import (
+    MAX_FILE_BYTES,
+    OTHER_WORKSHEET,
+    SPLITS,
+    Tally,
+    nearest_split,
+)
+from tempre.corpora.common.sheets import Sheet, column_name, read_sheets
 from tempre.errors import TempreError
 
 ENDS = ("source", "target")
@@ -43,7 +49,21 @@ class Row(NamedTuple):
 
 
 def read_rows(path: Path, tally: Tally) -> Iterator[Row]:
-    sheet = Sheet(path, COLUMNS, MAX_FILE_BYTES)
+    sheets, unread = read_sheets(path, COLUMNS, MAX_FILE_BYTES)
+    if unread:
+        tally.noticed[OTHER_WORKSHEET] += unread
+    for sheet in sheets:
+        yield from _rows(sheet, tally)
+
+
+def holds_pairs(path: Path) -> bool:
+    """Tell whether a workbook has a sheet of pairs, and not only guidelines or the like."""
+    sheets, _ = read_sheets(path, COLUMNS, MAX_FILE_BYTES)
+    return sheets[0].has_columns(COLUMNS)
+
+
+def _rows(sheet: Sheet, tally: Tally) -> Iterator[Row]:
+    """A worksheet that is named like a split gives it to the rows that name none."""
     columns = _find_columns(sheet)
     if sheet.title_lines:
         tally.noticed["line above the header, not read"] += sheet.title_lines
@@ -54,7 +74,7 @@ def read_rows(path: Path, tally: Tally) -> Iterator[Row]:
         cells = dict(zip(columns, values, strict=True))
         if not cells["document"]:
             raise TempreError(f"{place}: the document is empty; name it in every row")
-        split = cells.get("split", "").lower() or None
+        split = cells.get("split", "").lower() or nearest_split([sheet.name.strip()])
         if split and split not in SPLITS:
             raise TempreError(f"{place}: the split is none of {', '.join(SPLITS)}")
         ends = tuple(_cells(end, cells, place) for end in ENDS)
