@@ -25,12 +25,13 @@ from typing import TypeVar
 from invented import Pair, answer, as_the_paper_scores, classify, invent_note
 from paper_ilp import solve_in_full
 
-from tempre.config import Dataset
+from tempre.config import Dataset, Enforcement
 from tempre.config.enforce_config import Solving
-from tempre.core.relations import Relation
+from tempre.core.relations import READINGS, Relation
 from tempre.core.tables import PAIR, PROBABILITIES, read_table
 from tempre.core.variants import Method
 from tempre.corpora import read_corpus
+from tempre.enforce.choice_scores import score_answers, spread_scores
 from tempre.enforce.document_enforcement import enforce_documents
 from tempre.enforce.document_graph import Pairs
 from tempre.enforce.system_enforcement import by_document
@@ -81,7 +82,7 @@ def maccrobat_cases(path: Path, split: str, count: int | None) -> dict[str, Note
     rng = random.Random(0)
     classified = {name: classify(rng, own) for name, own in truth.items()}
     guessed = {name: answer(rng, own, 0.5, 0.5) for name, own in truth.items()}
-    all_yes = dict.fromkeys(Relation, 1.0)
+    all_yes = score_answers(Relation, Enforcement())
     return {
         "gold with noise, probabilities": classified,
         "gold with noise, answers": by_answers(classified),
@@ -92,14 +93,13 @@ def maccrobat_cases(path: Path, split: str, count: int | None) -> dict[str, Note
 
 def predicted_cases(path: Path, count: int | None) -> dict[str, Notes]:
     table = read_table(path)
-    answers = [
-        {r: 1 if said & {r, r.coarse} else 0.2 for r in Relation}
-        for said in table["relations"].map(set)
-    ]
+    answers = [score_answers(map(READINGS.get, said), Enforcement()) for said in table["relations"]]
     cases: dict[str, Notes] = {"answers": first(count, by_document(table, answers))}
     probabilities = table.reindex(columns=list(PROBABILITIES.values())).astype(float).fillna(0)
     if probabilities.any(axis=None):
-        scores = [dict(zip(Relation, row, strict=True)) for row in probabilities.to_numpy()]
+        scores = [
+            spread_scores(dict(zip(Relation, row, strict=True))) for row in probabilities.to_numpy()
+        ]
         cases["probabilities"] = first(count, by_document(table, scores))
     return cases
 

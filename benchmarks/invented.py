@@ -7,6 +7,7 @@ from itertools import combinations
 from statistics import NormalDist
 
 from tempre.core.relations import Relation, relate
+from tempre.enforce.document_graph import Pairs, Scores
 
 Pair = tuple[str, str]
 
@@ -29,7 +30,7 @@ def invent_note(rng: random.Random, mentions: int, pairs: int | None) -> dict[Pa
 
 def answer(
     rng: random.Random, truth: Mapping[Pair, Relation], hit: float, false_alarm: float
-) -> dict[Pair, dict[Relation, float]]:
+) -> Pairs:
     """Probabilities of Yes, above a half for the true relation and each false one at these rates.
 
     They are the normal distribution function of a signal plus noise, so a right Yes tends to be
@@ -43,9 +44,7 @@ def answer(
     }
 
 
-def classify(
-    rng: random.Random, truth: Mapping[Pair, Relation]
-) -> dict[Pair, dict[Relation, float]]:
+def classify(rng: random.Random, truth: Mapping[Pair, Relation]) -> Pairs:
     """A classifier's probabilities for before, after and simultaneous, which add up to 1.
 
     Most of the noise belongs to the mentions, so the errors about one mention go together.
@@ -53,7 +52,7 @@ def classify(
     relations = (Relation.BEFORE, Relation.AFTER, Relation.SIMULTANEOUS)
     mentions = sorted({mention for pair in truth for mention in pair})
     leaning = {(mention, r): rng.gauss(0, 1) for mention in mentions for r in relations}
-    answers = {}
+    answers: dict[Pair, Scores] = {}
     for (i, j), true in truth.items():
         odds = {
             r: math.exp(2.5 * (r is true) + leaning[i, r] + leaning[j, r] + rng.gauss(0, 0.5))
@@ -63,9 +62,7 @@ def classify(
     return answers
 
 
-def as_the_paper_scores(
-    probabilities: Mapping[Pair, Mapping[Relation, float]],
-) -> dict[Pair, dict[Relation, float]]:
+def as_the_paper_scores(probabilities: Pairs) -> Pairs:
     return {
         pair: {relation: 1.0 if p > 0.5 else 0.2 for relation, p in own.items()}
         for pair, own in probabilities.items()

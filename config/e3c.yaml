@@ -19,4 +19,3 @@ prompts:
 
 enforce:
   weights: [answers, probabilities, debiased]
-  solver: cp-sat  # Named, so that ties are broken alike with or without Gurobi.

@@ -63,3 +63,6 @@ models:
 prompts:
   batchqa: {strategy: batchqa, answers: generate}
   cot: {strategy: cot, answers: generate}
+
+enforce:
+  solver: gurobi  # As in the paper. It needs a full licence. Without one, choose cp-sat.

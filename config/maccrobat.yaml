@@ -38,6 +38,5 @@ supervised:
 
 enforce:
   weights: [answers, probabilities]
-  solver: cp-sat  # Named, so that ties are broken alike with or without Gurobi.
   time_limit: 10
   seeds: 1

@@ -22,6 +22,5 @@ supervised:
 
 enforce:
   weights: [answers, probabilities]
-  solver: cp-sat
   time_limit: 10
   seeds: 1

@@ -32,6 +32,5 @@ supervised:
 
 enforce:
   methods: ilp
-  solver: cp-sat  # Named, so that ties are broken alike with or without Gurobi.
   time_limit: 10
   seeds: 1

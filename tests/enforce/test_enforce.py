@@ -376,17 +376,12 @@ def test_annealing_finds_the_best_timeline_of_five_mentions(seed, scheme):
     assert least_loss(seed, scheme) in costs
 
 
-def test_auto_steps_down_from_a_size_limited_licence(solver_alone):
-    large = rows(note(0))
-    try:
-        enforce(large, solver="gurobi")
-    except TempreError as error:
-        assert "the document 'd': Gurobi: Model too large" in str(error)
-    else:
-        pytest.skip("this Gurobi licence has no size limit")
-    solves = enforce(large + rows(note(0, 8, None), "small")).solves
-    assert solves.solver.tolist() == ["cp-sat", "gurobi"]
-    assert set(solves.status) == {"optimal"}
+def test_the_default_solver_is_the_same_with_or_without_gurobi(solver_alone):
+    given = [row for n in range(4) for row in rows(note(n, 8, None), f"d{n}")]
+    default, named = enforce(given), enforce(given, solver="cp-sat")
+    assert set(enforce(given, solver="gurobi").solves.solver) == {"gurobi"}
+    assert set(default.solves.solver) == {"cp-sat"}
+    assert default.pairs.equals(named.pairs)
 
 
 @pytest.mark.parametrize("fault", ["licence", "package"])

@@ -2,6 +2,7 @@
 
 from functools import cache
 from itertools import combinations, permutations, product
+from math import inf
 
 NAMES = ["before", "after", "includes", "is_included", "simultaneous"]
 POINT_NAMES = ["before", "after", "simultaneous"]
@@ -54,6 +55,7 @@ def _possible(sides, scheme):
 
 
 def is_transitive(labelling, scheme="intervals"):
+    labelling = {pair: name for pair, name in labelling.items() if name != "vague"}
     for corners in combinations(sorted({m for pair in labelling for m in pair}), 3):
         own = [pair for pair in permutations(corners, 2) if pair in labelling]
         sides = tuple((corners.index(i), corners.index(j)) for i, j in own)
@@ -68,9 +70,13 @@ def best_objective(scores, method, scheme="intervals"):
     def objective(labelling):
         return sum(own[labelling[pair]] for pair, own in scores.items())
 
+    def or_vague(world):
+        return sum(max(own[world[pair]], own.get("vague", -inf)) for pair, own in scores.items())
+
     if method == "timeline":
-        return max(map(objective, WORLDS[scheme](max(map(max, scores)) + 1)))
+        return max(map(or_vague, WORLDS[scheme](max(map(max, scores)) + 1)))
     names = NAMES if scheme == "intervals" else POINT_NAMES
+    names = [*names, "vague"] if any("vague" in own for own in scores.values()) else names
     every = (dict(zip(scores, each, strict=True)) for each in product(names, repeat=len(scores)))
     ranked = sorted(every, key=objective, reverse=True)
     return objective(next(each for each in ranked if is_transitive(each, scheme)))
@@ -86,7 +92,7 @@ def check_intervals(pairs):
         )
         assert intervals.setdefault((row.document, row.source), source) == source
         assert intervals.setdefault((row.document, row.target), target) == target
-        assert read_back(*source, *target) == row.relation
+        assert row.relation in (read_back(*source, *target), "vague")
     assert intervals
 
 
@@ -96,6 +102,6 @@ def check_points(pairs):
     for row in pairs.itertuples():
         assert points.setdefault((row.document, row.source), row.source_begin) == row.source_begin
         assert points.setdefault((row.document, row.target), row.target_begin) == row.target_begin
-        assert compare(row.source_begin, row.target_begin) == row.relation
+        assert row.relation in (compare(row.source_begin, row.target_begin), "vague")
     assert points
     assert pairs[["source_finish", "target_finish"]].isna().all(axis=None)

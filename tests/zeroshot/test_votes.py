@@ -72,6 +72,8 @@ def test_more_samples_ask_only_for_the_new_ones(server, tmp_path, strategy):
     shares = sum(each["answer_before"].eq("yes") for each in alone) / 5
     assert predict(five)["p_before"].tolist() == shares.tolist()
     assert shares.between(0.1, 0.9).any()
+    without_relation = sum(each["relations"].map(len).eq(0) for each in alone) / 5
+    assert predict(five)["p_vague"].tolist() == without_relation.tolist()
 
 
 @pytest.mark.parametrize("strategy", ["batchqa", "cot", "choice"])

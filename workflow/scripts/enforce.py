@@ -16,11 +16,12 @@ with running(snakemake, "enforce") as job:
     own = job.config.enforce.model_copy(update={"threads": snakemake.threads})
     asked = read_table(files.asked)
     pairs = in_set(asked, names.on.removeprefix(".") or "gold")
+    scheme, has_vague = scheme_of(asked), bool(asked["has_vague"].any())
     is_vote = "system" in job.names and job.system.is_vote
     variants = [method + names.get("weights", "") for method in own.methods or get_args(Method)]
     for place, (raw, variant) in enumerate(product(files.raw, variants)):
         logging.getLogger("tempre").info("Making %s", snakemake.output.predictions[place])
         predictions = within(read_table(raw), pairs)
-        enforced = enforce_system(predictions, ENFORCED[variant], own, scheme_of(asked), is_vote)
+        enforced = enforce_system(predictions, ENFORCED[variant], own, scheme, is_vote, has_vague)
         for name, table in enforced.items():
             write_table(table, snakemake.output[name][place])

@@ -4,6 +4,7 @@ from tempre.core.documents import scheme_of_corpus
 from tempre.core.tables import write_table
 from tempre.corpora import jsonl
 from tempre.pairs.asked_pairs import read_asked
+from tempre.pairs.gold_pairs import has_vague
 from tempre.pairs.pair_tables import asked_table, gold_table
 from tempre.pipeline.job_frame import running
 
@@ -12,5 +13,6 @@ snakemake: Snakemake
 with running(snakemake, "gold_pairs") as job:
     documents = jsonl.load(snakemake.input.documents)
     write_table(gold_table(documents, job.dataset.orientation), snakemake.output.gold)
-    asked = read_asked(snakemake.input.asked, documents)
-    write_table(asked_table(asked, scheme_of_corpus(documents)), snakemake.output.asked)
+    asked = asked_table(read_asked(snakemake.input.asked, documents), scheme_of_corpus(documents))
+    asked["has_vague"] = has_vague(documents, job.dataset.format)
+    write_table(asked, snakemake.output.asked)

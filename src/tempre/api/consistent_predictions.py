@@ -31,8 +31,9 @@ def make_consistent(
     """Give each pair one relation, keeping as much of the predictions as consistency allows.
 
     `predictions` are as for `score`, and may have a column `score` that weighs them. The `corpus`
-    tells what the relations' names mean and whether they compare intervals or start points; its
-    labels play no part. Without it, they compare intervals. `method` is `unique`, `ilp` or
+    tells what the relations' names mean, whether they compare intervals or start points, and
+    whether a pair may stay vague. Its gold relations play no part. Without it, they compare
+    intervals, and a pair may stay vague if a row says vague. `method` is `unique`, `ilp` or
     `timeline`, and `time_limit` is in seconds for each document.
 
     The result can go straight into `score`. Its `pairs` has a row for each pair, and its `solves`
@@ -43,6 +44,8 @@ def make_consistent(
     given = as_path(predictions)
     reference = None if corpus is None else reference_of(corpus)
     scheme = reference.scheme if reference else "intervals"
+    if reference:
+        request = request.model_copy(update={"vague": reference.has_vague})
     with as_warnings() as notify:
         if isinstance(given, Enforced):
             rows = from_records(given.pairs, "predictions", notify)

@@ -24,8 +24,13 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--format", help="of a corpus, if the input has its files or its names")
     parser.add_argument("--language", help="the part of E3C (default: English)")
     parser.add_argument("--scheme", help="intervals or start-points (default: intervals)")
+    parser.add_argument(
+        "--vague",
+        action=argparse.BooleanOptionalAction,
+        help="whether a pair may stay vague (default: if a row says vague)",
+    )
     parser.add_argument("--method", help="unique, ilp or timeline (default: ilp)")
-    parser.add_argument("--solver", help="auto, gurobi or cp-sat (default: auto)")
+    parser.add_argument("--solver", help="auto, gurobi or cp-sat (default: auto, which is cp-sat)")
     parser.add_argument("--time-limit", metavar="SECONDS", help="for each document (default: 60)")
     parser.add_argument("--seed", help="chooses among equally good labellings (default: 0)")
     parser.add_argument("--threads", help="documents to solve at once (default: 1)")

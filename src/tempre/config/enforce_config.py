@@ -15,7 +15,7 @@ Solver = Literal["auto", "gurobi", "cp-sat"]
 
 class Solving(Strict):
     solver: Annotated[Solver, one_of(Solver)] = "auto"
-    """For the weights `answers`, where `auto` is Gurobi if its licence allows. Probabilities are
+    """For the weights `answers`. `auto` is CP-SAT, whatever else is installed. Probabilities are
     solved [with HiGHS](enforcement.md#solvers-and-time-limits)."""
     time_limit: Annotated[float, Field(gt=0, le=10**6)] = 60.0
     """Seconds for each document and seed."""
@@ -31,6 +31,7 @@ class Request(Solving):
     format: Annotated[Format, one_of(Format)] | None = None
     language: Annotated[Language, one_of(Language)] = "English"
     scheme: Annotated[Scheme, one_of(Scheme)] | None = None
+    vague: bool | None = None
 
 
 class Enforcement(Solving):
@@ -44,8 +45,8 @@ class Enforcement(Solving):
         list[Annotated[Weights, one_of(Weights)]], Field(min_length=1), one_or_several
     ] = ["answers"]
     """What the methods [weigh](enforcement.md#weights). Baselines and single generated answers
-    always use `answers`, a vote always has `probabilities` too, and only scored answers are
-    `debiased`."""
+    always use `answers`. A vote and a file with scores always have `probabilities` too. Only
+    scored answers are `debiased`."""
     predicted_score: NonNegativeFloat = 1.0
     """For `answers`: the score of a predicted relation."""
     other_score: NonNegativeFloat = 0.2

@@ -56,7 +56,7 @@ SCHEME_RELATIONS: dict[Scheme, tuple[Relation, ...]] = {
 }
 """Points relate as intervals of equal length do, so `simultaneous` stands for equal starts."""
 
-EQUAL = "equal"
+EQUAL, VAGUE = "equal", "vague"
 
 NO_LATER = (
     frozenset({Relation.BEFORE, Relation.INCLUDES, Relation.SIMULTANEOUS}),

@@ -15,6 +15,8 @@ from tempre.util.files import replacing
 FORMAT = b"1"
 PAIR = ["document", "source", "target"]
 PROBABILITIES = {relation: f"p_{relation}" for relation in Relation}
+P_VAGUE = "p_vague"
+"""The probability that a system gives to answering with no relation."""
 ANSWERS = {relation: f"answer_{relation}" for relation in Relation}
 SPANS = ["source_span", "target_span"]
 INTERVALS = ["source_begin", "source_finish", "target_begin", "target_finish"]
@@ -29,9 +31,11 @@ _TYPES = {
     ),
     **dict.fromkeys(["kind", "mentions_from", "classifier"], pa.string()),
     **dict.fromkeys(["relations", "labels", "sets"], pa.list_(pa.string())),
-    **dict.fromkeys([*PROBABILITIES.values(), "objective", "gap", "seconds"], pa.float64()),
+    **dict.fromkeys(
+        [*PROBABILITIES.values(), P_VAGUE, "objective", "gap", "seconds"], pa.float64()
+    ),
     **dict.fromkeys([*INTERVALS, "distance", "seed", "pairs", "order"], pa.int64()),
-    **dict.fromkeys(["in_text_order", "is_coarse"], pa.bool_()),
+    **dict.fromkeys(["in_text_order", "is_coarse", "has_vague"], pa.bool_()),
 }
 
 
@@ -41,7 +45,7 @@ def as_text(cell: str) -> str:
 
 def prediction_table(rows: pd.DataFrame | Iterable[Mapping[str, object]]) -> pd.DataFrame:
     """Answers and probabilities stay empty where a system gives none."""
-    columns = [*PAIR, "relations", *PROBABILITIES.values(), *ANSWERS.values()]
+    columns = [*PAIR, "relations", *PROBABILITIES.values(), *ANSWERS.values(), P_VAGUE]
     table = pd.DataFrame(rows if isinstance(rows, pd.DataFrame) else list(rows), columns=columns)
     return table.astype(dict.fromkeys(ANSWERS.values(), "str")).sort_values(PAIR, ignore_index=True)
 

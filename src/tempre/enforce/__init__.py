@@ -20,6 +20,7 @@ def enforce(
     threads: int = 1,
     format: str | None = None,
     scheme: str = "intervals",
+    vague: bool | None = None,
 ) -> Enforced:
     """Give each pair one relation, keeping as much of the predictions as consistency allows.
 
@@ -27,10 +28,11 @@ def enforce(
     `relation` (empty for none) and an optional `score`. `method` is `unique`, `ilp` or `timeline`.
     `time_limit` is in seconds for each document. `format` says whose names the relations have,
     such as `i2b2`, where formats differ on them. `scheme` is `intervals`, or `start-points` where
-    the relations compare only beginnings. Bad input raises `tempre.errors.TempreError`.
+    the relations compare only beginnings. `vague` tells whether a pair may stay vague, which by
+    default it may if a row says so. Bad input raises `tempre.errors.TempreError`.
     """
     options = {"method": method, "solver": solver, "time_limit": time_limit, "threads": threads}
-    options |= {"seed": seed, "format": format, "scheme": scheme}
+    options |= {"seed": seed, "format": format, "scheme": scheme, "vague": vague}
     request = validate(Request, options, "options")
     with as_warnings() as notify:
         rows = from_records(predictions, "predictions", notify)

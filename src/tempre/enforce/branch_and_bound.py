@@ -6,7 +6,7 @@ from itertools import count
 
 from tempre.enforce.document_graph import Labelling
 from tempre.enforce.programme import Losses
-from tempre.enforce.relaxation import TOLERANCE, Choice, Relaxation, Relaxed
+from tempre.enforce.relaxation import TOLERANCE, Assignment, Relaxation, Relaxed
 from tempre.enforce.solvers.solver_interface import Stop
 
 
@@ -19,7 +19,7 @@ def branch(
     with the lowest bound comes next, so the bound rises even if the work runs out.
     """
     numbers = count()
-    cases: list[tuple[float, int, list[Choice]]] = [(0, next(numbers), [])]
+    cases: list[tuple[float, int, list[Assignment]]] = [(0, next(numbers), [])]
     while cases and cases[0][0] < cost:
         least_cost, _, excluded = heapq.heappop(cases)
         relaxed = relaxation.solve(excluded, enough=cost)
@@ -37,9 +37,9 @@ def branch(
     return "optimal", cost
 
 
-def _most_in_doubt(relaxed: Relaxed, losses: Losses) -> Choice | None:
+def _most_in_doubt(relaxed: Relaxed, losses: Losses) -> Assignment | None:
     """A share near a half, on an edge where much is at stake."""
-    doubts: dict[Choice, float] = {}
+    doubts: dict[Assignment, float] = {}
     for edge, shares in relaxed.shares.items():
         for relation, share in shares.items():
             if TOLERANCE <= share <= 1 - TOLERANCE:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tempre.core.relations import SCHEME_RELATIONS, Scheme
-from tempre.core.tables import PROBABILITIES
+from tempre.core.tables import P_VAGUE, PROBABILITIES
 
 MARGIN = 1e-15
 """Keeps the log-odds of a probability of 0 or 1 finite."""
@@ -33,6 +33,8 @@ def debias(predictions: pd.DataFrame, scheme: Scheme = "intervals") -> pd.DataFr
         else:
             relations.append([relation.value for relation in compress(asked, answers)])
     probabilities = 1 / (1 + (-log_odds).apply(np.exp))
+    # A probability of exactly a half is a No, so vague must be ahead of it.
+    probabilities[P_VAGUE] = np.nextafter(1 - probabilities.max(axis="columns"), 1)
     return predictions.assign(
         **probabilities, relations=pd.Series(relations, index=predictions.index)
     )

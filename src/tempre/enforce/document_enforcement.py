@@ -8,10 +8,10 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from tempre.config.enforce_config import Solving
-from tempre.core.relations import SCHEME_RELATIONS, Scheme
+from tempre.core.relations import SCHEME_RELATIONS, VAGUE, Scheme
 from tempre.core.tables import INTERVALS, PAIR
 from tempre.core.variants import Method
-from tempre.enforce.document_graph import Graph, Pairs
+from tempre.enforce.document_graph import Choice, Graph, Pairs
 from tempre.enforce.endpoint_orders import realise
 from tempre.enforce.labelling_search import search
 from tempre.errors import TempreError
@@ -30,7 +30,7 @@ class Enforced:
     pairs: pd.DataFrame
     """One row a pair: document, source, target, relation and, for a timeline, the intervals.
 
-    Start points have no finishes, so those columns are empty.
+    A relation may be `vague`. Start points have no finishes, so those columns are empty.
     """
     solves: pd.DataFrame
     """One row a document: its pairs, solver, status, objective, gap and seconds."""
@@ -50,7 +50,9 @@ def enforce_documents(
     solving: Solving,
     seed: int,
     scheme: Scheme = "intervals",
+    has_vague: bool = False,
 ) -> Enforced:
+    """Give each pair one of the scheme's relations, or vague if the labels have it."""
     for name, pairs in documents.items():
         mentions = len({mention for pair in pairs for mention in pair})
         if mentions > MOST_MENTIONS or len(pairs) > MOST_PAIRS:
@@ -58,8 +60,9 @@ def enforce_documents(
                 f"the document '{name}' has {mentions:,} mentions and {len(pairs):,} pairs; "
                 f"enforcement takes up to {MOST_MENTIONS:,} and {MOST_PAIRS:,}"
             )
+    choices = (*SCHEME_RELATIONS[scheme], None) if has_vague else SCHEME_RELATIONS[scheme]
     done = Parallel(max(1, min(solving.threads, len(documents))))(
-        delayed(_enforce)(name, pairs, method, solving, seed, scheme)
+        delayed(_enforce)(name, pairs, method, solving, seed, choices)
         for name, pairs in documents.items()
     )
     columns = [*PAIR, "relation", *(INTERVALS if method == "timeline" else [])]
@@ -71,17 +74,22 @@ def enforce_documents(
 
 
 def _enforce(
-    name: str, pairs: Pairs, method: Method, solving: Solving, seed: int, scheme: Scheme
+    name: str,
+    pairs: Pairs,
+    method: Method,
+    solving: Solving,
+    seed: int,
+    choices: tuple[Choice, ...],
 ) -> tuple[list[Row], Row]:
     began = time.monotonic()
-    graph = Graph(pairs, f"{seed}/{name}", SCHEME_RELATIONS[scheme])
+    graph = Graph(pairs, f"{seed}/{name}", choices)
     try:
         found = search(graph, method, solving.solver, solving.time_limit)
     except TempreError as error:
         raise TempreError(f"the document '{name}': {error}") from None
 
     relations = {pair: graph.relation(found.labelling, *pair) for pair in pairs}
-    rows: list[Row] = [(name, *pair, relation.value) for pair, relation in relations.items()]
+    rows: list[Row] = [(name, *pair, str(each or VAGUE)) for pair, each in relations.items()]
     if method == "timeline":
         ends = realise(relations)
         assert ends is not None

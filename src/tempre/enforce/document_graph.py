@@ -8,7 +8,10 @@ from itertools import combinations
 
 from tempre.core.relations import Relation
 
-Scores = Mapping[Relation, float]
+Choice = Relation | None
+"""What a pair can be given. None is vague, which constrains no other pair."""
+
+Scores = Mapping[Choice, float]
 Pairs = Mapping[tuple[str, str], Scores]
 """Each pair of mention ids once, in either direction."""
 
@@ -16,7 +19,7 @@ Edge = tuple[int, int]
 """Two mentions by number, the smaller first."""
 
 Triangle = tuple[int, int, int]
-Labelling = dict[Edge, Relation]
+Labelling = dict[Edge, Choice]
 Shares = Mapping[Edge, Scores]
 """A labelling in fractions, which add up to 1 for each edge."""
 
@@ -25,11 +28,11 @@ class Graph:
     """The seed alone numbers the mentions and ranks equal scores.
 
     So neither the order of the rows nor the direction of a pair, which in some corpora gives the
-    gold label away, can reach a solver.
+    gold label away, can reach a solver. Vague loses a tie, as it does in a vote.
     """
 
-    def __init__(self, pairs: Pairs, seed: str, relations: tuple[Relation, ...]) -> None:
-        """Scores of other relations than these are ignored."""
+    def __init__(self, pairs: Pairs, seed: str, relations: tuple[Choice, ...]) -> None:
+        """Scores of other choices than the `relations` are ignored."""
         self.relations = relations
         rng = random.Random(seed)
         mentions = sorted({mention for pair in pairs for mention in pair})
@@ -40,13 +43,13 @@ class Graph:
         for (source, target), scores in pairs.items():
             i, j = self.numbers[source], self.numbers[target]
             turned[min(i, j), max(i, j)] = {
-                relation if i < j else relation.inverse: score for relation, score in scores.items()
+                choice if i < j else _inverse(choice): score for choice, score in scores.items()
             }
 
         self.choices: dict[Edge, Scores] = {}
         """The relations of each edge, the preferred one first."""
         for edge in sorted(turned):
-            drawn = rng.sample(relations, len(relations))
+            drawn = sorted(rng.sample(relations, len(relations)), key=lambda each: each is None)
             ranked = sorted(drawn, key=turned[edge].__getitem__, reverse=True)
             self.choices[edge] = {relation: turned[edge][relation] for relation in ranked}
         self.seed = rng.randrange(2**30)
@@ -55,9 +58,13 @@ class Graph:
     def preferred(self, edges: Iterable[Edge]) -> Labelling:
         return {edge: next(iter(self.choices[edge])) for edge in edges}
 
-    def relation(self, labelling: Labelling, source: str, target: str) -> Relation:
+    def relation(self, labelling: Labelling, source: str, target: str) -> Choice:
         i, j = self.numbers[source], self.numbers[target]
-        return labelling[i, j] if i < j else labelling[j, i].inverse
+        return labelling[i, j] if i < j else _inverse(labelling[j, i])
+
+
+def _inverse(choice: Choice) -> Choice:
+    return choice and choice.inverse
 
 
 def triangles(edges: Iterable[Edge], fill: bool) -> Iterator[Triangle]:

@@ -2,7 +2,7 @@
 
 No relation compares a beginning with a finish, and an interval that shares one end with another
 can be stretched past it without changing any relation. So only simultaneous mentions need to tie,
-and a labelling is consistent exactly when both orders are.
+and a labelling is consistent exactly when both orders are. A vague pair is in neither order.
 """
 
 from collections import defaultdict
@@ -12,15 +12,18 @@ from typing import TypeVar
 import networkx as nx
 
 from tempre.core.relations import NO_LATER, Interval, Relation
-from tempre.enforce.document_graph import Edge, Labelling
+from tempre.enforce.document_graph import Choice, Edge, Labelling
 
 BEGIN, FINISH = ENDS = (0, 1)
 
 M = TypeVar("M", bound=Hashable)
 
+Comparison = tuple[bool, bool]
+"""Whether the first mention's end is no later than the second's, and the reverse."""
+
 
 def realise(
-    labelling: Mapping[tuple[M, M], Relation], close_gaps: bool = False
+    labelling: Mapping[tuple[M, M], Choice], close_gaps: bool = False
 ) -> dict[M, Interval] | None:
     """Intervals that have these relations, each end as early as it can be, if there are any.
 
@@ -33,7 +36,7 @@ def realise(
             same.union(*pair)
     steps = nx.DiGraph(((same[mention], BEGIN), (same[mention], FINISH)) for mention in same)
     for pair, relation in labelling.items():
-        if relation is not Relation.SIMULTANEOUS:
+        if relation and relation is not Relation.SIMULTANEOUS:
             for end in ENDS:
                 earlier, later = pair if relation in NO_LATER[end] else pair[::-1]
                 steps.add_edge((same[earlier], end), (same[later], end))
@@ -60,33 +63,45 @@ class Orders:
         for edge, relation in labelling.items():
             self.put(edge, relation)
 
-    def put(self, edge: Edge, relation: Relation) -> None:
+    def put(self, edge: Edge, relation: Choice) -> None:
         self.labelling[edge] = relation
         for end, onward in enumerate(self._onward):
-            for (i, j), seen in ((edge, relation), (edge[::-1], relation.inverse)):
+            for (i, j), seen in ((edge, relation), (edge[::-1], relation and relation.inverse)):
                 onward[i].discard(j)
                 if seen in NO_LATER[end]:
                     onward[i].add(j)
 
     def is_transitive(self) -> bool:
-        for edge in self.labelling:
-            for i, j in (edge, edge[::-1]):
+        for edge, relation in self.labelling.items():
+            for i, j in (edge, edge[::-1]) if relation else ():
                 for end in ENDS:
                     if not self._steps(end, i, j) and self._leads(end, i, j, far=False):
                         return False
         return True
 
-    def open_to(self, edge: Edge, far: bool) -> set[Relation]:
+    def open_to(self, edge: Edge, far: bool) -> set[Choice]:
         """What an edge of a consistent labelling can become, given its triangles or all cycles."""
         relations = set(Relation)
         for end in ENDS:
-            i, j = edge if self._steps(end, *edge) else edge[::-1]
-            if self._leads(end, i, j, far):
-                now = _comparison(self.labelling[edge], end)
-                relations = {
-                    relation for relation in relations if _comparison(relation, end) == now
-                }
-        return relations
+            for implied in self._implied(edge, end, far):
+                relations = {each for each in relations if _comparison(each, end) == implied}
+        return {*relations, None}
+
+    def _implied(self, edge: Edge, end: int, far: bool) -> set[Comparison]:
+        """Return what the other edges say of one end. Around a vague edge, they may disagree."""
+        i, j = edge
+        if relation := self.labelling[edge]:
+            earlier, later = edge if self._steps(end, i, j) else (j, i)
+            return {_comparison(relation, end)} if self._leads(end, earlier, later, far) else set()
+        if far:
+            found = {(self._leads(end, i, j, far), self._leads(end, j, i, far))}
+        else:
+            onward = self._onward[end]
+            found = {
+                (k in onward[i] and j in onward[k], k in onward[j] and i in onward[k])
+                for k in onward[i] | onward[j]
+            }
+        return found - {(False, False)}
 
     def _steps(self, end: int, i: int, j: int) -> bool:
         return j in self._onward[end][i]
@@ -106,5 +121,5 @@ class Orders:
         return False
 
 
-def _comparison(relation: Relation, end: int) -> tuple[bool, bool]:
+def _comparison(relation: Relation, end: int) -> Comparison:
     return relation in NO_LATER[end], relation.inverse in NO_LATER[end]

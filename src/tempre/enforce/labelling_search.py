@@ -4,6 +4,10 @@ The steps are: two sweeps of annealing, the linear relaxation, the gradient meth
 method is slow, a short annealing guided by the fractions, branching or the solver, and a long
 annealing. The gap is (bound - objective) / bound. The reported solver is the last that ran, or
 `none` if the preferred relations were consistent or annealing alone sufficed.
+
+A pair that prefers vague keeps it and is left out, since it constrains nothing. On a timeline, any
+other vague pair still lies in some way, so each of its relations costs no more than vague does.
+Only `ilp` needs vague in its programme, as the triangles around such a pair may disagree on it.
 """
 
 import math
@@ -75,6 +79,14 @@ def _holds(labelling: Labelling, method: Method) -> bool:
     return Orders(labelling).is_transitive()
 
 
+def _without_vague(losses: Losses) -> Losses:
+    """Return the losses of the relations alone, of which none is above that of vague."""
+    return {
+        edge: {each: min(loss, own.get(None, loss)) for each, loss in own.items() if each}
+        for edge, own in losses.items()
+    }
+
+
 class _Search:
     """Each step offers a labelling or raises the bound, until the two meet."""
 
@@ -85,7 +97,10 @@ class _Search:
         self._began = began
         self._most_triangles = min(MOST_TRIANGLES, math.ceil(TRIANGLES_A_SECOND * time_limit))
         edges, self._triangles = self._troubled()
-        self._losses, self._step = self._whole_losses(edges)
+        self._true_losses, self._step = self._whole_losses(edges)
+        self._timeline_losses = _without_vague(self._true_losses)
+        self._losses = self._timeline_losses if method == "timeline" else self._true_losses
+        self._relations = tuple(each for each in graph.relations if each or method == "ilp")
 
         self._best: Labelling = {}
         self._cost = math.inf
@@ -141,15 +156,15 @@ class _Search:
     def _anneal(self, sweeps: int) -> None:
         work = ANNEALING_WORK * self._time_limit
         is_late = partial(self._is_past, ANNEALING_UNTIL)
-        self._offer(anneal(self._losses, self._guide, sweeps, work, self._graph.seed, is_late))
+        losses, seed = self._timeline_losses, self._graph.seed
+        self._offer(anneal(losses, self._guide, sweeps, work, seed, is_late))
 
     @cached_property
     def _relaxation(self) -> "Relaxation":
         from tempre.enforce.relaxation import Relaxation  # It loads HiGHS.
 
-        graph = self._graph
         budget = self._budget(RELAXATION_WORK)
-        return Relaxation(self._losses, self._triangles, graph.relations, budget, graph.seed)
+        return Relaxation(self._losses, self._triangles, self._relations, budget, self._graph.seed)
 
     def _relax(self) -> None:
         most_work = min(SIMPLEX_WORK * len(self._losses), RELAXATION_WORK * self._time_limit / 2)
@@ -170,7 +185,7 @@ class _Search:
         self._record("highs", *ending)
 
     def _solve(self, solver: Solver) -> None:
-        programme = Programme(self._losses, self._triangles, self._graph.relations)
+        programme = Programme(self._losses, self._triangles, self._relations)
         outcome = solvers.solve(programme, solver, self._budget(SOLVER_WORK), self._graph.seed)
         self._record(outcome.solver, outcome.stop, round_up(outcome.least_cost))
         if outcome.values:
@@ -190,7 +205,7 @@ class _Search:
 
     def _offer(self, labelling: Labelling) -> None:
         settled = self._settle(labelling)
-        cost = sum(self._losses[edge][relation] for edge, relation in settled.items())
+        cost = sum(self._true_losses[edge][relation] for edge, relation in settled.items())
         if cost < self._cost:
             self._best, self._cost = settled, cost
 
@@ -200,17 +215,18 @@ class _Search:
         Parts that share no triangle's side are independent, so the others stay as they are. A graph
         with too many triangles is one part, and none of them is given.
         """
-        choices = self._graph.choices
+        preferred = self._graph.preferred(self._graph.choices)
+        definite = {edge: relation for edge, relation in preferred.items() if relation}
         most = self._most_triangles
-        all_triangles = list(islice(triangles(choices, fill=self._method == "timeline"), most + 1))
+        all_triangles = list(islice(triangles(definite, fill=self._method == "timeline"), most + 1))
         if len(all_triangles) > most:
-            return list(choices), []
+            return list(definite), []
 
         joined = nx.utils.UnionFind()
         for triangle in all_triangles:
             joined.union(*sides(triangle))
         parts: dict[Edge, list[Edge]] = defaultdict(list)
-        for edge in choices.keys() & joined.parents.keys():
+        for edge in definite.keys() & joined.parents.keys():
             parts[joined[edge]].append(edge)
         in_conflict = {
             root: part

@@ -3,17 +3,17 @@
 Each pair has one binary for each relation, and its direction gives symmetry for free. The paper
 states transitivity for every two relations and every way round a triangle, in 150 rows. The same
 49 triangles remain if "no later than" is transitive for beginnings and for finishes: 12 rows.
-Start points have only the first order, and 6 rows.
+Start points have only the first order, and 6 rows. A triangle with a vague side fulfils them all.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from itertools import permutations
 
 from tempre.core.relations import NO_LATER, Relation
-from tempre.enforce.document_graph import Edge, Labelling, Triangle, sides
+from tempre.enforce.document_graph import Choice, Edge, Labelling, Triangle, sides
 from tempre.enforce.endpoint_orders import BEGIN, ENDS
 
-Losses = Mapping[Edge, Mapping[Relation, int]]
+Losses = Mapping[Edge, Mapping[Choice, int]]
 """How far each relation's score is below the best of its edge, the preferred relation first."""
 
 
@@ -21,7 +21,7 @@ class Programme:
     """Binaries are numbered from 0, and `~n` is the negation of `n`."""
 
     def __init__(
-        self, losses: Losses, triangles: Sequence[Triangle], relations: Sequence[Relation]
+        self, losses: Losses, triangles: Sequence[Triangle], relations: Sequence[Choice]
     ) -> None:
         """Each loss is 0 or 1. A side that is not in `losses` takes any relation for nothing."""
         ends = ENDS if Relation.INCLUDES in relations else (BEGIN,)
@@ -30,17 +30,20 @@ class Programme:
         self.any_of: list[tuple[int, int, int]] = []
         self.overruled: list[int] = []
         """The binaries that cost 1. As few of them as possible are to hold."""
-        self._picks: dict[Edge, dict[Relation, int]] = {}
+        self._picks: dict[Edge, dict[Choice, int]] = {}
 
         no_later: dict[tuple[int, int, int], int] = {}
+        no_later_or_vague: dict[tuple[int, int, int], int] = {}
         for edge in sorted({side for triangle in triangles for side in sides(triangle)}):
             picks = {relation: self._binary() for relation in losses.get(edge, relations)}
             self.one_of.append([*picks.values()])
             i, j = edge
             for end in ends:
-                no_later[end, i, j] = self._among(picks, {*NO_LATER[end]})
                 no_earlier = {relation.inverse for relation in NO_LATER[end]}
-                no_later[end, j, i] = self._among(picks, no_earlier)
+                for step, among in (((end, i, j), NO_LATER[end]), ((end, j, i), no_earlier)):
+                    no_later[step] = no_later_or_vague[step] = self._among(picks, among)
+                    if None in picks:
+                        no_later_or_vague[step] = self._among(picks, {*among, None})
             if edge in losses:
                 self._picks[edge] = picks
                 if worse := {relation for relation, loss in losses[edge].items() if loss}:
@@ -49,8 +52,8 @@ class Programme:
         for triangle in triangles:
             for i, j, k in permutations(triangle):
                 for end in ends:
-                    clause = ~no_later[end, i, j], ~no_later[end, j, k], no_later[end, i, k]
-                    self.any_of.append(clause)
+                    implied = no_later_or_vague[end, i, k]
+                    self.any_of.append((~no_later[end, i, j], ~no_later[end, j, k], implied))
 
     @property
     def wishes(self) -> list[int]:
@@ -67,7 +70,7 @@ class Programme:
         self.size += 1
         return self.size - 1
 
-    def _among(self, picks: Mapping[Relation, int], relations: set[Relation]) -> int:
+    def _among(self, picks: Mapping[Choice, int], relations: Set[Choice]) -> int:
         """A new binary that holds when the edge has one of these relations."""
         among = self._binary()
         inside = [binary for relation, binary in picks.items() if relation in relations]

@@ -14,13 +14,13 @@ from itertools import combinations, product
 import numpy as np
 
 from tempre.core.relations import TRANSITIVE, Relation
-from tempre.enforce.document_graph import Edge, Labelling, Shares, Triangle, sides
+from tempre.enforce.document_graph import Choice, Edge, Labelling, Shares, Triangle, sides
 from tempre.enforce.gradient_method import Gradient
 from tempre.enforce.highs_programme import Floats, Linear, Marks
 from tempre.enforce.programme import Losses
 from tempre.enforce.solvers.solver_interface import Budget, Stop, round_up
 
-Choice = tuple[Edge, Relation]
+Assignment = tuple[Edge, Choice]
 
 TOLERANCE = 1e-6
 CHECK_WORK = 1e-6
@@ -51,7 +51,7 @@ class Relaxation:
         self,
         losses: Losses,
         triangles: Sequence[Triangle],
-        relations: tuple[Relation, ...],
+        relations: tuple[Choice, ...],
         budget: Budget,
         seed: int,
     ) -> None:
@@ -77,7 +77,10 @@ class Relaxation:
         self._linear = Linear(costs)
 
     def solve(
-        self, excluded: Iterable[Choice] = (), enough: float = math.inf, most_work: float = math.inf
+        self,
+        excluded: Iterable[Assignment] = (),
+        enough: float = math.inf,
+        most_work: float = math.inf,
     ) -> Relaxed:
         """It ends early once the bound is `enough`. After `most_work`, the next call goes on."""
         places = [
@@ -137,17 +140,19 @@ class Relaxation:
         return method.shares.reshape(self._columns.shape)[: len(self._losses)]
 
 
-def _ranks(relations: Sequence[Relation], ranking: Sequence[Relation]) -> list[int]:
+def _ranks(relations: Sequence[Choice], ranking: Sequence[Choice]) -> list[int]:
     return [ranking.index(relation) for relation in relations]
 
 
 @cache
-def _conflicts(relations: tuple[Relation, ...]) -> Marks:
+def _conflicts(choices: tuple[Choice, ...]) -> Marks:
     """Sets of relations for a triangle's three sides, of which at most two can hold.
 
     These are the paper's rows, each widened as far as it stays true. They bound more tightly than
     the programme's clauses. A row marks the relations of each side, in the order of `sides`.
+    Vague is in no conflict.
     """
+    relations = [*filter(None, choices)]
     subsets: list[frozenset[Relation]] = []
     for size in range(1, len(relations)):
         subsets += map(frozenset, combinations(relations, size))
@@ -156,7 +161,7 @@ def _conflicts(relations: tuple[Relation, ...]) -> Marks:
         implied = {ik for ij, jk, ik in TRANSITIVE if ij in first and jk in second}
         if ruled_out := frozenset(relations) - implied:
             conflict = first, ruled_out, second
-            marks.append([relation in side for side in conflict for relation in relations])
+            marks.append([choice in side for side in conflict for choice in choices])
     rows = np.array(marks)
     is_within = (rows[:, None] <= rows[None]).all(axis=2)
     return np.array(rows[is_within.sum(axis=1) == 1])

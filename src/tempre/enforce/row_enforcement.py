@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 
 from tempre.config.enforce_config import Request
 from tempre.core.relations import Scheme
+from tempre.corpora import READERS
 from tempre.enforce.claims import gather
 from tempre.enforce.document_enforcement import Enforced, enforce_documents
 from tempre.interchange.prediction_rows import Row
+from tempre.interchange.relation_names import RelationNames
+from tempre.pairs.gold_pairs import ALWAYS_VAGUE
 
 
 def enforce_rows(
@@ -14,15 +17,28 @@ def enforce_rows(
 ) -> Enforced:
     """`stated` is the scheme that the rows came with, which the request's overrules."""
     scheme = request.scheme or stated
-    documents = gather(_noticing_blanks(rows, notify), request.format, scheme, notify)
-    return enforce_documents(documents, request.method, request, request.seed, scheme)
+    cells: dict[str, Row] = {}
+    documents = gather(_noting_cells(rows, cells), request.format, scheme, notify)
+    has_vague = request.vague
+    if has_vague is None:
+        has_vague = _shows_vague(cells.values(), request.format)
+    if cells.keys() == {""}:
+        outcome = "vague" if has_vague else "random"
+        notify(
+            f"the column 'relation' is empty in every row, so the output's relations are {outcome}"
+        )
+    return enforce_documents(documents, request.method, request, request.seed, scheme, has_vague)
 
 
-def _noticing_blanks(rows: Iterable[Row], notify: Callable[[str], None]) -> Iterator[Row]:
-    has_rows = has_relations = False
+def _noting_cells(rows: Iterable[Row], cells: dict[str, Row]) -> Iterator[Row]:
+    """Yield the rows, and keep one in `cells` for each text in the column `relation`."""
     for row in rows:
-        has_rows = True
-        has_relations = has_relations or bool(row.relation)
+        cells[row.relation] = row
         yield row
-    if has_rows and not has_relations:
-        notify("the column 'relation' is empty in every row, so the output's relations are random")
+
+
+def _shows_vague(rows: Iterable[Row], format: str | None) -> bool:
+    """Tell without a corpus whether its labels have vague. An empty cell or `none` does not."""
+    if format and None not in READERS[format].LINK_TYPES.values():
+        return False
+    return format in ALWAYS_VAGUE or any(map(RelationNames(format).says_vague, rows))

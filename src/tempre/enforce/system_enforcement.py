@@ -8,9 +8,10 @@ from math import isnan
 import pandas as pd
 
 from tempre.config import Enforcement
-from tempre.core.relations import Relation, Scheme
-from tempre.core.tables import PAIR, PROBABILITIES
+from tempre.core.relations import READINGS, VAGUE, Relation, Scheme
+from tempre.core.tables import P_VAGUE, PAIR, PROBABILITIES
 from tempre.core.variants import Variant
+from tempre.enforce.choice_scores import score_answers
 from tempre.enforce.debias import debias
 from tempre.enforce.document_enforcement import enforce_documents
 from tempre.enforce.document_graph import Pairs, Scores
@@ -24,6 +25,7 @@ def enforce_system(
     settings: Enforcement,
     scheme: Scheme = "intervals",
     is_vote: bool = False,
+    has_vague: bool = False,
 ) -> dict[str, pd.DataFrame]:
     """The new predictions hold the first seed's labelling, beside the system's own answers."""
     if variant.weights == "debiased":
@@ -35,9 +37,9 @@ def enforce_system(
     solves = []
     # Unlike the shares of a vote, probabilities hardly ever tie, so seeds would only cost time.
     for seed in range(settings.seeds if by_answers or is_vote else 1):
-        enforced = enforce_documents(documents, variant.method, settings, seed, scheme)
+        enforced = enforce_documents(documents, variant.method, settings, seed, scheme, has_vague)
         log.info("Seed %d: %s", seed, enforced.summary())
-        relations = enforced.pairs["relation"].map(lambda relation: [relation])
+        relations = enforced.pairs["relation"].map(lambda name: [] if name == VAGUE else [name])
         labellings.append(enforced.pairs.drop(columns="relation").assign(relations=relations))
         solves.append(enforced.solves)
     first = predictions.drop(columns="relations").merge(labellings[0], on=PAIR)
@@ -49,6 +51,11 @@ def enforce_system(
     }
 
 
+def knows_vague(answers: pd.DataFrame) -> bool:
+    """Tell from a classifier's answers whether the corpus that it learned from has vague."""
+    return bool((answers[P_VAGUE] > 0).any())
+
+
 def by_document(table: pd.DataFrame, scores: Iterable[Scores]) -> dict[str, Pairs]:
     documents: dict[str, dict[tuple[str, str], Scores]] = defaultdict(dict)
     for (document, source, target), of_pair in zip(table[PAIR].to_numpy(), scores, strict=True):
@@ -57,30 +64,23 @@ def by_document(table: pd.DataFrame, scores: Iterable[Scores]) -> dict[str, Pair
 
 
 def _of_answers(predictions: pd.DataFrame, settings: Enforcement) -> list[Scores]:
-    """An `overlap` speaks for each of its three relations."""
-
-    def scores(said: set[str]) -> Scores:
-        given = dict.fromkeys(Relation, settings.other_score)
-        for relation in Relation:
-            if relation in said or relation.coarse in said:
-                given[relation] = settings.predicted_score
-        return given
-
-    return [scores(said) for said in predictions["relations"].map(set)]
+    answers = predictions["relations"].map(frozenset)
+    scores = {said: score_answers(map(READINGS.get, said), settings) for said in set(answers)}
+    return [scores[said] for said in answers]
 
 
 def _of_probabilities(predictions: pd.DataFrame) -> list[Scores]:
-    """Where a server gave only text, a Yes counts as certain. No reply speaks for nothing."""
-    rows = predictions[list(PROBABILITIES.values())].astype(float).to_numpy().tolist()
+    """Where a probability is unknown, as when a server gave only text, the answer is certain."""
+    rows = predictions[[*PROBABILITIES.values(), P_VAGUE]].astype(float).to_numpy().tolist()
 
-    def scores(probabilities: list[float], said: set[str]) -> Scores:
+    def scores(probabilities: list[float], certain: Scores) -> Scores:
         return {
-            relation: float(relation in said) if isnan(probability) else probability
-            for relation, probability in zip(Relation, probabilities, strict=True)
+            choice: certain[choice] if isnan(probability) else probability
+            for choice, probability in zip([*Relation, None], probabilities, strict=True)
         }
 
-    answers = predictions["relations"].map(set)
-    return [scores(row, said) for row, said in zip(rows, answers, strict=True)]
+    answers = _of_answers(predictions, Enforcement(predicted_score=1, other_score=0))
+    return [scores(row, certain) for row, certain in zip(rows, answers, strict=True)]
 
 
 def _with_seeds(tables: list[pd.DataFrame]) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from tempre.config import Enforcement
 from tempre.core.documents import Document, scheme_of_corpus
 from tempre.core.tables import read_table
 from tempre.core.variants import Variant
-from tempre.enforce.system_enforcement import enforce_system
+from tempre.enforce.system_enforcement import enforce_system, knows_vague
 from tempre.evaluation.mention_scores import (
     count_overlaps,
     count_spans,
@@ -43,12 +43,13 @@ def score_orderings(
     settings: Enforcement,
 ) -> list[dict[str, Any]]:
     """Score each classifier's answers about each one's mentions, as they are and as a timeline."""
-    rows = []
+    rows, scheme = [], scheme_of_corpus(gold)
     for mentions, found in notes.items():
         for classifier in sorted(name for source, name in orderings if source == mentions):
             raw = drawn = orderings[mentions, classifier]
             if len(raw):
-                drawn = enforce_system(raw, DRAWN, settings, scheme_of_corpus(gold))["predictions"]
+                tables = enforce_system(raw, DRAWN, settings, scheme, has_vague=knows_vague(raw))
+                drawn = tables["predictions"]
             for variant, predictions in (("raw", raw), (DRAWN.name, drawn)):
                 keys = {"mentions_from": mentions, "system": classifier, "variant": variant}
                 rows.append(keys | with_interval(count_triples(gold, found, predictions)))

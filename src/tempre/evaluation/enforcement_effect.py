@@ -7,7 +7,7 @@ import pandas as pd
 
 from tempre.core.relations import Relation
 from tempre.core.tables import PAIR
-from tempre.evaluation.scores import align, is_exact, scores
+from tempre.evaluation.scores import Labels, align, is_exact, scores
 
 CHANGES = ["changed", "overruled", "repaired", "broken", "lost"]
 
@@ -25,19 +25,24 @@ def changes(gold: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame) -> di
     counts = Counter(dict.fromkeys(CHANGES, 0))
     both = before[[*PAIR, "relations"]].merge(after, on=PAIR, suffixes=("_before", ""))
     relations = (map(tuple, both[name].tolist()) for name in ("relations_before", "relations"))
-    for (names, (kept,)), count in Counter(zip(*relations, strict=True)).items():
-        said, coarse = set(names), Relation(kept).coarse
-        counts["changed"] += count * (said not in ({kept}, {coarse}))
-        counts["overruled"] += count * (bool(said) and said.isdisjoint((kept, coarse)))
+    for (names, kept), count in Counter(zip(*relations, strict=True)).items():
+        said, coarse = set(names), {Relation(name).coarse for name in kept}
+        counts["changed"] += count * (said not in ({*kept}, coarse))
+        counts["overruled"] += count * (bool(said) and said.isdisjoint({*kept, *coarse}))
 
     old, new = align(gold, before), align(gold, after)
     columns = (each.tolist() for each in (old["gold"], old["predicted"], new["predicted"]))
     for (labels, was, now), count in Counter(zip(*columns, strict=True)).items():
-        was_right, is_right = is_exact(labels, was), is_exact(labels, now)
+        was_right, is_right = _is_right(labels, was), _is_right(labels, now)
         counts["repaired"] += count * (is_right and not was_right)
         counts["broken"] += count * (was_right and not is_right)
         counts["lost"] += count * (bool(labels & was) and not was_right and not is_right)
     return dict(counts)
+
+
+def _is_right(gold: Labels, predicted: Labels) -> bool:
+    """For a vague pair, the right answer is no relation."""
+    return is_exact(gold, predicted) if gold else not predicted
 
 
 def proof(solves: pd.DataFrame) -> dict[str, Any]:

@@ -24,6 +24,7 @@ from tempre.interchange.imported_systems import onto
 from tempre.interchange.mention_matching import Matching
 from tempre.interchange.prediction_files import Notify, read_predictions
 from tempre.interchange.prediction_rows import Records, from_records
+from tempre.pairs.gold_pairs import has_vague
 from tempre.pairs.pair_sets import PairSets
 
 
@@ -71,6 +72,7 @@ class Reference:
         self.corpus = read_corpus(dataset, path, base)
         self.documents = self.corpus.documents
         self.scheme = scheme_of_corpus(self.documents)
+        self.has_vague = has_vague(self.documents, dataset.format)
         self.sets = PairSets(self.documents, dataset, base)
         self._prepared: dict[tuple[str | None, bool], tuple[Scorer, dict[str, Figures]]] = {}
         for warning in self.corpus.loss_warnings():

@@ -1,19 +1,27 @@
 """The columns of anyone's predictions, which have a row for each predicted relation."""
 
+import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from tempre.core.tables import ANSWERS, INTERVALS, PAIR, PROBABILITIES
+from tempre.core.tables import ANSWERS, INTERVALS, P_VAGUE, PAIR, PROBABILITIES
 from tempre.errors import TempreError
 from tempre.pairs.pair_context import DESCRIPTIONS
 
 REQUIRED = [*PAIR, "relation"]
 COLUMNS = [*REQUIRED, "score", "source_words", "target_words"]
-OWN_COLUMNS = {*COLUMNS, *DESCRIPTIONS, *INTERVALS, *ANSWERS.values(), *PROBABILITIES.values()}
+OWN_COLUMNS = {
+    *[*COLUMNS, *DESCRIPTIONS, *INTERVALS],
+    *[*ANSWERS.values(), *PROBABILITIES.values(), P_VAGUE],
+}
 """Those that are read, and those that tempre itself writes beside them."""
+
+LARGEST_SCORE = 1e100
 
 Records = pd.DataFrame | Iterable[Mapping[str, Any]]
 
@@ -98,3 +106,27 @@ def _as_text(cell: object) -> str:
 def check_ids(row: Row) -> None:
     if not (row.document and row.source and row.target):
         raise TempreError(f"{row.place}: the {PAIR[row[1:].index('')]} is empty")
+
+
+def read_score(row: Row, least: float = 0) -> float:
+    """Return the number in the row's `score`, which may have a decimal comma or a percent sign."""
+    text = row.score
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        raise TempreError(
+            f"{row.place}: the comma in the score '{text}' could mark decimals or thousands; "
+            "write it with a point, or without the comma"
+        )
+    if not text:
+        raise TempreError(
+            f"{row.place}: no score, though other relations have one; "
+            "give a score for all of them or for none"
+        )
+    score = math.nan
+    with suppress(ValueError):
+        score = float(text.removesuffix("%").replace(",", ".")) / (100 if "%" in text else 1)
+    if not least <= score <= LARGEST_SCORE:
+        number = "a number from 0 up" if least == 0 else "a number"
+        raise TempreError(
+            f"{row.place}: the score {text[:64]!r} is not {number}, such as a probability"
+        )
+    return score

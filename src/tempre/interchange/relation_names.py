@@ -41,10 +41,17 @@ class RelationNames:
         except TempreError as error:
             raise TempreError(f"{row.place}: {error}") from None
 
+    def says_vague(self, row: Row) -> bool:
+        """Tell whether the row names vague as a label, and does not just lack a relation."""
+        words = (word for word in self._words(row.relation) if _plain(word) not in ("", "none"))
+        return None in map(self._reading, words)
+
     def _readings(self, cell: str) -> list[Reading | None]:
-        """One name, or several, also as Python prints a list."""
-        words = [cell] if _plain(cell) in self._meanings else re.findall(r"[^][\s,;|'\"]+", cell)
-        return [self._reading(word) for word in words or [""]]
+        return [self._reading(word) for word in self._words(cell) or [""]]
+
+    def _words(self, cell: str) -> list[str]:
+        """A cell has one name, or several, also as Python prints a list."""
+        return [cell] if _plain(cell) in self._meanings else re.findall(r"[^][\s,;|'\"]+", cell)
 
     def _reading(self, word: str) -> Reading | None:
         if not (meanings := self._meanings.get(_plain(word))):

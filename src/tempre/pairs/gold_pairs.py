@@ -1,10 +1,20 @@
 """The annotated pairs, each once."""
 
+from collections.abc import Iterable
 from functools import cache
 
 from tempre.config.dataset_config import Orientation
 from tempre.core.documents import Document, Mention, Pair
 from tempre.core.relations import Reading, Relation, finest
+
+ALWAYS_VAGUE = ("omnitemp",)
+"""The formats whose labels have vague, even where a sample of their notes does not."""
+
+
+def has_vague(documents: Iterable[Document], format: str) -> bool:
+    """Tell whether vague is among a corpus's labels, so that enforcement may keep it."""
+    links = (link for document in documents for link in document.links)
+    return format in ALWAYS_VAGUE or any(link.relation is None for link in links)
 
 
 def gold_pairs(document: Document, orientation: Orientation = "text") -> list[Pair]:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +53,16 @@ def check_models(run: Run, jobs: Sequence[Any]) -> None:
             check_batch(own.model)
     for record in open_records(Path(paths.JOURNAL)):
         tell(record.describe())
+
+
+def check_solver(run: Run, jobs: Sequence[Any]) -> None:
+    """The jobs' own environment may still have Gurobi, so this does not stop the run."""
+    is_needed = run.config.enforce.solver == "gurobi" and any(job.name == "enforce" for job in jobs)
+    if is_needed and not find_spec("gurobipy"):
+        tell(
+            "The config names the solver 'gurobi', which is not installed here. Install gurobipy "
+            "before enforcement begins, or choose the solver 'cp-sat'. No reply is lost either way."
+        )
 
 
 def _check_weights(model: Model, record: Path, base: Path) -> None:

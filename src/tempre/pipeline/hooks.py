@@ -12,7 +12,7 @@ from tempre import migrations
 from tempre.backends import hosts
 from tempre.config.config_files import resolve
 from tempre.pipeline import parent_watch, paths
-from tempre.pipeline.early_checks import check_datasets, check_models
+from tempre.pipeline.early_checks import check_datasets, check_models, check_solver
 from tempre.pipeline.job_frame import one_message
 from tempre.pipeline.module_import import Import
 from tempre.pipeline.run import Run
@@ -45,6 +45,7 @@ def start(run: Run, jobs: list[Any]) -> None:
         _until_exit.enter_context(locked(Path(paths.RUN_FILES, "lock"), holder, wait=False))
         check_datasets(run, jobs)
         check_models(run, jobs)
+        check_solver(run, jobs)
     counts = Counter(filter(None, (model_of_job(job.name, job.wildcards_dict) for job in jobs)))
     logger.info(f"Jobs for each model: {dict(counts)}", extra={"tempre_jobs": counts})
 

@@ -10,12 +10,12 @@ import pandas as pd
 from tempre.backends import hosts
 from tempre.config import Config, Dataset
 from tempre.core.documents import Document, Pair
-from tempre.core.relations import Relation
+from tempre.core.relations import VAGUE, Relation
 from tempre.core.tables import INTERVALS, PAIR
 from tempre.core.variants import Variant
 from tempre.enforce.document_enforcement import MOST_PAIRS
 from tempre.enforce.endpoint_orders import realise
-from tempre.enforce.system_enforcement import enforce_system
+from tempre.enforce.system_enforcement import enforce_system, knows_vague
 from tempre.errors import TempreError
 from tempre.interchange.prediction_sheets import write_sheet
 from tempre.timeline.language_model import LanguageModel
@@ -45,7 +45,8 @@ def write_timelines(dataset: Dataset, roles: Roles, all_pairs: bool) -> None:
     answered = orderer.answer(shard, dataset.language)
     variant = Variant("timeline", "probabilities" if orderer.has_probabilities else "answers")
     once = roles.settings.enforce.model_copy(update={"seeds": 1})
-    timeline = enforce_system(answered, variant, once)["predictions"]
+    has_vague = isinstance(orderer, Trained) and knows_vague(answered)
+    timeline = enforce_system(answered, variant, once, has_vague=has_vague)["predictions"]
     table = _with_words(_without_gaps(timeline), answered, documents)
     write_sheet(table, folder / "relations.csv", quotes_notes=True)
     write_pictures(documents, table, folder)
@@ -99,7 +100,7 @@ def _without_gaps(timeline: pd.DataFrame) -> pd.DataFrame:
     timeline = timeline.copy()
     for _, rows in timeline.groupby("document"):
         pairs = list(zip(rows["source"], rows["target"], strict=True))
-        relations = map(Relation, rows["relations"].str[0])
+        relations = [Relation(*said) if said else None for said in rows["relations"]]
         ends = realise(dict(zip(pairs, relations, strict=True)), close_gaps=True)
         assert ends is not None
         timeline.loc[rows.index, INTERVALS] = [[*ends[i], *ends[j]] for i, j in pairs]
@@ -114,7 +115,7 @@ def _with_words(
         for mention in document.mentions:
             words[document.id, mention.id] = " ".join(document.surface(mention).split())
     table = timeline.merge(answered[PAIR].assign(answered=answered["relations"].map(" ".join)))
-    table["relation"] = table["relations"].str[0]
+    table["relation"] = [said[0] if said else VAGUE for said in table["relations"]]
     for end in ("source", "target"):
         table[f"{end}_text"] = [
             words[key] for key in zip(table["document"], table[end], strict=True)

@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tempre.core.documents import Document
+from tempre.core.relations import VAGUE
 from tempre.report.figures.figure_style import BLUE, GREY, ORANGE, labelled, lines, save_as, short
 from tempre.timeline.users_notes import file_name
 from tempre.util.files import close_to_others, writing
@@ -45,19 +46,23 @@ def write_pictures(documents: Sequence[Document], relations: pd.DataFrame, folde
 
 
 def draw_timeline(document: Document, relations: pd.DataFrame) -> Figure:
+    """A mention whose pairs are all vague has no place in time, and so gets no bar."""
     intervals = {}
     for end in ("source", "target"):
         for id, begin, finish in relations[[end, f"{end}_begin", f"{end}_finish"]].to_numpy():
             intervals[id] = begin, finish
-    mentions = sorted(document.mentions, key=lambda mention: intervals[mention.id])
+    definite = relations[relations["relation"] != VAGUE]
+    placed = {*definite["source"], *definite["target"]}
+    mentions = sorted(document.mentions, key=lambda m: (m.id not in placed, intervals[m.id]))
     names = [
         f"{short(document.surface(mention), NAME_LENGTH)} ({short(mention.id, 12)})"
+        + ("" if mention.id in placed else ", time unknown")
         for mention in mentions
     ]
     figure, (axes,) = lines(names, 6.5)
     begins, finishes = np.array([intervals[mention.id] for mention in mentions]).T
     for kind, colour in (("event", BLUE), ("time", ORANGE)):
-        rows = [row for row, mention in enumerate(mentions) if mention.kind == kind]
+        rows = [row for row, each in enumerate(mentions) if each.kind == kind and each.id in placed]
         if rows:
             axes.barh(rows, (finishes - begins)[rows], 0.6, begins[rows], color=colour, label=kind)
     axes.set(xticks=[], xlim=(-0.2, finishes.max() + 0.2))

@@ -49,8 +49,6 @@ class Trained:
                 f"'{self.name}' has learned to compare start points, and a timeline's bars are "
                 "intervals; use a classifier that is trained on a corpus of intervals"
             )
-        if vague := sum(not relations for relations in answered["relations"]):
-            log.warning(f"'{self.name}' finds {vague:,} pairs vague, so their relation is a guess")
         return answered
 
     def _prepare(self, language: str) -> None:

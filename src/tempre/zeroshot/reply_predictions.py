@@ -2,15 +2,15 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 
 from tempre.backends.backend_interface import TOO_LONG
 from tempre.backends.reasoning import Reasoning
 from tempre.config.model_config import Markers
-from tempre.core.relations import SCHEME_RELATIONS, Scheme
-from tempre.core.tables import ANSWERS, PAIR, PROBABILITIES, prediction_table
+from tempre.core.relations import SCHEME_RELATIONS, Relation, Scheme
+from tempre.core.tables import ANSWERS, P_VAGUE, PAIR, PROBABILITIES, prediction_table
 from tempre.zeroshot.prompt_templates import WHICH
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.reply_reading import IMPROBABLE, Read, has_improbable_answer, read_transcript
@@ -38,8 +38,7 @@ def predict(
         for pair, read in zip(transcript.pairs, reads, strict=True):
             samples[transcript.document, *pair].append(read)
     return prediction_table(
-        _row(pair, _decide(reads, transcripts[0].exchanges[0]), scheme)
-        for pair, reads in samples.items()
+        _row(pair, reads, transcripts[0].exchanges[0], scheme) for pair, reads in samples.items()
     )
 
 
@@ -83,9 +82,30 @@ def _decide(samples: Sequence[dict[str, Read]], opening: Exchange) -> dict[str, 
     return vote(samples, is_listed or WHICH in opening.questions, offers_vague=is_listed)
 
 
-def _row(pair: Sequence[str], read: Mapping[str, Read], scheme: Scheme) -> dict[str, object]:
+def _probability_of_vague(
+    samples: Sequence[dict[str, Read]], opening: Exchange, relations: Sequence[Relation]
+) -> float | None:
+    """Return how likely the model is to answer with no relation, if its replies tell.
+
+    For a vote, that is the share of such samples. For scored questions, it is the probability of No
+    to the likeliest one, which exceeds every relation's exactly when none got a Yes.
+    """
+    reads = [[sample.get(each, Read(Answer.FAILED)) for each in relations] for sample in samples]
+    if len(samples) > 1:
+        answers = [{read.answer for read in sample} for sample in reads]
+        return sum(each <= {Answer.NO, Answer.UNCERTAIN} for each in answers) / len(samples)
+    scored = [read.probability for read in reads[0] if read.probability is not None]
+    if not scored:
+        return None
+    return 0.0 if WHICH in opening.questions else 1 - max(scored)
+
+
+def _row(
+    pair: Sequence[str], samples: Sequence[dict[str, Read]], opening: Exchange, scheme: Scheme
+) -> dict[str, object]:
     row: dict[str, object] = dict(zip(PAIR, pair, strict=True))
-    relations = SCHEME_RELATIONS[scheme]
+    read, relations = _decide(samples, opening), SCHEME_RELATIONS[scheme]
+    row[P_VAGUE] = _probability_of_vague(samples, opening, relations)
     for relation in relations:
         answer, probability = read.get(relation, Read(Answer.FAILED))
         row[ANSWERS[relation]] = answer

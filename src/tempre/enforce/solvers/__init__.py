@@ -1,7 +1,5 @@
 """The solvers. Each is loaded only when a programme needs it, and runs on one thread."""
 
-from contextlib import suppress
-
 from tempre.config.enforce_config import Solver
 from tempre.enforce.programme import Programme
 from tempre.enforce.solvers.solver_interface import Budget, Outcome
@@ -9,11 +7,9 @@ from tempre.errors import TempreError
 
 
 def solve(programme: Programme, solver: Solver, budget: Budget, seed: int) -> Outcome:
+    """Gurobi is used only by name, since it breaks ties in its own way and few can run it."""
     if solver == "gurobi":
         return _gurobi(programme, budget, seed)
-    if solver == "auto":
-        with suppress(TempreError):
-            return _gurobi(programme, budget, seed)
     from tempre.enforce.solvers import cp_sat
 
     return cp_sat.solve(programme, budget, seed)

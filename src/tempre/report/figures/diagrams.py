@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tempre.core.documents import Document, Mention
-from tempre.core.relations import READINGS, Relation
+from tempre.core.relations import READINGS, VAGUE, Relation
 from tempre.report.figures.figure_examples import Names, Passage, Repair, is_right
 from tempre.report.figures.figure_style import BLUE, GREEN, GREY, PURPLE, RED, notice, short
 
@@ -68,7 +68,7 @@ def draw_repairs(repairs: Sequence[Repair], system: str) -> Figure:
 
 def _judged(gold: Names, relations: Names) -> tuple[str, str]:
     text = "\n".join(name for name in READINGS if name in relations)
-    text = "all five" if relations == {*Relation} else text
+    text = "all five" if relations == {*Relation} else text or VAGUE
     if not gold:
         return text, "black"
     return (f"{text} ✓", GREEN) if is_right(gold, relations) else (f"{text} ✗", RED)

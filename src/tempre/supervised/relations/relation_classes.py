@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from tempre.config.supervised_config import ClassWeights
 from tempre.core.documents import Pair
 from tempre.core.relations import READINGS, Label, Reading, Relation, meanings
-from tempre.core.tables import PROBABILITIES
+from tempre.core.tables import P_VAGUE, PROBABILITIES
 
 CLASSES: tuple[Reading | None, ...] = (*READINGS.values(), None)
 """None is vague."""
@@ -74,4 +74,4 @@ def prediction_row(chances: Sequence[float], is_turned: bool) -> dict[str, objec
     row: dict[str, object] = {
         PROBABILITIES[relation]: chance for relation, chance in of_relation.items()
     }
-    return row | {"relations": [answer.value] if answer else []}
+    return row | {P_VAGUE: of_class[None], "relations": [answer.value] if answer else []}
