@@ -164,6 +164,17 @@ def test_a_key_decides_between_layers_and_between_features(tmp_path):
     assert {each.kind for each in document.mentions} == {"time"}
 
 
+@pytest.mark.parametrize("control", ["&#12;", "&#x1F;", "&#xc;"])
+def test_xml_11_with_a_control_character(tmp_path, control):
+    files = xmi_files(FALL, "a")
+    _, _, body = files["a.xmi"].partition("?>")
+    files["a.xmi"] = '<?xml version="1.1" encoding="UTF-8"?>' + body.replace(
+        " and", f"{control}and"
+    )
+    found = own(save(tmp_path, files), "uima")
+    assert (pairs_of(found), found.documents[0].text) == (PAIRS[-1:], FALL.text)
+
+
 def test_a_broken_uima_export_is_named(tmp_path):
     xmi, types = xmi_files(FEVER, "a").values()
     entity = '<!DOCTYPE a [<!ENTITY x "y">]><a>&x;</a>'
@@ -416,9 +427,8 @@ def test_inceptions_random_digits_after_a_name(tmp_path):
 def test_a_comment_in_inception_is_neither_a_label_nor_shown(tmp_path):
     unlabelled = FALL._replace(links=[("e1", None, "e2")])
     content = cas_of(unlabelled, comment="Mrs Olsen fell on Monday").to_json()
-    assert "an unknown label, which is not shown" in refusal(
-        save(tmp_path, {"a.json": content}), "uima"
-    )
+    warnings = str(own(save(tmp_path, {"a.json": content}), "uima").loss_warnings())
+    assert "unknown label is not shown" in warnings and "olsen" not in warnings.lower()
     named = save(tmp_path, {"a.json": content.replace("custom.TLink", "custom.Before")})
     assert pairs_of(own(named, "uima")) == PAIRS[-1:]
 
@@ -435,7 +445,6 @@ def test_a_comment_in_inception_is_neither_a_label_nor_shown(tmp_path):
         ("7,rash,30,,biopsy,before", "lost leading zeros"),
         ("the rash,rash,30,,biopsy,before", "is named like the document"),
         (",rash,30,,biopsy,before", "the document is empty"),
-        ("007,rash,30,,biopsy,Monday", "line 2: relation: an unknown label, which is not shown"),
         ("007,rash,30,,biopsy,before,Monday", "7 cells under a header of 6"),
     ],
 )

@@ -13,7 +13,9 @@ from test_corpora import CASE, e3c_folder
 from tempre.cli import main
 from tempre.config import Dataset
 from tempre.corpora import corpus_files
+from tempre.corpora.common.loss_warnings import count_links
 from tempre.errors import TempreError
+from tempre.pairs.corpus_counts import summarise
 from tempre.pairs.gold_pairs import gold_pairs
 
 FORMATS = [*WRITERS, "anafora", "e3c", "i2b2", "maccrobat", "omnitemp", "timeml"]
@@ -46,12 +48,7 @@ def said(corpus):
 
 
 def told(path, format, **keys):
-    """JSON Lines are refused, where the other formats warn."""
-    if format != "jsonl":
-        return read(path, format, **keys).loss_warnings()[-1]
-    with pytest.raises(TempreError) as error:
-        read(path, format, **keys)
-    return str(error.value)
+    return read(path, format, **keys).loss_warnings()[-1]
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -61,6 +58,7 @@ def test_four_labels_need_no_entry_and_others_are_named_until_mapped(tmp_path, f
         assert said(read(with_one_link(tmp_path / label, format, label), format)) == [meaning]
     path = with_one_link(tmp_path / "own", format, "Comes-later")
     assert "\n  COMES_LATER: 1\n" in told(path, format)
+    assert said(read(path, format)) == []
     assert said(read(path, format, link_types={"comes later": "after"})) == ["after"]
     assert said(read(tmp_path / "AFTER", format, link_types={"After": "before"})) == ["before"]
     ignoring = read(path, format, link_types={"COMES_LATER": "ignore"})
@@ -90,16 +88,38 @@ def test_a_rare_label_is_named_also_in_another_split_and_by_each_command(tmp_pat
         assert "LEADS_TO: 1 in the split 'train'" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("format", ["jsonl", "table"])
+@pytest.mark.parametrize("format", ["jsonl", "table", "uima"])
 @pytest.mark.parametrize(
     "label",
     ["rash", "the RASH faded", "John Smith", "HIV positive since 09", "2031-04-05", "x" * 41],
 )
-def test_what_may_be_words_of_a_note_is_not_shown(tmp_path, format, label):
-    path = save(tmp_path, WRITERS[format]([FEVER._replace(links=[("e1", label, "e2")])]))
-    with pytest.raises(TempreError, match=r"line \d: .*relation: an unknown label, which") as error:
-        read(path, format)
-    assert label.lower() not in str(error.value).lower()
+def test_what_may_be_words_of_a_note_is_dropped_and_not_shown(tmp_path, format, label):
+    links = [("e1", "BEFORE", "e2")] * 10 + [("e2", label, "e3")]
+    corpus = read(save(tmp_path, WRITERS[format]([FEVER._replace(links=links)])), format)
+    assert (said(corpus), corpus.tally.dropped.total()) == (["before"], 1)
+    (warning,) = corpus.loss_warnings()
+    assert re.search(r"is not shown, .* \(first: (.*, line \d+|document 007)\): 1$", warning)
+    shown = warning + json.dumps(summarise(corpus))
+    assert label.lower() not in shown.lower().replace("_", " ")
+    assert corpus.without_labels().loss_warnings() == [re.sub(r" \(first.*\)", "", warning)]
+
+
+@pytest.mark.parametrize("format", ["jsonl", "table"])
+def test_a_type_of_span_that_may_be_words_of_a_note_is_not_shown(tmp_path, format):
+    files = WRITERS[format]([FALL])
+    files = {name: each.replace("Event", "Mrs Olsen") for name, each in files.items()}
+    corpus = read(save(tmp_path, files), format)
+    assert (said(corpus), corpus.tally.mention_types) == (["before"], {"(not shown)": 2})
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_link_without_a_label_is_dropped(tmp_path, format):
+    label = "_" if format in ("brat", "maccrobat") else ""  # Their lines have no empty fields.
+    corpus = read(with_one_link(tmp_path, format, label), format)
+    assert (said(corpus), count_links(corpus.tally.link_types, corpus.tally.dropped)) == (
+        [],
+        (1, 1),
+    )
 
 
 def test_a_label_that_is_also_a_word_is_shown_once_a_note_lacks_it(tmp_path):
@@ -109,8 +129,8 @@ def test_a_label_that_is_also_a_word_is_shown_once_a_note_lacks_it(tmp_path):
 
 def test_kinds_of_mentions_are_mapped_in_json_lines(tmp_path):
     path = save(tmp_path, {"a.jsonl": as_jsonl([FALL])["notes.jsonl"].replace("Event", "Visit", 1)})
-    with pytest.raises(TempreError, match=r"mentions\.0\.kind: unknown value; .*'mention_types'"):
-        read(path, "jsonl")
+    assert "not in 'mention_types', read as an event: 1" in told(path, "jsonl")
+    assert [each.kind for each in read(path, "jsonl").documents[0].mentions] == ["event"] * 2
     (document,) = read(path, "jsonl", mention_types={"visit": "time"}).documents
     assert [each.kind for each in document.mentions] == ["time", "event"]
 

@@ -114,7 +114,7 @@ class Dataset(Strict):
     mention_types: Annotated[
         dict[Text, Annotated[MentionMeaning, one_of(MentionMeaning)]],
         AfterValidator(_each_once),
-        OnlyFor("anafora", "brat", "jsonl", "labelstudio", "table", "uima"),
+        OnlyFor("anafora", "brat", "jsonl", "labelstudio", "maccrobat", "table", "uima"),
     ] = {}
     """What your labels for spans are, as in `{Drug: event, Visit: time, Age: ignore}`."""
     scheme: Annotated[Scheme, one_of(Scheme)] | None = None

@@ -16,6 +16,7 @@ from tempre.core.documents import Document, Tlink
 from tempre.core.relations import SCHEME_RELATIONS, Scheme
 from tempre.corpora.common.document_drafts import SPLITS, Entry, LinkTypes, Source, Tally
 from tempre.corpora.common.format_signatures import likely_formats, other_format
+from tempre.corpora.common.linked_mentions import why_links_decide
 from tempre.corpora.common.loss_warnings import doubts, loss_warning, unknown_labels
 from tempre.corpora.common.typed_labels import is_harmless
 from tempre.errors import TempreError
@@ -55,6 +56,13 @@ class Corpus:
     """Those of the split that have a fault, with their links as written."""
     link_types: Mapping[str, str] = field(default_factory=dict)
     """The dataset's, with which it was read."""
+    links_decide: str | None = None
+    """Why its gold links decided which spans are mentions, if they did."""
+
+    def require_all_mentions(self, need: str) -> None:
+        """Refuse a use that makes its own pairs from the mentions, if gold links chose those."""
+        if self.links_decide:
+            raise TempreError(f"the gold links would decide {need}: {self.links_decide}")
 
     def loss_warnings(self) -> list[str]:
         warnings = [loss_warning(self.tally)]
@@ -100,7 +108,11 @@ def read_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> Corpus:
             others[entry.split].add(entry.tally)
     documents = [entry.document for entry in chosen]
     left_out = [entry.document for entry in faulty]
-    return Corpus(documents, tally, splits, tlinks, others, left_out, dataset.link_types)
+    cause = why_links_decide(entries.values(), dataset.format)
+    corpus = Corpus(documents, tally, splits, tlinks, others, left_out, dataset.link_types, cause)
+    if generated := [name for name in dataset.pairs if name != "gold"]:
+        corpus.require_all_mentions(f"the pair set '{generated[0]}' of {path}")
+    return corpus
 
 
 def corpus_files(dataset: Dataset, path: Path, base: Path = Path()) -> list[Path]:

@@ -16,6 +16,7 @@ from tempre.core.relations import READINGS, Scheme
 from tempre.corpora.common.annotations import MENTION_TYPES, Vocabulary
 from tempre.corpora.common.document_drafts import (
     MAX_DOCUMENT_BYTES,
+    UNKNOWN_KIND,
     Draft,
     Entry,
     LinkTypes,
@@ -24,7 +25,6 @@ from tempre.corpora.common.document_drafts import (
     check_size,
     non_mention,
 )
-from tempre.corpora.common.loss_warnings import unknown_labels
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES, TypeNames
 from tempre.corpora.common.typed_labels import TypedLabels
 from tempre.errors import TempreError
@@ -34,7 +34,7 @@ from tempre.util.validation import Strict, one_of, validate
 # With a constraint, pydantic also refuses half of a surrogate pair, which no tokenizer takes.
 Text = Annotated[str, Field(min_length=0)]
 Id = Annotated[str, Field(min_length=1)]
-Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Label = Annotated[str, StringConstraints(strip_whitespace=True)]
 
 LINK_TYPES: LinkTypes = COMMON_LINK_TYPES
 TRAITS = {"scheme": "intervals", "is_coarse": False, "has_sentence_lines": False}
@@ -54,7 +54,7 @@ class _Mention(Strict):
 class _Link(Strict):
     source: Id
     target: Id
-    relation: Label
+    relation: Label = ""
 
 
 class _Section(Strict):
@@ -92,25 +92,21 @@ def files(source: Source) -> list[Path]:
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
-    """Only `link_types` can have a link left out here. Any other unknown label is refused."""
     names = TypeNames(LINK_TYPES, source.dataset.link_types)
     vocabulary = Vocabulary(names, {**MENTION_TYPES, **source.dataset.mention_types})
-    typed = TypedLabels()
-    whole = Tally()
-    first_unknown = None
+    relations, kinds = TypedLabels(), TypedLabels()
+    notes = {}
     for file in files(source):
         for place, value in read_lines(file, "note"):
-            note = validate(_Note, value, place, private=True)
-            for number, link in enumerate(note.links):
-                if not names.knows(link.relation):
-                    first_unknown = first_unknown or place
-                    typed.add(link.relation, note.text, f"{place}: links.{number}.relation")
-            entry = _entry(note, place, vocabulary)
-            whole.dropped.update(entry.tally.dropped)
-            yield entry
-    typed.refuse_words_of_notes()
-    if unknown := unknown_labels(whole, {}, source.dataset.link_types):
-        raise TempreError(f"{first_unknown}: links have unknown labels, first here\n  {unknown}")
+            notes[place] = note = validate(_Note, value, place, private=True)
+            for link in note.links:
+                if link.relation and not names.knows(link.relation):
+                    relations.add(link.relation, note.text, place)
+            for mention in note.mentions:
+                if type_name(mention.kind) not in vocabulary.kinds:
+                    kinds.add(mention.kind, note.text, place)
+    for place, note in notes.items():
+        yield _entry(note, place, vocabulary, relations, kinds)
 
 
 def read_lines(file: Path, holding: str) -> Iterator[tuple[str, object]]:
@@ -219,7 +215,9 @@ def _without_repeats(place: str, pairs: list[tuple[str, object]]) -> dict[str, o
     return found
 
 
-def _entry(note: _Note, place: str, vocabulary: Vocabulary) -> Entry:
+def _entry(
+    note: _Note, place: str, vocabulary: Vocabulary, relations: TypedLabels, kinds: TypedLabels
+) -> Entry:
     for mention in note.mentions:
         # One misaligned span means that the others cannot be trusted either.
         if mention.text not in (None, note.text[mention.start : mention.end]):
@@ -228,20 +226,18 @@ def _entry(note: _Note, place: str, vocabulary: Vocabulary) -> Entry:
                 f"{mention.start}:{mention.end}; offsets count characters from 0, end excluded"
             )
     draft = Draft(note.id, note.split.strip().lower() if note.split else None, place)
-    for number, span in enumerate(note.mentions):
-        kind = vocabulary.kinds.get(type_name(span.kind))
-        if kind is None:
-            raise TempreError(
-                f"{place}: mentions.{number}.kind: unknown value; choose from event and time, "
-                "or map it in 'mention_types'"
-            )
+    for span in note.mentions:
+        type = kinds.shown(span.kind)
+        kind = vocabulary.kinds.get(type_name(type), "event")
+        if type_name(type) not in vocabulary.kinds:
+            draft.tally.noticed[UNKNOWN_KIND] += 1
         if kind == IGNORE:
-            draft.tally.noticed[non_mention(span.kind)] += 1
+            draft.tally.noticed[non_mention(type)] += 1
         else:
             read = Mention(span.start, span.end, span.id, kind, span.anchor, tuple(span.rest))
-            draft.add_mention(read, span.kind.lower())
+            draft.add_mention(read, type.lower())
     for link in note.links:
-        vocabulary.links.add_link(draft, link.source, link.target, link.relation)
+        vocabulary.links.add_link(draft, link.source, link.target, relations.shown(link.relation))
     entry = draft.finish(note.text, [Section(**dict(section)) for section in note.sections])
     entry.document = replace(entry.document, **{key: getattr(note, key) for key in TRAITS})
     return entry

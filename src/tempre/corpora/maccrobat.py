@@ -34,7 +34,7 @@ SPLIT_BY_REMAINDER = ("test", "dev", "train", "train", "train")
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
     names = TypeNames(LINK_TYPES, source.dataset.link_types, NOT_TEMPORAL)
-    for entry in read_project(source.path, tally, Vocabulary(names, kinds={})):
+    for entry in read_project(source.path, tally, Vocabulary(names, source.dataset.mention_types)):
         stated = tuple(map(_coarse, entry.document.links))
         document = replace(entry.document, links=stated, has_sentence_lines=True, is_coarse=True)
         if len(document.mentions) > MOST_MENTIONS:

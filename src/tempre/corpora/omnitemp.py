@@ -50,7 +50,7 @@ class _Mention(_Object):
 class _Pair(_Object):
     first: Id = Field(alias="_firstId")
     second: Id = Field(alias="_secondId")
-    relation: Text = Field(alias="_relation")
+    relation: Text = Field("", alias="_relation")
 
 
 class _File(_Object):

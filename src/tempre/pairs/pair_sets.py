@@ -8,6 +8,7 @@ import pandas as pd
 
 from tempre.config import Dataset
 from tempre.core.documents import Document, scheme_of_corpus
+from tempre.corpora import read_corpus
 from tempre.errors import TempreError
 from tempre.pairs.pair_choice import choose, require_pairs
 from tempre.pairs.pair_context import describe, mention_table
@@ -41,6 +42,9 @@ class PairSets:
             return self.gold
         if name not in self._chosen:
             dataset = self._keeping_to(name)
+            if name not in self._dataset.pairs and dataset.path:
+                # Reading refuses a set that gold links would decide, if it is told of the set.
+                read_corpus(dataset, dataset.locate(dataset.path, self._base), self._base)
             choice = choose(self._documents, dataset, self._base)
             require_pairs(choice, dataset)
             for row in choice.reach:

@@ -16,6 +16,7 @@ from tempre.corpora.common.document_drafts import (
     non_mention,
 )
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES, LONGEST_SHOWN, TypeNames
+from tempre.corpora.common.typed_labels import TypedLabels
 
 NOT_TEMPORAL = (
     *("CAUSE", "CO_OCCURRENCE", "COREF", "COREFERENCE"),
@@ -48,10 +49,30 @@ class Standoff:
     """For each of brat's events, the id of its span."""
     ties: list[Tie] = field(default_factory=list)
 
+    def withhold(self, link_labels: TypedLabels, span_labels: TypedLabels | None = None) -> None:
+        """Replace the unknown labels that may be words of a note, so that no count quotes them."""
+        self.ties = [tie._replace(type=link_labels.shown(tie.type)) for tie in self.ties]
+        if span_labels:
+            for id, bound in self.bounds.items():
+                self.bounds[id] = bound._replace(type=span_labels.shown(bound.type))
+
 
 class Vocabulary(NamedTuple):
     links: TypeNames
     kinds: Mapping[str, MentionMeaning]
+
+    def kind_of(self, type: str, is_linked: bool, draft: Draft) -> Kind | None:
+        """Return what a span is, or count it as no mention. An unknown type needs a link."""
+        meaning = self.kinds.get(type_name(type))
+        if meaning is None and is_linked:
+            draft.unmapped.linked += 1
+            return "time" if type_name(type) in TIMES else "event"
+        if meaning is None:
+            draft.unmapped.unlinked += 1
+        elif meaning != IGNORE:
+            return meaning
+        draft.tally.noticed[non_mention(type[:LONGEST_SHOWN]) if self.kinds else OTHER_SPAN] += 1
+        return None
 
 
 def vocabulary_of(source: Source) -> Vocabulary:
@@ -76,13 +97,13 @@ def add_annotations(
         draft.tally.dropped["mention whose text is not at its offsets"] += 1
     ties = [tie for tie in standoff.ties if vocabulary.links.admit(tie.type, draft.tally)]
     linked = {end for tie in ties for end in tie.ends}
-    ids = _add_mentions(draft, standoff, linked, vocabulary.kinds)
+    ids = _add_mentions(draft, standoff, linked, vocabulary)
     for tie in ties:
         _add_links(draft, tie, ids, vocabulary.links)
 
 
 def _add_mentions(
-    draft: Draft, standoff: Standoff, linked: set[str], kinds: Mapping[str, MentionMeaning]
+    draft: Draft, standoff: Standoff, linked: set[str], vocabulary: Vocabulary
 ) -> dict[str, str]:
     """The mention of each id. A span is named as links name it: by its event, or by itself."""
     events: dict[str, list[str]] = {}
@@ -90,17 +111,20 @@ def _add_mentions(
         events.setdefault(trigger, []).append(event)
     ids: dict[str, str] = {}
     for id, bound in standoff.bounds.items():
-        linked_events = [event for event in events.get(id, ()) if event in linked]
-        unnamed: Kind = "time" if type_name(bound.type) in TIMES else "event"
-        is_linked = bool(linked_events) or id in linked
-        meaning = kinds.get(type_name(bound.type), unnamed if is_linked else IGNORE)
-        if meaning == IGNORE:
-            reason = non_mention(bound.type[:LONGEST_SHOWN])
-            draft.tally.noticed[reason if kinds else OTHER_SPAN] += 1
+        own = events.get(id, [])
+        linked_events = [event for event in own if event in linked]
+        kind = vocabulary.kind_of(bound.type, bool(linked_events) or id in linked, draft)
+        if kind is None:
             continue
+        names = linked_events or [id]
+        if len(own) > 1 and type_name(bound.type) in vocabulary.kinds:
+            # Each event of a shared span is a mention, so that links do not decide their number.
+            names = linked_events + [event for event in own if event not in linked]
+        elif linked_events:
+            draft.unmapped.unlinked += len(own) - len(linked_events)
         (start, end), *rest = sorted(bound.spans)
-        for name in linked_events or [id]:
-            draft.add_mention(Mention(start, end, name, meaning, rest=tuple(rest)), bound.type)
+        for name in names:
+            draft.add_mention(Mention(start, end, name, kind, rest=tuple(rest)), bound.type)
             ids[name] = name
             ids.setdefault(id, name)
     return ids

@@ -26,6 +26,8 @@ ABSENT_DOCUMENT = "link of a document that is not there"
 UNKNOWN_TYPE = "link of the unknown type"
 """The type follows it."""
 UNNAMED_TYPE = "link of an unknown type, which `tempre corpus` names"
+WITHHELD_TYPE = "link whose unknown label is not shown, since it may be words of the note"
+UNKNOWN_KIND = "mention of a kind that is not in 'mention_types', read as an event"
 UNDIRECTED = "link without a direction, though its type has one"
 UNFINISHED = "note whose annotation is not marked as finished"
 OF_OTHERS = "document that none of the 'annotators' annotated"
@@ -110,6 +112,14 @@ def _shareable(reasons: Counter[str]) -> Counter[str]:
 
 
 @dataclass
+class Unmapped:
+    """Counts the spans of unknown types, which are mentions only if they have a temporal link."""
+
+    linked: int = 0
+    unlinked: int = 0
+
+
+@dataclass
 class Entry:
     """A document as read."""
 
@@ -121,6 +131,7 @@ class Entry:
     """TimeML's own links, none dropped or merged, as its official scorer takes them."""
     fault: str | None = None
     """Why the document is left out, worded to follow `document`."""
+    unmapped: Unmapped = field(default_factory=Unmapped)
 
 
 @dataclass
@@ -133,6 +144,7 @@ class Draft:
     mentions: list[Mention] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
+    unmapped: Unmapped = field(default_factory=Unmapped)
 
     def add_mention(self, mention: Mention, type: str) -> None:
         self.tally.mention_types[type] += 1
@@ -161,7 +173,7 @@ class Draft:
                 joined.append(link)
         mentions = tuple(sorted(kept.values()))
         document = Document(self.id, text or "", mentions, tuple(joined), tuple(sections))
-        return Entry(document, self.split, self.place, self.tally)
+        return Entry(document, self.split, self.place, self.tally, unmapped=self.unmapped)
 
 
 def check_size(size: int, place: Path | str) -> None:

@@ -17,21 +17,18 @@ from tempre.corpora.common.document_drafts import (
     OTHER_WORKSHEET,
     UNDIRECTED,
     UNFINISHED,
+    UNKNOWN_KIND,
     UNKNOWN_TYPE,
     UNNAMED_TYPE,
+    WITHHELD_TYPE,
     Tally,
 )
 
 NOTABLE_SHARE = 0.1
 MOST_REASONS = 5
 ALWAYS_TOLD = (
-    UNDIRECTED,
-    UNFINISHED,
-    OF_OTHERS,
-    OTHER_WORKSHEET,
-    EARLY_TRUTH,
-    BOTH_THYMES,
-    UNNAMED_TYPE,
+    *(UNDIRECTED, UNFINISHED, OF_OTHERS, OTHER_WORKSHEET, EARLY_TRUTH, BOTH_THYMES),
+    *(UNNAMED_TYPE, WITHHELD_TYPE, UNKNOWN_KIND),
 )
 """However rare, since gold may then not be the annotation that the user has in mind."""
 MOST_LABELS = 100
@@ -76,7 +73,8 @@ def doubts(tally: Tally, other_splits: Mapping[str, Tally]) -> list[str]:
     for split, each in [(None, tally), *other_splits.items()]:
         where = f" in the split '{split}'" if split else ""
         counts = each.dropped + each.noticed
-        found += [f"{what}: {counts[what]:,}{where}" for what in ALWAYS_TOLD if counts[what]]
+        told = [reason for reason in counts if reason.startswith(ALWAYS_TOLD)]
+        found += [f"{reason}: {counts[reason]:,}{where}" for reason in told]
     return found
 
 

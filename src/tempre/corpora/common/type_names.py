@@ -8,11 +8,13 @@ from tempre.core.relations import READINGS, Reading, Relation
 from tempre.corpora.common.document_drafts import (
     UNKNOWN_TYPE,
     UNNAMED_TYPE,
+    WITHHELD_TYPE,
     Draft,
     LinkTypes,
     QuotingReason,
     Tally,
 )
+from tempre.corpora.common.typed_labels import Withheld
 
 LONGEST_SHOWN = 80
 UNLABELLED = "UNLABELLED"
@@ -62,6 +64,9 @@ class TypeNames:
         tally.link_types[shown or "other"] += 1
         if not name:
             tally.dropped["link without a known type"] += 1
+        elif isinstance(type, Withheld):
+            wording = f"{WITHHELD_TYPE} (first: {type.place})"
+            tally.dropped[QuotingReason(wording, wording, WITHHELD_TYPE)] += 1
         elif name not in self._relations:
             wording = f"{UNKNOWN_TYPE} {name[:LONGEST_SHOWN]}"
             tally.dropped[QuotingReason(wording, name, UNNAMED_TYPE)] += 1

@@ -2,9 +2,11 @@
 
 import re
 from functools import lru_cache
+from pathlib import PurePath
+from typing import Self
 from unicodedata import normalize
 
-from tempre.errors import TempreError
+from tempre.config.dataset_config import type_name
 
 LONGEST_LABEL = 40
 HARMLESS = frozenset(
@@ -21,6 +23,18 @@ HARMLESS = frozenset(
 """Words of which labels are made, and which tell nothing of a patient."""
 
 
+class Withheld(str):
+    """Stands for an unknown label that may be words of a note."""
+
+    place: str
+    """Where the corpus has the first such label."""
+
+    def __new__(cls, place: str) -> Self:
+        label = super().__new__(cls, "(not shown)")
+        label.place = place
+        return label
+
+
 class TypedLabels:
     """An unknown one may be shown if it looks like a label, and a note with it lacks its words."""
 
@@ -29,17 +43,18 @@ class TypedLabels:
         self._places: dict[str, str] = {}
 
     def add(self, label: str, text: str, place: str) -> None:
-        label = label.casefold()
-        self._places.setdefault(label, place)
+        key, label = type_name(label), label.casefold()
+        self._places.setdefault(key, place)
         if _looks_like_one(label) and not (_words(label) - HARMLESS) & _words_of_note(text):
-            self._cleared.add(label)
+            self._cleared.add(key)
 
-    def refuse_words_of_notes(self, cure: str = "check for a shifted column") -> None:
-        if places := [place for label, place in self._places.items() if label not in self._cleared]:
-            raise TempreError(
-                f"{places[0]}: an unknown label, which is not shown since it may be words of the "
-                f"note; {cure}, or map it in 'link_types' or 'mention_types'"
-            )
+    def shown(self, label: str) -> str:
+        """Return a label or its stand-in, once the unknown labels of all notes have been added."""
+        key = type_name(label)
+        if key in self._cleared or key not in self._places:
+            return label
+        first = next(place for each, place in self._places.items() if each not in self._cleared)
+        return Withheld(PurePath(first).name)  # The counts are the same wherever the corpus lies.
 
 
 def is_harmless(label: str) -> bool:

@@ -45,38 +45,47 @@ def files(source: Source) -> list[Path]:
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
     vocabulary = vocabulary_of(source)
-    typed = TypedLabels()
+    relations, types = TypedLabels(), TypedLabels()
+    notes = []
+    for sheet, path, rows in _chosen_rows(source, tally):
+        mentions: dict[Cells, str] = {}
+        for row in rows:
+            for cells in row.ends:
+                mentions.setdefault(cells, row.place)
+        text, spans = place_mentions(path, mentions)
+        for row in rows:
+            if row.relation and not vocabulary.links.knows(row.relation):
+                relations.add(row.relation, text, row.place)
+        for cells, place in mentions.items():
+            if cells.type and type_name(cells.type) not in vocabulary.kinds:
+                types.add(cells.type, text, place)
+        place = f"{rows[0].place}, document {path.stem}"
+        draft = Draft(path.stem, _split(rows, sheet, path, source.path), place)
+        notes.append((sheet, draft, _standoff(rows, spans, mentions), text))
+
+    earlier: dict[str, Document] = {}
+    for sheet, draft, standoff, text in notes:
+        standoff.withhold(relations, types)
+        add_annotations(draft, standoff, vocabulary)
+        entry = draft.finish(text)
+        if sheet.suffix.lower() in WORKBOOKS and earlier.get(draft.id) == entry.document:
+            tally.noticed["note that a workbook repeats, read once"] += 1
+        else:
+            earlier[draft.id] = entry.document
+            yield entry
+
+
+def _chosen_rows(source: Source, tally: Tally) -> Iterator[tuple[Path, Path, list[Row]]]:
+    """Yield each note's sheet, its text file, and the rows of the annotator who counts."""
     texts = TextFiles(source)
     annotators = Annotators(source.dataset.annotators, tally)
     unused = set(texts.paths)
-    earlier: dict[Path, Document] = {}
     for sheet in _sheets(source.path, tally):
         for path, all_rows in _notes(sheet, texts, tally).items():
             unused.discard(path)
             place = f"{all_rows[0].place}, document {path.stem}"
-            rows = annotators.choose(_by_annotator(all_rows), place)
-            if not rows:
-                continue
-            mentions: dict[Cells, str] = {}
-            for row in rows:
-                for cells in row.ends:
-                    mentions.setdefault(cells, row.place)
-            text, spans = place_mentions(path, mentions)
-            for row in rows:
-                if row.relation and not vocabulary.links.knows(row.relation):
-                    typed.add(row.relation, text, f"{row.place}: relation")
-            for cells, where in mentions.items():
-                if cells.type and type_name(cells.type) not in vocabulary.kinds:
-                    typed.add(cells.type, text, f"{where}: {cells.end_name}_type")
-            draft = Draft(path.stem, _split(rows, sheet, path, source.path), place)
-            add_annotations(draft, _standoff(rows, spans, mentions), vocabulary)
-            entry = draft.finish(text)
-            if sheet.suffix.lower() in WORKBOOKS and earlier.get(path) == entry.document:
-                tally.noticed["note that a workbook repeats, read once"] += 1
-            else:
-                earlier[path] = entry.document
-                yield entry
-    typed.refuse_words_of_notes()
+            if rows := annotators.choose(_by_annotator(all_rows), place):
+                yield sheet, path, rows
     annotators.refuse_strangers(str(source.path))
     if unused:
         tally.noticed["text file without annotations"] += len(unused)

@@ -1,13 +1,15 @@
 """One CAS as plain spans and arrows. dkpro-cassis reads it, and converts its UTF-16 offsets."""
 
+import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from io import BytesIO
 from typing import Any, NamedTuple
 
+from tempre.config.dataset_config import type_name
 from tempre.core.documents import Span
 from tempre.corpora.common.document_drafts import decode
 from tempre.corpora.common.safe_xml import parse_xml
@@ -22,6 +24,10 @@ BUILT_IN = ("de.tudarmstadt.ukp.", "org.dkpro.", "uima.")
 TEXT_TYPES = ("uima.cas.String", "uima.cas.StringArray")
 MOST_CHARACTERS = 2_000_000
 """Of a note's text. cassis takes some 200 bytes for each, to convert the offsets."""
+VERSION_11 = re.compile(rb"""\A((?:\xef\xbb\xbf)?<\?xml\s+version\s*=\s*["'])1\.1""")
+CONTROL_CHARACTER = re.compile(
+    rb"&#(?:0*(?:[1-8]|1[124-9]|2[0-9]|3[01])|x0*(?:[1-8bcef]|1[0-9a-f]));", re.IGNORECASE
+)
 
 Labels = dict[str, list[str]]
 """The values of each feature that holds text."""
@@ -51,13 +57,14 @@ class Content:
     arrows: list[Arrow] = field(default_factory=list)
 
 
-def read_cas(member: Member, type_system: Member | None) -> Content:
+def read_cas(member: Member, type_system: Member | None, wanted: Collection[str]) -> Content:
+    """Of built-in layers such as tokens, read the `wanted` ones, and else only linked spans."""
     is_json = member.name.lower().endswith(".json")
     cas = _load_json(member) if is_json else _load_xmi(member, type_system)
     if not isinstance(cas.sofa_string, str):
         raise TempreError(f"{member.place}: this CAS has no text")
     with _as_our_error(member.place, "its annotations do not fit their types"):
-        return _content(cas)
+        return _content(cas, wanted)
 
 
 def _load_json(member: Member) -> Any:
@@ -78,7 +85,7 @@ def _load_json(member: Member) -> Any:
 def _load_xmi(member: Member, type_system: Member | None) -> Any:
     import cassis
 
-    content = member.read()
+    content = _as_xml_10(member.read())
     root = parse_xml(content, member.place)  # It refuses entities, which cassis would expand.
     if not root.tag.endswith("}XMI"):
         raise TempreError(f"{member.place}: not UIMA CAS XMI, whose root is an XMI element")
@@ -89,6 +96,15 @@ def _load_xmi(member: Member, type_system: Member | None) -> Any:
         types = _load_types(_Shared(type_system.read(), type_system.place))
     with _as_our_error(member.place, f"damaged, or of other types than {type_system.place}"):
         return cassis.load_cas_from_xmi(BytesIO(content), typesystem=types)
+
+
+def _as_xml_10(content: bytes) -> bytes:
+    """XML 1.1 can hold control characters, such as a form feed, but no parser here reads it.
+
+    Each becomes a space, which leaves the offsets as they are.
+    """
+    declared, is_11 = VERSION_11.subn(rb"\g<1>1.0", content)
+    return CONTROL_CHARACTER.sub(b"&#32;", declared) if is_11 else content
 
 
 def _check_length(structures: Iterable[Mapping[str, str]], place: str) -> None:
@@ -108,8 +124,9 @@ class _Shared:
 def _load_types(file: _Shared) -> Any:
     import cassis
 
-    parse_xml(file.content, file.place)
-    return cassis.load_typesystem(BytesIO(file.content))
+    content = _as_xml_10(file.content)
+    parse_xml(content, file.place)
+    return cassis.load_typesystem(BytesIO(content))
 
 
 @contextmanager
@@ -128,7 +145,7 @@ def _as_our_error(place: str, fault: str) -> Iterator[None]:
         raise TempreError(f"{place}: {fault} ({type(error).__name__})") from None
 
 
-def _content(cas: Any) -> Content:
+def _content(cas: Any, wanted: Collection[str]) -> Content:
     content = Content(cas.sofa_string)
     content.text.encode()  # Refuses half of a surrogate pair.
     for annotation in cas.select_all_annotations():
@@ -155,7 +172,7 @@ def _content(cas: Any) -> Content:
     content.spans = {
         id: marked
         for id, marked in content.spans.items()
-        if id in linked or not marked.is_built_in or marked.layer == "NamedEntity"
+        if id in linked or not marked.is_built_in or type_name(marked.layer) in wanted
     }
     return content
 

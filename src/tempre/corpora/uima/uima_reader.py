@@ -5,10 +5,10 @@ warning.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from tempre.config.dataset_config import type_name
+from tempre.config.dataset_config import IGNORE, type_name
 from tempre.corpora.common.annotations import (
     MENTION_TYPES,
     Standoff,
@@ -32,7 +32,7 @@ from tempre.corpora.common.typed_labels import TypedLabels
 from tempre.corpora.uima.archives import Archives
 from tempre.corpora.uima.cas import Content, Marked, read_cas
 from tempre.corpora.uima.link_layers import choose_layers
-from tempre.corpora.uima.uima_files import find_files, find_notes
+from tempre.corpora.uima.uima_files import Note, find_files, find_notes
 from tempre.errors import TempreError
 
 LINK_TYPES: LinkTypes = COMMON_LINK_TYPES
@@ -46,13 +46,14 @@ def files(source: Source) -> list[Path]:
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
     with Archives() as archives:
         notes = list(find_notes(source, archives, tally))
-        contents = [read_cas(note.cas, note.type_system) for note in notes]
+        contents = _read_contents(notes, source)
     if not notes:
         return
     vocabulary = vocabulary_of(source)
     arrows = (arrow for content in contents for arrow in content.arrows)
     layers = choose_layers(arrows, source.dataset.link_layers, vocabulary.links, str(source.path))
     typed = TypedLabels()
+    drafts = []
     for note, content in zip(notes, contents, strict=True):
         # The title comes before the file's name, which can be an annotator's.
         id = ENDINGS.sub("", note.name or content.title or note.cas.name)
@@ -66,11 +67,25 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
         ties = list(_ties(content, layers, draft.tally))
         for tie in ties:
             if tie.type not in (UNLABELLED, *layers) and not vocabulary.links.knows(tie.type):
-                typed.add(tie.type, content.text, draft.place)
-        add_annotations(draft, Standoff(bounds, ties=ties), vocabulary)
+                typed.add(tie.type, content.text, f"document {id}")
+        drafts.append((draft, Standoff(bounds, ties=ties), content))
+    for draft, standoff, content in drafts:
+        standoff.withhold(typed)
+        add_annotations(draft, standoff, vocabulary)
         _check_offsets(draft, content)
         yield draft.finish(content.text)
-    typed.refuse_words_of_notes("name the feature with the labels in 'link_layers'")
+
+
+def _read_contents(notes: Sequence[Note], source: Source) -> list[Content]:
+    """A built-in layer with any link is read whole, so that links do not choose among its spans."""
+    mapped = {type for type, kind in source.dataset.mention_types.items() if kind != IGNORE}
+    wanted = {type_name("NamedEntity"), *mapped}
+    contents = [read_cas(note.cas, note.type_system, wanted) for note in notes]
+    spans = (marked for content in contents for marked in content.spans.values())
+    linked = {type_name(marked.layer) for marked in spans if marked.is_built_in}
+    if linked <= wanted:
+        return contents
+    return [read_cas(note.cas, note.type_system, wanted | linked) for note in notes]
 
 
 def _type(marked: Marked, source: Source) -> str:

@@ -1,0 +1,31 @@
+"""Whether a corpus's gold links decided which of its spans are mentions.
+
+That is harmless for gold pairs. But pairs that are generated from such mentions lack the wrong
+pairs that a system would meet in new notes, and reach gold pairs that they should miss.
+"""
+
+from collections.abc import Collection
+
+from tempre.corpora.common.document_drafts import Entry
+
+
+def why_links_decide(entries: Collection[Entry], format: str) -> str | None:
+    """Return the cause and its cure, or None if the mentions are the same without the links.
+
+    They are if all spans of unknown types were taken, or none of them.
+    """
+    if format == "table":
+        return (
+            "a table has only the mentions that its rows link; keep to gold pairs, or give all "
+            "mentions in a format such as jsonl or brat"
+        )
+    linked = sum(entry.unmapped.linked for entry in entries)
+    unlinked = sum(entry.unmapped.unlinked for entry in entries)
+    if not (linked and unlinked):
+        return None
+    return (
+        f"of the spans whose type is not mapped, only the {linked:,} with a temporal link are "
+        f"mentions, and not the other {unlinked:,}; map their types, as in 'mention_types: "
+        "{Symptom: event}' or --mention-types Symptom=event. `tempre corpus` lists the types if "
+        "it is given no pair set"
+    )
