@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tempre.core.documents import Mention, Section
 from tempre.corpora.common.document_drafts import Tally, read_text
-from tempre.corpora.common.offsets import lies_on_words
+from tempre.corpora.common.offsets import Counting, best_fit, fits, lies_on_words
 from tempre.errors import TempreError
 
 MARKER = re.compile(r"""\[(start|end) section id=["']?(\w+)["']?]""", re.IGNORECASE)
@@ -26,11 +26,10 @@ def read_aligned(path: Path, mentions: Sequence[Mention], tally: Tally) -> str:
     """Offsets may count a Windows line end as one character or as two."""
     saved = read_text(path)
     ordered = sorted(mentions)
-    readings = {}
-    for text in (re.sub(r"\r\n?", "\n", saved), saved):
-        readings[text] = [not _fits(text, mention) for mention in ordered]
-    text = min(readings, key=lambda reading: sum(readings[reading]))
-    misfits = readings[text]
+    # No counting may move a span, since the official scorer compares the offsets as written.
+    countings = Counting(re.sub(r"\r\n?", "\n", saved)), Counting(saved)
+    fit = best_fit(fits(countings, ordered, _locate, with_words=()))
+    misfits = [mention not in fit.found for mention in ordered]
     for first in range(max(1, len(misfits) - RUN + 1)):
         run = misfits[first : first + RUN]
         if sum(run) > max(1, len(run) / 2):
@@ -41,7 +40,7 @@ def read_aligned(path: Path, mentions: Sequence[Mention], tally: Tally) -> str:
             )
     if any(misfits):
         tally.noticed["mention that does not lie on whole words"] += sum(misfits)
-    return text
+    return fit.text
 
 
 def find_sections(text: str) -> list[Section]:
@@ -55,5 +54,5 @@ def find_sections(text: str) -> list[Section]:
     ]
 
 
-def _fits(text: str, mention: Mention) -> bool:
-    return all(lies_on_words(text, span) for span in mention.spans)
+def _locate(mention: Mention, counting: Counting) -> Mention | None:
+    return mention if all(lies_on_words(counting.text, span) for span in mention.spans) else None

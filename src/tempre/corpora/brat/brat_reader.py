@@ -33,9 +33,10 @@ def read_project(root: Path, tally: Tally, vocabulary: Vocabulary) -> Iterator[E
     for annotations, text_file in _notes(root, tally):
         draft = Draft(annotations.stem, split_by_folder(annotations, root), str(annotations))
         standoff = read_standoff(annotations)
-        text, misplaced = fit_text(text_file, standoff.bounds, draft.place)
-        add_annotations(draft, standoff, vocabulary, misplaced)
-        yield draft.finish(text)
+        fit = fit_text(text_file, standoff.bounds, draft.place)
+        standoff.bounds |= fit.found
+        add_annotations(draft, standoff, vocabulary, fit.misplaced)
+        yield draft.finish(fit.text)
 
 
 def _notes(root: Path, tally: Tally) -> Iterator[tuple[Path, Path]]:

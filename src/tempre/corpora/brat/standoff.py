@@ -25,6 +25,8 @@ LINES = {
     "*": (re.compile(r"\*\s+(\S+)((?: +\S+){2,})(?:\t.*)?"), "*, then a type and two or more ids"),
 }
 """For each first letter, the line's pattern and how to describe it."""
+LINE_END = re.compile(r"\r*\n|\r(?=[\r\ufeff]*(?:[TERAMN#]\S*\d|\*)\t)", re.IGNORECASE)
+"""A carriage return alone ends a line only before an id, since a span's words can hold one."""
 WITHOUT_LINKS = re.compile(r"#|[AMN]\S*\s", re.IGNORECASE)
 """Comments, attributes and normalisations."""
 
@@ -32,8 +34,9 @@ WITHOUT_LINKS = re.compile(r"#|[AMN]\S*\s", re.IGNORECASE)
 def read_standoff(path: Path) -> Standoff:
     """Ids are in capitals."""
     standoff = Standoff()
-    # Not `splitlines`, which also parts at characters that a span's text can hold.
-    for number, written in enumerate(re.split(r"\r*\n|\r", read_text(path)), start=1):
+    content = read_text(path)
+    lines = LINE_END.split(content) if "\n" in content else content.split("\r")
+    for number, written in enumerate(lines, start=1):
         line, place = written.strip().lstrip("\ufeff"), f"{path}, line {number}"
         if not line or WITHOUT_LINKS.match(line):
             continue

@@ -1,26 +1,110 @@
-"""The ways in which offsets count a text, and the signs that they were counted in another."""
+"""The ways in which offsets count a text, and the choice of the way in which a file's do."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
 from unicodedata import normalize
 
 from tempre.core.documents import Span
 
+BEYOND_16_BITS = "[\U00010000-\U0010ffff]"
+
+Key = TypeVar("Key")
+Found = TypeVar("Found")
+
+
+class Counting(NamedTuple):
+    """A text, and where in it a file's offsets lie."""
+
+    text: str
+    code_point: Callable[[int], int] = int
+
+    def span(self, written: Span) -> Span:
+        return self.code_point(written[0]), self.code_point(written[1])
+
+
+@dataclass(frozen=True)
+class Fit(Generic[Key, Found]):
+    """The spans of a file under one counting."""
+
+    text: str
+    found: dict[Key, Found]
+    misplaced: list[Key]
+
+
+def fits(
+    countings: Iterable[Counting],
+    keys: Collection[Key],
+    locate: Callable[[Key, Counting], Found | None],
+    with_words: Collection[Key],
+) -> Iterator[Fit[Key, Found]]:
+    """Place the spans under each counting, of which the first takes the offsets as written.
+
+    `locate` returns None for a span that does not fit. A span whose words match as written is never
+    given up for the sake of others. It moves only if another counting finds the words of all such
+    spans too, which shows that they matched by chance.
+    """
+    first = None
+    for counting in countings:
+        found = {key: at for key in keys if (at := locate(key, counting)) is not None}
+        first = first or Fit(counting.text, found, [])
+        matching = {key: first.found[key] for key in with_words if key in first.found}
+        if not matching.keys() <= found.keys():
+            if counting.text != first.text:
+                continue
+            found |= matching
+        yield Fit(counting.text, found, [key for key in keys if key not in found])
+
+
+def best_fit(candidates: Iterable[Fit[Key, Found]]) -> Fit[Key, Found]:
+    """Return the first fit with the fewest misplaced spans."""
+    tried = []
+    for fit in candidates:
+        if not fit.misplaced:
+            return fit
+        tried.append(fit)
+    return min(tried, key=lambda fit: len(fit.misplaced))
+
+
+def of_a_file(stored: str) -> Iterator[Counting]:
+    """Yield each form that a text file may have had, in code points and then in UTF-16 units."""
+    texts = dict.fromkeys(_forms(stored))
+    yield from map(Counting, texts)
+    if re.search(BEYOND_16_BITS, stored):
+        yield from (Counting(text, from_utf16(text)) for text in texts)
+
+
+def within(text: str) -> Iterator[Counting]:
+    """Yield the countings of a text that stays as it is, with each width of its line ends."""
+    yield Counting(text)
+    yield Counting(text, from_utf16(text))
+    past_returns = _past_carriage_returns(text)
+    yield Counting(text, past_returns)
+    without_returns = from_utf16(text.replace("\r\n", "\n"))
+    yield Counting(text, lambda offset: past_returns(without_returns(offset)))
+    for wide in ("(?<!\r)\n", f"(?<!\r)\n|{BEYOND_16_BITS}"):
+        yield Counting(text, _counted_twice(wide, text))
+
 
 def from_utf16(text: str) -> Callable[[int], int]:
     """To code points. Each character beyond U+FFFF shifts all later offsets by one."""
-    wide = [m.start() + n for n, m in enumerate(re.finditer("[\U00010000-\U0010ffff]", text))]
+    return _counted_twice(BEYOND_16_BITS, text)
+
+
+def _counted_twice(characters: str, text: str) -> Callable[[int], int]:
+    wide = [found.start() + n for n, found in enumerate(re.finditer(characters, text))]
     return lambda offset: offset - bisect_left(wide, offset)
 
 
-def from_one_character_line_ends(text: str) -> Callable[[int], int]:
+def _past_carriage_returns(text: str) -> Callable[[int], int]:
     """For offsets from a program that read each Windows line end as one character."""
     ends = [found.start() - n for n, found in enumerate(re.finditer("\r\n", text))]
     return lambda offset: offset + bisect_left(ends, offset)
 
 
-def forms(stored: str) -> Iterator[str]:
+def _forms(stored: str) -> Iterator[str]:
     """Editors and git change line ends, accents and the byte-order mark, which offsets count."""
     for text in (stored, *(re.sub(r"\r*\n|\r", end, stored) for end in ("\n", "\r\n"))):
         for form in (text, normalize("NFC", text), normalize("NFD", text)):

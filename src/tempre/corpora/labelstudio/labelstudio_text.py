@@ -5,7 +5,7 @@ are told by where the regions' words are.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -13,10 +13,12 @@ from urllib.parse import unquote
 from tempre.corpora.common.annotations import TextBound, is_shifted
 from tempre.corpora.common.document_drafts import check_size, read_text
 from tempre.corpora.common.offsets import (
-    from_one_character_line_ends,
-    from_utf16,
+    Counting,
+    best_fit,
+    fits,
     lies_on_words,
     trimmed,
+    within,
 )
 from tempre.corpora.common.text_files import TextFiles
 from tempre.errors import TempreError
@@ -29,7 +31,7 @@ SPACING = re.compile(r"\\n|\s")
 MOST_FIELDS = 200
 
 
-class Fit(NamedTuple):
+class Placed(NamedTuple):
     text: str
     file: Path | None
     bounds: dict[str, TextBound]
@@ -56,7 +58,7 @@ def fit_text(
     tag: str,
     bounds: Mapping[str, TextBound],
     place: str,
-) -> Fit:
+) -> Placed:
     """Of equal fits, the first is taken: that of the field named like the `tag`, or the longest."""
     texts = {field: value for field, value in data.items() if isinstance(value, str)}
     if len(texts) > MOST_FIELDS:
@@ -64,8 +66,8 @@ def fit_text(
     texts = {field: text for field, text in texts.items() if field not in files}
     texts |= {field: read_text(path) for field, path in files.items() if path}
     fields = sorted(texts, key=lambda field: (field != tag, -len(texts[field])))
-    fits = (fit for field in fields for fit in _fits(texts[field], files.get(field), bounds))
-    best = min(fits, key=lambda fit: len(fit.misplaced), default=None)
+    placed = (_place(texts[field], files.get(field), bounds) for field in fields)
+    best = min(placed, key=lambda fit: len(fit.misplaced), default=None)
 
     is_sound = best is not None and not is_shifted(best.bounds, best.misplaced)
     is_shown = tag in texts or any(bound.text for bound in bounds.values())
@@ -89,19 +91,17 @@ def fit_text(
     return best
 
 
-def _fits(text: str, file: Path | None, bounds: Mapping[str, TextBound]) -> Iterator[Fit]:
+def _place(text: str, file: Path | None, bounds: Mapping[str, TextBound]) -> Placed:
     """Label Studio counts code points, but its early versions counted UTF-16 units."""
-    for code_point in (int, from_utf16(text), from_one_character_line_ends(text)):
-        placed = {}
-        for id, bound in bounds.items():
-            ((start, end),) = bound.spans
-            placed[id] = bound._replace(
-                spans=(trimmed(text, (code_point(start), code_point(end))),)
-            )
-        misplaced = [id for id, bound in placed.items() if not _is_there(bound, text)]
-        yield Fit(text, file, placed, misplaced)
-        if not misplaced:
-            return
+
+    def locate(id: str, counting: Counting) -> TextBound | None:
+        (span,) = bounds[id].spans
+        bound = bounds[id]._replace(spans=(trimmed(text, counting.span(span)),))
+        return bound if _is_there(bound, text) else None
+
+    with_words = [id for id, bound in bounds.items() if bound.text]
+    fit = best_fit(fits(within(text), bounds, locate, with_words))
+    return Placed(text, file, {**bounds, **fit.found}, fit.misplaced)
 
 
 def _is_there(bound: TextBound, text: str) -> bool:

@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from tempre.core.documents import Span
 from tempre.corpora.common.document_drafts import read_text
-from tempre.corpora.common.offsets import forms, lies_on_words
+from tempre.corpora.common.offsets import Counting, best_fit, fits, lies_on_words, of_a_file
 from tempre.corpora.table.table_rows import Cells
 from tempre.errors import TempreError
 
@@ -23,23 +23,23 @@ COUNTING = "offsets count characters from 0, end excluded"
 def place_mentions(path: Path, mentions: Mapping[Cells, str]) -> tuple[str, dict[Cells, Span]]:
     """The text as the offsets count it, and the spans of mentions that come with their places."""
     counted = [cells for cells in mentions if cells.start is not None]
-    fits = {}
-    for form in dict.fromkeys(forms(read_text(path))):
-        fits[form] = {cells: _at_offsets(form, cells) for cells in counted}
-    text = min(fits, key=lambda form: [*fits[form].values()].count(None))
+    with_words = [cells for cells in counted if cells.words]
+    all_fits = list(fits(of_a_file(read_text(path)), counted, _at_offsets, with_words))
+    fit = best_fit(all_fits)
+    text = fit.text
     spans = {}
     words = _Words(text)
     for cells, place in mentions.items():
         if cells.start is None:
             spans[cells] = words.only_place(cells, place, path)
-        elif span := fits[text][cells]:
+        elif span := fit.found.get(cells):
             spans[cells] = span
         else:
             raise TempreError(f"{place}: {_misfit(cells, path)}")
-    for other, found in fits.items():
-        if other is not text and all(found.values()):
-            for cells, span in found.items():
-                if span and _tokens(other[slice(*span)]) != _tokens(text[slice(*spans[cells])]):
+    for other in all_fits:
+        if not other.misplaced:
+            for cells, span in other.found.items():
+                if _tokens(other.text[slice(*span)]) != _tokens(text[slice(*spans[cells])]):
                     raise TempreError(
                         f"{mentions[cells]}: the offsets fit {path.name} in two ways, such as with "
                         f"a line end as one character or as two; give the {cells.end_name}'s words"
@@ -47,8 +47,9 @@ def place_mentions(path: Path, mentions: Mapping[Cells, str]) -> tuple[str, dict
     return text, spans
 
 
-def _at_offsets(text: str, cells: Cells) -> Span | None:
-    start, end = cells.start or 0, cells.end
+def _at_offsets(cells: Cells, counting: Counting) -> Span | None:
+    text, start = counting.text, counting.code_point(cells.start or 0)
+    end = None if cells.end is None else counting.code_point(cells.end)
     if end is not None and not cells.words:
         return (start, end) if lies_on_words(text, (start, end)) else None
     wanted = _tokens(cells.words)
