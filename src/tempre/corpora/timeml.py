@@ -1,8 +1,8 @@
 """TimeML, with its own TLINKs or with a link list such as TimeBank-Dense's.
 
-VAGUE and NONE mark a vague pair. OVERLAP is read as a bare overlap, so a corpus that has it gets no
-scores on five relations. The words that NarrativeTime's export repeats after a time stay in the
-text.
+VAGUE and NONE mark a vague pair, and so do TempEval-1's two labels with OR. OVERLAP is read as a
+bare overlap, so a corpus that has it gets no scores on five relations. The words that
+NarrativeTime's export repeats after a time stay in the text.
 """
 
 from collections import Counter
@@ -39,10 +39,15 @@ LINK_TYPES: LinkTypes = {
         ["SIMULTANEOUS", "IDENTITY", "DURING", "DURING_INV", "S"], Relation.SIMULTANEOUS
     ),
     "OVERLAP": Label.OVERLAP,
-    **dict.fromkeys(["VAGUE", "V", "NONE"], None),
+    **dict.fromkeys(["VAGUE", "V", "NONE", "BEFORE_OR_OVERLAP", "OVERLAP_OR_AFTER"], None),
 }
 KINDS: dict[str, tuple[Kind, str]] = {"event": ("event", "eid"), "timex3": ("time", "tid")}
-ENDS = (("eventinstanceid", "timeid"), ("relatedtoeventinstance", "relatedtotime"))
+ROOTS = ("timeml", "tempeval")
+ENDS = (
+    ("eventinstanceid", "timeid", "eventid", "from"),
+    ("relatedtoeventinstance", "relatedtotime", "relatedtoevent", "to"),
+)
+"""The keys for each end of a link: TimeML's two, then TempEval-1's, then tieval's."""
 INSTANCES = {"event": "eid", "makeinstance": "eventid"}
 """The elements that define an instance, and their key for its event."""
 MAX_DEPTH = 100
@@ -92,10 +97,12 @@ def _id(path: Path) -> str:
 def _add_mentions(draft: Draft, root: Element) -> str:
     """A creation time outside TEXT becomes the first line, so that a model sees it."""
     body = root.find(".//text")
-    if body is None and root.tag != "timeml":
-        raise TempreError(f"{draft.place}: not TimeML, as it has no TimeML or TEXT element")
+    if body is None and root.tag not in ROOTS:
+        raise TempreError(
+            f"{draft.place}: not TimeML, as it has no TimeML, TempEval or TEXT element"
+        )
     body = root if body is None else body  # TimeBank's original files have no TEXT.
-    inside = set(body.iter())
+    inside = {element for element in body.iter() if not _is_unwritten_date(element)}
     text = StringIO()
     outside = [element for element in root.iter() if element.tag in KINDS and element not in inside]
     in_dct = root.findall(".//dct//timex3")
@@ -133,7 +140,7 @@ def _copy(element: Element, text: StringIO, draft: Draft, depth: int) -> None:
     for child in element:
         _copy(child, text, draft, depth + 1)
         text.write(child.tail or "")
-    if element.tag in KINDS:
+    if element.tag in KINDS and not _is_unwritten_date(element):
         _add_mention(
             draft, element, start, text.tell(), "creation" if _is_creation(element) else None
         )
@@ -141,6 +148,11 @@ def _copy(element: Element, text: StringIO, draft: Draft, depth: int) -> None:
 
 def _is_creation(element: Element) -> bool:
     return element.get("functionindocument", "").upper() in ("CREATION_TIME", "PUBLICATION_TIME")
+
+
+def _is_unwritten_date(element: Element) -> bool:
+    """Tell whether it is a creation time that has only a value, and so no place in the text."""
+    return _is_creation(element) and not "".join(element.itertext()).strip()
 
 
 def _add_mention(
@@ -202,5 +214,5 @@ def _translated(tlinks: Iterable[Tlink], names: TypeNames) -> list[Tlink]:
 
 def _links(root: Element) -> Iterator[Tlink]:
     for link in root.iter("tlink"):
-        source, target = (link.get(instance) or link.get(time, "") for instance, time in ENDS)
+        source, target = (next(filter(None, map(link.get, keys)), "") for keys in ENDS)
         yield source, target, link.get("reltype", "")

@@ -12,7 +12,7 @@ XML, JSON = (".xml", ".xmi", ".tml"), (".json", ".jsonl", ".ndjson")
 SIGNATURES = [
     ("brat", (".ann",), rb""),
     ("i2b2", XML, rb"<ClinicalNarrativeTemporalAnnotation|<TAGS>"),
-    ("timeml", XML, rb"<TimeML"),
+    ("timeml", XML, rb"<TimeML|<TempEval"),
     ("anafora", XML, rb"<annotations\s*/?>"),
     ("uima", XML, rb"<xmi:XMI"),
     ("uima", JSON, rb'"%(TYPES|FEATURE_STRUCTURES)"'),
