@@ -289,13 +289,44 @@ def test_one_annotation_of_a_task_is_read(tmp_path, capsys):
     with pytest.raises(TempreError, match=r"annotated by 2, anna@example\.org, and not curated"):
         pairs(anna, ben)
     with pytest.raises(TempreError, match="2 versions by 2"):
-        pairs(ben, ben)
+        pairs(ben, ben | {"result": results(FALL)})
+    renamed = json.loads(json.dumps(ben).replace('"e1"', '"x7"'))
+    assert pairs(ben, ben) == pairs(ben, renamed | {"ground_truth": True}) == FALL_TURNED
     with pytest.raises(TempreError, match="documents; document that nobody annotated, not read: 2"):
         pairs()
 
     path = export(tmp_path, annotated(FALL, anna, predictions=[ben]))
     found = command(capsys, "score", path, "--corpus", path, "--format", "labelstudio")
     assert found["systems"]["predictions"]["f1"] == 0
+
+
+@pytest.mark.parametrize(
+    "signs",
+    [
+        {"lead_time": None, "ground_truth": True},
+        {"lead_time": None, "parent_prediction": 9},
+        {"lead_time": 0},
+        {"last_action": "imported", "ground_truth": True},
+    ],
+)
+def test_what_no_person_submitted_is_not_gold(tmp_path, capsys, signs):
+    draft = {"result": results(TURNED), "completed_by": 1} | signs
+    person = {"result": results(FALL), "completed_by": 1, "lead_time": 41.5}
+    untouched = annotated(FEVER, draft | {"result": results(FEVER)})
+    path = export(tmp_path, annotated(FALL, draft, person), untouched)
+    found = own(path, "labelstudio")
+    assert pairs_of(found) == PAIRS[-1:]
+    (warning,) = found.loss_warnings()
+    assert "no person submitted" in warning and warning.endswith(": 1")
+    assert pairs_of(own(path, "labelstudio", annotators=["1", "imported"])) == PAIRS
+    scored = command(capsys, "score", path, "--corpus", path, "--format", "labelstudio")
+    assert scored["systems"]["predictions"]["f1"] == 0
+    assert "add 'imported' to the 'annotators'" in refusal(
+        export(tmp_path, untouched), "labelstudio"
+    )
+    for later in {"lead_time": 3.0}, {"last_action": "accepted"}:
+        path = export(tmp_path, annotated(FALL, draft | later))
+        assert pairs_of(own(path, "labelstudio")) == FALL_TURNED
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def _i2b2():
 
 
 def _jsonl():
-    (line,) = exports.as_jsonl([NOTE._replace(links=[*LINKS, IGNORED])]).values()
+    (line,) = exports.as_jsonl([WITH_LABELS]).values()
     scored = json.loads(line) | {"split": "test", "meta": {"Canary": "Canary"}}
     scored["sections"] = [{"start": 0, "end": 6, "id": "Canary"}]
     scored["mentions"][-1]["kind"] = "Canary"

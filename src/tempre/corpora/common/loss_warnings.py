@@ -14,6 +14,7 @@ from tempre.corpora.common.document_drafts import (
     BOTH_THYMES,
     EARLY_TRUTH,
     OF_OTHERS,
+    ONLY_DRAFTS,
     OTHER_WORKSHEET,
     UNDIRECTED,
     UNFINISHED,
@@ -28,7 +29,7 @@ NOTABLE_SHARE = 0.1
 MOST_REASONS = 5
 ALWAYS_TOLD = (
     *(UNDIRECTED, UNFINISHED, OF_OTHERS, OTHER_WORKSHEET, EARLY_TRUTH, BOTH_THYMES),
-    *(UNNAMED_TYPE, WITHHELD_TYPE, UNKNOWN_KIND),
+    *(UNNAMED_TYPE, WITHHELD_TYPE, UNKNOWN_KIND, ONLY_DRAFTS),
 )
 """However rare, since gold may then not be the annotation that the user has in mind."""
 MOST_LABELS = 100

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AliasChoices, ConfigDict, Field
+from pydantic import AliasChoices, ConfigDict, Field, model_validator
 
 from tempre.corpora.common.document_drafts import MAX_FILE_BYTES, decode, read_bytes
 from tempre.corpora.jsonl import Id, Text, parse_json
@@ -14,6 +14,9 @@ from tempre.util.validation import Lenient, one_of, validate
 Direction = Literal["right", "left", "bi"]
 Offset = Annotated[int | Any, Field(union_mode="left_to_right")]
 """A number in a Text tag, and a path in a HyperText tag."""
+BY_A_PERSON = ("submitted", "updated", "accepted", "fixed_and_accepted")
+BY_A_PROGRAM = ("imported", "prediction", "propagated_annotation")
+"""The last actions on an annotation, which only the Enterprise edition records."""
 
 
 class _Object(Lenient):
@@ -53,6 +56,29 @@ class Annotation(_Object):
     completed_by: User | Text = "unnamed"
     was_cancelled: bool = Field(False, validation_alias=AliasChoices("was_cancelled", "skipped"))
     ground_truth: bool = False
+    lead_time: float | None = None
+    """The seconds that a person had it open. None in a file that does not record them."""
+    last_action: Text = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, data: object) -> object:
+        """A `lead_time` of null says that nobody spent any time, which a missing key does not."""
+        if not isinstance(data, dict):
+            return data
+        untimed = {"lead_time": 0} if "lead_time" in data else {}
+        return untimed | {key: value for key, value in data.items() if value is not None}
+
+    @property
+    def is_draft(self) -> bool:
+        """Tell whether it was imported or copied from a prediction, and nobody has submitted it.
+
+        Label Studio gives such an annotation to the user who imported it, and marks an import as
+        ground truth. But only its editor records a time, with each Submit and Update.
+        """
+        if self.lead_time or self.last_action in BY_A_PERSON:
+            return False
+        return self.lead_time == 0 or self.last_action in BY_A_PROGRAM
 
     @property
     def annotator(self) -> str:

@@ -1,11 +1,11 @@
 """Each task's chosen annotation as mentions and links.
 
 An arrow with two heads can be overlap or simultaneous, and is dropped if its label has a direction.
-Given as predictions, an export's `predictions` are read if it holds their results, and otherwise
-its annotations.
+Given as predictions, an export's `predictions` are read if it holds their results, or else the
+drafts that no person submitted if each task has one, and otherwise its annotations.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from tempre.corpora.common.annotations import (
 from tempre.corpora.common.annotators import CURATION, Annotators
 from tempre.corpora.common.document_drafts import (
     EARLY_TRUTH,
+    ONLY_DRAFTS,
     Draft,
     Entry,
     Source,
@@ -36,6 +37,8 @@ from tempre.errors import TempreError
 LINK_TYPES = COMMON_LINK_TYPES
 PREDICTIONS = "predictions"
 """The annotator's name for what a model predicted, which is read only if it is asked for."""
+IMPORTED = "imported"
+"""The name for annotations that no person submitted, which are also read only on request."""
 ID_FIELDS = ("document", "document_id", "doc_id", "note_id", "id")
 
 
@@ -51,11 +54,16 @@ def files(source: Source) -> list[Path]:
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
     vocabulary = vocabulary_of(source)
     texts = _text_files(source)
-    annotators = Annotators(source.dataset.annotators, tally, only_named=[PREDICTIONS])
+    annotators = Annotators(source.dataset.annotators, tally, only_named=[PREDICTIONS, IMPORTED])
     for export in _exports(source.path):
         split = split_by_name(export, source.path)
         for place, task in read_tasks(export):
             chosen = annotators.choose(_versions(task, tally), place)
+            if unread := [each for each in _drafts(task) if each is not chosen]:
+                if chosen:
+                    tally.noticed["annotation that no person submitted, not read"] += len(unread)
+                else:
+                    tally.noticed[ONLY_DRAFTS] += 1
             if not chosen:
                 continue
             tag, bounds = _regions(chosen.result, vocabulary.kinds, place)
@@ -65,7 +73,7 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
             if not id:
                 raise TempreError(f"{place}: no id, and no field 'document' in its 'data'")
             draft = Draft(id, _field(task, ["split"]).lower() or split, place)
-            if chosen.ground_truth and _has_a_later_one(chosen, task):
+            if chosen.ground_truth and not chosen.is_draft and _has_a_later_one(chosen, task):
                 draft.tally.noticed[EARLY_TRUTH] += 1
             standoff = Standoff(fit.bounds, ties=list(_ties(chosen.result)))
             add_annotations(draft, standoff, vocabulary, fit.misplaced)
@@ -74,11 +82,10 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
 
 
 def holds_predictions(root: Path) -> bool:
-    for export in _exports(root):
-        for _, task in read_tasks(export):
-            if any(isinstance(prediction, Annotation) for prediction in task.predictions):
-                return True
-    return False
+    """Tell whether the export has a model's results, or a draft in each task that is annotated."""
+    tasks = [task for export in _exports(root) for _, task in read_tasks(export)]
+    annotated = [task for task in tasks if task.annotations]
+    return any(map(_predictions, tasks)) or (bool(annotated) and all(map(_drafts, annotated)))
 
 
 def _exports(root: Path) -> list[Path]:
@@ -99,23 +106,49 @@ def _versions(task: Task, tally: Tally) -> list[tuple[str, Annotation]]:
     for annotation in task.annotations:
         if annotation.was_cancelled:
             tally.noticed["cancelled annotation, not read"] += 1
-            continue
-        versions.append((annotation.annotator, annotation))
-        if annotation.ground_truth:
-            versions.append((CURATION, annotation))
-    for prediction in task.predictions:
-        if isinstance(prediction, Annotation):
-            versions.append((PREDICTIONS, prediction))
-    return versions
+        elif not annotation.is_draft:
+            versions.append((annotation.annotator, annotation))
+            if annotation.ground_truth:
+                versions.append((CURATION, annotation))
+    versions += [(IMPORTED, draft) for draft in _drafts(task)]
+    versions += [(PREDICTIONS, each) for each in _predictions(task) or _drafts(task)]
+
+    distinct: dict[tuple[str, Hashable], Annotation] = {}
+    for name, annotation in versions:
+        first = distinct.setdefault((name, _content(annotation)), annotation)
+        if first is not annotation and name not in (CURATION, PREDICTIONS):
+            tally.noticed["copy of an annotation by the same annotator, read once"] += 1
+    return [(name, annotation) for (name, _), annotation in distinct.items()]
+
+
+def _drafts(task: Task) -> list[Annotation]:
+    return [each for each in task.annotations if each.is_draft and not each.was_cancelled]
+
+
+def _predictions(task: Task) -> list[Annotation]:
+    return [each for each in task.predictions if isinstance(each, Annotation)]
+
+
+def _content(annotation: Annotation) -> Hashable:
+    """Return its spans and links in a form that does not depend on their ids or their order."""
+    regions = [result for result in annotation.result if result.value.start is not None]
+    places = [f"{region.value.start}:{region.value.end}" for region in regions]
+    spans = {region.id: place for region, place in zip(regions, places, strict=True)}
+    marked = frozenset(zip(places, (tuple(region.value.labels) for region in regions), strict=True))
+    ties = (
+        tie._replace(ends=tuple(spans.get(end, "") for end in tie.ends))
+        for tie in _ties(annotation.result)
+    )
+    return marked, frozenset(ties)
 
 
 def _has_a_later_one(chosen: Annotation, task: Task) -> bool:
-    """Label Studio marks each imported annotation as ground truth, also a model's first draft."""
-    kept = [annotation for annotation in task.annotations if not annotation.was_cancelled]
+    """An import stays marked as ground truth, also after a person has opened and updated it."""
+    kept = [each for each in task.annotations if not (each.was_cancelled or each.is_draft)]
     if not kept:
         return False
     latest = max(reversed(kept), key=lambda annotation: annotation.created_at)
-    return latest is not chosen
+    return _content(latest) != _content(chosen)
 
 
 def _field(task: Task, names: Sequence[str]) -> str:
