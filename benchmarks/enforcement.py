@@ -31,11 +31,12 @@ from tempre.core.relations import READINGS, Relation
 from tempre.core.tables import PAIR, PROBABILITIES, read_table
 from tempre.core.variants import Method
 from tempre.corpora import read_corpus
-from tempre.enforce.choice_scores import score_answers, spread_scores
+from tempre.enforce.answer_scores import score_answers
 from tempre.enforce.document_enforcement import enforce_documents
 from tempre.enforce.document_graph import Pairs
 from tempre.enforce.system_enforcement import by_document
 from tempre.evaluation.consistency import consistency
+from tempre.interchange.link_scores import spread_scores
 from tempre.pairs.pair_tables import gold_table
 
 HIT, FALSE_ALARM = 0.6, 0.25

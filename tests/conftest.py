@@ -42,6 +42,11 @@ def maccrobat():
 
 
 @pytest.fixture(scope="session")
+def published():
+    return outside_corpus("../published", "other groups' predictions")
+
+
+@pytest.fixture(scope="session")
 def demo():
     return read_corpus(Dataset(format="jsonl", path="-"), bundle.DEMO_CORPUS).documents
 

@@ -41,5 +41,7 @@ def tables(folder):
     """Without the times that they hold."""
     paths, timed = folder.glob("out dir/results/report/*.csv"), ("provenance", "training")
     found = {path.name: path.read_text() for path in paths if path.stem not in timed}
-    assert found["enforcement.csv"].splitlines()[0].endswith(",seconds")
-    return found | {"enforcement.csv": re.sub(r"(?m),[^,]*$", "", found["enforcement.csv"])}
+    assert found["enforcement.csv"].splitlines()[0].endswith(",seconds,covers")
+    return found | {
+        "enforcement.csv": re.sub(r"(?m),[^,]*(,[^,]*)$", r"\1", found["enforcement.csv"])
+    }

@@ -17,11 +17,11 @@ with running(snakemake, "enforce") as job:
     asked = read_table(files.asked)
     pairs = in_set(asked, names.on.removeprefix(".") or "gold")
     scheme, has_vague = scheme_of(asked), bool(asked["has_vague"].any())
-    is_vote = "system" in job.names and job.system.is_vote
+    may_tie = "system" in job.names and job.system.may_tie
     variants = [method + names.get("weights", "") for method in own.methods or get_args(Method)]
     for place, (raw, variant) in enumerate(product(files.raw, variants)):
         logging.getLogger("tempre").info("Making %s", snakemake.output.predictions[place])
         predictions = within(read_table(raw), pairs)
-        enforced = enforce_system(predictions, ENFORCED[variant], own, scheme, is_vote, has_vague)
+        enforced = enforce_system(predictions, ENFORCED[variant], own, scheme, may_tie, has_vague)
         for name, table in enforced.items():
             write_table(table, snakemake.output[name][place])

@@ -29,6 +29,12 @@ class Scores:
     """Every score, interval and measure of consistency: of `predictions`, and of each baseline."""
     unmatched: dict[str, int]
     """What did not fit the corpus, and how often."""
+    predicted: int
+    """The pairs that have a predicted relation."""
+    outside_gold: int
+    """Those of them that gold does not link, which precision, recall and F1 leave out."""
+    covers: str | None
+    """Such as `10 of 14 notes` if the predictions lack some notes, which count against recall."""
 
     def __init__(self, scored: Scored) -> None:
         self._scored = scored
@@ -44,6 +50,8 @@ class Scores:
         rows = {name: own.scores | own.intervals | own.consistency for name, own in systems.items()}
         self.table = _frame(rows, "system")
         self.unmatched = dict(scored.unmatched)
+        self.predicted, self.outside_gold = scored.predicted, scored.outside_gold
+        self.covers = scored.covers
 
     def __repr__(self) -> str:
         overview = score_text.overview({"predictions": self._scored})
@@ -59,11 +67,15 @@ class Comparison:
     """The first's F1 minus the second's."""
     p: float
     """Two-sided, and not corrected for other tests that you make."""
+    shared_notes: dict[str, float] | None
+    """If either lacks some notes: the number of `documents` that both cover, the F1 of `first` and
+    of `second` on those, their `difference` and its `p`."""
 
-    def __init__(self, first: Scored, second: Scored, test: Mapping[str, float]) -> None:
+    def __init__(self, first: Scored, second: Scored, test: Record) -> None:
         self._systems, self._test = {"first": first, "second": second}, test
         self.first, self.second = Scores(first), Scores(second)
         self.difference, self.p = test["difference"], test["p"]
+        self.shared_notes = test.get("shared_notes")
 
     def __repr__(self) -> str:
         documents = self._systems["first"].documents

@@ -12,7 +12,8 @@ def score(predictions: Predictions, corpus: Corpus, *, pairs: str | None = None)
     `predictions` is a DataFrame or dicts with `document`, `source`, `target` and `relation`, the
     path of any file that `tempre score` takes, or what `make_consistent` returns. `pairs` keeps
     them and the baselines to the set `gold`, `candidates` or `listed`, and defaults to the set that
-    `read_corpus` was given. Without either, every prediction counts.
+    `read_corpus` was given. Precision, recall and F1 count only the gold pairs. Without a set, the
+    official scores and consistency count all predictions.
 
     Predictions that do not fit the corpus give a warning, and are counted in the result.
     """

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempre.cli.options import CORPUS_KEYS, add_dataset_options, dataset_of
 from tempre.config import GOLD, Dataset
 from tempre.config.dataset_config import PAIR_SETS
+from tempre.core.system_names import with_coverage
 from tempre.corpora.anafora import anafora_writer
 from tempre.errors import TempreError
 from tempre.evaluation import score_text
@@ -18,6 +19,7 @@ from tempre.util.terminal import aligned, figure, tell
 
 NAMES = SYSTEM, OTHER = "predictions", "other"
 """Of the first file and the second."""
+ON_SHARED_NOTES = ["other", "documents", "f1", "other_f1", "difference", "p"]
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -29,7 +31,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--corpus", dest="path", required=True, help="the corpus's folder or file")
     add_dataset_options(parser, CORPUS_KEYS)
     parser.add_argument(
-        "--pairs", metavar="SET", help=f"keep to {' or '.join(PAIR_SETS)} (default: all predicted)"
+        "--pairs", metavar="SET", help=f"keep to {' or '.join(PAIR_SETS)} (default: no set)"
     )
     parser.add_argument(
         "--write-anafora", type=Path, metavar="FOLDER", help="gets them for the official scorer"
@@ -56,7 +58,7 @@ def score_files(
     anafora: Path | None,
     as_json: bool,
 ) -> None:
-    """One file, or two with a paired test. Without a `pair_set`, every prediction counts."""
+    """Score one file, or two with a paired test, and print the result."""
     if anafora and dataset.format != "anafora":
         raise TempreError("--write-anafora needs a corpus in the format anafora")
     if anafora and len(paths) > 1:
@@ -85,6 +87,7 @@ def _as_record(systems: Mapping[str, Scored]) -> Record:
     return {
         "systems": {name: figures.scores | figures.consistency for name, figures in rows.items()},
         "unmatched": first.unmatched,
+        "coverage": {name: _coverage(scored) for name, scored in systems.items()},
         "distance_from": first.distance_from,
         "intervals": {name: figures.intervals for name, figures in rows.items()},
         "by_label": {name: scored.by_label for name, scored in systems.items()},
@@ -92,10 +95,17 @@ def _as_record(systems: Mapping[str, Scored]) -> Record:
     }
 
 
+def _coverage(scored: Scored) -> Record:
+    counts = {"predicted": scored.predicted, "outside_gold": scored.outside_gold}
+    shared = [{key: row[key] for key in ON_SHARED_NOTES} for row in scored.shared_notes]
+    return counts | {"covers": scored.covers, "shared_notes": shared}
+
+
 def _as_text(found: Record, systems: Mapping[str, Scored]) -> str:
     rows = found["systems"]
     measures = rows[SYSTEM] | rows.get(OTHER, {})
-    lines = [["", *rows]]
+    covers = {name: scored.covers for name, scored in systems.items()}
+    lines = [["", *(with_coverage(name, covers.get(name)) for name in rows)]]
     for measure in measures:
         lines.append([measure, *[figure(row.get(measure)) for row in rows.values()]])
     parts = [aligned(lines), score_text.overview(systems)]

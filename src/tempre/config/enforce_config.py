@@ -52,7 +52,7 @@ class Enforcement(Solving):
     other_score: NonNegativeFloat = 0.2
     """And of any other. Every value below `predicted_score` gives the same optima."""
     seeds: Annotated[int, Field(ge=1, le=100)] = 5
-    """For `answers` and for the shares of a vote: how many optima to score."""
+    """For `answers`, the shares of a vote and a file's scores: how many optima to score."""
 
     @model_validator(mode="after")
     def _predictions_count(self) -> Self:

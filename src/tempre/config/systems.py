@@ -21,10 +21,13 @@ class System(BaseModel, frozen=True):
     prompt: Prompt | None = None
     is_trained: bool = False
     paper_row: int | None = None
+    has_scores: bool = False
+    """Whether its file gives the relations a score."""
 
     @property
-    def is_vote(self) -> bool:
-        return bool(self.prompt and self.prompt.samples > 1)
+    def may_tie(self) -> bool:
+        """Whether its probabilities are a vote's shares or a file's scores, which may be counts."""
+        return self.has_scores or bool(self.prompt and self.prompt.samples > 1)
 
     def variants(self, enforce: Enforcement) -> list[str]:
         """Return the variants of its answers to pairs that a run scores."""
@@ -38,10 +41,10 @@ class System(BaseModel, frozen=True):
         return names if self.task == "pairs" else []
 
     def _weights(self, wanted: set[Weights]) -> set[Weights]:
-        """Only scored answers, votes and trained classifiers have probabilities to weigh by."""
+        """Only scored answers, votes, classifiers and files with scores have probabilities."""
         if self.prompt and self.prompt.answers == "score":
             return wanted
-        if self.is_vote:  # Its shares are too coarse to be debiased.
+        if self.may_tie:  # Such scores are no answers to questions, which could be debiased.
             return (wanted - {"debiased"}) | {"probabilities"}
         if self.is_trained:  # It has learned how common each relation is.
             return {"probabilities" if each == "debiased" else each for each in wanted}

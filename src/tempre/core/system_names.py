@@ -12,3 +12,8 @@ def model_and_prompt(system: str) -> tuple[str, str]:
 
 def is_prompted(system: str) -> bool:
     return "+" in system
+
+
+def with_coverage(system: str, covers: object) -> str:
+    """Return the name that tables show, which says so if a file covers only some notes."""
+    return f"{system} ({covers})" if isinstance(covers, str) else system

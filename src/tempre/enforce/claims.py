@@ -6,9 +6,10 @@ from unicodedata import normalize
 
 from tempre.config import Enforcement
 from tempre.core.relations import SCHEME_RELATIONS, Reading, Scheme, meanings
-from tempre.enforce.choice_scores import score_answers, spread_scores
+from tempre.enforce.answer_scores import score_answers
 from tempre.enforce.document_graph import Pairs, Scores
 from tempre.errors import TempreError
+from tempre.interchange.link_scores import spread_scores
 from tempre.interchange.prediction_rows import Row, check_ids, read_score
 from tempre.interchange.relation_names import RelationNames
 

@@ -11,7 +11,7 @@ from tempre.config import Enforcement
 from tempre.core.relations import READINGS, VAGUE, Relation, Scheme
 from tempre.core.tables import P_VAGUE, PAIR, PROBABILITIES
 from tempre.core.variants import Variant
-from tempre.enforce.choice_scores import score_answers
+from tempre.enforce.answer_scores import score_answers
 from tempre.enforce.debias import debias
 from tempre.enforce.document_enforcement import enforce_documents
 from tempre.enforce.document_graph import Pairs, Scores
@@ -24,7 +24,7 @@ def enforce_system(
     variant: Variant,
     settings: Enforcement,
     scheme: Scheme = "intervals",
-    is_vote: bool = False,
+    may_tie: bool = False,
     has_vague: bool = False,
 ) -> dict[str, pd.DataFrame]:
     """The new predictions hold the first seed's labelling, beside the system's own answers."""
@@ -35,8 +35,8 @@ def enforce_system(
     documents = by_document(predictions, scores)
     labellings = []
     solves = []
-    # Unlike the shares of a vote, probabilities hardly ever tie, so seeds would only cost time.
-    for seed in range(settings.seeds if by_answers or is_vote else 1):
+    # Unlike a vote's shares or a file's scores, probabilities hardly ever tie.
+    for seed in range(settings.seeds if by_answers or may_tie else 1):
         enforced = enforce_documents(documents, variant.method, settings, seed, scheme, has_vague)
         log.info("Seed %d: %s", seed, enforced.summary())
         relations = enforced.pairs["relation"].map(lambda name: [] if name == VAGUE else [name])

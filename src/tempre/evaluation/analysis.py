@@ -57,8 +57,8 @@ class Analysis:
     def __init__(self, gold: pd.DataFrame, documents: Sequence[Document], language: str) -> None:
         self._index = pd.MultiIndex.from_frame(gold[PAIR])
         self._gold = COARSE[masks_of(gold)]
-        self._documents, names = pd.factorize(gold["document"])
-        self._count = len(names)
+        self._documents, self._names = pd.factorize(gold["document"])
+        self._count = len(self._names)
         self._kinds = _kinds(gold, documents, language)
 
     def of(
@@ -68,12 +68,16 @@ class Analysis:
         is_asked = self._is_among(pairs)
         found: dict[str, list[Record]] = {"intervals": [], "confusion": [], "kinds": []}
         counts: dict[tuple[str, str], Array] = {}
+        covered: dict[str, NDArray[np.bool_]] = {}
+        lacks_pairs = ~self._names.isin(pairs["document"])
         for system, variant, table in predictions:
             keys = {"system": system, "variant": variant}
             said = self._labels(table) * is_asked
             outcomes = self._gold * len(LABEL_SETS) + said
             by_document = self._by_document(outcomes)
             counts[system, variant] = by_document @ TRIPLES
+            if variant == "raw":
+                covered[system] = self._names.isin(table["document"].unique()) | lacks_pairs
             given = np.bitwise_count(said[is_asked]).sum() / max(1, is_asked.sum())
             found["intervals"].append(keys | _intervals(by_document) | {"labels_per_pair": given})
             found["confusion"] += [keys | row for row in _confusion(outcomes[is_asked])]
@@ -82,6 +86,7 @@ class Analysis:
                 if len(of_kind):
                     row = keys | {"kind": kind, "count": len(of_kind)} | _scores(of_kind)
                     found["kinds"].append(row)
+        found["shared_notes"] = _on_shared_notes(counts, covered)
         return found | {"comparisons": list(_comparisons(counts))}
 
     def by_label(self, pairs: pd.DataFrame, predictions: pd.DataFrame) -> list[Record]:
@@ -194,6 +199,25 @@ def _comparisons(counts: dict[tuple[str, str], Array]) -> Iterator[Record]:
                 "other_variant": other_variant,
                 **row,
             }
+
+
+def _on_shared_notes(
+    counts: dict[tuple[str, str], Array], covered: dict[str, NDArray[np.bool_]]
+) -> list[Record]:
+    """Compare each system that lacks some notes with every other, on the notes that both have."""
+    rows: list[Record] = []
+    own_counts = []
+    for pair in combinations(covered, 2):
+        system, other = sorted(pair, key=lambda name: bool(covered[name].all()))
+        shared = covered[system] & covered[other]
+        if shared.any() and not shared.all():
+            both = [counts[name, "raw"] * shared[:, None] for name in (system, other)]
+            first, second = f1(np.stack(both).sum(axis=1)).tolist()
+            scores = {"documents": int(shared.sum()), "f1": first, "other_f1": second}
+            rows.append({"system": system, "other": other} | scores)
+            own_counts += both
+    tests = compare(own_counts, [(2 * n, 2 * n + 1) for n in range(len(rows))], f1)
+    return [row | test for row, test in zip(rows, tests, strict=True)]
 
 
 def _kinds(gold: pd.DataFrame, documents: Sequence[Document], language: str) -> dict[str, Any]:

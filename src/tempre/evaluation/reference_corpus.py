@@ -20,7 +20,7 @@ from tempre.evaluation.analysis import SAID, Analysis, Record
 from tempre.evaluation.awareness import Stated
 from tempre.evaluation.distance_baseline import OTHER_SCORED_NOTES, DistanceBaseline, learn_baseline
 from tempre.evaluation.fixed_baselines import predict_baseline
-from tempre.interchange.imported_systems import onto
+from tempre.interchange.imported_systems import count_predicted, onto
 from tempre.interchange.mention_matching import Matching
 from tempre.interchange.prediction_files import Notify, read_predictions
 from tempre.interchange.prediction_rows import Records, from_records
@@ -50,7 +50,15 @@ class Scored:
     distance_from: str
     """The notes in which the baseline `distance` counted its labels."""
     pair_set: str | None
-    """None if every prediction counts."""
+    """None if the predictions keep to no set."""
+    predicted: int
+    """Pairs that have a predicted relation."""
+    outside_gold: int
+    """Those of them that gold does not link, which precision, recall and F1 leave out."""
+    covers: str | None
+    """Such as `10 of 14 notes`, if the predictions do not name all."""
+    shared_notes: list[Record]
+    """If so, their F1 and each baseline's on those notes."""
     outside: int
     """Pairs that have a predicted relation and are not in the set."""
     absent: int
@@ -102,7 +110,7 @@ class Reference:
         return self.sets.name(given) if is_chosen else None
 
     def score(self, matching: Matching, pair_set: str | None, notify: Notify) -> Scored:
-        """Without a `pair_set`, pairs beyond gold's count too, as with the official scorers."""
+        """Without a `pair_set`, the official scores also count pairs that gold does not link."""
         gold = self.sets.gold
         said = matching.table()
         asked = self.sets.table(pair_set or "gold", notify)
@@ -112,6 +120,7 @@ class Reference:
         else:
             table = onto(pd.concat([gold, said[~_is_among(said, gold)]]), said)
             gold_file, system_file = self._as_stated(matching)
+        table, covers = matching.keep_covered(table, "the predictions"), matching.coverage(asked)
         # Gold's side of temporal awareness depends on this, and so do the baselines' scores.
         conditions = pair_set, gold_file is not None and gold_file.as_written is not None
         if conditions not in self._prepared:
@@ -130,18 +139,31 @@ class Reference:
             baselines=baselines,
             distance_from=self._distance.learned_from or OTHER_SCORED_NOTES,
             pair_set=pair_set,
-            outside=_count_predicted(said) - _count_predicted(table),
+            predicted=count_predicted(said),
+            outside_gold=count_predicted(said[~_is_among(said, gold)]),
+            covers=covers,
+            shared_notes=self._against_baselines(table, asked) if covers else [],
+            outside=count_predicted(said) - count_predicted(table),
             absent=int((~_is_among(asked, said)).sum()),
             gold_pairs=len(gold),
             documents=gold["document"].nunique(),
             table=table,
         )
 
-    def test(self, first: Scored, second: Scored) -> dict[str, float]:
-        """The first's F1 less the second's as `difference`, and the paired test's `p`."""
+    def test(self, first: Scored, second: Scored) -> Record:
+        """Return the first's F1 less the second's as `difference`, and the paired test's `p`.
+
+        If either lacks some notes, `shared_notes` has the same for the notes that both have.
+        """
         both = [("first", "raw", first.table), ("second", "raw", second.table)]
-        (found,) = self._analysis.of(self.sets.gold, both)["comparisons"]
-        return {"difference": found["difference"], "p": found["p"]}
+        asked = self.sets.table(first.pair_set or "gold", lambda message: None)
+        analysed = self._analysis.of(asked, both)
+        (found,), shared = analysed["comparisons"], {}
+        for row in analysed["shared_notes"]:
+            scores = {row["system"]: row["f1"], row["other"]: row["other_f1"]}
+            difference = {"difference": scores["first"] - scores["second"], "p": row["p"]}
+            shared["shared_notes"] = {"documents": row["documents"], **scores, **difference}
+        return {"difference": found["difference"], "p": found["p"], **shared}
 
     @cached_property
     def _analysis(self) -> Analysis:
@@ -151,11 +173,18 @@ class Reference:
     def _distance(self) -> DistanceBaseline:
         return learn_baseline(self.dataset, self._path, self.documents, self._base)
 
-    def _baselines(self, scorer: Scorer, asked: pd.DataFrame) -> dict[str, Figures]:
+    def _baseline_tables(self, asked: pd.DataFrame) -> dict[str, pd.DataFrame]:
         tables = {name: predict_baseline(name, self.sets.gold, asked) for name in FIXED_BASELINES}
-        tables[DISTANCE] = self._distance.predict(self.documents, asked)
+        return tables | {DISTANCE: self._distance.predict(self.documents, asked)}
+
+    def _against_baselines(self, table: pd.DataFrame, asked: pd.DataFrame) -> list[Record]:
+        tables = {"": table} | self._baseline_tables(asked)
+        systems = [(name, "raw", own) for name, own in tables.items()]
+        return self._analysis.of(asked, systems)["shared_notes"]
+
+    def _baselines(self, scorer: Scorer, asked: pd.DataFrame) -> dict[str, Figures]:
         baselines = {}
-        for name, table in tables.items():
+        for name, table in self._baseline_tables(asked).items():
             analysed = self._analysis.of(asked, [(name, "raw", table)])
             baselines[name] = _figures(scorer.evaluate(table, asked), analysed)
         return baselines
@@ -188,7 +217,3 @@ def _is_among(pairs: pd.DataFrame, others: pd.DataFrame) -> NDArray[np.bool_]:
     turned = others.rename(columns={"source": "target", "target": "source"})
     known = pd.MultiIndex.from_frame(pd.concat([others[PAIR], turned[PAIR]]))
     return pd.MultiIndex.from_frame(pairs[PAIR]).isin(known)
-
-
-def _count_predicted(table: pd.DataFrame) -> int:
-    return sum(len(relations) > 0 for relations in table["relations"])

@@ -1,11 +1,13 @@
 """Scores as text, for `tempre score` and for a notebook."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from tempre.config.reserved_names import DISTANCE
+from tempre.core.system_names import with_coverage
 from tempre.evaluation.analysis import Record
 from tempre.evaluation.reference_corpus import Scored
 from tempre.evaluation.uncertainty import FEW_DOCUMENTS
+from tempre.util.plurals import counted
 from tempre.util.terminal import aligned, figure
 
 WITH_INTERVALS = ["f1", "macro_f1", "strict_f1"]
@@ -15,14 +17,16 @@ CONSISTENCY = ["uniqueness", "transitivity"]
 def overview(systems: Mapping[str, Scored]) -> str:
     """Each system's main scores and the baselines'. All were scored on the same pairs."""
     first = next(iter(systems.values()))
-    rows = {name: scored.figures for name, scored in systems.items()} | first.baselines
+    rows = {with_coverage(name, each.covers): each.figures for name, each in systems.items()}
+    rows |= first.baselines
     lines = [["", *WITH_INTERVALS, *CONSISTENCY]]
     for name, figures in rows.items():
         scores = figures.scores | figures.intervals
         cells = [_with_interval(scores, score) for score in WITH_INTERVALS]
         cells += [figure(figures.consistency[measure]) for measure in CONSISTENCY]
         lines.append([name, *cells])
-    return "\n".join([aligned(lines), "", *_conditions(first)])
+    remarks = [line for name, scored in systems.items() for line in _what_counts(name, scored)]
+    return "\n".join([aligned(lines), "", *_conditions(first), *remarks])
 
 
 def details(name: str, scored: Scored) -> str:
@@ -53,12 +57,34 @@ def not_scored(name: str, scored: Scored) -> str:
     return "\n  ".join([f"{name}, what did not match:", *lines]) if lines else ""
 
 
-def verdict(names: tuple[str, str], test: Mapping[str, float], documents: int) -> str:
+def verdict(names: tuple[str, str], test: Record, documents: int) -> str:
     difference = f"F1 of {names[0]} minus F1 of {names[1]}: {test['difference']:+.3f}"
     line = f"{difference}, p = {test['p']:.4f} in a paired test over the documents."
+    if shared := test.get("shared_notes"):
+        documents = shared["documents"]
+        line += (
+            f"\nOn the {counted(documents, 'note')} that both cover, F1 is {shared['first']:.3f} "
+            f"against {shared['second']:.3f}: {shared['difference']:+.3f}, p = {shared['p']:.4f}."
+        )
     if documents < FEW_DOCUMENTS:
         return f"{line}\nWith fewer than {FEW_DOCUMENTS} documents, no p is below 0.05."
     return line
+
+
+def _what_counts(name: str, scored: Scored) -> Iterator[str]:
+    if scored.outside_gold:
+        official = "those in the set" if scored.pair_set else "them"
+        counted_by = f" The official scores and consistency count {official}."
+        yield (
+            f"{name}: {scored.outside_gold:,} of {scored.predicted:,} predicted pairs lie outside "
+            "the gold pairs. Precision, recall and F1 leave them out."
+            + ("" if scored.pair_set == "gold" else counted_by)
+        )
+    if scored.covers:
+        yield f"{name}: only {scored.covers} are covered, and the others count against recall."
+    if scored.shared_notes:
+        baselines = ", ".join(f"{r['other']} {r['other_f1']:.3f}" for r in scored.shared_notes)
+        yield f"  On those notes alone, F1 is {scored.shared_notes[0]['f1']:.3f} ({baselines})."
 
 
 def _conditions(scored: Scored) -> list[str]:
@@ -67,7 +93,7 @@ def _conditions(scored: Scored) -> list[str]:
     if scored.pair_set:
         lines.append(f"The predictions and the baselines keep to the set {scored.pair_set}.")
     else:
-        lines.append("Every prediction counts, and the baselines answer the gold pairs.")
+        lines.append("The baselines answer the gold pairs.")
     lines.append(f"{DISTANCE} counted its labels in: {scored.distance_from}")
     if scored.documents == 1:
         lines.append("Intervals resample the documents, so one document has none.")

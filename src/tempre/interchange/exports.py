@@ -19,6 +19,7 @@ from tempre.core.documents import Document
 from tempre.core.stable_ids import StableIds, digest_notes, ids_by_content
 from tempre.core.tables import PAIR, write_table
 from tempre.errors import TempreError
+from tempre.interchange.prediction_files import has_scores
 from tempre.util.validation import Lenient
 
 FORMAT = 2
@@ -91,6 +92,7 @@ class Description(Lenient):
     is_trained: bool = False
     prompt: Prompt | None = None
     paper_row: int | None = None
+    has_scores: bool = False
 
 
 Row = dict[str, JsonValue]
@@ -146,7 +148,7 @@ def describe(system: System, place: int, documents: Sequence[Document]) -> Descr
     prompt = system.prompt
     if prompt and prompt.template:
         prompt = prompt.model_copy(update={"template": Path(prompt.template).name})
-    stated = system.model_dump(include={"name", "task", "is_trained", "paper_row"})
+    stated = system.model_dump(include={"name", "task", "is_trained", "paper_row", "has_scores"})
     stated |= {"notes": {note.id: ids_by_content(note) for note in documents}}
     return Description(**stated, prompt=prompt, place=place, notes_digest=digest_notes(documents))
 
@@ -170,7 +172,13 @@ def imported_systems(config: Config, dataset: str, base: Path) -> list[System]:
     systems = []
     for key, path in given.items():
         if not folders[key]:
-            systems.append(_system(dataset, key, path, record_of(absolute(path, base))))
+            if own := record_of(absolute(path, base)):
+                systems.append(_system(dataset, key, path, own))
+            else:
+                scored = has_scores(absolute(path, base))
+                systems.append(
+                    _system(dataset, key, path).model_copy(update={"has_scores": scored})
+                )
             continue
         exports = _exports_by_name(folders[key])
         prefix = f"{key}." if {*map(str.lower, taken)} & {*map(str.lower, exports)} else ""
@@ -199,9 +207,9 @@ def _exports_by_name(files: list[Path]) -> dict[str, tuple[Path, Record]]:
     return {name: (file, record) for _, name, file, record in found}
 
 
-def _system(dataset: str, name: str, file: str, record: Record | None) -> System:
+def _system(dataset: str, name: str, file: str, record: Record | None = None) -> System:
     about = record.system if record else None
-    keys = ("task", "is_trained", "prompt", "paper_row") if about else ()
+    keys = ("task", "is_trained", "prompt", "paper_row", "has_scores") if about else ()
     stated = {key: getattr(about, key) for key in keys}
     return System(dataset=dataset, name=name, source="imported", file=file, **stated)
 

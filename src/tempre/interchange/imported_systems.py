@@ -8,12 +8,21 @@ import pandas as pd
 
 from tempre.config import Dataset
 from tempre.core.documents import Document
-from tempre.core.relations import READINGS
-from tempre.core.tables import PAIR, prediction_table, read_table, within
+from tempre.core.relations import READINGS, Relation
+from tempre.core.tables import (
+    P_VAGUE,
+    PAIR,
+    PROBABILITIES,
+    in_set,
+    prediction_table,
+    read_table,
+    within,
+)
 from tempre.interchange.exports import OTHER_NOTES, misfits, record_of
 from tempre.interchange.mention_matching import UNKNOWN, Matching
 from tempre.interchange.prediction_files import read_predictions
 from tempre.interchange.prediction_rows import from_table
+from tempre.pairs.pair_tables import gold_table
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +38,9 @@ def import_system(
 ) -> tuple[pd.DataFrame, dict[str, object]]:
     """Its predictions for the asked pairs, like any system's, and counts for the report.
 
+    A document that the file does not name gets no rows, so that neither the fallback nor
+    enforcement makes up answers for it.
+
     `corpus` is the digest of the documents, to be compared with an export's. `keys` name the
     dataset and the system. The dataset's paths start at `base`.
     """
@@ -38,13 +50,16 @@ def import_system(
     else:
         matching = read_predictions(path, documents, dataset, log.warning, base, dataset.is_public)
     said = matching.table()
-    kept = onto(asked, said)
+    for name in dataset.pairs:
+        matching.keep_covered(in_set(asked, name), f"{path}, on the pair set '{name}'")
+    kept = onto(matching.keep_covered(asked, str(path)), said)
     said = said[said["source"].str[0].ne(UNKNOWN) & said["target"].str[0].ne(UNKNOWN)]
-    given = _count_predicted(said)
-    answered = _count_predicted(kept)
-    counts = {"pairs": len(kept), "predicted": answered, "outside": given - answered}
+    given = count_predicted(said)
+    answered = count_predicted(kept)
+    counts = {"pairs": len(asked), "predicted": answered, "outside": given - answered}
+    counts["outside_gold"] = given - count_predicted(onto(gold_table(documents), said))
     faults = dict(matching.faults)
-    predictions, stated = prediction_table(kept), {}
+    predictions, stated = prediction_table(_with_scores(kept, matching)), {}
     if record:
         faults |= {} if record.is_of(documents, corpus) else {OTHER_NOTES: 1}
         faults |= misfits(exported, asked)
@@ -52,7 +67,20 @@ def import_system(
         # These rows also have the answers and the probabilities, which enforcement can weigh.
         as_exported = prediction_table(within(exported, asked))
         predictions = prediction_table(pd.concat([as_exported, predictions]).drop_duplicates(PAIR))
-    return predictions, {**keys, **counts, "unmatched": faults, "stated": stated}
+    about = {"covers": matching.coverage(asked), "unmatched": faults, "stated": stated}
+    return predictions, {**keys, **counts, **about}
+
+
+def _with_scores(table: pd.DataFrame, matching: Matching) -> pd.DataFrame:
+    if not matching.scores:
+        return table
+    scores = [
+        matching.scores[id].of(source, target) for id, source, target in table[PAIR].to_numpy()
+    ]
+    names: dict[Relation | None, str] = {None: P_VAGUE}
+    names |= PROBABILITIES.items()
+    given = pd.DataFrame([[own.get(key) for key in names] for own in scores], table.index)
+    return table.join(given.set_axis([*names.values()], axis="columns").astype(float))
 
 
 def _match_table(
@@ -82,5 +110,5 @@ def onto(pairs: pd.DataFrame, said: pd.DataFrame) -> pd.DataFrame:
     return found.assign(relations=pd.Series(relations, dtype=object))
 
 
-def _count_predicted(table: pd.DataFrame) -> int:
+def count_predicted(table: pd.DataFrame) -> int:
     return int((table["relations"].map(len) > 0).sum())

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from unicodedata import normalize
 
@@ -14,6 +14,7 @@ from tempre.core.name_lookup import by_name, find, find_document
 from tempre.core.relations import READINGS, SCHEME_RELATIONS, Reading, meanings
 from tempre.corpora.timeml import renamed
 from tempre.errors import TempreError
+from tempre.interchange.link_scores import LinkScores
 from tempre.interchange.mention_alignment import find_twins, is_rewritten
 from tempre.interchange.numeric_ids import NumericIds
 from tempre.interchange.prediction_rows import Row, check_ids
@@ -50,7 +51,10 @@ class Matching:
         self._doubts: dict[str, str] = {}
         """What was read, though perhaps not as it was meant, each with its first place."""
         self._rows_with_words = 0
-        self.has_matches = self.has_scores = False
+        self.scores: dict[str, LinkScores] = defaultdict(LinkScores)
+        self.covered: set[str] = set()
+        """The documents that the predictions name, even if they give no relation."""
+        self.has_matches = False
         self.has_own_mentions = False
         """Whether the predictions came in a corpus's format, whose ids need not be gold's."""
         self.tlinks: dict[str, list[Tlink]] = {}
@@ -63,13 +67,14 @@ class Matching:
         if usual and not _agrees(readings, usual):
             doubt = f"'{usual}' is read as 'link_types' says, and not as tempre's own '{usual}'"
             self._doubts.setdefault(doubt, row.place)
-        self.has_scores |= bool(row.score)
         if document := self._document(row.document, row.place, 1):
             source = self._mention(row.source, document, row.place)
             target = self._mention(row.target, document, row.place)
             if source and target:
                 self._compare_words(row, document, source, target)
-                self._add(document, source, target, readings, row.place)
+                for link in self._add(document, source, target, readings, row.place):
+                    if row.score:
+                        self.scores[document.id].add(link, row)
             else:
                 self.note("prediction with an unknown id", row.place)
 
@@ -81,7 +86,7 @@ class Matching:
             if tlinks is not None:
                 ids = {id: mention.id for id, mention in found.items()}
                 self.tlinks.setdefault(document.id, []).extend(renamed(tlinks, ids))
-            self._links.setdefault(document.id, [])
+            self.covered.add(document.id)
             for link in predicted.links:
                 source, target = found[link.source], found[link.target]
                 if source.id.startswith(UNKNOWN) or target.id.startswith(UNKNOWN):
@@ -98,10 +103,10 @@ class Matching:
             ]
             raise TempreError("\n  ".join(lines))
         self.refuse_other_ids()
-        for id in self.unanswered():
+        for id, scores in self.scores.items():
+            self._links[id] = scores.likeliest(self._links[id])
+        for id in (each.id for each in self._corpus if each.links and each.id not in self.covered):
             self.note("document of the dataset without a prediction", f"the document {id}")
-        if self.has_scores:
-            notify(f"{name}: scores are not read, so every row counts as a predicted relation")
         for message in self.messages():
             notify(message)
 
@@ -115,9 +120,18 @@ class Matching:
                 "export can change ids, so use the one from which the pairs were written"
             )
 
-    def unanswered(self) -> list[str]:
-        """The documents with gold links that the predictions never name."""
-        return [note.id for note in self._corpus if note.links and note.id not in self._links]
+    def coverage(self, pairs: pd.DataFrame) -> str | None:
+        """Return how many of these pairs' documents the predictions name, unless it is all."""
+        documents = {*pairs["document"]}
+        count = len(documents & self.covered)
+        return None if count == len(documents) else f"{count:,} of {len(documents):,} notes"
+
+    def keep_covered(self, pairs: pd.DataFrame, name: str) -> pd.DataFrame:
+        """Return the pairs of the documents that the predictions name."""
+        kept = pairs[pairs["document"].isin(self.covered)].reset_index(drop=True)
+        if kept.empty:
+            raise TempreError(f"{name}: the documents that it names have none of the scored pairs")
+        return kept
 
     def note(self, fault: str, place: str, count: int = 1) -> None:
         self._faults[fault] += count
@@ -218,12 +232,13 @@ class Matching:
         document: Document,
         source: Mention,
         target: Mention,
-        readings: Iterable[Reading | None],
+        readings: Sequence[Reading | None],
         place: str,
-    ) -> None:
+    ) -> list[Link]:
         if source is target:
             self.note("prediction of a mention with itself", place)
-            return
+            return []
+        self.covered.add(document.id)
         self.has_matches |= not (source.id.startswith(UNKNOWN) or target.id.startswith(UNKNOWN))
         for reading in readings:
             if document.scheme == "start-points" and reading not in START_POINTS:
@@ -231,7 +246,9 @@ class Matching:
                     f"{place}: {reading} is a relation of intervals, but this corpus compares "
                     "start points; use before, after or equal"
                 )
-            self._links[document.id].append(Link(source.id, target.id, reading))
+        links = [Link(source.id, target.id, reading) for reading in readings]
+        self._links[document.id] += links
+        return links
 
 
 def _comparable(words: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,9 @@ from tempre.util.files import opening
 
 MOST_ROWS = 10_000_000
 """Of a Parquet file, whose size says little."""
+
+ROWS_TO_FIND_A_SCORE = 10_000
+"""The first rows may be those of pairs without a prediction."""
 
 JSON_LINES = (".jsonl", ".ndjson", ".json")
 PARQUET = (".parquet", ".pq")
@@ -100,6 +104,15 @@ def read_as_rows(
             notify(f"{path}: dropped on reading: {reason}: {count:,}")
 
     return rows(), scheme_of_corpus(content.documents if isinstance(content, Corpus) else [])
+
+
+def has_scores(path: Path) -> bool:
+    """Tell whether a file of rows gives scores. A fault in it is left to the job that reads it."""
+    with suppress(TempreError, OSError):
+        if not _corpus_format(path, None):
+            rows, _ = read_as_rows(path, None, "English", lambda message: None)
+            return any(row.score for row in islice(rows, ROWS_TO_FIND_A_SCORE))
+    return False
 
 
 def _as_rows(corpus: Corpus, path: Path) -> Iterator[Row]:

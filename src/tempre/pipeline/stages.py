@@ -123,10 +123,10 @@ def _enforcing(job: Job) -> object:
     without_effect = {"weights", "threads"}
     if job.config.enforce.methods == ["unique"]:
         without_effect |= {"solver", "time_limit"}
-    is_vote = "system" in job.names and job.system.is_vote
+    may_tie = "system" in job.names and job.system.may_tie
     if job.names.get("weights"):
-        without_effect |= {"predicted_score", "other_score", *([] if is_vote else ["seeds"])}
-    return job.config.enforce.model_dump(exclude=without_effect) | {"is_vote": is_vote}
+        without_effect |= {"predicted_score", "other_score", *([] if may_tie else ["seeds"])}
+    return job.config.enforce.model_dump(exclude=without_effect) | {"may_tie": may_tie}
 
 
 def _solving(job: Job) -> object:

@@ -13,7 +13,7 @@ from tempre.pipeline import paths
 _TABLES = [
     *["scores", "comparisons", "spread", "consistency", "enforcement", "distance", "confusion"],
     *["kinds", "answers", "provenance", "corpora", "statistics", "candidates", "imports"],
-    *["composition", "inverses", "classifiers"],
+    *["composition", "inverses", "classifiers", "shared_notes"],
     *["containment", "containment_distance", "containment_comparisons"],
     *["chunks", "tuning", "training", "mentions", "end_to_end"],
 ]

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from tempre.config.reserved_names import DICTIONARY, NEAREST_TIME
+from tempre.core.system_names import with_coverage
 from tempre.report.row_selection import PAIR_SET_TITLES, Tables, by_pair_set, ranking, select
 from tempre.report.score_warnings import warnings
 from tempre.util.terminal import aligned
@@ -47,4 +48,4 @@ def _parts(dataset: str, tables: Tables) -> Iterator[str]:
 def _line(row: dict[Any, Any], is_baseline: bool, is_trained: bool) -> list[str]:
     kind = "baseline" if is_baseline else "trained" if is_trained else ""
     interval = "–" if pd.isna(row["f1_low"]) else f"{row['f1_low']:.3f}–{row['f1_high']:.3f}"
-    return [row["system"], kind, f"{row['f1']:.3f}", interval]
+    return [with_coverage(row["system"], row.get("covers")), kind, f"{row['f1']:.3f}", interval]

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from tempre.config.reserved_names import NEAREST_TIME
+from tempre.core.system_names import with_coverage
 
 Tables = Mapping[str, pd.DataFrame]
 Row = dict[Any, Any]
 
 COMPARED_WITH_RAW = ["f1", "uniqueness", "transitivity", "timelines"]
 KEYS = ["dataset", "pairs", "system", "variant"]
+ROW = [*KEYS, "covers"]
 PAIR_SET_TITLES = {"gold": "gold pairs", "candidates": "candidate pairs", "listed": "listed pairs"}
 
 
@@ -26,6 +28,11 @@ def select(tables: Tables, **values: str) -> dict[str, pd.DataFrame]:
     return selected
 
 
+def shown_names(table: pd.DataFrame) -> pd.Series:
+    """Return the systems' names, with the number of notes where a file covers only some."""
+    return pd.Series(map(with_coverage, table["system"], table["covers"]), table.index, "str")
+
+
 def by_pair_set(tables: Tables) -> dict[str, Tables]:
     """Of the tables of one dataset."""
     return {pairs: select(tables, pairs=pairs) for pairs in tables["scores"]["pairs"].unique()}
@@ -36,7 +43,7 @@ def ranking(tables: Tables) -> pd.DataFrame:
 
     As in `scores.csv`, the column `floor` marks a baseline. `p_floor` tests against the best one.
     """
-    rows = tables["scores"].query("variant == 'raw'").merge(tables["consistency"], on=KEYS)
+    rows = tables["scores"].query("variant == 'raw'").merge(tables["consistency"], on=ROW)
     rows = rows.sort_values("f1", ascending=False, kind="stable", ignore_index=True)
     systems, tests = rows["system"], tables["comparisons"].query("family == 'systems'")
     best_baseline, first = systems[rows["floor"]].iloc[0], systems.iloc[0]
@@ -49,7 +56,7 @@ def ranking(tables: Tables) -> pd.DataFrame:
 def all_variants(tables: Tables) -> pd.DataFrame:
     """Every variant on one pair set. `p_raw` tests it against its system's own answers."""
     tests = tables["comparisons"].query("family == 'variants'")
-    rows = tables["scores"].merge(tables["consistency"], on=KEYS)
+    rows = tables["scores"].merge(tables["consistency"], on=ROW)
     return rows.merge(tests[KEYS].assign(p_raw=tests["p_holm"]), "left", KEYS)
 
 

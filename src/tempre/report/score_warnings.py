@@ -31,6 +31,11 @@ def warnings(tables: Tables) -> Iterator[str]:
         )
     for row in tables["imports"].query("unmatched != 'nothing'").to_dict("records"):
         yield f"Not all of the file behind {row['system']} fits this dataset: {row['unmatched']}."
+    for row in tables["imports"].dropna(subset="covers").to_dict("records"):
+        yield (
+            f"{row['system']} covers only {row['covers']}, and the others count against its "
+            "recall. shared_notes.csv compares it with each system on the notes that both cover."
+        )
     documents = corpus["documents"]
     if 1 < documents < FEW_DOCUMENTS:
         yield f"With {documents} documents, the 95% intervals are too narrow."

@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 
 from tempre.report.figures import containment_figures, error_figures, ranking_figures
 from tempre.report.figures.token_figure import plot_tokens
-from tempre.report.row_selection import Tables, ranking, select
+from tempre.report.row_selection import Tables, ranking, select, shown_names
 
 
 def draw(name: str, tables: Tables) -> Figure:
@@ -17,7 +17,13 @@ def draw(name: str, tables: Tables) -> Figure:
         return containment_figures.plot_chunk_size(own["containment"], own["chunks"], own["tuning"])
     (scheme,) = own["corpora"]["scheme"]
     own = select(own, pairs=own["scores"]["pairs"].iloc[0] if kind == "distance" else subject)
-    raw, rows = select(own, variant="raw"), ranking(own)
+    rows = ranking(own)
+    shown = dict(zip(rows["system"], shown_names(rows), strict=True))
+    rows = rows.assign(system=shown_names(rows))
+    own |= {
+        key: each.assign(system=shown_names(each)) for key, each in own.items() if "covers" in each
+    }
+    raw = select(own, variant="raw")
     systems = rows["system"].tolist()
     models = [*rows.loc[~rows["floor"], "system"], "word-order"]
     return {
@@ -25,7 +31,7 @@ def draw(name: str, tables: Tables) -> Figure:
         "consistency": lambda: ranking_figures.plot_consistency(rows),
         "enforcement": lambda: ranking_figures.plot_enforcement(rows, own["enforcement"]),
         "tokens": lambda: plot_tokens(rows, own["provenance"]),
-        "distance": lambda: error_figures.plot_distance(raw["distance"], subject),
+        "distance": lambda: error_figures.plot_distance(raw["distance"], shown[subject]),
         "distances": lambda: error_figures.plot_distances(raw["distance"], models),
         "confusion": lambda: error_figures.plot_confusion(raw["confusion"], models, scheme),
         "kinds": lambda: error_figures.plot_kinds(raw["kinds"], systems),

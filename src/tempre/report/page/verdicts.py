@@ -223,4 +223,5 @@ def _best_of(rows: list[Row]) -> str:
 
 
 def _scored(row: Row) -> str:
-    return f"{row['system']} (F1 {score(row['f1'])})"
+    covers = f", with answers for {row['covers']}" if pd.notna(row.get("covers")) else ""
+    return f"{row['system']} (F1 {score(row['f1'])}{covers})"

@@ -16,6 +16,7 @@ from tempre.report.row_selection import (
     containment_scores,
     ranking,
     select,
+    shown_names,
 )
 from tempre.report.tables.containment_tables import published
 from tempre.report.tables.latex import tabular
@@ -132,7 +133,8 @@ def _tested_scores(tables: Tables) -> pd.DataFrame:
 
 
 def _by_pairs(rows: pd.DataFrame, columns: Columns) -> pd.DataFrame:
-    names = rows["system"].mask(rows["trained"], rows["system"] + " (trained)")
+    names = shown_names(rows)
+    names = names.mask(rows["trained"], names + " (trained)")
     rows = rows.assign(System=names, Variant=rows["variant"])
     sets = rows.set_index(["System", "Variant"]).groupby("pairs", sort=False)
     table = pd.concat({pairs: _cells(own, columns) for pairs, own in sets}, axis="columns")

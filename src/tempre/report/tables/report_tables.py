@@ -58,12 +58,14 @@ ANALYSES = {
     "comparisons": [*KEYS, "other", "other_variant", "family", *TEST],
     "confusion": [*KEYS, "gold", *map(str, SAID)],
     "kinds": [*KEYS, "kind", "count", *PAPER[2:]],
+    "shared_notes": [*KEYS[:3], "other", "documents", "f1", "other_f1", *TEST],
 }
 SYMMETRY = [*KEYS, "symmetry", "symmetry_pairs"]
 CANDIDATE_COLUMNS = [
     *["dataset", "pairs", "rule", "found", "added", "gold", "gold_share", "ceiling", "remark"]
 ]
-IMPORT_COLUMNS = ["dataset", "system", "pairs", "predicted", "outside", "unmatched"]
+IMPORT_COLUMNS = ["dataset", "system", "pairs", "predicted", "outside", "unmatched", "outside_gold"]
+IMPORT_COUNTS = ["pairs", "predicted", "outside", "outside_gold"]
 COMPARED = ["precision", "recall", "f1", "uniqueness", "transitivity", "timelines"]
 SPREAD = ["f1_min", "f1_max"]
 ENFORCEMENT_COLUMNS = [
@@ -101,7 +103,7 @@ def gather(
     scored = _score_table(systems, scores, analysed.pop("intervals"), provenance)
     imported = [each | {"unmatched": listed(each["unmatched"])} for each in imports]
     inverses = [{"relation": each.value, "inverse": each.inverse.value} for each in Relation]
-    return {
+    tables = {
         **analysed,
         "scores": scored,
         "spread": spread(scored, systems),
@@ -114,10 +116,23 @@ def gather(
         "classifiers": text_table([*_seed_rows(classifiers)], CLASSIFIER_COLUMNS),
         "statistics": _statistics_table(settings, corpora, rules),
         "candidates": pd.DataFrame(_rule_rows(rules), columns=CANDIDATE_COLUMNS),
-        "imports": _whole(pd.DataFrame(imported, columns=IMPORT_COLUMNS), IMPORT_COLUMNS[2:5]),
+        "imports": _whole(pd.DataFrame(imported, columns=IMPORT_COLUMNS), IMPORT_COUNTS),
         "composition": composition("intervals"),
         "inverses": pd.DataFrame(inverses),
     }
+    covers = {(each["dataset"], each["system"]): each.get("covers") for each in imports}
+    return {name: _with_coverage(table, covers) for name, table in tables.items()}
+
+
+def _with_coverage(
+    table: pd.DataFrame, covers: Mapping[tuple[str, str], str | None]
+) -> pd.DataFrame:
+    """Say in each row of a file that lacks some notes how many it covers."""
+    for names, column in (("system", "covers"), ("other", "other_covers")):
+        if names in table:
+            keys = zip(table["dataset"], table[names], strict=True)
+            table = table.assign(**{column: pd.Series(map(covers.get, keys), table.index, "str")})
+    return table
 
 
 def read_tables(paths: Iterable[Path | str]) -> dict[str, pd.DataFrame]:
@@ -132,6 +147,8 @@ def read_csv(path: Path | str) -> pd.DataFrame:
             *WEIGHTS_TEXT,
             *SERVING_TEXT,
             "other",
+            "covers",
+            "other_covers",
             "mentions_from",
             "distance_from",
             "other_losses",

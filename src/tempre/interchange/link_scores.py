@@ -1,0 +1,58 @@
+"""A file's column `score`: which of a pair's rows is its answer, and what enforcement weighs."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from tempre.core.documents import Link
+from tempre.core.relations import Reading, Relation, meanings
+from tempre.interchange.prediction_rows import LARGEST_SCORE, Row, read_score
+
+Ends = frozenset[str]
+
+
+class LinkScores:
+    """The rows with a score, of one document."""
+
+    def __init__(self) -> None:
+        self._rows: dict[Ends, list[tuple[Link, Row]]] = defaultdict(list)
+
+    def add(self, link: Link, row: Row) -> None:
+        self._rows[frozenset(link[:2])].append((link, row))
+
+    def likeliest(self, links: Iterable[Link]) -> list[Link]:
+        """Return the links without those that another of the same pair outscores.
+
+        Relations that tie all stay, so the order of the rows decides nothing. A pair whose scores
+        are all 0 has no relation. Only the order of the scores matters, so they may be logits.
+        """
+        outscored: set[Link] = set()
+        without_answer = []
+        for rows in (each for each in self._rows.values() if len(each) > 1):
+            scored = [(read_score(row, least=-LARGEST_SCORE), link) for link, row in rows]
+            scores = {score for score, _ in scored}
+            best = {link for score, link in scored if score == max(scores) and scores != {0}}
+            outscored |= {link for link, _ in rows} - best
+            if not best:
+                without_answer.append(rows[0][0]._replace(relation=None))
+        return [link for link in links if link not in outscored] + without_answer
+
+    def of(self, source: str, target: str) -> dict[Relation | None, float]:
+        """Return a pair's scores in this direction, or nothing if its rows have none."""
+        given: dict[Reading | None, float] = {}
+        for (first, _, reading), row in self._rows.get(frozenset((source, target)), ()):
+            reading = reading if first == source else reading and reading.inverse
+            given[reading] = max(read_score(row), given.get(reading, 0))
+        return spread_scores(given) if given else {}
+
+
+def spread_scores(given: Mapping[Reading | None, float]) -> dict[Relation | None, float]:
+    """Return a score for each relation and for vague, which is None.
+
+    What is left out scores 0, and `overlap` speaks for each of its three relations. A pair in which
+    nothing has a score is vague for certain.
+    """
+    scores: dict[Relation | None, float] = dict.fromkeys([*Relation, None], 0.0)
+    for reading, score in given.items():
+        for choice in meanings(reading) if reading else [None]:
+            scores[choice] = max(scores[choice], score)
+    return scores if any(scores.values()) else scores | {None: 1.0}

@@ -1,0 +1,138 @@
+"""Files with a score for each relation, with pairs beyond gold's, or with only some notes."""
+
+import json
+import random
+from itertools import combinations
+
+import pandas as pd
+import pytest
+from notes import command
+
+import tempre
+from tempre.cli import main
+from tempre.interchange.prediction_files import has_scores
+from tempre.util import bundle
+
+pytestmark = pytest.mark.filterwarnings("ignore:document of the dataset without")
+
+LABELS = ["before", "after", "overlap"]
+INVERSE = {"before": "after", "after": "before", "overlap": "overlap"}
+COLUMNS = ["document", "source", "target", "relation"]
+DEMO = ["--corpus", "builtin:demo", "--format", "i2b2", "--split", "test"]
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    return tempre.read_corpus("builtin:demo", format="i2b2", split="test")
+
+
+@pytest.fixture(scope="module")
+def perfect(corpus):
+    return corpus.pairs().rename(columns={"gold": "relation"})[COLUMNS]
+
+
+def with_scores(perfect, right, wrong):
+    """A row for each label of a pair, shuffled, and half of them the other way round."""
+    rng, rows = random.Random(0), []
+    for document, source, target, gold in perfect.to_numpy():
+        for label in LABELS:
+            ends = (
+                (target, source, INVERSE[label]) if rng.random() < 0.5 else (source, target, label)
+            )
+            rows.append((document, *ends, right if label == gold else wrong))
+    return pd.DataFrame(rng.sample(rows, len(rows)), columns=[*COLUMNS, "score"])
+
+
+@pytest.mark.parametrize(("right", "wrong"), [(0.4, 0.3), (1, 0), (0, -2.5), ("90%", "0,05")])
+def test_the_likeliest_relation_is_the_answer(corpus, perfect, right, wrong):
+    result = tempre.score(with_scores(perfect, right, wrong), corpus)
+    assert (result.f1, result.consistency["uniqueness"]) == (1, 1)
+    assert result.table.awareness_f1["predictions"] == 1
+
+
+@pytest.mark.parametrize(
+    ("scores", "said"),
+    [
+        ({"before": 0.2, "vague": 0.7}, "none"),
+        ({"before": 0.2, "": 0.7}, "none"),
+        ({"before": 2, "vague": 2, "after": 1}, "before"),
+        ({"before": 2, "after": 2, "overlap": 1}, "several"),
+        ({"before": 0, "after": 0}, "none"),
+        ({"before": "high"}, "before"),
+    ],
+)
+def test_vague_and_ties_among_the_scores(corpus, perfect, scores, said):
+    pair = perfect.iloc[0].to_dict()
+    rows = [pair | {"relation": name, "score": score} for name, score in scores.items()]
+    others = perfect[1:].assign(relation="overlap").to_dict("records")
+    predicted = tempre.score(rows + others, corpus).confusion.sum().drop("overlap")
+    assert predicted[predicted > 0].to_dict() == {said: 1}
+
+
+def test_a_score_that_decides_must_be_a_number(corpus, perfect):
+    with pytest.raises(tempre.TempreError, match=r"row \d+: the score '(high|low)' is not a number"):
+        tempre.score(with_scores(perfect, "high", "low"), corpus)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet", "xlsx"])
+def test_a_run_finds_the_scores_of_a_file_before_it_plans_its_jobs(tmp_path, perfect, suffix):
+    def saved(table):
+        path = tmp_path / f"{len(table)}.{suffix}"
+        if suffix == "jsonl":
+            table.to_json(path, orient="records", lines=True)
+        else:
+            getattr(table, f"to_{suffix.replace('xlsx', 'excel')}")(path, index=False)
+        return path
+
+    assert has_scores(saved(with_scores(perfect, 0.8, 0.1)))
+    assert not has_scores(saved(perfect))
+    assert not has_scores(tmp_path / f"missing.{suffix}")
+    assert not has_scores(bundle.DEMO_FORMS["i2b2"])
+
+
+def test_the_predictions_outside_the_gold_pairs_are_counted_and_explained(tmp_path, capsys):
+    mentions = [{"id": id, "start": 2 * n, "end": 2 * n + 1} for n, id in enumerate("abc")]
+    links = [{"source": "a", "target": "b", "relation": "before"}]
+    note = {"id": "n", "text": "a b c", "mentions": mentions, "links": links}
+    (tmp_path / "gold.jsonl").write_text(json.dumps(note))
+    rows = [("n", *pair, "before") for pair in combinations("abc", 2)]
+    pd.DataFrame(rows, columns=COLUMNS).to_csv(tmp_path / "mine.csv", index=False)
+    arguments = ["score", str(tmp_path / "mine.csv"), "--format", "jsonl"]
+    arguments += ["--corpus", str(tmp_path / "gold.jsonl")]
+
+    main(arguments)
+    assert (
+        "predictions: 2 of 3 predicted pairs lie outside the gold pairs. Precision, recall and F1 "
+        "leave them out. The official scores and consistency count them."
+    ) in capsys.readouterr().out
+    found = command(capsys, *arguments)
+    assert found["coverage"]["predictions"]["outside_gold"] == 2
+    own = found["systems"]["predictions"]
+    assert (own["precision"], own["awareness_precision"], own["triangles"]) == (1, 1 / 3, 1)
+
+
+def test_a_file_of_some_notes_is_marked_and_compared_on_those(tmp_path, capsys, corpus, perfect):
+    notes = sorted({*perfect.document})[:4]
+    some, guess = perfect[perfect.document.isin(notes)], perfect.assign(relation="before")
+    on_those = tempre.read_corpus("builtin:demo", format="i2b2", split="test", documents=notes)
+    expected = tempre.compare(guess[guess.document.isin(notes)], some, on_those)
+
+    compared = tempre.compare(guess, some, corpus)
+    assert (compared.first.covers, compared.second.covers) == (None, "4 of 6 notes")
+    assert compared.second.recall == len(some) / len(perfect)
+    assert compared.second.consistency["uniqueness"] == 1
+    assert compared.shared_notes == {
+        "documents": 4,
+        "first": pytest.approx(expected.first.f1),
+        "second": 1,
+        "difference": pytest.approx(expected.difference),
+        "p": pytest.approx(expected.p, abs=0.02),
+    }
+    assert tempre.compare(guess, perfect, corpus).shared_notes is None
+
+    some.to_csv(tmp_path / "some.csv", index=False)
+    main(["score", str(tmp_path / "some.csv"), *DEMO])
+    printed = capsys.readouterr().out
+    assert printed.count("predictions (4 of 6 notes)") == 2
+    word_order = expected.second.table.f1["word-order"]
+    assert f"On those notes alone, F1 is 1.000 (word-order {word_order:.3f}, " in printed
