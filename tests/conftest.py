@@ -42,6 +42,16 @@ def maccrobat():
 
 
 @pytest.fixture(scope="session")
+def omnitemp():
+    return outside_corpus("omnitemp", "OmniTemp")
+
+
+@pytest.fixture(scope="session")
+def matres():
+    return outside_corpus("matres", "MATRES in OmniTemp's format")
+
+
+@pytest.fixture(scope="session")
 def published():
     return outside_corpus("../published", "other groups' predictions")
 

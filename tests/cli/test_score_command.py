@@ -133,10 +133,37 @@ def test_a_mention_is_known_by_its_place_and_not_by_its_words(score):
     ]
     found = score({"own/1.xml": notes[1]}, corpus={"1.xml": notes[0]})
     assert found["unmatched"] == {"prediction with a mention at spans where gold has none": 1}
-    assert [found["systems"]["predictions"][key] for key in ("recall", "awareness_precision")] == [
-        0.5,
-        0.5,
-    ]
+    own = found["systems"]["predictions"]
+    assert (own["recall"], own["awareness_recall"]) == (0.5, 0.5)
+
+
+def test_own_mentions_are_matched_and_dropped_as_by_the_i2b2_scorer(score):
+    """Any overlap matches, also twice. A link of an unmatched mention costs no precision."""
+    gold = i2b2(
+        "[chest pain](E0) , then [a high fever](E1) and [rash](E2) with a cough",
+        [("E0", "E1", "BEFORE"), ("E1", "E2", "OVERLAP")],
+        [],
+    )
+    own = i2b2(
+        "[chest](E5) [pain](E6) , then a high [fever](E7) and rash with [a cough](E8)",
+        [("E5", "E7", "BEFORE"), ("E7", "E6", "AFTER"), ("E7", "E8", "BEFORE")],
+        [],
+    )
+    found = score({"own/1.xml": own}, corpus={"1.xml": gold})["systems"]["predictions"]
+    assert (found["precision"], found["recall"]) == (1, 0.5)
+    assert (found["awareness_precision"], found["awareness_recall"]) == (1, 0.5)
+    assert (found["matched_awareness_precision"], found["matched_awareness_recall"]) == (1, 1)
+    complete = score({"own/1.xml": gold}, corpus={"1.xml": gold})["systems"]["predictions"]
+    assert "matched_awareness_f1" not in complete
+
+
+def test_a_contradicting_link_that_is_written_both_ways_counts_once(score):
+    """TempEval-3 turns the links of a pair the same way before it scores them."""
+    link = '<TLINK relType="{}" eventInstanceID="{}" relatedToEventInstance="{}"/>'
+    both_ways = link.format("BEFORE", "ei7", "ei8") + link.format("AFTER", "ei8", "ei7")
+    own = TIMEML.replace("</TimeML>", f"{both_ways}</TimeML>")
+    found = score({"own/1.tml": own}, corpus={"1.tml": TIMEML}, format="timeml")
+    assert found["systems"]["predictions"]["five_awareness_precision"] == 3 / 4
 
 
 def with_own_ids(timeml):

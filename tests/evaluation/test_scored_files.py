@@ -70,7 +70,9 @@ def test_vague_and_ties_among_the_scores(corpus, perfect, scores, said):
 
 
 def test_a_score_that_decides_must_be_a_number(corpus, perfect):
-    with pytest.raises(tempre.TempreError, match=r"row \d+: the score '(high|low)' is not a number"):
+    with pytest.raises(
+        tempre.TempreError, match=r"row \d+: the score '(high|low)' is not a number"
+    ):
         tempre.score(with_scores(perfect, "high", "low"), corpus)
 
 

@@ -2,8 +2,9 @@
 
 The counts were compared with a transcription of TempEval-3's `temporal_evaluation.py` under Python
 2.7: on 20,000 pairs of random documents with up to 30 mentions, on 30 simulated systems for nine
-TimeBank documents, and on the links of TimeBank-Dense and TDDMan. All were the same. That script
-and i2b2's are neither included nor run, and no licence of theirs is known.
+TimeBank documents, and on the links of TimeBank-Dense and TDDMan. All were the same. The links are
+first turned as TempEval-3's normaliser turns them. Those scripts and i2b2's are neither included
+nor run, and no licence of theirs is known.
 
 Contradictory links are slow. With random relations, on one AMD EPYC core, 3,000 links among 300
 mentions take up to 0.3 seconds, 10,000 among 1,000 up to 9 seconds, and 25,000 among 5,000 over
@@ -20,7 +21,7 @@ import pandas as pd
 from tempre.core.documents import Document, Tlink
 from tempre.core.relations import READINGS, Label, Reading, Relation
 from tempre.core.tables import PAIR
-from tempre.evaluation.timegraph import Timegraph
+from tempre.evaluation.timegraph import INVERSE, Timegraph
 
 Tlinks = Mapping[str, Sequence[Tlink]]
 """Those of each document, in the order in which they are taken. The score depends on it."""
@@ -32,18 +33,45 @@ class Stated(NamedTuple):
     documents: Sequence[Document]
     as_written: Tlinks | None = None
     """A TimeML file's own, before they are merged into the five relations."""
+    by_overlap: Sequence[Document] | None = None
+    """Of a system that finds its own mentions, as i2b2's scorer sees it: gold's mentions that any
+    of them overlaps, and the links between those."""
 
     def tlinks(self, fine: bool) -> Tlinks:
-        if fine and self.as_written is not None:
-            return self.as_written
-        tlinks = {}
-        for document in self.documents:
-            tlinks[document.id] = [
-                (source, target, _type(relation, fine))
-                for source, target, relation in document.links
-                if relation
-            ]
-        return tlinks
+        """Return the links as TempEval-3's scorer gets them if `fine`, and else as i2b2's does."""
+        if not fine:
+            return {note.id: _links_of(note, fine) for note in self.by_overlap or self.documents}
+        written = self.as_written or {note.id: _links_of(note, fine) for note in self.documents}
+        return {
+            note.id: [*_normalised(written[note.id], note)]
+            for note in self.documents
+            if note.id in written
+        }
+
+
+def _links_of(document: Document, fine: bool) -> list[Tlink]:
+    return [(*link[:2], _type(link.relation, fine)) for link in document.links if link.relation]
+
+
+def _normalised(tlinks: Iterable[Tlink], document: Document) -> Iterator[Tlink]:
+    """Yield the links as TempEval-3's normaliser writes them, before its scorer reads them.
+
+    Each leads from an event to a time, or else from the earlier mention in the text. A later
+    instance of an event comes after all first ones. The direction matters for a link that
+    contradicts others: written both ways, it would count twice.
+    """
+    mentions = {mention.id: mention for mention in document.mentions}
+
+    def place(end: str) -> tuple[object, ...]:
+        id, _, instance = end.rpartition(" ") if end not in mentions else (end, "", "")
+        if mention := mentions.get(id):
+            return False, mention.kind == "time", bool(instance), mention.start, end
+        return True, end
+
+    for source, target, written in tlinks:
+        type = "SIMULTANEOUS" if written in ("DURING", "DURING_INV", "IDENTITY") else written
+        is_turned = place(target) < place(source)
+        yield (target, source, INVERSE.get(type, type)) if is_turned else (source, target, type)
 
 
 class Awareness:

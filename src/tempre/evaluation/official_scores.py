@@ -1,10 +1,11 @@
 """The challenges' own scores, each where gold allows it."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from tempre.core.documents import Document
 from tempre.core.tables import PAIR, scheme_of
 from tempre.evaluation.awareness import Awareness, Stated, Tlinks, tlinks_of
 from tempre.evaluation.containment_score import Containment, Counts
@@ -24,7 +25,7 @@ class Official:
         self._names = {False: "awareness"}
         if has_five or (is_timeml and scheme_of(gold) == "intervals"):
             self._names[True] = "five_awareness"
-        tlinks = self._tlinks(gold.sort_values("order", kind="stable"), stated)
+        self._gold = tlinks = self._tlinks(gold.sort_values("order", kind="stable"), stated)
         self._awareness = {name: Awareness(links) for name, links in tlinks.items()}
         self._containment = Containment(gold)
 
@@ -35,6 +36,8 @@ class Official:
             log.warning("No official scores: a document links over %d mentions", MOST_MENTIONS)
             return {}
         counts = {name: self._awareness[name].counts(links) for name, links in tlinks.items()}
+        if stated and stated.by_overlap and (matched := self._matched(stated.by_overlap)):
+            counts["matched_awareness"] = matched.counts(tlinks["awareness"])
         if self._containment:
             counts["contains"] = self._containment.counts(predictions)
         scores = {}
@@ -42,6 +45,19 @@ class Official:
             for part, value in summed(by_document).items():
                 scores[f"{name}_{part}"] = value
         return scores
+
+    def _matched(self, found: Sequence[Document]) -> Awareness | None:
+        """Return awareness on the gold links whose mentions a system found, unless that is all.
+
+        Copies of i2b2's scorer differ in whether they drop the other gold links.
+        """
+        gold = self._gold["awareness"]
+        ids = {note.id: {mention.id for mention in note.mentions} for note in found}
+        kept = {
+            name: [link for link in links if ids.get(name, set()).issuperset(link[:2])]
+            for name, links in gold.items()
+        }
+        return None if kept == gold else Awareness(kept)
 
     def _tlinks(self, table: pd.DataFrame, stated: Stated | None) -> dict[str, Tlinks]:
         """For each kind of awareness, or for none if a document is too large."""

@@ -191,10 +191,13 @@ class Reference:
 
     def _as_stated(self, matching: Matching) -> tuple[Stated, Stated]:
         """Gold's links and the system's, in the order of their files."""
+        gold, system = Stated(self.documents), Stated(matching.documents())
+        if matching.has_own_mentions:
+            system = system._replace(by_overlap=matching.by_overlap)
         if self.corpus.tlinks and matching.tlinks:
-            gold = Stated(self.documents, self.corpus.tlinks)
-            return gold, Stated(matching.documents(), matching.tlinks)
-        return Stated(self.documents), Stated(matching.documents())
+            gold = gold._replace(as_written=self.corpus.tlinks)
+            system = system._replace(as_written=matching.tlinks)
+        return gold, system
 
     def _confusion(self, rows: list[Record]) -> dict[str, dict[str, int]]:
         confusion = {}

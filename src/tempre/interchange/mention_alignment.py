@@ -1,9 +1,12 @@
 """Which of gold's mentions a system's are, also where it has rewritten the text."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
+
+import numpy as np
 
 from tempre.core.documents import Document, Mention, Span
 from tempre.core.sentences import WORD
@@ -16,14 +19,19 @@ class Twins(NamedTuple):
     exact: dict[str, Mention]
     """Gold's mention for each id of the system that has one."""
     overlapping: dict[str, Mention]
+    """The same for the others, each with a mention of gold that no other has, as in TempEval-3."""
+    nearest: dict[str, Mention]
+    """For each id, gold's mention that it overlaps most, which others may share, as in i2b2."""
+    reached: set[Mention]
+    """Gold's mentions that any of the system's overlaps."""
 
 
-def find_twins(predicted: Document, gold: Document, may_overlap: bool) -> Twins:
+def find_twins(predicted: Document, gold: Document) -> Twins:
     """By their offsets, or by their place in the words if that finds more."""
-    found = [_twins(_as_given(predicted), _as_given(gold), may_overlap)]
+    found = [_twins(_as_given(predicted), _as_given(gold))]
     if predicted.text and gold.text and predicted.text != gold.text:
         aligned = _aligned(predicted, gold.text), _without_spaces(gold)
-        found.insert(0, _twins(*aligned, may_overlap))
+        found.insert(0, _twins(*aligned))
     return max(found, key=lambda twins: len(twins.exact))
 
 
@@ -32,33 +40,39 @@ def is_rewritten(predicted: Document, gold: Document) -> bool:
     return bool(predicted.text and gold.text) and _squeeze(predicted.text) != _squeeze(gold.text)
 
 
-def _twins(predicted: Places, gold: Places, may_overlap: bool) -> Twins:
+def _twins(predicted: Places, gold: Places) -> Twins:
     at = defaultdict(list)
     for mention, spans in gold.items():
         at[spans].append(mention)
-    twins = Twins({}, {})
+    twins = Twins({}, {}, {}, set())
     for mention, spans in predicted.items():
         if spans in at:
             namesakes = [candidate for candidate in at[spans] if candidate.id == mention.id]
             twins.exact[mention.id] = (namesakes or at[spans])[-1]
-    if not may_overlap:
-        return twins
 
     taken = set(twins.exact.values())
-    free = {mention: spans[0] for mention, spans in gold.items() if mention not in taken}
-    for mention, ((start, end), *_) in predicted.items():
+    for mention, shared in _overlaps(predicted, gold):
+        twins.reached.update(shared)
         if mention.id in twins.exact:
-            continue
-        under = [
-            candidate
-            for candidate, (first, last) in free.items()
-            if candidate.kind == mention.kind and first < end and start < last
-        ]
-        if under:
-            twin = next((candidate for candidate in under if candidate.id == mention.id), under[0])
-            twins.overlapping[mention.id] = twin
-            del free[twin]
+            twins.nearest[mention.id] = twins.exact[mention.id]
+            twins.reached.add(twins.exact[mention.id])
+        elif shared:
+            twins.nearest[mention.id] = max(shared, key=shared.__getitem__)
+            if free := [candidate for candidate in shared if candidate not in taken]:
+                twin = next((each for each in free if each.id == mention.id), free[0])
+                twins.overlapping[mention.id] = twin
+                taken.add(twin)
     return twins
+
+
+def _overlaps(predicted: Places, gold: Places) -> Iterator[tuple[Mention, dict[Mention, int]]]:
+    """Yield each mention with gold's of its kind that it overlaps, and by how many characters."""
+    candidates = list(gold)
+    starts, ends = np.array([spans[0] for spans in gold.values()], dtype=int).reshape(-1, 2).T
+    for mention, ((start, end), *_) in predicted.items():
+        lengths = np.minimum(ends, end) - np.maximum(starts, start)
+        shared = {candidates[n]: int(lengths[n]) for n in np.flatnonzero(lengths > 0)}
+        yield mention, {each: n for each, n in shared.items() if each.kind == mention.kind}
 
 
 def _as_given(document: Document) -> Places:

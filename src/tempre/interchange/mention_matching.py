@@ -15,14 +15,14 @@ from tempre.core.relations import READINGS, SCHEME_RELATIONS, Reading, meanings
 from tempre.corpora.timeml import renamed
 from tempre.errors import TempreError
 from tempre.interchange.link_scores import LinkScores
-from tempre.interchange.mention_alignment import find_twins, is_rewritten
+from tempre.interchange.mention_alignment import Twins, find_twins, is_rewritten
 from tempre.interchange.numeric_ids import NumericIds
 from tempre.interchange.prediction_rows import Row, check_ids
 from tempre.interchange.relation_names import RelationNames
 from tempre.pairs.pair_tables import gold_table
 
 UNKNOWN = "\x01"
-"""Begins the id of a mention that the corpus lacks. Its links lower the official precision."""
+"""Begins the id of a mention that the corpus lacks. Its links lie outside the gold pairs."""
 START_POINTS = (*SCHEME_RELATIONS["start-points"], None)
 AS_NUMBERS = "some ids were matched as numbers, as 7 is to 007"
 OTHER_WORDS = "row whose words are not those of the mentions that have its ids"
@@ -44,6 +44,7 @@ class Matching:
         }
         self._names = RelationNames(dataset.format, dataset.link_types)
         self._corpus = documents
+        self._is_i2b2 = dataset.format == "i2b2"
         self._links: dict[str, list[Link]] = defaultdict(list)
         self._strangers: dict[str, list[Mention]] = defaultdict(list)
         self._faults: Counter[str] = Counter()
@@ -57,6 +58,8 @@ class Matching:
         self.has_matches = False
         self.has_own_mentions = False
         """Whether the predictions came in a corpus's format, whose ids need not be gold's."""
+        self.by_overlap: list[Document] = []
+        """Of such predictions: gold's mentions that theirs overlap, and the links between them."""
         self.tlinks: dict[str, list[Tlink]] = {}
         """Of TimeML files: each document's links as written, with gold's ids."""
 
@@ -82,7 +85,9 @@ class Matching:
         """A system numbers mentions as it likes, so they are found by their spans."""
         self.has_own_mentions = True
         if document := self._document(predicted.id, place, len(predicted.links)):
-            found = self._find(predicted, document, tlinks is not None, place)
+            twins = find_twins(predicted, document)
+            self.by_overlap.append(_by_overlap(predicted, document, twins))
+            found = self._find(predicted, document, twins, tlinks is not None, place)
             if tlinks is not None:
                 ids = {id: mention.id for id, mention in found.items()}
                 self.tlinks.setdefault(document.id, []).extend(renamed(tlinks, ids))
@@ -211,10 +216,12 @@ class Matching:
         return None
 
     def _find(
-        self, predicted: Document, gold: Document, is_timeml: bool, place: str
+        self, predicted: Document, gold: Document, twins: Twins, is_timeml: bool, place: str
     ) -> dict[str, Mention]:
-        # TempEval-3 does not ask for exact spans, while Clinical TempEval does.
-        exact, overlapping = find_twins(predicted, gold, may_overlap=is_timeml)
+        # Neither TempEval-3 nor i2b2 asks for exact spans, while Clinical TempEval does.
+        exact, overlapping = twins.exact, twins.overlapping if is_timeml else {}
+        if self._is_i2b2:
+            overlapping = {id: twin for id, twin in twins.nearest.items() if id not in exact}
         if is_rewritten(predicted, gold):
             self.note("document whose text differs from gold's in more than white space", place)
         if overlapping:
@@ -249,6 +256,16 @@ class Matching:
         links = [Link(source.id, target.id, reading) for reading in readings]
         self._links[document.id] += links
         return links
+
+
+def _by_overlap(predicted: Document, gold: Document, twins: Twins) -> Document:
+    """Return the system's document as i2b2's scorer sees it, which drops the unmatched links."""
+    links = (
+        Link(twins.nearest[source].id, twins.nearest[target].id, relation)
+        for source, target, relation in predicted.links
+        if source in twins.nearest and target in twins.nearest
+    )
+    return replace(gold, mentions=tuple(sorted(twins.reached)), links=tuple(links))
 
 
 def _comparable(words: str) -> str:
