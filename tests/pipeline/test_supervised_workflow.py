@@ -88,6 +88,15 @@ def test_a_classifier_ranks_with_the_baselines_and_is_marked_as_trained(finished
     assert "pairs (trained)" in (folder / "paper/demo/kougia-table-1.tex").read_text()
 
 
+def test_the_report_and_the_logs_say_how_many_notes_each_system_learned_from(finished):
+    for name, system in (("classifiers", "pairs"), ("containment", "tiny"), ("mentions", "finder")):
+        assert list(report(finished, name).loc[system, ["training_notes", "dev_notes"]]) == [6, 1]
+    page = (finished / "out dir/results/report/index.html").read_text()
+    assert page.count("trained on 6 labelled notes of this corpus (5 of train and 1 of dev)") >= 3
+    log = (finished / "out dir/logs/demo/train/pairs/seed-0.log").read_text()
+    assert "learns from 6 labelled notes: 5 of train and 1 of dev" in log
+
+
 def test_a_tagger_is_scored_on_spans_and_with_the_classifier_on_relations(finished):
     results = finished / "out dir/results/demo"
     (gold,) = jsonl.load(results / "documents.jsonl")

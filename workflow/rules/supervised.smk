@@ -55,6 +55,25 @@ rule read_unlabelled:
         "../scripts/read_unlabelled.py"
 
 
+rule count_notes:
+    """Count the notes from which a system learns."""
+    input:
+        unpack(inputs.notes),
+        record=inputs.record("count_notes"),
+    output:
+        paths.NOTE_COUNTS,
+    log:
+        "logs/{dataset}/count_notes/{system}.log",
+    localrule: True
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    script:
+        "../scripts/count_notes.py"
+
+
 rule examples:
     """Cut those notes into chunks of one size, in the system's own word pieces."""
     input:

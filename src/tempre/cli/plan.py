@@ -16,7 +16,7 @@ from tempre.config.config_files import from_arguments
 from tempre.core.system_names import model_and_prompt
 from tempre.errors import TempreError
 from tempre.pipeline import paths
-from tempre.pipeline.plan.plan_rows import COSTS, COUNTS, plan
+from tempre.pipeline.plan.plan_rows import COSTS, COUNTS, plan, training_notes
 from tempre.util.terminal import aligned, tell
 
 HEADER = ["dataset", "system", "pairs", "cached", "jobs", "requests", "tokens in", "if shared"]
@@ -50,6 +50,11 @@ def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
             trials = sum(len(each.trials) for each in systems if each.has_choices)
             finals = sum(each.seeds for each in systems)
             tell(f"{name}: not counted above are {trials} trainings to tune, and {finals} to score")
+            try:
+                notes = training_notes(settings, name, directory)
+                tell(f"{name}: each final model learns from {notes}")
+            except TempreError as error:
+                tell(f"{name}: the training would fail: {error}")
     for record in open_records(directory / paths.JOURNAL):
         tell(f"{record.describe()}. Above, they count as still to ask")
     try:

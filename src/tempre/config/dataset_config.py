@@ -167,7 +167,8 @@ class Dataset(Strict):
     """What their settings are chosen on.
     Default: `dev` if the corpus has one, else a fifth of train."""
     max_train_documents: Annotated[PositiveInt | None, Changes.TRAINING_NOTES] = None
-    """Keep the first so many of each of those two splits. Default: all."""
+    """Keep the first so many notes of train, and as many again of a dev split. The final model
+    learns from both, so 10 means up to 20 notes if there is a dev split. Default: all."""
     unlabelled: Annotated[Text | None, Changes.FILES] = None
     """For self-training: notes with mentions in [JSON Lines](corpora.md#your-own-notes). Their
     links are not read."""

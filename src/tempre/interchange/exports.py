@@ -107,6 +107,7 @@ class Record(Lenient):
     symmetries: list[Row] | None = None
     classifiers: Row | None = None
     chosen: Row | None = None
+    note_counts: Row | None = None
     links: Row | None = None
     oracles: list[Row] | None = None
     taggers: Row | None = None

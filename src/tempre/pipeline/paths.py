@@ -47,6 +47,7 @@ DEV_NOTES = DATASET + "/training/dev.jsonl"
 UNLABELLED_NOTES = DATASET + "/training/unlabelled.jsonl"
 
 _TRAINED = DATASET + "/supervised/{system}"
+NOTE_COUNTS = _TRAINED + "/notes.json"
 EXAMPLES = _TRAINED + "/examples/{size}"
 TRIAL = _TRAINED + "/trials/{trial}.json"
 CHOSEN_SETTINGS = _TRAINED + "/chosen.json"

@@ -178,6 +178,7 @@ STAGES = {
         lambda job: [_corpus_files(job), _digest(job.dataset.locate_unlabelled(job.base))],
         version=3,
     ),
+    "count_notes": Stage(_trained_keys(also=("self_training",))),
     "examples": Stage(_trained_keys(also=("self_training",)), version=_TRAINING),
     "tune": Stage(
         _trained_keys(Changes.TRAINING, also=("epochs", "beams", "threshold")), version=_TRAINING

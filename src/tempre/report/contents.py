@@ -70,7 +70,8 @@ def facts_of(system: System) -> dict[str, str]:
         if system.prompt and system.prompt.symmetry:
             patterns["symmetries"] = paths.SYMMETRY
     elif system.source == "trained":
-        patterns = TRAINED_FACTS[system.task] | {"chosen": paths.CHOSEN_SETTINGS}
+        shared = {"chosen": paths.CHOSEN_SETTINGS, "note_counts": paths.NOTE_COUNTS}
+        patterns = TRAINED_FACTS[system.task] | shared
     elif system.source == "imported":
         is_trained_task = system.task != "pairs"
         patterns = {"imports": paths.TRAINED_IMPORT if is_trained_task else paths.IMPORT_COUNTS}

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from itertools import filterfalse
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -103,7 +104,16 @@ def _read_facts(root: Path, contents: Contents) -> Facts:
             facts[name].append(stored := read_json(paths.under(root, file)))
             for kind, stated in stored["stated"].items() if name == "imports" else ():
                 facts[kind].append(stated)
+    _add_note_counts(facts)
     return facts
+
+
+def _add_note_counts(facts: Facts) -> None:
+    """Put the numbers of training notes into the record of each trained system."""
+    keys = itemgetter("dataset", "system")
+    counts = {keys(each): each for each in facts.pop("note_counts", [])}
+    for name in ("classifiers", "links", "taggers"):
+        facts[name] = [each | counts.get(keys(each), {}) for each in facts[name]]
 
 
 def _gather(

@@ -1,5 +1,6 @@
 """The training that fits a system's kind."""
 
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -10,6 +11,9 @@ from tempre.supervised.mentions.tagger_training import MentionTraining
 from tempre.supervised.model_store import ModelStore
 from tempre.supervised.relations.relation_training import RelationTraining
 from tempre.supervised.training import Training
+from tempre.supervised.training_splits import describe_notes
+
+log = logging.getLogger(__name__)
 
 
 def training_on(
@@ -17,6 +21,7 @@ def training_on(
 ) -> Training:
     """Open a system's training with the store at `root`. `notes` has the file of each part."""
     parts = {part: jsonl.load(file) for part, file in notes.items()}
+    log.info("The final model of this system learns from %s", describe_notes(parts))
     store = ModelStore(root, name, reader.system, revision, reader.language, parts)
     return open_training(reader, examples, store)
 

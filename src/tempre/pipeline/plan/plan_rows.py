@@ -22,6 +22,7 @@ from tempre.pairs.pair_choice import choose
 from tempre.pipeline import paths
 from tempre.pipeline.plan import token_counters
 from tempre.pipeline.plan.token_demand import JournalOf, count_cached, demand_of
+from tempre.supervised.training_splits import describe_notes, read_splits
 from tempre.util.plurals import counted
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.prompt_inputs import gather
@@ -81,6 +82,15 @@ def plan(
         )
 
 
+def training_notes(settings: Config, name: str, directory: Path) -> str:
+    """Say how many notes the trained systems of a dataset learn from. `plan` has downloaded it."""
+    dataset = settings.datasets[name]
+    ids_of = migrations.stable_ids(directory / paths.JOURNAL)
+    contains = settings.finds_contains_in(name)
+    splits = read_splits(dataset, _corpus_path(dataset, directory), Path(), contains, ids_of)
+    return describe_notes(splits._asdict())
+
+
 def _journal_of(
     model: Model, known: Weights | None, address: str | None, journals: Path
 ) -> JournalOf:
@@ -90,9 +100,12 @@ def _journal_of(
     return partial(Journal, journals, known.identity(model, address), faults=faults)
 
 
+def _corpus_path(dataset: Dataset, directory: Path) -> Path:
+    return dataset.locate(dataset.path) if dataset.path else directory / download_folder(dataset)
+
+
 def _work(dataset: Dataset, directory: Path) -> tuple[Path, list[Document], Asked]:
-    downloaded = directory / download_folder(dataset)
-    path = dataset.locate(dataset.path) if dataset.path else downloaded
+    path = _corpus_path(dataset, directory)
     if not (dataset.path or path.exists()):
         download(dataset, path)
     documents = read_corpus(dataset, path).documents

@@ -12,7 +12,7 @@ import pandas as pd
 from tempre.config.reserved_names import NEAREST_TIME, ORACLE
 from tempre.evaluation.containment_links import link_f1
 from tempre.evaluation.uncertainty import Array, compare, interval
-from tempre.report.tables.report_tables import TEST, Record, listed, text_table
+from tempre.report.tables.report_tables import NOTE_COUNTS, TEST, Record, listed, text_table
 from tempre.supervised.chosen_settings import GRID, WEIGHTS
 from tempre.supervised.containment.representations import AMBIGUOUS, FAULTS
 
@@ -25,7 +25,7 @@ ABOUT = ["model", "kind", "representation"]
 COLUMNS = {
     "containment": [
         *[*KEYS, *SCORES, "f1_min", "f1_max", "seeds", *ABOUT],
-        *[*GRID, "dev_f1", "reach", "paper_row", "f1_low", "f1_high"],
+        *[*GRID, "dev_f1", "reach", "paper_row", "f1_low", "f1_high", *NOTE_COUNTS],
     ],
     "containment_distance": [*KEYS, "bin", "min_distance", "max_distance", "count", *SCORES],
     "containment_comparisons": [*KEYS, "other", *TEST],
@@ -37,7 +37,9 @@ COLUMNS = {
         *["revision", "hardware", "dtype", "packages"],
     ],
 }
-WHOLE = dict.fromkeys(["seeds", "chunk_size", "epochs", "beams", "paper_row"], "Int64")
+WHOLE = dict.fromkeys(
+    ["seeds", "chunk_size", "epochs", "beams", "paper_row", *NOTE_COUNTS], "Int64"
+)
 
 
 def gather(

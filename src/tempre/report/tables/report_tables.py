@@ -76,10 +76,11 @@ ENFORCEMENT_COLUMNS = [
     *["solver", "documents", "unproven", "gap"],
     *["broken_triangles_before", "broken_triangles_after", "seconds"],
 ]
+NOTE_COUNTS = ["training_notes", "dev_notes"]
 CLASSIFIER_COLUMNS = [
     *["dataset", "system", "model", "revision", "encoding", "seed", "chunk_size", "rate", "decay"],
     *["class_weights", "epochs", "dev_f1", "train_examples", "outputs"],
-    *["train_seconds", "predict_seconds", "hardware", "dtype", "packages"],
+    *["train_seconds", "predict_seconds", "hardware", "dtype", "packages", *NOTE_COUNTS],
 ]
 
 
@@ -113,7 +114,9 @@ def gather(
         "answers": _whole(pd.DataFrame(answers, columns=ANSWER_COLUMNS), LISTING_COUNTS),
         "provenance": _whole(text_table(provenance, PROVENANCE_COLUMNS), PROVENANCE_COUNTS),
         "corpora": _corpus_table(corpora, baselines),
-        "classifiers": text_table([*_seed_rows(classifiers)], CLASSIFIER_COLUMNS),
+        "classifiers": _whole(
+            text_table([*_seed_rows(classifiers)], CLASSIFIER_COLUMNS), NOTE_COUNTS
+        ),
         "statistics": _statistics_table(settings, corpora, rules),
         "candidates": pd.DataFrame(_rule_rows(rules), columns=CANDIDATE_COLUMNS),
         "imports": _whole(pd.DataFrame(imported, columns=IMPORT_COLUMNS), IMPORT_COUNTS),

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import pandas as pd
 
 from tempre.config.reserved_names import DICTIONARY
-from tempre.report.tables.report_tables import Record, text_table
+from tempre.report.tables.report_tables import NOTE_COUNTS, Record, text_table
 
 SCORES = ["precision", "recall", "f1", "f1_low", "f1_high", "found", "gold"]
 MENTION_COLUMNS = [
     *["dataset", "system", *SCORES, "overlap_f1", "model", "revision", "seeds"],
     *["chunk_size", "rate", "decay", "epochs", "dev_f1"],
-    *["train_seconds", "predict_seconds", "hardware", "dtype", "packages"],
+    *["train_seconds", "predict_seconds", "hardware", "dtype", "packages", *NOTE_COUNTS],
 ]
 END_TO_END_COLUMNS = ["dataset", "mentions_from", "system", "variant", *SCORES]
 
@@ -28,7 +28,8 @@ def gather(taggers: Sequence[Record]) -> dict[str, pd.DataFrame]:
     for each in taggers:
         orderings += [{"dataset": each["dataset"]} | row for row in each["ordered"]]
     end_to_end = text_table(orderings, END_TO_END_COLUMNS)
+    whole = ["seeds", "chunk_size", "epochs", *NOTE_COUNTS]
     return {
-        "mentions": mentions.astype(dict.fromkeys(["seeds", "chunk_size", "epochs"], "Int64")),
+        "mentions": mentions.astype(dict.fromkeys(whole, "Int64")),
         "end_to_end": end_to_end.drop_duplicates(END_TO_END_COLUMNS[:4], keep="last"),
     }
