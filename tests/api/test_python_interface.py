@@ -108,10 +108,11 @@ def test_changing_what_is_returned_changes_no_later_result(corpus):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_scores_by_label_and_the_confusion_against_counting(corpus, seed):
+def test_the_scores_by_label_and_the_confusion_against_counting(seed):
     def labels(cell):
         return {READINGS[name].coarse for name in cell.split(", ")} if pd.notna(cell) else set()
 
+    corpus = tempre.read_corpus(**DEMO | {"max_documents": 6})
     predictions = guesses(corpus.pairs(), seed)
     result = tempre.score(predictions, corpus)
     outcomes = [(labels(row.gold), labels(row.relation)) for row in predictions.itertuples()]
@@ -131,7 +132,7 @@ def test_the_scores_by_label_and_the_confusion_against_counting(corpus, seed):
 @pytest.mark.parametrize(("pairs", "orientation"), [("gold", "annotated"), ("candidates", "text")])
 def test_the_numbers_are_those_of_a_run(tmp_path, demo, pairs, orientation):
     """By the steps of the rules that choose pairs, import a file, score it and analyse it."""
-    keys = DEMO | {"pairs": pairs, "orientation": orientation}
+    keys = DEMO | {"pairs": pairs, "orientation": orientation, "max_documents": 6}
     corpus, dataset = tempre.read_corpus(**keys), Dataset(**keys)
     documents = [each for each in demo if each.id in corpus.texts()]
     gold = gold_table(documents, orientation)
@@ -305,7 +306,7 @@ def test_one_document_has_no_interval_and_a_corpus_outlives_its_folder(tmp_path,
     compared = tempre.compare(predictions, predictions.assign(relation="after"), corpus)
     assert (compared.first.f1_interval, compared.difference, compared.p) == (None, 1, 1)
     assert compared.first.table["f1_low"].dtype == float
-    assert "one document has none" in str(compared.first)
+    assert "no 95% intervals, since they need 6 documents" in str(compared.first)
     assert "no p is below 0.05" in str(compared)
 
 

@@ -4,8 +4,9 @@ from itertools import product
 
 import numpy as np
 import pytest
-from coverage_of_intervals import coverage, rejections
+from coverage_of_intervals import compare_methods, invented_population, rejections
 from reports import simulate
+from scipy.stats import binomtest
 
 from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import Analysis, f1
@@ -15,8 +16,33 @@ from tempre.evaluation.uncertainty import holm, interval, paired_tests
 from tempre.pairs.pair_tables import gold_table
 
 
-def test_intervals_cover_the_truth_95_times_in_100():
-    assert 0.925 < coverage(documents=48, runs=500) < 0.975
+@pytest.mark.parametrize("documents", [6, 8, 48])
+def test_intervals_cover_the_truth_95_times_in_100_within_the_documents_scores(documents):
+    rng, population = np.random.default_rng(0), invented_population(skill=0.5)
+    (truth,) = f1(population.sum(axis=0)[None])
+    corpora = population[rng.integers(len(population), size=(1000, documents))]
+    low, high = np.array([interval(counts, f1) for counts in corpora]).T
+    assert 0.925 < np.mean((low <= truth) & (truth <= high)) < 0.975
+    singly = np.array([*map(f1, corpora)])
+    assert (low >= singly.min(axis=1)).all() and (high <= singly.max(axis=1)).all()
+
+
+def test_intervals_on_ten_documents_are_narrower_than_the_studentised_bootstraps():
+    widths = compare_methods(invented_population(skill=0.5), notes=10, runs=30)["width"]
+    assert widths["tempre"] < widths["studentised"]
+
+
+def test_documents_of_one_pair_each_give_wilsons_interval_for_a_proportion():
+    counts = np.array([[1.0, 2]] * 180 + [[0, 2]] * 20)
+    expected = binomtest(180, 200).proportion_ci(method="wilson")
+    assert interval(counts, f1) == pytest.approx(expected, abs=0.001)
+
+
+def test_documents_that_lack_a_label_do_not_cap_the_interval_of_the_macro_f1():
+    counts = np.zeros((12, 4))
+    counts[:6, :2] = counts[6:, 2:] = [[right, 20] for right in (6, 7, 8, 8, 9, 10)]
+    low, high = interval(counts, f1)
+    assert low < 0.75 and high > 0.85
 
 
 def test_equal_systems_are_told_apart_5_times_in_100_and_others_mostly():
@@ -43,10 +69,11 @@ def test_holm():
     )
 
 
-def test_a_nearly_constant_score_has_a_narrow_interval_and_one_document_none():
+def test_a_nearly_constant_score_has_a_narrow_interval_and_five_documents_none():
     counts = np.array([[500.0, 2000]] * 7 + [[500, 1999]])
     assert interval(counts, f1) == pytest.approx((0.5, 0.5), abs=0.001)
-    assert interval(counts[:1], f1) == (None, None)
+    assert interval(counts[:5], f1) == (None, None)
+    assert interval(np.vstack([counts[:5], np.zeros((9, 2))]), f1) == (None, None)
     assert interval(counts * [0, 1], f1) == (0, 0)
 
 

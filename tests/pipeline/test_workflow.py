@@ -135,7 +135,7 @@ def test_a_run_shows_each_model_and_ends_with_the_ranking(finished):
     ranked = scores.sort_values("f1", ascending=False, kind="stable")
     shown = re.findall(r"(?m)^(\S+) +(?:baseline)? +(\d\.\d{3}) ", output)
     assert shown == [(row.system, f"{row.f1:.3f}") for row in ranked.itertuples()]
-    assert "! With 3 documents, the 95% intervals are too narrow." in output
+    assert "! There are no 95% intervals, since they need 6 documents." in output
     assert output.endswith(f"\nReport: {out / 'results/report/index.html'}\n")
 
 

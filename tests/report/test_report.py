@@ -58,9 +58,10 @@ def test_the_page_shows_the_warnings(odd, odd_page):
     assert [*map(html.unescape, shown)] == [*warnings(odd)] != []
 
 
-def test_intervals_on_a_few_documents_are_told_to_be_too_narrow(demo):
-    said = [*warnings(report(demo[:5], {"m+p": (1, 0)}))]
-    assert "With 5 documents, the 95% intervals are too narrow." in said
+def test_five_documents_have_no_intervals_and_a_warning_says_why(demo):
+    tables = report(demo[:5], {"m+p": (1, 0)})
+    assert tables["scores"].filter(regex="_low|_high").isna().all(axis=None)
+    assert "There are no 95% intervals, since they need 6 documents." in [*warnings(tables)]
 
 
 def test_too_few_documents_for_any_test_are_told(demo):

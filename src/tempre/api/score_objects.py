@@ -18,7 +18,7 @@ class Scores:
     macro_f1: float
     strict_f1: float
     f1_interval: tuple[float, float] | None
-    """95%, from resampling the documents. One document has none."""
+    """The 95% interval, from how the documents differ. With fewer than 6 of them there is none."""
     by_label: pd.DataFrame
     """A row for each label: precision, recall, F1 with its interval, and the counts."""
     confusion: pd.DataFrame

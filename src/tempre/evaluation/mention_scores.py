@@ -12,6 +12,7 @@ import pandas as pd
 from tempre.core.documents import Document, Mention, Span
 from tempre.core.relations import READINGS, Label
 from tempre.core.tables import PAIR
+from tempre.evaluation.analysis import f1
 from tempre.evaluation.uncertainty import Array, interval, ratio
 from tempre.pairs.gold_pairs import gold_pairs
 
@@ -73,18 +74,14 @@ def measures(counts: Array) -> dict[str, float]:
     return {
         "precision": ratio(right, found).item(),
         "recall": ratio(right, gold).item(),
-        "f1": _f1(totals).item(),
+        "f1": ratio(2 * right, found + gold).item(),
     }
 
 
 def with_interval(counts: Array) -> dict[str, float | None]:
-    low, high = interval(counts, _f1)
+    low, high = interval(np.column_stack([counts[:, 0], counts[:, 1:].sum(axis=1)]), f1)
     _, found, gold = map(int, counts.sum(axis=0))
     return {**measures(counts), "f1_low": low, "f1_high": high, "found": found, "gold": gold}
-
-
-def _f1(totals: Array) -> Array:
-    return ratio(2 * totals[..., 0], totals[..., 1] + totals[..., 2])
 
 
 def _triple(source: Mention, target: Mention, label: Label) -> Triple:

@@ -65,7 +65,7 @@ class Scored:
     """Pairs that the baselines answer, and that the predictions do not name."""
     gold_pairs: int
     documents: int
-    """Those with a gold pair, which the statistics resample."""
+    """Those with a gold pair, which are the units of the statistics."""
     table: pd.DataFrame
     """The pairs that count, with their predicted `relations`."""
 

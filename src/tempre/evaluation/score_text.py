@@ -95,10 +95,8 @@ def _conditions(scored: Scored) -> list[str]:
     else:
         lines.append("The baselines answer the gold pairs.")
     lines.append(f"{DISTANCE} counted its labels in: {scored.distance_from}")
-    if scored.documents == 1:
-        lines.append("Intervals resample the documents, so one document has none.")
-    elif scored.documents < FEW_DOCUMENTS:
-        lines.append("Brackets hold 95% intervals, which are too narrow with so few documents.")
+    if scored.documents < FEW_DOCUMENTS:
+        lines.append(f"There are no 95% intervals, since they need {FEW_DOCUMENTS} documents.")
     else:
         lines.append("Brackets hold 95% intervals.")
     return lines

@@ -1,37 +1,68 @@
 """Intervals and paired tests. Documents are the unit, since a note's pairs err together."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import stdtrit
 
 Array = NDArray[np.float64]
 Measure = Callable[[Array], Array]
-"""From rows of summed counts to a score for each. Doubling all counts does not change it."""
+"""From rows of summed counts to a score for each. The columns come in pairs of a numerator and
+its denominator, and the score depends only on their ratios."""
 
-RESAMPLES = 2000
 LEVEL = 0.05
 FEW_DOCUMENTS = 6
-"""With fewer, intervals are far too narrow, and no p is below `LEVEL`."""
+"""With fewer, no p is below `LEVEL`, and there is no interval. In simulations, none covers the
+true score often enough unless it reaches beyond the scores of all the documents."""
+DOCUMENTS_FOR_A_VARIANCE = 8
+"""With fewer, only the whole range of the documents' scores covers the true score often enough."""
 SWAPS_FOR_A_TEST, LEAST_SWAPS, SWAPS_AT_ONCE = 100, 10_000, 2000
 """With 100 swaps for each test of a family, a corrected p can fall to 0.01."""
 
 
 def interval(counts: Array, measure: Measure) -> tuple[float, float] | tuple[None, None]:
-    """The studentised bootstrap, as the plain one covers too little on a few dozen documents.
+    """Return the 95% interval of a score, which stays within the scores of single documents.
 
-    `counts` has a row for each document.
+    `counts` has a row for each document. One with nothing to score, in gold or predicted, is not
+    counted. `benchmarks/coverage_of_intervals.py` compares this method with others.
     """
-    if len(counts) < 2:
+    counts = counts[counts.any(axis=1)]
+    if len(counts) < FEW_DOCUMENTS:
         return None, None
-    (score,), (error,) = _with_errors(np.ones((1, len(counts))), counts, measure)
-    scores, errors = _with_errors(_resamples(len(counts)), counts, measure)
-    # A resample of documents that all score the same has no error, and would widen it without end.
-    errors = np.maximum(errors, error / 4)
-    quantiles = np.quantile((scores - score) / errors, [1 - LEVEL / 2, LEVEL / 2])
-    low, high = np.clip(score - quantiles * error, 0, 1).round(9)
+    low, high = range_of_documents(counts, measure)
+    if len(counts) >= DOCUMENTS_FOR_A_VARIANCE and low < high:
+        low, high = np.clip(wilson_interval(counts, measure), low, high)
     return float(low), float(high)
+
+
+def range_of_documents(counts: Array, measure: Measure) -> tuple[float, float]:
+    """Return the lowest and the highest score among the single documents and their sum.
+
+    Where a document lacks a denominator, as for a label that it does not have, it takes the sum's
+    ratio. A zero there would put its macro F1 below that of any corpus.
+    """
+    totals = counts.sum(axis=0)
+    is_lacking = np.repeat(counts[:, 1::2] == 0, 2, axis=1)
+    scores = measure(np.vstack([np.where(is_lacking, totals, counts), totals]))
+    return scores.min(), scores.max()
+
+
+def wilson_interval(counts: Array, measure: Measure) -> tuple[float, float]:
+    """Return Wilson's interval for the sample size that has the jackknife's variance.
+
+    Its quantile is Student's. Documents of unequal size count as fewer, by Kish's formula.
+    """
+    totals, sizes = counts.sum(axis=0), counts[:, 1::2].sum(axis=1)
+    (score,) = measure(totals[None])
+    if not 0 < score < 1:
+        return score, score
+    variance = (len(counts) - 1) * measure(totals - counts).var()
+    documents = sizes.sum() ** 2 / (sizes**2).sum()
+    quantile = stdtrit(max(1, documents - 1), 1 - LEVEL / 2)
+    pull = quantile**2 * variance / (score * (1 - score))
+    centre, reach = score + pull / 2, np.sqrt(quantile**2 * variance + pull**2 / 4)
+    return (centre - reach) / (1 + pull), (centre + reach) / (1 + pull)
 
 
 def paired_tests(
@@ -75,18 +106,3 @@ def compare(
 
 def ratio(above: Array, below: Array) -> Array:
     return np.asarray(np.divide(above, below, out=np.zeros(above.shape), where=below > 0))
-
-
-def _with_errors(weights: Array, counts: Array, measure: Measure) -> tuple[Array, Array]:
-    """The score of each weighting, and its standard error by the delta method."""
-    totals = weights @ counts
-    scores, step = measure(totals), 1e-7 * max(1, counts.sum())
-    slopes = [(measure(totals + step * one) - scores) / step for one in np.eye(counts.shape[1])]
-    influence = np.transpose(slopes) @ counts.T
-    return scores, np.maximum(np.sqrt((weights * influence**2).sum(axis=1)), 1e-12)
-
-
-@lru_cache(maxsize=1)
-def _resamples(documents: int) -> Array:
-    chances = np.full(documents, 1 / documents)
-    return np.random.default_rng(0).multinomial(documents, chances, RESAMPLES).astype(float)

@@ -37,8 +37,8 @@ def warnings(tables: Tables) -> Iterator[str]:
             "recall. shared_notes.csv compares it with each system on the notes that both cover."
         )
     documents = corpus["documents"]
-    if 1 < documents < FEW_DOCUMENTS:
-        yield f"With {documents} documents, the 95% intervals are too narrow."
+    if documents < FEW_DOCUMENTS:
+        yield f"There are no 95% intervals, since they need {FEW_DOCUMENTS} documents."
     for pairs, own in by_pair_set(tables).items():
         for warning in chain(_of_scores(own, documents), _of_solving(own)):
             yield f"On {PAIR_SET_TITLES[pairs]}, {warning}"

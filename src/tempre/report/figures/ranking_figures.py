@@ -48,6 +48,8 @@ def plot_ranking(rows: pd.DataFrame) -> Figure:
         axes.axvline(rows[name][is_baseline].max(), zorder=1, **BEST_BASELINE)
         axes.set(title=title, xlim=(-0.03, 1.03), xticks=np.linspace(0, 1, 6))
         axes.grid()
+    if rows["f1_low"].isna().all():
+        return labelled(figure, "There are too few documents for 95% intervals")
     return labelled(figure, "The horizontal lines are 95% intervals")
 
 

@@ -47,7 +47,7 @@ def plot_tokens(rows: pd.DataFrame, provenance: pd.DataFrame) -> Figure:
         axes.set(xlabel=title, ylim=(0, 1))
         if lacking := int(counted[column].isna().sum()):
             axes.set_title(f"Not counted for {lacking} of {len(counted)} systems", color=GREY)
-    all_axes[0].set_ylabel("F1, with its 95% interval")
+    all_axes[0].set_ylabel("F1, with its 95% interval" if rows["f1_low"].notna().any() else "F1")
     figure.legend(*all_axes[0].get_legend_handles_labels(), loc="outside right upper", fontsize=8)
     if uncounted:
         note = f"Left out, since their tokens are not known: {', '.join(uncounted)}"

@@ -157,7 +157,9 @@ def _on_mentions(scores: pd.DataFrame) -> Verdict:
         f"{_scored(best)}, {relation} the baseline, {_scored(baseline)}."
     )
     test = "This task has no paired test."
-    if best["f1_low"] > baseline["f1_high"] or best["f1_high"] < baseline["f1_low"]:
+    if pd.isna(best["f1_low"]) or pd.isna(baseline["f1_low"]):
+        test += " There are too few documents for intervals, so the difference may be chance."
+    elif best["f1_low"] > baseline["f1_high"] or best["f1_high"] < baseline["f1_low"]:
         test += " The two 95% intervals do not overlap."
     else:
         test += " The 95% intervals do not tell the two apart, so the difference may be chance."
