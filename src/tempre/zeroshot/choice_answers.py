@@ -2,13 +2,14 @@
 
 A letter is chosen if it opens a line or is stated as the answer, or if its statement alone is
 repeated. Doubt without a choice is uncertain. No choice or several is unparsed, and an option that
-is called false is no choice.
+is called false is no choice. After a choice is taken back, only a clear new one counts.
 """
 
 import re
 from collections.abc import Sequence
 
 from tempre.backends.reasoning import KNOWN_REASONING, Reasoning
+from tempre.zeroshot.self_corrections import AMENDMENT, FILLER, LEAD, RETRACTION
 from tempre.zeroshot.yes_no_answers import DOUBT, Answer, normalise
 
 LETTERS = tuple("ABCDE")
@@ -35,6 +36,17 @@ _REJECTED = re.compile(
     rf"|{_FALSE} that {_ECHO}|\bnot {_OPTION}"
 )
 
+_NEW_CHOICE = re.compile(
+    rf"(?:option |statement )?\(?[a-e](?= ?$|[):]|, (?![a-e]\b|or\b)|\.(?![a-z]| (?:diff|coli))"
+    rf"| (?:is (?:correct|true|right|the answer)|because|since)\b)|{_ECHO}",
+    re.MULTILINE,
+)
+_CORRECTION = re.compile(
+    rf"{RETRACTION}|(?:{AMENDMENT}|\bno(?=,))(?={FILLER}(?:{_NEW_CHOICE.pattern}))", re.MULTILINE
+)
+_FILLER = re.compile(rf"(?:{FILLER}(?:\n|\bno\b))*{FILLER}")
+_IN_PASSING = re.compile(rf"{LEAD} (?:option |statement )?([a-e])(?= ?$|\.$|\. )", re.MULTILINE)
+
 
 def parse_choice(
     reply: str, statements: Sequence[str], reasoning: Reasoning = KNOWN_REASONING
@@ -46,14 +58,38 @@ def parse_choice(
         # Two mentions that read the same give two statements that do.
         twins = (f"\0{place}\0" for place, other in enumerate(wordings) if other == wording)
         text = text.replace(wording, "".join(twins))
-    text = _REJECTED.sub("\n", _BRACKETED.sub(r"(\1)", text))
-    echoed = {*map(int, re.findall(_ECHO, text))}
-    found = _CONCLUSION.findall(text)[-1:] or _OPENING.findall(text)
-    letters: set[str] = set()
-    for groups in found:
-        letters.update(re.findall(r"\b[a-e]\b", " ".join(groups)))
-    chosen = {LETTERS.index(letter.upper()) for letter in letters} or echoed
+    text = _BRACKETED.sub(r"(\1)", text)
+    if (corrected := _corrected(text)) is None:
+        return [Answer.UNPARSED] * len(statements)
+    chosen = _chosen(corrected)
     if len(chosen) == 1 and max(chosen) < len(statements):
         return [Answer.YES if place in chosen else Answer.NO for place in range(len(statements))]
-    is_doubted = not chosen and re.search(DOUBT, text)
+    is_doubted = not chosen and re.search(DOUBT, _REJECTED.sub("\n", corrected))
     return [Answer.UNCERTAIN if is_doubted else Answer.UNPARSED] * len(statements)
+
+
+def _chosen(text: str) -> set[int]:
+    """Return the places of the statements that a text chooses."""
+    text = _REJECTED.sub("\n", text)
+    found = _CONCLUSION.findall(text)[-1:] or _OPENING.findall(text)
+    return _places(" ".join(map(" ".join, found))) or {*map(int, re.findall(_ECHO, text))}
+
+
+def _places(letters: str) -> set[int]:
+    return {LETTERS.index(letter.upper()) for letter in re.findall(r"\b[a-e]\b", letters)}
+
+
+def _corrected(text: str) -> str | None:
+    """Return the part of a reply that still stands, or None if it leaves its choice in doubt."""
+    *_, correction = None, *_CORRECTION.finditer(text)
+    if correction and _chosen(text[: correction.start()]):
+        text = _FILLER.sub("", text[correction.end() :], count=1)
+        if not (_NEW_CHOICE.match(text) or _CONCLUSION.search(text) or re.match(DOUBT, text)):
+            return None
+    if _CONCLUSION.search(text) or not (chosen := _chosen(text)):
+        return text
+    others = _places(" ".join(_IN_PASSING.findall(text))) - chosen
+    for amendment in re.finditer(AMENDMENT + FILLER, text, re.MULTILINE):
+        if (rejection := _REJECTED.match(text, amendment.end())) and _places(rejection[0]) & chosen:
+            return None
+    return None if others else text

@@ -2,17 +2,19 @@
 
 Lines may be numbered, stand in a table or in JSON, repeat a mention's words, end in a remark, or
 name a pair in the other direction. If a reply has the heading `Relations:`, only what follows it is
-read. A later reply overrules an earlier one. On start points, `vague` counts as uncertain.
+read. A later reply overrules an earlier one, and a correction overrules the line that it takes
+back. On start points, `vague` counts as uncertain.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from tempre.backends.backend_interface import Reply
 from tempre.core.relations import SCHEME_RELATIONS, Relation, Scheme, relate
+from tempre.zeroshot.self_corrections import AMENDMENT, FILLER, RETRACTION
 from tempre.zeroshot.yes_no_answers import Answer
 
 Kind = Literal["graph", "axis"]
@@ -80,6 +82,12 @@ _PLACE_LINE = re.compile(
 _MOMENT = re.compile(rf"[^a-z\d\[(]*{_NUMBER}[^a-z\d]*")
 """What follows a tag. With more around the number, an end may have been missed."""
 
+_NEW_ANSWER = rf"(?:[et]\d|(?:{'|'.join(_VERDICTS)}|{_NUMBER}(?:\W{{1,3}}{_NUMBER})?)\W*$)"
+_CORRECTION = re.compile(
+    rf"(?:(?P<retraction>{RETRACTION})|(?:{AMENDMENT}|\bno(?=,))(?={FILLER}{_NEW_ANSWER}))"
+    rf"(?:{FILLER}\bno\b)?{FILLER}"
+)
+
 
 def finished_lines(reply: Reply) -> str:
     """The last line of a reply that was cut off may lack a digit, and would then be misread."""
@@ -94,13 +102,43 @@ def read_lines(answer: str, listing: Listing) -> Lines:
     for tag in listing.words.keys() & _TAG.findall(text):
         # As it was listed. Its words may hold a number, a relation or the end of a line.
         text = text.replace(f"{tag} ({listing.words[tag].lower()})", tag)
-    read = _relations_in if listing.kind == "graph" else _place_in
     stated: dict[str, set[Verdict | Place]] = defaultdict(set)
+    last: Lines = {}
     for line in _LINE_END.split(text):
-        found = read(line, listing.scheme) or read(_without_words(line, listing), listing.scheme)
+        first, *_ = _CORRECTION.split(line)
+        if found := _read(first, listing):
+            last = found
         for key, value in found.items():
             stated[key].add(value)
+        if corrections := list(_CORRECTION.finditer(line)):
+            is_retraction = any(each["retraction"] for each in corrections)
+            new = line[corrections[-1].end() :]
+            taken_back, corrected = _correction(new, is_retraction, last, stated, listing)
+            stated |= {key: set() for key in taken_back} | {k: {v} for k, v in corrected.items()}
     return {key: values.pop() for key, values in stated.items() if len(values) == 1}
+
+
+def _correction(
+    text: str, is_retraction: bool, last: Lines, stated: Iterable[str], listing: Listing
+) -> tuple[list[str], Lines]:
+    """Return the keys that a correction takes back, and what it says in their place.
+
+    Its `text` follows words such as "wait". If it names no mention, it is about the `last` line.
+    """
+    if whole_line := _read(text, listing):
+        return [], whole_line
+    if named := set(_TAG.findall(text)):
+        is_about_them = is_retraction or re.search(_VERDICT, text)
+        keys = [key for key in stated if named >= set(key.split())] or list(last)
+        return keys if is_about_them else [], {}
+    if listing.kind == "graph" and last:
+        return list(last), _read(f"{next(iter(last))} {text}", listing)
+    return list(last), {}
+
+
+def _read(line: str, listing: Listing) -> Lines:
+    read = _relations_in if listing.kind == "graph" else _place_in
+    return read(line, listing.scheme) or read(_without_words(line, listing), listing.scheme)
 
 
 def verdict_on(

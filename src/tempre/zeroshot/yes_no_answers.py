@@ -2,7 +2,7 @@
 
 An answer with a number or an echoed question belongs to that question, and others go by position.
 More than five answers without numbers count only if they all agree. A stated answer outranks a
-caveat.
+caveat. An answer that is taken back never counts: a clear new one does, or else none.
 """
 
 import re
@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from tempre.backends.reasoning import KNOWN_REASONING, Reasoning
+from tempre.zeroshot.self_corrections import AMENDMENT, FILLER, LEAD, RETRACTION
 
 
 class Answer(StrEnum):
@@ -45,9 +46,11 @@ DOUBT = (
 # "No" is an answer when it stands alone or opens a clause, but not in "no fever" or "no-show".
 _CLAUSE = r"yes|no|because|since|as|but|it|they|the|this|that|these|there|he|she|both|\w?\d[.):]"
 _WORD = rf"(?:yes(?![\w-])|no(?= ?(?:$|[^\w\s-]|-\s)| (?:{_CLAUSE})(?!\w)))"
+_TAKEN_BACK = "UNPARSED"
+"""Holds the place of an answer that was taken back. No lower-case reply can have this word."""
 _VERDICT = re.compile(
     rf"(?:^|(?<=[^\w\s])|(?<=\byes)|(?<=\bno)|(?<=\bso)|(?<=\banswer is))"
-    rf" ?\b(?:(?P<doubt>{DOUBT})(?= ?(?:$|[^\w\s]|yes\b|no\b))|(?P<word>{_WORD}))"
+    rf" ?\b(?:(?P<doubt>{DOUBT})(?= ?(?:$|[^\w\s]|yes\b|no\b))|(?P<word>{_WORD}|{_TAKEN_BACK}))"
 )
 _CONCLUSION = re.compile(rf"\banswer is:? ({_WORD})")
 
@@ -56,24 +59,80 @@ _LABEL = re.compile(
     rf"\0(\d+)\0|^[-•|> ]*{_NUMBER}|(?<![\w.]){_NUMBER}(?= ?(?:{_WORD}|{DOUBT}))", re.MULTILINE
 )
 
+_NEW_ANSWER = rf"(?:{_WORD}|{DOUBT}(?= ?(?:$|[^\w\s]))|{_NUMBER} ?{_WORD}|\0)"
+_CORRECTION = re.compile(
+    rf"(?P<retraction>{RETRACTION})|{AMENDMENT}(?={FILLER}{_NEW_ANSWER})", re.MULTILINE
+)
+_FILLER = re.compile(FILLER)
+_NAMED_QUESTION = re.compile(
+    r"\b(?:(?:the )?answer to )?(?:(?:question|answer|number|[aq]) ?(\d) is|"
+    rf"(?:(?:question|answer|number|[aq]) ?)?(\d) should be)(?: actually)? (?={_WORD})"
+)
+_IN_PASSING = re.compile(rf"{LEAD} (yes|no)(?= ?(?:$|[.!)]))", re.MULTILINE)
+_WITHOUT_THE_WORD = re.compile(
+    rf"{AMENDMENT},? (?:it|they) (?:did|does|do|is|are|was|were)( not|n['’]t)?(?= ?(?:$|[.!)]))",
+    re.MULTILINE,
+)
+
 
 def parse_answers(
     reply: str, questions: Sequence[str], reasoning: Reasoning = KNOWN_REASONING
 ) -> list[Answer]:
     """One answer for each question, `unparsed` wherever the reply does not settle it."""
     text = normalise(reasoning.answer(reply).lower())
-    text = _NOT_AN_ANSWER.sub(" ", _ANSWER_IS.sub("answer is", _mark_echoes(text, questions)))
+    text = _mark_echoes(text, questions)
+    if re.search(f"{RETRACTION}|{AMENDMENT}", text, re.MULTILINE):
+        text = _NAMED_QUESTION.sub(r"\1\2. ", text)
+    text = _NOT_AN_ANSWER.sub(" ", _ANSWER_IS.sub("answer is", text))
     text = re.sub(" +", " ", _REWORDED_QUESTION.sub(":", text))
     if len(questions) == 1:
-        return [_single(_LABEL.sub(":", text))]
+        return [_single(_corrected(_LABEL.sub(":", text)))]
+    return _with_afterthoughts(text, len(questions))
+
+
+def _with_afterthoughts(text: str, count: int) -> list[Answer]:
+    """Apply the corrections that follow a whole list of answers and stand apart from its last."""
+    apart = [
+        found
+        for found in _CORRECTION.finditer(text)
+        if not _stated(text[: found.start()].rpartition("\n")[2])
+        or _LABEL.match(_without_filler(text[found.end() :]))
+    ]
+    for first, correction in enumerate(apart):
+        answers = _several(text[: correction.start()], count)
+        if Answer.UNPARSED in answers:
+            continue
+        ends = [found.start() for found in apart[first + 1 :]] + [len(text)]
+        for found, end in zip(apart[first:], ends, strict=True):
+            revision = _without_filler(text[found.end() : end])
+            if _stated(revision) or end == len(text):
+                answers = _revised(answers, revision)
+        return answers
+    return _several(text, count)
+
+
+def _revised(answers: list[Answer], revision: str) -> list[Answer]:
+    """A correction that does not tell which answer it means leaves them all in doubt."""
+    count, label = len(answers), _LABEL.search(revision)
+    if not label or _stated(revision[: label.start()]):
+        is_a_new_list = len(_stated(revision)) == count
+        return _by_position(revision, count) if is_a_new_list else [Answer.UNPARSED] * count
+    numbers, parts = _labelled_parts(revision)
+    later = _by_label(numbers, parts, count)
+    if len(numbers) == 1:
+        later = [_single(_corrected(parts[0]))] * count
+    return [(later if place + 1 in numbers else answers)[place] for place in range(count)]
+
+
+def _several(text: str, count: int) -> list[Answer]:
     numbers, parts = _labelled_parts(text)
     head = _LABEL.split(text)[0]
     if not any(map(_verdicts, parts)):
-        return _by_position(head, len(questions))
-    if 1 not in numbers and _stated(head) and len(_stated(text)) == len(questions):
+        return _by_position(head, count)
+    if 1 not in numbers and _stated(head) and len(_stated(text)) == count:
         # The number belongs to an answer, as in "Yes, on day 2. No. …".
-        return _stated(text)
-    return _by_label(numbers, parts, len(questions))
+        return _by_position(text, count)
+    return _by_label(numbers, parts, count)
 
 
 def normalise(text: str) -> str:
@@ -104,6 +163,7 @@ def _by_label(numbers: list[int], parts: list[str], count: int) -> list[Answer]:
     if all_listed or (len(_stated(last)) > 1 and not any(map(_verdicts, earlier))):
         # The questions were listed first, and the answers after them.
         return _by_position(last, count)
+    parts = list(map(_corrected, parts))
     stated: dict[int, list[Answer]] = defaultdict(list)
     for place, (number, part) in enumerate(zip(numbers, parts, strict=True), start=1):
         if line := next(filter(_stated, part.split("\n")), None):
@@ -123,6 +183,9 @@ def _by_label(numbers: list[int], parts: list[str], count: int) -> list[Answer]:
 
 
 def _by_position(text: str, count: int) -> list[Answer]:
+    if (corrected := _corrected_lines(text, count)) is None:
+        return [Answer.UNPARSED] * count
+    text = corrected
     if len(_stated(text)) == count:
         return _stated(text)
     lines = [line for line in text.split("\n") if line.strip(" :") and not line.endswith(":")]
@@ -138,6 +201,52 @@ def _by_position(text: str, count: int) -> list[Answer]:
         first_unreadable = per_line.index([])
         answers = [answer for line in per_line[:first_unreadable] for answer in line]
     return answers + [Answer.UNPARSED] * (count - len(answers))
+
+
+def _corrected_lines(text: str, count: int) -> str | None:
+    """Apply the corrections in a list without numbers. Return None if its places are in doubt."""
+    # As one of just enough lines, "Actually, yes" is an answer of its own.
+    may_span_lines = len(_stated(text)) != count or re.search(RETRACTION, text, re.MULTILINE)
+    lines: list[str] = []
+    for line in text.split("\n"):
+        correction = _CORRECTION.search(line)
+        if may_span_lines and lines and correction and not _stated(line[: correction.start()]):
+            lines[-1] += f"\n{line}"
+        else:
+            lines.append(line)
+    corrected = "\n".join(map(_corrected, lines))
+    return corrected if corrected == text or len(_stated(corrected)) == count else None
+
+
+def _corrected(text: str) -> str:
+    """Reduce the text about one question to its final answer, if it takes an earlier one back."""
+    *_, correction = None, *_CORRECTION.finditer(text)
+    if not (correction and (earlier := set(_stated(text[: correction.start()])))):
+        return _TAKEN_BACK if _is_contradicted(text) else text
+    after = re.sub(r"\b(?:yes|no) ?\?", "", _without_filler(text[correction.end() :]))
+    if correction["retraction"] and earlier == {Answer.NO}:
+        # In "No. Wait, no, it did", the second No is no answer.
+        after = _without_filler(re.sub(r"^no\b", "", after))
+    after = _IN_PASSING.sub(r": \1", after)
+    # An answer in the midst of further thought may be one that is only being weighed.
+    if not (_VERDICT.match(after) or _conclusion(after) or re.search(r"\b(?:yes|no)\W*$", after)):
+        return _TAKEN_BACK
+    answer = _single(after)
+    return {Answer.UNCERTAIN: "unknown", Answer.UNPARSED: _TAKEN_BACK}.get(answer, answer)
+
+
+def _is_contradicted(text: str) -> bool:
+    """Tell whether a lone answer is denied later, as by "I think yes" or "Actually, it did"."""
+    first = next((found for found in _VERDICT.finditer(text) if found["word"]), None)
+    if not first or _conclusion(text) or len(set(_stated(text))) > 1:
+        return False
+    later = _IN_PASSING.findall(text, first.end())
+    later += ["no" if denial else "yes" for denial in _WITHOUT_THE_WORD.findall(text, first.end())]
+    return any(word != first["word"] for word in later)
+
+
+def _without_filler(text: str) -> str:
+    return _FILLER.sub("", text, count=1).lstrip()
 
 
 def _single(text: str) -> Answer:
@@ -157,7 +266,7 @@ def _stated(text: str) -> list[Answer]:
     answers = []
     for line in text.split("\n"):
         for match in _VERDICT.finditer(line.strip()):
-            answers.append(Answer(match["word"] or Answer.UNCERTAIN))
+            answers.append(Answer((match["word"] or Answer.UNCERTAIN).lower()))
     return answers
 
 
