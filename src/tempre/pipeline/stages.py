@@ -185,7 +185,7 @@ STAGES = {
     ),
     "choose_settings": Stage(_trained_keys(Changes.GRID), version=1),
     "train": Stage(_trained_keys(Changes.TRAINING, also=("epochs",)), version=_TRAINING),
-    "predict": Stage(_trained_keys(), version=1),
+    "predict": Stage(_trained_keys(), version=2),
     "classify": Stage(_trained_keys(also=("seeds",)), version=2),
     "tag": Stage(_seeds_of_all, version=2),
     "oracle": Stage(_trained_keys(also=("chunk_size",))),

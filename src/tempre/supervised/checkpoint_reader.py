@@ -8,10 +8,11 @@ from typing import Any, Self
 import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
+from tempre.backends.transformers.chat_tokens import any_of
 from tempre.backends.transformers.checkpoints import LOCAL, loading
 from tempre.backends.weights import Weights
 from tempre.config import Config, Supervised
-from tempre.core.documents import Document
+from tempre.core.documents import Document, Span
 from tempre.errors import TempreError
 from tempre.supervised.chunks import MOST_MENTIONS, Chunk, Cutter
 from tempre.supervised.containment.chunk_markup import TAGS
@@ -33,6 +34,8 @@ class Reader:
         self.source = source
         self.language = language
         self._check()
+        special = [each for each in self.tokenizer.added_tokens_decoder.values() if each.special]
+        self._special_token = any_of(each.content for each in special)
         natural = system.form == "natural"
         self.representation = Natural(self._writable) if natural else REPRESENTATIONS[system.form]
         stated = [
@@ -58,9 +61,18 @@ class Reader:
     def examples(self, chunks: Iterable[Chunk]) -> list[Example]:
         return [example for chunk in chunks for example in self.representation.encode(chunk)]
 
+    def tokenize(self, texts: Iterable[str], **options: object) -> Any:
+        """Call the tokenizer on parts of notes, whose own `[SEP]` or `</s>` must stay text."""
+        return self.tokenizer([*map(self._as_text, texts)], **options)
+
+    def piece_offsets(self, text: str) -> list[Span]:
+        """Return where each word piece of a text starts and ends."""
+        options = {"add_special_tokens": False, "return_offsets_mapping": True, "verbose": False}
+        return list(self.tokenize([text], **options)["offset_mapping"][0])
+
     def encode(self, texts: list[str]) -> dict[str, Any]:
         """As a padded batch of tensors."""
-        encoded = self.tokenizer(texts, padding=True, return_tensors="pt")
+        encoded = self.tokenize(texts, padding=True, return_tensors="pt")
         return {name: encoded[name] for name in ("input_ids", "attention_mask")}
 
     def length(self, text: str) -> int:
@@ -73,8 +85,16 @@ class Reader:
         return len(self._ids(text))
 
     def _ids(self, text: str) -> list[int]:
+        text = self._as_text(text)
         ids: list[int] = self.tokenizer.encode(text, add_special_tokens=False, verbose=False)
         return ids
+
+    def _as_text(self, text: str) -> str:
+        """Give each special token parentheses for its two ends, which keeps every offset.
+
+        The library's `split_special_tokens` will not do, since T5's own vocabulary has `</s>`.
+        """
+        return self._special_token.sub(lambda token: f"({token[0][1:-1]})"[: len(token[0])], text)
 
     def _writable(self, text: str) -> str:
         return str(self.tokenizer.decode(self._ids(text), skip_special_tokens=True))

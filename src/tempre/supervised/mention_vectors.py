@@ -21,9 +21,7 @@ def mention_inputs(reader: Reader, chunks: Sequence[Chunk]) -> Batch:
     `places` has its number among the chunk's mentions, its sentence, and its first word piece.
     """
     texts = [chunk.text for chunk in chunks]
-    encoded = reader.tokenizer(
-        texts, padding=True, return_offsets_mapping=True, return_tensors="pt"
-    )
+    encoded = reader.tokenize(texts, padding=True, return_offsets_mapping=True, return_tensors="pt")
     facts = padded(map(_mention_facts, chunks))
     start, end, kinds, place, sentence = facts.unbind(dim=-1)
     piece_start, piece_end = encoded["offset_mapping"][:, None].unbind(dim=-1)

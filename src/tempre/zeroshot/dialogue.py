@@ -48,7 +48,7 @@ class Dialogue:
                 return None
             messages.append(turn.message)
             if count < len(replies):
-                messages.append(self.strategy.as_history(replies[count]))
+                messages.append(self.strategy.as_history(self.document, replies[count]))
         return tuple(messages)
 
     def prefix(self, conversation: Conversation) -> int:

@@ -1,38 +1,51 @@
 """A note and its mentions as a prompt shows them."""
 
 from collections import Counter
+from functools import cached_property
 from typing import Literal
 
 from tempre.config.prompt_config import Mentions
 from tempre.core.documents import Document, Mention
 from tempre.core.mention_tags import plain, tagged
+from tempre.zeroshot.control_tokens import CONTROL_TOKEN, as_text
+
+_ROUND = str.maketrans("{}", "()")
 
 
 class Shown:
     """All mentions are marked at once, so that every pair still shares the note.
 
     `braces` take the fewest tokens: `{fever}`, with a number only for words that several have.
+    The note's own braces then become parentheses. Its control tokens are always made plain text.
     """
 
     def __init__(self, document: Document, marks: Mentions | Literal["braces"]) -> None:
-        self.document, self.text = document, document.text
+        self.document, text = document, document.text
+        self._has_braces = marks == "braces"
         self._tags: dict[Mention, str] = {}
         self._numbers: dict[Mention, str] = {}
         if marks == "marked":
             self._tags = {m: f"{m.kind[0]}{n}" for n, m in enumerate(document.mentions, start=1)}
             spans = ((m.start, m.end, f"<{t}>", f"</{t}>") for m, t in self._tags.items())
-            self.text = tagged(document.text, spans)
+            text = tagged(text, spans)
         elif marks == "braces":
             self._numbers = self._number_repeated_words()
             spans = ((m.start, m.end, "{", f"{n}}}") for m, n in self._numbers.items())
-            self.text = tagged(document.text, spans)
+            text = tagged(text.translate(_ROUND), spans)
+        self.text = as_text(text)
+
+    @cached_property
+    def control_tokens(self) -> frozenset[str]:
+        """Those that the note itself holds."""
+        return frozenset(CONTROL_TOKEN.findall(self.document.text))
 
     def tag(self, mention: Mention) -> str:
         return self._tags[mention]
 
     def words(self, mention: Mention) -> str:
         words = " ".join(self.document.surface(mention).split())
-        return plain(words) if self._tags or self._numbers else words
+        words = words.translate(_ROUND) if self._has_braces else words
+        return as_text(plain(words) if self._tags or self._numbers else words)
 
     def name(self, mention: Mention) -> str:
         """What a question calls it."""

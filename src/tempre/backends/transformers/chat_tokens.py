@@ -44,7 +44,7 @@ class Chat:
             self._before, self._after = framed[:at], framed[at + len(bare) :]
 
         controls = [each for each in tokenizer.added_tokens_decoder.values() if each.special]
-        self._control = _any_of(each.content for each in controls)
+        self._control = any_of(each.content for each in controls)
         # The tokenizer begins anew at these whatever stands before, so text may be cut there.
         self._cuts = {
             e.content for e in controls if not (e.lstrip or e.normalized or e.single_word)
@@ -126,5 +126,6 @@ class Chat:
         return text
 
 
-def _any_of(words: Iterable[str]) -> re.Pattern[str]:
+def any_of(words: Iterable[str]) -> re.Pattern[str]:
+    """Return a pattern that finds the longest of the words at each place."""
     return re.compile("|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)")

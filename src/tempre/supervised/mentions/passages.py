@@ -27,10 +27,7 @@ class Passage(NamedTuple):
 
 def cut_passages(document: Document, reader: Reader, size: int) -> list[Passage]:
     """Adjacent sentences, up to `size` word pieces. A longer sentence is a passage of its own."""
-    encoded = reader.tokenizer(
-        document.text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
-    )
-    piece_ends = [end for _, end in encoded["offset_mapping"]]
+    piece_ends = [end for _, end in reader.piece_offsets(document.text)]
 
     def pieces(first: Span, last: Span) -> int:
         return bisect_left(piece_ends, last[1] + 1) - bisect_left(piece_ends, first[0] + 1)

@@ -70,7 +70,7 @@ class Tagger(Headed[Passage]):
         return min(self.reader.length(example.text), self.reader.context)
 
     def inputs(self, examples: Sequence[Passage]) -> Batch:
-        encoded = self.reader.tokenizer(
+        encoded = self.reader.tokenize(
             [passage.text for passage in examples],
             padding=True,
             truncation=True,  # Only a single word can be too long, and its first pieces remain.

@@ -77,9 +77,7 @@ class Passages:
     def __init__(self, document: Document, reader: Reader, size: int) -> None:
         self._text = document.text
         self._size = max(2, size)
-        offsets = reader.tokenizer(
-            document.text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
-        )["offset_mapping"] or [(0, len(document.text))]
+        offsets = reader.piece_offsets(document.text) or [(0, len(document.text))]
         self._starts = [start for start, _ in offsets]
         self._ends = [end for _, end in offsets]
         starts = (self._piece_at(start) for start, _ in sentences(document, reader.language))

@@ -13,6 +13,7 @@ from tempre.core.relations import SCHEME_RELATIONS, Reading, Relation, Scheme
 from tempre.core.stable_ids import IdsOf, StableIds, ids_by_content
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.util.digests import digest
+from tempre.zeroshot.control_tokens import as_text
 from tempre.zeroshot.line_answers import Listing
 from tempre.zeroshot.prompt_templates import Wording
 from tempre.zeroshot.shown_notes import Shown
@@ -77,6 +78,9 @@ class Strategy(ABC):
         self._wording = Wording(prompt, prompt_inputs.template, scheme)
         self._ids_of = ids_of
         self._notes: dict[int, tuple[Shown, StableIds]] = {}
+        self._tokens_in_examples = frozenset[str]().union(
+            *(self._shown(example).control_tokens for example in prompt_inputs.examples)
+        )
         self._preamble = ""
         if prompt.instructions or prompt_inputs.examples:
             examples = []
@@ -124,9 +128,17 @@ class Strategy(ABC):
         """What the conversation goes on from."""
         return reply.text
 
-    def as_history(self, reply: str) -> str:
-        """A reply as later turns show it. With a budget, a model never reads its thoughts again."""
-        return self.reasoning.answer(reply).strip() if self._forgets_reasoning else reply
+    def as_history(self, document: Document, reply: str) -> str:
+        """Return a reply as later turns show it.
+
+        With a budget, a model never reads its thoughts again. A control token that it quotes from
+        the note or an example becomes text, unless it marks the model's own reasoning.
+        """
+        reply = self.reasoning.answer(reply).strip() if self._forgets_reasoning else reply
+        for token in sorted(self._shown(document).control_tokens | self._tokens_in_examples):
+            if not (self.reasoning.has_begun(token) or self.reasoning.has_ended(token)):
+                reply = reply.replace(token, as_text(token))
+        return reply
 
     def end_of_note(self, document: Document, message: str) -> int:
         """With the blank lines after it. 0 if a template has changed the note's text."""
