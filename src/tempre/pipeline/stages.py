@@ -144,7 +144,7 @@ def _templates(job: Job) -> object:
 _TRAINING = model_store.VERSION
 
 STAGES = {
-    "read_corpus": Stage(_corpus, _corpus_files, version=3),
+    "read_corpus": Stage(_corpus, _corpus_files, version=4),
     "choose_pairs": Stage(lambda job: set_values(job.dataset, Changes.PAIRS), _pair_list, 1),
     "gold_pairs": Stage(lambda job: [job.dataset.orientation, job.dataset.format]),
     "floor": Stage(),
@@ -172,11 +172,11 @@ STAGES = {
         version=1,
         is_shareable=True,
     ),
-    "read_training": Stage(_training_notes, _corpus_files, version=3),
+    "read_training": Stage(_training_notes, _corpus_files, version=4),
     "read_unlabelled": Stage(
         _training_notes,
         lambda job: [_corpus_files(job), _digest(job.dataset.locate_unlabelled(job.base))],
-        version=3,
+        version=4,
     ),
     "count_notes": Stage(_trained_keys(also=("self_training",))),
     "examples": Stage(_trained_keys(also=("self_training",)), version=_TRAINING),
