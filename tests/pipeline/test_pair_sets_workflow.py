@@ -117,3 +117,18 @@ def test_a_dataset_is_checked_only_as_far_as_its_jobs_need_it(tmp_path):
     output = tempre(tmp_path, ok=False)
     assert "no_such_parser" in output
     assert not rules(output)
+
+
+def test_contains_is_not_trained_on_mentions_that_the_links_chose(tmp_path):
+    spans = "T1\tSign 0 4\tStay\nT2\tSign 5 10\tfever\nT3\tSign 11 15\trash\n"
+    for split in ("train", "test"):
+        links = "R1\tCONTAINS Arg1:T1 Arg2:T2\n"
+        text = f"Stay fever rash {split}"
+        save(
+            tmp_path, {f"lab/{split}/{split}.ann": spans + links, f"lab/{split}/{split}.txt": text}
+        )
+    datasets = {"lab": {"format": "brat", "path": "lab", "split": "test"}}
+    configure(tmp_path, datasets=datasets, supervised={"t5": {"id": "a/b"}})
+    output = tempre(tmp_path, ok=False)
+    assert "the gold links would decide the CONTAINS pairs of the dataset 'lab'" in output
+    assert not rules(output)

@@ -12,6 +12,7 @@ from tiny import save_tiny
 from tempre.cli import main
 from tempre.core.relations import Relation, relate
 from tempre.enforce.endpoint_orders import realise
+from tempre.core.tables import INTERVALS
 from tempre.errors import TempreError
 from tempre.timeline.timeline_picture import draw_timeline
 from tempre.timeline.users_notes import read_notes, with_timelines
@@ -133,9 +134,18 @@ def test_closing_gaps_changes_no_relation(seed):
 def test_the_picture_says_that_it_is_no_medical_record(tmp_path):
     (tmp_path / "a.txt").write_text("<e>Fever</e>, then <e>rash</e>.")
     row = {"source": "e1", "target": "e2", "source_begin": 0, "source_finish": 1}
-    table = pd.DataFrame([row | {"target_begin": 2, "target_finish": 3}])
+    table = pd.DataFrame([row | {"target_begin": 2, "target_finish": 3, "relation": "before"}])
     (axes,) = draw_timeline(*read_notes(tmp_path), table).axes
     assert "research result and not a medical record" in axes.get_title("left")
+
+
+def test_a_mention_whose_pairs_are_all_vague_gets_no_bar(tmp_path):
+    (tmp_path / "a.txt").write_text("<e>Gout</e>. <e>Fever</e>, then <e>rash</e>.")
+    rows = [("e1", "e2", "vague", 0, 1, 0, 1), ("e2", "e3", "before", 0, 1, 1, 2)]
+    table = pd.DataFrame(rows, columns=["source", "target", "relation", *INTERVALS])
+    (axes,) = draw_timeline(*read_notes(tmp_path), table).axes
+    names = [label.get_text() for label in axes.get_yticklabels()]
+    assert (names, len(axes.patches)) == (["Fever (e2)", "rash (e3)", "Gout (e1), time unknown"], 2)
 
 
 @pytest.mark.parametrize(

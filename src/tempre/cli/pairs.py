@@ -46,7 +46,7 @@ def write_pairs(dataset: Dataset, path: Path, output: Path, with_gold: bool, for
     for warning in corpus.loss_warnings():
         tell(warning)
 
-    sets = PairSets(corpus.documents, dataset, Path())
+    sets = PairSets(corpus, dataset, Path())
     name = sets.name(None)
     table = sets.described(name, tell)
     table.insert(len(PAIR), "relation", "")

@@ -24,7 +24,9 @@ ON_SHARED_NOTES = ["other", "documents", "f1", "other_f1", "difference", "p"]
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="tempre score")
-    parser.add_argument("input", type=Path, help="CSV, JSON Lines, Parquet, or the corpus's format")
+    parser.add_argument(
+        "input", type=Path, help="CSV, .xlsx, JSON Lines, Parquet, or the corpus's format"
+    )
     parser.add_argument(
         "other", nargs="?", type=Path, help="a second file, to compare with in a paired test"
     )

@@ -81,7 +81,7 @@ class Reference:
         self.documents = self.corpus.documents
         self.scheme = scheme_of_corpus(self.documents)
         self.has_vague = has_vague(self.documents, dataset.format)
-        self.sets = PairSets(self.documents, dataset, base)
+        self.sets = PairSets(self.corpus, dataset, base)
         self._prepared: dict[tuple[str | None, bool], tuple[Scorer, dict[str, Figures]]] = {}
         for warning in self.corpus.loss_warnings():
             notify(warning)

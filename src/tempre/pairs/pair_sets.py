@@ -1,14 +1,14 @@
 """A corpus's pair sets outside a workflow, each made when it is first needed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
 from tempre.config import Dataset
-from tempre.core.documents import Document, scheme_of_corpus
-from tempre.corpora import read_corpus
+from tempre.core.documents import scheme_of_corpus
+from tempre.corpora import Corpus
 from tempre.errors import TempreError
 from tempre.pairs.pair_choice import choose, require_pairs
 from tempre.pairs.pair_context import describe, mention_table
@@ -19,8 +19,9 @@ from tempre.util.validation import validate
 class PairSets:
     """The dataset's other paths start at `base`."""
 
-    def __init__(self, documents: Sequence[Document], dataset: Dataset, base: Path) -> None:
-        self._documents, self._dataset, self._base = documents, dataset, base
+    def __init__(self, corpus: Corpus, dataset: Dataset, base: Path) -> None:
+        self._corpus, self._dataset, self._base = corpus, dataset, base
+        self._documents = corpus.documents
         self._chosen: dict[str, pd.DataFrame] = {}
 
     @cached_property
@@ -42,9 +43,7 @@ class PairSets:
             return self.gold
         if name not in self._chosen:
             dataset = self._keeping_to(name)
-            if name not in self._dataset.pairs and dataset.path:
-                # Reading refuses a set that gold links would decide, if it is told of the set.
-                read_corpus(dataset, dataset.locate(dataset.path, self._base), self._base)
+            self._corpus.require_all_mentions(f"the pair set '{name}'")
             choice = choose(self._documents, dataset, self._base)
             require_pairs(choice, dataset)
             for row in choice.reach:

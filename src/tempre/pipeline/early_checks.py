@@ -92,6 +92,7 @@ def _check_corpus(run: Run, name: str, path: Path) -> None:
         )
     if run.config.finds_contains_in(name):
         require_contains(documents, f"the dataset '{name}'")
+        corpus.require_all_mentions(f"the CONTAINS pairs of the dataset '{name}'")
     if "candidates" in dataset.pairs:
         require_text(documents, f"the candidate pairs of the dataset '{name}' need it")
     if missing := sum(document.lacks_text for document in documents):
