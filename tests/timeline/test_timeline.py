@@ -11,8 +11,8 @@ from tiny import save_tiny
 
 from tempre.cli import main
 from tempre.core.relations import Relation, relate
-from tempre.enforce.endpoint_orders import realise
 from tempre.core.tables import INTERVALS
+from tempre.enforce.endpoint_orders import realise
 from tempre.errors import TempreError
 from tempre.timeline.timeline_picture import draw_timeline
 from tempre.timeline.users_notes import read_notes, with_timelines
