@@ -134,7 +134,7 @@ def test_a_scored_answer_among_other_words_is_parsed_and_weighs_as_certain(ask, 
     scored = Prompt(strategy="choice", order="fixed", answers="score")
     predictions = predict(ask(scored, thinking_budget=100)[0])
     assert predictions["p_after"].isna().all()
-    assert [*_of_probabilities(predictions)[0].values()] == [0, 1, 0, 0, 0]
+    assert [*_of_probabilities(predictions)[0].values()] == [0, 1, 0, 0, 0, 0]
 
 
 def test_later_turns_show_the_answers_without_their_reasoning(ask, server):

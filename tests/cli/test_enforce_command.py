@@ -104,7 +104,8 @@ OVERLAPS = {"includes", "is_included", "simultaneous"}
         ("ENDED_BY", ["--format", "timeml"], {"includes"}),
         ("['before' 'includes']", [], {"before", "includes"}),
         ("overlap contains", [], {"includes"}),
-        ("VAGUE", [], {"before", "after", *OVERLAPS}),
+        ("VAGUE", [], {"vague"}),
+        ("NONE", [], {"before", "after", *OVERLAPS}),
     ],
 )
 def test_the_names_that_systems_write(run, cell, options, allowed):

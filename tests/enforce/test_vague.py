@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from brute import NAMES, POINT_NAMES, best_objective, check_intervals, check_points, is_transitive
+from notes import TIMEML
 
 import tempre
 from tempre.backends.backend_interface import Reply
@@ -128,6 +129,8 @@ def test_a_vague_pair_breaks_no_triangle_but_leaves_a_longer_cycle():
         ("", [], False),
         ("none", [], False),
         ("", ["--vague"], True),
+        ("", ["--scheme", "start-points"], False),
+        ("none", ["--scheme", "start-points"], True),
         ("vague", ["--no-vague"], False),
         ("", ["--format", "omnitemp"], True),
         ("v", ["--format", "timeml"], True),
@@ -205,3 +208,21 @@ def test_unique_changes_nothing_for_scored_answers(questions, chances, kept):
     variant = ENFORCED["unique-probabilities"]
     unique = enforce_system(table, variant, Enforcement(), "start-points", has_vague=True)
     assert unique["predictions"].relations.tolist() == table.relations.tolist() == [kept]
+
+
+def test_a_file_in_a_corpus_format_keeps_its_vague_links(tmp_path):
+    mentions = [{"id": id, "start": 2 * n, "end": 2 * n + 1} for n, id in enumerate("abc")]
+    links = said(("ab", "before"), ("bc", "vague")).drop(columns="document").to_dict("records")
+    note = {"id": "d", "text": "a b c", "mentions": mentions, "links": links}
+    (tmp_path / "in.jsonl").write_text(json.dumps(note))
+    assert tempre.make_consistent(tmp_path / "in.jsonl").pairs.relation.tolist() == [
+        "before",
+        "vague",
+    ]
+
+
+def test_timeml_has_vague_even_where_its_gold_omits_it(tmp_path):
+    (tmp_path / "a.tml").write_text(TIMEML)
+    corpus = tempre.read_corpus(tmp_path, format="timeml")
+    rows = corpus.pairs().assign(relation=["before", "none", "none"])
+    assert tempre.make_consistent(rows, corpus).pairs.relation.tolist().count("vague") == 2

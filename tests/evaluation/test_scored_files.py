@@ -70,9 +70,7 @@ def test_vague_and_ties_among_the_scores(corpus, perfect, scores, said):
 
 
 def test_a_score_that_decides_must_be_a_number(corpus, perfect):
-    with pytest.raises(
-        tempre.TempreError, match=r"row \d+: the score '(high|low)' is not a number"
-    ):
+    with pytest.raises(tempre.TempreError, match=r"row \d+: the score is not a number"):
         tempre.score(with_scores(perfect, "high", "low"), corpus)
 
 
@@ -138,3 +136,52 @@ def test_a_file_of_some_notes_is_marked_and_compared_on_those(tmp_path, capsys, 
     assert printed.count("predictions (4 of 6 notes)") == 2
     word_order = expected.second.table.f1["word-order"]
     assert f"On those notes alone, F1 is 1.000 (word-order {word_order:.3f}, " in printed
+
+
+def test_a_pair_with_scores_has_one_for_every_relation(corpus, perfect):
+    with pytest.raises(tempre.TempreError, match="another relation of this pair has no score"):
+        tempre.score(with_scores(perfect, 1, None), corpus)
+
+
+def test_a_lone_row_is_the_answer_whatever_its_score(corpus, perfect):
+    rows = perfect.assign(score=0)
+    unique = tempre.make_consistent(rows, corpus, method="unique")
+    assert tempre.score(rows, corpus).f1 == tempre.score(unique, corpus).f1 == 1
+
+
+def test_scores_are_found_below_any_number_of_unanswered_rows(tmp_path):
+    lines = ["document,source,target,relation,score", *["d,a,b,,"] * 20_000, "d,a,c,before,1"]
+    (tmp_path / "late.csv").write_text("\n".join(lines))
+    assert has_scores(tmp_path / "late.csv")
+
+
+def test_a_table_that_names_mentions_by_their_words_may_have_scores(tmp_path):
+    (tmp_path / "gold").mkdir()
+    (tmp_path / "gold/n.txt").write_text("Fever, then rash, then cough.")
+    pairs = "n,Fever,rash", "n,rash,cough", "n,Fever,cough"
+    gold = [f"{pair},before" for pair in pairs]
+    (tmp_path / "gold/pairs.csv").write_text("\n".join([",".join(COLUMNS), *gold]))
+    rows = [",".join([*COLUMNS, "score"])]
+    for pair, chance in zip(pairs, (0.9, 0.8, 0.4), strict=True):
+        rows += [f"{pair},after,{1 - chance}", f"{pair},before,{chance}"]
+    (tmp_path / "mine.csv").write_text("\n".join(rows))
+    corpus = tempre.read_corpus(tmp_path / "gold", format="table")
+    raw = tempre.score(tmp_path / "mine.csv", corpus)
+    assert (raw.f1, raw.consistency["uniqueness"]) == (2 / 3, 1)
+    assert raw.table.awareness_precision["predictions"] == 2 / 3
+    for seed in range(5):
+        enforced = tempre.make_consistent(tmp_path / "mine.csv", corpus, seed=seed)
+        assert {*enforced.pairs.relation} == {"before"}
+
+
+def test_notes_that_are_left_blank_are_not_covered_unlike_those_with_none(corpus, perfect):
+    def with_three_notes(relation):
+        is_early = perfect.document < "test-04"
+        cells = [
+            own if early else relation
+            for own, early in zip(perfect.relation, is_early, strict=True)
+        ]
+        return tempre.score(perfect.assign(relation=cells), corpus).covers
+
+    assert with_three_notes(None) == with_three_notes("") == "3 of 6 notes"
+    assert with_three_notes("none") is with_three_notes([]) is None

@@ -176,7 +176,9 @@ def test_a_folder_of_exports_gives_the_same_scores_and_corrected_p_values(copy, 
     reviewers = {"demo": dataset | {"predictions": exports}}
     configure(tmp_path, datasets=reviewers, enforce=enforce)
     assert "Traceback" not in tempre(tmp_path)
-    assert set(table(tmp_path, "imports").unmatched) == {"nothing"}
+    unmatched = table(tmp_path, "imports").set_index("system").unmatched
+    assert unmatched.pop("mine") == "document of the dataset without a prediction: 1"
+    assert set(unmatched) == {"nothing"}
     for name in ("comparisons", "scores", "consistency", "enforcement", "answers"):
         pd.testing.assert_frame_equal(table(tmp_path, name), table(copy, name), obj=name)
     assert {"mine", "m+cot"} < {*table(tmp_path).system}
@@ -186,7 +188,7 @@ def test_a_folder_of_exports_gives_the_same_scores_and_corrected_p_values(copy, 
 
     write_notes(tmp_path / "notes.jsonl", map(with_other_ids, NOTES))
     tempre(tmp_path)
-    assert set(table(tmp_path, "imports").unmatched) == {"nothing"}
+    assert set(table(tmp_path, "imports").query("system != 'mine'").unmatched) == {"nothing"}
     theirs, ours = (table(each).query("variant == 'raw'") for each in (tmp_path, copy))
     assert len(ours) > 2
     pd.testing.assert_frame_equal(theirs, ours)

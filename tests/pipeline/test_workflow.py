@@ -207,7 +207,7 @@ def test_reinstalling_or_changing_later_stages_calls_no_model(rerun, wheel, tmp_
         return rules(tempre(rerun, *more, command=command, PYTHONPATH=str(site)))
 
     assert after_editing("_bundle/workflow/scripts/prompt.py", "-n") == set()
-    assert after_editing("interchange/prediction_sheets.py", "-n") == set()
+    assert after_editing("cli/score.py", "-n") == set()
     drawn = {"report", "all"}
     assert after_editing("report/figures/figure_style.py", "-n") == drawn
     later = {"parse", "provenance", "enforce", "store_config"}

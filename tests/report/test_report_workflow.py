@@ -173,7 +173,11 @@ def test_an_export_is_a_system_for_another_user(finished, tmp_path):
             row(tmp_path, name, "theirs"), row(finished, name, "tiny+p"), check_names=False
         )
     same, other = pd.read_csv(tmp_path / "out dir/results/report/imports.csv")["unmatched"]
-    assert same == "nothing" and "exported from other notes" in other and NOT_ASKED in other
+    assert (
+        same == "nothing"
+        and "exported from other notes" in other
+        and "without a prediction" in other
+    )
 
     asked = pd.read_parquet(export)
     asked.loc[:1, ["source", "target"]] = asked.loc[:1, ["target", "source"]].to_numpy()

@@ -29,6 +29,8 @@ ONE_ANSWER = {
         "Yes. Wait, no. Hold on, yes.",
         "Yes. Wait, let me check. The fever came first. Yes.",
         "Wait, yes.",
+        "No. After another look at the note, I change my answer to yes.",
+        "Yes. Plan: wait, then repeat CT.",
         "Yes. There is no doubt",
         "Yes. Actually, no fever was noted before it.",
         "Yes. Wait times were long.",
@@ -38,6 +40,8 @@ ONE_ANSWER = {
     ],
     "n": [
         "Yes. Actually no.",
+        "No. Wait, no. It did not.",
+        "No. She was told: hold on the aspirin.",
         "Yes, wait, no, it came later.",
         "Yes — or rather no.",
         "Yes. I was wrong. The answer is No.",
@@ -75,6 +79,20 @@ def test_a_correction_alone_and_as_any_of_five_answers(expected):
             assert read(numbered) == "?" * place + expected + "?" * (4 - place), numbered
 
 
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("Yes. Upon reflection, the answer remains yes.", "y"),
+        ("Yes. Wait, let me check. The fever came first. Yes, that is right.", "y"),
+        ("No. Wait, let me double-check: the rash came first. That's correct.", "n"),
+        ("No. Wait, let me check. Yes, that is right.", "-"),
+        ("No. Wait, it came first, that is right.", "-"),
+    ],
+)
+def test_an_answer_that_is_checked_and_confirmed_stands(reply, expected):
+    assert read(reply, QUESTIONS[:1]) == expected
+
+
 def read(reply, questions=QUESTIONS):
     return "".join(SHORT[answer] for answer in parse_answers(reply, questions))
 
@@ -99,7 +117,12 @@ NUMBERED = "1. Yes\n2. No\n3. No\n4. Yes\n5. No"
         (f"{NUMBERED}\nWait, {QUESTIONS[2]} Yes.", "ynyyn"),
         (f"{NUMBERED}\nCorrection: 2. Yes\nCorrection: 3. Yes", "yyyyn"),
         (f"{NUMBERED}\nLet me correct that:\n{NUMBERED.replace('Yes', 'No')}", "nnnnn"),
-        (f"{NUMBERED}\nWait, the second one is yes.", "-----"),
+        (f"{NUMBERED}\nWait, the second one is yes.", "yynyn"),
+        (f"{NUMBERED}. Wait, for question 3 the answer is yes.", "ynyyn"),
+        (f"{NUMBERED}. Actually, for question 1, no.", "nnnyn"),
+        (f"{NUMBERED}\nSorry, I need to change question 1 to No.", "nnnyn"),
+        (f"{NUMBERED}\nWait, let me double-check. The rash came later. All good.", "ynnyn"),
+        (f"{NUMBERED}\nWait, let me check. 2. Yes, that is right.", "yynyn"),
         (f"{NUMBERED}\nActually yes.", "-----"),
         (f"{NUMBERED}\nActually, the note gives few dates.", "ynnyn"),
         ("1. Yes\n2. No\nCorrection: 1. No\n3. No", "--n--"),
@@ -123,6 +146,11 @@ def test_a_correction_of_a_list(reply, expected):
         ("B. Actually, A is wrong.", "B"),
         ("B, because they had to wait.", "B"),
         ("E. " + STATEMENTS[4], "E"),
+        ("The answer is A. Actually, B is better.", "B"),
+        ("A. Wait, let me check. Yes, A.", "A"),
+        ("A. Wait, let me check. The dates agree. That is right.", "A"),
+        ("A. Wait, let me check. B, that is right.", ""),
+        ("A. Hmm, I'll go with B instead.", ""),
         ("A, wait.", ""),
         ("A. Wait, B is tempting, but", ""),
         ("A. Wait, B or C.", ""),
@@ -149,6 +177,7 @@ def test_a_corrected_choice(reply, expected):
         ("graph", "e1 (wait) e2 (correction) before", "before"),
         ("graph", "e1 e2 before (wait, that cannot be)", None),
         ("graph", "e1 e2 before\ne1 t3 after\nWait, e2 came first, and then e1.", None),
+        ("graph", "e1 e2 before\ne1 t3 after\nWait, the first one should be after.", None),
         ("axis", "e1: 1, 2\nCorrection: e1: -3, 4", (-3, 4)),
         ("axis", "e1: 1, 2 (actually 2 days)", (1, 2)),
         ("axis", "e1: 1, 2 (sorry, 3, 4)", None),

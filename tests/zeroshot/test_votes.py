@@ -73,7 +73,7 @@ def test_more_samples_ask_only_for_the_new_ones(server, tmp_path, strategy):
     assert predict(five)["p_before"].tolist() == shares.tolist()
     assert shares.between(0.1, 0.9).any()
     without_relation = sum(each["relations"].map(len).eq(0) for each in alone) / 5
-    assert predict(five)["p_vague"].tolist() == without_relation.tolist()
+    assert predict(five)["vague_probability"].tolist() == without_relation.tolist()
 
 
 @pytest.mark.parametrize("strategy", ["batchqa", "cot", "choice"])

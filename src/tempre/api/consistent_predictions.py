@@ -92,6 +92,7 @@ def _in_terms_of(reference: Reference, given: Path | Records, notify: Notify) ->
 def _matched_links(matching: Matching, path: Path) -> Iterator[Row]:
     for document in matching.documents():
         place = f"{path}, document {document.id}"
-        for source, target, relation in document.links:
-            if not (source.startswith(UNKNOWN) or target.startswith(UNKNOWN)):
-                yield Row(place, document.id, source, target, relation or "none")
+        for link in document.links:
+            if not (link.source.startswith(UNKNOWN) or link.target.startswith(UNKNOWN)):
+                row = Row(place, document.id, link.source, link.target, link.relation or "none")
+                yield from matching.scores[document.id].rows_of(link) or [row]

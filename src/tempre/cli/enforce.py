@@ -27,7 +27,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--vague",
         action=argparse.BooleanOptionalAction,
-        help="whether a pair may stay vague (default: if a row says vague)",
+        help="whether a pair may stay vague (default: if a row or the format has vague)",
     )
     parser.add_argument("--method", help="unique, ilp or timeline (default: ilp)")
     parser.add_argument("--solver", help="auto, gurobi or cp-sat (default: auto, which is cp-sat)")

@@ -15,7 +15,7 @@ from tempre.util.files import replacing
 FORMAT = b"1"
 PAIR = ["document", "source", "target"]
 PROBABILITIES = {relation: f"p_{relation}" for relation in Relation}
-P_VAGUE = "p_vague"
+P_VAGUE = "vague_probability"
 """The probability that a system gives to answering with no relation."""
 ANSWERS = {relation: f"answer_{relation}" for relation in Relation}
 SPANS = ["source_span", "target_span"]

@@ -14,7 +14,14 @@ from typing import Protocol
 from tempre.config.dataset_config import FORMATS, Dataset
 from tempre.core.documents import Document, Tlink
 from tempre.core.relations import SCHEME_RELATIONS, Scheme
-from tempre.corpora.common.document_drafts import SPLITS, Entry, LinkTypes, Source, Tally
+from tempre.corpora.common.document_drafts import (
+    SPLITS,
+    Entry,
+    LinkTypes,
+    ScoredLink,
+    Source,
+    Tally,
+)
 from tempre.corpora.common.format_signatures import likely_formats, other_format
 from tempre.corpora.common.linked_mentions import why_links_decide
 from tempre.corpora.common.loss_warnings import doubts, loss_warning, unknown_labels
@@ -58,6 +65,8 @@ class Corpus:
     """The dataset's, with which it was read."""
     links_decide: str | None = None
     """Why its gold links decided which spans are mentions, if they did."""
+    scores: Mapping[str, Sequence[ScoredLink]] = field(default_factory=dict)
+    """For each document."""
 
     def require_all_mentions(self, need: str) -> None:
         """Refuse a use that makes its own pairs from the mentions, if gold links chose those."""
@@ -109,7 +118,10 @@ def read_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> Corpus:
     documents = [entry.document for entry in chosen]
     left_out = [entry.document for entry in faulty]
     cause = why_links_decide(entries.values(), dataset.format)
-    corpus = Corpus(documents, tally, splits, tlinks, others, left_out, dataset.link_types, cause)
+    scores = {entry.document.id: entry.scores for entry in chosen}
+    corpus = Corpus(
+        documents, tally, splits, tlinks, others, left_out, dataset.link_types, cause, scores
+    )
     if generated := [name for name in dataset.pairs if name != "gold"]:
         corpus.require_all_mentions(f"the pair set '{generated[0]}' of {path}")
     return corpus

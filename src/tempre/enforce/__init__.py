@@ -29,7 +29,7 @@ def enforce(
     `time_limit` is in seconds for each document. `format` says whose names the relations have,
     such as `i2b2`, where formats differ on them. `scheme` is `intervals`, or `start-points` where
     the relations compare only beginnings. `vague` tells whether a pair may stay vague, which by
-    default it may if a row says so. Bad input raises `tempre.errors.TempreError`.
+    default it may if a row or the format has vague. Bad input raises `tempre.errors.TempreError`.
     """
     options = {"method": method, "solver": solver, "time_limit": time_limit, "threads": threads}
     options |= {"seed": seed, "format": format, "scheme": scheme, "vague": vague}

@@ -1,6 +1,6 @@
 """Enforcement of anyone's rows, for `tempre enforce` and for the Python functions."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from tempre.config.enforce_config import Request
 from tempre.core.relations import Scheme
@@ -21,7 +21,7 @@ def enforce_rows(
     documents = gather(_noting_cells(rows, cells), request.format, scheme, notify)
     has_vague = request.vague
     if has_vague is None:
-        has_vague = _shows_vague(cells.values(), request.format)
+        has_vague = _shows_vague(cells.values(), request.format, scheme)
     if cells.keys() == {""}:
         outcome = "vague" if has_vague else "random"
         notify(
@@ -37,8 +37,14 @@ def _noting_cells(rows: Iterable[Row], cells: dict[str, Row]) -> Iterator[Row]:
         yield row
 
 
-def _shows_vague(rows: Iterable[Row], format: str | None) -> bool:
-    """Tell without a corpus whether its labels have vague. An empty cell or `none` does not."""
+def _shows_vague(rows: Collection[Row], format: str | None, scheme: Scheme) -> bool:
+    """Tell without a corpus whether its labels have vague. An empty cell does not show that.
+
+    `none`, which an empty list of relations is too, shows it only on start points, whose corpora
+    have vague.
+    """
     if format and None not in READERS[format].LINK_TYPES.values():
         return False
+    if scheme == "start-points" and any(row.relation.lower() == "none" for row in rows):
+        return True
     return format in ALWAYS_VAGUE or any(map(RelationNames(format).says_vague, rows))

@@ -217,7 +217,8 @@ def _on_shared_notes(
             rows.append({"system": system, "other": other} | scores)
             own_counts += both
     tests = compare(own_counts, [(2 * n, 2 * n + 1) for n in range(len(rows))], f1)
-    return [row | test for row, test in zip(rows, tests, strict=True)]
+    tested = (row | test for row, test in zip(rows, tests, strict=True))
+    return sorted(tested, key=lambda row: list(covered).index(row["system"]))
 
 
 def _kinds(gold: pd.DataFrame, documents: Sequence[Document], language: str) -> dict[str, Any]:

@@ -62,7 +62,7 @@ def import_system(
     predictions, stated = prediction_table(_with_scores(kept, matching)), {}
     if record:
         faults |= {} if record.is_of(documents, corpus) else {OTHER_NOTES: 1}
-        faults |= misfits(exported, asked)
+        faults |= misfits(exported, kept)
         stated = record.stated(keys)
         # These rows also have the answers and the probabilities, which enforcement can weigh.
         as_exported = prediction_table(within(exported, asked))

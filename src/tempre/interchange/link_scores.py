@@ -1,10 +1,12 @@
 """A file's column `score`: which of a pair's rows is its answer, and what enforcement weighs."""
 
+import sys
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
 from tempre.core.documents import Link
 from tempre.core.relations import Reading, Relation, meanings
+from tempre.errors import TempreError
 from tempre.interchange.prediction_rows import LARGEST_SCORE, Row, read_score
 
 Ends = frozenset[str]
@@ -19,21 +21,32 @@ class LinkScores:
     def add(self, link: Link, row: Row) -> None:
         self._rows[frozenset(link[:2])].append((link, row))
 
-    def likeliest(self, links: Iterable[Link]) -> list[Link]:
+    def rows_of(self, link: Link) -> list[Row]:
+        """Return the rows of the link's pair."""
+        return [row for _, row in self._rows.get(frozenset(link[:2]), ())]
+
+    def likeliest(self, links: Sequence[Link]) -> list[Link]:
         """Return the links without those that another of the same pair outscores.
 
         Relations that tie all stay, so the order of the rows decides nothing. A pair whose scores
         are all 0 has no relation. Only the order of the scores matters, so they may be logits.
         """
+        scored_links = {link for rows in self._rows.values() for link, _ in rows}
+        for link in links:
+            if link.relation and link not in scored_links and (rows := self.rows_of(link)):
+                raise TempreError(
+                    f"{rows[0].place}: another relation of this pair has no score; "
+                    "give a score for all of them or for none"
+                )
         outscored: set[Link] = set()
         without_answer = []
-        for rows in (each for each in self._rows.values() if len(each) > 1):
-            scored = [(read_score(row, least=-LARGEST_SCORE), link) for link, row in rows]
+        for own in (each for each in self._rows.values() if len(each) > 1):
+            scored = [(read_score(row, least=-LARGEST_SCORE), link) for link, row in own]
             scores = {score for score, _ in scored}
             best = {link for score, link in scored if score == max(scores) and scores != {0}}
-            outscored |= {link for link, _ in rows} - best
+            outscored |= {link for link, _ in own} - best
             if not best:
-                without_answer.append(rows[0][0]._replace(relation=None))
+                without_answer.append(own[0][0]._replace(relation=None))
         return [link for link in links if link not in outscored] + without_answer
 
     def of(self, source: str, target: str) -> dict[Relation | None, float]:
@@ -48,11 +61,12 @@ class LinkScores:
 def spread_scores(given: Mapping[Reading | None, float]) -> dict[Relation | None, float]:
     """Return a score for each relation and for vague, which is None.
 
-    What is left out scores 0, and `overlap` speaks for each of its three relations. A pair in which
-    nothing has a score is vague for certain.
+    What is left out scores 0, and `overlap` speaks for each of its three relations. A pair's only
+    row is its answer even with a score of 0. Any other pair without a score is vague for certain.
     """
     scores: dict[Relation | None, float] = dict.fromkeys([*Relation, None], 0.0)
+    least = sys.float_info.min if len(given) == 1 else 0
     for reading, score in given.items():
         for choice in meanings(reading) if reading else [None]:
-            scores[choice] = max(scores[choice], score)
+            scores[choice] = max(scores[choice], score, least)
     return scores if any(scores.values()) else scores | {None: 1.0}

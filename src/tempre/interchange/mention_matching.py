@@ -11,7 +11,8 @@ import pandas as pd
 from tempre.config import Dataset
 from tempre.core.documents import Document, Link, Mention, Tlink
 from tempre.core.name_lookup import by_name, find, find_document
-from tempre.core.relations import READINGS, SCHEME_RELATIONS, Reading, meanings
+from tempre.core.relations import READINGS, SCHEME_RELATIONS, VAGUE, Reading, meanings
+from tempre.corpora.common.document_drafts import ScoredLink
 from tempre.corpora.timeml import renamed
 from tempre.errors import TempreError
 from tempre.interchange.link_scores import LinkScores
@@ -54,7 +55,9 @@ class Matching:
         self._rows_with_words = 0
         self.scores: dict[str, LinkScores] = defaultdict(LinkScores)
         self.covered: set[str] = set()
-        """The documents that the predictions name, even if they give no relation."""
+        """The documents that the predictions answer, if only with `none`."""
+        self._blank: set[str] = set()
+        """Those with a row whose relation is left empty, as in a sheet that is partly filled in."""
         self.has_matches = False
         self.has_own_mentions = False
         """Whether the predictions came in a corpus's format, whose ids need not be gold's."""
@@ -76,18 +79,27 @@ class Matching:
             if source and target:
                 self._compare_words(row, document, source, target)
                 for link in self._add(document, source, target, readings, row.place):
+                    (self.covered if row.relation or row.score else self._blank).add(document.id)
                     if row.score:
                         self.scores[document.id].add(link, row)
             else:
                 self.note("prediction with an unknown id", row.place)
 
-    def add_document(self, predicted: Document, tlinks: Sequence[Tlink] | None, place: str) -> None:
+    def add_document(
+        self,
+        predicted: Document,
+        tlinks: Sequence[Tlink] | None,
+        place: str,
+        scores: Sequence[ScoredLink] = (),
+    ) -> None:
         """A system numbers mentions as it likes, so they are found by their spans."""
         self.has_own_mentions = True
         if document := self._document(predicted.id, place, len(predicted.links)):
             twins = find_twins(predicted, document)
-            self.by_overlap.append(_by_overlap(predicted, document, twins))
             found = self._find(predicted, document, twins, tlinks is not None, place)
+            if scores:
+                predicted = self._keep_scores(predicted, scores, document.id, found)
+            self.by_overlap.append(_by_overlap(predicted, document, twins))
             if tlinks is not None:
                 ids = {id: mention.id for id, mention in found.items()}
                 self.tlinks.setdefault(document.id, []).extend(renamed(tlinks, ids))
@@ -108,6 +120,7 @@ class Matching:
             ]
             raise TempreError("\n  ".join(lines))
         self.refuse_other_ids()
+        self.covered = self.covered or self._blank
         for id, scores in self.scores.items():
             self._links[id] = scores.likeliest(self._links[id])
         for id in (each.id for each in self._corpus if each.links and each.id not in self.covered):
@@ -126,16 +139,18 @@ class Matching:
             )
 
     def coverage(self, pairs: pd.DataFrame) -> str | None:
-        """Return how many of these pairs' documents the predictions name, unless it is all."""
+        """Return how many of these pairs' documents the predictions answer, unless it is all."""
         documents = {*pairs["document"]}
         count = len(documents & self.covered)
         return None if count == len(documents) else f"{count:,} of {len(documents):,} notes"
 
     def keep_covered(self, pairs: pd.DataFrame, name: str) -> pd.DataFrame:
-        """Return the pairs of the documents that the predictions name."""
+        """Return the pairs of the documents that the predictions answer."""
         kept = pairs[pairs["document"].isin(self.covered)].reset_index(drop=True)
         if kept.empty:
-            raise TempreError(f"{name}: the documents that it names have none of the scored pairs")
+            raise TempreError(
+                f"{name}: the documents that it answers have none of the scored pairs"
+            )
         return kept
 
     def note(self, fault: str, place: str, count: int = 1) -> None:
@@ -177,6 +192,18 @@ class Matching:
     def table(self) -> pd.DataFrame:
         """A pair table in text order, with the predicted `relations`."""
         return gold_table(self.documents()).drop(columns=["labels", "order", "is_coarse"])
+
+    def _keep_scores(
+        self, predicted: Document, scores: Sequence[ScoredLink], id: str, found: dict[str, Mention]
+    ) -> Document:
+        """Store the scores under gold's ids, and return the document with its likeliest links."""
+        own = LinkScores()
+        for link, place, score in scores:
+            source, target = found[link.source].id, found[link.target].id
+            row = Row(place, id, source, target, link.relation or VAGUE, score)
+            own.add(link, row)
+            self.scores[id].add(Link(source, target, link.relation), row)
+        return replace(predicted, links=tuple(own.likeliest(predicted.links)))
 
     def _document(self, id: str, place: str, links: int) -> Document | None:
         if document := find_document(id, self._documents):
@@ -245,7 +272,6 @@ class Matching:
         if source is target:
             self.note("prediction of a mention with itself", place)
             return []
-        self.covered.add(document.id)
         self.has_matches |= not (source.id.startswith(UNKNOWN) or target.id.startswith(UNKNOWN))
         for reading in readings:
             if document.scheme == "start-points" and reading not in START_POINTS:

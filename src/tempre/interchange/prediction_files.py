@@ -16,7 +16,7 @@ from tempre.config.dataset_config import absolute
 from tempre.config.key_marks import is_taken_by, only_for
 from tempre.core.documents import Document, scheme_of_corpus
 from tempre.core.languages import Language
-from tempre.core.relations import Scheme
+from tempre.core.relations import VAGUE, Scheme
 from tempre.corpora import READERS, Corpus, jsonl, read_corpus
 from tempre.corpora.common import link_list
 from tempre.corpora.common.document_drafts import OTHER_WORKSHEET, Tally
@@ -35,8 +35,8 @@ from tempre.util.files import opening
 MOST_ROWS = 10_000_000
 """Of a Parquet file, whose size says little."""
 
-ROWS_TO_FIND_A_SCORE = 10_000
-"""The first rows may be those of pairs without a prediction."""
+ROWS_TO_FIND_A_SCORE = 1_000
+"""Only rows with a relation count, since those of other pairs need no score."""
 
 JSON_LINES = (".jsonl", ".ndjson", ".json")
 PARQUET = (".parquet", ".pq")
@@ -76,7 +76,8 @@ def read_predictions(
         if isinstance(content, Corpus):
             for predicted in content.documents:
                 place = f"{path}, document {predicted.id}"
-                matching.add_document(predicted, content.tlinks.get(predicted.id), place)
+                tlinks, scores = content.tlinks.get(predicted.id), content.scores[predicted.id]
+                matching.add_document(predicted, tlinks, place, scores)
         else:
             for row in content:
                 matching.add_row(row)
@@ -111,7 +112,8 @@ def has_scores(path: Path) -> bool:
     with suppress(TempreError, OSError):
         if not _corpus_format(path, None):
             rows, _ = read_as_rows(path, None, "English", lambda message: None)
-            return any(row.score for row in islice(rows, ROWS_TO_FIND_A_SCORE))
+            said = (row for row in rows if row.relation.lower() not in ("", "none", VAGUE))
+            return any(row.score for row in islice(said, ROWS_TO_FIND_A_SCORE))
     return False
 
 
@@ -119,7 +121,7 @@ def _as_rows(corpus: Corpus, path: Path) -> Iterator[Row]:
     for document in corpus.documents:
         place = f"{path}, document {document.id}"
         for source, target, relation in document.links:
-            yield Row(place, document.id, source, target, relation or "")
+            yield Row(place, document.id, source, target, relation or VAGUE)
 
 
 def _read(

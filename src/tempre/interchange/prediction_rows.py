@@ -97,9 +97,9 @@ def from_table(
 def _as_text(cell: object) -> str:
     """One empty cell makes pandas read a column of ids as floats, and 2.0 is then mention 2."""
     if isinstance(cell, list | tuple | np.ndarray):
-        return ", ".join(map(str, cell))
+        return ", ".join(map(str, cell)) or "none"
     if isinstance(cell, set | frozenset):
-        return ", ".join(sorted(map(str, cell)))
+        return ", ".join(sorted(map(str, cell))) or "none"
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
 
 
@@ -126,7 +126,7 @@ def read_score(row: Row, least: float = 0) -> float:
         score = float(text.removesuffix("%").replace(",", ".")) / (100 if "%" in text else 1)
     if not least <= score <= LARGEST_SCORE:
         number = "a number from 0 up" if least == 0 else "a number"
-        raise TempreError(
-            f"{row.place}: the score {text[:64]!r} is not {number}, such as a probability"
-        )
+        # Only a number is quoted, since a shifted column can hold words of a note.
+        quoted = f" '{text}'" if re.fullmatch(r"(?i)[-+\d.,e%]{1,32}|nan|-?inf", text) else ""
+        raise TempreError(f"{row.place}: the score{quoted} is not {number}, such as a probability")
     return score

@@ -7,8 +7,8 @@ from tempre.config.dataset_config import Orientation
 from tempre.core.documents import Document, Mention, Pair
 from tempre.core.relations import Reading, Relation, finest
 
-ALWAYS_VAGUE = ("omnitemp",)
-"""The formats whose labels have vague, even where a sample of their notes does not."""
+ALWAYS_VAGUE = ("omnitemp", "timeml")
+"""The formats whose labels have vague, even where a copy or a sample of a corpus has none."""
 
 
 def has_vague(documents: Iterable[Document], format: str) -> bool:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 
 from tempre.backends.reasoning import KNOWN_REASONING, Reasoning
-from tempre.zeroshot.self_corrections import AMENDMENT, FILLER, LEAD, RETRACTION
+from tempre.zeroshot.self_corrections import AMENDMENT, FILLER, LEAD, RETRACTION, split_off_check
 from tempre.zeroshot.yes_no_answers import DOUBT, Answer, normalise
 
 LETTERS = tuple("ABCDE")
@@ -38,14 +38,17 @@ _REJECTED = re.compile(
 
 _NEW_CHOICE = re.compile(
     rf"(?:option |statement )?\(?[a-e](?= ?$|[):]|, (?![a-e]\b|or\b)|\.(?![a-z]| (?:diff|coli))"
-    rf"| (?:is (?:correct|true|right|the answer)|because|since)\b)|{_ECHO}",
+    rf"| (?:is (?:correct|true|right|better|the answer)|because|since|instead)\b)|{_ECHO}",
     re.MULTILINE,
 )
 _CORRECTION = re.compile(
     rf"{RETRACTION}|(?:{AMENDMENT}|\bno(?=,))(?={FILLER}(?:{_NEW_CHOICE.pattern}))", re.MULTILINE
 )
 _FILLER = re.compile(rf"(?:{FILLER}(?:\n|\bno\b))*{FILLER}")
-_IN_PASSING = re.compile(rf"{LEAD} (?:option |statement )?([a-e])(?= ?$|\.$|\. )", re.MULTILINE)
+_IN_PASSING = re.compile(
+    rf"{LEAD} (?:option |statement )?([a-e])(?= ?$|\.$|\. | instead)", re.MULTILINE
+)
+_AFFIRMED = re.compile(r"\b(?:yes|so), (?:it is |it['’]s )?([a-e])\.?\Z")
 
 
 def parse_choice(
@@ -81,11 +84,14 @@ def _places(letters: str) -> set[int]:
 
 def _corrected(text: str) -> str | None:
     """Return the part of a reply that still stands, or None if it leaves its choice in doubt."""
+    answered, check = split_off_check(text)
+    if _chosen(answered) and not re.search(rf"\b[b-e]\b|\ba\b(?! \w)|{_ECHO}", check):
+        text = answered
     *_, correction = None, *_CORRECTION.finditer(text)
     if correction and _chosen(text[: correction.start()]):
         text = _FILLER.sub("", text[correction.end() :], count=1)
         if not (_NEW_CHOICE.match(text) or _CONCLUSION.search(text) or re.match(DOUBT, text)):
-            return None
+            return affirmed[1] if (affirmed := _AFFIRMED.search(text)) else None
     if _CONCLUSION.search(text) or not (chosen := _chosen(text)):
         return text
     others = _places(" ".join(_IN_PASSING.findall(text))) - chosen

@@ -123,7 +123,8 @@ def _correction(
 ) -> tuple[list[str], Lines]:
     """Return the keys that a correction takes back, and what it says in their place.
 
-    Its `text` follows words such as "wait". If it names no mention, it is about the `last` line.
+    Its `text` follows words such as "wait". If it names no mention, it is about the `last` line,
+    unless it counts lines, which leaves them all in doubt.
     """
     if whole_line := _read(text, listing):
         return [], whole_line
@@ -131,6 +132,8 @@ def _correction(
         is_about_them = is_retraction or re.search(_VERDICT, text)
         keys = [key for key in stated if named >= set(key.split())] or list(last)
         return keys if is_about_them else [], {}
+    if re.search(r"\b(?:first|second|third|earlier|previous) (?:one|line|pair)\b", text):
+        return list(stated), {}
     if listing.kind == "graph" and last:
         return list(last), _read(f"{next(iter(last))} {text}", listing)
     return list(last), {}

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from tempre.backends.reasoning import KNOWN_REASONING, Reasoning
-from tempre.zeroshot.self_corrections import AMENDMENT, FILLER, LEAD, RETRACTION
+from tempre.zeroshot.self_corrections import AMENDMENT, FILLER, LEAD, RETRACTION, split_off_check
 
 
 class Answer(StrEnum):
@@ -64,9 +64,12 @@ _CORRECTION = re.compile(
     rf"(?P<retraction>{RETRACTION})|{AMENDMENT}(?={FILLER}{_NEW_ANSWER})", re.MULTILINE
 )
 _FILLER = re.compile(FILLER)
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _NAMED_QUESTION = re.compile(
-    r"\b(?:(?:the )?answer to )?(?:(?:question|answer|number|[aq]) ?(\d) is|"
-    rf"(?:(?:question|answer|number|[aq]) ?)?(\d) should be)(?: actually)? (?={_WORD})"
+    r"\b(?:(?:the )?answer to |for |(?:i (?:need to |must |will )?)?change )?"
+    r"(?:(?:question|answer|number|[aq]) ?(\d)(?=[ ,])|(\d)(?= should be)|(?<=, )(\d)(?= is)"
+    rf"|the ({'|'.join(_ORDINALS)})(?: one| question| answer)?(?= is| should be|,| to))"
+    rf",?(?: the answer| it)?(?: is| should be| to)?(?: actually)? (?={_WORD})"
 )
 _IN_PASSING = re.compile(rf"{LEAD} (yes|no)(?= ?(?:$|[.!)]))", re.MULTILINE)
 _WITHOUT_THE_WORD = re.compile(
@@ -81,13 +84,27 @@ def parse_answers(
     """One answer for each question, `unparsed` wherever the reply does not settle it."""
     text = normalise(reasoning.answer(reply).lower())
     text = _mark_echoes(text, questions)
-    if re.search(f"{RETRACTION}|{AMENDMENT}", text, re.MULTILINE):
-        text = _NAMED_QUESTION.sub(r"\1\2. ", text)
+    answered, check = split_off_check(text)
+    if _stated(answered) and _only_confirms(check, answered):
+        text = answered
+    if found := re.search(f"{RETRACTION}|{AMENDMENT}", text, re.MULTILINE):
+        text = text[: found.start()] + _NAMED_QUESTION.sub(_as_label, text[found.start() :])
     text = _NOT_AN_ANSWER.sub(" ", _ANSWER_IS.sub("answer is", text))
     text = re.sub(" +", " ", _REWORDED_QUESTION.sub(":", text))
     if len(questions) == 1:
         return [_single(_corrected(_LABEL.sub(":", text)))]
     return _with_afterthoughts(text, len(questions))
+
+
+def _only_confirms(check: str, answered: str) -> bool:
+    """Tell whether a model's last look gives no answer but the one that it had given."""
+    words = set(re.findall(rf"\b{_WORD}", check))
+    return not words or words == set(_stated(answered))
+
+
+def _as_label(named: re.Match[str]) -> str:
+    name = next(filter(None, named.groups()))
+    return f"{_ORDINALS.index(name) + 1 if name in _ORDINALS else name}. "
 
 
 def _with_afterthoughts(text: str, count: int) -> list[Answer]:
@@ -226,7 +243,7 @@ def _corrected(text: str) -> str:
     after = re.sub(r"\b(?:yes|no) ?\?", "", _without_filler(text[correction.end() :]))
     if correction["retraction"] and earlier == {Answer.NO}:
         # In "No. Wait, no, it did", the second No is no answer.
-        after = _without_filler(re.sub(r"^no\b", "", after))
+        after = _without_filler(re.sub(r"^no\b(?!\W+(?:it|they) \w+(?: not|n['’]t)\b)", "", after))
     after = _IN_PASSING.sub(r": \1", after)
     # An answer in the midst of further thought may be one that is only being weighed.
     if not (_VERDICT.match(after) or _conclusion(after) or re.search(r"\b(?:yes|no)\W*$", after)):

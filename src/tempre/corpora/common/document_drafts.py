@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NoReturn, Self
+from typing import NamedTuple, NoReturn, Self
 
 from tempre.config.dataset_config import Dataset, absolute
 from tempre.core.documents import Document, Link, Mention, Section, Tlink
@@ -123,6 +123,14 @@ class Unmapped:
     unlinked: int = 0
 
 
+class ScoredLink(NamedTuple):
+    """A row of a table that holds a system's predictions, with the text in its column `score`."""
+
+    link: Link
+    place: str
+    score: str
+
+
 @dataclass
 class Entry:
     """A document as read."""
@@ -136,6 +144,7 @@ class Entry:
     fault: str | None = None
     """Why the document is left out, worded to follow `document`."""
     unmapped: Unmapped = field(default_factory=Unmapped)
+    scores: Sequence[ScoredLink] = ()
 
 
 @dataclass

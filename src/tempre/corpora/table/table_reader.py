@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tempre.config.dataset_config import type_name
-from tempre.core.documents import Document, Span
+from tempre.core.documents import Document, Link, Span
 from tempre.core.name_lookup import ENDING
 from tempre.corpora.common.annotations import (
     Standoff,
@@ -18,6 +18,7 @@ from tempre.corpora.common.annotators import Annotators
 from tempre.corpora.common.document_drafts import (
     Draft,
     Entry,
+    ScoredLink,
     Source,
     Tally,
     files_under,
@@ -26,7 +27,7 @@ from tempre.corpora.common.document_drafts import (
 )
 from tempre.corpora.common.sheets import CSV_FILES
 from tempre.corpora.common.text_files import TextFiles
-from tempre.corpora.common.type_names import COMMON_LINK_TYPES, UNLABELLED
+from tempre.corpora.common.type_names import COMMON_LINK_TYPES, UNLABELLED, TypeNames
 from tempre.corpora.common.typed_labels import TypedLabels
 from tempre.corpora.common.workbooks import OTHER_WORKBOOKS, WORKBOOKS
 from tempre.corpora.table.mention_placing import place_mentions
@@ -61,18 +62,31 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
                 types.add(cells.type, text, place)
         place = f"{rows[0].place}, document {path.stem}"
         draft = Draft(path.stem, _split(rows, sheet, path, source.path), place)
-        notes.append((sheet, draft, _standoff(rows, spans, mentions), text))
+        notes.append((sheet, draft, _standoff(rows, spans, mentions), text, rows))
 
     earlier: dict[str, Document] = {}
-    for sheet, draft, standoff, text in notes:
+    for sheet, draft, standoff, text, rows in notes:
         standoff.withhold(relations, types)
         add_annotations(draft, standoff, vocabulary)
         entry = draft.finish(text)
+        entry.scores = [*_scores(rows, standoff, entry.document, vocabulary.links)]
         if sheet.suffix.lower() in WORKBOOKS and earlier.get(draft.id) == entry.document:
             tally.noticed["note that a workbook repeats, read once"] += 1
         else:
             earlier[draft.id] = entry.document
             yield entry
+
+
+def _scores(
+    rows: Sequence[Row], standoff: Standoff, document: Document, names: TypeNames
+) -> Iterator[ScoredLink]:
+    """Yield the rows that have a score and became a link."""
+    links = set(document.links)
+    for row, (type, (source, target), _) in zip(rows, standoff.ties, strict=True):
+        if row.score and names.knows(type):
+            link = Link(source, target, names.relation(type))
+            if link in links:
+                yield ScoredLink(link, row.place, row.score)
 
 
 def _chosen_rows(source: Source, tally: Tally) -> Iterator[tuple[Path, Path, list[Row]]]:

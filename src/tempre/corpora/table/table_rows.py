@@ -22,7 +22,7 @@ COLUMNS = [
     "document",
     "relation",
     *(end + ending for end in ENDS for ending in NAMING),
-    *("source_type", "target_type", "split", "annotator"),
+    *("source_type", "target_type", "split", "annotator", "score"),
 ]
 OFFSET = re.compile(r"([0-9]{1,9})(?:[.,]00?)?")
 """Also as a spreadsheet writes a whole number. 1.000 could be one or a thousand."""
@@ -46,6 +46,7 @@ class Row(NamedTuple):
     ends: tuple[Cells, ...]
     split: str | None
     annotator: str
+    score: str
 
 
 def read_rows(path: Path, tally: Tally) -> Iterator[Row]:
@@ -78,8 +79,8 @@ def _rows(sheet: Sheet, tally: Tally) -> Iterator[Row]:
         if split and split not in SPLITS:
             raise TempreError(f"{place}: the split is none of {', '.join(SPLITS)}")
         ends = tuple(_cells(end, cells, place) for end in ENDS)
-        annotator = cells.get("annotator", "")
-        yield Row(place, cells["document"], cells["relation"], ends, split, annotator)
+        annotator, score = cells.get("annotator", ""), cells.get("score", "")
+        yield Row(place, cells["document"], cells["relation"], ends, split, annotator, score)
 
 
 def _find_columns(sheet: Sheet) -> dict[str, int]:
