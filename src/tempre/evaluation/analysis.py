@@ -69,7 +69,7 @@ class Analysis:
         found: dict[str, list[Record]] = {"intervals": [], "confusion": [], "kinds": []}
         counts: dict[tuple[str, str], Array] = {}
         covered: dict[str, NDArray[np.bool_]] = {}
-        lacks_pairs = ~self._names.isin(pairs["document"])
+        lacks_pairs = ~self._names.isin(pairs["document"].unique())
         for system, variant, table in predictions:
             keys = {"system": system, "variant": variant}
             said = self._labels(table) * is_asked

@@ -114,11 +114,12 @@ class Reference:
         gold = self.sets.gold
         said = matching.table()
         asked = self.sets.table(pair_set or "gold", notify)
+        beyond_gold = said[~_is_among(said, gold)]
         if pair_set:
             table = onto(asked, said)
             gold_file = system_file = None
         else:
-            table = onto(pd.concat([gold, said[~_is_among(said, gold)]]), said)
+            table = onto(pd.concat([gold, beyond_gold]), said)
             gold_file, system_file = self._as_stated(matching)
         table, covers = matching.keep_covered(table, "the predictions"), matching.coverage(asked)
         # Gold's side of temporal awareness depends on this, and so do the baselines' scores.
@@ -140,7 +141,7 @@ class Reference:
             distance_from=self._distance.learned_from or OTHER_SCORED_NOTES,
             pair_set=pair_set,
             predicted=count_predicted(said),
-            outside_gold=count_predicted(said[~_is_among(said, gold)]),
+            outside_gold=count_predicted(beyond_gold),
             covers=covers,
             shared_notes=self._against_baselines(table, asked) if covers else [],
             outside=count_predicted(said) - count_predicted(table),

@@ -140,7 +140,7 @@ class Matching:
 
     def coverage(self, pairs: pd.DataFrame) -> str | None:
         """Return how many of these pairs' documents the predictions answer, unless it is all."""
-        documents = {*pairs["document"]}
+        documents = {*pairs["document"].unique()}
         count = len(documents & self.covered)
         return None if count == len(documents) else f"{count:,} of {len(documents):,} notes"
 
