@@ -59,10 +59,8 @@ def test_without_a_training_split_a_note_and_its_copies_do_not_inform_its_answer
     assert answers(path) == (None, [*others, *others[4:]])
 
 
-def test_its_score_on_timebank_dense_which_has_no_training_split(timeml):
-    folder = timeml.parents[1] / "published/timebank-dense/gold"
-    if not folder.is_dir():
-        pytest.skip("the folder published/ is not beside the corpora")
+def test_its_score_on_timebank_dense_which_has_no_training_split(published):
+    folder = published / "timebank-dense/gold"
     dataset = Dataset(format="timeml", path=str(folder))
     documents = read_corpus(dataset, folder).documents
     gold = gold_table(documents)

@@ -17,7 +17,7 @@ from tempre.config.config_files import from_arguments
 from tempre.core.relations import READINGS
 from tempre.core.tables import PAIR
 from tempre.corpora import jsonl
-from tempre.interchange.exports import imported_systems
+from tempre.interchange.given_predictions import imported_systems
 from tempre.pairs.nearby_pairs import near_pairs
 from tempre.report.contents import TABLES
 from tempre.timeline.users_notes import read_notes

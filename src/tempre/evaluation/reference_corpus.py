@@ -132,6 +132,7 @@ class Reference:
         evaluated = scorer.evaluate(table, table, system_file)
         analysed = self._analysis.of(asked, [("", "raw", table)])
         by_label = self._analysis.by_label(asked, table)
+        predicted = count_predicted(said)
         return Scored(
             figures=_figures(evaluated, analysed),
             by_label={self._spell(row.pop("label")): row for row in by_label},
@@ -140,11 +141,11 @@ class Reference:
             baselines=baselines,
             distance_from=self._distance.learned_from or OTHER_SCORED_NOTES,
             pair_set=pair_set,
-            predicted=count_predicted(said),
+            predicted=predicted,
             outside_gold=count_predicted(beyond_gold),
             covers=covers,
             shared_notes=self._against_baselines(table, asked) if covers else [],
-            outside=count_predicted(said) - count_predicted(table),
+            outside=predicted - count_predicted(table),
             absent=int((~_is_among(asked, said)).sum()),
             gold_pairs=len(gold),
             documents=gold["document"].nunique(),
@@ -192,9 +193,8 @@ class Reference:
 
     def _as_stated(self, matching: Matching) -> tuple[Stated, Stated]:
         """Gold's links and the system's, in the order of their files."""
-        gold, system = Stated(self.documents), Stated(matching.documents())
-        if matching.has_own_mentions:
-            system = system._replace(by_overlap=matching.by_overlap)
+        gold = Stated(self.documents)
+        system = Stated(matching.documents(), by_overlap=matching.by_overlap)
         if self.corpus.tlinks and matching.tlinks:
             gold = gold._replace(as_written=self.corpus.tlinks)
             system = system._replace(as_written=matching.tlinks)

@@ -1,8 +1,6 @@
 """A system's predictions with its description, in one Parquet file without a note's text."""
 
 import json
-import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,14 +10,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import Field, JsonValue, ValidationError
 
-from tempre.config import BASELINES, GOLD, Config, Prompt, absolute
-from tempre.config.reserved_names import DICTIONARY, NAME, NEAREST_TIME
+from tempre.config import Prompt
+from tempre.config.reserved_names import NAME
 from tempre.config.systems import System, Task
 from tempre.core.documents import Document
 from tempre.core.stable_ids import StableIds, digest_notes, ids_by_content
 from tempre.core.tables import PAIR, write_table
 from tempre.errors import TempreError
-from tempre.interchange.prediction_files import has_scores
 from tempre.util.validation import Lenient
 
 FORMAT = 2
@@ -157,62 +154,6 @@ def describe(system: System, place: int, documents: Sequence[Document]) -> Descr
 def export(table: pd.DataFrame, record: Record, path: Path | str) -> None:
     stored = {"format": FORMAT} | record.model_dump(mode="json", exclude_unset=True)
     write_table(table, path, {KEY: json.dumps(stored).encode()})
-
-
-def imported_systems(config: Config, dataset: str, base: Path) -> list[System]:
-    """Return a system for each of a dataset's `predictions`, and for each export in a folder.
-
-    A folder's exports keep their names. If one of those is taken, all get the folder's key before.
-    """
-    given = config.datasets[dataset].predictions
-    folders = {
-        key: sorted(absolute(path, base).glob("[!.]*.parquet")) for key, path in given.items()
-    }
-    taken = {*BASELINES, GOLD, NEAREST_TIME, DICTIONARY, *config.systems, *config.supervised}
-    taken |= {key for key, files in folders.items() if not files}
-    systems = []
-    for key, path in given.items():
-        if not folders[key]:
-            if own := record_of(absolute(path, base)):
-                systems.append(_system(dataset, key, path, own))
-            else:
-                scored = has_scores(absolute(path, base))
-                systems.append(
-                    _system(dataset, key, path).model_copy(update={"has_scores": scored})
-                )
-            continue
-        exports = _exports_by_name(folders[key])
-        prefix = f"{key}." if {*map(str.lower, taken)} & {*map(str.lower, exports)} else ""
-        for name, (file, record) in exports.items():
-            if prefix + name in taken:
-                raise TempreError(f"{file}: the name '{prefix}{name}' is taken; rename '{key}'")
-            taken.add(prefix + name)
-            systems.append(_system(dataset, prefix + name, str(Path(path, file.name)), record))
-    return systems
-
-
-def _exports_by_name(files: list[Path]) -> dict[str, tuple[Path, Record]]:
-    """Return them in the order of their run."""
-    found = []
-    for file in files:
-        if not (record := record_of(file)):
-            raise TempreError(f"{file} is damaged, or no export; give such a file a key of its own")
-        name, place = (record.system.name, record.system.place) if record.system else (file.stem, 0)
-        if not re.fullmatch(SYSTEM_NAME, name):
-            raise TempreError(f"{file}: rename it with only letters, digits, '.', '_' and '-'")
-        found.append((place, name, file, record))
-    found.sort(key=lambda each: each[:2])
-    ((commonest, count),) = Counter(name for _, name, _, _ in found).most_common(1)
-    if count > 1:
-        raise TempreError(f"{files[0].parent} has {count} exports of '{commonest}'; keep one")
-    return {name: (file, record) for _, name, file, record in found}
-
-
-def _system(dataset: str, name: str, file: str, record: Record | None = None) -> System:
-    about = record.system if record else None
-    keys = ("task", "is_trained", "prompt", "paper_row", "has_scores") if about else ()
-    stated = {key: getattr(about, key) for key in keys}
-    return System(dataset=dataset, name=name, source="imported", file=file, **stated)
 
 
 def record_of(path: Path) -> Record | None:

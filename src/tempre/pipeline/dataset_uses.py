@@ -37,7 +37,7 @@ def _training(dataset: Dataset, path: Path) -> dict[str, int]:
 
 
 def _predicted(corpus: Corpus, dataset: Dataset, notify: Notify) -> dict[str, int]:
-    from tempre.interchange.exports import imported_systems  # These load pandas.
+    from tempre.interchange.given_predictions import imported_systems  # These load pandas.
     from tempre.interchange.prediction_files import read_predictions
 
     counts = {}

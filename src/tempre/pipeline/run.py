@@ -35,7 +35,8 @@ class Run(BaseModel):
         for name, dataset in config.datasets.items():
             systems += own_systems(config, name)
             if dataset.predictions:
-                from tempre.interchange.exports import imported_systems  # It loads pandas.
+                # It loads pandas.
+                from tempre.interchange.given_predictions import imported_systems
 
                 systems += imported_systems(config, name, base)
         return cls(config=config, systems=systems, base=base)

@@ -8,7 +8,6 @@ from typing import Any, Self
 import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
-from tempre.backends.transformers.chat_tokens import any_of
 from tempre.backends.transformers.checkpoints import LOCAL, loading
 from tempre.backends.weights import Weights
 from tempre.config import Config, Supervised
@@ -17,6 +16,7 @@ from tempre.errors import TempreError
 from tempre.supervised.chunks import MOST_MENTIONS, Chunk, Cutter
 from tempre.supervised.containment.chunk_markup import TAGS
 from tempre.supervised.containment.representations import NONE, REPRESENTATIONS, Example, Natural
+from tempre.util.patterns import longest_of
 
 USUAL_CONTEXT = 512
 FOR_THE_FOCUS = 6
@@ -35,7 +35,7 @@ class Reader:
         self.language = language
         self._check()
         special = [each for each in self.tokenizer.added_tokens_decoder.values() if each.special]
-        self._special_token = any_of(each.content for each in special)
+        self._special_token = longest_of(each.content for each in special)
         natural = system.form == "natural"
         self.representation = Natural(self._writable) if natural else REPRESENTATIONS[system.form]
         stated = [

@@ -1,7 +1,7 @@
 """The notes from which a system learns. None of them is scored."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,6 @@ from tempre.corpora import Corpus, apart, read_corpus, require_links, require_te
 from tempre.errors import TempreError
 from tempre.pairs.gold_pairs import contains_links
 from tempre.util.digests import digest
-from tempre.util.plurals import counted
 
 DEV_SHARE = 0.2
 
@@ -37,18 +36,6 @@ def read_splits(
     for name, documents in zip(("training", "dev"), splits, strict=True):
         require(documents, f"the {name} part of {path}, with {len(documents)} notes,")
     return splits
-
-
-def count_notes(parts: Mapping[str, Sequence[Document]]) -> dict[str, int]:
-    """Count the labelled notes of the final training, and those among them that are dev notes."""
-    dev = len(parts["dev"])
-    return {"training_notes": len(parts["train"]) + dev, "dev_notes": dev}
-
-
-def describe_notes(parts: Mapping[str, Sequence[Document]]) -> str:
-    """Say how many labelled notes the final training has, and from which parts."""
-    train, dev = len(parts["train"]), len(parts["dev"])
-    return f"{counted(train + dev, 'labelled note')}: {train:,} of train and {dev:,} of dev"
 
 
 def _with_scored(

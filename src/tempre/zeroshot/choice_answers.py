@@ -85,7 +85,7 @@ def _places(letters: str) -> set[int]:
 def _corrected(text: str) -> str | None:
     """Return the part of a reply that still stands, or None if it leaves its choice in doubt."""
     answered, check = split_off_check(text)
-    if _chosen(answered) and not re.search(rf"\b[b-e]\b|\ba\b(?! \w)|{_ECHO}", check):
+    if check and _chosen(answered) and not re.search(rf"\b[b-e]\b|\ba\b(?! \w)|{_ECHO}", check):
         text = answered
     *_, correction = None, *_CORRECTION.finditer(text)
     if correction and _chosen(text[: correction.start()]):

@@ -85,7 +85,7 @@ def parse_answers(
     text = normalise(reasoning.answer(reply).lower())
     text = _mark_echoes(text, questions)
     answered, check = split_off_check(text)
-    if _stated(answered) and _only_confirms(check, answered):
+    if check and _stated(answered) and _only_confirms(check, answered):
         text = answered
     if found := re.search(f"{RETRACTION}|{AMENDMENT}", text, re.MULTILINE):
         text = text[: found.start()] + _NAMED_QUESTION.sub(_as_label, text[found.start() :])

@@ -1,7 +1,7 @@
 """Text to tokens and back: the chat template, and the spellings of a word."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import cycle, pairwise
 from typing import Any
@@ -18,6 +18,7 @@ from tempre.backends.template_dates import with_fixed_date
 from tempre.backends.transformers.engine import Tokens
 from tempre.config import Model
 from tempre.errors import TempreError
+from tempre.util.patterns import longest_of
 
 PLAIN_TEMPLATE = "{{ messages | map(attribute='content') | join('\n\n') }}"
 PIECES = 2048
@@ -44,7 +45,7 @@ class Chat:
             self._before, self._after = framed[:at], framed[at + len(bare) :]
 
         controls = [each for each in tokenizer.added_tokens_decoder.values() if each.special]
-        self._control = any_of(each.content for each in controls)
+        self._control = longest_of(each.content for each in controls)
         # The tokenizer begins anew at these whatever stands before, so text may be cut there.
         self._cuts = {
             e.content for e in controls if not (e.lstrip or e.normalized or e.single_word)
@@ -124,8 +125,3 @@ class Chat:
         if conversation[-1].strip() not in text:
             raise TempreError(f"the chat template of '{self._model.id}' leaves out the message")
         return text
-
-
-def any_of(words: Iterable[str]) -> re.Pattern[str]:
-    """Return a pattern that finds the longest of the words at each place."""
-    return re.compile("|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)")

@@ -22,7 +22,8 @@ from tempre.pairs.pair_choice import choose
 from tempre.pipeline import paths
 from tempre.pipeline.plan import token_counters
 from tempre.pipeline.plan.token_demand import JournalOf, count_cached, demand_of
-from tempre.supervised.training_splits import describe_notes, read_splits
+from tempre.supervised.note_counts import describe_notes
+from tempre.supervised.training_splits import read_splits
 from tempre.util.plurals import counted
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.prompt_inputs import gather

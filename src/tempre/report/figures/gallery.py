@@ -18,8 +18,9 @@ def draw(name: str, tables: Tables) -> Figure:
     (scheme,) = own["corpora"]["scheme"]
     own = select(own, pairs=own["scores"]["pairs"].iloc[0] if kind == "distance" else subject)
     rows = ranking(own)
-    shown = dict(zip(rows["system"], shown_names(rows), strict=True))
-    rows = rows.assign(system=shown_names(rows))
+    names = shown_names(rows)
+    shown = dict(zip(rows["system"], names, strict=True))
+    rows = rows.assign(system=names)
     own |= {
         key: each.assign(system=shown_names(each)) for key, each in own.items() if "covers" in each
     }

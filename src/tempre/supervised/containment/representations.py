@@ -10,6 +10,7 @@ from typing import NamedTuple
 from tempre.core.mention_tags import plain
 from tempre.supervised.chunks import Chunk, Link
 from tempre.supervised.containment import chunk_markup
+from tempre.util.patterns import longest_of
 
 NONE = "_"
 NO_CLASS = "none"
@@ -130,7 +131,7 @@ class Natural(Representation):
         places = defaultdict(list)
         for place, name in enumerate(self._names(example.chunk)):
             places[name].append(place)
-        names = "|".join(map(re.escape, sorted(places, key=len, reverse=True)))
+        names = longest_of(places).pattern
         statement = re.compile(rf"(?:^|(?<=\. ))({names}) contains ({names})\.(?= |$)")
         output = " ".join(output.split())
         for container, item in statement.findall(output):

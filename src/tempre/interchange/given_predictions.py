@@ -1,0 +1,68 @@
+"""The systems that a dataset's `predictions` stand for."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from tempre.config import BASELINES, GOLD, Config, absolute
+from tempre.config.reserved_names import DICTIONARY, NEAREST_TIME
+from tempre.config.systems import System
+from tempre.errors import TempreError
+from tempre.interchange.exports import SYSTEM_NAME, Record, record_of
+from tempre.interchange.prediction_files import has_scores
+
+
+def imported_systems(config: Config, dataset: str, base: Path) -> list[System]:
+    """Return a system for each of a dataset's `predictions`, and for each export in a folder.
+
+    A folder's exports keep their names. If one of those is taken, all get the folder's key before.
+    """
+    given = config.datasets[dataset].predictions
+    folders = {
+        key: sorted(absolute(path, base).glob("[!.]*.parquet")) for key, path in given.items()
+    }
+    taken = {*BASELINES, GOLD, NEAREST_TIME, DICTIONARY, *config.systems, *config.supervised}
+    taken |= {key for key, files in folders.items() if not files}
+    systems = []
+    for key, path in given.items():
+        if not folders[key]:
+            systems.append(_system(dataset, key, path, base, record_of(absolute(path, base))))
+            continue
+        exports = _exports_by_name(folders[key])
+        prefix = f"{key}." if {*map(str.lower, taken)} & {*map(str.lower, exports)} else ""
+        for name, (file, record) in exports.items():
+            if prefix + name in taken:
+                raise TempreError(f"{file}: the name '{prefix}{name}' is taken; rename '{key}'")
+            taken.add(prefix + name)
+            systems.append(
+                _system(dataset, prefix + name, str(Path(path, file.name)), base, record)
+            )
+    return systems
+
+
+def _exports_by_name(files: list[Path]) -> dict[str, tuple[Path, Record]]:
+    """Return them in the order of their run."""
+    found = []
+    for file in files:
+        if not (record := record_of(file)):
+            raise TempreError(f"{file} is damaged, or no export; give such a file a key of its own")
+        name, place = (record.system.name, record.system.place) if record.system else (file.stem, 0)
+        if not re.fullmatch(SYSTEM_NAME, name):
+            raise TempreError(f"{file}: rename it with only letters, digits, '.', '_' and '-'")
+        found.append((place, name, file, record))
+    found.sort(key=lambda each: each[:2])
+    ((commonest, count),) = Counter(name for _, name, _, _ in found).most_common(1)
+    if count > 1:
+        raise TempreError(f"{files[0].parent} has {count} exports of '{commonest}'; keep one")
+    return {name: (file, record) for _, name, file, record in found}
+
+
+def _system(dataset: str, name: str, file: str, base: Path, record: Record | None) -> System:
+    stated: dict[str, Any] = {}
+    if not record:
+        stated = {"has_scores": has_scores(absolute(file, base))}
+    elif record.system:
+        keys = ("task", "is_trained", "prompt", "paper_row", "has_scores")
+        stated = {key: getattr(record.system, key) for key in keys}
+    return System(dataset=dataset, name=name, source="imported", file=file, **stated)
