@@ -134,7 +134,7 @@ def test_a_mention_is_known_by_its_place_and_not_by_its_words(score):
     found = score({"own/1.xml": notes[1]}, corpus={"1.xml": notes[0]})
     assert found["unmatched"] == {"prediction with a mention at spans where gold has none": 1}
     own = found["systems"]["predictions"]
-    assert (own["recall"], own["awareness_recall"]) == (0.5, 0.5)
+    assert (own["recall"], own["awareness_recall"], own["awareness_precision"]) == (0.5, 0.5, 1)
 
 
 def test_own_mentions_are_matched_and_dropped_as_by_the_i2b2_scorer(score):

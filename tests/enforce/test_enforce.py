@@ -376,6 +376,15 @@ def test_annealing_finds_the_best_timeline_of_five_mentions(seed, scheme):
     assert least_loss(seed, scheme) in costs
 
 
+def test_a_size_limited_licence_is_reported_with_its_document(solver_alone):
+    try:
+        enforce(rows(note(0)), solver="gurobi")
+    except TempreError as error:
+        assert "the document 'd': Gurobi: Model too large" in str(error)
+    else:
+        pytest.skip("this Gurobi licence has no size limit")
+
+
 def test_the_default_solver_is_the_same_with_or_without_gurobi(solver_alone):
     given = [row for n in range(4) for row in rows(note(n, 8, None), f"d{n}")]
     default, named = enforce(given), enforce(given, solver="cp-sat")

@@ -9,7 +9,15 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from brute import NAMES, POINT_NAMES, best_objective, check_intervals, check_points, is_transitive
+from brute import (
+    NAMES,
+    POINT_NAMES,
+    best_objective,
+    check_intervals,
+    check_points,
+    is_transitive,
+    without_vague,
+)
 from notes import TIMEML
 
 import tempre
@@ -76,9 +84,10 @@ def test_the_optimum_with_vague_is_that_of_brute_force(monkeypatch, method, sche
         scores = small_graph(seed, SCHEMES[scheme])
         enforced = enforce(rows(scores), method, solver=solver, seed=seed, scheme=scheme)
         chosen = chosen_by(enforced)
-        assert is_transitive(chosen, scheme)
+        assert is_transitive(without_vague(chosen), scheme)
         if method == "timeline":
-            (check_intervals if scheme == "intervals" else check_points)(enforced.pairs)
+            check = check_intervals if scheme == "intervals" else check_points
+            check(enforced.pairs, may_be_vague=True)
         (solve,) = enforced.solves.itertuples()
         total = sum(own[chosen[pair]] for pair, own in scores.items())
         assert total == pytest.approx(best_objective(scores, method, scheme), abs=1e-5)
@@ -100,7 +109,7 @@ def test_no_pair_could_still_take_a_choice_that_scores_more_or_replaces_vague(me
 
     def holds(labelling):
         if method == "ilp":
-            return is_transitive(labelling, scheme)
+            return is_transitive(without_vague(labelling), scheme)
         return realise({pair: READINGS.get(name) for pair, name in labelling.items()}) is not None
 
     better = [

@@ -192,9 +192,8 @@ def test_an_enforced_variant_is_compared_with_the_answers_that_its_test_uses(ope
 def test_it_points_to_scores_on_dev_only_for_systems_that_have_some(opened):
     assert "tuning.csv" in words(section(opened, f"{DEMO}/classifiers"))
     for name in ("containment", "mentions"):
-        assert not re.search(
-            r"tuning\.csv|\bon (the )?dev\b", words(section(opened, f"{DEMO}/{name}"))
-        )
+        text = words(section(opened, f"{DEMO}/{name}"))
+        assert not re.search(r"tuning\.csv|\bdev\b", text.replace("training and dev notes", ""))
 
 
 def test_no_column_is_without_values(opened):

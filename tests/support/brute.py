@@ -54,8 +54,11 @@ def _possible(sides, scheme):
     return {tuple(world[side] for side in sides) for world in WORLDS[scheme](3)}
 
 
+def without_vague(labelling):
+    return {pair: name for pair, name in labelling.items() if name != "vague"}
+
+
 def is_transitive(labelling, scheme="intervals"):
-    labelling = {pair: name for pair, name in labelling.items() if name != "vague"}
     for corners in combinations(sorted({m for pair in labelling for m in pair}), 3):
         own = [pair for pair in permutations(corners, 2) if pair in labelling]
         sides = tuple((corners.index(i), corners.index(j)) for i, j in own)
@@ -79,10 +82,10 @@ def best_objective(scores, method, scheme="intervals"):
     names = [*names, "vague"] if any("vague" in own for own in scores.values()) else names
     every = (dict(zip(scores, each, strict=True)) for each in product(names, repeat=len(scores)))
     ranked = sorted(every, key=objective, reverse=True)
-    return objective(next(each for each in ranked if is_transitive(each, scheme)))
+    return objective(next(each for each in ranked if is_transitive(without_vague(each), scheme)))
 
 
-def check_intervals(pairs):
+def check_intervals(pairs, may_be_vague=False):
     """Each mention has one interval, and every relation can be read back from them."""
     intervals = {}
     for row in pairs.itertuples():
@@ -92,16 +95,18 @@ def check_intervals(pairs):
         )
         assert intervals.setdefault((row.document, row.source), source) == source
         assert intervals.setdefault((row.document, row.target), target) == target
-        assert row.relation in (read_back(*source, *target), "vague")
+        relation = read_back(*source, *target)
+        assert row.relation == relation or (may_be_vague and row.relation == "vague")
     assert intervals
 
 
-def check_points(pairs):
+def check_points(pairs, may_be_vague=False):
     """Each mention has one beginning and no finish, and every relation can be read back."""
     points = {}
     for row in pairs.itertuples():
         assert points.setdefault((row.document, row.source), row.source_begin) == row.source_begin
         assert points.setdefault((row.document, row.target), row.target_begin) == row.target_begin
-        assert row.relation in (compare(row.source_begin, row.target_begin), "vague")
+        relation = compare(row.source_begin, row.target_begin)
+        assert row.relation == relation or (may_be_vague and row.relation == "vague")
     assert points
     assert pairs[["source_finish", "target_finish"]].isna().all(axis=None)
