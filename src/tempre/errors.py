@@ -6,3 +6,7 @@ class TempreError(Exception):
 
     def line(self) -> str:
         return f"tempre: error: {self}"
+
+
+class TemporaryError(TempreError):
+    """A fault outside the job that may pass, such as a server that is down. A retry can mend it."""
