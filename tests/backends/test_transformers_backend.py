@@ -1,5 +1,6 @@
 """The backend's limits, its handling of templates, and finding weights."""
 
+import json
 import shutil
 from copy import deepcopy
 from itertools import combinations
@@ -8,7 +9,7 @@ import pytest
 import torch
 from tiny import TEMPLATE, TEXT, ask, assert_same, note, save_tiny, tiny_backend, tiny_model
 
-from tempre.backends import open_backend
+from tempre.backends import open_backend, weights
 from tempre.backends.backend_interface import Generate, Score
 from tempre.backends.transformers.chat_tokens import Chat
 from tempre.backends.transformers.engine_selection import PROBE_TEXT
@@ -138,6 +139,53 @@ def test_a_local_model_is_known_by_its_contents(tokenizer, tmp_path):
     first = save_tiny(tmp_path / "a", tokenizer)
     assert identity(first) == identity(shutil.copytree(first, tmp_path / "moved"))
     assert identity(first) != identity(save_tiny(tmp_path / "b", tokenizer, seed=1))
+
+
+@pytest.fixture
+def oddly_named(tokenizer, tmp_path):
+    """A checkpoint whose files are named as those of Qwen's FP8 models."""
+    folder = tmp_path / "odd"
+    tiny_model("llama", tokenizer).save_pretrained(folder, max_shard_size="40KB")
+    tokenizer.save_pretrained(folder)
+    index = json.loads((folder / weights.INDEXES[0]).read_text())
+    names = sorted(set(index["weight_map"].values()))
+    for number, name in enumerate(names):
+        (folder / name).rename(folder / f"layers-{number}.safetensors")
+    for weight, name in index["weight_map"].items():
+        index["weight_map"][weight] = f"layers-{names.index(name)}.safetensors"
+    (folder / weights.INDEXES[0]).write_text(json.dumps(index))
+    return folder
+
+
+def test_a_checkpoint_is_the_files_that_its_index_lists(tokenizer, oddly_named):
+    model = Model(id=str(oddly_named))
+    before = fetch(model, oddly_named)
+    found = open_backend(model, before, threads=1).answer([(TEXT,)], YES_NO)
+    assert_same(found, tiny_backend(tokenizer).answer([(TEXT,)], YES_NO))
+
+    (oddly_named / "layers-1.safetensors").write_text("other weights")
+    assert fetch(model, oddly_named).revision != before.revision
+    (oddly_named / "layers-1.safetensors").unlink()
+    with pytest.raises(TempreError, match=r"lacks the file layers-1\.safetensors"):
+        fetch(model, oddly_named)
+    (oddly_named / weights.INDEXES[0]).write_text("[]")
+    with pytest.raises(TempreError, match=r"index\.json is damaged"):
+        fetch(model, oddly_named)
+
+
+def test_only_the_listed_files_come_from_the_hub(oddly_named, tmp_path, monkeypatch):
+    def download(model, patterns):
+        for file in (file for pattern in patterns for file in oddly_named.glob(pattern)):
+            shutil.copy(file, snapshot)
+        return snapshot
+
+    (snapshot := tmp_path / "snapshot").mkdir()
+    wanted = {file.name for file in oddly_named.iterdir()}
+    for copy in ("consolidated.safetensors", "pytorch_model.bin"):
+        (oddly_named / copy).write_text("the same weights again")
+    monkeypatch.setattr(weights, "_download", download)
+    fetch(Model(id="owner/odd"))
+    assert {file.name for file in snapshot.iterdir()} == wanted
 
 
 @pytest.mark.parametrize(

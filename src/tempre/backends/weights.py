@@ -1,5 +1,7 @@
 """Finding a model's files, on the Hugging Face Hub or in a folder, and naming their version."""
 
+import glob
+import json
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +17,8 @@ from tempre.util.files import read_stored
 SMALL_FILES = ["*.json", "*.txt", "*.model", "*.jinja", "*.tiktoken"]
 WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
 """In order of preference: repositories often hold the same weights several times."""
+INDEXES = ["model.safetensors.index.json", "pytorch_model.bin.index.json"]
+"""Each lists the files of a checkpoint that is split, and these can have any names."""
 ADAPTER_CONFIG = "adapter_config.json"
 ADAPTER_WEIGHTS = ["adapter_model.safetensors", "adapter_model.bin"]
 TOKENIZER_FILES = ["*token*.json", "*.model", "vocab.*", "merges.txt", "chat_template.*"]
@@ -59,7 +63,7 @@ class Weights:
         """Calls the Hub only if the files have left its cache: compute nodes may be offline."""
         if self.local:
             return Path(self.source)
-        if (folder := _cached_folder(self.source, self.revision)) and _has_weights(folder):
+        if (folder := _cached_folder(self.source, self.revision)) and weight_files(folder):
             return folder
         return _snapshot(Model(id=self.source, revision=self.revision))
 
@@ -156,8 +160,8 @@ def check(model: Model, folder: Path | None) -> None:
                 f"'{model.id}' is an adapter: name it as 'adapter', and its base as 'id'"
             )
         raise TempreError(f"'{model.id}' is not a transformers model: it has no config.json")
-    if folder and not _has_weights(folder):
-        raise _no_weights(model)
+    if folder and not weight_files(folder):
+        raise _no_weights(model, folder)
 
 
 def check_adapter(name: str, folder: Path) -> None:
@@ -235,25 +239,48 @@ def _cached_folder(id: str, revision: str, holding: str = "config.json") -> Path
 
 
 def _snapshot(model: Model) -> Path:
-    for pattern in WEIGHT_FILES:
-        snapshot = _download(model, [*SMALL_FILES, pattern])
-        if any(snapshot.glob(pattern)):
+    snapshot = _download(model, SMALL_FILES)
+    for pattern, index in zip(WEIGHT_FILES, INDEXES, strict=True):
+        indexed = map(glob.escape, _named_in(snapshot / index))
+        snapshot = _download(model, [*SMALL_FILES, pattern, *indexed])
+        if weight_files(snapshot):
             return snapshot
-    raise _no_weights(model)
+    raise _no_weights(model, snapshot)
 
 
-def _has_weights(folder: Path) -> bool:
-    return any(any(folder.glob(pattern)) for pattern in WEIGHT_FILES)
+def weight_files(folder: Path) -> list[Path]:
+    """Return the files from which a checkpoint is loaded, or none if it lacks one of them."""
+    for pattern, index in zip(WEIGHT_FILES, INDEXES, strict=True):
+        whole = folder / index.removesuffix(".index.json")
+        if whole.is_file():  # transformers prefers it to an index that was left beside it.
+            return [whole]
+        files = [folder / name for name in _named_in(folder / index)] or [*folder.glob(pattern)]
+        if files and all(file.is_file() for file in files):
+            return sorted(files)
+    return []
 
 
-def _no_weights(model: Model) -> TempreError:
+def _named_in(index: Path) -> list[str]:
+    if not index.is_file():
+        return []
+    try:
+        return sorted({str(name) for name in json.loads(index.read_bytes())["weight_map"].values()})
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise TempreError(f"{index} is damaged: it does not list the files of weights") from None
+
+
+def _no_weights(model: Model, folder: Path) -> TempreError:
+    for index in INDEXES:
+        if missing := [name for name in _named_in(folder / index) if not (folder / name).is_file()]:
+            return TempreError(f"'{model.id}' lacks the file {missing[0]}, which its {index} lists")
     return TempreError(f"'{model.id}' has no weights named {' or '.join(WEIGHT_FILES)}")
 
 
 def _files(folder: Path) -> list[Path]:
     if folder.is_file():
         return [folder]
-    return sorted({path for name in SMALL_FILES + WEIGHT_FILES for path in folder.glob(name)})
+    usual = {path for name in SMALL_FILES + WEIGHT_FILES for path in folder.glob(name)}
+    return sorted(usual.union(weight_files(folder)))
 
 
 def _adapter_files(folder: Path) -> list[Path]:
