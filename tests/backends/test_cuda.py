@@ -2,6 +2,7 @@
 
 import json
 import socket
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -69,6 +70,10 @@ class OneDevice(torch.overrides.TorchFunctionMode):
 def opened(folder, **settings):
     model = Model(id=str(folder), **{"device_map": "cpu", "dtype": "float32"} | settings)
     return open_backend(model, fetch(model, folder), threads=1)
+
+
+def placed(**attributes):
+    return SimpleNamespace(device=torch.device("cuda"), **attributes)
 
 
 def change_config(folder, **keys):
@@ -169,10 +174,77 @@ def test_weights_that_need_a_kernel_are_refused_with_advice(
 )
 def test_where_a_model_is_put(tokenizer, tmp_path, monkeypatch, has_gpu, settings, device_map):
     model = Model(id=str(save_tiny(tmp_path, tokenizer)), **settings)
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: has_gpu)
-    monkeypatch.setattr(pretrained, "read_model", lambda *_, **options: (options, set()))
-    options, _ = pretrained.load_pretrained(model, fetch(model, tmp_path))
-    assert options["device_map"] == device_map
+    monkeypatch.setattr(pretrained, "can_use_gpu", lambda: has_gpu)
+    monkeypatch.setattr(pretrained, "read_model", lambda *_, **options: (placed(**options), set()))
+    loaded, _ = pretrained.load_pretrained(model, fetch(model, tmp_path))
+    assert loaded.device_map == device_map
+
+
+@pytest.mark.parametrize("place", ["cpu", "disk"])
+def test_layers_that_are_left_over_stop_a_cluster_job(
+    tokenizer, tmp_path, monkeypatch, caplog, place
+):
+    def load(**settings):
+        model = Model(id=str(tmp_path), **settings)
+        pretrained.load_pretrained(model, fetch(model, tmp_path))
+
+    save_tiny(tmp_path, tokenizer)
+    spread = placed(hf_device_map={"model.layers.0": 0, "model.layers.1": place})
+    monkeypatch.setattr(pretrained, "can_use_gpu", lambda: True)
+    monkeypatch.setattr(pretrained, "read_model", lambda *_, **__: (spread, set()))
+    load()
+    assert "does not fit on its GPUs" in caplog.text
+    monkeypatch.setenv("SLURM_GPUS_ON_NODE", "1")
+    load(device_map="auto")
+    with pytest.raises(TempreError, match="does not fit on its GPUs"):
+        load()
+
+
+@pytest.fixture
+def blind_torch(tmp_path, monkeypatch):
+    """Return a function that gives the driver's answer, on a node whose GPU torch does not find."""
+
+    def driver_says(line):
+        (program := tmp_path / "nvidia-smi").write_text(f"#!/bin/sh\necho '{line}'; [ '{line}' ]")
+        program.chmod(0o755)
+
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.version, "cuda", "13.2")
+    devices.can_use_gpu.cache_clear()
+    yield driver_says
+    devices.can_use_gpu.cache_clear()
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("NVIDIA A100-SXM4-80GB, 550.54.15, 8.0", r"A100.*550.*Install torch==[\d.]+\+cu126"),
+        ("Tesla V100-SXM2-32GB, 580.65.06, 7.0", r"\+cu126"),
+        ("NVIDIA H100 80GB HBM3, 580.65.06, 9.0", r"\+cu130"),
+        ("Tesla T4, 510.47.03, 7.5", "older than 525"),
+        ("", "neither does nvidia-smi"),
+    ],
+)
+def test_a_cluster_job_that_cannot_use_its_gpu_fails_with_advice(
+    tokenizer, standins, tmp_path, monkeypatch, blind_torch, line, advice
+):
+    blind_torch(line)
+    monkeypatch.setenv("SLURM_GPUS_ON_NODE", "1")
+    folder = save_tiny(tmp_path / "model", tokenizer)
+    assert opened(folder, device_map=None, gpus=0).inspect().device == "cpu"
+    for device_map in (None, "auto"):
+        with pytest.raises(TempreError, match=advice):
+            opened(folder, device_map=device_map)
+    with pytest.raises(TempreError, match=advice):
+        model_kinds.build(reader(standins, kind="pointer", gpus=1))
+
+
+@pytest.mark.parametrize(("line", "warns"), [("NVIDIA L4, 550.54.15, 8.9", True), ("", False)])
+def test_off_a_cluster_only_an_idle_gpu_gives_a_warning(blind_torch, caplog, line, warns):
+    blind_torch(line)
+    assert not devices.can_use_gpu()
+    assert ("cu126" in caplog.text) == bool(caplog.text) == warns
 
 
 @pytest.mark.parametrize("architecture", ["llama", "gemma2", "gpt_oss", "gemma4_text"])
@@ -181,7 +253,7 @@ def test_the_attention_of_a_gpu_gives_the_authors_answers(tokenizer, monkeypatch
     theirs.set_attn_implementation("eager")
     expected = ask(AuthorsBackend(theirs, tokenizer), prompt, note())
     monkeypatch.setattr(torch.Tensor, "is_cpu", False, raising=False)
-    backend = tiny_backend(tokenizer, architecture)
+    backend = tiny_backend(tokenizer, architecture, "cpu")
     assert_same(ask(backend, prompt, note()), expected)
     assert backend.engine._sizes is tree_engine.GPU
     assert type(backend.engine.model.lm_head) is torch.nn.Linear
@@ -200,7 +272,8 @@ def test_no_tensor_of_the_fast_path_stays_on_the_cpu(tokenizer, monkeypatch, arc
 
 
 def test_an_inspection_names_the_gpus_and_adds_their_peaks(tokenizer, monkeypatch):
-    backend, gpus = tiny_backend(tokenizer), [torch.device("cuda", n) for n in range(2)]
+    backend = tiny_backend(tokenizer, device="cpu")
+    gpus = [torch.device("cuda", n) for n in range(2)]
     monkeypatch.setattr(devices, "gpus_of", lambda model: gpus)
     monkeypatch.setattr(torch.cuda, "get_device_name", lambda gpu: "H100")
     monkeypatch.setattr(torch.cuda, "max_memory_allocated", lambda gpu: 10 + gpu.index)

@@ -19,6 +19,8 @@ from tempre.zeroshot.prompting_job import Asking
 from tempre.zeroshot.runner import ask_document
 from tempre.zeroshot.strategies import make_strategy
 
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+"""Where a backend's model lies. The models that it is compared with stay on the CPU."""
 TEMPLATE = (
     "{{ bos_token }}{% for m in messages %}<turn>{{ m.role }}\n{{ m.content }}</s>{% endfor %}"
     "{% if add_generation_prompt %}<turn>assistant\n{% endif %}"
@@ -153,8 +155,8 @@ def tiny_model(architecture, tokenizer, seed=0, **changes):
     return transformers.AutoModelForCausalLM.from_config(config, dtype=torch.float32).eval()
 
 
-def tiny_backend(tokenizer, architecture="llama", **settings):
-    model = tiny_model(architecture, tokenizer)
+def tiny_backend(tokenizer, architecture="llama", device=DEVICE, **settings):
+    model = tiny_model(architecture, tokenizer).to(device)
     return TransformersBackend(model, tokenizer, Model(id="tiny", **settings))
 
 

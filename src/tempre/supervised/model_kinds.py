@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from tempre.backends.transformers.devices import can_use_gpu
 from tempre.config import Supervised
 from tempre.errors import TempreError
 from tempre.supervised.checkpoint_reader import Reader
@@ -43,8 +44,9 @@ def build(reader: Reader, seed: int = 0) -> Any:
     # cuDNN plans its attention anew for each length, and hardly two batches share one.
     torch.backends.cuda.enable_cudnn_sdp(False)
     system = reader.system
+    device = "cuda" if system.gpus and can_use_gpu() else "cpu"
     model = (ENCODINGS[system.encoding] if system.answers_pairs else KINDS[system.kind])(reader)
-    model.network.to("cuda" if system.gpus and torch.cuda.is_available() else "cpu")
+    model.network.to(device)
     return model
 
 

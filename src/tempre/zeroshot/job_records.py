@@ -2,7 +2,6 @@
 
 import platform
 import re
-import subprocess
 import threading
 import time
 from collections import Counter
@@ -16,6 +15,7 @@ from typing import Any
 from uuid import uuid4
 
 from tempre.backends.backend_interface import Reply
+from tempre.backends.gpus import visible_gpus
 from tempre.backends.template_dates import date_given_to
 from tempre.config import Model
 from tempre.util.files import read_stored, write_json
@@ -79,13 +79,10 @@ def _packages(names: Sequence[str]) -> str:
 def _hardware(model: Model, threads: int) -> str:
     if not model.has_weights:
         return "the server's"
-    processor, gpus = platform.machine(), Counter[str]()
+    processor = platform.machine()
     with suppress(OSError, IndexError):
         processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
-    if model.gpus:
-        query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
-        with suppress(OSError, subprocess.SubprocessError):
-            gpus.update(subprocess.check_output(query, text=True, timeout=60).splitlines())
+    gpus = Counter(gpu.name for gpu in (visible_gpus() if model.gpus else ()))
     return ", ".join(
         [f"{threads} threads of {processor}", *(f"{n} × {g}" for g, n in gpus.items())]
     )

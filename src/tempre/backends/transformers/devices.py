@@ -1,9 +1,47 @@
 """The devices that hold a model."""
 
 from collections import Counter
+from contextlib import suppress
+from functools import cache
 
 import torch
 from torch import nn
+
+from tempre.backends.gpus import Gpu, has_allocation, report_idle_gpus, visible_gpus
+
+CUDA_12_DRIVER, CUDA_13_DRIVER = 525, 580
+"""The oldest of NVIDIA's drivers that run each major version of CUDA."""
+CUDA_13_CAPABILITY = 7.5
+"""CUDA 13 runs on no GPU that is older than Turing."""
+
+
+@cache
+def can_use_gpu() -> bool:
+    """Tell whether torch can compute on a GPU, and report any GPU that it would leave idle."""
+    if torch.cuda.is_available():
+        with suppress(RuntimeError):  # torch also finds a GPU for which it has no kernels.
+            return bool(torch.ones(1, device="cuda").item())
+    if gpus := visible_gpus():
+        report_idle_gpus(_advise_a_build(gpus[0]))
+    elif has_allocation():
+        report_idle_gpus(
+            f"the job was given a GPU, but torch {torch.__version__} finds none, and neither does "
+            "nvidia-smi. Check the node's driver and the partition, or set 'gpus: 0'"
+        )
+    return False
+
+
+def _advise_a_build(gpu: Gpu) -> str:
+    driver = int(gpu.driver.partition(".")[0])
+    problem = f"torch {torch.__version__} cannot use the {gpu.name} with driver {gpu.driver}"
+    if driver < CUDA_12_DRIVER:
+        return f"{problem}. No supported torch runs on a driver older than {CUDA_12_DRIVER}"
+    is_recent = driver >= CUDA_13_DRIVER and float(gpu.capability) >= CUDA_13_CAPABILITY
+    cuda, build = ("13.0", "cu130") if is_recent else ("12.6", "cu126")
+    if torch.version.cuda == cuda:
+        return f"{problem}, although its build suits them. Check CUDA_VISIBLE_DEVICES and the node"
+    wanted = f"torch=={torch.__version__.partition('+')[0]}+{build}"
+    return f"{problem}. Install {wanted}, which is PyTorch's build for CUDA {cuda}"
 
 
 def gpus_of(model: nn.Module) -> list[torch.device]:

@@ -3,12 +3,13 @@
 import logging
 from typing import Any
 
-import torch
 import transformers
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
+from tempre.backends.gpus import report_idle_gpus
 from tempre.backends.transformers.adapters import add_adapter
 from tempre.backends.transformers.checkpoints import LOCAL, loading, read_model, require_weights
+from tempre.backends.transformers.devices import can_use_gpu
 from tempre.backends.transformers.quantizing import quantization_config
 from tempre.backends.weights import ADAPTER_CONFIG, Weights
 from tempre.config import Model
@@ -29,7 +30,7 @@ def load_pretrained(
     if config.is_encoder_decoder:
         kind = transformers.AutoModelForSeq2SeqLM
 
-    has_gpus = settings.gpus and torch.cuda.is_available()
+    has_gpus = settings.gpus and settings.device_map != "cpu" and can_use_gpu()
     device_map = settings.device_map or ("auto" if has_gpus else "cpu")
     options = {"dtype": settings.dtype, "device_map": device_map}
     if settings.quantization:
@@ -40,6 +41,13 @@ def load_pretrained(
         model, missing = read_model(kind, source, **options)
         tokenizer = transformers.AutoTokenizer.from_pretrained(vocabulary, config=config, **LOCAL)
     require_weights(settings.id, missing)
+    offloaded = {"cpu", "disk"} & set(getattr(model, "hf_device_map", {}).values())
+    if has_gpus and not settings.device_map and (offloaded or model.device.type == "cpu"):
+        report_idle_gpus(
+            f"'{settings.id}' does not fit on its GPUs, and the layers that are left over would "
+            "make it many times slower. Give it more 'gpus' or a 'quantization', or accept that "
+            "with 'device_map: auto'"
+        )
     if adapter:
         add_adapter(model, adapter, settings)
     return model, tokenizer
