@@ -1,13 +1,14 @@
 """The backend's limits, its handling of templates, and finding weights."""
 
+import gc
 import json
 import shutil
 from copy import deepcopy
-from itertools import combinations
+from itertools import combinations, count
 
 import pytest
 import torch
-from tiny import TEMPLATE, TEXT, ask, assert_same, note, save_tiny, tiny_backend, tiny_model
+from tiny import OPENS, TEMPLATE, TEXT, ask, assert_same, note, save_tiny, tiny_backend, tiny_model
 
 from tempre.backends import open_backend, weights
 from tempre.backends.backend_interface import Generate, Score
@@ -123,6 +124,69 @@ def test_no_memory_for_the_check_at_load_gives_a_message(tokenizer):
         TransformersBackend(model, tokenizer, Model(id="tiny"))
 
 
+@pytest.mark.parametrize("architecture", ["llama", "lfm2"])
+@pytest.mark.parametrize(
+    ("prompt", "settings"),
+    [
+        (COT, {}),
+        (Prompt(strategy="batchqa", temperature=1, max_new_tokens=6), {}),
+        (
+            Prompt(strategy="choice", answers="score"),
+            {"chat_template": OPENS, "thinking_budget": 3},
+        ),
+    ],
+    ids=["scored", "sampled", "thinking"],
+)
+def test_no_reply_changes_when_memory_runs_out_within_a_pass(
+    tokenizer, caplog, architecture, prompt, settings
+):
+    def overflow(*_):
+        if next(passes) in (1, 3):
+            raise torch.OutOfMemoryError
+
+    backend, passes = tiny_backend(tokenizer, architecture, **settings), count()
+    backend.selection.due = float("inf")
+    # By then the first layer has stored its keys, and the second has not.
+    backend.engine.model.model.layers[1].register_forward_pre_hook(overflow)
+    expected = ask(tiny_backend(tokenizer, architecture, **settings), prompt, note())
+    assert_same(ask(backend, prompt, note()), expected)
+    assert "going on with a 'token_budget'" in caplog.text
+
+
+def test_one_long_prompt_is_read_in_smaller_passes_until_none_fits(tokenizer):
+    def overflow(model, arguments, named):
+        if named["input_ids"].numel() > most:
+            raise torch.OutOfMemoryError
+
+    backend, asked, most = tiny_backend(tokenizer), [(TEXT * 12,)], 200
+    backend.selection.due = float("inf")
+    backend.engine.model.register_forward_pre_hook(overflow, with_kwargs=True)
+    assert_same(backend.answer(asked, YES_NO), tiny_backend(tokenizer).answer(asked, YES_NO))
+    most = 50
+    with pytest.raises(TempreError, match="no memory for even one prompt"):
+        backend.answer([("No. " + TEXT * 12,)], YES_NO)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+def test_a_gpu_whose_memory_is_really_full_goes_on(tokenizer, caplog):
+    def backend():
+        model = tiny_model("llama", tokenizer, head_dim=256, num_hidden_layers=8).cuda()
+        return TransformersBackend(model, tokenizer, Model(id="tiny"))
+
+    asked = [(f"{number} {TEXT}",) for number in range(200)]
+    expected = backend().answer(asked, YES_NO)  # Its keys and values take over 300 MB.
+    limited = backend()
+    gc.collect()
+    torch.cuda.empty_cache()
+    allowed = torch.cuda.memory_reserved() + 150 * 2**20
+    torch.cuda.set_per_process_memory_fraction(allowed / torch.cuda.mem_get_info()[1])
+    try:
+        assert_same(limited.answer(asked, YES_NO), expected, tolerance=0.02)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert "going on with a 'token_budget'" in caplog.text
+
+
 def test_overflowing_logits_are_an_error_and_not_an_answer(tokenizer):
     model = tiny_model("llama", tokenizer)
     backend = TransformersBackend(model, tokenizer, Model(id="tiny"))
@@ -225,7 +289,7 @@ def test_a_reply_cut_off_by_the_context_is_not_kept(tokenizer, tmp_path):
 
 @pytest.mark.parametrize(("architecture", "path"), [("llama", "tree"), ("lfm2", "forked")])
 def test_an_inspection_tells_the_path_and_its_agreement(tokenizer, architecture, path):
-    found = tiny_backend(tokenizer, architecture).inspect()
+    found = tiny_backend(tokenizer, architecture, "cpu").inspect()
     assert found.path.startswith(f"{path} (")
     assert (found.device, found.dtype, found.peak_memory_bytes) == ("cpu", "float32", None)
     assert 0 < found.disagreement < 1e-4

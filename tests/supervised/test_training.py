@@ -6,12 +6,13 @@ from itertools import count
 
 import pytest
 import torch
+import yaml
 from safetensors.torch import load_file
 from standins import NOTES, family_of, marked, reader, save_standin, store
 from tiny import save_tiny
+from torch.optim.optimizer import register_optimizer_step_pre_hook
 
-from tempre.config import Supervised
-from tempre.config.config_files import from_arguments
+from tempre.config import Config, Supervised
 from tempre.config.supervised_config import Decoding
 from tempre.errors import TempreError
 from tempre.evaluation.containment_links import LinkScorer
@@ -26,7 +27,7 @@ from tempre.supervised.containment.containment_training import ContainmentTraini
 from tempre.util import bundle
 from tempre.util.files import read_json, write_json
 
-ROWS = from_arguments([bundle.ROOT / "config/dligach2022.yaml"], []).supervised
+ROWS = Config(**yaml.safe_load((bundle.ROOT / "config/dligach2022.yaml").read_text())).supervised
 DISTINCT = {(family_of(s), s.kind, s.form, s.self_training): name for name, s in ROWS.items()}
 """With stand-ins, the other rows would only repeat these."""
 CUDA = pytest.param(1, marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
@@ -224,6 +225,39 @@ def test_a_trial_scores_nothing_from_where_it_diverges(standins, tmp_path, monke
     (trial,) = own.system.trials.values()
     rows = training(own, tmp_path, dev=NOTES).tune(trial, NOTES, tmp_path / "work")
     assert [row["f1"] for row in rows] == [1, 0, 0]
+
+
+@pytest.mark.parametrize(("family", "kind"), [("t5", "seq2seq"), ("bert", "pointer")])
+def test_a_training_that_runs_out_of_memory_learns_the_same_in_parts(
+    standins, demo, tmp_path, family, kind
+):
+    def gradients(most):
+        def overflow(network, arguments, named):
+            if len(named["input_ids"]) > most:
+                raise torch.OutOfMemoryError
+
+        def keep(*_):
+            found.append([each.grad.clone() for each in weights if each.grad is not None])
+
+        model, found = model_kinds.build(own), []
+        weights = [*model.network.parameters()]
+        model.network.register_forward_pre_hook(overflow, with_kwargs=True)
+        for layer in model.network.modules():
+            if isinstance(layer, torch.nn.Dropout):
+                layer.p = 0
+        with register_optimizer_step_pre_hook(keep):
+            trainer_loop.fit(model, examples, trainer_loop.Course(trial, 1, 0, tmp_path))
+        return found
+
+    own = reader(standins, family, kind=kind, epochs=1, batch_size=7)
+    examples, (trial,) = (
+        own.examples(own.cut(demo[:1], 20, Counter()))[:7],
+        own.system.trials.values(),
+    )
+    (whole,) = gradients(most=7)
+    torch.testing.assert_close(gradients(most=3), [whole], atol=1e-5, rtol=1e-3)
+    with pytest.raises(TempreError, match="memory is full; lower 'chunk_size'"):
+        gradients(most=0)
 
 
 def test_batches_shrink_until_they_fit_into_memory(standins, demo, monkeypatch):

@@ -5,7 +5,9 @@ import logging
 import shutil
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,7 @@ from transformers.trainer_pt_utils import LengthGroupedSampler
 from tempre.config.supervised_config import Trial
 from tempre.errors import TempreError
 from tempre.supervised import hardware
-from tempre.supervised.trainable_model import Batch, Learner
+from tempre.supervised.trainable_model import IGNORED, Batch, Learner
 
 CHECKPOINT_SECONDS = 300
 WARM_UP = 0.1
@@ -70,10 +72,10 @@ def fit(
     # The Trainer would spread a batch over all visible GPUs, and multiply its size.
     arguments._n_gpu = min(1, arguments.n_gpu)
 
-    def collate(batch: Sequence[Any]) -> Batch:
-        return model.inputs(batch) | {"labels": model.labels(batch)}
+    def collate(batch: Sequence[Any]) -> dict[str, Any]:
+        return {"in_parts": partial(_in_parts, model, batch)}
 
-    trainer = _Grouping(
+    trainer = _Trainer(
         model.network,
         arguments,
         collate,
@@ -82,10 +84,19 @@ def fit(
         callbacks=[_Watch(course.epochs, after_epoch)],
     )
     trainer.lengths = [model.length(example) for example in examples]
+    trainer.examples_at_once = system.batch_size
     trainer.remove_callback(PrinterCallback)
     log.info("Training on %d examples, on %s in %s", len(examples), arguments.device, dtype)
-    with hardware.within_memory("'batch_size' or 'chunk_size'"):
+    with hardware.within_memory("'chunk_size'"):
         trainer.train(resume_from_checkpoint=_last_whole(course.folder))
+
+
+def _in_parts(model: Learner[Any], examples: Sequence[Any], size: int) -> list[tuple[Batch, float]]:
+    """Split a batch. The loss is a mean over labels, so each part comes with its share of them."""
+    parts = [examples[start : start + size] for start in range(0, len(examples), size)]
+    batches = [model.inputs(part) | {"labels": model.labels(part)} for part in parts]
+    counts = [max(1, int((batch["labels"] != IGNORED).sum())) for batch in batches]
+    return [(batch, count / sum(counts)) for batch, count in zip(batches, counts, strict=True)]
 
 
 def _optimizer(model: Learner[Any], trial: Trial) -> torch.optim.Optimizer:
@@ -109,8 +120,30 @@ class _ByLength(LengthGroupedSampler):
         self.generator = torch.Generator().manual_seed(self.seed * 10**6 + epoch)
 
 
-class _Grouping(Trainer):
+class _Trainer(Trainer):
+    """Groups examples by length, and computes a batch in smaller parts when memory runs out."""
+
     lengths: list[int]
+    examples_at_once: int
+
+    def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> Any:
+        while self.examples_at_once > 1:
+            with suppress(torch.OutOfMemoryError):
+                return self._add_gradients(model, inputs)
+            model.zero_grad()
+            self.examples_at_once //= 2
+            log.warning("Memory ran out; going on with %d examples at once", self.examples_at_once)
+        return self._add_gradients(model, inputs)
+
+    def _add_gradients(self, model: Any, inputs: Any) -> Any:
+        losses = []
+        for part, share in inputs["in_parts"](self.examples_at_once):
+            self._share = share
+            losses.append(super().training_step(model, part))
+        return torch.stack(losses).sum()
+
+    def compute_loss(self, *arguments: Any, **named: Any) -> Any:
+        return self._share * super().compute_loss(*arguments, **named)
 
     def _get_train_sampler(self, train_dataset: Any = None) -> _ByLength:
         sampler = _ByLength(self.args.train_batch_size, lengths=self.lengths)

@@ -6,6 +6,7 @@ most one layer in 30, and need code for each architecture.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 import torch
@@ -57,6 +58,10 @@ class Engine(ABC):
     @abstractmethod
     def extend(self, rows: Sequence[int], tokens: Sequence[Sequence[int]]) -> torch.Tensor:
         """Go on with these rows of the last result, adding equally many tokens to each."""
+
+    def lightened(self) -> Self:
+        """Return an engine that holds no state yet, and needs less memory at once if it can."""
+        return type(self)(self.model)
 
     def _row(self, values: Tokens) -> torch.Tensor:
         return torch.as_tensor(values, device=self.model.device)[None]

@@ -1,8 +1,10 @@
 """The transformers backend: loading, the context limit and the token budget."""
 
+import gc
 import logging
 from collections import defaultdict, deque
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, islice
@@ -41,6 +43,8 @@ RECENT = 1000
 """Replies whose lengths size the next batch."""
 CPU_BUDGET, GPU_BUDGET = 6144, 16384
 """The default `token_budget`. A CPU is fully busy with smaller batches."""
+TRIES_ALONE = 6
+"""How often one conversation may run out of memory, with a smaller pass each time."""
 
 
 def load(settings: Model, weights: Weights, threads: int) -> "TransformersBackend":
@@ -138,19 +142,33 @@ class TransformersBackend:
             if self._room(prompt) < needed
         }:
             return too_long
-        try:
-            self._check(max(self._prompts.values(), key=len))
-            self.engine.prefix = self._prefix
-            longest_reply = self._room_to_think + self._reply_length(decoding)
-            batch = self._within_budget(self._prompts, longest_reply)
-            before = self.engine.computed
-            replies = self._reply(batch, decoding)
-            return _share_out(self.engine.computed - before, replies)
-        except torch.OutOfMemoryError:
-            raise TempreError(
-                f"'{self._settings.id}' ran out of memory; lower its 'token_budget' "
-                f"(now {self._token_budget}) or give it more GPUs"
-            ) from None
+        return self._reply_within_memory(decoding)
+
+    def _reply_within_memory(self, decoding: Decoding) -> dict[Conversation, Reply]:
+        """Halve the batch whenever memory runs out. A half-written reply goes on where it was."""
+        longest_prompt = max(self._prompts.values(), key=len)
+        longest_reply = self._room_to_think + self._reply_length(decoding)
+        tries_alone = 0
+        while tries_alone < TRIES_ALONE:
+            batch, tokens = self._within_budget(self._prompts, longest_reply)
+            with suppress(torch.OutOfMemoryError):
+                self._check(longest_prompt)
+                self.engine.prefix = self._prefix
+                before = self.engine.computed
+                replies = self._reply(batch, decoding)
+                return _share_out(self.engine.computed - before, replies)
+            # A pass that broke off has left the engine with keys that were never computed.
+            self.selection.engine = self.engine.lightened()
+            gc.collect()
+            if len(batch) == 1:
+                tries_alone += 1
+            else:
+                self._token_budget = tokens // 2
+                log.warning("Memory ran out; going on with a 'token_budget' of %d", tokens // 2)
+        raise TempreError(
+            f"'{self._settings.id}' has no memory for even one prompt of {len(longest_prompt):,} "
+            "tokens; give it more GPUs or a 'quantization'"
+        )
 
     def _reply(self, prompts: Prompts, decoding: Decoding) -> dict[Conversation, Reply]:
         if budget := self._settings.thinking_budget:
@@ -223,12 +241,12 @@ class TransformersBackend:
         whole = self._chat.prompt((message,))
         return whole[: shared_length(whole, self._chat.prompt((prefix,)))]
 
-    def _within_budget(self, prompts: Prompts, reply_length: int) -> Prompts:
-        """The first that fit. It holds the budget where `capacity`, an estimate, was generous."""
+    def _within_budget(self, prompts: Prompts, reply_length: int) -> tuple[Prompts, int]:
+        """Return the first prompts that fit, and their tokens. `capacity` only estimates them."""
         shared = shared_length(*prompts.values()) if self.engine.stores_note_once else 0
-        held = accumulate(len(prompt) - shared + reply_length for prompt in prompts.values())
-        fitting = sum(tokens <= self._token_budget for tokens in held)
-        return dict(islice(prompts.items(), max(1, fitting)))
+        held = [*accumulate(len(prompt) - shared + reply_length for prompt in prompts.values())]
+        fitting = max(1, sum(tokens <= self._token_budget for tokens in held))
+        return dict(islice(prompts.items(), fitting)), held[fitting - 1]
 
     def _reply_length(self, decoding: Decoding) -> int:
         if isinstance(decoding, Generate):

@@ -3,8 +3,9 @@
 import ctypes
 import platform
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
+from typing import Self
 
 import numpy as np
 import torch
@@ -33,6 +34,7 @@ class Sizes:
 # A CPU pays for every score, and a GPU for every call.
 CPU = Sizes(forward=1024, waste=2**12, trunk=True)
 GPU = Sizes(forward=4096, waste=2**22, trunk=False)
+SMALLEST_PASS = 128
 
 
 class TreeEngine(CausalEngine):
@@ -51,6 +53,11 @@ class TreeEngine(CausalEngine):
         self._sizes = (
             CPU if all(each.is_cpu or each.is_meta for each in model.parameters()) else GPU
         )
+
+    def lightened(self) -> Self:
+        engine = super().lightened()
+        engine._sizes = replace(self._sizes, forward=max(SMALLEST_PASS, self._sizes.forward // 2))
+        return engine
 
     def _forget_all_but(self, sequences: Sequence[Tokens]) -> None:
         self._tree.keep(sequences)
