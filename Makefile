@@ -7,8 +7,10 @@ PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 LOWEST := .venv/lowest
 BACKEND_TESTS := adapters transformers_backend cuda engines families long_prompts savings thinking
 MODEL_TESTS := $(BACKEND_TESTS:%=tests/backends/test_%.py) tests/supervised/test_training.py
+GPU_TESTS := $(MODEL_TESTS) tests/supervised/test_classifiers.py tests/supervised/test_taggers.py
+ANY_PYTHON := $(if $(wildcard $(INSTALLED)),$(BIN)/python,$(PYTHON))
 
-.PHONY: run test test-slow test-lowest lint docs site pins
+.PHONY: run test test-slow test-lowest test-gpu lint docs site pins
 
 run: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES) $(ARGS)
@@ -22,6 +24,13 @@ test-slow: $(INSTALLED)
 # Prompting and training with the oldest torch and transformers that tempre takes.
 test-lowest: $(LOWEST)/installed
 	$(LOWEST)/bin/python -m pytest --numprocesses 2 $(MODEL_TESTS) $(ARGS)
+
+# It installs nothing and needs no network. Without .venv, it takes the Python that it finds.
+test-gpu: export PYTHONPATH := $(CURDIR)/src:$(PYTHONPATH)
+test-gpu: export HF_HUB_OFFLINE := 1
+test-gpu:
+	$(ANY_PYTHON) -m pytest --numprocesses auto --maxprocesses 12 -m 'not slow' $(GPU_TESTS) $(ARGS)
+	$(ANY_PYTHON) benchmarks/gpu.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

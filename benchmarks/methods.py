@@ -34,8 +34,8 @@ from tempre.zeroshot.strategies import make_strategy
 class Setup:
     model: Model
     threads: int
-    random: str | None = None
-    """An architecture. Random weights cost as much as trained ones."""
+    is_random: bool = False
+    """Whether only the model's config is read. Random weights cost as much as trained ones."""
     gguf: Path | None = None
     slots: int = 8
     server: str = "llama-server"
@@ -45,26 +45,23 @@ class Setup:
         return transformers.AutoTokenizer.from_pretrained(self.model.id)
 
     def config(self) -> Any:
-        if self.random:
-            return transformers.AutoConfig.for_model(self.random, vocab_size=len(self.tokenizer()))
         return transformers.AutoConfig.from_pretrained(self.model.id)
 
     def load(self) -> tuple[Any, Any]:
-        if not self.random:
+        if not self.is_random:
             return load_pretrained(self.model, fetch(self.model))
         torch.manual_seed(0)
         with torch.device(str(self.model.device_map)):
             kind = transformers.AutoModelForCausalLM
-            return kind.from_config(self.config(), dtype=self.model.dtype).eval(), self.tokenizer()
+            model = kind.from_config(self.config(), dtype=self.model.dtype)
+        tokenizer = self.tokenizer()
+        # It must write only tokens that the tokenizer knows, since later turns read them again.
+        model.get_output_embeddings().weight.data[len(tokenizer) :] = 0
+        return model.eval(), tokenizer
 
 
 def add_setup(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument(
-        "--random",
-        metavar="ARCHITECTURE",
-        help="random weights in its default shape ('mistral' is 7B), with the tokenizer of --model",
-    )
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--dtype", choices=["float32", "bfloat16", "float16"], default="float32")
     parser.add_argument("--threads", type=int, default=2)
@@ -72,7 +69,7 @@ def add_setup(parser: argparse.ArgumentParser) -> None:
 
 def read_setup(options: argparse.Namespace) -> Setup:
     model = Model(id=options.model, dtype=options.dtype, device_map=options.device)
-    return Setup(model, options.threads, options.random)
+    return Setup(model, options.threads)
 
 
 @dataclass(frozen=True)
@@ -132,6 +129,8 @@ def _serve(pipe: Connection, name: str, setup: Setup) -> None:
 
 def _in_torch(name: str, setup: Setup) -> Method:
     model, tokenizer = setup.load()
+    # As in tempre. cuDNN plans its attention anew for each length, which would slow the peers.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     backend: Backend
     if name == "tempre":
         backend = TransformersBackend(model, tokenizer, setup.model)

@@ -16,9 +16,7 @@ llama-cpp-python 0.3.38, built with -DGGML_NATIVE=ON, and keeps its keys in 16 b
 float32. conda-forge's build uses no AVX in its own kernels, so it does not show llama.cpp at its
 best.
 
-`--device cuda` times a GPU. `--random mistral` needs no download: it gives random weights in
-Mistral-7B's shape, with SmolLM2's vocabulary. Time only scored prompts with it, since random
-weights write until the length limit.
+`--device cuda` times a GPU. `gpu.py` does so without any download.
 
 The estimate of the paper's experiment multiplies the first run's tokens per pair, for generated
 answers, by i2b2's pairs. The paper's method computed 5,223 for CoT and 800 for BatchQA, and tempre
@@ -39,12 +37,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from methods import Outcome, Setup, add_setup, read_setup, started
+from methods import Method, Outcome, Setup, add_setup, read_setup, started
 from work import Least, least, like_i2b2, multiply_rate
 
 from tempre.config import Prompt
 from tempre.core.documents import Document
 from tempre.pairs.gold_pairs import gold_pairs
+from tempre.zeroshot.shards import Shard
 
 PROMPTS = {
     f"{strategy}-{answers}": Prompt(strategy=strategy, answers=answers)
@@ -97,25 +96,25 @@ def compare(
     prompt: Prompt, notes: Sequence[Document], entrants: dict[str, Entrant]
 ) -> tuple[dict[str, Total], Least]:
     names = [name for name in entrants if name != "harness" or prompt.answers == "score"]
-    setup = entrants["tempre"].setup
-    totals, needed = {name: Total() for name in names}, Least()
     with ExitStack() as stack:
         methods = {name: stack.enter_context(started(name, entrants[name].setup)) for name in names}
-        for note in notes:
-            pairs = gold_pairs(note)
-            ours = methods["tempre"](prompt, note, pairs)
-            needed += least(ours.replies, setup.tokenizer(), setup.config())
-            for name, method in methods.items():
-                picked = typical(ours, entrants[name].pairs or len(pairs))
-                outcome = (
-                    ours if name == "tempre" else method(prompt, note, [pairs[i] for i in picked])
-                )
-                totals[name].add(outcome, ours, picked)
-                took = f"{len(picked)} pairs in {outcome.seconds:.1f} s"
-                print(
-                    f"{note.id}, {prompt.strategy}-{prompt.answers}, {name}: {took}",
-                    file=sys.stderr,
-                )
+        return take_turns(prompt, [(note, gold_pairs(note)) for note in notes], methods, entrants)
+
+
+def take_turns(
+    prompt: Prompt, work: Shard, methods: dict[str, Method], entrants: dict[str, Entrant]
+) -> tuple[dict[str, Total], Least]:
+    setup = entrants["tempre"].setup
+    totals, needed = {name: Total() for name in methods}, Least()
+    for note, pairs in work:
+        ours = methods["tempre"](prompt, note, pairs)
+        needed += least(ours.replies, setup.tokenizer(), setup.config())
+        for name, method in methods.items():
+            picked = typical(ours, entrants[name].pairs or len(pairs))
+            outcome = ours if name == "tempre" else method(prompt, note, [pairs[i] for i in picked])
+            totals[name].add(outcome, ours, picked)
+            took = f"{len(picked)} pairs in {outcome.seconds:.1f} s"
+            print(f"{note.id}, {prompt.strategy}-{prompt.answers}, {name}: {took}", file=sys.stderr)
     return totals, needed
 
 
@@ -165,8 +164,6 @@ def main() -> None:
     parser.add_argument("--slots", type=int, default=Setup.slots, help="of llama.cpp")
     parser.add_argument("--gguf", type=Path, help="--model for llama.cpp, unless it is a SmolLM2")
     options = parser.parse_args()
-    if options.random and (options.native or "llama.cpp" in options.peers):
-        parser.error("llama.cpp cannot serve --random weights; add --peers authors harness")
     entrants = entrants_of(options)
     setup = entrants["tempre"].setup
     notes = like_i2b2(options.e3c)[: options.notes]

@@ -73,6 +73,7 @@ def test_same_answers_on_real_weights():
         assert_same(ask(tuned, prompt, note(), pairs)[len(last) :], last)
 
 
+@pytest.mark.slow
 def test_encoder_decoder_batches_match_single_requests():
     settings = Model(id="google/flan-t5-small", dtype="float32", device_map="cpu")
     model, tokenizer = load_pretrained(settings, fetch(settings))

@@ -55,7 +55,7 @@ def test_the_plain_pass_keeps_gemma_2s_soft_cap(tokenizer):
     expected = eager(input_ids=torch.tensor(random_tokens(50))[None]).logits[
         0, -engine_selection.ENDS :
     ]
-    found = backend.selection._plain_ends(random_tokens(50))
+    found = backend.selection._plain_ends(random_tokens(50)).cpu()
     torch.testing.assert_close(found, expected, atol=1e-3, rtol=0)
 
 

@@ -3,7 +3,7 @@
 import subprocess
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 
 from tempre.util import bundle
 
@@ -11,7 +11,9 @@ from tempre.util import bundle
 @cache
 def tempre_version() -> str:
     """In a checkout git is asked, since an editable install keeps the version it began with."""
-    installed = version("tempre")
+    installed = "unknown"  # A checkout can also run from the PYTHONPATH.
+    with suppress(PackageNotFoundError):
+        installed = version("tempre")
     if (bundle.ROOT / ".git").exists():
         command = ["git", "describe", "--always", "--dirty=.modified", "--exclude=*", "--abbrev=9"]
         with suppress(OSError, subprocess.SubprocessError):
