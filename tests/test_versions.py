@@ -27,8 +27,10 @@ def test_each_range_begins_at_the_lowest_version_that_is_tested(package):
     assert start == pins("lowest.txt")[package]
 
 
-@pytest.mark.parametrize("package", ["torch", "transformers"])
-def test_each_range_ends_with_the_pinned_release(package):
+@pytest.mark.parametrize(("package", "further"), [("torch", 1), ("transformers", 0)])
+def test_each_range_ends_at_the_newest_release_that_was_tested(package, further):
+    """vLLM needs the torch after the pinned one. docs/tested.md says what has run on it."""
     pinned = pins("pins.txt")[package]
     assert pinned in accepted(package)
-    assert f"{pinned.major}.{pinned.minor + 1}" not in accepted(package)
+    assert f"{pinned.major}.{pinned.minor + further}" in accepted(package)
+    assert f"{pinned.major}.{pinned.minor + further + 1}" not in accepted(package)
