@@ -20,7 +20,7 @@ from tempre.backends.openai.retrying_client import Client
 from tempre.backends.openai.spending import Spending
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
-from tempre.errors import TempreError
+from tempre.errors import TemporaryError, TempreError
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.pipeline.plan import token_counters
 from tempre.pipeline.plan.token_demand import demand_of
@@ -157,6 +157,7 @@ def test_the_default_command():
     assert words[-2:] == ["-x", '{"a": {b}}']
     for part in ("--host 127.0.0.1 --port 7", "--tensor-parallel-size 4", "--max-model-len 99"):
         assert part in " ".join(words)
+    assert "--max-model-len auto" in " ".join(vllm.command(Model(backend="vllm", id="a/b")))
 
 
 @pytest.mark.parametrize(
@@ -172,6 +173,43 @@ def test_a_server_that_does_not_start_is_explained(tmp_path, command, message):
     model = Model(backend="vllm", id="m", command=command)
     with (
         pytest.raises(TempreError, match=message),
+        vllm.serve(model, tmp_path, 1, tmp_path / "o", tmp_path),
+    ):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("cause", "kind"),
+    [
+        ("ValueError: The weights do not fit.", TempreError),
+        ("torch.OutOfMemoryError: CUDA out of memory.", TempreError),
+        ("OSError: [Errno 98] Address already in use", TemporaryError),
+    ],
+)
+def test_the_cause_is_found_far_above_the_last_lines(tmp_path, cause, kind):
+    lines = [
+        "(APIServer pid=1) WARNING 01-01 00:00:00 [a.py:1] Beware of `OSError: Too many files`.",
+        f"(EngineCore pid=2) ERROR 01-01 00:00:00 [core.py:9] {cause}",
+        cause,
+        *['  File "a.py", line 1, in start'] * 50,
+        "RuntimeError: Engine core initialization failed. See root cause above.",
+    ]
+    (tmp_path / "printed").write_text("\n".join(lines))
+    model = Model(backend="vllm", id="m", command="sh -c 'cat printed; exit 1' {port}")
+    with (
+        pytest.raises(TempreError) as failure,
+        vllm.serve(model, tmp_path, 1, tmp_path / "o", tmp_path),
+    ):
+        pass
+    assert (failure.type, str(failure.value).splitlines()[1:]) == (kind, [f"  {cause}"])
+
+
+def test_a_server_on_the_cpu_does_not_hold_a_jobs_gpus(tmp_path, monkeypatch):
+    monkeypatch.setenv("SLURM_GPUS_ON_NODE", "1")
+    script = f"echo device_config=cpu; {sys.executable} -m http.server -b 127.0.0.1 {{port}}"
+    model = Model(backend="vllm", id="m", command=["sh", "-c", script])
+    with (
+        pytest.raises(TempreError, match="runs on the CPU"),
         vllm.serve(model, tmp_path, 1, tmp_path / "o", tmp_path),
     ):
         pass

@@ -1,7 +1,4 @@
-"""A server that lives as long as its job: vLLM, or any other that `command` starts.
-
-The default command was checked against the source of vLLM 0.35.
-"""
+"""A server that lives as long as its job: vLLM, or any other that `command` starts."""
 
 import logging
 import os
@@ -16,9 +13,12 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
+from textwrap import indent
 
 import httpx2
 
+from tempre.backends.backend_interface import TOO_LONG, Conversation, Decoding, Reply
+from tempre.backends.gpus import report_idle_gpus
 from tempre.backends.hosts import Endpoint
 from tempre.backends.openai.openai_backend import OpenAIBackend
 from tempre.backends.openai.retrying_client import Client
@@ -26,7 +26,7 @@ from tempre.backends.openai.spending import Spending
 from tempre.backends.template_dates import DATE, template_for_vllm
 from tempre.backends.weights import Weights
 from tempre.config import Model
-from tempre.errors import TempreError
+from tempre.errors import TemporaryError, TempreError
 
 log = logging.getLogger(__name__)
 
@@ -35,10 +35,22 @@ SECONDS_TO_START, SECONDS_TO_END = 3600, 10
 VLLM = (
     "vllm serve {path} --host 127.0.0.1 --port {port} --served-model-name {name} --dtype {dtype} "
     "--tensor-parallel-size {gpus} --enable-prefix-caching --enable-prompt-tokens-details "
+    "--max-model-len {context} "
     "--generation-config vllm"  # Or the model's own sampling settings would apply.
 )
 # `read` returns when the job's end of the pipe closes, as it does even after `kill -9`.
 WATCHDOG = 'read -r _; kill -s KILL -- "-$0"'
+
+# What vLLM prints while it starts.
+LINE_PREFIX = re.compile(r"^(\(\w+ pid=\d+\) )?(ERROR [\d: -]+\[\S+\] )?", re.MULTILINE)
+ERROR_LINE = re.compile(
+    r"^(?:vllm: )?[\w.]*(?:[Ee]rror|Exception): .*(?:\n  Value .*)?", re.MULTILINE
+)
+SHORTENED = re.compile(r"max_model_len: reduced from \d+ to (\d+)")
+MAY_PASS = re.compile(
+    "Address already in use|Free memory on device|busy or unavailable|uncorrectable ECC"
+)
+"""Faults of a node or of the moment, rather than of the model's settings."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +62,26 @@ class Running:
 
     def check(self) -> None:
         if (status := self.process.poll()) is not None:
-            raise TempreError(f"the server ended with status {status}; see {self.output}")
+            raise TemporaryError(f"the server ended with status {status}; see {self.output}")
+
+    def printed(self) -> str:
+        """Return its output so far, which may quote notes once it has been asked anything."""
+        return self.output.read_text(errors="replace")
+
+
+class _ShortenedContext(OpenAIBackend):
+    """vLLM has cut the model's context to fit its memory. No score may depend on that."""
+
+    context: int
+
+    def reply(self, conversation: Conversation, decoding: Decoding, prefix: int = 0) -> Reply:
+        reply = super().reply(conversation, decoding, prefix)
+        if reply.failure == TOO_LONG or reply.stop == "context":
+            raise TempreError(
+                f"vLLM has memory for only {self.context:,} tokens, and a conversation needs more. "
+                f"Give the model more GPUs, or let such pairs fail with 'context: {self.context}'"
+            )
+        return reply
 
 
 @contextmanager
@@ -62,7 +93,12 @@ def connect(
         serve(model, weights.path(), threads, output, base) as own,
         closing(Client(model, own.endpoint, own.key, spending, own.check)) as client,
     ):
-        yield OpenAIBackend(model, served_name(model), client)
+        if shortened := SHORTENED.search(own.printed()):
+            backend = _ShortenedContext(model, served_name(model), client)
+            backend.context = int(shortened[1])
+            yield backend
+        else:
+            yield OpenAIBackend(model, served_name(model), client)
 
 
 def served_name(model: Model) -> str:
@@ -71,8 +107,6 @@ def served_name(model: Model) -> str:
 
 def _vllm_command(model: Model) -> list[str]:
     words = VLLM.split()
-    if model.context:
-        words += ["--max-model-len", "{context}"]
     if model.chat_template:
         words += ["--chat-template", "{chat_template}"]
     return words
@@ -85,7 +119,7 @@ def command(model: Model, **values: object) -> list[str]:
         "name": served_name(model),
         "gpus": max(1, model.gpus),
         "dtype": model.dtype,
-        "context": model.context,
+        "context": model.context or "auto",  # vLLM would not start if the whole did not fit.
     }
     return [
         re.sub(r"\{(\w+)\}", lambda name: str(values.get(name[1], name[0])), word)
@@ -114,6 +148,10 @@ def serve(
             log.info("Started %s on port %d; its output is in %s", words[0], port, output)
             server = Running(process, Endpoint(f"http://{HOST}:{port}/v1", HOST), key, output)
             _wait_until_ready(server, f"http://{HOST}:{port}/health")
+            if model.gpus and "device_config=cpu" in server.printed():
+                report_idle_gpus(
+                    "this vLLM runs on the CPU; install its build for CUDA, or set 'gpus: 0'"
+                )
             yield server
 
 
@@ -163,8 +201,19 @@ def _wait_until_ready(server: Running, url: str) -> None:
                 if client.get(url).status_code in (200, 404):
                     return
             time.sleep(0.2)
-    # It has seen no note yet, so its words are safe to show.
-    last = server.output.read_text(errors="replace").splitlines()[-10:]
-    raise TempreError(
-        "\n  ".join([f"the server did not start; the end of {server.output}:", *last])
-    )
+    raise _failure_to_start(server)
+
+
+def _failure_to_start(server: Running) -> TempreError:
+    """The server has seen no note yet, so its words are safe to show."""
+    printed, status = LINE_PREFIX.sub("", server.printed()), server.process.poll()
+    # When its engine fails, vLLM prints the cause far above its last lines.
+    errors = [each for each in ERROR_LINE.findall(printed) if "See root cause above" not in each]
+    shown = "\n".join([*dict.fromkeys(errors)][:5] or printed.splitlines()[-10:])
+    problem = "the server did not start"
+    if status is None:
+        problem += f" within {SECONDS_TO_START // 60} minutes"
+    elif status == -signal.SIGKILL:
+        problem += ", since it was killed, which may mean that 'mem_mb' is too low"
+    kind = TemporaryError if MAY_PASS.search(shown) or status == -signal.SIGTERM else TempreError
+    return kind(f"{problem}. From {server.output}:\n{indent(shown, '  ')}")
