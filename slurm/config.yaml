@@ -16,9 +16,6 @@ executor: slurm
 
 jobs: 50          # Most jobs in the queue at once.
 local-cores: 2    # Downloads, API calls and small steps run where you type the command.
-retries: 5        # After a time limit or a cancellation, prompting and training go on where they were.
-slurm-requeue: true  # So it does after preemption.
+retries: 5        # After preemption, a time limit or a passing fault. Prompting and training resume.
+slurm-requeue: true  # Where the cluster requeues a preempted job, that takes none of the retries.
 latency-wait: 60  # Seconds until a job's files must show on the shared file system.
-
-# Works without an accounting database. If your cluster has one, `sacct` is the safer choice.
-slurm-status-command: squeue

@@ -10,6 +10,7 @@ import time
 import pandas as pd
 import pytest
 from cluster import GPU_MODEL, cluster
+from cluster_runs import QUICK
 from runs import COT, DEMO, TEMPRE, WHERE, configure, tables, tempre
 from tiny import save_tiny
 
@@ -20,9 +21,6 @@ pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif("TEMPRE_SLURM" not in os.environ, reason="run .ci/slurm"),
 ]
-
-QUICK = ["--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"]
-QUICK += ["--retries", "1", "--latency-wait", "5"]
 
 
 def run_with_one_cancellation(slurm, command, cwd, out):
@@ -126,7 +124,7 @@ def test_a_real_model_on_e3c_while_no_job_can_reach_the_hub(tmp_path, e3c):
     configure(tmp_path, datasets={"e3c": dataset}, models={"smollm2": model}, **config)
     with socket.create_server(("127.0.0.1", 0)) as mute_hub:
         address = f"http://127.0.0.1:{mute_hub.getsockname()[1]}"
-        with cluster(HF_ENDPOINT=address) as slurm:
+        with cluster({"HF_ENDPOINT": address}) as slurm:
             command = [TEMPRE, "run", *WHERE, "--profile", "slurm", *QUICK]
             subprocess.run(command, cwd=tmp_path, env=slurm.environment, check=True)
             assert any("rule_prompt_" in line for line in slurm.submitted())

@@ -73,8 +73,6 @@ use rule prompt as prompt_cpu with:
 use rule prompt as prompt_api with:
     wildcard_constraints:
         model=placement.models("api"),
-    # The client has its own retries, and a bad key or a spent budget must stop at once.
-    retries: 0
     localrule: True
     # It only waits, and must not hold up a model that wants every core.
     threads: 0

@@ -24,6 +24,8 @@ from tempre.util.terminal import CLEAR_BELOW, model_of_job, print_ranking, tell
 SECONDS_BETWEEN_LOOKS = 1
 SECONDS_BETWEEN_LINES = 30
 """In a file or a pipe, where a line cannot be written over."""
+ADVICE_ON_LOGS = "For further error details"
+"""Snakemake ends its message on a cluster job with this, but our line names the logs."""
 LOG_LINE = re.compile(r"\d{4}-\d\d-\d\d [\d:,]+ (.*)")
 
 
@@ -117,7 +119,8 @@ class Terminal:
         task.state = "failed"
         title = " ".join([task.rule, *filter(None, task.wildcards.values())])
         logs = [*facts["log"], *self._group_logs.get(facts["jobid"], [])]
-        reason = f" ({facts['rule_msg']})" if facts["rule_msg"] else ""
+        cause = (facts["rule_msg"] or "").partition(ADVICE_ON_LOGS)[0].rstrip(". \n")
+        reason = f" ({cause})" if cause else ""
         where = f"; see {' and '.join(map(str, logs))}" if logs else ""
         self._clear()
         tell(f"the job '{title}' failed{reason}{where}")

@@ -9,10 +9,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from tempre.errors import TempreError
+from tempre.errors import TemporaryError, TempreError
 from tempre.pipeline import paths
 from tempre.pipeline.parent_watch import end_with_parent
 from tempre.pipeline.records import recording
+from tempre.pipeline.retry_marks import RetryMark
 from tempre.pipeline.run import Job, Run
 from tempre.pipeline.stages import STAGES
 from tempre.util.files import closed_to_others, make_closed_folder, naming_a_full_disk
@@ -24,8 +25,15 @@ log = logging.getLogger("tempre")
 @contextmanager
 def running(snakemake: Any, stage: str | None = None) -> Iterator[Job]:
     """A script without a `stage` makes no results, and leaves no record."""
-    # A scheduler's first signal leaves time to store replies and to stop a server.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    retry = RetryMark(snakemake.log[0])
+
+    def stop(number: int, frame: object) -> None:
+        """A scheduler's first signal leaves time to store replies and to stop a server."""
+        retry.set()
+        sys.exit(128 + number)
+
+    retry.clear()  # A job that SLURM has requeued finds that of its earlier start.
+    signal.signal(signal.SIGTERM, stop)
     end_with_parent()
     try:
         with naming_a_full_disk(), ExitStack() as stack:
@@ -40,6 +48,8 @@ def running(snakemake: Any, stage: str | None = None) -> Iterator[Job]:
             yield job
     except TempreError as error:
         log.error(error.line())
+        if isinstance(error, TemporaryError):
+            retry.set()
         raise SystemExit(1) from None
     except Exception:
         log.exception("Unexpected error")

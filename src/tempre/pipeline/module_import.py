@@ -41,8 +41,13 @@ class Import:
         return [
             OwnJob(PurePath(job.rule.script).stem, job.wildcards_dict)
             for job in jobs
-            if job.rule.script and str(job.rule.basedir).startswith(f"{self._folder}/workflow/")
+            if self.is_own(job)
         ]
+
+    def is_own(self, job: Any) -> bool:
+        """Tell whether the job runs one of our scripts."""
+        is_in_our_folder = str(job.rule.basedir).startswith(f"{self._folder}/workflow/")
+        return bool(job.rule.script) and is_in_our_folder
 
 
 def _moves_files(paths: Any) -> bool:

@@ -1,0 +1,154 @@
+"""Snakemake's local and SLURM executors, which retry a job only if that can help.
+
+They are registered under the usual names, so that any profile gets them and keeps its options.
+"""
+
+import re
+import shutil
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any, ClassVar
+
+import snakemake_executor_plugin_slurm as slurm  # type: ignore[import-untyped]
+from snakemake.executors import local
+from snakemake_interface_executor_plugins import registry  # type: ignore[import-untyped]
+
+from tempre.errors import TempreError
+from tempre.pipeline import slurm_states
+from tempre.pipeline.job_frame import one_message
+from tempre.pipeline.module_import import Import
+from tempre.pipeline.retry_marks import RetryMark
+from tempre.pipeline.slurm_states import FAILURES, INTERRUPTIONS
+
+MOST_SECONDS_BETWEEN_LOOKS = 180
+BUSY_CONTROLLER = re.compile("timed out|Unable to contact|temporarily|MaxSubmit")
+"""In what `sbatch` says when it refuses a job that it may take later."""
+
+
+def register_executors(importing: Import) -> None:
+    for name, executor in {"local": LocalExecutor, "slurm": SlurmExecutor}.items():
+        executor.importing = importing
+        registry.ExecutorPluginRegistry().get_plugin(name).executor = executor
+
+
+class SelectiveRetries:
+    """Snakemake retries any failed job that has attempts left, so this uses up the futile ones."""
+
+    importing: ClassVar[Import]
+
+    def __init__(self, workflow: Any, logger: Any) -> None:
+        self._interrupted: set[Any] = set()
+        super().__init__(workflow, logger)  # type: ignore[call-arg]
+
+    def run_job_pre(self, job: Any) -> None:
+        self._interrupted.discard(job)
+        for mark in self._marks(job):
+            mark.clear()
+        super().run_job_pre(job)  # type: ignore[misc]
+
+    def handle_job_error(self, job: Any) -> None:
+        """Snakemake calls this just before it decides on a retry."""
+        super().handle_job_error(job)  # type: ignore[misc]
+        if not self._may_succeed(job):
+            job.attempt = max(job.attempt, job.restart_times + 1)
+
+    def _may_succeed(self, job: Any) -> bool:
+        """A job of a workflow that imports ours has no marks, and keeps all its attempts."""
+        marks = self._marks(job)
+        return job in self._interrupted or not marks or any(mark.is_set for mark in marks)
+
+    def _marks(self, job: Any) -> list[RetryMark]:
+        jobs = job.jobs if job.is_group() else [job]
+        return [RetryMark(each.log[0]) for each in jobs if self.importing.is_own(each)]
+
+
+class LocalExecutor(SelectiveRetries, local.Executor):  # type: ignore[misc]
+    pass
+
+
+class SlurmExecutor(SelectiveRetries, slurm.Executor):  # type: ignore[misc]
+    """The plugin's own waits forever for a job that is preempted for good, or that it misses."""
+
+    def __init__(self, workflow: Any, logger: Any) -> None:
+        with one_message():
+            require_slurm()
+        # Both commands are asked, so the plugin's advice on choosing one would mislead.
+        workflow.executor_settings.status_command = None
+        self._ended_at: dict[str, float] = {}
+        self._has_answered = True
+        super().__init__(workflow, logger)
+
+    async def check_active_jobs(self, active_jobs: list[Any]) -> AsyncIterator[Any]:
+        endings = self._endings(active_jobs) if active_jobs else {}
+        now = time.monotonic()
+        self._ended_at = {id: self._ended_at.get(id, now) for id in endings}
+        for each in active_jobs:
+            id = str(each.external_jobid)
+            if endings.get(id) == "COMPLETED":
+                self._succeed(each)
+            # A job's last words take time to show on a shared file system.
+            elif now - self._ended_at.get(id, now) > self.workflow.execution_settings.latency_wait:
+                self._fail(each, endings[id])
+            else:
+                yield each
+        least = self.workflow.executor_settings.init_seconds_before_status_checks
+        longer = min(1.25 * self.next_seconds_between_status_checks, MOST_SECONDS_BETWEEN_LOOKS)
+        self.next_seconds_between_status_checks: float = (
+            least if endings or not active_jobs else max(least, longer)
+        )
+
+    def report_job_error(self, job_info: Any, msg: str | None = None, **details: Any) -> None:
+        if not job_info.external_jobid and BUSY_CONTROLLER.search(
+            (msg or "").split("sbatch call")[0]
+        ):
+            self._interrupted.add(job_info.job)
+        super().report_job_error(job_info, msg, **details)
+
+    def _endings(self, jobs: list[Any]) -> dict[str, str]:
+        """Return the state of each job that has ended, by its id."""
+        logs = {each.external_jobid: each.aux["slurm_logfile"] for each in jobs}
+        run = self.run_uuid, self._submitted_job_clusters
+        queue = slurm_states.in_queue(*run)
+        if queue is None and self._has_answered:
+            self.logger.warning("tempre: squeue does not answer. The run waits until it does.")
+        self._has_answered = queue is not None
+        gone = logs.keys() - (queue or {}).keys()
+        accounts = slurm_states.in_accounts(*run, gone) if gone else {}
+        endings = {
+            id: slurm_states.ending((queue or {}).get(id), accounts.get(id), log)
+            for id, log in logs.items()
+            if self._has_answered or id in accounts
+        }
+        return {id: state for id, state in endings.items() if state}
+
+    def _succeed(self, submitted: Any) -> None:
+        self._interrupted.add(submitted.job)  # It can fail now only if its files show too late.
+        self.report_job_success(submitted)
+        if not self.workflow.executor_settings.keep_successful_logs:
+            with suppress(OSError):
+                submitted.aux["slurm_logfile"].unlink()
+
+    def _fail(self, submitted: Any, state: str) -> None:
+        job, id = submitted.job, submitted.external_jobid
+        if state in INTERRUPTIONS:
+            self._interrupted.add(job)
+        elif state != "FAILED":
+            for mark in self._marks(job):  # SLURM's signal has set it.
+                mark.clear()
+        if state == "NODE_FAIL":
+            self._failed_nodes.update(slurm_states.nodes_of(id))
+        message = f"SLURM job {id} {(INTERRUPTIONS | FAILURES)[state]}"
+        if self._may_succeed(job) and job.attempt <= job.restart_times:
+            message += ", and is submitted again"
+        log = str(submitted.aux["slurm_logfile"])
+        self.report_job_error(submitted, f"{message}. ", aux_logs=[log])
+
+
+def require_slurm() -> None:
+    for command in ("sbatch", "squeue"):
+        if not shutil.which(command):
+            raise TempreError(
+                f"this run is for SLURM, but '{command}' is not on the PATH; start it on the "
+                "cluster's login node, or leave out --profile slurm to run on this machine"
+            )

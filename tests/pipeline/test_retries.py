@@ -1,0 +1,93 @@
+"""Which failed jobs get another attempt, and how a SLURM job's ending is told."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+from cluster_runs import SNAKEMAKE
+from faults import Fault
+from runs import COT, DEMO, TEMPRE, WHERE, configure, tempre
+
+from tempre.pipeline.slurm_states import ending
+from tempre.util import bundle
+
+DONE = "1 of 1 steps (100%) done\n"
+FAILED = "Exiting because a job execution failed. Look above for error messages\n"
+ENDED = "slurmstepd-a: error: *** JOB 7 ON a CANCELLED AT 2026-01-02T03:04:05{} ***\n"
+PREEMPTED = ENDED.format(" DUE TO PREEMPTION")
+KILLED = "slurmstepd: error: Detected 1 oom_kill event in StepId=7.0.\n"
+
+
+@pytest.fixture
+def folder(tmp_path, server):
+    models = {"m": {"backend": "openai", "id": "fake", "base_url": server.url}}
+    configure(tmp_path, datasets={"demo": DEMO}, models=models, prompts=COT)
+    return tmp_path
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("statement", "starts"),
+    [
+        ("raise TemporaryError('down')", 3),
+        ("signal.raise_signal(signal.SIGTERM)", 3),
+        ("raise TempreError('broken')", 1),
+        ("raise KeyError", 1),
+        ("signal.raise_signal(signal.SIGKILL)", 1),
+    ],
+)
+def test_only_a_passing_fault_or_an_interruption_is_retried(folder, statement, starts):
+    fault = Fault(folder, statement, times=9)
+    replies = "results/demo/replies/m+cot/1-of-1.jsonl"
+    tempre(folder, "--retries", "2", "--", replies, ok=False, **fault.environment)
+    assert fault.starts == starts
+
+
+@pytest.mark.parametrize(
+    ("queued", "accounted", "log", "expected"),
+    [
+        ("PENDING", "PREEMPTED", PREEMPTED, None),
+        ("COMPLETING", None, DONE, None),
+        ("PREEMPTED", None, FAILED, "PREEMPTED"),
+        ("NODE_FAIL", None, "", "NODE_FAIL"),
+        ("FAILED", None, KILLED + FAILED, "OUT_OF_MEMORY"),
+        ("FAILED", None, "tempre: error: the GPU is out of memory\n" + FAILED, "FAILED"),
+        ("FAILED", None, ENDED.format("") + FAILED, "CANCELLED"),
+        ("CANCELLED", None, FAILED, "CANCELLED"),
+        (None, "TIMEOUT", "", "TIMEOUT"),
+        (None, "RUNNING", "", None),
+        (None, "RUNNING", DONE, "COMPLETED"),
+        (None, None, None, "LOST"),
+        (None, None, "loading\n", "LOST"),
+        (None, None, FAILED, "FAILED"),
+        (None, None, DONE + FAILED, "FAILED"),
+        (None, None, PREEMPTED + FAILED, "PREEMPTED"),
+        (None, None, PREEMPTED + FAILED + DONE, "COMPLETED"),
+        (None, None, ENDED.format(" DUE TO TIME LIMIT"), "TIMEOUT"),
+        (None, None, ENDED.format(""), "CANCELLED"),
+    ],
+)
+def test_the_queue_counts_before_the_accounts_and_the_log(
+    tmp_path, queued, accounted, log, expected
+):
+    if log is not None:
+        (tmp_path / "7.log").write_text(log)
+    assert ending(queued, accounted, tmp_path / "7.log") == expected
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", [[TEMPRE, "run"], [TEMPRE, "check"], SNAKEMAKE])
+def test_without_sbatch_a_run_stops_at_once_and_a_dry_run_works(folder, command):
+    (programs := folder / "bin").mkdir()
+    for name in ("bash", "sh", "which"):
+        (programs / name).symlink_to(shutil.which(name))
+    words = [*command, *WHERE, "--profile", bundle.SLURM_PROFILE]
+    environment = os.environ | {"PATH": str(programs)}
+    options = {"cwd": folder, "env": environment, "capture_output": True, "text": True}
+    refused = subprocess.run(words, **options)
+    assert refused.returncode == 1 and "Traceback" not in refused.stderr
+    assert refused.stderr.count("'sbatch' is not on the PATH") == 1
+    assert not (folder / "out dir/logs").exists()
+    if "check" not in command:
+        assert subprocess.run([*words, "--dry-run"], **options).returncode == 0
