@@ -13,7 +13,6 @@ from tempre.backends import hosts
 from tempre.config.config_files import resolve
 from tempre.pipeline import parent_watch, paths
 from tempre.pipeline.early_checks import check_datasets, check_models, check_solver
-from tempre.pipeline.executors import register_executors
 from tempre.pipeline.job_frame import one_message
 from tempre.pipeline.module_import import Import
 from tempre.pipeline.run import Run
@@ -29,6 +28,9 @@ def open_run(workflow: Any, config: dict[str, object], importing: Import) -> Run
     parent_watch.claim_jobs(workflow)
     if not workflow.is_main_process:
         return Run.frozen()
+    # The SLURM plugin loads pandas. Snakemake has paid for that, but other importers need not.
+    from tempre.pipeline.executors import register_executors
+
     register_executors(importing)
     base = Path(workflow.rundir)
     with one_message():
