@@ -11,7 +11,7 @@ from tiny import TEXT, job, note
 from tempre.backends.openai import batch_api, batch_records, batches, retrying_client, spending
 from tempre.backends.openai.spending import ledger, spent
 from tempre.config import Model, Prompt
-from tempre.errors import TempreError
+from tempre.errors import TemporaryError, TempreError
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.zeroshot import batch_runner, prompting_job
 from tempre.zeroshot.provenance import account
@@ -31,6 +31,7 @@ class Killed(BaseException):
 def server(monkeypatch):
     monkeypatch.setattr(batch_api, "FIRST_LOOK", 0.001)
     monkeypatch.setattr(retrying_client, "FIRST_DELAY", 0.001)
+    monkeypatch.setattr(retrying_client, "LONGEST_DELAY", 0.002)
     with BatchServer() as running:
         yield running
         running.shutdown()
@@ -205,6 +206,61 @@ def test_what_one_batch_cannot_take_goes_into_the_next(ask, server, tmp_path, mo
     assert_nothing_is_left(server, tmp_path)
 
 
+@pytest.mark.parametrize(
+    "call",
+    ["POST files", "POST batches", "GET batches one", "GET files one content", "DELETE files one"],
+)
+def test_an_outage_longer_than_a_direct_request_bears_is_waited_out(ask, server, tmp_path, call):
+    faults = [problem(429), Response(None), problem(503)] * 10
+    server.before = lambda made: faults.pop() if faults and made == call else None
+    ask()
+    assert (faults, len(server.batches), len(server.batched)) == ([], 1, PAIRS)
+    assert_nothing_is_left(server, tmp_path)
+
+
+def test_an_outage_that_lasts_is_a_temporary_error_also_for_the_next_job(ask, server):
+    server.before = lambda call: problem(503) if call == "GET batches one" else None
+    for _ in range(2):
+        with pytest.raises(TemporaryError, match=r"could not look at the batch .*http_503"):
+            ask(retries=1)
+    server.before = lambda call: None
+    ask()
+    assert (len(server.batches), len(server.batched)) == (1, PAIRS)
+
+
+def test_an_address_that_never_answers_is_given_up_soon(ask, server):
+    server.before = lambda call: Response(None)
+    with pytest.raises(TemporaryError, match="no_connection"):
+        ask(retries=2)
+    assert server.calls.count("POST files") == 3
+
+
+def test_a_queue_that_empties_late_is_waited_for_and_then_filled_again(
+    ask, server, tmp_path, monkeypatch
+):
+    pauses = []
+
+    def pause(api, fault, tries):
+        pauses.append(tries)
+        server.queue_limit = 1000 * (len(pauses) == 12)
+
+    monkeypatch.setattr(batch_api.BatchApi, "pause", pause)
+    server.queue_limit = 0
+    ask(Prompt(strategy="choice", temperature=1, samples=17), stop_early=False)
+    assert pauses == sorted(set(pauses))
+    ran = [batch for batch in server.batches.values() if batch["status"] == "completed"]
+    assert (len(ran), len(server.batched)) == (4, 1 + 4 + 16 + 64)
+    assert_nothing_is_left(server, tmp_path)
+
+
+def test_a_queue_that_stays_full_is_a_temporary_error(ask, server, tmp_path):
+    server.queue_limit = 0
+    with pytest.raises(TemporaryError, match=r"\(token_limit_exceeded\); every reply is kept"):
+        ask(retries=1)
+    assert spent(ledger(tmp_path, "m")) == pytest.approx(0)
+    assert_nothing_is_left(server, tmp_path)
+
+
 def test_a_cancelled_batch_keeps_its_replies_and_is_not_submitted_again(ask, server, tmp_path):
     server.runs_at_most, server.ends_early_as = 3, "cancelled"
     with pytest.raises(TempreError, match=r"did not run the batch \(cancelled\)"):
@@ -254,8 +310,9 @@ def test_a_fault_of_all_requests_ends_the_job(ask, server, tmp_path, caplog, fau
 )
 def test_a_refused_batch_leaves_no_file_and_no_cost(ask, server, tmp_path, call, status, message):
     server.before = lambda made: problem(status) if made == call else None
-    with pytest.raises(TempreError, match=message):
+    with pytest.raises(TempreError, match=message) as raised:
         ask(retries=1)
+    assert raised.type is (TemporaryError if status == 503 else TempreError)
     assert spent(ledger(tmp_path, "m")) == pytest.approx(0)
     assert_nothing_is_left(server, tmp_path)
 
@@ -288,6 +345,7 @@ def test_an_answer_that_cannot_be_read_loses_no_reply(ask, server, tmp_path, cal
         (CHOICE, {}, {"completion_tokens": 500}, "ignores the length limit"),
         (COT, {"logprobs": None}, {}, "gives no log probabilities"),
         (Prompt(strategy="choice", answers="constrained"), {}, {}, "does not keep to constrained"),
+        (CHOICE, {"message": {"reasoning_content": "A"}}, {}, "into 'reasoning_content'"),
     ],
 )
 def test_replies_of_the_wrong_kind_are_paid_for_in_one_batch_only(

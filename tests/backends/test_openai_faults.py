@@ -15,7 +15,7 @@ from tempre.backends.openai.spending import ledger, spent
 from tempre.backends.openai.top_logprobs import weigh, weigh_written
 from tempre.config import Model, Prompt
 from tempre.config.config_files import resolve
-from tempre.errors import TempreError
+from tempre.errors import TemporaryError, TempreError
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.zeroshot.provenance import account
 from tempre.zeroshot.reply_predictions import count_answers, predict
@@ -102,6 +102,7 @@ def test_a_lasting_fault_stops_at_once_and_a_rerun_goes_on(ask, server, response
         ask(concurrency=2)
     assert len(server.requests) <= 8 + 2
     assert "fever" not in str(raised.value) + caplog.text
+    assert (raised.type is TemporaryError) == ("Retry-After" in response.headers)
     server.fault, server.requests = lambda number, request: None, []
     ask()
     assert len(server.requests) == REQUESTS - 8
@@ -116,8 +117,9 @@ def test_one_bad_request_holds_up_no_other_and_is_all_that_a_rerun_asks(ask, ser
         return error(status) if is_bad else None
 
     server.fault = fault
-    with pytest.raises(TempreError, match="1 pairs lack a reply; run again"):
+    with pytest.raises(TempreError, match="1 pairs lack a reply; run again") as raised:
         ask(retries=1)
+    assert raised.type is (TemporaryError if status == 500 else TempreError)
     assert counts(ask(retries=0, max_failures=1))["failed"] == 1
     server.fault, server.requests = lambda number, request: None, []
     assert counts(ask())["failed"] == 0
@@ -126,9 +128,17 @@ def test_one_bad_request_holds_up_no_other_and_is_all_that_a_rerun_asks(ask, ser
 
 def test_a_server_that_is_down_is_not_asked_for_every_pair(ask, server, demo):
     server.fault = lambda number, request: error(503)
-    with pytest.raises(TempreError, match=r"in a row got no reply \(http_503\)"):
+    with pytest.raises(TemporaryError, match=r"in a row got no reply \(http_503\)"):
         ask(shard=[(each, gold_pairs(each)) for each in demo], retries=0, concurrency=2)
     assert len(server.requests) < 20
+
+
+@pytest.mark.parametrize(("allowed", "kind"), [(0, TempreError), (1, TemporaryError)])
+def test_a_job_is_worth_a_retry_only_if_it_could_then_succeed(ask, server, allowed, kind):
+    server.fault = lambda number, request: {0: error(503), 1: error(400)}.get(number)
+    with pytest.raises(TempreError, match="2 pairs lack a reply") as raised:
+        ask(Prompt(strategy="batchqa"), retries=0, concurrency=1, max_failures=allowed)
+    assert raised.type is kind
 
 
 def test_settings_that_no_request_can_pass_are_named(ask, server):

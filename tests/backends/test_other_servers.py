@@ -188,11 +188,89 @@ def test_a_rejected_length_limit_is_given_under_its_older_name(ask, server):
         {"error": "This model's maximum prompt length is 8000 but the request has 9000 tokens."},
         {"error": {"message": "Input length (9000 tokens) exceeds the maximum allowed length"}},
         {"error": "`inputs` tokens + `max_new_tokens` must be <= 8000"},
+        {"error": {"message": "max_tokens must be at least 1, got 0.", "param": "max_tokens"}},
     ],
 )
 def test_other_wordings_of_too_long(ask, server, body):
     server.fault = lambda number, request: Response(body, 400)
     assert ask()["prompt_too_long"] == len(server.requests) == 5
+
+
+@pytest.mark.parametrize(
+    ("status", "said"),
+    [
+        (429, "Request too large for m on tokens per min (TPM): Limit 300, Requested 900."),
+        (500, "This prompt exceeds the maximum model length."),
+        (500, "the request exceeds the available context size, try increasing it"),
+        (502, "Upstream error: This model's maximum context length is 8000 tokens."),
+    ],
+)
+def test_too_long_under_the_status_of_a_passing_fault_is_sent_once(ask, server, status, said):
+    server.fault = lambda number, request: Response({"error": {"message": said}}, status)
+    assert ask()["prompt_too_long"] == len(server.requests) == 5
+
+
+def from_gemini(quota, limit):
+    said = f"You exceeded your current quota. Quota exceeded for metric: requests, limit: {limit}"
+    details = [{"violations": [{"quotaId": f"GenerateRequests{quota}PerProjectPerModel"}]}]
+    return [{"error": {"code": 429, "message": said, "details": details}}]
+
+
+@pytest.mark.parametrize(
+    ("status", "body"),
+    [
+        (429, {"error": {"message": "Too many tokens, please wait before trying again."}}),
+        (
+            429,
+            {"error": {"message": "Rate limit reached (TPM): Limit 900, Used 800, Requested 300"}},
+        ),
+        (429, from_gemini("PerMinute", 10)),
+        (500, {"error": {"message": "Out of memory. Try a smaller context length."}}),
+    ],
+)
+def test_a_passing_fault_in_similar_words_is_waited_out(ask, server, status, body):
+    refusal = Response(body, status, {"Retry-After": "0.01"})
+    server.fault = lambda number, request: refusal if number == 0 else None
+    assert (ask()["failed"], len(server.requests)) == (0, 31)
+
+
+@pytest.mark.parametrize(
+    ("status", "body"),
+    [
+        (400, {"error": {"message": "Your credit balance is too low to access the API."}}),
+        (402, {}),
+        (403, {"error": "Your team has used all available credits."}),
+        (429, [{"error": {"code": 429, "message": "Your prepayment credits are depleted."}}]),
+        (429, from_gemini("PerDay", 250)),
+        (429, from_gemini("PerMinute", 0)),
+    ],
+)
+def test_used_up_credit_stops_the_job_and_loses_no_reply(ask, server, status, body):
+    server.fault = lambda number, request: Response(body, status) if number == 2 else None
+    with pytest.raises(TempreError, match="quota is used up; every reply is kept") as raised:
+        ask(concurrency=1)
+    assert (raised.type, len(server.requests)) == (TempreError, 3)
+    assert (ask()["failed"], len(server.requests)) == (0, 31)
+
+
+def in_reasoning(request):
+    return completion(request, message={"content": None, "reasoning_content": "No"})
+
+
+def test_answers_in_the_field_for_reasoning_stop_the_job_and_are_not_kept(ask, server):
+    server.fault = lambda number, request: in_reasoning(request)
+    with pytest.raises(TempreError, match=r"whole reply into 'reasoning_content'.*parser"):
+        ask(concurrency=1)
+    assert len(server.requests) == 2
+    server.fault = lambda number, request: None
+    found = ask()
+    assert (found["empty"], found["yes"] + found["no"]) == (0, 25)
+
+
+@pytest.mark.parametrize(("place", "probes"), [(0, 1), (9, 0)])
+def test_one_reply_that_ends_within_its_reasoning_is_empty(ask, server, place, probes):
+    server.fault = lambda number, request: in_reasoning(request) if number == place else None
+    assert (ask(concurrency=1)["empty"], len(server.requests)) == (1, 30 + probes)
 
 
 def test_an_error_in_a_list_names_its_field(ask, server):

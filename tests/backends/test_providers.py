@@ -8,7 +8,8 @@ import pytest
 from fake_server import Response, completion
 from tiny import TEXT, job, note
 
-from tempre.backends.openai.providers import provider_name
+from tempre.backends.hosts import endpoint
+from tempre.backends.openai.providers import provider_name, takes_older_limit
 from tempre.config import Model, Prompt
 from tempre.enforce.system_enforcement import _of_probabilities
 from tempre.errors import TempreError
@@ -20,6 +21,7 @@ CHOICE = Prompt(strategy="choice", order="fixed")
 SHORT = [note()]
 LONG = [note(TEXT * 30), replace(note(f"Again. {TEXT * 30}"), id="n2")]
 PRICE = {"input": 100, "cached_input": 10, "output": 0}
+STRICT = {"require_parameters": True}
 
 
 @pytest.fixture
@@ -73,7 +75,7 @@ def test_the_provider_is_known_by_its_host_or_program(settings, name):
         ("openai", {"store": False}),
         ("anthropic", {"store": False, "thinking": {"type": "enabled", "budget_tokens": 2000}}),
         ("gemini", {"extra_body": {"google": {"thinking_config": {"thinking_budget": 2000}}}}),
-        ("openrouter", {"store": False, "reasoning": {"max_tokens": 2000}}),
+        ("openrouter", {"store": False, "reasoning": {"max_tokens": 2000}, "provider": STRICT}),
         ("vllm", {"store": False, "thinking_token_budget": 2000}),
         ("llama.cpp", {"store": False, "thinking_budget_tokens": 2000}),
         ("ollama", {"store": False}),
@@ -84,7 +86,47 @@ def test_a_thinking_budget_in_each_providers_words(ask, server, provider, fields
     sent = server.requests[0]
     del sent["model"], sent["messages"]
     assert (sent.pop("temperature", None) is None) == (provider in ("openai", "anthropic"))
-    assert sent == fields | {"max_completion_tokens": 2064}
+    limit = "max_tokens" if provider in ("ollama", "openrouter") else "max_completion_tokens"
+    assert sent == fields | {limit: 2064}
+
+
+@pytest.mark.parametrize(("port", "is_older"), [(11434, True), (8000, False)])
+def test_ollamas_port_stands_for_its_name_of_the_length_limit(port, is_older):
+    model = Model(backend="openai", id="m", base_url=f"http://localhost:{port}/v1")
+    assert takes_older_limit(model, endpoint(model)) == is_older
+
+
+@pytest.mark.parametrize(
+    ("own", "sent"),
+    [
+        ({"only": ["a"]}, STRICT | {"only": ["a"]}),
+        ({"require_parameters": False}, {"require_parameters": False}),
+        (None, None),
+    ],
+)
+def test_openrouters_routing_keeps_the_users_choices(ask, server, own, sent):
+    ask(provider="openrouter", request_options={"provider": own})
+    assert [request.get("provider") for request in server.requests] == [sent] * 5
+
+
+def routing_without(field):
+    said = {"error": {"message": "No endpoints found that can handle the requested parameters."}}
+    return lambda number, request: Response(said, 404) if field in request else None
+
+
+def test_openrouter_gets_the_length_limit_under_the_name_that_the_model_takes(ask, server):
+    server.fault = routing_without("max_tokens")
+    transcripts, _ = ask(provider="openrouter")
+    assert {each.exchanges[0].reply.stop for each in transcripts} == {"end"}
+    assert server.requests[-1]["max_completion_tokens"] == 64
+
+
+def test_a_field_that_no_provider_of_openrouter_takes_stops_the_job(ask, server):
+    server.fault = routing_without("temperature")
+    with pytest.raises(TempreError, match=r"'request_options'.*takes all of .*temperature"):
+        ask(provider="openrouter")
+    transcripts, _ = ask(provider="openrouter", request_options={"temperature": None})
+    assert {each.exchanges[0].reply.stop for each in transcripts} == {"end"}
 
 
 @pytest.mark.parametrize(
@@ -162,8 +204,9 @@ def test_constrained_answers_as_a_schema_or_as_vllms_choices(ask, server):
 @pytest.mark.parametrize("content", ["I think B.", '{"answer": "F"}', '["B"]', '{"other": "B"}'])
 def test_a_server_that_ignores_the_constraint_stops_the_job(ask, server, content):
     reply_with(server, {"content": content})
-    with pytest.raises(TempreError, match="does not keep to constrained answers"):
+    with pytest.raises(TempreError, match="does not keep to constrained answers") as raised:
         ask(Prompt(strategy="choice", answers="constrained", temperature=1, samples=9))
+    assert raised.type is TempreError
     assert len(server.requests) < 30
 
 

@@ -13,12 +13,13 @@ from tempre.backends import Backend, open_backend, open_server
 from tempre.backends.backend_interface import TOO_LONG, Decoding
 from tempre.backends.hosts import endpoint
 from tempre.backends.openai.batch_records import Owner, open_records
+from tempre.backends.openai.server_errors import may_pass
 from tempre.backends.openai.spending import ledger, only_spender
 from tempre.backends.server_names import ServedModel, changing_addresses, claim
 from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
 from tempre.core.documents import scheme_of_corpus
-from tempre.errors import TempreError
+from tempre.errors import TemporaryError, TempreError
 from tempre.migrations import known_faults, stable_ids
 from tempre.util.digests import digest
 from tempre.util.files import make_closed_folder
@@ -213,8 +214,10 @@ class Asking:
         for failure, count in failures.items():
             log.warning("%d %s failed: %s", count, self._progress.unit, failure)
         unanswered = failures.total() - failures[TOO_LONG]
+        passing = sum(count for failure, count in failures.items() if may_pass(failure))
         if unanswered > self.model.max_failures:
-            raise TempreError(
+            would_stay_failed = unanswered - passing > self.model.max_failures
+            raise (TempreError if would_stay_failed else TemporaryError)(
                 f"{unanswered} {self._progress.unit} lack a reply; run again to ask only those, or "
                 "raise 'max_failures' to count them as failed"
             )

@@ -5,29 +5,33 @@ An error's text can quote a note or the key, so only its status and code are sho
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from json import JSONDecodeError
-from typing import Any
+from typing import Any, TypeVar
 
 import openai
 from openai.types import Batch
 from pydantic import ValidationError
 
 from tempre.backends import hosts
-from tempre.backends.openai.retrying_client import official_client
-from tempre.backends.openai.server_errors import Refusal, Unanswered
+from tempre.backends.openai.retrying_client import PATIENCE, backoff, official_client
+from tempre.backends.openai.server_errors import Refusal, Unanswered, may_pass
 from tempre.config import Model
-from tempre.errors import TempreError
+from tempre.errors import TemporaryError, TempreError
 from tempre.util.validation import Lenient
 
 log = logging.getLogger(__name__)
 
 ENDPOINT: Any = "/v1/chat/completions"
 ENDED = ("completed", "failed", "expired", "cancelled")
-QUEUE_IS_FULL = "token_limit_exceeded"
+QUEUE_IS_FULL, NOT_JSON = "token_limit_exceeded", "not_json"
 FIRST_LOOK, LONGEST_LOOK = 0.5, 60.0
 """Seconds between two looks at a batch."""
+MORE_RETRIES = 10
+"""The factor on a model's `retries`, whose default then lasts for most of an hour."""
+
+T = TypeVar("T")
 
 
 class _Response(Lenient):
@@ -51,50 +55,59 @@ class BatchApi:
     def __init__(self, model: Model) -> None:
         self._model, target = model, hosts.endpoint(model)
         self.host = target.host
-        self._once = official_client(model, target, hosts.api_key(model))
-        """For the calls that must not be repeated without a look at what became of them."""
-        self._api = self._once.with_options(max_retries=model.retries)
+        self._api = official_client(model, target, hosts.api_key(model))
+        self._has_answered = False
 
     def close(self) -> None:
-        self._once.close()
+        self._api.close()
+
+    @property
+    def retries(self) -> int:
+        """A batch takes hours, so an outage is waited out, unless the address may be wrong."""
+        return self._model.retries * (MORE_RETRIES if self._has_answered else 1)
 
     def check(self) -> None:
         """Fails if the server has no such API."""
-        with self._errors("list batches"):
-            self._api.batches.list(limit=1)
+        self._retrying("list batches", lambda: self._api.batches.list(limit=1), is_urgent=True)
 
     def upload(self, name: str, content: bytes) -> str:
         """Raises `Unanswered` for a fault that may pass. The file may exist all the same."""
-        with self._errors("upload a file", may_pass=True):
-            return self._once.files.create(file=(name, content), purpose="batch").id
+        with self._errors("upload a file"):
+            return self._api.files.create(file=(name, content), purpose="batch").id
 
     def create(self, file: str) -> str:
         """Raises `Unanswered` as `upload` does."""
-        with self._errors("create a batch", may_pass=True):
-            return self._once.batches.create(
+        with self._errors("create a batch"):
+            return self._api.batches.create(
                 input_file_id=file, endpoint=ENDPOINT, completion_window="24h"
             ).id
 
     def files_named(self, name: str) -> list[str]:
-        with self._errors("list files"):
-            files = self._api.files.list(purpose="batch")
-            return [file.id for file in files if file.filename == name]
+        files = self._retrying("list files", lambda: [*self._api.files.list(purpose="batch")])
+        return [file.id for file in files if file.filename == name]
 
     def batch_of(self, file: str) -> str | None:
-        with self._errors("list batches"):
+        def find() -> str | None:
             batches = self._api.batches.list(limit=100)
             return next((batch.id for batch in batches if batch.input_file_id == file), None)
 
+        return self._retrying("list batches", find)
+
     def wait_for(self, id: str) -> Batch | None:
         """None if the server does not know it."""
+
+        def look() -> Batch | None:
+            try:
+                batch = self._api.batches.retrieve(id)
+            except openai.NotFoundError:
+                return None
+            if not batch.status:
+                raise Unanswered(NOT_JSON)
+            return batch
+
         delay, shown = FIRST_LOOK, ""
-        while True:
-            with self._errors(f"look at the batch {id}"):
-                try:
-                    batch = self._api.batches.retrieve(id)
-                except openai.NotFoundError:
-                    return None
-                state: str = batch.status
+        while batch := self._retrying(f"look at the batch {id}", look):
+            state: str = batch.status
             if (counts := batch.request_counts) and counts.total:
                 state += f", {counts.completed + counts.failed:,} of {counts.total:,} requests"
             if state != shown:
@@ -103,26 +116,56 @@ class BatchApi:
                 return batch
             time.sleep(delay)
             delay = min(1.5 * delay, LONGEST_LOOK)
+        return None
 
     def lines(self, file: str) -> list[Line]:
         """All or none, since a request without its line would be paid for again."""
         action = f"download {file}"
-        with self._errors(action):
+
+        def download() -> list[Line]:
             try:
                 content = self._api.files.content(file).content
-                return [Line.model_validate_json(each) for each in content.splitlines() if each]
-            except (openai.NotFoundError, ValidationError):
-                raise self._failed(action, "it is missing or damaged") from None
+            except openai.NotFoundError:
+                raise TempreError(self._failed(action, "it is missing")) from None
+            return [Line.model_validate_json(each) for each in content.splitlines() if each]
+
+        return self._retrying(action, download)
 
     def delete(self, file: str) -> None:
-        with self._errors(f"delete {file}"), suppress(openai.NotFoundError):
-            self._api.files.delete(file)
+        def delete() -> None:
+            with suppress(openai.NotFoundError):
+                self._api.files.delete(file)
+
+        self._retrying(f"delete {file}", delete)
+
+    def pause(self, fault: Unanswered, tries: int) -> None:
+        """Wait before a call that met a passing fault is made again."""
+        seconds = min(fault.wait or backoff(tries), PATIENCE)
+        if seconds >= 5:
+            log.warning("Waiting %.0f seconds for %s (%s)", seconds, self.host, fault.failure)
+        time.sleep(seconds)
+
+    def _retrying(self, action: str, call: Callable[[], T], is_urgent: bool = False) -> T:
+        """Make a call that can be repeated without harm."""
+        tries = 0
+        while True:
+            try:
+                with self._errors(action):
+                    return call()
+            except Unanswered as fault:
+                if tries >= (self._model.retries if is_urgent else self.retries):
+                    raise TemporaryError(self._failed(action, fault.failure)) from None
+                self.pause(fault, tries)
+                tries += 1
 
     @contextmanager
-    def _errors(self, action: str, may_pass: bool = False) -> Iterator[None]:
+    def _errors(self, action: str) -> Iterator[None]:
+        """Raise `Unanswered` for a fault that may pass, and `TempreError` for any other."""
         try:
             yield
+            self._has_answered = True
         except openai.APIStatusError as error:
+            self._has_answered = True
             refusal = Refusal.of(error)
             if QUEUE_IS_FULL in refusal.codes:
                 raise Unanswered(QUEUE_IS_FULL) from None
@@ -132,21 +175,18 @@ class BatchApi:
                     "check 'base_url', which usually ends in /v1"
                 ) from None
             fault = refusal.as_fault(self._model, self._model.id, self.host)
-            if isinstance(fault, TempreError) or (may_pass and refusal.may_pass):
+            if isinstance(fault, TempreError) or may_pass(fault.failure):
                 raise fault from None
             code = f", {refusal.codes[0]}" if refusal.codes and refusal.codes[0] else ""
-            raise self._failed(action, f"HTTP {refusal.status}{code}") from None
+            raise TempreError(self._failed(action, f"HTTP {refusal.status}{code}")) from None
         except openai.APIConnectionError:
-            if may_pass:
-                raise Unanswered("no_connection") from None
-            raise self._failed(action, "no connection") from None
-        except (AttributeError, JSONDecodeError):  # The client hands on any other page as text.
-            if may_pass:
-                raise Unanswered("not_json") from None
-            raise self._failed(action, "the answer is not the API's") from None
+            raise Unanswered("no_connection") from None
+        # The client hands on any other page as text.
+        except (AttributeError, JSONDecodeError, ValidationError):
+            raise Unanswered(NOT_JSON) from None
 
-    def _failed(self, action: str, reason: str) -> TempreError:
-        return TempreError(
+    def _failed(self, action: str, reason: str) -> str:
+        return (
             f"could not {action} at {self.host} ({reason}); the next run goes on from here, and "
             "submits nothing twice"
         )

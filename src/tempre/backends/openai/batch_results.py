@@ -14,6 +14,7 @@ from tempre.backends.openai.requests import Requests
 from tempre.backends.openai.server_errors import (
     IGNORED_LIMIT,
     NO_LOGPROBS,
+    ONLY_REASONING,
     REJECTED,
     Refusal,
     Unanswered,
@@ -45,6 +46,7 @@ class Reader:
         self._model = Model.model_validate(record.model)
         self._requests = Requests(self._model, self._model.id)
         self._results = Results()
+        self._only_reasoning = 0
 
     def read(self, lines: Iterable[Line]) -> Results:
         results, by_id = self._results, {line.custom_id: line for line in lines}
@@ -56,6 +58,10 @@ class Reader:
                 results.failures[request.address] = fault.failure
             except TempreError as error:
                 results.error = error
+        # A model may end one reply within its reasoning. If all end so, the server is at fault.
+        if 1 < self._only_reasoning == len(results.replies):
+            results.failures |= dict.fromkeys(results.replies, ONLY_REASONING)
+            results.replies = {}
         return results
 
     def _reply(self, line: Line | None, request: Asked) -> Reply:
@@ -66,7 +72,9 @@ class Reader:
         else:
             error = line.response.body.get("error")
             completion = self._refused(line.response.status_code, error, request)
-        return self._requests.reply([completion], self._record.decoding_of(request))
+        reply = self._requests.reply([completion], self._record.decoding_of(request))
+        self._only_reasoning += completion.is_only_reasoning and not reply.logprobs
+        return reply
 
     def _billed_completion(self, body: object, request: Asked) -> Completion:
         try:

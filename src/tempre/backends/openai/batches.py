@@ -8,9 +8,9 @@ that the user cancels ends the job, and its replies are kept.
 
 import json
 import logging
-import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
@@ -26,17 +26,20 @@ from tempre.backends.openai.completions import Body, longest_reply
 from tempre.backends.openai.prompt_caching import PromptCache
 from tempre.backends.openai.providers import check_batch
 from tempre.backends.openai.requests import Requests
-from tempre.backends.openai.retrying_client import PATIENCE, backoff
 from tempre.backends.openai.server_errors import CURES, REJECTED, Unanswered
 from tempre.backends.openai.spending import Spending, ledger
 from tempre.backends.openai.truncation import fewest_tokens
 from tempre.config import Model
-from tempre.errors import TempreError
+from tempre.errors import TemporaryError, TempreError
 
 log = logging.getLogger(__name__)
 
 MOST_REQUESTS, MOST_BYTES = 50_000, 190_000_000
 """OpenAI's limits for one batch. That on the file is 200 MB."""
+GROWTH = 4
+"""After a batch has run, the next may be this much larger, since the queue may have emptied."""
+SKIPPED_PAUSES = 4
+"""A full queue takes longer to empty than the first pauses after other faults last."""
 
 Store = Callable[[Mapping[Address, Reply]], None]
 
@@ -65,6 +68,8 @@ class Batches:
         self._requests = Requests(model, model.id)
         self._cache = PromptCache(model)
         self._most_requests = MOST_REQUESTS
+        self._full_queues = 0
+        """The batches in a row that found the queue full."""
         self._has_replies = False
 
     def resume(self, record: Record) -> None:
@@ -77,7 +82,7 @@ class Batches:
                 record.batch = self._submitted_batch(record)
             self._finish(record)
         except TempreError as error:
-            raise TempreError(
+            raise type(error)(
                 f"{error}. To give this batch up, delete {record.path(self._journals)}, and at the "
                 f"provider {record.file_name} and its results. Its requests are then paid for again"
             ) from None
@@ -95,7 +100,7 @@ class Batches:
             self._submit(record, content)
         except Unanswered as fault:
             self._finish(record)
-            return self._after_a_refusal(record, fault.failure)
+            return self._after_a_refusal(record, fault.failure, may_pass=True)
         except TempreError:
             # If this fails too, the record stays for the next run.
             with suppress(TempreError):
@@ -106,7 +111,10 @@ class Batches:
         if results.error:
             raise results.error
         if batch and batch.status in ("failed", "cancelled"):
-            return self._after_a_refusal(record, _reason(batch))
+            reason = _reason(batch)
+            return self._after_a_refusal(record, reason, may_pass=reason == QUEUE_IS_FULL)
+        self._full_queues = 0
+        self._most_requests = min(GROWTH * self._most_requests, MOST_REQUESTS)
         self._has_replies |= bool(results.replies)
         if self._cache.give_up(marks, results.first_rejection):
             return {
@@ -149,7 +157,7 @@ class Batches:
 
     def _submit(self, record: Record, content: bytes) -> None:
         """A call that failed may have had its effect, so it is repeated only after a look."""
-        for tries in range(self._model.retries + 1):
+        for tries in count():
             try:
                 if not record.input_file:
                     # On disk it stays true until the answer is known, as a killed job needs it.
@@ -161,9 +169,9 @@ class Batches:
                 if fault.failure == QUEUE_IS_FULL:
                     raise
                 record.has_unanswered_upload |= not record.input_file
-                time.sleep(min(fault.wait or backoff(tries), PATIENCE))
+                self._api.pause(fault, tries)
                 record.batch = self._submitted_batch(record)
-                if not record.batch and tries == self._model.retries:
+                if not record.batch and tries >= self._api.retries:
                     raise
             if record.batch:
                 record.save(self._journals)
@@ -203,7 +211,7 @@ class Batches:
         if batch.status == "completed":
             expected = len(record.requests)
         if len(lines) < expected:
-            raise TempreError(
+            raise TemporaryError(
                 f"the results of the batch {batch.id} hold only {len(lines):,} of {expected:,} "
                 "requests; the next run downloads them again"
             )
@@ -216,13 +224,19 @@ class Batches:
             f"{self._api.host} does not know the batch {id}; use the key that submitted it"
         )
 
-    def _after_a_refusal(self, record: Record, reason: str) -> dict[Address, str]:
-        """An account may queue only so many tokens, which only the provider knows."""
-        if reason == QUEUE_IS_FULL and len(record.requests) > 1:
-            self._most_requests = len(record.requests) // 2
-            log.warning("The queue is too short; trying %d requests", self._most_requests)
+    def _after_a_refusal(self, record: Record, reason: str, may_pass: bool) -> dict[Address, str]:
+        """An account may queue only so many tokens, and batches that have ended count for a while.
+
+        A refusal does not tell whether to wait or to send less, so the next try does both.
+        """
+        size = len(record.requests)
+        if reason == QUEUE_IS_FULL and (size > 1 or self._full_queues < self._api.retries):
+            self._most_requests = max(1, size // 2)
+            log.warning("The queue is full; the next batch has %d requests", self._most_requests)
+            self._api.pause(Unanswered(reason), SKIPPED_PAUSES + self._full_queues)
+            self._full_queues += 1
             return {}
-        raise TempreError(
+        raise (TemporaryError if may_pass else TempreError)(
             f"{self._api.host} did not run the batch ({reason}); every reply is kept, and the "
             "next run submits the other requests"
         )

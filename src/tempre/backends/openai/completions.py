@@ -9,7 +9,7 @@ from tempre.util.validation import Lenient
 
 Body = dict[str, Any]
 """A request."""
-LIMIT = "max_completion_tokens"
+LIMIT, OLDER_LIMIT = "max_completion_tokens", "max_tokens"
 UNCOUNTED_TOKENS = 8
 """A server may count control tokens, such as the one that ends a reply, beyond the limit."""
 _CACHE_WRITES = AliasChoices(
@@ -122,6 +122,11 @@ class Completion(Lenient):
         """In a field of its own."""
         return bool(str(self.choices[0].message.reasoning or "").strip())
 
+    @property
+    def is_only_reasoning(self) -> bool:
+        """Tell whether the model ended by itself, and the server took all of it for reasoning."""
+        return self._stop == "empty" and self.has_reasoning
+
     def is_longer_than(self, limit: int) -> bool:
         """Some servers let a model reason beyond the limit, which does not change its answer."""
         usage = self.usage
@@ -162,14 +167,14 @@ class Completion(Lenient):
 
 
 def longest_reply(body: Body) -> int:
-    return int(body.get(LIMIT) or body.get("max_tokens") or 128_000)
+    return int(body.get(LIMIT) or body.get(OLDER_LIMIT) or 128_000)
 
 
 def with_older_limit(body: Body) -> Body:
     """Ollama, llama-cpp-python and Mistral know the limit only as `max_tokens`."""
     if LIMIT not in body:
         return body
-    return {"max_tokens": body[LIMIT]} | {key: body[key] for key in body if key != LIMIT}
+    return {OLDER_LIMIT: body[LIMIT]} | {key: body[key] for key in body if key != LIMIT}
 
 
 FILTERED = Completion(choices=[_Choice(finish_reason="content_filter")])

@@ -11,11 +11,11 @@ from tempre.backends.backend_interface import Conversation, Decoding, Reply
 from tempre.backends.openai.completions import longest_reply
 from tempre.backends.openai.requests import Requests
 from tempre.backends.openai.retrying_client import Client
-from tempre.backends.openai.server_errors import CURES, DUE_TO_THE_NOTE, Unanswered
+from tempre.backends.openai.server_errors import CURES, DUE_TO_THE_NOTE, Unanswered, may_pass
 from tempre.backends.openai.spending import Spending
 from tempre.backends.weights import Weights
 from tempre.config import Model
-from tempre.errors import TempreError
+from tempre.errors import TemporaryError, TempreError
 
 FAILURES_IN_A_ROW = 16
 
@@ -52,7 +52,7 @@ class OpenAIBackend:
                 cure = CURES.get(
                     fault.failure, "every reply is kept, so run again once the server works"
                 )
-                raise TempreError(
+                raise (TemporaryError if may_pass(fault.failure) else TempreError)(
                     f"{self._failures_in_a_row} requests in a row got no reply ({fault.failure}); "
                     f"{cure}"
                 ) from None

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from tempre.backends.hosts import endpoint
+from tempre.backends.hosts import Endpoint, endpoint
 from tempre.config import Model
 from tempre.config.model_config import ProviderName
 from tempre.errors import TempreError
@@ -21,6 +21,10 @@ class Provider(NamedTuple):
     thinking: Callable[[int], Fields] = lambda budget: {}
     """The fields of a request with a thinking budget. None takes a field away."""
     refused_fields: tuple[str, ...] = ()
+    takes_older_limit: bool = False
+    """Whether it knows the length limit as `max_tokens`."""
+    routing: Fields | None = None
+    """What every request has in its field `provider`, beside the user's choices there."""
     cache_marks: tuple[CacheMarks, ...] = ()
     """What makes its cache keep a note, the best first. A model may reject some of them."""
     may_have_batches: bool = False
@@ -52,14 +56,18 @@ PROVIDERS: dict[ProviderName, Provider] = {
     "openrouter": Provider(
         domains=("openrouter.ai",),
         thinking=lambda budget: {"reasoning": {"max_tokens": budget}},
+        takes_older_limit=True,
+        # Otherwise it also chooses providers that drop the seed, the schema or the temperature.
+        routing={"require_parameters": True},
         cache_marks=("cache_control",),
     ),
-    "ollama": Provider(),
+    "ollama": Provider(takes_older_limit=True),
     "vllm": Provider(thinking=lambda budget: {"thinking_token_budget": budget}),
     "llama.cpp": Provider(thinking=lambda budget: {"thinking_budget_tokens": budget}),
     "other": Provider(may_have_batches=True),
 }
 PROGRAMS: dict[str, ProviderName] = {"vllm": "vllm", "llama-server": "llama.cpp"}
+OLLAMA_PORT, OLLAMA_BUILD = 11434, "fp_ollama"
 
 
 def provider_name(model: Model) -> ProviderName:
@@ -85,6 +93,12 @@ def public_host(model: Model) -> str:
 
 def provider_of(model: Model) -> Provider:
     return PROVIDERS[provider_name(model)]
+
+
+def takes_older_limit(model: Model, target: Endpoint) -> bool:
+    """Ollama would write on until the timeout, so its port is reason enough to expect it."""
+    may_be_ollama = not model.provider and f":{OLLAMA_PORT}/" in target.url
+    return may_be_ollama or provider_of(model).takes_older_limit
 
 
 def check_batch(model: Model) -> None:

@@ -129,7 +129,10 @@ class Requests:
         if budget := self._model.thinking_budget:
             body |= {LIMIT: budget + length, **self._provider.thinking(budget)}
         body |= dict.fromkeys(self._provider.refused_fields)
-        return {k: v for k, v in (body | self._model.request_options).items() if v is not None}
+        body |= self._model.request_options
+        if self._provider.routing and isinstance(own := body.get("provider", {}), dict):
+            body["provider"] = self._provider.routing | own
+        return {name: value for name, value in body.items() if value is not None}
 
 
 def _first_scores(completion: Completion, decoding: Score) -> list[float]:

@@ -28,11 +28,14 @@ from tempre.backends.openai.completions import (
     with_older_limit,
 )
 from tempre.backends.openai.prompt_caching import PromptCache
+from tempre.backends.openai.providers import takes_older_limit
 from tempre.backends.openai.server_errors import (
+    CURES,
     DUE_TO_THE_NOTE,
     FORBIDDEN,
     IGNORED_LIMIT,
     NO_LOGPROBS,
+    ONLY_REASONING,
     REJECTED,
     Refusal,
     Unanswered,
@@ -41,7 +44,7 @@ from tempre.backends.openai.server_errors import (
 from tempre.backends.openai.spending import Spending
 from tempre.backends.openai.truncation import Cuts
 from tempre.config import Model
-from tempre.errors import TempreError
+from tempre.errors import TemporaryError, TempreError
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +53,7 @@ PATIENCE = 3600.0
 """Seconds that one request waits for rate limits."""
 REFUSALS_BETWEEN_PROBES = 16
 HARMLESS = [{"role": "user", "content": "Is water wet? Answer with Yes or No."}]
+REJECTIONS = (openai.BadRequestError, openai.UnprocessableEntityError, openai.NotFoundError)
 
 
 def official_client(model: Model, target: Endpoint, key: str | None) -> openai.OpenAI:
@@ -84,9 +88,9 @@ class Client:
         self.stopped = threading.Event()
         self._paused_until = 0.0
         self._refusals_until_probe = 0
-        self._gives_logprobs = False
+        self._gives_logprobs = self._gives_content = False
         self._probing = threading.Lock()
-        self._takes_older_limit = False
+        self._takes_older_limit = takes_older_limit(model, target)
         self._cuts = Cuts()
 
     def close(self) -> None:
@@ -105,7 +109,18 @@ class Client:
         completion = self._with_retries(body, prefix)
         if self._cuts.was_cut(messages, completion.reply.prompt_tokens, partial(self._count, body)):
             raise Unanswered(TOO_LONG)
+        is_scored = completion.positions and not self._model.thinking_budget
+        if completion.is_only_reasoning and not is_scored:
+            self._require_content(body)
         return completion
+
+    def _require_content(self, body: Body) -> None:
+        """A model may end one reply within its reasoning. If all end so, the server is at fault."""
+        if self._gives_content:
+            return
+        harmless = self._with_retries(_harmless(body))
+        if harmless.has_reasoning and not self._gives_content:
+            raise TempreError(f"{self._host} gives no answer: {CURES[ONLY_REASONING]}")
 
     def _count(self, body: Body, prefix: str) -> int | None:
         first, *others = body["messages"]
@@ -132,7 +147,7 @@ class Client:
                     continue
                 self._check()
                 if fault.failure in (REJECTED, FORBIDDEN, NO_LOGPROBS):
-                    self._probe(sent, fault.failure)
+                    self._probe(body, fault.failure)
                 if self._as_taken(body) != sent:
                     continue
                 if fault.failure in DUE_TO_THE_NOTE or faults == self._model.retries:
@@ -164,6 +179,7 @@ class Client:
         if body.get("logprobs") and completion.lacks_logprobs:
             raise Unanswered(NO_LOGPROBS)
         self._gives_logprobs |= bool(completion.positions)
+        self._gives_content |= bool(completion.reply.text)
         return completion
 
     def _correct_ignored_limit(self, body: Body) -> None:
@@ -216,14 +232,13 @@ class Client:
 
     def _probe(self, body: Body, failure: str) -> None:
         """The same settings without the note tell whether every request is bound to fail."""
-        begun = [{"role": "assistant", "content": "1."}] if "continue_final_message" in body else []
         with self._probing, suppress(openai.APIError, ValidationError):
             self._refusals_until_probe -= 1
             is_known = failure == NO_LOGPROBS and self._gives_logprobs
             if is_known or self._refusals_until_probe > 0:
                 return
             try:
-                completion = self._send_harmless(body | {"messages": HARMLESS + begun})
+                completion = self._send_harmless(_harmless(body))
                 if body.get("logprobs") and not completion.positions:
                     raise TempreError(
                         f"{self._host} gives no log probabilities; use 'answers: generate'"
@@ -234,18 +249,26 @@ class Client:
             self._refusals_until_probe = REFUSALS_BETWEEN_PROBES
 
     def _send_harmless(self, body: Body) -> Completion:
+        sent = self._as_taken(body)
         try:
-            return self._send(body)
+            return self._send(sent)
         except openai.PermissionDeniedError as error:
             raise no_access(self._model, self._host, error.status_code) from None
-        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-            said = Refusal.of(error).text
-        if LIMIT in said and LIMIT in body:
-            with suppress(openai.BadRequestError, openai.UnprocessableEntityError):
-                completion = self._send(with_older_limit(body))
-                self._takes_older_limit = True
+        except REJECTIONS as error:
+            refusal = Refusal.of(error)
+        if isinstance(
+            fault := refusal.as_fault(self._model, body["model"], self._host), TempreError
+        ):
+            raise fault
+        if LIMIT in body and (LIMIT in refusal.text or refusal.is_unroutable):
+            with suppress(*REJECTIONS):
+                completion = self._send(with_older_limit(body) if LIMIT in sent else body)
+                self._takes_older_limit = LIMIT in sent
                 return completion
-        said = said.replace(self._key, "…") if self._key else said
+        said = refusal.text.replace(self._key, "…") if self._key else refusal.text
+        if refusal.is_unroutable:
+            fields = ", ".join(sorted(sent.keys() - {"model", "messages", "provider"}))
+            said = f"no provider of this model takes all of {fields}."
         raise TempreError(
             f"{self._host} rejects the settings; 'request_options' can change a field, or remove "
             f"it with null. The server says: {shorten(said, 400, placeholder=' …')}"
@@ -255,7 +278,7 @@ class Client:
         """A rate limit holds for the key, so all threads wait."""
         now = time.monotonic()
         if now + seconds > deadline:
-            raise TempreError(
+            raise TemporaryError(
                 f"{self._host} limits the rate for over an hour; every reply is kept, "
                 "so run again later"
             )
@@ -266,6 +289,12 @@ class Client:
     def _sleep(self, seconds: float) -> None:
         if self.stopped.wait(max(0.0, seconds)):
             raise Stopped
+
+
+def _harmless(body: Body) -> Body:
+    """Return a request with the same settings, and without the note."""
+    begun = [{"role": "assistant", "content": "1."}] if "continue_final_message" in body else []
+    return body | {"messages": HARMLESS + begun}
 
 
 def backoff(count: int) -> float:

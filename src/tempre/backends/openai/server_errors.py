@@ -5,24 +5,30 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from typing import Self
-
-import httpx2
-import openai
+from typing import TYPE_CHECKING, Self
 
 from tempre.backends.backend_interface import TOO_LONG
 from tempre.backends.hosts import key_variable
 from tempre.config import Model
 from tempre.errors import TempreError
 
+if TYPE_CHECKING:
+    import httpx2
+    import openai
+
 REJECTED, FORBIDDEN = "rejected", "forbidden"
 DUE_TO_THE_NOTE = (TOO_LONG, REJECTED, FORBIDDEN)
 """Once the settings have passed without it. No retry mends these, and other notes may be fine."""
 NOT_CONSTRAINED, NO_LOGPROBS, IGNORED_LIMIT = "not_constrained", "no_logprobs", "ignored_limit"
+ONLY_REASONING = "only_reasoning"
 CURES = {
     NOT_CONSTRAINED: "it does not keep to constrained answers, so use 'answers: generate'",
     NO_LOGPROBS: "it gives no log probabilities, so use 'answers: generate'",
     IGNORED_LIMIT: "it ignores the length limit, so set 'max_tokens' in 'request_options'",
+    ONLY_REASONING: (
+        "it puts each whole reply into 'reasoning_content' and none into 'content', so start it "
+        "without a reasoning parser, or with the one for this model"
+    ),
 }
 """For the faults of replies that were paid for, where a server makes them every time."""
 _TOO_LONG = re.compile(
@@ -31,9 +37,31 @@ _TOO_LONG = re.compile(
     r"|(?:prompt|input|string) (?:is )?too long"
     r"|(?:input|prompt) (?:tokens?|length)\b.{0,40} (?:exceed|should be)"
     r"|exceeded model token limit|too many (?:input )?tokens|reduce the length of the messages"
-    r"|`inputs` (?:tokens \+|must have less than)",
+    r"|`inputs` (?:tokens \+|must have less than)"
+    r"|max_tokens must be at least 1, got (?:0|-)",  # vLLM, when the prompt leaves no room.
     re.IGNORECASE,
 )
+_BLAMES_THE_PROMPT = re.compile(
+    r"\b(?:prompt|input|request(?:ed)?|messages)\b[^.]{0,60}(?:exceed|too long|longer than)"
+    r"|context_length_exceeded|maximum context length is",
+    re.IGNORECASE,
+)
+"""A server that is out of memory, or whose cache is full, also speaks of its context."""
+_OVER_THE_RATE = re.compile("request too large", re.IGNORECASE)
+"""One request has more tokens than the key may send in a minute."""
+_NO_CREDIT = re.compile(
+    r"insufficient[ _](?:quota|credit|balance)|billing_(?:hard_limit_reached|not_active)"
+    r"|credit balance is too low|credits are depleted|used all available credits"
+    r"|specified API usage limits|key limit exceeded|budget has been exceeded"
+    # Gemini words its limits for a minute and for a day alike, apart from their ids.
+    r"|quotaId\W+\w+PerDay|quota exceeded for metric[^,]*, limit: 0\b",
+    re.IGNORECASE,
+)
+
+
+def may_pass(failure: str) -> bool:
+    """Tell whether a request that failed in this way may succeed later as it is."""
+    return failure not in DUE_TO_THE_NOTE and failure not in CURES
 
 
 class Unanswered(Exception):
@@ -52,7 +80,7 @@ class Refusal:
     wait: float | None
 
     @classmethod
-    def of(cls, error: openai.APIStatusError) -> Self:
+    def of(cls, error: "openai.APIStatusError") -> Self:
         return cls.of_body(error.status_code, error.body, _retry_after(error.response.headers))
 
     @classmethod
@@ -69,7 +97,20 @@ class Refusal:
 
     @property
     def is_too_long(self) -> bool:
+        if self.status == 429:
+            return bool(_OVER_THE_RATE.search(self.text))
+        if self.may_pass and not _BLAMES_THE_PROMPT.search(self.text):
+            return False
         return self.status == 413 or bool(_TOO_LONG.search(self.text))
+
+    @property
+    def is_out_of_credit(self) -> bool:
+        return self.status == 402 or bool(_NO_CREDIT.search(self.text))
+
+    @property
+    def is_unroutable(self) -> bool:
+        """Tell whether none of OpenRouter's providers of the model takes all of the fields."""
+        return self.status == 404 and "handle the requested parameters" in self.text
 
     @property
     def may_pass(self) -> bool:
@@ -77,24 +118,29 @@ class Refusal:
 
     def as_fault(self, model: Model, name: str, host: str) -> TempreError | Unanswered:
         status = self.status
-        if status == 402 or "insufficient_quota" in self.codes:
-            return TempreError(f"{host} says that the quota is used up; every reply is kept")
+        if self.is_out_of_credit:
+            return TempreError(
+                f"{host} says that the credit or the quota is used up; every reply is kept, so "
+                "run again once there is more"
+            )
         if status == 401:
             return no_access(model, host, status)
         if status == 403:
             return Unanswered(FORBIDDEN)  # The key, or moderation of this one note.
-        if status in (404, 405):
+        if status in (404, 405) and not self.is_unroutable:
             return TempreError(
                 f"{host} does not serve '{name}' (HTTP {status}); check 'id', and "
                 "'base_url', which usually ends in /v1"
             )
         if status < 400:
             return TempreError(f"{host} redirects the request; give the final address instead")
+        if self.is_too_long:
+            return Unanswered(TOO_LONG)
         if status == 429:
             return Unanswered("rate_limit", self.wait)
         if self.may_pass:
             return Unanswered(f"http_{status}", self.wait)
-        return Unanswered(TOO_LONG if self.is_too_long else REJECTED)
+        return Unanswered(REJECTED)
 
 
 def no_access(model: Model, host: str, status: int) -> TempreError:
@@ -103,7 +149,7 @@ def no_access(model: Model, host: str, status: int) -> TempreError:
     return TempreError(f"{host} refused access (HTTP {status}); {cure}")
 
 
-def _retry_after(headers: httpx2.Headers) -> float | None:
+def _retry_after(headers: "httpx2.Headers") -> float | None:
     """In milliseconds as Azure adds it, or in seconds or as a date as HTTP defines it."""
     with suppress(KeyError, ValueError):
         return max(0.0, float(headers["retry-after-ms"]) / 1000)
