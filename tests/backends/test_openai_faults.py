@@ -4,6 +4,7 @@ import json
 import time
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from fake_server import FakeServer, Response, completion
 from tiny import TEXT, job, note
@@ -254,6 +255,22 @@ def test_spellings_are_summed_and_an_unlisted_choice_is_bounded():
     found = weigh(position("Yes", Yes=-1.0, _yes=-1.0, Yesterday=-2.0, The=-3.0), CHOICES)
     assert found == pytest.approx([-0.30685, -3.0], abs=1e-4)
     assert weigh(position("The"), CHOICES) == []
+
+
+@pytest.mark.parametrize(
+    ("listed", "choices", "expected"),
+    [
+        ({"Yes": 0.99}, CHOICES, [0.99, 0.01]),
+        ({"No": 0.7, "no": 0.25}, CHOICES, [0.05, 0.95]),
+        ({"Yes": 0.9, "The": 0.08}, CHOICES, [0.9, 0.02]),
+        ({"Yes": 1.0}, CHOICES, [1, 0]),
+        ({"B": 0.8}, "ABCDE", [0.05, 0.8, 0.05, 0.05, 0.05]),
+    ],
+)
+def test_the_unlisted_choices_have_at_most_what_the_listed_tokens_leave(listed, choices, expected):
+    found = weigh(position("", **{token: np.log(p) for token, p in listed.items()}), choices)
+    assert np.isfinite(found).all()
+    assert np.exp(found) == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ from tempre.config import Model
 
 WRITTEN_TOKENS = 256
 """For several scored answers from a server that cannot continue a reply."""
+ROUNDING = 1e-7
+"""The listed probabilities have 32 bits, so this much may be left although they add up to 1."""
 SPACES = str.maketrans("▁Ġ", "  ")
 _CONTROL = re.compile(r"<\S+>")
 
@@ -31,9 +33,15 @@ def weigh(position: Position, choices: Sequence[str]) -> list[float]:
     by_choice = [spellings(position, choice) for choice in choices]
     if not any(by_choice):
         return []
+    listed = [candidate.logprob for candidate in position.top_logprobs]
     # Just below the last listed token, so that it never ties with a listed choice.
-    bound = min(candidate.logprob for candidate in position.top_logprobs) - 1e-6
+    bound = min(min(listed) - 1e-6, share_of_the_rest(listed, by_choice.count([]) or 1))
     return [_total_logprob(candidates) if candidates else bound for candidates in by_choice]
+
+
+def share_of_the_rest(listed: Sequence[float], unlisted: int) -> float:
+    """Return the log probability of each unlisted choice, if they have all that is left."""
+    return float(np.log(max(1 - np.exp(listed).sum(), ROUNDING) / unlisted))
 
 
 def _total_logprob(candidates: Sequence[Candidate]) -> float:
