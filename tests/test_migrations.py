@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -63,6 +64,49 @@ def test_a_stored_reply_is_kept_if_all_that_the_model_read_was_within_the_window
         )
     stored = Journal(tmp_path, {"id": "m"}, YES_NO, "", faults=KnownFaults(512))
     assert [stored.get(asked) for asked in replies] == [replies["13",], None, replies["15",]]
+
+
+def test_the_window_was_right_from_format_6_on(tmp_path, monkeypatch):
+    reply = Reply("Yes", prompt_tokens=600, served_as="My Model", served_model="My Model")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(journal, "FORMAT", 6)
+        Journal(tmp_path, {}, YES_NO, "").add({("q",): reply})
+    assert Journal(tmp_path, {}, YES_NO, "", faults=KnownFaults(512)).get(("q",)) == reply
+
+
+@pytest.mark.parametrize("format", [2, 5, 6])
+@pytest.mark.parametrize(
+    ("stored", "expected"),
+    [
+        ([0.99, 0.989999], [0.99, 0.01]),
+        ([0.25, 0.95], [0.05, 0.95]),
+        ([0.799999, 0.8, 0.799999, 0.799999, 0.799999], [0.05, 0.8, 0.05, 0.05, 0.05]),
+        ([0.6, 0.4], [0.6, 0.4]),
+        ([0.45, 0.449999], [0.45, 0.449999]),
+        ([1.0, 0.002], [1.0, 0.002]),
+        ([], []),
+    ],
+)
+def test_an_unlisted_choice_of_a_stored_reply_gets_at_most_the_rest(
+    tmp_path, monkeypatch, format, stored, expected
+):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(journal, "FORMAT", format)
+        reply = Reply("Yes", logprobs=[np.log(stored).tolist()])
+        Journal(tmp_path, {}, YES_NO, "").add({("q",): reply})
+    (scores,) = Journal(tmp_path, {}, YES_NO, "").get(("q",)).logprobs
+    assert np.exp(scores) == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize(("other", "is_kept"), [(None, False), (Reply("Yes"), True)])
+def test_replies_that_all_went_into_the_reasoning_are_asked_again(
+    tmp_path, monkeypatch, other, is_kept
+):
+    lost = Reply("", "empty", reply_tokens=3, thinking_tokens=3)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(journal, "FORMAT", 5)
+        Journal(tmp_path, {}, YES_NO, "").add({("a",): lost, ("b",): other or lost})
+    assert Journal(tmp_path, {}, YES_NO, "").get(("a",)) == (lost if is_kept else None)
 
 
 def test_a_server_of_an_affected_model_keeps_its_replies(tokenizer, tmp_path):

@@ -9,16 +9,25 @@ import json
 import logging
 import shutil
 from base64 import urlsafe_b64encode
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
+from math import exp
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tempre.backends.backend_interface import Conversation, Reply
-from tempre.backends.openai.truncation import SMALLEST_CONTEXT, fewest_tokens, fills_a_context
+from tempre.backends.openai.providers import is_from_ollama
+from tempre.backends.openai.top_logprobs import share_of_the_rest
+from tempre.backends.openai.truncation import (
+    SMALLEST_CONTEXT,
+    Tokenizer,
+    fewest_tokens,
+    fills_a_context,
+    tokenizer_of,
+)
 from tempre.backends.server_names import changing_addresses
 from tempre.backends.weights import Weights
 from tempre.config import Dataset, Model, Supervised
@@ -35,7 +44,7 @@ Json = dict[str, Any]
 log = logging.getLogger(__name__)
 
 
-# Replies of the journal's formats 1 to 5
+# Replies of the journal's formats 1 to 6
 
 
 SHARING_KEYS = {
@@ -57,15 +66,20 @@ float32 the comparison with a plain forward pass noticed that, but in 16 bits it
 """
 FINGERPRINTS = ("fp_", "vllm-", "b")
 """How the builds of OpenAI, vLLM and llama.cpp begin."""
+MOST_PROBABILITY = 1.01
+"""Of all choices together, as a server's rounding may leave it."""
 
 
 class KnownFaults(NamedTuple):
-    """Which stored replies of a model the transformers backend got wrong."""
+    """What tells the wrong ones among a model's stored replies."""
 
     window: int | None = None
     """Replies that reach past this many tokens had the wrong attention window. The releases that
     had it right stored theirs under an identity with the further key `mended_past`."""
     last_wrong_format: int = 0
+    is_ollama: bool = False
+    """Whether the config says so. Most of Ollama's replies say so themselves."""
+    tokenizer: Tokenizer | None = None
 
 
 @cache
@@ -81,9 +95,11 @@ def _model_config(weights: Weights) -> Json:
     return config
 
 
-def known_faults(model: Model, weights: Weights) -> KnownFaults:
+def known_faults(model: Model, weights: Weights, base: Path = Path()) -> KnownFaults:
     if model.backend != "transformers":
-        return KnownFaults()
+        return KnownFaults(
+            is_ollama=model.provider == "ollama", tokenizer=tokenizer_of(model, base)
+        )
     return faults_by_config(_model_config(weights), model.dtype)
 
 
@@ -104,10 +120,13 @@ class EarlierReplies:
 
     def __init__(self, faults: KnownFaults) -> None:
         self._faults = faults
-        self._replies: dict[str, Reply] = {}
-        self._maybe_cut: dict[str, Reply] = {}
+        self._replies: dict[str, list[tuple[Reply, int]]] = defaultdict(list)
+        """Each with its format. A prompt has several if a later release has asked it again."""
+        self._largest_count = 0
+        self._unchecked_counts = Counter[int]()
         """Before format 3, nothing noticed when a server cut a prompt."""
-        self._prompt_lengths = Counter[int]()
+        self._counts_by_job: dict[str, list[int]] = defaultdict(list)
+        self._has_content = False
 
     def other_identity(self, identity: Mapping[str, object]) -> Json | None:
         """Return the identity under which more of the model's replies may be stored."""
@@ -116,32 +135,98 @@ class EarlierReplies:
     def add(self, key: str, reply: Reply, format: int, has_other_identity: bool) -> None:
         tokens_read = reply.prompt_tokens + reply.reply_tokens - 1
         is_past_the_window = self._faults.window and tokens_read > self._faults.window
-        if is_past_the_window and not has_other_identity:
+        if format < 6 and is_past_the_window and not has_other_identity:
             return
         if format <= self._faults.last_wrong_format:
             return
-        reply = with_served_model(reply)
+        if format < 6:
+            reply = with_served_model(reply)
+        if reply.logprobs:
+            reply = replace(reply, logprobs=[*map(_with_bounded_choices, reply.logprobs)])
         if format < 3 and reply.served_as:
-            self._prompt_lengths[reply.prompt_tokens] += key not in self._maybe_cut
-            self._maybe_cut.setdefault(key, reply)
-        else:
-            self._replies.setdefault(key, reply)
+            self._unchecked_counts[reply.prompt_tokens] += key not in self._replies
+        self._largest_count = max(self._largest_count, _prompt_count(reply))
+        self._counts_by_job[_job_of(reply)].append(_prompt_count(reply))
+        self._has_content |= bool(reply.text or reply.logprobs)
+        self._replies[key].append((reply, format))
 
     def get(self, key: str, conversation: Conversation) -> Reply | None:
-        if (reply := self._maybe_cut.get(key)) and not self._was_cut(conversation, reply):
-            return reply
-        return self._replies.get(key)
+        for reply, format in self._replies.get(key, ()):
+            # The server took all that the model wrote for reasoning, in every reply.
+            is_lost = not self._has_content and reply.stop == "empty" and reply.thinking_tokens
+            if not (is_lost or self._was_cut(conversation, reply, format)):
+                return reply
+        return None
 
     def __len__(self) -> int:
-        return len(self._replies.keys() | self._maybe_cut.keys())
+        return len(self._replies)
 
-    def _was_cut(self, conversation: Conversation, reply: Reply) -> bool:
-        """A count below the note's largest is due to the server's cache, and not to a cut."""
-        count = reply.prompt_tokens
-        if count != max(self._prompt_lengths) or count < SMALLEST_CONTEXT:
+    def _was_cut(self, conversation: Conversation, reply: Reply, format: int) -> bool:
+        if not reply.prompt_tokens:
             return False
-        is_a_ceiling = fills_a_context(count) and self._prompt_lengths[count] > 1
+        if format < 3 and reply.served_as and self._reached_a_ceiling(conversation, reply):
+            return True
+        if self._faults.is_ollama or is_from_ollama(reply):
+            return self._was_cut_by_ollama(conversation, _prompt_count(reply))
+        return self._lost_its_note(conversation, _prompt_count(reply))
+
+    def _reached_a_ceiling(self, conversation: Conversation, reply: Reply) -> bool:
+        """A count below the note's largest may be due to the server's cache, and not to a cut."""
+        count = reply.prompt_tokens
+        if count != max(self._unchecked_counts) or count < SMALLEST_CONTEXT:
+            return False
+        is_a_ceiling = fills_a_context(count) and self._unchecked_counts[count] > 1
         return is_a_ceiling or count + reply.cached_tokens < fewest_tokens(conversation)
+
+    def _was_cut_by_ollama(self, conversation: Conversation, count: int) -> bool:
+        """Ollama counts all that the model read. It drops whole messages, or cuts the only one."""
+        if count < fewest_tokens(conversation):
+            return True
+        if len(conversation) > 1:
+            opening = self._opening(conversation)
+            later = fewest_tokens(("", *conversation[1:]))
+            return bool(opening and count < _prompt_count(opening) + later)
+        # The config's tokenizer may be another model's, but a cut also gives the largest count.
+        tokenizer = self._faults.tokenizer
+        is_largest = count == self._largest_count
+        return bool(tokenizer and is_largest and count <= fewest_tokens(conversation, tokenizer))
+
+    def _lost_its_note(self, conversation: Conversation, count: int) -> bool:
+        """Tell whether a later turn has fewer tokens than its note, on a server that counts well.
+
+        That is known if the job that began the conversation got a whole count each time. A server
+        that leaves out its cache would have done so from that job's second request on.
+        """
+        if len(conversation) == 1 or 2 * count >= self._largest_count:
+            return False
+        words = fewest_tokens(conversation[:1])
+        if count >= words or not (opening := self._opening(conversation)):
+            return False
+        counts = self._counts_by_job[_job_of(opening)]
+        return len(counts) > 1 and min(counts) >= max(words, SMALLEST_CONTEXT)
+
+    def _opening(self, conversation: Conversation) -> Reply | None:
+        return self.get(digest(conversation[:1]), conversation[:1])
+
+
+def _job_of(reply: Reply) -> str:
+    return (reply.id or "").partition("/")[0]
+
+
+def _prompt_count(reply: Reply) -> int:
+    """Return the tokens of one prompt. Answers that took a request each hold the sum of them."""
+    is_stepwise = reply.logprobs and len(reply.logprobs) == reply.reply_tokens
+    return reply.prompt_tokens // (reply.reply_tokens if is_stepwise else 1)
+
+
+def _with_bounded_choices(scores: list[float]) -> list[float]:
+    """Repair scores in which an unlisted choice has the probability of the last listed token."""
+    if sum(map(exp, scores)) <= MOST_PROBABILITY:
+        return scores
+    unlisted = min(scores)
+    listed = [score for score in scores if score != unlisted]
+    bound = min(unlisted, share_of_the_rest(listed, len(scores) - len(listed)))
+    return [bound if score == unlisted else score for score in scores]
 
 
 def with_served_model(reply: Reply) -> Reply:

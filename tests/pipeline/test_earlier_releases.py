@@ -1,6 +1,7 @@
 """A folder that an earlier release wrote is run again with no request and no training."""
 
 import io
+import math
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import tarfile
 
 import pandas as pd
 import pytest
+from fake_server import completion
 from folders import copy_results, table
 from runs import COT, DEMO, RUN, configure, tempre
 
@@ -21,7 +23,7 @@ LONG = pytest.mark.skipif(
 )
 
 
-def run_release(commit, folder):
+def run_release(commit, folder, tables=("scores", "containment")):
     archive = subprocess.run(["git", "archive", commit], cwd=bundle.ROOT, capture_output=True)
     if archive.returncode:
         pytest.skip(f"needs a git checkout that has the commit {commit}")
@@ -29,7 +31,7 @@ def run_release(commit, folder):
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(source, filter="data")
     command = [sys.executable, "-m", "snakemake", "--snakefile", source / "Snakefile", *RUN[1:]]
-    targets = ["--", "results/report/scores.csv", "results/report/containment.csv"]
+    targets = ["--", *(f"results/report/{name}.csv" for name in tables)]
     environment = os.environ | {"PYTHONPATH": str(source / "src")}
     subprocess.run([*command, *targets], cwd=folder, env=environment, check=True)
 
@@ -79,3 +81,26 @@ def test_its_replies_and_its_model_are_kept(tmp_path, server, standins, commit, 
     configure(folder, **config)
     tempre(folder, "--", "results/demo/supervised/pointer/chosen.json")
     assert trainings(folder) == 1
+
+
+def test_its_probabilities_from_one_listed_token_are_repaired_without_a_request(tmp_path, server):
+    def probabilities():
+        found = pd.read_parquet(folder / "out dir/results/demo/predictions/api+cot/raw.parquet")
+        return set(found.filter(regex="^p_").to_numpy().round(4).flat)
+
+    sure = {"token": "Yes", "logprob": math.log(0.99)}
+    listed = {"content": [sure | {"top_logprobs": [sure]}]}
+    server.fault = lambda number, request: completion(request, logprobs=listed)
+    (folder := tmp_path / "run").mkdir()
+    configure(
+        folder,
+        datasets={"demo": DEMO | {"max_documents": 1}},
+        models={"api": {"backend": "openai", "id": "m", "base_url": server.url}},
+        prompts=COT,
+        enforce={"methods": []},
+    )
+    run_release("969d4ca", folder, ["scores"])
+    paid = len(server.requests)
+    assert probabilities() == {0.5}
+    tempre(folder, "--", "results/report/scores.csv")
+    assert (probabilities(), len(server.requests)) == ({0.99}, paid)

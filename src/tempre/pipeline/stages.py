@@ -162,7 +162,7 @@ STAGES = {
         lambda job: [_corpus_files(job), read_template(job.prompt, job.base)],
         version=2,
     ),
-    "prompt": Stage(_prompting, _templates_and_server, version=3),
+    "prompt": Stage(_prompting, _templates_and_server, version=4),
     "provenance": Stage(_model_keys("shards", "price")),
     "parse": Stage(_model_keys("shards", "reasoning_markers")),
     "symmetry": Stage(_model_keys("shards", "reasoning_markers")),

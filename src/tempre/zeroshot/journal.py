@@ -17,7 +17,7 @@ from tempre.migrations import EarlierReplies, KnownFaults
 from tempre.util.digests import digest
 from tempre.zeroshot.job_records import Origin
 
-FORMAT = 6
+FORMAT = 7
 NO_FAULTS = KnownFaults()
 
 

@@ -69,7 +69,7 @@ class Asking:
             with changing_addresses(self.journals) as known:
                 address = claim(self.model, known)
         self._identity = self.weights.identity(self.model, address)
-        self._faults = known_faults(self.model, self.weights)
+        self._faults = known_faults(self.model, self.weights, self.base)
         self._first_replies = FirstReplies(self._strategy.reasoning)
         self._progress = Progress(sum(len(pairs) for _, pairs in self.shard), self.prompt.samples)
         self._origin = Origin(self.journals, self.model, self.threads)

@@ -166,6 +166,23 @@ class Completion(Lenient):
         return "end" if choice.message.content.strip() else "empty"
 
 
+class _LoadedModel(Lenient):
+    name: str = ""
+    context_length: int | None = None
+
+
+class LoadedModels(Lenient):
+    """Ollama's list of the models that it has in memory."""
+
+    models: list[_LoadedModel] = []
+
+    def context_of(self, name: str) -> int | None:
+        names = (name.lower(), f"{name.lower()}:latest")
+        return next(
+            (each.context_length for each in self.models if each.name.lower() in names), None
+        )
+
+
 def longest_reply(body: Body) -> int:
     return int(body.get(LIMIT) or body.get(OLDER_LIMIT) or 128_000)
 

@@ -78,5 +78,6 @@ def connect(
     model: Model, weights: Weights, threads: int, ledger: Path, output: Path, base: Path
 ) -> Iterator[OpenAIBackend]:
     spending = Spending(ledger, model.max_cost)
-    with closing(Client(model, hosts.endpoint(model), hosts.api_key(model), spending)) as client:
+    target, key = hosts.endpoint(model), hosts.api_key(model)
+    with closing(Client(model, target, key, spending, base=base)) as client:
         yield OpenAIBackend(model, model.id, client)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from tempre.backends.backend_interface import Reply
 from tempre.backends.hosts import Endpoint, endpoint
 from tempre.config import Model
 from tempre.config.model_config import ProviderName
@@ -93,6 +94,10 @@ def public_host(model: Model) -> str:
 
 def provider_of(model: Model) -> Provider:
     return PROVIDERS[provider_name(model)]
+
+
+def is_from_ollama(reply: Reply) -> bool:
+    return (reply.served_as or "").endswith(OLLAMA_BUILD)
 
 
 def takes_older_limit(model: Model, target: Endpoint) -> bool:

@@ -10,13 +10,14 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from textwrap import shorten
 
 import httpx2
 import openai
 from pydantic import ValidationError
 
-from tempre.backends.backend_interface import TOO_LONG, Stopped
+from tempre.backends.backend_interface import TOO_LONG, Conversation, Stopped
 from tempre.backends.hosts import Endpoint
 from tempre.backends.openai import billing
 from tempre.backends.openai.completions import (
@@ -24,11 +25,12 @@ from tempre.backends.openai.completions import (
     LIMIT,
     Body,
     Completion,
+    LoadedModels,
     longest_reply,
     with_older_limit,
 )
 from tempre.backends.openai.prompt_caching import PromptCache
-from tempre.backends.openai.providers import takes_older_limit
+from tempre.backends.openai.providers import is_from_ollama, takes_older_limit
 from tempre.backends.openai.server_errors import (
     CURES,
     DUE_TO_THE_NOTE,
@@ -42,7 +44,7 @@ from tempre.backends.openai.server_errors import (
     no_access,
 )
 from tempre.backends.openai.spending import Spending
-from tempre.backends.openai.truncation import Cuts
+from tempre.backends.openai.truncation import HARMLESS, Cuts, tokenizer_of
 from tempre.config import Model
 from tempre.errors import TemporaryError, TempreError
 
@@ -52,7 +54,6 @@ FIRST_DELAY, LONGEST_DELAY = 0.5, 60.0
 PATIENCE = 3600.0
 """Seconds that one request waits for rate limits."""
 REFUSALS_BETWEEN_PROBES = 16
-HARMLESS = [{"role": "user", "content": "Is water wet? Answer with Yes or No."}]
 REJECTIONS = (openai.BadRequestError, openai.UnprocessableEntityError, openai.NotFoundError)
 
 
@@ -79,8 +80,9 @@ class Client:
         key: str | None,
         spending: Spending,
         check: Callable[[], None] = lambda: None,
+        base: Path = Path(),
     ) -> None:
-        """`check` raises if the server is known to be gone."""
+        """`check` raises if the server is known to be gone. A tokenizer's path starts at `base`."""
         self._model, self._key, self._spending, self._check = model, key, spending, check
         self._host = target.host
         self._api = official_client(model, target, key)
@@ -91,7 +93,10 @@ class Client:
         self._gives_logprobs = self._gives_content = False
         self._probing = threading.Lock()
         self._takes_older_limit = takes_older_limit(model, target)
-        self._cuts = Cuts()
+        self._tokenizer = tokenizer_of(model, base)
+        self._cuts = Cuts(self._tokenizer)
+        self._loaded_models_url = target.url.removesuffix("/v1") + "/api/ps"
+        self._context: int | None = None
 
     def close(self) -> None:
         self._api.close()
@@ -99,6 +104,7 @@ class Client:
     def resume(self) -> None:
         """The next requests may have other settings, which are yet to be tried."""
         self._refusals_until_probe = 0
+        self._cuts = Cuts(self._tokenizer)
         self.stopped.clear()
 
     def complete(self, body: Body, prefix: int = 0) -> Completion:
@@ -107,7 +113,9 @@ class Client:
         if self._cuts.would_be_cut(messages):
             raise Unanswered(TOO_LONG)
         completion = self._with_retries(body, prefix)
-        if self._cuts.was_cut(messages, completion.reply.prompt_tokens, partial(self._count, body)):
+        reply = completion.reply
+        context = self._ollamas_context(body["model"]) if is_from_ollama(reply) else None
+        if self._cuts.was_cut(messages, reply, partial(self._count, body), context):
             raise Unanswered(TOO_LONG)
         is_scored = completion.positions and not self._model.thinking_budget
         if completion.is_only_reasoning and not is_scored:
@@ -122,11 +130,21 @@ class Client:
         if harmless.has_reasoning and not self._gives_content:
             raise TempreError(f"{self._host} gives no answer: {CURES[ONLY_REASONING]}")
 
-    def _count(self, body: Body, prefix: str) -> int | None:
-        first, *others = body["messages"]
-        longer = [first | {"content": prefix + first["content"]}, *others]
+    def _ollamas_context(self, name: str) -> int | None:
+        """Ollama tells it only while the model is loaded, and not through every proxy."""
+        if self._context is None:
+            try:
+                listed = self._api.get(self._loaded_models_url, cast_to=httpx2.Response)
+                self._context = LoadedModels.model_validate_json(listed.content).context_of(name)
+            except openai.APIConnectionError:
+                return None
+            except (openai.APIError, ValidationError):
+                self._context = 0
+        return self._context
+
+    def _count(self, body: Body, messages: Conversation) -> int | None:
         try:
-            return self._with_retries(body | {"messages": longer}).reply.prompt_tokens
+            return self._with_retries(_with_messages(body, messages)).reply.prompt_tokens
         except Unanswered as fault:
             if fault.failure != TOO_LONG:
                 raise
@@ -293,8 +311,13 @@ class Client:
 
 def _harmless(body: Body) -> Body:
     """Return a request with the same settings, and without the note."""
-    begun = [{"role": "assistant", "content": "1."}] if "continue_final_message" in body else []
-    return body | {"messages": HARMLESS + begun}
+    return _with_messages(body, HARMLESS[: 1 + ("continue_final_message" in body)])
+
+
+def _with_messages(body: Body, messages: Conversation) -> Body:
+    """Return the request with as many of its messages as are given, and with their texts."""
+    turns = zip(body["messages"], messages, strict=False)
+    return body | {"messages": [turn | {"content": text} for turn, text in turns]}
 
 
 def backoff(count: int) -> float:
