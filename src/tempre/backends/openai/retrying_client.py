@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from textwrap import shorten
@@ -114,6 +115,8 @@ class Client:
             raise Unanswered(TOO_LONG)
         completion = self._with_retries(body, prefix)
         reply = completion.reply
+        if body.get("logprobs"):  # What a server wrote beyond the limit is not read.
+            reply = replace(reply, reply_tokens=min(reply.reply_tokens, longest_reply(body)))
         context = self._ollamas_context(body["model"]) if is_from_ollama(reply) else None
         if self._cuts.was_cut(messages, reply, partial(self._count, body), context):
             raise Unanswered(TOO_LONG)
@@ -192,6 +195,7 @@ class Client:
             raise refusal.as_fault(self._model, body["model"], self._host) from None
         if completion.is_aborted:
             raise Unanswered("aborted")
+        self._takes_older_limit |= is_from_ollama(completion.reply)
         if completion.is_longer_than(longest_reply(body)):
             self._correct_ignored_limit(body)
         if body.get("logprobs") and completion.lacks_logprobs:

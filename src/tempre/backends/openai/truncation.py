@@ -30,7 +30,7 @@ GROWTH = 1.1
 """Where counts leave out the cache, a prompt this much longer than any whole one is recounted."""
 LONGEST_FRAME = 16
 """The most tokens that a chat template puts around a message."""
-HARMLESS = ("Is water wet? Answer with Yes or No.", "Yes", "Is fire cold?")
+HARMLESS = ("Is water wet? Answer with Yes or No.", "1.", "Is fire cold?")
 _AT_LEAST_A_TOKEN = re.compile(r"[^\W_]{1,16}")
 
 Recount = Callable[[Conversation], int | None]
