@@ -7,6 +7,7 @@ import pytest
 from fake_server import completion
 from tiny import TEXT, job, note
 
+from tempre.backends.openai.retrying_client import Client
 from tempre.backends.openai.truncation import Cuts
 from tempre.config import Model, Prompt
 from tempre.pairs.gold_pairs import gold_pairs
@@ -148,6 +149,18 @@ def test_another_models_tokenizer_raises_no_alarm_and_hides_no_cut(ask, server, 
     assert caplog.text.count("'tokenizer' is not the server's") == 1
     count_with(server, whole)
     assert (any(ask()), len(server.requests)) == (False, 5)
+
+
+def test_what_ollama_writes_after_a_scored_answer_is_no_cut(ask, server, monkeypatch):
+    def fault(number, request):
+        response = completion(request)
+        response.body["usage"]["completion_tokens"] = request.get("max_tokens", 5000)
+        response.body["system_fingerprint"] = "fp_ollama"
+        return response
+
+    server.fault = fault
+    monkeypatch.setattr(Client, "_ollamas_context", lambda *_: 4096)
+    assert (any(ask()), len(server.requests)) == (False, 30)
 
 
 def test_a_tokenizer_that_cannot_be_read_is_told(ask, tmp_path, caplog):

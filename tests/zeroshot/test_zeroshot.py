@@ -148,7 +148,7 @@ def test_the_journal_keeps_models_and_decodings_apart_and_holds_no_prompt(tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("line", "message"), [("{oops", "line 1: damaged"), ('{"format": 7}', "format 7; upgrade")]
+    ("line", "message"), [("{oops", "line 1: damaged"), ('{"format": 8}', "format 8; upgrade")]
 )
 def test_an_unreadable_journal_line_is_named(tmp_path, line, message):
     Journal(tmp_path, {}, Generate(8), TEXT).add({("q",): Reply("Yes")})
