@@ -23,7 +23,7 @@ from tempre.config import Model, Prompt
 from tempre.errors import TemporaryError, TempreError
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.pipeline.plan import token_counters
-from tempre.pipeline.plan.token_demand import demand_of
+from tempre.pipeline.plan.token_demand import demand_by_note
 from tempre.zeroshot.provenance import account
 from tempre.zeroshot.reply_predictions import count_answers, predict
 from tempre.zeroshot.strategies import make_strategy
@@ -67,7 +67,7 @@ def assert_as_in_transformers(model, prompt, folder):
 
     used = account(transcripts, model, folder)
     strategy, tokenizer = make_strategy(prompt), token_counters.load(model, folder)
-    planned = demand_of([SHARD], model, strategy, tokenizer, lambda decoding, note: None)
+    ((planned,),) = demand_by_note([SHARD], model, strategy, tokenizer, lambda *_: None)
     assert planned["prompt_tokens"] == pytest.approx(used["prompt_tokens"], rel=0.05)
     assert planned["reply_tokens"] == used["reply_tokens"]
     assert used["cached_tokens"] > used["prompt_tokens"] / 2

@@ -5,9 +5,11 @@ import os
 import re
 import shlex
 import subprocess
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
+import torch
 from fake_server import FakeServer, Response, completion
 from runs import COT, DEMO, TEMPRE, WHERE, configure, tempre
 from snakemake_executor_plugin_slurm.utils import set_gres_string
@@ -15,9 +17,11 @@ from tiny import OPENS, save_tiny, train_adapter
 
 from tempre import cli
 from tempre.backends.openai.spending import ledger, spent
+from tempre.backends.transformers import devices
 from tempre.backends.weights import fetch, local_folder
 from tempre.config import Config, Model, Prompt
 from tempre.pipeline.placement import Placement
+from tempre.zeroshot.check import speed_measurement
 from tempre.zeroshot.check.model_check import PAIRS, Check
 
 SCORED, WRITTEN = Prompt(strategy="cot", answers="score"), Prompt(strategy="batchqa")
@@ -25,12 +29,14 @@ SMOLLM = {"id": "HuggingFaceTB/SmolLM2-135M-Instruct", "dtype": "float32"}
 
 
 @pytest.fixture
-def check(tmp_path):
-    def check(prompts, on_cluster=False, **settings):
+def check(tmp_path, monkeypatch):
+    monkeypatch.setattr(speed_measurement, "SECONDS", 0)
+
+    def check(prompts, mem_mb=4000, **settings):
         model = Model(**settings)
         weights = fetch(model, local_folder(model, tmp_path), tmp_path)
         where = tmp_path, 1, tmp_path / "server.txt", tmp_path
-        return Check("m", model, weights, prompts, *where, on_cluster).run()
+        return Check("m", model, weights, prompts, *where, mem_mb).run()
 
     return check
 
@@ -51,10 +57,11 @@ def test_a_real_model_passes_and_a_long_note_agrees_with_a_plain_pass(check):
     assert (prompt.useful, len(prompt.read_as)) == (PAIRS, 5)
     assert prompt.prompt_tokens > PAIRS * 1024
     assert result.peak_memory_mb > 500
+    assert [(each.parts, each.pairs) for each in prompt.timings] == [*product((1, 4), (4, 16))]
 
 
 def test_a_missing_gpu_fails_only_on_a_cluster_and_a_small_context_warns(
-    check, tokenizer, tmp_path
+    check, tokenizer, tmp_path, monkeypatch
 ):
     tiny = {"id": str(save_tiny(tmp_path / "tiny", tokenizer)), "stop_early": False}
     here = check({"cot": SCORED}, **tiny, context=2000, mem_mb=1, device_map="cpu")
@@ -62,10 +69,12 @@ def test_a_missing_gpu_fails_only_on_a_cluster_and_a_small_context_warns(
     assert here.note_characters < 2000
     for words in ("too long for the context", "its 'mem_mb' is 1", "torch finds none"):
         assert words in " ".join(here.warnings)
-    (fault,) = check(
-        {"cot": SCORED}, on_cluster=True, **tiny, context=2000, device_map="cpu"
-    ).faults
-    assert "torch finds none" in fault
+    assert [timing.parts for timing in here.prompts[0].timings] == [1, 1]
+    if not torch.cuda.is_available():
+        monkeypatch.setenv("SLURM_GPUS_ON_NODE", "1")
+        devices.can_use_gpu.cache_clear()
+        (fault,) = check({"cot": SCORED}, **tiny).faults
+        assert "the job was given a GPU" in fault
 
 
 def test_a_budget_an_adapter_and_a_vote_are_checked(check, tokenizer, tmp_path):
@@ -142,6 +151,38 @@ def test_the_command_tells_of_every_model_and_sends_no_real_note(tmp_path, serve
     assert (done.returncode, json.loads(done.stdout)[0]["served_as"]) == (0, "fake-1")
     assert len(server.requests) == 2 * 6 * PAIRS
     assert "Zyzzyva" not in str(server.requests)
+
+
+@pytest.mark.slow
+def test_trained_systems_are_checked_and_the_plan_then_knows_their_time(
+    tmp_path, standins, tokenizer
+):
+    def command(*words):
+        return subprocess.run(
+            [TEMPRE, *words, *WHERE], cwd=tmp_path, capture_output=True, text=True
+        )
+
+    on_cpu = {"gpus": 0, "threads": 1, "kind": "relation"}
+    systems = {
+        "good": on_cpu | {"id": str(standins / "bert"), "epochs": [1, 2]},
+        "decoder": on_cpu | {"id": str(save_tiny(tmp_path / "tiny", tokenizer))},
+    }
+    configure(tmp_path, datasets={"demo": DEMO}, supervised=systems)
+    done = command("check")
+    assert done.returncode == 1
+    assert "a full run would be wasted on decoder" in done.stderr
+    assert re.search(r"good on demo: passed.*one prediction; an epoch takes", done.stdout, re.S)
+    assert re.search(r"decoder on demo: FAILED\n.*needs an encoder like BERT", done.stdout)
+    assert not (tmp_path / "out dir/results/models/trained").exists()
+
+    decoder, good = command("plan").stderr.splitlines()
+    assert re.search("'good' needs 1 trial and 1 final training.*takes about.*runtime: 1h", good)
+    assert "run `tempre check` first" in decoder
+    configure(tmp_path, datasets={"demo": DEMO}, supervised={"good": systems["good"]})
+    tempre(tmp_path, "--until", "train_cpu")
+    assert command("plan").stderr == "tempre: demo: 'good' is already trained\n"
+    more = command("plan", "--config", "supervised={good: {seeds: 3}}")
+    assert "'good' needs 2 final trainings" in more.stderr
 
 
 @pytest.mark.slow

@@ -15,8 +15,6 @@ rule check:
     resources:
         **placement.for_a_check(placement.with_gpus),
         server_turn=placement.server_turn,
-    params:
-        on_cluster=placement.on_cluster,
     script:
         "../scripts/check.py"
 
@@ -38,5 +36,35 @@ use rule check as check_api with:
         mem_mb=placement.setting("mem_mb"),
 
 
+rule check_training:
+    """Train for a few steps and predict one note, with the resources that training would get."""
+    input:
+        unpack(inputs.notes),
+        weights=paths.CHECKPOINT,
+    output:
+        paths.TRAINING_CHECK,
+    log:
+        "logs/checks/{dataset}/{system}.log",
+    wildcard_constraints:
+        system=placement.supervised("gpu"),
+    retries: 0
+    conda:
+        "../../envs/supervised.yaml"
+    threads: placement.threads
+    resources:
+        **placement.for_a_check(placement.with_gpus),
+    script:
+        "../scripts/check_training.py"
+
+
+use rule check_training as check_training_cpu with:
+    wildcard_constraints:
+        system=placement.supervised("cpu"),
+    resources:
+        **placement.for_a_check(placement.without_gpus),
+
+
+placement.share_profile("check_training", like="train")
+placement.share_profile("check_training_cpu", like="train_cpu")
 placement.share_profile("check", like="prompt")
 placement.share_profile("check_cpu", like="prompt_cpu")

@@ -23,6 +23,6 @@ with running(snakemake) as job:
         snakemake.threads,
         result.with_suffix(".server.txt"),
         job.base,
-        snakemake.params.on_cluster,
+        snakemake.resources.mem_mb,
     )
     write_json(check.run().model_dump(mode="json"), result)

@@ -13,16 +13,24 @@ from tempre.config import Config
 from tempre.config.config_files import from_arguments
 from tempre.errors import TempreError
 from tempre.pipeline import paths
+from tempre.supervised.training_check import TrainingResult
 from tempre.util.files import writing
+from tempre.util.terminal import duration
 from tempre.zeroshot.check.check_results import ModelResult, PromptResult
 
 LONGEST_SAMPLE = 300
+
+Result = ModelResult | TrainingResult
 
 
 def main(arguments: list[str]) -> None:
     own = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     own.add_argument(
-        "--model", nargs="+", default=[], metavar="NAME", help="the models to check (default: all)"
+        "--model",
+        nargs="+",
+        default=[],
+        metavar="NAME",
+        help="the models and trained systems to check (default: all)",
     )
     own.add_argument("--json", action="store_true", help="print a JSON list")
     parser = argparse.ArgumentParser(
@@ -43,44 +51,73 @@ def check_models(
     settings: Config, names: Sequence[str], snakemake: Sequence[str], folder: Path, as_json: bool
 ) -> None:
     """`snakemake` is the command of a run, so a check gets the same node and environment."""
-    if unknown := [name for name in names if name not in settings.models]:
-        known = ", ".join(settings.models) or "it has none"
-        raise TempreError(f"the config has no model '{unknown[0]}': {known}")
-    if not (names := list(dict.fromkeys(names or settings.models))):
-        raise TempreError("the config has no 'models' to check")
-    targets = [paths.fill(paths.CHECK, model=name) for name in names]
+    targets = _targets(settings, names)
     with writing(folder):
         for target in targets:
             (folder / target).unlink(missing_ok=True)
     subprocess.run([*snakemake, "--quiet", "all", "--", *targets], check=False)
 
-    files = [folder / target for target in targets]
-    results = [
-        ModelResult.model_validate_json(file.read_bytes()) for file in files if file.exists()
-    ]
+    results, unchecked = [], []
+    for target, (name, kind) in targets.items():
+        if (folder / target).exists():
+            results.append(kind.model_validate_json((folder / target).read_bytes()))
+        else:
+            unchecked.append(name)
     if as_json:
         print(json.dumps([each.model_dump(mode="json") for each in results], indent=2))
     else:
         print("\n\n".join("\n".join(_lines(each)) for each in results))
     problems = []
-    if failed := [each.model for each in results if each.faults]:
+    if failed := dict.fromkeys(each.model for each in results if each.faults):
         problems.append(f"a full run would be wasted on {', '.join(failed)}")
-    if unchecked := [name for name, file in zip(names, files, strict=True) if not file.exists()]:
+    if unchecked:
         where = f"the messages above, and {folder / 'logs'}"
-        problems.append(f"the check of {', '.join(unchecked)} did not finish; see {where}")
+        problems.append(
+            f"the check of {', '.join(dict.fromkeys(unchecked))} did not finish; see {where}"
+        )
     if problems:
         raise TempreError("; ".join(problems))
 
 
-def _lines(result: ModelResult) -> Iterator[str]:
-    yield f"{result.model}: {'FAILED' if result.faults else 'passed'}"
-    rows = [*_about_the_model(result)]
-    for prompt in result.prompts:
-        rows += _about_a_prompt(prompt)
+def _targets(settings: Config, names: Sequence[str]) -> dict[str, tuple[str, type[Result]]]:
+    """Map the file of each check to the name that it checks, and to its kind of result."""
+    known = [*settings.models, *settings.supervised]
+    if unknown := [name for name in names if name not in known]:
+        listed = ", ".join(known) or "it has none"
+        raise TempreError(f"the config has no model '{unknown[0]}': {listed}")
+    if not known:
+        raise TempreError("the config has no 'models' and no 'supervised' systems to check")
+    targets: dict[str, tuple[str, type[Result]]] = {}
+    for name in names or known:
+        if name in settings.models:
+            targets[paths.fill(paths.CHECK, model=name)] = name, ModelResult
+        for dataset in settings.datasets:
+            if name in settings.trained_on(dataset):
+                file = paths.fill(paths.TRAINING_CHECK, dataset=dataset, system=name)
+                targets[file] = name, TrainingResult
+    return targets
+
+
+def _lines(result: Result) -> Iterator[str]:
+    if isinstance(result, TrainingResult):
+        title, rows = f"{result.model} on {result.dataset}", [*_about_a_training(result)]
+    else:
+        title, rows = result.model, [*_about_the_model(result)]
+        for prompt in result.prompts:
+            rows += _about_a_prompt(prompt)
+    yield f"{title}: {'FAILED' if result.faults else 'passed'}"
     rows += [("warning", warning) for warning in result.warnings]
     rows += [("fault", fault) for fault in result.faults]
     width = max(len(label) for label, _ in rows)
     yield from (f"  {label:<{width}}  {text}" for label, text in rows)
+
+
+def _about_a_training(result: TrainingResult) -> Iterator[tuple[str, str]]:
+    if result.epoch_seconds is not None:
+        yield "ran on", f"{result.hardware} in {result.dtype}; {result.packages}"
+        yield "peak memory", f"{result.peak_memory_mb:,} MB"
+        epoch = duration(result.epoch_seconds)
+        yield "training", f"{result.steps} steps and one prediction; an epoch takes about {epoch}"
 
 
 def _about_the_model(result: ModelResult) -> Iterator[tuple[str, str]]:

@@ -16,11 +16,14 @@ from tempre.config.config_files import from_arguments
 from tempre.core.system_names import model_and_prompt
 from tempre.errors import TempreError
 from tempre.pipeline import paths
-from tempre.pipeline.plan.plan_rows import COSTS, COUNTS, plan, training_notes
-from tempre.util.terminal import aligned, tell
+from tempre.pipeline.plan.plan_rows import COSTS, COUNTS, TrainingRow, plan, plan_training
+from tempre.pipeline.plan.prompting_time import runtime_for
+from tempre.util.plurals import counted
+from tempre.util.terminal import aligned, duration, tell
 
 HEADER = ["dataset", "system", "pairs", "cached", "jobs", "requests", "tokens in", "if shared"]
 HEADER += ["tokens out", "cost", "at least", "at most"]
+TIME_HEADER = ["time", "longest job", "GPU hours"]
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -40,21 +43,20 @@ def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
     rows = list(plan(settings, directory, tell))
     print(json.dumps(rows, indent=2) if as_json else _table(rows))
     for name, model in settings.models.items():
+        own = [row for row in rows if model_and_prompt(row["system"])[0] == name and row["jobs"]]
+        if model.has_weights and own:
+            tell(_propose(name, own))
         if model.max_cost is not None:
             left = model.max_cost - spent(ledger(directory / paths.JOURNAL, name))
-            cost = sum(row["cost"] for row in rows if model_and_prompt(row["system"])[0] == name)
+            cost = sum(row["cost"] for row in own)
             if cost > max(0, left):
                 tell(f"'{name}' needs about {cost:.2f}, but its 'max_cost' leaves {left:.2f}")
-    for name in settings.datasets:
-        if systems := settings.trained_on(name).values():
-            trials = sum(len(each.trials) for each in systems if each.has_choices)
-            finals = sum(each.seeds for each in systems)
-            tell(f"{name}: not counted above are {trials} trainings to tune, and {finals} to score")
-            try:
-                notes = training_notes(settings, name, directory)
-                tell(f"{name}: each final model learns from {notes}")
-            except TempreError as error:
-                tell(f"{name}: the training would fail: {error}")
+    for name in filter(settings.trained_on, settings.datasets):
+        try:
+            for training in plan_training(settings, name, directory):
+                tell(f"{name}: {_describe_training(training)}")
+        except TempreError as error:
+            tell(f"{name}: the training would fail: {error}")
     for record in open_records(directory / paths.JOURNAL):
         tell(f"{record.describe()}. Above, they count as still to ask")
     try:
@@ -65,15 +67,43 @@ def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
         tell(f"a run would be refused: {error}")
 
 
+def _propose(name: str, rows: Sequence[dict[str, Any]]) -> str:
+    if any(row["seconds"] is None for row in rows):
+        return f"to learn how long '{name}' will take, run `tempre check` with these settings first"
+    shards, runtime = (max(row[f"proposed_{key}"] for row in rows) for key in ("shards", "runtime"))
+    return f"on a cluster, give '{name}' 'shards: {shards}' and 'runtime: {runtime // 60}h'"
+
+
+def _describe_training(row: TrainingRow) -> str:
+    trials, finals, _ = row.left
+    if not (trials or finals):
+        return f"'{row.system}' is already trained"
+    needed = [counted(trials, "trial")] * bool(trials) + [counted(finals, "final training")]
+    text = f"'{row.system}' needs {' and '.join(needed)}. A final model learns from {row.notes}"
+    if not row.seconds:
+        return f"{text}. To learn how long it will take, run `tempre check` first"
+    text += f". That takes about {duration(sum(row.seconds))}"
+    if row.gpus:
+        text += f" ({sum(row.seconds) / 3600:,.1f} GPU hours)"
+    return f"{text}. On a cluster, give it 'runtime: {runtime_for(max(row.seconds)) // 60}h'"
+
+
 def _table(rows: Sequence[dict[str, Any]]) -> str:
     total: dict[str, Any] = {"dataset": "total", "system": ""}
-    for key in COUNTS + COSTS:
+    for key in [*COUNTS, *COSTS, "seconds", "longest_job_seconds", "gpu_hours"]:
         known = [row[key] for row in rows if row[key] is not None]
-        total[key] = sum(known) if known else None
-    return aligned([HEADER, *map(_cells, rows), _cells(total)], names=2)
+        total[key] = (max if key == "longest_job_seconds" else sum)(known) if known else None
+    lines = [HEADER + TIME_HEADER, *map(_cells, rows), _cells(total)]
+    if total["seconds"] is None:
+        lines = [line[: len(HEADER)] for line in lines]
+    return aligned(lines, names=2)
 
 
 def _cells(row: dict[str, Any]) -> list[str]:
     counts = [f"{row[key] or 0:,}" for key in COUNTS]
     costs = ["–" if row[key] is None else f"{row[key]:,.2f}" for key in COSTS]
-    return [row["dataset"], row["system"], *counts, *costs]
+    times = ["–"] * len(TIME_HEADER)
+    if row["seconds"] is not None:
+        times = [*map(duration, (row["seconds"], row["longest_job_seconds"]))]
+        times.append(f"{row['gpu_hours']:,.1f}")
+    return [row["dataset"], row["system"], *counts, *costs, *times]

@@ -15,6 +15,7 @@ WEIGHTS = f"{RESULTS}/models/{{model}}.json"
 CHECKPOINT = f"{RESULTS}/models/supervised/{{system}}.json"
 MODEL_STORE = f"{RESULTS}/models/trained"
 CHECK = f"{RESULTS}/checks/{{model}}.json"
+TRAINING_CHECK = f"{RESULTS}/checks/{{dataset}}/{{system}}.json"
 
 DATASET = f"{RESULTS}/{{dataset}}"
 RECORDS = DATASET + "/records"

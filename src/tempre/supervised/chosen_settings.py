@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tempre.config import Supervised
+from tempre.config.supervised_config import Trial
 
 GRID = ("chunk_size", "rate", "decay", "epochs", "beams", "threshold")
 WEIGHTS = "class_weights"
@@ -16,3 +17,7 @@ def choose(system: Supervised, trials: Sequence[dict[str, Any]]) -> dict[str, An
         return trial._asdict() | {"epochs": epochs} | decoding._asdict()
     best = max(trials, key=lambda row: row["f1"])
     return {key: best[key] for key in (*GRID, WEIGHTS) if key in best} | {"dev_f1": best["f1"]}
+
+
+def trial_of(chosen: dict[str, Any]) -> Trial:
+    return Trial(**{name: chosen[name] for name in Trial._fields if name in chosen})

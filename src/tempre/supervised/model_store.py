@@ -7,13 +7,14 @@ the settings. It holds no name, path or id.
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from tempre import migrations
 from tempre.config import Supervised
 from tempre.config.key_marks import Changes, set_values
-from tempre.config.supervised_config import Trial
+from tempre.config.supervised_config import Decoding, Trial
 from tempre.core.documents import Document
 from tempre.core.stable_ids import digest_notes
 from tempre.util.digests import digest, fingerprint
@@ -53,6 +54,25 @@ class Entry:
         """Return a trial's rows of scores on dev."""
         return self._read("scores.json") or []
 
+    def unscored(self, system: Supervised) -> list[int]:
+        """Return the epochs of the system's grid that lack the scores of some decoding."""
+        rows = self._scores_by_setting()
+        return [
+            epoch
+            for epoch in system.epochs
+            if any((epoch, decoding) not in rows for decoding in system.decodings)
+        ]
+
+    def grid_scores(self, system: Supervised) -> list[dict[str, Any]]:
+        """Return a finished trial's row for each of the grid's epochs and decodings."""
+        rows = self._scores_by_setting()
+        return [rows[setting] for setting in product(system.epochs, system.decodings)]
+
+    def _scores_by_setting(self) -> dict[tuple[int, Decoding], dict[str, Any]]:
+        """A later row replaces an earlier one."""
+        rows = self.scores()
+        return {(row["epochs"], Decoding(row["beams"], row["threshold"])): row for row in rows}
+
     def add_scores(self, rows: Sequence[Mapping[str, Any]]) -> None:
         write_json([*self.scores(), *rows], self.folder / "scores.json")
 
@@ -85,12 +105,25 @@ class ModelStore:
             **set_values(system, Changes.EVERYTHING, Changes.TRAINING),
         }
 
+    def find_trial(self, trial: Trial) -> Entry:
+        """Return a trial's entry only to read it. It is empty if the trial has not been run."""
+        recipe, folder = self._locate(trial, {})
+        return Entry(migrations.former_training(self._root, self._name, recipe) or folder)
+
+    def has_model(self, trial: Trial, **final: int) -> bool:
+        recipe, folder = self._locate(trial, final)
+        former = migrations.former_training(self._root, self._name, recipe)
+        return bool(former or Entry(folder).model())
+
+    def _locate(self, trial: Trial, final: Mapping[str, int]) -> tuple[dict[str, Any], Path]:
+        recipe = self._recipe | {"trial": trial._asdict(), **final}
+        return recipe, self._root / ("final" if final else "trials") / digest(recipe)[:20]
+
     @contextmanager
     def entry(self, trial: Trial, **final: int) -> Iterator[Entry]:
         """Open the entry of a trial, or of a final training with its `epochs` and `seed`."""
-        recipe = self._recipe | {"trial": trial._asdict(), **final}
+        recipe, folder = self._locate(trial, final)
         make_closed_folder(self._root)
-        folder = self._root / ("final" if final else "trials") / digest(recipe)[:20]
         with locked(folder.with_suffix(".lock"), "another job is training the same model"):
             entry = Entry(folder)
             folder.mkdir(exist_ok=True)

@@ -2,9 +2,10 @@
 
 import json
 import logging
+import random
 import shutil
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -23,6 +24,8 @@ from tempre.supervised.trainable_model import IGNORED, Batch, Learner
 
 CHECKPOINT_SECONDS = 300
 WARM_UP = 0.1
+TIMED_STEPS, TIMED_SECONDS = 30, 30
+"""A check trains until it has reached either, but for three steps at least."""
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +52,35 @@ def fit(
     course: Course,
     after_epoch: Callable[[int], None] = lambda epoch: None,
 ) -> None:
+    trainer = _open_trainer(model, examples, course, _Watch(course.epochs, after_epoch))
+    device, dtype = trainer.args.device, hardware.precision(model)
+    log.info("Training on %d examples, on %s in %s", len(examples), device, dtype)
+    with hardware.within_memory("'chunk_size'"):
+        trainer.train(resume_from_checkpoint=_last_whole(course.folder))
+
+
+def time_an_epoch(
+    model: Learner[Any], examples: Sequence[Any], course: Course
+) -> tuple[int, float]:
+    """Train on a few batches, and return their number and the seconds that all would take.
+
+    The first is the longest, which shows a lack of memory. It also warms up, and is not timed.
+    """
+    clock, size = _Clock(), model.reader.system.batch_size
+    trainer = _open_trainer(model, examples, course, clock)
+    order = [*trainer.sampler]
+    batches = [order[start : start + size] for start in range(0, len(order), size)]
+    whole = [batch for batch in batches if len(batch) == len(batches[0])]
+    drawn = [batches[0], *random.Random(0).choices(whole, k=TIMED_STEPS)]
+    trainer.sampler = [place for batch in drawn for place in batch]
+    with hardware.within_memory("'chunk_size'"):
+        trainer.train()
+    return len(clock.ends), len(batches) * (clock.ends[-1] - clock.ends[0]) / (len(clock.ends) - 1)
+
+
+def _open_trainer(
+    model: Learner[Any], examples: Sequence[Any], course: Course, callback: TrainerCallback
+) -> "_Trainer":
     system, dtype = model.reader.system, hardware.precision(model)
     on_cpu = hardware.device(model).type == "cpu"
     arguments = TrainingArguments(
@@ -81,14 +113,13 @@ def fit(
         collate,
         train_dataset=examples,
         optimizers=(_optimizer(model, course.trial), None),
-        callbacks=[_Watch(course.epochs, after_epoch)],
+        callbacks=[callback],
     )
-    trainer.lengths = [model.length(example) for example in examples]
+    sampler = _ByLength(system.batch_size, lengths=[*map(model.length, examples)])
+    sampler.seed, trainer.sampler = course.seed, sampler
     trainer.examples_at_once = system.batch_size
     trainer.remove_callback(PrinterCallback)
-    log.info("Training on %d examples, on %s in %s", len(examples), arguments.device, dtype)
-    with hardware.within_memory("'chunk_size'"):
-        trainer.train(resume_from_checkpoint=_last_whole(course.folder))
+    return trainer
 
 
 def _in_parts(model: Learner[Any], examples: Sequence[Any], size: int) -> list[tuple[Batch, float]]:
@@ -123,7 +154,7 @@ class _ByLength(LengthGroupedSampler):
 class _Trainer(Trainer):
     """Groups examples by length, and computes a batch in smaller parts when memory runs out."""
 
-    lengths: list[int]
+    sampler: Iterable[int]
     examples_at_once: int
 
     def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> Any:
@@ -145,10 +176,20 @@ class _Trainer(Trainer):
     def compute_loss(self, *arguments: Any, **named: Any) -> Any:
         return self._share * super().compute_loss(*arguments, **named)
 
-    def _get_train_sampler(self, train_dataset: Any = None) -> _ByLength:
-        sampler = _ByLength(self.args.train_batch_size, lengths=self.lengths)
-        sampler.seed = self.args.seed
-        return sampler
+    def _get_train_sampler(self, train_dataset: Any = None) -> Any:
+        return self.sampler
+
+
+class _Clock(TrainerCallback):
+    def __init__(self) -> None:
+        self.ends: list[float] = []
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **more: Any) -> None:
+        if args.device.type == "cuda":
+            torch.cuda.synchronize()
+        self.ends.append(time.monotonic())
+        is_late = len(self.ends) >= 3 and self.ends[-1] - self.ends[0] > TIMED_SECONDS
+        control.should_training_stop |= is_late or len(self.ends) > TIMED_STEPS
 
 
 class _Watch(TrainerCallback):

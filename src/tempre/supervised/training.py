@@ -10,18 +10,18 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tempre.config.supervised_config import Decoding, Trial
+from tempre.config.supervised_config import Trial
 from tempre.core.documents import Document
 from tempre.supervised import model_kinds
 from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.chosen_settings import trial_of
 from tempre.supervised.hardware import describe
 from tempre.supervised.model_store import Entry, ModelStore
 from tempre.supervised.trainable_model import Learner
-from tempre.supervised.trainer_loop import Course, DivergedError, fit
+from tempre.supervised.trainer_loop import Course, DivergedError, fit, time_an_epoch
 from tempre.util.digests import digest
 
 Scores = dict[str, float]
@@ -50,17 +50,26 @@ class Training(ABC):
         """Return the scores on dev after each of the grid's epochs, with each of its decodings."""
         system = self._reader.system
         with self._store.entry(trial) as entry:
-            for epoch in self._unscored(entry):
+            for epoch in entry.unscored(system):
                 if kept := entry.model(f"epoch-{epoch}"):
                     model, _ = model_kinds.load(system, kept, self._reader.language)
                     self._record(entry, trial, epoch, self._scores(model, dev, trial))
-            if self._unscored(entry):
+            if entry.unscored(system):
                 self._run_trial(entry, trial, dev, work)
-            rows = _by_setting(entry.scores())
-        return [rows[setting] for setting in product(system.epochs, system.decodings)]
+            return entry.grid_scores(system)
+
+    def try_out(
+        self, trial: Trial, dev: Sequence[Document], work: Path
+    ) -> tuple[Learner[Any], int, float]:
+        """Train for a few steps and predict `dev`. Return the model, steps and epoch's seconds."""
+        course = Course(trial, 1, 0, work)
+        model, examples, _ = self._prepare(["train"], course)
+        steps, seconds = time_an_epoch(model, examples, course)
+        self._scores(model, dev, trial)
+        return model, steps, seconds
 
     def train(self, chosen: dict[str, Any], seed: int, to: Path) -> None:
-        trial = Trial(**{name: chosen[name] for name in Trial._fields if name in chosen})
+        trial = trial_of(chosen)
         epochs, work = chosen["epochs"], to.with_suffix(".checkpoints")
         with self._store.entry(trial, epochs=epochs, seed=seed) as entry:
             if entry.model():
@@ -92,20 +101,11 @@ class Training(ABC):
                 fit(model, examples, course, score)
             except DivergedError as error:  # A rate that is too high only loses the comparison.
                 log.warning("From epoch %d on, this trial scores 0: %s", error.epoch, error)
-                unscored = self._unscored(entry)
+                unscored = entry.unscored(system)
                 for epoch in system.epochs:
                     if epoch >= error.epoch or epoch in unscored:
                         shutil.rmtree(entry.folder / f"epoch-{epoch}", ignore_errors=True)
                         self._record(entry, trial, epoch, [NOTHING_RIGHT] * len(system.decodings))
-
-    def _unscored(self, entry: Entry) -> list[int]:
-        """Return the epochs of the grid that lack the scores of some decoding."""
-        system, rows = self._reader.system, _by_setting(entry.scores())
-        return [
-            epoch
-            for epoch in system.epochs
-            if any((epoch, decoding) not in rows for decoding in system.decodings)
-        ]
 
     def _record(self, entry: Entry, trial: Trial, epoch: int, scores: Sequence[Scores]) -> None:
         log.info("Epoch %d: F1 %.3f on dev", epoch, max(row["f1"] for row in scores))
@@ -126,11 +126,6 @@ class Training(ABC):
 
     def _file(self, part: str) -> Path:
         return self._examples / f"{part}.jsonl"
-
-
-def _by_setting(rows: Sequence[dict[str, Any]]) -> dict[tuple[int, Decoding], dict[str, Any]]:
-    """Index a trial's rows by epoch and decoding. A later row replaces an earlier one."""
-    return {(row["epochs"], Decoding(row["beams"], row["threshold"])): row for row in rows}
 
 
 @contextmanager

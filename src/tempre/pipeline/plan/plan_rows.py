@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from tempre import migrations
 from tempre.backends import weights
@@ -21,10 +23,15 @@ from tempre.pairs.asked_pairs import Asked
 from tempre.pairs.pair_choice import choose
 from tempre.pipeline import paths
 from tempre.pipeline.plan import token_counters
-from tempre.pipeline.plan.token_demand import JournalOf, count_cached, demand_of
+from tempre.pipeline.plan.pending_training import Pending, pending, training_seconds
+from tempre.pipeline.plan.prompting_time import TIMES, Speed
+from tempre.pipeline.plan.token_demand import JournalOf, count_cached, demand_by_note, total_demand
+from tempre.supervised.model_store import ModelStore
 from tempre.supervised.note_counts import describe_notes
-from tempre.supervised.training_splits import read_splits
+from tempre.supervised.training_check import TrainingResult, speed_settings
+from tempre.supervised.training_splits import read_splits, read_unlabelled
 from tempre.util.plurals import counted
+from tempre.zeroshot.check.check_results import ModelResult
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.prompt_inputs import gather
 from tempre.zeroshot.shards import split
@@ -32,6 +39,18 @@ from tempre.zeroshot.strategies import make_strategy
 
 COUNTS = ["pairs", "cached", "jobs", "requests", "prompt_tokens", "shared_tokens", "reply_tokens"]
 COSTS = ["cost", "least_cost", "most_cost"]
+
+Result = TypeVar("Result", bound=BaseModel)
+
+
+class TrainingRow(NamedTuple):
+    system: str
+    left: Pending
+    notes: str
+    """From which notes a final model learns, in words."""
+    seconds: list[float] | None
+    """The time of each training that is left, if a check has measured the speed."""
+    gpus: int
 
 
 def plan(
@@ -50,7 +69,8 @@ def plan(
         except TempreError as error:
             tokenizer = token_counters.ROUGH
             notify(f"the tokens of '{name}' are a rough guess, since {error}")
-        return tokenizer, _weights(name, model, directory)
+        record = directory / paths.fill(paths.WEIGHTS, model=name)
+        return tokenizer, _weights(model, record) if journals.exists() else None
 
     addresses = known_addresses(journals)
     elsewhere = Counter[tuple[str, str]]()
@@ -59,6 +79,8 @@ def plan(
         model, prompt = settings.models[name], settings.prompts[prompt_name]
         tokenizer, known = prepare(name)
         address = None if model.has_weights else claim(model, addresses)
+        checked = _checked(ModelResult, directory / paths.fill(paths.CHECK, model=name))
+        speed = Speed.of(checked, model, prompt, tokenizer) if checked else None
         for title, (path, documents, asked) in corpora.items():
             require_text(documents, "a model needs it")
             prompt_inputs = gather(prompt, settings.datasets[title], path, ids_of=ids_of)
@@ -66,11 +88,13 @@ def plan(
             strategy = make_strategy(prompt, prompt_inputs, model, scheme, ids_of)
             shards = split(documents, asked, prompt, model.shards, prompt_inputs)
             journal = _journal_of(model, known, address, journals)
-            demand = demand_of(shards, model, strategy, tokenizer, journal)
+            by_note = demand_by_note(shards, model, strategy, tokenizer, journal)
+            demand = total_demand(shards, by_note)
             counts = {key: demand[key] for key in COUNTS}
             is_rough = tokenizer is token_counters.ROUGH
             row = {"dataset": title, "system": system, **counts, "rough": is_rough}
-            yield row | _costs(demand, model)
+            times = speed.times(by_note) if speed else dict.fromkeys(TIMES)
+            yield row | _costs(demand, model) | times
             if address and demand["requests"]:
                 for other in addresses.keys() - {address}:
                     journal = _journal_of(model, known, other, journals)
@@ -83,13 +107,31 @@ def plan(
         )
 
 
-def training_notes(settings: Config, name: str, directory: Path) -> str:
-    """Say how many notes the trained systems of a dataset learn from. `plan` has downloaded it."""
-    dataset = settings.datasets[name]
+def plan_training(settings: Config, name: str, directory: Path) -> Iterator[TrainingRow]:
+    """Yield a row for each system that is trained on a dataset, which `plan` has downloaded."""
+    dataset, root = settings.datasets[name], directory / paths.MODEL_STORE
     ids_of = migrations.stable_ids(directory / paths.JOURNAL)
-    contains = settings.finds_contains_in(name)
-    splits = read_splits(dataset, _corpus_path(dataset, directory), Path(), contains, ids_of)
-    return describe_notes(splits._asdict())
+    path, contains = _corpus_path(dataset, directory), settings.finds_contains_in(name)
+    splits = read_splits(dataset, path, Path(), contains, ids_of)
+    for title, system in settings.trained_on(name).items():
+        notes, store = splits._asdict(), None
+        if system.self_training:
+            notes["unlabelled"] = read_unlabelled(dataset, path)
+        record = directory / paths.fill(paths.CHECKPOINT, system=title)
+        if root.exists() and (known := _weights(system.checkpoint, record)):
+            store = ModelStore(root, title, system, known.revision, dataset.language, notes)
+        left, seconds, gpus = pending(system, store), None, 0
+        file = directory / paths.fill(paths.TRAINING_CHECK, dataset=name, system=title)
+        checked = _checked(TrainingResult, file)
+        if checked and not checked.faults and checked.settings == speed_settings(system):
+            seconds, gpus = training_seconds(system, left, notes, checked), checked.gpus
+        yield TrainingRow(title, left, describe_notes(notes), seconds, gpus)
+
+
+def _checked(kind: type[Result], file: Path) -> Result | None:
+    with suppress(FileNotFoundError, ValidationError):
+        return kind.model_validate_json(file.read_bytes())
+    return None
 
 
 def _journal_of(
@@ -113,12 +155,9 @@ def _work(dataset: Dataset, directory: Path) -> tuple[Path, list[Document], Aske
     return path, documents, choose(documents, dataset).asked
 
 
-def _weights(name: str, model: Model, directory: Path) -> Weights | None:
-    """The version that a run would use, if a journal could know it. Fetches an adapter at most."""
-    if not (directory / paths.JOURNAL).exists():
-        return None
+def _weights(model: Model, record: Path) -> Weights | None:
+    """Return the version that a run would use. It fetches an adapter at most."""
     folder = weights.local_folder(model, Path.cwd())
-    record = directory / paths.fill(paths.WEIGHTS, model=name)
     if fixed := weights.fixed_in(record, model, folder, Path.cwd()):
         return fixed
     with suppress(TempreError):

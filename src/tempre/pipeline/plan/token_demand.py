@@ -34,13 +34,14 @@ Unfinished = Sequence[Sequence[Dialogue]]
 """The conversations about one note that lack a reply, for each sample of a vote."""
 
 
-def demand_of(
+def demand_by_note(
     shards: Sequence[Shard],
     model: Model,
     strategy: Strategy,
     tokenizer: Tokenizer,
     journal_of: JournalOf,
-) -> Counter[str]:
+) -> list[list[Counter[str]]]:
+    """Return, for each shard, what each of its notes that lacks a reply still needs."""
     estimate: _Pairwise | _WholeNote
     if isinstance(strategy, WholeNoteStrategy):
         estimate = _WholeNote(model, strategy, tokenizer)
@@ -48,17 +49,23 @@ def demand_of(
         assert isinstance(strategy, PairwiseStrategy)
         sample = max(LEAST_SAMPLE, SAMPLE // sum(map(len, shards)))
         estimate = _Pairwise(model, strategy, tokenizer, sample)
-    total = Counter[str]()
-    for shard in shards:
-        requests = total["requests"]
+    demands: list[list[Counter[str]]] = [[] for _ in shards]
+    for shard, of_shard in zip(shards, demands, strict=True):
         for note, pairs in shard:
             unfinished = [*_unfinished(note, pairs, strategy, journal_of)]
             # A pair is cached once it has all its samples.
-            waiting = count_pairs(_distinct(unfinished))
-            total.update(pairs=len(pairs), cached=len(pairs) - waiting)
-            if waiting:
-                total.update(estimate.of(unfinished))
-        total["jobs"] += total["requests"] > requests
+            if waiting := count_pairs(_distinct(unfinished)):
+                of_shard.append(estimate.of(unfinished))
+                of_shard[-1].update(waiting=waiting, samples=sum(map(bool, unfinished)))
+    return demands
+
+
+def total_demand(
+    shards: Sequence[Shard], demands: Sequence[Sequence[Counter[str]]]
+) -> Counter[str]:
+    total = sum(chain.from_iterable(demands), Counter[str]())
+    pairs = sum(len(pairs) for _, pairs in chain.from_iterable(shards))
+    total.update(pairs=pairs, cached=pairs - total["waiting"], jobs=sum(map(bool, demands)))
     return total
 
 
@@ -111,7 +118,7 @@ class _WholeNote:
         assert isinstance(decoding, Generate)
         longest = _longest(self._model, decoding.max_new_tokens)
         before_the_lines = (self._model.thinking_budget or 0) + self._strategy.tokens_for_prose
-        total = Counter(shared_tokens=shared)
+        total = Counter(shared_tokens=shared, note_tokens=shared)
         for dialogue, prompt in zip(dialogues, prompts, strict=True):
             turn = dialogue.next_turn()
             assert turn
@@ -151,7 +158,7 @@ class _Pairwise:
             requests = self._requests(middle_of_part, self._choices[part % 2])
             prompts.append([self._tokenizer.prompt(request) for request in requests])
         shared = _shared_length(of_dialogue[0] for of_dialogue in prompts)
-        total = Counter(shared_tokens=shared)
+        total = Counter(shared_tokens=shared, note_tokens=shared)
         lengths = [shared, *(sum(map(len, turn)) / size for turn in zip(*prompts, strict=True))]
         turns = Counter[int]()
         for of_sample in unfinished:

@@ -3,6 +3,29 @@
 from pydantic import BaseModel
 
 from tempre.backends.backend_interface import Inspection
+from tempre.config import Model, Prompt
+from tempre.util.digests import digest
+
+
+def settings_digest(model: Model, prompt: Prompt) -> str:
+    """Hash the settings on which the speed of one sample depends."""
+    free = {"shards", "runtime", "mem_mb", "prompts", "stop_early", "max_failures"}
+    return digest(
+        [
+            model.model_dump(mode="json", exclude=free),
+            prompt.model_dump(mode="json", exclude={"samples", "symmetry", "seed"}),
+        ]
+    )
+
+
+class Timing(BaseModel):
+    """The time that some invented notes took. The other fields are enough to make them again."""
+
+    first_note: int
+    notes: int
+    parts: int
+    pairs: int
+    seconds: float = 0.0
 
 
 class PromptResult(BaseModel):
@@ -18,6 +41,9 @@ class PromptResult(BaseModel):
     sample: str
     read_as: dict[str, str]
     """The sample's answer to each of its questions."""
+    settings: str | None = None
+    timings: list[Timing] = []
+    """There are none for an API, where they would cost money."""
 
 
 class ModelResult(BaseModel):
@@ -30,6 +56,9 @@ class ModelResult(BaseModel):
     hardware: str | None = None
     peak_memory_mb: int | None = None
     """Of the job and of a server that it started, without the GPUs'."""
+    gpus: int = 0
+    start_seconds: float = 0.0
+    """What a job spends on loading the model, or on starting and stopping its server."""
     prompts: list[PromptResult] = []
     warnings: list[str] = []
     faults: list[str] = []

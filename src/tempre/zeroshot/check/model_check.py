@@ -7,19 +7,21 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from tempre.backends import open_backend, open_server
 from tempre.backends.backend_interface import TOO_LONG, Generate, Inspectable
+from tempre.backends.gpus import visible_gpus
 from tempre.backends.openai.providers import check_batch
 from tempre.backends.openai.spending import ledger, only_spender
 from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
-from tempre.core.documents import Document
 from tempre.errors import TempreError
 from tempre.pairs.gold_pairs import gold_pairs
-from tempre.zeroshot.check.check_results import ModelResult, PromptResult
+from tempre.zeroshot.check.check_results import ModelResult, PromptResult, settings_digest
 from tempre.zeroshot.check.invented_note import invented_inputs, invented_notes
+from tempre.zeroshot.check.speed_measurement import measure
 from tempre.zeroshot.dialogue import Dialogue, dialogues_about
 from tempre.zeroshot.first_replies import fault_of, summarise, unused_budget
 from tempre.zeroshot.job_records import describe_job
@@ -28,12 +30,15 @@ from tempre.zeroshot.replies import Exchange
 from tempre.zeroshot.reply_reading import are_answered, read_exchange, read_listing
 from tempre.zeroshot.runner import ask_document
 from tempre.zeroshot.server_pool import ask_server
+from tempre.zeroshot.shards import Shard
 from tempre.zeroshot.strategies import Strategy, make_strategy
 from tempre.zeroshot.yes_no_answers import Answer
 
 PAIRS = 4
+MINUTES_FOR_TIMING = 40
+"""For all prompts together, so that a check ends within its time limit."""
 
-Ask = Callable[[Strategy, Document, Journal], list[Dialogue]]
+Ask = Callable[[Strategy, Shard], list[Dialogue]]
 
 
 @dataclass
@@ -47,14 +52,19 @@ class Check:
     threads: int
     server_output: Path
     base: Path
-    on_cluster: bool
+    mem_mb: int
+    """What its jobs ask a cluster for."""
 
     def run(self) -> ModelResult:
         self._result = result = ModelResult(model=self.name)
         try:
+            began = time.monotonic()
             with self._served() if self.model.is_served else self._in_job() as ask:
+                result.start_seconds = time.monotonic() - began
                 for name, prompt in self.prompts.items():
                     self._try_prompt(name, prompt, ask)
+                began = time.monotonic()
+            result.start_seconds += time.monotonic() - began
         except TempreError as error:
             result.faults.append(str(error))
         job = describe_job(self.model, self.threads)
@@ -68,8 +78,12 @@ class Check:
         # The first pass is slow, and is compared with a plain one, so it is not timed.
         backend.answer([(f"Warm up.\n{invented_notes()[0].text}",)], Generate(1))
 
-        def ask(strategy: Strategy, note: Document, journal: Journal) -> list[Dialogue]:
-            return ask_document(note, gold_pairs(note)[:PAIRS], strategy, journal, lambda: backend)
+        def ask(strategy: Strategy, work: Shard) -> list[Dialogue]:
+            dialogues = []
+            with _empty_journals(strategy, work) as journals:
+                for (note, pairs), journal in zip(work, journals, strict=True):
+                    dialogues += ask_document(note, pairs, strategy, journal, lambda: backend)
+            return dialogues
 
         yield ask
         if isinstance(backend, Inspectable):
@@ -88,13 +102,18 @@ class Check:
                 open_server(self.model, self.weights, self.threads, *files)
             )
 
-            def ask(strategy: Strategy, note: Document, journal: Journal) -> list[Dialogue]:
-                dialogues = dialogues_about(note, gold_pairs(note)[:PAIRS], strategy)
-                try:
-                    ask_server([(dialogue, journal) for dialogue in dialogues], server)
-                finally:
-                    server.resume()
-                return dialogues
+            def ask(strategy: Strategy, work: Shard) -> list[Dialogue]:
+                with _empty_journals(strategy, work) as journals:
+                    waiting = [
+                        (dialogue, journal)
+                        for (note, pairs), journal in zip(work, journals, strict=True)
+                        for dialogue in dialogues_about(note, pairs, strategy)
+                    ]
+                    try:
+                        ask_server(waiting, server)
+                    finally:
+                        server.resume()
+                return [dialogue for dialogue, _ in waiting]
 
             yield ask
 
@@ -130,6 +149,7 @@ class Check:
                 cached_tokens=sum(reply.cached_tokens for reply in replies),
                 sample=sample.reply.text,
                 read_as=_read_as(sample, strategy),
+                settings=settings_digest(self.model, prompt),
             )
         )
         self._judge_replies(name, faults)
@@ -137,17 +157,20 @@ class Check:
             self._result.warnings.append(f"{name}: {complaint}")
         if not any(faults):
             self._warn_of_unparsed(name, exchanges, strategy)
+        if self.model.has_weights and not self._result.faults:
+            first_note = 10_000 * len(self._result.prompts)  # No note of another prompt is cached.
+            allowed = 60 * min(self.model.runtime / 2, MINUTES_FOR_TIMING) / len(self.prompts)
+            timings = measure(partial(ask, strategy), first_note, allowed)
+            self._result.prompts[-1].timings = list(timings)
 
     def _ask_longest_note(
         self, name: str, strategy: Strategy, ask: Ask
     ) -> tuple[list[Exchange], float]:
         for note in invented_notes():
-            with tempfile.TemporaryDirectory() as folder:
-                journal = Journal(Path(folder), {}, strategy.decoding, note.text)
-                began = time.monotonic()
-                dialogues = ask(strategy, note, journal)
-                exchanges = [exchange for dialogue in dialogues for exchange in dialogue.exchanges]
-                seconds = time.monotonic() - began
+            began = time.monotonic()
+            dialogues = ask(strategy, [(note, gold_pairs(note)[:PAIRS])])
+            exchanges = [exchange for dialogue in dialogues for exchange in dialogue.exchanges]
+            seconds = time.monotonic() - began
             self._result.note_characters = len(note.text)
             if not any(exchange.reply.failure == TOO_LONG for exchange in exchanges):
                 break
@@ -183,27 +206,32 @@ class Check:
             )
 
     def _judge_resources(self) -> None:
-        """Off a cluster nothing is reserved, so these only warn."""
+        """These only warn. A cluster job that cannot use its GPUs has failed to load already."""
         result, model = self._result, self.model
         if not model.has_weights:
             return
-        found = result.faults if self.on_cluster else result.warnings
         usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
         result.peak_memory_mb = sum(usage.ru_maxrss for usage in usages) // 1024
-        if result.peak_memory_mb > model.mem_mb:
+        if result.peak_memory_mb > self.mem_mb:
             # Weights that are mapped from disk count here, though a cluster can drop them.
             result.warnings.append(
-                f"it took {result.peak_memory_mb:,} MB, but its 'mem_mb' is {model.mem_mb:,}"
+                f"it took {result.peak_memory_mb:,} MB, but its 'mem_mb' is {self.mem_mb:,}"
             )
         if not (inspection := result.inspection):
+            result.gpus = model.gpus if visible_gpus() else 0
             return
-        if model.gpus and inspection.device == "cpu":
-            found.append(
-                "it asks for a GPU, but torch finds none and runs it on the CPU; check the "
-                "node's driver and the build of torch, or set 'gpus: 0'"
-            )
+        if inspection.device != "cpu":
+            result.gpus = model.gpus
+        elif model.gpus:
+            result.warnings.append("it asks for a GPU, but torch finds none and runs it on the CPU")
         if inspection.path.startswith("plain"):
             result.warnings.append("no fast path agrees with this model, so a run will be slow")
+
+
+@contextmanager
+def _empty_journals(strategy: Strategy, work: Shard) -> Iterator[list[Journal]]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield [Journal(Path(folder), {}, strategy.decoding, note.text) for note, _ in work]
 
 
 def _read_as(exchange: Exchange, strategy: Strategy) -> dict[str, str]:

@@ -1,0 +1,90 @@
+"""The plan's times, for a machine whose speed is simulated."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+from runs import DEMO
+from tiny import save_tiny
+
+from tempre.backends.backend_interface import Reply
+from tempre.cli.plan import print_plan
+from tempre.config import Config
+from tempre.pairs.gold_pairs import gold_pairs
+from tempre.zeroshot.check import speed_measurement
+from tempre.zeroshot.check.check_results import ModelResult, PromptResult, settings_digest
+from tempre.zeroshot.dialogue import dialogues_about
+from tempre.zeroshot.strategies import make_strategy
+
+START, GPUS = 100, 2
+
+
+def seconds_for(work, slowness):
+    """A note costs a fixed time and more for its text. A pair costs more in a longer note."""
+    return slowness * sum(
+        0.2 + len(note.text) / 5000 + len(pairs) * (0.02 + len(note.text) / 200_000)
+        for note, pairs in work
+    )
+
+
+@pytest.fixture
+def planned(tokenizer, tmp_path, monkeypatch, capsys):
+    model = {"id": str(save_tiny(tmp_path / "tiny", tokenizer)), "gpus": GPUS}
+
+    def config(**changes):
+        return Config(
+            datasets={"d": DEMO | {"max_documents": 6}},
+            models={"m": model | changes},
+            prompts={"p": {"strategy": "batchqa", "answers": "score"}},
+        )
+
+    def planned(slowness=1, allowed=10**6, **changes):
+        def ask(work):
+            clock.now += seconds_for(work, slowness)
+            (dialogue, *_) = dialogues_about(*work[0], make_strategy(prompt))
+            dialogue.record(Reply("Yes"))
+            return [dialogue]
+
+        clock, prompt = SimpleNamespace(now=0, monotonic=lambda: clock.now), config().prompts["p"]
+        monkeypatch.setattr(speed_measurement, "time", clock)
+        timed = PromptResult.model_validate(
+            dict.fromkeys(PromptResult.model_fields, 1)
+            | {"prompt": "p", "sample": "", "read_as": {}}
+            | {"settings": settings_digest(config().models["m"], prompt)}
+            | {"timings": [*speed_measurement.measure(ask, 0, allowed)]}
+        )
+        checked = ModelResult(model="m", gpus=GPUS, start_seconds=START, prompts=[timed])
+        (tmp_path / "results/checks").mkdir(parents=True, exist_ok=True)
+        (tmp_path / "results/checks/m.json").write_text(checked.model_dump_json())
+        print_plan(config(**changes), tmp_path, as_json=True)
+        printed = capsys.readouterr()
+        return json.loads(printed.out)[0], printed.err
+
+    return planned
+
+
+def test_the_time_follows_the_notes_and_each_job_starts_anew(planned, demo):
+    work = 10 * seconds_for([(note, gold_pairs(note)) for note in demo[:6]], 1)
+    whole, advice = planned(slowness=10)
+    assert whole["seconds"] - START == pytest.approx(work, rel=0.05)
+    assert whole["gpu_hours"] == pytest.approx(GPUS * whole["seconds"] / 3600, abs=0.001)
+    assert "give 'm' 'shards: 1' and 'runtime: 1h'" in advice
+    split, _ = planned(slowness=10, shards=3)
+    assert split["seconds"] == pytest.approx(whole["seconds"] + 2 * START, abs=1)
+    assert split["longest_job_seconds"] - START == pytest.approx(work / 3, rel=0.05)
+
+
+def test_seven_hours_of_work_become_two_jobs_with_twice_their_time(planned):
+    row, advice = planned(slowness=5000)
+    assert row["seconds"] / 3600 == pytest.approx(7, abs=0.3)
+    assert "'shards: 2' and 'runtime: 8h'" in advice
+
+
+def test_a_check_that_has_time_for_one_timing_errs_on_the_long_side(planned):
+    assert planned(slowness=100, allowed=100)[0]["seconds"] > planned(slowness=100)[0]["seconds"]
+
+
+def test_a_speed_that_was_measured_with_other_settings_is_not_used(planned):
+    row, advice = planned(dtype="bfloat16")
+    assert row["seconds"] is None
+    assert "run `tempre check` with these settings first" in advice
