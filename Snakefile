@@ -15,7 +15,7 @@ importing = Import(workflow)
 run = hooks.open_run(workflow, config, importing)
 settings = run.config
 inputs = Inputs(run, workflow.is_main_process)
-placement = Placement(workflow, settings, importing)
+placement = Placement(workflow, settings, importing, run.base)
 contents = Contents(settings, run.systems)
 
 BASELINE_PREDICTIONS = [paths.fill(paths.RAW_PREDICTIONS, system=name) for name in FIXED_BASELINES]
@@ -48,7 +48,7 @@ include: "workflow/rules/exports.smk"
 
 
 onstart:
-    hooks.start(run, importing.own_jobs(workflow.dag.needrun_jobs()))
+    hooks.start(run, importing.own_jobs(workflow.dag.needrun_jobs()), placement.site)
 
 
 onsuccess:

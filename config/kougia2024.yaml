@@ -1,5 +1,5 @@
 # The five models and two prompts of Kougia et al. (2024). They run on E3C; i2b2.yaml puts the
-# paper's corpus in its place. The resources are estimates for E3C and GPUs of 80 GB, and untested.
+# paper's corpus in its place. GPUs and times are estimates for E3C and cards of 80 GB, and untested.
 # Gemma and Llama are gated: accept their terms and run `hf auth login`.
 datasets:
   e3c-en:
@@ -19,7 +19,6 @@ models:
     id: google/gemma-1.1-7b-it
     dtype: bfloat16
     gpus: 1
-    mem_mb: 48000
     runtime: 4h
     shards: 2
 
@@ -29,7 +28,6 @@ models:
     dtype: bfloat16
     context: 8192
     gpus: 2
-    mem_mb: 128000
     runtime: 8h
     shards: 4
 
@@ -39,7 +37,6 @@ models:
     dtype: float16
     gpus: 2
     tuning: --gpu-memory-utilization 0.95  # The weights alone take 138 GB.
-    mem_mb: 160000
     runtime: 12h
     shards: 4
 
@@ -56,7 +53,6 @@ models:
 
       {% endfor %}{{ '### Response:\n' if add_generation_prompt }}
     gpus: 1
-    mem_mb: 64000
     runtime: 8h
     shards: 2
 

@@ -1,4 +1,4 @@
-# Recent open models on E3C. The resources are estimates for GPUs of 80 GB, and are untested.
+# Recent open models on E3C. GPUs and times are estimates for cards of 80 GB, and are untested.
 # Gemma and Llama are gated: accept their terms and run `hf auth login`.
 datasets:
   e3c-en:
@@ -11,7 +11,6 @@ models:
     dtype: bfloat16
     template_options: {enable_thinking: false}
     prompts: &short [batchqa, cot, cot-scored]
-    mem_mb: 32000
     runtime: 4h
 
   medgemma-27b:
@@ -19,7 +18,6 @@ models:
     id: google/medgemma-27b-text-it
     context: 8192
     prompts: *short
-    mem_mb: 96000
     runtime: 4h
 
   llama-3.3-70b:
@@ -28,7 +26,6 @@ models:
     context: 8192
     prompts: *short
     gpus: 4
-    mem_mb: 192000
     runtime: 4h
 
   gpt-oss-20b:  # It reasons before it answers, so it needs room to write and cannot be scored.
@@ -37,7 +34,6 @@ models:
     context: 16384
     request_options: {reasoning_effort: low}
     prompts: [batchqa-long]
-    mem_mb: 48000
     runtime: 4h
     shards: 2
 

@@ -10,7 +10,6 @@ models:
     thinking_budget: 256
     dtype: float32
     gpus: 0
-    mem_mb: 20000
     prompts: [choice]
   smollm3:
     <<: *smollm3

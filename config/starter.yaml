@@ -36,8 +36,7 @@ models:
   #   template_options: {enable_thinking: false}
   #   context: 8192
   #   shards: 4                      # jobs for each dataset and prompt
-  #   gpus: 2                        # for each job, as are the next two
-  #   mem_mb: 96000
+  #   gpus: 2                        # for each job, as is the time; memory and cores are derived
   #   runtime: 4h
 
   # gpt-4o-mini:                     # OpenAI, or any compatible server with a base_url

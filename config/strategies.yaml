@@ -11,7 +11,6 @@ models:
   smollm3-3b:
     id: HuggingFaceTB/SmolLM3-3B
     dtype: float32
-    mem_mb: 16000
     template_options: {enable_thinking: false}
 
 prompts:

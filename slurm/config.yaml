@@ -1,5 +1,5 @@
 # For `--profile slurm`. This file holds all that is particular to your cluster.
-# Each model's GPUs, memory, time and shards are in the tempre config.
+# Each model's GPUs, time and shards are in the tempre config.
 executor: slurm
 
 # Without these, jobs go to your default account and the cluster's default partition.

@@ -9,8 +9,9 @@ import time
 
 import pandas as pd
 import pytest
+from checkpoints import describe
 from cluster import GPU_MODEL, cluster
-from cluster_runs import QUICK
+from cluster_runs import QUICK, finish, started
 from runs import COT, DEMO, TEMPRE, WHERE, configure, tables, tempre
 from tiny import save_tiny
 
@@ -175,3 +176,22 @@ def test_the_demo_from_the_checkout(tmp_path):
     assert asks_for_a_gpu.count(False) == 2 + 3 + 2
     subprocess.run([*snakemake, here / "out dir", "--cores", "2"], cwd=bundle.ROOT, check=True)
     assert tables(there) == tables(here) != {}
+
+
+def test_a_jobs_size_is_derived_and_weights_that_cannot_fit_are_never_submitted(tmp_path):
+    describe(tmp_path / "large")
+    small = {"id": "HuggingFaceTB/SmolLM2-135M-Instruct", "command": "false {port}"}
+    large = {"id": "large", "gpu_model": GPU_MODEL}
+    with cluster() as slurm:
+        for model, submitted in ((large, 0), (small, 1)):
+            models = {"m": model | {"backend": "vllm"}}
+            configure(tmp_path, datasets={"demo": DEMO}, models=models, prompts=COT)
+            with started(slurm, tmp_path, "--", "results/demo/replies/m+cot/1-of-1.jsonl") as run:
+                output = finish(run, tmp_path, ok=False)
+            assert ("can hold at most 80" in output) == (model is large)
+            assert len(slurm.submitted()) == submitted
+        assert " --mem 11000 --nodes=1 --requeue --cpus-per-task=6 " in slurm.submitted()[0]
+    assert (
+        "server did not start"
+        in (tmp_path / "out dir/logs/demo/prompt/m+cot/1-of-1.log").read_text()
+    )

@@ -131,9 +131,9 @@ class Supervised(Strict):
     gpu_model: Annotated[Text | None, Changes.NOTHING] = None
     """As for a model. Default: any."""
     threads: Annotated[PositiveInt | None, Changes.NOTHING] = None
-    """Threads. Default: all cores; on a cluster 2."""
+    """Threads. Default: all cores; on a cluster derived."""
     mem_mb: Annotated[PositiveInt, Changes.NOTHING] = 16000
-    """Memory."""
+    """Memory on a cluster. Default: derived."""
     runtime: Annotated[Minutes, Changes.NOTHING] = 1440
     """Time limit of each job on a cluster, written as for a model."""
 

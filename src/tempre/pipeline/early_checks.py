@@ -1,7 +1,8 @@
-"""A fault in a dataset, a model's id or a key stops a run at its start, and not hours into it."""
+"""A fault in a dataset, a model or a key stops a run at its start, and not hours into it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import chdir
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from tempre.errors import TempreError
 from tempre.pairs.dependency_trees import open_parser
 from tempre.pairs.listed_pairs import read_pair_list
 from tempre.pipeline import paths
+from tempre.pipeline.model_faults import Site, faults_of
 from tempre.pipeline.run import Job, Run
 from tempre.supervised.training_splits import read_splits, read_unlabelled, require_contains
 from tempre.util.terminal import tell
@@ -39,7 +41,7 @@ def check_datasets(run: Run, jobs: Sequence[Any]) -> None:
             _tell_of_losses(name, dataset, read_corpus(dataset, path))
 
 
-def check_models(run: Run, jobs: Sequence[Any]) -> None:
+def check_models(run: Run, jobs: Sequence[Any], site: Site) -> None:
     if any(job.name == "check" for job in jobs):
         return  # `tempre check` tells of each model, and one's fault must not hide the others.
     for job in jobs:
@@ -51,6 +53,12 @@ def check_models(run: Run, jobs: Sequence[Any]) -> None:
         elif job.name == "prompt" and not own.model.has_weights:
             hosts.api_key(own.model)
             check_batch(own.model)
+    asked = {job.wildcards_dict["model"] for job in jobs if job.name == "prompt"}
+    faults = [
+        fault for name in sorted(asked) for fault in _faults_in_the_way(run, name, jobs, site)
+    ]
+    if faults:
+        raise TempreError("\n  ".join(faults))
     for record in open_records(Path(paths.JOURNAL)):
         tell(record.describe())
 
@@ -62,6 +70,30 @@ def check_solver(run: Run, jobs: Sequence[Any]) -> None:
         tell(
             "The config names the solver 'gurobi', which is not installed here. Install gurobipy "
             "before enforcement begins, or choose the solver 'cp-sat'. No reply is lost either way."
+        )
+
+
+def _faults_in_the_way(run: Run, name: str, jobs: Sequence[Any], site: Site) -> list[str]:
+    record = Path(paths.fill(paths.WEIGHTS, model=name))
+    faults = [*faults_of(run.config.models[name], record, site)]
+    if not (faults and _needs_requests(run, name, jobs)):
+        return []
+    return [f"the model '{name}' cannot be asked: {fault}" for fault in faults]
+
+
+def _needs_requests(run: Run, name: str, jobs: Sequence[Any]) -> bool:
+    """A job that finds all its replies in the journal never opens its model."""
+    if not Path(paths.JOURNAL).exists():
+        return True
+    from tempre.pipeline.plan.plan_rows import plan  # It is slow, but runs only after a fault.
+
+    prompting = [Job(run, job.wildcards_dict).keys for job in jobs if job.name == "prompt"]
+    alone = run.config.model_copy(update={"models": {name: run.config.models[name]}})
+    directory = Path.cwd()
+    with chdir(run.base):
+        return any(
+            row["requests"] and {key: row[key] for key in ("dataset", "system")} in prompting
+            for row in plan(alone, directory, notify=lambda message: None)
         )
 
 

@@ -14,6 +14,7 @@ from tempre.config.config_files import resolve
 from tempre.pipeline import parent_watch, paths
 from tempre.pipeline.early_checks import check_datasets, check_models, check_solver
 from tempre.pipeline.job_frame import one_message
+from tempre.pipeline.model_faults import Site
 from tempre.pipeline.module_import import Import
 from tempre.pipeline.run import Run
 from tempre.util.locks import locked
@@ -43,12 +44,12 @@ def open_run(workflow: Any, config: dict[str, object], importing: Import) -> Run
     return run
 
 
-def start(run: Run, jobs: list[Any]) -> None:
+def start(run: Run, jobs: list[Any], site: Site) -> None:
     with one_message():
         holder = f"another run is at work in {Path.cwd()}"
         _until_exit.enter_context(locked(Path(paths.RUN_FILES, "lock"), holder, wait=False))
         check_datasets(run, jobs)
-        check_models(run, jobs)
+        check_models(run, jobs, site)
         check_solver(run, jobs)
     counts = Counter(filter(None, (model_of_job(job.name, job.wildcards_dict) for job in jobs)))
     logger.info(f"Jobs for each model: {dict(counts)}", extra={"tempre_jobs": counts})

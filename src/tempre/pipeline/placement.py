@@ -3,18 +3,27 @@
 import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
+from snakemake.common.tbdstring import TBDString
+
 from tempre.config import Config, Model, Supervised
+from tempre.pipeline import job_sizes, paths
+from tempre.pipeline.model_faults import Site
+from tempre.pipeline.model_sizes import ModelFiles, fixed_revision, folder_at_hand
 from tempre.pipeline.module_import import Import
 
-CLUSTER_THREADS = 2
 MINUTES_FOR_A_CHECK = 90
 """A server may take an hour to start."""
 
 
 class Placement:
-    def __init__(self, workflow: Any, settings: Config, importing: Import) -> None:
+    def __init__(
+        self, workflow: Any, settings: Config, importing: Import, base: Path = Path()
+    ) -> None:
+        self._base = base
+        self._known_files: dict[tuple[Path, str | None], ModelFiles] = {}
         self._workflow, self._settings, self._importing = workflow, settings, importing
         self._apis = [name for name, model in settings.models.items() if not model.has_weights]
         for name in [*self.api_turns, "server_turn", "solver_turn"]:
@@ -40,7 +49,7 @@ class Placement:
 
     @property
     def without_gpus(self) -> dict[str, Callable[[Any], Any]]:
-        return {key: self.setting(key) for key in ("mem_mb", "runtime")}
+        return {"mem_mb": self.memory, "runtime": self.setting("runtime")}
 
     @property
     def with_gpus(self) -> dict[str, object]:
@@ -64,9 +73,21 @@ class Placement:
                 self._workflow.get_rule(own_name).resources.update(from_profile.get(name, {}))
 
     def threads(self, wildcards: Any) -> int:
-        model = self._entry(wildcards)
-        on_cluster = CLUSTER_THREADS * max(1, model.gpus)
-        return model.threads or (on_cluster if self.on_cluster else self._workflow.cores)
+        entry = self._entry(wildcards)
+        if entry.threads or not self._is_for_cluster:
+            return int(entry.threads or self._workflow.cores)
+        return job_sizes.threads(entry, self._files(wildcards))
+
+    def memory(self, wildcards: Any) -> int | str:
+        """Snakemake asks again when the job is ready, and by then the model is downloaded."""
+        entry = self._entry(wildcards)
+        if "mem_mb" in entry.model_fields_set or not self._is_for_cluster:
+            return entry.mem_mb
+        files = self._files(wildcards)
+        if not (self.on_cluster or files.stored_bytes):
+            still_unknown: str = TBDString()
+            return still_unknown
+        return job_sizes.memory_mb(entry, files)
 
     @property
     def api_turns(self) -> dict[str, Callable[[Any], int]]:
@@ -101,6 +122,28 @@ class Placement:
         if name := wildcards.get("model"):
             return self._settings.models[name]
         return self._settings.supervised[wildcards.system]
+
+    def _files(self, wildcards: Any) -> ModelFiles:
+        """A model can have a thousand jobs, so its files are read once for each fixed revision."""
+        entry = self._entry(wildcards)
+        if isinstance(entry, Model):
+            model, record = entry, Path(paths.fill(paths.WEIGHTS, model=wildcards["model"]))
+        else:
+            model = entry.checkpoint
+            record = Path(paths.fill(paths.CHECKPOINT, system=wildcards["system"]))
+        if (key := (record, fixed_revision(model, record))) not in self._known_files:
+            self._known_files[key] = ModelFiles.of(folder_at_hand(model, record, self._base))
+        return self._known_files[key]
+
+    @property
+    def site(self) -> Site:
+        has_environments = bool(self._workflow.deployment_settings.deployment_method)
+        return Site(self._base, self.on_cluster, has_environments)
+
+    @property
+    def _is_for_cluster(self) -> bool:
+        """A dry run has no executor of a cluster, but only a cluster's profile limits the nodes."""
+        return self.on_cluster or bool(self._workflow.dryrun and self._workflow.nodes)
 
     @property
     def on_cluster(self) -> bool:

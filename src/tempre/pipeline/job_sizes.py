@@ -1,0 +1,42 @@
+"""The memory and the cores that a job asks of a cluster, unless the config names them."""
+
+from math import ceil
+
+from tempre.config import Model, Supervised
+from tempre.pipeline.model_sizes import ModelFiles
+
+MB_FOR_A_JOB = 4000
+"""For Snakemake, Python with its libraries, the notes, and a server's front end."""
+MB_FOR_A_GPU, MB_FOR_A_WORKER = 2000, 6000
+"""For CUDA's own memory on the host, and for the process that vLLM runs for each GPU."""
+LEAST_MB_TO_TRAIN = 16000
+TOKENS_ON_A_CPU = 10_000
+"""A long note and the default `token_budget`, which is what a job holds keys and values of."""
+LEAST_THREADS, MOST_THREADS = 2, 16
+
+
+def memory_mb(entry: Model | Supervised, files: ModelFiles) -> int:
+    """Return a whole number of GB. The weights count on GPUs too, since they pass the host."""
+    if isinstance(entry, Supervised):
+        # With its gradient and AdamW's two moments, a parameter takes 16 bytes before activations.
+        held = files.parameters * (12 if entry.gpus else 24)
+        return max(LEAST_MB_TO_TRAIN, _whole_gb(MB_FOR_A_JOB + held / 1e6))
+    held = files.loaded_bytes(entry)
+    if not entry.gpus:
+        tokens = TOKENS_ON_A_CPU + (entry.token_budget or 0)
+        held = 1.25 * held + tokens * files.bytes_for_a_token(entry)
+    own = MB_FOR_A_WORKER * max(1, entry.gpus) if entry.is_served else MB_FOR_A_GPU * entry.gpus
+    return _whole_gb(MB_FOR_A_JOB + own + held / 1e6)
+
+
+def threads(entry: Model | Supervised, files: ModelFiles) -> int:
+    least = LEAST_THREADS * max(1, entry.gpus)
+    if isinstance(entry, Model) and entry.is_served:
+        # vLLM needs two cores and one for each GPU, and a cluster may count a core as two CPUs.
+        least = 2 * (2 + max(1, entry.gpus))
+    # On a CPU, the work grows with the model: a thread for every 250 million parameters.
+    return least if entry.gpus else max(least, min(ceil(files.parameters / 250e6), MOST_THREADS))
+
+
+def _whole_gb(mb: float) -> int:
+    return 1000 * ceil(mb / 1000)
