@@ -1,25 +1,30 @@
+# Written by environments.py.
 channels:
-  - conda-forge
+- conda-forge
 dependencies:
-  - python=3.11
-  - git
-  - pip
-  - pip:
-      - anaforatools==1.2.0
-      - defusedxml==0.7.1
-      - dkpro-cassis==0.12.0
-      - gurobipy==14.0.0
-      - highspy==1.16.1
-      - huggingface_hub==2.8.0
-      - Jinja2==3.1.6
-      - joblib==1.6.0
-      - matplotlib==3.11.2
-      - networkx==3.6.1
-      - openpyxl==3.1.5
-      - ortools==9.15.6755
-      - pandas==3.1.2
-      - pyarrow==27.0.0
-      - pydantic==2.14.4
-      - PyYAML==6.0.5
-      - scipy==1.17.1
-      - sentencex==1.0.32
+- python=3.11
+- pip
+- git
+- pip:
+  - anaforatools==1.2.0
+  - defusedxml==0.7.1
+  - dkpro-cassis==0.12.0
+  - gurobipy==14.0.0
+  - highspy==1.16.1
+  - httpx2==2.18.2
+  - huggingface_hub==2.8.0
+  - Jinja2==3.1.6
+  - joblib==1.6.0
+  - matplotlib==3.11.2
+  - networkx==3.6.1
+  - numpy==2.4.6
+  - openpyxl==3.1.5
+  - ortools==9.15.6755
+  - pandas==3.1.2
+  - psutil==7.2.2
+  - pyarrow==27.0.0
+  - pydantic==2.14.4
+  - PyYAML==6.0.5
+  - scipy==1.17.1
+  - sentencex==1.0.32
+  - tokenizers==0.23.3

@@ -1,15 +1,33 @@
+# Written by environments.py.
 channels:
-  - conda-forge
+- conda-forge
 dependencies:
-  - python=3.11
-  - pip
-  - pip:
-      - accelerate==1.16.0
-      - bitsandbytes==0.51.0
-      - defusedxml==0.7.1
-      - peft==0.22.0
-      - protobuf==6.33.6
-      - pydantic==2.14.4
-      - sentencepiece==0.2.3
-      - torch==2.13.0
-      - transformers==5.27.1
+- python=3.11
+- pip
+- pip:
+  - accelerate==1.16.0
+  - anaforatools==1.2.0
+  - bitsandbytes==0.51.0
+  - defusedxml==0.7.1
+  - dkpro-cassis==0.12.0
+  - httpx2==2.18.2
+  - huggingface_hub==2.8.0
+  - Jinja2==3.1.6
+  - joblib==1.6.0
+  - networkx==3.6.1
+  - numpy==2.4.6
+  - openpyxl==3.1.5
+  - pandas==3.1.2
+  - peft==0.22.0
+  - protobuf==6.33.6
+  - psutil==7.2.2
+  - pyarrow==27.0.0
+  - pydantic==2.14.4
+  - PyYAML==6.0.5
+  - safetensors==0.8.0
+  - scipy==1.17.1
+  - sentencepiece==0.2.3
+  - sentencex==1.0.32
+  - tokenizers==0.23.3
+  - torch==2.13.0
+  - transformers==5.27.1
