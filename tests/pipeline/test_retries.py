@@ -9,8 +9,8 @@ from cluster_runs import SNAKEMAKE
 from faults import Fault
 from runs import COT, DEMO, TEMPRE, WHERE, configure, tempre
 
+from tempre.cli import main
 from tempre.pipeline.slurm_states import ending
-from tempre.util import bundle
 
 DONE = "1 of 1 steps (100%) done\n"
 FAILED = "Exiting because a job execution failed. Look above for error messages\n"
@@ -82,12 +82,14 @@ def test_without_sbatch_a_run_stops_at_once_and_a_dry_run_works(folder, command)
     (programs := folder / "bin").mkdir()
     for name in ("bash", "sh", "which"):
         (programs / name).symlink_to(shutil.which(name))
-    words = [*command, *WHERE, "--profile", bundle.SLURM_PROFILE]
+    main(["init", str(folder)])
+    words = [*command, *WHERE, "--profile", "slurm"]
     environment = os.environ | {"PATH": str(programs)}
     options = {"cwd": folder, "env": environment, "capture_output": True, "text": True}
     refused = subprocess.run(words, **options)
     assert refused.returncode == 1 and "Traceback" not in refused.stderr
-    assert refused.stderr.count("'sbatch' is not on the PATH") == 1
+    assert refused.stderr.count("tempre: error:") == 1
+    assert "'sbatch' is not on the PATH" in refused.stderr
     assert not (folder / "out dir/logs").exists()
     if "check" not in command:
         assert subprocess.run([*words, "--dry-run"], **options).returncode == 0

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from tempre.cli.options import add_config_options
 from tempre.config.config_files import check_arguments
+from tempre.pipeline.slurm_states import require_slurm
 from tempre.util import bundle
 from tempre.util.terminal import PROGRESS_VARIABLE, shows_progress
 
@@ -28,10 +29,17 @@ def main(arguments: list[str]) -> NoReturn:
     os.environ.setdefault(PROGRESS_VARIABLE, "1")
     if shows_progress() and not any(word.startswith("--logger") for word in arguments):
         arguments = ["--logger=tempre", *arguments]
-    os.execv(sys.executable, snakemake_command(arguments))
+    os.execv(sys.executable, _command(arguments))
 
 
 def snakemake_command(arguments: list[str]) -> list[str]:
+    """For a caller that starts jobs, and would add its own error to that of a missing SLURM."""
+    if "--profile=slurm" in arguments or ("--profile", "slurm") in pairwise(arguments):
+        require_slurm()
+    return _command(arguments)
+
+
+def _command(arguments: list[str]) -> list[str]:
     known = argparse.ArgumentParser(prog="tempre run", add_help=False, allow_abbrev=False)
     add_config_options(known)
     known.add_argument(*SCHEDULING, dest="scheduled", nargs="?", const=True)

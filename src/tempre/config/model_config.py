@@ -151,7 +151,7 @@ class Model(Strict):
     """The cluster's name for a kind of GPU, such as `h100`. Default: any."""
     threads: Annotated[PositiveInt | None, Changes.NOTHING] = None
     """Threads. Default: all cores; on a cluster [derived](cluster.md#slurm)."""
-    mem_mb: Annotated[PositiveInt, Changes.NOTHING] = 4000
+    mem_mb: Annotated[PositiveInt | None, Changes.NOTHING] = None
     """Memory on a cluster. Default: derived."""
     runtime: Annotated[Minutes, Changes.NOTHING] = 1440
     """Time limit on a cluster: minutes, or such as `90m`, `12h` or `2d`."""

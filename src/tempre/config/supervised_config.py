@@ -132,7 +132,7 @@ class Supervised(Strict):
     """As for a model. Default: any."""
     threads: Annotated[PositiveInt | None, Changes.NOTHING] = None
     """Threads. Default: all cores; on a cluster derived."""
-    mem_mb: Annotated[PositiveInt, Changes.NOTHING] = 16000
+    mem_mb: Annotated[PositiveInt | None, Changes.NOTHING] = None
     """Memory on a cluster. Default: derived."""
     runtime: Annotated[Minutes, Changes.NOTHING] = 1440
     """Time limit of each job on a cluster, written as for a model."""

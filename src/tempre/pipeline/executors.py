@@ -4,7 +4,6 @@ They are registered under the usual names, so that any profile gets them and kee
 """
 
 import re
-import shutil
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -14,7 +13,6 @@ import snakemake_executor_plugin_slurm as slurm  # type: ignore[import-untyped]
 from snakemake.executors import local
 from snakemake_interface_executor_plugins import registry  # type: ignore[import-untyped]
 
-from tempre.errors import TempreError
 from tempre.pipeline import slurm_states
 from tempre.pipeline.job_frame import one_message
 from tempre.pipeline.module_import import Import
@@ -72,7 +70,7 @@ class SlurmExecutor(SelectiveRetries, slurm.Executor):  # type: ignore[misc]
 
     def __init__(self, workflow: Any, logger: Any) -> None:
         with one_message():
-            require_slurm()
+            slurm_states.require_slurm()
         # Both commands are asked, so the plugin's advice on choosing one would mislead.
         workflow.executor_settings.status_command = None
         self._ended_at: dict[str, float] = {}
@@ -143,12 +141,3 @@ class SlurmExecutor(SelectiveRetries, slurm.Executor):  # type: ignore[misc]
             message += ", and is submitted again"
         log = str(submitted.aux["slurm_logfile"])
         self.report_job_error(submitted, f"{message}. ", aux_logs=[log])
-
-
-def require_slurm() -> None:
-    for command in ("sbatch", "squeue"):
-        if not shutil.which(command):
-            raise TempreError(
-                f"this run is for SLURM, but '{command}' is not on the PATH; start it on the "
-                "cluster's login node, or leave out --profile slurm to run on this machine"
-            )

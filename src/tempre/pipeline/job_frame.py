@@ -11,6 +11,7 @@ from typing import Any
 
 from tempre.errors import TemporaryError, TempreError
 from tempre.pipeline import paths
+from tempre.pipeline.host_packages import hide_host_packages
 from tempre.pipeline.parent_watch import end_with_parent
 from tempre.pipeline.records import recording
 from tempre.pipeline.retry_marks import RetryMark
@@ -20,6 +21,8 @@ from tempre.util.files import closed_to_others, make_closed_folder, naming_a_ful
 from tempre.util.terminal import CLEAR_BELOW, shows_progress
 
 log = logging.getLogger("tempre")
+
+hide_host_packages()  # Not in `running`, since the script's next imports may load transformers.
 
 
 @contextmanager

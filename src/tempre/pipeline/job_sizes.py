@@ -15,6 +15,10 @@ TOKENS_ON_A_CPU = 10_000
 LEAST_THREADS, MOST_THREADS = 2, 16
 
 
+def least_memory_mb(entry: Model | Supervised) -> int:
+    return LEAST_MB_TO_TRAIN if isinstance(entry, Supervised) else MB_FOR_A_JOB
+
+
 def memory_mb(entry: Model | Supervised, files: ModelFiles) -> int:
     """Return a whole number of GB. The weights count on GPUs too, since they pass the host."""
     if isinstance(entry, Supervised):

@@ -45,11 +45,14 @@ class Placement:
         return any_of(n for n, each in systems if each.answers_pairs and _device(each) == place)
 
     def setting(self, key: str) -> Callable[[Any], Any]:
+        """Return the function that gives a job its value of a key, be it set or derived."""
+        if key == "mem_mb":
+            return self._memory
         return lambda wildcards: getattr(self._entry(wildcards), key)
 
     @property
     def without_gpus(self) -> dict[str, Callable[[Any], Any]]:
-        return {"mem_mb": self.memory, "runtime": self.setting("runtime")}
+        return {key: self.setting(key) for key in ("mem_mb", "runtime")}
 
     @property
     def with_gpus(self) -> dict[str, object]:
@@ -78,11 +81,12 @@ class Placement:
             return int(entry.threads or self._workflow.cores)
         return job_sizes.threads(entry, self._files(wildcards))
 
-    def memory(self, wildcards: Any) -> int | str:
+    def _memory(self, wildcards: Any) -> int | str:
         """Snakemake asks again when the job is ready, and by then the model is downloaded."""
         entry = self._entry(wildcards)
-        if "mem_mb" in entry.model_fields_set or not self._is_for_cluster:
-            return entry.mem_mb
+        is_api = isinstance(entry, Model) and not entry.has_weights
+        if entry.mem_mb or is_api or not self._is_for_cluster:
+            return entry.mem_mb or job_sizes.least_memory_mb(entry)
         files = self._files(wildcards)
         if not (self.on_cluster or files.stored_bytes):
             still_unknown: str = TBDString()

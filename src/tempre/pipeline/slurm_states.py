@@ -2,9 +2,12 @@
 
 import os
 import re
+import shutil
 import subprocess
 from collections.abc import Collection
 from pathlib import Path
+
+from tempre.errors import TempreError
 
 LOST = "LOST"
 """Our name for a job that is gone without a word, as after the failure of its node."""
@@ -35,6 +38,15 @@ SIGNS_IN_A_LOG = {
     "FAILED": r"Exiting because a job execution failed|srun: error: |Traceback \(most recent",
 }
 """The first that is found counts, since a job that SLURM ends also reports a failure of its own."""
+
+
+def require_slurm() -> None:
+    for command in ("sbatch", "squeue"):
+        if not shutil.which(command):
+            raise TempreError(
+                f"this run is for SLURM, but '{command}' is not on the PATH; start it on the "
+                "cluster's login node, or leave out --profile slurm to run on this machine"
+            )
 
 
 def in_queue(name: str, clusters: Collection[str]) -> dict[str, str] | None:
