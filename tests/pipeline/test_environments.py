@@ -71,7 +71,7 @@ def test_each_script_imports_only_what_its_environment_holds(environment):
 
 
 def test_a_job_cannot_see_the_packages_of_another_python(tmp_path):
-    """transformers imports scikit-learn wherever it finds it, and then fails on its binaries."""
+    """torch imports optree wherever it finds it, and then fails on its binaries."""
     own = f"python3.{sys.version_info.minor}"
     folders = {name: tmp_path / f"lib/{name}/site-packages" for name in (own, "python3.99")}
     for folder, module in zip(folders.values(), ("ours", "theirs"), strict=True):
