@@ -84,3 +84,17 @@ def test_a_job_cannot_see_the_packages_of_another_python(tmp_path):
         "No module named 'theirs'"
         in subprocess.run([sys.executable, "-c", program], **options).stderr
     )
+
+
+def test_a_jobs_workers_still_find_the_hosts_tempre(tmp_path):
+    (host := tmp_path / "lib/python3.99/site-packages").mkdir(parents=True)
+    (host / "tempre").symlink_to(bundle.PACKAGE)
+    program = f"""
+import subprocess, sys
+sys.path = [path for path in sys.path if path != {str(bundle.PACKAGE.parent)!r}]
+sys.path.insert(0, {str(host)!r})
+import tempre.pipeline.job_frame
+worker = f"import sys; sys.path += {{sys.path[-1:]}}; import tempre"
+subprocess.run([sys.executable, "-I", "-S", "-c", worker], check=True)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -4,15 +4,25 @@ With `--sdm conda`, Snakemake appends its own search path to a script's. A libra
 optional packages there, and fails on binaries that were built for another Python.
 """
 
+import atexit
 import re
+import shutil
 import sys
-
-from tempre.util.version import tempre_version
+import tempfile
+from pathlib import Path
 
 
 def hide_host_packages() -> None:
-    """tempre and Snakemake are imported by now, and find their modules without the search path."""
+    """Leave only tempre and the record of its version, which a job's worker processes need too.
+
+    Snakemake is imported by now, and finds its modules without the search path.
+    """
     of_another_python = re.compile(rf"/lib(64)?/python3\.(?!{sys.version_info.minor}\b)\d+")
-    if any(map(of_another_python.search, sys.path)):
-        tempre_version()  # It keeps the answer, which comes from the host's record of the install.
-        sys.path[:] = [path for path in sys.path if not of_another_python.search(path)]
+    if not (hidden := [*filter(of_another_python.search, sys.path)]):
+        return
+    links = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, links, ignore_errors=True)
+    ours = {each.name: each for path in reversed(hidden) for each in Path(path).glob("tempre*")}
+    for name, target in ours.items():
+        Path(links, name).symlink_to(target)
+    sys.path[:] = [*(path for path in sys.path if path not in hidden), links]
