@@ -98,3 +98,15 @@ worker = f"import sys; sys.path += {{sys.path[-1:]}}; import tempre"
 subprocess.run([sys.executable, "-I", "-S", "-c", worker], check=True)
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_no_script_imports_torch_before_the_hosts_packages_are_hidden():
+    scripts = (file.read_text() for file in bundle.SCRIPTS.glob("*.py"))
+    first_imports = {
+        line
+        for script in scripts
+        for line in script.partition("from tempre.pipeline.job_frame")[0].splitlines()
+    }
+    assert not [
+        line for line in first_imports if re.search(r"torch|transformers|\.supervised\b", line)
+    ]

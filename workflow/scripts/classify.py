@@ -1,6 +1,5 @@
 from pathlib import Path
 
-import torch
 from snakemake.iocontainers import Snakemake
 
 from tempre.backends.weights import read_weights
@@ -8,13 +7,14 @@ from tempre.core.tables import write_table
 from tempre.corpora import jsonl
 from tempre.pairs.asked_pairs import read_asked
 from tempre.pipeline.job_frame import running
+from tempre.supervised.hardware import use_threads
 from tempre.supervised.relations.relation_prediction import answer_pairs
 from tempre.util.files import write_json
 
 snakemake: Snakemake
 
 with running(snakemake, "classify") as job:
-    torch.set_num_threads(snakemake.threads)
+    use_threads(snakemake.threads)
     names, files = snakemake.wildcards, snakemake.input
     system, language = job.trained, job.dataset.language
     documents = jsonl.load(files.documents)

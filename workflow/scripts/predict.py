@@ -1,6 +1,5 @@
 from pathlib import Path
 
-import torch
 from snakemake.iocontainers import Snakemake
 
 from tempre.config.supervised_config import Decoding
@@ -9,12 +8,13 @@ from tempre.corpora import jsonl
 from tempre.pipeline.job_frame import running
 from tempre.supervised import model_kinds
 from tempre.supervised.containment.containment_prediction import find_links
+from tempre.supervised.hardware import use_threads
 from tempre.util.files import write_json, write_json_lines
 
 snakemake: Snakemake
 
 with running(snakemake, "predict") as job:
-    torch.set_num_threads(snakemake.threads)
+    use_threads(snakemake.threads)
     files = snakemake.input
     language = job.dataset.language
     model, record = model_kinds.load(job.trained, Path(files.model), language)

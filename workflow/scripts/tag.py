@@ -1,7 +1,6 @@
 import time
 from pathlib import Path
 
-import torch
 from snakemake.iocontainers import Snakemake
 
 from tempre.backends.weights import read_weights
@@ -9,6 +8,7 @@ from tempre.config import GOLD
 from tempre.corpora import jsonl
 from tempre.pipeline import paths
 from tempre.pipeline.job_frame import running
+from tempre.supervised.hardware import use_threads
 from tempre.supervised.mentions.mention_ordering import write_orderings
 from tempre.supervised.mentions.tagger_prediction import tag_notes
 from tempre.util.files import write_json
@@ -16,7 +16,7 @@ from tempre.util.files import write_json
 snakemake: Snakemake
 
 with running(snakemake, "tag") as job:
-    torch.set_num_threads(snakemake.threads)
+    use_threads(snakemake.threads)
     names, files = snakemake.wildcards, snakemake.input
     system, language = job.trained, job.dataset.language
     gold, began = jsonl.load(files.documents), time.monotonic()

@@ -1,19 +1,19 @@
 from pathlib import Path
 
-import torch
 from snakemake.iocontainers import Snakemake
 
 from tempre.backends.weights import read_weights
 from tempre.pipeline import paths
 from tempre.pipeline.job_frame import running
 from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.hardware import use_threads
 from tempre.supervised.task_training import training_on
 from tempre.util.files import read_json
 
 snakemake: Snakemake
 
 with running(snakemake, "train") as job:
-    torch.set_num_threads(snakemake.threads)
+    use_threads(snakemake.threads)
     names, files = snakemake.wildcards, snakemake.input
     weights = read_weights(files.weights)
     reader = Reader.of(job.config, names.dataset, names.system, weights)

@@ -43,3 +43,8 @@ def within_memory(keys: str) -> Iterator[None]:
         yield
     except torch.OutOfMemoryError:
         raise TempreError(f"the GPU's memory is full; lower {keys}") from None
+
+
+def use_threads(count: int) -> None:
+    """A script must not import torch itself: see `pipeline/host_packages.py`."""
+    torch.set_num_threads(count)
