@@ -26,7 +26,6 @@ ONLY_IN: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(["torch", "transformers"], WITH_TORCH),
     **dict.fromkeys(["bitsandbytes", "peft"], ("transformers",)),
     "openai": ("openai", "vllm"),
-    "tokenizers": (*FROM_CONDA,),
     "vllm": ("vllm",),
     "click": ("parser",),  # conda-forge's spaCy imports it, but does not bring it.
     # A script gets the Snakemake that starts it, whose objects it has to unpickle.

@@ -104,7 +104,7 @@ def test_a_check_is_a_job_like_the_models_prompting(tmp_path, tokenizer):
     models = {"on-gpu": model | {"gpu_model": GPU_MODEL}, "on-cpu": model | {"gpus": 0}}
     configure(tmp_path, datasets={"demo": DEMO}, models=models, prompts=COT)
     write_profile_with_partitions(tmp_path)
-    with cluster() as slurm:
+    with cluster({"TEMPRE_TEST_INSISTS_ON_GPUS": "1"}) as slurm:
         command = [TEMPRE, "check", *WHERE, "--profile", "slurm", *QUICK]
         done = subprocess.run(
             command, cwd=tmp_path, env=slurm.environment, capture_output=True, text=True
@@ -113,7 +113,7 @@ def test_a_check_is_a_job_like_the_models_prompting(tmp_path, tokenizer):
     assert " -p gpu -t 90 " in on_gpu and f" --gpus={GPU_MODEL}:1 " in on_gpu
     assert " -p cpu -t 90 " in on_cpu
     # The declared GPUs do not exist, which is just what a check is there to find.
-    assert re.search("on-cpu: passed.*on-gpu: FAILED.*torch finds none", done.stdout, re.DOTALL)
+    assert re.search("(?s)on-cpu: passed.*on-gpu: FAILED.*job was given a GPU", done.stdout)
     assert done.returncode == 1
 
 

@@ -91,7 +91,7 @@ def connect(
     spending = Spending(ledger, model.max_cost)
     with (
         serve(model, weights.path(), threads, output, base) as own,
-        closing(Client(model, own.endpoint, own.key, spending, own.check)) as client,
+        closing(Client(model, own.endpoint, own.key, spending, own.check, base)) as client,
     ):
         if shortened := SHORTENED.search(own.printed()):
             backend = _ShortenedContext(model, served_name(model), client)

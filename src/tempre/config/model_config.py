@@ -179,8 +179,8 @@ class Model(Strict):
     ] = None
     """`auto` spreads the layers over all visible GPUs. Default: `auto` with CUDA, else `cpu`."""
     token_budget: Annotated[PositiveInt | None, Changes.NOTHING, OnlyFor("transformers")] = None
-    """Tokens held in memory beyond the note. Lower it if memory runs out. Default: 16,384 on a GPU,
-    and 6,144 on a CPU."""
+    """Tokens held in memory beyond the note. A job halves it when memory runs out.
+    Default: 16,384 on a GPU, and 6,144 on a CPU."""
 
     base_url: Annotated[str | None, Changes.SERVER, APIS] = None
     """The server's address. Default: `OPENAI_BASE_URL`, else OpenAI's."""
@@ -224,8 +224,9 @@ class Model(Strict):
     """Fields to add to every request. `null` removes one."""
     prefill: Annotated[bool | None, Changes.SERVER, SERVERS] = None
     """Whether the server [can continue a partly written reply](servers.md#scored-answers)."""
-    tokenizer: Annotated[str | None, Changes.NOTHING, SERVERS] = None
-    """A Hub id or a folder, with which `tempre plan` counts tokens. Default: the model's."""
+    tokenizer: Annotated[str | None, Changes.PROMPTING_JOBS, SERVERS] = None
+    """A Hub id or a folder, with which `tempre plan` counts tokens and a job notices truncation.
+    Default: the model's."""
 
     @property
     def traits(self) -> Traits:
