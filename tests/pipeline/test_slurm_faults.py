@@ -2,13 +2,14 @@
 
 import os
 import re
+import shutil
 import sys
 import time
 from pathlib import Path
 
 import pytest
 from cluster import HAS_ACCOUNTING, cluster
-from cluster_runs import finish, run_preempted, started
+from cluster_runs import finish, run_preempted, started, stored_replies
 from faults import Fault
 from runs import COT, DEMO, TEMPRE, configure
 
@@ -93,6 +94,24 @@ def test_jobs_that_leave_the_queue_unseen_are_not_awaited(
         assert in_accounts(name, [], ["1"]) == ({"1": "PREEMPTED"} if accounting else {})
     assert "SLURM job 1 was preempted, and is submitted again" in output
     assert_only_open_requests_were_repeated(requests)
+
+
+@pytest.mark.skipif(not shutil.which("vllm"), reason="put vllm on the PATH")
+@pytest.mark.parametrize("mode", ["REQUEUE", "CANCEL"])
+def test_smollm2_on_a_real_vllm_repeats_only_the_requests_under_way(tmp_path, mode):
+    model = {"backend": "vllm", "id": "HuggingFaceTB/SmolLM2-135M-Instruct", "dtype": "float32"}
+    model |= {"gpus": 0, "concurrency": CONCURRENCY}
+    model["tuning"] = "--enforce-eager --middleware noting_requests.note"
+    config = {"prompts": COT, "enforce": {"methods": []}}
+    configure(tmp_path, datasets={"demo": DEMO}, models={"smollm2": model}, **config)
+    file = tmp_path / "requests"
+    with cluster({"TEMPRE_TEST_REQUESTS": str(file)}, PreemptMode=mode) as slurm:
+        run_preempted(slurm, tmp_path, after_replies=REPLIES_BEFORE_STALLING)
+        assert len(slurm.submitted("prompt")) == (1 if mode == "REQUEUE" else 2)
+    requests = file.read_text().splitlines()
+    repeated, replies = len(requests) - len({*requests}), len(stored_replies(tmp_path))
+    print(f"vLLM got {len(requests)} requests for {replies} replies, and {repeated} twice.")
+    assert repeated <= CONCURRENCY and len(requests) - repeated == replies
 
 
 def test_a_permanent_fault_is_submitted_once_in_each_run(tmp_path, requests):
