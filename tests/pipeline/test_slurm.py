@@ -24,8 +24,8 @@ pytestmark = [
 ]
 
 
-def run_with_one_cancellation(slurm, command, cwd, out):
-    """A prompting job is cancelled once it has replies about a second note."""
+def run_with_cancellation(slurm, command, cwd, out):
+    """Cancel the running prompting jobs once a second note has replies, and count them."""
     with (out.parent / "output").open("w") as output:
         run = subprocess.Popen(
             [*command, *QUICK], cwd=cwd, env=slurm.environment, stdout=output, stderr=output
@@ -33,14 +33,15 @@ def run_with_one_cancellation(slurm, command, cwd, out):
         try:
             while run.poll() is None and len(list(out.glob("results/journal/*/*/*.jsonl"))) < 2:
                 time.sleep(0.01)
-            running = slurm.jobs("running")
-            slurm.call("scancel", *(id for id, rule in running.items() if "rule_prompt" in rule))
+            prompting = {id for id, rule in slurm.jobs("running").items() if "rule_prompt" in rule}
+            slurm.call("scancel", *prompting)
             assert run.wait() == 0, (out.parent / "output").read_text()
         finally:
             run.kill()
-    assert len(slurm.jobs("cancelled")) == 1
+    assert slurm.jobs("cancelled").keys() == prompting
     logs = "".join(path.read_text() for path in out.glob("logs/*/prompt/*/*.log"))
     assert re.search(r"Done: [1-9]\d* pairs asked, [1-9]\d* from the journal", logs)
+    return len(prompting)
 
 
 def write_profile_with_partitions(folder):
@@ -72,7 +73,7 @@ def test_a_cancelled_shard_resumes_and_each_job_asks_for_what_it_needs(
 
     with cluster() as slurm:
         command = [TEMPRE, "run", *WHERE, "--profile", "slurm"]
-        run_with_one_cancellation(slurm, command, there, there / "out dir")
+        run_with_cancellation(slurm, command, there, there / "out dir")
         submitted = slurm.submitted()
 
     prompting = [line for line in submitted if "rule_prompt_" in line]
@@ -169,9 +170,9 @@ def test_the_demo_from_the_checkout(tmp_path):
     snakemake = [sys.executable, "-m", "snakemake", "--directory"]
     with cluster() as slurm:
         command = [*snakemake, there / "out dir", "--profile", "slurm"]
-        run_with_one_cancellation(slurm, command, bundle.ROOT, there / "out dir")
+        cancelled = run_with_cancellation(slurm, command, bundle.ROOT, there / "out dir")
         asks_for_a_gpu = ["--gpus=1" in line for line in slurm.submitted()]
-    assert asks_for_a_gpu.count(True) == 3 + 1 + 2
+    assert asks_for_a_gpu.count(True) == 3 + cancelled + 2
     # Two jobs cut chunks. One enforces each prompt, whatever its weights, and two the baselines.
     assert asks_for_a_gpu.count(False) == 2 + 3 + 2
     subprocess.run([*snakemake, here / "out dir", "--cores", "2"], cwd=bundle.ROOT, check=True)
