@@ -156,7 +156,7 @@ class TestThinking:
 def test_a_context_that_memory_has_shortened_fails_the_job_and_not_the_pair(tmp_path):
     model = on_vllm(SMOLLM, "--num-gpu-blocks-override 16")
     long, prompt = replace(note(), text=TEXT * 90), Prompt(strategy="choice", answers="score")
-    with pytest.raises(TempreError, match=r"vLLM has memory for only \d+ tokens"):
+    with pytest.raises(TempreError, match=r"vLLM has memory for only [\d,]+ tokens"):
         ask(model, prompt, tmp_path, [*SHARD, (long, SHARD[0][1])])
 
 
