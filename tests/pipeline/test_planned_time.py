@@ -1,6 +1,7 @@
 """The plan's times, for a machine whose speed is simulated."""
 
 import json
+from math import ceil
 from types import SimpleNamespace
 
 import pytest
@@ -38,7 +39,7 @@ def planned(tokenizer, tmp_path, monkeypatch, capsys):
             prompts={"p": {"strategy": "batchqa", "answers": "score"}},
         )
 
-    def planned(slowness=1, allowed=10**6, **changes):
+    def planned(slowness=1, allowed=10**6, seconds_for=seconds_for, at_once=1, **changes):
         def ask(work):
             clock.now += seconds_for(work, slowness)
             (dialogue, *_) = dialogues_about(*work[0], make_strategy(prompt))
@@ -51,7 +52,7 @@ def planned(tokenizer, tmp_path, monkeypatch, capsys):
             dict.fromkeys(PromptResult.model_fields, 1)
             | {"prompt": "p", "sample": "", "read_as": {}}
             | {"settings": settings_digest(config().models["m"], prompt)}
-            | {"timings": [*speed_measurement.measure(ask, 0, allowed)]}
+            | {"timings": [*speed_measurement.measure(ask, 0, allowed, at_once)]}
         )
         checked = ModelResult(model="m", gpus=GPUS, start_seconds=START, prompts=[timed])
         (tmp_path / "results/checks").mkdir(parents=True, exist_ok=True)
@@ -78,6 +79,15 @@ def test_seven_hours_of_work_become_two_jobs_with_twice_their_time(planned):
     row, advice = planned(slowness=5000)
     assert row["seconds"] / 3600 == pytest.approx(7, abs=0.3)
     assert "'shards: 2' and 'runtime: 8h'" in advice
+
+
+def test_a_slow_server_is_timed_with_as_many_pairs_as_it_answers_at_once(planned, demo):
+    def in_rounds(work, slowness):
+        return slowness * ceil(sum(len(pairs) for _, pairs in work) / 32)
+
+    row, _ = planned(slowness=40, seconds_for=in_rounds, at_once=32)
+    real = in_rounds([(note, gold_pairs(note)) for note in demo[:6]], 40)
+    assert row["seconds"] - START == pytest.approx(real, rel=0.1)
 
 
 def test_a_check_that_has_time_for_one_timing_errs_on_the_long_side(planned):

@@ -35,6 +35,8 @@ from tempre.zeroshot.strategies import Strategy, make_strategy
 from tempre.zeroshot.yes_no_answers import Answer
 
 PAIRS = 4
+PAIRS_ON_A_GPU = 64
+"""About as many generated replies as one batch holds."""
 MINUTES_FOR_TIMING = 40
 """For all prompts together, so that a check ends within its time limit."""
 
@@ -160,8 +162,13 @@ class Check:
         if self.model.has_weights and not self._result.faults:
             first_note = 10_000 * len(self._result.prompts)  # No note of another prompt is cached.
             allowed = 60 * min(self.model.runtime / 2, MINUTES_FOR_TIMING) / len(self.prompts)
-            timings = measure(partial(ask, strategy), first_note, allowed)
+            timings = measure(partial(ask, strategy), first_note, allowed, self._pairs_at_once())
             self._result.prompts[-1].timings = list(timings)
+
+    def _pairs_at_once(self) -> int:
+        if self.model.is_served:
+            return self.model.concurrency or self.model.traits.concurrency
+        return PAIRS_ON_A_GPU if self.model.gpus and visible_gpus() else 1
 
     def _ask_longest_note(
         self, name: str, strategy: Strategy, ask: Ask
