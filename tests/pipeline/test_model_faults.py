@@ -1,12 +1,13 @@
 """Settings with which a model cannot answer stop a run at its start, if the run needs it."""
 
 import json
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from checkpoints import describe
-from runs import COT, DEMO, configure, rules, tempre
+from runs import COT, DEMO, TEMPRE, WHERE, configure, rules, tempre
 
 from tempre.config import Model
 from tempre.pipeline import model_faults
@@ -79,6 +80,7 @@ def test_a_certain_fault_is_named(faults, settings, config, words):
         ({"gpus": 3}, {}),
         ({"context": 131072}, {}),
         (LONG, {"max_position_embeddings": None}),
+        (LONG, {"max_position_embeddings": None, "n_positions": 512, "is_encoder_decoder": True}),
         (VLLM | LONG, {"rope_scaling": {"type": "linear", "factor": 2}}),
         (VLLM | LONG | {"tuning": "--hf-overrides {}"}, {}),
         (VLLM | {"gpu_model": "h100", "gpus": 2}, {}),
@@ -146,6 +148,19 @@ def test_anthropic_takes_no_small_budget(faults):
 )
 def test_a_name_stands_for_the_largest_gpu_that_it_can_mean(name, gib):
     assert most_gib(name) == gib
+
+
+@pytest.mark.slow
+def test_a_check_starts_no_job_and_a_plan_names_the_fault(tmp_path):
+    describe(tmp_path / "m")
+    model = THINKS | {"id": "./m", "tokenizer": "HuggingFaceTB/SmolLM2-135M-Instruct"}
+    configure(tmp_path, datasets={"demo": DEMO}, models={"m": model}, prompts=COT)
+    for command in ("check", "plan"):
+        words = [TEMPRE, command, *WHERE]
+        done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
+        assert "vLLM needs --reasoning-parser" in done.stderr
+        assert bool(done.returncode) == (command == "check")
+    assert not [*tmp_path.glob("out dir/logs/**/*.log")]
 
 
 @pytest.mark.slow

@@ -16,6 +16,7 @@ from tempre.config.config_files import from_arguments
 from tempre.core.system_names import model_and_prompt
 from tempre.errors import TempreError
 from tempre.pipeline import paths
+from tempre.pipeline.model_faults import Site, faults_of
 from tempre.pipeline.plan.plan_rows import COSTS, COUNTS, TrainingRow, plan, plan_training
 from tempre.pipeline.plan.prompting_time import runtime_for
 from tempre.util.plurals import counted
@@ -46,6 +47,11 @@ def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
         own = [row for row in rows if model_and_prompt(row["system"])[0] == name and row["jobs"]]
         if model.has_weights and own:
             tell(_propose(name, own))
+        if any(row["requests"] for row in own):
+            weights = directory / paths.fill(paths.WEIGHTS, model=name)
+            site = Site(Path.cwd(), on_cluster=True, has_own_environments=True)
+            for fault in faults_of(model, weights, site):
+                tell(f"a run on a cluster would refuse '{name}': {fault}")
         if model.max_cost is not None:
             left = model.max_cost - spent(ledger(directory / paths.JOURNAL, name))
             cost = sum(row["cost"] for row in own)

@@ -42,8 +42,10 @@ def check_datasets(run: Run, jobs: Sequence[Any]) -> None:
 
 
 def check_models(run: Run, jobs: Sequence[Any], site: Site) -> None:
-    if any(job.name == "check" for job in jobs):
-        return  # `tempre check` tells of each model, and one's fault must not hide the others.
+    if checked := [job.wildcards_dict["model"] for job in jobs if job.name == "check"]:
+        # Any other fault shows in the model's own check, where it does not hide the other models.
+        _refuse([fault for name in sorted(checked) for fault in _faults(run, name, site)])
+        return
     for job in jobs:
         own = Job(run, job.wildcards_dict)
         if job.name == "fetch_model":
@@ -54,11 +56,8 @@ def check_models(run: Run, jobs: Sequence[Any], site: Site) -> None:
             hosts.api_key(own.model)
             check_batch(own.model)
     asked = {job.wildcards_dict["model"] for job in jobs if job.name == "prompt"}
-    faults = [
-        fault for name in sorted(asked) for fault in _faults_in_the_way(run, name, jobs, site)
-    ]
-    if faults:
-        raise TempreError("\n  ".join(faults))
+    faults = {name: found for name in sorted(asked) if (found := _faults(run, name, site))}
+    _refuse([each for name in faults if _needs_requests(run, name, jobs) for each in faults[name]])
     for record in open_records(Path(paths.JOURNAL)):
         tell(record.describe())
 
@@ -73,12 +72,15 @@ def check_solver(run: Run, jobs: Sequence[Any]) -> None:
         )
 
 
-def _faults_in_the_way(run: Run, name: str, jobs: Sequence[Any], site: Site) -> list[str]:
+def _faults(run: Run, name: str, site: Site) -> list[str]:
     record = Path(paths.fill(paths.WEIGHTS, model=name))
-    faults = [*faults_of(run.config.models[name], record, site)]
-    if not (faults and _needs_requests(run, name, jobs)):
-        return []
+    faults = faults_of(run.config.models[name], record, site)
     return [f"the model '{name}' cannot be asked: {fault}" for fault in faults]
+
+
+def _refuse(faults: Sequence[str]) -> None:
+    if faults:
+        raise TempreError("\n  ".join(faults))
 
 
 def _needs_requests(run: Run, name: str, jobs: Sequence[Any]) -> bool:

@@ -77,7 +77,9 @@ def _of_transformers(
         others = [*folder.glob("*chat_template*"), *folder.glob("tekken.json")]
         if tokenizer and not (tokenizer.get("chat_template") or others):
             yield "it has no chat template; give one as 'chat_template' in the config"
-    yield from _of_context(model, files.number("max_position_embeddings", "n_positions"))
+    # T5's config has `n_positions` too, but its positions are relative and have no end.
+    limits = ["max_position_embeddings", *([] if is_seq2seq else ["n_positions"])]
+    yield from _of_context(model, files.number(*limits))
     has_bits = options.get("load_in_4bit") or options.get("load_in_8bit")
     extras = [(model.adapter, "peft", "lora"), (has_bits, "bitsandbytes", "quantization")]
     for is_needed, package, extra in extras:
