@@ -22,7 +22,7 @@ from tempre.backends.transformers.checkpoints import read_model
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
 from tempre.config.supervised_config import Decoding
-from tempre.errors import TempreError
+from tempre.errors import TemporaryError, TempreError
 from tempre.supervised import hardware, model_kinds
 from tempre.supervised.chosen_settings import choose
 from tempre.supervised.containment.chunk_examples import write_examples
@@ -222,6 +222,7 @@ def blind_torch(tmp_path, monkeypatch):
         ("NVIDIA A100-SXM4-80GB, 550.54.15, 8.0", r"A100.*550.*Install torch==[\d.]+\+cu126"),
         ("Tesla V100-SXM2-32GB, 580.65.06, 7.0", r"\+cu126"),
         ("NVIDIA H100 80GB HBM3, 580.65.06, 9.0", r"\+cu130"),
+        ("NVIDIA B200, 570.133.20, 10.0", r"\+cu128, or a driver from 580"),
         ("Tesla T4, 510.47.03, 7.5", "older than 525"),
         ("", "neither does nvidia-smi"),
     ],
@@ -238,6 +239,28 @@ def test_a_cluster_job_that_cannot_use_its_gpu_fails_with_advice(
             opened(folder, device_map=device_map)
     with pytest.raises(TempreError, match=advice):
         model_kinds.build(reader(standins, kind="pointer", gpus=1))
+
+
+@pytest.mark.parametrize(
+    ("cause", "kind", "words"),
+    [
+        ("CUDA-capable device(s) is/are busy or unavailable", TemporaryError, "busy"),
+        ("out of memory", TemporaryError, "out of memory"),
+        ("no kernel image is available for execution on the device", TempreError, r"\+cu126"),
+        ("unspecified launch failure", TempreError, "launch failure"),
+    ],
+)
+def test_cudas_own_error_decides_on_a_retry(blind_torch, monkeypatch, cause, kind, words):
+    def fail(*_, **__):
+        raise RuntimeError(f"CUDA error: {cause}\nFor debugging consider more.")
+
+    blind_torch("Tesla V100-SXM2-32GB, 580.65.06, 7.0")
+    monkeypatch.setenv("SLURM_GPUS_ON_NODE", "1")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", fail)
+    with pytest.raises(TempreError, match=words) as caught:
+        devices.can_use_gpu()
+    assert caught.type is kind
 
 
 @pytest.mark.parametrize(("line", "warns"), [("NVIDIA L4, 550.54.15, 8.9", True), ("", False)])

@@ -10,6 +10,8 @@ from tempre.errors import TempreError
 log = logging.getLogger(__name__)
 
 ALLOCATION_VARIABLES = ("SLURM_GPUS_ON_NODE", "SLURM_JOB_GPUS", "SLURM_STEP_GPUS")
+MAY_PASS = "busy or unavailable|uncorrectable ECC"
+"""CUDA's words for the faults of one GPU or of the moment, after which a retry can succeed."""
 
 
 class Gpu(NamedTuple):

@@ -17,8 +17,8 @@ from textwrap import indent
 
 import httpx2
 
+from tempre.backends import gpus
 from tempre.backends.backend_interface import TOO_LONG, Conversation, Decoding, Reply
-from tempre.backends.gpus import report_idle_gpus
 from tempre.backends.hosts import Endpoint
 from tempre.backends.openai.openai_backend import OpenAIBackend
 from tempre.backends.openai.retrying_client import Client
@@ -47,9 +47,7 @@ ERROR_LINE = re.compile(
     r"^(?:vllm: )?[\w.]*(?:[Ee]rror|Exception): .*(?:\n  Value .*)?", re.MULTILINE
 )
 SHORTENED = re.compile(r"max_model_len: reduced from \d+ to (\d+)")
-MAY_PASS = re.compile(
-    "Address already in use|Free memory on device|busy or unavailable|uncorrectable ECC"
-)
+MAY_PASS = re.compile(f"Address already in use|Free memory on device|{gpus.MAY_PASS}")
 """Faults of a node or of the moment, rather than of the model's settings."""
 
 
@@ -149,7 +147,7 @@ def serve(
             server = Running(process, Endpoint(f"http://{HOST}:{port}/v1", HOST), key, output)
             _wait_until_ready(server, f"http://{HOST}:{port}/health")
             if model.gpus and "device_config=cpu" in server.printed():
-                report_idle_gpus(
+                gpus.report_idle_gpus(
                     "this vLLM runs on the CPU; install its build for CUDA, or set 'gpus: 0'"
                 )
             yield server

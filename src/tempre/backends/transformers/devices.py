@@ -1,26 +1,36 @@
 """The devices that hold a model."""
 
+import re
 from collections import Counter
-from contextlib import suppress
 from functools import cache
 
 import torch
 from torch import nn
 
-from tempre.backends.gpus import Gpu, has_allocation, report_idle_gpus, visible_gpus
+from tempre.backends.gpus import MAY_PASS, Gpu, has_allocation, report_idle_gpus, visible_gpus
+from tempre.errors import TemporaryError
 
 CUDA_12_DRIVER, CUDA_13_DRIVER = 525, 580
 """The oldest of NVIDIA's drivers that run each major version of CUDA."""
 CUDA_13_CAPABILITY = 7.5
 """CUDA 13 runs on no GPU that is older than Turing."""
+BLACKWELL = 10.0
+"""PyTorch's build for CUDA 12.6 has no kernels for this capability or a later one."""
 
 
 @cache
 def can_use_gpu() -> bool:
     """Tell whether torch can compute on a GPU, and report any GPU that it would leave idle."""
     if torch.cuda.is_available():
-        with suppress(RuntimeError):  # torch also finds a GPU for which it has no kernels.
+        try:
             return bool(torch.ones(1, device="cuda").item())
+        except RuntimeError as error:
+            cause = str(error).partition("\n")[0]
+        if re.search(f"{MAY_PASS}|out of memory", cause):
+            raise TemporaryError(f"the GPU cannot be used at present: {cause}")
+        if "no kernel image" not in cause:
+            report_idle_gpus(f"torch {torch.__version__} cannot use the GPU: {cause}")
+            return False
     if gpus := visible_gpus():
         report_idle_gpus(_advise_a_build(gpus[0]))
     elif has_allocation():
@@ -36,6 +46,8 @@ def _advise_a_build(gpu: Gpu) -> str:
     problem = f"torch {torch.__version__} cannot use the {gpu.name} with driver {gpu.driver}"
     if driver < CUDA_12_DRIVER:
         return f"{problem}. No supported torch runs on a driver older than {CUDA_12_DRIVER}"
+    if driver < CUDA_13_DRIVER and float(gpu.capability) >= BLACKWELL:
+        return f"{problem}. Install torch==2.11.0+cu128, or a driver from {CUDA_13_DRIVER} on"
     is_recent = driver >= CUDA_13_DRIVER and float(gpu.capability) >= CUDA_13_CAPABILITY
     cuda, build = ("13.0", "cu130") if is_recent else ("12.6", "cu126")
     if torch.version.cuda == cuda:
