@@ -3,6 +3,9 @@
 import os
 import shutil
 import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from cluster_runs import SNAKEMAKE
@@ -10,6 +13,7 @@ from faults import Fault
 from runs import COT, DEMO, TEMPRE, WHERE, configure, tempre
 
 from tempre.cli import main
+from tempre.errors import TemporaryError, TempreError
 from tempre.pipeline.slurm_states import ending
 
 DONE = "1 of 1 steps (100%) done\n"
@@ -74,6 +78,39 @@ def test_the_queue_counts_before_the_accounts_and_the_log(
     if log is not None:
         (tmp_path / "7.log").write_text(log)
     assert ending(queued, accounted, tmp_path / "7.log") == expected
+
+
+def test_a_record_that_the_accounts_never_close_is_not_awaited_forever(tmp_path):
+    found = [ending(None, "RUNNING", tmp_path / "7.log", seconds) for seconds in (60, 3600)]
+    assert found == [None, "LOST"]
+    assert ending("RUNNING", "RUNNING", tmp_path / "7.log", 3600) is None
+
+
+@pytest.mark.parametrize(
+    ("status", "expected"),
+    [(503, TemporaryError), (429, TemporaryError), (None, TemporaryError), (403, TempreError)],
+)
+def test_a_download_is_retried_after_an_outage_of_the_hub(tmp_path, status, expected):
+    class Hub(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if status:  # Otherwise the connection closes without an answer.
+                self.send_error(status)
+
+    program = """
+from tempre.backends.weights import fetch_small_files, Model
+import time
+time.sleep = lambda seconds: None
+fetch_small_files(Model(id="owner/name"))
+"""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        environment = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_OFFLINE": "0"}
+        environment = os.environ | environment | {"HF_HOME": str(tmp_path)}
+        done = subprocess.run(
+            [sys.executable, "-c", program], env=environment, capture_output=True, text=True
+        )
+        hub.shutdown()
+    assert f"errors.{expected.__name__}: the model 'owner/name' is not a folder" in done.stderr
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ from tempre.backends.hosts import endpoint
 from tempre.backends.openai.providers import provider_name
 from tempre.config import Model, absolute
 from tempre.config.key_marks import Changes, set_values
-from tempre.errors import TempreError
+from tempre.errors import TemporaryError, TempreError, may_pass
 from tempre.util.digests import digest, digest_files
 from tempre.util.files import read_stored
 
@@ -296,6 +296,7 @@ def _download(model: Model, patterns: list[str], kind: str = "model") -> Path:
     from huggingface_hub import errors, snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
+    fault = TempreError
     try:
         with disable_progress_bars():
             folder = snapshot_download(
@@ -307,11 +308,15 @@ def _download(model: Model, patterns: list[str], kind: str = "model") -> Path:
         problem = f"has no revision '{model.revision}'"
     except errors.GatedRepoError:
         problem = "is gated: accept its terms on huggingface.co and run `hf auth login`"
-    except (errors.HfHubHTTPError, errors.LocalEntryNotFoundError):
+    except (errors.HTTPError, errors.LocalEntryNotFoundError) as error:  # type: ignore[attr-defined]
+        cause = error.__cause__ if isinstance(error, errors.LocalEntryNotFoundError) else error
+        status = cause.response.status_code if isinstance(cause, errors.HfHubHTTPError) else None
+        if may_pass(status) and not isinstance(cause, errors.OfflineModeIsEnabled):
+            fault = TemporaryError
         problem = (
             "is not a folder and could not be fetched from the Hugging Face Hub; check the id, "
             "the connection and, for a private model, `hf auth login`"
         )
     else:
         return Path(folder)
-    raise TempreError(f"the {kind} '{model.id}' {problem}")
+    raise fault(f"the {kind} '{model.id}' {problem}")

@@ -74,6 +74,7 @@ class SlurmExecutor(SelectiveRetries, slurm.Executor):  # type: ignore[misc]
         # Both commands are asked, so the plugin's advice on choosing one would mislead.
         workflow.executor_settings.status_command = None
         self._ended_at: dict[str, float] = {}
+        self._gone_at: dict[str, float] = {}
         self._has_answered = True
         super().__init__(workflow, logger)
 
@@ -113,8 +114,12 @@ class SlurmExecutor(SelectiveRetries, slurm.Executor):  # type: ignore[misc]
         self._has_answered = queue is not None
         gone = logs.keys() - (queue or {}).keys()
         accounts = slurm_states.in_accounts(*run, gone) if gone else {}
+        now = time.monotonic()
+        self._gone_at = {id: self._gone_at.get(id, now) for id in gone if self._has_answered}
         endings = {
-            id: slurm_states.ending((queue or {}).get(id), accounts.get(id), log)
+            id: slurm_states.ending(
+                (queue or {}).get(id), accounts.get(id), log, now - self._gone_at.get(id, now)
+            )
             for id, log in logs.items()
             if self._has_answered or id in accounts
         }

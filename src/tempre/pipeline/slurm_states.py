@@ -29,6 +29,8 @@ ENDINGS = {"COMPLETED", *INTERRUPTIONS, *FAILURES}
 ENDED_BY_SLURM = {"OUT_OF_MEMORY", *INTERRUPTIONS}
 
 SECONDS_TO_ANSWER = 120
+SECONDS_TO_CATCH_UP = 600
+"""How long the database may list a job as active after the queue has forgotten it."""
 LOG_BYTES = 2**16
 SIGNS_IN_A_LOG = {
     "OUT_OF_MEMORY": r"error: .*(oom.kill event|\d: Out Of Memory|[Ee]xceeded.* memory limit)",
@@ -74,17 +76,20 @@ def in_log(log: Path) -> str | None:
     return next(signs, "COMPLETED" if earlier else None)
 
 
-def ending(queued: str | None, accounted: str | None, log: Path) -> str | None:
+def ending(
+    queued: str | None, accounted: str | None, log: Path, seconds_gone: float = 0
+) -> str | None:
     """Return how a job has ended, or None while it waits or runs.
 
     The queue knows best, since a job that SLURM has requeued is pending there. It forgets a job
-    soon after its end. The database may be absent, or behind.
+    soon after its end. The database may be absent or behind, and may never close a job's record.
     """
     if queued and queued not in ENDINGS:
         return None
     state = queued or accounted
     if state not in ENDINGS:
-        return in_log(log) or (None if accounted else LOST)
+        may_catch_up = accounted and seconds_gone < SECONDS_TO_CATCH_UP
+        return in_log(log) or (None if may_catch_up else LOST)
     # A job counts as failed if SLURM has ended only its step, as it does in the grace time before
     # preemption. And SLURM may cancel a job for its memory.
     if state in ("FAILED", "CANCELLED") and (logged := in_log(log)) in ENDED_BY_SLURM:

@@ -11,7 +11,7 @@ from tempre.config import Dataset
 from tempre.core.languages import Language
 from tempre.corpora import e3c
 from tempre.corpora.common.document_drafts import Source
-from tempre.errors import TempreError
+from tempre.errors import TemporaryError, TempreError
 from tempre.util.digests import digest_files
 
 
@@ -72,12 +72,12 @@ def _git(arguments: list[str], folder: Path, release: Release) -> None:
             check=True,
         )
     except FileNotFoundError:
-        reason = "git is not installed"
+        fault, reason = TempreError, "git is not installed"
     except subprocess.CalledProcessError as error:
-        reason = error.stderr.strip().partition("\n")[0]
+        fault, reason = TemporaryError, error.stderr.strip().partition("\n")[0]
     else:
         return
-    raise TempreError(
+    raise fault(
         f"cannot download E3C from {release.url} ({reason}); "
         "you can give the dataset a 'path' to a copy instead"
     )

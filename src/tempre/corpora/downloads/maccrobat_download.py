@@ -6,10 +6,11 @@ from http.client import HTTPException
 from io import BytesIO
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
+from urllib.error import HTTPError
 from urllib.request import urlopen
 from zipfile import BadZipFile, ZipFile
 
-from tempre.errors import TempreError
+from tempre.errors import TemporaryError, TempreError, may_pass
 from tempre.util.files import writing
 
 MAX_ARCHIVE_BYTES = 32 * 2**20
@@ -36,7 +37,9 @@ def download(target: Path, release: Release = RELEASE) -> None:
     try:
         files = _unpack(_fetch(release))
     except (OSError, HTTPException, BadZipFile, TempreError) as error:
-        raise TempreError(
+        status = error.code if isinstance(error, HTTPError) else None
+        is_passing = isinstance(error, OSError | HTTPException) and may_pass(status)
+        raise (TemporaryError if is_passing else TempreError)(
             f"cannot download MACCROBAT from {release.url} ({error}); "
             "you can give the dataset a 'path' to a copy instead"
         ) from None
