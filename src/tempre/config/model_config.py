@@ -225,8 +225,8 @@ class Model(Strict):
     prefill: Annotated[bool | None, Changes.SERVER, SERVERS] = None
     """Whether the server [can continue a partly written reply](servers.md#scored-answers)."""
     tokenizer: Annotated[str | None, Changes.PROMPTING_JOBS, SERVERS] = None
-    """A Hub id or a folder, with which `tempre plan` counts tokens. Default: the model's.
-    Naming one also lets a job notice a server's small truncations."""
+    """A Hub id or a folder, with which `tempre plan` counts tokens. Naming one also lets a job
+    notice a server's small truncations. Default: the model's."""
 
     @property
     def traits(self) -> Traits:
