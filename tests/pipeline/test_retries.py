@@ -4,11 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from cluster_runs import SNAKEMAKE
+from fake_server import FakeServer, Handler, Response
 from faults import Fault
 from runs import COT, DEMO, TEMPRE, WHERE, configure, tempre
 
@@ -91,10 +90,9 @@ def test_a_record_that_the_accounts_never_close_is_not_awaited_forever(tmp_path)
     [(503, TemporaryError), (429, TemporaryError), (None, TemporaryError), (403, TempreError)],
 )
 def test_a_download_is_retried_after_an_outage_of_the_hub(tmp_path, status, expected):
-    class Hub(BaseHTTPRequestHandler):
+    class Hub(Handler):
         def do_GET(self):
-            if status:  # Otherwise the connection closes without an answer.
-                self.send_error(status)
+            self.send(Response({}, status) if status else Response(None))
 
     program = """
 from tempre.backends.weights import fetch_small_files, Model
@@ -102,8 +100,7 @@ import time
 time.sleep = lambda seconds: None
 fetch_small_files(Model(id="owner/name"))
 """
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
-        threading.Thread(target=hub.serve_forever, daemon=True).start()
+    with FakeServer(handler=Hub) as hub:
         environment = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_OFFLINE": "0"}
         environment = os.environ | environment | {"HF_HOME": str(tmp_path)}
         done = subprocess.run(

@@ -10,7 +10,7 @@ from tempre.backends.hosts import endpoint
 from tempre.backends.openai.providers import provider_name
 from tempre.config import Model, absolute
 from tempre.config.key_marks import Changes, set_values
-from tempre.errors import TemporaryError, TempreError, may_pass
+from tempre.errors import TemporaryError, TempreError, status_may_pass
 from tempre.util.digests import digest, digest_files
 from tempre.util.files import read_stored
 
@@ -311,7 +311,7 @@ def _download(model: Model, patterns: list[str], kind: str = "model") -> Path:
     except (errors.HTTPError, errors.LocalEntryNotFoundError) as error:  # type: ignore[attr-defined]
         cause = error.__cause__ if isinstance(error, errors.LocalEntryNotFoundError) else error
         status = cause.response.status_code if isinstance(cause, errors.HfHubHTTPError) else None
-        if may_pass(status) and not isinstance(cause, errors.OfflineModeIsEnabled):
+        if status_may_pass(status) and not isinstance(cause, errors.OfflineModeIsEnabled):
             fault = TemporaryError
         problem = (
             "is not a folder and could not be fetched from the Hugging Face Hub; check the id, "

@@ -241,6 +241,11 @@ class Model(Strict):
         return self.traits.is_served
 
     @property
+    def requests_at_once(self) -> int:
+        """Return its `concurrency`, or the default of its backend."""
+        return self.concurrency or self.traits.concurrency
+
+    @property
     def prefills(self) -> bool:
         """Whether its server continues a reply that was begun for it."""
         return self.traits.prefill if self.prefill is None else self.prefill

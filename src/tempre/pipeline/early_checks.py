@@ -56,8 +56,11 @@ def check_models(run: Run, jobs: Sequence[Any], site: Site) -> None:
             hosts.api_key(own.model)
             check_batch(own.model)
     asked = {job.wildcards_dict["model"] for job in jobs if job.name == "prompt"}
-    faults = {name: found for name in sorted(asked) if (found := _faults(run, name, site))}
-    _refuse([each for name in faults if _needs_requests(run, name, jobs) for each in faults[name]])
+    faults = []
+    for name in sorted(asked):
+        if (found := _faults(run, name, site)) and _needs_requests(run, name, jobs):
+            faults += found
+    _refuse(faults)
     for record in open_records(Path(paths.JOURNAL)):
         tell(record.describe())
 

@@ -24,7 +24,7 @@ class OpenAIBackend:
     def __init__(self, model: Model, name: str, client: Client) -> None:
         self._model, self._client = model, client
         self._requests = Requests(model, name)
-        self.concurrency = model.concurrency or model.traits.concurrency
+        self.concurrency = model.requests_at_once
         self._slots = threading.Semaphore(self.concurrency)
         self._failures_in_a_row = 0
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 from tempre.backends.backend_interface import TOO_LONG
 from tempre.backends.hosts import key_variable
 from tempre.config import Model
-from tempre.errors import TempreError
+from tempre.errors import TempreError, status_may_pass
 
 if TYPE_CHECKING:
     import httpx2
@@ -114,7 +114,7 @@ class Refusal:
 
     @property
     def may_pass(self) -> bool:
-        return self.status in (408, 409, 429) or self.status >= 500
+        return status_may_pass(self.status) or self.status == 409
 
     def as_fault(self, model: Model, name: str, host: str) -> TempreError | Unanswered:
         status = self.status

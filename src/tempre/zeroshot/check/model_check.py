@@ -167,7 +167,7 @@ class Check:
 
     def _pairs_at_once(self) -> int:
         if self.model.is_served:
-            return self.model.concurrency or self.model.traits.concurrency
+            return self.model.requests_at_once
         return PAIRS_ON_A_GPU if self.model.gpus and visible_gpus() else 1
 
     def _ask_longest_note(
