@@ -26,7 +26,7 @@ from tempre.config import Model, Prompt
 from tempre.core.documents import Document, Mention, Pair
 from tempre.zeroshot.dialogue import Dialogue
 from tempre.zeroshot.journal import Journal
-from tempre.zeroshot.runner import ask_document
+from tempre.zeroshot.runner import ask_documents
 from tempre.zeroshot.strategies import make_strategy
 
 
@@ -154,7 +154,7 @@ def _in_torch(name: str, setup: Setup) -> Method:
         with TemporaryDirectory() as folder:
             journal = Journal(Path(folder), {}, strategy.decoding, note.text)
             began = clock()
-            dialogues = ask_document(note, pairs, strategy, journal, lambda: backend)
+            (dialogues,) = ask_documents([(note, pairs, journal)], strategy, lambda: backend)
             seconds = clock() - began
         peak = torch.cuda.max_memory_allocated() or _peak("self")
         return Outcome(seconds, sum(fed), peak, [*map(_by_request, dialogues)])

@@ -16,7 +16,7 @@ from tempre.pairs.gold_pairs import gold_pairs
 from tempre.util import bundle
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.prompting_job import Asking
-from tempre.zeroshot.runner import ask_document
+from tempre.zeroshot.runner import ask_documents
 from tempre.zeroshot.strategies import make_strategy
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -189,7 +189,7 @@ def ask(backend, prompt, document, pairs=None):
     with tempfile.TemporaryDirectory() as folder:
         journal = Journal(Path(folder), {}, strategy.decoding, document.text)
         pairs = pairs or gold_pairs(document)
-        answered = ask_document(document, pairs, strategy, journal, lambda: backend)
+        (answered,) = ask_documents([(document, pairs, journal)], strategy, lambda: backend)
     return [exchange.reply for dialogue in answered for exchange in dialogue.exchanges]
 
 

@@ -16,7 +16,7 @@ from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.provenance import account
 from tempre.zeroshot.replies import Exchange, Transcript, read_replies, write_replies
 from tempre.zeroshot.reply_predictions import count_answers, predict
-from tempre.zeroshot.runner import ask_document
+from tempre.zeroshot.runner import ask_documents
 from tempre.zeroshot.shards import split
 from tempre.zeroshot.strategies import make_strategy
 
@@ -101,7 +101,7 @@ class Faulty:
 def run(backend, folder):
     strategy = make_strategy(Prompt(strategy="cot", answers="score"))
     journal = Journal(folder, {"id": "tiny"}, strategy.decoding, NOTE.text)
-    answered = ask_document(NOTE, PAIRS, strategy, journal, lambda: backend)
+    (answered,) = ask_documents([(NOTE, PAIRS, journal)], strategy, lambda: backend)
     return [dialogue.transcript() for dialogue in answered]
 
 

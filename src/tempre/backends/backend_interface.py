@@ -1,6 +1,6 @@
 """The interface of a backend: conversations in, replies out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, runtime_checkable
 
@@ -115,10 +115,10 @@ class Backend(Protocol):
     """A model inside the job, which answers in batches."""
 
     def capacity(self, shared: str, longest: Conversation, decoding: Decoding) -> int:
-        """How many conversations to advance together.
+        """Return how many conversations about one note would fill a batch.
 
         All hold the text `shared` in their prefix and grow to about `longest`, in which the
-        model's messages are still empty.
+        model's messages are still empty. With fewer of them, other notes fill the batch.
         """
 
     def answer(self, conversations: Sequence[Conversation], decoding: Decoding) -> list[Reply]:
@@ -130,9 +130,15 @@ class Interleaving(Protocol):
     """A backend that can pause replies, so that a long one holds up no other conversation."""
 
     def advance(
-        self, conversations: Sequence[Conversation], decoding: Decoding
+        self,
+        conversations: Sequence[Conversation],
+        decoding: Decoding,
+        upcoming: Iterable[Conversation] = (),
     ) -> dict[Conversation, Reply]:
-        """The first replies to end, at least one. The others go on if the next call names them."""
+        """Return the first replies to end. The others go on if the next call names them.
+
+        While its device works, the backend may prepare some of the `upcoming` conversations.
+        """
 
 
 @runtime_checkable

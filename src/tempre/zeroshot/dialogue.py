@@ -7,6 +7,7 @@ asked again.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tempre.backends.backend_interface import Conversation, Reply
 from tempre.core.documents import Document, Pair
@@ -16,15 +17,24 @@ from tempre.zeroshot.strategies import Strategy
 from tempre.zeroshot.strategies.strategy_interface import Subject, Turn, pairs_of
 
 
+class _Request(NamedTuple):
+    """The request after a `number` of replies. It has no turn if the conversation is over."""
+
+    number: int
+    turn: Turn | None = None
+    conversation: Conversation | None = None
+
+
 @dataclass
 class Dialogue:
-    """Holds replies only. Messages repeat the note, so they are rendered when they are needed."""
+    """Messages repeat the note, so they are rendered when needed, and only the last are kept."""
 
     strategy: Strategy
     document: Document
     subject: Subject
     exchanges: list[Exchange] = field(default_factory=list)
     on_exchange: Callable[[Exchange], None] = lambda exchange: None
+    _last: _Request | None = field(default=None, init=False, repr=False, compare=False)
 
     @property
     def pairs(self) -> tuple[Pair, ...]:
@@ -36,20 +46,15 @@ class Dialogue:
 
     def pending(self) -> Conversation | None:
         """The conversation that awaits a reply, or None once it is over or has failed."""
-        if self.exchanges and self.exchanges[-1].reply.stop == "failed":
-            return None
-        return self.conversation(self._replies())
+        return self._request().conversation
 
     def conversation(self, replies: Sequence[str]) -> Conversation | None:
-        messages: list[str] = []
-        for count in range(len(replies) + 1):
-            turn = self.strategy.next_turn(self.document, self.subject, replies[:count])
-            if turn is None:
-                return None
-            messages.append(turn.message)
-            if count < len(replies):
-                messages.append(self.strategy.as_history(self.document, replies[count]))
-        return tuple(messages)
+        """Return the request that would follow these replies, or None if none would."""
+        request = self._following((), [])
+        for count in range(1, len(replies) + 1):
+            if request.conversation:
+                request = self._following(request.conversation, replies[:count])
+        return request.conversation
 
     def prefix(self, conversation: Conversation) -> int:
         """How many of its first characters reach to the end of the note."""
@@ -63,21 +68,44 @@ class Dialogue:
         return last
 
     def next_turn(self) -> Turn | None:
-        return self.strategy.next_turn(self.document, self.subject, self._replies())
+        return self._request().turn
 
     def record(self, reply: Reply) -> None:
         if turn := self.next_turn():
             self.exchanges.append(Exchange(turn.questions, reply, turn.listing))
             self.on_exchange(self.exchanges[-1])
 
-    def replay(self, journal: Journal) -> Conversation | None:
+    def catch_up(self, journal: Journal) -> Conversation | None:
         """Take every reply that the journal has, and return what is then pending."""
         while (conversation := self.pending()) and (reply := journal.get(conversation)):
             self.record(reply)
         return conversation
 
-    def _replies(self) -> list[str]:
-        return [self.strategy.text_of(exchange.reply) for exchange in self.exchanges]
+    def replay(self, journal: Journal) -> Conversation | None:
+        """Catch up with the journal, and let go of the messages, since the wait may be long."""
+        conversation = self.catch_up(journal)
+        self._last = None
+        return conversation
+
+    def _request(self) -> _Request:
+        """Return the pending request. Only the turns since the last call are rendered."""
+        request = self._last or self._following((), [])
+        while request.conversation and request.number < len(self.exchanges):
+            answered = self.exchanges[: request.number + 1]
+            if answered[-1].reply.stop == "failed":
+                request = _Request(len(answered))
+            else:
+                replies = [self.strategy.text_of(exchange.reply) for exchange in answered]
+                request = self._following(request.conversation, replies)
+        self._last = request
+        return request
+
+    def _following(self, earlier: Conversation, replies: Sequence[str]) -> _Request:
+        """Return the request that follows an `earlier` one, which got the last of the replies."""
+        if not (turn := self.strategy.next_turn(self.document, self.subject, replies)):
+            return _Request(len(replies))
+        history = [self.strategy.as_history(self.document, reply) for reply in replies[-1:]]
+        return _Request(len(replies), turn, (*earlier, *history, turn.message))
 
 
 def dialogues_about(

@@ -31,7 +31,7 @@ from tempre.zeroshot.journal import Journal, store
 from tempre.zeroshot.progress_log import Progress
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.reply_reading import count_failed
-from tempre.zeroshot.runner import ask_document
+from tempre.zeroshot.runner import ask_documents
 from tempre.zeroshot.server_pool import ask_server
 from tempre.zeroshot.shards import Shard
 from tempre.zeroshot.strategies import PromptInputs, Strategy, make_strategy
@@ -119,20 +119,16 @@ class Asking:
             self._stop_if_hopeless()
             return load()
 
-        transcripts = []
-        for note, pairs in self.shard:
-            for sample, decoding in enumerate(self._strategy.decodings):
-                dialogues = ask_document(
-                    note,
-                    pairs,
-                    self._strategy,
-                    self._journal(note.text, decoding),
-                    backend,
-                    self._progress.advance,
-                    self._first_replies.see,
-                )
-                transcripts += [dialogue.transcript(sample) for dialogue in dialogues]
-        return transcripts
+        journal, decodings = cache(self._journal), self._strategy.decodings
+        work = ((n, pairs, journal(n.text, each)) for n, pairs in self.shard for each in decodings)
+        answered = ask_documents(
+            work, self._strategy, backend, self._progress.advance, self._first_replies.see
+        )
+        return [
+            dialogue.transcript(number % len(decodings))
+            for number, dialogues in enumerate(answered)
+            for dialogue in dialogues
+        ]
 
     def _from_server(self) -> list[Transcript]:
         if not self.model.has_weights:

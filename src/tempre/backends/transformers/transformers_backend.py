@@ -3,7 +3,7 @@
 import gc
 import logging
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -123,7 +123,10 @@ class TransformersBackend:
 
     @torch.inference_mode()
     def advance(
-        self, conversations: Sequence[Conversation], decoding: Decoding
+        self,
+        conversations: Sequence[Conversation],
+        decoding: Decoding,
+        upcoming: Iterable[Conversation] = (),
     ) -> dict[Conversation, Reply]:
         is_written = isinstance(decoding, Generate)
         if self._chat.opens_thinking and not (is_written or self._room_to_think):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from tempre.backends import open_backend, open_server
@@ -17,6 +18,7 @@ from tempre.backends.openai.providers import check_batch
 from tempre.backends.openai.spending import ledger, only_spender
 from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
+from tempre.core.documents import Document, Pair
 from tempre.errors import TempreError
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.zeroshot.check.check_results import ModelResult, PromptResult, settings_digest
@@ -28,7 +30,7 @@ from tempre.zeroshot.job_records import describe_job
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.replies import Exchange
 from tempre.zeroshot.reply_reading import are_answered, read_exchange, read_listing
-from tempre.zeroshot.runner import ask_document
+from tempre.zeroshot.runner import ask_documents
 from tempre.zeroshot.server_pool import ask_server
 from tempre.zeroshot.shards import Shard
 from tempre.zeroshot.strategies import Strategy, make_strategy
@@ -81,11 +83,8 @@ class Check:
         backend.answer([(f"Warm up.\n{invented_notes()[0].text}",)], Generate(1))
 
         def ask(strategy: Strategy, work: Shard) -> list[Dialogue]:
-            dialogues = []
-            with _empty_journals(strategy, work) as journals:
-                for (note, pairs), journal in zip(work, journals, strict=True):
-                    dialogues += ask_document(note, pairs, strategy, journal, lambda: backend)
-            return dialogues
+            with _with_empty_journals(strategy, work) as notes:
+                return [*chain(*ask_documents(notes, strategy, lambda: backend))]
 
         yield ask
         if isinstance(backend, Inspectable):
@@ -105,10 +104,10 @@ class Check:
             )
 
             def ask(strategy: Strategy, work: Shard) -> list[Dialogue]:
-                with _empty_journals(strategy, work) as journals:
+                with _with_empty_journals(strategy, work) as notes:
                     waiting = [
                         (dialogue, journal)
-                        for (note, pairs), journal in zip(work, journals, strict=True)
+                        for note, pairs, journal in notes
                         for dialogue in dialogues_about(note, pairs, strategy)
                     ]
                     try:
@@ -236,9 +235,12 @@ class Check:
 
 
 @contextmanager
-def _empty_journals(strategy: Strategy, work: Shard) -> Iterator[list[Journal]]:
+def _with_empty_journals(
+    strategy: Strategy, work: Shard
+) -> Iterator[list[tuple[Document, list[Pair], Journal]]]:
     with tempfile.TemporaryDirectory() as folder:
-        yield [Journal(Path(folder), {}, strategy.decoding, note.text) for note, _ in work]
+        journal = partial(Journal, Path(folder), {}, strategy.decoding)
+        yield [(note, pairs, journal(note.text)) for note, pairs in work]
 
 
 def _read_as(exchange: Exchange, strategy: Strategy) -> dict[str, str]:
