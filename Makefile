@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 LOWEST := .venv/lowest
-BACKEND_TESTS := adapters transformers_backend cuda engines families long_prompts savings thinking
+BACKEND_TESTS := adapters batching transformers_backend cuda engines families long_prompts savings thinking
 MODEL_TESTS := $(BACKEND_TESTS:%=tests/backends/test_%.py) tests/supervised/test_training.py
 GPU_TESTS := $(MODEL_TESTS) $(addprefix tests/supervised/test_,classifiers.py taggers.py training_check.py)
 ANY_PYTHON := $(if $(wildcard $(INSTALLED)),$(BIN)/python,$(PYTHON))

@@ -12,7 +12,7 @@ from transformers import AutoModelForCausalLM, T5Config, T5ForConditionalGenerat
 
 from tempre.backends import open_backend
 from tempre.backends.backend_interface import Generate, Score
-from tempre.backends.transformers import attention, engine_selection, tree_engine
+from tempre.backends.transformers import attention_layout, engine_selection, tree_engine
 from tempre.backends.transformers.engine import PlainEngine
 from tempre.backends.transformers.forked_engine import ForkedEngine
 from tempre.backends.transformers.linear_layers import PackedLinear, pack_linear_layers
@@ -104,13 +104,13 @@ def test_encoder_decoder_batches_match_single_requests():
 
 
 def test_a_fast_path_that_is_silently_wrong_is_caught_at_load(tokenizer, monkeypatch, caplog):
-    view = attention.Block.view
+    view = attention_layout.Stack.view
 
     def unmasked(*arguments):
         slots, mask = view(*arguments)
         return slots, torch.zeros_like(mask)
 
-    monkeypatch.setattr(attention.Block, "view", unmasked)
+    monkeypatch.setattr(attention_layout.Stack, "view", unmasked)
     tuned = tiny_backend(tokenizer)
     assert tuned.engine.name == "forked"
     assert "differ from a plain pass" in caplog.text
@@ -120,12 +120,14 @@ def test_a_fast_path_that_is_silently_wrong_is_caught_at_load(tokenizer, monkeyp
 
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("kind", [tree_engine.TreeEngine, ForkedEngine])
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(8))
 @torch.inference_mode()
 def test_any_sequence_of_calls_matches_a_plain_pass(tokenizer, monkeypatch, kind, seed, device):
     """Few distinct tokens give duplicates, prefixes of one another and rewritten histories."""
     rng = random.Random(seed)
-    sizes = tree_engine.Sizes(rng.choice([3, 16, 64]), rng.choice([0, 50, 9999]), trunk=seed > 0)
+    choices = [3, 16, 64], [0, 50, 9999], [1, 64, 9999]
+    sizes = attention_layout.Sizes(*map(rng.choice, choices), trunk=seed > 0)
+    monkeypatch.setattr(attention_layout, "KEYS_FOR_A_CALL", 1)
     monkeypatch.setattr(tree_engine, "CPU" if device == "cpu" else "GPU", sizes)
     window = 6 if seed < 2 else 20
     fast = kind(tiny_model("mistral", tokenizer, sliding_window=window).to(device))

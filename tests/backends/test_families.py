@@ -63,4 +63,5 @@ def test_rounding_in_16_bits_lets_no_path_pass_that_is_wrong_in_32(tokenizer, fa
         model = tiny_model(family, tokenizer).to(dtype)
         return TransformersBackend(model, tokenizer, Model(id="tiny")).engine.name
 
-    assert (path(torch.float32), path(torch.bfloat16)) != ("stepwise", "forked")
+    order = ["forked", "stepwise", "single", "plain"]
+    assert order.index(path(torch.bfloat16)) >= order.index(path(torch.float32))

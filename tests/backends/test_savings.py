@@ -46,7 +46,10 @@ def test_a_prompt_encoded_in_pieces_is_the_whole_one(scheme, strip):
     chat, rng = Chat(tokenizer, Model(id="tiny"), seq2seq=False), random.Random(0)
     for _ in range(30):
         words = ["fever", " ", "\n", "a cough", "."]
-        asked = tuple("".join(rng.choices(words, k=4)) for _ in range(rng.choice([1, 3, 5])))
+        asked = tuple(
+            "".join(rng.choices(words, k=rng.choice([4, 400])))
+            for _ in range(rng.choice([1, 3, 5]))
+        )
         assert chat.prompt(asked).tolist() == prompt_tokens(tokenizer, asked)
 
 
@@ -90,7 +93,7 @@ def test_guesses_save_passes_if_right_and_change_nothing(
 
 
 def test_a_long_reply_holds_up_no_other_and_goes_on_where_it_was(tokenizer, monkeypatch):
-    monkeypatch.setattr(generation, "LOGIT_ROWS", 0)
+    monkeypatch.setattr(generation, "continuation", lambda sequence, length: [])
     backend, decoding = tiny_backend(tokenizer, context=120), Generate(30)
     long, short, later = ("A fever",), (" a" * 100,), ("A cough",)
     expected = tiny_backend(tokenizer, context=120).answer([long, short, later], decoding)

@@ -90,13 +90,13 @@ class Dialogue:
     def _request(self) -> _Request:
         """Return the pending request. Only the turns since the last call are rendered."""
         request = self._last or self._following((), [])
-        while request.conversation and request.number < len(self.exchanges):
+        while (earlier := request.conversation) and request.number < len(self.exchanges):
             answered = self.exchanges[: request.number + 1]
             if answered[-1].reply.stop == "failed":
                 request = _Request(len(answered))
             else:
                 replies = [self.strategy.text_of(exchange.reply) for exchange in answered]
-                request = self._following(request.conversation, replies)
+                request = self._following(earlier, replies)
         self._last = request
         return request
 

@@ -119,6 +119,6 @@ def _append(path: Path, replies: Mapping[str, Reply], writing: "threading.Lock")
     with path.open("a", encoding="utf-8") as file:
         with writing:
             for key, reply in replies.items():
-                file.write(json.dumps({"format": FORMAT, "key": key, **asdict(reply)}) + "\n")
+                file.write(json.dumps({"format": FORMAT, "key": key, **vars(reply)}) + "\n")
             file.flush()
         os.fsync(file.fileno())

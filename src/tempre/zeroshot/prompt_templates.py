@@ -33,6 +33,7 @@ QUESTIONS = {
 }
 
 _BUNDLED = Environment(undefined=StrictUndefined, trim_blocks=True)
+_BUNDLED.globals.clear()  # They use none, and copying them takes half the time of each rendering.
 _OWN = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
 
 

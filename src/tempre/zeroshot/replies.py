@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +37,16 @@ class Transcript:
 
 
 def write_replies(transcripts: Iterable[Transcript], path: Path | str) -> None:
-    write_json_lines(({"format": FORMAT, **asdict(each)} for each in transcripts), path)
+    write_json_lines(map(_record, transcripts), path)
+
+
+def _record(transcript: Transcript) -> dict[str, Any]:
+    """Return what `dataclasses.asdict` would, which takes ten times as long with its copies."""
+    exchanges = [
+        vars(each) | {"reply": vars(each.reply), "listing": each.listing and vars(each.listing)}
+        for each in transcript.exchanges
+    ]
+    return {"format": FORMAT, **vars(transcript), "exchanges": exchanges}
 
 
 def read_replies(paths: Iterable[Path | str]) -> list[Transcript]:

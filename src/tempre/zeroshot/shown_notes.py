@@ -1,7 +1,7 @@
 """A note and its mentions as a prompt shows them."""
 
 from collections import Counter
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from tempre.config.prompt_config import Mentions
@@ -24,6 +24,7 @@ class Shown:
         self._has_braces = marks == "braces"
         self._tags: dict[Mention, str] = {}
         self._numbers: dict[Mention, str] = {}
+        self.name = cache(self._name)
         if marks == "marked":
             self._tags = {m: f"{m.kind[0]}{n}" for n, m in enumerate(document.mentions, start=1)}
             spans = ((m.start, m.end, f"<{t}>", f"</{t}>") for m, t in self._tags.items())
@@ -47,8 +48,8 @@ class Shown:
         words = words.translate(_ROUND) if self._has_braces else words
         return as_text(plain(words) if self._tags or self._numbers else words)
 
-    def name(self, mention: Mention) -> str:
-        """What a question calls it."""
+    def _name(self, mention: Mention) -> str:
+        """Return what a question calls the mention."""
         if tag := self._tags.get(mention):
             return f"<{tag}>{self.words(mention)}</{tag}>"
         return self.words(mention) + self._numbers.get(mention, "")

@@ -1,47 +1,15 @@
 """Attention for a row of packed branches, each of which sees only its own path."""
 
 import mmap
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from tempre.backends.transformers.attention_kernel import Kernel, Stored
-from tempre.backends.transformers.prefix_tree import Branch
-
-
-class Block:
-    """Neighbouring branches that attend in one call, to the union of their paths."""
-
-    def __init__(self, branches: Sequence[Branch]) -> None:
-        self.queries = sum(branch.new for branch in branches)
-        self._slots = np.unique(np.concatenate([branch.slots for branch in branches]))
-        # How far each key lies behind each query: negative for later ones and other paths.
-        self._behind = np.full((self.queries, len(self._slots)), -1, dtype=np.int32)
-        row = 0
-        for branch in branches:
-            positions = np.arange(len(branch.slots), dtype=np.int32)
-            columns = np.searchsorted(self._slots, branch.slots)
-            self._behind[row : row + branch.new, columns] = (
-                positions[branch.start :, None] - positions
-            )
-            row += branch.new
-        self._views: dict[object, tuple[Tensor, Tensor]] = {}
-
-    def view(self, query: Tensor, groups: int, window: int | None) -> tuple[Tensor, Tensor]:
-        """The slots to gather and the mask to add, made once for all layers that are alike."""
-        kind = (query.device, query.dtype, groups, window)
-        if kind not in self._views:
-            behind = torch.as_tensor(self._behind, device=query.device)
-            hidden = behind < 0 if window is None else (behind < 0) | (behind >= window)
-            mask = query.new_zeros(hidden.shape).masked_fill_(hidden, -torch.inf)
-            slots = torch.as_tensor(self._slots, device=query.device)
-            self._views[kind] = slots, mask.repeat_interleave(groups, 0)[None, None]
-        return self._views[kind]
+from tempre.backends.transformers.attention_layout import Layout
 
 
 @dataclass
@@ -59,12 +27,16 @@ class Store:
                 self._tensors[index] = _grown(self._tensors[index], size)
             self._tensors[index].index_copy_(0, slots.to(states.device), states)
 
-    def read(self, slots: Tensor | slice) -> Stored:
+    def slot_bytes(self) -> list[tuple[torch.device, int]]:
+        return [(each.device, each[0].nbytes) for each in self._tensors]
+
+    def read(self, slots: Tensor | slice, blocks: int) -> Stored:
+        """Return the keys and values of these slots, in equal parts for the blocks."""
         keys, values = (
             each[slots] if isinstance(slots, slice) else each.index_select(0, slots)
             for each in self._tensors
         )
-        return Stored(keys.transpose(0, 1)[None], values.transpose(0, 1)[None])
+        return Stored(*(each.unflatten(0, (blocks, -1)).transpose(1, 2) for each in (keys, values)))
 
 
 def _grown(stored: Tensor, size: int) -> Tensor:
@@ -79,16 +51,13 @@ def _grown(stored: Tensor, size: int) -> Tensor:
     return larger
 
 
-@dataclass
-class Layout:
+class Pass(NamedTuple):
     """What one forward pass holds. It travels to every layer as a keyword argument."""
 
     stores: list[Store]
     size: int
     slots: Tensor
-    trunk: slice
-    """Slots that all new tokens see, and that the blocks leave out."""
-    blocks: list[Block]
+    layout: Layout
 
 
 def tree_attention(
@@ -98,32 +67,57 @@ def tree_attention(
     value: Tensor,
     attention_mask: None,
     *,
-    tree_layout: Layout,
+    tree_pass: Pass,
     scaling: float | None = None,
     softcap: float | None = None,
     s_aux: Tensor | None = None,
     **_: object,
 ) -> tuple[Tensor, None]:
     """Follows transformers' AttentionInterface: (1, heads, tokens, size) in, tokens first out."""
-    store = tree_layout.stores[module.layer_idx]
-    store.write(tree_layout.slots, tree_layout.size, key, value)
+    store, layout = tree_pass.stores[module.layer_idx], tree_pass.layout
+    store.write(tree_pass.slots, tree_pass.size, key, value)
     groups = query.shape[1] // key.shape[1]
     kernel = Kernel(query.shape[-1] ** -0.5 if scaling is None else scaling, softcap, s_aux)
-    # Heads that share keys are folded into the rows, token by token, so the keys need no copies.
-    rows = query.unflatten(1, (-1, groups)).transpose(2, 3).flatten(2, 3)
+    by_token = query[0].transpose(0, 1)
 
-    calls = []
-    parts = rows.split([block.queries * groups for block in tree_layout.blocks], dim=2)
-    for block, part in zip(tree_layout.blocks, parts, strict=True):
-        slots, mask = block.view(part, groups, store.window)
-        calls.append((part, slots, mask))
-    if tree_layout.trunk.stop:
-        own = [kernel.partial(part, store.read(slots), mask) for part, slots, mask in calls]
-        output, total = (torch.cat(each, dim=2) for each in zip(*own, strict=True))
-        shared, shared_total = kernel.partial(rows, store.read(tree_layout.trunk), None)
-        # Each part counts by its share of the total weight, as in one softmax over all keys.
-        output.lerp_(shared, (shared_total - total).sigmoid().to(output.dtype)[..., None])
-        output = kernel.sink(output, total, shared_total)
-    else:
-        output = torch.cat([kernel.whole(p, store.read(s), mask) for p, s, mask in calls], dim=2)
-    return output.unflatten(2, (-1, groups)).transpose(1, 2).flatten(2, 3).contiguous(), None
+    outputs, totals = [], []
+    stacked = by_token.index_select(0, layout.into_stacks.to(query.device))
+    parts = stacked.split([prod(stack.shape) for stack in layout.stacks])
+    for stack, part in zip(layout.stacks, parts, strict=True):
+        slots, mask = stack.view(query, groups, store.window)
+        rows = _folded(part.unflatten(0, stack.shape), groups)
+        stored = store.read(slots, len(rows))
+        if layout.trunks:
+            output, total = kernel.partial(rows, stored, mask)
+            totals.append(_unfolded(total, groups))
+        else:
+            output = kernel.whole(rows, stored, mask)
+        outputs.append(_unfolded(output, groups))
+    order = layout.out_of_stacks.to(query.device)
+    output = torch.cat(outputs).index_select(0, order)
+    if layout.trunks:
+        total = torch.cat(totals).index_select(0, order)
+        for queries, slots_of_trunk in layout.trunks:
+            rows = _folded(by_token[None, queries], groups)
+            parts = kernel.partial(rows, store.read(slots_of_trunk, 1), None)
+            shared, shared_total = (_unfolded(each, groups) for each in parts)
+            # Each part counts by its share of the total weight, as in one softmax over all keys.
+            share = (shared_total - total[queries]).sigmoid()
+            output[queries].lerp_(shared, share.to(output.dtype)[..., None])
+            total[queries] = total[queries].logaddexp(shared_total)
+        if s_aux is not None:
+            output *= (total - s_aux).sigmoid().to(output.dtype)[..., None]
+    return output[None], None
+
+
+def _folded(queries: Tensor, groups: int) -> Tensor:
+    """Fold the heads that share keys into the rows, so that the keys need no copies.
+
+    (blocks, tokens, heads, size) becomes (blocks, key heads, tokens × groups, size).
+    """
+    return torch.unflatten(queries, 2, (-1, groups)).transpose(1, 2).flatten(2, 3)
+
+
+def _unfolded(rows: Tensor, groups: int) -> Tensor:
+    """Undo `_folded`, and join the tokens of all blocks."""
+    return torch.unflatten(rows, 2, (-1, groups)).transpose(1, 2).flatten(2, 3).flatten(0, 1)

@@ -15,7 +15,7 @@ class Stored(NamedTuple):
 
 @dataclass(frozen=True)
 class Kernel:
-    """Queries are (1, key heads, tokens × heads that share them, size)."""
+    """Queries are (blocks, key heads, tokens × heads that share them, size)."""
 
     scale: float
     softcap: float | None
@@ -28,7 +28,12 @@ class Kernel:
             return scaled_dot_product_attention(
                 queries, stored.keys, stored.values, mask, scale=self.scale
             )
-        return self.sink(*self.partial(queries, stored, mask))
+        output, total = self.partial(queries, stored, mask)
+        if self.sinks is None:
+            return output
+        by_row = self.sinks.view(output.shape[1], -1)
+        by_row = by_row.repeat(1, output.shape[2] // by_row.shape[1])
+        return output * (total - by_row).sigmoid().to(output.dtype)[..., None]
 
     def partial(
         self, queries: Tensor, stored: Stored, mask: Tensor | None
@@ -46,12 +51,3 @@ class Kernel:
             scores = torch.tanh(scores / self.softcap) * self.softcap
         scores = (scores if mask is None else scores + mask).float()
         return scores.softmax(-1).to(values.dtype) @ values, scores.logsumexp(-1)
-
-    def sink(self, output: Tensor, *totals: Tensor) -> Tensor:
-        """Give the sinks their share, against the totals of all parts."""
-        if self.sinks is None:
-            return output
-        by_row = self.sinks.view(output.shape[1], -1)
-        by_row = by_row.repeat(1, output.shape[2] // by_row.shape[1])
-        kept = (torch.stack(totals).logsumexp(0) - by_row).sigmoid()
-        return output * kept.to(output.dtype)[..., None]

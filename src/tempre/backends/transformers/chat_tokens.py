@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import cycle, pairwise
 from typing import Any
 from uuid import uuid4
@@ -16,12 +15,12 @@ from tempre.backends.backend_interface import Conversation, spells
 from tempre.backends.reasoning import Reasoning
 from tempre.backends.template_dates import with_fixed_date
 from tempre.backends.transformers.engine import Tokens
+from tempre.backends.transformers.piecewise_encoding import PiecewiseEncoder
 from tempre.config import Model
 from tempre.errors import TempreError
 from tempre.util.patterns import longest_of
 
 PLAIN_TEMPLATE = "{{ messages | map(attribute='content') | join('\n\n') }}"
-PIECES = 2048
 
 
 class Chat:
@@ -50,7 +49,7 @@ class Chat:
         self._cuts = {
             e.content for e in controls if not (e.lstrip or e.normalized or e.single_word)
         }
-        self._piece = lru_cache(PIECES)(lambda text: np.array(self._marked(text), dtype=np.int32))
+        self._encoder = PiecewiseEncoder(self._marked)
         self._fence = uuid4().hex
         self._spellings: dict[str, list[int]] = {}
         self.reasoning = Reasoning(model.reasoning_markers)
@@ -97,9 +96,10 @@ class Chat:
         return self._spellings[word]
 
     def _turns(self, text: str) -> list[ArrayLike]:
-        """In pieces, so that the note and the earlier turns are not encoded again at each turn."""
+        """Encode turn by turn, so that the earlier ones are not encoded again."""
         cuts = [found.start() for found in self._control.finditer(text) if found[0] in self._cuts]
-        return [self._piece(text[start:stop]) for start, stop in pairwise([0, *cuts, len(text)])]
+        turns = (text[start:stop] for start, stop in pairwise([0, *cuts, len(text)]))
+        return [*map(self._encoder.encode, turns)]
 
     def _hide(self, control: re.Match[str]) -> str:
         return self._fence + control[0].encode().hex() + self._fence

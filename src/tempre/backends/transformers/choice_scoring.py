@@ -6,7 +6,7 @@ import torch
 
 from tempre.backends.backend_interface import Choose, Reply, Score, answers_as_text
 from tempre.backends.transformers.chat_tokens import Chat
-from tempre.backends.transformers.engine import Engine, Tokens, finite
+from tempre.backends.transformers.engine import Engine, Tokens, require_numbers, tempered
 from tempre.backends.transformers.generation import random_stream
 from tempre.errors import TempreError
 
@@ -40,11 +40,12 @@ def score(
         by_choice = _logprobs(logits, spellings, temperature or 1)
         totals = torch.stack([choice.logsumexp(-1) for choice in by_choice], dim=-1)
         winners = _draw(totals, streams) if temperature else totals.argmax(-1).tolist()
+        likeliest = [choice.argmax(-1).tolist() for choice in by_choice]
         chosen = []
-        for row, winner in enumerate(winners):
+        for row, (winner, scores) in enumerate(zip(winners, totals.tolist(), strict=True)):
             answers[row].append(decoding.choices[winner])
-            logprobs[row].append(totals[row].tolist())
-            chosen.append(spellings[winner][int(by_choice[winner][row].argmax())])
+            logprobs[row].append(scores)
+            chosen.append(spellings[winner][likeliest[winner][row]])
         if step < len(leads):
             logits = engine.extend(range(len(prompts)), [[token, *leads[step]] for token in chosen])
 
@@ -63,10 +64,11 @@ def score(
 def _logprobs(
     logits: torch.Tensor, spellings: Sequence[list[int]], temperature: float
 ) -> Sequence[torch.Tensor]:
-    """Of each choice's tokens. A few rows at a time, so that the logits are never held twice."""
-    wanted = [token for tokens in spellings for token in tokens]
-    parts = [(finite(rows) / temperature).log_softmax(-1)[:, wanted] for rows in logits.split(32)]
-    return torch.cat(parts).cpu().split_with_sizes([len(tokens) for tokens in spellings], dim=1)
+    """Return the log probabilities of each choice's tokens."""
+    wanted = torch.tensor([token for tokens in spellings for token in tokens], device=logits.device)
+    parts = [rows.log_softmax(-1)[:, wanted] for rows in tempered(logits, temperature)]
+    require_numbers(logprobs := torch.cat(parts).cpu())
+    return logprobs.split_with_sizes([len(tokens) for tokens in spellings], dim=1)
 
 
 def _refuse_reasoning(chat: Chat, logits: torch.Tensor) -> None:

@@ -5,7 +5,7 @@ most one layer in 30, and need code for each architecture.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 import numpy as np
@@ -16,14 +16,16 @@ from transformers import PreTrainedModel
 from tempre.errors import TempreError
 
 Tokens = NDArray[np.int64]
+NO_TOKENS: Tokens = np.empty(0, dtype=np.int64)
 
 
 def shared_length(*sequences: Tokens) -> int:
     """The length of the prefix that all sequences share."""
     first, length = sequences[0], min(map(len, sequences))
     for other in sequences[1:]:
-        differences = np.flatnonzero(first[:length] != other[:length])
-        length = int(differences[0]) if len(differences) else length
+        differs = first[:length] != other[:length]
+        if length and differs[place := differs.argmax()]:
+            length = int(place)
     return length
 
 
@@ -31,10 +33,21 @@ def join(sequence: Tokens, more: Sequence[int]) -> Tokens:
     return np.concatenate([sequence, np.array(more, dtype=np.int64)])
 
 
-def finite(logits: torch.Tensor) -> torch.Tensor:
-    if not logits.amax(-1).isfinite().all():
+def is_being_computed(tensor: torch.Tensor) -> bool:
+    """Tell whether a GPU, which runs behind the program, is still at work."""
+    return tensor.is_cuda and not torch.cuda.current_stream(tensor.device).query()
+
+
+def require_numbers(values: torch.Tensor) -> None:
+    """Refuse the NaN that a row of logits gives after an overflow."""
+    if values.isnan().any():
         raise TempreError("the model's logits are not finite; try 'dtype: bfloat16' or 'float32'")
-    return logits.float()
+
+
+def tempered(logits: torch.Tensor, temperature: float) -> Iterator[torch.Tensor]:
+    """Yield the scaled logits in float32, a few rows at a time so that they are not held twice."""
+    for rows in logits.split(8 if logits.is_cpu else 128):
+        yield rows.float() if temperature == 1 else rows.float() / temperature
 
 
 class Engine(ABC):
@@ -43,13 +56,17 @@ class Engine(ABC):
     stores_note_once = False
     resumes = False
     """Whether half a reply, given to `start` as the end of its prompt, goes on at no cost."""
+    share_of_memory = 1.0
+    """How much of the free memory the state of its conversations may fill."""
 
     def __init__(self, model: PreTrainedModel) -> None:
         self.model = model
         self.computed = 0
         """Tokens that went through the model."""
-        self.prefix: Tokens = np.empty(0, dtype=np.int64)
-        """Where it is known, the prefix of this batch that later batches will have too."""
+        self.notes: Sequence[Tokens] = ()
+        """Where they are known, the prefixes in this batch that later batches may have too."""
+        self.meanwhile: Iterator[object] = iter(())
+        """Small steps of other work, which are taken while a GPU finishes a batch's passes."""
 
     @abstractmethod
     def start(self, prompts: Sequence[Tokens], opening: Sequence[int]) -> torch.Tensor:
@@ -58,6 +75,10 @@ class Engine(ABC):
     @abstractmethod
     def extend(self, rows: Sequence[int], tokens: Sequence[Sequence[int]]) -> torch.Tensor:
         """Go on with these rows of the last result, adding equally many tokens to each."""
+
+    def bytes_for_a_token(self) -> dict[torch.device, float]:
+        """Return what it keeps on each device for a token, judging by those that it has read."""
+        return {}
 
     def lightened(self) -> Self:
         """Return an engine that holds no state yet, and needs less memory at once if it can."""
@@ -73,13 +94,18 @@ class CausalEngine(Engine):
     def start(self, prompts: Sequence[Tokens], opening: Sequence[int]) -> torch.Tensor:
         self._sequences = [join(prompt, opening) for prompt in prompts]
         self._forget_all_but(self._sequences)
-        return self._logits(self._sequences)
+        return self._awaited(self._logits(self._sequences))
 
     def extend(self, rows: Sequence[int], tokens: Sequence[Sequence[int]]) -> torch.Tensor:
         self._sequences = [
             join(self._sequences[row], more) for row, more in zip(rows, tokens, strict=True)
         ]
-        return self._logits(self._sequences)
+        return self._awaited(self._logits(self._sequences))
+
+    def _awaited(self, logits: torch.Tensor) -> torch.Tensor:
+        while is_being_computed(logits) and next(self.meanwhile, None) is not None:
+            pass
+        return logits
 
     def _forget_all_but(self, sequences: Sequence[Tokens]) -> None:
         """Free the state that none of these sequences can use."""

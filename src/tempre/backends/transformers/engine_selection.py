@@ -166,11 +166,12 @@ def _exercise(engine: Engine, probe: Tokens) -> torch.Tensor:
 
 
 def _read_ends(engine: Engine, prompt: Tokens) -> torch.Tensor:
-    """As a job does: the prompt at once, and then token by token."""
-    first = len(prompt) - ENDS + 1
-    logits = [engine.start([prompt[:first]], [])]
-    logits += [engine.extend([0], [[token]]) for token in prompt[first:].tolist()]
-    return torch.cat(logits).float()
+    """Read as a job does: two prompts of unequal length at once, and then token by token."""
+    first, steps = len(prompt) - ENDS + 1, ENDS // 2
+    logits = [engine.start([prompt[:first], prompt[: first + steps]], [])]
+    for place in range(first, first + steps - 1):
+        logits.append(engine.extend([0, 1], [[prompt[place]], [prompt[place + steps]]]))
+    return torch.stack(logits, dim=1).flatten(0, 1).float()
 
 
 def _relative_errors(found: torch.Tensor, expected: torch.Tensor) -> torch.Tensor:

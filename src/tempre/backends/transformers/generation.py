@@ -6,16 +6,11 @@ from itertools import islice, takewhile, zip_longest
 import torch
 
 from tempre.backends.backend_interface import Choose, Generate, Reply, Stop
-from tempre.backends.transformers.engine import Engine, Tokens, finite, join
+from tempre.backends.transformers.engine import Engine, Tokens, join, require_numbers, tempered
 from tempre.backends.transformers.speculative_decoding import continuation
 from tempre.util.digests import digest
 
 FIRST_PROPOSAL, LONGEST_PROPOSAL = 1, 16
-LOGIT_ROWS = 256
-"""A batch, with its proposals, has at most so many rows of logits."""
-
-Offer = int | torch.Tensor
-"""The likeliest token, or the probabilities to draw one from."""
 
 
 def random_stream(decoding: Generate | Choose, prompt: Tokens) -> torch.Generator:
@@ -35,28 +30,32 @@ class Draft:
         self.prompt = prompt
         self.written: list[int] = []
         self.stop: Stop | None = None
-        self._decoding = decoding
+        self.decoding = decoding
         self._room = room
         self._stop_tokens = stop_tokens
         self._reach = FIRST_PROPOSAL
         self._stream = random_stream(decoding, prompt)
+        self._chances: list[float] = []
 
-    def offers(self, logits: torch.Tensor) -> Sequence[Offer]:
-        logits = finite(logits)
-        if temperature := self._decoding.temperature:
-            return (logits / temperature).softmax(-1).cpu().unbind()
-        return logits.argmax(-1).tolist()
+    def chances(self, count: int) -> list[float]:
+        """Return the random numbers in (0, 1] that decide its next tokens, one for each place."""
+        while len(self._chances) < len(self.written) + count:
+            self._chances += (1 - torch.rand(64, generator=self._stream)).tolist()
+        return self._chances[len(self.written) : len(self.written) + count]
 
     def propose(self, most: int) -> list[int]:
         """Neither a stop token nor the last that has room is ever fed to the model."""
-        room = min(self._room, self._decoding.max_new_tokens) - len(self.written) - 1
+        room = min(self._room, self.decoding.max_new_tokens) - len(self.written) - 1
         proposal = continuation(join(self.prompt, self.written), min(most, self._reach, room))
         return [*takewhile(lambda token: token not in self._stop_tokens, proposal)]
 
-    def check(self, proposal: Sequence[int], offers: Sequence[Offer]) -> None:
-        """An offer holds if all proposals before it did. Proposals grow while they are right."""
-        for proposed, offer in zip_longest(proposal, offers):
-            self.take(offer)
+    def check(self, proposal: Sequence[int], chosen: Sequence[int]) -> None:
+        """A chosen token holds if all proposals before it did.
+
+        Proposals grow while they are right.
+        """
+        for proposed, token in zip_longest(proposal, chosen):
+            self.take(token)
             if self.written[-1] != proposed:
                 break
         if proposal:
@@ -64,17 +63,11 @@ class Draft:
                 min(2 * self._reach, LONGEST_PROPOSAL) if proposed is None else FIRST_PROPOSAL
             )
 
-    def draw(self, offer: Offer) -> int:
-        if isinstance(offer, int):
-            return offer
-        return int(offer.multinomial(1, generator=self._stream))
-
-    def take(self, offer: Offer) -> None:
-        token = self.draw(offer)
+    def take(self, token: int) -> None:
         self.written.append(token)
         if token in self._stop_tokens:
             self.stop = "end"
-        elif len(self.written) == self._decoding.max_new_tokens:
+        elif len(self.written) == self.decoding.max_new_tokens:
             self.stop = "length"
         elif len(self.written) == self._room:
             self.stop = "context"
@@ -90,12 +83,34 @@ class Draft:
         )
 
 
+def choose_tokens(
+    logits: torch.Tensor, drafts: Sequence[Draft], counts: Sequence[int]
+) -> list[int]:
+    """Return a token for each row, of which each draft has its count. Only they leave the device.
+
+    A sampled token is the first at which the cumulative probability reaches the draft's chance.
+    """
+    largest, likeliest = logits.max(-1)
+    require_numbers(largest * 0)  # Infinity becomes NaN too.
+    if not (temperature := drafts[0].decoding.temperature):
+        return likeliest.tolist()
+    drawn = [each for d, count in zip(drafts, counts, strict=True) for each in d.chances(count)]
+    chances = torch.tensor(drawn, device=logits.device)[:, None]
+    tokens = []
+    for rows in tempered(logits, temperature):
+        cumulative = rows.softmax(-1).cumsum(-1)
+        own, chances = chances[: len(rows)], chances[len(rows) :]
+        tokens.append(torch.searchsorted(cumulative, own * cumulative[:, -1:]))
+    return torch.cat(tokens)[:, 0].tolist()
+
+
 def write_all(engine: Engine, drafts: Sequence[Draft]) -> None:
     """A token a pass. Finished replies leave the batch."""
     logits = engine.start([draft.prompt for draft in drafts], [])
     while True:
-        for draft, offer in zip(drafts, drafts[0].offers(logits), strict=True):
-            draft.take(offer)
+        chosen = choose_tokens(logits, drafts, [1] * len(drafts))
+        for draft, token in zip(drafts, chosen, strict=True):
+            draft.take(token)
         going = [row for row, draft in enumerate(drafts) if not draft.stop]
         if not going:
             return
@@ -103,18 +118,20 @@ def write_all(engine: Engine, drafts: Sequence[Draft]) -> None:
         logits = engine.extend(going, [draft.written[-1:] for draft in drafts])
 
 
-def write_some(engine: Engine, drafts: Sequence[Draft]) -> None:
+def write_some(engine: Engine, drafts: Sequence[Draft], rows: int) -> None:
     """Until a draft ends. Proposed tokens share the pass, and stand if the model chooses them too.
 
-    A pass reads all weights however few its tokens, so a right proposal saves most of one.
+    A pass reads all weights however few its tokens, so a right proposal saves most of one. With
+    the proposals, a pass has at most so many `rows` of logits.
     """
-    most = max(0, LOGIT_ROWS // len(drafts) - 1)
+    most = max(0, rows // len(drafts) - 1)
     while not any(draft.stop for draft in drafts):
         proposals = [draft.propose(most) for draft in drafts]
         sequences = []
         for draft, proposal in zip(drafts, proposals, strict=True):
             for length in range(len(proposal) + 1):
                 sequences.append(join(draft.prompt, draft.written + proposal[:length]))
-        offers = iter(drafts[0].offers(engine.start(sequences, [])))
+        counts = [len(proposal) + 1 for proposal in proposals]
+        chosen = iter(choose_tokens(engine.start(sequences, []), drafts, counts))
         for draft, proposal in zip(drafts, proposals, strict=True):
-            draft.check(proposal, [*islice(offers, len(proposal) + 1)])
+            draft.check(proposal, [*islice(chosen, len(proposal) + 1)])

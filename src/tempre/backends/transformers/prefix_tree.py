@@ -26,9 +26,6 @@ class Branch:
     def part(self, start: int, stop: int) -> "Branch":
         return Branch(self.tokens[:stop], self.slots[:stop], start)
 
-    def beyond(self, length: int) -> "Branch":
-        return Branch(self.tokens[length:], self.slots[length:], self.start - length)
-
 
 class PrefixTree:
     """Sequences share the slots of their common prefix, however long it is."""
@@ -59,7 +56,8 @@ class PrefixTree:
             known = self._known_slots(sequence)
             needed = len(sequence) - len(known)
             if needed > len(free):
-                more = max(GROWTH, needed - len(free))
+                # Growing copies the stores, so large ones grow in proportion.
+                more = max(GROWTH, self.size // 8, needed - len(free))
                 free = np.concatenate([free, np.arange(self.size, self.size + more)])
                 self.size += more
             added.append(Branch(sequence, np.concatenate([known, free[:needed]]), len(known)))

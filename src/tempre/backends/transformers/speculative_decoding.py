@@ -9,8 +9,8 @@ SHORTEST_MATCH, LONGEST_MATCH = 5, 12
 
 def continuation(sequence: Tokens, length: int) -> list[int]:
     """What followed the latest of the longest earlier occurrences of the sequence's end."""
-    after = np.arange(1, len(sequence))
-    matched = 0
+    after = np.flatnonzero(sequence[:-1] == sequence[-1]) + 1
+    matched = 1
     while matched < min(LONGEST_MATCH, len(sequence)):
         longer = after[
             (after > matched) & (sequence[after - matched - 1] == sequence[-matched - 1])

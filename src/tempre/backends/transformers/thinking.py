@@ -11,7 +11,7 @@ from collections.abc import Collection
 from tempre.backends.backend_interface import Choose, Decoding, Generate
 from tempre.backends.transformers.chat_tokens import Chat
 from tempre.backends.transformers.engine import Tokens
-from tempre.backends.transformers.generation import Draft, Offer
+from tempre.backends.transformers.generation import Draft
 from tempre.errors import TempreError
 
 OPENING_TOKENS = 12
@@ -51,15 +51,15 @@ class Thought(Draft):
         has_thought = self._chat.reasoning.has_thought(self._chat.text(self.written))
         return self._own_tokens if has_thought else 0
 
-    def take(self, offer: Offer) -> None:
+    def take(self, token: int) -> None:
         if self._forced:
             self.written.append(self._forced.popleft())
         elif self._closed_at is not None:
-            self._take_blank(self.draw(offer), self._closed_at)
+            self._take_blank(token, self._closed_at)
         elif self._closing is None:
-            self._take_opening(self.draw(offer))
+            self._take_opening(token)
         else:
-            self._take_reasoning(self.draw(offer), self._closing)
+            self._take_reasoning(token, self._closing)
 
     def _take_opening(self, token: int) -> None:
         self.written.append(token)

@@ -3,11 +3,11 @@
 import gc
 import logging
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 from math import ceil
 from statistics import fmean
 
@@ -23,12 +23,13 @@ from tempre.backends.backend_interface import (
     Inspection,
     Reply,
 )
+from tempre.backends.transformers.batch_sizes import batch_size
 from tempre.backends.transformers.chat_tokens import Chat
 from tempre.backends.transformers.choice_scoring import lead_tokens, score
-from tempre.backends.transformers.devices import describe_devices, gpus_of, peak_memory
-from tempre.backends.transformers.engine import Engine, Tokens, join, shared_length
+from tempre.backends.transformers.devices import describe_devices, peak_memory
+from tempre.backends.transformers.engine import NO_TOKENS, Engine, Tokens, join, shared_length
 from tempre.backends.transformers.engine_selection import PROBE_TEXT, Selection
-from tempre.backends.transformers.generation import LOGIT_ROWS, Draft, write_all, write_some
+from tempre.backends.transformers.generation import Draft, write_all, write_some
 from tempre.backends.transformers.pretrained import load_pretrained
 from tempre.backends.transformers.thinking import CLOSING_TOKENS, Thought
 from tempre.backends.weights import Weights
@@ -41,14 +42,16 @@ Prompts = dict[Conversation, Tokens]
 
 RECENT = 1000
 """Replies whose lengths size the next batch."""
-CPU_BUDGET, GPU_BUDGET = 6144, 16384
-"""The default `token_budget`. A CPU is fully busy with smaller batches."""
+MOST_REMEMBERED = 2048
+"""The notes whose sizes are remembered, and the prompts that are encoded before their batch."""
 TRIES_ALONE = 6
 """How often one conversation may run out of memory, with a smaller pass each time."""
 
 
 def load(settings: Model, weights: Weights, threads: int) -> "TransformersBackend":
     torch.set_num_threads(threads)
+    if not gc.get_freeze_count():
+        gc.freeze()  # Or each full collection searches all of torch, while the device waits.
     return TransformersBackend(*load_pretrained(settings, weights), settings)
 
 
@@ -63,8 +66,6 @@ class TransformersBackend:
                 f"'{settings.id}' is an encoder-decoder, so it takes no 'thinking_budget'"
             )
         budget = settings.thinking_budget
-        usual = GPU_BUDGET if gpus_of(model) else CPU_BUDGET
-        self._token_budget = settings.token_budget or usual
         self._room_to_think = budget + CLOSING_TOKENS if budget else 0
         self._chat = Chat(tokenizer, settings, self._seq2seq)
         self._context = _context(model, tokenizer, settings)
@@ -72,24 +73,28 @@ class TransformersBackend:
         ends = [*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id]
         self._stop_tokens = {token for token in ends if token is not None}
         self._lengths: dict[Decoding, deque[int]] = defaultdict(lambda: deque(maxlen=RECENT))
-        # `capacity` is asked about the same note whenever a reply ends.
-        self._note_tokens = lru_cache(1)(self._chat.tokens)
-        self._prefix_of = lru_cache(1)(self._prefix_up_to)
-        self._prefix: Tokens = np.empty(0, dtype=np.int64)
+        # `capacity` is asked about the same notes whenever a reply ends.
+        self._measured = lru_cache(MOST_REMEMBERED)(self._measure)
+        self._notes: dict[str, Tokens] = {}
+        """The prefix of each note that `capacity` was asked about, until it leaves the batch."""
         self._prompts: Prompts = {}
+        self._prepared: Prompts = {}
         self._drafts: dict[tuple[Conversation, Generate], Draft] = {}
         # cuDNN plans its attention anew for each length, and hardly two passes share one.
         torch.backends.cuda.enable_cudnn_sdp(False)
         probe = np.array(self._chat.tokens(PROBE_TEXT), dtype=np.int64)
         try:
             self.selection = Selection(model, probe)
+            usual = batch_size(self.engine, probe)
         except torch.OutOfMemoryError:
             raise TempreError(
                 f"'{settings.id}' leaves no memory for a short prompt; give it more GPUs"
             ) from None
+        self._token_budget, self._rows = settings.token_budget or usual.tokens, usual.rows
         log.info(
-            "%s runs on the %s path (%s, %s, context of %d tokens)",
-            *(settings.id, self.engine.name, model.device, model.dtype, self._context),
+            "%s runs on the %s path (%s, %s, context of %d tokens, budget of %d)",
+            *(settings.id, self.engine.name, model.device, model.dtype),
+            *(self._context, self._token_budget),
         )
 
     @property
@@ -108,12 +113,13 @@ class TransformersBackend:
         )
 
     def capacity(self, shared: str, longest: Conversation, decoding: Decoding) -> int:
-        self._prefix = self._prefix_of(shared, longest[0])
-        cost = len(self._chat.prompt(longest)) + self._room_to_think + self._reply_length(decoding)
+        note, cost = self._measured(shared, longest)
+        self._notes[shared] = note
+        cost += self._room_to_think + self._reply_length(decoding)
         cost += len(longest) // 2 * self._likely_length(decoding)
         if self.engine.stores_note_once:
-            cost -= len(self._note_tokens(shared))
-        return max(1, min(LOGIT_ROWS, self._token_budget // max(1, cost)))
+            cost -= len(note)
+        return max(1, min(self._rows, self._token_budget // max(1, cost)))
 
     def answer(self, conversations: Sequence[Conversation], decoding: Decoding) -> list[Reply]:
         replies: dict[Conversation, Reply] = {}
@@ -135,8 +141,7 @@ class TransformersBackend:
                 "cannot be scored; give it a 'thinking_budget', use 'answers: generate', or turn "
                 "it off in 'template_options'"
             )
-        known = self._prompts
-        self._prompts = {c: known[c] if c in known else self._chat.prompt(c) for c in conversations}
+        self._prompts = {conversation: self._prompt(conversation) for conversation in conversations}
         self._drafts = {key: each for key, each in self._drafts.items() if key[0] in self._prompts}
         needed = self._room_to_think + (1 if is_written else self._reply_length(decoding))
         if too_long := {
@@ -145,18 +150,34 @@ class TransformersBackend:
             if self._room(prompt) < needed
         }:
             return too_long
-        return self._reply_within_memory(decoding)
+        return self._reply_within_memory(decoding, map(self._prepare, upcoming))
 
-    def _reply_within_memory(self, decoding: Decoding) -> dict[Conversation, Reply]:
+    def _prompt(self, conversation: Conversation) -> Tokens:
+        known = self._prepared.pop(conversation, self._prompts.get(conversation))
+        return self._chat.prompt(conversation) if known is None else known
+
+    def _prepare(self, conversation: Conversation) -> Tokens:
+        if len(self._prepared) >= MOST_REMEMBERED:  # The journal has answered the oldest.
+            del self._prepared[next(iter(self._prepared))]
+        self._prepared[conversation] = prompt = self._chat.prompt(conversation)
+        return prompt
+
+    def _reply_within_memory(
+        self, decoding: Decoding, meanwhile: Iterator[object]
+    ) -> dict[Conversation, Reply]:
         """Halve the batch whenever memory runs out. A half-written reply goes on where it was."""
         longest_prompt = max(self._prompts.values(), key=len)
         longest_reply = self._room_to_think + self._reply_length(decoding)
+        openings = [conversation[0] for conversation in self._prompts]
+        self._notes = {
+            text: note for text, note in self._notes.items() if any(text in o for o in openings)
+        }
         tries_alone = 0
         while tries_alone < TRIES_ALONE:
             batch, tokens = self._within_budget(self._prompts, longest_reply)
             with suppress(torch.OutOfMemoryError):
                 self._check(longest_prompt)
-                self.engine.prefix = self._prefix
+                self.engine.notes, self.engine.meanwhile = [*self._notes.values()], meanwhile
                 before = self.engine.computed
                 replies = self._reply(batch, decoding)
                 return _share_out(self.engine.computed - before, replies)
@@ -192,8 +213,11 @@ class TransformersBackend:
             if (conversation, decoding) not in self._drafts:
                 draft = Draft(prompt, decoding, self._room(prompt), self._stop_tokens)
                 self._drafts[conversation, decoding] = draft
-        write = write_some if self.engine.resumes else write_all
-        write(self.engine, [self._drafts[each, decoding] for each in prompts])
+        drafts = [self._drafts[each, decoding] for each in prompts]
+        if self.engine.resumes:
+            write_some(self.engine, drafts, self._rows)
+        else:
+            write_all(self.engine, drafts)
         replies = {}
         for conversation in prompts:
             if self._drafts[conversation, decoding].stop:
@@ -236,18 +260,26 @@ class TransformersBackend:
             for conversation, thought, answer in zip(prompts, thoughts, answers, strict=True)
         }
 
+    def _measure(self, shared: str, longest: Conversation) -> tuple[Tokens, int]:
+        """Return the prefix of a note's prompts, and the length of the longest."""
+        return self._prefix_up_to(shared, longest[0]), len(self._chat.prompt(longest))
+
     def _prefix_up_to(self, shared: str, message: str) -> Tokens:
         """The tokens with which every prompt begins that holds `shared` where `message` does."""
         if not shared or shared not in message:
-            return np.empty(0, dtype=np.int64)
+            return NO_TOKENS
         prefix = message[: message.index(shared) + len(shared)]
         whole = self._chat.prompt((message,))
         return whole[: shared_length(whole, self._chat.prompt((prefix,)))]
 
     def _within_budget(self, prompts: Prompts, reply_length: int) -> tuple[Prompts, int]:
         """Return the first prompts that fit, and their tokens. `capacity` only estimates them."""
-        shared = shared_length(*prompts.values()) if self.engine.stores_note_once else 0
-        held = [*accumulate(len(prompt) - shared + reply_length for prompt in prompts.values())]
+        shared = [0] * len(prompts)
+        if self.engine.stores_note_once:
+            shared = [shared_length(*both) for both in pairwise(prompts.values())]
+            shared.insert(0, min(shared[:1] or map(len, prompts.values())))
+        own = (len(prompt) - known for prompt, known in zip(prompts.values(), shared, strict=True))
+        held = [*accumulate(tokens + reply_length for tokens in own)]
         fitting = max(1, sum(tokens <= self._token_budget for tokens in held))
         return dict(islice(prompts.items(), fitting)), held[fitting - 1]
 

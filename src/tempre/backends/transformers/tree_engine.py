@@ -2,8 +2,9 @@
 
 import ctypes
 import platform
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import inf
 from typing import Self
 
@@ -11,29 +12,19 @@ import numpy as np
 import torch
 from transformers import AttentionInterface, PreTrainedModel
 
-from tempre.backends.transformers.attention import Block, Layout, Store, tree_attention
+from tempre.backends.transformers.attention import Pass, Store, tree_attention
+from tempre.backends.transformers.attention_layout import Layout, Sizes
 from tempre.backends.transformers.attention_windows import layer_windows
-from tempre.backends.transformers.engine import CausalEngine, Tokens, shared_length
+from tempre.backends.transformers.engine import CausalEngine, Tokens
 from tempre.backends.transformers.linear_layers import pack_linear_layers
 from tempre.backends.transformers.prefix_tree import Branch, PrefixTree
 
 ATTENTION = "tempre_tree"
 AttentionInterface.register(ATTENTION, tree_attention)
 
-
-@dataclass(frozen=True)
-class Sizes:
-    forward: int
-    """New tokens in one forward pass, which bounds the activations."""
-    waste: int
-    """Scores between different branches that a block may compute only to mask them."""
-    trunk: bool
-    """Whether the prefix that a whole pass shares is attended to in a call of its own."""
-
-
 # A CPU pays for every score, and a GPU for every call.
-CPU = Sizes(forward=1024, waste=2**12, trunk=True)
-GPU = Sizes(forward=4096, waste=2**22, trunk=False)
+CPU = Sizes(forward=1024, waste=2**11, keys=2**11, trunk=True)
+GPU = Sizes(forward=4096, waste=2**15, keys=2**18, trunk=False)
 SMALLEST_PASS = 128
 
 
@@ -41,6 +32,7 @@ class TreeEngine(CausalEngine):
     name = "tree"
     description = "each shared prefix is computed once, the fastest"
     stores_note_once = resumes = True
+    share_of_memory = 0.7  # The stores grow in steps, and also hold the first note.
 
     def __init__(self, model: PreTrainedModel) -> None:
         super().__init__(model)
@@ -54,6 +46,13 @@ class TreeEngine(CausalEngine):
             CPU if all(each.is_cpu or each.is_meta for each in model.parameters()) else GPU
         )
 
+    def bytes_for_a_token(self) -> dict[torch.device, float]:
+        sizes: dict[torch.device, float] = defaultdict(float)
+        for store in self._stores:
+            for device, size in store.slot_bytes():
+                sizes[device] += size
+        return sizes
+
     def lightened(self) -> Self:
         engine = super().lightened()
         engine._sizes = replace(self._sizes, forward=max(SMALLEST_PASS, self._sizes.forward // 2))
@@ -64,34 +63,25 @@ class TreeEngine(CausalEngine):
 
     def _logits(self, sequences: Sequence[Tokens]) -> torch.Tensor:
         passes = _passes(self._tree.add(sequences), self._sizes.forward)
-        return torch.cat([self._forward(parts, ends) for parts, ends in passes])
+        logits = [self._forward(parts, ends) for parts, ends in passes]
+        return torch.cat(logits) if len(logits) > 1 else logits[0]
 
     def _forward(self, parts: list[Branch], ends: list[int]) -> torch.Tensor:
         tokens = np.concatenate([part.tokens[part.start :] for part in parts])
         positions = np.concatenate([np.arange(part.start, len(part.tokens)) for part in parts])
         slots = np.concatenate([part.slots[part.start :] for part in parts])
-        trunk = self._trunk(parts)
-        twigs = [part.beyond(trunk) for part in parts]
-        blocks = [Block(group) for group in _groups(twigs, self._sizes.waste)]
+        layout = Layout(parts, self._sizes, self._window, self.model.device)
         output = self.model(
             input_ids=self._row(tokens),
             position_ids=self._row(positions),
             use_cache=False,
             # A list, because a tensor would be moved to the first GPU and used on the last.
             logits_to_keep=ends,
-            tree_layout=Layout(
-                self._stores, self._tree.size, self._row(slots)[0], slice(trunk), blocks
-            ),
+            tree_pass=Pass(self._stores, self._tree.size, self._row(slots)[0], layout),
         )
         self.computed += len(tokens)
         logits: torch.Tensor = output.logits[0]
         return logits
-
-    def _trunk(self, parts: list[Branch]) -> int:
-        """How many of the first slots every new token sees. They need no mask and no copy."""
-        if not self._sizes.trunk or max(len(part.tokens) for part in parts) > self._window:
-            return 0
-        return shared_length(np.arange(parts[0].start), *(p.slots[: p.start] for p in parts))
 
 
 def _prepare_heap() -> None:
@@ -121,17 +111,3 @@ def _passes(branches: list[Branch], size: int) -> Iterator[tuple[list[Branch], l
                 parts, ends, filled = [], [], 0
     if parts:
         yield parts, ends
-
-
-def _groups(parts: list[Branch], waste: int) -> Iterator[list[Branch]]:
-    """Join neighbours for as long as their queries, times the keys they do not share, stay few."""
-    group = [parts[0]]
-    queries, unshared = parts[0].new, 0
-    for part in parts[1:]:
-        queries += part.new
-        unshared += len(part.slots) - shared_length(part.slots, group[-1].slots)
-        if queries * unshared > waste:
-            yield group
-            group, queries, unshared = [], part.new, 0
-        group.append(part)
-    yield group

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from tempre.backends.backend_interface import Choose, Decoding, Score, answers_as_text
+from tempre.backends.reasoning import Reasoning
 from tempre.core.documents import Document, Pair
 from tempre.core.relations import Reading, Relation, meanings
 from tempre.util.digests import digest
@@ -92,10 +93,8 @@ class ChainOfThought(PairwiseStrategy):
             return None
         name = names[len(replies)]
         questions = self._ask(document, pair, [SAME_EVENT, name])
-        opening_answer = None
-        if replies:
-            opening_answer = parse_answers(replies[0], [questions[SAME_EVENT]], self.reasoning)
-        values = {"opening": not replies, "same_event": opening_answer == [Answer.YES]}
+        is_same = bool(replies) and _says_yes(replies[0], questions[SAME_EVENT], self.reasoning)
+        values = {"opening": not replies, "same_event": is_same}
         message = self._message(document, not replies, question=questions[name], **values)
         return Turn(message, {name: questions[name]})
 
@@ -136,6 +135,11 @@ class Compact(MultipleChoice):
         statements = [self._wording.question(relation, "", "") for relation in order]
         return self._with_options(document, _PAIR, statements).partition(_PAIR)[0]
 
+    def _ask(self, document: Document, pair: Pair, names: Sequence[str]) -> dict[str, str]:
+        """Only the question names the mentions, so the statements are rendered once."""
+        question = super()._ask(document, pair, [WHICH])
+        return {name: question.get(name) or self._wording.question(name, "", "") for name in names}
+
     def end_of_note(self, document: Document, message: str) -> int:
         """With the options."""
         return len(self.shared(document))
@@ -147,6 +151,11 @@ class Compact(MultipleChoice):
         return Shown(document, "braces")
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=2048)
+def _says_yes(reply: str, question: str, reasoning: Reasoning) -> bool:
+    return parse_answers(reply, [question], reasoning) == [Answer.YES]
+
+
+@lru_cache(maxsize=2048)
 def _shuffled(relations: tuple[Relation, ...], *seed: int | str) -> tuple[Relation, ...]:
     return tuple(sorted(relations, key=lambda relation: digest([*seed, relation])))
