@@ -1,11 +1,22 @@
 """Attention over some keys, whole or as a part to be merged with another."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from math import e, log2, prod
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
+
+SCORES_FOR_A_THREAD, SCORES_ON_A_GPU = 2**20, 2**27
+"""How many scores are held at once, where attention is computed as plain products."""
+LOG2_E = log2(e)
+
+Partial = tuple[Tensor, Tensor]
+"""The output, and the logarithm of each query's total weight."""
 
 
 class Stored(NamedTuple):
@@ -24,10 +35,8 @@ class Kernel:
     """gpt-oss's score, for each head, of a key whose value is zero."""
 
     def whole(self, queries: Tensor, stored: Stored, mask: Tensor) -> Tensor:
-        if self.softcap is None and self.sinks is None:
-            return scaled_dot_product_attention(
-                queries, stored.keys, stored.values, mask, scale=self.scale
-            )
+        if self.softcap is None and self.sinks is None and not has_quick_products(queries):
+            return scaled_dot_product_attention(queries, *stored, mask, scale=self.scale)
         output, total = self.partial(queries, stored, mask)
         if self.sinks is None:
             return output
@@ -35,19 +44,71 @@ class Kernel:
         by_row = by_row.repeat(1, output.shape[2] // by_row.shape[1])
         return output * (total - by_row).sigmoid().to(output.dtype)[..., None]
 
-    def partial(
-        self, queries: Tensor, stored: Stored, mask: Tensor | None
-    ) -> tuple[Tensor, Tensor]:
-        """The output, and the logarithm of each query's total weight."""
+    def partial(self, queries: Tensor, stored: Stored, mask: Tensor | None) -> Partial:
         keys, values = stored
-        if queries.is_cpu and self.softcap is None and keys.shape == values.shape:
+        is_usual = self.softcap is None and keys.shape == values.shape
+        if queries.is_cpu and is_usual and not has_quick_products(queries):
             # The kernel behind the public function, which drops the totals.
             output, total = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu(
                 queries, keys, values, attn_mask=mask, scale=self.scale
             )
             return output, total
-        scores = queries @ keys.mT * self.scale
+        output = queries.new_empty(*queries.shape[:3], values.shape[3])
+        total = queries.new_empty(queries.shape[:3], dtype=torch.float32)
+        most = SCORES_FOR_A_THREAD * torch.get_num_threads() if queries.is_cpu else SCORES_ON_A_GPU
+        for part in _parts(queries.shape[:3], most // keys.shape[2]):
+            blocks, heads, rows = part
+            own = Stored(keys[blocks, heads], values[blocks, heads])
+            own_mask = None if mask is None else mask[blocks, :, rows]
+            output[part], total[part] = self._by_products(queries[part], own, own_mask)
+        return output, total
+
+    def _by_products(self, queries: Tensor, stored: Stored, mask: Tensor | None) -> Partial:
+        scores, scale = _products(queries, stored.keys), self.scale
         if self.softcap is not None:
-            scores = torch.tanh(scores / self.softcap) * self.softcap
-        scores = (scores if mask is None else scores + mask).float()
-        return scores.softmax(-1).to(values.dtype) @ values, scores.logsumexp(-1)
+            scores, scale = scores.mul_(scale / self.softcap).tanh_(), self.softcap
+        if mask is not None:
+            scores += mask
+        largest = scores.amax(-1, keepdim=True) * scale
+        # On AMD's processors, torch's exp2 is four times as fast as its exp.
+        weights = torch.add(largest * -LOG2_E, scores, alpha=scale * LOG2_E, out=scores).exp2_()
+        sums = weights.sum(-1, keepdim=True)
+        output = weights.to(queries.dtype) @ stored.values.contiguous() / sums
+        return output, (largest + sums.log())[..., 0]
+
+
+def has_quick_products(queries: Tensor) -> bool:
+    """Tell whether plain products beat torch's kernel, which uses AMX but not AVX512-BF16."""
+    return queries.is_cpu and queries.dtype == torch.bfloat16 and _has_bfloat16_without_amx()
+
+
+@cache
+def _has_bfloat16_without_amx() -> bool:
+    return torch.cpu._is_avx512_bf16_supported() and not torch.cpu._is_amx_tile_supported()
+
+
+def _products(queries: Tensor, keys: Tensor) -> Tensor:
+    """Return the product of each query with each key, in float32."""
+    if not has_quick_products(queries):
+        return (queries @ keys.mT).float()
+    # With this setting, oneDNN multiplies the same 16-bit numbers but does not round their sums.
+    settings = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
+    usual, settings.fp32_precision = settings.fp32_precision, "bf16"
+    try:
+        wide = [
+            each.to(torch.float32, memory_format=torch.contiguous_format)
+            for each in (queries, keys)
+        ]
+        return wide[0] @ wide[1].mT
+    finally:
+        settings.fp32_precision = usual
+
+
+def _parts(shape: Sequence[int], most: int) -> Iterator[tuple[slice, ...]]:
+    """Cut an array of this shape into parts of at most so many cells, keeping its last axes."""
+    steps = [max(1, most // prod(shape[axis + 1 :])) for axis in range(len(shape))]
+    cuts = [
+        [slice(start, start + step) for start in range(0, size, step)]
+        for size, step in zip(shape, steps, strict=True)
+    ]
+    return product(*cuts)
