@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,3 +25,9 @@ def environment(root: Path) -> dict[str, str]:
     """Return the environment in which a new Python process imports tempre from this folder."""
     folders = [str(root / "src"), os.environ.get("PYTHONPATH")]
     return os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, folders))}
+
+
+def output_of(root: Path, *arguments: object) -> bytes:
+    """Run a script with the tempre of this folder, and return what it prints."""
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, env=environment(root), stdout=subprocess.PIPE, check=True).stdout

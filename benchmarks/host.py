@@ -10,16 +10,13 @@ commit runs in a process of its own, and the two take turns. The table has the b
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import torch
 import transformers
-from earlier import checkout
+from earlier import REPOSITORY, checkout, output_of
 
 from tempre.backends.weights import fetch
 from tempre.config import Dataset, Model, Prompt
@@ -61,13 +58,6 @@ def pairs_per_second(maccrobat: Path, weights: Path, strategy: str) -> float:
     return sum(len(pairs) for _, pairs in work) / (time_job(weights, strategy, work) - loading)
 
 
-def in_a_process(repository: Path, *arguments: object) -> float:
-    command = [sys.executable, __file__, *map(str, arguments)]
-    environment = os.environ | {"PYTHONPATH": str(repository / "src"), "RAYON_NUM_THREADS": "1"}
-    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True)
-    return float(done.stdout)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("maccrobat", type=Path)
@@ -82,9 +72,9 @@ def main() -> None:
         save_model(Path(weights))
         print(f"| strategy | pairs/s | at {options.against} | ratio |\n|---|---|---|---|")
         for strategy in NOTES:
-            job = options.maccrobat, "--only", weights, strategy
-            trees = Path(__file__).parents[1], earlier
-            runs = [[in_a_process(tree, *job) for tree in trees] for _ in range(RUNS)]
+            job = __file__, options.maccrobat, "--only", weights, strategy
+            roots = REPOSITORY, earlier
+            runs = [[float(output_of(root, *job)) for root in roots] for _ in range(RUNS)]
             now, before = map(max, zip(*runs, strict=True))
             print(f"| {strategy} | {now:,.0f} | {before:,.0f} | {now / before:.1f}× |", flush=True)
 

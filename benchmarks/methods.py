@@ -17,7 +17,7 @@ import transformers
 from authors import AuthorsBackend
 from work import clock
 
-from tempre.backends import Backend
+from tempre.backends import Backend, open_server
 from tempre.backends.backend_interface import Conversation, Reply
 from tempre.backends.transformers.pretrained import load_pretrained
 from tempre.backends.transformers.transformers_backend import TransformersBackend
@@ -27,6 +27,7 @@ from tempre.core.documents import Document, Mention, Pair
 from tempre.zeroshot.dialogue import Dialogue
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.runner import ask_documents
+from tempre.zeroshot.server_pool import ask_server
 from tempre.zeroshot.strategies import make_strategy
 
 
@@ -39,7 +40,7 @@ class Setup:
     gguf: Path | None = None
     slots: int = 8
     server: str = "llama-server"
-    """The program, with further arguments."""
+    """The program with further arguments, or for vLLM only the arguments."""
 
     def tokenizer(self) -> Any:
         return transformers.AutoTokenizer.from_pretrained(self.model.id)
@@ -116,9 +117,8 @@ def _serve(pipe: Connection, name: str, setup: Setup) -> None:
     torch.set_num_threads(setup.threads)
     transformers.logging.disable_progress_bar()
     with ExitStack() as stack:
-        method = (
-            _llama_cpp(setup, stack) if name.startswith("llama.cpp") else _in_torch(name, setup)
-        )
+        serve = {"llama.cpp": _llama_cpp, "vLLM": _vllm}.get(name.partition(",")[0])
+        method = serve(setup, stack) if serve else _in_torch(name, setup)
         while True:
             try:
                 task = pipe.recv()
@@ -185,6 +185,30 @@ def _llama_cpp(setup: Setup, stack: ExitStack) -> Method:
         peak = _peak(llama.server.process.pid) if setup.model.device_map == "cpu" else None
         replies = [*map(_by_request, dialogues)]
         return Outcome(seconds, tokens, peak, replies, note_seconds, note_tokens)
+
+    return method
+
+
+def _vllm(setup: Setup, stack: ExitStack) -> Method:
+    """Ask vLLM as tempre's own jobs do, which was the fastest way that we found."""
+    folder = Path(stack.enter_context(TemporaryDirectory()))
+    settings = setup.model.model_dump(include={"id", "dtype"})
+    settings |= {"gpus": int(setup.model.device_map != "cpu"), "concurrency": 64}
+    model = Model.model_validate(settings | {"backend": "vllm", "tuning": setup.server})
+    files = folder / "spending", folder / "output", folder
+    server = stack.enter_context(open_server(model, fetch(model), setup.threads, *files))
+
+    def method(prompt: Prompt, note: Document, pairs: Sequence[Pair]) -> Outcome:
+        strategy = make_strategy(prompt)
+        journal = Journal(folder, {}, strategy.decoding, note.text)
+        dialogues = [Dialogue(strategy, note, pair) for pair in pairs]
+        server.resume()
+        began = clock()
+        ask_server([(dialogue, journal) for dialogue in dialogues], server)
+        seconds, replies = clock() - began, [*map(_by_request, dialogues)]
+        made = {asked: reply for each in replies for asked, reply in each.items()}.values()
+        tokens = sum(r.prompt_tokens - r.cached_tokens + r.reply_tokens - 1 for r in made)
+        return Outcome(seconds, tokens, None, replies)
 
     return method
 

@@ -50,7 +50,7 @@ PROMPTS = {
     for strategy in ("cot", "batchqa")
     for answers in ("score", "generate")
 }
-PEERS = ("authors", "harness", "llama.cpp")
+PEERS = ("authors", "harness", "llama.cpp", "vLLM")
 # The fastest settings found on a CPU. conda-forge's build converts 16-bit keys slowly.
 PACKAGED, NATIVE = "-fa off -ctk f32 -ctv f32", "-fa off"
 HEADER = (
@@ -142,6 +142,7 @@ def entrants_of(options: argparse.Namespace) -> dict[str, Entrant]:
         "authors": Entrant(setup, options.sample),
         "harness": Entrant(setup, options.sample if on_cpu else None),
         "llama.cpp": Entrant(packaged, options.slots if on_cpu else None),
+        "vLLM": Entrant(replace(setup, server=options.vllm)),
     }
     entrants = {"tempre": Entrant(setup)} | {name: known[name] for name in options.peers}
     if options.native:
@@ -161,6 +162,7 @@ def main() -> None:
     parser.add_argument("--prompts", nargs="+", choices=PROMPTS, default=[*PROMPTS])
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--native", type=Path, help="a llama-server built for this machine")
+    parser.add_argument("--vllm", default="", help="further arguments for the vllm on the PATH")
     parser.add_argument("--slots", type=int, default=Setup.slots, help="of llama.cpp")
     parser.add_argument("--gguf", type=Path, help="--model for llama.cpp, unless it is a SmolLM2")
     options = parser.parse_args()

@@ -105,6 +105,9 @@ def served_name(model: Model) -> str:
 
 def _vllm_command(model: Model) -> list[str]:
     words = VLLM.split()
+    if not model.gpus:
+        # Only whole blocks are cached, and on a CPU they would have 128 tokens.
+        words += ["--block-size", "32"]
     if model.chat_template:
         words += ["--chat-template", "{chat_template}"]
     return words

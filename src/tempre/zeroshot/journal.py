@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from uuid import uuid4
 
@@ -61,17 +62,17 @@ class Journal:
 
     def address(self, conversation: Conversation) -> Address:
         """For `store`."""
-        return Address(self._place, digest(conversation))
+        return Address(self._place, _key(conversation))
 
     def get(self, conversation: Conversation) -> Reply | None:
-        key = digest(conversation)
+        key = _key(conversation)
         return self._earlier.get(key, conversation) or self._replies.get(key)
 
     def add(self, replies: Mapping[Conversation, Reply]) -> Mapping[Conversation, Reply]:
         """On disk when this returns. What a retry or a longer context could mend is left out."""
         if self._origin:
             replies = dict(zip(replies, self._origin.stamp([*replies.values()]), strict=True))
-        new = {digest(c): r for c, r in replies.items() if r.stop not in ("context", "failed")}
+        new = {_key(c): r for c, r in replies.items() if r.stop not in ("context", "failed")}
         if new:
             _append(self._file, new, self._writing)
             self._replies |= new
@@ -104,6 +105,12 @@ def store(root: Path, origin: Origin, replies: Mapping[Address, Reply]) -> None:
         by_folder[folder][key] = reply
     for folder, new in by_folder.items():
         _append(_new_file(root / folder), new, threading.Lock())
+
+
+@lru_cache(maxsize=1024)
+def _key(conversation: Conversation) -> str:
+    """Hash a conversation once for its lookup and for its reply."""
+    return digest(conversation)
 
 
 def _place(identity: Mapping[str, object], decoding: Decoding, note: str) -> str:

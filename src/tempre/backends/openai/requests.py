@@ -5,8 +5,6 @@ from dataclasses import replace
 from itertools import cycle
 from math import ceil
 
-import numpy as np
-
 from tempre.backends.backend_interface import (
     Choose,
     Conversation,
@@ -14,19 +12,16 @@ from tempre.backends.backend_interface import (
     Generate,
     Reply,
     Score,
-    Stop,
 )
 from tempre.backends.openai.completions import LIMIT, UNCOUNTED_TOKENS, Body, Completion, Position
 from tempre.backends.openai.constraints import CONSTRAINED_TOKENS, constraint, plain_answers
 from tempre.backends.openai.providers import PROVIDERS, provider_name
 from tempre.backends.openai.server_errors import NOT_CONSTRAINED, Unanswered
+from tempre.backends.openai.stepwise_scores import Steps
 from tempre.backends.openai.top_logprobs import (
-    SPACES,
     WRITTEN_TOKENS,
     after_reasoning,
     is_stepwise,
-    spellings,
-    weigh,
     weigh_written,
 )
 from tempre.backends.reasoning import Reasoning
@@ -37,6 +32,8 @@ SCORING = {"temperature": 0, "logprobs": True, "top_logprobs": 20}
 NO_REPLY = "(no reply)"
 """Stands for an empty earlier reply, which some servers reject."""
 CHARACTERS_PER_TOKEN = 4
+REPLIES_ON_TRIAL, REPLIES_FOR_A_REQUEST = 16, 2
+"""The replies that may be written on at first, and how many more each saved request earns."""
 
 
 class Requests:
@@ -46,12 +43,24 @@ class Requests:
         self._provider_name = provider_name(model)
         self._provider = PROVIDERS[self._provider_name]
         self._reasoning = Reasoning(model.reasoning_markers)
+        self._credit = REPLIES_ON_TRIAL
+
+    @property
+    def _may_write_on(self) -> bool:
+        """Tell whether to let the model write past its first answer, which may save requests.
+
+        Useless tokens cost little on a server of our own. A model that keeps leaving the form of
+        the leads is no longer asked for them.
+        """
+        return self._model.has_weights and self._credit > 0
 
     def first(self, conversation: Conversation, decoding: Decoding) -> Body:
         """The only request, unless a server that continues replies scores several answers."""
         if isinstance(decoding, Score):
             if is_stepwise(self._model, decoding):
-                return self._step(conversation, decoding.leads[0])
+                steps = Steps([], decoding)
+                length = steps.tokens_to_the_end() if self._may_write_on else 1
+                return self._step(conversation, steps.begun, length)
             return self._body(conversation, WRITTEN_TOKENS, SCORING)
         fields: Body = {"temperature": decoding.temperature}
         if decoding.temperature:
@@ -64,22 +73,17 @@ class Requests:
     def next(
         self, conversation: Conversation, decoding: Decoding, completions: Sequence[Completion]
     ) -> Body | None:
-        """One token after each lead, as the transformers backend does it."""
+        """Return the request for the next answer that is still to be scored, if there is one."""
         if not (isinstance(decoding, Score) and is_stepwise(self._model, decoding)):
             return None
-        if len(completions) == len(decoding.leads) or completions[-1].reply.stop == "refused":
-            return None
-        written = ""
-        for lead, completion in zip(decoding.leads, completions, strict=False):
-            written += lead
-            if scores := _first_scores(completion, decoding):
-                winner = decoding.choices[int(np.argmax(scores))]
-                written += spellings(completion.positions[0], winner)[0].token.translate(SPACES)
-        return self._step(conversation, written + decoding.leads[len(completions)])
+        steps = Steps(completions, decoding)
+        return None if steps.are_done else self._step(conversation, steps.begun, 1)
 
     def reply(self, completions: Sequence[Completion], decoding: Decoding) -> Reply:
         if isinstance(decoding, Score) and is_stepwise(self._model, decoding):
-            return _reply_of_steps(completions, decoding)
+            saved = len(decoding.leads) - len(completions)
+            self._credit += (len(decoding.leads) > 1) * (REPLIES_FOR_A_REQUEST * saved - 1)
+            return Steps(completions, decoding).reply()
         (completion,) = completions
         reply = replace(completion.reply, thinking_tokens=self._thinking_tokens(completion))
         if isinstance(decoding, Score) and reply.stop != "refused":
@@ -112,8 +116,8 @@ class Requests:
             return max(0, reply.reply_tokens - ceil(len(answer) / CHARACTERS_PER_TOKEN))
         return 0
 
-    def _step(self, conversation: Conversation, begun: str) -> Body:
-        return self._body((*conversation, begun) if begun else conversation, 1, SCORING)
+    def _step(self, conversation: Conversation, begun: str, length: int) -> Body:
+        return self._body((*conversation, begun) if begun else conversation, length, SCORING)
 
     def _body(self, messages: Conversation, length: int, fields: Body) -> Body:
         turns = zip(cycle(("user", "assistant")), messages)
@@ -133,27 +137,3 @@ class Requests:
         if self._provider.routing and isinstance(own := body.get("provider", {}), dict):
             body["provider"] = self._provider.routing | own
         return {name: value for name, value in body.items() if value is not None}
-
-
-def _first_scores(completion: Completion, decoding: Score) -> list[float]:
-    return weigh(completion.positions[0], decoding.choices) if completion.positions else []
-
-
-def _reply_of_steps(completions: Sequence[Completion], decoding: Score) -> Reply:
-    parts = [completion.reply for completion in completions]
-    summed = replace(
-        parts[-1],
-        prompt_tokens=sum(part.prompt_tokens for part in parts),
-        reply_tokens=sum(part.reply_tokens for part in parts),
-        cached_tokens=sum(part.cached_tokens for part in parts),
-        cache_write_tokens=sum(part.cache_write_tokens for part in parts),
-        thinking_tokens=sum(completion.usage.thinking_tokens for completion in completions),
-    )
-    if summed.stop == "refused":
-        return summed
-    logprobs = [_first_scores(completion, decoding) for completion in completions]
-    text = ""
-    for lead, scores in zip(decoding.leads, logprobs, strict=True):
-        text += f"{lead} {decoding.choices[int(np.argmax(scores))]}" if scores else lead
-    stop: Stop = "end" if any(logprobs) or summed.text else "empty"
-    return replace(summed, text=text.strip(), stop=stop, logprobs=logprobs)

@@ -4,7 +4,8 @@ As tiny random models, these families take `tree`: Llama, Gemma 1 to 4 and 3n, M
 Mixtral, Qwen3 with and without experts, SmolLM3, gpt-oss, OLMo 3, Cohere 2, EXAONE 4, Phi-3,
 GLM-4.5, DeepSeek-V3 and GPT-2. These take `forked`: Llama 4, BLOOM, Qwen3-Next, Qwen3.5, OLMo
 Hybrid, Granite 4, Falcon-H1, Bamba, Nemotron-H, Kimi Linear, MiniMax and LFM2. Jamba and Mamba take
-`stepwise`. Which of those two a hybrid gets can depend on the version of transformers.
+`stepwise`. Which of those two a hybrid gets can depend on the version of transformers. None of
+them needs `single`.
 """
 
 import logging
