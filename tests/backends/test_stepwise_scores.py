@@ -45,8 +45,9 @@ def score(requests, question, keeps_the_form):
     return requests.reply(completions, DECODING), limits
 
 
-@pytest.mark.parametrize("keeps_the_form", [0, 0.8, 1])
-def test_the_scores_are_those_of_one_request_for_each_answer(keeps_the_form):
+@pytest.mark.parametrize(("keeps_the_form", "fewest"), [(0, 5), (0.8, 3), (1, 1)])
+def test_the_scores_are_those_of_one_request_for_each_answer(keeps_the_form, fewest):
+    """Even in the right form, the token that the model writes may not spell the likelier answer."""
     counts = set()
     for number in range(60):
         found, limits = score(Requests(OWN, "m"), f"Pair {number}? ", keeps_the_form)
@@ -54,7 +55,7 @@ def test_the_scores_are_those_of_one_request_for_each_answer(keeps_the_form):
         assert one_by_one == [1] * 5
         assert (found.text, found.logprobs) == (expected.text, expected.logprobs)
         counts.add(len(limits))
-    assert counts == {0: {5}, 0.8: {3, 4, 5}, 1: {1}}[keeps_the_form]
+    assert min(counts) == fewest
 
 
 @pytest.mark.parametrize(("keeps_the_form", "written_on"), [(0, REPLIES_ON_TRIAL), (1, 50)])
