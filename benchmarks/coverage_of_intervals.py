@@ -21,6 +21,7 @@ from tempre.core.relations import Label
 from tempre.evaluation.analysis import f1
 from tempre.evaluation.distance_baseline import learn_baseline
 from tempre.evaluation.fixed_baselines import predict_baseline
+from tempre.evaluation.link_arrays import BITS
 from tempre.evaluation.reference_corpus import Reference
 from tempre.evaluation.scores import align
 from tempre.evaluation.uncertainty import (
@@ -90,7 +91,7 @@ def _by_label(corpus: Reference, predictions: pd.DataFrame) -> Array:
     pairs = align(corpus.sets.gold, predictions)
     columns = []
     for label in Label:
-        gold, said = (np.array([label in s for s in pairs[side]]) for side in ("gold", "predicted"))
+        gold, said = (pairs[side].to_numpy() & BITS[label] > 0 for side in ("gold", "predicted"))
         columns += [gold & said, gold.astype(int) + said]
     return pd.DataFrame(np.transpose(columns)).groupby(pairs["document"]).sum().to_numpy(float)
 

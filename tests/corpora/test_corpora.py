@@ -10,6 +10,7 @@ from tempre.config import Dataset
 from tempre.corpora import e3c as reader
 from tempre.corpora import read_corpus
 from tempre.corpora.common import document_drafts
+from tempre.corpora.common.safe_xml import parse_xml
 from tempre.corpora.downloads.e3c_download import RELEASE, Release, download
 from tempre.errors import TempreError
 from tempre.pairs.corpus_counts import summarise
@@ -130,6 +131,12 @@ def test_e3c_languages_have_their_own_splits(tmp_path, language, code):
 def test_a_broken_e3c_file_is_named(tmp_path, case, message):
     with pytest.raises(TempreError, match=message):
         read(e3c_folder(tmp_path, case), "e3c")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "latin-1"])
+def test_an_entity_is_refused_in_every_encoding(encoding):
+    with pytest.raises(TempreError, match="entity declarations"):
+        parse_xml('<!DOCTYPE a [<!ENTITY x "y">]><a>&x;</a>'.encode(encoding), "note.xml")
 
 
 def test_download_takes_the_pinned_commit_and_checks_it(tmp_path):

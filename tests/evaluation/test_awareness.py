@@ -138,7 +138,7 @@ def test_the_search_finds_exactly_the_paths_that_never_return_to_a_chain():
     for _ in range(200):
         places = [(rng.randrange(5), rng.randrange(4)) for _ in range(12)]
         steps = [rng.sample(range(12), 2) for _ in range(10)]
-        chains = Chains(12)
+        chains = Chains()
         for _ in range(5):
             chains.new_chain()
         for place in places:
@@ -146,7 +146,7 @@ def test_the_search_finds_exactly_the_paths_that_never_return_to_a_chain():
         for step in steps:
             chains.add_step(*step)
         for pair in product(range(12), repeat=2):
-            assert chains.order(*pair) == (has_path(*pair), has_path(*pair[::-1]))
+            assert chains.leads(*pair) == has_path(*pair)
             refused += chains._closure.leads(*pair) and not has_path(*pair)
     assert refused > 100
 

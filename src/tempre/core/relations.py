@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from functools import cached_property
 from itertools import combinations, product
 from typing import Literal
 
@@ -15,11 +16,11 @@ class Label(StrEnum):
     AFTER = "after"
     OVERLAP = "overlap"
 
-    @property
+    @cached_property
     def inverse(self) -> "Label":
         return self if self is Label.OVERLAP else Label(Relation(self).inverse)
 
-    @property
+    @cached_property
     def coarse(self) -> "Label":
         return self
 
@@ -33,11 +34,11 @@ class Relation(StrEnum):
     IS_INCLUDED = "is_included"
     SIMULTANEOUS = "simultaneous"
 
-    @property
+    @cached_property
     def inverse(self) -> "Relation":
         return _INVERSE[self]
 
-    @property
+    @cached_property
     def coarse(self) -> Label:
         return Label(self) if self in (Relation.BEFORE, Relation.AFTER) else Label.OVERLAP
 

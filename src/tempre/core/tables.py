@@ -1,12 +1,16 @@
 """The Parquet tables that pass between rules, and text in the cells of CSV files."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from tempre.core.relations import Relation, Scheme
 from tempre.errors import TempreError
@@ -24,13 +28,15 @@ INTERVALS = ["source_begin", "source_finish", "target_begin", "target_finish"]
 FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?$)'*[=+\-@]")
 """What a spreadsheet would run. It is written behind an apostrophe, and read without."""
 
+NAMES = pa.list_(pa.string())
+
 # Stated, because a column of empty lists or of missing values shows no type.
 _TYPES = {
     **dict.fromkeys(
         [*PAIR, *SPANS, *ANSWERS.values(), "relation", "solver", "status", "scheme"], pa.string()
     ),
     **dict.fromkeys(["kind", "mentions_from", "classifier"], pa.string()),
-    **dict.fromkeys(["relations", "labels", "sets"], pa.list_(pa.string())),
+    **dict.fromkeys(["relations", "labels", "sets"], NAMES),
     **dict.fromkeys(
         [*PROBABILITIES.values(), P_VAGUE, "objective", "gap", "seconds"], pa.float64()
     ),
@@ -50,9 +56,40 @@ def prediction_table(rows: pd.DataFrame | Iterable[Mapping[str, object]]) -> pd.
     return table.astype(dict.fromkeys(ANSWERS.values(), "str")).sort_values(PAIR, ignore_index=True)
 
 
+def map_lists(
+    function: Callable[[tuple[Any, ...]], object], column: pd.Series, dtype: type = object
+) -> NDArray[Any]:
+    """Apply a function to each list in a column, and only once to a list that many rows share."""
+    cells = column.to_numpy(object)
+    numbers, distinct = pd.factorize(np.fromiter(map(id, cells.tolist()), np.intp, len(cells)))
+    results = map(function, map(tuple, cells[_a_row_for_each(numbers, len(distinct))]))
+    return np.fromiter(results, dtype, len(distinct))[numbers]
+
+
+def find_pairs(
+    pairs: pd.DataFrame, table: pd.DataFrame, on: Sequence[str] = PAIR
+) -> NDArray[np.intp]:
+    """Return the position of each pair's row in the table, or -1 where it has none."""
+    if all(pairs[name].array.equals(table[name].array) for name in on):
+        return np.arange(len(pairs))
+    keys = np.zeros(len(table) + len(pairs), np.int64)
+    for name in on:
+        numbers, distinct = pd.factorize(pd.concat([table[name], pairs[name]]))
+        keys = keys * len(distinct) + numbers
+    numbers, distinct_keys = pd.factorize(keys)
+    return _a_row_for_each(numbers[: len(table)], len(distinct_keys))[numbers[len(table) :]]
+
+
+def _a_row_for_each(numbers: NDArray[np.intp], count: int) -> NDArray[np.intp]:
+    """Return a position of each number below `count`, or -1 for one that does not occur."""
+    rows = np.full(count, -1)
+    rows[numbers] = np.arange(len(numbers))
+    return rows
+
+
 def in_set(asked: pd.DataFrame, name: str) -> pd.DataFrame:
     """The asked pairs that belong to one pair set."""
-    return asked[[name in sets for sets in asked["sets"]]]
+    return asked[map_lists(lambda sets: name in sets, asked["sets"], bool)]
 
 
 def scheme_of(pairs: pd.DataFrame) -> Scheme:
@@ -63,7 +100,7 @@ def scheme_of(pairs: pd.DataFrame) -> Scheme:
 
 
 def within(predictions: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
-    return predictions.merge(pairs[PAIR], on=PAIR)
+    return predictions[find_pairs(predictions, pairs) >= 0].reset_index(drop=True)
 
 
 def write_table(
@@ -82,11 +119,27 @@ def read_relations(path: Path | str) -> pd.DataFrame:
 
 def read_table(path: Path | str, columns: list[str] | None = None) -> pd.DataFrame:
     try:
-        table = pq.read_table(path, columns=columns)
-    except pa.ArrowInvalid:
+        with pq.ParquetFile(path) as file:  # `read_table` would first load all of pyarrow.dataset.
+            table = file.read(columns, use_threads=False).select(columns or file.schema_arrow.names)
+    except (pa.ArrowInvalid, KeyError):
         raise TempreError(f"{path} is damaged; delete it to have it made again") from None
     version = (table.schema.metadata or {}).get(b"tempre_format", FORMAT)
     if version != FORMAT:
         raise TempreError(f"{path} has table format {version.decode()}; upgrade tempre")
-    frame: pd.DataFrame = table.to_pandas()
+    return to_frame(table)
+
+
+def to_frame(table: pa.Table) -> pd.DataFrame:
+    """Convert a table so that rows with the same list of names share one array."""
+    shared = {}
+    for place, column in enumerate(table.columns):
+        if column.type == NAMES and not (joined := pc.binary_join(column, "\0")).null_count:
+            encoded = joined.combine_chunks().dictionary_encode()
+            numbers = encoded.indices.to_numpy()
+            rows = _a_row_for_each(numbers, len(encoded.dictionary))
+            shared[place] = column.take(rows).to_numpy()[numbers]
+            table = table.set_column(place, table.field(place).name, pa.nulls(len(table)))
+    frame: pd.DataFrame = table.to_pandas(ignore_metadata=True)
+    for place, lists in shared.items():
+        frame.isetitem(place, lists)
     return frame

@@ -29,6 +29,7 @@ from tempre.corpora.common.typed_labels import is_harmless
 from tempre.errors import TempreError
 from tempre.util.digests import digest, digest_files
 from tempre.util.files import opening
+from tempre.util.on_demand import OnDemand
 
 ARCHIVES = (".gz", ".tgz", ".tar", ".zip")
 
@@ -46,7 +47,7 @@ class Reader(Protocol):
         """`tally` takes what belongs to no one document."""
 
 
-READERS: dict[str, Reader] = {name: import_module(f"{__name__}.{name}") for name in FORMATS}
+READERS: Mapping[str, Reader] = OnDemand(FORMATS, lambda name: import_module(f"{__name__}.{name}"))
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,8 @@ def _folder(path: Path) -> str:
 
 
 def _read_note(path: Path, split: str | None, names: TypeNames) -> Entry:
-    content = BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", read_text(path))
+    if "&" in (content := read_text(path)):
+        content = BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", content)
     root = in_lower_case(parse_xml(content, path))
     text, tags = root.findtext("text"), root.find("tags")
     if text is None or tags is None:
@@ -103,7 +104,10 @@ def _read_note(path: Path, split: str | None, names: TypeNames) -> Entry:
     ids = {mention.id.upper(): mention.id for mention in draft.mentions}
     ids |= _mark_section_times(draft, tags, text)
     for link in tags.iter("tlink"):
-        source, target = (link.get(end, "").strip().upper() for end in ("fromid", "toid"))
+        source, target = (
+            link.get("fromid", "").strip().upper(),
+            link.get("toid", "").strip().upper(),
+        )
         if (source in ids or ID.fullmatch(source)) and (target in ids or ID.fullmatch(target)):
             names.add_link(draft, ids.get(source, ""), ids.get(target, ""), link.get("type", ""))
         else:

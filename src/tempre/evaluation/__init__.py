@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from tempre.core.relations import Relation
-from tempre.core.tables import PAIR, SPANS, scheme_of, within
+from tempre.core.tables import PAIR, SPANS, find_pairs, scheme_of
 from tempre.errors import TempreError
 from tempre.evaluation.awareness import Stated
 from tempre.evaluation.consistency import consistency
@@ -26,7 +25,6 @@ class Scorer:
     """
 
     def __init__(self, gold: pd.DataFrame, stated: Stated | None = None) -> None:
-        gold = gold.assign(relations=_tuples(gold))
         self._gold, self._has_five = gold, has_five(gold)
         self._official = Official(gold, self._has_five, stated)
 
@@ -34,7 +32,7 @@ class Scorer:
         self, predictions: pd.DataFrame, pairs: pd.DataFrame, stated: Stated | None = None
     ) -> dict[str, Any]:
         """Only the predictions for `pairs` count. Gold pairs outside them cost recall."""
-        said = _relations(predictions).merge(pairs[[*PAIR, "distance", *SPANS]], on=PAIR)
+        said = _onto(pairs, predictions)
         if scheme_of(self._gold) == "start-points" and (masks_of(said) & INCLUSION).any():
             raise TempreError("no start point includes another, so includes cannot be scored here")
         aligned = align(self._gold, said)
@@ -55,20 +53,16 @@ class Scorer:
         labellings: pd.DataFrame,
         solves: pd.DataFrame,
     ) -> dict[str, Any]:
-        before, predictions = _relations(before), _relations(predictions)
-        effect = changes(self._gold, within(before, pairs), predictions) | proof(solves)
+        predictions = _onto(pairs, predictions)
+        effect = changes(self._gold, _onto(pairs, before), predictions) | proof(solves)
         return self.evaluate(predictions, pairs) | {
             "spread": spread(self._gold, labellings),
             "effect": effect,
         }
 
 
-def _relations(predictions: pd.DataFrame) -> pd.DataFrame:
-    return predictions[PAIR].assign(relations=_tuples(predictions))
-
-
-def _tuples(table: pd.DataFrame) -> pd.Series:
-    """Parquet gives an array for each row, which every score would have to convert again."""
-    rows = table["relations"].tolist()
-    lists = (row.tolist() if isinstance(row, np.ndarray) else row for row in rows)
-    return pd.Series([*map(tuple, lists)], table.index, object)
+def _onto(pairs: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+    """Return the pairs that have a prediction, with its `relations`."""
+    rows = find_pairs(pairs, predictions)
+    relations = predictions["relations"].to_numpy(object)[rows[rows >= 0]]
+    return pairs.loc[rows >= 0, [*PAIR, "distance", *SPANS]].assign(relations=relations)

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from tempre.core.documents import Document
 from tempre.core.relations import Label, Reading
 from tempre.core.sentences import sentence_numbers
-from tempre.core.tables import PAIR
+from tempre.core.tables import PAIR, find_pairs
 from tempre.core.variants import ENFORCED
-from tempre.evaluation.link_arrays import SETS, Numbers, masks_of
+from tempre.evaluation.link_arrays import SETS, Numbers, masks_for, masks_of
 from tempre.evaluation.scores import is_exact
 from tempre.evaluation.uncertainty import Array, compare, interval, ratio
+from tempre.pairs.pair_tables import of_mentions
 
 Record = dict[str, Any]
 
@@ -55,7 +56,7 @@ def f1(totals: Array) -> Array:
 
 class Analysis:
     def __init__(self, gold: pd.DataFrame, documents: Sequence[Document], language: str) -> None:
-        self._index = pd.MultiIndex.from_frame(gold[PAIR])
+        self._pairs = gold[PAIR]
         self._gold = COARSE[masks_of(gold)]
         self._documents, self._names = pd.factorize(gold["document"])
         self._count = len(self._names)
@@ -117,13 +118,10 @@ class Analysis:
         return rows
 
     def _is_among(self, pairs: pd.DataFrame) -> NDArray[np.bool_]:
-        return self._index.isin(pd.MultiIndex.from_frame(pairs[PAIR]))
+        return find_pairs(self._pairs, pairs) >= 0
 
     def _labels(self, table: pd.DataFrame) -> Numbers:
-        places = self._index.get_indexer(pd.MultiIndex.from_frame(table[PAIR]))
-        labels = np.zeros(len(self._gold), dtype=np.int64)
-        labels[places[places >= 0]] = COARSE[masks_of(table)][places >= 0]
-        return labels
+        return COARSE[masks_for(self._pairs, table)]
 
     def _by_document(self, outcomes: Numbers) -> Array:
         cells = self._documents * len(OUTCOMES) + outcomes
@@ -223,18 +221,15 @@ def _on_shared_notes(
 
 def _kinds(gold: pd.DataFrame, documents: Sequence[Document], language: str) -> dict[str, Any]:
     """Which gold pairs are of each kind. Sentences need the text."""
-    facts = {}
-    for document in documents:
+
+    def facts(document: Document) -> dict[str, tuple[float, float]]:
         numbers = sentence_numbers(document, language)
-        for mention in document.mentions:
-            sentence = numbers[mention.id] if document.text else np.nan
-            facts[document.id, mention.id] = mention.kind == "time", sentence
+        return {
+            each.id: (float(each.kind == "time"), numbers[each.id] if document.text else np.nan)
+            for each in document.mentions
+        }
 
-    def facts_of(end: str) -> Array:
-        keys = zip(gold["document"], gold[end], strict=True)
-        return np.array([facts[key] for key in keys], dtype=float)
-
-    first, second = facts_of("source"), facts_of("target")
+    first, second = of_mentions(gold, documents, facts)
     times = (first + second)[:, 0]
     apart = np.abs(first - second)[:, 1]
     members = times == 0, times == 1, times == 2, apart == 0, apart > 0

@@ -11,17 +11,22 @@ mentions take up to 0.3 seconds, 10,000 among 1,000 up to 9 seconds, and 25,000 
 four minutes.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from tempre.core.documents import Document, Tlink
 from tempre.core.relations import READINGS, Label, Reading, Relation
-from tempre.core.tables import PAIR
+from tempre.evaluation.link_arrays import SETS, masks_of
 from tempre.evaluation.timegraph import INVERSE, Timegraph
+from tempre.util.on_demand import OnDemand
+
+MOST_REMEMBERED = 300_000
+"""Links of which it is kept whether they follow from gold, in all documents together."""
 
 Tlinks = Mapping[str, Sequence[Tlink]]
 """Those of each document, in the order in which they are taken. The score depends on it."""
@@ -40,7 +45,8 @@ class Stated(NamedTuple):
     def tlinks(self, fine: bool) -> Tlinks:
         """Return the links as TempEval-3's scorer gets them if `fine`, and else as i2b2's does."""
         if not fine:
-            return {note.id: _links_of(note, fine) for note in self.by_overlap or self.documents}
+            notes = {note.id: note for note in self.by_overlap or self.documents}
+            return OnDemand(notes, lambda id: _links_of(notes[id], fine))
         written = self.as_written or {note.id: _links_of(note, fine) for note in self.documents}
         return {
             note.id: [*_normalised(written[note.id], note)]
@@ -50,7 +56,8 @@ class Stated(NamedTuple):
 
 
 def _links_of(document: Document, fine: bool) -> list[Tlink]:
-    return [(*link[:2], _type(link.relation, fine)) for link in document.links if link.relation]
+    types = {each: _type(each, fine) for each in READINGS.values()}
+    return [(source, target, types[each]) for source, target, each in document.links if each]
 
 
 def _normalised(tlinks: Iterable[Tlink], document: Document) -> Iterator[Tlink]:
@@ -80,7 +87,8 @@ class Awareness:
     def __init__(self, gold: Tlinks) -> None:
         self._gold = {document: Timegraph(links) for document, links in gold.items()}
         # Systems mostly differ in the types of their links, so the same few are asked about again.
-        self._in_gold = {document: cache(graph.holds) for document, graph in self._gold.items()}
+        remembering = lru_cache(MOST_REMEMBERED // max(1, len(gold)))
+        self._in_gold = {name: remembering(graph.holds) for name, graph in self._gold.items()}
 
     def counts(self, said: Tlinks) -> Iterator[tuple[int, int, int, int]]:
         """For each document: the system's right links and all, and gold's found links and all."""
@@ -92,22 +100,36 @@ class Awareness:
             yield right, len(system.counted), found, len(gold.counted)
 
 
-def tlinks_of(table: pd.DataFrame, fine: bool) -> Tlinks:
-    """In the order of the rows. Unless `fine`, every overlap is simultaneous, as in i2b2."""
-    tlinks: dict[str, list[Tlink]] = defaultdict(list)
-    columns = (table[name].tolist() for name in (*PAIR, "relations"))
-    for document, source, target, names in zip(*columns, strict=True):
-        of_document = tlinks[document]
-        for type in _types(tuple(names), fine):
-            of_document.append((source, target, type))
-    return tlinks
+def tlinks_of(table: pd.DataFrame, fine: bool, order: str, by_ids: bool = False) -> Tlinks:
+    """Return the links, sorted by the column `order` and then, if `by_ids`, by their two ids.
+
+    Unless `fine`, every overlap is simultaneous, as in i2b2.
+    """
+    documents, names = pd.factorize(table["document"])
+    numbers, distinct = pd.factorize(pd.concat([table["source"], table["target"]]), sort=True)
+    ends, ids, masks = numbers.reshape(2, -1), distinct.to_numpy(object), masks_of(table)
+    ties = [ends[0] * len(ids) + ends[1]] if by_ids else []
+    keys = [*ties, table[order].to_numpy()]
+    types, has_type = _types(fine)
+
+    groups = np.split(np.argsort(documents, kind="stable"), np.bincount(documents).cumsum())
+    rows_of = dict(zip(names, groups, strict=False))
+
+    def links(document: str) -> list[Tlink]:
+        rows = rows_of[document][np.lexsort([key[rows_of[document]] for key in keys])]
+        row, place = np.nonzero(has_type[masks[rows]])
+        sources, targets = ids[ends[:, rows[row]]].tolist()
+        return [*zip(sources, targets, types[place].tolist(), strict=True)]
+
+    return OnDemand(rows_of, links)
 
 
 @cache
-def _types(names: tuple[str, ...], fine: bool) -> Iterable[str]:
-    return dict.fromkeys(
-        _type(reading, fine) for name, reading in READINGS.items() if name in names
-    )
+def _types(fine: bool) -> tuple[NDArray[np.object_], NDArray[np.bool_]]:
+    """Return the types of link, and for each set of readings which of them it has."""
+    types = [*dict.fromkeys(_type(reading, fine) for reading in READINGS.values())]
+    of_sets = [{_type(reading, fine) for reading in readings} for readings in SETS]
+    return np.array(types, object), np.array([[each in own for each in types] for own in of_sets])
 
 
 @cache

@@ -3,8 +3,6 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from tempre.core.relations import NO_LATER, Relation
 from tempre.evaluation.link_arrays import (
@@ -61,6 +59,8 @@ def _contradictory(links: Links, masks: Numbers) -> NDArray[np.bool_]:
 
     Only simultaneous mentions need to tie; `endpoint_orders.py` gives the reason.
     """
+    from scipy.sparse import coo_array, csgraph  # The jobs that only predict do without SciPy.
+
     faulty = np.bitwise_count(masks) > 1
     for relations in NO_LATER:
         forward = masks & as_mask(tuple(relations)) > 0
@@ -69,7 +69,7 @@ def _contradictory(links: Links, masks: Numbers) -> NDArray[np.bool_]:
         later = np.concatenate([links.target[forward], links.source[backward]])
         size = len(links.document_of)
         steps = coo_array((np.ones(len(earlier)), (earlier, later)), shape=(size, size))
-        _, tied = connected_components(steps, connection="strong")
+        _, tied = csgraph.connected_components(steps, connection="strong")
         faulty |= (forward != backward) & (tied[links.source] == tied[links.target])
     documents = links.document_of[links.source[faulty]]
     return np.bincount(documents, minlength=len(links.documents)) > 0

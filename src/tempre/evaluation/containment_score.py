@@ -10,6 +10,7 @@ from tempre.core.relations import Relation
 from tempre.core.tables import SPANS
 from tempre.corpora.anafora.anafora_files import is_in_clinical_tempeval
 from tempre.corpora.common.closure import Reachability
+from tempre.evaluation.link_arrays import BITS, masks_of
 
 Counts = tuple[int, int, int, int]
 Annotation = tuple[tuple[str, str], str, tuple[str, str]]
@@ -81,9 +82,9 @@ class _Scores(TemporalClosureScores):  # type: ignore[misc]
 
 
 def _annotations(table: pd.DataFrame) -> dict[str, set[Annotation]]:
-    found = defaultdict(set)
+    found, masks = defaultdict(set), masks_of(table)
     for relation, ends in ((Relation.INCLUDES, SPANS), (Relation.IS_INCLUDED, SPANS[::-1])):
-        holds = [relation in names for names in map(tuple, table["relations"].tolist())]
+        holds = masks & BITS[relation] > 0
         for document, container, item in table.loc[holds, ["document", *ends]].to_numpy():
             found[document].add(((container, item), "TLINK", ("Type", "CONTAINS")))
     return {

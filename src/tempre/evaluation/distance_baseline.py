@@ -3,18 +3,21 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import starmap
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from tempre.config import Dataset
 from tempre.core.documents import Document
 from tempre.core.relations import Label, Relation
 from tempre.core.sentences import sentence_numbers
-from tempre.core.tables import PAIR
 from tempre.corpora import apart, read_corpus
 from tempre.evaluation.fixed_baselines import commonest
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold_pairs import as_annotated
+from tempre.pairs.pair_tables import of_mentions
 
 OTHER_SCORED_NOTES = "the other scored notes"
 
@@ -32,15 +35,19 @@ class DistanceBaseline:
 
     def predict(self, documents: Iterable[Document], pairs: pd.DataFrame) -> pd.DataFrame:
         """`pairs` with its `relations`. An unseen distance counts as the nearest seen one."""
-        numbers = {each.id: sentence_numbers(each, self.language) for each in documents}
-        said = []
-        for document, source, target, in_text_order in pairs[[*PAIR, "in_text_order"]].to_numpy():
-            answers = self.answers[document]
-            gap = abs(numbers[document][source] - numbers[document][target])
-            if gap not in answers:
-                _, gap = min((abs(seen - gap), seen) for seen in answers)
-            said.append([answers[gap] if in_text_order else answers[gap].inverse])
-        return pairs.assign(relations=pd.Series(said, pairs.index, object))
+        first, second = of_mentions(
+            pairs, documents, partial(sentence_numbers, language=self.language)
+        )
+        cases = pairs[["document", "in_text_order"]].assign(gap=np.abs(first - second))
+        numbers = cases.groupby([*cases], sort=False).ngroup().to_numpy()
+        answers = starmap(self._answer, cases.drop_duplicates().itertuples(index=False))
+        return pairs.assign(relations=np.fromiter(answers, object)[numbers])
+
+    def _answer(self, document: str, in_text_order: bool, gap: int) -> list[Relation]:
+        answers = self.answers[document]
+        if gap not in answers:
+            _, gap = min((abs(seen - gap), seen) for seen in answers)
+        return [answers[gap] if in_text_order else answers[gap].inverse]
 
 
 def learn_baseline(
@@ -81,9 +88,11 @@ def _count(documents: Iterable[Document], language: str) -> Counts:
     counts = Counts()
     for document in documents:
         numbers = sentence_numbers(document, language)
-        for pair in gold_pairs(document):
-            gap = numbers[pair.target.id] - numbers[pair.source.id]
-            counts.update((gap, label) for label in pair.labels)
+        counts.update(
+            (numbers[pair.target.id] - numbers[pair.source.id], label)
+            for pair in as_annotated(document, "text")
+            for label in pair.labels
+        )
     return counts
 
 

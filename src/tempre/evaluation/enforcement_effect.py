@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 
 from tempre.core.relations import Relation
-from tempre.core.tables import PAIR
-from tempre.evaluation.scores import Labels, align, is_exact, scores
+from tempre.core.tables import find_pairs
+from tempre.evaluation.link_arrays import masks_of
+from tempre.evaluation.scores import Labels, align, count_together, is_exact, scores
 
 CHANGES = ["changed", "overruled", "repaired", "broken", "lost"]
 
@@ -23,16 +24,16 @@ def spread(gold: pd.DataFrame, labellings: pd.DataFrame) -> dict[str, float | No
 def changes(gold: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame) -> dict[str, int]:
     """Pairs that fared alike are counted together."""
     counts = Counter(dict.fromkeys(CHANGES, 0))
-    both = before[[*PAIR, "relations"]].merge(after, on=PAIR, suffixes=("_before", ""))
-    relations = (map(tuple, both[name].tolist()) for name in ("relations_before", "relations"))
-    for (names, kept), count in Counter(zip(*relations, strict=True)).items():
-        said, coarse = set(names), {Relation(name).coarse for name in kept}
-        counts["changed"] += count * (said not in ({*kept}, coarse))
+    rows = find_pairs(before, after)
+    both = masks_of(before)[rows >= 0], masks_of(after)[rows[rows >= 0]]
+    for (said, kept), count in count_together(*both).items():
+        coarse = {Relation(name).coarse for name in kept}
+        counts["changed"] += count * (said not in (kept, coarse))
         counts["overruled"] += count * (bool(said) and said.isdisjoint({*kept, *coarse}))
 
     old, new = align(gold, before), align(gold, after)
-    columns = (each.tolist() for each in (old["gold"], old["predicted"], new["predicted"]))
-    for (labels, was, now), count in Counter(zip(*columns, strict=True)).items():
+    outcomes = count_together(old["gold"], old["predicted"], new["predicted"])
+    for (labels, was, now), count in outcomes.items():
         was_right, is_right = _is_right(labels, was), _is_right(labels, now)
         counts["repaired"] += count * (is_right and not was_right)
         counts["broken"] += count * (was_right and not is_right)

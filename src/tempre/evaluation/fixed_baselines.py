@@ -1,33 +1,35 @@
 """What can be scored without reading the note, and the paper's fallback to word order."""
 
 from collections import Counter
+from itertools import chain
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from tempre.core.relations import SCHEME_RELATIONS, Label, Relation
-from tempre.core.tables import PAIR, scheme_of
-
-WORD_ORDER = {True: [Relation.BEFORE], False: [Relation.AFTER]}
+from tempre.core.tables import find_pairs, map_lists, scheme_of
 
 
 def predict_baseline(name: str, gold: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
     """`pairs` with the `relations` of one of the `FIXED_BASELINES`."""
     if name == "word-order":
-        said = [WORD_ORDER[in_text_order] for in_text_order in pairs["in_text_order"]]
-    else:
-        counts = Counter(label for labels in gold["labels"] for label in labels)
-        every = list(SCHEME_RELATIONS[scheme_of(gold)])
-        said = [every if name == "all-yes" else [commonest(counts)]] * len(pairs)
-    return pairs.assign(relations=pd.Series(said, pairs.index, object))
+        return pairs.assign(relations=_word_order(pairs))
+    said = list(SCHEME_RELATIONS[scheme_of(gold)])
+    if name != "all-yes":
+        said = [commonest(Counter(chain.from_iterable(gold["labels"].tolist())))]
+    return pairs.assign(relations=pd.Series([said] * len(pairs), pairs.index, object))
 
 
 def fall_back(pairs: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
-    order = predictions[PAIR].merge(pairs, on=PAIR)["in_text_order"]
-    relations = [
-        list(said) or WORD_ORDER[in_text_order]
-        for said, in_text_order in zip(predictions["relations"], order, strict=True)
-    ]
-    return predictions.assign(relations=pd.Series(relations, index=predictions.index))
+    in_order = _word_order(pairs)[find_pairs(predictions, pairs)]
+    said = map_lists(list, predictions["relations"])
+    return predictions.assign(relations=np.where(said.astype(bool), said, in_order))
+
+
+def _word_order(pairs: pd.DataFrame) -> NDArray[np.object_]:
+    answers = np.fromiter([[Relation.AFTER], [Relation.BEFORE]], object)
+    return answers.take(pairs["in_text_order"].to_numpy(int))
 
 
 def commonest(counts: Counter[Label]) -> Relation:

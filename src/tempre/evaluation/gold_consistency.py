@@ -5,11 +5,12 @@ import pandas as pd
 from tempre.core.relations import NO_LATER, READINGS, SCHEME_RELATIONS, Relation, Scheme, meanings
 from tempre.core.tables import scheme_of
 from tempre.evaluation.consistency import Figures, examine
+from tempre.evaluation.link_arrays import masks_of
 
 
 def gold_consistency(gold: pd.DataFrame, time_limit: float | None = None) -> Figures:
     """With a time limit, a timeline is searched for where overlaps leave it undecided."""
-    table = gold[gold["relations"].map(len) > 0]
+    table = gold[masks_of(gold) > 0]
     figures, undecided = examine(table)
     if not (undecided and time_limit):
         return figures

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tempre.core.relations import READINGS, TRANSITIVE, Label, Reading, meanings
+from tempre.core.tables import find_pairs, map_lists
 
 Numbers = NDArray[np.int64]
 
@@ -22,7 +23,7 @@ def _readings_in(mask: int) -> list[Reading]:
 SETS = [_readings_in(mask) for mask in range(1 << len(BITS))]
 """A set of readings is a number, with one bit for each."""
 
-CHUNK = 2**21
+CHUNK = 2**16
 """Paths of two links that are held at once."""
 
 
@@ -32,7 +33,12 @@ def as_mask(names: tuple[str, ...]) -> int:
 
 
 def masks_of(table: pd.DataFrame) -> Numbers:
-    return np.fromiter(map(as_mask, map(tuple, table["relations"].tolist())), dtype=np.int64)
+    return map_lists(as_mask, table["relations"], np.int64)
+
+
+def masks_for(pairs: pd.DataFrame, predictions: pd.DataFrame) -> Numbers:
+    """Return the set that is predicted for each pair, which is empty if the pair has no row."""
+    return np.append(masks_of(predictions), 0)[find_pairs(pairs, predictions)]
 
 
 def _possible() -> NDArray[np.bool_]:
@@ -78,7 +84,7 @@ class Links:
         rank = np.argsort(np.argsort(degrees, kind="stable"))
         turned = rank[source] > rank[target]
         source, target = np.where(turned, target, source), np.where(turned, source, target)
-        order = np.lexsort((target, source))
+        order = np.argsort(source * len(keys) + target, kind="stable")
         self.source, self.target = source[order], target[order]
         self.rows, self._turned = np.flatnonzero(masks)[order], turned[order]
         self.masks = self.oriented(masks)

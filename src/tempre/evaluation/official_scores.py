@@ -1,15 +1,15 @@
 """The challenges' own scores, each where gold allows it."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 import pandas as pd
 
-from tempre.core.documents import Document
-from tempre.core.tables import PAIR, scheme_of
+from tempre.core.documents import Document, Tlink
+from tempre.core.tables import scheme_of
 from tempre.evaluation.awareness import Awareness, Stated, Tlinks, tlinks_of
 from tempre.evaluation.containment_score import Containment, Counts
-from tempre.evaluation.timegraph import mentions_of
 
 MOST_MENTIONS = 5_000
 """Linked in one document. A closure takes time with their square."""
@@ -25,13 +25,15 @@ class Official:
         self._names = {False: "awareness"}
         if has_five or (is_timeml and scheme_of(gold) == "intervals"):
             self._names[True] = "five_awareness"
-        self._gold = tlinks = self._tlinks(gold.sort_values("order", kind="stable"), stated)
+        as_annotated = partial(tlinks_of, gold, order="order")
+        self._gold = tlinks = self._tlinks(stated.tlinks if stated else as_annotated)
         self._awareness = {name: Awareness(links) for name, links in tlinks.items()}
         self._containment = Containment(gold)
 
     def scores(self, predictions: pd.DataFrame, stated: Stated | None = None) -> dict[str, float]:
         """`predictions` also has the columns of a pair table."""
-        tlinks = self._tlinks(predictions.sort_values(["distance", *PAIR]), stated)
+        nearest_first = partial(tlinks_of, predictions, order="distance", by_ids=True)
+        tlinks = self._tlinks(stated.tlinks if stated else nearest_first)
         if not (self._awareness and tlinks):
             log.warning("No official scores: a document links over %d mentions", MOST_MENTIONS)
             return {}
@@ -59,16 +61,19 @@ class Official:
         }
         return None if kept == gold else Awareness(kept)
 
-    def _tlinks(self, table: pd.DataFrame, stated: Stated | None) -> dict[str, Tlinks]:
+    def _tlinks(self, make: Callable[[bool], Tlinks]) -> dict[str, Tlinks]:
         """For each kind of awareness, or for none if a document is too large."""
-        tlinks = {
-            name: stated.tlinks(fine) if stated else tlinks_of(table, fine)
-            for fine, name in self._names.items()
-        }
+        tlinks = {name: make(fine) for fine, name in self._names.items()}
         for by_document in tlinks.values():
-            if any(len(mentions_of(links)) > MOST_MENTIONS for links in by_document.values()):
+            if any(map(_is_too_large, by_document.values())):
                 return {}
         return tlinks
+
+
+def _is_too_large(links: Sequence[Tlink]) -> bool:
+    if 2 * len(links) <= MOST_MENTIONS:
+        return False
+    return len({link[0] for link in links} | {link[1] for link in links}) > MOST_MENTIONS
 
 
 def summed(counts: Iterable[Counts]) -> dict[str, float]:

@@ -12,7 +12,7 @@ from tempre.config import Dataset
 from tempre.config.reserved_names import DISTANCE, FIXED_BASELINES
 from tempre.core.documents import scheme_of_corpus
 from tempre.core.relations import spell
-from tempre.core.tables import PAIR
+from tempre.core.tables import find_pairs
 from tempre.corpora import read_corpus, require_links
 from tempre.enforce import Enforced
 from tempre.evaluation import Scorer
@@ -219,5 +219,4 @@ def _figures(evaluated: Record, analysed: dict[str, list[Record]]) -> Figures:
 def _is_among(pairs: pd.DataFrame, others: pd.DataFrame) -> NDArray[np.bool_]:
     """In either direction."""
     turned = others.rename(columns={"source": "target", "target": "source"})
-    known = pd.MultiIndex.from_frame(pd.concat([others[PAIR], turned[PAIR]]))
-    return pd.MultiIndex.from_frame(pairs[PAIR]).isin(known)
+    return (find_pairs(pairs, others) >= 0) | (find_pairs(pairs, turned) >= 0)

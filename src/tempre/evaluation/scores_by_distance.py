@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tempre.evaluation.scores import scores
+from tempre.evaluation.scores import count_together, scores_of
 
 BINS = 10
 
@@ -16,14 +16,12 @@ def upper_edges(distances: NDArray[np.int64], bins: int) -> NDArray[np.int64]:
 
 
 def by_distance(aligned: pd.DataFrame) -> list[dict[str, float]]:
-    bins = np.searchsorted(upper_edges(aligned["distance"].to_numpy(), BINS), aligned["distance"])
-    return [
-        {
-            "bin": number,
-            "min_distance": int(pairs["distance"].min()),
-            "max_distance": int(pairs["distance"].max()),
-            "count": len(pairs),
-            **scores(pairs),
-        }
-        for number, (_, pairs) in enumerate(aligned.groupby(bins), start=1)
-    ]
+    distances, gold, said = (aligned[name].to_numpy() for name in ("distance", "gold", "predicted"))
+    edges = upper_edges(distances, BINS)
+    bins, rows = np.searchsorted(edges, distances), []
+    for number, edge in enumerate(edges):
+        own = np.flatnonzero(bins == number)
+        row = {"bin": number + 1, "min_distance": int(distances[own].min())}
+        row |= {"max_distance": int(edge), "count": len(own)}
+        rows.append(row | scores_of(count_together(gold[own], said[own])))
+    return rows

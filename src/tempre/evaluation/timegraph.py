@@ -10,6 +10,7 @@ TimeBank-Dense test links, word-order has an F1 of 0.340, where the logical clos
 """
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 from tempre.core.documents import Tlink
 from tempre.evaluation.point_chains import Chains
@@ -65,10 +66,6 @@ RENAMED = dict.fromkeys(["DURING", "DURING_INV"], "SIMULTANEOUS")
 ORIGIN, STEP = 100_000, 1_000
 
 
-def mentions_of(links: Sequence[Tlink]) -> set[str]:
-    return {link[0] for link in links} | {link[1] for link in links}
-
-
 class Timegraph:
     """Takes links in turn.
 
@@ -77,62 +74,71 @@ class Timegraph:
     """
 
     def __init__(self, links: Sequence[Tlink]) -> None:
-        self._stated = dict.fromkeys(
-            (source, target, RENAMED.get(type, type)) for source, target, type in links
-        )
-        self._chains = Chains(2 * len(mentions_of(links)))
+        if not RENAMED.keys().isdisjoint(map(itemgetter(2), links)):
+            links = [(source, target, RENAMED.get(type, type)) for source, target, type in links]
+        self._stated = dict.fromkeys(links)
+        self._chains = Chains()
         self._ends: dict[str, Ends] = {}
         self._first: set[int] = set()
         self._last: set[int] = set()
         """The points before which, and after which, their chain may grow."""
         self._hollow: set[str] = set()
         """The mentions within which their chain may grow."""
-        self.counted = [link for link in self._stated if self._add(*link)]
+        self.counted = [*filter(self._add, self._stated)]
 
     def holds(self, link: Tlink) -> bool:
         """Whether it is stated here, or follows."""
+        if link in self._stated:
+            return True
         source, target, type = link
-        return (
-            link in self._stated
-            or (source != target and (target, source, INVERSE.get(type, type)) in self._stated)
-            or self._lacking(source, target, type) == []
-        )
+        if source != target and (target, source, INVERSE.get(type, type)) in self._stated:
+            return True
+        ends, leads = self._ends, self._chains.leads
+        if not (type in CONDITIONS and source in ends and target in ends):
+            return False
+        points = ends[source] + ends[target]
+        for a, b, is_equal in CONDITIONS[type]:
+            if not leads(points[a], points[b]) or leads(points[b], points[a]) != is_equal:
+                return False
+        return True
 
-    def _add(self, source: str, target: str, type: str) -> bool:
-        """Whether the link counts."""
+    def _add(self, link: Tlink) -> bool:
+        """Take in a link, and tell whether it counts."""
+        source, target, type = link
         ends = self._ends
-        if source in ends and target in ends:
-            if source == target:
-                return type not in ("SIMULTANEOUS", "IDENTITY")
-            lacking = self._lacking(source, target, type)
-            if not lacking:
-                return lacking is None
-            points = ends[source] + ends[target]
-            for a, b, is_equal in CONDITIONS[type]:
-                self._chains.add_step(points[a], points[b])
-                if is_equal:
-                    self._chains.add_step(points[b], points[a])
-        elif source not in ends and target not in ends:
+        if source not in ends or target not in ends:
+            self._add_mentions(source, target, type)
+            return True
+        if source == target:
+            return type not in ("SIMULTANEOUS", "IDENTITY")
+        if type not in CONDITIONS:
+            return True
+        points, leads, follows = ends[source] + ends[target], self._chains.leads, True
+        for a, b, is_equal in CONDITIONS[type]:
+            if leads(points[b], points[a]):
+                if not (is_equal and leads(points[a], points[b])):
+                    return True
+            elif not leads(points[a], points[b]):
+                follows = False
+            elif is_equal:
+                return True
+        if follows:
+            return False
+        for a, b, is_equal in CONDITIONS[type]:
+            self._chains.add_step(points[a], points[b])
+            if is_equal:
+                self._chains.add_step(points[b], points[a])
+        return True
+
+    def _add_mentions(self, source: str, target: str, type: str) -> None:
+        """Give points to the mentions of a link, of which at least one is new."""
+        ends = self._ends
+        if source not in ends and target not in ends:
             self._begin_chain(source, target, type)
         elif type in RANKS and target in ends:
             ends[source] = self._place(source, target, type)
         elif type in RANKS:
             ends[target] = self._place(target, source, INVERSE.get(type, type))
-        return True
-
-    def _lacking(self, source: str, target: str, type: str) -> list[tuple[int, int]] | None:
-        """The points that a link would order anew. None if it cannot be added."""
-        if not (type in CONDITIONS and source in self._ends and target in self._ends):
-            return None
-        points = self._ends[source] + self._ends[target]
-        lacking = []
-        for a, b, is_equal in CONDITIONS[type]:
-            forward, backward = self._chains.order(points[a], points[b])
-            if not (forward or backward):
-                lacking.append((a, b))
-            elif not forward or backward != is_equal:
-                return None
-        return lacking
 
     def _begin_chain(self, source: str, target: str, type: str) -> None:
         chain = self._chains.new_chain()

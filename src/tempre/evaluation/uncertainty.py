@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 Array = NDArray[np.float64]
 Measure = Callable[[Array], Array]
@@ -53,6 +52,8 @@ def wilson_interval(counts: Array, measure: Measure) -> tuple[float, float]:
 
     Its quantile is Student's. Documents of unequal size count as fewer, by Kish's formula.
     """
+    from scipy.special import stdtrit  # A few documents need no quantile, and it loads slowly.
+
     totals, sizes = counts.sum(axis=0), counts[:, 1::2].sum(axis=1)
     (score,) = measure(totals[None])
     if not 0 < score < 1:
@@ -75,7 +76,8 @@ def paired_tests(
     rounds = -(-max(LEAST_SWAPS, SWAPS_FOR_A_TEST * len(compared)) // SWAPS_AT_ONCE)
     random, as_large = np.random.default_rng(0), np.zeros(len(compared))
     for _ in range(rounds):
-        swapped = random.integers(2, size=(SWAPS_AT_ONCE, stacked.shape[1])) @ stacked
+        swaps = random.integers(2, size=(SWAPS_AT_ONCE, stacked.shape[1])).astype(float)
+        swapped = (stacked.mT @ swaps.T).mT  # This way, each column is contiguous in memory.
         for test, (one, other) in enumerate(compared):
             moved = swapped[other] - swapped[one]
             difference = measure(totals[one] + moved) - measure(totals[other] - moved)
@@ -105,4 +107,4 @@ def compare(
 
 
 def ratio(above: Array, below: Array) -> Array:
-    return np.asarray(np.divide(above, below, out=np.zeros(above.shape), where=below > 0))
+    return np.asarray(np.divide(above, below, out=np.zeros_like(above, float), where=below > 0))

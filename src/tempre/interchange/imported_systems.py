@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from tempre.config import Dataset
@@ -13,7 +14,9 @@ from tempre.core.tables import (
     P_VAGUE,
     PAIR,
     PROBABILITIES,
+    find_pairs,
     in_set,
+    map_lists,
     prediction_table,
     read_table,
     within,
@@ -25,6 +28,9 @@ from tempre.interchange.prediction_rows import from_table
 from tempre.pairs.pair_tables import gold_table
 
 log = logging.getLogger(__name__)
+
+_NONE = np.fromiter([[]], object)
+"""An array that holds an empty list. Position -1 finds it at the end of another."""
 
 
 def import_system(
@@ -97,18 +103,16 @@ def _match_table(
 def onto(pairs: pd.DataFrame, said: pd.DataFrame) -> pd.DataFrame:
     """`pairs` with what was said of each, which was given in text order, or with no relation."""
     turned = said.rename(columns={"source": "target", "target": "source"})
-    either = pd.concat([said, turned])[[*PAIR, "relations"]]
-    found = pairs.drop(columns="relations", errors="ignore").merge(either, how="left", on=PAIR)
-    relations: list[list[str]] = []
-    for names, in_text_order in zip(found["relations"], found["in_text_order"], strict=True):
-        if isinstance(names, float):  # The merge leaves NaN where nothing was said.
-            relations.append([])
-        elif in_text_order:
-            relations.append(names)
-        else:
-            relations.append([READINGS[name].inverse for name in names])
-    return found.assign(relations=pd.Series(relations, dtype=object))
+    rows = np.maximum(find_pairs(pairs, said), find_pairs(pairs, turned))
+    choices = (np.append(map_lists(each, said["relations"]), _NONE) for each in (list, _inverses))
+    relations = np.where(pairs["in_text_order"], *(lists[rows] for lists in choices))
+    found = pairs.drop(columns="relations", errors="ignore").reset_index(drop=True)
+    return found.assign(relations=relations)
+
+
+def _inverses(names: Sequence[str]) -> list[str]:
+    return [READINGS[name].inverse for name in names]
 
 
 def count_predicted(table: pd.DataFrame) -> int:
-    return int((table["relations"].map(len) > 0).sum())
+    return int(map_lists(bool, table["relations"], bool).sum())

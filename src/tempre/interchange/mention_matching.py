@@ -52,6 +52,7 @@ class Matching:
         self._first_places: dict[str, str] = {}
         self._doubts: dict[str, str] = {}
         """What was read, though perhaps not as it was meant, each with its first place."""
+        self._relation_cells: set[str] = set()
         self._rows_with_words = 0
         self.scores: dict[str, LinkScores] = defaultdict(LinkScores)
         self.covered: set[str] = set()
@@ -69,10 +70,9 @@ class Matching:
     def add_row(self, row: Row) -> None:
         check_ids(row)
         readings = self._names.read(row)
-        usual = READINGS.get(row.relation.lower())
-        if usual and not _agrees(readings, usual):
-            doubt = f"'{usual}' is read as 'link_types' says, and not as tempre's own '{usual}'"
-            self._doubts.setdefault(doubt, row.place)
+        if row.relation not in self._relation_cells:
+            self._relation_cells.add(row.relation)
+            self._check_meaning(row, readings)
         if document := self._document(row.document, row.place, 1):
             source = self._mention(row.source, document, row.place)
             target = self._mention(row.target, document, row.place)
@@ -193,6 +193,12 @@ class Matching:
         """A pair table in text order, with the predicted `relations`."""
         return gold_table(self.documents()).drop(columns=["labels", "order", "is_coarse"])
 
+    def _check_meaning(self, row: Row, readings: Sequence[Reading | None]) -> None:
+        usual = READINGS.get(row.relation.lower())
+        if usual and not _agrees(readings, usual):
+            doubt = f"'{usual}' is read as 'link_types' says, and not as tempre's own '{usual}'"
+            self._doubts.setdefault(doubt, row.place)
+
     def _keep_scores(
         self, predicted: Document, scores: Sequence[ScoredLink], id: str, found: dict[str, Mention]
     ) -> Document:
@@ -237,7 +243,7 @@ class Matching:
         if ids := self._numeric_documents.merged(named_documents):
             return f"the documents {ids[0]} and {ids[1]}"
         for document, links in self._links.items():
-            named = {id for link in links for id in (link.source, link.target)}
+            named = {link.source for link in links} | {link.target for link in links}
             if ids := self._numeric_mentions[document].merged(named):
                 return f"the mentions {ids[0]} and {ids[1]} of the document {document}"
         return None
@@ -272,14 +278,16 @@ class Matching:
         if source is target:
             self.note("prediction of a mention with itself", place)
             return []
-        self.has_matches |= not (source.id.startswith(UNKNOWN) or target.id.startswith(UNKNOWN))
+        if not (self.has_matches or source.id.startswith(UNKNOWN) or target.id.startswith(UNKNOWN)):
+            self.has_matches = True
+        links = []
         for reading in readings:
             if document.scheme == "start-points" and reading not in START_POINTS:
                 raise TempreError(
                     f"{place}: {reading} is a relation of intervals, but this corpus compares "
                     "start points; use before, after or equal"
                 )
-        links = [Link(source.id, target.id, reading) for reading in readings]
+            links.append(Link(source.id, target.id, reading))
         self._links[document.id] += links
         return links
 

@@ -17,6 +17,7 @@ from tempre.config.key_marks import is_taken_by, only_for
 from tempre.core.documents import Document, scheme_of_corpus
 from tempre.core.languages import Language
 from tempre.core.relations import VAGUE, Scheme
+from tempre.core.tables import to_frame
 from tempre.corpora import READERS, Corpus, jsonl, read_corpus
 from tempre.corpora.common import link_list
 from tempre.corpora.common.document_drafts import OTHER_WORKSHEET, Tally
@@ -243,7 +244,7 @@ def _from_parquet(path: Path, notify: Notify) -> Iterator[Row]:
     try:
         if pq.read_metadata(path).num_rows > MOST_ROWS:
             raise TempreError(f"{path}: over the limit of {MOST_ROWS:,} rows")
-        table = pq.read_table(path).to_pandas(ignore_metadata=True)
+        table = to_frame(pq.read_table(path))
     except pa.ArrowException:
         raise TempreError(f"{path}: not a Parquet file, or a damaged one") from None
     places = (f"{path}, row {number + 1}" for number in range(len(table)))

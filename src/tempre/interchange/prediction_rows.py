@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import repeat, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -88,15 +89,28 @@ def from_table(
     table: pd.DataFrame, name: str, places: Iterable[str], notify: Callable[[str], None]
 ) -> Iterator[Row]:
     columns = find_columns(list(map(str, table.columns)), name, notify)
-    cells = table.iloc[:, list(columns.values())]
-    rows = cells.astype(object).where(cells.notna(), "").to_numpy().tolist()
-    for place, row in zip(places, rows, strict=True):
-        yield Row(place, **dict(zip(columns, map(_as_text, row), strict=True)))
+    texts = [
+        _texts(table.iloc[:, columns[name]]) if name in columns else repeat("", len(table))
+        for name in COLUMNS
+    ]
+    yield from starmap(Row, zip(places, *texts, strict=True))
+
+
+def _texts(column: pd.Series) -> Iterator[str]:
+    """Return the cells as text. In a column of strings, equal cells share one object."""
+    if isinstance(column.dtype, pd.StringDtype):
+        numbers, distinct = pd.factorize(column)
+        return iter(np.array([*map(_as_text, distinct.tolist()), ""], object)[numbers])
+    return map(_as_text, column.astype(object).where(column.notna(), "").tolist())
 
 
 def _as_text(cell: object) -> str:
     """One empty cell makes pandas read a column of ids as floats, and 2.0 is then mention 2."""
-    if isinstance(cell, list | tuple | np.ndarray):
+    if isinstance(cell, str):
+        return str(cell).strip()
+    if isinstance(cell, np.ndarray):
+        cell = cell.tolist()
+    if isinstance(cell, list | tuple):
         return ", ".join(map(str, cell)) or "none"
     if isinstance(cell, set | frozenset):
         return ", ".join(sorted(map(str, cell))) or "none"

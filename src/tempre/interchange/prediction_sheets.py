@@ -11,7 +11,7 @@ from tempre.corpora.common.document_drafts import MAX_FILE_BYTES
 from tempre.corpora.common.sheets import read_sheets
 from tempre.corpora.common.workbooks import OTHER_WORKBOOKS, WORKBOOKS
 from tempre.errors import TempreError
-from tempre.interchange.prediction_rows import REQUIRED, Row, find_columns
+from tempre.interchange.prediction_rows import COLUMNS, REQUIRED, Row, find_columns
 from tempre.util.files import close_to_others, opening, replacing, writing
 
 MAX_BYTES = MAX_FILE_BYTES
@@ -30,8 +30,9 @@ def read_rows(path: Path, notify: Callable[[str], None]) -> Iterator[Row]:
     for sheet in sheets:
         columns = find_columns(sheet.header, sheet.header_place, notify)
         needed = max(columns[name] for name in REQUIRED)
-        for place, cells in sheet.rows(columns.values(), needed):
-            yield Row(place, **dict(zip(columns, cells, strict=True)))
+        beyond = len(sheet.header)  # A column that the sheet lacks is read from its empty margin.
+        for place, cells in sheet.rows([columns.get(name, beyond) for name in COLUMNS], needed):
+            yield Row(place, *cells)
 
 
 def write_sheet(table: pd.DataFrame, path: Path, quotes_notes: bool = False) -> None:

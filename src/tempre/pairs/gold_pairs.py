@@ -24,17 +24,16 @@ def gold_pairs(document: Document, orientation: Orientation = "text") -> list[Pa
 def as_annotated(document: Document, orientation: Orientation) -> list[Pair]:
     """In the order of their first links, whose direction `annotated` keeps. Repeats are merged."""
     mentions = {mention.id: mention for mention in document.mentions}
-    relations: dict[tuple[str, str], set[Reading | None]] = {}
-    for link in document.links:
-        source, target, relation = link.source, link.target, link.relation
+    relations: dict[tuple[str, str], frozenset[Reading]] = {}
+    for source, target, relation in document.links:
         is_late = mentions[target] < mentions[source]
         must_turn = is_late if orientation == "text" else (target, source) in relations
         if must_turn:
             source, target = target, source
             relation = relation and relation.inverse
-        relations.setdefault((source, target), set()).add(relation)
+        relations[source, target] = _with(relations.get((source, target)), relation)
     return [
-        Pair(mentions[source], mentions[target], _definite(frozenset(found)))
+        Pair(mentions[source], mentions[target], found)
         for (source, target), found in relations.items()
     ]
 
@@ -51,5 +50,5 @@ def contains_links(document: Document) -> list[tuple[Mention, Mention]]:
 
 
 @cache
-def _definite(found: frozenset[Reading | None]) -> frozenset[Reading]:
-    return finest(filter(None, found))
+def _with(found: frozenset[Reading] | None, relation: Reading | None) -> frozenset[Reading]:
+    return finest(filter(None, [*(found or ()), relation]))

@@ -1,48 +1,104 @@
 """Pairs as tables without text, which is all that scoring needs of a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
-from operator import itemgetter
+from itertools import chain
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from tempre.config.dataset_config import Orientation
 from tempre.core.documents import Document, Pair, scheme_of_corpus, spell_spans
 from tempre.core.relations import Reading, Scheme
-from tempre.core.tables import PAIR, SPANS
+from tempre.core.tables import find_pairs
 from tempre.pairs.asked_pairs import Asked
 from tempre.pairs.gold_pairs import as_annotated
-
-COLUMNS = [*PAIR, "distance", "in_text_order", *SPANS]
 
 
 def gold_table(documents: Sequence[Document], orientation: Orientation = "text") -> pd.DataFrame:
     """`order` is that of the links in the corpus's file, on which temporal awareness depends."""
-    rows = []
+    columns, relations, orders = _Columns(), [], []
     for document in documents:
-        numbered_pairs = enumerate(as_annotated(document, orientation))
-        for order, pair in sorted(numbered_pairs, key=itemgetter(1)):
-            rows.append((*_cells(document.id, pair), *_gold(pair.relations), order))
-    table = pd.DataFrame(rows, columns=[*COLUMNS, "labels", "relations", "order"])
-    is_coarse = all(document.is_coarse for document in documents)
-    return table.assign(scheme=scheme_of_corpus(documents), is_coarse=is_coarse)
+        annotated = as_annotated(document, orientation)
+        order = sorted(range(len(annotated)), key=annotated.__getitem__)
+        columns.add(document.id, pairs := [annotated[place] for place in order])
+        relations += [pair.relations for pair in pairs]
+        orders += order
+    return columns.table().assign(
+        labels=np.fromiter(map(_labels, relations), object),
+        relations=np.fromiter(map(_names, relations), object),
+        order=np.array(orders, int),
+        scheme=scheme_of_corpus(documents),
+        is_coarse=all(document.is_coarse for document in documents),
+    )
 
 
 def asked_table(asked: Asked, scheme: Scheme) -> pd.DataFrame:
-    rows = [
-        (*_cells(document, pair), sets)
-        for document, pairs in asked.items()
-        for pair, sets in pairs.items()
-    ]
-    return pd.DataFrame(rows, columns=[*COLUMNS, "sets"]).assign(scheme=scheme)
+    columns = _Columns()
+    for document, pairs in asked.items():
+        columns.add(document, pairs.keys())
+    sets = chain.from_iterable(pairs.values() for pairs in asked.values())
+    return columns.table().assign(sets=np.fromiter(sets, object), scheme=scheme)
 
 
-def _cells(document: str, pair: Pair) -> tuple[object, ...]:
-    source, target = pair.source, pair.target
-    place = pair.distance, source < target, spell_spans(source), spell_spans(target)
-    return document, source.id, target.id, *place
+def of_mentions(
+    pairs: pd.DataFrame,
+    documents: Iterable[Document],
+    values_of: Callable[[Document], Mapping[str, object]],
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Return a value for each pair's source and for its target, from each document's by id."""
+    found = [(each.id, *item) for each in documents for item in values_of(each).items()]
+    mentions = pd.DataFrame(found, columns=["document", "id", "value"])
+    values = np.array(mentions["value"].tolist())
+    sources, targets = (
+        find_pairs(pairs.rename(columns={end: "id"}), mentions, ["document", "id"])
+        for end in ("source", "target")
+    )
+    return values[sources], values[targets]
+
+
+class _Columns:
+    """Gathers what every pair table has. A mention's cells are made once for all its pairs."""
+
+    def __init__(self) -> None:
+        self._mentions: list[tuple[str, str, str]] = []
+        self._sources: list[int] = []
+        self._targets: list[int] = []
+        self._distances: list[int] = []
+
+    def add(self, document: str, pairs: Collection[Pair]) -> None:
+        sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
+        mentions = sorted({*sources, *targets})
+        numbers = {mention: number for number, mention in enumerate(mentions, len(self._mentions))}
+        self._mentions += [(document, mention.id, spell_spans(mention)) for mention in mentions]
+        self._sources += map(numbers.__getitem__, sources)
+        self._targets += map(numbers.__getitem__, targets)
+        self._distances += [pair.distance for pair in pairs]
+
+    def table(self) -> pd.DataFrame:
+        mentions = pd.DataFrame(self._mentions, columns=["document", "id", "span"], dtype="str")
+        documents, ids, spans = (mentions[name].array for name in mentions)
+        sources, targets = np.array(self._sources, int), np.array(self._targets, int)
+        return pd.DataFrame(
+            {
+                "document": documents[sources],
+                "source": ids[sources],
+                "target": ids[targets],
+                "distance": np.array(self._distances, int),
+                "in_text_order": sources < targets,
+                "source_span": spans[sources],
+                "target_span": spans[targets],
+            }
+        )
 
 
 @cache
-def _gold(relations: frozenset[Reading]) -> tuple[list[str], list[str]]:
-    return sorted({relation.coarse.value for relation in relations}), sorted(map(str, relations))
+def _labels(relations: frozenset[Reading]) -> list[str]:
+    return sorted({relation.coarse.value for relation in relations})
+
+
+@cache
+def _names(relations: frozenset[Reading]) -> list[str]:
+    return sorted(map(str, relations))

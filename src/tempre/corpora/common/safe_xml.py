@@ -1,7 +1,7 @@
 """XML whose entities are never fetched or expanded."""
 
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from defusedxml import DefusedXmlException, ElementTree
 
@@ -16,12 +16,23 @@ def read_xml(path: Path) -> Element:
 
 def parse_xml(content: bytes | str, path: Path | str) -> Element:
     try:
-        root: Element = ElementTree.fromstring(content)
+        parse = ElementTree.fromstring if _may_declare_entities(content) else fromstring
+        root: Element = parse(content)
     except DefusedXmlException:
         raise TempreError(f"{path}: XML entity declarations are not allowed") from None
     except (ParseError, LookupError, ValueError) as error:
         raise TempreError(f"{path}: not well-formed XML: {error}") from None
     return root
+
+
+def _may_declare_entities(content: bytes | str) -> bool:
+    """Only a DOCTYPE declares entities, so without one the faster parser in C is safe.
+
+    Every encoding that the parser takes spells it as ASCII does, or else has zero bytes.
+    """
+    if isinstance(content, str):
+        return "<!DOCTYPE" in content or "\0" in content
+    return b"<!DOCTYPE" in content or b"\0" in content
 
 
 def in_lower_case(root: Element) -> Element:

@@ -5,10 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from io import StringIO
+from io import BytesIO, TextIOWrapper
 from itertools import islice, product
 from pathlib import Path
-from typing import NamedTuple
 
 from tempre.config.dataset_config import type_name
 from tempre.corpora.common.document_drafts import decode, read_bytes
@@ -24,13 +23,9 @@ LEAST_COLUMNS = 3
 """A worksheet with fewer of the expected columns holds something else, such as instructions."""
 
 
-class Line(NamedTuple):
-    """A row as it is written."""
-
-    place: str
-    cells: Sequence[str]
-    swallowed: Sequence[int] = ()
-    """In a row of several lines, each cell's separators, which an open quote may have hidden."""
+Line = tuple[str, Sequence[str], Sequence[int]]
+"""A row's place, its cells as they are written and, if it has several lines, the number of
+separators in each cell, which an open quote may have hidden."""
 
 
 @dataclass(frozen=True)
@@ -47,16 +42,23 @@ class Sheet:
 
     def rows(self, columns: Collection[int], needed: int) -> Iterator[tuple[str, list[str]]]:
         """Each row's place, and its cells in these `columns`. It may end after the `needed` one."""
-        header = self.header
+        header, width = self.header, len(self.header)
+        padding = [""] * (max(columns, default=0) + 1)
         for place, written, swallowed in self.lines():
-            cells = [_unguard(cell.strip()) if "'" in cell else cell.strip() for cell in written]
-            if not any(cells) or cells[: len(header)] == header:
+            cells = [*map(str.strip, written)]
+            if not (joined := "".join(cells)):
                 continue
-            if any(cells[len(header) :]) or len(cells) <= needed:
-                raise TempreError(f"{place}: {len(cells)} cells under a header of {len(header)}")
-            if any(count >= max(1, needed) for n, count in enumerate(swallowed) if n in columns):
-                raise TempreError(f"{place}: a cell runs over several rows; check its quotes")
-            yield place, [cells[column] if column < len(cells) else "" for column in columns]
+            if "'" in joined:
+                cells = [*map(_unguard, cells)]
+            if cells[:width] == header:
+                continue
+            if len(cells) <= needed or (len(cells) > width and any(cells[width:])):
+                raise TempreError(f"{place}: {len(cells)} cells under a header of {width}")
+            for column, count in enumerate(swallowed):
+                if column in columns and count >= max(1, needed):
+                    raise TempreError(f"{place}: a cell runs over several rows; check its quotes")
+            cells += padding
+            yield place, [*map(cells.__getitem__, columns)]
 
     def has_columns(self, expected: Sequence[str]) -> bool:
         return _count_expected(self.header, expected) >= LEAST_COLUMNS
@@ -90,8 +92,8 @@ def column_name(cell: str) -> str:
 
 def _from_csv(content: bytes, path: Path, expected: Sequence[str]) -> Sheet:
     # Joined files have a byte-order mark each.
-    text = decode(content, path, "save it as CSV in UTF-8").replace("\ufeff", "")
-    top = list(islice(StringIO(text, newline=""), HEADER_WITHIN))
+    text = decode(content, path, "save it as CSV in UTF-8").replace("\ufeff", "").encode()
+    top = list(islice(_text_lines(text), HEADER_WITHIN))
     readings = []
     for above, separator in product(range(len(top)), SEPARATORS):
         with suppress(csv.Error):
@@ -106,8 +108,13 @@ def _from_csv(content: bytes, path: Path, expected: Sequence[str]) -> Sheet:
     return Sheet(header, f"{path}, line {above + 1}", title_lines, lines)
 
 
-def _csv_lines(text: str, above: int, separator: str, name: str) -> Iterator[Line]:
-    lines = islice(StringIO(text, newline=""), above, None)
+def _text_lines(text: bytes) -> Iterator[str]:
+    """Decode line by line, since a `StringIO` would take four bytes for each character."""
+    return TextIOWrapper(BytesIO(text), "utf-8", newline="")
+
+
+def _csv_lines(text: bytes, above: int, separator: str, name: str) -> Iterator[Line]:
+    lines = islice(_text_lines(text), above, None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         first = reader.line_num + 1
@@ -118,9 +125,10 @@ def _csv_lines(text: str, above: int, separator: str, name: str) -> Iterator[Lin
             return
         except csv.Error as error:
             raise TempreError(f"{place}: not CSV ({error}); check its quotes") from None
-        broken = cells if reader.line_num > first else ()
-        swallowed = [cell.count(separator) if {"\n", "\r"} & {*cell} else 0 for cell in broken]
-        yield Line(place, cells, swallowed)
+        if reader.line_num == first:
+            yield place, cells, ()
+        else:
+            yield place, cells, [c.count(separator) if {"\n", "\r"} & {*c} else 0 for c in cells]
 
 
 def _from_worksheet(worksheet: Worksheet, expected: Sequence[str]) -> Sheet | None:
@@ -132,9 +140,7 @@ def _from_worksheet(worksheet: Worksheet, expected: Sequence[str]) -> Sheet | No
 
     def lines() -> Iterator[Line]:
         for number, cells in enumerate(worksheet.rows[above:], start=above + 1):
-            yield Line(
-                f"{worksheet.place}, row {number}", cells + [""] * (len(header) - len(cells))
-            )
+            yield f"{worksheet.place}, row {number}", cells + [""] * (len(header) - len(cells)), ()
 
     place = f"{worksheet.place}, row {above + 1}"
     return Sheet(header, place, sum(map(bool, top[:above])), lines, worksheet.name)
