@@ -30,6 +30,7 @@ from tempre.enforce import document_enforcement, enforce, labelling_search, rela
 from tempre.enforce.annealing import anneal
 from tempre.enforce.branch_and_bound import branch
 from tempre.enforce.debias import debias
+from tempre.enforce.document_enforcement import enforce_documents, enforce_with_each
 from tempre.enforce.endpoint_orders import realise
 from tempre.enforce.solvers.solver_interface import Budget
 from tempre.enforce.system_enforcement import enforce_system
@@ -263,6 +264,30 @@ def test_ties_follow_the_seed_and_not_the_rows_their_direction_or_threads(reques
     other = enforce(given, method, **options, seed=1)
     assert not other.pairs.equals(first.pairs)
     assert other.solves.objective.tolist() == pytest.approx(first.solves.objective.tolist())
+
+
+def test_a_timeline_takes_the_optimum_of_ilp_only_where_that_is_one(request):
+    given = [row for n in range(30) for row in rows(note(n, 12, 30), f"d{n}")]
+    given += [row for n in range(30) for row in rows(small_graph(2 * n), f"ring{n}")]
+    ilp, timeline = (enforce(given, method) for method in METHODS)
+    for _, pairs in timeline.pairs.groupby("document"):
+        check_intervals(pairs)
+    is_kept = (ilp.pairs.relation == timeline.pairs.relation).groupby(ilp.pairs.document).all()
+    assert 10 < is_kept.sum() < 50
+    assert (timeline.solves.objective < ilp.solves.objective - 0.1).any()
+    request.getfixturevalue("solver_alone")
+    expected = enforce(given, "timeline").solves.objective.tolist()
+    assert timeline.solves.objective.tolist() == pytest.approx(expected)
+
+
+def test_methods_that_share_their_work_give_what_each_gives_alone():
+    documents, settings = {f"d{n}": note(n, 20, 60) for n in range(4)}, Enforcement()
+    methods = ["unique", *METHODS]
+    together = enforce_with_each(documents, methods, settings, 3, "intervals", has_vague=False)
+    for method in methods:
+        alone = enforce_documents(documents, method, settings, 3)
+        assert together[method].pairs.equals(alone.pairs)
+        assert together[method].solves.iloc[:, :-1].equals(alone.solves.iloc[:, :-1])
 
 
 @pytest.mark.parametrize("steps", ["all", "relaxation", *SOLVERS])

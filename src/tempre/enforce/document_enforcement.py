@@ -1,11 +1,11 @@
 """Enforcement over many documents, with a record of how each was solved."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
-from joblib import Parallel, delayed
 
 from tempre.config.enforce_config import Solving
 from tempre.core.relations import SCHEME_RELATIONS, VAGUE, Scheme
@@ -13,8 +13,9 @@ from tempre.core.tables import INTERVALS, PAIR
 from tempre.core.variants import Method
 from tempre.enforce.document_graph import Choice, Graph, Pairs
 from tempre.enforce.endpoint_orders import realise
-from tempre.enforce.labelling_search import search
+from tempre.enforce.labelling_search import Found, search
 from tempre.errors import TempreError
+from tempre.util.parallel import in_processes
 from tempre.util.plurals import counted
 
 MOST_MENTIONS, MOST_PAIRS = 5_000, 100_000
@@ -53,6 +54,18 @@ def enforce_documents(
     has_vague: bool = False,
 ) -> Enforced:
     """Give each pair one of the scheme's relations, or vague if the labels have it."""
+    return enforce_with_each(documents, [method], solving, seed, scheme, has_vague)[method]
+
+
+def enforce_with_each(
+    documents: Mapping[str, Pairs],
+    methods: Sequence[Method],
+    solving: Solving,
+    seed: int,
+    scheme: Scheme,
+    has_vague: bool,
+) -> dict[Method, Enforced]:
+    """Return what each method gives alone, but do the work that they share only once."""
     for name, pairs in documents.items():
         mentions = len({mention for pair in pairs for mention in pair})
         if mentions > MOST_MENTIONS or len(pairs) > MOST_PAIRS:
@@ -61,10 +74,12 @@ def enforce_documents(
                 f"enforcement takes up to {MOST_MENTIONS:,} and {MOST_PAIRS:,}"
             )
     choices = (*SCHEME_RELATIONS[scheme], None) if has_vague else SCHEME_RELATIONS[scheme]
-    done = Parallel(max(1, min(solving.threads, len(documents))))(
-        delayed(_enforce)(name, pairs, method, solving, seed, choices)
-        for name, pairs in documents.items()
-    )
+    solve = partial(_enforce, methods=methods, solving=solving, seed=seed, choices=choices)
+    done = in_processes(solve, documents.items(), solving.threads)
+    return {each: _tables([own[each] for own in done], each, scheme) for each in methods}
+
+
+def _tables(done: Sequence[tuple[list[Row], Row]], method: Method, scheme: Scheme) -> Enforced:
     columns = [*PAIR, "relation", *(INTERVALS if method == "timeline" else [])]
     table = pd.DataFrame([row for rows, _ in done for row in rows], columns=columns)
     if method == "timeline" and scheme == "start-points":
@@ -76,18 +91,37 @@ def enforce_documents(
 def _enforce(
     name: str,
     pairs: Pairs,
-    method: Method,
+    methods: Sequence[Method],
     solving: Solving,
     seed: int,
     choices: tuple[Choice, ...],
-) -> tuple[list[Row], Row]:
+) -> dict[Method, tuple[list[Row], Row]]:
+    """The seconds of a method leave out the work that an earlier one has done for it."""
     began = time.monotonic()
     graph = Graph(pairs, f"{seed}/{name}", choices)
-    try:
-        found = search(graph, method, solving.solver, solving.time_limit)
-    except TempreError as error:
-        raise TempreError(f"the document '{name}': {error}") from None
+    found: dict[Method, Found] = {}
+    done = {}
+    for method in methods:
+        try:
+            found[method] = search(
+                graph,
+                method,
+                solving.solver,
+                solving.time_limit,
+                time.monotonic(),
+                found.get("ilp"),
+            )
+        except TempreError as error:
+            raise TempreError(f"the document '{name}': {error}") from None
+        rows, solve = _as_rows(name, pairs, graph, method, found[method])
+        done[method] = rows, (*solve, time.monotonic() - began)
+        began = time.monotonic()
+    return done
 
+
+def _as_rows(
+    name: str, pairs: Pairs, graph: Graph, method: Method, found: Found
+) -> tuple[list[Row], Row]:
     relations = {pair: graph.relation(found.labelling, *pair) for pair in pairs}
     rows: list[Row] = [(name, *pair, str(each or VAGUE)) for pair, each in relations.items()]
     if method == "timeline":
@@ -100,5 +134,4 @@ def _enforce(
 
     objective = sum(graph.choices[edge][relation] for edge, relation in found.labelling.items())
     gap = found.shortfall and found.shortfall / (objective + found.shortfall)
-    seconds = time.monotonic() - began
-    return rows, (name, len(pairs), found.solver, found.status, objective, gap, seconds)
+    return rows, (name, len(pairs), found.solver, found.status, objective, gap)

@@ -4,7 +4,6 @@ import heapq
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import combinations
 
 from tempre.core.relations import Relation
 
@@ -39,19 +38,23 @@ class Graph:
         rng.shuffle(mentions)
         self.numbers = {mention: number for number, mention in enumerate(mentions)}
 
-        turned = {}
+        turned: dict[Edge, Scores] = {}
+        inverses = {choice: _inverse(choice) for choice in relations}
         for (source, target), scores in pairs.items():
             i, j = self.numbers[source], self.numbers[target]
-            turned[min(i, j), max(i, j)] = {
-                choice if i < j else _inverse(choice): score for choice, score in scores.items()
-            }
+            if i < j:
+                turned[i, j] = scores
+            else:
+                turned[j, i] = {choice: scores[inverse] for choice, inverse in inverses.items()}
 
         self.choices: dict[Edge, Scores] = {}
         """The relations of each edge, the preferred one first."""
         for edge in sorted(turned):
-            drawn = sorted(rng.sample(relations, len(relations)), key=lambda each: each is None)
-            ranked = sorted(drawn, key=turned[edge].__getitem__, reverse=True)
-            self.choices[edge] = {relation: turned[edge][relation] for relation in ranked}
+            drawn, scores = rng.sample(relations, len(relations)), turned[edge]
+            if None in inverses:
+                drawn.sort(key=lambda each: each is None)
+            drawn.sort(key=scores.__getitem__, reverse=True)
+            self.choices[edge] = {relation: scores[relation] for relation in drawn}
         self.seed = rng.randrange(2**30)
         """For a solver's own draws."""
 
@@ -95,4 +98,5 @@ def triangles(edges: Iterable[Edge], fill: bool) -> Iterator[Triangle]:
 
 
 def sides(triangle: Triangle) -> list[Edge]:
-    return list(combinations(triangle, 2))
+    i, j, k = triangle
+    return [(i, j), (i, k), (j, k)]

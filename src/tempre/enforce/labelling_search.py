@@ -2,8 +2,11 @@
 
 The steps are: two sweeps of annealing, the linear relaxation, the gradient method where the simplex
 method is slow, a short annealing guided by the fractions, branching or the solver, and a long
-annealing. The gap is (bound - objective) / bound. The reported solver is the last that ran, or
-`none` if the preferred relations were consistent or annealing alone sufficed.
+annealing. With equal losses on a sparse graph, the solver comes before the relaxation, and a
+timeline first tries the optimum of `ilp`.
+
+The gap is (bound - objective) / bound. The reported solver is the last that ran, or `none` if the
+preferred relations were consistent or annealing alone sufficed.
 
 A pair that prefers vague keeps it and is left out, since it constrains nothing. On a timeline, any
 other vague pair still lies in some way, so each of its relations costs no more than vague does.
@@ -19,8 +22,6 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
-import networkx as nx
-
 from tempre.config.enforce_config import Solver
 from tempre.core.variants import Method
 from tempre.enforce import solvers
@@ -29,6 +30,7 @@ from tempre.enforce.document_graph import Edge, Graph, Labelling, Shares, Triang
 from tempre.enforce.endpoint_orders import Orders, realise
 from tempre.enforce.programme import Losses, Programme
 from tempre.enforce.solvers.solver_interface import Budget, Stop, round_up
+from tempre.util.partitions import representatives
 
 if TYPE_CHECKING:
     from tempre.enforce.relaxation import Relaxation, Relaxed
@@ -64,12 +66,19 @@ class Found:
     """The best labelling scores at most this much more."""
 
 
-def search(graph: Graph, method: Method, solver: Solver, time_limit: float) -> Found:
-    began = time.monotonic()
+def search(
+    graph: Graph,
+    method: Method,
+    solver: Solver,
+    time_limit: float,
+    began: float,
+    ilp: Found | None = None,
+) -> Found:
+    """The limit counts from `began`. A timeline saves time if it is given what `ilp` found."""
     preferred = graph.preferred(graph.choices)
     if method == "unique" or _holds(preferred, method):
         return Found(preferred)
-    found = _Search(graph, method, time_limit, began).run(solver)
+    found = _Search(graph, method, time_limit, began, ilp).run(solver)
     return replace(found, labelling=preferred | found.labelling)
 
 
@@ -90,7 +99,10 @@ def _without_vague(losses: Losses) -> Losses:
 class _Search:
     """Each step offers a labelling or raises the bound, until the two meet."""
 
-    def __init__(self, graph: Graph, method: Method, time_limit: float, began: float) -> None:
+    def __init__(
+        self, graph: Graph, method: Method, time_limit: float, began: float, ilp: Found | None
+    ) -> None:
+        self._ilp = ilp
         self._graph = graph
         self._method = method
         self._time_limit = time_limit
@@ -139,6 +151,8 @@ class _Search:
             # Where nearly all scores tie, almost any timeline is best and the relaxation is slow.
             yield partial(self._anneal, FEWEST_SWEEPS)
             if suits_solver and is_sparse:
+                if self._method == "timeline":
+                    yield partial(self._try_ilp, solver)
                 yield partial(self._solve, solver)
             yield self._relax
             if self._stop == "work_limit":
@@ -151,7 +165,8 @@ class _Search:
         yield partial(self._anneal, MOST_SWEEPS)
 
     def _has_all_sides(self, triangle: Triangle) -> bool:
-        return all(side in self._losses for side in sides(triangle))
+        i, j, k = triangle
+        return (i, j) in self._losses and (i, k) in self._losses and (j, k) in self._losses
 
     def _anneal(self, sweeps: int) -> None:
         work = ANNEALING_WORK * self._time_limit
@@ -191,6 +206,17 @@ class _Search:
         if outcome.values:
             self._offer(programme.read(outcome.values))
 
+    def _try_ilp(self, solver: Solver) -> None:
+        """Take the optimum of `ilp` as a bound, and as the answer if it is a timeline.
+
+        On a sparse graph it mostly is, and its programme has a small share of the triangles.
+        """
+        found = self._ilp or search(self._graph, "ilp", solver, self._time_limit, self._began)
+        if found.status == "optimal":
+            labelling = {edge: found.labelling[edge] for edge in self._losses}
+            self._record(found.solver, "optimal", self._cost_of(labelling))
+            self._offer_if_consistent(labelling)
+
     def _record(self, solver: str, stop: Stop, least_cost: float) -> None:
         self._solver, self._stop = solver, stop
         self._least_cost = max(self._least_cost, least_cost)
@@ -205,9 +231,11 @@ class _Search:
 
     def _offer(self, labelling: Labelling) -> None:
         settled = self._settle(labelling)
-        cost = sum(self._true_losses[edge][relation] for edge, relation in settled.items())
-        if cost < self._cost:
+        if (cost := self._cost_of(settled)) < self._cost:
             self._best, self._cost = settled, cost
+
+    def _cost_of(self, labelling: Labelling) -> int:
+        return sum(self._true_losses[edge][relation] for edge, relation in labelling.items())
 
     def _troubled(self) -> tuple[list[Edge], list[Triangle]]:
         """The edges and triangles of the parts whose preferred relations are in conflict.
@@ -222,11 +250,9 @@ class _Search:
         if len(all_triangles) > most:
             return list(definite), []
 
-        joined = nx.utils.UnionFind()
-        for triangle in all_triangles:
-            joined.union(*sides(triangle))
+        joined = representatives(map(sides, all_triangles))
         parts: dict[Edge, list[Edge]] = defaultdict(list)
-        for edge in definite.keys() & joined.parents.keys():
+        for edge in definite.keys() & joined.keys():
             parts[joined[edge]].append(edge)
         in_conflict = {
             root: part

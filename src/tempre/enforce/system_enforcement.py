@@ -2,18 +2,20 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache
 from math import isnan
 
+import numpy as np
 import pandas as pd
 
 from tempre.config import Enforcement
 from tempre.core.relations import READINGS, VAGUE, Relation, Scheme
-from tempre.core.tables import P_VAGUE, PAIR, PROBABILITIES
-from tempre.core.variants import Variant
+from tempre.core.tables import P_VAGUE, PAIR, PROBABILITIES, map_lists
+from tempre.core.variants import Method, Variant, Weights
 from tempre.enforce.answer_scores import score_answers
 from tempre.enforce.debias import debias
-from tempre.enforce.document_enforcement import enforce_documents
+from tempre.enforce.document_enforcement import Enforced, enforce_with_each
 from tempre.enforce.document_graph import Pairs, Scores
 
 log = logging.getLogger(__name__)
@@ -28,26 +30,49 @@ def enforce_system(
     has_vague: bool = False,
 ) -> dict[str, pd.DataFrame]:
     """The new predictions hold the first seed's labelling, beside the system's own answers."""
-    if variant.weights == "debiased":
+    method, weights = variant.method, variant.weights
+    (tables,) = enforce_variants(
+        predictions, [method], weights, settings, scheme, may_tie, has_vague
+    )
+    return tables
+
+
+def enforce_variants(
+    predictions: pd.DataFrame,
+    methods: Sequence[Method],
+    weights: Weights,
+    settings: Enforcement,
+    scheme: Scheme,
+    may_tie: bool,
+    has_vague: bool,
+) -> list[dict[str, pd.DataFrame]]:
+    """Return the tables of `enforce_system` for each of the methods, which share their work."""
+    if weights == "debiased":
         predictions = debias(predictions, scheme)
-    by_answers = variant.weights == "answers"
+    by_answers = weights == "answers"
     scores = _of_answers(predictions, settings) if by_answers else _of_probabilities(predictions)
     documents = by_document(predictions, scores)
-    labellings = []
-    solves = []
+    seeds = []
     # Unlike a vote's shares or a file's scores, probabilities hardly ever tie.
     for seed in range(settings.seeds if by_answers or may_tie else 1):
-        enforced = enforce_documents(documents, variant.method, settings, seed, scheme, has_vague)
-        log.info("Seed %d: %s", seed, enforced.summary())
-        relations = enforced.pairs["relation"].map(lambda name: [] if name == VAGUE else [name])
+        seeds.append(enforce_with_each(documents, methods, settings, seed, scheme, has_vague))
+        for method, enforced in seeds[-1].items():
+            log.info("Seed %d, %s: %s", seed, method, enforced.summary())
+    return [_tables(predictions, [each[method] for each in seeds]) for method in methods]
+
+
+def _tables(predictions: pd.DataFrame, seeds: Sequence[Enforced]) -> dict[str, pd.DataFrame]:
+    lists = {name: [] if name == VAGUE else [name] for name in [*map(str, Relation), VAGUE]}
+    labellings = []
+    for enforced in seeds:
+        relations = np.fromiter(map(lists.__getitem__, enforced.pairs["relation"].tolist()), object)
         labellings.append(enforced.pairs.drop(columns="relation").assign(relations=relations))
-        solves.append(enforced.solves)
     first = predictions.drop(columns="relations").merge(labellings[0], on=PAIR)
     columns = list(dict.fromkeys([*predictions, *first]))
     return {
         "predictions": first[columns],
         "labellings": _with_seeds(labellings),
-        "solves": _with_seeds(solves),
+        "solves": _with_seeds([enforced.solves for enforced in seeds]),
     }
 
 
@@ -64,9 +89,8 @@ def by_document(table: pd.DataFrame, scores: Iterable[Scores]) -> dict[str, Pair
 
 
 def _of_answers(predictions: pd.DataFrame, settings: Enforcement) -> list[Scores]:
-    answers = predictions["relations"].map(frozenset)
-    scores = {said: score_answers(map(READINGS.get, said), settings) for said in set(answers)}
-    return [scores[said] for said in answers]
+    scores = cache(lambda said: score_answers(map(READINGS.get, said), settings))
+    return [*map_lists(scores, predictions["relations"])]
 
 
 def _of_probabilities(predictions: pd.DataFrame) -> list[Scores]:

@@ -12,10 +12,11 @@ def solve(programme: Programme, budget: Budget, seed: int) -> Outcome:
     model = cp_model.CpModel()
     binaries = [model.new_bool_var("") for _ in range(programme.size)]
     # The model's own format writes a negation as ~n too, and is much quicker to fill.
+    new_constraint = model.proto.constraints.add
     for literals in programme.one_of:
-        model.proto.constraints.add().exactly_one.literals.extend(literals)
+        new_constraint().exactly_one.literals.extend(literals)
     for clause in programme.any_of:
-        model.proto.constraints.add().bool_or.literals.extend(clause)
+        new_constraint().bool_or.literals.extend(clause)
     model.minimize(sum(binaries[binary] for binary in programme.overruled))
     for binary in programme.wishes:
         model.add_hint(binaries[binary], True)
