@@ -1,6 +1,5 @@
 """Scoring all results of a folder, and only those whose tables or scoring code have changed."""
 
-import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache, partial
@@ -8,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from joblib import Parallel, delayed
 
 from tempre.config import Dataset
 from tempre.core.tables import in_set, read_relations, read_table, scheme_of, within, write_table
@@ -23,6 +21,8 @@ from tempre.pipeline.code_digests import digest_code
 from tempre.report.contents import Result
 from tempre.util.digests import digest, digest_file
 from tempre.util.files import read_json, write_json
+from tempre.util.garbage import collect_rarely
+from tempre.util.parallel import in_processes
 
 Record = dict[str, Any]
 
@@ -43,9 +43,8 @@ def score_results(root: Path, results: Sequence[Result], threads: int) -> list[R
     unknown = [each for each in results if _stored(root, each).get("key") != keys[each]]
     size = sum(place(each.predictions).stat().st_size for each in unknown)
     processes = min(threads, 1 + size // BYTES_FOR_A_PROCESS)
-    Parallel(processes)(
-        delayed(_score)(root, each, keys[each], digest_of(each.tables["gold"])) for each in unknown
-    )
+    calls = [(root, each, keys[each], digest_of(each.tables["gold"])) for each in unknown]
+    in_processes(_score, calls, processes)
     return [_stored(root, each) for each in results]
 
 
@@ -82,7 +81,7 @@ def _derive(root: Path, result: Result) -> pd.DataFrame:
 
 
 def _score(root: Path, result: Result, key: str, gold_digest: str) -> None:
-    gc.set_threshold(200_000)  # Scoring makes millions of tuples, and no cycles among them.
+    collect_rarely()
     files = {name: paths.under(root, file) for name, file in result.tables.items()}
     with _naming(result):
         scores = _evaluate(_scorer(files["gold"], gold_digest), result, files)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 
 from tempre.config import Prompt
@@ -20,6 +19,7 @@ from tempre.report.figures.figure_examples import choose_passage, choose_repairs
 from tempre.report.figures.figure_style import save_as
 from tempre.report.figures.prompt_figure import draw_prompt
 from tempre.report.row_selection import Tables
+from tempre.util.parallel import in_processes
 
 FIGURES_FOR_A_PROCESS = 15
 """Fewer are drawn sooner than another process starts."""
@@ -37,7 +37,7 @@ class Drawing:
 
     def save_all(self, names: Sequence[str], threads: int) -> None:
         processes = min(threads, 1 + len(names) // FIGURES_FOR_A_PROCESS)
-        Parallel(processes)(delayed(self._save)(names[n::processes]) for n in range(processes))
+        in_processes(self._save, [[names[n::processes]] for n in range(processes)], processes)
 
     def _save(self, names: Sequence[str]) -> None:
         notes = cache(self._notes)

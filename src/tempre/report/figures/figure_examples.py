@@ -1,7 +1,7 @@
 """Choosing from a run what the paper's Figures 1 and 2 show."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
@@ -41,12 +41,15 @@ class Repair:
 
 def choose_passage(documents: Sequence[Document]) -> Passage | None:
     """Three mentions with the most gold links, the most varied ones, and the least text between."""
-
-    def merit(passage: Passage) -> tuple[int, int, int]:
-        span = max(passage.intervals).start - min(passage.intervals).start
-        return len(passage.labels), len({*passage.labels.values()}), -span
-
-    return max((p for d in documents if d.text for p in _passages(d)), key=merit, default=None)
+    best, highest = None, (0, 0, 0)
+    for document in (each for each in documents if each.text):
+        for known in _linked_groups(document):
+            labels = {ends: reading.coarse for ends, reading in known.items()}
+            starts = [mention.start for ends in known for mention in ends]
+            merit = len(labels), len({*labels.values()}), min(starts) - max(starts)
+            if merit > highest and (intervals := _timeline(known)):
+                best, highest = Passage(document, labels, intervals), merit
+    return best
 
 
 def choose_repairs(
@@ -89,24 +92,26 @@ def _coarse(names: Names) -> Names:
 IS_RIGHT = np.array([[is_right(Names(gold), Names(said)) for said in SETS] for gold in SETS], int)
 
 
-def _passages(document: Document) -> Iterator[Passage]:
+def _linked_groups(document: Document) -> Iterator[dict[tuple[Mention, Mention], Reading]]:
+    """Yield the gold relations among each mention and two of its nearest partners."""
     known = {
         (p.source, p.target): r
         for p in gold_pairs(document)
         if len(p.relations) == 1
         for r in p.relations
     }
-    labels = {ends: reading.coarse for ends, reading in known.items()}
     partners: dict[Mention, list[Mention]] = defaultdict(list)
-    for source, target in labels:
+    for source, target in known:
         partners[source].append(target)
         partners[target].append(source)
     for mention, others in partners.items():
         others = sorted(others, key=lambda other: abs(other.start - mention.start))[:NEAREST]
         for group in combinations(others, min(2, len(others))):
-            own = {p: labels[p] for p in combinations(sorted((mention, *group)), 2) if p in labels}
-            # Simultaneous first: it does not make up which mention holds the other.
-            readings = product(*(meanings(known[ends])[::-1] for ends in own))
-            timelines = (realise(dict(zip(own, each, strict=True))) for each in readings)
-            if intervals := next(filter(None, timelines), None):
-                yield Passage(document, own, intervals)
+            yield {p: known[p] for p in combinations(sorted((mention, *group)), 2) if p in known}
+
+
+def _timeline(known: Mapping[tuple[Mention, Mention], Reading]) -> dict[Mention, Interval] | None:
+    # Simultaneous first: it does not make up which mention holds the other.
+    readings = product(*(meanings(reading)[::-1] for reading in known.values()))
+    timelines = (realise(dict(zip(known, each, strict=True))) for each in readings)
+    return next(filter(None, timelines), None)

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 BLUE, ORANGE, GREEN, RED, PURPLE = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7"
 GREY, LIGHT = "#555555", "#E4E4E4"
 
+DPI = 150
 COLUMNS = 4
 """Of panels."""
 ROW, CHARACTER = 0.23, 0.075
@@ -35,9 +36,14 @@ matplotlib.rcParams.update(
 
 def save_as(figure: Figure, stem: Path | str) -> None:
     """Without a date, the same figure gives the same bytes."""
-    figure.savefig(f"{stem}.png", dpi=150)
-    figure.set_layout_engine("none")  # Laying it out takes longer than drawing it.
-    figure.savefig(f"{stem}.pdf", dpi=150, metadata={"CreationDate": None})
+    figure.set_dpi(DPI)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    # With any layout engine, even "none", matplotlib would draw the figure twice for each file.
+    with matplotlib.rc_context({"figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
+        figure.savefig(f"{stem}.png", dpi=DPI)
+        figure.savefig(f"{stem}.pdf", dpi=DPI, metadata={"CreationDate": None})
 
 
 def panels(
