@@ -2,6 +2,8 @@
 
 Keys count only where they differ from their defaults, so a new key repeats no work. A stage also
 lists the keys that decide which files it reads and writes, such as `shards`.
+
+Every job loads this module, so what only the stages of a model need is imported where it is used.
 """
 
 import json
@@ -12,8 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tempre import corpora
-from tempre.backends import hosts, weights
-from tempre.config import Dataset, absolute
+from tempre.config import Dataset, Model, Prompt, absolute
 from tempre.config.key_marks import Changes, set_values
 from tempre.corpora.common.document_drafts import files_under
 from tempre.pipeline import paths
@@ -22,8 +23,6 @@ from tempre.pipeline.run import Job
 from tempre.supervised import model_store
 from tempre.util.digests import digest, digest_files
 from tempre.util.files import opening, read_json, write_json
-from tempre.zeroshot.prompt_inputs import read_template
-from tempre.zeroshot.prompt_templates import FOLDERS, digest_templates
 
 Facts = Callable[[Job], object]
 
@@ -97,7 +96,22 @@ def _prompting(job: Job) -> object:
     return {"model": model, "prompt": _prompt(job)}
 
 
+def _template(prompt: Prompt, job: Job) -> str | None:
+    from tempre.zeroshot.prompt_inputs import read_template
+
+    return read_template(prompt, job.base)
+
+
+def _weights(model: Model, job: Job) -> object:
+    from tempre.backends import weights
+
+    return weights.source(model, job.base)
+
+
 def _templates_and_server(job: Job) -> object:
+    from tempre.backends import hosts, weights
+    from tempre.zeroshot.prompt_templates import FOLDERS, digest_templates
+
     url = None if job.model.has_weights or job.model.server else hosts.endpoint(job.model).url
     templates = [digest_templates(job.prompt, scheme) for scheme in FOLDERS]
     return {"templates": templates, "url": url, "backend": weights.BACKEND_VERSION}
@@ -138,7 +152,7 @@ def _browsing(job: Job) -> object:
 
 
 def _templates(job: Job) -> object:
-    return {name: read_template(each, job.base) for name, each in job.config.prompts_in_use.items()}
+    return {name: _template(each, job) for name, each in job.config.prompts_in_use.items()}
 
 
 _TRAINING = model_store.VERSION
@@ -153,13 +167,13 @@ STAGES = {
     "import_trained": Stage(lambda job: [job.system.file, _solving(job)], _imported_file),
     "fetch_model": Stage(
         _model_keys("backend", "id", "revision", "adapter"),
-        lambda job: weights.source(job.model, job.base),
+        lambda job: _weights(job.model, job),
         version=1,
         is_shareable=True,
     ),
     "prompt_material": Stage(
         lambda job: [_training_notes(job), _prompt(job)],
-        lambda job: [_corpus_files(job), read_template(job.prompt, job.base)],
+        lambda job: [_corpus_files(job), _template(job.prompt, job)],
         version=2,
     ),
     "prompt": Stage(_prompting, _templates_and_server, version=4),
@@ -168,7 +182,7 @@ STAGES = {
     "symmetry": Stage(_model_keys("shards", "reasoning_markers")),
     "fetch_checkpoint": Stage(
         lambda job: [job.trained.id, job.trained.revision],
-        lambda job: weights.source(job.trained.checkpoint, job.base),
+        lambda job: _weights(job.trained.checkpoint, job),
         version=1,
         is_shareable=True,
     ),
