@@ -1,5 +1,6 @@
 """A rule runs again when any code that it uses changes, unless its results are expensive."""
 
+import ast
 import re
 import shutil
 import subprocess
@@ -7,7 +8,7 @@ import sys
 
 import pytest
 
-from tempre.pipeline.code_digests import FRAME, dependencies
+from tempre.pipeline.code_digests import FRAME, _imports, dependencies
 from tempre.util import bundle
 
 
@@ -30,6 +31,17 @@ def used_by(script):
 )
 def test_indirect_imports_and_files_are_found(script, file):
     assert file in used_by(script)
+
+
+def test_every_import_that_python_parses_is_found():
+    for file in [*bundle.PACKAGE.rglob("*.py"), *bundle.SCRIPTS.glob("*.py")]:
+        source, parsed = file.read_text(encoding="utf-8"), set()
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.ImportFrom):
+                parsed |= {(node.module, each.name) for each in node.names}
+            elif isinstance(node, ast.Import):
+                parsed |= {(each.name, "__init__") for each in node.names}
+        assert parsed <= {*_imports(source)}, file
 
 
 def test_solving_does_not_depend_on_the_report_or_the_commands():

@@ -9,6 +9,7 @@ from importlib import import_module
 
 from tempre.errors import TempreError
 from tempre.util.files import naming_a_full_disk
+from tempre.util.garbage import collect_rarely
 from tempre.util.version import tempre_version
 
 COMMANDS = {
@@ -23,6 +24,7 @@ COMMANDS = {
     "enforce": "make a file of predictions consistent",
     "timeline": "put the events and times of your notes in order",
 }
+WITH_MODELS = ("check", "timeline")
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -51,4 +53,8 @@ def _dispatch(arguments: list[str]) -> None:
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
     command = parser.parse_args(arguments[:1]).command
+    if command not in WITH_MODELS:
+        collect_rarely()
+        # The matrices are small, and NumPy's idle threads would spin. Snakemake sets a job's own.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import_module(f"{__name__}.{command}").main(arguments[1:])

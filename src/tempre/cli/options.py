@@ -1,7 +1,6 @@
 """The options that several commands share. Those of a dataset are made from its fields."""
 
 import argparse
-import gc
 import re
 from collections.abc import Callable, Collection
 from functools import cache
@@ -48,8 +47,6 @@ def add_dataset_options(parser: argparse.ArgumentParser, keys: Collection[str]) 
 
 
 def dataset_of(options: argparse.Namespace) -> Dataset:
-    # A corpus is millions of tuples without cycles, which the collector would scan again and again.
-    gc.set_threshold(200_000)
     keys = {}
     for key, value in vars(options).items():
         if key in Dataset.model_fields and value is not None:

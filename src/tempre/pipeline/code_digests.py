@@ -1,6 +1,6 @@
 """The code on which a rule's script depends, as its imports tell."""
 
-import ast
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -10,6 +10,8 @@ from tempre.util.digests import digest_files
 
 FRAME = "tempre.pipeline.job_frame"
 """It only hands a script the settings, of which each stage lists those that matter."""
+IMPORT = re.compile(r"\n *(?:from ([\w.]+) )?import (\([^)]*\)|.*)")
+"""Parsing the whole of each module would add up to a quarter of a second to a job."""
 
 
 @cache
@@ -32,26 +34,27 @@ def dependencies(script: Path) -> set[Path]:
 def _used_by(module: Path) -> frozenset[Path]:
     source = module.read_text(encoding="utf-8")
     used = set()
-    for parent, name in _imports(ast.parse(source)):
+    for parent, name in _imports(source):
         if name == "import_module":  # It loads modules of its own package by their names.
             used |= {*module.parent.rglob("*.py")}
         elif name == "PackageLoader":  # Its templates include each other.
             used |= {*module.parent.rglob("*.html"), *module.parent.rglob("*.js")}
         elif parent != FRAME and (file := _file_of(f"{parent}.{name}") or _file_of(parent)):
             used.add(file)
-    beside = (path for path in module.parent.iterdir() if f'"{path.name}"' in source)
+    beside = (module.parent / name for name in _names_in(module.parent) if f'"{name}"' in source)
     return frozenset(used.union(filter(Path.is_file, beside)))
 
 
-def _imports(node: ast.AST) -> Iterator[tuple[str, str]]:
+@cache
+def _names_in(folder: Path) -> list[str]:
+    return [path.name for path in folder.iterdir()]
+
+
+def _imports(source: str) -> Iterator[tuple[str, str]]:
     """Each imported name with its module, also inside functions. All imports are absolute."""
-    if isinstance(node, ast.ImportFrom):
-        yield from ((node.module or "", each.name) for each in node.names)
-    elif isinstance(node, ast.Import):
-        yield from ((each.name, "__init__") for each in node.names)
-    elif not isinstance(node, ast.expr):
-        for child in ast.iter_child_nodes(node):
-            yield from _imports(child)
+    for module, names in IMPORT.findall(f"\n{source}"):
+        for name in re.findall(r"([\w.]+)(?: as \w+)?", re.sub("#.*", "", names)):
+            yield (module, name) if module else (name, "__init__")
 
 
 @cache

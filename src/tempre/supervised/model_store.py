@@ -11,7 +11,6 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from tempre import migrations
 from tempre.config import Supervised
 from tempre.config.key_marks import Changes, set_values
 from tempre.config.supervised_config import Decoding, Trial
@@ -108,12 +107,16 @@ class ModelStore:
     def find_trial(self, trial: Trial) -> Entry:
         """Return a trial's entry only to read it. It is empty if the trial has not been run."""
         recipe, folder = self._locate(trial, {})
-        return Entry(migrations.former_training(self._root, self._name, recipe) or folder)
+        return Entry(self._former(recipe) or folder)
 
     def has_model(self, trial: Trial, **final: int) -> bool:
         recipe, folder = self._locate(trial, final)
-        former = migrations.former_training(self._root, self._name, recipe)
-        return bool(former or Entry(folder).model())
+        return bool(self._former(recipe) or Entry(folder).model())
+
+    def _former(self, recipe: Mapping[str, Any]) -> Path | None:
+        from tempre import migrations  # Every job loads this module, and few need the migrations.
+
+        return migrations.former_training(self._root, self._name, recipe)
 
     def _locate(self, trial: Trial, final: Mapping[str, int]) -> tuple[dict[str, Any], Path]:
         recipe = self._recipe | {"trial": trial._asdict(), **final}
@@ -127,7 +130,7 @@ class ModelStore:
         with locked(folder.with_suffix(".lock"), "another job is training the same model"):
             entry = Entry(folder)
             folder.mkdir(exist_ok=True)
-            if former := migrations.former_training(self._root, self._name, recipe):
+            if former := self._former(recipe):
                 entry.take_over(former)
             write_json(recipe, folder / "recipe.json")
             yield entry

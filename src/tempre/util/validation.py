@@ -23,7 +23,11 @@ class Strict(BaseModel):
     """Refuses unknown keys. A key left empty counts as left out."""
 
     model_config = ConfigDict(
-        frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, use_attribute_docstrings=True
+        frozen=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        defer_build=True,  # A job validates only the whole config, and a command only one part.
     )
 
     @model_validator(mode="before")
