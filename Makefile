@@ -41,7 +41,7 @@ lint: $(INSTALLED)
 
 docs: $(INSTALLED)
 	$(BIN)/python docs/config.py
-	$(BIN)/python docs/commands.py
+	$(BIN)/python docs/command_reference.py
 
 site: $(INSTALLED)
 	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env docs site

@@ -12,20 +12,45 @@ from tempre.enforce.document_graph import Pairs, Scores
 Pair = tuple[str, str]
 
 DAYS, REACH = 30, 8
+WORDS = ["was", "noted", "and", "then", "she", "had", "with", "no", "after", "given"]
+HEADS = [f"sign{a}{b}" for a in "abcdefghijkl" for b in "abcdefghij"]
 
 
-def invent_note(rng: random.Random, mentions: int, pairs: int | None) -> dict[Pair, Relation]:
+def invent_note(
+    rng: random.Random, mentions: int, pairs: int | None, reach: int = REACH
+) -> dict[Pair, Relation]:
     """As in i2b2, two dates are linked to all mentions, and the rest to those near them.
 
     Without a number of `pairs`, every mention is linked to every other.
     """
     intervals = [(min(ends), max(ends)) for _ in range(mentions) for ends in [_two_days(rng)]]
-    every = list(combinations(range(mentions), 2))
-    if pairs is not None:
-        dated = [(i, j) for i, j in every if i < 2]
-        near = [(i, j) for i, j in every if i >= 2 and j - i <= REACH]
+    if pairs is None:
+        every = list(combinations(range(mentions), 2))
+    else:
+        dated = [(i, j) for i in range(2) for j in range(i + 1, mentions)]
+        near = [(i, j) for i in range(2, mentions) for j in range(i + 1, mentions)[:reach]]
         every = dated + rng.sample(near, pairs - len(dated))
     return {(f"m{i}", f"m{j}"): relate(intervals[i], intervals[j]) for i, j in every}
+
+
+def as_i2b2(rng: random.Random, mentions: int, links: Mapping[Pair, Relation]) -> str:
+    """Write a note with five words for each mention, and three mentions in a sentence."""
+    text, tags = "\n", []
+    for number in range(mentions):
+        text += f"{' '.join(rng.choices(WORDS, k=3))} "
+        name = f"2014-03-0{number + 1}" if number < 2 else f"the {rng.choice(HEADS)}"
+        span = f'start="{len(text)}" end="{len(text) + len(name)}" text="{name}"'
+        tags.append(f'<{"TIMEX3" if number < 2 else "EVENT"} id="m{number}" {span} />')
+        if number < 2:
+            tags.append(
+                f'<SECTIME id="S{number}" {span} type="{("ADMISSION", "DISCHARGE")[number]}" />'
+            )
+        text += name + (" .\nThen " if number % 3 == 1 else " ")
+    tags += [
+        f'<TLINK fromID="{source}" toID="{target}" type="{relation.coarse.upper()}" />'
+        for (source, target), relation in links.items()
+    ]
+    return f"<Note><TEXT><![CDATA[{text}]]></TEXT><TAGS>{''.join(tags)}</TAGS></Note>"
 
 
 def answer(

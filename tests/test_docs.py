@@ -76,7 +76,7 @@ def test_the_manual_uses_the_words_of_the_field(page):
 
 
 def test_the_command_reference_is_what_the_parsers_give():
-    generator = runpy.run_path(str(ROOT / "docs/commands.py"))
+    generator = runpy.run_path(str(ROOT / "docs/command_reference.py"))
     assert generator["PAGE"].read_text(encoding="utf-8") == generator["page"](), "run `make docs`"
 
 

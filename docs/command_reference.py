@@ -7,7 +7,7 @@ from unittest import mock
 
 from tempre.cli import main
 
-PAGE = Path(__file__).with_suffix(".md")
+PAGE = Path(__file__).with_name("commands.md")
 HEAD = "<!-- `make docs` writes this page from the parsers in src/tempre/cli/. -->\n\n# Commands"
 
 
