@@ -21,7 +21,7 @@ from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.runner import ask_documents
 from tempre.zeroshot.strategies import make_strategy
 
-HYBRIDS = ["qwen3_5_text", "llama4_text", "nemotron_h", "lfm2", "falcon_h1", "minimax", "jamba"]
+HYBRIDS = ["qwen3_5_text", "llama4_text", "bamba", "lfm2", "falcon_h1", "minimax", "jamba"]
 NOTES = [note(f"Case {number}. {TEXT * (2 + number % 3)}") for number in range(6)]
 COT = Prompt(strategy="cot", answers="score")
 
@@ -140,9 +140,9 @@ def test_the_default_budget_fills_the_memory_that_is_free(tokenizer, monkeypatch
     monkeypatch.setattr(batch_sizes, "MEMORY_ON_A_CPU", 2**26)
     monkeypatch.setattr(batch_sizes, "_room", lambda gpu: 2**26)
     backend = tiny_backend(tokenizer, family)
-    held = backend._token_budget * {"llama": 2, "lfm2": 1}[family] * 2 * 2 * 8 * 4
+    held = backend.budget.tokens * {"llama": 2, "lfm2": 1}[family] * 2 * 2 * 8 * 4
     assert held == pytest.approx(backend.engine.share_of_memory * 2**26, rel=0.01)
-    assert tiny_backend(tokenizer, family, token_budget=77)._token_budget == 77
+    assert tiny_backend(tokenizer, family, token_budget=77).budget.tokens == 77
 
 
 @pytest.mark.parametrize("temperature", [0.5, 1, 2])
@@ -177,3 +177,13 @@ def test_a_note_is_encoded_once_for_all_its_pairs(tokenizer):
     )
     backend.answer([(f"{text} Is it {n}?",) for n in range(50)], Score(("",), ("Yes", "No")))
     assert sum(characters) < len(text) + 50 * 300
+
+
+def test_replies_that_outgrow_their_reserved_tokens_wait_and_stay_the_same(tokenizer):
+    asked, decoding = [(f"{TEXT} Case {number}",) for number in range(30)], Generate(80)
+    backend, roomy = unchecked(tokenizer, token_budget=500), unchecked(tokenizer)
+    backend._stop_tokens = roomy._stop_tokens = set()
+    backend.budget.reply_lengths[decoding].extend([2] * 1000)
+    assert backend.answer(asked, decoding) == roomy.answer(asked, decoding)
+    assert backend.engine._tree.size <= 1024 < roomy.engine._tree.size / 2
+    assert backend.engine.computed < 1.6 * roomy.engine.computed

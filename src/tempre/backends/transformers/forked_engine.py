@@ -1,5 +1,6 @@
 """The middle path: each conversation continues its own copy of the note's cache."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -72,21 +73,21 @@ class ForkedEngine(CausalEngine):
 
     def _forget_all_but(self, sequences: Sequence[Tokens]) -> None:
         """Give each sequence the longest state that leads to it, or else a copy of its note's."""
+        # Sorted by their bytes, the sequences to which a state leads follow its own place.
+        free = sorted((sequence[:-1].tobytes(), place) for place, sequence in enumerate(sequences))
         found: dict[int, _State] = {}
         for state in sorted(self._states, key=lambda state: -len(state.tokens)):
-            free = (place for place in range(len(sequences)) if place not in found)
-            if (place := next((p for p in free if state.leads_to(sequences[p])), None)) is not None:
-                found[place] = state
+            at = bisect_left(free, (read := state.tokens.tobytes(), 0))
+            if at < len(free) and free[at][0].startswith(read):
+                found[free.pop(at)[1]] = state
         self._states = [*found.values()]
         for batch in {state.batch for state in self._states}:
             _set_apart([state for state in self._states if state.batch is batch])
         notes = {note.tobytes(): note for note in sorted([NO_TOKENS, *self.notes], key=len)}
         self._notes = {key: states for key, states in self._notes.items() if key in notes}
         by_note = defaultdict(list)
-        for place, sequence in enumerate(sequences):
-            if place not in found:
-                start = sequence[:-1].tobytes()
-                by_note[next(filter(start.startswith, reversed(notes)))].append(place)
+        for start, place in free:
+            by_note[next(filter(start.startswith, reversed(notes)))].append(place)
         for key, places in by_note.items():
             shared = self._shared_state(notes[key], [sequences[place] for place in places])
             found |= {place: shared.fork() for place in places}

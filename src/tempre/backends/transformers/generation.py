@@ -118,14 +118,15 @@ def write_all(engine: Engine, drafts: Sequence[Draft]) -> None:
         logits = engine.extend(going, [draft.written[-1:] for draft in drafts])
 
 
-def write_some(engine: Engine, drafts: Sequence[Draft], rows: int) -> None:
-    """Until a draft ends. Proposed tokens share the pass, and stand if the model chooses them too.
+def write_some(engine: Engine, drafts: Sequence[Draft], rows: int, reserved: Sequence[int]) -> None:
+    """Write until a draft ends, or has the tokens that are `reserved` for it.
 
-    A pass reads all weights however few its tokens, so a right proposal saves most of one. With
-    the proposals, a pass has at most so many `rows` of logits.
+    Proposed tokens share the pass, and stand if the model chooses them too. A pass reads all
+    weights however few its tokens, so a right proposal saves most of one. With the proposals, a
+    pass has at most so many `rows` of logits.
     """
     most = max(0, rows // len(drafts) - 1)
-    while not any(draft.stop for draft in drafts):
+    while not any(d.stop or len(d.written) >= n for d, n in zip(drafts, reserved, strict=True)):
         proposals = [draft.propose(most) for draft in drafts]
         sequences = []
         for draft, proposal in zip(drafts, proposals, strict=True):

@@ -1,15 +1,11 @@
-"""The transformers backend: loading, the context limit and the token budget."""
+"""The transformers backend: it keeps each request within the context and the memory."""
 
 import gc
 import logging
-from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
-from itertools import accumulate, islice, pairwise
-from math import ceil
-from statistics import fmean
+from itertools import islice
 
 import numpy as np
 import torch
@@ -25,13 +21,14 @@ from tempre.backends.backend_interface import (
 )
 from tempre.backends.transformers.batch_sizes import batch_size
 from tempre.backends.transformers.chat_tokens import Chat
-from tempre.backends.transformers.choice_scoring import lead_tokens, score
+from tempre.backends.transformers.choice_scoring import score
 from tempre.backends.transformers.devices import describe_devices, peak_memory
-from tempre.backends.transformers.engine import NO_TOKENS, Engine, Tokens, join, shared_length
+from tempre.backends.transformers.engine import Engine, Tokens, join
 from tempre.backends.transformers.engine_selection import PROBE_TEXT, Selection
 from tempre.backends.transformers.generation import Draft, write_all, write_some
 from tempre.backends.transformers.pretrained import load_pretrained
 from tempre.backends.transformers.thinking import CLOSING_TOKENS, Thought
+from tempre.backends.transformers.token_budget import TokenBudget
 from tempre.backends.weights import Weights
 from tempre.config import Model
 from tempre.errors import TempreError
@@ -40,10 +37,8 @@ log = logging.getLogger(__name__)
 
 Prompts = dict[Conversation, Tokens]
 
-RECENT = 1000
-"""Replies whose lengths size the next batch."""
-MOST_REMEMBERED = 2048
-"""The notes whose sizes are remembered, and the prompts that are encoded before their batch."""
+MOST_PREPARED = 2048
+"""The prompts that are kept after they were encoded ahead of their batch."""
 TRIES_ALONE = 6
 """How often one conversation may run out of memory, with a smaller pass each time."""
 
@@ -72,14 +67,9 @@ class TransformersBackend:
         ends = model.generation_config.eos_token_id
         ends = [*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id]
         self._stop_tokens = {token for token in ends if token is not None}
-        self._lengths: dict[Decoding, deque[int]] = defaultdict(lambda: deque(maxlen=RECENT))
-        # `capacity` is asked about the same notes whenever a reply ends.
-        self._measured = lru_cache(MOST_REMEMBERED)(self._measure)
-        self._notes: dict[str, Tokens] = {}
-        """The prefix of each note that `capacity` was asked about, until it leaves the batch."""
         self._prompts: Prompts = {}
         self._prepared: Prompts = {}
-        self._drafts: dict[tuple[Conversation, Generate], Draft] = {}
+        self._drafts: dict[tuple[Conversation, Decoding], Draft] = {}
         # cuDNN plans its attention anew for each length, and hardly two passes share one.
         torch.backends.cuda.enable_cudnn_sdp(False)
         probe = np.array(self._chat.tokens(PROBE_TEXT), dtype=np.int64)
@@ -90,11 +80,12 @@ class TransformersBackend:
             raise TempreError(
                 f"'{settings.id}' leaves no memory for a short prompt; give it more GPUs"
             ) from None
-        self._token_budget, self._rows = settings.token_budget or usual.tokens, usual.rows
+        size = usual._replace(tokens=settings.token_budget or usual.tokens)
+        self.budget = TokenBudget(size, self._chat, self._room_to_think)
         log.info(
             "%s runs on the %s path (%s, %s, context of %d tokens, budget of %d)",
             *(settings.id, self.engine.name, model.device, model.dtype),
-            *(self._context, self._token_budget),
+            *(self._context, size.tokens),
         )
 
     @property
@@ -113,13 +104,7 @@ class TransformersBackend:
         )
 
     def capacity(self, shared: str, longest: Conversation, decoding: Decoding) -> int:
-        note, cost = self._measured(shared, longest)
-        self._notes[shared] = note
-        cost += self._room_to_think + self._reply_length(decoding)
-        cost += len(longest) // 2 * self._likely_length(decoding)
-        if self.engine.stores_note_once:
-            cost -= len(note)
-        return max(1, min(self._rows, self._token_budget // max(1, cost)))
+        return self.budget.capacity(self.engine, shared, longest, decoding)
 
     def answer(self, conversations: Sequence[Conversation], decoding: Decoding) -> list[Reply]:
         replies: dict[Conversation, Reply] = {}
@@ -143,7 +128,7 @@ class TransformersBackend:
             )
         self._prompts = {conversation: self._prompt(conversation) for conversation in conversations}
         self._drafts = {key: each for key, each in self._drafts.items() if key[0] in self._prompts}
-        needed = self._room_to_think + (1 if is_written else self._reply_length(decoding))
+        needed = self._room_to_think + (1 if is_written else self.budget.longest_reply(decoding))
         if too_long := {
             conversation: Reply("", "failed", prompt_tokens=len(prompt), failure=TOO_LONG)
             for conversation, prompt in self._prompts.items()
@@ -157,7 +142,7 @@ class TransformersBackend:
         return self._chat.prompt(conversation) if known is None else known
 
     def _prepare(self, conversation: Conversation) -> Tokens:
-        if len(self._prepared) >= MOST_REMEMBERED:  # The journal has answered the oldest.
+        if len(self._prepared) >= MOST_PREPARED:  # The journal has answered the oldest.
             del self._prepared[next(iter(self._prepared))]
         self._prepared[conversation] = prompt = self._chat.prompt(conversation)
         return prompt
@@ -167,27 +152,27 @@ class TransformersBackend:
     ) -> dict[Conversation, Reply]:
         """Halve the batch whenever memory runs out. A half-written reply goes on where it was."""
         longest_prompt = max(self._prompts.values(), key=len)
-        longest_reply = self._room_to_think + self._reply_length(decoding)
-        openings = [conversation[0] for conversation in self._prompts]
-        self._notes = {
-            text: note for text, note in self._notes.items() if any(text in o for o in openings)
-        }
-        tries_alone = 0
+        tries_alone = computed = 0
         while tries_alone < TRIES_ALONE:
-            batch, tokens = self._within_budget(self._prompts, longest_reply)
+            reserved = self._reserved(self._prompts, decoding)
+            count, tokens = self.budget.fitting(self.engine, [*self._prompts.values()], reserved)
+            batch = dict(islice(self._prompts.items(), count))
             with suppress(torch.OutOfMemoryError):
                 self._check(longest_prompt)
-                self.engine.notes, self.engine.meanwhile = [*self._notes.values()], meanwhile
+                self.engine.notes, self.engine.meanwhile = self.budget.notes(), meanwhile
                 before = self.engine.computed
                 replies = self._reply(batch, decoding)
-                return _share_out(self.engine.computed - before, replies)
+                computed += self.engine.computed - before
+                if replies:
+                    return _share_out(computed, replies)
+                continue  # A reply has outgrown what was reserved for it.
             # A pass that broke off has left the engine with keys that were never computed.
             self.selection.engine = self.engine.lightened()
             gc.collect()
             if len(batch) == 1:
                 tries_alone += 1
             else:
-                self._token_budget = tokens // 2
+                self.budget.tokens = tokens // 2
                 log.warning("Memory ran out; going on with a 'token_budget' of %d", tokens // 2)
         raise TempreError(
             f"'{self._settings.id}' has no memory for even one prompt of {len(longest_prompt):,} "
@@ -215,14 +200,14 @@ class TransformersBackend:
                 self._drafts[conversation, decoding] = draft
         drafts = [self._drafts[each, decoding] for each in prompts]
         if self.engine.resumes:
-            write_some(self.engine, drafts, self._rows)
+            write_some(self.engine, drafts, self.budget.rows, self._reserved(prompts, decoding))
         else:
             write_all(self.engine, drafts)
         replies = {}
         for conversation in prompts:
             if self._drafts[conversation, decoding].stop:
                 draft = self._drafts.pop((conversation, decoding))
-                self._lengths[decoding].append(len(draft.written))
+                self.budget.reply_lengths[decoding].append(len(draft.written))
                 reply = draft.reply(self._chat.text(draft.visible))
                 thinking = self._count_reasoning(reply.text, len(draft.visible))
                 replies[conversation] = replace(reply, thinking_tokens=thinking)
@@ -260,38 +245,10 @@ class TransformersBackend:
             for conversation, thought, answer in zip(prompts, thoughts, answers, strict=True)
         }
 
-    def _measure(self, shared: str, longest: Conversation) -> tuple[Tokens, int]:
-        """Return the prefix of a note's prompts, and the length of the longest."""
-        return self._prefix_up_to(shared, longest[0]), len(self._chat.prompt(longest))
-
-    def _prefix_up_to(self, shared: str, message: str) -> Tokens:
-        """The tokens with which every prompt begins that holds `shared` where `message` does."""
-        if not shared or shared not in message:
-            return NO_TOKENS
-        prefix = message[: message.index(shared) + len(shared)]
-        whole = self._chat.prompt((message,))
-        return whole[: shared_length(whole, self._chat.prompt((prefix,)))]
-
-    def _within_budget(self, prompts: Prompts, reply_length: int) -> tuple[Prompts, int]:
-        """Return the first prompts that fit, and their tokens. `capacity` only estimates them."""
-        shared = [0] * len(prompts)
-        if self.engine.stores_note_once:
-            shared = [shared_length(*both) for both in pairwise(prompts.values())]
-            shared.insert(0, min(shared[:1] or map(len, prompts.values())))
-        own = (len(prompt) - known for prompt, known in zip(prompts.values(), shared, strict=True))
-        held = [*accumulate(tokens + reply_length for tokens in own)]
-        fitting = max(1, sum(tokens <= self._token_budget for tokens in held))
-        return dict(islice(prompts.items(), fitting)), held[fitting - 1]
-
-    def _reply_length(self, decoding: Decoding) -> int:
-        if isinstance(decoding, Generate):
-            return decoding.max_new_tokens
-        return sum(len(lead) + 1 for lead in lead_tokens(self._chat, decoding))
-
-    def _likely_length(self, decoding: Decoding) -> int:
-        """Half again the recent mean. Room for the longest possible replies keeps batches small."""
-        most, recent = self._reply_length(decoding), self._lengths[decoding]
-        return min(most, ceil(1.5 * fmean(recent))) if recent else most
+    def _reserved(self, prompts: Prompts, decoding: Decoding) -> list[int]:
+        drafts = (self._drafts.get((conversation, decoding)) for conversation in prompts)
+        written = [len(draft.written) if draft else 0 for draft in drafts]
+        return self.budget.reserved(self.engine, decoding, written)
 
     def _room(self, prompt: Tokens) -> int:
         """Tokens that a reply may have. An encoder's input takes none of the decoder's room."""
