@@ -1,5 +1,6 @@
 import csv
 import json
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -7,6 +8,7 @@ from brute import check_intervals, check_points
 from notes import I2B2_LINKS, TIMEML, anafora, command, gold_file, i2b2, save
 
 from tempre.cli import main
+from tempre.corpora.common import document_drafts
 from tempre.enforce import enforce
 from tempre.errors import TempreError
 from tempre.interchange import prediction_sheets
@@ -262,6 +264,25 @@ def test_an_oversized_file_is_refused(run, monkeypatch):
     monkeypatch.setattr(prediction_sheets, "MAX_BYTES", 50)
     with pytest.raises(SystemExit, match="over the limit"):
         run([HEADER, *CHAIN])
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx", "jsonl", "parquet"])
+def test_every_kind_of_file_has_the_same_limit_of_rows(tmp_path, monkeypatch, ending):
+    monkeypatch.setattr(document_drafts, "MAX_ROWS", 3)
+    table = pd.DataFrame({"document": "d", "source": [*"abcd"], "target": "e", "relation": "after"})
+    file, output = tmp_path / f"in.{ending}", tmp_path / "out.csv"
+    write = {
+        "csv": pd.DataFrame.to_csv,
+        "xlsx": pd.DataFrame.to_excel,
+        "jsonl": partial(pd.DataFrame.to_json, orient="records", lines=True),
+        "parquet": pd.DataFrame.to_parquet,
+    }[ending]
+    write(table.head(3), file, index=False)
+    main(["enforce", str(file), "-o", str(output)])
+    assert len(pd.read_csv(output)) == 3
+    write(table, file, index=False)
+    with pytest.raises(SystemExit, match="over the limit of 3 rows"):
+        main(["enforce", str(file), "-o", str(output)])
 
 
 def test_the_python_function_takes_a_frame_or_records():

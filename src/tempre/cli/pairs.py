@@ -10,6 +10,7 @@ from tempre.core.documents import scheme_of_corpus
 from tempre.core.relations import SCHEME_RELATIONS, spell
 from tempre.core.tables import PAIR
 from tempre.corpora import read_corpus
+from tempre.corpora.common.document_drafts import MAX_ROWS
 from tempre.errors import TempreError
 from tempre.interchange.output_checks import check_outputs
 from tempre.interchange.prediction_sheets import MAX_BYTES, write_sheet
@@ -59,5 +60,7 @@ def write_pairs(dataset: Dataset, path: Path, output: Path, with_gold: bool, for
         tell(f"score it with --pairs {name}, so that the baselines answer the same pairs")
     if scheme != "intervals":
         tell(f"enforce it with --scheme {scheme}")
+    if len(table) > MAX_ROWS:
+        tell(f"split it before scoring it, as a file may have {MAX_ROWS:,} rows")
     if output.stat().st_size > MAX_BYTES:
         tell(f"delete its sentences before scoring it, as a file may have {MAX_BYTES >> 20} MiB")

@@ -9,7 +9,7 @@ from tempre.core.relations import Reading, Relation, meanings
 from tempre.errors import TempreError
 from tempre.interchange.prediction_rows import LARGEST_SCORE, Row, read_score
 
-Ends = frozenset[str]
+Ends = tuple[str, str]
 
 
 class LinkScores:
@@ -19,11 +19,11 @@ class LinkScores:
         self._rows: dict[Ends, list[tuple[Link, Row]]] = defaultdict(list)
 
     def add(self, link: Link, row: Row) -> None:
-        self._rows[frozenset(link[:2])].append((link, row))
+        self._rows[_ends(link.source, link.target)].append((link, row))
 
     def rows_of(self, link: Link) -> list[Row]:
         """Return the rows of the link's pair."""
-        return [row for _, row in self._rows.get(frozenset(link[:2]), ())]
+        return [row for _, row in self._rows.get(_ends(link.source, link.target), ())]
 
     def likeliest(self, links: Sequence[Link]) -> list[Link]:
         """Return the links without those that another of the same pair outscores.
@@ -52,10 +52,15 @@ class LinkScores:
     def of(self, source: str, target: str) -> dict[Relation | None, float]:
         """Return a pair's scores in this direction, or nothing if its rows have none."""
         given: dict[Reading | None, float] = {}
-        for (first, _, reading), row in self._rows.get(frozenset((source, target)), ()):
+        for (first, _, reading), row in self._rows.get(_ends(source, target), ()):
             reading = reading if first == source else reading and reading.inverse
             given[reading] = max(read_score(row), given.get(reading, 0))
         return spread_scores(given) if given else {}
+
+
+def _ends(source: str, target: str) -> Ends:
+    """Return a key that is the same for both directions of a pair."""
+    return (source, target) if source < target else (target, source)
 
 
 def spread_scores(given: Mapping[Reading | None, float]) -> dict[Relation | None, float]:

@@ -1,6 +1,7 @@
 """A file of predictions in any of the formats that are taken."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -20,7 +21,7 @@ from tempre.core.relations import VAGUE, Scheme
 from tempre.core.tables import to_frame
 from tempre.corpora import READERS, Corpus, jsonl, read_corpus
 from tempre.corpora.common import link_list
-from tempre.corpora.common.document_drafts import OTHER_WORKSHEET, Tally
+from tempre.corpora.common.document_drafts import OTHER_WORKSHEET, Tally, check_rows
 from tempre.corpora.common.format_signatures import likely_formats
 from tempre.corpora.common.sheets import HEADER_WITHIN, SHEETS, column_name, read_sheets
 from tempre.corpora.common.type_names import UNLABELLED, TypeNames
@@ -32,9 +33,6 @@ from tempre.interchange.mention_matching import Matching
 from tempre.interchange.prediction_rows import COLUMNS, Row, from_table
 from tempre.interchange.prediction_sheets import MAX_BYTES, read_rows
 from tempre.util.files import opening
-
-MOST_ROWS = 10_000_000
-"""Of a Parquet file, whose size says little."""
 
 ROWS_TO_FIND_A_SCORE = 1_000
 """Only rows with a relation count, since those of other pairs need no score."""
@@ -222,17 +220,24 @@ def _has_a_header(path: Path) -> bool:
 
 
 def _from_json_lines(path: Path, notify: Notify) -> Iterator[Row]:
-    records = {}
+    places: list[str] = []
+    columns: dict[str, list[object]] = defaultdict(list)
     for place, value in jsonl.read_lines(path, "prediction"):
         if not isinstance(value, dict):
             raise TempreError(
                 f"{place}: expected one object with document, source, target, relation"
             )
         names = [_field(key) for key in value]
-        if repeated := [name for name in COLUMNS if names.count(name) > 1]:
+        if len({*names}) < len(names) and (repeated := [n for n in COLUMNS if names.count(n) > 1]):
             raise TempreError(f"{place}: two keys stand for '{repeated[0]}'; keep one")
-        records[place] = dict(zip(names, value.values(), strict=True))
-    return from_table(pd.DataFrame([*records.values()], dtype=object), str(path), records, notify)
+        for name, cell in zip(names, value.values(), strict=True):
+            column = columns[name]
+            if name in COLUMNS:  # Of the other keys, only the names are kept, for a notice.
+                column += [*[None] * (len(places) - len(column)), cell]
+        places.append(place)
+        check_rows(len(places), place)
+    series = {name: pd.Series(cells, dtype=object) for name, cells in columns.items()}
+    return from_table(pd.DataFrame(series, range(len(places))), str(path), places, notify)
 
 
 def _field(key: str) -> str:
@@ -242,8 +247,7 @@ def _field(key: str) -> str:
 
 def _from_parquet(path: Path, notify: Notify) -> Iterator[Row]:
     try:
-        if pq.read_metadata(path).num_rows > MOST_ROWS:
-            raise TempreError(f"{path}: over the limit of {MOST_ROWS:,} rows")
+        check_rows(pq.read_metadata(path).num_rows, path)
         table = to_frame(pq.read_table(path))
     except pa.ArrowException:
         raise TempreError(f"{path}: not a Parquet file, or a damaged one") from None

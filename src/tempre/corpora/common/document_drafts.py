@@ -17,6 +17,8 @@ MAX_DOCUMENT_BYTES = 32 * 2**20
 """One XML file or one JSON line. The largest English E3C file has under 1 MiB."""
 MAX_FILE_BYTES = 256 * 2**20
 """A sheet or an export, which holds many documents."""
+MAX_ROWS = 2_000_000
+"""Of a sheet or a file of predictions. A row takes up to 1.5 kB of memory until it is scored."""
 
 SPLITS = ("train", "dev", "test")
 OUTSIDE = "mention with an empty span or one outside the text"
@@ -192,6 +194,11 @@ class Draft:
 def check_size(size: int, place: Path | str) -> None:
     if size > MAX_DOCUMENT_BYTES:
         raise TempreError(f"{place}: over the limit of {MAX_DOCUMENT_BYTES >> 20} MiB a document")
+
+
+def check_rows(count: int, place: Path | str) -> None:
+    if count > MAX_ROWS:
+        raise TempreError(f"{place}: over the limit of {MAX_ROWS:,} rows; split the file")
 
 
 def read_text(path: Path) -> str:

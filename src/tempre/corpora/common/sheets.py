@@ -10,7 +10,7 @@ from itertools import islice, product
 from pathlib import Path
 
 from tempre.config.dataset_config import type_name
-from tempre.corpora.common.document_drafts import decode, read_bytes
+from tempre.corpora.common.document_drafts import check_rows, decode, read_bytes
 from tempre.corpora.common.workbooks import OTHER_WORKBOOKS, WORKBOOKS, Worksheet, read_workbook
 from tempre.errors import TempreError
 
@@ -44,6 +44,7 @@ class Sheet:
         """Each row's place, and its cells in these `columns`. It may end after the `needed` one."""
         header, width = self.header, len(self.header)
         padding = [""] * (max(columns, default=0) + 1)
+        number = 0
         for place, written, swallowed in self.lines():
             cells = [*map(str.strip, written)]
             if not (joined := "".join(cells)):
@@ -57,6 +58,7 @@ class Sheet:
             for column, count in enumerate(swallowed):
                 if column in columns and count >= max(1, needed):
                     raise TempreError(f"{place}: a cell runs over several rows; check its quotes")
+            check_rows(number := number + 1, place)
             cells += padding
             yield place, [*map(cells.__getitem__, columns)]
 
