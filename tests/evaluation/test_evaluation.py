@@ -145,6 +145,20 @@ def test_triangles_do_not_span_documents():
     assert consistency(table.assign(document=["x", "x", "y"]))["triangles"] == 0
 
 
+def test_consistency_is_the_same_when_the_documents_are_taken_in_parts(monkeypatch):
+    rng, names = random.Random(0), [*Relation, Label.OVERLAP, Label.OVERLAP]
+    rows = [
+        (str(number), *pair, rng.sample(names, rng.choice([0, *[1] * 20, 2])))
+        for number in range(200)
+        for pair in rng.sample([*combinations("abcde", 2)], rng.randint(1, 7))
+    ]
+    table = pd.DataFrame(rng.sample(rows, len(rows)), columns=[*PAIR, "relations"])
+    whole = examine(table)
+    assert whole[1] and 0 < whole[0]["timelines"] < 1
+    monkeypatch.setitem(examine.__globals__, "ROWS_AT_ONCE", 30)
+    assert examine(table) == whole
+
+
 def test_a_timeline_needs_more_than_transitive_triangles():
     chain = [("a", "b", [B]), ("b", "c", [B]), ("c", "d", [B])]
     endings = {"open": [], "fits": [A], "cycle": [B], "several": [A, INC]}

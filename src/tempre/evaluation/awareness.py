@@ -25,7 +25,7 @@ from tempre.evaluation.link_arrays import SETS, masks_of
 from tempre.evaluation.timegraph import INVERSE, Timegraph
 from tempre.util.on_demand import OnDemand
 
-MOST_REMEMBERED = 300_000
+MOST_REMEMBERED = 250_000
 """Links of which it is kept whether they follow from gold, in all documents together."""
 
 Tlinks = Mapping[str, Sequence[Tlink]]

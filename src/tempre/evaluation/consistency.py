@@ -1,10 +1,15 @@
 """Uniqueness (c_U), transitivity (c_T), and whether a document is a possible timeline."""
 
+from collections import Counter
+from collections.abc import Iterator
+from math import nan
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from tempre.core.relations import NO_LATER, Relation
+from tempre.core.tables import PAIR
 from tempre.evaluation.link_arrays import (
     ALL_HOLD,
     ANY_HOLDS,
@@ -18,6 +23,8 @@ from tempre.evaluation.link_arrays import (
 Figures = dict[str, float | int | None]
 
 SAME = BITS[Relation.SIMULTANEOUS]
+ROWS_AT_ONCE = 100_000
+"""Each takes some 200 bytes in the arrays of a graph."""
 
 
 def consistency(table: pd.DataFrame) -> Figures:
@@ -28,30 +35,50 @@ def consistency(table: pd.DataFrame) -> Figures:
 
 def examine(table: pd.DataFrame) -> tuple[Figures, list[str]]:
     """Also the undecided documents: to place their overlaps on a timeline would take a search."""
-    links = Links(table)
+    counts = Counter[str]()
+    undecided = []
+    for part in _in_parts(table):
+        undecided += _count(Links(part), counts)
+    triangles = counts["triangles"]
+    figures: Figures = {
+        "uniqueness": counts["one"] / len(table) if len(table) else nan,
+        "none": counts["none"],
+        "several": counts["several"],
+        "triangles": triangles,
+        "transitivity": counts["every"] / triangles if triangles else None,
+        "transitivity_any": counts["some"] / triangles if triangles else None,
+        "timelines": counts["timelines"] / counts["documents"] if len(table) else nan,
+        "undecided": len(undecided),
+    }
+    return figures, undecided
+
+
+def _in_parts(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """Yield whole documents, with about `ROWS_AT_ONCE` rows together."""
+    documents, _ = pd.factorize(table["document"])
+    parts = (np.bincount(documents).cumsum() // ROWS_AT_ONCE)[documents]
+    for part in np.unique(parts):
+        yield table.loc[parts == part, [*PAIR, "relations"]]
+
+
+def _count(links: Links, counts: Counter[str]) -> list[str]:
+    """Add these links to the counts, and return their undecided documents."""
     impossible = np.zeros(len(links.documents), dtype=bool)
-    triangles = every = some = 0
     for sides in links.triangles():
         masks = tuple(links.masks[side] for side in sides)
         holds = ALL_HOLD[masks]
-        triangles, every = triangles + len(holds), every + int(holds.sum())
-        some += int(ANY_HOLDS[masks].sum())
+        counts.update(
+            triangles=len(holds), every=int(holds.sum()), some=int(ANY_HOLDS[masks].sum())
+        )
         impossible[links.document_of[links.source[sides[0][~holds]]]] = True
 
     is_overlap = links.masks == OVERLAP
     impossible |= _contradictory(links, np.where(is_overlap, 0, links.masks))
     undecided = ~impossible & _contradictory(links, np.where(is_overlap, SAME, links.masks))
-    figures: Figures = {
-        "uniqueness": float((links.sizes == 1).mean()),
-        "none": int((links.sizes == 0).sum()),
-        "several": int((links.sizes > 1).sum()),
-        "triangles": triangles,
-        "transitivity": every / triangles if triangles else None,
-        "transitivity_any": some / triangles if triangles else None,
-        "timelines": float((~impossible & ~undecided).mean()),
-        "undecided": int(undecided.sum()),
-    }
-    return figures, [links.documents[index] for index in np.flatnonzero(undecided)]
+    none, one, several = np.bincount(links.sizes.clip(max=2), minlength=3).tolist()
+    counts.update(none=none, one=one, several=several, documents=len(links.documents))
+    counts.update(timelines=int((~impossible & ~undecided).sum()))
+    return [links.documents[index] for index in np.flatnonzero(undecided)]
 
 
 def _contradictory(links: Links, masks: Numbers) -> NDArray[np.bool_]:

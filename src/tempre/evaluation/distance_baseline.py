@@ -20,6 +20,8 @@ from tempre.pairs.gold_pairs import as_annotated
 from tempre.pairs.pair_tables import of_mentions
 
 OTHER_SCORED_NOTES = "the other scored notes"
+ALONE = {relation: [relation] for relation in Relation}
+"""One list for all rows with this answer."""
 
 Counts = Counter[tuple[int, Label]]
 """How often each label occurs at each distance in sentences, with the earlier mention first."""
@@ -47,7 +49,7 @@ class DistanceBaseline:
         answers = self.answers[document]
         if gap not in answers:
             _, gap = min((abs(seen - gap), seen) for seen in answers)
-        return [answers[gap] if in_text_order else answers[gap].inverse]
+        return ALONE[answers[gap] if in_text_order else answers[gap].inverse]
 
 
 def learn_baseline(
@@ -75,7 +77,7 @@ def _leaving_each_out(notes: Sequence[Document], language: str) -> dict[str, dic
     """Return each note's answers, counted without the note itself and without its copies."""
     copies = defaultdict(list)
     for note in notes:
-        copies[tuple(note.text.split()) or note.id].append(note)
+        copies[" ".join(note.text.split()) or (note.id,)].append(note)
     groups = [(same, _count(same, language)) for same in copies.values()]
     total = sum((own for _, own in groups), Counts())
     answers: dict[str, dict[int, Relation]] = {}

@@ -112,16 +112,10 @@ class Reference:
     def score(self, matching: Matching, pair_set: str | None, notify: Notify) -> Scored:
         """Without a `pair_set`, the official scores also count pairs that gold does not link."""
         gold = self.sets.gold
-        said = matching.table()
         asked = self.sets.table(pair_set or "gold", notify)
-        beyond_gold = said[~_is_among(said, gold)]
-        if pair_set:
-            table = onto(asked, said)
-            gold_file = system_file = None
-        else:
-            table = onto(pd.concat([gold, beyond_gold]), said)
-            gold_file, system_file = self._as_stated(matching)
-        table, covers = matching.keep_covered(table, "the predictions"), matching.coverage(asked)
+        table, counts = self._scored_pairs(matching, asked, keeps_to_them=bool(pair_set))
+        gold_file, system_file = (None, None) if pair_set else self._as_stated(matching)
+        covers = matching.coverage(asked)
         # Gold's side of temporal awareness depends on this, and so do the baselines' scores.
         conditions = pair_set, gold_file is not None and gold_file.as_written is not None
         if conditions not in self._prepared:
@@ -132,7 +126,6 @@ class Reference:
         evaluated = scorer.evaluate(table, table, system_file)
         analysed = self._analysis.of(asked, [("", "raw", table)])
         by_label = self._analysis.by_label(asked, table)
-        predicted = count_predicted(said)
         return Scored(
             figures=_figures(evaluated, analysed),
             by_label={self._spell(row.pop("label")): row for row in by_label},
@@ -141,12 +134,9 @@ class Reference:
             baselines=baselines,
             distance_from=self._distance.learned_from or OTHER_SCORED_NOTES,
             pair_set=pair_set,
-            predicted=predicted,
-            outside_gold=count_predicted(beyond_gold),
             covers=covers,
             shared_notes=self._against_baselines(table, asked) if covers else [],
-            outside=predicted - count_predicted(table),
-            absent=int((~_is_among(asked, said)).sum()),
+            **counts,
             gold_pairs=len(gold),
             documents=gold["document"].nunique(),
             table=table,
@@ -166,6 +156,21 @@ class Reference:
             difference = {"difference": scores["first"] - scores["second"], "p": row["p"]}
             shared["shared_notes"] = {"documents": row["documents"], **scores, **difference}
         return {"difference": found["difference"], "p": found["p"], **shared}
+
+    def _scored_pairs(
+        self, matching: Matching, asked: pd.DataFrame, keeps_to_them: bool
+    ) -> tuple[pd.DataFrame, dict[str, int]]:
+        """Return the `table` of `Scored`, and its counts of predicted and absent pairs."""
+        gold, said = self.sets.gold, matching.table()
+        beyond_gold = said[~_is_among(said, gold)]
+        table = onto(asked if keeps_to_them else pd.concat([gold, beyond_gold]), said)
+        table = matching.keep_covered(table, "the predictions")
+        return table, {
+            "predicted": count_predicted(said),
+            "outside_gold": count_predicted(beyond_gold),
+            "outside": count_predicted(said) - count_predicted(table),
+            "absent": int((~_is_among(asked, said)).sum()),
+        }
 
     @cached_property
     def _analysis(self) -> Analysis:

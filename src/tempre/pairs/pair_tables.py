@@ -1,5 +1,6 @@
 """Pairs as tables without text, which is all that scoring needs of a corpus."""
 
+from array import array
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import chain
@@ -19,13 +20,13 @@ from tempre.pairs.gold_pairs import as_annotated
 
 def gold_table(documents: Sequence[Document], orientation: Orientation = "text") -> pd.DataFrame:
     """`order` is that of the links in the corpus's file, on which temporal awareness depends."""
-    columns, relations, orders = _Columns(), [], []
+    columns, relations, orders = _Columns(), [], array("q")
     for document in documents:
         annotated = as_annotated(document, orientation)
         order = sorted(range(len(annotated)), key=annotated.__getitem__)
         columns.add(document.id, pairs := [annotated[place] for place in order])
         relations += [pair.relations for pair in pairs]
-        orders += order
+        orders.extend(order)
     return columns.table().assign(
         labels=np.fromiter(map(_labels, relations), object),
         relations=np.fromiter(map(_names, relations), object),
@@ -64,18 +65,16 @@ class _Columns:
 
     def __init__(self) -> None:
         self._mentions: list[tuple[str, str, str]] = []
-        self._sources: list[int] = []
-        self._targets: list[int] = []
-        self._distances: list[int] = []
+        self._sources, self._targets, self._distances = array("q"), array("q"), array("q")
 
     def add(self, document: str, pairs: Collection[Pair]) -> None:
         sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
         mentions = sorted({*sources, *targets})
         numbers = {mention: number for number, mention in enumerate(mentions, len(self._mentions))}
         self._mentions += [(document, mention.id, spell_spans(mention)) for mention in mentions]
-        self._sources += map(numbers.__getitem__, sources)
-        self._targets += map(numbers.__getitem__, targets)
-        self._distances += [pair.distance for pair in pairs]
+        self._sources.extend(map(numbers.__getitem__, sources))
+        self._targets.extend(map(numbers.__getitem__, targets))
+        self._distances.extend([pair.distance for pair in pairs])
 
     def table(self) -> pd.DataFrame:
         mentions = pd.DataFrame(self._mentions, columns=["document", "id", "span"], dtype="str")
@@ -90,7 +89,8 @@ class _Columns:
                 "in_text_order": sources < targets,
                 "source_span": spans[sources],
                 "target_span": spans[targets],
-            }
+            },
+            copy=False,
         )
 
 
