@@ -55,7 +55,9 @@ def main() -> None:
         tempre(folder, "check")
         print(f"The check took {time.monotonic() - began:.0f} s.\n")
         print("| prompt | pairs | planned seconds | real seconds | error |\n" + "|---" * 5 + "|")
-        for row in json.loads(tempre(folder, "plan", "--json")):
+        for index in range(len(prompts)):
+            # The model's start counts in the first row that is still to be asked.
+            row = json.loads(tempre(folder, "plan", "--json"))[index]
             began = time.monotonic()
             tempre(folder, "run", "--", f"results/d/replies/{row['system']}/1-of-1.jsonl")
             real, planned = time.monotonic() - began, row["seconds"]
