@@ -4,7 +4,7 @@ from tempre.config.reserved_names import FIXED_BASELINES
 from tempre.pipeline import hooks, paths
 from tempre.pipeline.module_import import Import
 from tempre.pipeline.placement import Placement, any_of
-from tempre.pipeline.rule_inputs import Inputs
+from tempre.pipeline.rule_inputs import Inputs, PromptingInputs
 from tempre.pipeline.run import Job
 from tempre.report import after_failure
 from tempre.report.contents import TABLES, Contents, figure_files, file_of
@@ -15,6 +15,7 @@ importing = Import(workflow)
 run = hooks.open_run(workflow, config, importing)
 settings = run.config
 inputs = Inputs(run, workflow.is_main_process)
+prompting = PromptingInputs(workflow, run, inputs, importing)
 placement = Placement(workflow, settings, importing, run.base)
 contents = Contents(settings, run.systems)
 

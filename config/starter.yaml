@@ -35,7 +35,7 @@ models:
   #   id: Qwen/Qwen3-32B
   #   template_options: {enable_thinking: false}
   #   context: 8192
-  #   shards: 4                      # jobs for each dataset and prompt
+  #   shards: 4                      # jobs, each with a part of every dataset
   #   gpus: 2                        # for each job, as is the time; memory and cores are derived
   #   runtime: 4h
 

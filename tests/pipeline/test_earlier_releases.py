@@ -12,6 +12,7 @@ import pytest
 from fake_server import completion
 from folders import copy_results, table
 from runs import COT, DEMO, RUN, configure, tempre
+from tiny import save_tiny
 
 from tempre.util import bundle
 from tempre.util.digests import fingerprint
@@ -23,7 +24,7 @@ LONG = pytest.mark.skipif(
 )
 
 
-def run_release(commit, folder, tables=("scores", "containment")):
+def run_release(commit, folder, tables=("scores", "containment"), others=()):
     archive = subprocess.run(["git", "archive", commit], cwd=bundle.ROOT, capture_output=True)
     if archive.returncode:
         pytest.skip(f"needs a git checkout that has the commit {commit}")
@@ -31,7 +32,7 @@ def run_release(commit, folder, tables=("scores", "containment")):
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(source, filter="data")
     command = [sys.executable, "-m", "snakemake", "--snakefile", source / "Snakefile", *RUN[1:]]
-    targets = ["--", *(f"results/report/{name}.csv" for name in tables)]
+    targets = ["--", *others, *(f"results/report/{name}.csv" for name in tables)]
     environment = os.environ | {"PYTHONPATH": str(source / "src")}
     subprocess.run([*command, *targets], cwd=folder, env=environment, check=True)
 
@@ -81,6 +82,16 @@ def test_its_replies_and_its_model_are_kept(tmp_path, server, standins, commit, 
     configure(folder, **config)
     tempre(folder, "--", "results/demo/supervised/pointer/chosen.json")
     assert trainings(folder) == 1
+
+
+def test_replies_from_a_job_for_each_prompt_stay_current(tmp_path, tokenizer):
+    (folder := tmp_path / "run").mkdir()
+    models = {"m": {"id": str(save_tiny(tmp_path / "weights", tokenizer))}}
+    configure(folder, datasets={"demo": DEMO | {"max_documents": 1}}, models=models, prompts=COT)
+    replies = "results/demo/replies/m+cot/1-of-1.jsonl"
+    run_release("fe460cb", folder, [], [replies])
+    assert "Nothing to be done" in tempre(folder, "--", replies)
+    assert "Done: 0 pairs asked" in tempre(folder, "--force", "--", replies)
 
 
 def test_its_probabilities_from_one_listed_token_are_repaired_without_a_request(tmp_path, server):

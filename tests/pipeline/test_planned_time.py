@@ -32,9 +32,9 @@ def seconds_for(work, slowness):
 def planned(tokenizer, tmp_path, monkeypatch, capsys):
     model = {"id": str(save_tiny(tmp_path / "tiny", tokenizer)), "gpus": GPUS}
 
-    def config(**changes):
+    def config(datasets="d", **changes):
         return Config(
-            datasets={"d": DEMO | {"max_documents": 6}},
+            datasets=dict.fromkeys(datasets, DEMO | {"max_documents": 6}),
             models={"m": model | changes},
             prompts={"p": {"strategy": "batchqa", "answers": "score"}},
         )
@@ -59,7 +59,7 @@ def planned(tokenizer, tmp_path, monkeypatch, capsys):
         (tmp_path / "results/checks/m.json").write_text(checked.model_dump_json())
         print_plan(config(**changes), tmp_path, as_json=True)
         printed = capsys.readouterr()
-        return json.loads(printed.out)[0], printed.err
+        return *json.loads(printed.out), printed.err
 
     return planned
 
@@ -79,6 +79,16 @@ def test_seven_hours_of_work_become_two_jobs_with_twice_their_time(planned):
     row, advice = planned(slowness=5000)
     assert row["seconds"] / 3600 == pytest.approx(7, abs=0.3)
     assert "'shards: 2' and 'runtime: 8h'" in advice
+
+
+def test_the_datasets_of_a_shard_share_one_job_and_its_start(planned):
+    alone, _ = planned(slowness=10, shards=3)
+    first, second, _ = planned(slowness=10, shards=3, datasets="de")
+    assert (first["jobs"], second["jobs"], first["seconds"]) == (3, 0, alone["seconds"])
+    assert second["seconds"] == pytest.approx(alone["seconds"] - 3 * START, abs=1)
+    longest = 2 * alone["longest_job_seconds"] - START
+    assert first["longest_job_seconds"] == pytest.approx(longest, abs=2)
+    assert "'shards: 4' and 'runtime: 8h'" in planned(slowness=5000, datasets="de")[-1]
 
 
 def test_a_slow_server_is_timed_with_as_many_pairs_as_it_answers_at_once(planned, demo):

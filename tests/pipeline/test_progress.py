@@ -61,6 +61,12 @@ def test_a_line_counts_a_models_jobs_and_tells_the_news_of_a_running_one(tmp_pat
     assert shown(*events)[2] == "small    1 of 3 jobs done; cot on d: 8 of 96 pairs"
 
 
+def test_the_job_of_a_whole_shard_names_its_prompt_and_dataset_in_its_log(tmp_path, shown):
+    (log := tmp_path / "job.log").write_text("2026-01-02 03:04:05,678 cot on d: 8 of 96 pairs\n")
+    job = started(1, "prompt", log) | {"wildcards": {"model": "small", "shard": "1"}}
+    assert shown(*begun(2, small=2), job)[0] == "small  0 of 2 jobs done; cot on d: 8 of 96 pairs"
+
+
 def test_a_failed_group_names_the_clusters_log(shown):
     group = {
         "event": LogEvent.GROUP_ERROR,

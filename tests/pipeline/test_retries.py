@@ -41,7 +41,7 @@ def folder(tmp_path, server):
     ],
 )
 def test_only_a_passing_fault_or_an_interruption_is_retried(folder, statement, starts):
-    fault = Fault(folder, statement, times=9)
+    fault = Fault(folder, statement, times=9, script="prompt")
     replies = "results/demo/replies/m+cot/1-of-1.jsonl"
     tempre(folder, "--retries", "2", "--", replies, ok=False, **fault.environment)
     assert fault.starts == starts

@@ -39,7 +39,7 @@ def run_with_cancellation(slurm, command, cwd, out):
         finally:
             run.kill()
     assert slurm.jobs("cancelled").keys() == prompting
-    logs = "".join(path.read_text() for path in out.glob("logs/*/prompt/*/*.log"))
+    logs = "".join(path.read_text() for path in out.glob("logs/models/*/*.log"))
     assert re.search(r"Done: [1-9]\d* pairs asked, [1-9]\d* from the journal", logs)
     return len(prompting)
 
@@ -172,7 +172,7 @@ def test_the_demo_from_the_checkout(tmp_path):
         command = [*snakemake, there / "out dir", "--profile", "slurm"]
         cancelled = run_with_cancellation(slurm, command, bundle.ROOT, there / "out dir")
         asks_for_a_gpu = ["--gpus=1" in line for line in slurm.submitted()]
-    assert asks_for_a_gpu.count(True) == 3 + cancelled + 2
+    assert asks_for_a_gpu.count(True) == 1 + cancelled + 2
     # Two jobs cut chunks. One enforces each prompt, whatever its weights, and two the baselines.
     assert asks_for_a_gpu.count(False) == 2 + 3 + 2
     subprocess.run([*snakemake, here / "out dir", "--cores", "2"], cwd=bundle.ROOT, check=True)
@@ -192,7 +192,4 @@ def test_a_jobs_size_is_derived_and_weights_that_cannot_fit_are_never_submitted(
             assert ("can hold at most 80" in output) == (model is large)
             assert len(slurm.submitted()) == submitted
         assert " --mem 11000 --nodes=1 --requeue --cpus-per-task=6 " in slurm.submitted()[0]
-    assert (
-        "server did not start"
-        in (tmp_path / "out dir/logs/demo/prompt/m+cot/1-of-1.log").read_text()
-    )
+    assert "server did not start" in (tmp_path / "out dir/logs/models/m/1-of-1.log").read_text()

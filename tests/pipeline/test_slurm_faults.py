@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
+import yaml
 from cluster import HAS_ACCOUNTING, cluster
 from cluster_runs import finish, run_preempted, started, stored_replies
 from faults import Fault
@@ -114,12 +115,16 @@ def test_smollm2_on_a_real_vllm_repeats_only_the_requests_under_way(tmp_path, mo
     assert repeated <= CONCURRENCY and len(requests) - repeated == replies
 
 
-def test_a_permanent_fault_is_submitted_once_in_each_run(tmp_path, requests):
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [("raise TempreError('a bad prompt')", "a bad prompt"), ("sys.exit(1)", "job 1 failed. ")],
+)
+def test_a_permanent_fault_is_submitted_once_in_each_run(tmp_path, requests, statement, message):
     requests.touch()
-    fault = Fault(tmp_path, "raise TempreError('the model is broken')", times=1)
+    fault = Fault(tmp_path, statement, times=1)
     with cluster(fault.environment) as slurm:
         with started(slurm, tmp_path) as run:
-            assert "SLURM job 1 failed. " in finish(run, tmp_path, ok=False)
+            assert message in finish(run, tmp_path, ok=False)
         assert len(slurm.submitted()) == fault.starts == 1
         with started(slurm, tmp_path) as run:
             finish(run, tmp_path)
@@ -160,3 +165,28 @@ def test_a_job_is_submitted_again_after_its_time_limit_and_after_its_nodes_failu
         output = finish(run, tmp_path)
         assert len(slurm.submitted()) == 3
     assert "job 1 reached its time limit, and" in output and "job 2 lost its node, and" in output
+
+
+def test_a_job_gets_a_time_limit_for_each_prompt_and_keeps_those_that_it_finished(
+    tmp_path, requests
+):
+    requests.touch()
+    config = yaml.safe_load((tmp_path / "my.yaml").read_text())
+    prompts = {"a": {"strategy": "batchqa", "answers": "score"}} | COT
+    configure(tmp_path, **config | {"prompts": prompts})
+    replies = [f"results/demo/replies/m+{name}/1-of-1.jsonl" for name in prompts]
+    stalled = tmp_path / "stalled"
+    stall = f"open({str(stalled)!r}, 'a').write('.'); time.sleep(600)"
+    fault = Fault(tmp_path, stall, times=9)
+    with (
+        cluster(fault.environment) as slurm,
+        started(slurm, tmp_path, "--retries", "0", "--", *replies) as run,
+    ):
+        for id in (1, 2):
+            wait_until(lambda id=id: stalled.exists() and stalled.stat().st_size == id, run)
+            slurm.call("scontrol", "update", f"JobId={id}", "EndTime=now+1")
+        output = finish(run, tmp_path, ok=False)
+        assert [" -t 1440 " in line for line in slurm.submitted()] == [True, True]
+    assert "job 1 reached its time limit, and" in output
+    assert "job 2 reached its time limit. " in output
+    assert [(tmp_path / "out dir" / file).exists() for file in replies] == [True, False]

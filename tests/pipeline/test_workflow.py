@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from itertools import product
 
 import pandas as pd
 import pytest
@@ -127,10 +128,10 @@ def test_no_note_reaches_the_tables_or_the_logs(finished, demo):
 
 def test_a_run_shows_each_model_and_ends_with_the_ranking(finished):
     output, out = (finished / "output").read_text(), finished / "out dir"
-    assert re.search(r"(?m)^tiny +1 of 1 jobs done$", output)
+    assert re.search(r"(?m)^tiny +2 of 2 jobs done$", output)
     assert not rules(output) and "runs on the" not in output
     assert {"prompt", "report"} <= rules(min(out.glob(".snakemake/log/*")).read_text())
-    assert "ETA" in (out / "logs/demo/prompt/tiny+cot/1-of-1.log").read_text()
+    assert "ETA" in (out / "logs/models/tiny/1-of-1.log").read_text()
     scores = pd.read_csv(out / "results/report/scores.csv").query("variant == 'raw'")
     ranked = scores.sort_values("f1", ascending=False, kind="stable")
     shown = re.findall(r"(?m)^(\S+) +(?:baseline)? +(\d\.\d{3}) ", output)
@@ -172,7 +173,7 @@ def test_adding_a_model_runs_that_model_only(rerun, config, tokenizer):
     models = {"tiny": config["models"]["tiny"] | {"token_budget": 99}, "new": {"id": "other"}}
     configure(rerun, **config | {"models": models})
     output = tempre(rerun)
-    assert re.findall(r"\[prompt demo (\w+) .* Done: (\d+) pairs asked", output) == [("new", "48")]
+    assert re.findall(r"\[prompt (\w+) .* Done: (\d+) pairs asked", output) == [("new", "48")]
     assert "new+cot" in tables(rerun)["scores.csv"]
 
 
@@ -207,6 +208,7 @@ def test_reinstalling_or_changing_later_stages_calls_no_model(rerun, wheel, tmp_
         return rules(tempre(rerun, *more, command=command, PYTHONPATH=str(site)))
 
     assert after_editing("_bundle/workflow/scripts/prompt.py", "-n") == set()
+    assert after_editing("_bundle/workflow/scripts/prompt_shard.py", "-n") == set()
     assert after_editing("cli/score.py", "-n") == set()
     drawn = {"report", "all"}
     assert after_editing("report/figures/figure_style.py", "-n") == drawn
@@ -312,13 +314,11 @@ def test_only_models_with_weights_ask_for_gpus_and_a_dry_run_loads_no_client(tmp
     options = ["-n", "--directory", tmp_path, "--configfile", config]
     command = [sys.executable, "-X", "importtime", "-m", "snakemake", *options]
     done = subprocess.run(command, cwd=bundle.ROOT, capture_output=True, text=True, check=True)
-    jobs = re.findall(
-        r"model=([\w.-]+), prompt=(\w+), shard=1,.*\n.*?(gpu=\d|$)", done.stdout, re.M
-    )
-    gpus = {"gpt-3.5": "", "gemma-7b": "gpu=1", "mixtral-8x7b": "gpu=2", "llama-2-70b": "gpu=2"}
-    assert set(jobs) == {
-        *((name, prompt, count) for name, count in gpus.items() for prompt in ("batchqa", "cot")),
-        ("pmc-llama-13b", "cot", "gpu=1"),
-    }
-    assert done.stdout.count("gpu=") == 2 * (2 + 4 + 4) + 2
+    jobs = re.findall(r"wildcards: model=([\w.-]+), shard=1,.*\n.*?(gpu=\d|$)", done.stdout, re.M)
+    gpus = {"gemma-7b": 1, "mixtral-8x7b": 2, "llama-2-70b": 2, "pmc-llama-13b": 1}
+    assert sorted(jobs) == sorted((name, f"gpu={count}") for name, count in gpus.items())
+    assert set(re.findall(r"model=([\w.-]+), prompt=(\w+), shard=1,", done.stdout)) == {
+        *product([*gpus, "gpt-3.5"], ["batchqa", "cot"])
+    } - {("pmc-llama-13b", "batchqa")}
+    assert done.stdout.count("gpu=") == 2 + 4 + 4 + 2
     assert not re.search(r"\| +(torch|openai)$", done.stderr, re.MULTILINE)

@@ -6,7 +6,7 @@ PROGRAM = """
 import os, signal, sys, time
 from pathlib import Path
 
-if sys.orig_argv[-1].endswith(".prompt.py"):
+if sys.orig_argv[-1].endswith(".{script}.py"):
     from tempre.errors import TemporaryError, TempreError
     from tempre.zeroshot import shards
 
@@ -14,7 +14,9 @@ if sys.orig_argv[-1].endswith(".prompt.py"):
         starts.write(".")
     if Path({starts!r}).stat().st_size <= {times}:
 
-        def split(*arguments):
+        def split(documents, asked, prompt, *more, real=shards.split):
+            if prompt.strategy != "cot":
+                return real(documents, asked, prompt, *more)
             {statement}
 
         shards.split = split
@@ -22,11 +24,12 @@ if sys.orig_argv[-1].endswith(".prompt.py"):
 
 
 class Fault:
-    def __init__(self, folder, statement, times):
-        """The first jobs, as many as `times`, run the `statement` in place of their work."""
+    def __init__(self, folder, statement, times, script="prompt_shard"):
+        """The first jobs, as many as `times`, run the `statement` in place of a CoT prompt."""
         (folder := folder / "fault").mkdir()
         self._starts = folder / "starts"
-        program = PROGRAM.format(starts=str(self._starts), times=times, statement=statement)
+        values = {"times": times, "statement": statement, "script": script}
+        program = PROGRAM.format(starts=str(self._starts), **values)
         (folder / "sitecustomize.py").write_text(program)
         self.environment = {"PYTHONPATH": f"{folder}{os.pathsep}{os.environ['PYTHONPATH']}"}
 

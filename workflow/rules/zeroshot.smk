@@ -36,21 +36,43 @@ rule prompt_material:
         "../scripts/prompt_material.py"
 
 
+rule due_prompts:
+    """List the prompts and datasets that this run asks of the models with weights.
+
+    It chooses the examples itself, so that no model waits for a prompt that has too few.
+    """
+    input:
+        notes=prompting.notes,
+        run=paths.NEW_RUN,
+    output:
+        directory(paths.DUE_PROMPTS),
+    log:
+        "logs/due_prompts.log",
+    localrule: True
+    conda:
+        "../../envs/tempre.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        due=prompting.due,
+    script:
+        "../scripts/due_prompts.py"
+
+
 rule prompt:
-    """Ask a model about the pairs of one shard, taking from the journal what it already has.
+    """Ask a model all due prompts about one shard of each dataset, and load it at most once.
 
     The journal is no output, because Snakemake deletes those when a job starts or fails.
     """
     input:
-        documents=paths.DOCUMENTS,
-        asked=paths.ASKED_PAIRS,
-        prompt_inputs=inputs.prompt_inputs,
+        due=paths.DUE_PROMPTS,
         weights=paths.WEIGHTS,
-        record=inputs.record("prompt"),
+        run=paths.NEW_RUN,
     output:
-        paths.of_prompted(paths.REPLIES),
+        touch(paths.SHARD_DONE),
     log:
-        "logs/{dataset}/prompt/{model}+{prompt}/{shard}-of-{shards}.log",
+        "logs/models/{model}/{shard}-of-{shards}.log",
     wildcard_constraints:
         model=placement.models("gpu"),
     conda:
@@ -60,7 +82,7 @@ rule prompt:
         **placement.with_gpus,
         server_turn=placement.server_turn,
     script:
-        "../scripts/prompt.py"
+        "../scripts/prompt_shard.py"
 
 
 use rule prompt as prompt_cpu with:
@@ -70,7 +92,31 @@ use rule prompt as prompt_cpu with:
         **placement.without_gpus,
 
 
-use rule prompt as prompt_api with:
+rule replies:
+    """Take one prompt's replies from the job that asked the model, or fail with its error."""
+    input:
+        documents=paths.DOCUMENTS,
+        asked=paths.ASKED_PAIRS,
+        prompt_inputs=inputs.prompt_inputs,
+        weights=paths.WEIGHTS,
+        record=prompting.record,
+    output:
+        paths.of_prompted(paths.REPLIES),
+    log:
+        "logs/{dataset}/prompt/{model}+{prompt}/{shard}-of-{shards}.log",
+    wildcard_constraints:
+        model=placement.models("gpu", "cpu"),
+    localrule: True
+    conda:
+        inputs.model_environment
+    resources:
+        mem_mb=2000,
+    script:
+        "../scripts/prompt.py"
+
+
+# An API loads nothing, so each prompt's own job asks it.
+use rule replies as prompt_api with:
     wildcard_constraints:
         model=placement.models("api"),
     localrule: True

@@ -44,7 +44,8 @@ def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
     rows = list(plan(settings, directory, tell))
     print(json.dumps(rows, indent=2) if as_json else _table(rows))
     for name, model in settings.models.items():
-        own = [row for row in rows if model_and_prompt(row["system"])[0] == name and row["jobs"]]
+        own = [row for row in rows if model_and_prompt(row["system"])[0] == name]
+        own = [row for row in own if row["cached"] < row["pairs"]]
         if model.has_weights and own:
             tell(_propose(name, own))
         if any(row["requests"] for row in own):
@@ -76,7 +77,7 @@ def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
 def _propose(name: str, rows: Sequence[dict[str, Any]]) -> str:
     if any(row["seconds"] is None for row in rows):
         return f"to learn how long '{name}' will take, run `tempre check` with these settings first"
-    shards, runtime = (max(row[f"proposed_{key}"] for row in rows) for key in ("shards", "runtime"))
+    shards, runtime = rows[0]["proposed_shards"], rows[0]["proposed_runtime"]
     return f"on a cluster, give '{name}' 'shards: {shards}' and 'runtime: {runtime // 60}h'"
 
 

@@ -43,8 +43,11 @@ class Task:
         return model_of_job(self.rule, self.wildcards)
 
     def news(self) -> str:
+        last = self._last_logged() or "starting"
+        if "dataset" not in self.wildcards:  # Its lines name the prompt and the dataset.
+            return last
         work = self.wildcards.get("prompt") or self.rule.removesuffix("_cpu")
-        return f"{work} on {self.wildcards['dataset']}: {self._last_logged() or 'starting'}"
+        return f"{work} on {self.wildcards['dataset']}: {last}"
 
     def _last_logged(self) -> str | None:
         try:

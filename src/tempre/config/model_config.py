@@ -139,10 +139,10 @@ class Model(Strict):
     top of `max_new_tokens`. A scored answer follows greedy reasoning.
     Default: none of their own, so reasoning counts toward `max_new_tokens`."""
     stop_early: Annotated[bool, Changes.NOTHING] = True
-    """Whether a job stops when [none of its first replies is usable](method.md#stopping-early)."""
+    """Whether to stop when [none of its first replies is usable](method.md#stopping-early)."""
 
     shards: Annotated[int, Field(ge=1, le=1000), Changes.NOTHING] = 1
-    """Jobs to split each dataset's documents over."""
+    """Jobs to split each dataset's documents over. Except for an API, each asks all prompts."""
     gpus: Annotated[NonNegativeInt, Changes.NOTHING, WITH_WEIGHTS] = 1
     """GPUs on a cluster, and vLLM's tensor parallelism. With 0, the model stays on the CPU."""
     gpu_model: Annotated[
@@ -219,7 +219,7 @@ class Model(Strict):
     retries: Annotated[int, Field(ge=0, le=100), Changes.NOTHING, SERVERS] = 6
     """Further tries after [a temporary error](servers.md#faults)."""
     max_failures: Annotated[NonNegativeInt, Changes.PROMPTING_JOBS, SERVERS] = 0
-    """Pairs of a job that may stay without a reply and count as `failed`."""
+    """Pairs of a prompt and shard that may stay without a reply and count as `failed`."""
     request_options: Annotated[dict[str, Any], Changes.SERVER, SERVERS] = {}
     """Fields to add to every request. `null` removes one."""
     prefill: Annotated[bool | None, Changes.SERVER, SERVERS] = None

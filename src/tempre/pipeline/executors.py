@@ -5,15 +5,17 @@ They are registered under the usual names, so that any profile gets them and kee
 
 import re
 import time
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, ClassVar
 
 import snakemake_executor_plugin_slurm as slurm  # type: ignore[import-untyped]
 from snakemake.executors import local
 from snakemake_interface_executor_plugins import registry  # type: ignore[import-untyped]
 
-from tempre.pipeline import slurm_states
+from tempre.pipeline import due_prompts, slurm_states
 from tempre.pipeline.job_frame import one_message
 from tempre.pipeline.module_import import Import
 from tempre.pipeline.retry_marks import RetryMark
@@ -45,11 +47,34 @@ class SelectiveRetries:
             mark.clear()
         super().run_job_pre(job)  # type: ignore[misc]
 
+    def report_job_error(self, job_info: Any, msg: str | None = None, **details: Any) -> None:
+        """If a model's job fails for good, the prompts that it has finished still go on.
+
+        The jobs of its other prompts then fail the run.
+        """
+        job = job_info.job
+        is_final = self._asks_a_model(job) and not self._is_retried(job)
+        if is_final and due_prompts.has_replies(job.wildcards_dict):
+            with suppress(OSError):
+                Path(job.output[0]).touch()
+                self.print_job_error(job_info, msg, **details)  # type: ignore[attr-defined]
+                self.report_job_success(job_info)  # type: ignore[attr-defined]
+                return
+        super().report_job_error(job_info, msg, **details)  # type: ignore[misc]
+
     def handle_job_error(self, job: Any) -> None:
         """Snakemake calls this just before it decides on a retry."""
         super().handle_job_error(job)  # type: ignore[misc]
         if not self._may_succeed(job):
             job.attempt = max(job.attempt, job.restart_times + 1)
+
+    def _is_retried(self, job: Any) -> bool:
+        return self._may_succeed(job) and bool(job.attempt <= job.restart_times)
+
+    def _asks_a_model(self, job: Any) -> bool:
+        """Tell whether this is the job that asks all prompts of a model and shard."""
+        own = [] if job.is_group() else self.importing.own_jobs([job])
+        return any(each.name == "prompt_shard" for each in own)
 
     def _may_succeed(self, job: Any) -> bool:
         """A job of a workflow that imports ours has no marks, and keeps all its attempts."""
@@ -76,6 +101,7 @@ class SlurmExecutor(SelectiveRetries, slurm.Executor):  # type: ignore[misc]
         self._ended_at: dict[str, float] = {}
         self._gone_at: dict[str, float] = {}
         self._has_answered = True
+        self._timeouts = Counter[Any]()
         super().__init__(workflow, logger)
 
     async def check_active_jobs(self, active_jobs: list[Any]) -> AsyncIterator[Any]:
@@ -141,8 +167,17 @@ class SlurmExecutor(SelectiveRetries, slurm.Executor):  # type: ignore[misc]
                 mark.clear()
         if state == "NODE_FAIL":
             self._failed_nodes.update(slurm_states.nodes_of(id))
+        if state == "TIMEOUT" and self._asks_a_model(job):
+            self._allow_time_for_each_prompt(job)
         message = f"SLURM job {id} {(INTERRUPTIONS | FAILURES)[state]}"
-        if self._may_succeed(job) and job.attempt <= job.restart_times:
+        if self._is_retried(job):
             message += ", and is submitted again"
         log = str(submitted.aux["slurm_logfile"])
         self.report_job_error(submitted, f"{message}. ", aux_logs=[log])
+
+    def _allow_time_for_each_prompt(self, job: Any) -> None:
+        """A job may reach its time limit as often as a job for each of its prompts could in all."""
+        self._timeouts[job] += 1
+        further_prompts = len(due_prompts.due_in(job.wildcards_dict)) - 1
+        if self._timeouts[job] <= further_prompts * (job.restart_times + 1):
+            job.attempt -= 1

@@ -70,6 +70,27 @@ def one_message() -> Iterator[None]:
         raise SystemExit(error.line()) from None
 
 
+@contextmanager
+def labelled(label: str) -> Iterator[None]:
+    """Begin each line of the log with the part of the job's work that it is about."""
+
+    def add_label(record: logging.LogRecord) -> bool:
+        record.label = f"{label}: "
+        return True
+
+    for handler in log.handlers:
+        handler.addFilter(add_label)
+    try:
+        yield
+    finally:
+        for handler in log.handlers:
+            handler.removeFilter(add_label)
+
+
+def _formatter(opening: str) -> logging.Formatter:
+    return logging.Formatter(f"{opening} %(label)s%(message)s", defaults={"label": ""})
+
+
 def _open_log(snakemake: Any) -> None:
     logging.raiseExceptions = False  # On a full disk, each line would bring a traceback.
     log.setLevel(logging.INFO)
@@ -77,9 +98,9 @@ def _open_log(snakemake: Any) -> None:
     terminal = logging.StreamHandler()
     name = " ".join([snakemake.rule, *filter(None, snakemake.wildcards)])
     clear = CLEAR_BELOW if shows_progress() and sys.stderr.isatty() else ""
-    terminal.setFormatter(logging.Formatter(f"{clear}[{name}] %(message)s"))
+    terminal.setFormatter(_formatter(f"{clear}[{name}]"))
     terminal.setLevel(logging.WARNING if shows_progress() else logging.INFO)
     log.handlers = [terminal]
     file = logging.FileHandler(snakemake.log[0], encoding="utf-8")
-    file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    file.setFormatter(_formatter("%(asctime)s"))
     log.addHandler(file)

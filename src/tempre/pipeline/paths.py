@@ -17,6 +17,17 @@ MODEL_STORE = f"{RESULTS}/models/trained"
 CHECK = f"{RESULTS}/checks/{{model}}.json"
 TRAINING_CHECK = f"{RESULTS}/checks/{{dataset}}/{{system}}.json"
 
+PROMPTING = f"{RESULTS}/models/prompting"
+DUE_PROMPTS = PROMPTING + "/due"
+DUE_LIST = DUE_PROMPTS + "/list.json"
+DUE_INPUTS = DUE_PROMPTS + "/{dataset}+{prompt}.json"
+# On a shared file system, the files of one folder show together.
+_SHARD = PROMPTING + "/shards/{model}/{shard}-of-{shards}"
+SHARD_DONE = _SHARD + "/done"
+SERVER_OUTPUT = _SHARD + "/server.txt"
+NEW_REPLIES = _SHARD + "/{dataset}+{prompt}.jsonl"
+PROMPT_ERROR = _SHARD + "/{dataset}+{prompt}.error.json"
+
 DATASET = f"{RESULTS}/{{dataset}}"
 RECORDS = DATASET + "/records"
 DOCUMENTS = DATASET + "/documents.jsonl"

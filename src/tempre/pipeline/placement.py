@@ -29,10 +29,10 @@ class Placement:
         for name in [*self.api_turns, "server_turn", "solver_turn"]:
             workflow.register_resource(name, 1)
 
-    def models(self, place: str) -> str:
+    def models(self, *places: str) -> str:
         """A pattern for the models that run on a `gpu`, on a `cpu` or behind an `api`."""
         models = self._settings.models.items()
-        return any_of(name for name, model in models if _place(model) == place)
+        return any_of(name for name, model in models if _place(model) in places)
 
     def supervised(self, *places: str) -> str:
         """The same for the systems that are trained."""

@@ -49,6 +49,10 @@ class Planning:
         self._began = began
         self._fingerprint = cache(lambda path: fingerprint(Path(path)))
 
+    def outdate(self, outputs: Iterable[str]) -> None:
+        """Have Snakemake make these files again if an earlier run left them, whatever its clock."""
+        _set_times(outputs, self._began - 1)
+
     def is_current(self, stage: str, job: Job) -> bool:
         wanted = _wanted(stage, job)
         if not (record := _read(_file(stage, job))):
@@ -130,7 +134,8 @@ def _read(file: Path) -> Record | None:
 
 def _fingerprints(files: Iterable[str]) -> Mapping[str, str | None]:
     own = (file for file in files if file.startswith(f"{paths.RESULTS}/"))
-    return {file: fingerprint(Path(file)) for file in own}
+    lasting = (file for file in own if not file.startswith(f"{paths.PROMPTING}/"))
+    return {file: fingerprint(Path(file)) for file in lasting}
 
 
 def _set_times(outputs: Iterable[str], when: float) -> None:

@@ -1,12 +1,13 @@
 """The input functions of the rules, and the other values that they need from a job's wildcards."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any, get_args
 from uuid import uuid4
 
-from snakemake.io import ancient
+from snakemake.io import ancient, sourcecache_entry
 
 from tempre.config import absolute
 from tempre.config.systems import System
@@ -14,6 +15,7 @@ from tempre.core.variants import Method
 from tempre.corpora.downloads import download_folder
 from tempre.pipeline import paths
 from tempre.pipeline.job_frame import one_message
+from tempre.pipeline.module_import import Import
 from tempre.pipeline.placement import any_of
 from tempre.pipeline.records import Planning
 from tempre.pipeline.run import Job, Run
@@ -30,11 +32,11 @@ ENFORCED_FILES = {
 class Inputs:
     def __init__(self, run: Run, is_main_process: bool) -> None:
         self._run = run
-        self._planning = None
+        self.planning = None
         if is_main_process:
             with one_message():
                 write_json(uuid4().hex, paths.NEW_RUN)
-            self._planning = Planning(Path(paths.NEW_RUN).stat().st_mtime)
+            self.planning = Planning(Path(paths.NEW_RUN).stat().st_mtime)
 
     def record(self, stage: str) -> Callable[[Any], str]:
         """Return the input through which a job's record decides whether the job runs.
@@ -44,12 +46,15 @@ class Inputs:
         """
 
         def file(wildcards: Any) -> str:
-            with one_message():
-                job = self._job(wildcards)
-                is_due = self._planning and not self._planning.is_current(stage, job)
-            return paths.NEW_RUN if is_due else ancient(paths.NEW_RUN)
+            return paths.NEW_RUN if self.is_due(stage, wildcards) else ancient(paths.NEW_RUN)
 
         return file
+
+    def is_due(self, stage: str, wildcards: Any) -> bool:
+        """Tell whether a job must run because its record is missing or out of date."""
+        with one_message():
+            job = self._job(wildcards)
+            return bool(self.planning and not self.planning.is_current(stage, job))
 
     def download(self, wildcards: Any) -> list[str]:
         dataset = self._job(wildcards).dataset
@@ -125,6 +130,70 @@ class Inputs:
 
     def _job(self, wildcards: Any) -> Job:
         return Job(self._run, wildcards)
+
+
+class PromptingInputs:
+    """What joins the prompts of a model with weights into one job for each shard."""
+
+    def __init__(self, workflow: Any, run: Run, inputs: Inputs, importing: Import) -> None:
+        self._workflow, self._run = workflow, run
+        self._inputs, self._importing = inputs, importing
+        self._due: dict[str, dict[str, str]] = {}
+        self._will_run = cache(self._is_due_or_forced)
+
+    def record(self, wildcards: Any) -> Any:
+        """Return the input that decides whether a prompt is asked, as `Inputs.record` does.
+
+        Only a prompt that is due depends on the model's job, so that job makes no other run again.
+        """
+        job = Job(self._run, wildcards)
+        if not job.model.has_weights:
+            return self._inputs.record("prompt")(wildcards)
+        if not (self._inputs.is_due("prompt", wildcards) or self._has_another_cause(job)):
+            return ancient(paths.NEW_RUN)
+        self._due[job.path(paths.REPLIES)] = job.wildcards
+        if planning := self._inputs.planning:
+            planning.outdate([paths.DUE_PROMPTS, job.path(paths.SHARD_DONE)])
+        # Snakemake stores the second name, so the next run does not find the job's inputs changed.
+        return sourcecache_entry(job.path(paths.SHARD_DONE), paths.NEW_RUN)
+
+    def due(self, wildcards: Any) -> list[dict[str, str]]:
+        """Snakemake asks again when the job is ready, and by then it has planned every prompt."""
+        return [self._due[replies] for replies in sorted(self._due)]
+
+    def notes(self, wildcards: Any) -> list[str]:
+        """Return the notes and pairs of each dataset that the run's targets may need."""
+        dag, datasets = self._workflow.dag, self._run.config.datasets
+        folders = {name: paths.fill(paths.DATASET, dataset=name) + "/" for name in datasets}
+        of_targets = [
+            [name for name in datasets if target.startswith(folders[name])] or datasets
+            for target in dag.targetfiles
+        ]
+        needed = datasets if dag.targetrules or not of_targets else set().union(*of_targets)
+        patterns = paths.DOCUMENTS, paths.ASKED_PAIRS
+        return [paths.fill(each, dataset=name) for name in sorted(needed) for each in patterns]
+
+    def _has_another_cause(self, job: Job) -> bool:
+        """Tell whether the user forces a prompt's job, or a job before it will run."""
+        rules = "replies", "due_prompts", "prompt" if job.model.gpus else "prompt_cpu"
+        dataset, model, prompt = ((key, job.names[key]) for key in ("dataset", "model", "prompt"))
+        files = paths.DOCUMENTS, paths.ASKED_PAIRS, paths.PROMPT_INPUTS, paths.WEIGHTS
+        forced_files = self._workflow.dag.forcefiles
+        return (
+            any(map(self._is_forced, rules))
+            or any(job.path(each) in forced_files for each in (*files, paths.REPLIES))
+            or self._will_run("read_corpus", dataset)
+            or self._will_run("choose_pairs", dataset)
+            or self._will_run("fetch_model", model)
+            or (job.prompt.has_inputs and self._will_run("prompt_material", dataset, prompt))
+        )
+
+    def _is_due_or_forced(self, stage: str, *wildcards: tuple[str, str]) -> bool:
+        return self._is_forced(stage) or self._inputs.is_due(stage, dict(wildcards))
+
+    def _is_forced(self, rule: str) -> bool:
+        name = self._importing.name_of(rule)
+        return any(each.name == name for each in self._workflow.dag.forcerules)
 
 
 def _environment(name: str) -> str:

@@ -16,8 +16,10 @@ def shows_progress() -> bool:
 
 
 def model_of_job(rule: str, wildcards: Mapping[str, str]) -> str | None:
-    """Return the model or the trained system that a job runs, if any."""
-    if not re.fullmatch(r"(prompt|tune|train|predict|classify|tag)(_cpu|_api)?", rule):
+    """Return the model or trained system of a job, if any, by the name of its rule or script."""
+    if not re.fullmatch(
+        r"(prompt|replies|tune|train|predict|classify|tag)(_cpu|_api|_shard)?", rule
+    ):
         return None
     return wildcards.get("model") or wildcards["system"]
 

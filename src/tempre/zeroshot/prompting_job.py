@@ -1,15 +1,15 @@
-"""One prompting job. The model is opened only if the journal lacks a reply."""
+"""Asking one prompt about one shard. The model is opened only if the journal lacks a reply."""
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tempre.backends import Backend, open_backend, open_server
+from tempre.backends import Backend, Server, open_backend, open_server
 from tempre.backends.backend_interface import TOO_LONG, Decoding
 from tempre.backends.hosts import endpoint
 from tempre.backends.openai.batch_records import Owner, open_records
@@ -42,6 +42,46 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
+class LoadedModel:
+    """A model that is loaded, or whose server is started, when the first prompt needs it."""
+
+    def __init__(self, fault: Exception | None = None) -> None:
+        self.fault = fault
+        """Why it cannot be opened. That is not tried again."""
+        self._backend: Backend | None = None
+        self._server: Server | None = None
+        self._running = ExitStack()
+
+    def backend(self, load: Callable[[], Backend]) -> Backend:
+        if self._backend is None:
+            with self._opening():
+                self._backend = load()
+        return self._backend
+
+    def server(self, start: Callable[[], AbstractContextManager[Server]]) -> Server:
+        if self._server is None:
+            with self._opening():
+                self._server = self._running.enter_context(start())
+        else:
+            self._server.resume()
+        return self._server
+
+    def close(self) -> None:
+        """End the server, if there is one."""
+        self._server = None
+        self._running.close()
+
+    @contextmanager
+    def _opening(self) -> Iterator[None]:
+        if self.fault:
+            raise self.fault
+        try:
+            yield
+        except Exception as error:
+            self.fault = error
+            raise
+
+
 @dataclass
 class Asking:
     shard: Shard
@@ -57,6 +97,8 @@ class Asking:
     prompt_inputs: PromptInputs | None = None
     strategy: Strategy | None = None
     """In place of the one that the prompt names."""
+    loaded: LoadedModel | None = None
+    """The model, if other prompts share it. Whoever gives it also closes it."""
 
     def __post_init__(self) -> None:
         scheme = scheme_of_corpus([note for note, _ in self.shard])
@@ -72,10 +114,11 @@ class Asking:
         self._faults = known_faults(self.model, self.weights, self.base)
         self._first_replies = FirstReplies(self._strategy.reasoning)
         self._progress = Progress(sum(len(pairs) for _, pairs in self.shard), self.prompt.samples)
+        self._loaded = self.loaded or LoadedModel()
         self._origin = Origin(self.journals, self.model, self.threads)
 
     def transcripts(self) -> list[Transcript]:
-        with self._alone():
+        with self._alone(), nullcontext() if self.loaded else closing(self._loaded):
             transcripts = self._from_server() if self.model.is_served else self._in_the_job()
         self._progress.finish()
         failures = Counter[str]()
@@ -109,9 +152,11 @@ class Asking:
                 yield
 
     def _in_the_job(self) -> list[Transcript]:
+        settings = self.model, self.weights, self.threads
+
         @cache
         def load() -> Backend:
-            opened = open_backend(self.model, self.weights, self.threads)
+            opened = self._loaded.backend(partial(open_backend, *settings))
             self._begin()
             return opened
 
@@ -160,15 +205,12 @@ class Asking:
         elif waiting:
             self._stop_if_hopeless()
             files = ledger(self.journals, self.name), self.server_output, self.base
-            with open_server(self.model, self.weights, self.threads, *files) as server:
-                self._begin()
-                ask_server(
-                    waiting,
-                    server,
-                    self._progress.advance,
-                    self._stop_if_hopeless,
-                    served_model.check,
-                )
+            start = partial(open_server, self.model, self.weights, self.threads, *files)
+            server = self._loaded.server(start)
+            self._begin()
+            ask_server(
+                waiting, server, self._progress.advance, self._stop_if_hopeless, served_model.check
+            )
         return [dialogue.transcript(sample) for dialogue, _, sample in work]
 
     def _finish_earlier_batches(self) -> None:

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -24,7 +25,7 @@ from tempre.pairs.pair_choice import choose
 from tempre.pipeline import paths
 from tempre.pipeline.plan import token_counters
 from tempre.pipeline.plan.pending_training import Pending, pending, training_seconds
-from tempre.pipeline.plan.prompting_time import TIMES, Speed
+from tempre.pipeline.plan.prompting_time import TIMES, Speed, Work, shared_jobs
 from tempre.pipeline.plan.token_demand import JournalOf, count_cached, demand_by_note, total_demand
 from tempre.supervised.model_store import ModelStore
 from tempre.supervised.note_counts import describe_notes
@@ -60,9 +61,9 @@ def plan(
     migrations.upgrade_folder(directory / paths.RESULTS)
     ids_of = migrations.stable_ids(journals)
     corpora = {name: _work(each, directory) for name, each in settings.datasets.items()}
-
-    @cache
-    def prepare(name: str) -> tuple[token_counters.Tokenizer, Weights | None]:
+    addresses = known_addresses(journals)
+    elsewhere = Counter[tuple[str, str]]()
+    for name, systems in groupby(settings.systems, lambda system: model_and_prompt(system)[0]):
         model = settings.models[name]
         try:
             tokenizer = token_counters.load(model, Path.cwd())
@@ -70,35 +71,34 @@ def plan(
             tokenizer = token_counters.ROUGH
             notify(f"the tokens of '{name}' are a rough guess, since {error}")
         record = directory / paths.fill(paths.WEIGHTS, model=name)
-        return tokenizer, _weights(model, record) if journals.exists() else None
-
-    addresses = known_addresses(journals)
-    elsewhere = Counter[tuple[str, str]]()
-    for system in settings.systems:
-        name, prompt_name = model_and_prompt(system)
-        model, prompt = settings.models[name], settings.prompts[prompt_name]
-        tokenizer, known = prepare(name)
+        known = _weights(model, record) if journals.exists() else None
         address = None if model.has_weights else claim(model, addresses)
         checked = _checked(ModelResult, directory / paths.fill(paths.CHECK, model=name))
-        speed = Speed.of(checked, model, prompt, tokenizer) if checked else None
-        for title, (path, documents, asked) in corpora.items():
-            require_text(documents, "a model needs it")
-            prompt_inputs = gather(prompt, settings.datasets[title], path, ids_of=ids_of)
-            scheme = scheme_of_corpus(documents)
-            strategy = make_strategy(prompt, prompt_inputs, model, scheme, ids_of)
-            shards = split(documents, asked, prompt, model.shards, prompt_inputs)
-            journal = _journal_of(model, known, address, journals)
-            by_note = demand_by_note(shards, model, strategy, tokenizer, journal)
-            demand = total_demand(shards, by_note)
-            counts = {key: demand[key] for key in COUNTS}
-            is_rough = tokenizer is token_counters.ROUGH
-            row = {"dataset": title, "system": system, **counts, "rough": is_rough}
-            times = speed.times(by_note) if speed else dict.fromkeys(TIMES)
-            yield row | _costs(demand, model) | times
-            if address and demand["requests"]:
-                for other in addresses.keys() - {address}:
-                    journal = _journal_of(model, known, other, journals)
-                    elsewhere[name, other] += count_cached(shards, strategy, journal)
+        rows, work = [], []
+        for system in systems:
+            prompt = settings.prompts[model_and_prompt(system)[1]]
+            speed = Speed.of(checked, model, prompt, tokenizer) if checked else None
+            for title, (path, documents, asked) in corpora.items():
+                require_text(documents, "a model needs it")
+                prompt_inputs = gather(prompt, settings.datasets[title], path, ids_of=ids_of)
+                scheme = scheme_of_corpus(documents)
+                strategy = make_strategy(prompt, prompt_inputs, model, scheme, ids_of)
+                shards = split(documents, asked, prompt, model.shards, prompt_inputs)
+                journal = _journal_of(model, known, address, journals)
+                by_note = demand_by_note(shards, model, strategy, tokenizer, journal)
+                demand = total_demand(shards, by_note)
+                counts = {key: demand[key] for key in COUNTS}
+                is_rough = tokenizer is token_counters.ROUGH
+                row = {"dataset": title, "system": system, **counts, "rough": is_rough}
+                rows.append(row | _costs(demand, model) | dict.fromkeys(TIMES))
+                work.append(Work(speed, by_note))
+                if address and demand["requests"]:
+                    for other in addresses.keys() - {address}:
+                        journal = _journal_of(model, known, other, journals)
+                        elsewhere[name, other] += count_cached(shards, strategy, journal)
+        if model.has_weights:
+            rows = [row | jobs for row, jobs in zip(rows, shared_jobs(work), strict=True)]
+        yield from rows
     for (name, address), count in sorted((+elsewhere).items()):
         notify(
             f"the journal has replies of '{name}' about {counted(count, 'pair')} from the server "

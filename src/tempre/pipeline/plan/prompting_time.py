@@ -1,11 +1,12 @@
-"""How long a system's jobs will take, at the speed that `tempre check` measured."""
+"""How long a model's jobs will take, at the speed that `tempre check` measured."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from math import ceil
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,20 +45,51 @@ class Speed:
                 return cls(checked.start_seconds, checked.gpus, rates)
         return None
 
-    def times(self, shards: Sequence[Sequence[Counter[str]]]) -> dict[str, float]:
-        """Estimate the jobs that ask for these notes, and propose how to split them."""
-        by_shard = [[float(_work(note) @ self.rates) for note in notes] for notes in shards]
-        jobs = [self.start_seconds + sum(notes) for notes in by_shard if notes]
-        notes = [seconds for notes in by_shard for seconds in notes]
-        count = max(1, min(len(notes), ceil(sum(notes) / LONGEST_JOB)))
-        longest = self.start_seconds + max([sum(notes) / count, *notes])
-        return {
-            "seconds": round(sum(jobs)),
-            "longest_job_seconds": round(max(jobs, default=0)),
-            "gpu_hours": round(self.gpus * sum(jobs) / 3600, 3),
-            "proposed_shards": count,
-            "proposed_runtime": runtime_for(longest),
-        }
+    def seconds(self, shards: Sequence[Sequence[Counter[str]]]) -> list[list[float]]:
+        """Estimate the time of each note that is left, shard by shard."""
+        return [[float(_work(note) @ self.rates) for note in notes] for notes in shards]
+
+
+class Work(NamedTuple):
+    """What is left of one prompt on one dataset."""
+
+    speed: Speed | None
+    shards: Sequence[Sequence[Counter[str]]]
+
+
+def shared_jobs(rows: Sequence[Work]) -> Iterator[dict[str, float]]:
+    """Yield the jobs and times of each row of a model that has weights.
+
+    All rows share one job for each shard. That job and its start count in the first row that needs
+    it. The longest job and the proposal are those of the whole model.
+    """
+    timed = [(speed, speed.seconds(shards)) for speed, shards in rows if speed]
+    whole = _whole_model(timed[0][0], [seconds for _, seconds in timed]) if timed else {}
+    started: set[int] = set()
+    for speed, shards in rows:
+        new = {index for index, notes in enumerate(shards) if notes} - started
+        started |= new
+        row: dict[str, float] = {"jobs": len(new)}
+        if speed:
+            seconds = len(new) * speed.start_seconds + sum(map(sum, speed.seconds(shards)))
+            row |= {"seconds": round(seconds), "gpu_hours": round(speed.gpus * seconds / 3600, 3)}
+            row |= whole
+        yield row
+
+
+def _whole_model(speed: Speed, rows: Sequence[Sequence[Sequence[float]]]) -> dict[str, float]:
+    """Estimate the longest job from each row's seconds, and propose how to split the notes."""
+    by_shard = [[*chain.from_iterable(shard)] for shard in zip(*rows, strict=True)]
+    jobs = [speed.start_seconds + sum(notes) for notes in by_shard if notes]
+    by_row = [[*chain.from_iterable(shards)] for shards in rows]
+    count = max(1, min(max(map(len, by_row)), ceil(sum(map(sum, by_row)) / LONGEST_JOB)))
+    # The first shard gets the longest note of every row.
+    longest = speed.start_seconds + sum(max([sum(notes) / count, *notes]) for notes in by_row)
+    return {
+        "longest_job_seconds": round(max(jobs, default=0)),
+        "proposed_shards": count,
+        "proposed_runtime": runtime_for(longest),
+    }
 
 
 def runtime_for(seconds: float) -> int:
