@@ -6,14 +6,19 @@ The model has SmolLM2's tokenizer and chat template, but one layer that is 8 wid
 weights. So it costs little more than its logits. A job with default settings and an empty journal
 answers the gold pairs of MACCROBAT's first dev notes on one core, and writes its replies. The time
 is that of the whole job, less that of a job with one pair, which is the time of loading. Each
-commit runs in a process of its own, and the two take turns. The table has the best of three runs.
+commit runs in a process of its own, and the two take turns. The table has the best of two runs. It
+also gives the rates without the time of the forward passes, which is what a GPU would take over.
 """
 
 import argparse
 import time
+from functools import wraps
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
+from unittest.mock import patch
 
+import numpy as np
 import torch
 import transformers
 from earlier import REPOSITORY, checkout, output_of
@@ -29,7 +34,8 @@ from tempre.zeroshot.shards import Shard
 TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 NOTES = {"compact": 40, "batchqa": 16, "cot": 8}
 """How many notes each strategy gets, so that each takes a similar time."""
-RUNS = 3
+RUNS = 2
+HEADER = "| strategy | pairs/s | before | ratio | without the passes | before | ratio |"
 
 
 def save_model(folder: Path) -> None:
@@ -51,11 +57,24 @@ def time_job(weights: Path, strategy: str, shard: Shard) -> float:
         return time.perf_counter() - began
 
 
-def pairs_per_second(maccrobat: Path, weights: Path, strategy: str) -> float:
+def pairs_per_second(maccrobat: Path, weights: Path, strategy: str) -> tuple[float, float]:
+    """Return the rate of the whole job, and the rate if its forward passes took no time."""
     notes = read_corpus(Dataset(format="maccrobat", split="dev"), maccrobat).documents
     *work, other = [(note, gold_pairs(note)) for note in notes[: NOTES[strategy] + 1]]
     loading = min(time_job(weights, strategy, [(other[0], other[1][:1])]) for _ in range(3))
-    return sum(len(pairs) for _, pairs in work) / (time_job(weights, strategy, work) - loading)
+    forward, passes = transformers.LlamaForCausalLM.forward, []
+
+    @wraps(forward)
+    def timed(*arguments: Any, **named: Any) -> Any:
+        began = time.perf_counter()
+        output = forward(*arguments, **named)
+        passes.append(time.perf_counter() - began)
+        return output
+
+    with patch.object(transformers.LlamaForCausalLM, "forward", timed):
+        seconds = time_job(weights, strategy, work) - loading
+    pairs = sum(len(each) for _, each in work)
+    return pairs / seconds, pairs / (seconds - sum(passes))
 
 
 def main() -> None:
@@ -66,17 +85,18 @@ def main() -> None:
     options = parser.parse_args()
     transformers.logging.disable_progress_bar()
     if options.only:
-        print(pairs_per_second(options.maccrobat, Path(options.only[0]), options.only[1]))
+        print(*pairs_per_second(options.maccrobat, Path(options.only[0]), options.only[1]))
         return
+    print(HEADER + "\n" + "|---" * 7 + "|")
     with TemporaryDirectory() as weights, checkout(options.against) as earlier:
         save_model(Path(weights))
-        print(f"| strategy | pairs/s | at {options.against} | ratio |\n|---|---|---|---|")
         for strategy in NOTES:
             job = __file__, options.maccrobat, "--only", weights, strategy
             roots = REPOSITORY, earlier
-            runs = [[float(output_of(root, *job)) for root in roots] for _ in range(RUNS)]
-            now, before = map(max, zip(*runs, strict=True))
-            print(f"| {strategy} | {now:,.0f} | {before:,.0f} | {now / before:.1f}× |", flush=True)
+            runs = [[output_of(root, *job).split() for root in roots] for _ in range(RUNS)]
+            best = np.array(runs, dtype=float).max(axis=0)
+            cells = [f"{now:,.0f} | {before:,.0f} | {now / before:.1f}×" for now, before in best.T]
+            print("|", " | ".join([strategy, *cells]), "|", flush=True)
 
 
 if __name__ == "__main__":
