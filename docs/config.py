@@ -14,6 +14,7 @@ from tempre.config.backend_list import BACKENDS
 from tempre.config.key_marks import only_for
 from tempre.config.model_config import Markers, Price
 from tempre.config.supervised_config import DEFAULTS, MOST_TRIALS
+from tempre.util.validation import descriptions
 from tempre.zeroshot.strategies import STRATEGIES
 
 PAGE = Path(__file__).with_suffix(".md")
@@ -41,7 +42,7 @@ def table(section: type[BaseModel], start: str | None = None, stop: str | None =
 
 
 def _row(section: type[BaseModel], key: str) -> dict[str, str]:
-    description = " ".join((section.model_fields[key].description or "").split())
+    description = descriptions(section).get(key, "")
     meaning, _, default = description.removesuffix(".").partition(". Default: ")
     takers = only_for(section, key)
     return {

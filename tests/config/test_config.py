@@ -8,6 +8,7 @@ from tempre.config import Config, Dataset, Prompt
 from tempre.config.config_files import check_file, from_arguments, resolve
 from tempre.errors import TempreError
 from tempre.util import bundle
+from tempre.util.validation import descriptions
 
 DATASETS = {"datasets": {"mine": {"format": "e3c"}}}
 
@@ -173,10 +174,10 @@ def test_the_reference_is_what_the_model_gives(generator):
 def test_the_reference_describes_every_key(generator):
     sections = generator["SECTIONS"]
     assert {each.__name__ for each in sections} == {"Config", *Config.model_json_schema()["$defs"]}
-    fields = [item for section in sections for item in section.model_fields.items()]
-    assert [key for key, field in fields if not field.description] == []
+    for section in sections:
+        assert descriptions(section).keys() == section.model_fields.keys()
     listed = re.findall(r"^\| `(\w+)` \|", generator["page"](), re.MULTILINE)
-    assert listed == [key for key, _ in fields]
+    assert listed == [key for section in sections for key in section.model_fields]
 
 
 def test_conda_environments_agree_with_the_pins():

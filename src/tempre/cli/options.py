@@ -10,7 +10,7 @@ from typing import Any
 from tempre.config import Dataset
 from tempre.config.key_marks import Changes, keys_that_change, only_for
 from tempre.errors import TempreError
-from tempre.util.validation import validate
+from tempre.util.validation import descriptions, validate
 
 CORPUS_KEYS = keys_that_change(Dataset, Changes.EVERYTHING, Changes.SAMPLE, Changes.PAIRS)
 CORPUS_KEYS = (CORPUS_KEYS | {"pair_list"}) - {"pairs", "scorable_only", "orientation"}
@@ -97,8 +97,8 @@ def _form(key: str) -> dict[str, Any]:
 
 def _help(key: str) -> str:
     field = Dataset.model_fields[key]
-    without_links = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", field.description or "")
-    sentences = [" ".join(without_links.split())]
+    without_links = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", descriptions(Dataset)[key])
+    sentences = [without_links]
     if choices := _choices(key):
         sentences.append(f"Values: {', '.join(choices)}.")
     if isinstance(field.default, str):

@@ -1,7 +1,12 @@
 """Checking what users type against a model, with messages that name the place."""
 
+import ast
+import inspect
 from collections.abc import Collection
 from difflib import get_close_matches
+from functools import cache
+from itertools import pairwise
+from textwrap import dedent
 from typing import Any, TypeVar, get_args
 
 from pydantic import (
@@ -26,7 +31,6 @@ class Strict(BaseModel):
         frozen=True,
         coerce_numbers_to_str=True,
         allow_inf_nan=False,
-        use_attribute_docstrings=True,
         defer_build=True,  # A job validates only the whole config, and a command only one part.
     )
 
@@ -39,6 +43,22 @@ class Strict(BaseModel):
             if key not in cls.model_fields:
                 raise ValueError(_unknown("key", str(key), cls.model_fields, info))
         return {key: value for key, value in data.items() if value is not None}
+
+
+@cache
+def descriptions(section: type[BaseModel]) -> dict[str, str]:
+    """Return the docstring under each key, on one line.
+
+    With `use_attribute_docstrings`, pydantic would read them all at the start of every job.
+    """
+    found = {}
+    for each in reversed([each for each in section.__mro__ if issubclass(each, Strict)]):
+        (definition,) = ast.parse(dedent(inspect.getsource(each))).body
+        for statements in pairwise(ast.iter_child_nodes(definition)):
+            match statements:
+                case ast.AnnAssign(target=ast.Name(key)), ast.Expr(ast.Constant(str(text))):
+                    found[key] = " ".join(text.split())
+    return found
 
 
 class Lenient(BaseModel):
