@@ -139,8 +139,8 @@ WORKS = {
         "corpus notes --format i2b2 --candidate-rules anchors consecutive adjacent head",
     ),
     "enforce": Work(
-        "`tempre enforce`, 120 notes",
-        partial(with_predictions, notes=120),
+        "`tempre enforce` with `ilp`, 12 notes",
+        partial(with_predictions, notes=12),
         "enforce predictions.csv --method ilp -o enforced.csv",
     ),
 }

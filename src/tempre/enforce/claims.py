@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import cache
 from unicodedata import normalize
 
 from tempre.config import Enforcement
@@ -50,8 +51,10 @@ def gather(
 
     paper = Enforcement()
 
+    of_answers = cache(lambda readings: score_answers(readings, paper))
+
     def scores(said: Said) -> Scores:
-        return spread_scores(said) if True in first_rows else score_answers(said, paper)
+        return spread_scores(said) if True in first_rows else of_answers(frozenset(said))
 
     gathered: dict[str, Pairs] = {}
     for name, pairs in documents.items():
@@ -78,8 +81,13 @@ def _check_pair(row: Row) -> None:
         raise TempreError(f"{row.place}: the mention {row.source[:64]!r} is paired with itself")
 
 
+@cache
+def _can_hold(reading: Reading, scheme: Scheme) -> bool:
+    return not set(meanings(reading)).isdisjoint(SCHEME_RELATIONS[scheme])
+
+
 def _check_relation(row: Row, reading: Reading, scheme: Scheme) -> None:
-    if set(meanings(reading)).isdisjoint(SCHEME_RELATIONS[scheme]):
+    if not _can_hold(reading, scheme):
         raise TempreError(
             f"{row.place}: '{reading}' cannot hold between start points, which are before, after "
             "or simultaneous; if the relations compare intervals, choose the scheme 'intervals'"

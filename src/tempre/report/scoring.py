@@ -43,7 +43,10 @@ def score_results(root: Path, results: Sequence[Result], threads: int) -> list[R
     unknown = [each for each in results if _stored(root, each).get("key") != keys[each]]
     size = sum(place(each.predictions).stat().st_size for each in unknown)
     processes = min(threads, 1 + size // BYTES_FOR_A_PROCESS)
-    calls = [(root, each, keys[each], digest_of(each.tables["gold"])) for each in unknown]
+    calls = [
+        (root, each, keys[each], digest_of(each.tables["gold"]), digest_of(each.tables["asked"]))
+        for each in unknown
+    ]
     in_processes(_score, calls, processes)
     return [_stored(root, each) for each in results]
 
@@ -80,18 +83,20 @@ def _derive(root: Path, result: Result) -> pd.DataFrame:
     return debias(within(raw, in_set(asked, result.pairs)), scheme_of(asked))
 
 
-def _score(root: Path, result: Result, key: str, gold_digest: str) -> None:
+def _score(root: Path, result: Result, key: str, gold_digest: str, asked_digest: str) -> None:
     collect_rarely()
     files = {name: paths.under(root, file) for name, file in result.tables.items()}
     with _naming(result):
-        scores = _evaluate(_scorer(files["gold"], gold_digest), result, files)
+        pairs = _pair_set(files["asked"], asked_digest, result.pairs)
+        scores = _evaluate(_scorer(files["gold"], gold_digest), pairs, result, files)
     file = paths.under(root, result.path(paths.SCORES))
     file.parent.mkdir(parents=True, exist_ok=True)
     write_json({**result._asdict(), **scores, "key": key}, file)
 
 
-def _evaluate(scorer: Scorer, result: Result, files: Mapping[str, Path]) -> Mapping[str, object]:
-    pairs = in_set(read_table(files["asked"]), result.pairs)
+def _evaluate(
+    scorer: Scorer, pairs: pd.DataFrame, result: Result, files: Mapping[str, Path]
+) -> Mapping[str, object]:
     predictions = read_relations(files["predictions"])
     if result.variant not in ENFORCED:
         return scorer.evaluate(predictions, pairs)
@@ -114,3 +119,8 @@ def _naming(result: Result) -> Iterator[None]:
 def _scorer(gold: Path, digest: str) -> Scorer:
     """The digest keeps a process from using an earlier file of the same name."""
     return Scorer(read_table(gold))
+
+
+@lru_cache(maxsize=1)
+def _pair_set(asked: Path, digest: str, name: str) -> pd.DataFrame:
+    return in_set(read_table(asked), name)
