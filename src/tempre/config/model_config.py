@@ -180,7 +180,7 @@ class Model(Strict):
     """`auto` spreads the layers over all visible GPUs. Default: `auto` with CUDA, else `cpu`."""
     token_budget: Annotated[PositiveInt | None, Changes.NOTHING, OnlyFor("transformers")] = None
     """Tokens held in memory beyond the note. A job halves it when memory runs out.
-    Default: 16,384 on a GPU, and 6,144 on a CPU."""
+    Default: what fits a GPU's free memory, and at least 6,144 on a CPU."""
 
     base_url: Annotated[str | None, Changes.SERVER, APIS] = None
     """The server's address. Default: `OPENAI_BASE_URL`, else OpenAI's."""

@@ -26,6 +26,7 @@ AttentionInterface.register(ATTENTION, tree_attention)
 CPU = Sizes(forward=1024, waste=2**11, keys=2**11, trunk=True)
 GPU = Sizes(forward=4096, waste=2**15, keys=2**18, trunk=False)
 SMALLEST_PASS = 128
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 class TreeEngine(CausalEngine):
@@ -87,10 +88,11 @@ class TreeEngine(CausalEngine):
 def _prepare_heap() -> None:
     """For glibc, which would keep the holes that converting and packing the weights have left."""
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
-        # Having freed a block this large, it keeps smaller ones for reuse (see mallopt), and the
-        # activations of each layer need not come as fresh pages.
-        torch.empty(31 * 2**20, dtype=torch.uint8)
+        glibc = ctypes.CDLL(None)
+        glibc.malloc_trim(0)
+        # It then keeps freed blocks for reuse, so a layer's activations need no fresh pages.
+        glibc.mallopt(M_MMAP_THRESHOLD, 2**25)
+        glibc.mallopt(M_TRIM_THRESHOLD, 2**28)
 
 
 def _passes(branches: list[Branch], size: int) -> Iterator[tuple[list[Branch], list[int]]]:
