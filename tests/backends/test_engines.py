@@ -12,7 +12,12 @@ from transformers import AutoModelForCausalLM, T5Config, T5ForConditionalGenerat
 
 from tempre.backends import open_backend
 from tempre.backends.backend_interface import Generate, Score
-from tempre.backends.transformers import attention_layout, engine_selection, tree_engine
+from tempre.backends.transformers import (
+    attention_kernel,
+    attention_layout,
+    engine_selection,
+    tree_engine,
+)
 from tempre.backends.transformers.engine import PlainEngine
 from tempre.backends.transformers.forked_engine import ForkedEngine
 from tempre.backends.transformers.linear_layers import PackedLinear, pack_linear_layers
@@ -143,6 +148,30 @@ def test_any_sequence_of_calls_matches_a_plain_pass(tokenizer, monkeypatch, kind
         more = [rng.choices([5, 6], k=2) for _ in rows]
         found, expected = ([e.start(arrays, []), e.extend(rows, more)] for e in (fast, plain))
         torch.testing.assert_close(found, expected, atol=1e-3, rtol=0)
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16, torch.float32], ids=str)
+@pytest.mark.parametrize("most_scores", [1, 5000, 2**20])
+def test_attention_as_plain_products_is_as_exact_as_torchs(monkeypatch, dtype, most_scores):
+    """Scores of several hundred would be rounded in 16 bits, and 300 such values would overflow."""
+    monkeypatch.setattr(attention_kernel, "SCORES_FOR_A_THREAD", most_scores)
+    monkeypatch.setattr(attention_kernel, "_has_bfloat16_without_amx", lambda: True)
+    torch.manual_seed(0)
+    queries, keys, values = (torch.randn(2, 3, length, 32) for length in (9, 300, 300))
+    if dtype == torch.float16:
+        queries, values = queries / 100, values + 300
+    else:
+        keys += 100
+    queries, keys, values = (each.to(dtype) for each in (queries, keys, values))
+    mask = torch.zeros(2, 1, 9, 300, dtype=dtype)
+    mask[0, :, :4, 7:] = -torch.inf
+    kernel = attention_kernel.Kernel(0.2, softcap=None, sinks=None)
+    stored = attention_kernel.Stored(keys, values[..., :16])
+    output, total = kernel.partial(queries, stored, mask)
+    scores = queries.double() @ keys.double().mT * 0.2 + mask
+    expected = scores.softmax(-1) @ stored.values.double()
+    torch.testing.assert_close(output.double(), expected, atol=0.02, rtol=0.01)
+    torch.testing.assert_close(total.double(), scores.logsumexp(-1), atol=0.01, rtol=0)
 
 
 def test_slots_are_shared_exactly_where_beginnings_are():

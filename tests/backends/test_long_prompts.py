@@ -116,7 +116,7 @@ def test_only_a_much_longer_prompt_is_checked_and_none_beyond_a_limit(tokenizer,
 
 def test_a_check_without_the_memory_for_its_plain_pass_takes_a_shorter_one(tokenizer, caplog):
     def overflow(model, arguments, named):
-        if "tree_layout" not in named and named["input_ids"].numel() > 300:
+        if "tree_pass" not in named and named["input_ids"].numel() > 300:
             raise torch.OutOfMemoryError
 
     backend = tiny_backend(tokenizer)

@@ -153,6 +153,26 @@ def test_no_reply_changes_when_memory_runs_out_within_a_pass(
     assert "going on with a 'token_budget'" in caplog.text
 
 
+@pytest.mark.parametrize("architecture", ["llama", "lfm2"])
+@pytest.mark.parametrize("fault", [torch.OutOfMemoryError, RuntimeError])
+@pytest.mark.parametrize("failing_pass", [0, 1, 8])
+def test_a_pass_that_broke_off_spoils_no_later_reply(tokenizer, architecture, fault, failing_pass):
+    def fail_once(*_):
+        if next(passes) == failing_pass:
+            raise fault
+
+    asked, passes = [(f"{TEXT} {word}",) for word in ("cough", "fever", "a film")], count()
+    backend = tiny_backend(tokenizer, architecture)
+    backend.selection.due = float("inf")
+    backend.engine.model.model.layers[1].register_forward_pre_hook(fail_once)
+    if fault is RuntimeError:
+        with pytest.raises(RuntimeError):
+            backend.answer(asked, Generate(12))
+    expected = tiny_backend(tokenizer, architecture).answer(asked, Generate(12))
+    assert backend.answer(asked, Generate(12)) == expected
+    assert next(passes) > failing_pass
+
+
 def test_one_long_prompt_is_read_in_smaller_passes_until_none_fits(tokenizer):
     def overflow(model, arguments, named):
         if named["input_ids"].numel() > most:

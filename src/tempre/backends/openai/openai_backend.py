@@ -33,6 +33,7 @@ class OpenAIBackend:
 
     def resume(self) -> None:
         self._failures_in_a_row = 0
+        self._requests.begin_again()
         self._client.resume()
 
     def reply(self, conversation: Conversation, decoding: Decoding, prefix: int = 0) -> Reply:

@@ -43,6 +43,10 @@ class Requests:
         self._provider_name = provider_name(model)
         self._provider = PROVIDERS[self._provider_name]
         self._reasoning = Reasoning(model.reasoning_markers)
+        self.begin_again()
+
+    def begin_again(self) -> None:
+        """Forget how well the model kept the form, which may be otherwise with another prompt."""
         self._credit = REPLIES_ON_TRIAL
 
     @property
@@ -82,7 +86,7 @@ class Requests:
     def reply(self, completions: Sequence[Completion], decoding: Decoding) -> Reply:
         if isinstance(decoding, Score) and is_stepwise(self._model, decoding):
             saved = len(decoding.leads) - len(completions)
-            self._credit += (len(decoding.leads) > 1) * (REPLIES_FOR_A_REQUEST * saved - 1)
+            self._credit += REPLIES_FOR_A_REQUEST * saved - 1
             return Steps(completions, decoding).reply()
         (completion,) = completions
         reply = replace(completion.reply, thinking_tokens=self._thinking_tokens(completion))

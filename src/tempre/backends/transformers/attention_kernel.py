@@ -73,7 +73,11 @@ class Kernel:
         # On AMD's processors, torch's exp2 is four times as fast as its exp.
         weights = torch.add(largest * -LOG2_E, scores, alpha=scale * LOG2_E, out=scores).exp2_()
         sums = weights.sum(-1, keepdim=True)
-        output = weights.to(queries.dtype) @ stored.values.contiguous() / sums
+        values = stored.values.contiguous()
+        if values.dtype == torch.float16:  # The weighted sum would overflow before it is divided.
+            output = weights.div_(sums).half() @ values
+        else:
+            output = weights.to(values.dtype) @ values / sums
         return output, (largest + sums.log())[..., 0]
 
 

@@ -161,7 +161,7 @@ def _exercise(engine: Engine, probe: Tokens) -> torch.Tensor:
     note, rest = np.array_split(probe, 2)
     prompts = [join(note, rest[skip :: skip + 1].tolist()) for skip in range(3)]
     words = rest.tolist()
-    logits = [engine.start(prompts, []), engine.extend([0, 2], [words[:1], words[1:2]])]
+    logits = [engine.start(prompts, []), engine.extend([0, 2], [words[:2], words[1:3]])]
     logits.append(engine.start([join(prompt, words[:4]) for prompt in prompts], words[:1]))
     return torch.cat(logits).float()
 

@@ -135,7 +135,12 @@ class TransformersBackend:
             if self._room(prompt) < needed
         }:
             return too_long
-        return self._reply_within_memory(decoding, map(self._prepare, upcoming))
+        try:
+            return self._reply_within_memory(decoding, map(self._prepare, upcoming))
+        except BaseException:
+            # The job may go on with another prompt, which must not read what was never computed.
+            self.selection.engine, self._drafts = type(self.engine)(self.engine.model), {}
+            raise
 
     def _prompt(self, conversation: Conversation) -> Tokens:
         known = self._prepared.pop(conversation, self._prompts.get(conversation))
@@ -150,7 +155,7 @@ class TransformersBackend:
     def _reply_within_memory(
         self, decoding: Decoding, meanwhile: Iterator[object]
     ) -> dict[Conversation, Reply]:
-        """Halve the batch whenever memory runs out. A half-written reply goes on where it was."""
+        """Halve the batch whenever memory runs out. No reply changes by that."""
         longest_prompt = max(self._prompts.values(), key=len)
         tries_alone = computed = 0
         while tries_alone < TRIES_ALONE:
@@ -195,7 +200,7 @@ class TransformersBackend:
 
     def _write(self, prompts: Prompts, decoding: Generate) -> dict[Conversation, Reply]:
         for conversation, prompt in prompts.items():
-            if (conversation, decoding) not in self._drafts:
+            if not (self.engine.resumes and (conversation, decoding) in self._drafts):
                 draft = Draft(prompt, decoding, self._room(prompt), self._stop_tokens)
                 self._drafts[conversation, decoding] = draft
         drafts = [self._drafts[each, decoding] for each in prompts]

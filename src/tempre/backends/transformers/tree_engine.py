@@ -43,6 +43,7 @@ class TreeEngine(CausalEngine):
         _prepare_heap()
         self._window = min(store.window or inf for store in self._stores)
         self._tree = PrefixTree()
+        self._has_one_device = len({each.device for each in model.parameters()}) == 1
         self._sizes = (
             CPU if all(each.is_cpu or each.is_meta for each in model.parameters()) else GPU
         )
@@ -56,7 +57,8 @@ class TreeEngine(CausalEngine):
 
     def lightened(self) -> Self:
         engine = super().lightened()
-        engine._sizes = replace(self._sizes, forward=max(SMALLEST_PASS, self._sizes.forward // 2))
+        forward = max(SMALLEST_PASS, self._sizes.forward // 2)
+        engine._sizes = replace(self._sizes, forward=forward, keys=self._sizes.keys // 2)
         return engine
 
     def _forget_all_but(self, sequences: Sequence[Tokens]) -> None:
@@ -72,12 +74,14 @@ class TreeEngine(CausalEngine):
         positions = np.concatenate([np.arange(part.start, len(part.tokens)) for part in parts])
         slots = np.concatenate([part.slots[part.start :] for part in parts])
         layout = Layout(parts, self._sizes, self._window, self.model.device)
+        # A list is copied at the end of the pass, which waits for the GPU. A tensor is copied now,
+        # but a model on several devices would move it to the first and use it on the last.
+        kept = self._row(np.array(ends, dtype=np.int64))[0] if self._has_one_device else ends
         output = self.model(
             input_ids=self._row(tokens),
             position_ids=self._row(positions),
             use_cache=False,
-            # A list, because a tensor would be moved to the first GPU and used on the last.
-            logits_to_keep=ends,
+            logits_to_keep=kept,
             tree_pass=Pass(self._stores, self._tree.size, self._row(slots)[0], layout),
         )
         self.computed += len(tokens)
