@@ -11,7 +11,6 @@ process. Both versions get the same files, and each runs once.
 """
 
 import argparse
-import os
 import random
 import shlex
 import shutil
@@ -37,6 +36,13 @@ from tempre.core.tables import PAIR
 RELATIONS = np.array([relation.value for relation in Relation])
 FAMILIES = ["llama-3.3-70b-instruct", "qwen3-8b", "gemma_2-9b", "gpt", "mixtral-8x7b-instruct-v0.1"]
 TEMPRE = [sys.executable, "-c", "from tempre.cli import main; main()"]
+WATCH = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=open("output", "w"), check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
+"""A small process starts the command, since Linux counts a parent's peak memory as its child's."""
 
 
 def write_notes(
@@ -155,16 +161,14 @@ class Cost(NamedTuple):
 def run(command: str, folder: Path, code: Path) -> Cost:
     """Run one of tempre's commands in the folder, with the package that lies under `code`."""
     began = time.perf_counter()
-    with (folder / "output").open("w") as output:
-        arguments, variables = [*TEMPRE, *shlex.split(command)], environment(code)
-        process = subprocess.Popen(
-            arguments, cwd=folder, env=variables, stdout=output, stderr=output
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit((folder / "output").read_text())
-    seconds = time.perf_counter() - began
-    return Cost(usage.ru_utime + usage.ru_stime, seconds, usage.ru_maxrss * 1024 / 1e9)
+    arguments = [sys.executable, "-c", WATCH, *TEMPRE, *shlex.split(command)]
+    done = subprocess.run(
+        arguments, cwd=folder, env=environment(code), capture_output=True, text=True
+    )
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    cpu_seconds, kibibytes = map(float, done.stdout.split())
+    return Cost(cpu_seconds, time.perf_counter() - began, kibibytes * 1024 / 1e9)
 
 
 def measure(work: Work, folder: Path, code: Path) -> Cost:

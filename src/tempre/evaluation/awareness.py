@@ -111,7 +111,6 @@ def tlinks_of(table: pd.DataFrame, fine: bool, order: str, by_ids: bool = False)
     ties = [ends[0] * len(ids) + ends[1]] if by_ids else []
     keys = [*ties, table[order].to_numpy()]
     types, has_type = _types(fine)
-
     groups = np.split(np.argsort(documents, kind="stable"), np.bincount(documents).cumsum())
     rows_of = dict(zip(names, groups, strict=False))
 

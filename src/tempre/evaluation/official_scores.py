@@ -12,7 +12,7 @@ from tempre.evaluation.awareness import Awareness, Stated, Tlinks, tlinks_of
 from tempre.evaluation.containment_score import Containment, Counts
 
 MOST_MENTIONS = 5_000
-"""Linked in one document. A closure takes time with their square."""
+"""Linked in one document. With that many, contradictory links can take minutes."""
 
 log = logging.getLogger(__name__)
 
