@@ -7,8 +7,8 @@ first turned as TempEval-3's normaliser turns them. Those scripts and i2b2's are
 nor run, and no licence of theirs is known.
 
 Contradictory links are slow. With random relations, on one AMD EPYC core, 3,000 links among 300
-mentions take up to 0.3 seconds, 10,000 among 1,000 up to 9 seconds, and 25,000 among 5,000 over
-four minutes.
+mentions on each side took 0.04 seconds, 10,000 among 1,000 took 5 seconds, and 25,000 among 5,000
+were stopped after more than a minute.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
