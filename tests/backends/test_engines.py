@@ -157,13 +157,13 @@ def test_attention_as_plain_products_is_as_exact_as_torchs(monkeypatch, dtype, m
     monkeypatch.setattr(attention_kernel, "SCORES_FOR_A_THREAD", most_scores)
     monkeypatch.setattr(attention_kernel, "_has_bfloat16_without_amx", lambda: True)
     torch.manual_seed(0)
-    queries, keys, values = (torch.randn(2, 3, length, 32) for length in (9, 300, 300))
+    queries, keys, values = (torch.randn(2, 3, length, 32) for length in (50, 300, 300))
     if dtype == torch.float16:
         queries, values = queries / 100, values + 300
     else:
         keys += 100
     queries, keys, values = (each.to(dtype) for each in (queries, keys, values))
-    mask = torch.zeros(2, 1, 9, 300, dtype=dtype)
+    mask = torch.zeros(2, 1, 50, 300, dtype=dtype)
     mask[0, :, :4, 7:] = -torch.inf
     kernel = attention_kernel.Kernel(0.2, softcap=None, sinks=None)
     stored = attention_kernel.Stored(keys, values[..., :16])

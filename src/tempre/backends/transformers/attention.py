@@ -1,6 +1,7 @@
 """Attention for a row of packed branches, each of which sees only its own path."""
 
 import mmap
+from contextlib import suppress
 from dataclasses import dataclass, field
 from math import prod
 from typing import Any, NamedTuple
@@ -40,10 +41,16 @@ class Store:
 
 
 def _grown(stored: Tensor, size: int) -> Tensor:
-    """On the CPU it gets pages of its own. On the heap, each would leave a hole when it grows."""
-    shape = size, *stored.shape[1:]
+    """Return a copy with at least so many slots.
+
+    On the CPU it gets pages of its own, since on the heap it would leave a hole whenever it grows.
+    They take no memory until they are used, so it gets enough for a long time.
+    """
+    shape = 4 * size if stored.is_cpu else size, *stored.shape[1:]
     if stored.is_cpu:
         pages = mmap.mmap(-1, prod(shape) * stored.itemsize, mmap.MAP_PRIVATE)
+        with suppress(AttributeError, OSError):  # Only Linux may have large pages.
+            pages.madvise(mmap.MADV_HUGEPAGE)
         larger = torch.frombuffer(pages, dtype=stored.dtype).view(shape)
     else:
         larger = stored.new_empty(shape)

@@ -13,6 +13,8 @@ from torch.nn.functional import scaled_dot_product_attention
 
 SCORES_FOR_A_THREAD, SCORES_ON_A_GPU = 2**20, 2**27
 """How many scores are held at once, where attention is computed as plain products."""
+FEWEST_ROWS = 48
+"""With fewer queries for each key, copying the keys costs more than plain products gain."""
 LOG2_E = log2(e)
 
 Partial = tuple[Tensor, Tensor]
@@ -83,7 +85,8 @@ class Kernel:
 
 def has_quick_products(queries: Tensor) -> bool:
     """Tell whether plain products beat torch's kernel, which uses AMX but not AVX512-BF16."""
-    return queries.is_cpu and queries.dtype == torch.bfloat16 and _has_bfloat16_without_amx()
+    is_suited = queries.dtype == torch.bfloat16 and queries.shape[2] >= FEWEST_ROWS
+    return queries.is_cpu and is_suited and _has_bfloat16_without_amx()
 
 
 @cache
