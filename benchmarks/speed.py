@@ -1,4 +1,4 @@
-"""Time tempre, the paper's method, llama.cpp and lm-evaluation-harness on the same E3C notes.
+"""Time tempre, the paper's method, vLLM, llama.cpp and lm-evaluation-harness on the same notes.
 
     pip install --constraint envs/pins.txt lm-eval==0.4.13
     PATH=$PATH:.venv/llama/bin python benchmarks/speed.py /data/E3C-Corpus
@@ -16,6 +16,10 @@ llama-cpp-python 0.3.38, built with -DGGML_NATIVE=ON, and keeps its keys in 16 b
 float32. conda-forge's build uses no AVX in its own kernels, so it does not show llama.cpp at its
 best.
 
+`--peers vLLM` takes the `vllm` on the PATH, with tempre's default command. On a CPU, give it
+VLLM_CPU_KVCACHE_SPACE=5. There, --enforce-eager took 11% to 15% more time, n-gram speculative
+decoding several times as much, and blocks of 32 tokens are the smallest that it takes.
+
 `--device cuda` times a GPU. `gpu.py` does so without any download.
 
 The estimate of the paper's experiment multiplies the first run's tokens per pair, for generated
@@ -24,9 +28,8 @@ answers, by i2b2's pairs. The paper's method computed 5,223 for CoT and 800 for 
 which answers only CoT, and 69B for Llama 2.
 
 The paper's method varies most: its generated CoT rests on four pairs, whose replies differ greatly
-in length. With so small a model, linear layers take 62% of a forward pass, attention 24% and
-elementwise steps 12%. Other sizes of a pass, fused activations and attention written as plain
-products were no faster.
+in length. With the small model in bfloat16, attention takes about as long as the linear layers,
+and gains little from a second thread. Other sizes of a pass and fused activations were no faster.
 """
 
 import argparse
@@ -160,7 +163,7 @@ def main() -> None:
         "--sample", type=int, default=2, help="pairs a note, for the scaled methods"
     )
     parser.add_argument("--prompts", nargs="+", choices=PROMPTS, default=[*PROMPTS])
-    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS[:3])
     parser.add_argument("--native", type=Path, help="a llama-server built for this machine")
     parser.add_argument("--vllm", default="", help="further arguments for the vllm on the PATH")
     parser.add_argument("--slots", type=int, default=Setup.slots, help="of llama.cpp")

@@ -9,12 +9,12 @@ leaves out the server's start. The tokens are those that the server did not take
 
 import argparse
 import json
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from earlier import REPOSITORY, checkout, output_of
 
-from tempre.backends.gpus import visible_gpus
 from tempre.backends.weights import fetch
 from tempre.config import Dataset, Model, Prompt
 from tempre.corpora import read_corpus
@@ -29,7 +29,7 @@ def measure(maccrobat: Path, id: str, strategy: str) -> dict[str, float]:
     notes = read_corpus(Dataset(format="maccrobat", split="dev"), maccrobat).documents[:NOTES]
     shard = [(note, gold_pairs(note)[:PAIRS]) for note in notes]
     settings = {"backend": "vllm", "id": id, "dtype": "bfloat16", "tuning": "--enforce-eager"}
-    model = Model.model_validate(settings | {"gpus": min(1, len(visible_gpus()))})
+    model = Model.model_validate(settings | {"gpus": int(bool(shutil.which("nvidia-smi")))})
     prompt = Prompt.model_validate({"strategy": strategy, "answers": "score"})
     with TemporaryDirectory() as name:
         job = Asking(shard, "m", model, fetch(model), prompt, Path(name), 2, Path(name, "out"))
