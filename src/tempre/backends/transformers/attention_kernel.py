@@ -85,8 +85,15 @@ class Kernel:
 
 def has_quick_products(queries: Tensor) -> bool:
     """Tell whether plain products beat torch's kernel, which uses AMX but not AVX512-BF16."""
-    is_suited = queries.dtype == torch.bfloat16 and queries.shape[2] >= FEWEST_ROWS
-    return queries.is_cpu and is_suited and _has_bfloat16_without_amx()
+    return (
+        _is_bfloat16_on_a_cpu(queries)
+        and queries.shape[2] >= FEWEST_ROWS
+        and _has_bfloat16_without_amx()
+    )
+
+
+def _is_bfloat16_on_a_cpu(tensor: Tensor) -> bool:
+    return tensor.is_cpu and tensor.dtype == torch.bfloat16
 
 
 @cache
@@ -96,7 +103,7 @@ def _has_bfloat16_without_amx() -> bool:
 
 def _products(queries: Tensor, keys: Tensor) -> Tensor:
     """Return the product of each query with each key, in float32."""
-    if not has_quick_products(queries):
+    if not _is_bfloat16_on_a_cpu(queries):
         return (queries @ keys.mT).float()
     # With this setting, oneDNN multiplies the same 16-bit numbers but does not round their sums.
     settings = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
