@@ -69,7 +69,7 @@ def assert_as_in_transformers(model, prompt, folder):
     strategy, tokenizer = make_strategy(prompt), token_counters.load(model, folder)
     ((planned,),) = demand_by_note([SHARD], model, strategy, tokenizer, lambda *_: None)
     assert planned["prompt_tokens"] == pytest.approx(used["prompt_tokens"], rel=0.05)
-    assert planned["reply_tokens"] == used["reply_tokens"]
+    assert planned["least_reply_tokens"] <= used["reply_tokens"] <= planned["most_reply_tokens"]
     assert used["cached_tokens"] > used["prompt_tokens"] / 2
 
 

@@ -189,7 +189,9 @@ def test_a_job_goes_on_if_its_replies_answer_before_they_are_cut_off(ask, server
 
 
 def test_a_model_in_the_job_stops_early_too(tokenizer, demo, tmp_path):
-    model = Model(id=str(save_tiny(tmp_path / "tiny", tokenizer)), stop_early=True)
+    model = Model(
+        id=str(save_tiny(tmp_path / "tiny", tokenizer)), stop_early=True, token_budget=3000
+    )
     shard = [(each, gold_pairs(each)) for each in demo]
     with pytest.raises(TempreError, match="replies is of use"):
         job(model, Prompt(strategy="batchqa", max_new_tokens=2), tmp_path, shard).transcripts()
