@@ -165,7 +165,7 @@ def test_attention_as_plain_products_is_as_exact_as_torchs(monkeypatch, dtype, m
     queries, keys, values = (each.to(dtype) for each in (queries, keys, values))
     mask = torch.zeros(2, 1, 50, 300, dtype=dtype)
     mask[0, :, :4, 7:] = -torch.inf
-    kernel = attention_kernel.Kernel(0.2, softcap=None, sinks=None)
+    kernel = attention_kernel.Kernel(0.2, softcap=None)
     stored = attention_kernel.Stored(keys, values[..., :16])
     output, total = kernel.partial(queries, stored, mask)
     scores = queries.double() @ keys.double().mT * 0.2 + mask

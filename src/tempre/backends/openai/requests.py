@@ -17,7 +17,7 @@ from tempre.backends.openai.completions import LIMIT, UNCOUNTED_TOKENS, Body, Co
 from tempre.backends.openai.constraints import CONSTRAINED_TOKENS, constraint, plain_answers
 from tempre.backends.openai.providers import PROVIDERS, provider_name
 from tempre.backends.openai.server_errors import NOT_CONSTRAINED, Unanswered
-from tempre.backends.openai.stepwise_scores import Steps
+from tempre.backends.openai.stepwise_scores import Steps, tokens_to_write_on
 from tempre.backends.openai.top_logprobs import (
     WRITTEN_TOKENS,
     after_reasoning,
@@ -62,9 +62,8 @@ class Requests:
         """The only request, unless a server that continues replies scores several answers."""
         if isinstance(decoding, Score):
             if is_stepwise(self._model, decoding):
-                steps = Steps([], decoding)
-                length = steps.tokens_to_the_end() if self._may_write_on else 1
-                return self._step(conversation, steps.begun, length)
+                more = tokens_to_write_on(decoding.leads) if self._may_write_on else 0
+                return self._step(conversation, decoding.leads[0], 1 + more)
             return self._body(conversation, WRITTEN_TOKENS, SCORING)
         fields: Body = {"temperature": decoding.temperature}
         if decoding.temperature:

@@ -14,6 +14,11 @@ from tempre.backends.openai.completions import Completion, Position
 from tempre.backends.openai.top_logprobs import SPACES, spellings, weigh
 
 
+def tokens_to_write_on(leads: Sequence[str]) -> int:
+    """Return enough tokens for all later answers and their leads, at one for each character."""
+    return sum(len(lead) + 1 for lead in leads[1:])
+
+
 class Steps:
     """What the completions so far tell of each answer."""
 
@@ -31,10 +36,6 @@ class Steps:
     def are_done(self) -> bool:
         is_refused = any(each.reply.stop == "refused" for each in self._completions)
         return is_refused or len(self._logprobs) == len(self._decoding.leads)
-
-    def tokens_to_the_end(self) -> int:
-        """Return enough for all answers, and their leads at a token for each character."""
-        return 1 + sum(len(lead) + 1 for lead in self._decoding.leads[len(self._logprobs) + 1 :])
 
     def reply(self) -> Reply:
         parts = [completion.reply for completion in self._completions]

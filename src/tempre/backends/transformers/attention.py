@@ -84,9 +84,10 @@ def tree_attention(
     store, layout = tree_pass.stores[module.layer_idx], tree_pass.layout
     store.write(tree_pass.slots, tree_pass.size, key, value)
     groups = query.shape[1] // key.shape[1]
-    kernel = Kernel(query.shape[-1] ** -0.5 if scaling is None else scaling, softcap, s_aux)
+    kernel = Kernel(query.shape[-1] ** -0.5 if scaling is None else scaling, softcap)
     by_token = query[0].transpose(0, 1)
 
+    needs_totals = bool(layout.trunks) or s_aux is not None
     outputs, totals = [], []
     stacked = by_token.index_select(0, layout.into_stacks.to(query.device))
     parts = stacked.split([prod(stack.shape) for stack in layout.stacks])
@@ -94,7 +95,7 @@ def tree_attention(
         slots, mask = stack.view(query, groups, store.window)
         rows = _folded(part.unflatten(0, stack.shape), groups)
         stored = store.read(slots, len(rows))
-        if layout.trunks:
+        if needs_totals:
             output, total = kernel.partial(rows, stored, mask)
             totals.append(_unfolded(total, groups))
         else:
@@ -102,7 +103,7 @@ def tree_attention(
         outputs.append(_unfolded(output, groups))
     order = layout.out_of_stacks.to(query.device)
     output = torch.cat(outputs).index_select(0, order)
-    if layout.trunks:
+    if needs_totals:
         total = torch.cat(totals).index_select(0, order)
         for queries, slots_of_trunk in layout.trunks:
             rows = _folded(by_token[None, queries], groups)
@@ -112,7 +113,7 @@ def tree_attention(
             share = (shared_total - total[queries]).sigmoid()
             output[queries].lerp_(shared, share.to(output.dtype)[..., None])
             total[queries] = total[queries].logaddexp(shared_total)
-        if s_aux is not None:
+        if s_aux is not None:  # gpt-oss's score, for each head, of a key whose value is zero.
             output *= (total - s_aux).sigmoid().to(output.dtype)[..., None]
     return output[None], None
 

@@ -33,18 +33,12 @@ class Kernel:
     scale: float
     softcap: float | None
     """Gemma 2's bound on a score."""
-    sinks: Tensor | None
-    """gpt-oss's score, for each head, of a key whose value is zero."""
 
     def whole(self, queries: Tensor, stored: Stored, mask: Tensor) -> Tensor:
-        if self.softcap is None and self.sinks is None and not has_quick_products(queries):
+        if self.softcap is None and not has_quick_products(queries):
             return scaled_dot_product_attention(queries, *stored, mask, scale=self.scale)
-        output, total = self.partial(queries, stored, mask)
-        if self.sinks is None:
-            return output
-        by_row = self.sinks.view(output.shape[1], -1)
-        by_row = by_row.repeat(1, output.shape[2] // by_row.shape[1])
-        return output * (total - by_row).sigmoid().to(output.dtype)[..., None]
+        output, _ = self.partial(queries, stored, mask)
+        return output
 
     def partial(self, queries: Tensor, stored: Stored, mask: Tensor | None) -> Partial:
         keys, values = stored

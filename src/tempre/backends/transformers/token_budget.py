@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from math import ceil
 from operator import add
@@ -36,6 +36,7 @@ class TokenBudget:
         self._chat, self._room_to_think = chat, room_to_think
         # `capacity` is asked about the same notes whenever a reply ends.
         self._measured = lru_cache(NOTES_AT_ONCE)(self._measure)
+        self.longest_reply = cache(self._longest_reply)
         self._announced: dict[str, Tokens] = {}
         self._notes: list[Tokens] = []
 
@@ -76,7 +77,7 @@ class TokenBudget:
         usual = self._likely_reply(decoding) if engine.resumes and not self._room_to_think else most
         return [min(most, max(usual, tokens + AHEAD)) if tokens else usual for tokens in written]
 
-    def longest_reply(self, decoding: Decoding) -> int:
+    def _longest_reply(self, decoding: Decoding) -> int:
         if isinstance(decoding, Generate):
             return decoding.max_new_tokens
         return sum(len(lead) + 1 for lead in lead_tokens(self._chat, decoding))

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, count, takewhile
 
-from tempre.backends.backend_interface import Choose, Conversation, Decoding, Generate, Score
+from tempre.backends.backend_interface import Choose, Conversation, Decoding, Generate
 from tempre.backends.openai.completions import longest_reply
 from tempre.backends.openai.constraints import CONSTRAINED_TOKENS, as_json
-from tempre.backends.openai.stepwise_scores import Steps
+from tempre.backends.openai.stepwise_scores import tokens_to_write_on
 from tempre.backends.openai.top_logprobs import WRITTEN_TOKENS, is_stepwise
 from tempre.config import Model
 from tempre.core.documents import Document, Pair
@@ -214,8 +214,8 @@ class _Pairwise:
             longest = _longest(self._model, CONSTRAINED_TOKENS)
         elif self._model.is_served and is_stepwise(self._model, decoding):
             requests = reply = longest = len(leads)
-            if self._model.has_weights and isinstance(decoding, Score):  # It may write on in vain.
-                longest += Steps([], decoding).tokens_to_the_end() - 1
+            if self._model.has_weights:  # It may write on in vain.
+                longest += tokens_to_write_on(leads)
             steps = [leads[0], *(f" {self._choices[0]}{lead}" for lead in leads[1:])]
             prompt = sum(
                 prompt + len(self._tokenizer.text(begun_reply)) for begun_reply in accumulate(steps)
