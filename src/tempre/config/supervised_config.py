@@ -84,7 +84,15 @@ class Supervised(Strict):
     datasets: Annotated[
         Annotated[list[str], Field(min_length=1), one_or_several] | None, Changes.NOTHING
     ] = None
-    """The names of the datasets that it is trained and scored on. Default: all."""
+    """The names of the datasets that it is scored on. Default: all."""
+    train_on: Annotated[
+        Annotated[list[str], Field(min_length=1), one_or_several] | None, Changes.NOTHING
+    ] = None
+    """The names of the datasets from which [one model](experiments.md#transfer) learns.
+    Default: a model for each dataset, which learns from that dataset."""
+    learning_curve: Annotated[Grid[PositiveInt] | None, Changes.NOTHING] = None
+    """For a system that answers pairs: the numbers of training notes on its
+    [learning curve](experiments.md#learning-curves)."""
     paper_row: Annotated[Annotated[int, Field(ge=1, le=15)] | None, Changes.NOTHING] = None
     """The row of the paper's Table 2 to show beside it."""
 
@@ -114,8 +122,7 @@ class Supervised(Strict):
     batch_size: Annotated[PositiveInt, Changes.TRAINING] = 16
     """Examples in a training step. With `encoding: note`, an example is a note."""
     seeds: Annotated[int, Field(ge=1, le=100), Changes.NOTHING] = 1
-    """How often the chosen settings are trained and scored. `relation` and `tagger` answer with
-    the mean of their probabilities."""
+    """How often the chosen settings are [trained](experiments.md#seeds-and-ensembles)."""
     self_training: Annotated[Annotated[float, Field(ge=0.5, le=1)] | None, Changes.TRAINING] = None
     """For `pairwise`: the probability from which a link in the `unlabelled` notes becomes an
     example."""
