@@ -21,7 +21,7 @@ FROM_CONDA: dict[str, list[str]] = {
 }
 WITH_TORCH = ("transformers", "supervised")
 ONLY_IN: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(["gurobipy", "highspy", "matplotlib", "ortools"], ("tempre",)),
+    **dict.fromkeys(["dateparser", "gurobipy", "highspy", "matplotlib", "ortools"], ("tempre",)),
     **dict.fromkeys(["accelerate", "protobuf", "safetensors", "sentencepiece"], WITH_TORCH),
     **dict.fromkeys(["torch", "transformers"], WITH_TORCH),
     **dict.fromkeys(["bitsandbytes", "peft"], ("transformers",)),

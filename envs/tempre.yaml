@@ -7,6 +7,7 @@ dependencies:
 - git
 - pip:
   - anaforatools==1.2.0
+  - dateparser==1.5.1
   - defusedxml==0.7.1
   - dkpro-cassis==0.12.0
   - gurobipy==14.0.0

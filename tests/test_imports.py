@@ -31,12 +31,13 @@ LAYERS = {
     "training": ("supervised", "scores stored"),
     "pipeline": ("pipeline", "training replies"),
     "report": ("report", "pipeline"),
-    "timeline": ("timeline", "report"),
+    "loading": ("loading", "report interface"),
+    "timeline": ("timeline", "loading"),
     "cli": ("cli", "timeline"),
 }
 LAYER_OF = {part: layer for layer, (parts, _) in LAYERS.items() for part in parts.split()}
 
-PUBLIC = {"tempre.api", "tempre.util.bundle", "tempre.enforce", "tempre.errors"}
+PUBLIC = {"tempre.api", "tempre.loading", "tempre.util.bundle", "tempre.enforce", "tempre.errors"}
 MODELS_AND_SOLVERS = {"torch", "transformers", "openai", "spacy", "ortools", "gurobipy", "highspy"}
 TABLES_AND_FIGURES = {"pandas", "pyarrow", "scipy", "matplotlib"}
 

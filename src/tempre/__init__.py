@@ -14,22 +14,30 @@ __all__ = [
     "SNAKEFILE",
     "Comparison",
     "Corpus",
+    "LoadedSystem",
     "Scores",
     "TempreError",
     "compare",
+    "load_system",
     "make_consistent",
     "read_corpus",
     "score",
 ]
 
 _PUBLIC_MODULES = ("enforce", "errors")
-_HOMES = {"SNAKEFILE": "tempre.util.bundle", "TempreError": "tempre.errors"}
+_HOMES = {
+    "SNAKEFILE": "tempre.util.bundle",
+    "TempreError": "tempre.errors",
+    "LoadedSystem": "tempre.loading",
+    "load_system": "tempre.loading",
+}
 
 if TYPE_CHECKING:
     from tempre import enforce as enforce
     from tempre import errors as errors
     from tempre.api import Comparison, Corpus, Scores, compare, make_consistent, read_corpus, score
     from tempre.errors import TempreError
+    from tempre.loading import LoadedSystem, load_system
     from tempre.util.bundle import SNAKEFILE
 else:
 

@@ -63,12 +63,13 @@ def read_notes(folder, *notes, **keys):
 
 def test_the_public_names_are_these():
     names = {name for name in dir(tempre) if not name.startswith("_")}
-    functions = {"read_corpus", "score", "compare", "make_consistent"}
+    functions = {"read_corpus", "score", "compare", "make_consistent", "load_system"}
     assert names == functions | {
         "SNAKEFILE",
         "Corpus",
         "Scores",
         "Comparison",
+        "LoadedSystem",
         "TempreError",
         "enforce",
         "errors",

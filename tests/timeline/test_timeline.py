@@ -1,8 +1,5 @@
 """`tempre timeline`, with a tiny real model and a server that lists mentions."""
 
-import random
-from itertools import combinations
-
 import pandas as pd
 import pytest
 from brute import read_back
@@ -10,12 +7,8 @@ from fake_server import Response, completion
 from tiny import save_tiny
 
 from tempre.cli import main
-from tempre.core.relations import Relation, relate
-from tempre.core.tables import INTERVALS
-from tempre.enforce.endpoint_orders import realise
 from tempre.errors import TempreError
-from tempre.timeline.timeline_picture import draw_timeline
-from tempre.timeline.users_notes import read_notes, with_timelines
+from tempre.timeline.users_notes import read_notes
 from tempre.util import bundle
 from tempre.zeroshot.found_mentions import locate, read_listed
 
@@ -45,6 +38,69 @@ def test_notes_become_consistent_relations_and_pictures(model, tmp_path, monkeyp
     monkeypatch.delattr("tempre.zeroshot.prompting_job.open_backend")
     main(command)
     assert pd.read_csv(tmp_path / "out/relations.csv").equals(table)
+
+
+def test_every_note_and_mention_is_accounted_for(model, tmp_path, capsys, monkeypatch):
+    notes = {
+        "dated": "On <t>3 March 2021</t> a <e>=relapse</e>. <e>Surgery</e> in <t>2015</t>.",
+        "=single": "Only <t>May 2020</t>.",
+        "empty": "",
+        "crowded": "<e>a</e> " * 5,
+    }
+    (tmp_path / "in").mkdir()
+    for name, text in notes.items():
+        (tmp_path / f"in/{name}.txt").write_text(text)
+    monkeypatch.setattr("tempre.timeline.timeline_making.MOST_PAIRS", 6)
+    out = tmp_path / "out"
+    main(["timeline", str(tmp_path / "in"), "--model", model, "-o", str(out), "--no-pictures"])
+    assert sorted((out / "notes.csv").read_text().splitlines()) == [
+        "'=single,1,1,0,fewer than two mentions",
+        "crowded,5,0,0,over 6 pairs",
+        "dated,4,2,6,",
+        "document,mentions,dates,pairs,remark",
+        "empty,0,0,0,fewer than two mentions",
+    ]
+    events = pd.read_csv(out / "events.csv")
+    assert events["document"].value_counts().to_dict() == {"crowded": 5, "dated": 4, "'=single": 1}
+    assert events.query("document == 'crowded'")["rank"].isna().all()
+    dated = events.query("document == 'dated'").set_index("words")
+    assert dated["rank"].is_monotonic_increasing and dated["confidence"].between(0, 1).all()
+    assert dated.loc["2015", "rank"] < dated.loc["3 March 2021", "rank"]
+    assert [*dated.loc["2015", ["earliest", "latest"]]] == ["2015-01-01", "2015-12-31"]
+    assert [*dated.loc["'=relapse", ["start", "end", "kind", "is_date"]]] == [
+        18,
+        26,
+        "event",
+        False,
+    ]
+    assert not [*out.glob("*.png")]
+    assert not [path for path in out.glob("*.csv") if path.stat().st_mode & 0o007]
+    told = capsys.readouterr().err
+    assert "no timeline for 3 notes" in told and "of 4 notes ordered" in told
+    assert not [word for word in ("relapse", "Surgery", "March") if word in told]
+
+
+def test_many_notes_give_the_same_files_in_several_processes(model, tmp_path, monkeypatch):
+    (tmp_path / "in").mkdir()
+    for year in range(2010, 2014):
+        (tmp_path / f"in/{year}.txt").write_text(NOTE.replace("Monday", str(year)))
+    command = ["timeline", str(tmp_path / "in"), "--model", model, "-o", str(tmp_path / "out")]
+
+    def written():
+        main(command)
+        return {path.name: path.read_bytes() for path in tmp_path.glob("out/*.*")}
+
+    alone = written()
+    monkeypatch.setattr("tempre.timeline.timeline_making.NOTES_A_PROCESS", 1)
+    assert len(alone) == 3 + 2 * 4 and written() == alone
+
+
+def test_notes_of_which_none_has_two_mentions_are_listed_before_the_error(model, tmp_path):
+    (tmp_path / "a.txt").write_text("A <e>fever</e>.")
+    with pytest.raises(SystemExit, match="has no note with two mentions"):
+        main(["timeline", str(tmp_path / "a.txt"), "--model", model, "-o", str(tmp_path / "out")])
+    assert [*pd.read_csv(tmp_path / "out/events.csv")["words"]] == ["fever"]
+    assert pd.read_csv(tmp_path / "out/relations.csv").empty
 
 
 def test_a_file_as_it_is_typed_gives_the_same_mentions(tmp_path):
@@ -80,7 +136,7 @@ def test_what_is_amiss_with_the_pictures_is_told(model, tmp_path, capsys):
     (tmp_path / "out/old.png").touch()
     main(["timeline", str(tmp_path / "a.txt"), "--model", model, "-o", str(tmp_path / "out")])
     told = capsys.readouterr().err
-    assert "a.png has boxes" in told and "not of these notes, such as old.png" in told
+    assert "a.png has boxes" in told and "not of this run, such as old.png" in told
 
 
 @pytest.mark.parametrize(
@@ -89,18 +145,17 @@ def test_what_is_amiss_with_the_pictures_is_told(model, tmp_path, capsys):
         ("<e>a</e>\n<e>b", "line 2: <e> is never closed"),
         ("<e>a</t>", "line 1: </t> closes nothing, or a tag of the other kind"),
         ("<e> </e>", "closes an empty mention"),
-        ("No marks.", "has no note with two mentions"),
         ("<e>a</e>" * 1001, "over the limit of 1000 mentions"),
         ("a " * 50_001, "over the limit of 100,000 characters without tags"),
         ("<e1>a</e1>\n<E1>b</e1>", "line 2: <E1> marks a second mention"),
         ("<e1>a <e2>b</e1></e2>", "</e1> comes while <e2> is open"),
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_faulty_marks_are_told(tmp_path, text, message):
     (tmp_path / "a.txt").write_text(text)
     with pytest.raises(TempreError, match=message):
-        with_timelines(read_notes(tmp_path / "a.txt"), tmp_path)
+        read_notes(tmp_path / "a.txt")
 
 
 @pytest.mark.parametrize(
@@ -112,40 +167,6 @@ def test_notes_go_to_no_host_that_is_not_named(tmp_path, monkeypatch, note, opti
     config = "models={m: {backend: openai, id: x, base_url: 'https://llm.invalid/v1'}}"
     with pytest.raises(SystemExit, match=r"add --allow-host llm\.invalid"):
         main(["timeline", str(tmp_path / "a.txt"), *options, "--config", config])
-
-
-def test_what_precedes_only_a_late_mention_is_not_drawn_at_the_start():
-    chain = dict.fromkeys(["ab", "bc", "cd", "xy", "yd"], Relation.BEFORE)
-    ends = realise({tuple(pair): each for pair, each in chain.items()}, close_gaps=True)
-    assert (ends["a"], ends["x"], ends["y"]) == ((0, 1), ends["b"], ends["c"])
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_closing_gaps_changes_no_relation(seed):
-    rng = random.Random(seed)
-    true = [tuple(sorted(rng.sample(range(8), 2))) for _ in range(8)]
-    pairs = rng.sample(list(combinations(range(8), 2)), 12)
-    labelling = {(i, j): relate(true[i], true[j]) for i, j in pairs}
-    ends = realise(labelling, close_gaps=True)
-    assert {(i, j): relate(ends[i], ends[j]) for i, j in pairs} == labelling
-    assert all(begin < finish for begin, finish in ends.values())
-
-
-def test_the_picture_says_that_it_is_no_medical_record(tmp_path):
-    (tmp_path / "a.txt").write_text("<e>Fever</e>, then <e>rash</e>.")
-    row = {"source": "e1", "target": "e2", "source_begin": 0, "source_finish": 1}
-    table = pd.DataFrame([row | {"target_begin": 2, "target_finish": 3, "relation": "before"}])
-    (axes,) = draw_timeline(*read_notes(tmp_path), table).axes
-    assert "research result and not a medical record" in axes.get_title("left")
-
-
-def test_a_mention_whose_pairs_are_all_vague_gets_no_bar(tmp_path):
-    (tmp_path / "a.txt").write_text("<e>Gout</e>. <e>Fever</e>, then <e>rash</e>.")
-    rows = [("e1", "e2", "vague", 0, 1, 0, 1), ("e2", "e3", "before", 0, 1, 1, 2)]
-    table = pd.DataFrame(rows, columns=["source", "target", "relation", *INTERVALS])
-    (axes,) = draw_timeline(*read_notes(tmp_path), table).axes
-    names = [label.get_text() for label in axes.get_yticklabels()]
-    assert (names, len(axes.patches)) == (["Fever (e2)", "rash (e3)", "Gout (e1), time unknown"], 2)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""`tempre timeline`: a picture and the relations of each of a user's notes."""
+"""`tempre timeline`: the events, the relations and a picture of each of a user's notes."""
 
 import argparse
 import logging
@@ -25,7 +25,7 @@ def _parser() -> argparse.ArgumentParser:
         type=Path,
         default=Path("timelines"),
         metavar="FOLDER",
-        help="gets the pictures and relations.csv (default: timelines)",
+        help="gets events.csv, relations.csv, notes.csv and the pictures (default: timelines)",
     )
     add_config_options(parser)
     add(
@@ -48,7 +48,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--dataset", help="what the systems were trained on, if there are several")
     add("--all-pairs", action="store_true", help="ask about every pair, also in a long note")
-    add("--language", help="for sentences (default: the classifier's, or English)")
+    add("--no-pictures", action="store_true", help="write only the tables, which is much faster")
+    add("--language", help="for sentences and dates (default: the classifier's, or English)")
     add("--allow-host", action="append", metavar="HOST", help="a host that may receive the notes")
     return parser
 
@@ -69,15 +70,16 @@ def main(arguments: list[str]) -> None:
     if not (options.model or options.configfile or options.config):
         tell("the demo's model is too small for this task; name a larger one with --model")
     with _showing_the_log():
-        write_timelines(dataset, roles, options.all_pairs)
+        write_timelines(dataset, roles, options.all_pairs, pictures=not options.no_pictures)
 
 
 @contextmanager
 def _showing_the_log() -> Iterator[None]:
-    """All that the timeline's code logs, and the warnings of the rest of the package."""
+    """Show all that the timeline's code logs, its progress, and the package's other warnings."""
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("tempre: %(message)s"))
-    logging.getLogger("tempre.timeline").setLevel(logging.INFO)
+    for name in ("tempre.timeline", "tempre.zeroshot.progress_log"):
+        logging.getLogger(name).setLevel(logging.INFO)
     logging.getLogger("tempre").addHandler(handler)
     try:
         yield

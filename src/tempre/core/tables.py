@@ -23,6 +23,7 @@ P_VAGUE = "vague_probability"
 """The probability that a system gives to answering with no relation."""
 ANSWERS = {relation: f"answer_{relation}" for relation in Relation}
 SPANS = ["source_span", "target_span"]
+OFFSETS = ["source_start", "source_end", "target_start", "target_end"]
 INTERVALS = ["source_begin", "source_finish", "target_begin", "target_finish"]
 
 FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?$)'*[=+\-@]")

@@ -34,14 +34,8 @@ _STEPS: dict[Choice, list[tuple[int, bool]]] = {
 """For each end of two mentions that do not tie, whether the first one's is the earlier."""
 
 
-def realise(
-    labelling: Mapping[tuple[M, M], Choice], close_gaps: bool = False
-) -> dict[M, Interval] | None:
-    """Intervals that have these relations, each end as early as it can be, if there are any.
-
-    `close_gaps` then moves each end up to the first that must follow it. Otherwise a mention that
-    nothing is known to precede lies at the very start, however late those are that it precedes.
-    """
+def realise(labelling: Mapping[tuple[M, M], Choice]) -> dict[M, Interval] | None:
+    """Intervals that have these relations, each end as early as it can be, if there are any."""
     alone = ([mention] for pair in labelling for mention in pair)
     tied = (pair for pair, relation in labelling.items() if relation is Relation.SIMULTANEOUS)
     same = representatives(chain(alone, tied))
@@ -57,10 +51,6 @@ def realise(
     times = _earliest_times(onward)
     if len(times) < len(onward):
         return None
-    if close_gaps:
-        for point in reversed(times):
-            if onward[point]:
-                times[point] = min(times[successor] for successor in onward[point]) - 1
     return {mention: (times[own + BEGIN], times[own + FINISH]) for mention, own in begin.items()}
 
 

@@ -50,7 +50,7 @@ def enforce_variants(
     if weights == "debiased":
         predictions = debias(predictions, scheme)
     by_answers = weights == "answers"
-    scores = _of_answers(predictions, settings) if by_answers else _of_probabilities(predictions)
+    scores = _of_answers(predictions, settings) if by_answers else of_probabilities(predictions)
     documents = by_document(predictions, scores)
     seeds = []
     # Unlike a vote's shares or a file's scores, probabilities hardly ever tie.
@@ -93,7 +93,7 @@ def _of_answers(predictions: pd.DataFrame, settings: Enforcement) -> list[Scores
     return [*map_lists(scores, predictions["relations"])]
 
 
-def _of_probabilities(predictions: pd.DataFrame) -> list[Scores]:
+def of_probabilities(predictions: pd.DataFrame) -> list[Scores]:
     """Where a probability is unknown, as when a server gave only text, the answer is certain."""
     rows = predictions[[*PROBABILITIES.values(), P_VAGUE]].astype(float).to_numpy().tolist()
 

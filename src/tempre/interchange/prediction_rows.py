@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from tempre.core.tables import ANSWERS, INTERVALS, P_VAGUE, PAIR, PROBABILITIES
+from tempre.core.tables import ANSWERS, INTERVALS, OFFSETS, P_VAGUE, PAIR, PROBABILITIES
 from tempre.errors import TempreError
 from tempre.pairs.pair_context import DESCRIPTIONS
 
 REQUIRED = [*PAIR, "relation"]
 COLUMNS = [*REQUIRED, "score", "source_words", "target_words"]
 OWN_COLUMNS = {
-    *[*COLUMNS, *DESCRIPTIONS, *INTERVALS],
+    *[*COLUMNS, *DESCRIPTIONS, *INTERVALS, *OFFSETS],
     *[*ANSWERS.values(), *PROBABILITIES.values(), P_VAGUE],
 }
 """Those that are read, and those that tempre itself writes beside them."""

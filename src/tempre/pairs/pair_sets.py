@@ -10,6 +10,7 @@ from tempre.config import Dataset
 from tempre.core.documents import scheme_of_corpus
 from tempre.corpora import Corpus
 from tempre.errors import TempreError
+from tempre.pairs.asked_pairs import Asked
 from tempre.pairs.pair_choice import choose, require_pairs
 from tempre.pairs.pair_context import describe, mention_table
 from tempre.pairs.pair_tables import asked_table, gold_table
@@ -42,15 +43,22 @@ class PairSets:
                 raise TempreError("the corpus has no links, so no gold pairs; take its candidates")
             return self.gold
         if name not in self._chosen:
-            dataset = self._keeping_to(name)
-            self._corpus.require_all_mentions(f"the pair set '{name}'")
-            choice = choose(self._documents, dataset, self._base)
-            require_pairs(choice, dataset)
-            for row in choice.reach:
-                if name == "listed" and row["remark"]:
-                    notify(f"{dataset.pair_list}: left out: {row['remark']}")
-            self._chosen[name] = asked_table(choice.asked, scheme_of_corpus(self._documents))
+            scheme = scheme_of_corpus(self._documents)
+            self._chosen[name] = asked_table(self.asked(name, notify), scheme)
         return self._chosen[name]
+
+    def asked(self, name: str | None, notify: Callable[[str], None]) -> Asked:
+        """Return the pairs of one set, or else of all the dataset's sets, as a run asks them."""
+        dataset = self._dataset if name is None else self._keeping_to(name)
+        for each in dataset.pairs:
+            if each != "gold":
+                self._corpus.require_all_mentions(f"the pair set '{each}'")
+        choice = choose(self._documents, dataset, self._base)
+        require_pairs(choice, dataset)
+        for row in choice.reach:
+            if row["pairs"] == "listed" and row["remark"]:
+                notify(f"{dataset.pair_list}: left out: {row['remark']}")
+        return choice.asked
 
     def described(self, name: str, notify: Callable[[str], None]) -> pd.DataFrame:
         """With each pair's words, sentences, distance and gold label."""

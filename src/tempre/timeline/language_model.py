@@ -43,10 +43,6 @@ class LanguageModel:
     folder: Path
     """Its replies stay in a journal there, so that a second run asks only what is new."""
 
-    @property
-    def has_probabilities(self) -> bool:
-        return self.prompt.has_probabilities
-
     def find(self, documents: Sequence[Document], language: str) -> list[Document]:
         places: list[tuple[str, int]] = []
         shard: list[tuple[Document, list[Pair]]] = []

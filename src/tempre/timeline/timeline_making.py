@@ -1,68 +1,127 @@
 """Finding a note's mentions, ordering them, and writing the timeline that fits the answers best."""
 
 import logging
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import combinations
-from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 
 from tempre.backends import hosts
 from tempre.config import Config, Dataset
 from tempre.core.documents import Document, Pair
-from tempre.core.relations import VAGUE, Relation
-from tempre.core.tables import INTERVALS, PAIR
-from tempre.core.variants import Variant
+from tempre.core.tables import prediction_table
 from tempre.enforce.document_enforcement import MOST_PAIRS
-from tempre.enforce.endpoint_orders import realise
-from tempre.enforce.system_enforcement import enforce_system, knows_vague
+from tempre.enforce.system_enforcement import by_document, knows_vague, of_probabilities
 from tempre.errors import TempreError
 from tempre.interchange.prediction_sheets import write_sheet
+from tempre.loading.trained_system import Trained
 from tempre.timeline.language_model import LanguageModel
-from tempre.timeline.timeline_picture import NOTICE, write_pictures
+from tempre.timeline.note_timeline import Timeline, make_timeline
+from tempre.timeline.timeline_picture import NOTICE, warn_of_pictures, write_pictures
 from tempre.timeline.timeline_roles import Roles, System
-from tempre.timeline.trained_system import Trained
-from tempre.timeline.users_notes import TAGGED, read_notes, with_timelines, write_tagged
+from tempre.timeline.timeline_tables import events_table, notes_table, relations_table
+from tempre.timeline.users_notes import MOST_MENTIONS, TAGGED, read_notes, write_tagged
 from tempre.util.files import closed_to_others, make_closed_folder, writing
+from tempre.util.parallel import in_processes
+from tempre.util.plurals import counted
+from tempre.zeroshot.progress_log import Progress
+from tempre.zeroshot.shards import Shard
+
+T = TypeVar("T")
+
+NOTES_AT_ONCE = 50
+"""For a trained system, whose weights are read again each time."""
+NOTES_A_PROCESS = 10
+"""With fewer, a process takes longer to start than it saves."""
+TOO_FEW = "fewer than two mentions"
 
 log = logging.getLogger(__name__)
 
 
 @closed_to_others()
-def write_timelines(dataset: Dataset, roles: Roles, all_pairs: bool) -> None:
+def write_timelines(dataset: Dataset, roles: Roles, all_pairs: bool, pictures: bool) -> None:
     notes, folder = dataset.locate(dataset.path or ""), roles.output
     orderer = roles.orderer()
-    _guard(dataset, orderer)
     if isinstance(orderer, Trained) and "language" not in dataset.model_fields_set:
         dataset = dataset.model_copy(update={"language": orderer.dataset.language})
+    _check(dataset, orderer)
     if notes.resolve() in (folder.resolve(), *folder.resolve().parents):
         raise TempreError(f"{folder} lies among the notes; name another folder with --output")
-    documents = read_notes(notes)
-    documents = with_timelines(_with_mentions(documents, dataset, roles), notes)
+    documents = _with_mentions(read_notes(notes), dataset, roles)
 
-    shard = [(each, _pairs(each, dataset, orderer, all_pairs)) for each in documents]
-    _make(folder)
-    answered = orderer.answer(shard, dataset.language)
-    variant = Variant("timeline", "probabilities" if orderer.has_probabilities else "answers")
-    once = roles.settings.enforce.model_copy(update={"seeds": 1})
+    shard, remarks = _choose_pairs(documents, dataset, orderer, all_pairs)
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    answered = _answer(shard, orderer, dataset.language)
     has_vague = isinstance(orderer, Trained) and knows_vague(answered)
-    timeline = enforce_system(answered, variant, once, has_vague=has_vague)["predictions"]
-    table = _with_words(_without_gaps(timeline), answered, documents)
-    write_sheet(table, folder / "relations.csv", quotes_notes=True)
-    write_pictures(documents, table, folder)
-    log.info(f"{folder}: relations.csv with {len(table):,} pairs, and a picture of each note")
+    timelines = _order(documents, answered, dataset.language, roles.settings, has_vague)
+
+    write_sheet(notes_table(timelines, remarks), folder / "notes.csv", quotes_notes=True)
+    write_sheet(events := events_table(timelines), folder / "events.csv", quotes_notes=True)
+    write_sheet(relations_table(timelines, answered), folder / "relations.csv", quotes_notes=True)
+    drawn = [each for each in timelines if pictures and each.relations]
+    are_legible = _for_each(write_pictures, [(each, folder) for each in drawn], "drawn")
+    warn_of_pictures(drawn, are_legible, folder)
+    if remarks:
+        log.warning(
+            f"there is no timeline for {counted(len(remarks), 'note')}, such as '{min(remarks)}' "
+            f"with {remarks[min(remarks)]}; notes.csv gives each one's cause"
+        )
+    if not shard and {*remarks.values()} <= {TOO_FEW}:
+        raise TempreError(
+            f"{notes} has no note with two mentions; mark them <e>so</e> and <t>so</t>"
+        )
+    if not shard:
+        raise TempreError(f"no note of {notes} has a timeline")
+    log.info(
+        f"{folder}: notes.csv has {counted(len(timelines), 'note')}, events.csv "
+        f"{counted(len(events), 'mention')}, and relations.csv {counted(len(answered), 'pair')}"
+    )
     log.warning(NOTICE)
 
 
-def _guard(dataset: Dataset, system: System) -> None:
+def _check(dataset: Dataset, system: System) -> None:
+    """Refuse a system that must not get the notes, or that cannot give them a timeline."""
     if isinstance(system, LanguageModel):
         settings = Config(datasets={"notes": dataset}, models={system.name: system.model})
         hosts.guard(settings, "add --allow-host {}")
+        return
+    if system.system.answers_pairs and system.scheme != "intervals":
+        raise TempreError(
+            f"'{system.name}' has learned to compare start points, and a timeline's bars are "
+            "intervals; use a classifier that is trained on a corpus of intervals"
+        )
+    system.check_language(dataset.language)
 
 
-def _make(folder: Path) -> None:
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
+def _in_steps(notes: Sequence[T], size: int, done: str) -> Iterator[Sequence[T]]:
+    """Give the notes a few at a time, and log how many are `done`."""
+    progress = Progress(len(notes))
+    progress.unit = f"notes {done}"
+    for start in range(0, len(notes), size):
+        yield (step := notes[start : start + size])
+        if len(notes) > size:
+            progress.advance(len(step), asked=True)
+
+
+def _for_system(notes: Sequence[T], system: System, done: str) -> Iterator[Sequence[T]]:
+    """A language model is started once for all notes, and logs its own progress."""
+    return _in_steps(notes, NOTES_AT_ONCE if isinstance(system, Trained) else len(notes), done)
+
+
+def _for_each(
+    function: Callable[..., T],
+    calls: Sequence[Iterable[object]],
+    done: str,
+    most: int | None = None,
+) -> list[T]:
+    """Call a function for each note, on all cores or in `most` processes if there are many."""
+    processes = min(most or len(os.sched_getaffinity(0)), len(calls) // NOTES_A_PROCESS)
+    steps = _in_steps(calls, NOTES_A_PROCESS * processes if processes > 1 else 1, done)
+    return [result for step in steps for result in in_processes(function, step, processes)]
 
 
 def _with_mentions(documents: list[Document], dataset: Dataset, roles: Roles) -> list[Document]:
@@ -73,9 +132,11 @@ def _with_mentions(documents: list[Document], dataset: Dataset, roles: Roles) ->
             log.warning("--tagger is not used, since the notes have their mentions")
         return documents
     finder = roles.finder()
-    _guard(dataset, finder)
+    _check(dataset, finder)
     make_closed_folder(roles.output / TAGGED)
-    found = {each.id: each for each in finder.find(untagged, dataset.language)}
+    found: dict[str, Document] = {}
+    for step in _for_system(untagged, finder, "tagged"):
+        found |= {each.id: each for each in finder.find(step, dataset.language)}
     write_tagged(found.values(), roles.output / TAGGED)
     count = sum(len(each.mentions) for each in found.values())
     log.info(
@@ -85,39 +146,45 @@ def _with_mentions(documents: list[Document], dataset: Dataset, roles: Roles) ->
     return [found.get(each.id, each) for each in documents]
 
 
+def _choose_pairs(
+    documents: Sequence[Document], dataset: Dataset, orderer: System, all_pairs: bool
+) -> tuple[Shard, dict[str, str]]:
+    """Return the notes to order with their pairs, and for each other note why it is left out."""
+    shard, remarks = [], {}
+    for document in documents:
+        if len(document.mentions) < 2:
+            remarks[document.id] = TOO_FEW
+        elif len(document.mentions) > MOST_MENTIONS:
+            remarks[document.id] = f"over {MOST_MENTIONS:,} mentions"
+        elif len(pairs := _pairs(document, dataset, orderer, all_pairs)) > MOST_PAIRS:
+            remarks[document.id] = f"over {MOST_PAIRS:,} pairs"
+        else:
+            shard.append((document, pairs))
+    return shard, remarks
+
+
 def _pairs(document: Document, dataset: Dataset, orderer: System, all_pairs: bool) -> list[Pair]:
     if all_pairs:
-        pairs = [Pair(*ends) for ends in combinations(document.mentions, 2)]
-    else:
-        pairs = orderer.pairs(document, dataset)
-    if len(pairs) > MOST_PAIRS:
-        raise TempreError(f"the note '{document.id}' is over the limit of {MOST_PAIRS:,} pairs")
-    return pairs
+        return [Pair(*ends) for ends in combinations(document.mentions, 2)]
+    return orderer.pairs(document, dataset)
 
 
-def _without_gaps(timeline: pd.DataFrame) -> pd.DataFrame:
-    """The same relations, with intervals that lie close to those that they precede."""
-    timeline = timeline.copy()
-    for _, rows in timeline.groupby("document"):
-        pairs = list(zip(rows["source"], rows["target"], strict=True))
-        relations = [Relation(*said) if said else None for said in rows["relations"]]
-        ends = realise(dict(zip(pairs, relations, strict=True)), close_gaps=True)
-        assert ends is not None
-        timeline.loc[rows.index, INTERVALS] = [[*ends[i], *ends[j]] for i, j in pairs]
-    return timeline
+def _answer(shard: Shard, orderer: System, language: str) -> pd.DataFrame:
+    if not shard:
+        return prediction_table([])
+    steps = _for_system(shard, orderer, "answered")
+    return pd.concat([orderer.answer([*step], language) for step in steps], ignore_index=True)
 
 
-def _with_words(
-    timeline: pd.DataFrame, answered: pd.DataFrame, documents: Sequence[Document]
-) -> pd.DataFrame:
-    words = {}
-    for document in documents:
-        for mention in document.mentions:
-            words[document.id, mention.id] = " ".join(document.surface(mention).split())
-    table = timeline.merge(answered[PAIR].assign(answered=answered["relations"].map(" ".join)))
-    table["relation"] = [said[0] if said else VAGUE for said in table["relations"]]
-    for end in ("source", "target"):
-        table[f"{end}_text"] = [
-            words[key] for key in zip(table["document"], table[end], strict=True)
-        ]
-    return table[[*PAIR, "relation", "source_text", "target_text", "answered", *INTERVALS]]
+def _order(
+    documents: Sequence[Document],
+    answered: pd.DataFrame,
+    language: str,
+    settings: Config,
+    has_vague: bool,
+) -> list[Timeline]:
+    answers = by_document(answered, of_probabilities(answered))
+    make = partial(make_timeline, language=language, solving=settings.enforce, has_vague=has_vague)
+    calls = [(document, answers.get(document.id, {})) for document in documents]
+    is_limited = "threads" in settings.enforce.model_fields_set
+    return _for_each(make, calls, "ordered", settings.enforce.threads if is_limited else None)

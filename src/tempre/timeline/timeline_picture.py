@@ -6,12 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from matplotlib.figure import Figure
 
-from tempre.core.documents import Document
-from tempre.core.relations import VAGUE
 from tempre.report.figures.figure_style import BLUE, GREY, ORANGE, labelled, lines, save_as, short
+from tempre.timeline.note_timeline import Timeline
 from tempre.timeline.users_notes import file_name
 from tempre.util.files import close_to_others, writing
 
@@ -25,42 +23,40 @@ NOTICE = "This is a research result and not a medical record. Do not use it for 
 log = logging.getLogger(__name__)
 
 
-def write_pictures(documents: Sequence[Document], relations: pd.DataFrame, folder: Path) -> None:
-    rows = relations.groupby("document")
-    drawn = set()
-    for document in documents:
-        name = file_name(document.id)
-        drawn.add(name)
-        with writing(folder / name), warnings.catch_warnings(record=True, action="always") as said:
-            save_as(draw_timeline(document, rows.get_group(document.id)), folder / name)
-        for ending in ("png", "pdf"):
-            close_to_others(folder / f"{name}.{ending}")
-        if any("missing from font" in str(warning.message) for warning in said):
+def write_pictures(timeline: Timeline, folder: Path) -> bool:
+    """Write the picture in both formats, and tell whether the font has all its letters."""
+    name = file_name(timeline.document.id)
+    with writing(folder / name), warnings.catch_warnings(record=True, action="always") as said:
+        save_as(draw_timeline(timeline), folder / name)
+    for ending in ("png", "pdf"):
+        close_to_others(folder / f"{name}.{ending}")
+    return not any("missing from font" in str(warning.message) for warning in said)
+
+
+def warn_of_pictures(drawn: Sequence[Timeline], are_legible: Sequence[bool], folder: Path) -> None:
+    names = [file_name(each.document.id) for each in drawn]
+    for name, is_legible in zip(names, are_legible, strict=True):
+        if not is_legible:
             log.warning(
-                f"{name}.png has boxes for letters that the font lacks; relations.csv has them"
+                f"{name}.png has boxes for letters that the font lacks; events.csv has them"
             )
-    if others := {picture.stem for picture in folder.glob("*.png")} - drawn:
+    if others := {picture.stem for picture in folder.glob("*.png")} - {*names}:
         log.warning(
-            f"{folder} also holds pictures that are not of these notes, such as {min(others)}.png"
+            f"{folder} also holds pictures that are not of this run, such as {min(others)}.png"
         )
 
 
-def draw_timeline(document: Document, relations: pd.DataFrame) -> Figure:
-    """A mention whose pairs are all vague has no place in time, and so gets no bar."""
-    intervals = {}
-    for end in ("source", "target"):
-        for id, begin, finish in relations[[end, f"{end}_begin", f"{end}_finish"]].to_numpy():
-            intervals[id] = begin, finish
-    definite = relations[relations["relation"] != VAGUE]
-    placed = {*definite["source"], *definite["target"]}
-    mentions = sorted(document.mentions, key=lambda m: (m.id not in placed, intervals[m.id]))
+def draw_timeline(timeline: Timeline) -> Figure:
+    """A mention without a rank has no place in time, and so gets no bar."""
+    document, mentions = timeline.document, timeline.in_order()
+    placed = {id for id, place in timeline.places.items() if place.rank}
     names = [
         f"{short(document.surface(mention), NAME_LENGTH)} ({short(mention.id, 12)})"
         + ("" if mention.id in placed else ", time unknown")
         for mention in mentions
     ]
     figure, (axes,) = lines(names, 6.5)
-    begins, finishes = np.array([intervals[mention.id] for mention in mentions]).T
+    begins, finishes = np.array([timeline.places[each.id].interval for each in mentions]).T
     for kind, colour in (("event", BLUE), ("time", ORANGE)):
         rows = [row for row, each in enumerate(mentions) if each.kind == kind and each.id in placed]
         if rows:

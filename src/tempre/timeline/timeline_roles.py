@@ -5,8 +5,9 @@ from pathlib import Path
 
 from tempre.config import Config, Model, Prompt
 from tempre.errors import TempreError
+from tempre.loading.trained_system import Trained, open_trained
+from tempre.pipeline import paths
 from tempre.timeline.language_model import LanguageModel
-from tempre.timeline.trained_system import Trained, open_trained
 from tempre.zeroshot.prompt_inputs import read_template
 
 System = LanguageModel | Trained
@@ -49,7 +50,8 @@ class Roles:
         if name and name in models:
             return LanguageModel(name, models[name], self._prompt(), self.output)
         if name and name in trained:
-            return open_trained(self.settings, name, self.dataset, self.directory)
+            results = self.directory / paths.RESULTS
+            return open_trained(self.settings, results, name, self.dataset, "--dataset")
         if name and ("/" in name or Path(name).is_dir()):
             return LanguageModel("model", Model(id=name), self._prompt(), self.output)
         known = ", ".join([*models, *trained]) or "it has none"

@@ -6,7 +6,7 @@ found. A tagged file that differs from a later run's is kept with the ending `.o
 
 import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -44,19 +44,6 @@ def read_notes(path: Path) -> list[Document]:
     for document in documents.values():
         _check_size(document)
     return list(documents.values())
-
-
-def with_timelines(documents: Sequence[Document], path: Path) -> list[Document]:
-    """Those with at least two mentions."""
-    for document in documents:
-        _check_size(document)
-        if len(document.mentions) < 2:
-            log.warning(f"the note '{document.id}' has fewer than two mentions, and so no timeline")
-    if not (kept := [each for each in documents if len(each.mentions) > 1]):
-        raise TempreError(
-            f"{path} has no note with two mentions; mark them <e>so</e> and <t>so</t>"
-        )
-    return kept
 
 
 def write_tagged(documents: Iterable[Document], folder: Path) -> None:

@@ -1,0 +1,99 @@
+"""A tagger or a classifier that the workflow has trained. torch loads only when one is used."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from tempre.config import Config, Dataset, Supervised
+from tempre.core.documents import Document, Pair
+from tempre.errors import TempreError
+from tempre.migrations import scheme_of_model
+from tempre.pairs.nearby_pairs import near_pairs
+from tempre.pipeline import paths
+from tempre.util.files import opening, read_stored
+from tempre.zeroshot.shards import Shard
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Trained:
+    name: str
+    system: Supervised
+    folders: list[Path]
+    """The models whose probabilities are averaged."""
+    dataset: Dataset
+    """What it learned from."""
+    training_notes: list[Path]
+    """The files in which the run kept the notes that it learned from."""
+
+    @property
+    def scheme(self) -> str:
+        """What a classifier's relations compare."""
+        from tempre.supervised.model_kinds import RECORD
+
+        with opening(file := self.folders[0] / RECORD):
+            return scheme_of_model(read_stored(file), self.dataset)
+
+    def find(self, documents: Sequence[Document], language: str) -> list[Document]:
+        from tempre.supervised.mentions.tagger_prediction import tag_notes
+
+        with self._running():
+            return tag_notes(self.system, self.folders, language, documents)[0]
+
+    def pairs(self, document: Document, dataset: Dataset) -> list[Pair]:
+        return near_pairs(document, dataset.language)
+
+    def answer(self, shard: Shard, language: str) -> pd.DataFrame:
+        from tempre.supervised.relations.relation_prediction import answer_pairs
+
+        with self._running():
+            return answer_pairs(self.system, self.folders, language, shard)[0]
+
+    def check_language(self, language: str) -> None:
+        if language != (learned := self.dataset.language):
+            log.warning(f"'{self.name}' learned from notes in {learned}, not in {language}")
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        """Use the system's threads, and leave the caller's threads and random state unchanged."""
+        import torch
+
+        threads = torch.get_num_threads()
+        torch.set_num_threads(self.system.threads or threads)
+        try:
+            with torch.random.fork_rng(devices=[]):
+                yield
+        finally:
+            torch.set_num_threads(threads)
+
+
+def open_trained(
+    settings: Config, results: Path, name: str, dataset: str | None, option: str
+) -> Trained:
+    """Find the models that belong to a name in a folder of results.
+
+    `dataset` chooses where the system is trained on several. `option` is the user's word for it.
+    """
+    system = settings.supervised[name]
+    datasets = system.datasets or list(settings.datasets)
+    if dataset is None and len(datasets) == 1:
+        (dataset,) = datasets
+    if dataset not in datasets:
+        raise TempreError(f"{option} takes one that '{name}' is trained on: {', '.join(datasets)}")
+
+    def stored(pattern: str, **more: object) -> Path:
+        return paths.under(results, paths.fill(pattern, dataset=dataset, system=name, **more))
+
+    folders = [stored(paths.TRAINED_MODEL, seed=seed) for seed in range(system.seeds)]
+    if missing := [folder for folder in folders if not folder.is_dir()]:
+        raise TempreError(
+            f"'{name}' has not been trained: there is no {missing[0]}. Use `tempre run` first, "
+            "or name the folder of the run that trained it"
+        )
+    notes = [stored(paths.TRAIN_NOTES), stored(paths.DEV_NOTES)]
+    return Trained(name, system, folders, settings.datasets[dataset], notes)

@@ -1,0 +1,162 @@
+"""One note's timeline: the relations that fit the answers best, given the dates that it writes out.
+
+The solver is told of the dates by scores that outweigh the answers. Its result then goes into a
+`DatedOrder`, the likeliest relations first, so the dates hold whatever it found in its time.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
+from statistics import fmean
+from typing import NamedTuple
+
+from tempre.config.enforce_config import Solving
+from tempre.core.documents import Document, Mention
+from tempre.core.relations import VAGUE, Label, Relation, meanings
+from tempre.enforce.document_enforcement import enforce_documents
+from tempre.enforce.document_graph import Choice, Pairs, Scores
+from tempre.timeline.dated_order import DatedOrder
+from tempre.timeline.written_dates import Extent, WrittenDate, read_dates
+
+Ids = tuple[str, str]
+
+FACT = 100
+"""The score of what the dates allow. An answer's is at most 1."""
+NUDGE = 1e-3
+"""The share of a score that decides between relations which an answer does not tell apart."""
+AT_DATE: dict[Extent, Relation] = {
+    "whole": Relation.IS_INCLUDED,
+    "part": Relation.IS_INCLUDED,
+    "since": Relation.AFTER,
+    "until": Relation.BEFORE,
+}
+"""How an event at a date lies against it. `before` and `after` let the two overlap."""
+
+
+class Place(NamedTuple):
+    """Where a mention lies in time. One with no date and only vague pairs has no rank."""
+
+    interval: tuple[int, int] = (0, 1)
+    rank: int | None = None
+    confidence: float | None = None
+    earliest: date | None = None
+    latest: date | None = None
+
+
+@dataclass(frozen=True)
+class Timeline:
+    document: Document
+    dates: Mapping[str, WrittenDate]
+    relations: Mapping[Ids, Choice]
+    places: Mapping[str, Place]
+
+    def in_order(self) -> list[Mention]:
+        """Return the mentions by their rank, and then those that have none."""
+
+        def position(mention: Mention) -> tuple[int, ...]:
+            place = self.places[mention.id]
+            return (0, *place.interval) if place.rank else (1,)
+
+        return sorted(self.document.mentions, key=position)
+
+
+def make_timeline(
+    document: Document, answers: Pairs, language: str, solving: Solving, has_vague: bool
+) -> Timeline:
+    """`answers` has the probability of each relation, for the pairs that were asked."""
+    dates = read_dates(document, language)
+    order = DatedOrder(sorted({*dates}.union(*answers)), dates)
+    choices: list[Choice] = [*Relation, None] if has_vague else [*Relation]
+    scores = {pair: _nudged(own, pair, dates) for pair, own in answers.items()}
+    solved = _solve(document.id, _with_facts(scores, dates, order), solving, has_vague)
+
+    relations: dict[Ids, Choice] = {}
+
+    def take(pair: Ids, relation: Choice) -> None:
+        relations[pair] = relation
+        if relation:
+            order.add(*pair, relation)
+
+    # Only the dates can rule out vague, so it goes first.
+    for pair in sorted(scores, key=lambda each: (bool(solved[each]), -scores[each][solved[each]])):
+        if order.allows(*pair, solved[pair]):
+            take(pair, solved[pair])
+    for pair in (each for each in scores if each not in relations):
+        allowed = (choice for choice in choices if order.allows(*pair, choice))
+        take(pair, max(allowed, key=scores[pair].__getitem__))
+
+    chances: dict[str, list[float]] = defaultdict(list)
+    for pair, relation in relations.items():
+        for id in pair if relation else ():
+            chances[id].append(_support(answers[pair], pair, dates)[relation])
+    nowhere = {mention.id: Place() for mention in document.mentions}
+    return Timeline(document, dates, relations, nowhere | _places(order, chances, dates))
+
+
+def _at_date(pair: Ids, dates: Mapping[str, WrittenDate]) -> Relation | None:
+    """Return what it means for a mention to be at a date, if just one of the pair is a date."""
+    source, target = map(dates.get, pair)
+    if target and not source:
+        return AT_DATE[target.extent]
+    return AT_DATE[source.extent].inverse if source and not target else None
+
+
+def _support(answer: Scores, pair: Ids, dates: Mapping[str, WrittenDate]) -> Scores:
+    """Let an answer that puts a mention at a date speak for what that means.
+
+    Otherwise two events that are each simultaneous with `2015` could not follow one another, and
+    one that is simultaneous with `since 2015` would have to end in that year.
+    """
+    if not (meant := _at_date(pair, dates)):
+        return answer
+    within = Relation.INCLUDES if pair[0] in dates else Relation.IS_INCLUDED
+    chance = max(answer[meant], answer[within], answer[Relation.SIMULTANEOUS])
+    return {**answer, within: 0.0, Relation.SIMULTANEOUS: 0.0, meant: chance}
+
+
+def _nudged(answer: Scores, pair: Ids, dates: Mapping[str, WrittenDate]) -> Scores:
+    """Read a bare `overlap` as at a date, or else as simultaneous, and not at random."""
+    scores = _support(answer, pair, dates)
+    if len({answer[each] for each in meanings(Label.OVERLAP)}) > 1:
+        return scores
+    favourite = _at_date(pair, dates) or Relation.SIMULTANEOUS
+    return {**scores, favourite: scores[favourite] * (1 + NUDGE)}
+
+
+def _with_facts(scores: Pairs, dates: Mapping[str, WrittenDate], order: DatedOrder) -> Pairs:
+    """Favour what the dates allow, also between dates that follow one another and are no pair."""
+    choices: list[Choice] = [*Relation, None]
+    weighed = dict(scores)
+    for pair in pairwise(sorted(dates, key=dates.__getitem__)):
+        if pair[::-1] not in weighed:
+            weighed.setdefault(pair, dict.fromkeys(choices, 0.0))
+    for pair, own in weighed.items():
+        if dates.keys() >= {*pair}:
+            weighed[pair] = {each: own[each] + FACT * order.allows(*pair, each) for each in choices}
+    return weighed
+
+
+def _solve(name: str, scores: Pairs, solving: Solving, has_vague: bool) -> dict[Ids, Choice]:
+    if not scores:
+        return {}
+    enforced = enforce_documents({name: scores}, "timeline", solving, seed=0, has_vague=has_vague)
+    rows = enforced.pairs[["source", "target", "relation"]].to_numpy()
+    return {(i, j): None if said == VAGUE else Relation(said) for i, j, said in rows}
+
+
+def _places(
+    order: DatedOrder, chances: Mapping[str, list[float]], dates: Mapping[str, WrittenDate]
+) -> dict[str, Place]:
+    """`chances` has the probabilities of each mention's relations. A date is certain."""
+    intervals = order.intervals()
+    confidences = {id: fmean(own) for id, own in chances.items()} | dict.fromkeys(dates, 1.0)
+    begins = sorted({intervals[id][0] for id in confidences})
+    ranks = {id: begins.index(intervals[id][0]) + 1 for id in confidences}
+    # The answers must not narrow a written date, as that would be a guess at `03/04/2021`.
+    days = {id: dates[id][:2] if id in dates else order.days(id) for id in intervals}
+    return {
+        id: Place(interval, ranks.get(id), confidences.get(id), *days[id])
+        for id, interval in intervals.items()
+    }

@@ -1,0 +1,201 @@
+"""The dates that a note's time mentions write out.
+
+dateparser guesses freely: it reads `2000 h` as a year, and takes what is missing from today. So it
+gets only words that have the shape of a date with its year, and its answer must fit that shape.
+"""
+
+import re
+from calendar import monthrange
+from collections.abc import Sequence
+from datetime import date, datetime
+from functools import cache
+from itertools import dropwhile, takewhile
+from typing import Literal, NamedTuple
+
+from dateparser.date import DateDataParser
+
+from tempre.core.documents import Document, Mention
+from tempre.core.languages import LANGUAGE_CODES
+from tempre.timeline.date_words import DATE_WORDS, UNITS
+
+Extent = Literal["whole", "part", "since", "until"]
+Days = tuple[date, date]
+"""The first and the last."""
+
+TOKEN = re.compile(r"\d+(?:[-/.]\d+)*|[^\W\d_]+|[^\s,.'’()]")
+"""A word, numbers that are joined as in `14/9/2005`, or a sign."""
+YEAR = re.compile(r"(19|20)\d\d")
+ORDINAL = re.compile(r"(?<=\d) ?(?:st|nd|rd|th|er|°|º)(?!\w)")
+CLOCK = re.compile(r"(?:\b(?:at|à|alle|ore|a las) |t)?(?<![\d:])\d\d?[:h]\d\d(?::\d\d)?( ?[ap]m)?")
+BASQUE_ENDING = re.compile(r"(\d|[a-z]{3,}?)-?(aren|e?an|e?ko|e?tik|e?ra|a)\b")
+SPOILING_BEFORE = re.compile(r"(\d[/.:,]?|(?<!\d{3})\d-|[~≈] ?)\Z")
+SPOILING_AFTER = re.compile(r"[/.:,]?\d|-\d(?!\d{3})|['’]?s\b")
+"""With these two, a mention is approximate, or is cut out of a longer number or of `1990s`."""
+PRECISIONS = {
+    "Y": "year",
+    **dict.fromkeys(["WY", "YW", "NY", "YN"], "month"),
+    **dict.fromkeys(["NWY", "WNY", "YWN", "WNWY", "WWNY", "NNY", "YNN"], "day"),
+}
+"""What each sequence of a year, words and small numbers must state. A weekday may come first."""
+CONTEXT = 40
+"""Characters on each side of a mention, in which a word such as `since` is looked for."""
+
+
+class WrittenDate(NamedTuple):
+    first: date
+    last: date
+    extent: Extent = "whole"
+    """Whether the mention is all these days or a part of them.
+
+    `since` and `until` are a part too, but what overlaps them may go on later, or begin earlier.
+    """
+
+
+def read_dates(document: Document, language: str) -> dict[str, WrittenDate]:
+    """Return the date of each time mention that states one, by its id."""
+    times = (each for each in document.mentions if each.kind == "time" and not each.rest)
+    dates = {each.id: _read_mention(document.text, each, language) for each in times}
+    return {id: written for id, written in dates.items() if written}
+
+
+def _read_mention(text: str, mention: Mention, language: str) -> WrittenDate | None:
+    before = text[max(0, mention.start - CONTEXT) : mention.start].casefold()
+    after = text[mention.end : mention.end + CONTEXT].casefold()
+    words, clocks = CLOCK.subn(" ", " ".join(text[mention.start : mention.end].casefold().split()))
+    if SPOILING_BEFORE.search(before) or SPOILING_AFTER.match(after):
+        return None
+
+    role = DATE_WORDS[language].role
+    tokens = _tokens(words, language)
+    core = _without_words_around(tokens, language)
+    roles = {role(token) for token in tokens if token not in core}
+    roles |= {_role_nearby(before, after, language), _role_in_range(before, after, language)}
+    is_number = not any(token.isalpha() for token in core)
+    if "approximate" in roles or (is_number and _is_an_amount(core, roles, after)):
+        return None
+    if days := _read_range(core, language):
+        return WrittenDate(*days, _extent(roles - {"since"}))  # A range starts with `from`.
+    if not (readings := _read_days(core, language)):
+        return None
+    if clocks or len(readings) > 1:
+        roles.add("part")
+    return WrittenDate(readings[0][0], readings[-1][1], _extent(roles))
+
+
+def _extent(roles: set[str | None]) -> Extent:
+    extents: tuple[Extent, ...] = ("since", "until", "part")
+    return next((each for each in extents if each in roles), "whole")
+
+
+def _tokens(words: str, language: str) -> list[str]:
+    words = ORDINAL.sub("", words)
+    if language == "Basque":
+        words = BASQUE_ENDING.sub(_without_ending, words)
+    return TOKEN.findall(words)
+
+
+def _without_ending(word: re.Match[str]) -> str:
+    """Turn `2021eko` into `2021` and `martxoaren` into `martxoa`, the forms of dateparser."""
+    if DATE_WORDS["Basque"].role(word[0]):
+        return word[0]
+    stem = word[1] if word[1].isdigit() else f"{word[1]}a"
+    return stem + (" tik" if word[2].endswith("tik") else " arte" if word[2].endswith("ra") else "")
+
+
+def _without_words_around(tokens: Sequence[str], language: str) -> list[str]:
+    def is_around(token: str) -> bool:
+        return token == "-" or DATE_WORDS[language].role(token) is not None
+
+    return [*dropwhile(is_around, [*dropwhile(is_around, tokens)][::-1])][::-1]
+
+
+def _role_nearby(before: str, after: str, language: str) -> str | None:
+    """Return what the nearest words of the same clause say, such as `since` in `since the end of`.
+
+    Basque has these words after the date, and the other languages before it.
+    """
+    role = DATE_WORDS[language].role
+    if language == "Basque":
+        near = re.findall(r"\w+|\S|\n", after)
+    else:
+        near = re.findall(r"\w+|[^\s'’]|\n", before)[::-1]
+    roles = takewhile(lambda each: each not in (None, "joining"), map(role, near))
+    # In `the end of 2015`, a mention of `2015` alone still stands for the whole year.
+    return next((each for each in roles if each not in ("neutral", "part")), None)
+
+
+def _role_in_range(before: str, after: str, language: str) -> str | None:
+    """Tell whether a mention is only one end of a range, such as `between 2011 and 2013`."""
+    joining = "|".join(["-", "–", *DATE_WORDS[language].joining.split()])
+    if re.search(rf"\b{YEAR.pattern} ?({joining}) ?\Z", before):
+        return "until"
+    is_start = re.match(rf" ?({joining}) ?(\d\d? )?(\w+ )?{YEAR.pattern}\b", after)
+    return "since" if is_start else None
+
+
+def _is_an_amount(core: Sequence[str], roles: set[str | None], after: str) -> bool:
+    """Tell whether numbers such as `2000` or `1/2000` are a dose, a count or a time of day."""
+    if len(re.findall(r"\d+", " ".join(core))) > 2:
+        return False
+    unit = re.match(r"[^\S\n]*(?:[/%×]|(\w+)(?![-'’\w]))", after)
+    return "clock" in roles or bool(unit and unit[1] in (None, *UNITS.split()))
+
+
+def _read_range(core: Sequence[str], language: str) -> Days | None:
+    """Read `2010-2012` or `May 2010 to June 2012`, if each end has its own year."""
+    joining = ["-", "–", *DATE_WORDS[language].joining.split()]
+    tokens = re.sub(r"\b(\d{4})-(?=\d{4}\b)", r"\1 - ", " ".join(core)).split()
+    for place in (place for place, token in enumerate(tokens) if token in joining):
+        begins, ends = (
+            _read_days(each, language) for each in (tokens[:place], tokens[place + 1 :])
+        )
+        if len(begins) == len(ends) == 1 and begins[0] < ends[0]:
+            return begins[0][0], max(begins[0][1], ends[0][1])
+    return None
+
+
+def _read_days(tokens: Sequence[str], language: str) -> list[Days]:
+    """Return each way to read a date, in order. There are two for `03/04/2021`."""
+    kept = [each for each in tokens if each != "-" and DATE_WORDS[language].role(each) != "neutral"]
+    parts = [part for token in kept for part in re.split(r"[-/.]", token) if part]
+    shape = "".join(map(_shape, parts))
+    if shape not in PRECISIONS or ("W" not in shape and len(kept) > 1):
+        return []
+    if shape == "YN" and int(parts[1]) > int(parts[0]) % 100:
+        return []  # `2010-12` may be a month, or three years.
+    orders = ["YMD"] if shape[0] == "Y" else ["DMY", "MDY"]
+    readings = {_parse(parts, PRECISIONS[shape], language, order) for order in orders}
+    return sorted(filter(None, readings))
+
+
+def _shape(part: str) -> str:
+    if part.isalpha():
+        return "W" if len(part) > 2 else "?"
+    return "Y" if YEAR.fullmatch(part) else "N" if re.fullmatch(r"0?[1-9]|[1-3]\d", part) else "?"
+
+
+def _parse(parts: Sequence[str], precision: str, language: str, order: str) -> Days | None:
+    found = _parser(language, order).get_date_data(" ".join(parts))
+    if found.date_obj is None or found.period != precision:
+        return None
+    day = found.date_obj.date()
+    if not {int(part) for part in parts if part.isdigit()} <= {day.year, day.month, day.day}:
+        return None
+    if precision == "year":
+        return date(day.year, 1, 1), date(day.year, 12, 31)
+    if precision == "month":
+        return day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1])
+    return day, day
+
+
+@cache
+def _parser(language: str, order: str) -> DateDataParser:
+    return DateDataParser(
+        languages=[LANGUAGE_CODES[language]],
+        settings={
+            "PARSERS": ["absolute-time"],
+            "DATE_ORDER": order,
+            "REQUIRE_PARTS": ["year"],
+            "RELATIVE_BASE": datetime(1800, 1, 1),
+        },
+    )
