@@ -6,6 +6,7 @@ from tempre.pipeline.module_import import Import
 from tempre.pipeline.placement import Placement, any_of
 from tempre.pipeline.rule_inputs import Inputs, PromptingInputs
 from tempre.pipeline.run import Job
+from tempre.pipeline.training_inputs import TrainingInputs
 from tempre.report import after_failure
 from tempre.report.contents import TABLES, Contents, figure_files, file_of
 
@@ -16,6 +17,7 @@ run = hooks.open_run(workflow, config, importing)
 settings = run.config
 inputs = Inputs(run, workflow.is_main_process)
 prompting = PromptingInputs(workflow, run, inputs, importing)
+training = TrainingInputs(run)
 placement = Placement(workflow, settings, importing, run.base)
 contents = Contents(settings, run.systems)
 
@@ -40,6 +42,7 @@ include: "workflow/rules/baselines.smk"
 include: "workflow/rules/zeroshot.smk"
 include: "workflow/rules/check.smk"
 include: "workflow/rules/supervised.smk"
+include: "workflow/rules/experiments.smk"
 include: "workflow/rules/containment.smk"
 include: "workflow/rules/mentions.smk"
 include: "workflow/rules/enforce.smk"

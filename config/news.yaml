@@ -5,6 +5,13 @@ datasets:
   matres: {format: omnitemp, path: resources/matres, split: test, scheme: start-points}
 
 supervised:
+  roberta:
+    id: FacebookAI/roberta-base
+    kind: relation
+    train_on: [matres, omnitemp]
+    rate: 4e-5
+    epochs: 5
+    precision: bfloat16
   minilm-omnitemp:
     id: sentence-transformers/all-MiniLM-L6-v2
     kind: relation

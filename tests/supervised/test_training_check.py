@@ -7,13 +7,17 @@ from standins import NOTES, reader, store
 
 from tempre.backends.weights import fetch
 from tempre.config import Config
+from tempre.config.experiments import Experiment
 from tempre.corpora import jsonl
-from tempre.pipeline.plan.pending_training import pending, training_seconds
+from tempre.pipeline.plan.pending_training import chosen_settings, trials_left
+from tempre.pipeline.plan.training_rows import plan_training
 from tempre.supervised import trainer_loop
-from tempre.supervised.chosen_settings import choose
+from tempre.supervised.chosen_settings import choose, trial_of
 from tempre.supervised.containment.chunk_examples import write_examples
 from tempre.supervised.task_training import open_training
 from tempre.supervised.training_check import check_training
+from tempre.supervised.training_splits import read_splits
+from tempre.util import bundle
 
 
 @pytest.fixture
@@ -22,10 +26,11 @@ def check(standins, tmp_path, demo, monkeypatch):
 
     def check(family, **keys):
         system = {"id": str(standins / family), "gpus": 0} | keys
-        dataset = {"format": "jsonl", "path": "-", "split": "test", "unlabelled": "-"}
+        dataset = {"format": "jsonl", "path": "builtin:demo", "split": "test", "unlabelled": "-"}
         settings = Config(datasets={"d": dataset}, supervised={"s": system})
         weights = fetch(settings.supervised["s"].checkpoint, standins / family)
-        return settings.supervised["s"], check_training(settings, "d", "s", weights, files)
+        training = Experiment(settings, "d", "s")
+        return training, check_training(training, weights, files)
 
     files = {part: str(tmp_path / f"{part}.jsonl") for part in ("train", "dev")}
     jsonl.write(demo[:5], tmp_path / "train.jsonl")
@@ -50,24 +55,31 @@ def test_each_kind_trains_a_few_steps(check, family, keys):
     assert (result.faults, result.steps, result.gpus) == ([], 4, 0)
 
 
-def test_the_time_of_an_epoch_is_that_of_all_its_steps(check, demo):
-    system, result = check("bert", kind="relation", batch_size=2, epochs=[2, 10], seeds=2)
+def test_the_time_of_an_epoch_is_that_of_all_its_steps(check, demo, tmp_path):
+    training, result = check("bert", kind="relation", batch_size=2, epochs=[2, 10], seeds=2)
     assert result.epoch_seconds == 3
-    notes = {"train": demo[:5], "dev": demo[:5]}
-    assert training_seconds(system, pending(system, None), notes, result) == pytest.approx(
-        [30, 60, 60]
-    )
+    (tmp_path / "results/checks/d").mkdir(parents=True)
+    (tmp_path / "results/checks/d/s.json").write_text(result.model_dump_json())
+    parts = demo[:5], *read_splits(training.config.datasets["d"], bundle.DEMO_CORPUS)
+    checked, train, dev = (sum(len(note.text) for note in part) for part in parts)
+    expected = [30 * size / checked for size in (train, train + dev, train + dev)]
+    assert plan_training(training, tmp_path).seconds == pytest.approx(expected)
 
 
 def test_what_would_fail_in_training_is_a_fault(check):
     (fault,) = check("t5", kind="tagger")[1].faults
     assert "needs an encoder like BERT" in fault
+    (fault,) = check("bert", kind="relation", learning_curve=[2, 500])[1].faults
+    assert "asks for 500 notes" in fault
 
 
 def test_only_what_the_store_lacks_is_pending(standins, tmp_path):
     def left(**changes):
         changed = reader(standins, **keys | changes)
-        return pending(changed.system, store(changed, tmp_path, **notes))[:2]
+        system, stored = changed.system, store(changed, tmp_path, **notes)
+        chosen = chosen_settings(system, stored)
+        done = chosen and stored.has_model(trial_of(chosen), epochs=1, seed=system.seeds - 1)
+        return trials_left(system, stored), int(not done)
 
     keys, notes = (
         {"kind": "pointer", "epochs": 1, "rate": [0.01, 0.1]},
@@ -82,4 +94,4 @@ def test_only_what_the_store_lacks_is_pending(standins, tmp_path):
         seen.append(left())
     training.train(choose(own.system, rows), 0, tmp_path / "model")
     assert [*seen, left()] == [(2, 1), (1, 1), (0, 1), (0, 0)]
-    assert (left(seeds=3), left(batch_size=2), left(threshold=0.3)) == ((0, 2), (2, 1), (0, 1))
+    assert (left(seeds=3), left(batch_size=2), left(threshold=0.3)) == ((0, 1), (2, 1), (0, 1))

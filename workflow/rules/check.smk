@@ -39,8 +39,8 @@ use rule check as check_api with:
 rule check_training:
     """Train for a few steps and predict one note, with the resources that training would get."""
     input:
-        unpack(inputs.notes),
-        weights=paths.CHECKPOINT,
+        unpack(training.notes),
+        weights=training.checkpoint,
     output:
         paths.TRAINING_CHECK,
     log:

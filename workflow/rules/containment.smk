@@ -2,9 +2,9 @@ rule score_links:
     """Score each seed's links under closure, in all and by distance."""
     input:
         documents=paths.DOCUMENTS,
-        links=inputs.of_seeds(paths.CONTAINMENT_LINKS),
-        facts=inputs.of_seeds(paths.CONTAINMENT_RECORD),
-        weights=paths.CHECKPOINT,
+        links=training.of_seeds(paths.CONTAINMENT_LINKS),
+        facts=training.of_seeds(paths.CONTAINMENT_RECORD),
+        weights=training.checkpoint,
         record=inputs.record("score_links"),
     output:
         paths.CONTAINMENT_SCORES,

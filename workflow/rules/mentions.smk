@@ -1,10 +1,10 @@
 rule tag:
     """Find the mentions of the scored notes, and let each classifier order those and gold's."""
     input:
-        models=inputs.of_seeds(paths.TRAINED_MODEL),
-        classifiers=inputs.classifier_models,
+        models=training.models,
+        classifiers=training.classifier_models,
         documents=paths.DOCUMENTS,
-        weights=paths.CHECKPOINT,
+        weights=training.checkpoint,
         record=inputs.record("tag"),
     output:
         tagged=paths.TAGGED_NOTES,
@@ -38,7 +38,8 @@ rule score_tagger:
     """Score a tagger's spans beside a dictionary's, and the relations between its mentions."""
     input:
         **rules.tag.output,
-        **rules.read_training.output,
+        notes=training.notes_of_folds,
+        models=training.models,
         documents=paths.DOCUMENTS,
         record=inputs.record("score_tagger"),
     output:

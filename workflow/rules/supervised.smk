@@ -58,7 +58,7 @@ rule read_unlabelled:
 rule count_notes:
     """Count the notes from which a system learns."""
     input:
-        unpack(inputs.notes),
+        training.notes_of_folds,
         record=inputs.record("count_notes"),
     output:
         paths.NOTE_COUNTS,
@@ -77,13 +77,15 @@ rule count_notes:
 rule examples:
     """Cut those notes into chunks of one size, in the system's own word pieces."""
     input:
-        unpack(inputs.notes),
-        weights=paths.CHECKPOINT,
+        unpack(training.notes),
+        weights=training.checkpoint,
         record=inputs.record("examples"),
     output:
         directory(paths.EXAMPLES),
     log:
         "logs/{dataset}/examples/{system}/{size}.log",
+    wildcard_constraints:
+        system=placement.supervised("gpu", "cpu"),
     conda:
         "../../envs/supervised.yaml"
     resources:
@@ -96,9 +98,9 @@ rule examples:
 rule tune:
     """Train one point of the grid on train, and score its epochs and decodings on dev."""
     input:
-        unpack(inputs.notes),
-        examples=inputs.examples,
-        weights=paths.CHECKPOINT,
+        unpack(training.notes),
+        examples=training.examples,
+        weights=training.checkpoint,
         record=inputs.record("tune"),
     output:
         paths.TRIAL,
@@ -118,12 +120,14 @@ rule tune:
 rule choose_settings:
     """Take the settings with the best F1 on dev."""
     input:
-        trials=inputs.trials,
+        trials=training.trials,
         record=inputs.record("choose_settings"),
     output:
         paths.CHOSEN_SETTINGS,
     log:
         "logs/{dataset}/choose_settings/{system}.log",
+    wildcard_constraints:
+        system=placement.supervised("gpu", "cpu"),
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -137,10 +141,10 @@ rule choose_settings:
 rule train:
     """Train with those settings on train and dev, from one seed."""
     input:
-        unpack(inputs.notes),
-        examples=inputs.examples,
-        chosen=paths.CHOSEN_SETTINGS,
-        weights=paths.CHECKPOINT,
+        unpack(training.notes),
+        examples=training.examples,
+        chosen=training.chosen,
+        weights=training.checkpoint,
         record=inputs.record("train"),
     output:
         directory(paths.TRAINED_MODEL),
@@ -160,7 +164,7 @@ rule train:
 rule predict:
     """Find the CONTAINS links of the scored notes, and count the outputs that were faulty."""
     input:
-        model=paths.TRAINED_MODEL,
+        models=training.models,
         documents=paths.DOCUMENTS,
         record=inputs.record("predict"),
     output:
@@ -183,10 +187,10 @@ rule predict:
 rule classify:
     """Answer the asked pairs with a trained classifier, with a probability for each relation."""
     input:
-        models=inputs.of_seeds(paths.TRAINED_MODEL),
+        models=training.models,
         documents=paths.DOCUMENTS,
         asked=paths.ASKED_PAIRS,
-        weights=paths.CHECKPOINT,
+        weights=training.checkpoint,
         record=inputs.record("classify"),
     output:
         predictions=paths.RAW_PREDICTIONS,
@@ -208,7 +212,7 @@ rule oracle:
     """Tell what share of the gold links each chunk size reaches, and score perfect outputs."""
     input:
         documents=paths.DOCUMENTS,
-        weights=paths.CHECKPOINT,
+        weights=training.checkpoint,
         record=inputs.record("oracle"),
     output:
         paths.ORACLE,

@@ -10,6 +10,6 @@ snakemake: Snakemake
 
 with running(snakemake) as job:
     use_threads(snakemake.threads)
-    names, weights = snakemake.wildcards, read_weights(snakemake.input.weights)
-    result = check_training(job.config, names.dataset, names.system, weights, job.training_notes)
+    weights = read_weights(snakemake.input.weights)
+    result = check_training(job.experiment, weights, job.training_notes)
     write_json(result.model_dump(mode="json"), snakemake.output[0])

@@ -13,6 +13,6 @@ snakemake: Snakemake
 with running(snakemake, "examples") as job:
     names, files = snakemake.wildcards, snakemake.input
     weights = read_weights(files.weights)
-    reader = Reader.of(job.config, names.dataset, names.system, weights)
+    reader = Reader(job.trained, weights.path(), job.dataset.language)
     notes = {part: jsonl.load(path) for part, path in job.training_notes.items()}
     write_examples(reader, notes, int(names.size), Path(snakemake.output[0]))

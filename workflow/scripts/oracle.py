@@ -12,6 +12,6 @@ snakemake: Snakemake
 with running(snakemake, "oracle") as job:
     names, files = snakemake.wildcards, snakemake.input
     weights = read_weights(files.weights)
-    reader = Reader.of(job.config, names.dataset, names.system, weights)
+    reader = Reader(job.trained, weights.path(), job.dataset.language)
     rows = oracles(reader, jsonl.load(files.documents), reported_sizes(job.trained))
     write_json([{**names, **row} for row in rows], snakemake.output[0])

@@ -6,7 +6,10 @@ from tempre.config.reserved_names import DICTIONARY, GOLD
 from tempre.corpora import jsonl
 from tempre.evaluation.dictionary_baseline import Dictionary
 from tempre.evaluation.end_to_end import read_orderings, score_orderings, score_spans
+from tempre.pipeline import paths
+from tempre.pipeline.experiment_files import note_files
 from tempre.pipeline.job_frame import running
+from tempre.supervised.folds import by_fold
 from tempre.util.files import read_json, write_json
 
 snakemake: Snakemake
@@ -14,11 +17,18 @@ snakemake: Snakemake
 with running(snakemake, "score_tagger") as job:
     files = snakemake.input
     gold, found = jsonl.load(files.documents), jsonl.load(files.tagged)
-    dictionary = Dictionary([*jsonl.load(files.train), *jsonl.load(files.dev)])
+    system, looked_up = job.experiment, {}
+    learned = {
+        Path(paths.fill(paths.TRAINED_MODEL, **each.keys, seed=0)): note_files(each).values()
+        for each in system.trainings
+    }
+    for (model, *_), own in by_fold([*learned], gold):
+        dictionary = Dictionary([note for file in learned[model] for note in jsonl.load(file)])
+        looked_up |= {note.id: dictionary.tag(note) for note in own}
     notes = {snakemake.wildcards.system: found, GOLD: gold}
     scores = {
         "spans": score_spans(gold, found),
-        DICTIONARY: score_spans(gold, list(map(dictionary.tag, gold))),
+        DICTIONARY: score_spans(gold, [looked_up[note.id] for note in gold]),
         "ordered": score_orderings(
             gold, notes, read_orderings(Path(files.ordered)), job.config.enforce
         ),

@@ -6,7 +6,6 @@ from snakemake.iocontainers import Snakemake
 from tempre.backends.weights import read_weights
 from tempre.config import GOLD
 from tempre.corpora import jsonl
-from tempre.pipeline import paths
 from tempre.pipeline.job_frame import running
 from tempre.supervised.hardware import use_threads
 from tempre.supervised.mentions.mention_ordering import write_orderings
@@ -23,13 +22,12 @@ with running(snakemake, "tag") as job:
     found, seeds = tag_notes(system, list(map(Path, files.models)), language, gold)
     weights = read_weights(files.weights)
     about = {"model": weights.name, "revision": weights.revision}
-    cost = {"seeds": len(seeds), "predict_seconds": round(time.monotonic() - began, 2)}
+    cost = {
+        "seeds": len(job.experiment.seeds),
+        "predict_seconds": round(time.monotonic() - began, 2),
+    }
     jsonl.write(found, Path(snakemake.output.tagged))
     write_json({**names, **seeds[0], **about, **cost}, snakemake.output.facts)
     notes = {names.system: found, GOLD: gold}
     folder = Path(snakemake.output.ordered)
-    classifiers = {
-        name: job.of_seeds(paths.TRAINED_MODEL, name)
-        for name in job.config.classifiers_of(names.dataset)
-    }
-    write_orderings(job.config, classifiers, notes, language, folder)
+    write_orderings(job.config, job.classifiers, notes, language, folder)

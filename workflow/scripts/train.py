@@ -6,6 +6,8 @@ from tempre.backends.weights import read_weights
 from tempre.pipeline import paths
 from tempre.pipeline.job_frame import running
 from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.chosen_settings import for_few_notes
+from tempre.supervised.folds import mark_held_out
 from tempre.supervised.hardware import use_threads
 from tempre.supervised.task_training import training_on
 from tempre.util.files import read_json
@@ -16,9 +18,15 @@ with running(snakemake, "train") as job:
     use_threads(snakemake.threads)
     names, files = snakemake.wildcards, snakemake.input
     weights = read_weights(files.weights)
-    reader = Reader.of(job.config, names.dataset, names.system, weights)
-    chosen = read_json(files.chosen)["chosen"]
+    system, chosen = job.trained, read_json(files.chosen)["chosen"]
+    about = read_json(files.about_notes) if job.experiment.has_own_notes else {}
+    if drawn := job.experiment.notes:
+        system, chosen = for_few_notes(system, chosen, drawn, about["available"])
+    reader = Reader(system, weights.path(), job.dataset.language)
     examples = Path(files.examples[job.trained.chunk_size.index(chosen["chunk_size"])])
     store = Path(paths.MODEL_STORE), names.system, weights.revision
     training = training_on(reader, examples, job.training_notes, *store)
-    training.train(chosen, int(names.seed), Path(snakemake.output[0]))
+    folder, fold = Path(snakemake.output[0]), job.experiment.fold
+    training.train(chosen | ({"fold": fold} if fold else {}), int(names.seed), folder)
+    if fold:
+        mark_held_out(folder, about["held_out"])

@@ -17,7 +17,7 @@ with running(snakemake, "tune") as job:
     use_threads(snakemake.threads)
     names, files = snakemake.wildcards, snakemake.input
     weights = read_weights(files.weights)
-    reader = Reader.of(job.config, names.dataset, names.system, weights)
+    reader = Reader(job.trained, weights.path(), job.dataset.language)
     store = Path(paths.MODEL_STORE), names.system, weights.revision
     training = training_on(reader, Path(files.examples[0]), job.training_notes, *store)
     trial, output = job.trained.trials[names.trial], Path(snakemake.output[0])

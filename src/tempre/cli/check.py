@@ -11,6 +11,7 @@ from tempre.cli.options import add_config_options
 from tempre.cli.run import snakemake_command
 from tempre.config import Config
 from tempre.config.config_files import from_arguments
+from tempre.config.experiments import Experiment
 from tempre.errors import TempreError
 from tempre.pipeline import paths
 from tempre.supervised.training_check import TrainingResult
@@ -92,9 +93,9 @@ def _targets(settings: Config, names: Sequence[str]) -> dict[str, tuple[str, typ
         if name in settings.models:
             targets[paths.fill(paths.CHECK, model=name)] = name, ModelResult
         for dataset in settings.datasets:
-            if name in settings.trained_on(dataset):
-                file = paths.fill(paths.TRAINING_CHECK, dataset=dataset, system=name)
-                targets[file] = name, TrainingResult
+            if name in settings.scored_on(dataset):
+                first = Experiment(settings, dataset, name).trainings[0]
+                targets[paths.fill(paths.TRAINING_CHECK, **first.keys)] = name, TrainingResult
     return targets
 
 

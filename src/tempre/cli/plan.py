@@ -17,8 +17,10 @@ from tempre.core.system_names import model_and_prompt
 from tempre.errors import TempreError
 from tempre.pipeline import paths
 from tempre.pipeline.model_faults import Site, faults_of
-from tempre.pipeline.plan.plan_rows import COSTS, COUNTS, TrainingRow, plan, plan_training
+from tempre.pipeline.plan.plan_rows import COSTS, COUNTS, plan
 from tempre.pipeline.plan.prompting_time import runtime_for
+from tempre.pipeline.plan.training_rows import TrainingRow, plan_training, systems_to_train
+from tempre.pipeline.run import Run
 from tempre.util.plurals import counted
 from tempre.util.terminal import aligned, duration, tell
 
@@ -58,16 +60,15 @@ def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
             cost = sum(row["cost"] for row in own)
             if cost > max(0, left):
                 tell(f"'{name}' needs about {cost:.2f}, but its 'max_cost' leaves {left:.2f}")
-    for name in filter(settings.trained_on, settings.datasets):
+    for system in systems_to_train(settings):
         try:
-            for training in plan_training(settings, name, directory):
-                tell(f"{name}: {_describe_training(training)}")
+            tell(f"{system.dataset}: {_describe_training(plan_training(system, directory))}")
         except TempreError as error:
-            tell(f"{name}: the training would fail: {error}")
+            tell(f"{system.dataset}: the training would fail: {error}")
     for record in open_records(directory / paths.JOURNAL):
         tell(f"{record.describe()}. Above, they count as still to ask")
     try:
-        hosts.guard(settings)
+        hosts.guard(Run.of(settings, Path.cwd()).config)
         for model in settings.models.values():
             check_batch(model)
     except TempreError as error:
@@ -82,15 +83,21 @@ def _propose(name: str, rows: Sequence[dict[str, Any]]) -> str:
 
 
 def _describe_training(row: TrainingRow) -> str:
-    trials, finals, _ = row.left
-    if not (trials or finals):
-        return f"'{row.system}' is already trained"
-    needed = [counted(trials, "trial")] * bool(trials) + [counted(finals, "final training")]
-    text = f"'{row.system}' needs {' and '.join(needed)}. A final model learns from {row.notes}"
-    if not row.seconds:
+    name, folds = row.system.system, row.system.trainings[-1].fold
+    left = {"trial": row.trials, "final training": row.finals, "smaller training": row.points}
+    if not any(left.values()):
+        return f"'{name}' is already trained"
+    needed = " and ".join(counted(len(each), kind) for kind, each in left.items() if each)
+    text = f"'{name}' needs {needed}" + " for its learning curve" * bool(row.points)
+    if folds:
+        text += f", in {folds} folds"
+    text += f". A final model learns from {row.notes}"
+    if sources := row.system.entry.train_on:
+        text += f", from {' and '.join(sources)}"
+    if not (row.checked and row.seconds):
         return f"{text}. To learn how long it will take, run `tempre check` first"
     text += f". That takes about {duration(sum(row.seconds))}"
-    if row.gpus:
+    if row.checked.gpus:
         text += f" ({sum(row.seconds) / 3600:,.1f} GPU hours)"
     return f"{text}. On a cluster, give it 'runtime: {runtime_for(max(row.seconds)) // 60}h'"
 

@@ -5,6 +5,7 @@ fields and their docstrings. Where a default stands for something else, the docs
 `Default: ...`.
 """
 
+from collections import Counter
 from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -15,7 +16,14 @@ from tempre.config.enforce_config import Enforcement as Enforcement
 from tempre.config.model_config import Model as Model
 from tempre.config.prompt_config import Prompt as Prompt
 from tempre.config.reserved_names import BASELINES as BASELINES
-from tempre.config.reserved_names import DICTIONARY, FIXED_BASELINES, NEAREST_TIME, ORACLE, Name
+from tempre.config.reserved_names import (
+    DICTIONARY,
+    ENSEMBLE,
+    FIXED_BASELINES,
+    NEAREST_TIME,
+    ORACLE,
+    Name,
+)
 from tempre.config.reserved_names import GOLD as GOLD
 from tempre.config.supervised_config import Supervised as Supervised
 from tempre.core.system_names import model_and_prompt, system_name
@@ -36,8 +44,11 @@ class Config(Strict):
     """How predictions are [made consistent](#enforce)."""
     supervised: dict[Name, Supervised] = {}
     """The [systems that are trained](#supervised)."""
+    ensembles: dict[Name, Annotated[list[str], Field(min_length=2)]] = {}
+    """Systems whose [probabilities are averaged](experiments.md#seeds-and-ensembles), as in
+    `{both: [minilm, llama+choice]}`."""
 
-    @field_validator("datasets", "models", "prompts", "supervised", mode="before")
+    @field_validator("datasets", "models", "prompts", "supervised", "ensembles", mode="before")
     @classmethod
     def _without_false(cls, named: object) -> object:
         """So that a later config file can take an entry of an earlier one away."""
@@ -78,18 +89,47 @@ class Config(Strict):
                 taken += [DICTIONARY, GOLD]
             if name.lower() in taken or name.lower().startswith(f"{ORACLE}-"):
                 raise ValueError(f"rename supervised.{name}: the report uses that name")
-            for unknown in set(system.datasets or []) - self.datasets.keys():
-                known = ", ".join(self.datasets)
-                raise ValueError(f"supervised.{name}.datasets: '{unknown}' is none of {known}")
-            for dataset in self.datasets.values() if system.answers_pairs else ():
-                if name in dataset.predictions:  # Two rules would make its predictions.
+            for key in ("datasets", "train_on"):
+                for unknown in set(getattr(system, key) or []) - self.datasets.keys():
+                    known = ", ".join(self.datasets)
+                    raise ValueError(f"supervised.{name}.{key}: '{unknown}' is none of {known}")
+            if system.learning_curve and not system.answers_pairs:
+                raise ValueError(f"supervised.{name}: 'learning_curve' is not for {system.kind}")
+        for dataset in self.datasets:
+            for name, system in self.scored_on(dataset).items():
+                for source in system.train_on or [dataset]:
+                    if problem := self._obstacle(system, source, is_scored=source == dataset):
+                        raise ValueError(f"datasets.{source}: to train '{name}', {problem}")
+        return self
+
+    def _obstacle(self, system: Supervised, source: str, is_scored: bool) -> str | None:
+        """Tell why a system cannot learn from a dataset."""
+        dataset = self.datasets[source]
+        if system.self_training and (dataset.folds or system.train_on):
+            return "leave out its 'self_training', which works with neither 'folds' nor 'train_on'"
+        if dataset.folds or not (dataset.split or is_scored):
+            return None
+        problem = dataset.obstacle_to_training(bool(system.self_training))
+        return problem if dataset.split else f"{problem}, or give it 'folds'"
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        """Two rules would make the predictions of one name."""
+        of_seeds = [name + ENSEMBLE for name, each in self.supervised.items() if each.seeds > 1]
+        for name, count in Counter([*self.supervised, *of_seeds, *self.ensembles]).items():
+            if count > 1:
+                raise ValueError(f"'{name}' names two systems; rename one of them")
+        for title, dataset in self.datasets.items():
+            for name in dataset.predictions:
+                entry = self.supervised.get(name)
+                is_trained = entry and (entry.answers_pairs or name in self.scored_on(title))
+                if is_trained or name in of_seeds:
                     raise ValueError(f"'{name}' names both predictions and a trained system")
-        for name, dataset in self.datasets.items():
-            for title, system in self.trained_on(name).items():
-                if title in dataset.predictions:
-                    raise ValueError(f"'{title}' names both predictions and a trained system")
-                if problem := dataset.obstacle_to_training(bool(system.self_training)):
-                    raise ValueError(f"datasets.{name}: to train '{title}', {problem}")
+                if name in self.ensembles:
+                    raise ValueError(f"'{name}' names both predictions and an ensemble")
+        for name in self.ensembles:
+            if name.lower() in (*BASELINES, GOLD):
+                raise ValueError(f"rename ensembles.{name}: the report uses that name")
         return self
 
     @model_validator(mode="after")
@@ -109,16 +149,18 @@ class Config(Strict):
         """None for a baseline or a file of predictions."""
         return self.prompts.get(model_and_prompt(system)[1])
 
-    def trained_on(self, dataset: str) -> dict[str, Supervised]:
+    def scored_on(self, dataset: str) -> dict[str, Supervised]:
+        """Return the trained systems that are scored on a dataset."""
         systems = self.supervised.items()
         return {name: each for name, each in systems if dataset in (each.datasets or [dataset])}
 
-    def classifiers_of(self, dataset: str) -> list[str]:
-        """The trained systems that answer its pairs."""
-        return [name for name, each in self.trained_on(dataset).items() if each.answers_pairs]
+    def folds_of(self, system: str, dataset: str) -> int | None:
+        """A system that learns only from other datasets needs no folds."""
+        learns_from_it = dataset in (self.supervised[system].train_on or [dataset])
+        return self.datasets[dataset].folds if learns_from_it else None
 
     def finds_contains_in(self, dataset: str) -> bool:
-        return any(each.finds_contains for each in self.trained_on(dataset).values())
+        return any(each.finds_contains for each in self.scored_on(dataset).values())
 
     def baselines_of(self, dataset: str) -> list[str]:
         """A file of predictions that is named `distance` takes that baseline's place."""

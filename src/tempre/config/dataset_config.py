@@ -169,6 +169,9 @@ class Dataset(Strict):
     max_train_documents: Annotated[PositiveInt | None, Changes.TRAINING_NOTES] = None
     """Keep the first so many notes of train, and as many again of a dev split. The final model
     learns from both, so 10 means up to 20 notes if there is a dev split. Default: all."""
+    folds: Annotated[Annotated[int, Field(ge=2, le=100)] | None, Changes.TRAINING_NOTES] = None
+    """[Cross-validate](experiments.md#cross-validation) the trained systems on the scored notes,
+    in so many folds. Default: they learn from `train_split`."""
     unlabelled: Annotated[Text | None, Changes.FILES] = None
     """For self-training: notes with mentions in [JSON Lines](corpora.md#your-own-notes). Their
     links are not read."""
@@ -236,6 +239,11 @@ class Dataset(Strict):
             raise ValueError("the pair set 'listed' and a 'pair_list' go together")
         if self.parser and "dependency" not in self.candidate_rules:
             raise ValueError("'parser' needs 'dependency' among the 'candidate_rules'")
+        if self.folds and (self.dev_split or self.max_train_documents):
+            raise ValueError(
+                "with 'folds', each fold learns from all the others, so leave out 'dev_split' and "
+                "'max_train_documents'"
+            )
         for name in self.predictions:
             if name.lower() in (*FIXED_BASELINES, GOLD):
                 raise ValueError(f"rename the predictions '{name}': the report uses that name")

@@ -1,11 +1,15 @@
 """The systems of a run: everything that gets a row in the report, on one dataset."""
 
+from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from typing import Literal
 
 from pydantic import BaseModel
 
 from tempre.config import Config, Enforcement, Prompt, Supervised
+from tempre.config.experiments import ranked
 from tempre.core.variants import ENFORCED, Weights
+from tempre.errors import TempreError
 
 Task = Literal["pairs", "links", "mentions"]
 """A system orders the asked pairs, finds CONTAINS links, or finds events and times."""
@@ -14,7 +18,7 @@ Task = Literal["pairs", "links", "mentions"]
 class System(BaseModel, frozen=True):
     dataset: str
     name: str
-    source: Literal["baseline", "prompted", "trained", "imported"]
+    source: Literal["baseline", "prompted", "trained", "imported", "ensemble"]
     task: Task = "pairs"
     file: str | None = None
     """The path of an imported system. Its export states the fields below."""
@@ -23,6 +27,16 @@ class System(BaseModel, frozen=True):
     paper_row: int | None = None
     has_scores: bool = False
     """Whether its file gives the relations a score."""
+    has_repeats: bool = False
+    """Whether it is also scored with further seeds, or with fewer training notes."""
+    has_curve: bool = False
+    members: tuple[str, ...] = ()
+    """The systems whose probabilities an ensemble averages."""
+
+    @property
+    def has_probabilities(self) -> bool:
+        is_scored = self.prompt and self.prompt.answers == "score"
+        return self.task == "pairs" and bool(is_scored or self.may_tie or self.is_trained)
 
     @property
     def may_tie(self) -> bool:
@@ -60,18 +74,49 @@ def own_systems(settings: Config, dataset: str) -> list[System]:
     for name in settings.systems:
         prompt = settings.prompt_of(name)
         systems.append(System(dataset=dataset, name=name, source="prompted", prompt=prompt))
-    for name, entry in settings.trained_on(dataset).items():
+    for each in ranked(settings, dataset):
         systems.append(
             System(
                 dataset=dataset,
-                name=name,
+                name=each.name,
                 source="trained",
-                task=_task(entry),
+                task=_task(each.entry),
                 is_trained=True,
-                paper_row=entry.paper_row,
+                paper_row=each.entry.paper_row,
+                has_repeats=bool(each.repeats),
+                has_curve=any(repeat.notes for repeat in each.repeats),
             )
         )
     return systems
+
+
+def ensembles_of(settings: Config, systems: Sequence[System]) -> Iterator[System]:
+    """Yield each of the config's ensembles for each dataset that has all its members."""
+    known = {(each.dataset, each.name): each for each in systems}
+    for name, members in settings.ensembles.items():
+        datasets = [d for d in settings.datasets if all((d, each) in known for each in members)]
+        if not datasets:
+            able = ", ".join({each.name: None for each in systems if each.has_probabilities})
+            raise TempreError(
+                f"ensembles.{name}: no dataset has all of {', '.join(members)}. The systems with "
+                f"probabilities are: {able or 'none'}"
+            )
+        for dataset in datasets:
+            own = [known[dataset, member] for member in members]
+            for member in filterfalse(lambda each: each.has_probabilities, own):
+                raise TempreError(
+                    f"ensembles.{name}: '{member.name}' gives pairs no probabilities. Only "
+                    "classifiers, scored answers, votes and files with scores do"
+                )
+            is_trained = any(each.is_trained for each in own)
+            yield System(
+                dataset=dataset,
+                name=name,
+                source="ensemble",
+                is_trained=is_trained,
+                has_scores=not is_trained,
+                members=tuple(members),
+            )
 
 
 def _task(entry: Supervised) -> Task:

@@ -7,6 +7,7 @@ each export therefore changes no prompt and no training.
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
+from unicodedata import normalize
 
 from tempre.core.documents import Document, spell_spans
 from tempre.util.digests import digest
@@ -30,6 +31,11 @@ def ids_by_content(document: Document) -> StableIds:
         mentions[mention.id] = f"{spans}#{seen[spans]}"
         seen[spans] += 1
     return StableIds(digest(document.text), mentions)
+
+
+def digest_words(document: Document) -> str:
+    """Hash a note's letters and digits, which its copy in another corpus or format shares."""
+    return digest("".join(filter(str.isalnum, normalize("NFKC", document.text).casefold())))[:20]
 
 
 def digest_notes(documents: Iterable[Document]) -> str:

@@ -64,7 +64,7 @@ def learn_baseline(
 
 
 def _training_notes(dataset: Dataset, path: Path, base: Path) -> list[Document]:
-    if dataset.obstacle_to_training(self_training=False):
+    if dataset.folds or dataset.obstacle_to_training(self_training=False):
         return []
     splits = read_corpus(dataset, path, base).splits
     if dataset.train_split.strip().lower() not in splits:

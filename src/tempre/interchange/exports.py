@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from pydantic import Field, JsonValue, ValidationError
 
 from tempre.config import Prompt
-from tempre.config.reserved_names import NAME
+from tempre.config.reserved_names import ENSEMBLE, NAME
 from tempre.config.systems import System, Task
 from tempre.core.documents import Document
 from tempre.core.stable_ids import StableIds, digest_notes, ids_by_content
@@ -20,7 +20,7 @@ from tempre.errors import TempreError
 from tempre.util.validation import Lenient
 
 FORMAT = 2
-SYSTEM_NAME = rf"{NAME}(\.{NAME})?(\+{NAME})?"
+SYSTEM_NAME = rf"{NAME}(\.{NAME})?(\+{NAME}|{ENSEMBLE})?"
 """It becomes the name of files. An export that was imported may have a prefix."""
 KEY = b"tempre_export"
 OTHER_NOTES = "exported from other notes, or from another version of them"
@@ -108,6 +108,8 @@ class Record(Lenient):
     links: Row | None = None
     oracles: list[Row] | None = None
     taggers: Row | None = None
+    repeats: list[Row] | None = None
+    ensembles: Row | None = None
 
     def is_of(self, documents: Sequence[Document], file_digest: str) -> bool:
         """Tell whether it was made from these notes. Without a description, by their file."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tempre.config import BASELINES, GOLD, Config, absolute
+from tempre.config.experiments import ranked
 from tempre.config.reserved_names import DICTIONARY, NEAREST_TIME
 from tempre.config.systems import System
 from tempre.errors import TempreError
@@ -23,6 +24,7 @@ def imported_systems(config: Config, dataset: str, base: Path) -> list[System]:
         key: sorted(absolute(path, base).glob("[!.]*.parquet")) for key, path in given.items()
     }
     taken = {*BASELINES, GOLD, NEAREST_TIME, DICTIONARY, *config.systems, *config.supervised}
+    taken |= {*config.ensembles, *(each.name for each in ranked(config, dataset))}
     taken |= {key for key, files in folders.items() if not files}
     systems = []
     for key, path in given.items():

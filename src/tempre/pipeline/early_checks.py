@@ -18,6 +18,7 @@ from tempre.pairs.listed_pairs import read_pair_list
 from tempre.pipeline import paths
 from tempre.pipeline.model_faults import Site, faults_of
 from tempre.pipeline.run import Job, Run
+from tempre.supervised.experiment_notes import read_notes, require_enough
 from tempre.supervised.training_splits import read_splits, read_unlabelled, require_contains
 from tempre.util.terminal import tell
 
@@ -39,6 +40,16 @@ def check_datasets(run: Run, jobs: Sequence[Any]) -> None:
                 read_unlabelled(dataset, path, run.base)
         elif rules[name] and path.exists():
             _tell_of_losses(name, dataset, read_corpus(dataset, path))
+    _check_training_notes(run, jobs)
+
+
+def _check_training_notes(run: Run, jobs: Sequence[Any]) -> None:
+    """One fold of each system stands for all. A corpus that is not yet downloaded must wait."""
+    due = (Job(run, job.wildcards_dict).experiment for job in jobs if job.name == "choose_notes")
+    for training in {(each.dataset, each.system): each for each in due}.values():
+        if all(run.corpus(name).exists() for name in [*training.sources, *training.scored_on]):
+            splits, _ = read_notes(training, run.corpus, run.base)
+            require_enough(training, sum(map(len, splits)))
 
 
 def check_models(run: Run, jobs: Sequence[Any], site: Site) -> None:
@@ -120,7 +131,7 @@ def _check_corpus(run: Run, name: str, path: Path) -> None:
     _tell_of_losses(name, dataset, corpus)
     documents = corpus.documents
     require_links(documents, f"the dataset '{name}'")
-    if run.config.systems or run.config.trained_on(name):
+    if run.config.systems or run.config.scored_on(name):
         require_text(documents, f"the models need it for the dataset '{name}'")
     if run.config.systems and (scheme := documents[0].scheme) not in dataset.likely_schemes:
         raise TempreError(

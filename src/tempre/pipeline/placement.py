@@ -9,6 +9,7 @@ from typing import Any
 from snakemake.common.tbdstring import TBDString
 
 from tempre.config import Config, Model, Supervised
+from tempre.config.experiments import Experiment, all_experiments
 from tempre.pipeline import job_sizes, paths
 from tempre.pipeline.model_faults import Site
 from tempre.pipeline.model_sizes import ModelFiles, fixed_revision, folder_at_hand
@@ -25,6 +26,7 @@ class Placement:
         self._base = base
         self._known_files: dict[tuple[Path, str | None], ModelFiles] = {}
         self._workflow, self._settings, self._importing = workflow, settings, importing
+        self._trained = all_experiments(settings)
         self._apis = [name for name, model in settings.models.items() if not model.has_weights]
         for name in [*self.api_turns, "server_turn", "solver_turn"]:
             workflow.register_resource(name, 1)
@@ -36,13 +38,12 @@ class Placement:
 
     def supervised(self, *places: str) -> str:
         """The same for the systems that are trained."""
-        systems = self._settings.supervised.items()
-        return any_of(name for name, each in systems if _device(each) in places)
+        return any_of({each.name: None for each in self._trained if _device(each.entry) in places})
 
     def classifiers(self, place: str) -> str:
         """And for those of them that answer pairs."""
-        systems = self._settings.supervised.items()
-        return any_of(n for n, each in systems if each.answers_pairs and _device(each) == place)
+        there = (each for each in self._trained if _device(each.entry) == place)
+        return any_of({each.name: None for each in there if each.entry.answers_pairs})
 
     def setting(self, key: str) -> Callable[[Any], Any]:
         """Return the function that gives a job its value of a key, be it set or derived."""
@@ -125,7 +126,10 @@ class Placement:
     def _entry(self, wildcards: Any) -> Model | Supervised:
         if name := wildcards.get("model"):
             return self._settings.models[name]
-        return self._settings.supervised[wildcards.system]
+        return self._experiment(wildcards).entry
+
+    def _experiment(self, wildcards: Any) -> Experiment:
+        return Experiment.named(self._settings, wildcards.dataset, wildcards.system)
 
     def _files(self, wildcards: Any) -> ModelFiles:
         """A model can have a thousand jobs, so its files are read once for each fixed revision."""
@@ -134,7 +138,7 @@ class Placement:
             model, record = entry, Path(paths.fill(paths.WEIGHTS, model=wildcards["model"]))
         else:
             model = entry.checkpoint
-            record = Path(paths.fill(paths.CHECKPOINT, system=wildcards["system"]))
+            record = Path(paths.fill(paths.CHECKPOINT, system=self._experiment(wildcards).system))
         if (key := (record, fixed_revision(model, record))) not in self._known_files:
             self._known_files[key] = ModelFiles.of(folder_at_hand(model, record, self._base))
         return self._known_files[key]

@@ -70,31 +70,9 @@ class Inputs:
         count = job.model.shards if "model" in job.names else 0
         return [job.path(paths.REPLIES, shard=n, shards=count) for n in range(1, count + 1)]
 
-    def notes(self, wildcards: Any) -> dict[str, str]:
-        return self._job(wildcards).training_notes
-
-    def examples(self, wildcards: Any) -> list[str]:
-        """Return those of a trial, or else those of each chunk size of the grid."""
+    def members(self, wildcards: Any) -> list[str]:
         job = self._job(wildcards)
-        trial = job.trained.trials.get(wildcards.get("trial"))
-        # A classifier of pairs and a tagger learn from the notes themselves.
-        pattern = paths.EXAMPLES if job.trained.finds_contains else paths.TRAIN_NOTES
-        sizes = [trial.chunk_size] if trial else job.trained.chunk_size
-        return [job.path(pattern, size=size) for size in sizes]
-
-    def trials(self, wildcards: Any) -> list[str]:
-        job = self._job(wildcards)
-        names = job.trained.trials if job.trained.has_choices else ()
-        return [job.path(paths.TRIAL, trial=name) for name in names]
-
-    def of_seeds(self, pattern: str) -> Callable[[Any], list[str]]:
-        return lambda wildcards: self._job(wildcards).of_seeds(pattern, wildcards.system)
-
-    def classifier_models(self, wildcards: Any) -> list[str]:
-        job, models = self._job(wildcards), []
-        for name in job.config.classifiers_of(wildcards.dataset):
-            models += job.of_seeds(paths.TRAINED_MODEL, name)
-        return models
+        return [job.path(paths.RAW_PREDICTIONS, system=name) for name in job.system.members]
 
     def imported(self, *tasks: str) -> str:
         """Return a pattern for the systems of these tasks that are read from a file."""

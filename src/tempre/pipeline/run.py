@@ -13,10 +13,12 @@ from typing import Any, Self
 from pydantic import BaseModel
 
 from tempre.config import Config, Dataset, Model, Prompt, Supervised
-from tempre.config.systems import System, own_systems
+from tempre.config.experiments import Experiment, ranked
+from tempre.config.systems import System, ensembles_of, own_systems
 from tempre.core.system_names import model_and_prompt, system_name
 from tempre.corpora.downloads import download_folder
 from tempre.pipeline import paths
+from tempre.pipeline.experiment_files import model_folders, note_files
 from tempre.util.digests import digest
 from tempre.util.files import read_json, write_json
 
@@ -39,7 +41,7 @@ class Run(BaseModel):
                 from tempre.interchange.given_predictions import imported_systems
 
                 systems += imported_systems(config, name, base)
-        return cls(config=config, systems=systems, base=base)
+        return cls(config=config, systems=[*systems, *ensembles_of(config, systems)], base=base)
 
     @classmethod
     def frozen(cls) -> Self:
@@ -53,6 +55,12 @@ class Run(BaseModel):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_json(content, path)
         os.environ[VARIABLE] = str(path)
+
+    def corpus(self, name: str) -> Path:
+        """Return a dataset's own files, or the folder into which it is downloaded."""
+        dataset = self.config.datasets[name]
+        path = dataset.path
+        return dataset.locate(path, self.base) if path else Path(download_folder(dataset))
 
     def without_base(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_unset=True, exclude={"base"})
@@ -78,19 +86,13 @@ class Job:
     def path(self, pattern: str, **more: object) -> str:
         return paths.fill(pattern, **self.names | more)
 
-    def of_seeds(self, pattern: str, system: str) -> list[str]:
-        seeds = range(self.config.supervised[system].seeds)
-        return [self.path(pattern, system=system, seed=seed) for seed in seeds]
-
     @property
     def dataset(self) -> Dataset:
         return self.config.datasets[self.names["dataset"]]
 
     @property
     def corpus(self) -> Path:
-        """The dataset's own files, or the folder into which it is downloaded."""
-        path = self.dataset.path
-        return self.dataset.locate(path, self.base) if path else Path(download_folder(self.dataset))
+        return self.run.corpus(self.names["dataset"])
 
     @property
     def model(self) -> Model:
@@ -101,16 +103,24 @@ class Job:
         return self.config.prompts[self.names["prompt"]]
 
     @property
+    def experiment(self) -> Experiment:
+        return Experiment.named(self.config, self.names.get("dataset", ""), self.names["system"])
+
+    @property
     def trained(self) -> Supervised:
-        return self.config.supervised[self.names["system"]]
+        return self.experiment.entry
 
     @property
     def training_notes(self) -> dict[str, str]:
-        """The file of each part of the notes from which the trained system learns."""
-        parts = {"train": paths.TRAIN_NOTES, "dev": paths.DEV_NOTES}
-        if self.trained.self_training:
-            parts["unlabelled"] = paths.UNLABELLED_NOTES
-        return {part: self.path(pattern) for part, pattern in parts.items()}
+        return note_files(self.experiment)
+
+    @property
+    def classifiers(self) -> dict[str, list[str]]:
+        """The models of each classifier that orders the mentions which this tagger finds."""
+        if self.experiment.seed:
+            return {}
+        systems = ranked(self.config, self.names["dataset"])
+        return {each.name: model_folders(each) for each in systems if each.entry.answers_pairs}
 
     @property
     def system(self) -> System:

@@ -19,6 +19,7 @@ from tempre.config.key_marks import Changes, set_values
 from tempre.corpora.common.document_drafts import files_under
 from tempre.pipeline import paths
 from tempre.pipeline.code_digests import digest_code
+from tempre.pipeline.experiment_files import model_folders
 from tempre.pipeline.run import Job
 from tempre.supervised import model_store
 from tempre.util.digests import digest, digest_files
@@ -129,8 +130,32 @@ def _trained_keys(*marks: Changes, also: tuple[str, ...] = ()) -> Facts:
     return settings
 
 
+def _models(job: Job) -> object:
+    """Another `train_on`, or `folds`, has a job read other files than its record names."""
+    return [job.experiment.sources, model_folders(job.experiment)]
+
+
+def _notes(job: Job) -> object:
+    return job.training_notes if job.experiment.has_own_notes else None
+
+
+def _of_each_dataset(facts: Facts) -> Facts:
+    """Take the facts of the datasets that a training learns from or is scored on."""
+
+    def of_each(job: Job) -> object:
+        names = [*job.experiment.sources, *job.experiment.scored_on]
+        return {name: facts(Job(job.run, {"dataset": name})) for name in names}
+
+    return of_each
+
+
+def _own_notes(job: Job) -> object:
+    keys, training = _of_each_dataset(_training_notes)(job), job.experiment
+    return [training.sources, training.scored_on, job.trained.finds_contains, keys]
+
+
 def _seeds_of_all(job: Job) -> object:
-    return {name: each.seeds for name, each in job.config.trained_on(job.names["dataset"]).items()}
+    return {name: each.seeds for name, each in job.config.scored_on(job.names["dataset"]).items()}
 
 
 def _enforcing(job: Job) -> object:
@@ -192,18 +217,23 @@ STAGES = {
         lambda job: [_corpus_files(job), _digest(job.dataset.locate_unlabelled(job.base))],
         version=4,
     ),
-    "count_notes": Stage(_trained_keys(also=("self_training",))),
-    "examples": Stage(_trained_keys(also=("self_training",)), version=_TRAINING),
+    "choose_notes": Stage(_own_notes, _of_each_dataset(_corpus_files), version=1),
+    "count_notes": Stage(_trained_keys(also=("self_training",)), _models),
+    "examples": Stage(_trained_keys(also=("self_training",)), _notes, _TRAINING),
     "tune": Stage(
-        _trained_keys(Changes.TRAINING, also=("epochs", "beams", "threshold")), version=_TRAINING
+        _trained_keys(Changes.TRAINING, also=("epochs", "beams", "threshold")), _notes, _TRAINING
     ),
-    "choose_settings": Stage(_trained_keys(Changes.GRID), version=1),
-    "train": Stage(_trained_keys(Changes.TRAINING, also=("epochs",)), version=_TRAINING),
-    "predict": Stage(_trained_keys(), version=2),
-    "classify": Stage(_trained_keys(also=("seeds",)), version=2),
-    "tag": Stage(_seeds_of_all, version=2),
+    "choose_settings": Stage(_trained_keys(Changes.GRID), _models, version=2),
+    "train": Stage(_trained_keys(Changes.TRAINING, also=("epochs",)), _notes, _TRAINING),
+    "predict": Stage(_trained_keys(), _models, version=2),
+    "classify": Stage(_trained_keys(also=("seeds",)), _models, version=2),
+    "tag": Stage(_seeds_of_all, lambda job: [_models(job), job.classifiers], version=2),
     "oracle": Stage(_trained_keys(also=("chunk_size",))),
     "score_links": Stage(_trained_keys(also=("seeds",))),
+    "score_repeats": Stage(
+        lambda job: [job.dataset.pairs, [each.name for each in job.experiment.repeats]]
+    ),
+    "ensemble": Stage(lambda job: job.system.members),
     "score_tagger": Stage(_solving),
     "enforce": Stage(_enforcing),
     "score_gold": Stage(lambda job: job.config.enforce.time_limit),

@@ -16,6 +16,7 @@ _TABLES = [
     *["composition", "inverses", "classifiers", "shared_notes"],
     *["containment", "containment_distance", "containment_comparisons"],
     *["chunks", "tuning", "training", "mentions", "end_to_end"],
+    *["seeds", "learning_curve", "ensembles"],
 ]
 TABLES = {name: paths.fill(paths.REPORT_TABLE, table=name) for name in _TABLES}
 SUMMARIES = ("ranking", "consistency", "distances", "confusion", "kinds")
@@ -72,6 +73,10 @@ def facts_of(system: System) -> dict[str, str]:
     elif system.source == "trained":
         shared = {"chosen": paths.CHOSEN_SETTINGS, "note_counts": paths.NOTE_COUNTS}
         patterns = TRAINED_FACTS[system.task] | shared
+        if system.has_repeats:
+            patterns["repeats"] = paths.REPEAT_SCORES
+    elif system.source == "ensemble":
+        patterns = {"ensembles": paths.ENSEMBLE_RECORD}
     elif system.source == "imported":
         is_trained_task = system.task != "pairs"
         patterns = {"imports": paths.TRAINED_IMPORT if is_trained_task else paths.IMPORT_COUNTS}
@@ -164,6 +169,8 @@ class Contents:
             kinds.append("enforcement")
         if any(each.prompt for each in compared):
             kinds.append("tokens")
+        if any(each.has_curve for each in compared):
+            kinds.append("learning-curve")
         for pairs in self.config.datasets[dataset].pairs:
             yield from (f"{kind}/{pairs}" for kind in kinds)
         yield "distance/word-order"

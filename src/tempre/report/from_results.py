@@ -25,7 +25,7 @@ from tempre.report.page.report_page import render
 from tempre.report.ranking_text import summary
 from tempre.report.row_selection import Tables
 from tempre.report.scoring import analyse, score_results
-from tempre.report.tables import containment_tables, report_tables, tagger_tables
+from tempre.report.tables import containment_tables, experiment_tables, report_tables, tagger_tables
 from tempre.report.tables.paper_tables import write_paper
 from tempre.util.files import read_json
 from tempre.util.locks import locked
@@ -124,7 +124,9 @@ def _gather(
     facts["analyses"] = [analyse(root, name, datasets[name], results) for name in contents.datasets]
     links = {name: facts.pop(name, []) for name in ("nearest_times", "links", "oracles", "chosen")}
     paper_rows = {each.name: each.paper_row for each in contents.systems if each.paper_row}
+    repeats, ensembles = facts.pop("repeats", []), facts.pop("ensembles", [])
     return {
+        **experiment_tables.gather(contents.systems, repeats, links["links"], ensembles),
         **tagger_tables.gather(facts.pop("taggers", [])),
         **containment_tables.gather(paper_rows, **links),
         **report_tables.gather(contents.config, contents.systems, **facts),

@@ -8,6 +8,8 @@ from tempre.config.supervised_config import Trial
 
 GRID = ("chunk_size", "rate", "decay", "epochs", "beams", "threshold")
 WEIGHTS = "class_weights"
+FEWEST_READINGS = 200
+"""The notes that a point of a curve reads in all its epochs, unless the system reads fewer."""
 
 
 def choose(system: Supervised, trials: Sequence[dict[str, Any]]) -> dict[str, Any]:
@@ -17,6 +19,16 @@ def choose(system: Supervised, trials: Sequence[dict[str, Any]]) -> dict[str, An
         return trial._asdict() | {"epochs": epochs} | decoding._asdict()
     best = max(trials, key=lambda row: row["f1"])
     return {key: best[key] for key in (*GRID, WEIGHTS) if key in best} | {"dev_f1": best["f1"]}
+
+
+def for_few_notes(
+    system: Supervised, chosen: dict[str, Any], notes: int, available: int
+) -> tuple[Supervised, dict[str, Any]]:
+    """Multiply the epochs for a point of the curve, which would else measure a lack of steps."""
+    epochs = chosen["epochs"]
+    factor = max(1, round(min(FEWEST_READINGS, available * epochs) / (notes * epochs)))
+    longer = system.model_copy(update={"epochs": [each * factor for each in system.epochs]})
+    return longer, chosen | {"epochs": epochs * factor, "dev_f1": None}
 
 
 def trial_of(chosen: dict[str, Any]) -> Trial:

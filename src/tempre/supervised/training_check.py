@@ -12,9 +12,11 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from tempre.backends.weights import Weights
-from tempre.config import Config, Supervised
+from tempre.config import Supervised
+from tempre.config.experiments import Experiment
 from tempre.corpora import jsonl
 from tempre.errors import TempreError
+from tempre.supervised.experiment_notes import require_enough
 from tempre.util.digests import digest
 
 
@@ -39,20 +41,22 @@ class TrainingResult(BaseModel):
 def speed_settings(system: Supervised) -> str:
     """Hash the settings on which the time of an epoch depends."""
     free = {"mem_mb", "runtime", "seeds", "epochs", "rate", "decay", "datasets"}
+    free |= {"train_on", "learning_curve"}
     return digest(system.model_dump(mode="json", exclude=free))
 
 
 def check_training(
-    settings: Config, dataset: str, name: str, weights: Weights, notes: Mapping[str, str]
+    training: Experiment, weights: Weights, notes: Mapping[str, str]
 ) -> TrainingResult:
     """Try the system's largest chunks. `notes` has the files of its train and dev notes."""
-    system = settings.supervised[name]
-    result = TrainingResult(model=name, dataset=dataset, settings=speed_settings(system))
+    system, dataset = training.entry, training.dataset
+    result = TrainingResult(model=training.system, dataset=dataset, settings=speed_settings(system))
     # Self-training would first train a whole model.
     plain = system.model_copy(update={"self_training": None})
     try:
+        require_enough(training, sum(len(jsonl.load(notes[part])) for part in ("train", "dev")))
         with tempfile.TemporaryDirectory() as folder:
-            language = settings.datasets[dataset].language
+            language = training.config.datasets[dataset].language
             _try_out(plain, weights, language, notes, Path(folder), result)
     except TempreError as error:
         result.faults.append(str(error))

@@ -32,10 +32,19 @@ def read_splits(
 ) -> Splits:
     """With `contains`, each part must have CONTAINS links."""
     _, splits = _with_scored(dataset, path, base, ids_of)
+    require_labels(splits, str(path), contains)
+    return splits
+
+
+def require_labels(splits: Splits, whose: str, contains: bool) -> None:
     require = require_contains if contains else require_links
     for name, documents in zip(("training", "dev"), splits, strict=True):
-        require(documents, f"the {name} part of {path}, with {len(documents)} notes,")
-    return splits
+        require(documents, f"the {name} part of {whose}, with {len(documents)} notes,")
+
+
+def split_off_dev(documents: Sequence[Document], ids_of: IdsOf) -> Splits:
+    """Divide notes that belong to no split of their own into train and dev."""
+    return Splits(*_hold_out(_usable(documents, ()), ids_of))
 
 
 def _with_scored(

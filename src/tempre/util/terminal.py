@@ -21,7 +21,7 @@ def model_of_job(rule: str, wildcards: Mapping[str, str]) -> str | None:
         r"(prompt|replies|tune|train|predict|classify|tag)(_cpu|_api|_shard)?", rule
     ):
         return None
-    return wildcards.get("model") or wildcards["system"]
+    return wildcards.get("model") or wildcards["system"].partition("@")[0]
 
 
 def tell(message: str) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -24,13 +24,8 @@ from tempre.pairs.asked_pairs import Asked
 from tempre.pairs.pair_choice import choose
 from tempre.pipeline import paths
 from tempre.pipeline.plan import token_counters
-from tempre.pipeline.plan.pending_training import Pending, pending, training_seconds
 from tempre.pipeline.plan.prompting_time import TIMES, Speed, Work, shared_jobs
 from tempre.pipeline.plan.token_demand import JournalOf, count_cached, demand_by_note, total_demand
-from tempre.supervised.model_store import ModelStore
-from tempre.supervised.note_counts import describe_notes
-from tempre.supervised.training_check import TrainingResult, speed_settings
-from tempre.supervised.training_splits import read_splits, read_unlabelled
 from tempre.util.plurals import counted
 from tempre.zeroshot.check.check_results import ModelResult
 from tempre.zeroshot.journal import Journal
@@ -42,16 +37,6 @@ COUNTS = ["pairs", "cached", "jobs", "requests", "prompt_tokens", "shared_tokens
 COSTS = ["cost", "least_cost", "most_cost"]
 
 Result = TypeVar("Result", bound=BaseModel)
-
-
-class TrainingRow(NamedTuple):
-    system: str
-    left: Pending
-    notes: str
-    """From which notes a final model learns, in words."""
-    seconds: list[float] | None
-    """The time of each training that is left, if a check has measured the speed."""
-    gpus: int
 
 
 def plan(
@@ -71,9 +56,9 @@ def plan(
             tokenizer = token_counters.ROUGH
             notify(f"the tokens of '{name}' are a rough guess, since {error}")
         record = directory / paths.fill(paths.WEIGHTS, model=name)
-        known = _weights(model, record) if journals.exists() else None
+        known = known_weights(model, record) if journals.exists() else None
         address = None if model.has_weights else claim(model, addresses)
-        checked = _checked(ModelResult, directory / paths.fill(paths.CHECK, model=name))
+        checked = read_check(ModelResult, directory / paths.fill(paths.CHECK, model=name))
         rows, work = [], []
         for system in systems:
             prompt = settings.prompts[model_and_prompt(system)[1]]
@@ -107,28 +92,7 @@ def plan(
         )
 
 
-def plan_training(settings: Config, name: str, directory: Path) -> Iterator[TrainingRow]:
-    """Yield a row for each system that is trained on a dataset, which `plan` has downloaded."""
-    dataset, root = settings.datasets[name], directory / paths.MODEL_STORE
-    ids_of = migrations.stable_ids(directory / paths.JOURNAL)
-    path, contains = _corpus_path(dataset, directory), settings.finds_contains_in(name)
-    splits = read_splits(dataset, path, Path(), contains, ids_of)
-    for title, system in settings.trained_on(name).items():
-        notes, store = splits._asdict(), None
-        if system.self_training:
-            notes["unlabelled"] = read_unlabelled(dataset, path)
-        record = directory / paths.fill(paths.CHECKPOINT, system=title)
-        if root.exists() and (known := _weights(system.checkpoint, record)):
-            store = ModelStore(root, title, system, known.revision, dataset.language, notes)
-        left, seconds, gpus = pending(system, store), None, 0
-        file = directory / paths.fill(paths.TRAINING_CHECK, dataset=name, system=title)
-        checked = _checked(TrainingResult, file)
-        if checked and not checked.faults and checked.settings == speed_settings(system):
-            seconds, gpus = training_seconds(system, left, notes, checked), checked.gpus
-        yield TrainingRow(title, left, describe_notes(notes), seconds, gpus)
-
-
-def _checked(kind: type[Result], file: Path) -> Result | None:
+def read_check(kind: type[Result], file: Path) -> Result | None:
     with suppress(FileNotFoundError, ValidationError):
         return kind.model_validate_json(file.read_bytes())
     return None
@@ -143,19 +107,19 @@ def _journal_of(
     return partial(Journal, journals, known.identity(model, address), faults=faults)
 
 
-def _corpus_path(dataset: Dataset, directory: Path) -> Path:
+def corpus_path(dataset: Dataset, directory: Path) -> Path:
     return dataset.locate(dataset.path) if dataset.path else directory / download_folder(dataset)
 
 
 def _work(dataset: Dataset, directory: Path) -> tuple[Path, list[Document], Asked]:
-    path = _corpus_path(dataset, directory)
+    path = corpus_path(dataset, directory)
     if not (dataset.path or path.exists()):
         download(dataset, path)
     documents = read_corpus(dataset, path).documents
     return path, documents, choose(documents, dataset).asked
 
 
-def _weights(model: Model, record: Path) -> Weights | None:
+def known_weights(model: Model, record: Path) -> Weights | None:
     """Return the version that a run would use. It fetches an adapter at most."""
     folder = weights.local_folder(model, Path.cwd())
     if fixed := weights.fixed_in(record, model, folder, Path.cwd()):

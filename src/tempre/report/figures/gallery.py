@@ -3,6 +3,7 @@
 from matplotlib.figure import Figure
 
 from tempre.report.figures import containment_figures, error_figures, ranking_figures
+from tempre.report.figures.curve_figure import plot_learning_curve
 from tempre.report.figures.token_figure import plot_tokens
 from tempre.report.row_selection import Tables, ranking, select, shown_names
 
@@ -32,6 +33,9 @@ def draw(name: str, tables: Tables) -> Figure:
         "consistency": lambda: ranking_figures.plot_consistency(rows),
         "enforcement": lambda: ranking_figures.plot_enforcement(rows, own["enforcement"]),
         "tokens": lambda: plot_tokens(rows, own["provenance"]),
+        "learning-curve": lambda: plot_learning_curve(
+            rows, own["learning_curve"], own["provenance"]["system"]
+        ),
         "distance": lambda: error_figures.plot_distance(raw["distance"], shown[subject]),
         "distances": lambda: error_figures.plot_distances(raw["distance"], models),
         "confusion": lambda: error_figures.plot_confusion(raw["confusion"], models, scheme),

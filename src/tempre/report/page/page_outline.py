@@ -70,6 +70,8 @@ class DatasetPart:
             ("containment", "CONTAINS extraction", "training"),
             ("mentions", "Finding events and times", "mentions"),
             ("end_to_end", "From plain text to relations", "end_to_end"),
+            ("seeds", "Seeds", "seeds"),
+            ("learning_curve", "Learning curves", "learning_curve"),
             ("corpus", "The corpus", "corpora"),
             ("candidates", "What the pair sets reach", "candidates"),
             ("imports", "Predictions from files", "imports"),

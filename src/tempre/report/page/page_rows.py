@@ -8,6 +8,7 @@ from tempre.config import GOLD
 from tempre.config.reserved_names import DICTIONARY, NEAREST_TIME
 from tempre.config.systems import System
 from tempre.core.variants import DERIVED, ENFORCED
+from tempre.report.number_formats import score
 from tempre.report.row_selection import (
     KEYS,
     Row,
@@ -86,18 +87,29 @@ def provenance_rows(tables: Tables) -> list[Row]:
     return rows.assign(**shortened, ran_on=ran_on).to_dict("records")
 
 
+def seed_rows(table: pd.DataFrame) -> list[Row]:
+    """Return a row for each group of seeds in `seeds.csv` or `learning_curve.csv`."""
+    keys = table.columns.intersection(["task", "pairs", "system", "training_notes", "is_drawn"])
+    groups = table.groupby([*keys], sort=False, dropna=False)
+    return [own.iloc[0].to_dict() | {"each": ", ".join(map(score, own["f1"]))} for _, own in groups]
+
+
 def system_facts(tables: Tables, systems: Mapping[str, System]) -> dict[str, Row]:
     """Tell what each system of a dataset is. A name tells nothing, since users choose it freely."""
     facts: dict[str, Row] = {}
     scores = tables["scores"].drop_duplicates("system")
     provenance = {row["system"]: row for row in tables["provenance"].to_dict("records")}
     classifiers = {row["system"]: row for row in tables["classifiers"].to_dict("records")}
+    seeds = tables["classifiers"].groupby("system")["seed"].nunique()
+    members = tables["ensembles"].set_index("system")["members"]
     for system in scores.loc[~scores["floor"], "system"]:
         prompt = systems[system].prompt
         if prompt and system in provenance:
             facts[system] = provenance[system] | {"role": "prompted", "prompt": prompt}
         elif system in classifiers:
-            facts[system] = classifiers[system] | {"role": "classifier"}
+            facts[system] = classifiers[system] | {"role": "classifier", "seeds": seeds[system]}
+        elif system in members:
+            facts[system] = {"role": "ensemble", "members": members[system].split()}
         else:
             facts[system] = provenance.get(system, {}) | {"role": "imported"}
     for system in scores.loc[scores["floor"], "system"]:

@@ -12,7 +12,7 @@ import pandas as pd
 from tempre.config.reserved_names import NEAREST_TIME, ORACLE
 from tempre.evaluation.containment_links import link_f1
 from tempre.evaluation.uncertainty import Array, compare, interval
-from tempre.report.tables.report_tables import NOTE_COUNTS, TEST, Record, listed, text_table
+from tempre.report.tables.report_tables import NOTE_COUNTS, ORIGIN, TEST, Record, listed, text_table
 from tempre.supervised.chosen_settings import GRID, WEIGHTS
 from tempre.supervised.containment.representations import AMBIGUOUS, FAULTS
 
@@ -25,12 +25,12 @@ ABOUT = ["model", "kind", "representation"]
 COLUMNS = {
     "containment": [
         *[*KEYS, *SCORES, "f1_min", "f1_max", "seeds", *ABOUT],
-        *[*GRID, "dev_f1", "reach", "paper_row", "f1_low", "f1_high", *NOTE_COUNTS],
+        *[*GRID, "dev_f1", "reach", "paper_row", "f1_low", "f1_high", *ORIGIN],
     ],
     "containment_distance": [*KEYS, "bin", "min_distance", "max_distance", "count", *SCORES],
     "containment_comparisons": [*KEYS, "other", *TEST],
     "chunks": [*KEYS, "chunk_size", "chunks", "examples", "reach", *SCORES, AMBIGUOUS, "noticed"],
-    "tuning": [*KEYS, *GRID, *SCORES, WEIGHTS],
+    "tuning": [*KEYS, *GRID, *SCORES, WEIGHTS, "fold"],
     "training": [
         *[*KEYS, "seed", *SCORES, "links", "outputs", *FAULTS],
         *["train_examples", "silver_examples", "cut_targets", "train_seconds", "predict_seconds"],
@@ -71,6 +71,7 @@ def gather(
     for each in scores:
         rows["training"] += [each | seed | seed["scores"] for seed in each["seeds"]]
     tables = {name: text_table(rows[name], columns) for name, columns in COLUMNS.items()}
+    tables["tuning"] = tables["tuning"].astype({"fold": "Int64"})
     ours = tables["containment"].astype(WHOLE)
     return tables | {"containment": ours.merge(published(), how="left", on="paper_row")}
 

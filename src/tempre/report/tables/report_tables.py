@@ -76,11 +76,12 @@ ENFORCEMENT_COLUMNS = [
     *["solver", "documents", "unproven", "gap"],
     *["broken_triangles_before", "broken_triangles_after", "seconds"],
 ]
-NOTE_COUNTS = ["training_notes", "dev_notes"]
+NOTE_COUNTS = ["training_notes", "dev_notes", "folds"]
+ORIGIN = [*NOTE_COUNTS, "learned_from"]
 CLASSIFIER_COLUMNS = [
     *["dataset", "system", "model", "revision", "encoding", "seed", "chunk_size", "rate", "decay"],
     *["class_weights", "epochs", "dev_f1", "train_examples", "outputs"],
-    *["train_seconds", "predict_seconds", "hardware", "dtype", "packages", *NOTE_COUNTS],
+    *["train_seconds", "predict_seconds", "hardware", "dtype", "packages", *ORIGIN, "fold"],
 ]
 
 
@@ -115,7 +116,7 @@ def gather(
         "provenance": _whole(text_table(provenance, PROVENANCE_COLUMNS), PROVENANCE_COUNTS),
         "corpora": _corpus_table(corpora, baselines),
         "classifiers": _whole(
-            text_table([*_seed_rows(classifiers)], CLASSIFIER_COLUMNS), NOTE_COUNTS
+            text_table([*_seed_rows(classifiers)], CLASSIFIER_COLUMNS), [*NOTE_COUNTS, "fold"]
         ),
         "statistics": _statistics_table(settings, corpora, rules),
         "candidates": pd.DataFrame(_rule_rows(rules), columns=CANDIDATE_COLUMNS),
@@ -155,6 +156,8 @@ def read_csv(path: Path | str) -> pd.DataFrame:
             "mentions_from",
             "distance_from",
             "other_losses",
+            "learned_from",
+            "members",
         ],
         "str",
     )

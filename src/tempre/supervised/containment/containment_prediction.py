@@ -3,16 +3,20 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from tempre.config import Supervised
 from tempre.config.supervised_config import Decoding
 from tempre.core.documents import Document
+from tempre.supervised import model_kinds
 from tempre.supervised.batched_prediction import in_batches
 from tempre.supervised.containment.containment_model import ContainmentModel
 from tempre.supervised.containment.decoded_links import as_links, count_faults
 from tempre.supervised.containment.representations import Decoded, Example
+from tempre.supervised.folds import by_fold
 from tempre.supervised.trainable_model import Batch
 
 
@@ -21,6 +25,22 @@ class FoundLinks(NamedTuple):
     outputs: list[dict[str, str]]
     """What the model read and wrote."""
     counts: dict[str, float]
+
+
+def links_of_notes(
+    system: Supervised, folders: Sequence[Path], language: str, documents: Sequence[Document]
+) -> tuple[FoundLinks, dict[str, Any]]:
+    """Return the links that each note's own fold finds, and the record of the first model."""
+    parts, records = [], []
+    for (folder, *_), notes in by_fold(folders, documents):
+        model, record = model_kinds.load(system, folder, language)
+        decoding = Decoding(record["beams"], record["threshold"])
+        parts.append(find_links(model, notes, record["chunk_size"], decoding))
+        records.append(record)
+    links = pd.concat([part.links for part in parts], ignore_index=True)
+    outputs = [output for part in parts for output in part.outputs]
+    counts = {name: sum(part.counts[name] for part in parts) for name in parts[0].counts}
+    return FoundLinks(links, outputs, counts), records[0]
 
 
 def find_links(

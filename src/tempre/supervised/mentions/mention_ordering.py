@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tempre.config import Config
+from tempre.config.experiments import Experiment
 from tempre.core.documents import Document
 from tempre.core.tables import write_table
 from tempre.pairs.nearby_pairs import near_pairs
@@ -25,6 +26,6 @@ def write_orderings(
         (folder / mentions).mkdir(parents=True, exist_ok=True)
         questions = [(document, near_pairs(document, language)) for document in documents]
         for name, models in classifiers.items():
-            system = settings.supervised[name]
+            system = Experiment.named(settings, "", name).entry
             answers, _ = answer_pairs(system, list(map(Path, models)), language, questions)
             write_table(answers, folder / mentions / f"{name}.parquet")

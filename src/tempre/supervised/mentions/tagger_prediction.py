@@ -12,6 +12,7 @@ from tempre.config import Supervised
 from tempre.core.documents import Document, Tagged, with_spans
 from tempre.supervised import model_kinds
 from tempre.supervised.batched_prediction import in_batches
+from tempre.supervised.folds import by_fold
 from tempre.supervised.mentions.passages import Passage, cut_passages
 from tempre.supervised.mentions.tagger import Tagger
 from tempre.supervised.mentions.word_tags import likeliest_tags, spans_of
@@ -21,11 +22,14 @@ from tempre.supervised.trainable_model import Batch
 def tag_notes(
     system: Supervised, folders: Sequence[Path], language: str, documents: Sequence[Document]
 ) -> tuple[list[Document], list[dict[str, Any]]]:
-    """By the mean probabilities of the models from each seed. Also gives their records."""
-    taggers, records = zip(
-        *(model_kinds.load(system, folder, language) for folder in folders), strict=True
-    )
-    return find_mentions(taggers, documents, records[0]["chunk_size"]), list(records)
+    """Tag each note by the mean probabilities of its models, and also return their records."""
+    tagged: dict[str, Document] = {}
+    records: list[dict[str, Any]] = []
+    for models, notes in by_fold(folders, documents):
+        taggers, own = zip(*(model_kinds.load(system, f, language) for f in models), strict=True)
+        tagged |= {note.id: note for note in find_mentions(taggers, notes, own[0]["chunk_size"])}
+        records += own
+    return [tagged[note.id] for note in documents], records
 
 
 def find_mentions(

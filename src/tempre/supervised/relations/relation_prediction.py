@@ -14,6 +14,7 @@ from tempre.core.documents import Document, Pair
 from tempre.core.tables import prediction_table
 from tempre.supervised import model_kinds
 from tempre.supervised.batched_prediction import in_batches
+from tempre.supervised.folds import by_fold
 from tempre.supervised.relations.relation_classes import CLASSES, prediction_row
 from tempre.supervised.relations.relation_classifier import (
     PairClassifier,
@@ -29,7 +30,19 @@ Questions = Sequence[tuple[Document, Sequence[Pair]]]
 def answer_pairs(
     system: Supervised, folders: Sequence[Path], language: str, questions: Questions
 ) -> tuple[pd.DataFrame, list[Mapping[str, object]]]:
-    """The mean probabilities of the models that were trained from each seed, and their records."""
+    """Answer each note by the mean probabilities of its models, and also return their records."""
+    pairs = {document.id: own for document, own in questions}
+    tables, records = [], []
+    for models, notes in by_fold(folders, [document for document, _ in questions]):
+        table, own = _by_the_mean(system, models, language, [(n, pairs[n.id]) for n in notes])
+        tables.append(table)
+        records += own
+    return prediction_table(pd.concat(tables)), records
+
+
+def _by_the_mean(
+    system: Supervised, folders: Sequence[Path], language: str, questions: Questions
+) -> tuple[pd.DataFrame, list[Mapping[str, object]]]:
     found = []
     records: list[Mapping[str, object]] = []
     for folder in folders:

@@ -1,0 +1,28 @@
+# Classifiers that learn from MACCROBAT or from E3C, scored on the test cases of each. It runs on a CPU.
+# Without a `path` to a copy, each corpus is downloaded.
+datasets:
+  maccrobat: {format: maccrobat, split: test, restricted: false}
+  e3c: {format: e3c, split: test, restricted: false}
+
+supervised:
+  roberta-from-maccrobat:
+    id: FacebookAI/roberta-base
+    kind: relation
+    train_on: maccrobat
+    rate: 4e-5
+    epochs: 6
+    precision: bfloat16
+  minilm-from-maccrobat: &minilm
+    id: sentence-transformers/all-MiniLM-L6-v2
+    kind: relation
+    train_on: maccrobat
+    rate: 1e-4
+    epochs: 5
+    precision: bfloat16
+  minilm-from-e3c: {<<: *minilm, train_on: e3c, epochs: 8}
+
+enforce:
+  methods: [ilp]
+  weights: [probabilities]
+  time_limit: 10
+  seeds: 1

@@ -1,0 +1,113 @@
+"""The plan's row for each trained system, with all its folds, seeds and points of its curve."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tempre import migrations
+from tempre.config import Config, Supervised
+from tempre.config.experiments import Experiment
+from tempre.core.documents import Document
+from tempre.pipeline import paths
+from tempre.pipeline.plan.pending_training import chosen_settings, trials_left
+from tempre.pipeline.plan.plan_rows import corpus_path, known_weights, read_check
+from tempre.supervised.chosen_settings import for_few_notes, trial_of
+from tempre.supervised.experiment_notes import draw, read_notes
+from tempre.supervised.model_store import ModelStore
+from tempre.supervised.note_counts import describe_notes
+from tempre.supervised.training_check import TrainingResult, speed_settings
+from tempre.supervised.training_splits import Splits, read_splits, read_unlabelled
+
+Notes = dict[str, list[Document]]
+
+
+@dataclass
+class TrainingRow:
+    """Each training that is left counts with the characters that it reads in all its epochs."""
+
+    system: Experiment
+    notes: str = ""
+    """From which notes a final model learns, in words."""
+    trials: list[int] = field(default_factory=list)
+    finals: list[int] = field(default_factory=list)
+    points: list[int] = field(default_factory=list)
+    """The trainings for the learning curve."""
+    checked: TrainingResult | None = None
+
+    @property
+    def seconds(self) -> list[float]:
+        """The time of each training that is left, if a check has measured the speed."""
+        rate = (self.checked and self.checked.seconds_per_character) or 0
+        rate *= 2 if self.system.entry.self_training else 1
+        return [rate * each for each in [*self.trials, *self.finals, *self.points] if rate]
+
+
+def systems_to_train(settings: Config) -> Iterator[Experiment]:
+    """Yield each system once for each dataset with which its models lie."""
+    seen = set()
+    for dataset in settings.datasets:
+        for name in settings.scored_on(dataset):
+            system = Experiment(settings, dataset, name)
+            if system.trainings[0] not in seen:
+                seen.add(system.trainings[0])
+                yield system
+
+
+def plan_training(system: Experiment, directory: Path) -> TrainingRow:
+    """Count what is left to train. `plan` has downloaded the corpora."""
+    row, entry = TrainingRow(system), system.entry
+    for training in system.trainings:
+        _add(row, training, _notes(training, directory), directory)
+    file = directory / paths.fill(paths.TRAINING_CHECK, **system.trainings[0].keys)
+    checked = read_check(TrainingResult, file)
+    if checked and not checked.faults and checked.settings == speed_settings(entry):
+        row.checked = checked
+    return row
+
+
+def _add(row: TrainingRow, training: Experiment, notes: Notes, directory: Path) -> None:
+    entry, root = training.entry, directory / paths.MODEL_STORE
+    record = directory / paths.fill(paths.CHECKPOINT, system=training.system)
+    weights = known_weights(entry.checkpoint, record) if root.exists() else None
+    language = training.config.datasets[training.dataset].language
+
+    def store(system: Supervised, parts: Notes) -> ModelStore | None:
+        name = training.name
+        return weights and ModelStore(root, name, system, weights.revision, language, parts)
+
+    row.notes = row.notes or describe_notes(notes)
+    whole, splits = store(entry, notes), Splits(notes["train"], notes["dev"])
+    row.trials += [max(entry.epochs) * _characters(splits.train)] * trials_left(entry, whole)
+    known = chosen_settings(entry, whole)
+    chosen = known or {"epochs": max(entry.epochs)}
+    for seed in range(entry.seeds):
+        for size in [None, *(entry.learning_curve or [])]:
+            system, own, stored = entry, chosen, whole
+            drawn = draw(replace(training, notes=size, seed=seed), splits)
+            if size:
+                system, own = for_few_notes(entry, chosen, size, sum(map(len, splits)))
+                stored = store(system, drawn._asdict())
+            epochs = own["epochs"]
+            if not (known and stored and stored.has_model(trial_of(own), epochs=epochs, seed=seed)):
+                left = row.points if size else row.finals
+                left.append(epochs * _characters([*drawn.train, *drawn.dev]))
+
+
+def _notes(training: Experiment, directory: Path) -> Notes:
+    settings, ids_of = training.config, migrations.stable_ids(directory / paths.JOURNAL)
+
+    def path_of(name: str) -> Path:
+        return corpus_path(settings.datasets[name], directory)
+
+    if training.has_own_notes:
+        return read_notes(training, path_of, Path(), ids_of).splits._asdict()
+    dataset, path = settings.datasets[training.dataset], path_of(training.dataset)
+    contains = settings.finds_contains_in(training.dataset)
+    notes = read_splits(dataset, path, Path(), contains, ids_of)._asdict()
+    if training.entry.self_training:
+        notes["unlabelled"] = read_unlabelled(dataset, path)
+    return notes
+
+
+def _characters(notes: list[Document]) -> int:
+    return sum(len(note.text) for note in notes)

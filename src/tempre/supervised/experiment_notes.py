@@ -1,0 +1,116 @@
+"""The training notes of a transfer, of a fold, and of a point on a learning curve."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from tempre.config import Dataset
+from tempre.config.experiments import Experiment
+from tempre.core.documents import Document, scheme_of_corpus
+from tempre.core.stable_ids import IdsOf, digest_words, ids_by_content
+from tempre.corpora import read_corpus, require_text
+from tempre.errors import TempreError
+from tempre.supervised.training_splits import Splits, read_splits, require_labels, split_off_dev
+from tempre.util.digests import digest
+
+log = logging.getLogger(__name__)
+
+
+class TrainingNotes(NamedTuple):
+    splits: Splits
+    held_out: list[str]
+    """For a fold, the digests of the notes that its model answers."""
+
+
+def read_notes(
+    training: Experiment, path_of: Callable[[str], Path], base: Path, ids_of: IdsOf = ids_by_content
+) -> TrainingNotes:
+    """Return all notes from which a training may learn. `path_of` locates a dataset's corpus."""
+    datasets, sources = training.config.datasets, training.sources
+    scored = {
+        name: _whole_split(datasets[name], path_of(name), base) for name in training.scored_on
+    }
+    if training.fold:
+        count = datasets[training.dataset].folds or 0
+        folds = deal_folds(scored[training.dataset], count, training.dataset)
+        scored[training.dataset] = folds[training.fold - 1]
+    words = {digest_words(note) for notes in scored.values() for note in notes}
+
+    splits, schemes = Splits([], []), {}
+    for name in sources:
+        own = _of_source(datasets[name], path_of(name), base, words, ids_of)
+        prefix = f"{name}/" if len(sources) > 1 else ""
+        for part, notes in zip(splits, own, strict=True):
+            part += [replace(note, id=prefix + note.id) for note in notes]
+        if not (own.train or own.dev):
+            raise TempreError(
+                f"'{training.system}' can learn nothing from the dataset '{name}', since all its "
+                "notes with links are scored"
+            )
+        schemes[name] = scheme_of_corpus([*own.train, *own.dev])
+    schemes |= {name: scheme_of_corpus(notes) for name, notes in scored.items()}
+    if len({*schemes.values()}) > 1:
+        listed = ", ".join(f"'{name}' compares {scheme}" for name, scheme in schemes.items())
+        raise TempreError(
+            f"the datasets of '{training.system}' need one label scheme, but {listed}"
+        )
+    require_labels(splits, f"'{training.name}'", training.entry.finds_contains)
+    return TrainingNotes(splits, sorted(words) if training.fold else [])
+
+
+def deal_folds(notes: Sequence[Document], count: int, dataset: str) -> list[list[Document]]:
+    """Deal the notes into folds of equal size, by their words alone. Copies share a fold."""
+    require_text(notes, "folds need it")
+    copies = defaultdict(list)
+    for note in notes:
+        copies[digest_words(note)].append(note)
+    if len(copies) < count:
+        raise TempreError(
+            f"the dataset '{dataset}' has {len(copies)} different notes, too few for {count} folds"
+        )
+    order = sorted(copies)
+    return [[note for key in order[fold::count] for note in copies[key]] for fold in range(count)]
+
+
+def draw(training: Experiment, splits: Splits) -> Splits:
+    """Return the notes of a point on the curve. A seed's larger draws contain its smaller ones."""
+    if not training.notes:
+        return splits
+    notes = [*splits.train, *splits.dev]
+    require_enough(training, len(notes))
+    notes.sort(key=lambda note: digest([training.seed, digest_words(note)]))
+    return Splits(notes[: training.notes], [])
+
+
+def require_enough(training: Experiment, available: int) -> None:
+    if (most := max(training.entry.learning_curve or [0])) > available:
+        raise TempreError(
+            f"the 'learning_curve' of '{training.system}' asks for {most:,} notes, but it has only "
+            f"{available:,} to learn from for the dataset '{training.dataset}'"
+        )
+
+
+def _whole_split(dataset: Dataset, path: Path, base: Path) -> list[Document]:
+    """Read also the notes outside a sample, so that a larger sample needs no other training."""
+    return read_corpus(dataset.part(dataset.split), path, base).documents
+
+
+def _of_source(dataset: Dataset, path: Path, base: Path, scored: set[str], ids_of: IdsOf) -> Splits:
+    """A dataset with folds, or without a split, gives all its notes."""
+    if dataset.folds or not dataset.split:
+        every = dataset.part(dataset.split, dataset.max_train_documents)
+        notes = read_corpus(every, path, base).documents
+        require_text(notes, "the training notes need it")
+        return split_off_dev([note for note in notes if digest_words(note) not in scored], ids_of)
+    parts = read_splits(dataset, path, base, contains=False, ids_of=ids_of)
+    return Splits(*(_unscored(part, scored) for part in parts))
+
+
+def _unscored(notes: Sequence[Document], scored: set[str]) -> list[Document]:
+    kept = [note for note in notes if digest_words(note) not in scored]
+    if left_out := len(notes) - len(kept):
+        log.warning("%d notes are scored under another dataset, and not learned from", left_out)
+    return kept
