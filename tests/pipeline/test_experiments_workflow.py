@@ -62,7 +62,9 @@ def results(folder):
 
 
 def test_one_model_is_scored_on_both_datasets_and_learns_no_scored_note(folder, results):
-    assert [path.parts[-5] for path in results.glob("*/supervised/moved/seed-0/model")] == ["source"]
+    assert [path.parts[-5] for path in results.glob("*/supervised/moved/seed-0/model")] == [
+        "source"
+    ]
     assert texts(results, "source/supervised/moved") == {note["text"] for note in TRAIN_NOTES[1:]}
     rows = table(folder, "classifiers").query("system == 'moved'")
     assert sorted(rows["dataset"]) == ["lab", "source"] and set(rows["learned_from"]) == {"source"}

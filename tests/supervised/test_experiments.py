@@ -133,6 +133,7 @@ def test_every_name_leads_back_to_its_experiment(configure):
         ({"kind": "tagger", "learning_curve": 2}, {"split": "test"}, "is not for tagger"),
         ({"kind": "pairwise", "self_training": 0.9}, {"folds": 2}, "leave out its 'self_training'"),
         ({}, {"folds": 2, "max_train_documents": 3}, "each fold learns from all the others"),
+        ({"seeds": 99}, {"folds": 11}, "over the limit of 1000 trainings"),
         ({}, {"folds": 50}, "too few for 50 folds"),
         ({"learning_curve": 99}, {"split": "test"}, "asks for 99 notes"),
     ],

@@ -30,4 +30,4 @@ with running(snakemake, "tag") as job:
     write_json({**names, **seeds[0], **about, **cost}, snakemake.output.facts)
     notes = {names.system: found, GOLD: gold}
     folder = Path(snakemake.output.ordered)
-    write_orderings(job.config, job.classifiers, notes, language, folder)
+    write_orderings(job.classifiers, notes, language, folder)

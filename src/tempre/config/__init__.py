@@ -25,6 +25,7 @@ from tempre.config.reserved_names import (
     Name,
 )
 from tempre.config.reserved_names import GOLD as GOLD
+from tempre.config.supervised_config import MOST_TRIALS
 from tempre.config.supervised_config import Supervised as Supervised
 from tempre.core.system_names import model_and_prompt, system_name
 from tempre.util.validation import Strict
@@ -97,6 +98,12 @@ class Config(Strict):
                 raise ValueError(f"supervised.{name}: 'learning_curve' is not for {system.kind}")
         for dataset in self.datasets:
             for name, system in self.scored_on(dataset).items():
+                points = 1 + len(system.learning_curve or [])
+                if (self.folds_of(name, dataset) or 1) * system.seeds * points > MOST_TRIALS:
+                    raise ValueError(
+                        f"supervised.{name}: its folds, seeds and learning curve are over the "
+                        f"limit of {MOST_TRIALS} trainings for '{dataset}'"
+                    )
                 for source in system.train_on or [dataset]:
                     if problem := self._obstacle(system, source, is_scored=source == dataset):
                         raise ValueError(f"datasets.{source}: to train '{name}', {problem}")

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from tempre.config import Config, Dataset, absolute
 from tempre.config.key_marks import Changes, keys_that_change
-from tempre.corpora import Corpus
+from tempre.corpora import Corpus, read_corpus
 from tempre.errors import TempreError
+from tempre.supervised.experiment_notes import deal_folds
 from tempre.supervised.training_splits import read_splits, read_unlabelled
 
 Notify = Callable[[str], None]
@@ -16,7 +17,11 @@ def count_uses(corpus: Corpus, dataset: Dataset, path: Path, notify: Notify) -> 
     """Only of the keys that were given."""
     given = dataset.model_fields_set
     uses: dict[str, object] = {}
-    if given & {*keys_that_change(Dataset, Changes.TRAINING_NOTES), "unlabelled"}:
+    if dataset.folds:
+        notes = read_corpus(dataset.part(dataset.split), path).documents
+        folds = enumerate(deal_folds(notes, dataset.folds, path.name), start=1)
+        uses["documents_in_each_fold"] = {str(fold): len(own) for fold, own in folds}
+    elif given & {*keys_that_change(Dataset, Changes.TRAINING_NOTES), "unlabelled"}:
         uses["documents_to_learn_from"] = _training(dataset, path)
     if dataset.predictions:
         uses["predicted_pairs"] = _predicted(corpus, dataset, notify)

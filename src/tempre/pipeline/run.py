@@ -115,12 +115,12 @@ class Job:
         return note_files(self.experiment)
 
     @property
-    def classifiers(self) -> dict[str, list[str]]:
+    def classifiers(self) -> dict[Experiment, list[str]]:
         """The models of each classifier that orders the mentions which this tagger finds."""
         if self.experiment.seed:
             return {}
         systems = ranked(self.config, self.names["dataset"])
-        return {each.name: model_folders(each) for each in systems if each.entry.answers_pairs}
+        return {each: model_folders(each) for each in systems if each.entry.answers_pairs}
 
     @property
     def system(self) -> System:

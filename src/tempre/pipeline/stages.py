@@ -227,7 +227,7 @@ STAGES = {
     "train": Stage(_trained_keys(Changes.TRAINING, also=("epochs",)), _notes, _TRAINING),
     "predict": Stage(_trained_keys(), _models, version=2),
     "classify": Stage(_trained_keys(also=("seeds",)), _models, version=2),
-    "tag": Stage(_seeds_of_all, lambda job: [_models(job), job.classifiers], version=2),
+    "tag": Stage(_seeds_of_all, lambda job: [_models(job), *job.classifiers.values()], version=2),
     "oracle": Stage(_trained_keys(also=("chunk_size",))),
     "score_links": Stage(_trained_keys(also=("seeds",))),
     "score_repeats": Stage(

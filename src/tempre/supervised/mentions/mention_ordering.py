@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from tempre.config import Config
 from tempre.config.experiments import Experiment
 from tempre.core.documents import Document
 from tempre.core.tables import write_table
@@ -12,8 +11,7 @@ from tempre.supervised.relations.relation_prediction import answer_pairs
 
 
 def write_orderings(
-    settings: Config,
-    classifiers: Mapping[str, Sequence[str]],
+    classifiers: Mapping[Experiment, Sequence[str]],
     notes: Mapping[str, Sequence[Document]],
     language: str,
     folder: Path,
@@ -25,7 +23,6 @@ def write_orderings(
     for mentions, documents in notes.items():
         (folder / mentions).mkdir(parents=True, exist_ok=True)
         questions = [(document, near_pairs(document, language)) for document in documents]
-        for name, models in classifiers.items():
-            system = Experiment.named(settings, "", name).entry
-            answers, _ = answer_pairs(system, list(map(Path, models)), language, questions)
-            write_table(answers, folder / mentions / f"{name}.parquet")
+        for system, models in classifiers.items():
+            answers, _ = answer_pairs(system.entry, [*map(Path, models)], language, questions)
+            write_table(answers, folder / mentions / f"{system.name}.parquet")
