@@ -43,6 +43,8 @@ def test_the_keys_have_their_effect(tmp_path, capsys):
 
     options = ["--max-train-documents", 5, "--unlabelled", save(tmp_path, as_jsonl([FALL]))]
     assert counts(*options)["documents_to_learn_from"] == {"train": 4, "dev": 1, "unlabelled": 1}
+    folds = counts("--folds", 4)["documents_in_each_fold"].values()
+    assert len(folds) == 4 and sum(folds) == plain["documents"]
     predicted = counts("--predictions", f"own={bundle.DEMO_CORPUS}")["predicted_pairs"]
     assert predicted == {"own": plain["pairs"]}
     hosts = counts("--restricted", "--allow-hosts", "llm.example")["text_may_go_to"]

@@ -50,16 +50,17 @@ def with_systems(results, folder, **supervised):
     return copy
 
 
-def test_it_gives_the_runs_own_predictions_and_scores(results, corpus, tmp_path):
-    predicted = tempre.load_system(results, "pairs").predict(corpus)
-    stored = pd.read_parquet(results / "demo/predictions/pairs/raw.parquet")
+@pytest.mark.parametrize("name", ["pairs", "pairs-ensemble"])
+def test_it_gives_the_runs_own_predictions_and_scores(results, corpus, tmp_path, name):
+    predicted = tempre.load_system(results, name).predict(corpus)
+    stored = pd.read_parquet(results / f"demo/predictions/{name}/raw.parquet")
     pd.testing.assert_frame_equal(predicted[CHANCES], stored[CHANCES], check_exact=True)
     assert [*predicted["relation"]] == [*stored["relations"].str[0].fillna("vague")]
     reported = pd.read_csv(results / "report/scores.csv").set_index(["system", "variant", "pairs"])
     predicted.to_csv(tmp_path / "saved.csv", index=False)
     for given in (predicted, tmp_path / "saved.csv"):
         f1 = tempre.score(given, corpus).f1
-        assert f1 == pytest.approx(reported.sort_index().loc[("pairs", "raw", "gold"), "f1"])
+        assert f1 == pytest.approx(reported.sort_index().loc[(name, "raw", "gold"), "f1"])
 
 
 def test_one_pair_set_can_be_chosen(results, corpus):

@@ -6,6 +6,7 @@ import pytest
 from folders import DEMO_NOTES, TEST_NOTES, TRAIN_NOTES, table, with_other_ids, write_notes
 from runs import configure, tempre
 
+from tempre import load_system, read_corpus
 from tempre.cli import main
 from tempre.core.tables import PROBABILITIES, read_table
 from tempre.corpora import jsonl
@@ -111,6 +112,17 @@ def test_a_curve_has_its_exact_points_and_ends_with_the_system(folder, results):
     ranked = table(folder).query("system == 'curve' and variant == 'raw'")
     assert curve["f1"].iloc[-1] == ranked["f1"].item()
     assert (results / "report/figures/source/learning-curve/gold.pdf").stat().st_size
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("name", ["moved", "crossed"])
+def test_a_loaded_system_gives_the_runs_answers_and_warns_of_no_training_note(
+    folder, results, name
+):
+    predicted = load_system(results, name).predict(
+        read_corpus(folder / "lab.jsonl", format="jsonl")
+    )
+    assert list(predicted[BEFORE]) == list(answers(results, "lab", name)[BEFORE])
 
 
 def test_the_plan_knows_what_is_trained(folder, config, capsys, monkeypatch):

@@ -3,6 +3,7 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from tempre.config.reserved_names import DICTIONARY, GOLD
+from tempre.core.documents import Document
 from tempre.corpora import jsonl
 from tempre.evaluation.dictionary_baseline import Dictionary
 from tempre.evaluation.end_to_end import read_orderings, score_orderings, score_spans
@@ -17,10 +18,10 @@ snakemake: Snakemake
 with running(snakemake, "score_tagger") as job:
     files = snakemake.input
     gold, found = jsonl.load(files.documents), jsonl.load(files.tagged)
-    system, looked_up = job.experiment, {}
+    looked_up: dict[str, Document] = {}
     learned = {
         Path(paths.fill(paths.TRAINED_MODEL, **each.keys, seed=0)): note_files(each).values()
-        for each in system.trainings
+        for each in job.experiment.trainings
     }
     for (model, *_), own in by_fold([*learned], gold):
         dictionary = Dictionary([note for file in learned[model] for note in jsonl.load(file)])

@@ -32,7 +32,8 @@ class Experiment:
         if system not in config.supervised:
             return cls(config, dataset, system.removesuffix(ENSEMBLE), is_ensemble=True)
         numbers = {key: int(value) for key, value in (part.split("-") for part in parts)}
-        return cls(config, dataset, system, *map(numbers.get, ("fold", "notes", "seed")), False)
+        fold, notes, seed = map(numbers.get, ("fold", "notes", "seed"))
+        return cls(config, dataset, system, fold, notes, seed)
 
     @property
     def name(self) -> str:

@@ -40,7 +40,7 @@ def _normalised(member: pd.DataFrame, asked: pd.DataFrame) -> NDArray[np.float64
     are_votes = (given > 1 + 1e-4).any(axis=1) & (np.ptp(kinds, axis=1) > 0)
     labels = np.column_stack([others, np.where(are_votes, kinds.sum(axis=1), overlap)])
     total = labels.sum(axis=1, keepdims=True)
-    return np.column_stack([labels, kinds]) / np.where(total > 0, total, 1)
+    return np.asarray(np.column_stack([labels, kinds]) / np.where(total > 0, total, 1))
 
 
 def _answer(row: NDArray[np.float64]) -> list[str]:

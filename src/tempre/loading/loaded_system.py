@@ -12,10 +12,11 @@ from tempre.api.corpus_frames import Corpus, reference_of
 from tempre.config import Config, absolute
 from tempre.core.documents import Document
 from tempre.core.relations import VAGUE
+from tempre.core.stable_ids import digest_words
 from tempre.core.tables import OFFSETS, P_VAGUE, PAIR, PROBABILITIES
 from tempre.corpora import jsonl, require_text
 from tempre.errors import TempreError
-from tempre.loading.trained_system import Trained, open_trained
+from tempre.loading.trained_system import Trained, open_trained, trained_systems
 from tempre.pairs.pair_context import mention_table
 from tempre.report import stored_config
 from tempre.util.notices import as_warnings
@@ -130,15 +131,18 @@ def load_system(
         raise TempreError("load_system: results: give a run's folder of results")
     folder = absolute(os.fspath(results), Path.cwd())
     settings = stored_config.read(folder).run.config
-    if name not in settings.supervised:
-        known = ", ".join(settings.supervised) or "none"
+    if members := settings.ensembles.get(name):
+        raise TempreError(f"'{name}' has no model of its own; it combines {', '.join(members)}")
+    if name not in (systems := trained_systems(settings)):
+        known = ", ".join(systems) or "none"
         raise TempreError(f"the run in {folder} has no trained system '{name}'; it has {known}")
-    if settings.supervised[name].finds_contains:
+    if systems[name].finds_contains:
         raise TempreError(
             f"'{name}' finds CONTAINS links, and gives pairs no probabilities; "
             "load_system takes a classifier or a tagger"
         )
-    if tagger is not None and tagger not in (taggers := _taggers(settings)):
+    taggers = [title for title, each in systems.items() if each.finds_mentions]
+    if tagger is not None and tagger not in taggers:
         raise TempreError(f"'tagger' takes one of the run's: {', '.join(taggers) or 'it has none'}")
     return LoadedSystem(settings, folder, name, dataset, tagger)
 
@@ -162,9 +166,13 @@ def _as_documents(notes: object) -> list[Document]:
 
 
 def _warn_of_training_notes(trained: Trained, documents: Sequence[Document]) -> None:
-    files = filter(Path.is_file, trained.training_notes)
-    learned = {note.text for file in files for note in jsonl.load(file)}
-    if seen := [each.id for each in documents if each.text in learned]:
+    """A note that some fold has not learned from is answered by that fold."""
+    learned = [
+        {digest_words(note) for file in filter(Path.is_file, fold) for note in jsonl.load(file)}
+        for fold in trained.training_notes
+    ]
+    by_all = set.intersection(*learned)
+    if seen := [each.id for each in documents if digest_words(each) in by_all]:
         log.warning(
             f"'{trained.name}' was trained on {len(seen)} of these {len(documents)} notes, such as "
             f"'{seen[0]}', so a score on them is too high"

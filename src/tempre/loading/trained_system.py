@@ -4,16 +4,19 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from tempre.config import Config, Dataset, Supervised
+from tempre.config.experiments import Experiment, ranked
 from tempre.core.documents import Document, Pair
 from tempre.errors import TempreError
 from tempre.migrations import scheme_of_model
 from tempre.pairs.nearby_pairs import near_pairs
 from tempre.pipeline import paths
+from tempre.pipeline.experiment_files import model_folders, note_files
 from tempre.util.files import opening, read_stored
 from tempre.zeroshot.shards import Shard
 
@@ -28,8 +31,8 @@ class Trained:
     """The models whose probabilities are averaged."""
     dataset: Dataset
     """What it learned from."""
-    training_notes: list[Path]
-    """The files in which the run kept the notes that it learned from."""
+    training_notes: list[list[Path]]
+    """For each fold, the files in which the run kept the notes that it learned from."""
 
     @property
     def scheme(self) -> str:
@@ -72,28 +75,30 @@ class Trained:
             torch.set_num_threads(threads)
 
 
+def trained_systems(settings: Config) -> dict[str, Supervised]:
+    """Return the entry behind the name of each trained system, and of each ensemble of seeds."""
+    return {each.name: each.entry for name in settings.datasets for each in ranked(settings, name)}
+
+
 def open_trained(
     settings: Config, results: Path, name: str, dataset: str | None, option: str
 ) -> Trained:
     """Find the models that belong to a name in a folder of results.
 
-    `dataset` chooses where the system is trained on several. `option` is the user's word for it.
+    `dataset` chooses where the system has models for several. `option` is the user's word for it.
     """
-    system = settings.supervised[name]
-    datasets = system.datasets or list(settings.datasets)
-    if dataset is None and len(datasets) == 1:
-        (dataset,) = datasets
-    if dataset not in datasets:
-        raise TempreError(f"{option} takes one that '{name}' is trained on: {', '.join(datasets)}")
-
-    def stored(pattern: str, **more: object) -> Path:
-        return paths.under(results, paths.fill(pattern, dataset=dataset, system=name, **more))
-
-    folders = [stored(paths.TRAINED_MODEL, seed=seed) for seed in range(system.seeds)]
+    datasets = trained_systems(settings)[name].datasets or settings.datasets
+    on = {each: Experiment.named(settings, each, name) for each in datasets}
+    if dataset is None and len({each.trainings[0] for each in on.values()}) == 1:
+        dataset = next(iter(on))
+    if dataset not in on:
+        raise TempreError(f"{option} takes one that '{name}' is trained for: {', '.join(on)}")
+    system, stored = on[dataset], partial(paths.under, results)
+    folders = [*map(stored, model_folders(system))]
     if missing := [folder for folder in folders if not folder.is_dir()]:
         raise TempreError(
             f"'{name}' has not been trained: there is no {missing[0]}. Use `tempre run` first, "
             "or name the folder of the run that trained it"
         )
-    notes = [stored(paths.TRAIN_NOTES), stored(paths.DEV_NOTES)]
-    return Trained(name, system, folders, settings.datasets[dataset], notes)
+    notes = [[*map(stored, note_files(each).values())] for each in system.trainings]
+    return Trained(name, system.entry, folders, settings.datasets[system.sources[0]], notes)

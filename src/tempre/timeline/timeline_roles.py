@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tempre.config import Config, Model, Prompt
+from tempre.config.reserved_names import ENSEMBLE
 from tempre.errors import TempreError
-from tempre.loading.trained_system import Trained, open_trained
+from tempre.loading.trained_system import Trained, open_trained, trained_systems
 from tempre.pipeline import paths
 from tempre.timeline.language_model import LanguageModel
 from tempre.zeroshot.prompt_inputs import read_template
@@ -45,8 +46,10 @@ class Roles:
         name = self.tagger or _only(taggers or list(self.settings.models))
         return self._open(name, taggers, "for notes without tags, --tagger")
 
-    def _open(self, name: str | None, trained: list[str], option: str) -> System:
-        models = self.settings.models
+    def _open(self, name: str | None, entries: list[str], option: str) -> System:
+        """`entries` are the trained systems that fit, whose ensembles of seeds fit too."""
+        models, systems = self.settings.models, trained_systems(self.settings)
+        trained = [each for each in systems if {each, each.removesuffix(ENSEMBLE)} & {*entries}]
         if name and name in models:
             return LanguageModel(name, models[name], self._prompt(), self.output)
         if name and name in trained:

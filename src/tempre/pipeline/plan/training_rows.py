@@ -72,8 +72,9 @@ def _add(row: TrainingRow, training: Experiment, notes: Notes, directory: Path) 
     language = training.config.datasets[training.dataset].language
 
     def store(system: Supervised, parts: Notes) -> ModelStore | None:
-        name = training.name
-        return weights and ModelStore(root, name, system, weights.revision, language, parts)
+        if not weights:
+            return None
+        return ModelStore(root, training.name, system, weights.revision, language, parts)
 
     row.notes = row.notes or describe_notes(notes)
     whole, splits = store(entry, notes), Splits(notes["train"], notes["dev"])
