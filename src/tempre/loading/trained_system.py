@@ -92,7 +92,7 @@ def open_trained(
     if dataset is None and len({each.trainings[0] for each in on.values()}) == 1:
         dataset = next(iter(on))
     if dataset not in on:
-        raise TempreError(f"{option} takes one that '{name}' is trained for: {', '.join(on)}")
+        raise TempreError(f"{option} takes one that '{name}' is trained on: {', '.join(on)}")
     system, stored = on[dataset], partial(paths.under, results)
     folders = [*map(stored, model_folders(system))]
     if missing := [folder for folder in folders if not folder.is_dir()]:
