@@ -1,6 +1,5 @@
 # A reasoning model, a LoRA adapter, quantised weights and a vote, on the demo corpus and a CPU.
-# It needs the extras `lora` and `quantization`, 20 GB of memory, and first the adapter:
-#   python benchmarks/train_adapter.py resources/adapter
+# It needs the extras `lora` and `quantization`, and 20 GB of memory.
 datasets:
   demo: {format: jsonl, path: "builtin:demo", split: test}
 
@@ -19,14 +18,18 @@ models:
     id: HuggingFaceTB/SmolLM2-135M-Instruct
     dtype: float32
     gpus: 0
-  smollm2-lora:
-    <<: *smollm2
-    adapter: resources/adapter
-    prompts: [choice]
   smollm2-4bit:
     <<: *smollm2
     quantization: 4bit
     prompts: [choice]
+
+supervised:
+  smollm2-lora:
+    id: HuggingFaceTB/SmolLM2-135M-Instruct
+    kind: lora
+    prompt: choice
+    pairs_per_example: 8
+    gpus: 0
 
 prompts:
   choice: {strategy: choice, answers: score}

@@ -28,8 +28,8 @@ LAYERS = {
     "scores": ("evaluation", "enforced"),
     "interface": ("api", "scores"),
     # Above the scores, because it chooses its settings by the score on dev.
-    "training": ("supervised", "scores stored"),
-    "pipeline": ("pipeline", "training replies"),
+    "training": ("supervised", "scores replies"),
+    "pipeline": ("pipeline", "training"),
     "report": ("report", "pipeline"),
     "loading": ("loading", "report interface"),
     "timeline": ("timeline", "loading"),

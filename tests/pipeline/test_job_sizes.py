@@ -58,6 +58,8 @@ def test_one_file_counts_in_place_of_an_index_and_damaged_files_count_as_unknown
         (Model(id="m", gpus=0, token_budget=100_000), 2, 43_000, 4),
         (Supervised(id="m"), 0.2, 16_000, 2),
         (Supervised(id="m", gpus=0), 6, 76_000, 12),
+        (Supervised(id="m", kind="lora"), 16, 32_000, 2),
+        (Supervised(id="m", kind="lora", gpus=0), 16, 56_000, 16),
     ],
 )
 def test_memory_and_threads(tmp_path, entry, gigabytes, memory, threads):

@@ -8,6 +8,7 @@ from renumbering import renumbered
 from standins import NOTES, reader, store
 
 from tempre.config import Dataset
+from tempre.corpora import jsonl
 from tempre.supervised import training
 from tempre.supervised.chosen_settings import choose
 from tempre.supervised.containment.chunk_examples import write_examples
@@ -94,3 +95,30 @@ def test_the_dev_notes_do_not_depend_on_ids(tmp_path):
         (tmp_path / "notes.jsonl").write_text(text)
         dev = read_splits(dataset, tmp_path / "notes.jsonl").dev
         assert [note.text for note in dev] == [note.text for note in usual.dev]
+
+
+@pytest.mark.parametrize(
+    ("kind", "usage"), [("relation", 'load_system("path/to/results", "s")'), ("pointer", "run`")]
+)
+def test_a_stored_model_gets_a_card_without_training(standins, tmp_path, fits, kind, usage):
+    own = reader(standins, kind=kind, epochs=1)
+    for part in "train", "dev":
+        jsonl.write(NOTES, tmp_path / f"{part}.jsonl")
+    examples = tmp_path / "examples"
+    write_examples(own, {"train": NOTES, "dev": NOTES}, 50, examples)
+    for folder in "first", "second":
+        opened = open_training(own, examples, store(own, tmp_path))
+        opened.train(choose(own.system, []), 0, tmp_path / folder)
+    assert len(fits) == 1
+    assert not [*tmp_path.glob("store/**/README.md")]
+    card = (tmp_path / "second/README.md").read_text()
+    assert usage in card
+    assert "only the encoder, with a random head" in card
+    assert str(standins) not in card
+    assert "fever" not in card
+
+
+def test_a_new_key_leaves_the_recipes_of_earlier_trainings_as_they_are(standins, tmp_path):
+    recipe = store(reader(standins, kind="relation"), tmp_path)._recipe
+    own = {"kind", "batch_size"}
+    assert recipe.keys() == {"version", "checkpoint", "language", "most_epochs", *own}

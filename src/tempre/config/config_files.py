@@ -15,7 +15,7 @@ SYSTEMS = {"models", "supervised"}
 """A config with `models`, or with a supervised system, gets none of the demo's systems."""
 
 
-def resolve(config: dict[str, object], files: Sequence[Path] = ()) -> Config:
+def resolve(config: dict[str, object], files: Sequence[Path] = (), base: Path = Path()) -> Config:
     """A config that names datasets stands alone. Any other replaces sections of the demo's.
 
     The demo's sections are added to `config` itself, which Snakemake hands to every job, so that
@@ -31,7 +31,7 @@ def resolve(config: dict[str, object], files: Sequence[Path] = ()) -> Config:
         trains = isinstance(trained, dict) and any(trained.values())
         replaced = SYSTEMS if "models" in config or trains else set()
         config |= {key: value for key, value in demo.items() if key not in replaced} | config
-    return validate(Config, config, ", ".join(map(str, files)) or "config")
+    return validate(Config, config, ", ".join(map(str, files)) or "config", base=base)
 
 
 def check_arguments(files: Sequence[Path], entries: Sequence[str]) -> None:

@@ -1,10 +1,12 @@
 """An entry under `prompts`: what a model is asked, and how it answers."""
 
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt, model_validator
 
-from tempre.config.dataset_config import Text
+from tempre.config.dataset_config import Text, absolute
+from tempre.util import bundle
 from tempre.util.validation import Strict, one_of, one_or_several
 
 Strategy = Literal["batchqa", "cot", "choice", "compact", "graph", "axis"]
@@ -18,6 +20,7 @@ Question = Literal[
 
 OWN_QUESTIONS = {"same_event": ("cot",), "which": ("choice", "compact")}
 WHOLE_NOTE = ("graph", "axis")
+SHORT_CHOICE = "builtin:short-choice"
 
 
 class Prompt(Strict):
@@ -67,6 +70,12 @@ class Prompt(Strict):
 
     def __hash__(self) -> int:
         return hash(self.model_dump_json(exclude={"questions"}))
+
+    def template_file(self, base: Path) -> Path | None:
+        """Return the file that takes the place of the strategy's template, if there is one."""
+        if self.template == SHORT_CHOICE:
+            return bundle.PROMPTS / "short-choice.jinja"
+        return absolute(self.template, base) if self.template else None
 
     @property
     def has_inputs(self) -> bool:

@@ -3,22 +3,33 @@
 from collections.abc import Sequence
 from itertools import product
 from math import prod
-from typing import Annotated, Literal, NamedTuple, Self, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    WithJsonSchema,
+    model_validator,
+)
 
 from tempre.config.dataset_config import Text
 from tempre.config.key_marks import Changes
+from tempre.config.learned_prompt import COMPACT, LearnedPrompt
 from tempre.config.model_config import Minutes, Model
 from tempre.util.validation import Strict, one_of, one_or_several
 
-Kind = Literal["seq2seq", "softmax", "similarity", "pairwise", "pointer", "relation", "tagger"]
+Kind = Literal[
+    "seq2seq", "softmax", "similarity", "pairwise", "pointer", "relation", "lora", "tagger"
+]
 Encoding = Literal["note", "pair"]
 ClassWeights = Literal["none", "sqrt", "balanced"]
 Spelling = Literal["relations", "containers", "1-container", "natural"]
 Precision = Literal["auto", "float32", "bfloat16", "float16"]
 
 MOST_TRIALS = 1000
+LORA_KEYS = ("prompt", "chat_template", "template_options", "pairs_per_example", "rank", "layers")
 
 T = TypeVar("T")
 Grid = Annotated[
@@ -36,6 +47,7 @@ DEFAULTS: dict[str, dict[str, float]] = {
     "pairwise": _ENCODER | {"chunk_size": 60, "epochs": 3},
     "pointer": _ENCODER | {"chunk_size": 175, "epochs": 15, "batch_size": 4, "threshold": 0.1},
     "tagger": _ENCODER | {"chunk_size": 64, "rate": 1e-4, "epochs": 4, "batch_size": 8},
+    "lora": {"rate": 3e-4, "chunk_size": 10_000, "beams": 1, "epochs": 1, "batch_size": 1},
 }
 RELATION_DEFAULTS: dict[str, dict[str, float]] = {
     "note": _ENCODER | {"chunk_size": 250, "epochs": 8, "batch_size": 1},
@@ -73,12 +85,19 @@ class Supervised(Strict):
     revision: Annotated[str, Changes.FILES] = "main"
     """As for a model. It is fixed in `results/models/supervised/{system}.json`."""
     kind: Annotated[Kind, one_of(Kind)] = "seq2seq"
-    """`relation` [answers the same pairs as the models](classifiers.md), and `tagger`
+    """`relation` and `lora` [answer the same pairs as the models](classifiers.md), and `tagger`
     [finds events and times](timeline.md#the-tagger). The others
-    [find CONTAINS links](containment.md). `seq2seq` is for an encoder-decoder, and all others are
-    for an encoder."""
+    [find CONTAINS links](containment.md). `seq2seq` is for an encoder-decoder, `lora` for a
+    decoder, and all others for an encoder."""
     encoding: Annotated[Encoding, one_of(Encoding)] = "note"
     """For `relation`: whether each note is encoded once, or each marked pair."""
+    prompt: Annotated[LearnedPrompt | None, WithJsonSchema({"type": "string"})] = None
+    """For `lora`: the name of the entry under `prompts` that it learns to answer.
+    Default: the strategy `compact`."""
+    chat_template: str | None = None
+    """For `lora`, as for a model. Default: the model's."""
+    template_options: dict[str, Any] = {}
+    """For `lora`, as for a model."""
     representation: Annotated[Spelling, one_of(Spelling)] = "1-container"
     """All but `1-container` are for `seq2seq` only."""
     datasets: Annotated[
@@ -98,7 +117,7 @@ class Supervised(Strict):
 
     chunk_size: Annotated[Grid[Annotated[int, Field(ge=2, le=10_000)]], Changes.GRID]
     """Word pieces in a chunk, or around a marked pair. For `pairwise`, the window in words and
-    punctuation marks."""
+    punctuation marks. For `lora`, the longest note that is shown whole."""
     rate: Annotated[Grid[Annotated[float, Field(gt=0, le=1)]], Changes.GRID]
     """The learning rate at its peak. It rises over the first tenth of training, and then falls
     linearly. The default of `seq2seq` is for T5, and too high for BART."""
@@ -107,8 +126,8 @@ class Supervised(Strict):
     class_weights: Annotated[Grid[Annotated[ClassWeights, one_of(ClassWeights)]], Changes.GRID] = [
         "none"
     ]
-    """For `relation`: `balanced` weighs each class by the inverse of its count, and `sqrt` by the
-    root of that."""
+    """For `relation` and `lora`: `balanced` weighs each class by the inverse of its count, and
+    `sqrt` by the root of that."""
     epochs: Annotated[Grid[Annotated[int, Field(ge=1, le=1000)]], Changes.GRID]
     """After how many epochs to stop."""
     beams: Annotated[Grid[Annotated[int, Field(ge=1, le=32)]], Changes.GRID]
@@ -121,6 +140,13 @@ class Supervised(Strict):
     that has one. Default: all."""
     batch_size: Annotated[PositiveInt, Changes.TRAINING] = 16
     """Examples in a training step. With `encoding: note`, an example is a note."""
+    pairs_per_example: Annotated[Annotated[int, Field(ge=1, le=1000)], Changes.TRAINING] = 64
+    """For `lora`: the most pairs that share one pass over their note in training."""
+    rank: Annotated[Annotated[int, Field(ge=1, le=1024)], Changes.TRAINING] = 16
+    """For `lora`: the rank of the adapter on each linear layer."""
+    layers: Annotated[PositiveInt | None, Changes.TRAINING] = None
+    """For `lora`: how many of the model's last layers get the adapter. Fewer train faster.
+    Default: all."""
     seeds: Annotated[int, Field(ge=1, le=100), Changes.NOTHING] = 1
     """How often the chosen settings are [trained](experiments.md#seeds-and-ensembles)."""
     self_training: Annotated[Annotated[float, Field(ge=0.5, le=1)] | None, Changes.TRAINING] = None
@@ -146,11 +172,18 @@ class Supervised(Strict):
 
     @property
     def checkpoint(self) -> Model:
-        return Model(id=self.id, revision=self.revision)
+        chat = self.model_dump(include={"chat_template", "template_options"}, exclude_defaults=True)
+        return Model(id=self.id, revision=self.revision, **chat)
+
+    @property
+    def asked(self) -> LearnedPrompt:
+        """The prompt of a system of the kind lora."""
+        assert self.prompt
+        return self.prompt
 
     @property
     def answers_pairs(self) -> bool:
-        return self.kind == "relation"
+        return self.kind in ("relation", "lora")
 
     @property
     def finds_mentions(self) -> bool:
@@ -193,6 +226,8 @@ class Supervised(Strict):
         if kind == "relation":
             encoding = str(given.get("encoding")).strip().lower()
             return RELATION_DEFAULTS.get(encoding, RELATION_DEFAULTS["note"]) | given
+        if kind == "lora":
+            given.setdefault("prompt", COMPACT)
         return DEFAULTS.get(kind, DEFAULTS["seq2seq"]) | given
 
     @model_validator(mode="after")
@@ -212,10 +247,11 @@ class Supervised(Strict):
         for key in ("threshold", "negatives", "paper_row"):
             if getattr(self, key) and not self.finds_contains:
                 raise ValueError(f"'{key}' is not for the kind {self.kind}")
-        for key in ("encoding", "class_weights"):
+        kinds_of = {"encoding": ["relation"], "class_weights": ["relation", "lora"]}
+        for key, kinds in (kinds_of | {key: ["lora"] for key in LORA_KEYS}).items():
             is_set = getattr(self, key) != Supervised.model_fields[key].default
-            if is_set and not self.answers_pairs:
-                raise ValueError(f"'{key}' is for the kind relation")
+            if is_set and self.kind not in kinds:
+                raise ValueError(f"'{key}' is for the kind {' or '.join(kinds)}")
         if self.kind != "pairwise" and self.self_training:
             raise ValueError("'self_training' is for the kind pairwise")
         if self.gpu_model and not self.gpus:

@@ -21,6 +21,11 @@ def least_memory_mb(entry: Model | Supervised) -> int:
 
 def memory_mb(entry: Model | Supervised, files: ModelFiles) -> int:
     """Return a whole number of GB. The weights count on GPUs too, since they pass the host."""
+    if isinstance(entry, Supervised) and entry.kind == "lora":
+        # Only the adapter is trained, so the weights are held once, in the working precision.
+        is_wide = entry.precision == "float32" or (entry.precision == "auto" and not entry.gpus)
+        held = files.parameters * (4 if is_wide else 2) * (1 if entry.gpus else 1.25)
+        return _whole_gb(LEAST_MB_TO_TRAIN + held / 1e6)
     if isinstance(entry, Supervised):
         # With its gradient and AdamW's two moments, a parameter takes 16 bytes before activations.
         held = files.parameters * (12 if entry.gpus else 24)

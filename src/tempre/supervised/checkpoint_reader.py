@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,7 +10,7 @@ import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from tempre.backends.transformers.checkpoints import LOCAL, loading
-from tempre.backends.weights import Weights
+from tempre.backends.weights import Weights, fetch
 from tempre.config import Config, Supervised
 from tempre.core.documents import Document, Span
 from tempre.errors import TempreError
@@ -50,12 +51,20 @@ class Reader:
     def of(cls, settings: Config, dataset: str, system: str, weights: Weights) -> Self:
         return cls(settings.supervised[system], weights.path(), settings.datasets[dataset].language)
 
+    @cached_property
+    def weights(self) -> Weights:
+        """The checkpoint's id and commit or, outside the Hub's cache, its folder and digest."""
+        in_cache = f"models--{self.system.id.replace('/', '--')}", "snapshots"
+        if self.source.parts[-3:-1] == in_cache:
+            return Weights(self.system.id, self.source.name)
+        return fetch(self.system.checkpoint, self.source.absolute())
+
     def cut(self, documents: Iterable[Document], size: int, noticed: Counter[str]) -> list[Chunk]:
         chunks: list[Chunk] = []
         for document in documents:
             cutter = Cutter(document, self.language, self._fits, noticed)
             is_pairwise = self.system.kind == "pairwise"
-            chunks += cutter.windows(size) if is_pairwise else cutter.chunks(size, self._pieces)
+            chunks += cutter.windows(size) if is_pairwise else cutter.chunks(size, self.pieces)
         return chunks
 
     def examples(self, chunks: Iterable[Chunk]) -> list[Example]:
@@ -76,13 +85,13 @@ class Reader:
         return {name: encoded[name] for name in ("input_ids", "attention_mask")}
 
     def length(self, text: str) -> int:
-        return self._pieces(text) + int(self.tokenizer.num_special_tokens_to_add())
+        return self.pieces(text) + int(self.tokenizer.num_special_tokens_to_add())
+
+    def pieces(self, text: str) -> int:
+        return len(self._ids(text))
 
     def _fits(self, chunk: Chunk) -> bool:
         return self.length(self.representation.prompt(chunk)) + FOR_THE_FOCUS <= self.context
-
-    def _pieces(self, text: str) -> int:
-        return len(self._ids(text))
 
     def _ids(self, text: str) -> list[int]:
         text = self._as_text(text)
@@ -115,6 +124,10 @@ class Reader:
         id, kind = self.system.id, self.system.kind
         writes = self.config.is_encoder_decoder
         reads = not writes and self.config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES
+        if kind == "lora":
+            if writes or reads or type(self.config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+                raise TempreError(f"the kind lora needs a decoder like Llama, which '{id}' is not")
+            return
         if not (writes if kind == "seq2seq" else reads):
             needed = "an encoder-decoder like T5" if kind == "seq2seq" else "an encoder like BERT"
             raise TempreError(f"the kind {kind} needs {needed}, which '{id}' is not")

@@ -7,8 +7,14 @@ from typing import Any
 import torch
 import transformers
 
+from tempre.backends.transformers.devices import can_use_gpu
+from tempre.config import Supervised
 from tempre.errors import TempreError
 from tempre.supervised.trainable_model import Learner
+
+
+def choose_device(system: Supervised) -> torch.device:
+    return torch.device("cuda" if system.gpus and can_use_gpu() else "cpu")
 
 
 def device(model: Learner[Any]) -> torch.device:
@@ -17,8 +23,12 @@ def device(model: Learner[Any]) -> torch.device:
 
 
 def precision(model: Learner[Any]) -> torch.dtype:
+    return precision_on(device(model), model.reader.system)
+
+
+def precision_on(device: torch.device, system: Supervised) -> torch.dtype:
     """`auto` is never float16, in which T5 overflows."""
-    name, on_gpu = model.reader.system.precision, device(model).type == "cuda"
+    name, on_gpu = system.precision, device.type == "cuda"
     if name == "float16" and not on_gpu:
         raise TempreError("'precision: float16' needs a GPU")
     if name == "auto":

@@ -7,14 +7,17 @@ from typing import Any
 
 import torch
 
-from tempre.backends.transformers.devices import can_use_gpu
 from tempre.config import Supervised
 from tempre.errors import TempreError
+from tempre.supervised import hardware
 from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.containment.encoder_models import Classifier
 from tempre.supervised.containment.pointer_model import Pointer
 from tempre.supervised.containment.seq2seq_model import Seq2Seq
+from tempre.supervised.lora.base_model import name_base
+from tempre.supervised.lora.lora_classifier import LoraClassifier
 from tempre.supervised.mentions.tagger import Tagger
+from tempre.supervised.model_card import write_card
 from tempre.supervised.relations.note_encoding import NoteEncoding
 from tempre.supervised.relations.pair_encoding import PairEncoding
 from tempre.supervised.trainable_model import Headed, Learner
@@ -30,6 +33,7 @@ KINDS: dict[str, Callable[[Reader], Learner[Any]]] = {
     "pairwise": Classifier,
     "pointer": Pointer,
     "tagger": Tagger,
+    "lora": LoraClassifier,
 }
 ENCODINGS: dict[str, Callable[[Reader], Learner[Any]]] = {
     "note": NoteEncoding,
@@ -39,14 +43,17 @@ ENCODINGS: dict[str, Callable[[Reader], Learner[Any]]] = {
 
 
 def build(reader: Reader, seed: int = 0) -> Any:
-    """An `ContainmentModel`, a `Tagger`, or for the kind relation a `PairClassifier`."""
+    """Return a `ContainmentModel`, a `Tagger` or a `PairClassifier`, as the kind demands."""
     torch.manual_seed(seed)
+    system = reader.system
+    kind = ENCODINGS[system.encoding] if system.kind == "relation" else KINDS[system.kind]
+    return _on_device(kind(reader))
+
+
+def _on_device(model: Learner[Any]) -> Learner[Any]:
     # cuDNN plans its attention anew for each length, and hardly two batches share one.
     torch.backends.cuda.enable_cudnn_sdp(False)
-    system = reader.system
-    device = "cuda" if system.gpus and can_use_gpu() else "cpu"
-    model = (ENCODINGS[system.encoding] if system.answers_pairs else KINDS[system.kind])(reader)
-    model.network.to(device)
+    model.network.to(hardware.choose_device(model.reader.system))
     return model
 
 
@@ -59,12 +66,17 @@ def save(model: Learner[Any], record: dict[str, object], folder: Path) -> None:
         shutil.copymode(folder / RECORD, file)
 
 
-def install(stored: Path, chosen: dict[str, object], folder: Path) -> None:
-    """Put a model from the store into a system's folder, with the settings that were chosen."""
+def install(
+    stored: Path, chosen: dict[str, object], folder: Path, name: str, reader: Reader
+) -> None:
+    """Put a model from the store into a system's folder, with the chosen settings and a card."""
     link_folder(stored, folder)
     record = read_json(stored / RECORD)
     record.pop("dev_f1", None)  # It may be that of another grid.
     write_json(record | chosen, folder / RECORD)
+    write_card(name, reader.system, reader.weights, record | chosen, folder)
+    if reader.system.kind == "lora":  # The folder of its base may have moved since the training.
+        name_base(reader.weights, folder)
 
 
 def load(system: Supervised, folder: Path, language: str) -> tuple[Any, dict[str, Any]]:
@@ -72,6 +84,8 @@ def load(system: Supervised, folder: Path, language: str) -> tuple[Any, dict[str
         record = read_json(folder / RECORD)
     if record["format"] != FORMAT:
         raise TempreError(f"{folder} has model format {record['format']}; upgrade tempre")
+    if system.kind == "lora":
+        return _on_device(LoraClassifier.load(system, folder, language)), record
     model = build(Reader(system, folder, language))
     if isinstance(model, Headed):
         model.restore_head()

@@ -24,6 +24,15 @@ VERSION = 1
 """Raise it when a change to the code changes what is learned. All is then trained again."""
 
 
+def bundled_wording(system: Supervised) -> dict[str, list[str]]:
+    """Hash the bundled templates that a system's prompt uses, if it has a prompt."""
+    if not system.prompt:
+        return {}
+    from tempre.zeroshot.prompt_templates import FOLDERS, digest_templates  # It loads Jinja.
+
+    return {"wording": [digest_templates(system.prompt, scheme) for scheme in FOLDERS]}
+
+
 class Entry:
     """The folder of one recipe. A model in it counts only while its files are unchanged."""
 
@@ -94,7 +103,7 @@ class ModelStore:
         notes: Mapping[str, Sequence[Document]],
     ) -> None:
         """`checkpoint` is its revision, and `notes` has the parts train, dev and unlabelled."""
-        self._root, self._name = root, name
+        self._root, self.name = root, name
         self._recipe = {
             "version": VERSION,
             "checkpoint": checkpoint,
@@ -102,6 +111,7 @@ class ModelStore:
             "most_epochs": max(system.epochs),
             **{part: digest_notes(documents) for part, documents in notes.items()},
             **set_values(system, Changes.EVERYTHING, Changes.TRAINING),
+            **bundled_wording(system),
         }
 
     def find_trial(self, trial: Trial) -> Entry:
@@ -116,7 +126,7 @@ class ModelStore:
     def _former(self, recipe: Mapping[str, Any]) -> Path | None:
         from tempre import migrations  # Every job loads this module, and few need the migrations.
 
-        return migrations.former_training(self._root, self._name, recipe)
+        return migrations.former_training(self._root, self.name, recipe)
 
     def _locate(self, trial: Trial, final: Mapping[str, int]) -> tuple[dict[str, Any], Path]:
         recipe = self._recipe | {"trial": trial._asdict(), **final}

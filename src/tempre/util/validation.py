@@ -6,6 +6,7 @@ from collections.abc import Collection
 from difflib import get_close_matches
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from textwrap import dedent
 from typing import Any, TypeVar, get_args
 
@@ -88,10 +89,15 @@ one_or_several = BeforeValidator(lambda value: [value] if isinstance(value, str)
 M = TypeVar("M", bound=BaseModel)
 
 
-def validate(model: type[M], data: object, place: str, private: bool = False) -> M:
-    """Of `private` data, a message quotes only near misses of known words."""
+def validate(
+    model: type[M], data: object, place: str, private: bool = False, base: Path = Path()
+) -> M:
+    """Of `private` data, a message quotes only near misses of known words.
+
+    Relative paths in the data start at `base`.
+    """
     try:
-        return model.model_validate(data, context={"private": private})
+        return model.model_validate(data, context={"private": private, "base": base})
     except ValidationError as error:
         faults = [_describe(fault) for fault in error.errors()]
         if len(faults) > MOST_FAULTS_SHOWN:

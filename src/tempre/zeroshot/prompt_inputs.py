@@ -6,7 +6,7 @@ from itertools import zip_longest
 from operator import itemgetter
 from pathlib import Path
 
-from tempre.config import Dataset, Prompt, absolute
+from tempre.config import Dataset, Prompt
 from tempre.core.documents import Document, Link, Mention, Pair
 from tempre.core.relations import Scheme
 from tempre.core.sentences import sentences
@@ -15,13 +15,11 @@ from tempre.corpora import apart, jsonl, read_corpus, require_text
 from tempre.corpora.common.document_drafts import read_text
 from tempre.errors import TempreError
 from tempre.pairs.gold_pairs import gold_pairs
-from tempre.util import bundle
 from tempre.util.digests import digest
 from tempre.util.files import opening, read_json, write_json
 from tempre.zeroshot.strategies import PromptInputs, make_strategy
 from tempre.zeroshot.strategies.strategy_interface import Turn
 
-SHORT_CHOICE = "builtin:short-choice"
 LONGEST_PASSAGE = 400
 """Characters in an example."""
 
@@ -50,23 +48,25 @@ def gather(
 def read_template(prompt: Prompt, base: Path) -> str | None:
     """Also tries the prompt, so that a fault shows before a model is loaded."""
     template = None
-    if prompt.template:
-        path = absolute(prompt.template, base)
-        if prompt.template == SHORT_CHOICE:
-            path = bundle.PROMPTS / "short-choice.jinja"
+    if path := prompt.template_file(base):
         with opening(path):
             template = read_text(path)
         if not template.strip():
             raise TempreError(f"{path} is empty")
-    turns = sample_turns(prompt, PromptInputs(template))
+    check_template(prompt, template)
+    return template
+
+
+def check_template(prompt: Prompt, template: str | None) -> None:
+    """Refuse a template whose messages leave out the note or a question."""
+    turns, place = sample_turns(prompt, PromptInputs(template)), prompt.template or "the template"
     if "began on" not in turns[0].message:
-        raise TempreError(f"{prompt.template}: its first message lacks {{{{ document }}}}")
+        raise TempreError(f"{place}: its first message lacks {{{{ document }}}}")
     for turn in turns:
         if turn.listing and not all(line in turn.message for line in turn.listing.lines):
-            raise TempreError(f"{prompt.template}: a message leaves out the 'lines'")
+            raise TempreError(f"{place}: a message leaves out the 'lines'")
         if left_out := [name for name, text in turn.questions.items() if text not in turn.message]:
-            raise TempreError(f"{prompt.template}: it leaves out the question '{left_out[0]}'")
-    return template
+            raise TempreError(f"{place}: it leaves out the question '{left_out[0]}'")
 
 
 def sample_turns(

@@ -40,7 +40,7 @@ _OWN = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
 class Wording:
     def __init__(self, prompt: Prompt, template: str | None, scheme: Scheme) -> None:
         questions, message, *_ = _files(prompt, scheme)
-        self._place = prompt.template or message.name
+        self._place = prompt.template or ("the template" if template else message.name)
         with _faults(self._place):
             self._message = _OWN.from_string(template) if template else _bundled(message)
         self._questions = {

@@ -63,7 +63,7 @@ class TransformersBackend:
         budget = settings.thinking_budget
         self._room_to_think = budget + CLOSING_TOKENS if budget else 0
         self._chat = Chat(tokenizer, settings, self._seq2seq)
-        self._context = _context(model, tokenizer, settings)
+        self._context = context_of(model, tokenizer, settings)
         ends = model.generation_config.eos_token_id
         ends = [*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id]
         self._stop_tokens = {token for token in ends if token is not None}
@@ -270,7 +270,8 @@ def _share_out(tokens: int, replies: dict[Conversation, Reply]) -> dict[Conversa
     }
 
 
-def _context(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, settings: Model) -> int:
+def context_of(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, settings: Model) -> int:
+    """Return the most tokens that a conversation with the model may have."""
     config = model.config.get_text_config()
     positions: int | None = getattr(config, "max_position_embeddings", None)
     rope = getattr(config, "rope_parameters", None) or {}

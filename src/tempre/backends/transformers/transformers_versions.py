@@ -12,6 +12,13 @@ def cache_name(model: PreTrainedModel) -> str:
     return next((name for name in ("past_key_values", "cache_params") if name in taken), "cache")
 
 
+def recompute_activations(model: Any) -> None:
+    """Turn on gradient checkpointing, which later versions call activation checkpointing."""
+    enable = getattr(model, "activation_checkpointing_enable", model.gradient_checkpointing_enable)
+    enable({"use_reentrant": False})
+    model.disable_input_require_grads()  # Or the backward pass would reach the frozen first layers.
+
+
 def keep_soft_cap(model: PreTrainedModel) -> None:
     """Earlier versions give Gemma 2 and its kin an attention that silently drops their cap."""
     layers: Any = model.modules()

@@ -40,7 +40,7 @@ class TreeEngine(CausalEngine):
         self._stores = [Store(window) for window in layer_windows(model.config)]
         model.set_attn_implementation(ATTENTION)
         pack_linear_layers(model)
-        _prepare_heap()
+        prepare_heap()
         self._window = min(store.window or inf for store in self._stores)
         self._tree = PrefixTree()
         self._has_one_device = len({each.device for each in model.parameters()}) == 1
@@ -89,14 +89,14 @@ class TreeEngine(CausalEngine):
         return logits
 
 
-def _prepare_heap() -> None:
+def prepare_heap(kept_bytes: int = 2**28) -> None:
     """For glibc, which would keep the holes that converting and packing the weights have left."""
     if platform.libc_ver()[0] == "glibc":
         glibc = ctypes.CDLL(None)
         glibc.malloc_trim(0)
         # It then keeps freed blocks for reuse, so a layer's activations need no fresh pages.
         glibc.mallopt(M_MMAP_THRESHOLD, 2**25)
-        glibc.mallopt(M_TRIM_THRESHOLD, 2**28)
+        glibc.mallopt(M_TRIM_THRESHOLD, kept_bytes)
 
 
 def _passes(branches: list[Branch], size: int) -> Iterator[tuple[list[Branch], list[int]]]:

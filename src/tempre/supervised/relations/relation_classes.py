@@ -33,13 +33,17 @@ class Output(nn.Module):
         return scores.masked_fill(self.weights == 0, IMPOSSIBLE)
 
     def weigh(self, targets: Tensor, class_weights: ClassWeights) -> None:
-        """By the inverse of each class's count, or its root. The average pair weighs 1."""
-        counts = targets.sum(dim=0)
-        weights = torch.where(counts > 0, counts ** -EXPONENTS[class_weights], 0)
-        self.weights.copy_(weights * counts.sum() / (weights * counts).sum())
+        self.weights.copy_(weights_of_classes(targets, class_weights))
 
     def loss(self, scores: Tensor, targets: Tensor) -> Tensor:
         return nn.functional.cross_entropy(scores, targets, self.weights)
+
+
+def weights_of_classes(targets: Tensor, class_weights: ClassWeights) -> Tensor:
+    """Weigh each class by the inverse of its count, or its root. The average pair weighs 1."""
+    counts = targets.sum(dim=0)
+    weights = torch.where(counts > 0, counts ** -EXPONENTS[class_weights], 0)
+    return weights * counts.sum() / (weights * counts).sum()
 
 
 def targets(pairs: Sequence[Pair]) -> Tensor:

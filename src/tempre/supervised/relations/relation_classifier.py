@@ -1,4 +1,4 @@
-"""What the two classifiers share."""
+"""What the classifiers of pairs share."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -6,9 +6,10 @@ from typing import Any, Protocol, TypeVar
 
 from torch import Tensor, nn
 
+from tempre.config.supervised_config import ClassWeights
 from tempre.core.documents import Document, Pair
 from tempre.supervised.relations.relation_classes import targets
-from tempre.supervised.trainable_model import Batch, Headed
+from tempre.supervised.trainable_model import Batch, Headed, Learner
 
 
 class WithPairs(Protocol):
@@ -36,13 +37,28 @@ class Network(nn.Module):
         return {"loss": self.head.output.loss(self.scores(**inputs), labels)}
 
 
-class PairClassifier(Headed[E]):
+class PairClassifier(Learner[E]):
+    """A model whose `network` has `scores`, as a `Network` does."""
+
     @abstractmethod
     def examples(self, document: Document, pairs: Sequence[Pair], size: int) -> list[E]:
         """They hold the `pairs` in the same order. Each pair is `in_reading_order`."""
 
+    def training_examples(self, document: Document, pairs: Sequence[Pair], size: int) -> list[E]:
+        """Return the examples to learn from, which may reorder the pairs or leave some out."""
+        return self.examples(document, pairs, size)
+
+    @abstractmethod
+    def weigh(self, targets: Tensor, class_weights: ClassWeights) -> None:
+        """Take note of how often training shows each class."""
+
     def labels(self, examples: Sequence[E]) -> Tensor:
         return targets([pair for example in examples for pair in example.pairs])
+
+
+class EncoderClassifier(PairClassifier[E], Headed[E]):
+    def weigh(self, targets: Tensor, class_weights: ClassWeights) -> None:
+        self.network.head.output.weigh(targets, class_weights)
 
 
 def in_reading_order(pair: Pair) -> Pair:

@@ -6,15 +6,16 @@ from typing import Any
 from tempre.config.supervised_config import Trial
 from tempre.core.documents import Document, scheme_of_corpus
 from tempre.corpora import jsonl
+from tempre.errors import TempreError
 from tempre.evaluation.scores import align, scores
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.pairs.pair_tables import gold_table
 from tempre.supervised import model_kinds
+from tempre.supervised.relations.relation_classifier import in_reading_order
 from tempre.supervised.relations.relation_prediction import (
     Questions,
     as_predictions,
     class_probabilities,
-    examples_of,
 )
 from tempre.supervised.trainer_loop import Course
 from tempre.supervised.training import Prepared, Scores, Training
@@ -26,9 +27,14 @@ class RelationTraining(Training):
     def _prepare(self, parts: Sequence[str], course: Course) -> Prepared:
         documents = [document for part in parts for document in jsonl.load(self._file(part))]
         classifier = model_kinds.build(self._reader, course.seed)
-        examples = examples_of(classifier, _gold(documents), course.trial.chunk_size)
+        examples = []
+        for document, pairs in _gold(documents):
+            in_order = list(map(in_reading_order, pairs))
+            examples += classifier.training_examples(document, in_order, course.trial.chunk_size)
+        if not examples:
+            raise TempreError("the training notes have no pair with a relation to learn from")
         targets = classifier.labels(examples)
-        classifier.network.head.output.weigh(targets, course.trial.class_weights)
+        classifier.weigh(targets, course.trial.class_weights)
         facts = {"train_examples": len(targets), "scheme": scheme_of_corpus(documents)}
         return Prepared(classifier, examples, facts)
 

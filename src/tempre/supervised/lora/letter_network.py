@@ -1,0 +1,85 @@
+"""A language model as a classifier: a relation is as likely as the letter of its option."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from tempre.backends.transformers.transformers_versions import recompute_activations
+from tempre.core.relations import Label, meanings
+from tempre.supervised.lora.forest_attention import last_logits
+from tempre.supervised.lora.token_forest import Forest
+from tempre.supervised.relations.relation_classes import CLASSES, IMPOSSIBLE
+from tempre.supervised.trainable_model import Batch
+
+NO_OPTION = -1
+"""In place of a letter's number, for a class that the prompt does not offer."""
+OVERLAP = CLASSES.index(Label.OVERLAP)
+KINDS_OF_OVERLAP = [CLASSES.index(relation) for relation in meanings(Label.OVERLAP)]
+
+MOST_ACTIVATION_BYTES = 4e9
+"""Beyond this, the backward pass computes each layer again, instead of keeping its activations."""
+ACTIVATIONS = 40
+"""Roughly how many numbers a layer keeps for each token, in units of the model's width."""
+
+
+class LetterNetwork(nn.Module):
+    """Its inputs are a forest of prompts, and for each the `letters` of the classes."""
+
+    accepts_loss_kwargs = False  # Or the Trainer would add its own to the inputs.
+    weights: Tensor
+
+    def __init__(self, model: Any, spellings: Sequence[list[int]]) -> None:
+        """`spellings` has the tokens of each letter, such as `A`, `a` and ` A`."""
+        super().__init__()
+        self.model, self._spellings = model, spellings
+        self.register_buffer("weights", torch.ones(len(CLASSES)), persistent=False)
+        self._recomputes = False
+        self.joins_overlaps = False
+        """Whether it answers `overlap`, since training has not told the three kinds apart."""
+
+    def forward(self, labels: Tensor, **inputs: Tensor) -> Batch:
+        """The loss is over the whole vocabulary, so the model also learns to write a letter."""
+        self._save_memory(len(inputs["tokens"]))
+        logprobs = _with_overlap(self._logprobs(**inputs))
+        return {"loss": -(labels * self.weights * logprobs).sum(dim=1).mean()}
+
+    def scores(self, **inputs: Tensor) -> Tensor:
+        """Return a row for each pair of the batch, and a column for each class."""
+        logprobs = self._logprobs(**inputs)
+        if self.joins_overlaps:
+            logprobs = _with_overlap(logprobs)
+            logprobs[:, KINDS_OF_OVERLAP] = IMPOSSIBLE
+        return logprobs
+
+    def state_dict(self, *arguments: Any, **named: Any) -> Any:
+        """Return only the adapter's weights, so that the Trainer's checkpoints stay small."""
+        return {name: each.detach() for name, each in self.named_parameters() if each.requires_grad}
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], *arguments: Any, **named: Any) -> Any:
+        found = super().load_state_dict(state_dict, strict=False)
+        return found._replace(missing_keys=sorted(self.state_dict().keys() - state_dict.keys()))
+
+    def _logprobs(self, letters: Tensor, **forest: Tensor) -> Tensor:
+        of_token = last_logits(self.model, Forest(**forest)).log_softmax(dim=1)
+        spelled = of_token[:, [*chain(*self._spellings)]].split([*map(len, self._spellings)], dim=1)
+        of_letter = torch.stack([own.logsumexp(dim=1) for own in spelled], dim=1)
+        of_class = of_letter.gather(1, letters.clamp(min=0))
+        return of_class.masked_fill(letters == NO_OPTION, IMPOSSIBLE)
+
+    def _save_memory(self, tokens: int) -> None:
+        config = self.model.config.get_text_config(decoder=True)
+        numbers = tokens * config.num_hidden_layers * config.hidden_size * ACTIVATIONS
+        is_large = numbers * self.model.dtype.itemsize > MOST_ACTIVATION_BYTES
+        if is_large and not self._recomputes:
+            recompute_activations(self.model)
+            self._recomputes = True
+
+
+def _with_overlap(logprobs: Tensor) -> Tensor:
+    """Give the class `overlap` the sum of the probabilities of its three kinds."""
+    joined = logprobs.clone()
+    joined[:, OVERLAP] = logprobs[:, KINDS_OF_OVERLAP].logsumexp(dim=1)
+    return joined
