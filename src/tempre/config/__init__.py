@@ -8,11 +8,12 @@ fields and their docstrings. Where a default stands for something else, the docs
 from collections import Counter
 from typing import Annotated, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from tempre.config.dataset_config import Dataset as Dataset
 from tempre.config.dataset_config import absolute as absolute
 from tempre.config.enforce_config import Enforcement as Enforcement
+from tempre.config.learned_prompt import with_prompts
 from tempre.config.model_config import Model as Model
 from tempre.config.prompt_config import Prompt as Prompt
 from tempre.config.reserved_names import BASELINES as BASELINES
@@ -56,6 +57,11 @@ class Config(Strict):
         return (
             {k: v for k, v in named.items() if v is not False} if isinstance(named, dict) else named
         )
+
+    @field_validator("supervised", mode="before")
+    @classmethod
+    def _with_their_prompts(cls, systems: object, info: ValidationInfo) -> object:
+        return with_prompts(systems, info.data.get("prompts"))
 
     @model_validator(mode="after")
     def _is_runnable(self) -> Self:

@@ -37,7 +37,7 @@ def open_run(workflow: Any, config: dict[str, object], importing: Import) -> Run
     with one_message():
         importing.refuse_prefix()
         files = [] if importing.is_module else [base / file for file in workflow.configfiles]
-        run = Run.of(resolve(config, files), base)
+        run = Run.of(resolve(config, files, base), base)
         hosts.guard(run.config)
         migrations.upgrade_folder(Path(paths.RESULTS))
         run.freeze()

@@ -125,6 +125,7 @@ def _model_keys(*names: str) -> Facts:
 def _trained_keys(*marks: Changes, also: tuple[str, ...] = ()) -> Facts:
     def settings(job: Job) -> object:
         keys = set_values(job.trained, Changes.EVERYTHING, *marks)
+        keys |= model_store.bundled_wording(job.trained)
         return keys | job.trained.model_dump(include={*also}) | {"language": job.dataset.language}
 
     return settings

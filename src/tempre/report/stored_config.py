@@ -83,6 +83,9 @@ def shareable(config: Config, base: Path) -> Keys:
     for name, prompt in config.prompts.items():
         if "mentions" not in prompt.model_fields_set:  # Some strategies refuse its default.
             del sections["prompts"][name]["mentions"]
+    for keys in sections["supervised"].values():
+        if "template_text" in keys.get("prompt", {}):  # A template can quote a note.
+            keys["prompt"]["template_text"] = HIDDEN
     for section in ("datasets", "models", "prompts", "supervised"):
         for keys in sections[section].values():
             _remove_local(keys, base)

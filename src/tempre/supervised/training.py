@@ -82,7 +82,7 @@ class Training(ABC):
                     cost = {"train_seconds": round(time.monotonic() - began, 1)} | describe(model)
                     with entry.saving() as folder:
                         model_kinds.save(model, {**facts, **cost, "seed": seed}, folder)
-            model_kinds.install(entry.folder / "model", chosen, to)
+            model_kinds.install(entry.folder / "model", chosen, to, self._store.name, self._reader)
 
     def _run_trial(self, entry: Entry, trial: Trial, dev: Sequence[Document], work: Path) -> None:
         system = self._reader.system

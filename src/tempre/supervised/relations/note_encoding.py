@@ -17,7 +17,7 @@ from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.chunks import Chunk
 from tempre.supervised.mention_vectors import STEPS, mention_inputs, mention_vectors, step_of
 from tempre.supervised.relations.relation_classes import Output
-from tempre.supervised.relations.relation_classifier import Network, PairClassifier
+from tempre.supervised.relations.relation_classifier import EncoderClassifier, Network
 from tempre.supervised.trainable_model import Batch, pretrained
 
 WIDTH = 128
@@ -85,7 +85,7 @@ class NoteNetwork(Network):
         return torch.cat([self.head(*note) for note in notes])
 
 
-class NoteEncoding(PairClassifier[Note]):
+class NoteEncoding(EncoderClassifier[Note]):
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         encoder = pretrained(reader)

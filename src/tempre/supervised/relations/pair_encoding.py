@@ -15,7 +15,7 @@ from tempre.core.mention_tags import tagged
 from tempre.core.sentences import sentences
 from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.relations.relation_classes import Output
-from tempre.supervised.relations.relation_classifier import Network, PairClassifier
+from tempre.supervised.relations.relation_classifier import EncoderClassifier, Network
 from tempre.supervised.trainable_model import Batch, pretrained
 
 DROPOUT = 0.1
@@ -52,7 +52,7 @@ class PairNetwork(Network):
         return scores
 
 
-class PairEncoding(PairClassifier[Marked]):
+class PairEncoding(EncoderClassifier[Marked]):
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         encoder = pretrained(reader)
