@@ -23,8 +23,8 @@ WITH_TORCH = ("transformers", "supervised")
 ONLY_IN: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(["dateparser", "gurobipy", "highspy", "matplotlib", "ortools"], ("tempre",)),
     **dict.fromkeys(["accelerate", "protobuf", "safetensors", "sentencepiece"], WITH_TORCH),
-    **dict.fromkeys(["torch", "transformers"], WITH_TORCH),
-    **dict.fromkeys(["bitsandbytes", "peft"], ("transformers",)),
+    **dict.fromkeys(["peft", "torch", "transformers"], WITH_TORCH),
+    "bitsandbytes": ("transformers",),
     "openai": ("openai", "vllm"),
     "vllm": ("vllm",),
     "click": ("parser",),  # conda-forge's spaCy imports it, but does not bring it.

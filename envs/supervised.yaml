@@ -17,6 +17,7 @@ dependencies:
   - numpy==2.4.6
   - openpyxl==3.1.5
   - pandas==3.1.2
+  - peft==0.22.0
   - protobuf==6.33.6
   - psutil==7.2.2
   - pyarrow==27.0.0

@@ -24,5 +24,6 @@ with running(snakemake, "classify") as job:
     write_table(predictions, snakemake.output.predictions)
     weights = read_weights(files.weights)
     about = {"model": weights.name, "revision": weights.revision}
-    record = {**names, **about, "encoding": system.encoding, "seeds": seeds}
+    encoding = "prompt" if system.kind == "lora" else system.encoding
+    record = {**names, **about, "encoding": encoding, "seeds": seeds}
     write_json(record, snakemake.output.facts)

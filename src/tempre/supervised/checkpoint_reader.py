@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from tempre.backends.transformers.checkpoints import LOCAL, loading
 from tempre.backends.weights import Weights, fetch
-from tempre.config import Config, Supervised
+from tempre.config import Supervised
 from tempre.core.documents import Document, Span
 from tempre.errors import TempreError
 from tempre.supervised.chunks import MOST_MENTIONS, Chunk, Cutter
@@ -46,10 +46,6 @@ class Reader:
         self.context = min((limit for limit in stated if 0 < limit < 10**6), default=USUAL_CONTEXT)
         self.new_tokens = self._add_tokens()
         """Each with the pieces into which it fell before."""
-
-    @classmethod
-    def of(cls, settings: Config, dataset: str, system: str, weights: Weights) -> Self:
-        return cls(settings.supervised[system], weights.path(), settings.datasets[dataset].language)
 
     @cached_property
     def weights(self) -> Weights:

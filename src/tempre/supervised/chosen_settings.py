@@ -28,7 +28,8 @@ def for_few_notes(
     epochs = chosen["epochs"]
     factor = max(1, round(min(FEWEST_READINGS, available * epochs) / (notes * epochs)))
     longer = system.model_copy(update={"epochs": [each * factor for each in system.epochs]})
-    return longer, chosen | {"epochs": epochs * factor, "dev_f1": None}
+    settings = {key: value for key, value in chosen.items() if key != "dev_f1"}
+    return longer, settings | {"epochs": epochs * factor}
 
 
 def trial_of(chosen: dict[str, Any]) -> Trial:
