@@ -20,7 +20,7 @@ from transformers.trainer_pt_utils import LengthGroupedSampler
 from tempre.config.supervised_config import Trial
 from tempre.errors import TempreError
 from tempre.supervised import hardware
-from tempre.supervised.trainable_model import IGNORED, Batch, Learner
+from tempre.supervised.trainable_model import IGNORED, Batch, Headed, Learner
 
 CHECKPOINT_SECONDS = 300
 WARM_UP = 0.1
@@ -83,6 +83,9 @@ def _open_trainer(
 ) -> "_Trainer":
     system, dtype = model.reader.system, hardware.precision(model)
     on_cpu = hardware.device(model).type == "cpu"
+    if on_cpu and dtype == torch.bfloat16 and isinstance(model, Headed):
+        # With dropout, torch's own attention on a CPU computes in float32, which is slower.
+        model.network.encoder.set_attn_implementation("eager")
     arguments = TrainingArguments(
         str(course.folder),
         per_device_train_batch_size=system.batch_size,
