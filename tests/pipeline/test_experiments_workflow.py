@@ -10,6 +10,7 @@ from tempre import load_system, read_corpus
 from tempre.cli import main
 from tempre.core.tables import PROBABILITIES, read_table
 from tempre.corpora import jsonl
+from tempre.interchange.exports import record_of
 
 pytestmark = pytest.mark.slow
 
@@ -145,3 +146,5 @@ def test_exports_bring_their_seeds_and_ensembles_along(folder, config, tmp_path)
     for name in ("seeds", "ensembles", "classifiers"):
         theirs = table(folder, name).query("dataset == 'lab'").reset_index(drop=True)
         pd.testing.assert_frame_equal(table(tmp_path, name), theirs)
+    export = record_of(tmp_path / "exports/moved.parquet")
+    assert "repeats" not in export.stated({}, is_the_same_task=False)

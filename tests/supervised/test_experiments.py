@@ -11,10 +11,12 @@ from tempre.config import Config, Supervised
 from tempre.config.experiments import Experiment, all_experiments
 from tempre.core.stable_ids import digest_words
 from tempre.errors import TempreError
-from tempre.pipeline.run import Run
+from tempre.pipeline.run import Job, Run
+from tempre.pipeline.stages import STAGES
 from tempre.supervised.chosen_settings import for_few_notes
 from tempre.supervised.experiment_notes import deal_folds, draw, read_notes
 from tempre.supervised.folds import by_fold, mark_held_out
+from tempre.supervised.training_splits import read_splits
 from tempre.util.validation import validate
 
 CLASSIFIER = {"id": "x", "kind": "relation"}
@@ -60,6 +62,27 @@ def test_a_source_without_a_split_gives_all_that_is_not_scored_nor_outside_a_sam
     system = {"train_on": "a", "datasets": "b"}
     config = configure(system, a=(DEMO_NOTES, {}), b=(DEMO_NOTES, sample))
     assert texts(notes_of(Experiment(config, "b", "s").trainings[0]).splits) == TRAIN_TEXTS
+
+
+def test_folds_learn_only_from_the_listed_documents(configure):
+    listed = {"folds": 2, "documents": [note["id"] for note in TRAIN_NOTES]}
+    folds = Experiment(configure({}, a=(DEMO_NOTES, listed)), "a", "s").trainings
+    assert set().union(*(texts(notes_of(each).splits) for each in folds)) == TRAIN_TEXTS
+
+
+@pytest.mark.parametrize("stage", ["classify", "predict", "tag"])
+def test_earlier_answers_do_not_count_as_those_of_a_transfer(configure, stage):
+    def settings(system):
+        config = configure(system, a=(DEMO_NOTES, {"split": "test"}), b=(DEMO_NOTES, {"folds": 2}))
+        return STAGES[stage].settings(Job(Run.of(config, Path()), {"dataset": "a", "system": "s"}))
+
+    assert settings({}) != settings({"train_on": "b"}) != settings({"train_on": ["a", "b"]})
+
+
+def test_a_plain_system_learns_no_copy_of_a_scored_note_either(configure):
+    copy = with_other_ids(TEST_NOTES[0]) | {"text": TEST_NOTES[0]["text"] + " .", "split": "train"}
+    dataset = configure({}, a=([*DEMO_NOTES, copy], {"split": "test"})).datasets["a"]
+    assert texts(read_splits(dataset, Path(dataset.path))) == TRAIN_TEXTS
 
 
 def test_folds_can_also_learn_from_another_dataset_with_the_same_ids(configure):

@@ -26,11 +26,13 @@ READ = {
         f"{DAY} part": "{3 March 2021 at 14:30}|{2021-03-03T10:00}|{the morning of 3 March 2021}",
         f"{MONTH} whole": "{March 2020}|{03/2020}|{2020-03}|the end of {March 2020}",
         f"{MONTH} part": "{late March, 2020}|{mid-March 2020}",
-        f"{MONTH} until": "{before March 2020}|prior to {March 2020}|until the end of {March 2020}",
+        f"{MONTH} until": "{before March 2020}|prior to {March 2020}|until the end of {March 2020}"
+        "|between January and {March 2020}|Feb–{March 2020}",
+        f"{DAY} until": "1–{3 March 2021}",
         f"{YEAR} whole": "{2015}|{in 2015}|{a 2015} scan|({2015})|{the year of 2015}"
-        "|In {2015} G-CSF|to\n{2015}",
+        "|In {2015} G-CSF|to\n{2015}|Appendectomy - {2015}|CT and {2015}",
         f"{YEAR} since": "{since 2015}|Since {2015}, a|{from 2015 onwards}|after {2015}"
-        "|{2015}-2016|{2015} to May 2016",
+        "|{2015}-2016|{2015} to May 2016|{2015}-present|{2015} to date|{2015} onwards",
         f"{YEAR} until": "between 2011 and {2015}|2011–{2015}|2011-{2015}",
         "2010-01-01 2012-12-31 whole": "{2010-2012}|{2010 – 2012}|{between 2010 and 2012}",
         "2010-05-01 2012-02-29 whole": "{from May 2010 to February 2012}|{May 2010-Feb 2012}",
@@ -43,7 +45,7 @@ READ = {
         "2021-08-01 2021-08-01 whole": "{1er août 2021}|{1er aout 2021}",
         f"{MONTH} until": "jusqu’en {mars 2020}|jusqu'à {mars 2020}|{jusqu'à mars 2020}",
         f"{YEAR} whole": "En {2015} l'examen|{l'année 2015}",
-        f"{YEAR} since": "{depuis 2015}|à partir de {2015}",
+        f"{YEAR} since": "{depuis 2015}|à partir de {2015}|de {2015} à nos jours",
         "2021-03-04 2021-04-03 part": "{03/04/2021}",
     },
     "Italian": {
@@ -76,8 +78,11 @@ NOT_READ = {
     "|{about 2015}|around {May 2010}|~{2015}|{winter 2015}|{two weeks after 3 March 2021}"
     "|{January and June 2002}|{May/June 2002}|{January to July 2013}|{3-5 March 2021}|{1200}"
     "|{2012-2010}|12/{2015}|{2010}-12|{20210304}|{2015 BC}|{20:15}"
-    "|{ }|{²⁰¹⁵}|{day 3 2021}",
-    "French": "{mar 2020}|{3 March 2021}|vers {2015}|{2000} UI|{hier}",
+    "|{ }|{²⁰¹⁵}|{day 3 2021}|{Monday 3, 2021}|within a year of {March 2020}"
+    "|given @ {2000}|Time: {1945}|shift {1900}-0700|on 3/4 {1930}|NPO after {2000} tonight"
+    "|from {1900} to 2000 hours|{the year before 2015}|{a year after March 2015}"
+    "|{the morning after 3 March 2021}",
+    "French": "{mar 2020}|{15 mar 2021}|{3 March 2021}|vers {2015}|{2000} UI|{hier}",
     "Italian": "{2000} mg|{3 marzo}|intorno al {2015}",
     "Spanish": "{hace 2 años}|a las {2000}",
     "Basque": "{martxoaren 3an}|{2015} inguruan",

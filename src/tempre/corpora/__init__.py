@@ -14,6 +14,7 @@ from typing import Protocol
 from tempre.config.dataset_config import FORMATS, Dataset
 from tempre.core.documents import Document, Tlink
 from tempre.core.relations import SCHEME_RELATIONS, Scheme
+from tempre.core.stable_ids import digest_words
 from tempre.corpora.common.document_drafts import (
     SPLITS,
     Entry,
@@ -168,13 +169,9 @@ def apart(
     documents: Sequence[Document], others: Sequence[Document], whose: str = "a scored note"
 ) -> list[Document]:
     """Those that may be learned from, since they have the id and the words of no other."""
-
-    def words(document: Document) -> str:
-        return " ".join(document.text.split())
-
     ids = {other.id for other in others}
-    texts = set(map(words, others)) - {""}
-    kept = [note for note in documents if note.id not in ids and words(note) not in texts]
+    texts = {digest_words(other) for other in others if any(map(str.isalnum, other.text))}
+    kept = [note for note in documents if note.id not in ids and digest_words(note) not in texts]
     if left_out := len(documents) - len(kept):
         log.warning("%d notes have the id or text of %s, and are not learned from", left_out, whose)
     return kept

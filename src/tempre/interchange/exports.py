@@ -22,6 +22,8 @@ from tempre.util.validation import Lenient
 FORMAT = 2
 SYSTEM_NAME = rf"{NAME}(\.{NAME})?(\+{NAME}|{ENSEMBLE})?"
 """It becomes the name of files. An export that was imported may have a prefix."""
+STATED = ("task", "is_trained", "prompt", "paper_row", "has_scores", "has_curve")
+"""What an export says of its system, which an import takes over."""
 KEY = b"tempre_export"
 OTHER_NOTES = "exported from other notes, or from another version of them"
 NOT_ASKED = "pairs that its run did not ask, which count as unanswered"
@@ -90,6 +92,7 @@ class Description(Lenient):
     prompt: Prompt | None = None
     paper_row: int | None = None
     has_scores: bool = False
+    has_curve: bool = False
 
 
 Row = dict[str, JsonValue]
@@ -135,9 +138,13 @@ class Record(Lenient):
             renamed[end] = [mentions.get(key, key[1]) for key in keys]
         return table.assign(**renamed)
 
-    def stated(self, keys: Mapping[str, str]) -> dict[str, Any]:
-        """Return its facts as those of the dataset and the system that the `keys` name."""
-        facts = self.model_dump(exclude={"system"}, exclude_none=True)
+    def stated(self, keys: Mapping[str, str], is_the_same_task: bool) -> dict[str, Any]:
+        """Return its facts as those of the dataset and the system that the `keys` name.
+
+        Its seeds and its curve cannot be scored again, so they hold only for the same task.
+        """
+        left_out = {"system"} if is_the_same_task else {"system", "repeats"}
+        facts = self.model_dump(exclude=left_out, exclude_none=True)
         return {
             name: [row | keys for row in own] if isinstance(own, list) else own | keys
             for name, own in facts.items()
@@ -148,7 +155,7 @@ def describe(system: System, place: int, documents: Sequence[Document]) -> Descr
     prompt = system.prompt
     if prompt and prompt.template:
         prompt = prompt.model_copy(update={"template": Path(prompt.template).name})
-    stated = system.model_dump(include={"name", "task", "is_trained", "paper_row", "has_scores"})
+    stated = system.model_dump(include={"name", *STATED} - {"prompt"})
     stated |= {"notes": {note.id: ids_by_content(note) for note in documents}}
     return Description(**stated, prompt=prompt, place=place, notes_digest=digest_notes(documents))
 

@@ -10,7 +10,7 @@ from tempre.config.experiments import ranked
 from tempre.config.reserved_names import DICTIONARY, NEAREST_TIME
 from tempre.config.systems import System
 from tempre.errors import TempreError
-from tempre.interchange.exports import SYSTEM_NAME, Record, record_of
+from tempre.interchange.exports import STATED, SYSTEM_NAME, Record, record_of
 from tempre.interchange.prediction_files import has_scores
 
 
@@ -65,6 +65,5 @@ def _system(dataset: str, name: str, file: str, base: Path, record: Record | Non
     if not record:
         stated = {"has_scores": has_scores(absolute(file, base))}
     elif record.system:
-        keys = ("task", "is_trained", "prompt", "paper_row", "has_scores")
-        stated = {key: getattr(record.system, key) for key in keys}
+        stated = {key: getattr(record.system, key) for key in STATED}
     return System(dataset=dataset, name=name, source="imported", file=file, **stated)

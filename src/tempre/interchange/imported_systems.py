@@ -69,7 +69,7 @@ def import_system(
     if record:
         faults |= {} if record.is_of(documents, corpus) else {OTHER_NOTES: 1}
         faults |= misfits(exported, kept)
-        stated = record.stated(keys)
+        stated = record.stated(keys, is_the_same_task=not faults)
         # These rows also have the answers and the probabilities, which enforcement can weigh.
         as_exported = prediction_table(within(exported, asked))
         predictions = prediction_table(pd.concat([as_exported, predictions]).drop_duplicates(PAIR))

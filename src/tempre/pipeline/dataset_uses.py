@@ -5,9 +5,9 @@ from pathlib import Path
 
 from tempre.config import Config, Dataset, absolute
 from tempre.config.key_marks import Changes, keys_that_change
-from tempre.corpora import Corpus, read_corpus
+from tempre.corpora import Corpus
 from tempre.errors import TempreError
-from tempre.supervised.experiment_notes import deal_folds
+from tempre.supervised.experiment_notes import deal_folds, whole_split
 from tempre.supervised.training_splits import read_splits, read_unlabelled
 
 Notify = Callable[[str], None]
@@ -18,7 +18,7 @@ def count_uses(corpus: Corpus, dataset: Dataset, path: Path, notify: Notify) -> 
     given = dataset.model_fields_set
     uses: dict[str, object] = {}
     if dataset.folds:
-        notes = read_corpus(dataset.part(dataset.split), path).documents
+        notes = whole_split(dataset, path, Path())
         folds = enumerate(deal_folds(notes, dataset.folds, path.name), start=1)
         uses["documents_in_each_fold"] = {str(fold): len(own) for fold, own in folds}
     elif given & {*keys_that_change(Dataset, Changes.TRAINING_NOTES), "unlabelled"}:

@@ -136,6 +136,13 @@ def _models(job: Job) -> object:
     return [job.experiment.sources, model_folders(job.experiment)]
 
 
+def _answering(settings: Facts) -> Facts:
+    """Add `train_on`, so that no report shows earlier answers as those of a transfer."""
+    return lambda job: (
+        [settings(job), job.trained.train_on] if job.trained.train_on else settings(job)
+    )
+
+
 def _notes(job: Job) -> object:
     return job.training_notes if job.experiment.has_own_notes else None
 
@@ -151,7 +158,8 @@ def _of_each_dataset(facts: Facts) -> Facts:
 
 
 def _own_notes(job: Job) -> object:
-    keys, training = _of_each_dataset(_training_notes)(job), job.experiment
+    training = job.experiment
+    keys = _of_each_dataset(lambda own: [_training_notes(own), own.dataset.documents])(job)
     return [training.sources, training.scored_on, job.trained.finds_contains, keys]
 
 
@@ -212,11 +220,11 @@ STAGES = {
         version=1,
         is_shareable=True,
     ),
-    "read_training": Stage(_training_notes, _corpus_files, version=4),
+    "read_training": Stage(_training_notes, _corpus_files, version=5),
     "read_unlabelled": Stage(
         _training_notes,
         lambda job: [_corpus_files(job), _digest(job.dataset.locate_unlabelled(job.base))],
-        version=4,
+        version=5,
     ),
     "choose_notes": Stage(_own_notes, _of_each_dataset(_corpus_files), version=1),
     "count_notes": Stage(_trained_keys(also=("self_training",)), _models),
@@ -226,9 +234,11 @@ STAGES = {
     ),
     "choose_settings": Stage(_trained_keys(Changes.GRID), _models, version=2),
     "train": Stage(_trained_keys(Changes.TRAINING, also=("epochs",)), _notes, _TRAINING),
-    "predict": Stage(_trained_keys(), _models, version=2),
-    "classify": Stage(_trained_keys(also=("seeds",)), _models, version=2),
-    "tag": Stage(_seeds_of_all, lambda job: [_models(job), *job.classifiers.values()], version=2),
+    "predict": Stage(_answering(_trained_keys()), _models, version=2),
+    "classify": Stage(_answering(_trained_keys(also=("seeds",))), _models, version=2),
+    "tag": Stage(
+        _answering(_seeds_of_all), lambda job: [_models(job), *job.classifiers.values()], version=2
+    ),
     "oracle": Stage(_trained_keys(also=("chunk_size",))),
     "score_links": Stage(_trained_keys(also=("seeds",))),
     "score_repeats": Stage(

@@ -30,9 +30,7 @@ def read_notes(
 ) -> TrainingNotes:
     """Return all notes from which a training may learn. `path_of` locates a dataset's corpus."""
     datasets, sources = training.config.datasets, training.sources
-    scored = {
-        name: _whole_split(datasets[name], path_of(name), base) for name in training.scored_on
-    }
+    scored = {name: whole_split(datasets[name], path_of(name), base) for name in training.scored_on}
     if training.fold:
         count = datasets[training.dataset].folds or 0
         folds = deal_folds(scored[training.dataset], count, training.dataset)
@@ -93,16 +91,15 @@ def require_enough(training: Experiment, available: int) -> None:
         )
 
 
-def _whole_split(dataset: Dataset, path: Path, base: Path) -> list[Document]:
-    """Read also the notes outside a sample, so that a larger sample needs no other training."""
-    return read_corpus(dataset.part(dataset.split), path, base).documents
+def whole_split(dataset: Dataset, path: Path, base: Path) -> list[Document]:
+    """Read also the notes beyond `max_documents`, so that a larger sample trains nothing again."""
+    return read_corpus(dataset.model_copy(update={"max_documents": None}), path, base).documents
 
 
 def _of_source(dataset: Dataset, path: Path, base: Path, scored: set[str], ids_of: IdsOf) -> Splits:
     """A dataset with folds, or without a split, gives all its notes."""
     if dataset.folds or not dataset.split:
-        every = dataset.part(dataset.split, dataset.max_train_documents)
-        notes = read_corpus(every, path, base).documents
+        notes = whole_split(dataset, path, base)[: dataset.max_train_documents]
         require_text(notes, "the training notes need it")
         return split_off_dev([note for note in notes if digest_words(note) not in scored], ids_of)
     parts = read_splits(dataset, path, base, contains=False, ids_of=ids_of)

@@ -50,8 +50,13 @@ import tempre
 
 system = tempre.load_system("path/to/results", "{entry}")
 predictions = system.predict(notes)
-```"""
-AS_A_PART = "\n\nThat loads the system `{entry}`. This folder holds one model of its experiments."
+```
+
+Where the system has a model for each of several datasets, also name one as `dataset`."""
+AS_A_PART = """
+
+That loads the first seed of the whole system. This folder holds another model of its experiments: a
+further seed, which answers as a part of `{entry}-ensemble`, a fold, or a point of its curve."""
 IN_A_RUN = """\
 `tempre run` loads it to find the links of the scored notes. `tempre.load_system` takes only
 classifiers and taggers."""
@@ -72,7 +77,8 @@ def write_card(
     name: str, system: Supervised, base: Weights, record: Mapping[str, object], folder: Path
 ) -> None:
     entry, _, part = name.partition("@")
-    usage = IN_A_RUN if system.finds_contains else IN_PYTHON + (AS_A_PART if part else "")
+    is_a_part = part or record.get("seed")
+    usage = IN_A_RUN if system.finds_contains else IN_PYTHON + (AS_A_PART if is_a_part else "")
     task = "find CONTAINS links between events and times"
     if system.answers_pairs:
         task = "classify the temporal relation between two mentions"

@@ -56,8 +56,8 @@ def import_trained(
     """Return the export's facts with its scores on these documents."""
     record, table = read_trained(path, documents)
     assert record.system
-    stated = record.stated(keys)
     unmatched = {} if record.system.notes_digest == digest_notes(documents) else {OTHER_NOTES: 1}
+    stated = record.stated(keys, is_the_same_task=not unmatched)
     if record.system.task == "links":
         scorer = LinkScorer(documents)
         for number, seed in enumerate(stated["links"]["seeds"]):

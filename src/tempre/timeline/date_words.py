@@ -29,7 +29,7 @@ DATE_WORDS = {
         "morning afternoon evening",
         since="since from after following between starting onward onwards",
         until="until till before by to through",
-        approximate="about around approximately approx circa ca roughly near",
+        approximate="about around approximately approx circa ca roughly near within",
         joining="to and until till through",
         clock="at",
     ),
@@ -76,3 +76,9 @@ UNITS = (
     "cgy mm cm m cells copies h hr hrs hours heures ore horas min minutes days jours giorni días"
 )
 """A number before one of these is an amount, and no year."""
+NEAR_DAYS = "tonight today tomorrow yesterday"
+"""A number before one of these is a time of day."""
+PERIODS = "year month an année mois anno mese año mes día"
+"""Before `after` or `before`, one of these makes a mention another date than the one it names."""
+PRESENT = "present|the present|date|now|today|nos jours|aujourd|oggi|hoy|la actualidad|la fecha"
+"""What ends a range that is still open."""

@@ -9,14 +9,14 @@ from calendar import monthrange
 from collections.abc import Sequence
 from datetime import date, datetime
 from functools import cache
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from dateparser.date import DateDataParser
 
 from tempre.core.documents import Document, Mention
 from tempre.core.languages import LANGUAGE_CODES
-from tempre.timeline.date_words import DATE_WORDS, UNITS
+from tempre.timeline.date_words import DATE_WORDS, NEAR_DAYS, PERIODS, PRESENT, UNITS
 
 Extent = Literal["whole", "part", "since", "until"]
 Days = tuple[date, date]
@@ -31,6 +31,7 @@ BASQUE_ENDING = re.compile(r"(\d|[a-z]{3,}?)-?(aren|e?an|e?ko|e?tik|e?ra|a)\b")
 SPOILING_BEFORE = re.compile(r"(\d[/.:,]?|(?<!\d{3})\d-|[~≈] ?)\Z")
 SPOILING_AFTER = re.compile(r"[/.:,]?\d|-\d(?!\d{3})|['’]?s\b")
 """With these two, a mention is approximate, or is cut out of a longer number or of `1990s`."""
+CLOCK_BEFORE = re.compile(r"(@|\btime:?|\b\d\d?/\d\d?,?) ?\Z")
 PRECISIONS = {
     "Y": "year",
     **dict.fromkeys(["WY", "YW", "NY", "YN"], "month"),
@@ -71,7 +72,9 @@ def _read_mention(text: str, mention: Mention, language: str) -> WrittenDate | N
     roles = {role(token) for token in tokens if token not in core}
     roles |= {_role_nearby(before, after, language), _role_in_range(before, after, language)}
     is_number = not any(token.isalpha() for token in core)
-    if "approximate" in roles or (is_number and _is_an_amount(core, roles, after)):
+    if "approximate" in roles or _is_relative(tokens, language):
+        return None
+    if is_number and _is_an_amount(core, roles, before, after):
         return None
     if days := _read_range(core, language):
         return WrittenDate(*days, _extent(roles - {"since"}))  # A range starts with `from`.
@@ -80,6 +83,15 @@ def _read_mention(text: str, mention: Mention, language: str) -> WrittenDate | N
     if clocks or len(readings) > 1:
         roles.add("part")
     return WrittenDate(readings[0][0], readings[-1][1], _extent(roles))
+
+
+def _is_relative(tokens: Sequence[str], language: str) -> bool:
+    """Tell whether a mention such as `the year before 2015` only starts from the date in it."""
+    role = DATE_WORDS[language].role
+    return any(
+        (role(word) == "part" or word in PERIODS.split()) and role(following) in ("since", "until")
+        for word, following in pairwise(tokens)
+    )
 
 
 def _extent(roles: set[str | None]) -> Extent:
@@ -127,18 +139,26 @@ def _role_nearby(before: str, after: str, language: str) -> str | None:
 def _role_in_range(before: str, after: str, language: str) -> str | None:
     """Tell whether a mention is only one end of a range, such as `between 2011 and 2013`."""
     joining = "|".join(["-", "–", *DATE_WORDS[language].joining.split()])
-    if re.search(rf"\b{YEAR.pattern} ?({joining}) ?\Z", before):
-        return "until"
-    is_start = re.match(rf" ?({joining}) ?(\d\d? )?(\w+ )?{YEAR.pattern}\b", after)
-    return "since" if is_start else None
+    if other := re.search(rf"(\w+) ?(?:[-–]|\b(?:{joining})) ?\Z", before):
+        is_a_month = _read_days([other[1], "2000"], language)
+        if is_a_month or _shape(other[1]) in "YN":
+            return "until"
+    end = rf"(\d\d? )?(\w+ )?{YEAR.pattern}|{PRESENT}"
+    return "since" if re.match(rf" ?(({joining}) ?({end})|onwards?)\b", after) else None
 
 
-def _is_an_amount(core: Sequence[str], roles: set[str | None], after: str) -> bool:
+def _is_an_amount(core: Sequence[str], roles: set[str | None], before: str, after: str) -> bool:
     """Tell whether numbers such as `2000` or `1/2000` are a dose, a count or a time of day."""
     if len(re.findall(r"\d+", " ".join(core))) > 2:
         return False
+    if "clock" in roles or CLOCK_BEFORE.search(before):
+        return True
+    if end := re.match(r" ?(?:[-–]|to|and) ?(\d{4})\b", after):  # It starts a range.
+        if not YEAR.fullmatch(end[1]):
+            return True
+        after = after[end.end() :]
     unit = re.match(r"[^\S\n]*(?:[/%×]|(\w+)(?![-'’\w]))", after)
-    return "clock" in roles or bool(unit and unit[1] in (None, *UNITS.split()))
+    return bool(unit and unit[1] in (None, *UNITS.split(), *NEAR_DAYS.split()))
 
 
 def _read_range(core: Sequence[str], language: str) -> Days | None:
@@ -175,7 +195,7 @@ def _shape(part: str) -> str:
 
 
 def _parse(parts: Sequence[str], precision: str, language: str, order: str) -> Days | None:
-    found = _parser(language, order).get_date_data(" ".join(parts))
+    found = _parser(language, order, precision).get_date_data(" ".join(parts))
     if found.date_obj is None or found.period != precision:
         return None
     day = found.date_obj.date()
@@ -189,13 +209,13 @@ def _parse(parts: Sequence[str], precision: str, language: str, order: str) -> D
 
 
 @cache
-def _parser(language: str, order: str) -> DateDataParser:
+def _parser(language: str, order: str, precision: str) -> DateDataParser:
     return DateDataParser(
         languages=[LANGUAGE_CODES[language]],
         settings={
             "PARSERS": ["absolute-time"],
             "DATE_ORDER": order,
-            "REQUIRE_PARTS": ["year"],
+            "REQUIRE_PARTS": ["year"] if precision == "year" else ["year", "month"],
             "RELATIVE_BASE": datetime(1800, 1, 1),
         },
     )

@@ -6,7 +6,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from tempre.report.figures.figure_style import BLUE, CHARACTER, GREEN, GREY, ORANGE, PURPLE, RED
+from tempre.report.figures.figure_style import (
+    BLUE,
+    CHARACTER,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    notice,
+)
 from tempre.report.figures.token_figure import DASHES, MARKERS
 
 CURVE_COLOURS, LINE_COLOURS = (BLUE, GREEN, "black"), (RED, PURPLE, ORANGE)
@@ -16,6 +25,8 @@ MOST_LINES = 8
 
 def plot_learning_curve(rows: pd.DataFrame, curve: pd.DataFrame, prompted: pd.Series) -> Figure:
     """`rows` is the ranking, and `prompted` has the names of the language models in it."""
+    if curve.empty:
+        return notice("The imported learning curves are of other notes or pairs")
     models = rows[rows["system"].isin(prompted) & ~rows["trained"]].head(MOST_LINES)
     figure = Figure(figsize=(5.8 + CHARACTER * rows["system"].str.len().max(), 3.4))
     axes = figure.subplots()
