@@ -11,7 +11,6 @@ supervised:
     train_on: [matres, omnitemp]
     rate: 4e-5
     epochs: 5
-    precision: bfloat16
   minilm-omnitemp:
     id: sentence-transformers/all-MiniLM-L6-v2
     kind: relation

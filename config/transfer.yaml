@@ -11,14 +11,12 @@ supervised:
     train_on: maccrobat
     rate: 4e-5
     epochs: 6
-    precision: bfloat16
   minilm-from-maccrobat: &minilm
     id: sentence-transformers/all-MiniLM-L6-v2
     kind: relation
     train_on: maccrobat
     rate: 1e-4
     epochs: 5
-    precision: bfloat16
   minilm-from-e3c: {<<: *minilm, train_on: e3c, epochs: 8}
 
 enforce:
