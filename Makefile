@@ -13,7 +13,7 @@ ANY_PYTHON := $(if $(wildcard $(INSTALLED)),$(BIN)/python,$(PYTHON))
 .PHONY: run test test-slow test-lowest test-gpu lint docs site pins
 
 run: $(INSTALLED)
-	$(BIN)/snakemake --cores $(CORES) $(ARGS)
+	$(BIN)/tempre run --cores $(CORES) $(ARGS)
 
 test: $(INSTALLED)
 	$(PYTEST) -m 'not slow' $(ARGS)

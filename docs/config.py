@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 from pydantic import BaseModel
 
-from tempre.config import Config, Dataset, Enforcement, Model, Prompt, Supervised
+from tempre.config import Config, Dataset, Enforcement, Model, Prompt, Report, Supervised
 from tempre.config.backend_list import BACKENDS
 from tempre.config.key_marks import only_for
 from tempre.config.model_config import Markers, Price
@@ -18,7 +18,7 @@ from tempre.util.validation import descriptions
 from tempre.zeroshot.strategies import STRATEGIES
 
 PAGE = Path(__file__).with_suffix(".md")
-SECTIONS = (Config, Dataset, Model, Markers, Price, Prompt, Enforcement, Supervised)
+SECTIONS = (Config, Dataset, Model, Markers, Price, Prompt, Enforcement, Report, Supervised)
 TYPES = {"string": "text", "boolean": "true or false", "object": "mapping"}
 BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 

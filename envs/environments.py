@@ -21,7 +21,8 @@ FROM_CONDA: dict[str, list[str]] = {
 }
 WITH_TORCH = ("transformers", "supervised")
 ONLY_IN: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(["dateparser", "gurobipy", "highspy", "matplotlib", "ortools"], ("tempre",)),
+    **dict.fromkeys(["dateparser", "gurobipy", "highspy", "ortools"], ("tempre",)),
+    **dict.fromkeys(["matplotlib", "seaborn"], ("tempre",)),
     **dict.fromkeys(["accelerate", "protobuf", "safetensors", "sentencepiece"], WITH_TORCH),
     **dict.fromkeys(["peft", "torch", "transformers"], WITH_TORCH),
     "bitsandbytes": ("transformers",),

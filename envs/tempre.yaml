@@ -27,5 +27,6 @@ dependencies:
   - pydantic==2.14.4
   - PyYAML==6.0.5
   - scipy==1.17.1
+  - seaborn==0.13.2
   - sentencex==1.0.32
   - tokenizers==0.23.3

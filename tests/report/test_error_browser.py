@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 import pytest
-from chromium import chromium_tab, watched
+from chromium import SCREEN, chromium_tab, watched
 
 from tempre.core.documents import Document, Link, Mention
 from tempre.core.relations import Relation
@@ -108,6 +108,26 @@ def test_a_note_without_such_a_pair_leads_to_one_that_has_it(browser):
     browser.get_by_role("button", name="Go to a note that has one").click()
     settle(browser)
     assert chosen(browser)[2:] == ["Cy Jones", "rash → biopsy"]
+
+
+def test_a_note_without_such_a_pair_can_be_chosen_and_read(browser):
+    choose(browser, kind="No relation", document="Bo Smith")
+    assert chosen(browser)[2] == "Bo Smith" and browser.locator("#pair option").count() == 4
+    assert browser.locator(".note").first.text_content() == TEXT
+
+
+def test_a_resize_keeps_the_place_and_a_zoom_leaves_room_to_read(browser):
+    place = "document.querySelector('main').scrollTop"
+    try:
+        browser.set_viewport_size({"width": 640, "height": 360})  # As at 200%.
+        assert browser.locator("main").bounding_box()["height"] == 360
+        assert browser.evaluate("document.documentElement.scrollWidth") <= 640
+        browser.evaluate(f"{place} = 60")
+        browser.set_viewport_size({"width": 640, "height": 340})
+        browser.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        assert browser.evaluate(place) > 40
+    finally:
+        browser.set_viewport_size(SCREEN)
 
 
 def test_another_system_is_shown_on_the_same_pair(browser):

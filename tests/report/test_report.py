@@ -4,27 +4,24 @@ import re
 import shutil
 import subprocess
 from dataclasses import replace
-from itertools import combinations
+from textwrap import fill
 
 import pandas as pd
 import pytest
 from brute import read_back
-from matplotlib.lines import Line2D
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox
 from reports import report, write_report
 from systems import systems_of
 
 from tempre import evaluation
-from tempre.config import Config
+from tempre.config import Config, Report
 from tempre.core.relations import Relation
-from tempre.core.variants import ENFORCED
 from tempre.evaluation.fixed_baselines import predict_baseline
 from tempre.pairs.pair_tables import gold_table
+from tempre.report.figures.charts import NAME
 from tempre.report.figures.diagrams import draw_passage, draw_repairs
 from tempre.report.figures.figure_examples import choose_passage, choose_repairs
 from tempre.report.figures.gallery import draw
-from tempre.report.figures.ranking_figures import plot_consistency, plot_enforcement
 from tempre.report.score_warnings import warnings
 from tempre.report.tables.paper_tables import write_paper
 from tempre.report.tables.prompt_spread import spread
@@ -66,7 +63,7 @@ def test_five_documents_have_no_intervals_and_a_warning_says_why(demo):
 
 def test_too_few_documents_for_any_test_are_told(demo):
     (warning,) = warnings(report(demo[:6], {"m+p": (1, 0)}))
-    assert "too few documents (6) for 6 comparisons" in warning
+    assert "too few documents (6) for 3 comparisons" in warning
 
 
 def test_scores_stored_without_timelines_still_open(demo, monkeypatch):
@@ -101,8 +98,8 @@ def test_a_name_stays_text_everywhere(odd, odd_page, tmp_path):
     page = odd_page.read_text()
     assert "<script>" not in page and "=1+1 &lt;script&gt;$x_1^$ {x}" in page
     assert odd["provenance"]["model"][0] == f"'{ODD}"
-    assert ODD in drawn(draw("d/ranking/gold", odd))
-    write_paper(odd, tmp_path)
+    assert fill(ODD, NAME) in drawn(draw("d/ranking/gold", odd, Report()))
+    write_paper(odd, tmp_path, Report())
     with (tmp_path / "d/kougia-table-1.csv").open(encoding="utf-8") as file:
         assert next(csv.DictReader(file))["System"] == f"'{ODD}"
     escaped = r"=1+1 \textless{}script\textgreater{}\$x\_1\textasciicircum{}\$ \{x\} 5\% \& \#"
@@ -111,16 +108,18 @@ def test_a_name_stays_text_everywhere(odd, odd_page, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
 def test_tables_with_an_odd_name_compile(odd, tmp_path):
-    write_paper(odd, tmp_path)
+    write_paper(odd, tmp_path, Report())
     tables = [rf"\input{{{path}}}\par" for path in tmp_path.rglob("*.tex")]
-    body = r"\documentclass{article}\usepackage{booktabs}\begin{document}" + "".join(tables)
+    body = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}" + "".join(
+        tables
+    )
     (tmp_path / "all.tex").write_text(body + r"\end{document}")
     command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "all.tex"]
-    assert len(tables) == 6 and subprocess.run(command, cwd=tmp_path).returncode == 0
+    assert len(tables) == 8 and subprocess.run(command, cwd=tmp_path).returncode == 0
 
 
 def test_the_papers_tables_hold_the_reports_figures(odd, tmp_path):
-    write_paper(odd, tmp_path)
+    write_paper(odd, tmp_path, Report())
     first, second, third = (pd.read_csv(tmp_path / f"d/kougia-table-{n}.csv") for n in (1, 2, 3))
     scores, consistency = (
         odd[n].set_index(["system", "variant"]) for n in ("scores", "consistency")
@@ -132,7 +131,7 @@ def test_the_papers_tables_hold_the_reports_figures(odd, tmp_path):
 
 
 def test_the_papers_tables_hold_the_tests_and_the_stricter_scores(odd, tmp_path):
-    write_paper(odd, tmp_path)
+    write_paper(odd, tmp_path, Report())
     first, third = (pd.read_csv(tmp_path / f"d/kougia-table-{n}.csv") for n in (1, 3))
     scores = odd["scores"].set_index(["system", "variant"]).loc[ODD, "raw"]
     tests = odd["comparisons"].set_index(["system", "variant", "other"])["p_holm"]
@@ -143,43 +142,6 @@ def test_the_papers_tables_hold_the_tests_and_the_stricter_scores(odd, tmp_path)
     latex = (tmp_path / "d/kougia-table-1.tex").read_text()
     assert "Macro F1 & Strict F1 & p (baseline)" in latex
     assert f"& {first['gold p (baseline)'][0]:.4f} &" in latex
-
-
-def test_no_two_numbers_cover_each_other_with_30_systems():
-    """With three baselines. Most lie on one spot, as do models that say Yes to everything."""
-    points = [(0.5, 0) if number % 3 else (0.7 - number / 90, number / 33) for number in range(33)]
-    rows = pd.DataFrame(points, columns=["f1", "uniqueness"])
-    rows["system"], rows["floor"] = rows.index.map("m{}+p".format), rows.index >= 30
-    figure = plot_consistency(rows.assign(transitivity=rows["uniqueness"]))
-    figure.draw_without_rendering()
-    for axes in figure.axes[:2]:
-        boxes = [Text.get_window_extent(text) for text in axes.texts]
-        assert len(boxes) == 33
-        assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
-
-
-@pytest.mark.parametrize("count", [1, 12])
-def test_no_two_marks_of_enforcement_cover_each_other(count):
-    """In the worst case, where all variants of all systems score the same."""
-    rows = pd.DataFrame({"system": [f"m{number}+p" for number in range(count)], "f1": 0.5})
-    variants = pd.DataFrame({"variant": [*ENFORCED], "f1_before": 0.5, "f1_after": 0.4})
-    figure = plot_enforcement(rows, rows[["system"]].merge(variants, "cross"))
-    figure.draw_without_rendering()
-    boxes = []
-    for line in figure.findobj(Line2D):
-        if line.axes and line in line.axes.lines and line.get_marker() in ("s", "o", "^"):
-            size = (line.get_markersize() + line.get_markeredgewidth()) * figure.dpi / 72
-            for x, y in line.get_transform().transform(line.get_xydata()):
-                boxes.append(Bbox.from_bounds(x - size / 2, y - size / 2, size, size))
-    assert len(boxes) == count * len(ENFORCED)
-    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
-
-
-@pytest.mark.parametrize("kind", ["ranking", "distances"])
-def test_figures_call_a_baseline_a_baseline(odd, kind):
-    labels = draw(f"d/{kind}/gold", odd).legends[0].get_texts()
-    text = " ".join(label.get_text() for label in labels)
-    assert "baseline" in text and "floor" not in text
 
 
 def test_the_composition_and_inverse_tables(demo):

@@ -9,7 +9,7 @@ from urllib.request import url2pathname
 
 import pandas as pd
 import pytest
-from chromium import chromium_tab, watched
+from chromium import SCREEN, chromium_tab, watched
 from large_report import BARE, DEMO, LONG, NEWS, PLAIN, write_large_report
 
 pytestmark = pytest.mark.slow
@@ -114,14 +114,18 @@ def test_no_two_sentences_run_together(opened):
 def test_every_link_resolves_in_a_copy_of_the_folder(opened, folder):
     anchors = opened.locator("[id]").evaluate_all("all => all.map((each) => each.id)")
     assert len(anchors) == len({*anchors})
-    addresses = opened.locator("a").evaluate_all("links => links.map((link) => link.href)")
+    addresses = opened.locator(":not(.if-made) > a").evaluate_all(
+        "links => links.map((link) => link.href)"
+    )
     linked = set()
     for address in map(urlsplit, addresses):
         linked.add(Path(url2pathname(address.path)))
         assert address.scheme == "file" and address.fragment in ["", *anchors]
     assert [path for path in linked if not path.is_file() or folder not in path.parents] == []
     assert [path for path in linked if path.suffix == ".csv" and pd.read_csv(path).empty] == []
-    assert {*folder.glob(f"paper/{DEMO}/*"), *folder.glob(f"figures/{DEMO}/*/*")} <= linked
+    assert {*folder.glob(f"paper/{DEMO}/*"), *folder.glob("paper/main.*")} <= linked
+    figures = [path.name for path in linked if path.suffix == ".pdf"]
+    assert len(figures) == len({*figures}) > 30
 
 
 def test_every_table_and_figure_can_be_downloaded(opened):
@@ -135,10 +139,10 @@ def test_every_table_and_figure_can_be_downloaded(opened):
         assert "tex" in endings(f'section[id="{DEMO}/{name}"] .table')[0]
 
 
-def test_it_tells_how_to_make_the_error_browser_without_linking_it(opened):
+def test_away_from_its_run_it_tells_how_to_make_the_error_browser(opened):
     told = section(opened, f"{DEMO}/browser")
     assert "tempre run errors" in words(told) and f"results/{DEMO}/errors/index.html" in words(told)
-    assert not opened.locator('a[href*="errors/index"]').count()
+    assert not told.locator("a[href*=errors]").is_visible()
 
 
 def test_every_section_is_in_the_navigation(opened):
@@ -167,6 +171,33 @@ def test_no_table_reaches_over_the_edge(opened):
     }""")
     assert too_wide == []
     assert opened.evaluate("document.documentElement.scrollWidth") <= 1280
+
+
+def test_no_column_is_lost_on_a_printed_a4_page(opened):
+    """Chromium's margins leave 718 pixels of the page's width."""
+    opened.emulate_media(media="print")
+    opened.set_viewport_size({"width": 718, "height": 1000})
+    try:
+        too_wide = opened.locator("table, img").evaluate_all("""all => {
+            document.querySelectorAll("details").forEach((each) => (each.open = true));
+            return all.filter((each) => each.getBoundingClientRect().right > 718)
+                .map((each) => each.closest("section").id);
+        }""")
+    finally:
+        opened.emulate_media(media="screen")
+        opened.set_viewport_size(SCREEN)
+    assert too_wide == []
+
+
+def test_planned_comparisons_and_display_names_are_shown(opened):
+    ranking = section(opened, f"{DEMO}/ranking/gold")
+    rows = tables(ranking)[1]
+    assert [(row["First"], row["Second"]) for row in rows] == [
+        ("bert", LONG),
+        ("bert/timeline-probabilities", "bert"),
+    ]
+    assert "Planned" not in words(section(opened, f"{NEWS}/ranking/gold"))
+    assert "bert as BERT <base>." in words(section(opened, f"{DEMO}/systems"))
 
 
 def test_every_change_is_the_difference_of_the_two_numbers_beside_it(opened):
@@ -207,12 +238,12 @@ def test_every_table_compiles(folder, tmp_path):
     paper = shutil.copytree(folder / "paper", tmp_path / "paper")
     files = sorted(paper.rglob("*.tex"))
     inputs = "".join(rf"\input{{{path.relative_to(paper)}}}\clearpage" for path in files)
-    preamble = r"\documentclass{article}\usepackage{booktabs}"
+    preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}"
     (paper / "all.tex").write_text(rf"{preamble}\begin{{document}}{inputs}\end{{document}}")
     command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "all.tex"]
     done = subprocess.run(command, cwd=paper, capture_output=True, text=True)
     assert done.returncode == 0 and f"({len(files)} pages" in done.stdout, done.stdout
-    assert len(files) == 13
+    assert len(files) == 19
 
 
 def test_the_latex_says_that_it_is_on_the_demo_and_stacks_wide_pair_sets(folder):

@@ -88,7 +88,10 @@ def test_the_report_has_its_statistics_and_keeps_names_as_text(finished):
     pairs = len(pd.read_parquet(folder.parent / "d/pairs/gold.parquet"))
     assert (own["uniqueness"], own["symmetry_pairs"]) == (1, pairs)
     assert len(pd.read_parquet(folder.parent / "d/predictions/tiny+p/raw.parquet")) == pairs
-    assert pd.read_csv(folder / "comparisons.csv")["family"].value_counts().tolist() == [10, 1]
+    assert pd.read_csv(folder / "comparisons.csv")["family"].value_counts().to_dict() == {
+        "baselines": 4,
+        "variants": 1,
+    }
     assert pd.read_csv(folder / "provenance.csv")["model"][0] == f"'{MODEL}"
     page = (folder / "index.html").read_text()
     assert (
@@ -96,7 +99,7 @@ def test_the_report_has_its_statistics_and_keeps_names_as_text(finished):
         and "<script" not in page
         and "http" not in re.sub('base64,[^"]*', "", page)
     )
-    assert page.count("<figure>") == page.count("<figcaption>") == 7
+    assert page.count("<figure>") == page.count("<figcaption>") == 9
 
 
 def test_the_browser_has_the_very_prompts_that_were_answered(finished):
@@ -126,7 +129,15 @@ def test_a_real_browser_shows_a_case_and_follows_every_link(finished, demo):
         links = tab.locator(".downloads a").evaluate_all("all => all.map((a) => a.pathname)")
         linked = {Path(unquote(link)) for link in links}
         assert all(path.is_file() for path in linked)
-        assert {*results.glob("report/figures/**/*.p??")} <= linked
+        figures = [path.name for path in linked if path.suffix in (".pdf", ".png")]
+        assert len({*figures}) == len([*results.glob("report/figures/**/*.p??")])
+
+        tab.get_by_role("link", name="Open the error browser").click()
+        tab.wait_for_selector("pre.reply")
+        assert tab.locator("h4").all_text_contents() == ["Prompt", "Reply"]
+        folded, question = tab.locator("pre.prompt").all()
+        assert demo[0].text.strip()[-40:] in folded.text_content() and not folded.is_visible()
+        assert question.is_visible() and demo[0].text[:40] not in question.text_content()
 
 
 def test_the_report_needs_no_config_model_corpus_or_reply(finished, tmp_path, capsys):

@@ -41,7 +41,11 @@ def test_a_clear_lead_is_told_with_its_scores_and_its_test(demo):
         (12, CLOSE, ["is not clearly better than", "may be chance (paired test on 12 notes"]),
         (12, POOR, ["does not beat", "significantly lower"]),
         (12, EAGER, ["On strict F1", "is below a baseline"]),
-        (4, GOOD, ["is not clearly better than", "With only 4 notes for 6 comparisons"]),
+        (
+            4,
+            GOOD,
+            ["is not clearly better than", "With only 4 notes for 3 comparisons with baselines"],
+        ),
     ],
 )
 def test_anything_less_is_not_called_a_win(demo, notes, rates, expected):
@@ -57,6 +61,15 @@ def test_the_best_of_many_is_told_to_be_that(demo):
     assert "The best prompted language model, m+p" in text and "does not beat" in text
 
 
+def test_a_system_that_answers_every_pair_alike_is_told_to_do_so(demo):
+    (verdict,) = verdicts(report(demo, {"m+p": (1, 1)}, answers={"yes": 480}))
+    assert verdict.details[0] == "m+p answered Yes to all 480 questions, which F1 rewards."
+    (verdict,) = verdicts(report(demo, {"m+p": (1, 0.9)}, answers={"yes": 440, "no": 40}))
+    assert "answered Yes to 440 of 480 questions" in verdict.details[0]
+    assert "a gave no label to 192 of the 192 gold pairs" in said(demo, a=(0, 0))
+    assert " gave " not in said(demo, a=GOOD)
+
+
 def test_a_tie_is_no_lead(demo):
     assert "b has the same F1 as a" in said(demo[:2], a=(1, 0), b=(1, 0))
     assert "does not beat the best baseline" in said(demo[:2], a=(1, 1))
@@ -67,7 +80,9 @@ def test_enforcement_is_summed_up_without_the_baselines(demo):
     text = enforcement_verdict(tables, len(demo))
     assert text == (
         "Leaving out the baselines, enforcement lowers F1 in 1 case. "
-        "Counting only significant changes, it lowers F1 in 1 case."
+        "Counting only significant changes, it lowers F1 in 1 case. "
+        "The share of pairs with exactly one relation is 0.0% before enforcement, and 100.0% "
+        "after. The share of transitive triangles is 0.0% before ilp, and 100.0% after."
     )
     assert "too few notes" in enforcement_verdict(tables, 3)
 

@@ -144,9 +144,11 @@ def test_our_table_has_means_baselines_and_the_published_row_apart(standins):
 @pytest.mark.parametrize("count", [1, 15])
 def test_no_titles_of_the_figures_overlap(standins, count):
     own = tables(standins, [f"a-rather-long-name-of-a-system-{n}" for n in range(count)])
+    distance = own["containment_distance"]
+    is_baseline = distance["system"] == "nearest-time"
     for figure in (
         plot_chunk_size(own["containment"], own["chunks"], own["tuning"]),
-        plot_link_distance(own["containment_distance"]),
+        plot_link_distance(distance[~is_baseline], distance[is_baseline], "baseline"),
     ):
         figure.draw_without_rendering()
         boxes = [

@@ -33,6 +33,11 @@ SETTINGS = Config(
         "not-scored": {"strategy": "batchqa", "samples": 3, "temperature": 0.7},
     },
     supervised={"bert": {"id": "bert", "kind": "relation", "datasets": "2012.v1_x"}},
+    enforce={"weights": ["answers", "probabilities"]},
+    report={
+        "names": {"bert": "BERT <base>", "2012.v1_x": "i2b2 & demo"},
+        "comparisons": [["bert", LONG], ["bert/timeline-probabilities", "bert"]],
+    },
 )
 DEMO, NEWS, BARE = SETTINGS.datasets
 """The demo with every task, a corpus of start points, and the demo with baselines alone."""
@@ -42,24 +47,30 @@ SCORES = {"precision": 0.7, "recall": 0.7, "f1": 0.7, "f1_low": 0.65, "f1_high":
 
 
 def write_large_report(documents, folder):
+    systems = systems_of(SETTINGS)
+    figures = Contents(SETTINGS, systems).figures(quotable=[DEMO, BARE])
+    figures += [f"{DEMO}/containment/{name}" for name in ("chunk-size", "distance")]
+    return write_report(large_tables(documents), folder, systems, figures, SETTINGS.report)
+
+
+def large_tables(documents):
     enforced = ["unique", "timeline", "unique-debiased", "timeline-debiased"]
     variants = {LONG: ["fallback", "debiased", *enforced], "majority": ["timeline"]}
     variants["bert"] = ["timeline-probabilities"]
     rates = {LONG: (0.6, 0.3), PLAIN: (0.3, 0.1), "bert": (0.95, 0.02)}
     news = [_with_start_points(each) for each in documents[:3]]
-    tables = tables_of(
+    planned = SETTINGS.report.planned
+    return tables_of(
         SETTINGS,
-        records_of(DEMO, documents, rates, variants, pair_sets=["gold", "candidates"]),
+        records_of(
+            DEMO, documents, rates, variants, pair_sets=["gold", "candidates"], planned=planned
+        ),
         records_of(NEWS, news, {"theirs": (0.9, 0.1)}, {"theirs": ["fallback"]}),
         records_of(BARE, documents[:1], {}),
         _details(),
         containment=_containment(documents),
         taggers=[_tagger()],
     )
-    systems = systems_of(SETTINGS)
-    figures = Contents(SETTINGS, systems).figures(quotable=[DEMO, BARE])
-    figures += [f"{DEMO}/containment/{name}" for name in ("chunk-size", "distance")]
-    return write_report(tables, folder, systems, figures)
 
 
 def _with_start_points(document):

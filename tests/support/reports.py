@@ -2,13 +2,14 @@
 
 from base64 import b64decode
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from systems import systems_of
 
-from tempre.config import Config
+from tempre.config import Config, Report
 from tempre.config.reserved_names import FIXED_BASELINES
 from tempre.config.systems import System
 from tempre.core.relations import READINGS, SCHEME_RELATIONS, meanings
@@ -22,10 +23,10 @@ from tempre.evaluation.gold_consistency import gold_consistency
 from tempre.pairs.corpus_counts import summarise
 from tempre.pairs.pair_tables import gold_table
 from tempre.pipeline import paths
-from tempre.report.contents import figure_files
+from tempre.report.contents import figure_for_paper
 from tempre.report.page.page_files import ReportFiles
 from tempre.report.page.report_page import render
-from tempre.report.tables import containment_tables, tagger_tables
+from tempre.report.tables import containment_tables, experiment_tables, tagger_tables
 from tempre.report.tables.paper_tables import write_paper
 from tempre.report.tables.report_tables import ANSWER_COLUMNS, gather, read_tables
 
@@ -46,7 +47,7 @@ def simulate(gold, hit, false_alarm, seed=0):
     return gold.assign(relations=pd.Series(said, dtype=object))
 
 
-def records_of(dataset, documents, systems, variants=None, gap=0, pair_sets=("gold",)):
+def records_of(dataset, documents, systems, variants=None, gap=0, pair_sets=("gold",), planned=()):
     """What `gather` takes. `systems` gives each one's two rates, and `variants` its further ones.
 
     No solver runs: an enforced variant keeps a pair's first relation, with this `gap` to optimal.
@@ -68,7 +69,7 @@ def records_of(dataset, documents, systems, variants=None, gap=0, pair_sets=("go
             figures = _scored(scorer, pairs, predictions, system, variant, gap)
             scores.append(keys | {"system": system, "variant": variant} | figures)
         tables = [(*key, table) for key, table in predictions.items()]
-        analyses.append(keys | analysis.of(pairs, tables))
+        analyses.append(keys | analysis.of(pairs, tables, planned=planned))
     gold_keys = {"dataset": dataset, "pairs": "gold", "system": "gold", "variant": "raw"}
     return {
         "scores": scores,
@@ -122,6 +123,7 @@ def tables_of(settings, *records, containment=({}, []), taggers=()):
     for corpus in joined["corpora"]:
         corpus["is_demo"] = settings.datasets[corpus["dataset"]].is_demo(Path())
     tables = gather(settings, _with_imported(systems_of(settings), joined["scores"]), **joined)
+    tables |= experiment_tables.gather([], [], [], [])
     return tables | containment_tables.gather(*containment) | tagger_tables.gather(taggers)
 
 
@@ -136,7 +138,7 @@ def report(documents, systems, answers=None, gap=None, split=None, **records):
     )
 
 
-def write_report(tables, folder, systems=(), figures=()):
+def write_report(tables, folder, systems=(), figures=(), section=None):
     """Writes `results/report` as the rules do, but with a pixel for each figure."""
     page = folder / paths.REPORT_PAGE
     page.parent.mkdir(parents=True)
@@ -144,19 +146,14 @@ def write_report(tables, folder, systems=(), figures=()):
     for table, path in zip(tables.values(), written, strict=True):
         table.to_csv(path, index=False)
     tables = read_tables(written)
-    write_paper(tables, folder / paths.PAPER_TABLES)
-    for name in [*figure_files(figures, "png"), *figure_files(figures, "pdf")]:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(PIXEL)
-    files = ReportFiles(
-        page,
-        written,
-        folder / paths.PAPER_TABLES,
-        folder / paths.FIGURES,
-        [folder / name for name in figure_files(figures, "png")],
-        paths.BROWSER_PAGE,
-    )
+    section = section or Report()
+    write_paper(tables, folder / paths.PAPER_TABLES, section)
+    for name, ending in product(figures, ("png", "pdf")):
+        file = folder / paths.PAPER_TABLES / f"{figure_for_paper(name)}.{ending}"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(PIXEL)
+    files = ReportFiles(folder / paths.RESULTS, figures)
     systems = _with_imported(systems, tables["scores"].to_dict("records"))
     (folder / paths.REPORT_CONFIG).touch()
-    page.write_text(render(tables, systems, files), encoding="utf-8")
+    page.write_text(render(tables, systems, files, section), encoding="utf-8")
     return page

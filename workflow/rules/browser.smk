@@ -34,7 +34,8 @@ rule browse:
         corpus=paths.CORPUS_COUNTS,
         record=inputs.record("browse"),
     output:
-        paths.BROWSER_PAGE,
+        page=paths.BROWSER_PAGE,
+        link_style=paths.BROWSER_LINK_STYLE,
     log:
         "logs/{dataset}/browse.log",
     localrule: True

@@ -16,6 +16,7 @@ from tempre.config.enforce_config import Enforcement as Enforcement
 from tempre.config.learned_prompt import with_prompts
 from tempre.config.model_config import Model as Model
 from tempre.config.prompt_config import Prompt as Prompt
+from tempre.config.report_config import Report as Report
 from tempre.config.reserved_names import BASELINES as BASELINES
 from tempre.config.reserved_names import (
     DICTIONARY,
@@ -49,6 +50,8 @@ class Config(Strict):
     ensembles: dict[Name, Annotated[list[str], Field(min_length=2)]] = {}
     """Systems whose [probabilities are averaged](experiments.md#seeds-and-ensembles), as in
     `{both: [minilm, llama+choice]}`."""
+    report: Report = Report()
+    """What the [report](#report) shows and tests."""
 
     @field_validator("datasets", "models", "prompts", "supervised", "ensembles", mode="before")
     @classmethod

@@ -17,6 +17,7 @@ from tempre.util import bundle
 from tempre.util.validation import Strict, one_of, one_or_several
 
 DEMO_PATH = "builtin:demo"
+REFERENCE_PATH = "builtin:reference"
 
 FORMATS = (
     "anafora",
@@ -251,5 +252,7 @@ class Dataset(Strict):
 
 
 def absolute(path: str, base: Path) -> Path:
+    if Path(path).is_relative_to(REFERENCE_PATH):
+        return bundle.REFERENCE / Path(path).relative_to(REFERENCE_PATH)
     # Path.expanduser raises on a name like `~data`, which is no user's.
     return base / os.path.expanduser(path)  # noqa: PTH111

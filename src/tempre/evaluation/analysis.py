@@ -1,6 +1,6 @@
 """What the report says beyond one number: intervals, tests, confusions and kinds of pair."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations, product
 from typing import Any
 
@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tempre.config.report_config import Compared
+from tempre.config.reserved_names import BASELINES
 from tempre.core.documents import Document
 from tempre.core.relations import Label, Reading
 from tempre.core.sentences import sentence_numbers
@@ -15,7 +17,7 @@ from tempre.core.tables import PAIR, find_pairs
 from tempre.core.variants import ENFORCED
 from tempre.evaluation.link_arrays import SETS, Numbers, masks_for, masks_of
 from tempre.evaluation.scores import is_exact
-from tempre.evaluation.uncertainty import Array, compare, interval, ratio
+from tempre.evaluation.uncertainty import Array, compare, families, interval, ratio
 from tempre.pairs.pair_tables import of_mentions
 
 Record = dict[str, Any]
@@ -63,11 +65,17 @@ class Analysis:
         self._kinds = _kinds(gold, documents, language)
 
     def of(
-        self, pairs: pd.DataFrame, predictions: Iterable[tuple[str, str, pd.DataFrame]]
+        self,
+        pairs: pd.DataFrame,
+        predictions: Iterable[tuple[str, str, pd.DataFrame]],
+        baselines: Collection[str] = BASELINES,
+        planned: Sequence[tuple[Compared, Compared]] = (),
     ) -> dict[str, list[Record]]:
-        """For one pair set, and the table of each system and variant."""
+        """Analyse the table of each system and variant on one pair set."""
         is_asked = self._is_among(pairs)
-        found: dict[str, list[Record]] = {"intervals": [], "confusion": [], "kinds": []}
+        found: dict[str, list[Record]] = {
+            name: [] for name in ("intervals", "labels", "confusion", "kinds")
+        }
         counts: dict[tuple[str, str], Array] = {}
         covered: dict[str, NDArray[np.bool_]] = {}
         lacks_pairs = ~self._names.isin(pairs["document"].unique())
@@ -81,6 +89,7 @@ class Analysis:
                 covered[system] = self._names.isin(table["document"].unique()) | lacks_pairs
             given = np.bitwise_count(said[is_asked]).sum() / max(1, is_asked.sum())
             found["intervals"].append(keys | _intervals(by_document) | {"labels_per_pair": given})
+            found["labels"] += [keys | row for row in _by_label(by_document)]
             found["confusion"] += [keys | row for row in _confusion(outcomes[is_asked])]
             for kind, members in self._kinds.items():
                 of_kind = outcomes[members & is_asked]
@@ -88,34 +97,12 @@ class Analysis:
                     row = keys | {"kind": kind, "count": len(of_kind)} | _scores(of_kind)
                     found["kinds"].append(row)
         found["shared_notes"] = _on_shared_notes(counts, covered)
-        return found | {"comparisons": list(_comparisons(counts))}
+        return found | {"comparisons": list(_comparisons(counts, baselines, planned))}
 
     def by_label(self, pairs: pd.DataFrame, predictions: pd.DataFrame) -> list[Record]:
         """For each label that occurs. The mean of their F1 is the macro F1."""
         said = self._labels(predictions) * self._is_among(pairs)
-        by_document = self._by_document(self._gold * len(LABEL_SETS) + said)
-        rows = []
-        for label, of_outcome in zip(Label, BY_LABEL, strict=True):
-            counts = by_document @ of_outcome
-            right, both = map(int, counts.sum(axis=0))
-            if not both:
-                continue
-            has_label = np.array([label in labels for labels in LABEL_SETS])
-            predicted, gold = int(has_label[said].sum()), int(has_label[self._gold].sum())
-            low, high = interval(counts, f1)
-            rows.append(
-                {
-                    "label": label,
-                    "precision": right / max(1, predicted),
-                    "recall": right / max(1, gold),
-                    "f1": 2 * right / both,
-                    "f1_low": low,
-                    "f1_high": high,
-                    "gold": gold,
-                    "predicted": predicted,
-                }
-            )
-        return rows
+        return [*_by_label(self._by_document(self._gold * len(LABEL_SETS) + said))]
 
     def _is_among(self, pairs: pd.DataFrame) -> NDArray[np.bool_]:
         return find_pairs(self._pairs, pairs) >= 0
@@ -144,6 +131,27 @@ def _intervals(by_document: Array) -> Record:
     return bounds
 
 
+def _by_label(by_document: Array) -> Iterator[Record]:
+    totals = by_document.sum(axis=0)
+    for label, of_outcome in zip(Label, BY_LABEL, strict=True):
+        counts = by_document @ of_outcome
+        right, both = map(int, counts.sum(axis=0))
+        if not both:
+            continue
+        gold = int(totals @ [label in labels for labels, _ in OUTCOMES])
+        low, high = interval(counts, f1)
+        yield {
+            "label": label,
+            "precision": right / max(1, both - gold),
+            "recall": right / max(1, gold),
+            "f1": 2 * right / both,
+            "f1_low": low,
+            "f1_high": high,
+            "gold": gold,
+            "predicted": both - gold,
+        }
+
+
 def _scores(outcomes: Numbers) -> Record:
     totals = np.bincount(outcomes, minlength=len(OUTCOMES))[None].astype(float)
     return {name: float(f1(counts)[0]) for name, counts in _measures(totals).items()}
@@ -164,9 +172,13 @@ def _confusion(outcomes: Numbers) -> Iterator[Record]:
     return ({"gold": gold} | rows[gold] for gold in order if gold in rows)
 
 
-def _comparisons(counts: dict[tuple[str, str], Array]) -> Iterator[Record]:
-    """Three families: all systems with each other, each variant with its system's answers, and
-    each transitive variant with its control, which only picks one relation a pair.
+def _comparisons(
+    counts: dict[Compared, Array],
+    baselines: Collection[str],
+    planned: Sequence[tuple[Compared, Compared]],
+) -> Iterator[Record]:
+    """Test the systems against the baselines and each other, each variant against its system's
+    answers, each transitive variant against its control, and the planned pairs.
     """
     names = list(counts)
     raw = {system: place for place, (system, variant) in enumerate(names) if variant == "raw"}
@@ -179,12 +191,17 @@ def _comparisons(counts: dict[tuple[str, str], Array]) -> Iterator[Record]:
             control = ENFORCED[variant].control
             if control != variant and (system, control) in counts:
                 with_control.append((place, names.index((system, control))))
-    families = {
-        "systems": list(combinations(raw.values(), 2)),
+    tests = {
+        **families({place: system in baselines for system, place in raw.items()}),
         "variants": with_answers,
         "transitivity": with_control,
+        "planned": [
+            (names.index(one), names.index(other))
+            for one, other in planned
+            if one in counts and other in counts
+        ],
     }
-    for family, compared in families.items():
+    for family, compared in tests.items():
         rows = compare([*counts.values()], compared, f1)
         for (first, second), row in zip(compared, rows, strict=True):
             system, variant = names[first]

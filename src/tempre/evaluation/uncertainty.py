@@ -1,6 +1,7 @@
 """Intervals and paired tests. Documents are the unit, since a note's pairs err together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -90,6 +91,15 @@ def holm(values: Array) -> Array:
     order = np.argsort(values, kind="stable")
     corrected = np.maximum.accumulate(values[order] * np.arange(len(values), 0, -1))
     return np.asarray(np.minimum(1, corrected)[np.argsort(order)])
+
+
+def families(is_baseline: Mapping[int, bool]) -> dict[str, list[tuple[int, int]]]:
+    """Sort the pairs of systems into two families of tests. Two baselines are never tested."""
+    pairs = [*combinations(is_baseline, 2)]
+    return {
+        "baselines": [(a, b) for a, b in pairs if is_baseline[a] != is_baseline[b]],
+        "systems": [(a, b) for a, b in pairs if not (is_baseline[a] or is_baseline[b])],
+    }
 
 
 def compare(

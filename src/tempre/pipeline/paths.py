@@ -82,6 +82,7 @@ TAGGER_SCORES = _TRAINED + "/mentions.json"
 
 EXPORT = DATASET + "/exports/{system}.parquet"
 BROWSER_PAGE = DATASET + "/errors/index.html"
+BROWSER_LINK_STYLE = DATASET + "/errors/link.css"
 BROWSER_DATA = DATASET + "/errors/systems/{system}"
 
 REPORT = f"{RESULTS}/report"

@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from tempre.config import Config, Dataset, Model, Prompt, Supervised
 from tempre.config.experiments import Experiment, ranked
+from tempre.config.report_names import check_report
 from tempre.config.systems import System, ensembles_of, own_systems
 from tempre.core.system_names import model_and_prompt, system_name
 from tempre.corpora.downloads import download_folder
@@ -41,7 +42,9 @@ class Run(BaseModel):
                 from tempre.interchange.given_predictions import imported_systems
 
                 systems += imported_systems(config, name, base)
-        return cls(config=config, systems=[*systems, *ensembles_of(config, systems)], base=base)
+        systems += [*ensembles_of(config, systems)]
+        check_report(config, systems)
+        return cls(config=config, systems=systems, base=base)
 
     @classmethod
     def frozen(cls) -> Self:

@@ -13,13 +13,13 @@ from tempre.pipeline import paths
 _TABLES = [
     *["scores", "comparisons", "spread", "consistency", "enforcement", "distance", "confusion"],
     *["kinds", "answers", "provenance", "corpora", "statistics", "candidates", "imports"],
-    *["composition", "inverses", "classifiers", "shared_notes"],
+    *["composition", "inverses", "classifiers", "shared_notes", "labels"],
     *["containment", "containment_distance", "containment_comparisons"],
     *["chunks", "tuning", "training", "mentions", "end_to_end"],
     *["seeds", "learning_curve", "ensembles"],
 ]
 TABLES = {name: paths.fill(paths.REPORT_TABLE, table=name) for name in _TABLES}
-SUMMARIES = ("ranking", "consistency", "distances", "confusion", "kinds")
+SUMMARIES = ("ranking", "macro-f1", "strict-f1", "consistency", "distances", "confusion", "kinds")
 DATASET_FACTS = {
     "corpora": paths.CORPUS_COUNTS,
     "reach": paths.REACH,
@@ -188,3 +188,8 @@ class Contents:
 
 def figure_files(figures: Sequence[str], ending: str) -> list[str]:
     return [f"{paths.FIGURES}/{figure}.{ending}" for figure in figures]
+
+
+def figure_for_paper(figure: str) -> str:
+    """Return the path of a figure's copy within the paper's folder, without its ending."""
+    return f"{figure.partition('/')[0]}/{figure.replace('/', '-')}"

@@ -18,7 +18,7 @@ from tempre.pipeline import paths
 from tempre.pipeline.records import StoredFiles
 from tempre.pipeline.run import Run
 from tempre.report import stored_config
-from tempre.report.contents import DATASET_FACTS, TABLES, Contents, facts_of, figure_files
+from tempre.report.contents import DATASET_FACTS, TABLES, Contents, facts_of
 from tempre.report.figures.drawing import Drawing
 from tempre.report.page.page_files import ReportFiles
 from tempre.report.page.report_page import render
@@ -55,9 +55,9 @@ def write_report(root: Path, threads: int, restricted: Collection[str] = ()) -> 
         for name, table in gathered.items():
             table.to_csv(place(TABLES[name]), index=False)
         tables = report_tables.read_tables(map(place, TABLES.values()))
-        write_paper(tables, place(paths.PAPER_TABLES))
+        write_paper(tables, place(paths.PAPER_TABLES), contents.config.report)
         figures = contents.figures(quotable)
-        drawing = Drawing(root, tables, quotable, contents.config.prompts, stored.templates)
+        drawing = Drawing(root, tables, quotable, contents.config, stored.templates)
         drawing.save_all(figures, threads)
         place(paths.REPORT_CONFIG).write_text(stored.for_sharing(), encoding="utf-8")
         _write_page(root, contents, tables, figures, left_out)
@@ -119,9 +119,9 @@ def _add_note_counts(facts: Facts) -> None:
 def _gather(
     root: Path, contents: Contents, facts: Facts, threads: int
 ) -> Mapping[str, pd.DataFrame]:
-    datasets, results = contents.config.datasets, contents.results
+    config, results = contents.config, contents.results
     facts["scores"] = score_results(root, results, threads)
-    facts["analyses"] = [analyse(root, name, datasets[name], results) for name in contents.datasets]
+    facts["analyses"] = [analyse(root, name, config, results) for name in contents.datasets]
     links = {name: facts.pop(name, []) for name in ("nearest_times", "links", "oracles", "chosen")}
     paper_rows = {each.name: each.paper_row for each in contents.systems if each.paper_row}
     repeats, ensembles = facts.pop("repeats", []), facts.pop("ensembles", [])
@@ -129,7 +129,7 @@ def _gather(
         **experiment_tables.gather(contents.systems, repeats, links["links"], ensembles),
         **tagger_tables.gather(facts.pop("taggers", [])),
         **containment_tables.gather(paper_rows, **links),
-        **report_tables.gather(contents.config, contents.systems, **facts),
+        **report_tables.gather(config, contents.systems, **facts),
     }
 
 
@@ -147,17 +147,9 @@ def _clear(root: Path) -> None:
 def _write_page(
     root: Path, contents: Contents, tables: Tables, figures: Sequence[str], left_out: LeftOut
 ) -> None:
-    place = partial(paths.under, root)
-    files = ReportFiles(
-        page=place(paths.REPORT_PAGE),
-        tables=map(place, TABLES.values()),
-        paper_folder=place(paths.PAPER_TABLES),
-        figure_folder=place(paths.FIGURES),
-        figures=map(place, figure_files(figures, "png")),
-        browser_page=paths.BROWSER_PAGE,
-    )
+    files = ReportFiles(root, figures)
     notice = describe_left_out(left_out) if left_out else None
-    page = render(tables, contents.systems, files, notice)
+    page = render(tables, contents.systems, files, contents.config.report, notice)
     files.page.write_text(page, encoding="utf-8")
     ranking = "\n\n".join(filter(None, [summary(tables), notice]))
-    place(paths.RANKING).write_text(f"{ranking}\n", encoding="utf-8")
+    paths.under(root, paths.RANKING).write_text(f"{ranking}\n", encoding="utf-8")

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tempre.config.report_config import Report
 from tempre.config.reserved_names import NEAREST_TIME
-from tempre.core.system_names import with_coverage
 
 Tables = Mapping[str, pd.DataFrame]
 Row = dict[Any, Any]
@@ -28,14 +28,16 @@ def select(tables: Tables, **values: str) -> dict[str, pd.DataFrame]:
     return selected
 
 
-def shown_names(table: pd.DataFrame) -> pd.Series:
-    """Return the systems' names, with the number of notes where a file covers only some."""
-    return pd.Series(map(with_coverage, table["system"], table["covers"]), table.index, "str")
+def shown_names(table: pd.DataFrame, report: Report) -> pd.Series:
+    """Return the display names, with the number of notes where a file covers only some."""
+    covers = table.get("covers", [None] * len(table))
+    return pd.Series(map(report.display, table["system"], covers), table.index, "str")
 
 
 def by_pair_set(tables: Tables) -> dict[str, Tables]:
-    """Of the tables of one dataset."""
-    return {pairs: select(tables, pairs=pairs) for pairs in tables["scores"]["pairs"].unique()}
+    """Split the tables of one dataset. In `corpora`, the column `pairs` is a count, and stays."""
+    whole = {"corpora": tables["corpora"]}
+    return {name: select(tables, pairs=name) | whole for name in tables["scores"]["pairs"].unique()}
 
 
 def ranking(tables: Tables) -> pd.DataFrame:
@@ -45,12 +47,24 @@ def ranking(tables: Tables) -> pd.DataFrame:
     """
     rows = tables["scores"].query("variant == 'raw'").merge(tables["consistency"], on=ROW)
     rows = rows.sort_values("f1", ascending=False, kind="stable", ignore_index=True)
-    systems, tests = rows["system"], tables["comparisons"].query("family == 'systems'")
+    systems, tests = rows["system"], between_systems(tables)
     best_baseline, first = systems[rows["floor"]].iloc[0], systems.iloc[0]
     return rows.assign(
         p_floor=systems.map(against(tests, best_baseline)),
         p_first=systems.map(against(tests, first)),
     )
+
+
+def between_systems(tables: Tables) -> pd.DataFrame:
+    """Return the tests of the systems' own answers against the baselines and each other."""
+    return tables["comparisons"].query("family in ['baselines', 'systems']")
+
+
+def planned_comparisons(tables: Tables) -> pd.DataFrame:
+    """Return the tests that the config names, with the F1 of both sides."""
+    scores = tables["scores"][[*KEYS, "f1"]]
+    others = scores.set_axis([*KEYS[:2], "other", "other_variant", "other_f1"], axis="columns")
+    return tables["comparisons"].query("family == 'planned'").merge(scores).merge(others)
 
 
 def all_variants(tables: Tables) -> pd.DataFrame:

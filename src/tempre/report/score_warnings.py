@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from math import comb
 
 import pandas as pd
 
@@ -71,12 +70,12 @@ def _of_scores(tables: Tables, documents: int) -> Iterator[str]:
             f"{len(weak)} of {len(models)} systems score no better than the {baseline['system']} "
             f"baseline (F1 {baseline['f1']:.3f}): {_listed(weak)}."
         )
-    tests = comb(len(rows), 2)
+    tests = sum(tables["comparisons"]["family"] == "baselines")
     if len(models) and are_too_few(documents, tests):
         yield (
-            f"there are too few documents ({documents}) for {tests} comparisons. No corrected "
-            f"p-value can fall below {LEVEL}, however large a difference is. comparisons.csv also "
-            "has the uncorrected ones."
+            f"there are too few documents ({documents}) for {tests} comparisons with baselines. No "
+            f"corrected p-value can fall below {LEVEL}, however large a difference is. "
+            "comparisons.csv also has the uncorrected ones."
         )
     elif close := [*models.loc[is_above & (models["p_floor"] > LEVEL), "system"]]:
         yield f"the lead over the {baseline['system']} baseline may be chance for {_listed(close)}."

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from tempre.config import Dataset
+from tempre.config import Config
 from tempre.core.tables import in_set, read_relations, read_table, scheme_of, within, write_table
 from tempre.core.variants import DERIVED, ENFORCED
 from tempre.corpora import jsonl
@@ -51,8 +51,9 @@ def score_results(root: Path, results: Sequence[Result], threads: int) -> list[R
     return [_stored(root, each) for each in results]
 
 
-def analyse(root: Path, name: str, dataset: Dataset, results: Sequence[Result]) -> list[Record]:
+def analyse(root: Path, name: str, config: Config, results: Sequence[Result]) -> list[Record]:
     """Return the intervals, the tests and the kinds of error on each of a dataset's pair sets."""
+    dataset, baselines = config.datasets[name], config.baselines_of(name)
     gold, asked, documents = (
         paths.under(root, paths.fill(pattern, dataset=name))
         for pattern in (paths.GOLD_TABLE, paths.ASKED_TABLE, paths.DOCUMENTS)
@@ -64,7 +65,8 @@ def analyse(root: Path, name: str, dataset: Dataset, results: Sequence[Result]) 
             for each in results
             if (each.dataset, each.pairs) == (name, pairs)
         )
-        found = analysis.of(in_set(read_table(asked), pairs), tables)
+        of_set = in_set(read_table(asked), pairs)
+        found = analysis.of(of_set, tables, baselines, config.report.planned)
         parts.append({"dataset": name, "pairs": pairs} | found)
     return parts
 

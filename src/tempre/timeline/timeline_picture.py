@@ -8,12 +8,14 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from tempre.report.figures.figure_style import BLUE, GREY, ORANGE, labelled, lines, save_as, short
+from tempre.report.figures.figure_style import BLUE, GREY, ORANGE, save_as, short
 from tempre.timeline.note_timeline import Timeline
 from tempre.timeline.users_notes import file_name
 from tempre.util.files import close_to_others, writing
 
 NAME_LENGTH = 40
+ROW, CHARACTER = 0.23, 0.075
+"""Inches for a mention's line, and for each character of its name."""
 CAPTION = (
     "Time →   A model's reading. Bars show order only, not duration.\n"
     "What the note denies, rules out or only plans is drawn like any other event."
@@ -55,7 +57,9 @@ def draw_timeline(timeline: Timeline) -> Figure:
         + ("" if mention.id in placed else ", time unknown")
         for mention in mentions
     ]
-    figure, (axes,) = lines(names, 6.5)
+    figure = Figure(figsize=(6.5 + CHARACTER * max(map(len, names)), 1.1 + ROW * len(names)))
+    axes = figure.add_subplot(ylim=(len(names) - 0.5, -0.5))
+    axes.set_yticks(range(len(names)), names)
     begins, finishes = np.array([timeline.places[each.id].interval for each in mentions]).T
     for kind, colour in (("event", BLUE), ("time", ORANGE)):
         rows = [row for row, each in enumerate(mentions) if each.kind == kind and each.id in placed]
@@ -64,4 +68,7 @@ def draw_timeline(timeline: Timeline) -> Figure:
     axes.set(xticks=[], xlim=(-0.2, finishes.max() + 0.2))
     axes.set_title(f"{short(document.id, 60)}\n{NOTICE}", loc="left", color=GREY)
     axes.grid(axis="y")
-    return labelled(figure, CAPTION)
+    if placed:
+        figure.legend(loc="outside upper center", ncols=2)
+    figure.supxlabel(CAPTION)
+    return figure

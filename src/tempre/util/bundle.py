@@ -13,5 +13,6 @@ DEFAULT_CONFIG = ROOT / "config" / "config.yaml"
 STARTER_CONFIG = ROOT / "config" / "starter.yaml"
 SLURM_PROFILE = ROOT / "slurm" / "config.yaml"
 PROMPTS = ROOT / "config" / "prompts"
+REFERENCE = ROOT / "resources" / "reference"
 DEMO_CORPUS = ROOT / "resources" / "demo" / "notes.jsonl"
 DEMO_FORMS = {"jsonl": DEMO_CORPUS, "i2b2": DEMO_CORPUS.with_name("i2b2")}

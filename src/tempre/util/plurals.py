@@ -1,5 +1,13 @@
-"""Counts in sentences."""
+"""Counts and lists in sentences."""
+
+from collections.abc import Iterable
 
 
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def joined(words: Iterable[str]) -> str:
+    """Join one or more words with commas and a final "and"."""
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last

@@ -107,10 +107,15 @@ def validate(
 
 
 def _unknown(kind: str, word: str, known: Collection[str], info: ValidationInfo) -> str:
+    return unknown_word(kind, word, known, bool(info.context and info.context["private"]))
+
+
+def unknown_word(kind: str, word: str, known: Collection[str], is_private: bool = False) -> str:
+    """Say that a word is unknown, with the nearest known one or else with all of them."""
     names = {each.lower(): each for each in known}
     if near := get_close_matches(word.strip().lower(), names, n=1):
         return f"unknown {kind} '{word}'; did you mean '{names[near[0]]}'?"
-    quoted = "" if info.context and info.context["private"] else f" '{word[:64]}'"
+    quoted = "" if is_private else f" '{word[:64]}'"
     return f"unknown {kind}{quoted}; choose from {', '.join(known)}"
 
 

@@ -38,5 +38,13 @@ def write_page(dataset: str, systems: Sequence[str], path: Path, is_demo: bool =
     path.write_text(page, encoding="utf-8")
 
 
+def write_link_style(dataset: str, path: Path) -> None:
+    """Write the style that shows the report's link to this browser.
+
+    The report looks for it when it is opened, so it does not matter which of the two is made first.
+    """
+    path.write_text(f'[id="{dataset}/browser"] .if-made {{ display: block; }}\n', encoding="utf-8")
+
+
 def _write(value: object, path: Path) -> None:
     path.write_text(f"document.currentScript.give(JSON.parse({json.dumps(json.dumps(value))}));\n")

@@ -117,14 +117,29 @@ function triangles(note, pair) {
   ];
 }
 
+function prompt(text) {
+  return element("pre", { className: "prompt" }, text);
+}
+
+// Marks or tags can change the note's last words. Then the whole message counts as the note.
+function splitAfterNote(note, message) {
+  const ending = note.text.trim().slice(-40);
+  const found = message.lastIndexOf(ending);
+  const cut = found < 0 ? message.length : found + ending.length;
+  return [message.slice(0, cut), message.slice(cut).trimStart()];
+}
+
 function conversations(note, pair) {
   const samples = pair.samples.map((number) => note.conversations[number]);
   const parts = samples.length ? [element("h2", {}, "Prompts and raw replies")] : [];
   samples.forEach((turns, sample) => {
     if (samples.length > 1) parts.push(element("h3", {}, `Sample ${sample + 1} of ${samples.length}`));
     turns.forEach(({ message, reply, end }, turn) => {
-      parts.push(element("pre", { className: "prompt" }, (turn ? "" : note.opening) + message));
-      parts.push(element("pre", { className: "reply" }, reply));
+      const [withNote, question] = turn ? ["", message] : splitAfterNote(note, note.opening + message);
+      parts.push(element("h4", {}, "Prompt"));
+      if (withNote) parts.push(element("details", {}, element("summary", {}, "The part with the note"), prompt(withNote)));
+      if (question) parts.push(prompt(question));
+      parts.push(element("h4", {}, "Reply"), element("pre", { className: "reply" }, reply));
       if (end !== "end") parts.push(element("i", {}, `The reply ended with: ${end}`));
     });
   });

@@ -80,7 +80,7 @@ function firstNoteOfKind(notes) {
 function pairToShow(note, preferKind) {
   const kept = note.pairs.find((pair) => pair.key === chosen.pair);
   if (kept && (isOfKind(kept) || !preferKind)) return kept;
-  return note.pairs.find(isOfKind) ?? kept;
+  return note.pairs.find(isOfKind) ?? kept ?? note.pairs[0];
 }
 
 function showFilters(notes) {
@@ -95,14 +95,14 @@ function showFilters(notes) {
 
   noteList.replaceChildren();
   notes.forEach(({ id, counts }, number) => {
-    const count = counts[chosen.kind] ?? 0;
-    if (count || `${number}` === chosen.note) noteList.add(new Option(`${id} (${count})`, number));
+    noteList.add(new Option(`${id} (${counts[chosen.kind] ?? 0})`, number));
   });
   noteList.value = chosen.note;
 }
 
 function showPairs(note, shown) {
-  const options = note.pairs.filter((pair) => isOfKind(pair) || pair === shown).map((pair) => {
+  const listsAll = !note.pairs.some(isOfKind);
+  const options = note.pairs.filter((pair) => listsAll || isOfKind(pair) || pair === shown).map((pair) => {
     const remark = isOfKind(pair) ? "" : "(Another kind) ";
     return new Option(`${remark}${words(note, pair.source)} → ${words(note, pair.target)}`, pair.key);
   });
@@ -120,12 +120,12 @@ function mismatch(notes, pair) {
   const first = firstNoteOfKind(notes);
   const notice = element("p", { className: "warning", id: "mismatch" });
   if (first < 0) notice.append("No pair of this system is of that kind. ");
-  else if (notes[chosen.note].counts[chosen.kind]) notice.append("For this system, the pair is of another kind. ");
+  else if (notes[chosen.note].counts[chosen.kind]) notice.append("This note has other pairs of that kind. ");
   else {
     const onclick = () => choose({ note: `${first}`, pair: "" });
     notice.append("No pair of this note is of that kind. ", element("button", { onclick }, "Go to a note that has one"), " ");
   }
-  if (pair) notice.append("The pair below is shown because it was chosen before.");
+  if (pair) notice.append("The pair below is of another kind.");
   return [notice];
 }
 
@@ -135,6 +135,5 @@ if (systemList.length) {
   noteList.onchange = () => choose({ note: noteList.value, pair: "" });
   pairList.onchange = () => choose({ pair: pairList.value });
   window.onhashchange = readUrl;
-  window.onresize = () => update(); // The text wraps differently, which moves the marks.
   readUrl();
 }

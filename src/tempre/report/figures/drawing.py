@@ -1,5 +1,6 @@
 """Drawing all figures of a report, each from the files that it needs."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -7,12 +8,12 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from tempre.config import Prompt
+from tempre.config import Config
 from tempre.core.documents import Document
 from tempre.core.tables import read_relations
 from tempre.corpora import jsonl
 from tempre.pipeline import paths
-from tempre.report.contents import Result
+from tempre.report.contents import Result, figure_for_paper
 from tempre.report.figures import gallery
 from tempre.report.figures.diagrams import draw_passage, draw_repairs
 from tempre.report.figures.figure_examples import choose_passage, choose_repairs
@@ -25,13 +26,21 @@ FIGURES_FOR_A_PROCESS = 15
 """Fewer are drawn sooner than another process starts."""
 
 
+def copy_for_paper(root: Path, figure: str) -> None:
+    """Put a figure beside the paper's tables, under a name that no other figure has."""
+    for ending in ("pdf", "png"):
+        copy = paths.under(root, f"{paths.PAPER_TABLES}/{figure_for_paper(figure)}.{ending}")
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(paths.under(root, f"{paths.FIGURES}/{figure}.{ending}"), copy)
+
+
 @dataclass(frozen=True)
 class Drawing:
     root: Path
     tables: Tables
     quotable: Sequence[str]
     """The datasets whose notes a figure may show."""
-    prompts: Mapping[str, Prompt]
+    config: Config
     templates: Mapping[str, str | None]
     """The text of each prompt's own template."""
 
@@ -47,15 +56,16 @@ class Drawing:
             match name.split("/"):
                 case ["prompts", prompt]:
                     schemes = sorted({*self.tables["corpora"]["scheme"]})
-                    wording = self.prompts[prompt], self.templates[prompt]
+                    wording = self.config.prompts[prompt], self.templates[prompt]
                     figure = draw_prompt(prompt, *wording, schemes)
                 case [dataset, "passage", _]:
                     figure = draw_passage(choose_passage(notes(dataset)), dataset)
                 case [dataset, "triangles", system]:
                     figure = self._triangles(dataset, system, notes(dataset))
                 case _:
-                    figure = gallery.draw(name, self.tables)
+                    figure = gallery.draw(name, self.tables, self.config.report)
             save_as(figure, stem)
+            copy_for_paper(self.root, name)
 
     def _triangles(self, dataset: str, system: str, notes: Sequence[Document]) -> Figure:
         first_set = self.tables["scores"].query("dataset == @dataset")["pairs"].iloc[0]

@@ -1,43 +1,92 @@
 """Which figure is drawn from which results."""
 
+import pandas as pd
 from matplotlib.figure import Figure
 
+from tempre.config import Report
+from tempre.config.reserved_names import NEAREST_TIME
+from tempre.core.system_names import model_and_prompt
 from tempre.report.figures import containment_figures, error_figures, ranking_figures
 from tempre.report.figures.curve_figure import plot_learning_curve
 from tempre.report.figures.token_figure import plot_tokens
 from tempre.report.row_selection import Tables, ranking, select, shown_names
 
+CONTAINMENT_TABLES = ("containment", "containment_distance", "chunks", "tuning")
 
-def draw(name: str, tables: Tables) -> Figure:
+
+def draw(name: str, tables: Tables, report: Report) -> Figure:
     """`name` is `{dataset}/{kind}/{subject}`, where the subject is mostly a pair set."""
     dataset, kind, subject = name.split("/")
     own = select(tables, dataset=dataset)
-    if kind == "containment" and subject == "distance":
-        return containment_figures.plot_link_distance(own["containment_distance"])
     if kind == "containment":
-        return containment_figures.plot_chunk_size(own["containment"], own["chunks"], own["tuning"])
+        return _of_containment(own, subject, report)
     (scheme,) = own["corpora"]["scheme"]
     own = select(own, pairs=own["scores"]["pairs"].iloc[0] if kind == "distance" else subject)
-    rows = ranking(own)
-    names = shown_names(rows)
-    shown = dict(zip(rows["system"], names, strict=True))
-    rows = rows.assign(system=names)
+    everyone = _described(own, report)
+    is_best_baseline = everyone.index == everyone["floor"].idxmax()
+    chosen = _chosen(everyone["name"], report)
+    rows = everyone[everyone["name"].isin(chosen) | is_best_baseline]
+    shown = dict(zip(everyone["name"], everyone["system"], strict=True))
     own |= {
-        key: each.assign(system=shown_names(each)) for key, each in own.items() if "covers" in each
+        key: each.assign(system=each["system"].map(shown))
+        for key, each in own.items()
+        if "system" in each
     }
     raw = select(own, variant="raw")
-    systems = rows["system"].tolist()
-    models = [*rows.loc[~rows["floor"], "system"], "word-order"]
+
+    def ranked_by(measure: str) -> Figure:
+        """Another baseline may be the best on this measure."""
+        is_best = everyone.index == everyone.loc[everyone["floor"], measure].idxmax()
+        return ranking_figures.plot_ranking(
+            everyone[everyone["name"].isin(chosen) | is_best], measure
+        )
+
     return {
-        "ranking": lambda: ranking_figures.plot_ranking(rows),
+        "ranking": lambda: ranked_by("f1"),
+        "macro-f1": lambda: ranked_by("macro_f1"),
+        "strict-f1": lambda: ranked_by("strict_f1"),
         "consistency": lambda: ranking_figures.plot_consistency(rows),
         "enforcement": lambda: ranking_figures.plot_enforcement(rows, own["enforcement"]),
         "tokens": lambda: plot_tokens(rows, own["provenance"]),
-        "learning-curve": lambda: plot_learning_curve(
-            rows, own["learning_curve"], own["provenance"]["system"]
-        ),
-        "distance": lambda: error_figures.plot_distance(raw["distance"], shown[subject]),
-        "distances": lambda: error_figures.plot_distances(raw["distance"], models),
-        "confusion": lambda: error_figures.plot_confusion(raw["confusion"], models, scheme),
-        "kinds": lambda: error_figures.plot_kinds(raw["kinds"], systems),
+        "learning-curve": lambda: plot_learning_curve(rows, own["learning_curve"]),
+        "distance": lambda: error_figures.plot_distance(everyone, raw["distance"], shown[subject]),
+        "distances": lambda: error_figures.plot_distances(rows, raw["distance"]),
+        "confusion": lambda: error_figures.plot_confusion(rows, raw["confusion"], scheme),
+        "kinds": lambda: error_figures.plot_kinds(rows, raw["kinds"]),
     }[kind]()
+
+
+def _described(tables: Tables, report: Report) -> pd.DataFrame:
+    """Return the ranking, with each display name as `system` and each system's `kind`.
+
+    A `label` adds the kind to the name, for the figures in which no marker tells it.
+    """
+    rows = ranking(tables)
+    names, kinds = rows["system"], pd.Series("other system", rows.index)
+    kinds[names.isin(tables["provenance"]["system"])] = "prompted"
+    kinds[rows["trained"]] = "trained"
+    kinds[rows["floor"]] = "baseline"
+    remarks = kinds.map({"trained": " (trained)", "baseline": " (baseline)"}).fillna("")
+    remarks[rows.index == rows["floor"].idxmax()] = " (best baseline)"
+    shown = shown_names(rows, report)
+    models, prompts = zip(*map(model_and_prompt, names), strict=True)
+    rows = rows.assign(name=names, kind=kinds, model=models, prompt=prompts)
+    return rows.assign(system=shown, label=shown + remarks, rank=rows.index + 1)
+
+
+def _chosen(systems: pd.Series, report: Report) -> set[str]:
+    """Return the systems that the config chooses, or all if it chooses none of these."""
+    return {*systems}.intersection(report.systems or []) or {*systems}
+
+
+def _of_containment(tables: Tables, subject: str, report: Report) -> Figure:
+    chosen = _chosen(tables["chunks"]["system"], report)
+    scores, distance, chunks, tuning = (
+        table.assign(system=shown_names(table, report))[table["system"].isin(chosen)]
+        for table in map(tables.__getitem__, CONTAINMENT_TABLES)
+    )
+    if subject == "chunk-size":
+        return containment_figures.plot_chunk_size(scores, chunks, tuning)
+    baseline = select(tables, system=NEAREST_TIME)["containment_distance"]
+    label = f"{report.display(NEAREST_TIME)} (baseline)"
+    return containment_figures.plot_link_distance(distance, baseline, label)

@@ -1,82 +1,64 @@
-"""The figures that put all systems side by side. `rows` are their raw scores, the best first."""
+"""The figures that put the systems side by side. `rows` are their raw scores, the best first."""
 
 from collections.abc import Iterator, Sequence
 from itertools import count
+from textwrap import fill
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 
 from tempre.core.variants import ENFORCED
-from tempre.report.figures.figure_style import (
-    BLUE,
-    CHARACTER,
-    GREEN,
-    GREY,
-    LIGHT,
-    ORANGE,
-    RED,
-    labelled,
-    lines,
-)
+from tempre.report.figures import charts
+from tempre.report.figures.charts import BEST_BASELINE, LINE, SMALL, WHOLE_LINE
+from tempre.report.figures.figure_style import BLUE, GREEN, GREY, LIGHT, RED
 
 MEASURES = {"f1": "F1", "macro_f1": "Macro F1", "strict_f1": "Strict F1"}
-METHODS = {"unique": ("s", BLUE), "ilp": ("o", GREEN), "timeline": ("^", RED)}
-BEST_BASELINE: dict[str, Any] = {"color": ORANGE, "ls": "--", "lw": 1.2, "label": "best baseline"}
+METHOD_MARKERS = {"unique": "s", "ilp": "o", "timeline": "^"}
+METHOD_COLOURS = {"unique": BLUE, "ilp": GREEN, "timeline": RED}
 
-SIDE, LABEL = 3.0, 0.19
-"""Inches: of a scatter plot, and between two of its numbers."""
+SIDE, LABEL = 2.3, 0.19
+"""Inches: the height of a scatter plot, and the distance between two of its numbers."""
 LANE = 0.11
 """Inches for each method in a system's row. A mark is smaller, so none covers another."""
 
 
-def plot_ranking(rows: pd.DataFrame) -> Figure:
-    figure, all_axes = lines(rows["system"].tolist(), 7.2, len(MEASURES))
-    places = np.arange(len(rows))
-    is_baseline, is_trained = (rows[mark].to_numpy(dtype=bool) for mark in ("floor", "trained"))
-    for axes, (name, title) in zip(all_axes, MEASURES.items(), strict=True):
-        for own, colour, marker, label in (
-            (is_trained, GREEN, "s", "trained"),
-            (~is_baseline & ~is_trained, BLUE, "o", "system"),
-            (is_baseline, ORANGE, "D", "baseline"),
-        ):
-            if own.any():
-                ends = (rows[f"{name}_{end}"][own].astype(float) for end in ("low", "high"))
-                axes.hlines(places[own], *ends, color=colour)
-                axes.plot(rows[name][own], places[own], marker, color=colour, ms=4.5, label=label)
-        axes.axvline(rows[name][is_baseline].max(), zorder=1, **BEST_BASELINE)
-        axes.set(title=title, xlim=(-0.03, 1.03), xticks=np.linspace(0, 1, 6))
-        axes.grid()
-    if rows["f1_low"].isna().all():
-        return labelled(figure, "There are too few documents for 95% intervals")
-    return labelled(figure, "The horizontal lines are 95% intervals")
+def plot_ranking(rows: pd.DataFrame, measure: str) -> Figure:
+    names = rows["system"].tolist()
+    figure, (axes,) = charts.chart(0.55 + (0.09 + charts.height_of(names)) * len(rows))
+    rows = rows.assign(place=range(len(rows)))
+    low, high = (rows[f"{measure}_{end}"].astype(float) for end in ("low", "high"))
+    axes.hlines(rows["place"], low, high, color=rows["kind"].map(charts.COLOURS).tolist())
+    charts.by_kind(axes, rows, measure, "place", s=28, zorder=3)
+    axes.axvline(rows.loc[rows["floor"], measure].max(), label="best baseline", **BEST_BASELINE)
+    charts.name_rows(axes, names)
+    title = MEASURES[measure] + (", with its 95% interval" if low.notna().any() else "")
+    axes.set(xlabel=None, xlim=(-0.03, 1.03), xticks=np.linspace(0, 1, 6))
+    axes.grid()
+    return charts.finished(figure, title)
 
 
 def plot_consistency(rows: pd.DataFrame) -> Figure:
     """Points carry their rank, since names would cover each other."""
-    key = 0.5 + CHARACTER * rows["system"].str.len().max()
-    figure = Figure(figsize=(2 * SIDE + 1 + key, max(SIDE + 0.7, 0.4 + 0.155 * len(rows))))
-    shown = {"uniqueness": "Uniqueness", "transitivity": "Transitivity"}
-    shown = {name: title for name, title in shown.items() if rows[name].notna().any()}
-    *all_axes, names = figure.subplots(1, len(shown) + 1, width_ratios=[SIDE] * len(shown) + [key])
-    rows = rows.assign(rank=range(1, len(rows) + 1))
+    shown = [name for name in ("uniqueness", "transitivity") if rows[name].notna().any()]
+    names = zip(rows["rank"], rows["system"], strict=True)
+    key = "\n".join(fill(f"{rank}. {name}", WHOLE_LINE) for rank, name in names)
+    heights = [SIDE] * len(shown) + [LINE * len(key.splitlines())]
+    figure, (*all_axes, below) = charts.chart(
+        sum(heights) + 0.5 * len(shown), len(heights), height_ratios=heights
+    )
     low, high = rows["f1"].min() - 0.08, rows["f1"].max() + 0.08
-    for axes, (name, title) in zip(all_axes, shown.items(), strict=True):
-        own = rows.dropna(subset=name)
-        systems, baselines = own[~own["floor"]], own[own["floor"]]
-        axes.plot(systems[name], systems["f1"], "o", color=BLUE, ms=4)
-        # Hollow, since a model that always gives one answer has the very scores of a baseline.
-        axes.plot(baselines[name], baselines["f1"], "D", color=ORANGE, ms=6.5, fillstyle="none")
-        axes.axhline(rows.loc[rows["floor"], "f1"].max(), zorder=1, **BEST_BASELINE)
-        axes.set(xlabel=title, ylabel="F1", xlim=(-0.15, 1.15), ylim=(low, high))
+    for axes, name in zip(all_axes, shown, strict=True):
+        # Translucent, since a model that always gives one answer has the very scores of a baseline.
+        charts.by_kind(axes, rows.dropna(subset=name), name, "f1", s=30, alpha=0.7)
+        axes.axhline(charts.best_baseline(rows)["f1"], label="best baseline", **BEST_BASELINE)
+        axes.set(xlabel=name.capitalize(), ylabel="F1", xlim=(-0.15, 1.15), ylim=(low, high))
         axes.set_xticks(np.linspace(0, 1, 6))
-    names.set(ylim=(max(len(rows), 20) + 1, 0))
-    names.set_axis_off()
-    for rank, system in enumerate(rows["system"], start=1):
-        names.text(0.1, rank, str(rank), size=8, ha="right", va="center", in_layout=False)
-        names.text(0.14, rank, system, size=8, va="center", in_layout=False)
-    figure.draw_without_rendering()
+    below.set_axis_off()
+    below.text(0, 1, key, size=SMALL, va="top", in_layout=False)
+    charts.finished(figure).draw_without_rendering()
     for axes, name in zip(all_axes, shown, strict=True):
         own = rows.dropna(subset=name)
         _number(axes, own[[name, "f1"]].to_numpy(dtype=float), own["rank"].tolist())
@@ -84,39 +66,42 @@ def plot_consistency(rows: pd.DataFrame) -> Figure:
 
 
 def plot_enforcement(rows: pd.DataFrame, enforcement: pd.DataFrame) -> Figure:
-    """A panel for each kind of weights, and in a system's row a lane for each method."""
-    systems = rows["system"].tolist()
-    variants = enforcement["variant"].map(ENFORCED.__getitem__)
-    marks = enforcement.assign(
-        method=[each.method for each in variants],
-        weights=[each.weights for each in variants],
-        row=enforcement["system"].map(systems.index),
-        f1_raw=enforcement["system"].map(rows.set_index("system")["f1"]),
+    """Draw a panel for each kind of weights, and in a system's row a lane for each method."""
+    marks = rows[["system", "label", "f1"]].merge(enforcement[["system", "variant", "f1_after"]])
+    variants = marks["variant"].map(ENFORCED.__getitem__)
+    marks["method"] = [each.method for each in variants]
+    marks["weights"] = [each.weights for each in variants]
+    methods = [method for method in METHOD_MARKERS if method in {*marks["method"]}]
+    panels = marks.groupby("weights")
+    row = max(LANE * (len(methods) + 1), 0.05 + charts.height_of(marks["label"].tolist()))
+    heights = row * panels["system"].nunique()
+    figure, all_axes = charts.chart(
+        0.2 + sum(heights + 0.6), len(heights), height_ratios=heights.tolist()
     )
-    methods = [method for method in METHODS if method in {*marks["method"]}]
-    panels = marks.groupby("weights", sort=False)
-    figure, all_axes = lines(systems, 4.0 + 1.5 * panels.ngroups, panels.ngroups)
-    figure.set_figheight(1.3 + LANE * (len(methods) + 1) * len(systems))
-    scores = marks[["f1_raw", "f1_after"]].to_numpy(dtype=float)
+    baseline = charts.best_baseline(rows)["f1"]
+    scores = np.append(marks[["f1", "f1_after"]].to_numpy(dtype=float), baseline)
     for axes, (weights, own) in zip(all_axes, panels, strict=True):
         _enforcement_marks(axes, own, methods)
+        axes.axvline(baseline, label="best baseline", **BEST_BASELINE)
         axes.set(title=f"Weights: {weights}", xlim=(scores.min() - 0.03, scores.max() + 0.03))
-        axes.grid(axis="x")
-        for row in range(1, len(systems)):
-            axes.axhline(row - 0.5, color=LIGHT, lw=0.8)
-    return labelled(figure, "F1 before and after enforcement")
+    return charts.finished(figure, "F1 before and after enforcement")
 
 
 def _enforcement_marks(axes: Any, marks: pd.DataFrame, methods: Sequence[str]) -> None:
-    raw = marks.drop_duplicates("row")
-    ends = raw["row"] - 0.42, raw["row"] + 0.42
-    axes.vlines(raw["f1_raw"], *ends, color="black", lw=1, zorder=1, label="before enforcement")
-    for lane, method in enumerate(methods, start=1):
-        own = marks[marks["method"] == method]
-        marker, colour = METHODS[method]
-        heights = own["row"] - 0.5 + lane / (len(methods) + 1)
-        axes.hlines(heights, own["f1_raw"], own["f1_after"], color=colour, lw=0.6, zorder=1)
-        axes.plot(own["f1_after"], heights, marker, color=colour, ms=4.5, label=method)
+    places, names = marks["label"].factorize()
+    lanes = (1 + marks["method"].map(methods.index)) / (len(methods) + 1)
+    marks = marks.assign(height=places - 0.5 + lanes)
+    ends = places - 0.42, places + 0.42
+    axes.vlines(marks["f1"], *ends, color="black", lw=1, zorder=1, label="before enforcement")
+    colours = marks["method"].map(METHOD_COLOURS).tolist()
+    axes.hlines(marks["height"], marks["f1"], marks["f1_after"], color=colours, lw=0.6, zorder=1)
+    looks = {"palette": METHOD_COLOURS, "markers": METHOD_MARKERS, "s": 25, "linewidth": 0}
+    sns.scatterplot(marks, x="f1_after", y="height", hue="method", style="method", ax=axes, **looks)
+    charts.name_rows(axes, [*names])
+    axes.set(xlabel=None)
+    axes.grid(axis="x")
+    for row in range(1, len(names)):
+        axes.axhline(row - 0.5, color=LIGHT, lw=0.8)
 
 
 def _number(axes: Any, points: Any, ranks: list[int]) -> None:
@@ -133,7 +118,7 @@ def _number(axes: Any, points: Any, ranks: list[int]) -> None:
                 break
         taken = np.vstack([taken, place])
         line = {"arrowstyle": "-", "color": GREY, "lw": 0.4, "shrinkA": 0, "shrinkB": 2}
-        style = {"size": 7.5, "ha": "center", "va": "center", "in_layout": False}
+        style = {"size": SMALL, "ha": "center", "va": "center", "in_layout": False}
         style["bbox"] = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
         axes.annotate(str(rank), point, 72 * offset, "data", "offset points", line, **style)
 

@@ -1,11 +1,14 @@
 """The files beside the page. Links to them are relative, so that the folder can be copied."""
 
 from base64 import b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from os.path import relpath
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+from tempre.pipeline import paths
+from tempre.report.contents import TABLES, figure_for_paper
 from tempre.report.row_selection import Tables
 
 
@@ -24,26 +27,17 @@ class Picture(NamedTuple):
 
 
 class ReportFiles:
-    """`browser_page` is the path of a dataset's error browser, with `{dataset}` for its name."""
+    """The report in a folder of results, with the names of the figures that were drawn."""
 
-    def __init__(
-        self,
-        page: Path,
-        tables: Iterable[Path],
-        paper_folder: Path,
-        figure_folder: Path,
-        figures: Iterable[Path],
-        browser_page: str,
-    ) -> None:
-        self.page, self._paper_folder, self._figure_folder = page, paper_folder, figure_folder
-        self._tables = {path.stem: path for path in tables}
-        self._figures = {self._name_of(path): path for path in figures}
-        self._browser_page = browser_page
+    def __init__(self, root: Path, figures: Sequence[str]) -> None:
+        self._root, self._figures = root, figures
+        self.page = paths.under(root, paths.REPORT_PAGE)
+        self._paper_folder = paths.under(root, paths.PAPER_TABLES)
 
     def table_links(self, tables: Tables, names: Sequence[str]) -> list[Link]:
         """A file that has no row in `tables` would tell the reader nothing, and gets no link."""
-        paths = [self._tables[name] for name in names if len(tables[name])]
-        return [self._link(path.name, path) for path in paths]
+        files = [paths.under(self._root, TABLES[name]) for name in names if len(tables[name])]
+        return [self._link(file.name, file) for file in files]
 
     def paper_links(self, name: str) -> list[Link]:
         """Not every run has all of the papers' tables."""
@@ -54,9 +48,11 @@ class ReportFiles:
 
     def picture(self, name: str) -> Picture | None:
         """`name` is `{dataset}/{kind}/{subject}` or `prompts/{prompt}`."""
-        if not (png := self._figures.get(name)):
+        if name not in self._figures:
             return None
-        return Picture(png, [self._link("PDF", png.with_suffix(".pdf")), self._link("PNG", png)])
+        stem = self._paper_folder / figure_for_paper(name)
+        links = [self._link(each.upper(), Path(f"{stem}.{each}")) for each in ("pdf", "png")]
+        return Picture(Path(f"{stem}.png"), links)
 
     def pictures(self, folder: str) -> dict[str, Picture | None]:
         """By the last part of their names."""
@@ -67,11 +63,13 @@ class ReportFiles:
                 found[subject] = self.picture(name)
         return found
 
-    def browser_page(self, dataset: str) -> str:
-        return self._browser_page.format(dataset=dataset)
-
-    def _name_of(self, figure: Path) -> str:
-        return figure.relative_to(self._figure_folder).with_suffix("").as_posix()
+    def of_browser(self, dataset: str) -> tuple[Link, Link]:
+        """Return the links to a dataset's error browser, and to the style that shows it exists."""
+        page, style = (
+            paths.fill(pattern, dataset=dataset)
+            for pattern in (paths.BROWSER_PAGE, paths.BROWSER_LINK_STYLE)
+        )
+        return Link(page, relpath(page, paths.REPORT)), Link(style, relpath(style, paths.REPORT))
 
     def _link(self, text: str, path: Path) -> Link:
         return Link(text, quote(path.relative_to(self.page.parent).as_posix()))

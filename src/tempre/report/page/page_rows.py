@@ -7,6 +7,7 @@ import pandas as pd
 from tempre.config import GOLD
 from tempre.config.reserved_names import DICTIONARY, NEAREST_TIME
 from tempre.config.systems import System
+from tempre.core.relations import spell
 from tempre.core.variants import DERIVED, ENFORCED
 from tempre.report.number_formats import score
 from tempre.report.row_selection import (
@@ -15,6 +16,7 @@ from tempre.report.row_selection import (
     Tables,
     all_variants,
     containment_scores,
+    planned_comparisons,
     ranking,
     select,
     with_raw_scores,
@@ -33,6 +35,8 @@ def pair_set_rows(tables: Tables) -> dict[str, list[Row]]:
 
     return {
         "ranked": marked(ranked),
+        "planned": [*map(_with_sides, planned_comparisons(tables).to_dict("records"))],
+        "labels": marked(_labels(tables)),
         "derived": marked(variants[variants["variant"].isin(DERIVED)]),
         "enforced": marked(variants[variants["variant"].isin(ENFORCED)]),
         "controlled": marked(_against_controls(tables)),
@@ -135,6 +139,21 @@ def _marks(ranked: pd.DataFrame, provenance: pd.DataFrame) -> pd.DataFrame:
     tags[ranked["trained"]] = "trained"
     tags[ranked["floor"]] = "baseline"
     return pd.DataFrame({"system": systems, "rank": ranked.index + 1, "tag": tags})
+
+
+def _with_sides(test: Row) -> Row:
+    """Name the two sides of a planned comparison as the config does."""
+    first, second = (
+        f"{test[system]}/{test[variant]}".removesuffix("/raw")
+        for system, variant in (("system", "variant"), ("other", "other_variant"))
+    )
+    return test | {"first": first, "second": second}
+
+
+def _labels(tables: Tables) -> pd.DataFrame:
+    (scheme,) = tables["corpora"]["scheme"]
+    labels = select(tables, variant="raw")["labels"]
+    return labels.assign(label=[spell(name, scheme) for name in labels["label"]])
 
 
 def _against_controls(tables: Tables) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from tempre.config import Report
 from tempre.config.systems import System
 from tempre.core.system_names import model_and_prompt
 from tempre.evaluation.distance_baseline import OTHER_SCORED_NOTES
@@ -21,7 +22,11 @@ from tempre.util.version import tempre_version
 
 
 def render(
-    tables: Tables, systems: Sequence[System], files: ReportFiles, left_out: str | None = None
+    tables: Tables,
+    systems: Sequence[System],
+    files: ReportFiles,
+    report: Report,
+    left_out: str | None = None,
 ) -> str:
     """`left_out` is the warning about the systems that have no results."""
     templates = Environment(
@@ -34,6 +39,7 @@ def render(
         Column=Column,
         page_rows=page_rows,
         files=files,
+        report=report,
         level=LEVEL,
         scored_notes=OTHER_SCORED_NOTES,
         demo_notice=DEMO_NOTICE,

@@ -6,22 +6,33 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from tempre.config.reserved_names import DICTIONARY, NEAREST_TIME
+from tempre.core.relations import spell
 from tempre.core.system_names import is_prompted
 from tempre.core.variants import ENFORCED
+from tempre.evaluation.analysis import SAID
 from tempre.evaluation.uncertainty import LEVEL
-from tempre.report.number_formats import p_equals, score
+from tempre.report.number_formats import p_equals, score, share
 from tempre.report.row_selection import (
     PAIR_SET_TITLES,
     Row,
     Tables,
     against,
     all_variants,
+    between_systems,
     by_pair_set,
     ranking,
+    select,
     with_raw_scores,
 )
-from tempre.report.score_warnings import are_too_few
-from tempre.util.plurals import counted
+from tempre.report.score_warnings import NEARLY_ALL_LABELS, are_too_few
+from tempre.util.plurals import counted, joined
+from tempre.zeroshot.yes_no_answers import Answer
+
+NEARLY_ALL = 0.99
+CONSISTENCY = {
+    "uniqueness": "pairs with exactly one relation",
+    "transitivity": "transitive triangles",
+}
 
 
 class Verdict(NamedTuple):
@@ -42,8 +53,12 @@ class Tests(NamedTuple):
     def between(self, one: Row, other: Row) -> float:
         return against(self.table, one["system"])[other["system"]]
 
+    def of(self, family: str) -> "Tests":
+        return self._replace(table=self.table[self.table["family"] == family])
+
     @property
     def are_powerless(self) -> bool:
+        """Whether no corrected p of this one family can be significant."""
         return are_too_few(self.documents, len(self.table))
 
     def tell_apart(self, one: Row, other: Row) -> bool:
@@ -71,6 +86,7 @@ def enforcement_verdict(tables: Tables, documents: int) -> str:
     sentences = []
     if not is_debiased.all():
         sentences.append(_on_enforcement(enforced[~is_debiased], tables, documents))
+        sentences += _on_consistency(enforced[~is_debiased])
     if is_debiased.any():
         sentences.append(
             "The change of a debiased variant also holds the effect of debiasing, so it is not "
@@ -90,16 +106,31 @@ def _on_enforcement(enforced: pd.DataFrame, tables: Tables, documents: int) -> s
     return f"{counts} Counting only significant changes, it {_effects(significant)}."
 
 
+def _on_consistency(enforced: pd.DataFrame) -> Iterator[str]:
+    """Transitivity is told only of the methods that enforce it."""
+    methods = enforced["variant"].map(lambda name: ENFORCED[name].method)
+    for name, counted_things in CONSISTENCY.items():
+        own = enforced if name == "uniqueness" else enforced[methods != "unique"]
+        before, after = own[f"{name}_raw"].dropna(), own[name].dropna()
+        if len(before) and len(after):
+            by = "enforcement" if name == "uniqueness" else joined(methods[own.index].unique())
+            yield (
+                f"The share of {counted_things} is {_range(before)} before {by}, "
+                f"and {_range(after)} after."
+            )
+
+
+def _range(shares: pd.Series) -> str:
+    return " to ".join(dict.fromkeys(map(share, (shares.min(), shares.max()))))
+
+
 def _effects(changes: pd.Series) -> str:
     counts = {
         "raises F1": sum(changes > 0),
         "lowers F1": sum(changes < 0),
         "leaves F1 unchanged": sum(changes == 0),
     }
-    *others, last = [
-        f"{verb} in {counted(count, 'case')}" for verb, count in counts.items() if count
-    ]
-    return f"{', '.join(others)} and {last}" if others else last
+    return joined(f"{verb} in {counted(count, 'case')}" for verb, count in counts.items() if count)
 
 
 def _on_pairs(subject: str, tables: Tables, documents: int) -> Verdict:
@@ -111,9 +142,10 @@ def _on_pairs(subject: str, tables: Tables, documents: int) -> Verdict:
         answer = f"{subject}, only baselines were scored. The best is {_scored(baseline)}."
         return Verdict(answer, [], [baseline["system"]])
 
-    tests = Tests(tables["comparisons"].query("family == 'systems'"), documents)
+    tests = Tests(between_systems(tables), documents)
     answer, details, named, _ = _compared(subject, systems, baseline, "the best baseline", tests)
     best = systems[0]
+    details[:0] = _sameness(best, tables)
     best_strict_f1 = max(row["strict_f1"] for row in baselines)
     if best["f1"] > baseline["f1"] and best["strict_f1"] < best_strict_f1:
         details.append(
@@ -128,8 +160,30 @@ def _on_pairs(subject: str, tables: Tables, documents: int) -> Verdict:
             f"The best prompted language model, {_scored(model)}, "
             f"{_relation(model, baseline, tests)} the best baseline."
         )
+        details += _sameness(model, tables)
         named.append(model["system"])
     return Verdict(answer, details, [*dict.fromkeys(named)])
+
+
+def _sameness(system: Row, tables: Tables) -> list[str]:
+    """Say so if a system answers nearly every pair alike, which its F1 does not show."""
+    name = system["system"]
+    for row in select(tables, system=name)["answers"].to_dict("records"):
+        questions = sum(row[each.value] for each in Answer)
+        if system["labels_per_pair"] > NEARLY_ALL_LABELS:
+            part = "all" if row["yes"] == questions else f"{row['yes']:,} of"
+            return [f"{name} answered Yes to {part} {questions:,} questions, which F1 rewards."]
+    if system["labels_per_pair"] > NEARLY_ALL_LABELS:
+        return [f"{name} gave nearly every pair all labels, which F1 rewards."]
+    said = select(tables, system=name, variant="raw")["confusion"][[*map(str, SAID)]].sum()
+    if said.sum() < 2 or said.max() < NEARLY_ALL * said.sum() or said.idxmax() == "several":
+        return []
+    (scheme,) = tables["corpora"]["scheme"]
+    label = str(said.idxmax())
+    given = "no label" if label == "none" else f"the label {spell(label, scheme)}"
+    return [
+        f"{name} gave {given} to {said.max():,} of the {said.sum():,} gold pairs that it was asked."
+    ]
 
 
 def _on_containment(tables: Tables, documents: int) -> Verdict:
@@ -181,7 +235,7 @@ def _compared(subject: str, systems: list[Row], baseline: Row, title: str, tests
         if second["f1"] == best["f1"]:
             details.append(f"{second['system']} has the same F1 as {best['system']}.")
             named.append(second["system"])
-        elif best["f1"] > baseline["f1"] and not tests.tell_apart(best, second):
+        elif best["f1"] > baseline["f1"] and not tests.of("systems").tell_apart(best, second):
             details.append(f"Its lead over the next system, {_scored(second)}, may be chance.")
             named.append(second["system"])
     return Verdict(answer, details, named)
@@ -190,14 +244,15 @@ def _compared(subject: str, systems: list[Row], baseline: Row, title: str, tests
 def _relation(system: Row, baseline: Row, tests: Tests) -> str:
     if system["f1"] <= baseline["f1"]:
         return "does not beat"
-    return "beats" if tests.tell_apart(system, baseline) else "is not clearly better than"
+    is_clear = tests.of("baselines").tell_apart(system, baseline)
+    return "beats" if is_clear else "is not clearly better than"
 
 
 def _evidence(system: Row, baseline: Row, tests: Tests) -> str:
-    notes = counted(tests.documents, "note")
+    notes, tests = counted(tests.documents, "note"), tests.of("baselines")
     if tests.are_powerless:
         return (
-            f"With only {notes} for {counted(len(tests.table), 'comparison')} between systems, "
+            f"With only {notes} for {counted(len(tests.table), 'comparison')} with baselines, "
             "the paired test cannot tell any difference from chance."
         )
     result = f"paired test on {notes}, {p_equals(tests.between(system, baseline))}"

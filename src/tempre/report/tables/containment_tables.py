@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, combinations
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 
@@ -11,7 +11,7 @@ import pandas as pd
 
 from tempre.config.reserved_names import NEAREST_TIME, ORACLE
 from tempre.evaluation.containment_links import link_f1
-from tempre.evaluation.uncertainty import Array, compare, interval
+from tempre.evaluation.uncertainty import Array, compare, families, interval
 from tempre.report.tables.report_tables import NOTE_COUNTS, ORIGIN, TEST, Record, listed, text_table
 from tempre.supervised.chosen_settings import GRID, WEIGHTS
 from tempre.supervised.containment.representations import AMBIGUOUS, FAULTS
@@ -28,7 +28,7 @@ COLUMNS = {
         *[*GRID, "dev_f1", "reach", "paper_row", "f1_low", "f1_high", *ORIGIN],
     ],
     "containment_distance": [*KEYS, "bin", "min_distance", "max_distance", "count", *SCORES],
-    "containment_comparisons": [*KEYS, "other", *TEST],
+    "containment_comparisons": [*KEYS, "other", *TEST, "family"],
     "chunks": [*KEYS, "chunk_size", "chunks", "examples", "reach", *SCORES, AMBIGUOUS, "noticed"],
     "tuning": [*KEYS, *GRID, *SCORES, WEIGHTS, "fold"],
     "training": [
@@ -108,10 +108,13 @@ def _distance_rows(record: Record) -> Iterator[Record]:
 
 
 def _tests(dataset: str, counts: Mapping[str, Array]) -> Iterator[Record]:
-    compared = list(combinations(range(len(counts)), 2))
-    tests = compare([*counts.values()], compared, link_f1)
-    for (system, other), test in zip(combinations(counts, 2), tests, strict=True):
-        yield {"dataset": dataset, "system": system, "other": other} | test
+    names = [*counts]
+    is_baseline = {place: name == NEAREST_TIME for place, name in enumerate(names)}
+    for family, compared in families(is_baseline).items():
+        tests = compare([*counts.values()], compared, link_f1)
+        for (one, other), test in zip(compared, tests, strict=True):
+            keys = {"dataset": dataset, "system": names[one], "other": names[other]}
+            yield keys | test | {"family": family}
 
 
 def _system_row(record: Record, sizes: Mapping[tuple[str, str, int], Record]) -> Record:

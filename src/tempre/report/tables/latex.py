@@ -1,8 +1,8 @@
-"""A table as a LaTeX `tabular`, for the package booktabs."""
+"""Tables in LaTeX, for the packages booktabs and graphicx."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import groupby
-from textwrap import wrap
+from textwrap import fill
 
 import pandas as pd
 
@@ -10,6 +10,17 @@ WRAPPED_FROM, PAGE = 40, 0.8
 """In a table of words, columns with a cell so long share so much of the line, and wrap."""
 MOST_COLUMNS = 10
 """With more, groups that have the same headings go below each other, to fit a page."""
+COLUMN = 50
+"""The characters that fit one column of a two-column article, with two between cells."""
+FLOAT = r"""% Needs \usepackage{{booktabs,graphicx}}.
+\begin{{{environment}}}[t]
+\centering\small
+\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
+{tabular}}}
+\caption{{{caption}}}
+\label{{tab:{label}}}
+\end{{{environment}}}
+"""
 
 _ESCAPES = str.maketrans(
     {
@@ -17,60 +28,78 @@ _ESCAPES = str.maketrans(
         **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
         **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
         **{"[": "{[}", "*": "{*}", "-": "{-}", "–": "--", "\n": " "},
+        **{"↑": r"$\uparrow$", "↓": r"$\downarrow$", "≤": r"$\le$", "\N{MINUS SIGN}": "$-$"},
     }
 )
-
-
-def tabular(table: pd.DataFrame, remarks: Sequence[str] = ()) -> str:
-    """Its columns are named by a group and a heading. Those in a group hold figures.
-
-    The `remarks` become comments, from which an author can write the caption.
-    """
-    comments = []
-    for remark in remarks:
-        comments += wrap(remark, 100, initial_indent="% ", subsequent_indent="%   ")
-    if blocks := _blocks(table):
-        layout, body = next(iter(blocks.values())), _below_each_other(blocks)
-    else:
-        layout, body = table, _side_by_side(table)
-    begin = rf"\begin{{tabular}}{{{_alignments(layout)}}}"
-    return "\n".join([*comments, begin, r"\toprule", *body, r"\bottomrule", r"\end{tabular}", ""])
 
 
 def escape(text: str) -> str:
     return text.translate(_ESCAPES).replace("{-}{-}", "-{}-").replace("{-}", "-")
 
 
-def _blocks(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Each group with the columns that have none, if the groups are to go below each other."""
+def bare(table: pd.DataFrame, remarks: Sequence[str]) -> str:
+    """Write a table of plain text as a `tabular`, with the remarks as comments above it."""
+    comments = [fill(each, 100, initial_indent="% ", subsequent_indent="%   ") for each in remarks]
+    return "\n".join([*comments, tabular(*_stacked(table.map(escape))), ""])
+
+
+def floating(plain: pd.DataFrame, body: str, caption: str, label: str) -> str:
+    """Put a `tabular` into a float, which spans two columns if its `plain` text needs them."""
+    width = 0
+    for group, columns in groupby(plain.columns, key=lambda column: column[0]):
+        cells = sum(2 + max(map(len, [column[1], *plain[column]])) for column in columns)
+        width += max(len(group), cells)
+    environment = "table" if width <= COLUMN else "table*"
+    caption = fill(escape(caption), 100, break_long_words=False, break_on_hyphens=False)
+    return FLOAT.format(environment=environment, tabular=body, caption=caption, label=label)
+
+
+def tabular(table: pd.DataFrame, rules_above: Collection[int] = ()) -> str:
+    """Write a table whose cells are LaTeX already, with a rule above the rows at these places.
+
+    Its columns are named by a group and a heading. Those in a group hold figures.
+    """
+    groups = [group.strip() for group in table.columns.get_level_values(0)]
+    shown = table.set_axis(table.columns.map(lambda names: (*map(escape, names),)), axis="columns")
+    if not any(groups):
+        shown = shown.droplevel(0, axis="columns")
+    styled = shown.reset_index(drop=True).style.hide(axis="index")
+    text = styled.to_latex(column_format=_alignments(table), hrules=True, multicol_align="c")
+    lines = text.splitlines()
+    first_row = lines.index(r"\midrule") + 1
+    for row in sorted({*rules_above} - {0}, reverse=True):
+        lines.insert(first_row + row, r"\midrule")
+    if any(groups):
+        lines.insert(first_row - 2, _rules_under(groups))
+    return "\n".join(lines)
+
+
+def _stacked(table: pd.DataFrame) -> tuple[pd.DataFrame, list[int]]:
+    """Put the groups of a wide table below each other, and return the rows that begin one."""
     group_of_column = table.columns.get_level_values(0)
     groups = [group for group in group_of_column.unique() if group]
     headings = {tuple(table[group]) for group in groups}
     if len(table.columns) <= MOST_COLUMNS or len(groups) < 2 or len(headings) > 1:
-        return {}
-    return {group: table.loc[:, group_of_column.isin(["", group])] for group in groups}
+        return table, []
+    rows: list[list[str]] = []
+    for group in groups:
+        block = table.loc[:, group_of_column.isin(["", group])]
+        rows.append([rf"\textit{{{escape(group)}}}", *[""] * (len(block.columns) - 1)])
+        rows += block.to_numpy().tolist()
+    # A blank group marks the columns of figures, and gets no title.
+    columns = [(column[0] and " ", column[1]) for column in block.columns]
+    stacked = pd.DataFrame(rows, columns=pd.MultiIndex.from_tuples(columns))
+    return stacked, [*range(0, len(rows), len(table) + 1)]
 
 
-def _below_each_other(blocks: dict[str, pd.DataFrame]) -> list[str]:
-    headings = next(iter(blocks.values())).columns.get_level_values(1)
-    lines = [_row(headings)]
-    for group, block in blocks.items():
-        title = rf"\multicolumn{{{len(headings)}}}{{l}}{{\textit{{{escape(group)}}}}} \\"
-        lines += [r"\midrule", title, *map(_row, block.to_numpy())]
-    return lines
-
-
-def _side_by_side(table: pd.DataFrame) -> list[str]:
-    titles, rules, done = [], [], 0
-    for group, members in groupby(table.columns.get_level_values(0)):
+def _rules_under(groups: Sequence[str]) -> str:
+    rules, done = [], 0
+    for group, members in groupby(groups):
         count = len(list(members))
-        titles.append(rf"\multicolumn{{{count}}}{{c}}{{{escape(group)}}}")
         if group:
             rules.append(rf"\cmidrule(lr){{{done + 1}-{done + count}}}")
         done += count
-    lines = [" & ".join(titles) + r" \\", " ".join(rules)] if rules else []
-    lines += [_row(table.columns.get_level_values(1)), r"\midrule"]
-    return [*lines, *map(_row, table.to_numpy())]
+    return " ".join(rules)
 
 
 def _alignments(table: pd.DataFrame) -> str:
@@ -83,7 +112,3 @@ def _alignments(table: pd.DataFrame) -> str:
         rf"p{{{PAGE * width / wrapped:.2f}\linewidth}}" if width >= WRAPPED_FROM else "l"
         for width in widths
     )
-
-
-def _row(cells: Iterable[str]) -> str:
-    return " & ".join(map(escape, cells)) + r" \\"

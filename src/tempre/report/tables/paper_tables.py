@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from tempre.config import Report
 from tempre.core.documents import Mention
 from tempre.core.tables import as_text
 from tempre.report.demo_notice import DEMO_NOTICE
@@ -18,8 +19,9 @@ from tempre.report.row_selection import (
     select,
     shown_names,
 )
+from tempre.report.tables.article_tables import article_tables
 from tempre.report.tables.containment_tables import published
-from tempre.report.tables.latex import tabular
+from tempre.report.tables.latex import bare
 from tempre.report.tables.report_tables import composition
 from tempre.supervised.chunks import Chunk
 from tempre.supervised.containment.representations import REPRESENTATIONS
@@ -74,19 +76,24 @@ class PaperTable(NamedTuple):
     is_on_demo: bool = False
 
 
-def write_paper(tables: Tables, folder: Path) -> None:
-    for table in paper_tables(tables):
-        stem, cells = folder / table.name, table.cells
-        stem.parent.mkdir(parents=True, exist_ok=True)
-        flat = cells.set_axis(cells.columns.map(" ".join).str.strip(), axis="columns")
-        flat.map(as_text).to_csv(f"{stem}.csv", index=False)
-        Path(f"{stem}.tex").write_text(tabular(cells, _remarks(table)), encoding="utf-8")
+def write_paper(tables: Tables, folder: Path, report: Report) -> None:
+    for table in paper_tables(tables, report):
+        _write(folder / table.name, table.cells, bare(table.cells, _remarks(table)))
+    for captioned in article_tables(tables, report):
+        _write(folder / captioned.name, captioned.plain, captioned.latex)
 
 
-def paper_tables(tables: Tables) -> Iterator[PaperTable]:
+def _write(stem: Path, cells: pd.DataFrame, latex: str) -> None:
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    flat = cells.set_axis(cells.columns.map(" ".join).str.strip().map(as_text), axis="columns")
+    flat.map(as_text).to_csv(f"{stem}.csv", index=False)
+    Path(f"{stem}.tex").write_text(latex, encoding="utf-8")
+
+
+def paper_tables(tables: Tables, report: Report) -> Iterator[PaperTable]:
     corpora = tables["corpora"]
     for dataset, is_demo in zip(corpora["dataset"], corpora["is_demo"], strict=True):
-        for name, cells in _of_dataset(select(tables, dataset=dataset), dataset):
+        for name, cells in _of_dataset(select(tables, dataset=dataset), dataset, report):
             yield PaperTable(f"{dataset}/{name}", cells, is_demo)
     yield PaperTable("kougia-table-4", _composition(tables["composition"]))
     yield PaperTable("kougia-table-5", _plain(tables["inverses"]))
@@ -105,8 +112,9 @@ def _remarks(table: PaperTable) -> list[str]:
     return remarks + [f"{each}: {MEANINGS[each]}." for each in headings if each in MEANINGS]
 
 
-def _of_dataset(tables: Tables, dataset: str) -> Iterator[tuple[str, pd.DataFrame]]:
+def _of_dataset(tables: Tables, dataset: str, report: Report) -> Iterator[tuple[str, pd.DataFrame]]:
     scores = _with_intervals(_tested_scores(tables))
+    scores = scores.assign(shown=shown_names(scores, report))
     variant, is_baseline = scores["variant"], scores["floor"]
     answered = scores[variant.isin(["raw", "fallback"])]
     yield "kougia-table-1", _by_pairs(answered, {**SCORES, **AGAINST_BASELINE, **AGAINST_RAW})
@@ -117,7 +125,9 @@ def _of_dataset(tables: Tables, dataset: str) -> Iterator[tuple[str, pd.DataFram
         compared = scores[scores["system"].isin(enforced["system"]) & (variant != "fallback")]
         yield "kougia-table-3", _by_pairs(compared, {**SCORES, **AGAINST_RAW})
     if len(tables["training"]):
-        yield "dligach-table-2", _containment(containment_scores(tables), dataset)
+        links = containment_scores(tables)
+        links = links.assign(system=shown_names(links, report))
+        yield "dligach-table-2", _containment(links, report.display(dataset))
 
 
 def _tested_scores(tables: Tables) -> pd.DataFrame:
@@ -133,8 +143,7 @@ def _tested_scores(tables: Tables) -> pd.DataFrame:
 
 
 def _by_pairs(rows: pd.DataFrame, columns: Columns) -> pd.DataFrame:
-    names = shown_names(rows)
-    names = names.mask(rows["trained"], names + " (trained)")
+    names = rows["shown"].mask(rows["trained"], rows["shown"] + " (trained)")
     rows = rows.assign(System=names, Variant=rows["variant"])
     sets = rows.set_index(["System", "Variant"]).groupby("pairs", sort=False)
     table = pd.concat({pairs: _cells(own, columns) for pairs, own in sets}, axis="columns")

@@ -56,6 +56,7 @@ TEST = ["difference", "p", "p_holm"]
 ANALYSES = {
     "intervals": [*KEYS, *INTERVALS, "labels_per_pair"],
     "comparisons": [*KEYS, "other", "other_variant", "family", *TEST],
+    "labels": [*KEYS, "label", *PAPER[:3], "f1_low", "f1_high", "gold", "predicted"],
     "confusion": [*KEYS, "gold", *map(str, SAID)],
     "kinds": [*KEYS, "kind", "count", *PAPER[2:]],
     "shared_notes": [*KEYS[:3], "other", "documents", "f1", "other_f1", *TEST],
