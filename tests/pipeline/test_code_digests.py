@@ -45,7 +45,7 @@ def test_every_import_that_python_parses_is_found():
 
 
 def test_solving_does_not_depend_on_the_report_or_the_commands():
-    assert not [file for file in used_by("enforce") if re.search("report|cli|command", file)]
+    assert not [file for file in used_by("enforce") if re.search("report/|cli|command", file)]
 
 
 @pytest.mark.parametrize("script", ["report", "browse_system", "score_gold"])

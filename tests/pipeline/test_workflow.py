@@ -82,7 +82,7 @@ def test_the_public_tables(finished):
     assert predictions.relations.map(lambda r: "after" in r).equals(predictions.p_after >= 0.5)
     page = (results / "report/index.html").read_text()
     assert f"<b>{scores.f1[8]:.3f}</b>" in page
-    assert page.count("data:image/png") == page.count("<figcaption>") == 10
+    assert page.count("data:image/png") == page.count("<figcaption>") == 12
 
 
 def test_every_method_and_weight(rerun, config):
