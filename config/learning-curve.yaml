@@ -18,7 +18,4 @@ supervised:
     learning_curve: [2, 8, 32]
 
 enforce:
-  methods: [ilp]
-  weights: [probabilities]
-  time_limit: 10
-  seeds: 1
+  methods: []

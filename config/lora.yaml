@@ -22,7 +22,4 @@ supervised:
     epochs: 1
 
 enforce:
-  methods: [ilp]
-  weights: [probabilities]
-  time_limit: 10
-  seeds: 1
+  methods: []

@@ -20,7 +20,4 @@ supervised:
   minilm-from-e3c: {<<: *minilm, train_on: e3c, epochs: 8}
 
 enforce:
-  methods: [ilp]
-  weights: [probabilities]
-  time_limit: 10
-  seeds: 1
+  methods: []
