@@ -11,7 +11,7 @@ from tiny import TEXT, job, note
 from tempre.backends.hosts import endpoint
 from tempre.backends.openai.providers import provider_name, takes_older_limit
 from tempre.config import Model, Prompt
-from tempre.enforce.system_enforcement import _of_probabilities
+from tempre.enforce.system_enforcement import of_probabilities
 from tempre.errors import TempreError
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.zeroshot.provenance import account
@@ -176,7 +176,7 @@ def test_a_scored_answer_among_other_words_is_parsed_and_weighs_as_certain(ask, 
     scored = Prompt(strategy="choice", order="fixed", answers="score")
     predictions = predict(ask(scored, thinking_budget=100)[0])
     assert predictions["p_after"].isna().all()
-    assert [*_of_probabilities(predictions)[0].values()] == [0, 1, 0, 0, 0, 0]
+    assert [*of_probabilities(predictions)[0].values()] == [0, 1, 0, 0, 0, 0]
 
 
 def test_later_turns_show_the_answers_without_their_reasoning(ask, server):

@@ -82,8 +82,11 @@ def test_a_file_of_some_notes_is_marked_everywhere(finished):
             assert table.covers[~is_own].isna().all()
             marked.append(path.stem)
     assert {*marked} >= {"scores", "consistency", "enforcement", "comparisons", "shared_notes"}
-    for path in [*folder.glob("paper/vague/*"), folder / "ranking.txt"]:
+    for path in [*folder.glob("paper/vague/*.[ct]??"), folder / "ranking.txt"]:
         assert "some (3 of 7 notes)" in path.read_text()
+    assert "some covers only 3 of 7 notes" in " ".join(
+        (folder / "paper/main.tex").read_text().split()
+    )
     page = (folder / "index.html").read_text()
     assert 'some <span class="untrained">3 of 7 notes</span>' in page
     assert ">some</td>" not in page
