@@ -9,7 +9,7 @@ import yaml
 ROOT = Path(__file__).parents[1]
 MANUAL = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 PAGES = [*MANUAL, ROOT / "resources/demo/README.md", ROOT / "results/README.md"]
-PAGES.append(ROOT / "CHANGELOG.md")
+PAGES += [ROOT / "CHANGELOG.md", ROOT / "resources/reference/README.md"]
 HAND_WRITTEN = [page for page in MANUAL if page.name not in ("commands.md", "config.md")]
 
 WORD_BUDGET = 17_500

@@ -151,6 +151,11 @@ def test_a_name_that_the_run_lacks_is_refused(section, message):
         systems_of(Config(**keys, report=section))
 
 
+def test_a_comparison_without_its_own_brackets_is_explained():
+    with pytest.raises(ValueError, match="each comparison is a list of two systems"):
+        Report(comparisons=["bert", "majority"])
+
+
 def test_a_display_name_of_a_whole_system_comes_before_those_of_its_parts():
     section = Report(names={"m": "M", "m+p": "Ours"})
     assert [*map(section.display, ["m+p", "m+q", "n+p"])] == ["Ours", "M + q", "n+p"]

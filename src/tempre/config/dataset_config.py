@@ -160,7 +160,8 @@ class Dataset(Strict):
         Changes.FILES,
     ] = {}
     """[Files of predictions](scoring.md) or [folders of exports](report.md#exports) to rank with
-    the models, as `name: path`. A path alone gets the name `imported`."""
+    the models, as `name: path`. A path alone gets the name `imported`. `builtin:reference` is
+    our own systems on MACCROBAT's test cases."""
     train_split: Annotated[Text, Changes.TRAINING_NOTES] = "train"
     """What [supervised systems](containment.md) learn from, and a prompt's examples come from. Both
     are scored on `split`."""

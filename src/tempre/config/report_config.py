@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from tempre.core.system_names import is_prompted, model_and_prompt, with_coverage
 from tempre.util.validation import Strict, one_or_several
@@ -12,6 +12,12 @@ Compared = tuple[str, str]
 """A system and one of its variants."""
 
 
+def _two_systems(value: object) -> object:
+    if not (isinstance(value, list) and len(value) == 2):
+        raise ValueError("each comparison is a list of two systems, as in [[a, b], [a, c]]")
+    return value
+
+
 class Report(Strict):
     names: dict[str, DisplayName] = {}
     """What the figures and the paper's tables call a dataset, a system, a model or a prompt, as in
@@ -19,7 +25,7 @@ class Report(Strict):
     systems: Annotated[list[str], Field(min_length=1), one_or_several] | None = None
     """The systems that the figures put side by side. The best baseline is always shown.
     Default: all."""
-    comparisons: list[Annotated[list[str], Field(min_length=2, max_length=2)]] = []
+    comparisons: list[Annotated[list[str], BeforeValidator(_two_systems)]] = []
     """Pairs of systems to test, which are corrected only for each other. A variant follows a
     slash, as in `[[llama+cot, minilm], [minilm/ilp, minilm]]`."""
 
