@@ -34,7 +34,7 @@ def test_they_hold_no_text_and_no_gold(export, maccrobat):
     table = pq.read_table(export)
     assert {*table.column_names} <= {*prediction_table([])}
     stored = str(table.schema.metadata)
-    texts = read_corpus(maccrobat, format="maccrobat", split="test").texts
+    texts = read_corpus(maccrobat, format="maccrobat", split="test").texts()
     assert not [id for id, text in texts.items() if text[20:50] in stored]
     assert "/tmp" not in stored and "/home" not in stored
 

@@ -152,7 +152,8 @@ def test_faults_of_the_file_name_their_line(tmp_path, text, message):
 def test_shipped_configs_are_valid(path):
     below = {"i2b2": ["kougia2024"], "thyme": ["dligach2022"]}.get(path.stem, [])
     settings = from_arguments([*map(path.with_stem, below), path], [])
-    assert settings.systems or settings.supervised
+    imports = [dataset.predictions for dataset in settings.datasets.values()]
+    assert settings.systems or settings.supervised or any(imports)
 
 
 def test_a_later_file_takes_entries_away():
