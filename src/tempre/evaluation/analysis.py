@@ -99,11 +99,6 @@ class Analysis:
         found["shared_notes"] = _on_shared_notes(counts, covered)
         return found | {"comparisons": list(_comparisons(counts, baselines, planned))}
 
-    def by_label(self, pairs: pd.DataFrame, predictions: pd.DataFrame) -> list[Record]:
-        """For each label that occurs. The mean of their F1 is the macro F1."""
-        said = self._labels(predictions) * self._is_among(pairs)
-        return [*_by_label(self._by_document(self._gold * len(LABEL_SETS) + said))]
-
     def _is_among(self, pairs: pd.DataFrame) -> NDArray[np.bool_]:
         return find_pairs(self._pairs, pairs) >= 0
 
@@ -132,6 +127,7 @@ def _intervals(by_document: Array) -> Record:
 
 
 def _by_label(by_document: Array) -> Iterator[Record]:
+    """Score each label that occurs. The mean of their F1 is the macro F1."""
     totals = by_document.sum(axis=0)
     for label, of_outcome in zip(Label, BY_LABEL, strict=True):
         counts = by_document @ of_outcome

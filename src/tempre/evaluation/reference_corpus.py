@@ -125,10 +125,13 @@ class Reference:
 
         evaluated = scorer.evaluate(table, table, system_file)
         analysed = self._analysis.of(asked, [("", "raw", table)])
-        by_label = self._analysis.by_label(asked, table)
+        by_label = {}
+        for row in analysed["labels"]:
+            del row["system"], row["variant"]
+            by_label[self._spell(row.pop("label"))] = row
         return Scored(
             figures=_figures(evaluated, analysed),
-            by_label={self._spell(row.pop("label")): row for row in by_label},
+            by_label=by_label,
             confusion=self._confusion(analysed["confusion"]),
             unmatched=matching.faults,
             baselines=baselines,

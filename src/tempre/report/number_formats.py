@@ -1,6 +1,7 @@
 """How the page writes its numbers."""
 
 SMALLEST_P = 0.001
+MISSING = "–"
 
 
 def score(value: float) -> str:

@@ -23,9 +23,7 @@ def draw(name: str, tables: Tables, report: Report) -> Figure:
     (scheme,) = own["corpora"]["scheme"]
     own = select(own, pairs=own["scores"]["pairs"].iloc[0] if kind == "distance" else subject)
     everyone = _described(own, report)
-    is_best_baseline = everyone.index == everyone["floor"].idxmax()
-    chosen = _chosen(everyone["name"], report)
-    rows = everyone[everyone["name"].isin(chosen) | is_best_baseline]
+    rows = _shown_rows(everyone, report, "f1")
     shown = dict(zip(everyone["name"], everyone["system"], strict=True))
     own |= {
         key: each.assign(system=each["system"].map(shown))
@@ -35,11 +33,7 @@ def draw(name: str, tables: Tables, report: Report) -> Figure:
     raw = select(own, variant="raw")
 
     def ranked_by(measure: str) -> Figure:
-        """Another baseline may be the best on this measure."""
-        is_best = everyone.index == everyone.loc[everyone["floor"], measure].idxmax()
-        return ranking_figures.plot_ranking(
-            everyone[everyone["name"].isin(chosen) | is_best], measure
-        )
+        return ranking_figures.plot_ranking(_shown_rows(everyone, report, measure), measure)
 
     return {
         "ranking": lambda: ranked_by("f1"),
@@ -72,6 +66,12 @@ def _described(tables: Tables, report: Report) -> pd.DataFrame:
     models, prompts = zip(*map(model_and_prompt, names), strict=True)
     rows = rows.assign(name=names, kind=kinds, model=models, prompt=prompts)
     return rows.assign(system=shown, label=shown + remarks, rank=rows.index + 1)
+
+
+def _shown_rows(rows: pd.DataFrame, report: Report, measure: str) -> pd.DataFrame:
+    """Return the chosen systems, with the baseline that is the best on this measure."""
+    best = rows.loc[rows["floor"]].set_index("name")[measure].idxmax()
+    return rows[rows["name"].isin([*_chosen(rows["name"], report), best])]
 
 
 def _chosen(systems: pd.Series, report: Report) -> set[str]:

@@ -6,11 +6,10 @@ from typing import Any
 import pandas as pd
 
 from tempre.evaluation.uncertainty import LEVEL
-from tempre.report.number_formats import change, number, p_value, score, seconds, share
+from tempre.report.number_formats import MISSING, change, number, p_value, score, seconds, share
 
 Row = Mapping[str, Any]
 
-MISSING = "–"
 FORMS: dict[str, Callable[..., str]] = {
     "system": str,
     "term": str,

@@ -9,7 +9,7 @@ from tempre.config.report_config import Report
 from tempre.core.relations import spell
 from tempre.core.system_names import is_prompted, model_and_prompt
 from tempre.evaluation.uncertainty import LEVEL
-from tempre.report.number_formats import change, p_value, score
+from tempre.report.number_formats import MISSING, change, p_value, score
 from tempre.report.row_selection import (
     PAIR_SET_TITLES,
     Row,
@@ -26,7 +26,6 @@ from tempre.util.plurals import counted, joined
 MAIN_SCORES = {"F1": "f1", "Macro F1": "macro_f1"}
 LABEL_SCORES = {"P": "precision", "R": "recall", "F1": "f1"}
 TEST = "a two-sided paired permutation test over the notes"
-MISSING = "–"
 
 Heading = tuple[str, str]
 """The group of a column, which is empty for a column of words, and its own heading."""
@@ -90,8 +89,8 @@ def article_tables(tables: Tables, report: Report) -> Iterator[ArticleTable]:
             results.append(Results(title, pairs, corpus, own))
     yield _main(results, report)
     yield from (_labels(each, report) for each in results if len(each.tables["labels"]))
-    if any(len(planned_comparisons(each.tables)) for each in results):
-        yield _comparisons(results, report)
+    if tested := [each for each in results if len(planned_comparisons(each.tables))]:
+        yield _comparisons(tested, report)
 
 
 def _main(results: Sequence[Results], report: Report) -> ArticleTable:
@@ -208,7 +207,7 @@ def _labels(results: Results, report: Report) -> ArticleTable:
     return ArticleTable(f"{results.corpus['dataset']}/labels{ending}", blocks, " ".join(caption))
 
 
-def _comparisons(results: Sequence[Results], report: Report) -> ArticleTable:
+def _comparisons(tested: Sequence[Results], report: Report) -> ArticleTable:
     def name(system: str, variant: str, covers: object) -> str:
         return report.display(system, covers) + ("" if variant == "raw" else f" with {variant}")
 
@@ -225,7 +224,6 @@ def _comparisons(results: Sequence[Results], report: Report) -> ArticleTable:
             ("p", "Holm"): Cell(p_value(row["p_holm"]), style),
         }
 
-    tested = [each for each in results if len(planned_comparisons(each.tables))]
     blocks = [
         [cells(each.title, row) for row in planned_comparisons(each.tables).to_dict("records")]
         for each in tested
