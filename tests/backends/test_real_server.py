@@ -24,6 +24,7 @@ from tempre.errors import TemporaryError, TempreError
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.pipeline.plan import token_counters
 from tempre.pipeline.plan.token_demand import demand_by_note
+from tempre.zeroshot.both_directions import with_turned
 from tempre.zeroshot.provenance import account
 from tempre.zeroshot.reply_predictions import count_answers, predict
 from tempre.zeroshot.strategies import make_strategy
@@ -88,6 +89,17 @@ def test_an_api_scores_as_transformers_does(api, tmp_path):
 
 
 @pytest.mark.slow
+def test_an_api_scores_the_words_of_two_way_as_transformers_does(api, tmp_path):
+    shard = [(document, with_turned(pairs)) for document, pairs in SHARD]
+    found, expected = (
+        predict(job(model, Prompt(strategy="two-way"), tmp_path, shard).transcripts())
+        for model in (api, SMOLLM)
+    )
+    assert found["relations"].tolist() == expected["relations"].tolist()
+    assert found["p_before"].to_numpy() == pytest.approx(expected["p_before"].to_numpy(), abs=0.05)
+
+
+@pytest.mark.slow
 def test_generated_replies_are_those_of_transformers(api, tmp_path):
     prompt = Prompt(strategy="batchqa", max_new_tokens=6)
     found, expected = (
@@ -121,7 +133,7 @@ def test_a_notes_control_tokens_are_text_on_the_server_as_in_transformers(api, t
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("strategy", ["batchqa", "choice"])
+@pytest.mark.parametrize("strategy", ["batchqa", "choice", "two-way"])
 def test_constrained_answers_leave_nothing_unparsed(api, tmp_path, strategy):
     prompt = Prompt(strategy=strategy, answers="constrained", temperature=1.5)
     transcripts = job(api, prompt, tmp_path, SHARD).transcripts()

@@ -10,7 +10,7 @@ from urllib.request import url2pathname
 import pandas as pd
 import pytest
 from chromium import SCREEN, chromium_tab, watched
-from large_report import BARE, DEMO, LONG, NEWS, PLAIN, write_large_report
+from large_report import BARE, DEMO, LONG, NEWS, PLAIN, SETTINGS, write_large_report
 
 pytestmark = pytest.mark.slow
 
@@ -74,6 +74,16 @@ def test_only_the_demo_is_said_to_be_invented(opened):
     told = [name for name in (DEMO, NEWS, BARE) if notice in words(section(opened, f"{name}/top"))]
     assert told == [DEMO, BARE]
     assert words(opened.locator("#results")).count(notice) == 2
+
+
+def test_only_a_corpus_that_may_be_quoted_shows_a_passage(opened):
+    passage = 'img[alt^="The task, on a passage"]'
+    shown = [
+        name
+        for name in (DEMO, NEWS, BARE)
+        if section(opened, f"{name}/top").locator(passage).count()
+    ]
+    assert shown == [DEMO, BARE] and not SETTINGS.datasets[NEWS].is_public
 
 
 def test_every_system_is_described_from_its_settings(opened):

@@ -90,8 +90,11 @@ def test_the_report_has_its_statistics_and_keeps_names_as_text(finished):
     assert len(pd.read_parquet(folder.parent / "d/predictions/tiny+p/raw.parquet")) == pairs
     assert pd.read_csv(folder / "comparisons.csv")["family"].value_counts().to_dict() == {
         "baselines": 4,
-        "variants": 1,
+        "variants": 2,
     }
+    joined = pd.read_parquet(folder.parent / "d/predictions/tiny+p/both-directions.parquet")
+    assert len(joined) == pairs and joined.filter(like="p_").sum().sum() == pytest.approx(pairs)
+    assert "With both-directions, the answers" in (folder / "index.html").read_text()
     assert pd.read_csv(folder / "provenance.csv")["model"][0] == f"'{MODEL}"
     page = (folder / "index.html").read_text()
     assert (

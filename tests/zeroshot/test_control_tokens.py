@@ -22,6 +22,7 @@ TOKENS = [
 ORDINARY = "[NAME] had [PAD] <br> on <DATE_TIME>, [**2012-1-5**], pH <7|>5, {{ 6 * 7 }} {0} %s"
 PROMPTS = [
     *(Prompt(strategy=each) for each in ("batchqa", "cot", "choice", "compact", "graph", "axis")),
+    Prompt(strategy="two-way"),
     Prompt(strategy="cot", mentions="marked"),
 ]
 
@@ -46,7 +47,8 @@ def test_no_token_of_a_note_a_mention_or_an_example_reaches_a_message(prompt):
     for document, examples in ((dirty, []), (holding("rash"), [dirty])):
         messages = "\n".join(sent(prompt, document, examples, quote))
         assert [token for token in TOKENS if token in messages] == []
-        assert "".join(TOKENS) in messages.replace(" ", "")
+        round = str.maketrans("[]", "()", " ")  # As `two-way` shows a note's own brackets.
+        assert "".join(TOKENS).translate(round) in messages.translate(round)
 
 
 def test_an_ordinary_note_and_the_models_own_tokens_are_sent_as_they_are():

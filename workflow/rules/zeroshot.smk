@@ -171,13 +171,14 @@ rule parse:
 
 
 rule symmetry:
-    """Compare what a system said of each pair in its two directions."""
+    """Compare what a system said of each pair in its two directions, and join the two answers."""
     input:
         replies=inputs.replies,
         asked=paths.ASKED_TABLE,
         record=inputs.record("symmetry"),
     output:
-        paths.of_prompted(paths.SYMMETRY),
+        scores=paths.of_prompted(paths.SYMMETRY),
+        predictions=paths.of_prompted(paths.JOINED_PREDICTIONS),
     log:
         "logs/{dataset}/symmetry/{model}+{prompt}.log",
     localrule: True

@@ -11,7 +11,9 @@ snakemake: Snakemake
 with running(snakemake, "parse") as job:
     transcripts, asked = read_replies(snakemake.input.replies), read_table(snakemake.input.asked)
     markers, scheme = job.model.reasoning_markers, scheme_of(asked)
-    predictions = within(predict(transcripts, markers, scheme), asked)
+    is_two_way = job.prompt.is_two_way
+    predictions = within(predict(transcripts, markers, scheme, is_two_way), asked)
     write_table(predictions, snakemake.output.predictions)
-    counts = count_answers(predictions, transcripts, markers, scheme)
+    answers = predict(transcripts, markers, scheme) if is_two_way else predictions
+    counts = count_answers(answers, transcripts, markers, scheme)
     write_json(job.keys | counts, snakemake.output.counts)

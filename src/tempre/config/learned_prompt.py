@@ -12,6 +12,7 @@ COMPACT = {"strategy": "compact"}
 NOT_LEARNED = {
     "batchqa": "each of its five answers depends on the model's earlier ones",
     "cot": "each of its questions depends on the model's earlier replies",
+    "two-way": "its answer comes from two replies",
     "graph": "its answers are written and have no probabilities",
     "axis": "its answers are written and have no probabilities",
 }

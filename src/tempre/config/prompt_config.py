@@ -9,16 +9,30 @@ from tempre.config.dataset_config import Text, absolute
 from tempre.util import bundle
 from tempre.util.validation import Strict, one_of, one_or_several
 
-Strategy = Literal["batchqa", "cot", "choice", "compact", "graph", "axis"]
+Strategy = Literal["batchqa", "cot", "choice", "compact", "two-way", "graph", "axis"]
 Answers = Literal["generate", "constrained", "score"]
 Order = Literal["random", "fixed"]
 Mentions = Literal["plain", "marked"]
 Instruction = Literal["uniqueness", "transitivity"]
 Question = Literal[
-    "before", "after", "includes", "is_included", "simultaneous", "same_event", "which"
+    "before",
+    "after",
+    "includes",
+    "is_included",
+    "simultaneous",
+    "same_event",
+    "which",
+    "word",
+    "same_time",
 ]
 
-OWN_QUESTIONS = {"same_event": ("cot",), "which": ("choice", "compact")}
+OWN_QUESTIONS = {
+    "same_event": ("cot",),
+    "which": ("choice", "compact"),
+    "word": ("two-way",),
+    "same_time": ("two-way",),
+}
+SCORED_BY_DEFAULT = ("compact", "two-way")
 WHOLE_NOTE = ("graph", "axis")
 SHORT_CHOICE = "builtin:short-choice"
 
@@ -26,11 +40,12 @@ SHORT_CHOICE = "builtin:short-choice"
 class Prompt(Strict):
     strategy: Annotated[Strategy, one_of(Strategy)]
     """The paper's [`batchqa` or `cot`](method.md#prompts), [`choice`](prompts.md#one-choice), or
-    one of [the three that take fewer tokens](prompts.md#fewer-tokens)."""
+    one of [the four that take fewer tokens](prompts.md#fewer-tokens)."""
     answers: Annotated[Answers, one_of(Answers)] = "generate"
     """`generate` lets the model write and parses the text, as the paper does. `constrained` lets it
     write [nothing but answers](prompts.md#constrained-answers). `score` compares the probabilities
-    of Yes and No, or of the letters. Default: `score` for `compact`, else `generate`."""
+    of Yes and No, of the letters or of the words. Default: `score` for `compact` and `two-way`,
+    else `generate`."""
     order: Annotated[Order, one_of(Order)] = "random"
     """The order of the questions. `random` shuffles them for each pair, or in `compact` for each
     note."""
@@ -48,8 +63,8 @@ class Prompt(Strict):
     timeline: bool = False
     """For `graph`: the model first tells the note's timeline in prose."""
     mentions: Annotated[Mentions, one_of(Mentions)] = "plain"
-    """`marked` [tags every mention](prompts.md#marked-mentions) in the note. `compact`, `graph`
-    and `axis` always mark them."""
+    """`marked` [tags every mention](prompts.md#marked-mentions) in the note. `compact`,
+    `two-way`, `graph` and `axis` always mark them."""
     instructions: Annotated[
         tuple[Annotated[Instruction, one_of(Instruction)], ...],
         one_or_several,
@@ -62,11 +77,12 @@ class Prompt(Strict):
     """[A Jinja file](prompts.md#your-own-wording) for the message, or
     [`builtin:short-choice`](prompts.md#a-short-choice). Default: the strategy's."""
     questions: dict[Annotated[Question, one_of(Question)], Text] = {}
-    """Wordings in place of the paper's, by relation, `same_event` or `which`. For start points,
-    `simultaneous` asks whether they are equal."""
+    """Wordings in place of the paper's, by relation, `same_event` or `which`, and for `two-way` by
+    `word` or `same_time`. For start points, `simultaneous` asks whether they are equal."""
     symmetry: bool = False
-    """Also asks each pair in the other direction, which doubles the cost. All other scores use
-    the usual direction."""
+    """Also asks each pair in the other direction, which doubles the cost unless the strategy is
+    `two-way`. It adds the score `symmetry` and the variant
+    [`both-directions`](prompts.md#both-directions)."""
 
     def __hash__(self) -> int:
         return hash(self.model_dump_json(exclude={"questions"}))
@@ -83,17 +99,22 @@ class Prompt(Strict):
         return bool(self.template or self.examples)
 
     @property
+    def is_two_way(self) -> bool:
+        """Whether its own answers join the two directions of each pair."""
+        return self.strategy == "two-way"
+
+    @property
     def has_probabilities(self) -> bool:
         """Those of scored answers, or the shares of a vote."""
         return self.answers == "score" or self.samples > 1
 
     @model_validator(mode="before")
     @classmethod
-    def _compact_is_scored(cls, data: object) -> object:
+    def _score_by_default(cls, data: object) -> object:
         if not isinstance(data, dict) or data.get("answers") is not None:
             return data
-        is_compact = str(data.get("strategy")).strip().lower() == "compact"
-        return data | {"answers": "score"} if is_compact else data
+        strategy = str(data.get("strategy")).strip().lower()
+        return data | {"answers": "score"} if strategy in SCORED_BY_DEFAULT else data
 
     @model_validator(mode="after")
     def _keys_have_an_effect(self) -> Self:
@@ -121,7 +142,11 @@ class Prompt(Strict):
             raise ValueError(f"the strategy {strategy} needs 'answers: generate'")
         if strategy == "axis" and self.questions:
             raise ValueError("the strategy axis has no 'questions'; give it a 'template'")
+        if self.is_two_way and self.questions.keys() - {"word", "same_time"}:
+            raise ValueError("the strategy two-way has only the questions 'word' and 'same_time'")
+        if self.is_two_way and self.order == "fixed":
+            raise ValueError("the strategy two-way asks one question, so it has no 'order'")
         asks_for_plain = "mentions" in self.model_fields_set and self.mentions == "plain"
-        if strategy in ("compact", *WHOLE_NOTE) and asks_for_plain:
+        if strategy in ("compact", "two-way", *WHOLE_NOTE) and asks_for_plain:
             raise ValueError(f"the strategy {strategy} always marks the mentions")
         return self

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from tempre.config import Config, Enforcement, Prompt, Supervised
 from tempre.config.experiments import ranked
-from tempre.core.variants import ENFORCED, Weights
+from tempre.core.variants import BOTH_DIRECTIONS, ENFORCED, Weights
 from tempre.errors import TempreError
 
 Task = Literal["pairs", "links", "mentions"]
@@ -30,6 +30,8 @@ class System(BaseModel, frozen=True):
     has_repeats: bool = False
     """Whether it is also scored with further seeds, or with fewer training notes."""
     has_curve: bool = False
+    has_both_directions: bool = False
+    """Whether the turned pairs were asked too, although its own answers do not use them."""
     members: tuple[str, ...] = ()
     """The systems whose probabilities an ensemble averages."""
 
@@ -47,6 +49,8 @@ class System(BaseModel, frozen=True):
         """Return the variants of its answers to pairs that a run scores."""
         weights = self._weights(set(enforce.weights))
         names = ["raw"] if self.source == "baseline" else ["raw", "fallback"]
+        if self.has_both_directions:
+            names.append(BOTH_DIRECTIONS)
         if "debiased" in weights:
             names.append("debiased")
         for name, variant in ENFORCED.items():
@@ -56,11 +60,12 @@ class System(BaseModel, frozen=True):
 
     def _weights(self, wanted: set[Weights]) -> set[Weights]:
         """Only scored answers, votes, classifiers and files with scores have probabilities."""
-        if self.prompt and self.prompt.answers == "score":
+        is_scored = self.prompt and self.prompt.answers == "score"
+        if is_scored and not (self.prompt and self.prompt.is_two_way):
             return wanted
         if self.may_tie:  # Such scores are no answers to questions, which could be debiased.
             return (wanted - {"debiased"}) | {"probabilities"}
-        if self.is_trained:  # It has learned how common each relation is.
+        if self.is_trained or is_scored:  # Training, or the two directions, remove the bias.
             return {"probabilities" if each == "debiased" else each for each in wanted}
         return {"answers"}
 
@@ -73,7 +78,15 @@ def own_systems(settings: Config, dataset: str) -> list[System]:
     ]
     for name in settings.systems:
         prompt = settings.prompt_of(name)
-        systems.append(System(dataset=dataset, name=name, source="prompted", prompt=prompt))
+        systems.append(
+            System(
+                dataset=dataset,
+                name=name,
+                source="prompted",
+                prompt=prompt,
+                has_both_directions=prompt.symmetry and not prompt.is_two_way,
+            )
+        )
     for each in ranked(settings, dataset):
         systems.append(
             System(

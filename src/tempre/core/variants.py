@@ -15,6 +15,8 @@ ENDINGS: dict[Weights, str] = {
 """Of a variant's name, after its method."""
 DERIVED = ("fallback", "debiased")
 """The variants that follow from a system's answers without a solver."""
+BOTH_DIRECTIONS = "both-directions"
+"""The variant that joins the answers about a pair with those about the turned pair."""
 
 
 @dataclass(frozen=True)

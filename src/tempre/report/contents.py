@@ -7,7 +7,7 @@ from tempre.config import GOLD, Config
 from tempre.config.reserved_names import DISTANCE, FIXED_BASELINES
 from tempre.config.systems import System
 from tempre.core.system_names import model_and_prompt
-from tempre.core.variants import DERIVED, ENFORCED
+from tempre.core.variants import BOTH_DIRECTIONS, DERIVED, ENFORCED
 from tempre.pipeline import paths
 
 _TABLES = [
@@ -44,7 +44,7 @@ class Result(NamedTuple):
     @property
     def predictions(self) -> str:
         """Answers serve all pair sets. What is derived from a whole set has a file for each."""
-        if self.variant in ("raw", "fallback"):
+        if self.variant in ("raw", "fallback", BOTH_DIRECTIONS):
             return paths.fill(paths.PREDICTIONS, **self._asdict(), on="")
         return self.path(paths.PREDICTIONS)
 

@@ -15,9 +15,10 @@ from tempre.backends.reasoning import Reasoning
 from tempre.config import Dataset, Model, Prompt
 from tempre.core.documents import Document, Pair, Span, Tagged, with_spans
 from tempre.core.sentences import sentences
-from tempre.core.tables import ANSWERS
+from tempre.core.tables import ANSWERS, PAIR, within
 from tempre.errors import TempreError
 from tempre.pairs.candidate_pairs import candidates
+from tempre.zeroshot.both_directions import with_turned
 from tempre.zeroshot.found_mentions import has_the_form, locate, read_listed
 from tempre.zeroshot.line_answers import finished_lines
 from tempre.zeroshot.prompt_inputs import read_template
@@ -87,7 +88,14 @@ class LanguageModel:
 
     def answer(self, shard: Shard, language: str) -> pd.DataFrame:
         logging.getLogger("tempre.zeroshot").setLevel(logging.INFO)
-        answered = predict(self._ask(shard, self.prompt), self.model.reasoning_markers)
+        markers = self.model.reasoning_markers
+        if self.prompt.is_two_way:
+            both = self._ask([(note, with_turned(pairs)) for note, pairs in shard], self.prompt)
+            asked = [(note.id, one.id, other.id) for note, ps in shard for one, other, _ in ps]
+            joined = predict(both, markers, both_directions=True)
+            answered = within(joined, pd.DataFrame(asked, columns=PAIR, dtype="str"))
+        else:
+            answered = predict(self._ask(shard, self.prompt), markers)
         if silent := sum(not relations for relations in answered["relations"]):
             counts = Counter(answered[list(ANSWERS.values())].to_numpy().ravel())
             why = ", ".join(f"{count:,} {answer}" for answer, count in counts.most_common())

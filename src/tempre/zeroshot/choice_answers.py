@@ -50,6 +50,10 @@ _IN_PASSING = re.compile(
 )
 _AFFIRMED = re.compile(r"\b(?:yes|so), (?:it is |it['’]s )?([a-e])\.?\Z")
 
+_LONE_LETTER = re.compile(r"\b[a-e]\b")
+_MENTION = re.compile(r"\[[^\[\]]* \d+\]")
+_CLAUSE_END = r"(?= ?$|[.,:;!)]| [-–—(]| (?:is|because|since|or|and)\b)"
+
 
 def parse_choice(
     reply: str, statements: Sequence[str], reasoning: Reasoning = KNOWN_REASONING
@@ -69,6 +73,25 @@ def parse_choice(
         return [Answer.YES if place in chosen else Answer.NO for place in range(len(statements))]
     is_doubted = not chosen and re.search(DOUBT, _REJECTED.sub("\n", corrected))
     return [Answer.UNCERTAIN if is_doubted else Answer.UNPARSED] * len(statements)
+
+
+def parse_word(
+    question: str, reply: str, words: Sequence[str], reasoning: Reasoning = KNOWN_REASONING
+) -> list[Answer]:
+    """Read a choice among words, by turning each answer into the letter of its word.
+
+    A word is an answer if it ends a clause, or if the reply puts it between the question's two
+    mentions in their order. In "after the rash, the fever began", it is none.
+    """
+    text = _LONE_LETTER.sub("x", normalise(reasoning.answer(reply).lower()))
+    numbers = re.findall(r"#(\d+)\]", question)
+    first, second = (rf"\[[^\[\]]* {number}\]" for number in (numbers[0], numbers[-1]))
+    opening = rf"(?m)(?:^|(?:{first}|\bit) (?:happen|occurr|start)ed )"
+    text = re.sub(rf"{opening}({'|'.join(words)})(?: with)? {second}", r"\1", text)
+    text = re.sub(r"\bit (?:happen|occurr|start)ed (?=\w+\.?$)", "", _MENTION.sub("x", text))
+    for letter, word in zip(LETTERS, words, strict=False):
+        text = re.sub(rf"(?m)\b{word}{_CLAUSE_END}", f"({letter})", text)
+    return parse_choice(text, [f"\1{word}\1" for word in words], reasoning)
 
 
 def _chosen(text: str) -> set[int]:

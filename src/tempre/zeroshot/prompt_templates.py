@@ -15,7 +15,8 @@ from tempre.errors import TempreError
 from tempre.util import bundle
 from tempre.util.digests import digest_files
 
-WHICH = "which"
+WHICH, WORD = "which", "word"
+"""The names of a question that is answered with a letter, and of one answered with a word."""
 PREAMBLE = "preamble.jinja"
 FOLDERS: dict[Scheme, Path] = {
     "intervals": bundle.PROMPTS,
@@ -28,6 +29,7 @@ QUESTIONS = {
     "cot": "questions.yaml",
     "choice": "options.yaml",
     "compact": "statements.yaml",
+    "two-way": "words.yaml",
     "graph": "statements.yaml",
     "axis": "statements.yaml",
 }
@@ -69,7 +71,7 @@ def digest_templates(prompt: Prompt, scheme: Scheme = "intervals") -> str:
 
 def _check_names(prompt: Prompt, name: str, is_named: list[bool]) -> None:
     """The statements of a choice stand under its question, and may refer to it."""
-    if name == WHICH or prompt.strategy in ("batchqa", "cot"):
+    if name in (WHICH, WORD) or prompt.strategy in ("batchqa", "cot"):
         if not all(is_named):
             raise TempreError(f"the question '{name}' needs {{{{ first }}}} and {{{{ second }}}}")
     elif prompt.strategy != "choice" and any(is_named):

@@ -70,7 +70,9 @@ def digest_documents(file: Path | str) -> str:
     return digest_files([Path(file)])[:SHORT]
 
 
-def account(transcripts: Sequence[Transcript], model: Model, journals: Path) -> dict[str, object]:
+def account(
+    transcripts: Sequence[Transcript], model: Model, journals: Path, is_two_way: bool = False
+) -> dict[str, object]:
     """A reply that serves several pairs counts once, as it was paid for once."""
     exchanges = [exchange for transcript in transcripts for exchange in transcript.exchanges]
     received = [exchange.reply for exchange in exchanges if exchange.reply.stop != "failed"]
@@ -83,7 +85,7 @@ def account(transcripts: Sequence[Transcript], model: Model, journals: Path) -> 
     }
     is_timed = all(reply.id for reply in replies)
     is_counted = all(reply.prompt_tokens or reply.stop == "refused" for reply in replies)
-    pairs = _count_answered(transcripts)
+    pairs = _count_answered(transcripts, is_two_way)
     cost = None
     if model.price and is_counted:
         cost = round(sum(cost_of(model.price, reply) for reply in replies), 6)
@@ -110,13 +112,17 @@ def _template_dates(jobs: Sequence[Mapping[str, Any]]) -> str | None:
     return _listed(date or UNKNOWN for date in dates) if any(dates) else None
 
 
-def _count_answered(transcripts: Sequence[Transcript]) -> int:
-    """Pairs with a reply. The other direction is a further pair only if it has its own request."""
+def _count_answered(transcripts: Sequence[Transcript], is_two_way: bool) -> int:
+    """Count the pairs with a reply.
+
+    The other direction is a further pair if it has its own request and its own prediction.
+    """
     pairs: set[tuple[str, ...]] = set()
     for transcript in transcripts:
         if transcript.exchanges[0].reply.stop != "failed":
             one_direction = {frozenset(pair): pair for pair in transcript.pairs}
-            pairs.update((transcript.document, *pair) for pair in one_direction.values())
+            for pair in one_direction.values():
+                pairs.add((transcript.document, *(sorted(pair) if is_two_way else pair)))
     return len(pairs)
 
 

@@ -11,6 +11,7 @@ from tempre.errors import TempreError
 from tempre.migrations import upgrade_transcript
 from tempre.util.files import write_json_lines
 from tempre.zeroshot.line_answers import Listing
+from tempre.zeroshot.prompt_templates import WHICH, WORD
 
 FORMAT = 6
 
@@ -22,6 +23,11 @@ class Exchange:
     questions: dict[str, str]
     reply: Reply
     listing: Listing | None = None
+
+    @property
+    def is_choice(self) -> bool:
+        """Whether the reply gives a pair one relation, rather than a Yes or No for each."""
+        return bool(self.listing or {WHICH, WORD} & self.questions.keys())
 
 
 @dataclass(frozen=True)

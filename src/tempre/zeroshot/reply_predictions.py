@@ -9,9 +9,9 @@ import pandas as pd
 from tempre.backends.backend_interface import TOO_LONG
 from tempre.backends.reasoning import Reasoning
 from tempre.config.model_config import Markers
-from tempre.core.relations import SCHEME_RELATIONS, Relation, Scheme
+from tempre.core.relations import READINGS, SCHEME_RELATIONS, Relation, Scheme
 from tempre.core.tables import ANSWERS, P_VAGUE, PAIR, PROBABILITIES, prediction_table
-from tempre.zeroshot.prompt_templates import WHICH
+from tempre.zeroshot.both_directions import join
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.reply_reading import IMPROBABLE, Read, has_improbable_answer, read_transcript
 from tempre.zeroshot.votes import vote
@@ -21,9 +21,16 @@ log = logging.getLogger(__name__)
 
 
 def predict(
-    transcripts: Sequence[Transcript], markers: Markers | None = None, scheme: Scheme = "intervals"
+    transcripts: Sequence[Transcript],
+    markers: Markers | None = None,
+    scheme: Scheme = "intervals",
+    both_directions: bool = False,
 ) -> pd.DataFrame:
-    """The answers stay empty for a relation that the scheme does not have."""
+    """Return a row for each pair that was asked.
+
+    With `both_directions`, its answers are joined with those of the turned pair. The answers stay
+    empty for a relation that the scheme does not have.
+    """
     reasoning = Reasoning(markers)
     replies = [exchange.reply for transcript in transcripts for exchange in transcript.exchanges]
     if count := sum(map(has_improbable_answer, replies)):
@@ -37,9 +44,16 @@ def predict(
         reads = read_transcript(transcript, reasoning, begins_in_reasoning)
         for pair, read in zip(transcript.pairs, reads, strict=True):
             samples[transcript.document, *pair].append(read)
-    return prediction_table(
-        _row(pair, reads, transcripts[0].exchanges[0], scheme) for pair, reads in samples.items()
-    )
+    rows = []
+    for (document, source, target), reads in samples.items():
+        opening = transcripts[0].exchanges[0]
+        if both_directions:
+            forth, back = (
+                _decide(each, opening) for each in (reads, samples[document, target, source])
+            )
+            reads = [join(forth, back, opening.is_choice)]
+        rows.append(_row((document, source, target), reads, opening, scheme))
+    return prediction_table(rows)
 
 
 def count_answers(
@@ -78,8 +92,12 @@ def count_answers(
 def _decide(samples: Sequence[dict[str, Read]], opening: Exchange) -> dict[str, Read]:
     if len(samples) == 1:
         return samples[0]
-    is_listed = opening.listing is not None
-    return vote(samples, is_listed or WHICH in opening.questions, offers_vague=is_listed)
+    return vote(samples, opening.is_choice, offers_vague=opening.listing is not None)
+
+
+def _answer_to(relation: Relation, read: dict[str, Read]) -> Read:
+    """Return the answer about a relation. One about `overlap` speaks for each of its three."""
+    return read.get(relation) or read.get(relation.coarse, Read(Answer.FAILED))
 
 
 def _probability_of_vague(
@@ -90,14 +108,14 @@ def _probability_of_vague(
     For a vote, that is the share of such samples. For scored questions, it is the probability of No
     to the likeliest one, which exceeds every relation's exactly when none got a Yes.
     """
-    reads = [[sample.get(each, Read(Answer.FAILED)) for each in relations] for sample in samples]
+    reads = [[_answer_to(each, sample) for each in relations] for sample in samples]
     if len(samples) > 1:
         answers = [{read.answer for read in sample} for sample in reads]
         return sum(each <= {Answer.NO, Answer.UNCERTAIN} for each in answers) / len(samples)
     scored = [read.probability for read in reads[0] if read.probability is not None]
     if not scored:
         return None
-    return 0.0 if WHICH in opening.questions else 1 - max(scored)
+    return 0.0 if opening.is_choice else 1 - max(scored)
 
 
 def _row(
@@ -107,10 +125,9 @@ def _row(
     read, relations = _decide(samples, opening), SCHEME_RELATIONS[scheme]
     row[P_VAGUE] = _probability_of_vague(samples, opening, relations)
     for relation in relations:
-        answer, probability = read.get(relation, Read(Answer.FAILED))
+        answer, probability = _answer_to(relation, read)
         row[ANSWERS[relation]] = answer
         row[PROBABILITIES[relation]] = probability
-    row["relations"] = [
-        relation.value for relation in relations if row[ANSWERS[relation]] == Answer.YES
-    ]
+    said = [name for name, each in read.items() if each.answer is Answer.YES]
+    row["relations"] = [name for name in READINGS if name in said]
     return row

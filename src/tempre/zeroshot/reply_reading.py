@@ -1,6 +1,7 @@
 """The answers in replies, whether the model wrote them or they were scored."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,9 @@ import numpy as np
 from tempre.backends.backend_interface import Reply
 from tempre.backends.reasoning import Reasoning
 from tempre.core.relations import SCHEME_RELATIONS, Relation
-from tempre.zeroshot.choice_answers import parse_choice
+from tempre.zeroshot.choice_answers import parse_choice, parse_word
 from tempre.zeroshot.line_answers import Lines, finished_lines, read_lines, verdict_on
-from tempre.zeroshot.prompt_templates import WHICH
+from tempre.zeroshot.prompt_templates import WHICH, WORD
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.yes_no_answers import Answer, parse_answers
 
@@ -33,9 +34,8 @@ def read_exchange(
     exchange: Exchange, reasoning: Reasoning, begins_in_reasoning: bool = False
 ) -> dict[str, Read]:
     """For each question by name. Empty if no reply came."""
-    questions = {name: text for name, text in exchange.questions.items() if name != WHICH}
-    reply = exchange.reply
-    is_choice = WHICH in exchange.questions
+    asked, reply = exchange.questions, exchange.reply
+    questions = {name: text for name, text in asked.items() if name not in (WHICH, WORD)}
     if reply.stop == "failed":
         return {}
     if reply.stop == "refused":
@@ -43,9 +43,11 @@ def read_exchange(
         found = [Read(Answer.UNPARSED)] * len(questions)
     elif reply.logprobs is None:
         text = "" if reasoning.was_cut_off(reply, begins_in_reasoning) else reply.text
-        parse = parse_choice if is_choice else parse_answers
+        parse = parse_choice if WHICH in asked else parse_answers
+        if WORD in asked:
+            parse = partial(parse_word, asked[WORD])
         found = [Read(answer) for answer in parse(text, [*questions.values()], reasoning)]
-    elif is_choice:
+    elif exchange.is_choice:
         found = _scored_choice(reply.logprobs[0], len(questions))
     else:
         found = [_scored_answer(scores) for scores in reply.logprobs]

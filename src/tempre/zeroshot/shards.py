@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from tempre.config import Prompt
 from tempre.core.documents import Document, Pair, scheme_of_corpus
 from tempre.pairs.asked_pairs import Asked
+from tempre.zeroshot.both_directions import with_turned
 from tempre.zeroshot.dialogue import Dialogue
 from tempre.zeroshot.strategies import PromptInputs, Strategy, make_strategy
 
@@ -22,9 +23,8 @@ def split(
     strategy = make_strategy(prompt, prompt_inputs, scheme=scheme_of_corpus(documents))
     shards: list[Shard] = [[] for _ in range(count)]
     totals = [0] * count
-    work = [(document, list(asked[document.id])) for document in documents]
-    for _, pairs in work if prompt.symmetry else ():
-        pairs += [Pair(pair.target, pair.source) for pair in pairs]
+    listed = with_turned if prompt.symmetry or prompt.is_two_way else list
+    work = [(document, listed(asked[document.id])) for document in documents]
     sized = [(_size(document, pairs, strategy), document, pairs) for document, pairs in work]
     for size, document, pairs in sorted(sized, key=lambda each: -each[0]):
         smallest = totals.index(min(totals))

@@ -9,19 +9,20 @@ from tempre.core.documents import Document, Mention
 from tempre.core.mention_tags import plain, tagged
 from tempre.zeroshot.control_tokens import CONTROL_TOKEN, as_text
 
-_ROUND = str.maketrans("{}", "()")
+_ROUND = {"braces": str.maketrans("{}", "()"), "numbered": str.maketrans("[]", "()")}
 
 
 class Shown:
     """All mentions are marked at once, so that every pair still shares the note.
 
     `braces` take the fewest tokens: `{fever}`, with a number only for words that several have.
-    The note's own braces then become parentheses. Its control tokens are always made plain text.
+    `numbered` gives each its place in the note, as in `[fever #2]`. The note's own braces or
+    brackets then become parentheses. Its control tokens are always made plain text.
     """
 
-    def __init__(self, document: Document, marks: Mentions | Literal["braces"]) -> None:
+    def __init__(self, document: Document, marks: Mentions | Literal["braces", "numbered"]) -> None:
         self.document, text = document, document.text
-        self._has_braces = marks == "braces"
+        self._marks, self._round = marks, _ROUND.get(marks, {})
         self._tags: dict[Mention, str] = {}
         self._numbers: dict[Mention, str] = {}
         self.name = cache(self._name)
@@ -32,7 +33,11 @@ class Shown:
         elif marks == "braces":
             self._numbers = self._number_repeated_words()
             spans = ((m.start, m.end, "{", f"{n}}}") for m, n in self._numbers.items())
-            text = tagged(text.translate(_ROUND), spans)
+            text = tagged(text.translate(self._round), spans)
+        elif marks == "numbered":
+            self._numbers = {m: f" #{n}" for n, m in enumerate(document.mentions, start=1)}
+            spans = ((m.start, m.end, "[", f"{n}]") for m, n in self._numbers.items())
+            text = tagged(text.translate(self._round), spans)
         self.text = as_text(text)
 
     @cached_property
@@ -44,15 +49,15 @@ class Shown:
         return self._tags[mention]
 
     def words(self, mention: Mention) -> str:
-        words = " ".join(self.document.surface(mention).split())
-        words = words.translate(_ROUND) if self._has_braces else words
+        words = " ".join(self.document.surface(mention).split()).translate(self._round)
         return as_text(plain(words) if self._tags or self._numbers else words)
 
     def _name(self, mention: Mention) -> str:
         """Return what a question calls the mention."""
         if tag := self._tags.get(mention):
             return f"<{tag}>{self.words(mention)}</{tag}>"
-        return self.words(mention) + self._numbers.get(mention, "")
+        name = self.words(mention) + self._numbers.get(mention, "")
+        return f"[{name}]" if self._marks == "numbered" else name
 
     def _number_repeated_words(self) -> dict[Mention, str]:
         """No two mentions get the same name, even if the note itself has a `fever #2`."""

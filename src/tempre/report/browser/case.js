@@ -133,7 +133,7 @@ function conversations(note, pair) {
   const samples = pair.samples.map((number) => note.conversations[number]);
   const parts = samples.length ? [element("h2", {}, "Prompts and raw replies")] : [];
   samples.forEach((turns, sample) => {
-    if (samples.length > 1) parts.push(element("h3", {}, `Sample ${sample + 1} of ${samples.length}`));
+    if (samples.length > 1) parts.push(element("h3", {}, `Conversation ${sample + 1} of ${samples.length}`));
     turns.forEach(({ message, reply, end }, turn) => {
       const [withNote, question] = turn ? ["", message] : splitAfterNote(note, note.opening + message);
       parts.push(element("h4", {}, "Prompt"));

@@ -14,6 +14,7 @@ from tempre.core.tables import ANSWERS, PAIR, PROBABILITIES, scheme_of
 from tempre.evaluation.link_arrays import ALL_HOLD, SETS, Links
 from tempre.evaluation.scores import is_exact
 from tempre.zeroshot.dialogue import Dialogue
+from tempre.zeroshot.prompt_templates import WORD
 from tempre.zeroshot.replies import Transcript
 from tempre.zeroshot.strategies.strategy_interface import Group, Strategy
 from tempre.zeroshot.yes_no_answers import Answer
@@ -79,8 +80,13 @@ class Cases:
         conversations: list[list[Record]] = []
         conversations_about = defaultdict(list)
         for transcript in self._transcripts[document.id]:
-            if shown.intersection(transcript.pairs):  # Those that only test symmetry have no row.
-                for ids in transcript.pairs:
+            # A two-way pair also shows its turned question. Under `symmetry`, that has no row.
+            is_turned = (
+                WORD in transcript.exchanges[0].questions and transcript.pairs[0] not in shown
+            )
+            pairs = [transcript.pairs[0][::-1]] if is_turned else transcript.pairs
+            if shown.intersection(pairs):
+                for ids in pairs:
                     conversations_about[ids].append(len(conversations))
                 conversations.append([*self._turns(document, mentions, transcript)])
 

@@ -8,7 +8,7 @@ from tempre.config import GOLD
 from tempre.config.reserved_names import DICTIONARY, NEAREST_TIME
 from tempre.config.systems import System
 from tempre.core.relations import spell
-from tempre.core.variants import DERIVED, ENFORCED
+from tempre.core.variants import BOTH_DIRECTIONS, DERIVED, ENFORCED
 from tempre.report.number_formats import score
 from tempre.report.row_selection import (
     KEYS,
@@ -37,7 +37,7 @@ def pair_set_rows(tables: Tables) -> dict[str, list[Row]]:
         "ranked": marked(ranked),
         "planned": [*map(_with_sides, planned_comparisons(tables).to_dict("records"))],
         "labels": marked(_labels(tables)),
-        "derived": marked(variants[variants["variant"].isin(DERIVED)]),
+        "derived": marked(variants[variants["variant"].isin([*DERIVED, BOTH_DIRECTIONS])]),
         "enforced": marked(variants[variants["variant"].isin(ENFORCED)]),
         "controlled": marked(_against_controls(tables)),
         "effects": marked(_effects(tables["enforcement"])),

@@ -3,7 +3,13 @@
 from tempre.config import Model, Prompt
 from tempre.core.relations import Scheme
 from tempre.core.stable_ids import IdsOf, ids_by_content
-from tempre.zeroshot.strategies.pairwise import BatchQA, ChainOfThought, Compact, MultipleChoice
+from tempre.zeroshot.strategies.pairwise import (
+    BatchQA,
+    ChainOfThought,
+    Compact,
+    MultipleChoice,
+    TwoWay,
+)
 from tempre.zeroshot.strategies.strategy_interface import PromptInputs as PromptInputs
 from tempre.zeroshot.strategies.strategy_interface import Strategy as Strategy
 from tempre.zeroshot.strategies.whole_note import Axis, Graph
@@ -13,6 +19,7 @@ STRATEGIES: dict[str, type[Strategy]] = {
     "cot": ChainOfThought,
     "choice": MultipleChoice,
     "compact": Compact,
+    "two-way": TwoWay,
     "graph": Graph,
     "axis": Axis,
 }

@@ -6,15 +6,24 @@ from functools import lru_cache
 from tempre.backends.backend_interface import Choose, Decoding, Score, answers_as_text
 from tempre.backends.reasoning import Reasoning
 from tempre.core.documents import Document, Pair
-from tempre.core.relations import Reading, Relation, meanings
+from tempre.core.relations import Label, Reading, Relation, Scheme, meanings
 from tempre.util.digests import digest
 from tempre.zeroshot.choice_answers import LETTERS
-from tempre.zeroshot.prompt_templates import WHICH
+from tempre.zeroshot.prompt_templates import WHICH, WORD
 from tempre.zeroshot.shown_notes import Shown
 from tempre.zeroshot.strategies.strategy_interface import Strategy, Turn, one_relation
 from tempre.zeroshot.yes_no_answers import Answer, parse_answers
 
 SAME_EVENT = "same_event"
+WORDS: dict[Scheme, dict[str, str]] = {
+    "intervals": {Relation.BEFORE: "before", Relation.AFTER: "after", Label.OVERLAP: "during"},
+    "start-points": {
+        Relation.BEFORE: "before",
+        Relation.AFTER: "after",
+        Relation.SIMULTANEOUS: "together",
+    },
+}
+"""The answers of `two-way`. Each is a single token in the usual vocabularies."""
 _PAIR = "\0the pair\0"
 
 
@@ -149,6 +158,40 @@ class Compact(MultipleChoice):
 
     def _show(self, document: Document) -> Shown:
         return Shown(document, "braces")
+
+
+class TwoWay(PairwiseStrategy):
+    """One short question, answered with a word. Each pair is asked in both directions."""
+
+    max_new_tokens = 64
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return tuple(word.capitalize() for word in WORDS[self._scheme].values())
+
+    def next_turn(self, document: Document, pair: Pair, replies: Sequence[str]) -> Turn | None:
+        if replies:
+            return None
+        question = self._ask(document, pair, [WORD])
+        return Turn(self._around(document, question[WORD]), question | WORDS[self._scheme])
+
+    def shared(self, document: Document) -> str:
+        return self._around(document, _PAIR).partition(_PAIR)[0]
+
+    def end_of_note(self, document: Document, message: str) -> int:
+        """Count the instructions too, since they are the same for all pairs of a note."""
+        return len(self.shared(document))
+
+    def _around(self, document: Document, question: str) -> str:
+        words, same_time = WORDS[self._scheme].values(), self._wording.question("same_time", "", "")
+        return self._message(document, True, question=question, words=[*words], same_time=same_time)
+
+    def _solved(self, example: Document, pair: Pair, gold: Reading) -> Iterator[str]:
+        yield self._ask(example, pair, [WORD])[WORD]
+        yield self.choices[[*Label].index(gold.coarse)]
+
+    def _show(self, document: Document) -> Shown:
+        return Shown(document, "numbered")
 
 
 @lru_cache(maxsize=2048)
