@@ -171,14 +171,13 @@ rule parse:
 
 
 rule symmetry:
-    """Compare what a system said of each pair in its two directions, and join the two answers."""
+    """Compare what a system said of each pair in its two directions."""
     input:
         replies=inputs.replies,
         asked=paths.ASKED_TABLE,
         record=inputs.record("symmetry"),
     output:
-        scores=paths.of_prompted(paths.SYMMETRY),
-        predictions=paths.of_prompted(paths.JOINED_PREDICTIONS),
+        paths.of_prompted(paths.SYMMETRY),
     log:
         "logs/{dataset}/symmetry/{model}+{prompt}.log",
     localrule: True

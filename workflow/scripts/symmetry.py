@@ -1,6 +1,6 @@
 from snakemake.iocontainers import Snakemake
 
-from tempre.core.tables import in_set, read_table, scheme_of, within, write_table
+from tempre.core.tables import in_set, read_table, scheme_of
 from tempre.evaluation.symmetry import symmetry
 from tempre.pipeline.job_frame import running
 from tempre.util.files import write_json
@@ -11,14 +11,11 @@ snakemake: Snakemake
 
 with running(snakemake, "symmetry") as job:
     asked = read_table(snakemake.input.asked)
-    transcripts = read_replies(snakemake.input.replies)
-    markers, scheme = job.model.reasoning_markers, scheme_of(asked)
-    joined = predict(transcripts, markers, scheme, both_directions=True)
-    write_table(within(joined, asked), snakemake.output.predictions)
-    answered = predict(transcripts, markers, scheme)
+    markers = job.model.reasoning_markers
+    answered = predict(read_replies(snakemake.input.replies), markers, scheme_of(asked))
     keys = job.keys | {"variant": "raw"}
     rows = [
         keys | {"pairs": name} | symmetry(answered, in_set(asked, name))
         for name in job.dataset.pairs
     ]
-    write_json(rows, snakemake.output.scores)
+    write_json(rows, snakemake.output[0])

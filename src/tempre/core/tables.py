@@ -22,6 +22,8 @@ PROBABILITIES = {relation: f"p_{relation}" for relation in Relation}
 P_VAGUE = "vague_probability"
 """The probability that a system gives to answering with no relation."""
 ANSWERS = {relation: f"answer_{relation}" for relation in Relation}
+JOINED = "relations_from_both_directions"
+"""The column of the relations that a pair gets when the turned pair's answers count too."""
 SPANS = ["source_span", "target_span"]
 OFFSETS = ["source_start", "source_end", "target_start", "target_end"]
 INTERVALS = ["source_begin", "source_finish", "target_begin", "target_finish"]
@@ -37,7 +39,7 @@ _TYPES = {
         [*PAIR, *SPANS, *ANSWERS.values(), "relation", "solver", "status", "scheme"], pa.string()
     ),
     **dict.fromkeys(["kind", "mentions_from", "classifier"], pa.string()),
-    **dict.fromkeys(["relations", "labels", "sets"], NAMES),
+    **dict.fromkeys(["relations", JOINED, "labels", "sets"], NAMES),
     **dict.fromkeys(
         [*PROBABILITIES.values(), P_VAGUE, "objective", "gap", "seconds"], pa.float64()
     ),
@@ -53,6 +55,8 @@ def as_text(cell: str) -> str:
 def prediction_table(rows: pd.DataFrame | Iterable[Mapping[str, object]]) -> pd.DataFrame:
     """Answers and probabilities stay empty where a system gives none."""
     columns = [*PAIR, "relations", *PROBABILITIES.values(), *ANSWERS.values(), P_VAGUE]
+    if isinstance(rows, pd.DataFrame) and JOINED in rows:
+        columns.append(JOINED)
     table = pd.DataFrame(rows if isinstance(rows, pd.DataFrame) else list(rows), columns=columns)
     return table.astype(dict.fromkeys(ANSWERS.values(), "str")).sort_values(PAIR, ignore_index=True)
 

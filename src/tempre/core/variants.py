@@ -13,10 +13,10 @@ ENDINGS: dict[Weights, str] = {
     "debiased": "-debiased",
 }
 """Of a variant's name, after its method."""
-DERIVED = ("fallback", "debiased")
-"""The variants that follow from a system's answers without a solver."""
 BOTH_DIRECTIONS = "both-directions"
 """The variant that joins the answers about a pair with those about the turned pair."""
+DERIVED = ("fallback", BOTH_DIRECTIONS, "debiased")
+"""The variants that follow from a system's answers without a solver."""
 
 
 @dataclass(frozen=True)

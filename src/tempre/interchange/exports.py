@@ -22,7 +22,15 @@ from tempre.util.validation import Lenient
 FORMAT = 2
 SYSTEM_NAME = rf"{NAME}(\.{NAME})?(\+{NAME}|{ENSEMBLE})?"
 """It becomes the name of files. An export that was imported may have a prefix."""
-STATED = ("task", "is_trained", "prompt", "paper_row", "has_scores", "has_curve")
+STATED = (
+    "task",
+    "is_trained",
+    "prompt",
+    "paper_row",
+    "has_scores",
+    "has_curve",
+    "has_both_directions",
+)
 """What an export says of its system, which an import takes over."""
 KEY = b"tempre_export"
 OTHER_NOTES = "exported from other notes, or from another version of them"
@@ -93,6 +101,7 @@ class Description(Lenient):
     paper_row: int | None = None
     has_scores: bool = False
     has_curve: bool = False
+    has_both_directions: bool = False
 
 
 Row = dict[str, JsonValue]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from tempre.core.tables import ANSWERS, INTERVALS, OFFSETS, P_VAGUE, PAIR, PROBABILITIES
+from tempre.core.tables import ANSWERS, INTERVALS, JOINED, OFFSETS, P_VAGUE, PAIR, PROBABILITIES
 from tempre.errors import TempreError
 from tempre.pairs.pair_context import DESCRIPTIONS
 
@@ -18,7 +18,7 @@ REQUIRED = [*PAIR, "relation"]
 COLUMNS = [*REQUIRED, "score", "source_words", "target_words"]
 OWN_COLUMNS = {
     *[*COLUMNS, *DESCRIPTIONS, *INTERVALS, *OFFSETS],
-    *[*ANSWERS.values(), *PROBABILITIES.values(), P_VAGUE],
+    *[*ANSWERS.values(), *PROBABILITIES.values(), P_VAGUE, JOINED],
 }
 """Those that are read, and those that tempre itself writes beside them."""
 

@@ -5,8 +5,6 @@ The braces are Snakemake's wildcards, so a rule uses a pattern as it is. Other c
 
 from pathlib import Path
 
-from tempre.core.variants import BOTH_DIRECTIONS
-
 RESULTS = "results"
 RUN_FILES = ".snakemake/tempre"
 NEW_RUN = f"{RUN_FILES}/new-run"
@@ -118,4 +116,3 @@ class _KeepingWildcards(dict[str, object]):
 
 NEAREST_TIME_SCORES = fill(CONTAINMENT_SCORES, system="nearest-time")
 RAW_PREDICTIONS = fill(PREDICTIONS, variant="raw", on="")
-JOINED_PREDICTIONS = fill(PREDICTIONS, variant=BOTH_DIRECTIONS, on="")

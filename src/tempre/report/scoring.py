@@ -9,8 +9,18 @@ from typing import Any
 import pandas as pd
 
 from tempre.config import Config
-from tempre.core.tables import in_set, read_relations, read_table, scheme_of, within, write_table
-from tempre.core.variants import DERIVED, ENFORCED
+from tempre.core.tables import (
+    JOINED,
+    PAIR,
+    in_set,
+    prediction_table,
+    read_relations,
+    read_table,
+    scheme_of,
+    within,
+    write_table,
+)
+from tempre.core.variants import BOTH_DIRECTIONS, DERIVED, ENFORCED
 from tempre.corpora import jsonl
 from tempre.enforce.debias import debias
 from tempre.evaluation import Scorer
@@ -82,6 +92,9 @@ def _derive(root: Path, result: Result) -> pd.DataFrame:
     asked = read_table(paths.under(root, result.tables["asked"]))
     if result.variant == "fallback":
         return fall_back(asked, raw)
+    if result.variant == BOTH_DIRECTIONS:  # A pair that an export lacks has no list.
+        joined = [[*said] if said is not None else [] for said in raw[JOINED]]
+        return prediction_table(raw[PAIR].assign(relations=joined))
     return debias(within(raw, in_set(asked, result.pairs)), scheme_of(asked))
 
 
