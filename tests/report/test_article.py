@@ -151,6 +151,21 @@ def test_a_name_that_the_run_lacks_is_refused(section, message):
         systems_of(Config(**keys, report=section))
 
 
+def test_contains_systems_can_be_compared_with_each_other_but_not_with_a_classifier():
+    keys = KEYS | {"supervised": KEYS["supervised"] | {"t5": {"id": "t5", "kind": "seq2seq"}}}
+    systems = systems_of(Config(**keys, report={"comparisons": [["t5", "nearest-time"]]}))
+    assert {each.task for each in systems if each.name == "t5"} == {"links"}
+    with pytest.raises(TempreError, match="or both as systems that find CONTAINS links"):
+        systems_of(Config(**keys, report={"comparisons": [["t5", "bert"]]}))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
+def test_a_display_name_with_greek_letters_compiles(tables, tmp_path):
+    write_paper(tables, tmp_path, Report(names={"bert": "BERT (λ ≥ 0.5, Δ)"}))
+    assert r"$\lambda$ $\ge$ 0.5, $\Delta$" in (tmp_path / "main.tex").read_text()
+    compile_article(tmp_path, ["main"])
+
+
 def test_a_comparison_without_its_own_brackets_is_explained():
     with pytest.raises(ValueError, match="each comparison is a list of two systems"):
         Report(comparisons=["bert", "majority"])

@@ -10,7 +10,7 @@ from urllib.request import url2pathname
 import pandas as pd
 import pytest
 from chromium import SCREEN, chromium_tab, watched
-from large_report import BARE, DEMO, LONG, NEWS, PLAIN, SETTINGS, write_large_report
+from large_report import BARE, DEMO, LONG, NEWS, PLAIN, SETTINGS, T5, write_large_report
 
 pytestmark = pytest.mark.slow
 
@@ -81,7 +81,7 @@ def test_only_a_corpus_that_may_be_quoted_shows_a_passage(opened):
     shown = [
         name
         for name in (DEMO, NEWS, BARE)
-        if section(opened, f"{name}/top").locator(passage).count()
+        if section(opened, f"{name}/corpus").locator(passage).count()
     ]
     assert shown == [DEMO, BARE] and not SETTINGS.datasets[NEWS].is_public
 
@@ -206,6 +206,12 @@ def test_planned_comparisons_and_display_names_are_shown(opened):
         ("bert", LONG),
         ("bert/timeline-probabilities", "bert"),
     ]
+    (row,) = tables(section(opened, f"{DEMO}/containment"))[1]
+    assert (row["First"], row["Second"], row["F1 of the first"]) == (
+        T5,
+        "nearest-time",
+        row["F1 of the second"],
+    )
     assert "Planned" not in words(section(opened, f"{NEWS}/ranking/gold"))
     assert "bert as BERT <base>." in words(section(opened, f"{DEMO}/systems"))
 

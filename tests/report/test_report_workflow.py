@@ -93,7 +93,7 @@ def test_the_report_has_its_statistics_and_keeps_names_as_text(finished):
         "variants": 2,
     }
     joined = pd.read_parquet(folder.parent / "d/predictions/tiny+p/both-directions.parquet")
-    assert len(joined) == pairs and joined.filter(like="p_").sum().sum() == pytest.approx(pairs)
+    assert joined["relations"].map(len).tolist() == [1] * pairs
     assert "With both-directions, the answers" in (folder / "index.html").read_text()
     assert pd.read_csv(folder / "provenance.csv")["model"][0] == f"'{MODEL}"
     page = (folder / "index.html").read_text()
@@ -186,6 +186,11 @@ def test_an_export_is_a_system_for_another_user(finished, tmp_path):
         pd.testing.assert_series_equal(
             row(tmp_path, name, "theirs"), row(finished, name, "tiny+p"), check_names=False
         )
+    both = (
+        pd.read_parquet(folder / f"out dir/results/d/predictions/{name}/both-directions.parquet")
+        for folder, name in ((tmp_path, "theirs"), (finished, "tiny+p"))
+    )
+    pd.testing.assert_frame_equal(*both)
     same, other = pd.read_csv(tmp_path / "out dir/results/report/imports.csv")["unmatched"]
     assert (
         same == "nothing"

@@ -14,6 +14,7 @@ LONG_MODEL, LONG_PROMPT = "M_v1.5" + "m" * 58, "generate" + "w" * 56
 """As long as a name may be. The prompt's name suggests the opposite of its settings."""
 LONG = f"{LONG_MODEL}+{LONG_PROMPT}"
 PLAIN = f"{LONG_MODEL}+not-scored"
+T5 = "t5-" + "t" * 61
 MODEL_ID = "an-organisation/" + "a_model_with_a_long_name" * 3
 
 SETTINGS = Config(
@@ -36,7 +37,10 @@ SETTINGS = Config(
     enforce={"weights": ["answers", "probabilities"]},
     report={
         "names": {"bert": "BERT <base>", "2012.v1_x": "i2b2 & demo"},
-        "comparisons": [["bert", LONG], ["bert/timeline-probabilities", "bert"]],
+        "comparisons": [
+            ["bert", LONG],
+            ["bert/timeline-probabilities", "bert"],
+        ],
     },
 )
 DEMO, NEWS, BARE = SETTINGS.datasets
@@ -119,7 +123,7 @@ def _details():
 def _containment(documents):
     """A system with the very links of the baseline, which had no settings to choose from."""
     (baseline,) = score_nearest_time(documents, "English")
-    keys = {"dataset": DEMO, "system": "t5-" + "t" * 61}
+    keys = {"dataset": DEMO, "system": T5}
     run = baseline | TIMES | {"chunk_size": 75, "outputs": 12, "cut_targets": 0}
     system = keys | {"model": MODEL_ID, "kind": "seq2seq", "representation": "1-container"}
     return (
@@ -128,6 +132,7 @@ def _containment(documents):
         [system | {"seeds": [run | {"seed": seed} for seed in (0, 1)]}],
         [[keys | SCORES | {"chunk_size": 75, "reach": 0.8, "noticed": {}}]],
         [keys | {"trials": []}, {"dataset": DEMO, "system": "bert", "trials": [{"f1": 0.9}]}],
+        [((T5, "raw"), ("nearest-time", "raw"))],
     )
 
 

@@ -20,8 +20,9 @@ from tempre.pairs.gold_pairs import gold_pairs
 from tempre.pairs.pair_tables import gold_table
 from tempre.timeline.language_model import LanguageModel
 from tempre.util.validation import validate
-from tempre.zeroshot.both_directions import join, with_turned
+from tempre.zeroshot.both_directions import inverted, join, with_turned
 from tempre.zeroshot.choice_answers import parse_word
+from tempre.zeroshot.prompt_inputs import check_template
 from tempre.zeroshot.provenance import account
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.reply_predictions import predict
@@ -142,6 +143,9 @@ def test_an_example_is_answered_with_the_word_of_its_label():
         ("After the surgery, the vitamin was given.", "unparsed"),
         ("Before or after.", "unparsed"),
         ("It did not happen before.", "unparsed"),
+        ("Before or during [vitamin B #12].", "unparsed"),
+        ("Before and during the rash.", "unparsed"),
+        ("Before or after cannot be determined from the text.", "uncertain"),
         ("B", "unparsed"),
         ("", "unparsed"),
         ("It cannot be determined from the note.", "uncertain"),
@@ -165,8 +169,8 @@ def test_joining_adds_log_probabilities_whichever_direction_is_the_usual_one(is_
     draw = random.Random(0)
     for _ in range(200):
         forth, back = ({each: draw.uniform(0.01, 0.99) for each in Relation} for _ in "12")
-        joined = join(scored(forth, is_choice), scored(back, is_choice), is_choice)
-        turned = join(scored(back, is_choice), scored(forth, is_choice), is_choice)
+        joined = join(scored(forth, is_choice), inverted(scored(back, is_choice)), is_choice)
+        turned = join(scored(back, is_choice), inverted(scored(forth, is_choice)), is_choice)
         sums = {each: log(forth[each]) + log(back[each.inverse]) for each in Relation}
         for each in Relation:
             against = log(1 - forth[each]) + log(1 - back[each.inverse])
@@ -198,6 +202,28 @@ def test_written_answers_stand_unless_the_other_direction_contradicts_them(forth
     assert predict(transcripts, both_directions=True)["relations"][0] == expected
 
 
+def test_a_vote_is_among_the_samples_of_both_directions():
+    questions = {"word": QUESTION, "before": "before", "after": "after", "overlap": "during"}
+    said = {("a", "b"): "before before before during", ("b", "a"): "before before after during"}
+    transcripts = [
+        Transcript("d", [pair], [Exchange(questions, Reply(word))], sample)
+        for pair, words in said.items()
+        for sample, word in enumerate(words.split())
+    ]
+    row = predict(transcripts, both_directions=True).iloc[0]
+    assert row["relations"] == ["before"]
+    assert row[["p_before", "p_after", "p_includes"]].tolist() == [0.5, 0.25, 0.25]
+
+
+def test_an_own_wording_must_keep_the_order_of_the_mentions_and_name_the_words():
+    turned = {"word": "Compared with {{ second }}, when was {{ first }}?"}
+    with pytest.raises(TempreError, match="must name"):
+        make_strategy(Prompt(strategy="two-way", questions=turned))
+    check_template(TWO_WAY, "{{ document }} Say Before, After or During. {{ question }}")
+    with pytest.raises(TempreError, match="leaves out the answer 'during'"):
+        check_template(TWO_WAY, "{{ document }} {{ question }}")
+
+
 def test_symmetry_adds_a_variant_unless_the_own_answers_use_both_directions():
     prompts = {
         "plain": {"strategy": "compact"},
@@ -219,6 +245,7 @@ def test_symmetry_adds_a_variant_unless_the_own_answers_use_both_directions():
     ("keys", "message"),
     [
         ({"questions": {"before": "?"}}, "only the questions 'word' and 'same_time'"),
+        ({"instructions": "uniqueness"}, "name five relations"),
         ({"order": "fixed"}, "has no 'order'"),
         ({"mentions": "plain"}, "always marks"),
         ({"strategy": "cot", "questions": {"word": "?"}}, "is for the strategy two-way"),

@@ -146,6 +146,8 @@ class Prompt(Strict):
             raise ValueError("the strategy two-way has only the questions 'word' and 'same_time'")
         if self.is_two_way and self.order == "fixed":
             raise ValueError("the strategy two-way asks one question, so it has no 'order'")
+        if self.is_two_way and self.instructions:
+            raise ValueError("'instructions' name five relations, which two-way does not offer")
         asks_for_plain = "mentions" in self.model_fields_set and self.mentions == "plain"
         if strategy in ("compact", "two-way", *WHOLE_NOTE) and asks_for_plain:
             raise ValueError(f"the strategy {strategy} always marks the mentions")

@@ -22,31 +22,34 @@ def check_report(config: Config, systems: Sequence[System]) -> None:
         for shown, count in Counter(map(report.display, group)).items():
             if count > 1:
                 raise TempreError(f"report.names: '{shown}' would stand for {count} things")
-    _check_comparisons(config, [each for each in systems if each.task == "pairs"])
+    _check_comparisons(config, systems)
 
 
 def _check_comparisons(config: Config, systems: Sequence[System]) -> None:
-    names = dict.fromkeys(each.name for each in systems)
-    baselines = {each.name for each in systems if each.source == "baseline"}
-    scored = {
-        (each.dataset, each.name, variant)
-        for each in systems
-        for variant in each.variants(config.enforce)
-    }
+    names = dict.fromkeys([*(each.name for each in systems), NEAREST_TIME])
+    baselines = {NEAREST_TIME, *(each.name for each in systems if each.source == "baseline")}
+    scored = {(dataset, "links", NEAREST_TIME, "raw") for dataset in config.datasets}
+    for each in systems:
+        for variant in each.variants(config.enforce) or ["raw"]:
+            scored.add((each.dataset, each.task, each.name, variant))
+    tests = [(dataset, task) for dataset in config.datasets for task in ("pairs", "links")]
     seen = set()
     for given, both in zip(config.report.comparisons, config.report.planned, strict=True):
         place = f"report.comparisons: [{', '.join(given)}]"
         _require_known("comparisons", [system for system, _ in both], names)
         for system, variant in both:
-            variants = sorted({own for _, name, own in scored if name == system})
+            variants = sorted({own for *_, name, own in scored if name == system})
             if variant not in variants:
                 raise TempreError(f"{place}: {unknown_word('variant', variant, variants)}")
         if all(system in baselines for system, _ in both):
             raise TempreError(f"{place} has two baselines, which are not tested against each other")
         if both[0] == both[1] or frozenset(both) in seen:
             raise TempreError(f"{place} repeats a system or an earlier comparison")
-        if not any(all((name, *each) in scored for each in both) for name in config.datasets):
-            raise TempreError(f"{place}: no dataset has both")
+        if not any(all((*test, *each) in scored for each in both) for test in tests):
+            raise TempreError(
+                f"{place}: no dataset has both as systems that order pairs, or both as systems "
+                "that find CONTAINS links"
+            )
         seen.add(frozenset(both))
 
 

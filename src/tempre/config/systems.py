@@ -84,7 +84,7 @@ def own_systems(settings: Config, dataset: str) -> list[System]:
                 name=name,
                 source="prompted",
                 prompt=prompt,
-                has_both_directions=prompt.symmetry and not prompt.is_two_way,
+                has_both_directions=bool(prompt and prompt.symmetry and not prompt.is_two_way),
             )
         )
     for each in ranked(settings, dataset):

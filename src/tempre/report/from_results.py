@@ -128,7 +128,7 @@ def _gather(
     return {
         **experiment_tables.gather(contents.systems, repeats, links["links"], ensembles),
         **tagger_tables.gather(facts.pop("taggers", [])),
-        **containment_tables.gather(paper_rows, **links),
+        **containment_tables.gather(paper_rows, **links, planned=config.report.planned),
         **report_tables.gather(config, contents.systems, **facts),
     }
 

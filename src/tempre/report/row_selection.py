@@ -55,9 +55,9 @@ def ranking(tables: Tables) -> pd.DataFrame:
     )
 
 
-def between_systems(tables: Tables) -> pd.DataFrame:
+def between_systems(tables: Tables, name: str = "comparisons") -> pd.DataFrame:
     """Return the tests of the systems' own answers against the baselines and each other."""
-    return tables["comparisons"].query("family in ['baselines', 'systems']")
+    return tables[name].query("family in ['baselines', 'systems']")
 
 
 def planned_comparisons(tables: Tables) -> pd.DataFrame:
@@ -65,6 +65,16 @@ def planned_comparisons(tables: Tables) -> pd.DataFrame:
     scores = tables["scores"][[*KEYS, "f1"]]
     others = scores.set_axis([*KEYS[:2], "other", "other_variant", "other_f1"], axis="columns")
     return tables["comparisons"].query("family == 'planned'").merge(scores).merge(others)
+
+
+def planned_on_links(tables: Tables) -> pd.DataFrame:
+    """Return the planned comparisons of CONTAINS systems, in the same form as those on pairs."""
+    tests = tables["containment_comparisons"].query("family == 'planned'")
+    f1 = tables["containment"].set_index("system")["f1"]
+    scores = {"f1": tests["system"].map(f1), "other_f1": tests["other"].map(f1)}
+    return tests.assign(
+        **scores, variant="raw", other_variant="raw", covers=None, other_covers=None
+    )
 
 
 def all_variants(tables: Tables) -> pd.DataFrame:
@@ -83,7 +93,7 @@ def with_raw_scores(variants: pd.DataFrame) -> pd.DataFrame:
 def containment_scores(tables: Tables) -> pd.DataFrame:
     """Of one dataset. `p_floor` tests a system against the baseline."""
     scores = tables["containment"]
-    tests = against(tables["containment_comparisons"], NEAREST_TIME)
+    tests = against(between_systems(tables, "containment_comparisons"), NEAREST_TIME)
     return scores.assign(p_floor=scores["system"].map(tests))
 
 

@@ -23,32 +23,36 @@ def with_turned(pairs: Iterable[Pair]) -> list[Pair]:
     return usual + [Pair(pair.target, pair.source) for pair in usual]
 
 
-def join(forth: Mapping[str, Read], back: Mapping[str, Read], is_choice: bool) -> dict[str, Read]:
-    """Return the answer to each relation of a pair, given its own answers and the turned pair's."""
-    turned = {str(READINGS[name].inverse): back[name] for name in back if name in READINGS}
-    joined = {**turned, **forth}
+def inverted(answers: Mapping[str, Read]) -> dict[str, Read]:
+    """Return what the answers about a turned pair say about the pair itself."""
+    return {str(READINGS[name].inverse): answers[name] for name in answers if name in READINGS}
+
+
+def join(one: Mapping[str, Read], other: Mapping[str, Read], is_choice: bool) -> dict[str, Read]:
+    """Combine two sets of answers about one pair, by multiplying each relation's probabilities."""
+    joined = {**other, **one}
     chances: dict[str, tuple[float, float]] = {}
-    for name in joined.keys() & turned.keys():
-        own, other = _chance(forth.get(name)), _chance(turned[name])
-        if own is not None and other is not None:
-            chances[name] = own, other
-        elif other is not None:
-            joined[name] = turned[name]
-    # The usual direction's answer comes first, and so wins a tie.
-    names = sorted(filter(chances.get, joined), key=lambda name: joined[name].answer != Answer.YES)
-    weights = {name: prod(chances[name]) for name in names}
-    winner = max(weights, key=weights.__getitem__, default=None)
+    for name, read in other.items():
+        first, second = _chance(one.get(name)), _chance(read)
+        if first is not None and second is not None:
+            chances[name] = first, second
+        elif second is not None:
+            joined[name] = read
+    weights = {name: prod(both) for name, both in chances.items()}
+    # In a tie, the first set's answer wins.
+    winner = max(weights, key=lambda name: (weights[name], chances[name]), default=None)
     for name, weight in weights.items():
         against = prod(1 - chance for chance in chances[name])
         total = sum(weights.values()) if is_choice else weight + against
         is_yes = weight > 0 and (name == winner if is_choice else weight >= against)
-        is_scored = total > 0 and {forth[name].probability, turned[name].probability} != {None}
+        is_scored = total > 0 and {one[name].probability, other[name].probability} != {None}
         answer = Answer.YES if is_yes else Answer.NO
         joined[name] = Read(answer, weight / total if is_scored else None)
     return joined
 
 
 def _chance(read: Read | None) -> float | None:
+    """Return the probability that the relation holds, or None if the answer does not tell."""
     if not read:
         return None
     return WRITTEN.get(read.answer) if read.probability is None else read.probability

@@ -81,13 +81,16 @@ def parse_word(
     """Read a choice among words, by turning each answer into the letter of its word.
 
     A word is an answer if it ends a clause, or if the reply puts it between the question's two
-    mentions in their order. In "after the rash, the fever began", it is none.
+    mentions in their order. In "after the rash, the fever began" and in "before or after", it
+    is none.
     """
     text = _LONE_LETTER.sub("x", normalise(reasoning.answer(reply).lower()))
+    any_word = f"(?:{'|'.join(words)})"
+    text = re.sub(rf"\b{any_word}(?:(?:,| ?/|,? or|,? and) ?{any_word}\b)+", "x", text)
     numbers = re.findall(r"#(\d+)\]", question)
     first, second = (rf"\[[^\[\]]* {number}\]" for number in (numbers[0], numbers[-1]))
     opening = rf"(?m)(?:^|(?:{first}|\bit) (?:happen|occurr|start)ed )"
-    text = re.sub(rf"{opening}({'|'.join(words)})(?: with)? {second}", r"\1", text)
+    text = re.sub(rf"{opening}({any_word})(?: with)? {second}", r"\1", text)
     text = re.sub(r"\bit (?:happen|occurr|start)ed (?=\w+\.?$)", "", _MENTION.sub("x", text))
     for letter, word in zip(LETTERS, words, strict=False):
         text = re.sub(rf"(?m)\b{word}{_CLAUSE_END}", f"({letter})", text)

@@ -17,6 +17,7 @@ from tempre.errors import TempreError
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.util.digests import digest
 from tempre.util.files import opening, read_json, write_json
+from tempre.zeroshot.prompt_templates import WORD
 from tempre.zeroshot.strategies import PromptInputs, make_strategy
 from tempre.zeroshot.strategies.strategy_interface import Turn
 
@@ -65,8 +66,11 @@ def check_template(prompt: Prompt, template: str | None) -> None:
     for turn in turns:
         if turn.listing and not all(line in turn.message for line in turn.listing.lines):
             raise TempreError(f"{place}: a message leaves out the 'lines'")
-        if left_out := [name for name, text in turn.questions.items() if text not in turn.message]:
-            raise TempreError(f"{place}: it leaves out the question '{left_out[0]}'")
+        for name, text in turn.questions.items():
+            if text.lower() not in turn.message.lower():
+                is_word = WORD in turn.questions and name != WORD
+                missing = f"answer '{text}'" if is_word else f"question '{name}'"
+                raise TempreError(f"{place}: it leaves out the {missing}")
 
 
 def sample_turns(

@@ -1,5 +1,6 @@
 """The templates of a prompt: the bundled ones, or the user's own in their place."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -54,6 +55,8 @@ class Wording:
                 self._questions[name] = _OWN.from_string(text)
                 worded = self.question(name, "\0", "\1")
             _check_names(prompt, name, ["\0" in worded, "\1" in worded])
+            if name == WORD and not re.fullmatch("[^\1]*\0[^\1]*\1[^\0]*", worded):
+                raise TempreError("the question 'word' must name {{ first }} before {{ second }}")
         self.preamble = _bundled(FOLDERS[scheme] / PREAMBLE)
 
     def question(self, name: str, first: str, second: str) -> str:

@@ -11,7 +11,7 @@ from tempre.backends.reasoning import Reasoning
 from tempre.config.model_config import Markers
 from tempre.core.relations import READINGS, SCHEME_RELATIONS, Relation, Scheme
 from tempre.core.tables import ANSWERS, P_VAGUE, PAIR, PROBABILITIES, prediction_table
-from tempre.zeroshot.both_directions import join
+from tempre.zeroshot.both_directions import inverted, join
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.reply_reading import IMPROBABLE, Read, has_improbable_answer, read_transcript
 from tempre.zeroshot.votes import vote
@@ -28,8 +28,8 @@ def predict(
 ) -> pd.DataFrame:
     """Return a row for each pair that was asked.
 
-    With `both_directions`, its answers are joined with those of the turned pair. The answers stay
-    empty for a relation that the scheme does not have.
+    With `both_directions`, its answers are joined with those of the turned pair, and a vote is
+    among the samples of both. The answers stay empty for a relation that the scheme does not have.
     """
     reasoning = Reasoning(markers)
     replies = [exchange.reply for transcript in transcripts for exchange in transcript.exchanges]
@@ -48,10 +48,9 @@ def predict(
     for (document, source, target), reads in samples.items():
         opening = transcripts[0].exchanges[0]
         if both_directions:
-            forth, back = (
-                _decide(each, opening) for each in (reads, samples[document, target, source])
-            )
-            reads = [join(forth, back, opening.is_choice)]
+            turned = [*map(inverted, samples[document, target, source])]
+            is_vote = len(reads) > 1
+            reads = reads + turned if is_vote else [join(reads[0], turned[0], opening.is_choice)]
         rows.append(_row((document, source, target), reads, opening, scheme))
     return prediction_table(rows)
 

@@ -84,7 +84,7 @@ def plot_enforcement(rows: pd.DataFrame, enforcement: pd.DataFrame) -> Figure:
         _enforcement_marks(axes, own, methods)
         axes.axvline(baseline, label="best baseline", **BEST_BASELINE)
         axes.set(title=f"Weights: {weights}", xlim=(scores.min() - 0.03, scores.max() + 0.03))
-    return charts.finished(figure, "F1 before and after enforcement")
+    return charts.finished(figure, "F1 of the own answers, and after enforcement")
 
 
 def _enforcement_marks(axes: Any, marks: pd.DataFrame, methods: Sequence[str]) -> None:
@@ -92,7 +92,7 @@ def _enforcement_marks(axes: Any, marks: pd.DataFrame, methods: Sequence[str]) -
     lanes = (1 + marks["method"].map(methods.index)) / (len(methods) + 1)
     marks = marks.assign(height=places - 0.5 + lanes)
     ends = places - 0.42, places + 0.42
-    axes.vlines(marks["f1"], *ends, color="black", lw=1, zorder=1, label="before enforcement")
+    axes.vlines(marks["f1"], *ends, color="black", lw=1, zorder=1, label="own answers")
     colours = marks["method"].map(METHOD_COLOURS).tolist()
     axes.hlines(marks["height"], marks["f1"], marks["f1_after"], color=colours, lw=0.6, zorder=1)
     looks = {"palette": METHOD_COLOURS, "markers": METHOD_MARKERS, "s": 25, "linewidth": 0}

@@ -8,7 +8,7 @@ from tempre.config import GOLD
 from tempre.config.reserved_names import DICTIONARY, NEAREST_TIME
 from tempre.config.systems import System
 from tempre.core.relations import spell
-from tempre.core.variants import BOTH_DIRECTIONS, DERIVED, ENFORCED
+from tempre.core.variants import DERIVED, ENFORCED
 from tempre.report.number_formats import score
 from tempre.report.row_selection import (
     KEYS,
@@ -17,6 +17,7 @@ from tempre.report.row_selection import (
     all_variants,
     containment_scores,
     planned_comparisons,
+    planned_on_links,
     ranking,
     select,
     with_raw_scores,
@@ -37,7 +38,7 @@ def pair_set_rows(tables: Tables) -> dict[str, list[Row]]:
         "ranked": marked(ranked),
         "planned": [*map(_with_sides, planned_comparisons(tables).to_dict("records"))],
         "labels": marked(_labels(tables)),
-        "derived": marked(variants[variants["variant"].isin([*DERIVED, BOTH_DIRECTIONS])]),
+        "derived": marked(variants[variants["variant"].isin(DERIVED)]),
         "enforced": marked(variants[variants["variant"].isin(ENFORCED)]),
         "controlled": marked(_against_controls(tables)),
         "effects": marked(_effects(tables["enforcement"])),
@@ -59,6 +60,10 @@ def containment_rows(tables: Tables) -> list[Row]:
         elif pd.isna(row["seeds"]):
             row["tag"] = "reference"
     return rows
+
+
+def planned_link_rows(tables: Tables) -> list[Row]:
+    return [*map(_with_sides, planned_on_links(tables).to_dict("records"))]
 
 
 def no_better_than_baseline(rows: list[Row]) -> list[str]:

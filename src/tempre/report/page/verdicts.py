@@ -194,7 +194,7 @@ def _on_containment(tables: Tables, documents: int) -> Verdict:
     if not baselines:
         answer = f"{subject}, the best system is {_scored(systems[0])}. No baseline was scored."
         return Verdict(answer, [], [systems[0]["system"]], "containment")
-    tests = Tests(tables["containment_comparisons"], documents)
+    tests = Tests(between_systems(tables, "containment_comparisons"), documents)
     return _compared(subject, systems, baselines[0], "the baseline", tests)._replace(
         task="containment"
     )

@@ -16,6 +16,7 @@ from tempre.report.row_selection import (
     Tables,
     by_pair_set,
     planned_comparisons,
+    planned_on_links,
     ranking,
     select,
 )
@@ -89,7 +90,11 @@ def article_tables(tables: Tables, report: Report) -> Iterator[ArticleTable]:
             results.append(Results(title, pairs, corpus, own))
     yield _main(results, report)
     yield from (_labels(each, report) for each in results if len(each.tables["labels"]))
-    if tested := [each for each in results if len(planned_comparisons(each.tables))]:
+    planned = [(each, planned_comparisons(each.tables)) for each in results]
+    for name, each in {each.corpus["dataset"]: each for each in results}.items():
+        on_links = each._replace(title=f"{report.display(name)}, CONTAINS")
+        planned.append((on_links, planned_on_links(select(tables, dataset=name))))
+    if tested := [(each, tests) for each, tests in planned if len(tests)]:
         yield _comparisons(tested, report)
 
 
@@ -207,7 +212,7 @@ def _labels(results: Results, report: Report) -> ArticleTable:
     return ArticleTable(f"{results.corpus['dataset']}/labels{ending}", blocks, " ".join(caption))
 
 
-def _comparisons(tested: Sequence[Results], report: Report) -> ArticleTable:
+def _comparisons(planned: Sequence[tuple[Results, pd.DataFrame]], report: Report) -> ArticleTable:
     def name(system: str, variant: str, covers: object) -> str:
         return report.display(system, covers) + ("" if variant == "raw" else f" with {variant}")
 
@@ -225,9 +230,9 @@ def _comparisons(tested: Sequence[Results], report: Report) -> ArticleTable:
         }
 
     blocks = [
-        [cells(each.title, row) for row in planned_comparisons(each.tables).to_dict("records")]
-        for each in tested
+        [cells(each.title, row) for row in tests.to_dict("records")] for each, tests in planned
     ]
+    tested = [each for each, _ in planned]
     corpora = {each.corpus["dataset"]: each.corpus for each in tested}.values()
     caption = [
         f"Planned comparisons on {joined([_sized(each, report) for each in corpora])}, by {TEST}. "

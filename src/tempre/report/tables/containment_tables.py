@@ -9,6 +9,7 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
+from tempre.config.report_config import Compared
 from tempre.config.reserved_names import NEAREST_TIME, ORACLE
 from tempre.evaluation.containment_links import link_f1
 from tempre.evaluation.uncertainty import Array, compare, families, interval
@@ -48,6 +49,7 @@ def gather(
     links: Sequence[Record] = (),
     oracles: Sequence[Sequence[Record]] = (),
     chosen: Sequence[Record] = (),
+    planned: Sequence[tuple[Compared, Compared]] = (),
 ) -> dict[str, pd.DataFrame]:
     nearest_times = [each | {"system": NEAREST_TIME} for each in nearest_times if each["seeds"]]
     counts = _counts([*links, *nearest_times])
@@ -65,7 +67,7 @@ def gather(
     for each in [*scores, *baselines]:
         rows["containment_distance"] += _distance_rows(each)
     for dataset, of_systems in counts.items():
-        rows["containment_comparisons"] += _tests(dataset, of_systems)
+        rows["containment_comparisons"] += _tests(dataset, of_systems, planned)
     for each in chosen:
         rows["tuning"] += [each | trial for trial in each["trials"]]
     for each in scores:
@@ -107,10 +109,16 @@ def _distance_rows(record: Record) -> Iterator[Record]:
         yield record | same_bin[0] | _mean(same_bin)
 
 
-def _tests(dataset: str, counts: Mapping[str, Array]) -> Iterator[Record]:
+def _tests(
+    dataset: str, counts: Mapping[str, Array], planned: Sequence[tuple[Compared, Compared]]
+) -> Iterator[Record]:
     names = [*counts]
     is_baseline = {place: name == NEAREST_TIME for place, name in enumerate(names)}
-    for family, compared in families(is_baseline).items():
+    places = {(name, "raw"): place for place, name in enumerate(names)}
+    named = [
+        (places[one], places[other]) for one, other in planned if places.keys() >= {one, other}
+    ]
+    for family, compared in (families(is_baseline) | {"planned": named}).items():
         tests = compare([*counts.values()], compared, link_f1)
         for (one, other), test in zip(compared, tests, strict=True):
             keys = {"dataset": dataset, "system": names[one], "other": names[other]}

@@ -1,5 +1,6 @@
 """Tables in LaTeX, for the packages booktabs and graphicx."""
 
+import unicodedata
 from collections.abc import Collection, Sequence
 from itertools import groupby
 from textwrap import fill
@@ -22,6 +23,19 @@ FLOAT = r"""% Needs \usepackage{{booktabs,graphicx}}.
 \end{{{environment}}}
 """
 
+GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+"""The Greek letters that LaTeX has commands for. pdflatex stops at the letters themselves."""
+
+
+def _greek(name: str) -> str:
+    """Return the Greek letter that has this name in LaTeX."""
+    case = "SMALL" if name.islower() else "CAPITAL"
+    return unicodedata.lookup(f"GREEK {case} LETTER {name.upper().replace('LAMBDA', 'LAMDA')}")
+
+
 _ESCAPES = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -29,6 +43,8 @@ _ESCAPES = str.maketrans(
         **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
         **{"[": "{[}", "*": "{*}", "-": "{-}", "–": "--", "\n": " "},
         **{"↑": r"$\uparrow$", "↓": r"$\downarrow$", "≤": r"$\le$", "\N{MINUS SIGN}": "$-$"},
+        **{"≥": r"$\ge$", "≈": r"$\approx$", "≠": r"$\ne$", "∞": r"$\infty$"},
+        **{_greek(name): rf"$\{name}$" for name in GREEK.split()},
     }
 )
 

@@ -9,6 +9,7 @@ import pandas as pd
 from tempre.config import Report
 from tempre.core.documents import Mention
 from tempre.core.tables import as_text
+from tempre.core.variants import BOTH_DIRECTIONS
 from tempre.report.demo_notice import DEMO_NOTICE
 from tempre.report.row_selection import (
     Tables,
@@ -116,13 +117,15 @@ def _of_dataset(tables: Tables, dataset: str, report: Report) -> Iterator[tuple[
     scores = _with_intervals(_tested_scores(tables))
     scores = scores.assign(shown=shown_names(scores, report))
     variant, is_baseline = scores["variant"], scores["floor"]
-    answered = scores[variant.isin(["raw", "fallback"])]
+    is_unenforced = variant.isin(["raw", "fallback", BOTH_DIRECTIONS])
+    answered = scores[is_unenforced]
     yield "kougia-table-1", _by_pairs(answered, {**SCORES, **AGAINST_BASELINE, **AGAINST_RAW})
     repaired = scores[(variant == "raw") | (variant == "ilp") & ~is_baseline]
     yield "kougia-table-2", _by_pairs(repaired, CONSISTENCY)
-    enforced = scores[~is_baseline & ~variant.isin(["raw", "fallback"])]
+    enforced = scores[~is_baseline & ~is_unenforced]
     if len(enforced):
-        compared = scores[scores["system"].isin(enforced["system"]) & (variant != "fallback")]
+        is_shown = ~is_unenforced | (variant == "raw")
+        compared = scores[scores["system"].isin(enforced["system"]) & is_shown]
         yield "kougia-table-3", _by_pairs(compared, {**SCORES, **AGAINST_RAW})
     if len(tables["training"]):
         links = containment_scores(tables)
