@@ -13,7 +13,7 @@ Span = tuple[int, int]
 Tagged = tuple[int, int, Kind]
 """The start, end and kind of a mention that has no id yet."""
 Tlink = tuple[str, str, str]
-"""Two ids and one of TimeML's names for a relation, such as BEGUN_BY."""
+"""A TimeML link: two ids and the name of a relation, such as BEGUN_BY."""
 
 
 # Mentions, links and pairs are tuples, since millions of them are hashed and compared.
@@ -25,7 +25,7 @@ class Mention(NamedTuple):
     id: str
     kind: Kind
     anchor: Anchor | None = None
-    """Set on a date of the whole note."""
+    """Which date of the whole note this time is, if it is one."""
     rest: tuple[Span, ...] = ()
     """The later parts of a discontinuous mention, such as `out` in `taken fully out`."""
 
@@ -40,7 +40,7 @@ class Link(NamedTuple):
     source: str
     target: str
     relation: Reading | None
-    """None for a vague link, whose annotators found that no relation can be told."""
+    """The relation, or None for a vague link, whose annotators could not tell the order."""
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,12 @@ class Section:
 class Document:
     id: str
     text: str
-    """Empty where only the annotations are at hand."""
+    """The note's text, which is empty where only the annotations are available."""
     mentions: tuple[Mention, ...]
     links: tuple[Link, ...]
     sections: tuple[Section, ...] = ()
     scheme: Scheme = "intervals"
-    """The same for all documents of a corpus, as are the next two."""
+    """What the labels compare. This and the next two fields are the same in a whole corpus."""
     is_coarse: bool = False
     """Whether `simultaneous` is the corpus's only name for any kind of overlap."""
     has_sentence_lines: bool = False
@@ -68,20 +68,22 @@ class Document:
 
     @property
     def lacks_text(self) -> bool:
+        """Tell whether the note has mentions but was read without its text."""
         return bool(self.mentions) and not self.text
 
     def is_annotated(self, offset: int) -> bool:
-        """Everywhere but in a section that the annotators left out."""
+        """Tell whether an offset lies outside all the sections that the annotators left out."""
         return all(
             section.annotated for section in self.sections if section.start <= offset < section.end
         )
 
     def surface(self, mention: Mention) -> str:
+        """Return the words of a mention, with an ellipsis between discontinuous parts."""
         return " … ".join(self.text[start:end] for start, end in mention.spans)
 
 
 class Pair(NamedTuple):
-    """Two mentions in the order in which they are asked, and what gold says of them."""
+    """Two mentions in the order in which they are asked, with their gold relations."""
 
     source: Mention
     target: Mention
@@ -89,22 +91,22 @@ class Pair(NamedTuple):
 
     @property
     def labels(self) -> frozenset[Label]:
-        """Conflicting gold gives several."""
+        """Return the coarse labels of the gold relations. Conflicting gold gives several."""
         return _labels(self.relations)
 
     @property
     def width(self) -> int:
-        """Characters in the two mentions."""
+        """Return the number of characters in the two mentions together."""
         return sum(end - start for start, end in self.source.spans + self.target.spans)
 
     @property
     def distance(self) -> int:
-        """Characters between the two mentions."""
+        """Return the number of characters between the two mentions."""
         return max(0, self.target.start - self.source.end, self.source.start - self.target.end)
 
 
 def with_spans(document: Document, spans: Iterable[Tagged]) -> Document:
-    """The note with only these mentions, as e1, t2 and so on in text order, and no links."""
+    """Return the note with only these mentions, named e1, t2 etc. in text order, and no links."""
     mentions = (
         Mention(start, end, f"{kind[0]}{number}", kind)
         for number, (start, end, kind) in enumerate(sorted(spans), start=1)
@@ -113,15 +115,17 @@ def with_spans(document: Document, spans: Iterable[Tagged]) -> Document:
 
 
 def scheme_of_corpus(documents: Sequence[Document]) -> Scheme:
+    """Return whether the corpus's labels compare whole intervals or start points."""
     return documents[0].scheme if documents else "intervals"
 
 
 @lru_cache(maxsize=8192)
 def spell_spans(mention: Mention) -> str:
-    """As Anafora does: `53,58;65,68`."""
+    """Write a mention's offsets as Anafora does, such as `53,58;65,68`."""
     return ";".join(f"{start},{end}" for start, end in mention.spans)
 
 
 @cache
 def _labels(relations: frozenset[Reading]) -> frozenset[Label]:
+    """Return the coarse labels of these relations."""
     return frozenset(relation.coarse for relation in relations)

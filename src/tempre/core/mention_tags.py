@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 
 _LIKE_A_TAG = re.compile(r"<(?=/?\w+>)|\[(?=[A-Z]+\])")
-"""The note's own `<e>`, `</s>` or `[SEP]`, which a model would take for one of ours."""
+"""Matches a note's own `<e>`, `</s>` or `[SEP]`, which a model would take for a real tag."""
 
 
 def tagged(text: str, tags: Iterable[tuple[int, int, str, str]]) -> str:
-    """Each tag is a start, an end, and what goes before and after. Nested ones nest."""
+    """Insert tags into a text, each given as (start, end, opening, closing). Tags may nest."""
     marks = []
     for place, (start, end, opening, closing) in enumerate(tags):
         marks += [(start, 1, -end, place, opening), (end, 0, -start, -place, closing)]
@@ -20,4 +20,5 @@ def tagged(text: str, tags: Iterable[tuple[int, int, str, str]]) -> str:
 
 
 def plain(text: str) -> str:
+    """Put a space into anything in a note that looks like a tag, so that `<e>` becomes `< e>`."""
     return _LIKE_A_TAG.sub(r"\g<0> ", text)

@@ -18,15 +18,17 @@ class Label(StrEnum):
 
     @cached_property
     def inverse(self) -> "Label":
+        """Return the label that holds when the two mentions are swapped."""
         return self if self is Label.OVERLAP else Label(Relation(self).inverse)
 
     @cached_property
     def coarse(self) -> "Label":
+        """Return the label itself, so that labels and relations can be used alike."""
         return self
 
 
 class Relation(StrEnum):
-    """How the first mention of a pair lies in time against the second."""
+    """The temporal relation of the first mention of a pair to the second."""
 
     BEFORE = "before"
     AFTER = "after"
@@ -36,10 +38,12 @@ class Relation(StrEnum):
 
     @cached_property
     def inverse(self) -> "Relation":
+        """Return the relation that holds when the two mentions are swapped."""
         return _INVERSE[self]
 
     @cached_property
     def coarse(self) -> Label:
+        """Return the label that is scored: before, after, or overlap for the other three."""
         return Label(self) if self in (Relation.BEFORE, Relation.AFTER) else Label.OVERLAP
 
 
@@ -55,7 +59,11 @@ SCHEME_RELATIONS: dict[Scheme, tuple[Relation, ...]] = {
     "intervals": tuple(Relation),
     "start-points": (Relation.BEFORE, Relation.AFTER, Relation.SIMULTANEOUS),
 }
-"""Points relate as intervals of equal length do, so `simultaneous` stands for equal starts."""
+"""The relations of each scheme.
+
+With start points, `simultaneous` stands for equal starts, since points relate as intervals of equal
+length do.
+"""
 
 EQUAL, VAGUE = "equal", "vague"
 
@@ -63,27 +71,34 @@ NO_LATER = (
     frozenset({Relation.BEFORE, Relation.INCLUDES, Relation.SIMULTANEOUS}),
     frozenset({Relation.BEFORE, Relation.IS_INCLUDED, Relation.SIMULTANEOUS}),
 )
-"""For each end, the relations in which the first mention's is no later than the second's."""
+"""The relations in which the first mention begins no later, and those in which it ends no later."""
 
 
 def meanings(reading: Reading) -> list[Relation]:
+    """Return the relations that a reading allows: three for `overlap`, and else only itself."""
     return [relation for relation in Relation if reading in (relation, relation.coarse)]
 
 
 def spell(name: str, scheme: Scheme) -> str:
-    """A relation or a label as readers know it. Tables store `equal` as `simultaneous`."""
+    """Return the name to show for a relation or a label, which is `equal` for equal start points.
+
+    Tables store `equal` as `simultaneous`.
+    """
     is_equal = scheme == "start-points" and name in (Relation.SIMULTANEOUS, Label.OVERLAP)
     return EQUAL if is_equal else str(name)
 
 
 def finest(readings: Iterable[Reading]) -> frozenset[Reading]:
-    """Beside one of its three relations, `overlap` says nothing."""
+    """Return the readings without `overlap` if one of its three finer relations is among them."""
     found = frozenset(readings)
     return found if found.isdisjoint(meanings(Label.OVERLAP)) else found - {Label.OVERLAP}
 
 
 def relate(first: Interval, second: Interval) -> Relation:
-    """No beginning is compared with a finish, so `before` allows the intervals to overlap."""
+    """Return the relation of the first interval to the second.
+
+    No beginning is compared with a finish, so `before` allows the intervals to overlap.
+    """
     (b1, f1), (b2, f2) = first, second
     if first == second:
         return Relation.SIMULTANEOUS
@@ -105,5 +120,5 @@ TRANSITIVE = frozenset(
 
 
 def compose(first: Relation, second: Relation, scheme: Scheme) -> list[Relation]:
-    """What i can be to k, if it is `first` to j and j is `second` to k."""
+    """Return the relations that i can have to k, if i is `first` to j and j is `second` to k."""
     return [third for third in SCHEME_RELATIONS[scheme] if (first, second, third) in TRANSITIVE]

@@ -1,4 +1,4 @@
-"""Sentences. None runs over an empty line or the edge of a section."""
+"""Splitting notes into sentences. None runs over an empty line or the edge of a section."""
 
 import re
 from bisect import bisect_right
@@ -11,13 +11,13 @@ from tempre.core.documents import Document, Span
 from tempre.core.languages import LANGUAGE_CODES
 
 BREAK = re.compile(r"\n[^\S\n]*(?=\n)|(?<= [.!?])[^\S\n]*\n")
-"""An empty line, or the end of a sentence in tokenized text with one a line, as in i2b2."""
+"""Matches an empty line, or a line end after a spaced full stop, as in i2b2's tokenised text."""
 WORD = re.compile(r"\w+|\S")
-"""Or a punctuation mark."""
+"""Matches a word or a punctuation mark."""
 
 
 def sentences(document: Document, language: str) -> Iterator[Span]:
-    """Without the white space around them."""
+    """Yield the span of each sentence, without the white space around it."""
     text = document.text
     if document.has_sentence_lines:
         yield from lines(text)
@@ -33,11 +33,11 @@ def sentences(document: Document, language: str) -> Iterator[Span]:
 
 
 def lines(text: str) -> list[Span]:
-    """Those that are not empty, without the white space around them."""
+    """Return the span of each line that is not empty, without the white space around it."""
     return [found.span() for found in re.finditer(r"\S(?:[^\r\n]*\S)?", text)]
 
 
 def sentence_numbers(document: Document, language: str) -> dict[str, int]:
-    """Of each mention, by its id. A note without its text is one sentence."""
+    """Map each mention's id to the number of its sentence. A note without text is one sentence."""
     starts = [start for start, _ in sentences(document, language)]
     return {mention.id: bisect_right(starts, mention.start) for mention in document.mentions}

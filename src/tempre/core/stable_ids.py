@@ -16,7 +16,7 @@ from tempre.util.digests import digest
 class StableIds(NamedTuple):
     document: str
     mentions: Mapping[str, str]
-    """From each mention's own id to its stable one."""
+    """Maps each mention's id in the corpus to its stable id."""
 
 
 IdsOf = Callable[[Document], StableIds]
@@ -44,6 +44,7 @@ def digest_notes(documents: Iterable[Document]) -> str:
 
 
 def _digest_note(document: Document) -> str:
+    """Hash one note's text and annotations, whatever their ids."""
     ids = ids_by_content(document).mentions
     mentions = [(ids[each.id], each.kind, each.anchor) for each in document.mentions]
     links = {(ids[each.source], ids[each.target], str(each.relation)) for each in document.links}

@@ -6,11 +6,13 @@ def system_name(model: str, prompt: str) -> str:
 
 
 def model_and_prompt(system: str) -> tuple[str, str]:
+    """Split a system's name `{model}+{prompt}` into its two parts."""
     model, _, prompt = system.partition("+")
     return model, prompt
 
 
 def is_prompted(system: str) -> bool:
+    """Tell whether a system's name is that of a prompted language model, `{model}+{prompt}`."""
     return "+" in system
 
 

@@ -29,7 +29,10 @@ OFFSETS = ["source_start", "source_end", "target_start", "target_end"]
 INTERVALS = ["source_begin", "source_finish", "target_begin", "target_finish"]
 
 FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?$)'*[=+\-@]")
-"""What a spreadsheet would run. It is written behind an apostrophe, and read without."""
+"""Matches a cell that a spreadsheet would run as a formula.
+
+Such a cell is written with a leading apostrophe, which is removed on reading.
+"""
 
 NAMES = pa.list_(pa.string())
 
@@ -49,11 +52,15 @@ _TYPES = {
 
 
 def as_text(cell: str) -> str:
+    """Escape a CSV cell with an apostrophe if a spreadsheet would run it as a formula."""
     return f"'{cell}" if FORMULA.match(cell) else cell
 
 
 def prediction_table(rows: pd.DataFrame | Iterable[Mapping[str, object]]) -> pd.DataFrame:
-    """Answers and probabilities stay empty where a system gives none."""
+    """Build a table of predictions with all the standard columns, sorted by pair.
+
+    Answers and probabilities stay empty where a system gives none.
+    """
     columns = [*PAIR, "relations", *PROBABILITIES.values(), *ANSWERS.values(), P_VAGUE]
     if isinstance(rows, pd.DataFrame) and JOINED in rows:
         columns.append(JOINED)
@@ -93,24 +100,26 @@ def _a_row_for_each(numbers: NDArray[np.intp], count: int) -> NDArray[np.intp]:
 
 
 def in_set(asked: pd.DataFrame, name: str) -> pd.DataFrame:
-    """The asked pairs that belong to one pair set."""
+    """Return the rows of the asked pairs that belong to the named pair set."""
     return asked[map_lists(lambda sets: name in sets, asked["sets"], bool)]
 
 
 def scheme_of(pairs: pd.DataFrame) -> Scheme:
-    """Of a table of gold or asked pairs. One without the column compares intervals."""
+    """Return the scheme of a table of gold or asked pairs, or `intervals` if it states none."""
     is_stated = "scheme" in pairs and not pairs.empty
     scheme: Scheme = pairs["scheme"].iloc[0] if is_stated else "intervals"
     return scheme
 
 
 def within(predictions: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    """Return the predictions for those pairs that are also in the table `pairs`."""
     return predictions[find_pairs(predictions, pairs) >= 0].reset_index(drop=True)
 
 
 def write_table(
     table: pd.DataFrame, path: Path | str, about: Mapping[bytes, bytes] | None = None
 ) -> None:
+    """Write a table atomically as Parquet, with fixed column types and `about` as metadata."""
     arrays = {name: pa.array(table[name], _TYPES[name], from_pandas=True) for name in table}
     with replacing(path) as partial:
         pq.write_table(
@@ -119,10 +128,12 @@ def write_table(
 
 
 def read_relations(path: Path | str) -> pd.DataFrame:
+    """Read only the pairs and their relations from a Parquet table."""
     return read_table(path, [*PAIR, "relations"])
 
 
 def read_table(path: Path | str, columns: list[str] | None = None) -> pd.DataFrame:
+    """Read a Parquet table that `write_table` made, and refuse a damaged one or another format."""
     try:
         with pq.ParquetFile(path) as file:  # `read_table` would first load all of pyarrow.dataset.
             table = file.read(columns, use_threads=False).select(columns or file.schema_arrow.names)
@@ -135,7 +146,7 @@ def read_table(path: Path | str, columns: list[str] | None = None) -> pd.DataFra
 
 
 def to_frame(table: pa.Table) -> pd.DataFrame:
-    """Convert a table so that rows with the same list of names share one array."""
+    """Convert an Arrow table to pandas, with one shared array for equal lists of names."""
     shared = {}
     for place, column in enumerate(table.columns):
         if column.type == NAMES and not (joined := pc.binary_join(column, "\0")).null_count:

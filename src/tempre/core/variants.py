@@ -12,7 +12,7 @@ ENDINGS: dict[Weights, str] = {
     "probabilities": "-probabilities",
     "debiased": "-debiased",
 }
-"""Of a variant's name, after its method."""
+"""The suffix that each kind of weights adds to a variant's name, after its method."""
 BOTH_DIRECTIONS = "both-directions"
 """The variant that joins the answers about a pair with those about the turned pair."""
 DERIVED = ("fallback", BOTH_DIRECTIONS, "debiased")
@@ -21,22 +21,24 @@ DERIVED = ("fallback", BOTH_DIRECTIONS, "debiased")
 
 @dataclass(frozen=True)
 class Variant:
-    """Predictions after enforcement."""
+    """A kind of enforced predictions, given by its enforcement method and its weights."""
 
     method: Method
     weights: Weights
 
     @property
     def name(self) -> str:
+        """Return the variant's name, such as `ilp` or `ilp-probabilities`."""
         return self.method + ENDINGS[self.weights]
 
     @property
     def control(self) -> str:
-        """The variant with the same weights and without transitivity."""
+        """Return the name of the variant with the same weights and without transitivity."""
         return Variant("unique", self.weights).name
 
     @property
     def basis(self) -> str:
+        """Return the name of the unenforced variant that this one is made from."""
         return "debiased" if self.weights == "debiased" else "raw"
 
 

@@ -1,1 +1,1 @@
-"""Files, digests and validation. Nothing here knows of time or of notes."""
+"""General helpers for files, hashes and validation, which know nothing of notes or relations."""

@@ -6,16 +6,22 @@ from collections.abc import Iterable
 from pathlib import Path
 
 LARGE_WEIGHTS = 64 * 2**20
-"""Bytes. Reading larger files of weights at the start of every run would take minutes."""
+"""The size in bytes above which a weights file is identified by its size, and not hashed.
+
+Reading larger files at the start of every run would take minutes.
+"""
 
 
 def digest(value: object) -> str:
-    """SHA-256 of a JSON value. Journals are keyed by it, so its encoding must never change."""
+    """Return the SHA-256 of a JSON value.
+
+    Journals are keyed by it, so its encoding must never change.
+    """
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 def digest_files(paths: Iterable[Path]) -> str:
-    """SHA-256 of the names and contents of files, wherever they lie."""
+    """Hash the names and contents of files, whatever their folders and their order."""
     return digest(sorted((path.name, digest_file(path)) for path in paths))
 
 

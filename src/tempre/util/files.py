@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def opening(path: Path) -> Iterator[None]:
+    """Check that a path exists, and turn an `OSError` in the block into a 'cannot read' error."""
     try:
         path.stat()
         yield
@@ -29,6 +30,7 @@ def opening(path: Path) -> Iterator[None]:
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
+    """Turn an `OSError` in the block into a 'cannot write' error that names the path."""
     try:
         yield
     except OSError as error:
@@ -37,7 +39,10 @@ def writing(path: Path) -> Iterator[None]:
 
 @contextmanager
 def naming_a_full_disk() -> Iterator[None]:
-    """Some libraries raise errors of their own for it, with the system's words in the message."""
+    """Turn any error in the block that is due to a full disk into one that says so plainly.
+
+    Some libraries raise errors of their own for it, with the system's words in the message.
+    """
     try:
         yield
     except Exception as error:
@@ -49,7 +54,7 @@ def naming_a_full_disk() -> Iterator[None]:
 
 @contextmanager
 def replacing(path: Path | str) -> Iterator[Path]:
-    """A path to write to, which takes the place of `path` only once it is whole."""
+    """Write a file atomically: yield a temporary path, which replaces `path` on success."""
     partial = Path(f"{path}.{os.getpid()}.partial")
     try:
         yield partial
@@ -70,7 +75,7 @@ def closed_to_others() -> Iterator[None]:
 
 
 def close_to_others(path: Path) -> None:
-    """Take away what other users may do with a file, or with a folder and so with all inside it.
+    """Remove all permissions of other users from a file or a folder.
 
     A folder's default ACL overrules the umask, so `closed_to_others` alone is not enough.
     """
@@ -85,6 +90,7 @@ def close_to_others(path: Path) -> None:
 
 
 def make_closed_folder(folder: Path) -> None:
+    """Create a folder that only its owner and its group can open."""
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
     close_to_others(folder)
@@ -94,6 +100,7 @@ def link_folder(source: Path, target: Path) -> None:
     """Copy a folder without taking more space, where the file system has hard links."""
 
     def link(file: str, copy: str) -> None:
+        """Hard-link a file, or copy it where that fails."""
         try:
             os.link(file, copy)
         except OSError:

@@ -4,5 +4,5 @@ import gc
 
 
 def collect_rarely() -> None:
-    """Spare a process that makes millions of tuples, and no cycles, from scanning them often."""
+    """Run the garbage collector less often, for jobs that make many tuples and no cycles."""
     gc.set_threshold(200_000)

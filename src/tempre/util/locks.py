@@ -13,7 +13,10 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def locked(path: Path, holder: str, wait: bool = True, is_quiet: bool = False) -> Iterator[None]:
-    """`holder` is the sentence that tells who else has the lock."""
+    """Hold an exclusive lock on a file, and wait or fail if another process has it.
+
+    `holder` is the sentence that then tells the user who has the lock.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a") as file:
         try:

@@ -1,4 +1,4 @@
-"""What the commands say on stderr, as warnings for those who call tempre from Python."""
+"""Turning the messages that commands print on stderr into warnings for Python callers."""
 
 import logging
 import threading
@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 CALLER = 4
-"""Frames up from the warning: the generator below, contextlib, a public function, its caller."""
+"""The `stacklevel` that skips `as_warnings`, contextlib and one public function."""
 
 
 class _Collector(logging.Handler):
-    """Without a handler, Python would print what the package logs."""
+    """A log handler that collects this thread's warnings, which Python would otherwise print."""
 
     def __init__(self, messages: list[str]) -> None:
         super().__init__(logging.WARNING)
@@ -24,7 +24,10 @@ class _Collector(logging.Handler):
 
 @contextmanager
 def as_warnings() -> Iterator[Callable[[str], None]]:
-    """Gives a function that takes messages. Each becomes one warning at the user's own line."""
+    """Collect the warnings logged in the block, and raise each once through `warnings.warn`.
+
+    They point at the user's own line. The function that is yielded adds further messages.
+    """
     messages: list[str] = []
     logger, collector = logging.getLogger("tempre"), _Collector(messages)
     logger.addHandler(collector)

@@ -7,7 +7,7 @@ V = TypeVar("V")
 
 
 class OnDemand(Mapping[str, V]):
-    """It keeps no value, so each look-up calls the function again."""
+    """A mapping that calls `make` on every look-up, and caches nothing."""
 
     def __init__(self, keys: Collection[str], make: Callable[[str], V]) -> None:
         self._keys, self._make = keys, make

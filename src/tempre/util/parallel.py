@@ -10,7 +10,10 @@ T = TypeVar("T")
 def in_processes(
     function: Callable[..., T], calls: Collection[Iterable[Any]], most: int
 ) -> list[T]:
-    """Call the function with each set of arguments. With one process, joblib is not loaded."""
+    """Call the function with each set of arguments, in at most `most` parallel processes.
+
+    With one process, joblib is not loaded.
+    """
     if (processes := min(most, len(calls))) <= 1:
         return [*starmap(function, calls)]
     from joblib import Parallel, delayed

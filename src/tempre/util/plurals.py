@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 
 def counted(count: int, noun: str) -> str:
+    """Write a count with its noun in the singular or plural, such as `3 notes`."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 

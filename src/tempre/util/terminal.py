@@ -11,7 +11,7 @@ CLEAR_BELOW = "\x1b[J"
 
 
 def shows_progress() -> bool:
-    """Whether a run shows a line for each model, in place of all that its jobs log."""
+    """Tell whether a run shows a progress line for each model, in place of its jobs' logs."""
     return os.environ.get(PROGRESS_VARIABLE, "0") not in ("", "0")
 
 
@@ -25,6 +25,7 @@ def model_of_job(rule: str, wildcards: Mapping[str, str]) -> str | None:
 
 
 def tell(message: str) -> None:
+    """Print a message to stderr, after the program's name."""
     print(f"tempre: {message}", file=sys.stderr)
 
 
@@ -35,7 +36,7 @@ def print_ranking(file: Path) -> None:
 
 
 def aligned(lines: Sequence[Sequence[str]], names: int = 1) -> str:
-    """A table whose first columns hold `names`, and the others figures."""
+    """Format rows as a text table, with the first `names` columns left-aligned and others right."""
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     rows = []
     for line in lines:
@@ -48,7 +49,7 @@ def aligned(lines: Sequence[Sequence[str]], names: int = 1) -> str:
 
 
 def figure(value: float | None) -> str:
-    """A count, a fraction, or a dash for none."""
+    """Format a count with commas, a fraction with three decimals, and None as a dash."""
     if value is None:
         return "–"
     return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"

@@ -26,7 +26,7 @@ MOST_FAULTS_SHOWN = 5
 
 
 class Strict(BaseModel):
-    """Refuses unknown keys. A key left empty counts as left out."""
+    """A base model for user input, which refuses unknown keys and treats null as left out."""
 
     model_config = ConfigDict(
         frozen=True,
@@ -38,6 +38,7 @@ class Strict(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, data: object, info: ValidationInfo) -> object:
+        """Refuse unknown keys, and drop those whose value is null."""
         if not isinstance(data, dict):
             return data
         for key in data:
@@ -48,7 +49,7 @@ class Strict(BaseModel):
 
 @cache
 def descriptions(section: type[BaseModel]) -> dict[str, str]:
-    """Return the docstring under each key, on one line.
+    """Return the docstring of each field of a model, joined into one line.
 
     With `use_attribute_docstrings`, pydantic would read them all at the start of every job.
     """
@@ -63,7 +64,7 @@ def descriptions(section: type[BaseModel]) -> dict[str, str]:
 
 
 class Lenient(BaseModel):
-    """For what a server sends: unknown keys are passed over, and null counts as left out."""
+    """A base model for external data, which ignores unknown keys and treats null as left out."""
 
     @model_validator(mode="before")
     @classmethod
@@ -72,10 +73,11 @@ class Lenient(BaseModel):
 
 
 def one_of(choices: Any) -> BeforeValidator:
-    """Accepts the values of a Literal in any letter case."""
+    """Return a validator that accepts the values of a Literal in any letter case."""
     known: dict[str, str] = {choice.lower(): choice for choice in get_args(choices)}
 
     def choose(value: object, info: ValidationInfo) -> str:
+        """Return the choice that the value spells, or raise an error that suggests one."""
         word = str(value).strip().lower()
         if word not in known:
             raise ValueError(_unknown("value", str(value), known.values(), info))
@@ -92,9 +94,10 @@ M = TypeVar("M", bound=BaseModel)
 def validate(
     model: type[M], data: object, place: str, private: bool = False, base: Path = Path()
 ) -> M:
-    """Of `private` data, a message quotes only near misses of known words.
+    """Parse data as a pydantic model, or raise a readable error that begins with `place`.
 
-    Relative paths in the data start at `base`.
+    For `private` data, the error quotes only near misses of known words. Relative paths in the data
+    start at `base`.
     """
     try:
         return model.model_validate(data, context={"private": private, "base": base})
@@ -107,6 +110,7 @@ def validate(
 
 
 def _unknown(kind: str, word: str, known: Collection[str], info: ValidationInfo) -> str:
+    """Return the message of `unknown_word`, with the privacy setting of this validation."""
     return unknown_word(kind, word, known, bool(info.context and info.context["private"]))
 
 
@@ -120,6 +124,7 @@ def unknown_word(kind: str, word: str, known: Collection[str], is_private: bool 
 
 
 def _describe(fault: ErrorDetails) -> str:
+    """Word one of pydantic's errors as `key.path: message`."""
     message = {
         "missing": "this key is required",
         "model_type": "expected keys with values",

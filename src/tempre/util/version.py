@@ -10,7 +10,10 @@ from tempre.util import bundle
 
 @cache
 def tempre_version() -> str:
-    """In a checkout git is asked, since an editable install keeps the version it began with."""
+    """Return tempre's version, with the current commit if it runs from a git checkout.
+
+    There git is asked, since an editable install keeps the version it began with.
+    """
     installed = "unknown"  # A checkout can also run from the PYTHONPATH.
     with suppress(PackageNotFoundError):
         installed = version("tempre")
