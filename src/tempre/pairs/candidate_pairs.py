@@ -19,7 +19,10 @@ from tempre.errors import TempreError
 from tempre.pairs.dependency_trees import Parser
 
 MOST_CANDIDATES = 100_000
-"""From one rule in one document, which is what enforcement takes. An i2b2 note has about 500."""
+"""The most pairs that one rule may find in one document, which is the limit of enforcement.
+
+An i2b2 note has about 500.
+"""
 
 BEFORE_A_MODIFIER = re.compile(
     r"\s(?:of|in|on|at|to|for|from|with|without|by|over|under|around|after|since)\s", re.IGNORECASE
@@ -38,7 +41,10 @@ class Sentence:
 def candidates(
     document: Document, dataset: Dataset, parser: Parser | None
 ) -> dict[Rule, set[Ends]]:
-    """What each of the dataset's rules finds, in text order. Two times are never a pair."""
+    """Return the pairs that each candidate rule of the dataset finds in a document.
+
+    Each pair is in text order, and two times are never a pair.
+    """
     split = _with_mentions(list(sentences(document, dataset.language)), document.mentions)
     found: dict[Rule, Iterable[Ends]] = {
         "anchors": _with_anchors(document),
@@ -55,13 +61,13 @@ def in_text_order(one: Mention, other: Mention) -> Ends:
 
 
 def head_word(text: str) -> str:
-    """The last word before any preposition: `pain` in both `chest pain` and `pain in the arm`."""
+    """Return a phrase's last word before any preposition, such as `pain` in `pain in the arm`."""
     words = WORD.findall(BEFORE_A_MODIFIER.split(text, maxsplit=1)[0])
     return str(words[-1]).casefold() if words else ""
 
 
 def _with_mentions(spans: Sequence[Span], mentions: Iterable[Mention]) -> list[Sentence]:
-    """A mention belongs to the sentence in which it begins."""
+    """Return the sentences at these spans, each with the mentions that begin in it."""
     if not spans:
         return []
     split = [Sentence(span, []) for span in spans]
@@ -72,13 +78,17 @@ def _with_mentions(spans: Sequence[Span], mentions: Iterable[Mention]) -> list[S
 
 
 def _with_anchors(document: Document) -> Iterator[Ends]:
+    """Pair every event with each admission, discharge or creation time of the note."""
     anchors = [mention for mention in document.mentions if mention.anchor]
     events = [mention for mention in document.mentions if mention.kind == "event"]
     return product(anchors, events)
 
 
 def _governed(document: Document, split: Sequence[Sentence], parser: Parser) -> Iterator[Ends]:
-    """A word of one mention lies on the path from a word of the other to the sentence's root."""
+    """Yield the pairs in which one mention is an ancestor of the other in the dependency tree.
+
+    That is, a word of one lies on the path from a word of the other to the sentence's root.
+    """
     shared = [sentence for sentence in split if len(sentence.mentions) > 1]
     trees = parser.parse(document, [sentence.span for sentence in shared])
     for sentence, tree in zip(shared, trees, strict=True):
@@ -92,12 +102,14 @@ def _governed(document: Document, split: Sequence[Sentence], parser: Parser) -> 
 
 
 def _across_sentences(split: Sequence[Sentence]) -> Iterator[Ends]:
+    """Pair the first and last mentions of each sentence with those of the next sentence."""
     outer = [sentence.mentions[:1] + sentence.mentions[-1:] for sentence in split]
     for earlier, later in pairwise(outer):
         yield from product(earlier, later)
 
 
 def _with_the_same_head(document: Document) -> Iterator[Ends]:
+    """Yield every two events that have the same head word."""
     events = defaultdict(list)
     for mention in document.mentions:
         if mention.kind == "event" and (head := head_word(document.surface(mention))):
@@ -107,6 +119,7 @@ def _with_the_same_head(document: Document) -> Iterator[Ends]:
 
 
 def _collect(found: Iterable[Ends], rule: Rule, document: Document) -> set[Ends]:
+    """Return a rule's distinct pairs that include an event, in text order. Refuse too many."""
     pairs = set()
     for one, other in found:
         if one is not other and "event" in (one.kind, other.kind):

@@ -19,11 +19,11 @@ from tempre.corpora import Corpus
 from tempre.pairs.gold_pairs import as_annotated
 
 MOST_STEPS = 5_000_000
-"""The links that one search may try in a note, which takes a few seconds."""
+"""The most links that one search may try in a note, which takes a few seconds."""
 FORWARD_IN_BOTH = NO_LATER[0] & NO_LATER[1]
 
 Graph = Mapping[str, Mapping[str, Reading]]
-"""What each mention is to each that it is linked with."""
+"""Maps each mention's id to its linked mentions, and those to the relation with them."""
 
 
 class Step(NamedTuple):
@@ -47,6 +47,7 @@ class TooLargeError(Exception):
 
 
 def find_contradictions(corpus: Corpus, notify: Callable[[str], None]) -> list[Contradiction]:
+    """Return each note whose gold links cannot all hold, with the shortest cycle that shows it."""
     found = []
     for is_left_out, documents in (False, corpus.documents), (True, corpus.left_out):
         for document in documents:
@@ -62,7 +63,7 @@ def find_contradictions(corpus: Corpus, notify: Callable[[str], None]) -> list[C
 
 
 def shortest_cycle(document: Document) -> list[Step]:
-    """Empty if no one cycle is impossible."""
+    """Return the shortest cycle of gold links that cannot all hold, or [] if there is none."""
     graph: dict[str, dict[str, Reading]] = {mention.id: {} for mention in document.mentions}
     for source, target, relations in as_annotated(document, "text"):
         if len(relations) > 1:
@@ -94,6 +95,7 @@ def shortest_cycle(document: Document) -> list[Step]:
 
 
 def _only(graph: Graph, relations: Collection[Reading]) -> Graph:
+    """Return the graph with only the links that have one of these relations."""
     kept: dict[str, dict[str, Reading]] = {}
     for mention, own in graph.items():
         kept[mention] = {other: said for other, said in own.items() if said in relations}
@@ -101,7 +103,10 @@ def _only(graph: Graph, relations: Collection[Reading]) -> Graph:
 
 
 def _on_cycles(steps: Graph) -> Iterable[str]:
-    """In linear time, so that a sound note needs no search."""
+    """Yield the mentions at which a cycle starts with a link other than `simultaneous`.
+
+    This takes linear time, so that a consistent note needs no search.
+    """
     for tied in nx.strongly_connected_components(nx.DiGraph({m: [*steps[m]] for m in steps})):
         for mention in tied:
             if any(_is_strict(said) and other in tied for other, said in steps[mention].items()):
@@ -109,7 +114,10 @@ def _on_cycles(steps: Graph) -> Iterable[str]:
 
 
 def _shortest_path(steps: Graph, start: str, goals: Collection[str]) -> tuple[list[str], int]:
-    """To one of the `goals`, not only by simultaneous links. Also the links that were tried."""
+    """Return a shortest path from `start` to a goal, and the number of links tried.
+
+    The path must have a link other than `simultaneous`, and is empty if there is none.
+    """
     state = start, False
     reached_from: dict[tuple[str, bool], tuple[str, bool] | None] = {state: None}
     queue, visited = deque([state]), 0
@@ -130,8 +138,10 @@ def _shortest_path(steps: Graph, start: str, goals: Collection[str]) -> tuple[li
 
 
 def _is_strict(relation: Reading) -> bool:
+    """Tell whether a relation is anything but `simultaneous`."""
     return relation is not Relation.SIMULTANEOUS
 
 
 def _as_steps(path: list[str], graph: Graph) -> list[Step]:
+    """Turn a path of mention ids into the links along it."""
     return [Step(source, graph[source][target], target) for source, target in pairwise(path)]

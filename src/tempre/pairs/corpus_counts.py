@@ -12,6 +12,7 @@ from tempre.pairs.gold_pairs import as_annotated
 
 
 def summarise(corpus: Corpus, orientation: Orientation = "text") -> dict[str, Any]:
+    """Count a corpus's documents, mentions, pairs and labels, and what was dropped on reading."""
     documents = corpus.documents
     pairs: Counter[frozenset[Label]] = Counter()
     for document in documents:
@@ -37,7 +38,7 @@ def summarise(corpus: Corpus, orientation: Orientation = "text") -> dict[str, An
 
 
 def _contains_links(document: Document) -> int:
-    """Those that the CONTAINS score counts."""
+    """Count the distinct CONTAINS links of a note that Clinical TempEval's score includes."""
     if not is_in_clinical_tempeval(document.id):
         return 0
     found = set()

@@ -17,21 +17,23 @@ MODELS = {
 }
 UNUSED = ["tagger", "morphologizer", "attribute_ruler", "lemmatizer", "ner", "senter"]
 LONGEST_SENTENCE = 100_000
-"""Characters. The parser needs about 1 GiB for so many."""
+"""The most characters in a sentence. The parser needs about 1 GiB for so many."""
 
 
 @dataclass(frozen=True)
 class Tree:
-    """For each word of a sentence: where it lies in the note, and its head, or itself as root."""
+    """A sentence's dependency tree: each word's offsets and head. The root is its own head."""
 
     starts: list[int]
     ends: list[int]
     heads: list[int]
 
     def words(self, mention: Mention) -> range:
+        """Return the indices of the words that a mention overlaps."""
         return range(bisect_right(self.ends, mention.start), bisect_left(self.starts, mention.end))
 
     def above(self, mention: Mention) -> set[int]:
+        """Return the indices of all ancestors of a mention's words."""
         found: set[int] = set()
         for word in self.words(mention):
             while (head := self.heads[word]) != word and head not in found:
@@ -40,6 +42,8 @@ class Tree:
 
 
 class Parser:
+    """The spaCy dependency parser that the dataset names, or else the one for its language."""
+
     def __init__(self, dataset: Dataset, base: Path) -> None:
         name = dataset.parser or MODELS.get(dataset.language)
         if name is None:
@@ -65,7 +69,7 @@ class Parser:
         self.name = "{lang}_{name} {version}".format_map(self._nlp.meta)
 
     def parse(self, document: Document, sentences: Sequence[Span]) -> Iterator[Tree]:
-        """One tree for each sentence: spaCy may not split it further."""
+        """Yield one dependency tree for each sentence, which spaCy may not split further."""
         if any(end - start > LONGEST_SENTENCE for start, end in sentences):
             raise TempreError(
                 f"the document '{document.id}' has a sentence of over {LONGEST_SENTENCE:,} "
@@ -85,4 +89,5 @@ class Parser:
 
 
 def open_parser(dataset: Dataset, base: Path) -> Parser | None:
+    """Load the dependency parser, or return None if the dataset's rules need none."""
     return Parser(dataset, base) if dataset.needs_parser else None

@@ -11,14 +11,14 @@ ALL = "all"
 
 
 class Reach:
-    """Counts over documents. A rule adds what no earlier one has found."""
+    """Counts the pairs that each rule adds to the earlier rules', and how many of them are gold."""
 
     def __init__(self) -> None:
         self._rules: dict[str, Counter[str]] = defaultdict(Counter)
         self._triples = 0
 
     def add(self, found: Iterable[tuple[str, set[Ends]]], gold: Mapping[Ends, Pair]) -> set[Ends]:
-        """Returns the document's whole set."""
+        """Count the pairs that each rule found in one document, and return their union."""
         triples = {ends: len(pair.labels) for ends, pair in gold.items()}
         self._triples += sum(triples.values())
         union: set[Ends] = set()
@@ -31,7 +31,10 @@ class Reach:
         return union
 
     def rows(self, remarks: Mapping[str, str]) -> list[dict[str, Any]]:
-        """The `ceiling` is the best recall with the rules up to this one."""
+        """Return a row of counts for each rule, and one for all rules together.
+
+        A row's `ceiling` is the best possible recall with the rules up to that one.
+        """
         rows = []
         total = Counter[str]()
         for rule, counts in self._rules.items():
@@ -45,6 +48,7 @@ class Reach:
     def _row(
         self, rule: str, counts: Counter[str], so_far: Counter[str], remarks: Mapping[str, str]
     ) -> dict[str, Any]:
+        """Return one rule's row of the coverage table. `so_far` sums the rules up to this one."""
         return {
             "rule": rule,
             **{name: counts[name] for name in ("found", "added", "gold")},

@@ -18,11 +18,16 @@ def has_vague(documents: Iterable[Document], format: str) -> bool:
 
 
 def gold_pairs(document: Document, orientation: Orientation = "text") -> list[Pair]:
+    """Return a note's annotated pairs with their relations, each once and sorted by position."""
     return sorted(as_annotated(document, orientation))
 
 
 def as_annotated(document: Document, orientation: Orientation) -> list[Pair]:
-    """In the order of their first links, whose direction `annotated` keeps. Repeats are merged."""
+    """Return a note's gold pairs in the order of their first links, with repeated links merged.
+
+    The orientation `text` puts the earlier mention first, and `annotated` keeps the first link's
+    direction.
+    """
     mentions = {mention.id: mention for mention in document.mentions}
     relations: dict[tuple[str, str], frozenset[Reading]] = {}
     for source, target, relation in document.links:
@@ -39,7 +44,7 @@ def as_annotated(document: Document, orientation: Orientation) -> list[Pair]:
 
 
 def contains_links(document: Document) -> list[tuple[Mention, Mention]]:
-    """Each as its container and its item."""
+    """Return a note's gold containment links, each as (container, contained mention)."""
     links = []
     for source, target, relations in gold_pairs(document):
         if Relation.INCLUDES in relations:
@@ -51,4 +56,5 @@ def contains_links(document: Document) -> list[tuple[Mention, Mention]]:
 
 @cache
 def _with(found: frozenset[Reading] | None, relation: Reading | None) -> frozenset[Reading]:
+    """Add a relation to a pair's relations, and drop `overlap` if a finer one is among them."""
     return finest(filter(None, [*(found or ()), relation]))

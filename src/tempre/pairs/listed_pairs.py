@@ -26,6 +26,8 @@ Item = TypeVar("Item", Document, Mention)
 
 
 class _End(NamedTuple):
+    """One mention of a listed pair: its id, and its words if the list gives them."""
+
     id: str
     text: str | None = None
 
@@ -37,7 +39,10 @@ Listed = tuple[str, list[tuple[_End, _End]]]
 def read_pair_list(
     path: Path, documents: Sequence[Document], left_out: Counter[str]
 ) -> dict[str, set[Ends]]:
-    """In text order, for the documents that it names."""
+    """Read a list of pairs, and return them in text order for each document that it names.
+
+    `left_out` counts what was skipped, by reason.
+    """
     is_sheet = path.suffix.lower() in SHEETS + OTHER_WORKBOOKS
     with opening(path):
         written = list(_from_sheets(path, left_out) if is_sheet else _from_xml(path))
@@ -67,6 +72,7 @@ def read_pair_list(
 
 
 def _from_xml(path: Path) -> Iterator[Listed]:
+    """Yield each note's name and pairs from an XML list of `Report` and `Pair` elements."""
     for report in in_lower_case(read_xml(path)).iter("report"):
         pairs = []
         for pair in report.iter("pair"):
@@ -77,7 +83,10 @@ def _from_xml(path: Path) -> Iterator[Listed]:
 
 
 def _from_sheets(path: Path, left_out: Counter[str]) -> Iterator[Listed]:
-    """Only the ids are read, since a spreadsheet may have changed words such as dates."""
+    """Yield the note's name and the pair in each row of a CSV file or a workbook.
+
+    Only the ids are read, since a spreadsheet may have changed words such as dates.
+    """
     sheets, unread = read_sheets(path, COLUMNS, MAX_FILE_BYTES)
     if unread:
         left_out[OTHER_WORKSHEET] += unread
@@ -93,7 +102,10 @@ def _from_sheets(path: Path, left_out: Counter[str]) -> Iterator[Listed]:
 
 
 def _by_id(items: Iterable[Item]) -> dict[str, Item]:
-    """Also without the leading zeros that a spreadsheet removes, where that names only one."""
+    """Index documents or mentions by id, also in lower case and without leading zeros if unique.
+
+    A spreadsheet removes such zeros.
+    """
     named = {item.id: item for item in items}
     numbers = {id: id.lstrip("0") or "0" for id in named if id.isdecimal()}
     counts = Counter(numbers.values())
@@ -102,7 +114,10 @@ def _by_id(items: Iterable[Item]) -> dict[str, Item]:
 
 
 def _mention(end: _End, mentions: dict[str, Mention], document: Document) -> Mention | None:
-    """The text is compared, since the same ids occur in every note and every release."""
+    """Return the mention that a list names, or None if its id is unknown or its text differs.
+
+    The text is compared, since the same ids occur in every note and every release.
+    """
     mention, text = find(end.id, mentions), end.text
     if mention and text and document.text and not is_same_text(text, document.surface(mention)):
         return None

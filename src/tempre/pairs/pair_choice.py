@@ -23,10 +23,11 @@ from tempre.pairs.listed_pairs import read_pair_list
 class Choice:
     asked: Asked
     reach: list[dict[str, Any]]
-    """For each pair set but gold, and each of its rules."""
+    """The rows of the gold coverage table, for each rule of each pair set but `gold`."""
 
 
 def choose(documents: Sequence[Document], dataset: Dataset, base: Path = Path()) -> Choice:
+    """Build the dataset's pair sets, and count how many of the gold pairs each one covers."""
     parser = open_parser(dataset, base)
     left_out = Counter[str]()
     if "candidates" in dataset.pairs:
@@ -61,6 +62,7 @@ def choose(documents: Sequence[Document], dataset: Dataset, base: Path = Path())
 
 
 def require_pairs(choice: Choice, dataset: Dataset) -> None:
+    """Raise an error if one of the dataset's pair sets is empty."""
     filled: set[PairSet] = set()
     for pairs in choice.asked.values():
         for sets in pairs.values():
@@ -72,7 +74,10 @@ def require_pairs(choice: Choice, dataset: Dataset) -> None:
 def _merge(
     sets: Mapping[PairSet, set[Ends]], gold: Mapping[Ends, Pair], scorable_only: bool
 ) -> dict[Pair, tuple[PairSet, ...]]:
-    """A gold pair keeps its direction in every set."""
+    """Map each pair of a note to the pair sets that it is in.
+
+    A gold pair keeps its direction in every set. With `scorable_only`, only gold pairs are kept.
+    """
     members: dict[Ends, tuple[PairSet, ...]] = {}
     for name, in_set in sets.items():
         kept = in_set & gold.keys() if scorable_only else in_set
@@ -84,13 +89,17 @@ def _merge(
 
 @cache
 def _joined(names: tuple[PairSet, ...], name: PairSet) -> tuple[PairSet, ...]:
-    """Millions of pairs share a few tuples."""
+    """Append a name to a tuple of pair sets.
+
+    It is cached, so millions of pairs share a few tuples.
+    """
     return (*names, name)
 
 
 def _remarks(
     documents: Sequence[Document], dataset: Dataset, parser: Parser | None
 ) -> dict[str, str]:
+    """Return the coverage table's remarks by rule: the parser, undated notes and unused rules."""
     remarks = {"dependency": parser.name} if parser else {}
     if undated := sum(not _has_anchor(document) for document in documents):
         remarks["anchors"] = (
@@ -102,4 +111,5 @@ def _remarks(
 
 
 def _has_anchor(document: Document) -> bool:
+    """Tell whether a note has an admission, discharge or creation time."""
     return any(mention.anchor for mention in document.mentions)

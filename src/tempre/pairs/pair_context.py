@@ -18,7 +18,7 @@ MENTION_TYPES = {
 }
 TEXTS = ["source_words", "target_words", "source_sentence", "target_sentence"]
 DESCRIPTIONS = [*TEXTS, "distance", "gold"]
-"""What a pair has beside its ids."""
+"""The columns that `describe` gives a pair beside its ids."""
 
 REACH = 1000
 """The most characters kept of a mention, and of its sentence on either side of it.
@@ -28,13 +28,16 @@ A note without full stops is one sentence, which each of its pairs would repeat 
 
 
 def mention_table(documents: Sequence[Document], language: str) -> pd.DataFrame:
-    """In text order. A note without its text has no words and no sentences."""
+    """Return a table of all mentions in text order, with their words and sentences.
+
+    A note without its text has no words and no sentences.
+    """
     rows = [row for document in documents for row in _mention_rows(document, language)]
     return pd.DataFrame(rows, columns=list(MENTION_TYPES)).astype(MENTION_TYPES)
 
 
 def describe(pairs: pd.DataFrame, mentions: pd.DataFrame, gold: pd.DataFrame) -> pd.DataFrame:
-    """A pair table with its `DESCRIPTIONS`. `gold` is missing where a pair is not annotated."""
+    """Return the pairs with their words, sentences, distance and gold label, if they have one."""
     table = pairs[[*PAIR, "distance"]]
     for end in ("source", "target"):
         names = {"id": end, "words": f"{end}_words", "sentence": f"{end}_sentence"}
@@ -47,6 +50,7 @@ def describe(pairs: pd.DataFrame, mentions: pd.DataFrame, gold: pd.DataFrame) ->
 
 
 def _mention_rows(document: Document, language: str) -> Iterator[tuple[object, ...]]:
+    """Yield a row of `mention_table` for each mention of a note."""
     spans = list(sentences(document, language))
     for mention in document.mentions:
         words = sentence = None
@@ -57,7 +61,7 @@ def _mention_rows(document: Document, language: str) -> Iterator[tuple[object, .
 
 
 def _sentence(text: str, spans: Sequence[Span], mention: Mention) -> str:
-    """All the sentences that the mention touches."""
+    """Return the text of the sentences that a mention touches, truncated if it is very long."""
     start = min(start for start, _ in mention.spans)
     end = max(end for _, end in mention.spans)
     first = bisect_right(spans, start, key=lambda span: span[1])
@@ -76,15 +80,19 @@ def _sentence(text: str, spans: Sequence[Span], mention: Mention) -> str:
 
 
 def _shortened(words: str) -> str:
+    """Truncate a mention's words to `REACH` characters, with an ellipsis if any are lost."""
     kept = _tidy(words[:REACH])
     return f"{kept}…" if len(words) > REACH else kept
 
 
 def _tidy(text: str) -> str:
-    """A carriage return alone would be written to a CSV file without quotes, and end its row."""
+    """Strip a text, and normalise its line ends to line feeds.
+
+    A carriage return alone would be written to a CSV file without quotes, and end its row.
+    """
     return re.sub(r"\r\n?", "\n", text.strip())
 
 
 def _spell_gold(relations: Sequence[str], scheme: Scheme) -> str:
-    """As a prediction would say it. Conflicting gold has several names."""
+    """Write a pair's gold relations as predictions name them, or `vague` if it has none."""
     return ", ".join(spell(name, scheme) for name in relations) or "vague"

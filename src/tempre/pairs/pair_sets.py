@@ -18,7 +18,7 @@ from tempre.util.validation import validate
 
 
 class PairSets:
-    """The dataset's other paths start at `base`."""
+    """The pair sets of one corpus, built on demand. The dataset's other paths start at `base`."""
 
     def __init__(self, corpus: Corpus, dataset: Dataset, base: Path) -> None:
         self._corpus, self._dataset, self._base = corpus, dataset, base
@@ -27,17 +27,20 @@ class PairSets:
 
     @cached_property
     def gold(self) -> pd.DataFrame:
+        """Return the table of the corpus's gold pairs."""
         return gold_table(self._documents, self._dataset.orientation)
 
     @cached_property
     def mentions(self) -> pd.DataFrame:
+        """Return the table of the corpus's mentions, with their words and sentences."""
         return mention_table(self._documents, self._dataset.language)
 
     def name(self, given: str | None) -> str:
-        """The set that a user's word stands for. Without one, it is the dataset's first."""
-        return self._keeping_to(given).pairs[0]
+        """Return the validated name of the given pair set, or else of the dataset's first."""
+        return self._dataset_with_only(given).pairs[0]
 
     def table(self, name: str, notify: Callable[[str], None]) -> pd.DataFrame:
+        """Return the table of the pairs in the named set, which is built only once."""
         if name == "gold":
             if self.gold.empty:
                 raise TempreError("the corpus has no links, so no gold pairs; take its candidates")
@@ -49,7 +52,7 @@ class PairSets:
 
     def asked(self, name: str | None, notify: Callable[[str], None]) -> Asked:
         """Return the pairs of one set, or else of all the dataset's sets, as a run asks them."""
-        dataset = self._dataset if name is None else self._keeping_to(name)
+        dataset = self._dataset if name is None else self._dataset_with_only(name)
         for each in dataset.pairs:
             if each != "gold":
                 self._corpus.require_all_mentions(f"the pair set '{each}'")
@@ -61,7 +64,7 @@ class PairSets:
         return choice.asked
 
     def described(self, name: str, notify: Callable[[str], None]) -> pd.DataFrame:
-        """With each pair's words, sentences, distance and gold label."""
+        """Return a set's pairs with their words, sentences, distance and gold label."""
         pairs = self.table(name, notify)
         if missing := [document.id for document in self._documents if document.lacks_text]:
             notify(
@@ -70,7 +73,8 @@ class PairSets:
             )
         return describe(pairs, self.mentions, self.gold)
 
-    def _keeping_to(self, given: str | None) -> Dataset:
+    def _dataset_with_only(self, given: str | None) -> Dataset:
+        """Return the dataset's config with only the given pair set, or else with its first."""
         keys = self._dataset.model_dump(exclude_unset=True)
         keys["pairs"] = self._dataset.pairs[0] if given is None else str(given)
         if keys["pairs"].strip().lower() != "listed":

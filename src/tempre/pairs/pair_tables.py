@@ -19,7 +19,11 @@ from tempre.pairs.gold_pairs import as_annotated
 
 
 def gold_table(documents: Sequence[Document], orientation: Orientation = "text") -> pd.DataFrame:
-    """`order` is that of the links in the corpus's file, on which temporal awareness depends."""
+    """Return a table of all gold pairs with their relations and labels.
+
+    Its column `order` is that of the links in the corpus's file, on which temporal awareness
+    depends.
+    """
     columns, relations, orders = _Columns(), [], array("q")
     for document in documents:
         annotated = as_annotated(document, orientation)
@@ -37,6 +41,7 @@ def gold_table(documents: Sequence[Document], orientation: Orientation = "text")
 
 
 def asked_table(asked: Asked, scheme: Scheme) -> pd.DataFrame:
+    """Return a table of the pairs to ask, each with the pair sets that it is in."""
     columns = _Columns()
     for document, pairs in asked.items():
         columns.add(document, pairs.keys())
@@ -49,7 +54,10 @@ def of_mentions(
     documents: Iterable[Document],
     values_of: Callable[[Document], Mapping[str, object]],
 ) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Return a value for each pair's source and for its target, from each document's by id."""
+    """Return two arrays with a value for each pair's source and for each pair's target.
+
+    `values_of` maps the mention ids of a document to their values.
+    """
     found = [(each.id, *item) for each in documents for item in values_of(each).items()]
     mentions = pd.DataFrame(found, columns=["document", "id", "value"])
     values = np.array(mentions["value"].tolist())
@@ -61,13 +69,14 @@ def of_mentions(
 
 
 class _Columns:
-    """Gathers what every pair table has. A mention's cells are made once for all its pairs."""
+    """Builds the columns that every pair table has. A mention's cells are made only once."""
 
     def __init__(self) -> None:
         self._mentions: list[tuple[str, str, str]] = []
         self._sources, self._targets, self._distances = array("q"), array("q"), array("q")
 
     def add(self, document: str, pairs: Collection[Pair]) -> None:
+        """Add the pairs of one document to the table."""
         sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
         mentions = sorted({*sources, *targets})
         numbers = {mention: number for number, mention in enumerate(mentions, len(self._mentions))}
@@ -77,6 +86,7 @@ class _Columns:
         self._distances.extend([pair.distance for pair in pairs])
 
     def table(self) -> pd.DataFrame:
+        """Return the added pairs with their ids, distances, text order and spans."""
         mentions = pd.DataFrame(self._mentions, columns=["document", "id", "span"], dtype="str")
         documents, ids, spans = (mentions[name].array for name in mentions)
         sources, targets = np.array(self._sources, int), np.array(self._targets, int)
@@ -96,9 +106,11 @@ class _Columns:
 
 @cache
 def _labels(relations: frozenset[Reading]) -> list[str]:
+    """Return the sorted names of the coarse labels of these relations."""
     return sorted({relation.coarse.value for relation in relations})
 
 
 @cache
 def _names(relations: frozenset[Reading]) -> list[str]:
+    """Return the sorted names of these relations."""
     return sorted(map(str, relations))

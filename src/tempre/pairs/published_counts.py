@@ -19,10 +19,11 @@ class Published(NamedTuple):
     value: int
     source: str
     tolerance: float | None = 0
-    """The share by which a sound copy can differ. None where the method differs too."""
+    """The share by which a correct copy can differ, or None if it was counted another way."""
 
 
 def _sizes(source: str, *counts: int, last: str = "overlap") -> list[Published]:
+    """Name published counts that are given as documents, gold pairs, and then each label."""
     names = ("documents", "gold pairs", "before", "after", last, "vague")
     return [Published(name, count, source) for name, count in zip(names, counts, strict=False)]
 
@@ -64,6 +65,7 @@ PUBLISHED = {
 def statistics(
     dataset: Dataset, summary: Mapping[str, Any], reach: Sequence[Mapping[str, Any]]
 ) -> Iterator[dict[str, Any]]:
+    """Yield a row for each count of the dataset, with the published one and whether they differ."""
     published = {count.name: count for count in _published(dataset)}
     for name, ours in _counts(summary, reach).items():
         row = {"count": name, "ours": ours, "published": None, "source": None, "differs": False}
@@ -76,6 +78,7 @@ def statistics(
 
 
 def _published(dataset: Dataset) -> list[Published]:
+    """Return the published counts of the dataset's split, or none if only a part of it is used."""
     corpus = f"e3c {dataset.language}" if dataset.format == "e3c" else dataset.format
     split = dataset.split and dataset.split.strip().lower()
     if dataset.format == "omnitemp":
@@ -90,6 +93,7 @@ def _published(dataset: Dataset) -> list[Published]:
 
 
 def _counts(summary: Mapping[str, Any], reach: Sequence[Mapping[str, Any]]) -> dict[str, int]:
+    """Return the dataset's own counts, under the names that the published counts have."""
     counts = {
         "documents": summary["documents"],
         "mentions": summary["mentions"],
