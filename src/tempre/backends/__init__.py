@@ -18,7 +18,8 @@ __all__ = ["Backend", "Server", "open_backend", "open_server"]
 class InJob(Protocol):
     """The module of a backend that runs inside the job."""
 
-    def load(self, model: Model, weights: Weights, threads: int, /) -> Backend: ...
+    def load(self, model: Model, weights: Weights, threads: int, /) -> Backend:
+        """Load the model into this process, and return its backend."""
 
 
 class Served(Protocol):
@@ -26,10 +27,12 @@ class Served(Protocol):
 
     def connect(
         self, model: Model, weights: Weights, threads: int, ledger: Path, output: Path, base: Path
-    ) -> AbstractContextManager[Server]: ...
+    ) -> AbstractContextManager[Server]:
+        """Start or reach the model's server, as `open_server` does."""
 
 
 def open_backend(model: Model, weights: Weights, threads: int) -> Backend:
+    """Load a model into this process, with the backend that its config names."""
     module: InJob = import_module(f"{__name__}.{model.traits.module}")
     return module.load(model, weights, threads)
 
@@ -37,6 +40,9 @@ def open_backend(model: Model, weights: Weights, threads: int) -> Backend:
 def open_server(
     model: Model, weights: Weights, threads: int, ledger: Path, output: Path, base: Path
 ) -> AbstractContextManager[Server]:
-    """`ledger` holds what the model has cost, and `output` what a server of our own prints."""
+    """Return a context manager that connects to a model's server, and starts it if it is local.
+
+    `ledger` is the file of what the model has cost, and `output` takes what a local server prints.
+    """
     module: Served = import_module(f"{__name__}.{model.traits.module}")
     return module.connect(model, weights, threads, ledger, output, base)

@@ -12,7 +12,7 @@ Conversation = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Generate:
-    """Let the model write. A sample depends on the seed and the conversation alone."""
+    """Decoding by free generation. A sample depends on the seed and the conversation alone."""
 
     max_new_tokens: int
     temperature: float = 0.0
@@ -21,7 +21,11 @@ class Generate:
 
 @dataclass(frozen=True)
 class Score:
-    """Write each lead for the model, and after it the likeliest of the choices."""
+    """Decoding by scoring the choices, such as Yes and No, after each lead.
+
+    A lead is the fixed text that is written for the model before an answer, such as `1.`. The
+    likeliest choice is written after it.
+    """
 
     leads: tuple[str, ...]
     choices: tuple[str, ...]
@@ -29,7 +33,7 @@ class Score:
 
 @dataclass(frozen=True)
 class Choose:
-    """Let the model write nothing but one of the choices after each lead."""
+    """Constrained decoding, in which the model must write one of the choices after each lead."""
 
     leads: tuple[str, ...]
     choices: tuple[str, ...]
@@ -38,20 +42,22 @@ class Choose:
 
 
 def answers_as_text(leads: Sequence[str], answers: Sequence[str]) -> str:
+    """Join the answers into one reply, each after its lead (the fixed text before it)."""
     return "".join(f"{lead} {answer}" for lead, answer in zip(leads, answers, strict=True)).strip()
 
 
 def spells(token: str, choice: str) -> bool:
-    """`Yes`, `yes`, ` Yes` and so on, with the space as any tokenizer marks it."""
+    """Tell whether a token is the choice in one of its forms, such as `Yes`, `yes` or ` YES`."""
     return token.lstrip("▁Ġ ") in (choice, choice.lower(), choice.upper())
 
 
 Decoding = Generate | Score | Choose
 
 Stop = Literal["end", "length", "context", "refused", "empty", "failed"]
-"""A reply is cut off by `max_new_tokens` (length), or earlier because the context is full.
+"""Why a reply ended.
 
-A server can also refuse to answer, or send no content. Only `failed` means that no reply came.
+It is cut off by `max_new_tokens` (length), or earlier because the context is full. A server can
+also refuse to answer, or send no content. Only `failed` means that no reply came.
 """
 
 
@@ -60,7 +66,7 @@ class Reply:
     text: str
     stop: Stop = "end"
     logprobs: list[list[float]] | None = None
-    """For a scored reply: after each lead, the log probability of each choice.
+    """The log probability of each choice after each lead, if the reply was scored.
 
     A list is empty if a server, which gives only the likeliest tokens, listed no choice there.
     """
@@ -68,26 +74,27 @@ class Reply:
     reply_tokens: int = 0
     failure: str | None = None
     cached_tokens: int = 0
-    """Those of the prompt tokens that a server took from its cache."""
+    """How many of the prompt tokens a server took from its cache."""
     served_as: str | None = None
     """A server's own name for the model and its build."""
     id: str | None = None
-    """`{job}/{number}`, once the journal has it."""
+    """The reply's id, `{job}/{number}`, once it is in the journal."""
     seconds: float = 0.0
-    """Its share of that job's time."""
+    """The reply's share of the running time of that job."""
     cache_write_tokens: int = 0
-    """Those of the prompt tokens that a server bills for putting them into its cache."""
+    """How many of the prompt tokens a server bills for writing them to its cache."""
     thinking_tokens: int | None = None
-    """Those of the reply tokens that came before the answer. None where they were not counted."""
+    """How many of the reply tokens came before the answer, or None if they were not counted."""
     is_batched: bool = False
     """Whether it came through a batch API, at that price."""
     computed_tokens: int | None = field(default=None, compare=False)
-    """For a model inside the job: its share of the tokens that its batch put through the model."""
+    """The reply's share of the tokens that its batch put through an in-process model."""
     served_model: str | None = None
     """The server's name for the model alone, which must stay the same when its build changes."""
 
     @property
     def is_cut_off(self) -> bool:
+        """Tell whether the reply was truncated by the length limit or by a full context."""
         return self.stop in ("length", "context")
 
 
@@ -96,7 +103,7 @@ class Inspection:
     """How a model inside the job has run so far."""
 
     path: str
-    """The path in use, in plain words."""
+    """The name and description of the inference engine in use."""
     device: str
     """`cpu`, or the names of the GPUs."""
     dtype: str
@@ -122,7 +129,7 @@ class Backend(Protocol):
         """
 
     def answer(self, conversations: Sequence[Conversation], decoding: Decoding) -> list[Reply]:
-        """The next reply in each conversation."""
+        """Return the model's next reply in each conversation."""
 
 
 @runtime_checkable
@@ -145,7 +152,8 @@ class Interleaving(Protocol):
 class Inspectable(Protocol):
     """A backend that can tell `tempre check` how it runs."""
 
-    def inspect(self) -> Inspection: ...
+    def inspect(self) -> Inspection:
+        """Return the model's engine, device, dtype and peak memory so far."""
 
 
 class Stopped(Exception):
@@ -156,10 +164,13 @@ class Server(Protocol):
     """A model behind a server, which is asked from many threads."""
 
     concurrency: int
-    """Calls of `reply` that it serves at once. Others wait."""
+    """How many calls of `reply` it serves at once. Others wait."""
 
     def reply(self, conversation: Conversation, decoding: Decoding, prefix: int = 0) -> Reply:
-        """The first `prefix` characters of the conversation also begin many others."""
+        """Return the model's next reply in a conversation.
+
+        Its first `prefix` characters also begin many other conversations, and so are worth caching.
+        """
 
     def stop(self) -> None:
         """Let the requests that are under way end, and raise `Stopped` for any other."""

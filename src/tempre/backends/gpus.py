@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 ALLOCATION_VARIABLES = ("SLURM_GPUS_ON_NODE", "SLURM_JOB_GPUS", "SLURM_STEP_GPUS")
 MAY_PASS = "busy or unavailable|uncorrectable ECC"
-"""CUDA's words for the faults of one GPU or of the moment, after which a retry can succeed."""
+"""Matches CUDA's errors that are transient or due to one GPU, so that a retry can succeed."""
 
 
 class Gpu(NamedTuple):
@@ -21,7 +21,7 @@ class Gpu(NamedTuple):
 
 
 def visible_gpus() -> list[Gpu]:
-    """Ask NVIDIA's driver, which knows of a GPU even if torch cannot use it."""
+    """List the GPUs through nvidia-smi, which finds one even if torch cannot use it."""
     query = ["nvidia-smi", "--query-gpu=name,driver_version,compute_cap", "--format=csv,noheader"]
     try:
         listed = subprocess.run(query, capture_output=True, text=True, timeout=60, check=True)
@@ -36,7 +36,7 @@ def has_allocation() -> bool:
 
 
 def report_idle_gpus(message: str) -> None:
-    """Stop a job that would waste its allocation. Where nothing is reserved, only warn."""
+    """Report that GPUs would go unused: as an error if they are reserved, and else as a warning."""
     if has_allocation():
         raise TempreError(message)
     log.warning(message)

@@ -12,7 +12,10 @@ OPENAI = "https://api.openai.com/v1"
 
 @dataclass(frozen=True)
 class Endpoint:
-    """The client is always given this URL, so it never reads another from the environment."""
+    """An API's base URL and host.
+
+    The client is always given this URL, so it never reads another from the environment.
+    """
 
     url: str
     host: str
@@ -26,6 +29,7 @@ class Endpoint:
 
 
 def endpoint(model: Model) -> Endpoint:
+    """Return the validated base URL of an API model: its own, OPENAI_BASE_URL, or OpenAI's."""
     # The client's own parser, since parsers disagree on the host of an odd URL.
     from httpx2 import URL, InvalidURL
 
@@ -42,11 +46,15 @@ def endpoint(model: Model) -> Endpoint:
 
 
 def key_variable(model: Model) -> str | None:
-    """OpenAI's key goes to another `base_url` only if the config says so."""
+    """Return the name of the environment variable with the model's API key, if it has one.
+
+    OpenAI's key goes to another `base_url` only if the config says so.
+    """
     return model.api_key_env or (None if model.base_url else "OPENAI_API_KEY")
 
 
 def api_key(model: Model) -> str | None:
+    """Read the model's API key from the environment, and fail if a required one is missing."""
     variable = key_variable(model)
     key = os.environ.get(variable, "").strip() if variable else ""
     if variable and not key and (model.api_key_env or not endpoint(model).is_loopback):
@@ -57,7 +65,10 @@ def api_key(model: Model) -> str | None:
 
 
 def guard(settings: Config, remedy: str = "give the dataset 'allow_hosts: [{}]'") -> None:
-    """Restricted notes go to no host but loopback, unless their dataset names it."""
+    """Raise an error if a model would send restricted notes to a host that is not allowed.
+
+    Loopback is always allowed, and other hosts only if the dataset names them.
+    """
     for name, model in settings.models.items():
         if model.has_weights or (target := endpoint(model)).is_loopback:
             continue

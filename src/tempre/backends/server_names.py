@@ -19,10 +19,11 @@ from tempre.util.locks import locked
 FORMAT = 1
 
 Addresses = dict[str, dict[str, str]]
-"""For each address that has been asked, the name of the server of each model id there."""
+"""Maps each address that has been asked to its model ids, and those to their server's name."""
 
 
 def known_addresses(journals: Path) -> Addresses:
+    """Read the record of which named server has been asked at which address."""
     file = journals / "servers.json"
     return dict(read_stored(file, FORMAT)["addresses"]) if file.exists() else {}
 
@@ -52,6 +53,7 @@ def claim(model: Model, known: Addresses) -> str:
 
 @contextmanager
 def changing_addresses(journals: Path) -> Iterator[Addresses]:
+    """Lock the record of server addresses, yield it to be changed, and save it afterwards."""
     with locked(journals / "locks/servers.lock", "another job is noting its server", is_quiet=True):
         known = known_addresses(journals)
         yield known
@@ -68,6 +70,7 @@ class ServedModel:
         self._lock = threading.Lock()
 
     def check(self, reply: Reply) -> None:
+        """Record the model name in a server's first reply, and fail if a later one has another."""
         if self._has_own_weights or not (served := reply.served_model):
             return
         with self._lock:

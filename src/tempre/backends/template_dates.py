@@ -18,11 +18,12 @@ _MACRO = "{% macro strftime_now(f) %}{{ f" + _REPLACEMENTS + ' }}{% endmacro %}{
 
 
 def with_fixed_date(template: str) -> str:
+    """Return the chat template so changed that it prints a fixed date in place of today's."""
     return _MACRO + template if "strftime_now" in template else template
 
 
 def template_for_vllm(model: Model, weights: Path) -> str | None:
-    """Return the template to give a server. None leaves it the model's own, which has no date."""
+    """Return the chat template to give a server, or None if the model's own needs no change."""
     if model.chat_template:
         return with_fixed_date(model.chat_template)
     own = None
@@ -37,7 +38,10 @@ def template_for_vllm(model: Model, weights: Path) -> str | None:
 
 
 def date_given_to(model: Model) -> str | None:
-    """Return None where the template is out of reach: behind an API, or a user's own command."""
+    """Return the fixed date that the model's chat template is given, if tempre can set it.
+
+    It cannot behind an API, or with a user's own command and no `chat_template`.
+    """
     if not model.has_weights or (model.command and not model.chat_template):
         return None
     return DATE.date().isoformat()

@@ -48,27 +48,33 @@ ERROR_LINE = re.compile(
 )
 SHORTENED = re.compile(r"max_model_len: reduced from \d+ to (\d+)")
 MAY_PASS = re.compile(f"Address already in use|Free memory on device|{gpus.MAY_PASS}")
-"""Faults of a node or of the moment, rather than of the model's settings."""
+"""Matches start-up errors that are transient or due to the node, and not to the settings."""
 
 
 @dataclass(frozen=True)
 class Running:
+    """A local server process, with its address, its API key and the file of its output."""
+
     process: subprocess.Popen[bytes]
     endpoint: Endpoint
     key: str
     output: Path
 
     def check(self) -> None:
+        """Raise an error if the server's process has ended."""
         if (status := self.process.poll()) is not None:
             raise TemporaryError(f"the server ended with status {status}; see {self.output}")
 
     def printed(self) -> str:
-        """Return its output so far, which may quote notes once it has been asked anything."""
+        """Return the server's output so far, which may quote notes once it has been asked."""
         return self.output.read_text(errors="replace")
 
 
 class _ShortenedContext(OpenAIBackend):
-    """vLLM has cut the model's context to fit its memory. No score may depend on that."""
+    """A backend for a vLLM that has shortened the model's context to fit its memory.
+
+    A conversation that does not fit stops the job, since no score may depend on the memory.
+    """
 
     context: int
 
@@ -86,6 +92,7 @@ class _ShortenedContext(OpenAIBackend):
 def connect(
     model: Model, weights: Weights, threads: int, ledger: Path, output: Path, base: Path
 ) -> Iterator[OpenAIBackend]:
+    """Start a local server for the model, yield a backend that asks it, and stop it afterwards."""
     spending = Spending(ledger, model.max_cost)
     with (
         serve(model, weights.path(), threads, output, base) as own,
@@ -100,10 +107,12 @@ def connect(
 
 
 def served_name(model: Model) -> str:
+    """Return the name under which a local server offers the model: the last part of its id."""
     return Path(model.id).name
 
 
 def _vllm_command(model: Model) -> list[str]:
+    """Return the default `vllm serve` command, with its placeholders still unfilled."""
     words = VLLM.split()
     if not model.gpus:
         # Only whole blocks are cached, and on a CPU they would have 128 tokens.
@@ -114,7 +123,10 @@ def _vllm_command(model: Model) -> list[str]:
 
 
 def command(model: Model, **values: object) -> list[str]:
-    """Only known names in braces are filled in, so an argument may be JSON."""
+    """Return the command that starts the model's server, with its placeholders filled in.
+
+    Only known names in braces are filled in, so an argument may be JSON.
+    """
     words = model.command or _vllm_command(model)
     values |= {
         "name": served_name(model),
@@ -132,7 +144,10 @@ def command(model: Model, **values: object) -> list[str]:
 def serve(
     model: Model, weights: Path, threads: int, output: Path, base: Path = Path()
 ) -> Iterator[Running]:
-    """The command runs in `base`. It can print notes, so its `output` is not among the logs."""
+    """Start the model's server on a free port, yield it once it is ready, and stop it afterwards.
+
+    The command runs in `base`. It can print notes, so its `output` is not among the logs.
+    """
     with socket.create_server((HOST, 0)) as free:
         port = free.getsockname()[1]
     key = token_hex()  # Other users of the node can reach its loopback address too.
@@ -160,6 +175,7 @@ def serve(
 def _process_group(
     words: list[str], environment: dict[str, str], output: Path, base: Path
 ) -> Iterator[subprocess.Popen[bytes]]:
+    """Run a command in its own process group, which ends with the block or if the job is killed."""
     try:
         with output.open("wb") as file:
             process = subprocess.Popen(
@@ -206,7 +222,10 @@ def _wait_until_ready(server: Running, url: str) -> None:
 
 
 def _failure_to_start(server: Running) -> TempreError:
-    """The server has seen no note yet, so its words are safe to show."""
+    """Return the error for a server that did not start, with the cause from its output.
+
+    The server has seen no note yet, so its output is safe to show.
+    """
     printed, status = LINE_PREFIX.sub("", server.printed()), server.process.poll()
     # When its engine fails, vLLM prints the cause far above its last lines.
     errors = [each for each in ERROR_LINE.findall(printed) if "See root cause above" not in each]

@@ -16,41 +16,45 @@ from tempre.util.files import read_stored
 
 SMALL_FILES = ["*.json", "*.txt", "*.model", "*.jinja", "*.tiktoken"]
 WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
-"""In order of preference: repositories often hold the same weights several times."""
+"""The names of weight files, the preferred first. Repositories often hold several formats."""
 INDEXES = ["model.safetensors.index.json", "pytorch_model.bin.index.json"]
-"""Each lists the files of a checkpoint that is split, and these can have any names."""
+"""The index files of sharded checkpoints. The shards that they list can have any names."""
 ADAPTER_CONFIG = "adapter_config.json"
 ADAPTER_WEIGHTS = ["adapter_model.safetensors", "adapter_model.bin"]
 TOKENIZER_FILES = ["*token*.json", "*.model", "vocab.*", "merges.txt", "chat_template.*"]
 ADAPTER_FILES = [ADAPTER_CONFIG, *ADAPTER_WEIGHTS, *TOKENIZER_FILES]
 ALWAYS_IN_IDENTITY = {"backend", "dtype", "chat_template", "template_options"}
-"""These count also at their defaults. Any other key counts only where it is set."""
+"""The keys that are part of a model's identity even at their defaults. Others are only if set."""
 _COMMIT = re.compile("[0-9a-f]{40}")
 BACKEND_VERSION = 1
-"""Raised when a fix changes what a model replies to the same messages. All are then asked anew."""
+"""A number to raise when a fix changes a model's replies, so that all are asked again."""
 
 
 @dataclass(frozen=True)
 class Adapter:
     source: str
     digest: str
-    """Of its files, with the tokenizer that it brings."""
+    """The hash of the adapter's files, including any tokenizer that comes with it."""
     commit: str | None = None
-    """On the Hub. None for a folder."""
+    """The adapter's commit on the Hub, or None for a local folder."""
 
     def path(self) -> Path:
+        """Return the adapter's folder, after checking that its files have not changed."""
         folder = Path(self.source) if not self.commit else self._in_cache(self.commit)
         if digest_files(_adapter_files(folder)) != self.digest:
             raise TempreError(f"the adapter '{self.source}' changed during the run; run again")
         return folder
 
     def _in_cache(self, commit: str) -> Path:
+        """Return the adapter's folder in the Hub's cache, and download it if it is missing."""
         folder = _cached_folder(self.source, commit, ADAPTER_CONFIG)
         return folder or _download_adapter(self.source, commit)
 
 
 @dataclass(frozen=True)
 class Weights:
+    """The record of which exact version of a model's files a run uses."""
+
     source: str
     revision: str
     """A commit on the Hub, or the digest of a local folder, which may therefore move."""
@@ -60,7 +64,10 @@ class Weights:
     adapter: Adapter | None = None
 
     def path(self) -> Path:
-        """Calls the Hub only if the files have left its cache: compute nodes may be offline."""
+        """Return the folder of the model's files.
+
+        The Hub is called only if they have left its cache, since compute nodes may be offline.
+        """
         if self.local:
             return Path(self.source)
         if (folder := _cached_folder(self.source, self.revision)) and weight_files(folder):
@@ -68,7 +75,11 @@ class Weights:
         return _snapshot(Model(id=self.source, revision=self.revision))
 
     def config_file(self) -> Path:
-        """Fetch it alone if the model has left the cache, since a job may need only the journal."""
+        """Return the path of the model's `config.json`.
+
+        If the model has left the cache, only this file is fetched, since a job may need only the
+        journal.
+        """
         folder = Path(self.source) if self.local else _cached_folder(self.source, self.revision)
         if not folder and not _COMMIT.fullmatch(self.revision):
             raise TempreError(f"'{self.revision}' is no commit, so its files may have changed")
@@ -77,7 +88,7 @@ class Weights:
 
     @property
     def name(self) -> str:
-        """The model's id, or the name of its folder without the path."""
+        """Return the model's id, or the name of its folder without the path."""
         return Path(self.source).name if self.local else without_folders(self.source)
 
     def identity(self, model: Model, address: str | None = None) -> dict[str, object]:
@@ -97,18 +108,22 @@ class Weights:
 
 
 def without_folders(name: str) -> str:
-    """A server of one's own often names a model by the path of its files."""
+    """Shorten a model name that is a file path, as local servers often give, to its last part."""
     return Path(name).name if name.startswith(("/", "~", "./", "../")) else name
 
 
 def read_weights(record: Path | str) -> Weights:
+    """Read the JSON record of which version of a model's files a run uses."""
     fields = read_stored(Path(record))
     adapter = fields.pop("adapter", None)
     return Weights(**fields, adapter=Adapter(**adapter) if adapter else None)
 
 
 def _serving(model: Model, address: str | None) -> dict[str, object]:
-    """What decides a server's replies. One id can name different models on two servers."""
+    """Return the server settings that affect a model's replies, or none for an in-process model.
+
+    They include the URL or the command, since one id can name different models on two servers.
+    """
     if not model.is_served:
         return {}
     asking: dict[str, object] = {"request_options": model.request_options}
@@ -125,14 +140,14 @@ def _serving(model: Model, address: str | None) -> dict[str, object]:
 
 
 def local_folder(model: Model, base: Path) -> Path | None:
-    """The folder that the model's id names, if any. A server may also take one file."""
+    """Return the folder that the model's id names, if any. For a server it may also be one file."""
     path = absolute(model.id, base)
     is_local = path.is_dir() or (model.is_served and path.is_file())
     return path if model.has_weights and is_local else None
 
 
 def source(model: Model, base: Path) -> dict[str, object]:
-    """All on which the record of its weights depends."""
+    """Return all that the record of a model's weights depends on, such as its id and revision."""
     found: dict[str, object]
     if folder := local_folder(model, base):
         found = {"folder": str(folder), "stamp": stamp(folder)}
@@ -150,7 +165,7 @@ def source(model: Model, base: Path) -> dict[str, object]:
 
 
 def check(model: Model, folder: Path | None) -> None:
-    """Fail now if the model cannot be found. Fetches its `config.json` at most."""
+    """Raise an error if the model cannot be found, without downloading its weights."""
     if not model.has_weights or (folder and folder.is_file()):
         return
     files = folder or _download(model, ["config.json", ADAPTER_CONFIG])
@@ -165,6 +180,7 @@ def check(model: Model, folder: Path | None) -> None:
 
 
 def check_adapter(name: str, folder: Path) -> None:
+    """Raise an error unless the folder holds an adapter's config and weights."""
     if not (folder / ADAPTER_CONFIG).is_file():
         raise TempreError(f"'{name}' is not an adapter: it has no {ADAPTER_CONFIG}")
     if not any((folder / file).is_file() for file in ADAPTER_WEIGHTS):
@@ -190,7 +206,10 @@ def fetch(
 
 
 def fixed_in(record: Path, model: Model, folder: Path | None, base: Path) -> Weights | None:
-    """Return the weights of a record that was made for this model, though its branch has moved."""
+    """Return the weights that an earlier record pins, or None if it is not for this model.
+
+    The record holds even if the model's branch on the Hub has moved since.
+    """
     if not (model.has_weights and record.exists()):
         return None
     last = read_weights(record)
@@ -203,6 +222,7 @@ def fixed_in(record: Path, model: Model, folder: Path | None, base: Path) -> Wei
 
 
 def fetch_adapter(model: Model, base: Path) -> Adapter | None:
+    """Find or download the model's LoRA adapter, if it has one, and hash its files."""
     if not model.adapter:
         return None
     folder = absolute(model.adapter, base)
@@ -217,21 +237,22 @@ def fetch_adapter(model: Model, base: Path) -> Adapter | None:
 
 
 def fetch_small_files(model: Model) -> Path:
-    """The tokenizer and the config, in a folder named after the commit."""
+    """Download a model's tokenizer and config, and return their folder, named after the commit."""
     return _download(model, SMALL_FILES)
 
 
 def stamp(folder: Path) -> str:
-    """Changes when a local model's files do, without reading gigabytes."""
+    """Hash the names, sizes and times of a local model's files, to notice a change cheaply."""
     return _stamp(_files(folder))
 
 
 def _stamp(files: list[Path]) -> str:
+    """Hash the names, sizes and modification times of files."""
     return digest([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
 
 
 def _cached_folder(id: str, revision: str, holding: str = "config.json") -> Path | None:
-    """A repository's folder in the Hub's cache."""
+    """Return a repository's folder in the Hub's cache, or None if it lacks the file `holding`."""
     from huggingface_hub import try_to_load_from_cache
 
     config = try_to_load_from_cache(id, holding, revision=revision)
@@ -239,6 +260,7 @@ def _cached_folder(id: str, revision: str, holding: str = "config.json") -> Path
 
 
 def _snapshot(model: Model) -> Path:
+    """Download a model from the Hub with its weights in one format, and return its folder."""
     snapshot = _download(model, SMALL_FILES)
     for pattern, index in zip(WEIGHT_FILES, INDEXES, strict=True):
         indexed = map(glob.escape, _named_in(snapshot / index))
@@ -261,6 +283,7 @@ def weight_files(folder: Path) -> list[Path]:
 
 
 def _named_in(index: Path) -> list[str]:
+    """Return the shard names that a checkpoint's index lists, or none if there is no index."""
     if not index.is_file():
         return []
     try:
@@ -270,6 +293,7 @@ def _named_in(index: Path) -> list[str]:
 
 
 def _no_weights(model: Model, folder: Path) -> TempreError:
+    """Return the error for a model whose folder lacks its weights, or a shard of them."""
     for index in INDEXES:
         if missing := [name for name in _named_in(folder / index) if not (folder / name).is_file()]:
             return TempreError(f"'{model.id}' lacks the file {missing[0]}, which its {index} lists")
@@ -277,6 +301,7 @@ def _no_weights(model: Model, folder: Path) -> TempreError:
 
 
 def _files(folder: Path) -> list[Path]:
+    """Return the config, tokenizer and weight files of a local model."""
     if folder.is_file():
         return [folder]
     usual = {path for name in SMALL_FILES + WEIGHT_FILES for path in folder.glob(name)}
@@ -284,7 +309,7 @@ def _files(folder: Path) -> list[Path]:
 
 
 def _adapter_files(folder: Path) -> list[Path]:
-    """Without a trainer's own files, which lie beside them in a checkpoint."""
+    """Return an adapter's files, without the trainer's own that lie beside them in a checkpoint."""
     return sorted({path for pattern in ADAPTER_FILES for path in folder.glob(pattern)})
 
 
@@ -293,6 +318,7 @@ def _download_adapter(id: str, revision: str) -> Path:
 
 
 def _download(model: Model, patterns: list[str], kind: str = "model") -> Path:
+    """Download a Hub repository's files that match the patterns, and return their folder."""
     from huggingface_hub import errors, snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 

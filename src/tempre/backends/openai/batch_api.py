@@ -27,7 +27,7 @@ ENDPOINT: Any = "/v1/chat/completions"
 ENDED = ("completed", "failed", "expired", "cancelled")
 QUEUE_IS_FULL, NOT_JSON = "token_limit_exceeded", "not_json"
 FIRST_LOOK, LONGEST_LOOK = 0.5, 60.0
-"""Seconds between two looks at a batch."""
+"""The first and the longest interval, in seconds, at which a batch is polled."""
 MORE_RETRIES = 10
 """The factor on a model's `retries`, whose default then lasts for most of an hour."""
 
@@ -52,6 +52,8 @@ class Line(Lenient):
 
 
 class BatchApi:
+    """A client of a provider's batch API, which retries the calls that are safe to repeat."""
+
     def __init__(self, model: Model) -> None:
         self._model, target = model, hosts.endpoint(model)
         self.host = target.host
@@ -63,40 +65,51 @@ class BatchApi:
 
     @property
     def retries(self) -> int:
-        """A batch takes hours, so an outage is waited out, unless the address may be wrong."""
+        """Return how often to retry a call, which is far more once the server has answered.
+
+        A batch takes hours, so an outage is waited out, unless the address may be wrong.
+        """
         return self._model.retries * (MORE_RETRIES if self._has_answered else 1)
 
     def check(self) -> None:
-        """Fails if the server has no such API."""
+        """Raise an error if the server has no batch API."""
         self._retrying("list batches", lambda: self._api.batches.list(limit=1), is_urgent=True)
 
     def upload(self, name: str, content: bytes) -> str:
-        """Raises `Unanswered` for a fault that may pass. The file may exist all the same."""
+        """Upload a batch's input file, and return its id.
+
+        A transient error raises `Unanswered`, and the file may exist all the same.
+        """
         with self._errors("upload a file"):
             return self._api.files.create(file=(name, content), purpose="batch").id
 
     def create(self, file: str) -> str:
-        """Raises `Unanswered` as `upload` does."""
+        """Start a batch from an uploaded file, and return its id. It fails as `upload` does."""
         with self._errors("create a batch"):
             return self._api.batches.create(
                 input_file_id=file, endpoint=ENDPOINT, completion_window="24h"
             ).id
 
     def files_named(self, name: str) -> list[str]:
+        """Return the ids of the uploaded batch files that have this name."""
         files = self._retrying("list files", lambda: [*self._api.files.list(purpose="batch")])
         return [file.id for file in files if file.filename == name]
 
     def batch_of(self, file: str) -> str | None:
+        """Return the id of the batch that was created from this input file, if there is one."""
+
         def find() -> str | None:
+            """Search the provider's list of batches for the one with this input file."""
             batches = self._api.batches.list(limit=100)
             return next((batch.id for batch in batches if batch.input_file_id == file), None)
 
         return self._retrying("list batches", find)
 
     def wait_for(self, id: str) -> Batch | None:
-        """None if the server does not know it."""
+        """Poll a batch until it ends and return it, or None if the server does not know it."""
 
         def look() -> Batch | None:
+            """Fetch the batch's current state, or None if the server does not know it."""
             try:
                 batch = self._api.batches.retrieve(id)
             except openai.NotFoundError:
@@ -119,7 +132,10 @@ class BatchApi:
         return None
 
     def lines(self, file: str) -> list[Line]:
-        """All or none, since a request without its line would be paid for again."""
+        """Download and parse a batch's result file.
+
+        It gives all lines or fails, since a request without its line would be paid for again.
+        """
         action = f"download {file}"
 
         def download() -> list[Line]:
@@ -132,6 +148,8 @@ class BatchApi:
         return self._retrying(action, download)
 
     def delete(self, file: str) -> None:
+        """Delete a file at the provider, unless it is gone already."""
+
         def delete() -> None:
             with suppress(openai.NotFoundError):
                 self._api.files.delete(file)
@@ -139,14 +157,14 @@ class BatchApi:
         self._retrying(f"delete {file}", delete)
 
     def pause(self, fault: Unanswered, tries: int) -> None:
-        """Wait before a call that met a passing fault is made again."""
+        """Wait before a retry, for as long as the server asks or else with exponential backoff."""
         seconds = min(fault.wait or backoff(tries), PATIENCE)
         if seconds >= 5:
             log.warning("Waiting %.0f seconds for %s (%s)", seconds, self.host, fault.failure)
         time.sleep(seconds)
 
     def _retrying(self, action: str, call: Callable[[], T], is_urgent: bool = False) -> T:
-        """Make a call that can be repeated without harm."""
+        """Make a call that is safe to repeat, and retry it after transient errors."""
         tries = 0
         while True:
             try:
@@ -160,7 +178,7 @@ class BatchApi:
 
     @contextmanager
     def _errors(self, action: str) -> Iterator[None]:
-        """Raise `Unanswered` for a fault that may pass, and `TempreError` for any other."""
+        """Turn API errors in the block into `Unanswered` if transient, and else `TempreError`."""
         try:
             yield
             self._has_answered = True
@@ -186,6 +204,7 @@ class BatchApi:
             raise Unanswered(NOT_JSON) from None
 
     def _failed(self, action: str, reason: str) -> str:
+        """Return the error message for a call of the batch API that failed."""
         return (
             f"could not {action} at {self.host} ({reason}); the next run goes on from here, and "
             "submits nothing twice"

@@ -31,16 +31,18 @@ class Results:
     failures: dict[Address, str] = field(default_factory=dict)
     cost: float = 0.0
     overcharge: float = 0.0
-    """The largest bill for more than its request could cost."""
+    """The largest bill that exceeded the estimated maximum cost of its request."""
     rejections: Counter[str] = field(default_factory=Counter)
-    """The field and the code of each, which are safe to show."""
+    """The counts of rejected requests by field and error code, which are safe to show."""
     first_rejection: str = ""
-    """It can quote a note."""
+    """The server's message for the first rejected request, which can quote a note."""
     error: TempreError | None = None
     """A fault that all further requests would meet too."""
 
 
 class Reader:
+    """Turns the result lines of one batch into replies, failures and a cost."""
+
     def __init__(self, record: Record, host: str) -> None:
         self._record, self._host = record, host
         self._model = Model.model_validate(record.model)
@@ -49,6 +51,7 @@ class Reader:
         self._only_reasoning = 0
 
     def read(self, lines: Iterable[Line]) -> Results:
+        """Return the replies, the failures and the cost in a batch's result lines."""
         results, by_id = self._results, {line.custom_id: line for line in lines}
         for number, request in enumerate(self._record.requests):
             try:
@@ -65,6 +68,7 @@ class Reader:
         return results
 
     def _reply(self, line: Line | None, request: Asked) -> Reply:
+        """Return the reply in one result line, or raise `Unanswered` if it has no usable one."""
         if not (line and line.response):
             raise Unanswered("not_run")
         if line.response.status_code == 200:
@@ -77,6 +81,7 @@ class Reader:
         return reply
 
     def _billed_completion(self, body: object, request: Asked) -> Completion:
+        """Parse a response and add its cost to the bill. Raise `Unanswered` if it is unusable."""
         try:
             completion = Completion.model_validate(body)
         except ValidationError:
@@ -97,6 +102,7 @@ class Reader:
         return completion
 
     def _bill(self, reply: Reply, request: Asked) -> None:
+        """Add a reply's cost to the batch's bill, at its maximum if no usage was reported."""
         cost = request.most_cost
         is_counted = reply.prompt_tokens and (reply.reply_tokens or not reply.text)
         if self._model.price and is_counted:
@@ -106,6 +112,7 @@ class Reader:
             self._results.overcharge = max(self._results.overcharge, cost)
 
     def _refused(self, status: int, error: object, request: Asked) -> Completion:
+        """Return an empty completion for a content filter's refusal, and raise any other error."""
         refusal = Refusal.of_body(status, error)
         if refusal.is_filtered:
             self._results.cost += request.most_cost

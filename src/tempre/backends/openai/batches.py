@@ -35,11 +35,11 @@ from tempre.errors import TemporaryError, TempreError
 log = logging.getLogger(__name__)
 
 MOST_REQUESTS, MOST_BYTES = 50_000, 190_000_000
-"""OpenAI's limits for one batch. That on the file is 200 MB."""
+"""The limits of one batch. OpenAI's limit on the file is 200 MB."""
 GROWTH = 4
 """After a batch has run, the next may be this much larger, since the queue may have emptied."""
 SKIPPED_PAUSES = 4
-"""A full queue takes longer to empty than the first pauses after other faults last."""
+"""The steps of backoff to skip when the queue is full, since that takes long to clear."""
 
 Store = Callable[[Mapping[Address, Reply]], None]
 
@@ -52,12 +52,15 @@ class Question(NamedTuple):
 
 
 class Batches:
-    """The job is the model's `only_spender`, and has one batch at a time."""
+    """Submits a model's requests to a batch API, one batch at a time, and stores the replies.
+
+    The job must hold the model's `only_spender` lock.
+    """
 
     def __init__(
         self, api: BatchApi, model: Model, owner: Owner, journals: Path, store: Store
     ) -> None:
-        """`store` puts replies in the journal."""
+        """Set up batching for one model. `store` puts replies in the journal."""
         check_batch(model)
         self._api = api
         self._model = model
@@ -69,11 +72,11 @@ class Batches:
         self._cache = PromptCache(model)
         self._most_requests = MOST_REQUESTS
         self._full_queues = 0
-        """The batches in a row that found the queue full."""
+        """How many batches in a row have found the queue full."""
         self._has_replies = False
 
     def resume(self, record: Record) -> None:
-        """Finish what an earlier job left. Requests that got no reply are simply still missing."""
+        """Finish a batch that an earlier job left open. Requests with no reply stay missing."""
         log.info(
             "Taking up the batch of %d requests that an earlier run left", len(record.requests)
         )
@@ -88,9 +91,9 @@ class Batches:
             ) from None
 
     def ask(self, questions: Iterable[Question]) -> dict[Address, str]:
-        """One batch of the first questions, as many as the limits and the cap allow.
+        """Run one batch of the first questions, as many as the limits and the cost cap allow.
 
-        The replies go to `store`. Returns the failures.
+        The replies go to `store`, and the failures are returned.
         """
         marks = self._cache.marks
         record, content = self._fill(questions)
@@ -127,6 +130,7 @@ class Batches:
         return results.failures
 
     def _fill(self, questions: Iterable[Question]) -> tuple[Record, bytes]:
+        """Return the record and the input file of a batch of as many questions as fit."""
         settings = self._model.model_dump(mode="json", exclude_unset=True)
         record = Record(name=uuid4().hex, owner=self._owner, model=settings)
         content = bytearray()
@@ -151,12 +155,17 @@ class Batches:
         return record, bytes(content)
 
     def _most_cost(self, body: Body) -> float:
+        """Return the most that a request could cost at the batch price."""
         if not (price := self._model.price):
             return 0.0
         return self._spending.at_most(price.batch_factor * billing.most_cost(price, body))
 
     def _submit(self, record: Record, content: bytes) -> None:
-        """A call that failed may have had its effect, so it is repeated only after a look."""
+        """Upload a batch's input file and create the batch, with retries.
+
+        A call that failed may have had its effect, so the server's batches are checked before each
+        retry.
+        """
         for tries in count():
             try:
                 if not record.input_file:
@@ -181,10 +190,11 @@ class Batches:
                 return
 
     def _submitted_batch(self, record: Record) -> str | None:
-        """For a job that never heard the server's answer."""
+        """Return the id of the record's batch if the server has it, in case its answer was lost."""
         return self._api.batch_of(record.input_file) if record.input_file else None
 
     def _finish(self, record: Record) -> tuple[Batch | None, Results]:
+        """Wait for a batch, store its replies and its bill, and delete its files and its record."""
         batch = None
         results = Results()
         if record.files_to_delete is None:
@@ -206,6 +216,7 @@ class Batches:
         return batch, results
 
     def _lines(self, record: Record, batch: Batch, files: list[str]) -> list[Line]:
+        """Download a batch's result lines, and raise an error if some are missing."""
         lines = [line for file in files for line in self._api.lines(file)]
         expected = batch.request_counts.completed if batch.request_counts else 0
         if batch.status == "completed":
@@ -218,6 +229,7 @@ class Batches:
         return lines
 
     def _wait_for(self, id: str) -> Batch:
+        """Wait until a batch ends and return it, or fail if the server does not know it."""
         if batch := self._api.wait_for(id):
             return batch
         raise TempreError(
@@ -225,9 +237,11 @@ class Batches:
         )
 
     def _after_a_refusal(self, record: Record, reason: str, may_pass: bool) -> dict[Address, str]:
-        """An account may queue only so many tokens, and batches that have ended count for a while.
+        """Handle a batch that did not run: if the queue was full, wait and halve the next one.
 
-        A refusal does not tell whether to wait or to send less, so the next try does both.
+        Otherwise raise an error. An account may queue only so many tokens, and batches that have
+        ended count for a while. A refusal does not tell whether to wait or to send less, so the
+        next try does both.
         """
         size = len(record.requests)
         if reason == QUEUE_IS_FULL and (size > 1 or self._full_queues < self._api.retries):
@@ -242,6 +256,7 @@ class Batches:
         )
 
     def _stop_if_all_fail_alike(self, results: Results) -> None:
+        """Raise an error if all of a batch's requests failed for one reason that no retry mends."""
         failure, *others = set(results.failures.values())
         if not others and failure in CURES:
             raise TempreError(f"{self._api.host} gave no reply of use: {CURES[failure]}")
@@ -254,5 +269,6 @@ class Batches:
 
 
 def _reason(batch: Batch) -> str:
+    """Return the first error code of a batch that did not run, or else its status."""
     errors = (batch.errors and batch.errors.data) or []
     return next((error.code for error in errors if error.code), batch.status)

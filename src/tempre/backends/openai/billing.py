@@ -13,13 +13,19 @@ from tempre.config.model_config import Price
 
 
 def most_cost(price: Price, body: Body) -> float:
-    """With both names of the length limit, a server may take either."""
+    """Return the most that a request could cost.
+
+    If it has the length limit under both names, the larger counts, since a server may take either.
+    """
     reply_tokens = max(longest_reply(body), int(body.get("max_tokens") or 0))
     return price.at_most(_most_prompt_tokens(body), reply_tokens)
 
 
 def billed(price: Price, body: Body, reply: Reply) -> float:
-    """For a reply with usage. A count that the server leaves out is taken at its most."""
+    """Return the cost of a reply that reports its usage.
+
+    If the server left out the count of reply tokens, the length limit is taken for it.
+    """
     is_uncounted = bool(reply.text) and not reply.reply_tokens
     return cost_of(
         price, replace(reply, reply_tokens=longest_reply(body)) if is_uncounted else reply
@@ -27,12 +33,16 @@ def billed(price: Price, body: Body, reply: Reply) -> float:
 
 
 def is_overcharged(body: Body, reply: Reply) -> bool:
+    """Tell whether the server counted more tokens than the request could have used."""
     has_longer_prompt = reply.prompt_tokens > _most_prompt_tokens(body)
     return has_longer_prompt or reply.reply_tokens > longest_reply(body)
 
 
 def may_be_billed(error: openai.APIError, host: str) -> bool:
-    """If work may have been done. Azure alone says that it bills overlong prompts."""
+    """Tell whether a failed request may still be billed, because work may have been done.
+
+    Azure alone says that it bills overlong prompts.
+    """
     if not isinstance(error, openai.APIStatusError):
         return not isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
     refusal = Refusal.of(error)
@@ -43,5 +53,9 @@ def may_be_billed(error: openai.APIError, host: str) -> bool:
 
 
 def _most_prompt_tokens(body: Body) -> int:
-    """A token has at least one byte. A template adds a frame, and perhaps a system message."""
+    """Return an upper bound on a request's prompt tokens.
+
+    A token has at least one byte, and the chat template adds some tokens and perhaps a system
+    message.
+    """
     return 200 + sum(20 + len(message["content"].encode()) for message in body["messages"])

@@ -8,10 +8,10 @@ from tempre.backends.backend_interface import Reply, Stop
 from tempre.util.validation import Lenient
 
 Body = dict[str, Any]
-"""A request."""
+"""The JSON body of a request."""
 LIMIT, OLDER_LIMIT = "max_completion_tokens", "max_tokens"
 UNCOUNTED_TOKENS = 8
-"""A server may count control tokens, such as the one that ends a reply, beyond the limit."""
+"""How far a reply may exceed the length limit, since a server may count control tokens too."""
 _CACHE_WRITES = AliasChoices(
     "cache_write_tokens", "cache_creation_tokens", "cache_creation_input_tokens"
 )
@@ -21,10 +21,12 @@ _REASONING = AliasChoices("reasoning", "reasoning_content")
 class Candidate(Lenient):
     token: str
     logprob: float = -9999.0
-    """The API's own figure for a token that is too unlikely to have one."""
+    """The token's log probability. The default is the API's own for a very unlikely token."""
 
 
 class Position(Candidate):
+    """One generated token, with the likeliest alternatives to it."""
+
     top_logprobs: list[Candidate] = []
 
 
@@ -45,7 +47,7 @@ class _Message(Lenient):
     @field_validator("content", mode="before")
     @classmethod
     def _text_of_parts(cls, content: object) -> object:
-        """Mistral sends a list, in which the reasoning is a part of its own."""
+        """Join the text parts of a content list, leaving out the reasoning, as for Mistral."""
         if not isinstance(content, list):
             return content
         parts = map(_Part.model_validate, content)
@@ -78,22 +80,27 @@ class _Usage(Lenient):
 
     @property
     def from_cache(self) -> int:
+        """Return the number of prompt tokens that were read from the provider's cache."""
         return self.prompt_tokens_details.cached_tokens or self.cache_read_input_tokens
 
     @property
     def to_cache(self) -> int:
+        """Return the number of prompt tokens that were written to the provider's cache."""
         return self.prompt_tokens_details.cache_write_tokens or self.cache_write_tokens
 
     @property
     def whole_prompt(self) -> int:
-        """Some gateways count the cache's tokens beside the prompt's, and not among them."""
+        """Return the count of prompt tokens, with cached ones that some gateways count apart."""
         cache = self.from_cache + self.to_cache
         adds_up = self.total_tokens == self.prompt_tokens + cache + self.completion_tokens
         return self.prompt_tokens + (cache if adds_up or cache > self.prompt_tokens else 0)
 
     @property
     def reply_tokens(self) -> int:
-        """xAI and some gateways count reasoning only in the total or in the details."""
+        """Return the number of reply tokens, including reasoning.
+
+        xAI and some gateways count reasoning only in the total or in the details.
+        """
         reasoning = self.completion_tokens_details.reasoning_tokens
         is_apart = reasoning > self.completion_tokens
         listed = self.completion_tokens + (reasoning if is_apart else 0)
@@ -101,7 +108,7 @@ class _Usage(Lenient):
 
     @property
     def thinking_tokens(self) -> int:
-        """Gemini shows them only in the total."""
+        """Return the number of reasoning tokens, which Gemini shows only in the total."""
         only_in_the_total = self.reply_tokens - self.completion_tokens
         return self.completion_tokens_details.reasoning_tokens or only_in_the_total
 
@@ -114,12 +121,12 @@ class Completion(Lenient):
 
     @property
     def is_aborted(self) -> bool:
-        """vLLM sends what it has, with status 200, when it is shut down."""
+        """Tell whether the server broke off the reply, as vLLM does with status 200 on shutdown."""
         return self.choices[0].finish_reason in ("abort", "error")
 
     @property
     def has_reasoning(self) -> bool:
-        """In a field of its own."""
+        """Tell whether the server sent reasoning in a field of its own."""
         return bool(str(self.choices[0].message.reasoning or "").strip())
 
     @property
@@ -128,22 +135,28 @@ class Completion(Lenient):
         return self._stop == "empty" and self.has_reasoning
 
     def is_longer_than(self, limit: int) -> bool:
-        """Some servers let a model reason beyond the limit, which does not change its answer."""
+        """Tell whether the reply, without its reasoning, has clearly more tokens than the limit.
+
+        Some servers let a model reason beyond the limit, which does not change its answer.
+        """
         usage = self.usage
         written = usage.completion_tokens - usage.completion_tokens_details.reasoning_tokens
         return written > limit + UNCOUNTED_TOKENS
 
     @property
     def positions(self) -> list[Position]:
+        """Return the generated tokens for which the server listed top log probabilities."""
         return [each for each in self.choices[0].logprobs.content if each.top_logprobs]
 
     @property
     def lacks_logprobs(self) -> bool:
+        """Tell whether the model answered, but the server sent no log probabilities."""
         reply = self.reply
         return bool(reply.text) and reply.stop != "refused" and not self.positions
 
     @property
     def reply(self) -> Reply:
+        """Convert the completion to a `Reply` with its text, stop reason and token counts."""
         message, usage = self.choices[0].message, self.usage
         return Reply(
             (message.content or message.refusal).strip(),
@@ -158,6 +171,7 @@ class Completion(Lenient):
 
     @property
     def _stop(self) -> Stop:
+        """Return why the reply ended: refused, length, end, or empty if it has no content."""
         choice = self.choices[0]
         if choice.message.refusal or choice.finish_reason == "content_filter":
             return "refused"
@@ -177,6 +191,7 @@ class LoadedModels(Lenient):
     models: list[_LoadedModel] = []
 
     def context_of(self, name: str) -> int | None:
+        """Return the context length of the named model, or None if Ollama has not loaded it."""
         names = (name.lower(), f"{name.lower()}:latest")
         return next(
             (each.context_length for each in self.models if each.name.lower() in names), None
@@ -184,15 +199,19 @@ class LoadedModels(Lenient):
 
 
 def longest_reply(body: Body) -> int:
+    """Return a request's limit on reply tokens, or 128,000 if it has none."""
     return int(body.get(LIMIT) or body.get(OLDER_LIMIT) or 128_000)
 
 
 def with_older_limit(body: Body) -> Body:
-    """Ollama, llama-cpp-python and Mistral know the limit only as `max_tokens`."""
+    """Return the request with `max_completion_tokens` renamed to `max_tokens`.
+
+    Ollama, llama-cpp-python and Mistral know only that name.
+    """
     if LIMIT not in body:
         return body
     return {OLDER_LIMIT: body[LIMIT]} | {key: body[key] for key in body if key != LIMIT}
 
 
 FILTERED = Completion(choices=[_Choice(finish_reason="content_filter")])
-"""Stands for Azure's error when its filter refuses the prompt."""
+"""The completion that stands for a content filter's error, such as Azure's."""

@@ -9,11 +9,14 @@ from tempre.backends.openai.completions import Body
 from tempre.config.model_config import ProviderName
 
 CONSTRAINED_TOKENS = 128
-"""Ample for five answers as JSON with any spacing."""
+"""The length limit of a constrained reply, which is ample for five answers as JSON."""
 
 
 def constraint(decoding: Choose, provider: ProviderName) -> Body:
-    """The same for every pair, since a provider caches a schema as part of the prompt."""
+    """Return the request fields that restrict a reply to the choices, as a list or a JSON schema.
+
+    They are the same for every pair, since a provider caches a schema as part of the prompt.
+    """
     if provider == "vllm":
         return {"structured_outputs": {"choice": _possible_texts(decoding)}}
     answer = {"type": "string", "enum": list(decoding.choices)}
@@ -28,12 +31,15 @@ def constraint(decoding: Choose, provider: ProviderName) -> Body:
 
 
 def as_json(decoding: Choose) -> str:
-    """A reply that keeps to the schema."""
+    """Return an example of a JSON reply that keeps to the schema of constrained answers."""
     return json.dumps(dict.fromkeys(_names(decoding), decoding.choices[0]))
 
 
 def plain_answers(text: str, decoding: Choose) -> str | None:
-    """As the transformers backend writes them. None if the server ignored the constraint."""
+    """Convert a constrained reply to plain text, as the transformers backend writes it.
+
+    Return None if the server ignored the constraint.
+    """
     with suppress(ValueError, KeyError, TypeError):
         fields = json.loads(text)
         text = answers_as_text(decoding.leads, [fields[name] for name in _names(decoding)])
@@ -41,10 +47,12 @@ def plain_answers(text: str, decoding: Choose) -> str | None:
 
 
 def _names(decoding: Choose) -> list[str]:
+    """Return the JSON keys of the answers: `answer`, or `answer_1`, `answer_2` and so on."""
     count = len(decoding.leads)
     return ["answer"] if count == 1 else [f"answer_{number}" for number in range(1, count + 1)]
 
 
 def _possible_texts(decoding: Choose) -> list[str]:
+    """Return every reply that the constraint allows, one for each combination of choices."""
     every = product(decoding.choices, repeat=len(decoding.leads))
     return [answers_as_text(decoding.leads, answers) for answers in every]

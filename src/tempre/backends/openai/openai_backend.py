@@ -21,6 +21,8 @@ FAILURES_IN_A_ROW = 16
 
 
 class OpenAIBackend:
+    """The `Server` for any Chat Completions API, which sends each request at once."""
+
     def __init__(self, model: Model, name: str, client: Client) -> None:
         self._model, self._client = model, client
         self._requests = Requests(model, name)
@@ -45,6 +47,7 @@ class OpenAIBackend:
                 raise
 
     def _reply(self, conversation: Conversation, decoding: Decoding, prefix: int) -> Reply:
+        """Return the model's reply or a failed one, and raise after many failures in a row."""
         try:
             reply = self._decode(conversation, decoding, prefix)
         except Unanswered as fault:
@@ -62,6 +65,7 @@ class OpenAIBackend:
         return reply
 
     def _decode(self, conversation: Conversation, decoding: Decoding, prefix: int) -> Reply:
+        """Send the one or more requests that a reply needs, and combine their completions."""
         first = self._requests.first(conversation, decoding)
         completions = [self._client.complete(first, prefix)]
         while body := self._requests.next(conversation, decoding, completions):
@@ -78,6 +82,7 @@ class OpenAIBackend:
 def connect(
     model: Model, weights: Weights, threads: int, ledger: Path, output: Path, base: Path
 ) -> Iterator[OpenAIBackend]:
+    """Yield a backend that asks the model's API within its cost cap, and close it afterwards."""
     spending = Spending(ledger, model.max_cost)
     target, key = hosts.endpoint(model), hosts.api_key(model)
     with closing(Client(model, target, key, spending, base=base)) as client:

@@ -15,12 +15,14 @@ from tempre.util.digests import digest
 log = logging.getLogger(__name__)
 
 SHORTEST_PREFIX = 2000
-"""Characters. No provider caches fewer than 512 tokens."""
+"""The fewest characters worth marking for the cache. No provider caches under 512 tokens."""
 FIELDS = {"prompt_cache_key", "prompt_cache_options", "session_id"}
 _ABOUT_THE_MARKS = re.compile("prompt_cache|cache_control|session_id")
 
 
 class PromptCache:
+    """Adds a provider's prompt-caching fields (marks) to requests, and drops those it rejects."""
+
     def __init__(self, model: Model) -> None:
         self._is_left_to_the_user = not FIELDS.isdisjoint(model.request_options)
         self._untried = list(provider_of(model).cache_marks)
@@ -31,10 +33,14 @@ class PromptCache:
 
     @property
     def marks(self) -> CacheMarks | None:
+        """Return the best kind of prompt-caching fields that the server has not rejected."""
         return next(iter(self._untried), None)
 
     def marked(self, body: Body, prefix: int, marks: CacheMarks | None) -> Body:
-        """The request as it is sent. The texts of its parts add up to the same message."""
+        """Return the request with fields that ask to cache its first `prefix` characters.
+
+        The message may be split into parts, whose texts add up to the same.
+        """
         first, *others = body["messages"]
         note, rest = first["content"][:prefix], first["content"][prefix:]
         if not marks or prefix < SHORTEST_PREFIX or self._is_left_to_the_user:
@@ -59,7 +65,7 @@ class PromptCache:
         return body | fields
 
     def give_up(self, marks: CacheMarks | None, refusal: str) -> bool:
-        """Whether a request was rejected for these marks, which are then sent no more."""
+        """Tell whether a rejection was due to these caching fields, and if so stop sending them."""
         if not (marks and _ABOUT_THE_MARKS.search(refusal)):
             return False
         with self._lock:
@@ -69,14 +75,14 @@ class PromptCache:
         return True
 
     def see(self, reply: Reply) -> None:
-        """An unknown server that bills for writing to its cache is taken to be like OpenAI."""
+        """Start sending OpenAI's caching fields if an unknown server's reply bills cache writes."""
         with self._lock:
             if self._may_learn and reply.cache_write_tokens:
                 self._may_learn, self._untried = False, ["breakpoint"]
 
     @contextmanager
     def after_the_first(self, note: str) -> Iterator[None]:
-        """A note's first request goes alone. Those sent beside it would all miss the cache."""
+        """Make a note's other requests wait for its first, so that they hit the prompt cache."""
         if not self._is_an_api or len(note) < SHORTEST_PREFIX:
             yield
             return
@@ -89,6 +95,9 @@ class PromptCache:
             own.set()
 
     def _first_request(self, note: str, own: threading.Event) -> threading.Event:
-        """With other marks, the note has to be written anew."""
+        """Return the event that signals the end of a note's first request, or register `own` as it.
+
+        With other marks, the note has to be written to the cache again.
+        """
         with self._lock:
             return self._first_requests.setdefault((digest(note), self.marks), own)

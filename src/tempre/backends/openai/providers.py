@@ -20,18 +20,19 @@ CacheMarks = Literal["breakpoint", "key", "cache_control"]
 class Provider(NamedTuple):
     domains: tuple[str, ...] = ()
     thinking: Callable[[int], Fields] = lambda budget: {}
-    """The fields of a request with a thinking budget. None takes a field away."""
+    """Returns the request fields for a thinking budget. A value of None removes a field."""
     refused_fields: tuple[str, ...] = ()
     takes_older_limit: bool = False
     """Whether it knows the length limit as `max_tokens`."""
     routing: Fields | None = None
     """What every request has in its field `provider`, beside the user's choices there."""
     cache_marks: tuple[CacheMarks, ...] = ()
-    """What makes its cache keep a note, the best first. A model may reject some of them."""
+    """The kinds of prompt-caching fields to try, the best first. A model may reject some."""
     may_have_batches: bool = False
 
 
 def _gemini_thinking(budget: int) -> Fields:
+    """Return the request fields that give Gemini a thinking budget."""
     return {"extra_body": {"google": {"thinking_config": {"thinking_budget": budget}}}}
 
 
@@ -72,6 +73,7 @@ OLLAMA_PORT, OLLAMA_BUILD = 11434, "fp_ollama"
 
 
 def provider_name(model: Model) -> ProviderName:
+    """Return the model's provider: as configured, or else by its server's command or host."""
     if model.provider:
         return model.provider
     if model.has_weights:
@@ -93,6 +95,7 @@ def public_host(model: Model) -> str:
 
 
 def provider_of(model: Model) -> Provider:
+    """Return the API peculiarities of the model's provider."""
     return PROVIDERS[provider_name(model)]
 
 
@@ -101,12 +104,16 @@ def is_from_ollama(reply: Reply) -> bool:
 
 
 def takes_older_limit(model: Model, target: Endpoint) -> bool:
-    """Ollama would write on until the timeout, so its port is reason enough to expect it."""
+    """Tell whether to send the length limit as `max_tokens` from the first request on.
+
+    Ollama would write on until the timeout, so its port is reason enough to expect it.
+    """
     may_be_ollama = not model.provider and f":{OLLAMA_PORT}/" in target.url
     return may_be_ollama or provider_of(model).takes_older_limit
 
 
 def check_batch(model: Model) -> None:
+    """Raise an error if the model asks for batches but its provider has no batch API."""
     if model.batch and not provider_of(model).may_have_batches:
         raise TempreError(
             f"'{model.id}' has 'batch: true', but {provider_name(model)} does not offer OpenAI's "

@@ -30,15 +30,17 @@ from tempre.util.digests import digest
 
 SCORING = {"temperature": 0, "logprobs": True, "top_logprobs": 20}
 NO_REPLY = "(no reply)"
-"""Stands for an empty earlier reply, which some servers reject."""
+"""The text that is sent in place of an empty earlier reply, which some servers reject."""
 CHARACTERS_PER_TOKEN = 4
 REPLIES_ON_TRIAL, REPLIES_FOR_A_REQUEST = 16, 2
-"""The replies that may be written on at first, and how many more each saved request earns."""
+"""The starting credit for `_may_write_on`, in replies, and what each saved request adds to it."""
 
 
 class Requests:
+    """Builds the request bodies for each kind of decoding, and turns completions into replies."""
+
     def __init__(self, model: Model, name: str) -> None:
-        """`name` is the server's for the model."""
+        """Set up requests to a model that the server knows as `name`."""
         self._model, self._name = model, name
         self._provider_name = provider_name(model)
         self._provider = PROVIDERS[self._provider_name]
@@ -46,7 +48,7 @@ class Requests:
         self.begin_again()
 
     def begin_again(self) -> None:
-        """Forget how well the model kept the form, which may be otherwise with another prompt."""
+        """Forget how well the model kept to the answer format, which may change with the prompt."""
         self._credit = REPLIES_ON_TRIAL
 
     @property
@@ -59,7 +61,7 @@ class Requests:
         return self._model.has_weights and self._credit > 0
 
     def first(self, conversation: Conversation, decoding: Decoding) -> Body:
-        """The only request, unless a server that continues replies scores several answers."""
+        """Return the first request for a reply. Only stepwise scoring needs further ones."""
         if isinstance(decoding, Score):
             if is_stepwise(self._model, decoding):
                 more = tokens_to_write_on(decoding.leads) if self._may_write_on else 0
@@ -83,6 +85,7 @@ class Requests:
         return None if steps.are_done else self._step(conversation, steps.begun, 1)
 
     def reply(self, completions: Sequence[Completion], decoding: Decoding) -> Reply:
+        """Combine the completions of one conversation's requests into a reply, scored if asked."""
         if isinstance(decoding, Score) and is_stepwise(self._model, decoding):
             saved = len(decoding.leads) - len(completions)
             self._credit += REPLIES_FOR_A_REQUEST * saved - 1
@@ -100,6 +103,7 @@ class Requests:
         return reply
 
     def _constrained(self, text: str, decoding: Choose) -> str:
+        """Rewrite a constrained reply's answer as plain text, or raise if it is not valid."""
         answer = self._reasoning.answer(text)
         if not answer.strip():
             return text
@@ -109,7 +113,10 @@ class Requests:
         return reasoning + plain
 
     def _thinking_tokens(self, completion: Completion) -> int:
-        """Where a server reasons without a count, it is all but the few tokens of the answer."""
+        """Return a completion's reasoning tokens, as the server counts them or else as an estimate.
+
+        The estimate is all the reply's tokens but the few of the answer.
+        """
         if counted := completion.usage.thinking_tokens:
             return counted
         reply = completion.reply
@@ -120,9 +127,11 @@ class Requests:
         return 0
 
     def _step(self, conversation: Conversation, begun: str, length: int) -> Body:
+        """Build a request for the log probabilities of tokens that continue the reply `begun`."""
         return self._body((*conversation, begun) if begun else conversation, length, SCORING)
 
     def _body(self, messages: Conversation, length: int, fields: Body) -> Body:
+        """Build a request body from messages, a length limit, `fields` and the model's options."""
         turns = zip(cycle(("user", "assistant")), messages)
         body = fields | {
             "model": self._name,

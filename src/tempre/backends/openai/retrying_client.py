@@ -53,12 +53,13 @@ log = logging.getLogger(__name__)
 
 FIRST_DELAY, LONGEST_DELAY = 0.5, 60.0
 PATIENCE = 3600.0
-"""Seconds that one request waits for rate limits."""
+"""The most seconds that one request waits for rate limits."""
 REFUSALS_BETWEEN_PROBES = 16
 REJECTIONS = (openai.BadRequestError, openai.UnprocessableEntityError, openai.NotFoundError)
 
 
 def official_client(model: Model, target: Endpoint, key: str | None) -> openai.OpenAI:
+    """Create the OpenAI library's client for an endpoint, without its retries or redirects."""
     return openai.OpenAI(
         base_url=target.url,
         api_key=key or "none",
@@ -74,6 +75,8 @@ def official_client(model: Model, target: Endpoint, key: str | None) -> openai.O
 
 
 class Client:
+    """Sends chat completion requests, with retries, a cost cap and a check for truncation."""
+
     def __init__(
         self,
         model: Model,
@@ -83,7 +86,10 @@ class Client:
         check: Callable[[], None] = lambda: None,
         base: Path = Path(),
     ) -> None:
-        """`check` raises if the server is known to be gone. A tokenizer's path starts at `base`."""
+        """Set up a client for one model.
+
+        `check` raises if the server is known to be gone. A tokenizer's path starts at `base`.
+        """
         self._model, self._key, self._spending, self._check = model, key, spending, check
         self._host = target.host
         self._api = official_client(model, target, key)
@@ -103,13 +109,17 @@ class Client:
         self._api.close()
 
     def resume(self) -> None:
-        """The next requests may have other settings, which are yet to be tried."""
+        """Accept requests again after a stop, and check their possibly new settings afresh."""
         self._refusals_until_probe = 0
         self._cuts = Cuts(self._tokenizer)
         self.stopped.clear()
 
     def complete(self, body: Body, prefix: int = 0) -> Completion:
-        """Raises `Unanswered` for a fault of this request, and `TempreError` for one of all."""
+        """Send a request with retries, and return its completion.
+
+        A failure of this request raises `Unanswered`, and one that all would meet raises
+        `TempreError`.
+        """
         messages = tuple(message["content"] for message in body["messages"])
         if self._cuts.would_be_cut(messages):
             raise Unanswered(TOO_LONG)
@@ -126,7 +136,10 @@ class Client:
         return completion
 
     def _require_content(self, body: Body) -> None:
-        """A model may end one reply within its reasoning. If all end so, the server is at fault."""
+        """Raise an error if the server sends only reasoning, even for a trivial test question.
+
+        A model may end one reply within its reasoning. If all end so, the server is at fault.
+        """
         if self._gives_content:
             return
         harmless = self._with_retries(_harmless(body))
@@ -134,7 +147,10 @@ class Client:
             raise TempreError(f"{self._host} gives no answer: {CURES[ONLY_REASONING]}")
 
     def _ollamas_context(self, name: str) -> int | None:
-        """Ollama tells it only while the model is loaded, and not through every proxy."""
+        """Ask Ollama for the model's context length, and return None or 0 if it does not tell.
+
+        It tells only while the model is loaded, and not through every proxy.
+        """
         if self._context is None:
             try:
                 listed = self._api.get(self._loaded_models_url, cast_to=httpx2.Response)
@@ -146,6 +162,10 @@ class Client:
         return self._context
 
     def _count(self, body: Body, messages: Conversation) -> int | None:
+        """Send these messages with the request's settings, and return their prompt token count.
+
+        Return None if they are too long.
+        """
         try:
             return self._with_retries(_with_messages(body, messages)).reply.prompt_tokens
         except Unanswered as fault:
@@ -154,11 +174,12 @@ class Client:
             return None
 
     def _with_retries(self, body: Body, prefix: int = 0) -> Completion:
+        """Send a request, waiting out rate limits and retrying after transient errors."""
         faults = limits = 0
         deadline = time.monotonic() + PATIENCE
         while True:
             self._sleep(self._paused_until - time.monotonic())
-            sent = self._as_taken(body)
+            sent = self._with_accepted_limit(body)
             try:
                 return self._attempt(sent, prefix)
             except Unanswered as fault:
@@ -169,17 +190,19 @@ class Client:
                 self._check()
                 if fault.failure in (REJECTED, FORBIDDEN, NO_LOGPROBS):
                     self._probe(body, fault.failure)
-                if self._as_taken(body) != sent:
+                if self._with_accepted_limit(body) != sent:
                     continue
                 if fault.failure in DUE_TO_THE_NOTE or faults == self._model.retries:
                     raise
                 self._sleep(min(fault.wait or backoff(faults), PATIENCE))
                 faults += 1
 
-    def _as_taken(self, body: Body) -> Body:
+    def _with_accepted_limit(self, body: Body) -> Body:
+        """Return the request with its length limit under the name that this server accepts."""
         return with_older_limit(body) if self._takes_older_limit else body
 
     def _attempt(self, body: Body, prefix: int) -> Completion:
+        """Send a request once, and turn an error or an unusable completion into tempre's errors."""
         try:
             completion = self._send(body, prefix)
         except openai.APITimeoutError:
@@ -205,7 +228,10 @@ class Client:
         return completion
 
     def _correct_ignored_limit(self, body: Body) -> None:
-        """A scored reply is the same at any length, but a written one is asked again."""
+        """Switch to `max_tokens` after the server ignored the length limit, or fail if that was it.
+
+        A scored reply is the same at any length, but a generated one is asked again.
+        """
         self._takes_older_limit = True
         if body.get("logprobs"):
             return
@@ -218,6 +244,7 @@ class Client:
         )
 
     def _send(self, body: Body, prefix: int = 0) -> Completion:
+        """Post a request, reserving its highest cost first and recording the real one after."""
         price = self._model.price
         if not price:
             self._sleep(0)
@@ -240,6 +267,7 @@ class Client:
             self._spending.settle(reserved, cost)
 
     def _post(self, body: Body, prefix: int) -> Completion:
+        """Post a request with prompt-caching fields, and again without those that are rejected."""
         marks = self.cache.marks
         marked = self.cache.marked(body, prefix, marks)
         try:
@@ -253,7 +281,7 @@ class Client:
         return completion
 
     def _probe(self, body: Body, failure: str) -> None:
-        """The same settings without the note tell whether every request is bound to fail."""
+        """After a rejection, try the settings without the note, and stop the job if they fail."""
         with self._probing, suppress(openai.APIError, ValidationError):
             self._refusals_until_probe -= 1
             is_known = failure == NO_LOGPROBS and self._gives_logprobs
@@ -271,7 +299,11 @@ class Client:
             self._refusals_until_probe = REFUSALS_BETWEEN_PROBES
 
     def _send_harmless(self, body: Body) -> Completion:
-        sent = self._as_taken(body)
+        """Send a test request that holds no note, and raise a rejection with the server's words.
+
+        If the length limit may be the cause, its other name is tried first.
+        """
+        sent = self._with_accepted_limit(body)
         try:
             return self._send(sent)
         except openai.PermissionDeniedError as error:
@@ -297,7 +329,7 @@ class Client:
         )
 
     def _pause(self, seconds: float, deadline: float) -> None:
-        """A rate limit holds for the key, so all threads wait."""
+        """Make all threads wait out a rate limit, or fail if that would pass the deadline."""
         now = time.monotonic()
         if now + seconds > deadline:
             raise TemporaryError(
@@ -309,6 +341,7 @@ class Client:
         self._paused_until = max(self._paused_until, now + seconds)
 
     def _sleep(self, seconds: float) -> None:
+        """Sleep for so many seconds, and raise `Stopped` as soon as the client is stopped."""
         if self.stopped.wait(max(0.0, seconds)):
             raise Stopped
 
@@ -325,4 +358,5 @@ def _with_messages(body: Body, messages: Conversation) -> Body:
 
 
 def backoff(count: int) -> float:
+    """Return the seconds to wait after `count` retries: exponential, capped, and with jitter."""
     return min(FIRST_DELAY * 2.0 ** min(count, 20), LONGEST_DELAY) * random.uniform(0.75, 1)

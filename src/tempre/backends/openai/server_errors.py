@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 REJECTED, FORBIDDEN = "rejected", "forbidden"
 DUE_TO_THE_NOTE = (TOO_LONG, REJECTED, FORBIDDEN)
-"""Once the settings have passed without it. No retry mends these, and other notes may be fine."""
+"""The failures that are put down to one note, once the settings have worked without it.
+
+No retry mends these, and other notes may be fine.
+"""
 NOT_CONSTRAINED, NO_LOGPROBS, IGNORED_LIMIT = "not_constrained", "no_logprobs", "ignored_limit"
 ONLY_REASONING = "only_reasoning"
 CURES = {
@@ -30,7 +33,7 @@ CURES = {
         "without a reasoning parser, or with the one for this model"
     ),
 }
-"""For the faults of replies that were paid for, where a server makes them every time."""
+"""The advice for each way in which a server can make all its paid replies unusable."""
 _TOO_LONG = re.compile(
     r"context[ _](?:length|size|window)"
     r"|maximum (?:model|prompt|input|sequence) length"
@@ -46,9 +49,12 @@ _BLAMES_THE_PROMPT = re.compile(
     r"|context_length_exceeded|maximum context length is",
     re.IGNORECASE,
 )
-"""A server that is out of memory, or whose cache is full, also speaks of its context."""
+"""Matches errors that blame the prompt's length.
+
+A server that is out of memory, or whose cache is full, also speaks of its context.
+"""
 _OVER_THE_RATE = re.compile("request too large", re.IGNORECASE)
-"""One request has more tokens than the key may send in a minute."""
+"""Matches the error for one request with more tokens than the key may send in a minute."""
 _NO_CREDIT = re.compile(
     r"insufficient[ _](?:quota|credit|balance)|billing_(?:hard_limit_reached|not_active)"
     r"|credit balance is too low|credits are depleted|used all available credits"
@@ -65,6 +71,8 @@ def may_pass(failure: str) -> bool:
 
 
 class Unanswered(Exception):
+    """One request got no usable reply. `wait` is the seconds that the server asks to wait."""
+
     def __init__(self, failure: str, wait: float | None = None) -> None:
         self.failure, self.wait = failure, wait
 
@@ -76,16 +84,17 @@ class Refusal:
     status: int
     codes: tuple[object, ...]
     text: str
-    """It can quote the request or the key."""
+    """The error's body, which can quote the request or the key."""
     wait: float | None
 
     @classmethod
     def of(cls, error: "openai.APIStatusError") -> Self:
+        """Build a refusal from the OpenAI library's error for an HTTP status."""
         return cls.of_body(error.status_code, error.body, _retry_after(error.response.headers))
 
     @classmethod
     def of_body(cls, status: int, body: object, wait: float | None = None) -> Self:
-        """`body` is what the response has under `error`."""
+        """Build a refusal from an HTTP status and what the response has under `error`."""
         if isinstance(body, list) and body:  # Gemini's form, of which the client reads nothing.
             body = body[0].get("error", body[0]) if isinstance(body[0], dict) else body
         codes = (body.get("code"), body.get("type")) if isinstance(body, dict) else ()
@@ -93,10 +102,12 @@ class Refusal:
 
     @property
     def is_filtered(self) -> bool:
+        """Tell whether the provider's content filter refused the prompt."""
         return "content_filter" in self.codes or "invalid_prompt" in self.codes
 
     @property
     def is_too_long(self) -> bool:
+        """Tell whether the error says that the prompt has too many tokens."""
         if self.status == 429:
             return bool(_OVER_THE_RATE.search(self.text))
         if self.may_pass and not _BLAMES_THE_PROMPT.search(self.text):
@@ -114,9 +125,11 @@ class Refusal:
 
     @property
     def may_pass(self) -> bool:
+        """Tell whether the HTTP status is that of a transient error, which is worth a retry."""
         return status_may_pass(self.status) or self.status == 409
 
     def as_fault(self, model: Model, name: str, host: str) -> TempreError | Unanswered:
+        """Return the exception to raise: `TempreError` to end the job, or else `Unanswered`."""
         status = self.status
         if self.is_out_of_credit:
             return TempreError(
@@ -144,13 +157,17 @@ class Refusal:
 
 
 def no_access(model: Model, host: str, status: int) -> TempreError:
+    """Return the error for a server that refused access, with advice about the API key."""
     variable = key_variable(model)
     cure = f"check the key in {variable}" if variable else "set 'api_key_env'"
     return TempreError(f"{host} refused access (HTTP {status}); {cure}")
 
 
 def _retry_after(headers: "httpx2.Headers") -> float | None:
-    """In milliseconds as Azure adds it, or in seconds or as a date as HTTP defines it."""
+    """Return the seconds that the headers ask to wait before a retry, if they do.
+
+    Azure gives milliseconds, and HTTP defines seconds or a date.
+    """
     with suppress(KeyError, ValueError):
         return max(0.0, float(headers["retry-after-ms"]) / 1000)
     with suppress(KeyError, ValueError):

@@ -14,12 +14,12 @@ from tempre.util.locks import locked
 
 FORMAT = 3
 MARGIN = 2
-"""On the largest overcharge, since hidden reasoning varies in length."""
+"""The safety factor on the largest overcharge, since hidden reasoning varies in length."""
 
 
 class Account(NamedTuple):
     spent: float = 0.0
-    """With all that the requests under way have reserved, which a killed job never gives back."""
+    """The total cost, with the reservations of open requests, which a killed job never frees."""
     overcharge: float = 0.0
     """The largest bill for more tokens than its request allowed."""
     batches: dict[str, float] = {}
@@ -34,21 +34,25 @@ def cost_of(price: Price, reply: Reply) -> float:
 
 
 def ledger(journals: Path, name: str) -> Path:
+    """Return the path of the file that records what the named model has cost."""
     return journals / "spent" / f"{name}.json"
 
 
 def spent(ledger: Path) -> float:
+    """Return the total cost that a model's ledger records."""
     return _read(ledger).spent
 
 
 def only_spender(ledger: Path) -> AbstractContextManager[None]:
+    """Return the lock that lets only one job at a time spend on this ledger."""
     return locked(ledger.with_suffix(".lock"), f"another job is asking '{ledger.stem}'")
 
 
 class Spending:
-    """Each request reserves the most that it could cost, on disk and before it is sent.
+    """Tracks what a model has cost, and keeps it under the cap.
 
-    The job is the `only_spender`, so the ledger has one writer.
+    Each request reserves the most that it could cost, on disk and before it is sent. The job is the
+    `only_spender`, so the ledger has one writer.
     """
 
     def __init__(self, ledger: Path, cap: float | None) -> None:
@@ -57,19 +61,21 @@ class Spending:
         self._spent, self._overcharge, self._batches = self._saved
         self._reserved: list[float] = []
         self._expected_bills = 0
-        """In a row, in this job."""
+        """How many bills in a row, in this job, have been no higher than expected."""
         self._changed = threading.Condition()
         self._saving = threading.Lock()
 
     @property
     def left(self) -> float:
+        """Return how much may still be spent before the cost cap is reached."""
         return inf if self._cap is None else self._cap - self._spent
 
     def at_most(self, allowed: float) -> float:
-        """For a request whose tokens cost `allowed` at most, on a server that may bill more."""
+        """Return a request's highest cost, `allowed`, plus a margin for past overcharges."""
         return allowed + MARGIN * self._overcharge
 
     def at_the_cap(self, most: float) -> TempreError:
+        """Return the error for a request whose highest cost, `most`, would exceed the cap."""
         return TempreError(
             f"stopped at 'max_cost': {self._spent:.4f} of {self._cap:g} is spent, and the next "
             f"request could cost {most:.4f}; every reply is kept, so raise it and run again to "
@@ -77,14 +83,14 @@ class Spending:
         )
 
     def charge_batch(self, name: str, amount: float) -> None:
-        """In place of its earlier amount, so a job that is killed and repeated counts it once."""
+        """Record a batch's cost in place of its earlier amount, so that it is counted only once."""
         with self._changed:
             self._spent += amount - self._batches.get(name, 0.0)
             self._batches = self._batches | {name: amount}
         self._save()
 
     def reserve(self, allowed: float) -> float:
-        """Returns the sum for `settle`."""
+        """Reserve a request's highest cost once it fits the cap, and return it for `settle`."""
         with self._changed:
             while not self._has_room_for(most := self.at_most(allowed)):
                 if not self._reserved:
@@ -99,6 +105,7 @@ class Spending:
         return most
 
     def see_bill(self, cost: float, is_overcharge: bool) -> None:
+        """Record whether a bill was as expected, to adjust the cost margin and the concurrency."""
         with self._changed:
             is_surprise = is_overcharge and cost > MARGIN * self._overcharge
             self._expected_bills = 0 if is_surprise else self._expected_bills + 1
@@ -106,6 +113,7 @@ class Spending:
                 self._overcharge = max(self._overcharge, cost)
 
     def settle(self, reserved: float, cost: float) -> None:
+        """Replace a request's reservation with what it really cost, and save the ledger."""
         with self._changed:
             self._reserved.remove(reserved)
             self._spent += cost
@@ -113,6 +121,7 @@ class Spending:
         self._save()
 
     def _has_room_for(self, most: float) -> bool:
+        """Tell whether one more request that costs up to `most` may be sent now under the cap."""
         if self._cap is None:
             return True
         if len(self._reserved) >= max(1, self._expected_bills):
@@ -120,7 +129,10 @@ class Spending:
         return self._spent + sum(self._reserved) + most <= self._cap
 
     def _save(self) -> None:
-        """One write covers all the threads that waited for it."""
+        """Write the ledger if it has changed.
+
+        One write covers all the threads that waited for it.
+        """
         with self._saving:
             with self._changed:
                 account = Account(
@@ -133,6 +145,7 @@ class Spending:
 
 
 def _read(ledger: Path) -> Account:
+    """Read a model's spending from its ledger file, or return zero if there is none."""
     if not ledger.exists():
         return Account()
     try:

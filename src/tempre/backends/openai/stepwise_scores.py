@@ -15,12 +15,12 @@ from tempre.backends.openai.top_logprobs import SPACES, spellings, weigh
 
 
 def tokens_to_write_on(leads: Sequence[str]) -> int:
-    """Return enough tokens for all later answers and their leads, at one for each character."""
+    """Return a length limit that fits all answers after the first, with the text before each."""
     return sum(len(lead) + 1 for lead in leads[1:])
 
 
 class Steps:
-    """What the completions so far tell of each answer."""
+    """The scores of a reply's answers, as far as the completions so far give them."""
 
     def __init__(self, completions: Sequence[Completion], decoding: Score) -> None:
         self._completions, self._decoding = completions, decoding
@@ -34,10 +34,12 @@ class Steps:
 
     @property
     def are_done(self) -> bool:
+        """Tell whether every answer has been scored, or the server has refused."""
         is_refused = any(each.reply.stop == "refused" for each in self._completions)
         return is_refused or len(self._logprobs) == len(self._decoding.leads)
 
     def reply(self) -> Reply:
+        """Combine the completions into one reply, with the likeliest choices and summed usage."""
         parts = [completion.reply for completion in self._completions]
         summed = replace(
             parts[-1],
@@ -56,7 +58,11 @@ class Steps:
         return replace(summed, text=text.strip(), stop=stop, logprobs=self._logprobs)
 
     def _take(self, positions: Sequence[Position]) -> Sequence[Position]:
-        """Score one answer, and return the positions from the next on if they follow the leads."""
+        """Score the next answer from the first of these generated tokens.
+
+        If the model went on in the expected format, return the tokens from the following answer on,
+        and else none.
+        """
         scores = weigh(positions[0], self._decoding.choices) if positions else []
         self._logprobs.append(scores)
         if len(self._logprobs) == len(self._decoding.leads):
@@ -71,4 +77,5 @@ class Steps:
         return []
 
     def _winner(self, scores: Sequence[float]) -> str:
+        """Return the choice with the highest score."""
         return self._decoding.choices[int(np.argmax(scores))]

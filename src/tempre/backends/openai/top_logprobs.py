@@ -10,26 +10,30 @@ from tempre.backends.openai.completions import Candidate, Position
 from tempre.config import Model
 
 WRITTEN_TOKENS = 256
-"""For several scored answers from a server that cannot continue a reply."""
+"""The length limit for several scored answers from a server that cannot continue a reply."""
 ROUNDING = 1e-7
-"""The listed probabilities have 32 bits, so this much may be left although they add up to 1."""
+"""The least probability that is left for unlisted tokens, since the listed ones have 32 bits."""
 SPACES = str.maketrans("▁Ġ", "  ")
 _CONTROL = re.compile(r"<\S+>")
 
 
 def is_stepwise(model: Model, decoding: Score | Choose) -> bool:
-    """Whether each lead is a request for one token. Otherwise the model writes the whole reply."""
+    """Tell whether each answer is scored by a one-token request, and not in one whole reply."""
     return not model.thinking_budget and (model.prefills or not any(decoding.leads))
 
 
 def spellings(position: Position, choice: str) -> list[Candidate]:
-    """`Yes`, `yes`, ` Yes` and so on, the likeliest first."""
+    """Return the top tokens that spell a choice, such as `Yes` and ` yes`, the likeliest first."""
     found = [candidate for candidate in position.top_logprobs if spells(candidate.token, choice)]
     return sorted(found, key=lambda candidate: -candidate.logprob)
 
 
 def weigh(position: Position, choices: Sequence[str]) -> list[float]:
-    """A choice that is not listed gets the most that it could have. Empty if none is listed."""
+    """Return each choice's log probability at one token position, summed over its spellings.
+
+    A choice that is not listed gets the most that it could have. If none is listed, the result is
+    empty.
+    """
     by_choice = [spellings(position, choice) for choice in choices]
     if not any(by_choice):
         return []
@@ -45,11 +49,12 @@ def share_of_the_rest(listed: Sequence[float], unlisted: int) -> float:
 
 
 def _total_logprob(candidates: Sequence[Candidate]) -> float:
+    """Return the logarithm of the summed probabilities of these tokens."""
     return float(np.logaddexp.reduce([candidate.logprob for candidate in candidates]))
 
 
 def after_reasoning(positions: Sequence[Position], answer: str) -> Sequence[Position]:
-    """Those of the answer, where a server also lists the reasoning before it. Else none."""
+    """Return the final tokens that spell the answer after the reasoning, or else none."""
     answer = "".join(answer.split())
     tail = ""
     last = len(positions)
@@ -65,7 +70,11 @@ def after_reasoning(positions: Sequence[Position], answer: str) -> Sequence[Posi
 def weigh_written(
     positions: Sequence[Position], choices: Sequence[str], count: int
 ) -> list[list[float]] | None:
-    """At each answer that the model wrote. Among other words, a "no" need not be an answer."""
+    """Return the choices' log probabilities at each answer in a freely generated reply.
+
+    Return None unless its only words are `count` answers, since among other words a "no" need not
+    be an answer.
+    """
     answers = [position for position in positions if _is_a_choice(position.token, choices)]
     # A letter can be a choice, and also the first word of a sentence.
     word = r"[^\W\d_]+" if len(choices[0]) == 1 else r"[^\W\d_]{2,}"

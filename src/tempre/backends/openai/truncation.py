@@ -23,40 +23,50 @@ from tempre.errors import TempreError
 log = logging.getLogger(__name__)
 
 SMALLEST_CONTEXT = 500
-"""Where nothing can be counted again, a smaller count may mean nothing."""
+"""The lowest token count that is taken as a sign of truncation where no recount is possible."""
 USUAL_CONTEXT = 1024
-"""Contexts are multiples of it."""
+"""The number of tokens of which context lengths are usually a multiple."""
 GROWTH = 1.1
 """Where counts leave out the cache, a prompt this much longer than any whole one is recounted."""
 LONGEST_FRAME = 16
 """The most tokens that a chat template puts around a message."""
 HARMLESS = ("Is water wet? Answer with Yes or No.", "1.", "Is fire cold?")
+"""A short test conversation that holds no note."""
 _AT_LEAST_A_TOKEN = re.compile(r"[^\W_]{1,16}")
 
 Recount = Callable[[Conversation], int | None]
-"""The server's count of other messages under the same settings. None if they are too long."""
+"""Returns the server's token count of other messages with the same settings.
+
+It gives None if they are too long.
+"""
 Tokenizer = Callable[[str], int]
 
 
 class Cuts:
+    """Detects from a server's token counts that it has silently truncated a prompt."""
+
     def __init__(self, tokenizer: Tokenizer | None = None) -> None:
         self._tokenizer = tokenizer
         self._counts_are_made_up = self._counts_are_low = False
         self._longest_whole, self._shortest_cut = 0, inf
-        """In words."""
+        """The words in the longest prompt that was whole, and in the shortest that was cut."""
         self._most_tokens = inf
-        """The context is no longer than this."""
+        """An upper bound on the server's context length."""
         self._whole_counts: set[int] = set()
         self._harmless_counts: dict[Conversation, int] = {}
         self._judging = threading.Lock()
 
     def would_be_cut(self, messages: Conversation) -> bool:
+        """Tell whether the messages are already known to be too long for the server's context."""
         return self._most_tokens < inf and fewest_tokens(messages) > self._most_tokens
 
     def was_cut(
         self, messages: Conversation, reply: Reply, recount: Recount, context: int | None = None
     ) -> bool:
-        """`context` is the server's, if it tells."""
+        """Tell whether the server truncated the prompt of this reply, recounting it if in doubt.
+
+        `context` is the server's context length, if it tells.
+        """
         if not (count := reply.prompt_tokens) or self._counts_are_made_up:
             return False
         # Ollama also drops the prompt's beginning to make room for a reply that it is writing.
@@ -69,7 +79,7 @@ class Cuts:
             if tokenizer:
                 tokens += self._frame(messages, recount, tokenizer)
             if count < max(words, tokens):
-                was_cut = self._explain_low_count(messages, count, max(words, tokens), recount)
+                was_cut = self._low_count_is_a_cut(messages, count, max(words, tokens), recount)
             else:
                 is_doubtful = fills_a_context(count) or _may_hide_a_cut(messages, count, context)
                 was_cut = is_doubtful and self._cannot_grow(messages, count, recount)
@@ -77,9 +87,13 @@ class Cuts:
                 self._longest_whole = max(self._longest_whole, words)
             return was_cut
 
-    def _explain_low_count(
+    def _low_count_is_a_cut(
         self, messages: Conversation, count: int, least: int, recount: Recount
     ) -> bool:
+        """Tell whether a token count below the expected `least` is due to truncation.
+
+        The prompt is recounted behind a new prefix, unless earlier prompts have settled the matter.
+        """
         words = fewest_tokens(messages)
         if words >= self._shortest_cut and not self._counts_are_low:
             return True
@@ -87,13 +101,13 @@ class Cuts:
         if is_like_a_whole_one or self._counts_are_made_up:
             return False
         prefix = _new_prefix()
-        again = recount(_behind(prefix, messages)) or inf
+        again = recount(_with_prefix(prefix, messages)) or inf
         if again == count:
             has_grown = False
         elif again == inf or (again >= least and not fills_a_context(int(again))):
             has_grown = True
         else:
-            has_grown = (recount(_behind(2 * _new_prefix(), messages)) or inf) > again
+            has_grown = (recount(_with_prefix(2 * _new_prefix(), messages)) or inf) > again
         if not has_grown and self._counts_are_real(messages, recount):
             self._shortest_cut = min(self._shortest_cut, words)
             if len(messages) == 1:  # A server keeps at least half of its context.
@@ -107,46 +121,54 @@ class Cuts:
         return False
 
     def _cannot_grow(self, messages: Conversation, count: int, recount: Recount) -> bool:
+        """Tell whether adding a prefix leaves the token count the same, as truncation does."""
         if count in self._whole_counts or self._counts_are_made_up:
             return False
-        again = recount(_behind(_new_prefix(), messages)) or inf
+        again = recount(_with_prefix(_new_prefix(), messages)) or inf
         if again > count and fills_a_context(count):
             self._whole_counts.add(count)
         return again == count and self._counts_are_real(messages, recount)
 
     def _counts_are_real(self, messages: Conversation, recount: Recount) -> bool:
-        """Tell whether the count of a short conversation grows with its first message."""
+        """Tell whether the server reports real token counts, which change with a test prompt."""
         short = _harmless_like(messages)
-        longer = _behind(f"{HARMLESS[0]}\n", short)
+        longer = _with_prefix(f"{HARMLESS[0]}\n", short)
         counts = [self._count_harmless(each, recount) for each in (short, longer)]
         self._counts_are_made_up = counts[0] == counts[1]
         return not self._counts_are_made_up
 
     def _frame(self, messages: Conversation, recount: Recount, tokenizer: Tokenizer) -> int:
-        """Return the tokens that the server's template adds to such messages at least."""
+        """Return the fewest tokens that the server's chat template adds to such messages."""
         short = _harmless_like(messages)
         added = self._count_harmless(short, recount) - fewest_tokens(short, tokenizer)
         return max(0, added - len(messages) - 1)  # A token may span the edge of a message.
 
     def _count_harmless(self, messages: Conversation, recount: Recount) -> int:
+        """Return the server's token count of a test conversation, which is asked only once."""
         if messages not in self._harmless_counts:
             self._harmless_counts[messages] = recount(messages) or 0
         return self._harmless_counts[messages]
 
 
 def _count_words(text: str) -> int:
-    """No tokenizer in use gives fewer tokens than this."""
+    """Count the words of a text, as a lower bound on its tokens with any tokenizer in use."""
     return len(_AT_LEAST_A_TOKEN.findall(text))
 
 
 def fewest_tokens(messages: Conversation, tokenizer: Tokenizer = _count_words) -> int:
-    """Count what every chat template keeps, which leaves out the reasoning of earlier replies."""
+    """Return a lower bound on a conversation's tokens.
+
+    The reasoning of earlier replies is left out, since a chat template may drop it.
+    """
     kept = [*messages[::2], *map(KNOWN_REASONING.answer, messages[1::2])]
     return sum(tokenizer(message.strip()) for message in kept)
 
 
 def tokenizer_of(model: Model, base: Path) -> Tokenizer | None:
-    """Return the model's `tokenizer`, which loads on first use and counts words if it cannot."""
+    """Return a function that counts tokens with the model's `tokenizer`, if it names one.
+
+    The tokenizer loads on first use, and words are counted if it cannot.
+    """
     if not (name := model.tokenizer):
         return None
     return lambda text: _load_tokenizer(name, base)(text)
@@ -154,6 +176,7 @@ def tokenizer_of(model: Model, base: Path) -> Tokenizer | None:
 
 @cache
 def _load_tokenizer(name: str, base: Path) -> Tokenizer:
+    """Load a tokenizer as a function that counts tokens, or fall back on counting words."""
     import tokenizers
 
     folder = absolute(name, base)
@@ -169,12 +192,12 @@ def _load_tokenizer(name: str, base: Path) -> Tokenizer:
 
 
 def fills_a_context(count: int) -> bool:
-    """With or without room for one token of the reply."""
+    """Tell whether a token count looks like a full context: a multiple of 1,024, or one less."""
     return count % USUAL_CONTEXT in (0, USUAL_CONTEXT - 1)
 
 
 def _may_hide_a_cut(messages: Conversation, count: int, context: int | None) -> bool:
-    """Tell whether Ollama could have come to this count by one of its ways of cutting."""
+    """Tell whether this token count could result from one of Ollama's ways of truncating."""
     if not context:
         return False
     if len(messages) == 1:  # Some releases keep the first few tokens and half of the others.
@@ -188,9 +211,11 @@ def _harmless_like(messages: Conversation) -> Conversation:
     return HARMLESS[: min(len(messages), 2 + len(messages) % 2)]
 
 
-def _behind(prefix: str, messages: Conversation) -> Conversation:
+def _with_prefix(prefix: str, messages: Conversation) -> Conversation:
+    """Return the conversation with a prefix before its first message."""
     return (prefix + messages[0], *messages[1:])
 
 
 def _new_prefix() -> str:
+    """Return a unique line to put before a prompt, so that no server has it in its cache."""
     return f"Request {uuid4()}.\n"

@@ -14,10 +14,10 @@ log = logging.getLogger(__name__)
 
 
 def add_adapter(model: PreTrainedModel, folder: Path, settings: Model) -> None:
-    """In place, as layers beside the model's own.
+    """Load a LoRA adapter onto the model in place, as layers beside the model's own.
 
-    Merging it would round small changes away in 16 bits or less, and would change both of two
-    tied layers.
+    Merging it would round small changes away in 16 bits or less, and would change both of two tied
+    layers.
     """
     require_extra("peft", "lora", "'adapter'")
     import peft

@@ -15,12 +15,13 @@ from tempre.backends.transformers.attention_layout import Layout
 
 @dataclass
 class Store:
-    """One layer's keys and values by slot, on the device of that layer."""
+    """One layer's KV cache, with a slot for each token, on the device of that layer."""
 
     window: int | None
     _tensors: list[Tensor] = field(default_factory=list)
 
     def write(self, slots: Tensor, size: int, key: Tensor, value: Tensor) -> None:
+        """Store new keys and values in these slots, after growing the cache to `size` if needed."""
         new = [states[0].transpose(0, 1) for states in (key, value)]
         self._tensors = self._tensors or [states[:0] for states in new]
         for index, states in enumerate(new):
@@ -29,10 +30,11 @@ class Store:
             self._tensors[index].index_copy_(0, slots.to(states.device), states)
 
     def slot_bytes(self) -> list[tuple[torch.device, int]]:
+        """Return the device and the bytes for one token, of the keys and of the values."""
         return [(each.device, each[0].nbytes) for each in self._tensors]
 
     def read(self, slots: Tensor | slice, blocks: int) -> Stored:
-        """Return the keys and values of these slots, in equal parts for the blocks."""
+        """Return the keys and values in these slots, split into `blocks` equal parts."""
         keys, values = (
             each[slots] if isinstance(slots, slice) else each.index_select(0, slots)
             for each in self._tensors
@@ -41,7 +43,7 @@ class Store:
 
 
 def _grown(stored: Tensor, size: int) -> Tensor:
-    """Return a copy with at least so many slots.
+    """Return a copy of a KV cache tensor with room for at least `size` slots.
 
     On the CPU it gets pages of its own, since on the heap it would leave a hole whenever it grows.
     They take no memory until they are used, so it gets enough for a long time.
@@ -59,7 +61,7 @@ def _grown(stored: Tensor, size: int) -> Tensor:
 
 
 class Pass(NamedTuple):
-    """What one forward pass holds. It travels to every layer as a keyword argument."""
+    """The KV caches and the layout of one forward pass, given to every layer as a keyword."""
 
     stores: list[Store]
     size: int
@@ -80,7 +82,10 @@ def tree_attention(
     s_aux: Tensor | None = None,
     **_: object,
 ) -> tuple[Tensor, None]:
-    """Follows transformers' AttentionInterface: (1, heads, tokens, size) in, tokens first out."""
+    """Compute one layer's attention for packed sequences that share prefixes in the KV cache.
+
+    It follows transformers' AttentionInterface: (1, heads, tokens, size) in, tokens first out.
+    """
     store, layout = tree_pass.stores[module.layer_idx], tree_pass.layout
     store.write(tree_pass.slots, tree_pass.size, key, value)
     groups = query.shape[1] // key.shape[1]
@@ -127,5 +132,5 @@ def _folded(queries: Tensor, groups: int) -> Tensor:
 
 
 def _unfolded(rows: Tensor, groups: int) -> Tensor:
-    """Undo `_folded`, and join the tokens of all blocks."""
+    """Undo `_folded`: reshape rows of grouped heads to (tokens of all blocks, heads, ...)."""
     return torch.unflatten(rows, 2, (-1, groups)).transpose(1, 2).flatten(2, 3).flatten(0, 1)

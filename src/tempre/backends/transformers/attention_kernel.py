@@ -14,11 +14,11 @@ from torch.nn.functional import scaled_dot_product_attention
 SCORES_FOR_A_THREAD, SCORES_ON_A_GPU = 2**20, 2**27
 """How many scores are held at once, where attention is computed as plain products."""
 FEWEST_ROWS = 48
-"""With fewer queries for each key, copying the keys costs more than plain products gain."""
+"""The fewest queries for which plain matrix products gain more than copying the keys costs."""
 LOG2_E = log2(e)
 
 Partial = tuple[Tensor, Tensor]
-"""The output, and the logarithm of each query's total weight."""
+"""An attention output, with each query's log-sum-exp of its scores."""
 
 
 class Stored(NamedTuple):
@@ -28,19 +28,24 @@ class Stored(NamedTuple):
 
 @dataclass(frozen=True)
 class Kernel:
-    """Queries are (blocks, key heads, tokens × heads that share them, size)."""
+    """Scaled dot-product attention.
+
+    Queries are (blocks, key heads, tokens × heads that share them, size).
+    """
 
     scale: float
     softcap: float | None
     """Gemma 2's bound on a score."""
 
     def whole(self, queries: Tensor, stored: Stored, mask: Tensor) -> Tensor:
+        """Return the attention output of the queries over all their keys and values."""
         if self.softcap is None and not has_quick_products(queries):
             return scaled_dot_product_attention(queries, *stored, mask, scale=self.scale)
         output, _ = self.partial(queries, stored, mask)
         return output
 
     def partial(self, queries: Tensor, stored: Stored, mask: Tensor | None) -> Partial:
+        """Return the attention output over some keys, and the log-sum-exp by which parts merge."""
         keys, values = stored
         is_usual = self.softcap is None and keys.shape == values.shape
         if queries.is_cpu and is_usual and not has_quick_products(queries):
@@ -60,6 +65,7 @@ class Kernel:
         return output, total
 
     def _by_products(self, queries: Tensor, stored: Stored, mask: Tensor | None) -> Partial:
+        """Compute attention and its log-sum-exp by plain matrix products, with no fused kernel."""
         scores, scale = _products(queries, stored.keys), self.scale
         if self.softcap is not None:
             scores, scale = scores.mul_(scale / self.softcap).tanh_(), self.softcap
@@ -78,7 +84,10 @@ class Kernel:
 
 
 def has_quick_products(queries: Tensor) -> bool:
-    """Tell whether plain products beat torch's kernel, which uses AMX but not AVX512-BF16."""
+    """Tell whether plain matrix products are faster here than torch's fused attention kernel.
+
+    That kernel uses AMX but not AVX512-BF16.
+    """
     return (
         _is_bfloat16_on_a_cpu(queries)
         and queries.shape[2] >= FEWEST_ROWS

@@ -19,7 +19,7 @@ from tempre.backends.transformers.engine import Tokens, shared_length
 from tempre.backends.transformers.prefix_tree import Branch
 
 OFF_THE_PATH = 2**30
-"""Stands for the position of a key that a branch does not see, and is later than any query."""
+"""The position given to a key that a branch must not see. It is later than any query."""
 KEYS_FOR_A_CALL = 512
 """A trunk must save copying this many keys to be worth its call."""
 
@@ -27,32 +27,36 @@ KEYS_FOR_A_CALL = 512
 @dataclass(frozen=True)
 class Sizes:
     forward: int
-    """New tokens in one forward pass, which bounds the activations."""
+    """The most new tokens in one forward pass, which bounds the activations."""
     waste: int
-    """Scores between different branches that a block may compute only to mask them."""
+    """The most scores between different branches that a block may compute only to mask them."""
     keys: int
-    """Keys that are copied for one call, unless a single block has more."""
+    """The most keys that are copied for one call, unless a single block has more."""
     trunk: bool
     """Whether trunks are used. That needs a kernel whose results can be merged."""
 
 
 class Trunk(NamedTuple):
+    """A prefix that many blocks share: its KV cache slots, and the queries that attend to it."""
+
     queries: slice
     slots: Tensor | slice
 
 
 @dataclass
 class _Block:
+    """Neighbouring branches whose queries attend to the union of their keys under one mask."""
+
     branches: list[Branch]
     first_query: int
     queries: int
     common: Tokens
     """The slots that all its queries see, without the keys of the queries themselves."""
     trunk: int = 0
-    """How many of those are left to a trunk."""
+    """How many of the common slots are attended to in a trunk's call instead."""
 
     def slots(self) -> Tokens:
-        """Return the slots that it attends to. Those past the common ones are sorted."""
+        """Return the KV cache slots that the block attends to: common ones, then others sorted."""
         own = np.concatenate([branch.slots[len(self.common) :] for branch in self.branches])
         own.sort()
         return np.concatenate([self.common[self.trunk :], own[:1], own[1:][own[1:] != own[:-1]]])
@@ -91,7 +95,7 @@ class Stack:
         self._views: dict[object, tuple[Tensor, Tensor]] = {}
 
     def view(self, query: Tensor, groups: int, window: int | None) -> tuple[Tensor, Tensor]:
-        """Return the slots to gather and the mask to add, made once for all similar layers."""
+        """Return the KV cache slots to gather and the attention mask, cached for similar layers."""
         kind = (query.device, query.dtype, groups, window)
         if kind not in self._views:
             behind = self._positions[..., None] - self._key_positions[self._owners]
@@ -108,7 +112,11 @@ class Layout:
     def __init__(
         self, branches: Sequence[Branch], sizes: Sizes, window: float, device: torch.device
     ) -> None:
-        """`window` is the shortest of the layers' windows. Some queries past it miss a trunk."""
+        """Arrange the branches' new tokens into stacks and trunks.
+
+        `window` is the layers' shortest sliding window. Past it no trunk is used, since some
+        queries would not see all of one.
+        """
         blocks = list(_blocks(branches, sizes.waste))
         self.trunks: list[Trunk] = []
         if sizes.trunk and max(len(branch.slots) for branch in branches) <= window:
@@ -122,7 +130,7 @@ class Layout:
 
 
 def _blocks(branches: Sequence[Branch], waste: int) -> Iterator[_Block]:
-    """Join neighbours for as long as their queries, times the keys they do not share, stay few."""
+    """Group neighbouring sequences into attention blocks that mask at most `waste` scores."""
     first = branches[0]
     block, unshared = _Block([first], 0, first.new, first.slots[: first.start]), 0
     for before, branch in pairwise(branches):
@@ -139,10 +147,14 @@ def _blocks(branches: Sequence[Branch], waste: int) -> Iterator[_Block]:
 
 
 def _runs(blocks: list[_Block]) -> list[tuple[list[_Block], int]]:
-    """Choose the neighbours that get a trunk, and its length, so that fewest keys are copied."""
+    """Choose the runs of blocks that attend to their shared prefix in one call, with its length.
+
+    The choice minimises the keys that are copied.
+    """
     shared = [shared_length(left.common, right.common) for left, right in pairwise(blocks)]
 
     def best(start: int, stop: int) -> tuple[int, list[tuple[list[_Block], int]]]:
+        """Return the most key copies that a range of blocks can save, and the runs that do so."""
         if stop - start == 1:
             return 0, []
         length = min(shared[start : stop - 1])
@@ -158,6 +170,7 @@ def _runs(blocks: list[_Block]) -> list[tuple[list[_Block], int]]:
 
 
 def _take_trunk(run: list[_Block], length: int, device: torch.device) -> Trunk:
+    """Give the first `length` slots, which these blocks share, an attention call of their own."""
     for block in run:
         block.trunk = length
     queries = slice(run[0].first_query, run[-1].first_query + run[-1].queries)
@@ -168,7 +181,7 @@ def _take_trunk(run: list[_Block], length: int, device: torch.device) -> Trunk:
 
 
 def _similar(blocks: list[_Block], most_keys: int) -> Iterator[list[tuple[_Block, Tokens]]]:
-    """Group the blocks, each with its slots, so that padding at most doubles queries and keys."""
+    """Group the blocks, each with its slots, by size, so that padding at most doubles them."""
     by_size = defaultdict(list)
     for block in blocks:
         slots = block.slots()

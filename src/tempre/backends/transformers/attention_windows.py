@@ -6,7 +6,7 @@ from transformers import PreTrainedConfig
 
 
 def layer_windows(config: PreTrainedConfig) -> list[int | None]:
-    """None for a layer that sees all earlier tokens.
+    """Return each layer's sliding window in tokens, or None for a layer with full attention.
 
     The library's cache cannot tell: it has no window for a layer that uses another's keys.
     """
@@ -22,7 +22,10 @@ def layer_windows(config: PreTrainedConfig) -> list[int | None]:
 
 
 def drop_stray_window(config: PreTrainedConfig) -> None:
-    """A Llama that was converted from a Mistral may keep the key. Only its cache would heed it."""
+    """Remove `sliding_window` from the config of an architecture that has no such setting.
+
+    A Llama that was converted from a Mistral may keep the key. Only its cache would heed it.
+    """
     text = config.get_text_config(decoder=True)
     if vars(text).get("sliding_window") and not hasattr(type(text)(), "sliding_window"):
         delattr(text, "sliding_window")

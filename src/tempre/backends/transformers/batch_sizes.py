@@ -19,14 +19,14 @@ class BatchSize(NamedTuple):
 ON_A_CPU = BatchSize(tokens=6144, rows=128)
 ON_A_GPU = BatchSize(tokens=16384, rows=1024)
 MEMORY_ON_A_CPU = 2**30
-"""The bytes that count as free there. More might not be allotted to the job, and gains little."""
+"""The bytes that count as free on a CPU. More might not be allotted, and gains little."""
 MEMORY_FOR_A_PASS = 3 * 2**30
 """The bytes of a GPU that are left to activations and logits, or half of those that are free."""
 
 
 @torch.inference_mode()
 def batch_size(engine: Engine, probe: Tokens) -> BatchSize:
-    """Return the default size, after measuring what a new engine of this kind keeps of a text."""
+    """Return the default batch size, from the free memory and the KV cache of a probe text."""
     trial = type(engine)(engine.model)
     trial.start([probe], [])
     needed = {
@@ -41,5 +41,6 @@ def batch_size(engine: Engine, probe: Tokens) -> BatchSize:
 
 
 def _room(gpu: torch.device) -> float:
+    """Return the bytes of a GPU that are free for the KV cache, after those kept for a pass."""
     free, _ = torch.cuda.mem_get_info(gpu)
     return max(free - MEMORY_FOR_A_PASS, free / 2)

@@ -20,8 +20,10 @@ SHORT_PROMPT = 512
 
 @dataclass(eq=False)
 class CacheBatch:
+    """A model's own cache for a batch of sequences, with the length of each."""
+
     cache: Cache | None
-    """None before the first pass."""
+    """The model's cache, or None before the first forward pass."""
     lengths: list[int]
     """The tokens that each row has read."""
 
@@ -32,6 +34,7 @@ class CacheBatch:
         padding = max(self.lengths) - width
 
         def selected(name: str, parts: list[Any]) -> Any:
+            """Return the chosen rows of one value of the cache, without surplus padding."""
             (part,) = parts
             if name.startswith("cumulative_length"):
                 return part - padding
@@ -47,6 +50,7 @@ class CacheBatch:
         sizes: dict[torch.device, float] = defaultdict(float)
 
         def count(name: str, parts: list[Any]) -> None:
+            """Add one cache tensor's bytes for a token to the total of its device."""
             if _has_rows(part := parts[0]):
                 tokens = part.shape[-2] if name in WITH_POSITIONS else SHORT_PROMPT
                 sizes[part.device] += part[0].nbytes / tokens
@@ -64,11 +68,12 @@ class CacheBatch:
 
 
 def joined(batches: Sequence[CacheBatch]) -> CacheBatch:
-    """Return one batch with the rows of all. It takes their place, and may share their tensors."""
+    """Concatenate caches into one batch, which replaces them and may share their tensors."""
     if len(batches) == 1:
         return batches[0]
 
     def stacked(name: str, parts: list[Any]) -> Any:
+        """Concatenate the same value of several caches, padding keys and values on the left."""
         if name.startswith("cumulative_length"):
             return max(parts)
         if not _has_rows(parts[0]):
@@ -83,11 +88,12 @@ def joined(batches: Sequence[CacheBatch]) -> CacheBatch:
 
 
 def _has_rows(part: object) -> bool:
+    """Tell whether a value in a cache is a tensor with a row for each sequence."""
     return isinstance(part, Tensor) and part.ndim > 1
 
 
 def _combined(name: str, parts: list[Any], combine: Callable[[str, list[Any]], Any]) -> Any:
-    """Build what all parts are, from the combination of each of their innermost values."""
+    """Walk caches of the same structure together, and build one from `combine` of their leaves."""
     first = parts[0]
     if isinstance(first, list):
         return [_combined(name, [*each], combine) for each in zip(*parts, strict=True)]

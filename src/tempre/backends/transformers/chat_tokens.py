@@ -24,6 +24,8 @@ PLAIN_TEMPLATE = "{{ messages | map(attribute='content') | join('\n\n') }}"
 
 
 class Chat:
+    """A model's tokenizer and chat template, which turn conversations into tokens and back."""
+
     def __init__(self, tokenizer: PreTrainedTokenizerBase, model: Model, seq2seq: bool) -> None:
         self._tokenizer: Any = tokenizer
         self._model = model
@@ -49,7 +51,7 @@ class Chat:
         self._cuts = {
             e.content for e in controls if not (e.lstrip or e.normalized or e.single_word)
         }
-        self._encoder = PiecewiseEncoder(self._marked)
+        self._encoder = PiecewiseEncoder(self._encode)
         self._fence = uuid4().hex
         self._spellings: dict[str, list[int]] = {}
         self.reasoning = Reasoning(model.reasoning_markers)
@@ -57,7 +59,10 @@ class Chat:
         self.opens_thinking = bool(self._opened)
 
     def prompt(self, conversation: Conversation) -> Tokens:
-        """A control token such as `</s>` that stands in a note is encoded as ordinary text."""
+        """Apply the chat template to a conversation, and return its tokens.
+
+        A control token such as `</s>` that stands in a note is encoded as ordinary text.
+        """
         fenced = tuple(self._control.sub(self._hide, message) for message in conversation)
         tokens: list[ArrayLike] = [self._before]
         for quoted, piece in zip(cycle((False, True)), self._render(fenced).split(self._fence)):
@@ -65,26 +70,28 @@ class Chat:
         return np.concatenate([*tokens, self._after], dtype=np.int64, casting="unsafe")
 
     def tokens(self, text: str) -> list[int]:
-        return self._marked(text, split_special_tokens=True)
+        """Tokenise plain text, in which a control token counts as ordinary characters."""
+        return self._encode(text, split_special_tokens=True)
 
     def tokens_after(self, before: str, text: str) -> list[int]:
-        """The tokens of `text` in mid-reply, where SentencePiece adds no space in front."""
+        """Tokenise `text` as it is after `before`, where SentencePiece adds no space in front."""
         return self.tokens(before + text)[len(self.tokens(before)) :]
 
     def text(self, tokens: Sequence[int]) -> str:
-        """With control tokens and the tag that a template opened, since they mark reasoning."""
+        """Decode a reply with its control tokens and any reasoning tag that the template opened."""
         return self._opened + self.decode(tokens).strip()
 
     def decode(self, tokens: Sequence[int]) -> str:
+        """Decode tokens to text exactly, with control tokens and spaces kept."""
         text: str = self._tokenizer.decode(tokens, clean_up_tokenization_spaces=False)
         return text
 
     def marker_tokens(self, marker: str) -> list[int]:
-        """Unlike a note, it may hold control tokens."""
-        return self._marked(marker)
+        """Tokenise a reasoning marker, which unlike a note may hold control tokens."""
+        return self._encode(marker)
 
     def spellings(self, word: str) -> list[int]:
-        """The tokens of `Yes`, `yes`, ` Yes` and so on."""
+        """Return the ids of the single tokens that spell a word: `Yes`, `yes`, ` Yes` etc."""
         if word not in self._spellings:
             vocabulary = self._tokenizer.get_vocab().items()
             found = sorted(id for token, id in vocabulary if spells(token, word))
@@ -96,21 +103,24 @@ class Chat:
         return self._spellings[word]
 
     def _turns(self, text: str) -> list[ArrayLike]:
-        """Encode turn by turn, so that the earlier ones are not encoded again."""
+        """Tokenise a rendered conversation turn by turn, so that earlier turns are reused."""
         cuts = [found.start() for found in self._control.finditer(text) if found[0] in self._cuts]
         turns = (text[start:stop] for start, stop in pairwise([0, *cuts, len(text)]))
         return [*map(self._encoder.encode, turns)]
 
     def _hide(self, control: re.Match[str]) -> str:
+        """Replace a control token with a placeholder, which `prompt` encodes as plain text."""
         return self._fence + control[0].encode().hex() + self._fence
 
-    def _marked(self, text: str, split_special_tokens: bool = False) -> list[int]:
+    def _encode(self, text: str, split_special_tokens: bool = False) -> list[int]:
+        """Tokenise a text, adding no special tokens, and by default recognising those in it."""
         tokens: list[int] = self._tokenizer.encode(
             text, add_special_tokens=False, split_special_tokens=split_special_tokens, verbose=False
         )
         return tokens
 
     def _render(self, conversation: Conversation) -> str:
+        """Apply the chat template to a conversation, and return the prompt's text."""
         turns = zip(cycle(("user", "assistant")), conversation)
         try:
             text: str = self._tokenizer.apply_chat_template(

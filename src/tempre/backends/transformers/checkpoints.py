@@ -20,11 +20,15 @@ from tempre.errors import TempreError
 
 LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 UNPACKED = ("mxfp4", "fp8")
-"""Quantised weights that only kernels from the Hub can compute with. gpt-oss has the first."""
+"""The quantisations that are undone on loading, since they need kernels from the Hub.
+
+gpt-oss has the first.
+"""
 
 
 @contextmanager
 def loading(id: str) -> Iterator[None]:
+    """Turn any error in the block into a short 'cannot load' error that names the model."""
     transformers.logging.disable_progress_bar()
     try:
         yield
@@ -38,9 +42,10 @@ def loading(id: str) -> Iterator[None]:
 
 
 def read_model(kind: Any, source: Path, **options: Any) -> tuple[Any, set[str]]:
-    """The model, in torch's own kernels on any device, and the weights that the folder lacks.
+    """Load a model from a folder, and return it with the names of any missing weights.
 
-    A compute node may be offline, and no provenance would name code that is downloaded.
+    Only torch's own kernels are used: a compute node may be offline, and no provenance would name
+    code that is downloaded.
     """
     _refuse_kernels()
     config = transformers.AutoConfig.from_pretrained(source, **LOCAL)
@@ -63,18 +68,25 @@ def read_model(kind: Any, source: Path, **options: Any) -> tuple[Any, set[str]]:
 
 
 def _open_unmapped(file: str, **options: Any) -> Any:
-    """A mapped file would stay in memory beside the weights that are converted or packed."""
+    """Open a safetensors file without mapping it into memory.
+
+    A mapped file would stay in memory beside the weights that are converted or packed.
+    """
     return safe_open(file, **options | {"backend": "pread"})
 
 
 def _refuse_kernels() -> None:
+    """Patch transformers and the `kernels` library so that they download no kernel from the Hub."""
     vars(hub_kernels)["get_kernel_hub"] = _refuse_kernel
     if library := sys.modules.get("kernels"):  # bitsandbytes calls it when it is imported.
         vars(library)["get_kernel"] = _refuse_kernel
 
 
 def _refuse_kernel(name: str, **_: object) -> NoReturn:
-    """Some layers fetch whatever `use_kernels` says. After this error, many use torch instead."""
+    """Raise an error in place of downloading a kernel from the Hub.
+
+    Some layers fetch one whatever `use_kernels` says. After this error, many use torch instead.
+    """
     raise FileNotFoundError(
         f"it needs the kernel '{name}' from the Hub, and tempre runs no downloaded code; "
         "use weights that are not quantised, or 'backend: vllm'"
@@ -82,10 +94,12 @@ def _refuse_kernel(name: str, **_: object) -> NoReturn:
 
 
 def require_extra(module: str, extra: str, needed_by: str) -> None:
+    """Raise an error that names the extra to install, if an optional module is missing."""
     if not find_spec(module):
         raise TempreError(f"{needed_by} needs {module}: pip install 'tempre[{extra}]'")
 
 
 def require_weights(id: str, missing: set[str]) -> None:
+    """Raise an error if any of the model's weights were missing from its checkpoint."""
     if missing:
         raise TempreError(f"'{id}' lacks {len(missing)} weights, such as {min(missing)}")

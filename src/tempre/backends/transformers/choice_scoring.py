@@ -12,6 +12,7 @@ from tempre.errors import TempreError
 
 
 def lead_tokens(chat: Chat, decoding: Score | Choose) -> list[list[int]]:
+    """Tokenise each lead, which is the fixed text that is written before an answer."""
     first, *others = decoding.leads
     return [chat.tokens(first), *(chat.tokens_after(decoding.choices[0], lead) for lead in others)]
 
@@ -23,7 +24,11 @@ def score(
     decoding: Score | Choose,
     has_thought: bool = False,
 ) -> list[Reply]:
-    """Sum each choice over its spellings. Later answers see the winner's likeliest one."""
+    """Answer each prompt with the likeliest or a sampled choice after each lead, from the logits.
+
+    A choice's probability is summed over its spellings. Later answers see the winner's likeliest
+    one.
+    """
     leads = lead_tokens(chat, decoding)
     spellings = [chat.spellings(choice) for choice in decoding.choices]
     temperature = 0.0
@@ -72,7 +77,10 @@ def _logprobs(
 
 
 def _refuse_reasoning(chat: Chat, logits: torch.Tensor) -> None:
-    """Unlike a scored answer, a constrained one would not show that it was most improbable."""
+    """Raise an error if the model's likeliest next token would start reasoning.
+
+    Unlike a scored answer, a constrained one would not show that it was most improbable.
+    """
     if any(chat.reasoning.has_begun(chat.decode([token])) for token in logits.argmax(-1).tolist()):
         raise TempreError(
             "the model wants to reason before it answers; give it a 'thinking_budget', or turn "
@@ -81,6 +89,7 @@ def _refuse_reasoning(chat: Chat, logits: torch.Tensor) -> None:
 
 
 def _draw(logprobs: torch.Tensor, streams: Sequence[torch.Generator]) -> list[int]:
+    """Sample one choice from each row of log probabilities, with that row's random generator."""
     return [
         int(row.softmax(-1).multinomial(1, generator=stream))
         for row, stream in zip(logprobs, streams, strict=True)

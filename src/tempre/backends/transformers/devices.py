@@ -15,7 +15,7 @@ CUDA_12_DRIVER, CUDA_13_DRIVER = 525, 580
 CUDA_13_CAPABILITY = 7.5
 """CUDA 13 runs on no GPU that is older than Turing."""
 BLACKWELL = 10.0
-"""PyTorch's build for CUDA 12.6 has no kernels for this capability or a later one."""
+"""The first compute capability for which PyTorch's build for CUDA 12.6 has no kernels."""
 
 
 @cache
@@ -42,6 +42,7 @@ def can_use_gpu() -> bool:
 
 
 def _advise_a_build(gpu: Gpu) -> str:
+    """Return a message that says which torch build or driver this unusable GPU needs."""
     driver = int(gpu.driver.partition(".")[0])
     problem = f"torch {torch.__version__} cannot use the {gpu.name} with driver {gpu.driver}"
     if driver < CUDA_12_DRIVER:
@@ -71,5 +72,6 @@ def describe_devices(model: nn.Module) -> str:
 
 
 def peak_memory(model: nn.Module) -> int | None:
+    """Return the peak allocated bytes, summed over the model's GPUs, or None without a GPU."""
     gpus = gpus_of(model)
     return sum(map(torch.cuda.max_memory_allocated, gpus)) if gpus else None

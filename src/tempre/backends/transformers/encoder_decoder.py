@@ -35,6 +35,7 @@ class Seq2SeqEngine(Engine):
         return self._decode(tokens)
 
     def _decode(self, tokens: Sequence[Sequence[int]]) -> torch.Tensor:
+        """Feed these tokens to the decoder, update its cache, and return the next-token logits."""
         ids = torch.tensor(tokens, device=self.model.device)
         name = cache_name(self.model)
         output = self.model(

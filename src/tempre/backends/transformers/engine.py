@@ -20,7 +20,7 @@ NO_TOKENS: Tokens = np.empty(0, dtype=np.int64)
 
 
 def shared_length(*sequences: Tokens) -> int:
-    """The length of the prefix that all sequences share."""
+    """Return the length of the prefix that all sequences share."""
     first, length = sequences[0], min(map(len, sequences))
     for other in sequences[1:]:
         differs = first[:length] != other[:length]
@@ -30,27 +30,30 @@ def shared_length(*sequences: Tokens) -> int:
 
 
 def join(sequence: Tokens, more: Sequence[int]) -> Tokens:
+    """Return the token sequence with more tokens appended."""
     return np.concatenate([sequence, np.array(more, dtype=np.int64)])
 
 
 def is_being_computed(tensor: torch.Tensor) -> bool:
-    """Tell whether a GPU, which runs behind the program, is still at work."""
+    """Tell whether the tensor's GPU, which runs asynchronously, still has work queued."""
     return tensor.is_cuda and not torch.cuda.current_stream(tensor.device).query()
 
 
 def require_numbers(values: torch.Tensor) -> None:
-    """Refuse the NaN that a row of logits gives after an overflow."""
+    """Raise an error if any value is NaN, as happens after the logits overflow."""
     if values.isnan().any():
         raise TempreError("the model's logits are not finite; try 'dtype: bfloat16' or 'float32'")
 
 
 def tempered(logits: torch.Tensor, temperature: float) -> Iterator[torch.Tensor]:
-    """Yield the scaled logits in float32, a few rows at a time so that they are not held twice."""
+    """Yield the temperature-scaled logits in float32, a few rows at a time to save memory."""
     for rows in logits.split(8 if logits.is_cpu else 128):
         yield rows.float() if temperature == 1 else rows.float() / temperature
 
 
 class Engine(ABC):
+    """One way of running a model to get next-token logits for a batch of sequences."""
+
     name: str
     description: str
     stores_note_once = False
@@ -62,22 +65,22 @@ class Engine(ABC):
     def __init__(self, model: PreTrainedModel) -> None:
         self.model = model
         self.computed = 0
-        """Tokens that went through the model."""
+        """How many tokens have gone through the model."""
         self.notes: Sequence[Tokens] = ()
-        """Where they are known, the prefixes in this batch that later batches may have too."""
+        """The prefixes in this batch that later batches may have too, where they are known."""
         self.meanwhile: Iterator[object] = iter(())
         """Small steps of other work, which are taken while a GPU finishes a batch's passes."""
 
     @abstractmethod
     def start(self, prompts: Sequence[Tokens], opening: Sequence[int]) -> torch.Tensor:
-        """Begin a reply to each prompt with `opening`. Returns one row of logits each."""
+        """Begin a reply to each prompt with `opening`, and return each one's next-token logits."""
 
     @abstractmethod
     def extend(self, rows: Sequence[int], tokens: Sequence[Sequence[int]]) -> torch.Tensor:
-        """Go on with these rows of the last result, adding equally many tokens to each."""
+        """Add equally many tokens to these rows of the last batch, and return their next logits."""
 
     def bytes_for_a_token(self) -> dict[torch.device, float]:
-        """Return what it keeps on each device for a token, judging by those that it has read."""
+        """Return the cache's bytes for a token on each device, judging by the tokens read."""
         return {}
 
     def lightened(self) -> Self:
@@ -85,11 +88,12 @@ class Engine(ABC):
         return type(self)(self.model)
 
     def _row(self, values: Tokens) -> torch.Tensor:
+        """Convert an array to a tensor on the model's device, as a batch of one row."""
         return torch.as_tensor(values, device=self.model.device)[None]
 
 
 class CausalEngine(Engine):
-    """For decoder-only models, where prompt and reply are one sequence."""
+    """An engine for decoder-only models, where prompt and reply are one sequence."""
 
     def start(self, prompts: Sequence[Tokens], opening: Sequence[int]) -> torch.Tensor:
         self._sequences = [join(prompt, opening) for prompt in prompts]
@@ -103,19 +107,21 @@ class CausalEngine(Engine):
         return self._awaited(self._logits(self._sequences))
 
     def _awaited(self, logits: torch.Tensor) -> torch.Tensor:
+        """Do steps of other work while the GPU computes these logits, and then return them."""
         while is_being_computed(logits) and next(self.meanwhile, None) is not None:
             pass
         return logits
 
     def _forget_all_but(self, sequences: Sequence[Tokens]) -> None:
-        """Free the state that none of these sequences can use."""
+        """Free the cached state that none of these sequences can use."""
 
     @abstractmethod
-    def _logits(self, sequences: Sequence[Tokens]) -> torch.Tensor: ...
+    def _logits(self, sequences: Sequence[Tokens]) -> torch.Tensor:
+        """Return the next-token logits of each sequence."""
 
 
 class PlainEngine(CausalEngine):
-    """A whole forward pass for every token: right for any model, and the measure of the others."""
+    """An engine with no cache, which suits any model and is the reference for the others."""
 
     name = "plain"
     description = "a whole forward pass for every token, the slowest"

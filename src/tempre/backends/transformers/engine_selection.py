@@ -33,22 +33,28 @@ PROBE_TEXT = (
 GROWTH = 1.5
 """A prompt is checked if it is this much longer than any that was, so all checks cost little."""
 LONGEST_CHECK = 5120
-"""Well past a window of 4,096. A plain pass can need memory for the square of its length."""
+"""The most tokens of a prompt that are checked, which is well past a window of 4,096.
+
+A plain pass can need memory for the square of its length.
+"""
 ENDS = 8
-"""The last positions of a prompt, at which its logits are compared."""
+"""At how many of a prompt's last positions the logits are compared."""
 
 
 @dataclass(frozen=True)
 class Trial:
+    """A test of an engine: how to run it, on which tokens, and the logits of a plain pass."""
+
     run: Callable[[Engine, Tokens], torch.Tensor]
     tokens: Tokens
     expected: torch.Tensor
 
 
 class Selection:
-    """Checks on a short text at load, and then on the job's own prompts as they get longer.
+    """Holds the fastest engine whose logits agree with those of a plain forward pass.
 
-    A fault may show only far into a note, such as past a layer's window.
+    It checks on a short text at load, and then on the job's own prompts as they get longer. A fault
+    may show only far into a note, such as past a layer's window.
     """
 
     @torch.inference_mode()
@@ -72,7 +78,7 @@ class Selection:
 
     @torch.inference_mode()
     def check(self, prompt: Tokens) -> None:
-        """Step down if the engine is wrong on this prompt, where a check is due."""
+        """Test the engine on this prompt if a check is due, and take a slower one if it fails."""
         if len(prompt) < self.due:
             return
         prompt = prompt[:LONGEST_CHECK]
@@ -93,6 +99,7 @@ class Selection:
             log.warning("Going on with the %s path", self.engine.name)
 
     def _take_next(self, trials: Sequence[Trial]) -> None:
+        """Switch to the fastest untried engine that passes all trials, or else to the plain one."""
         self.engine = PlainEngine(self._model)
         for kind in self._untried:
             if all(self._passes(kind, trial) for trial in trials):
@@ -100,7 +107,10 @@ class Selection:
                 return
 
     def _passes(self, kind: type[Engine], trial: Trial) -> bool:
-        """On an engine of its own, so that the conversations under way keep their state."""
+        """Tell whether a kind of engine gives the trial's expected logits, and record the result.
+
+        A new instance is tested, so that the conversations under way keep their state.
+        """
         # Rounding alone moves the logits of a 16-bit or quantised model by a few percent.
         tolerance = 0.1 if self._rounds_coarsely else 1e-3
         length = len(trial.tokens)
@@ -123,9 +133,11 @@ class Selection:
 
     @property
     def _rounds_coarsely(self) -> bool:
+        """Tell whether the model is quantised or computes in another dtype than float32."""
         return self._model.dtype != torch.float32 or getattr(self._model, "is_quantized", False)
 
     def _error(self, found: torch.Tensor, expected: torch.Tensor) -> float:
+        """Return the relative error of the logits, as the root mean square or median over rows."""
         errors = _relative_errors(found, expected)
         # In 16 bits, rounding can give a token to another expert, which moves its whole row.
         has_experts = any("experts" in name for name, _ in self._model.named_modules())
@@ -133,6 +145,7 @@ class Selection:
         return float(errors.median() if is_rough else errors.square().mean().sqrt())
 
     def _plain_ends(self, prompt: Tokens) -> torch.Tensor:
+        """Return the logits at a prompt's last `ENDS` positions, from a plain forward pass."""
         in_use = _attention_of(self._model)
         self._model.set_attn_implementation(self._own_attention)
         try:
@@ -145,7 +158,10 @@ class Selection:
 
 
 def _attention_of(model: PreTrainedModel) -> dict[str, str]:
-    """Part by part, since a tower for sound or images may not take the attention of the text."""
+    """Return the attention implementation of each part of a model, so that it can be restored.
+
+    A tower for sound or images may not take the attention of the text.
+    """
     parts = {name: getattr(model.config, name, None) for name in model.config.sub_configs}
     parts[""] = model.config
     # A part that is only settings has none, which cannot be set again.
@@ -157,7 +173,10 @@ def _attention_of(model: PreTrainedModel) -> dict[str, str]:
 
 
 def _exercise(engine: Engine, probe: Tokens) -> torch.Tensor:
-    """Two turns of three conversations of unequal length, one of which stops replying early."""
+    """Run a small test batch through an engine, and return all its logits.
+
+    It has two turns of three conversations of unequal length, one of which stops replying early.
+    """
     note, rest = np.array_split(probe, 2)
     prompts = [join(note, rest[skip :: skip + 1].tolist()) for skip in range(3)]
     words = rest.tolist()
@@ -167,7 +186,10 @@ def _exercise(engine: Engine, probe: Tokens) -> torch.Tensor:
 
 
 def _read_ends(engine: Engine, prompt: Tokens) -> torch.Tensor:
-    """Read as a job does: two prompts of unequal length at once, and then token by token."""
+    """Return an engine's logits at a prompt's last `ENDS` positions.
+
+    It reads as a job does: two prompts of unequal length at once, and then token by token.
+    """
     first, steps = len(prompt) - ENDS + 1, ENDS // 2
     logits = [engine.start([prompt[:first], prompt[: first + steps]], [])]
     for place in range(first, first + steps - 1):
@@ -176,7 +198,10 @@ def _read_ends(engine: Engine, prompt: Tokens) -> torch.Tensor:
 
 
 def _relative_errors(found: torch.Tensor, expected: torch.Tensor) -> torch.Tensor:
-    """Of each row, on centred logits, since a shift of a whole row changes no probability."""
+    """Return the relative error of each row of logits against the expected one.
+
+    Rows are centred first, since a shift of a whole row changes no probability.
+    """
     found, expected = (logits - logits.mean(-1, keepdim=True) for logits in (found, expected))
     errors: torch.Tensor = (found - expected).norm(dim=-1) / expected.norm(dim=-1)
     return errors

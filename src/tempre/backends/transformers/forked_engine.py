@@ -16,8 +16,10 @@ from tempre.backends.transformers.engine import NO_TOKENS, CausalEngine, Tokens,
 from tempre.backends.transformers.transformers_versions import cache_name
 
 LOSING_THEIR_STATE = {"falcon_mamba", "jamba", "mamba", "zamba"}
-"""Their scan begins anew when several tokens follow the cache. In 16 bits, the check against a
-plain pass can take that for rounding."""
+"""The architectures that lose their recurrent state when several tokens follow the cache.
+
+In 16 bits, the check against a plain pass can take that for rounding.
+"""
 TOKENS_IN_A_PASS = 4096
 
 
@@ -30,26 +32,29 @@ class _State:
     row: int = 0
 
     def leads_to(self, sequence: Tokens) -> bool:
+        """Tell whether the tokens read so far are a proper prefix of the sequence."""
         if (length := len(self.tokens)) >= len(sequence):
             return False
         return shared_length(self.tokens, sequence) == length
 
     def fork(self) -> "_State":
+        """Return a copy of this state with a cache of its own."""
         return _State(self.tokens, self.batch.select([self.row]))
 
 
 class ForkedEngine(CausalEngine):
-    """Uses the model's own cache and attention, so it suits recurrent and hybrid layers too.
+    """An engine that computes a note once, and copies its cache for each conversation.
 
-    Such a cache cannot be cut back, so a state is of use only to a sequence that extends it.
-    Conversations share a pass if they have equally many new tokens, as they do while they write.
+    It uses the model's own cache and attention, so it suits recurrent and hybrid layers too. Such a
+    cache cannot be cut back, so a state is of use only to a sequence that extends it. Conversations
+    share a pass if they have equally many new tokens, as they do while they write.
     """
 
     name = "forked"
     description = "each conversation continues its own copy of the note's cache"
     share_of_memory = 0.3  # A batch is held twice while it is joined or split.
     most_new_tokens: float = inf
-    """For each conversation in one pass, once it has a cache."""
+    """The most tokens that a conversation with a cache may add in one pass."""
     most_rows = TOKENS_IN_A_PASS
 
     def __init__(self, model: PreTrainedModel) -> None:
@@ -59,10 +64,10 @@ class ForkedEngine(CausalEngine):
         # From this length on, Llama 4 scales its attention by a position that counts the padding.
         self._longest_padded = getattr(model.config.get_text_config(), "floor_scale", inf) - 1
         self._notes: dict[bytes, tuple[_State, _State]] = {}
-        """For each note, its own state, and that of all which its last batch had in common."""
+        """Each note's cached state, and that of the prefix which its last batch shared."""
         self._states: list[_State] = []
         self._going: list[_State] = []
-        """Those of the states whose replies have not ended, in the order of the last logits."""
+        """The states whose replies have not ended, in the order of the last logits."""
 
     def bytes_for_a_token(self) -> dict[torch.device, float]:
         return self._states[0].batch.bytes_for_a_token()
@@ -72,7 +77,7 @@ class ForkedEngine(CausalEngine):
         return super().extend(rows, tokens)
 
     def _forget_all_but(self, sequences: Sequence[Tokens]) -> None:
-        """Give each sequence the longest state that leads to it, or else a copy of its note's."""
+        """Give each sequence the longest cached state that begins it, or a copy of its note's."""
         # Sorted by their bytes, the sequences to which a state leads follow its own place.
         free = sorted((sequence[:-1].tobytes(), place) for place, sequence in enumerate(sequences))
         found: dict[int, _State] = {}
@@ -95,6 +100,7 @@ class ForkedEngine(CausalEngine):
         self._going = list(self._states)
 
     def _shared_state(self, note: Tokens, sequences: Sequence[Tokens]) -> _State:
+        """Return a cached state for a prefix that these sequences about one note share."""
         common = sequences[0][: shared_length(*(sequence[:-1] for sequence in sequences))]
         of_note, shared = self._notes.get(note.tobytes()) or [self._continued(_State(), note)] * 2
         # A state that serves most of the new prefix is kept as it is, for later batches too.
@@ -104,6 +110,7 @@ class ForkedEngine(CausalEngine):
         return shared
 
     def _continued(self, state: _State, sequence: Tokens) -> _State:
+        """Return a copy of the state that has read the sequence, or itself if nothing is new."""
         if len(sequence) > len(state.tokens):
             self._read({(state := state.fork()): sequence})
         return state
@@ -122,7 +129,7 @@ class ForkedEngine(CausalEngine):
         return torch.stack([logits[state] for state in wanted])
 
     def _passes(self, behind: dict[_State, Tokens]) -> Iterator[tuple[list[_State], int]]:
-        """Yield the states that can share a pass, with their number of new tokens."""
+        """Yield each group of states that can share a forward pass, with its new token count."""
         alike = defaultdict(list)
         widest = max(map(len, behind.values()))
         for state, sequence in behind.items():
@@ -135,7 +142,7 @@ class ForkedEngine(CausalEngine):
             yield from ((states[at : at + rows], new) for at in range(0, len(states), rows))
 
     def _gathered(self, states: list[_State]) -> list[_State]:
-        """Put the states into one batch that has no other rows, and return them in its order."""
+        """Join the states' cache rows into one batch, and return the states in its order."""
         by_batch = defaultdict(list)
         for state in states:
             by_batch[state.batch].append(state)
@@ -151,6 +158,7 @@ class ForkedEngine(CausalEngine):
         return states
 
     def _forward(self, states: list[_State], sequences: list[Tokens], new: int) -> torch.Tensor:
+        """Run each sequence's last `new` tokens on the states' cache, and return the logits."""
         batch, device = states[0].batch, self.model.device
         inputs = {"input_ids": torch.as_tensor(np.stack([each[-new:] for each in sequences]))}
         if self._takes_positions:  # Bamba would count from 0 again.
@@ -169,7 +177,7 @@ class ForkedEngine(CausalEngine):
 
 
 def _set_apart(states: list[_State]) -> None:
-    """Move these states of one batch into one of their own, unless they are all of its rows."""
+    """Move these states' cache rows into a batch of their own, unless they already fill theirs."""
     if states and len(states) < len(states[0].batch.lengths):
         batch = states[0].batch.select([state.row for state in states])
         for row, state in enumerate(states):
@@ -177,7 +185,7 @@ def _set_apart(states: list[_State]) -> None:
 
 
 class SingleEngine(ForkedEngine):
-    """For a cache whose rows cannot be joined."""
+    """A forked engine that runs one conversation at a time, for caches that cannot be batched."""
 
     name = "single"
     description = "one conversation at a time continues its own copy of the note's cache"
@@ -185,7 +193,7 @@ class SingleEngine(ForkedEngine):
 
 
 class StepwiseEngine(ForkedEngine):
-    """For recurrent layers that go on from their cache only with one token at a time."""
+    """A forked engine for recurrent layers that continue from a cache only token by token."""
 
     name = "stepwise"
     description = "each conversation continues a copy of the note's cache, a token at a time"
@@ -193,7 +201,7 @@ class StepwiseEngine(ForkedEngine):
 
 
 def engines_with_own_cache(model: PreTrainedModel) -> list[type[ForkedEngine]]:
-    """The fastest first."""
+    """Return the engines to try that use the model's own cache, the fastest first."""
     if model.config.get_text_config(decoder=True).model_type in LOSING_THEIR_STATE:
         return [StepwiseEngine]
     return [ForkedEngine, StepwiseEngine, SingleEngine]

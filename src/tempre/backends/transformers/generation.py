@@ -14,7 +14,7 @@ FIRST_PROPOSAL, LONGEST_PROPOSAL = 1, 16
 
 
 def random_stream(decoding: Generate | Choose, prompt: Tokens) -> torch.Generator:
-    """One for each conversation, so that batching and resuming change no sample."""
+    """Return a random generator for one prompt, so that batching and resuming change no sample."""
     stream = torch.Generator()
     if decoding.temperature:
         stream.manual_seed(int(digest([decoding.seed, prompt.tolist()])[:15], 16))
@@ -38,21 +38,25 @@ class Draft:
         self._chances: list[float] = []
 
     def chances(self, count: int) -> list[float]:
-        """Return the random numbers in (0, 1] that decide its next tokens, one for each place."""
+        """Return the random numbers in (0, 1] with which the next `count` tokens are sampled."""
         while len(self._chances) < len(self.written) + count:
             self._chances += (1 - torch.rand(64, generator=self._stream)).tolist()
         return self._chances[len(self.written) : len(self.written) + count]
 
     def propose(self, most: int) -> list[int]:
-        """Neither a stop token nor the last that has room is ever fed to the model."""
+        """Guess up to `most` next tokens by prompt lookup, for speculative decoding.
+
+        Neither a stop token nor the last token that has room is proposed, since they are never fed
+        to the model.
+        """
         room = min(self._room, self.decoding.max_new_tokens) - len(self.written) - 1
         proposal = continuation(join(self.prompt, self.written), min(most, self._reach, room))
         return [*takewhile(lambda token: token not in self._stop_tokens, proposal)]
 
     def check(self, proposal: Sequence[int], chosen: Sequence[int]) -> None:
-        """A chosen token holds if all proposals before it did.
+        """Accept the model's `chosen` tokens up to the first that differs from the `proposal`.
 
-        Proposals grow while they are right.
+        Proposals get longer while they are right.
         """
         for proposed, token in zip_longest(proposal, chosen):
             self.take(token)
@@ -64,6 +68,7 @@ class Draft:
             )
 
     def take(self, token: int) -> None:
+        """Append a token to the reply, and note the stop reason if it ends the reply."""
         self.written.append(token)
         if token in self._stop_tokens:
             self.stop = "end"
@@ -74,9 +79,11 @@ class Draft:
 
     @property
     def visible(self) -> list[int]:
+        """Return the generated tokens without the final stop token."""
         return self.written[:-1] if self.stop == "end" else self.written
 
     def reply(self, text: str) -> Reply:
+        """Return the finished draft as a `Reply` with this text and its token counts."""
         assert self.stop
         return Reply(
             text, self.stop, prompt_tokens=len(self.prompt), reply_tokens=len(self.written)
@@ -86,9 +93,10 @@ class Draft:
 def choose_tokens(
     logits: torch.Tensor, drafts: Sequence[Draft], counts: Sequence[int]
 ) -> list[int]:
-    """Return a token for each row, of which each draft has its count. Only they leave the device.
+    """Pick a greedy or sampled token for each row of logits.
 
-    A sampled token is the first at which the cumulative probability reaches the draft's chance.
+    Each draft has its count of rows. A sampled token is the first at which the cumulative
+    probability reaches the draft's random number. Only the tokens leave the device.
     """
     largest, likeliest = logits.max(-1)
     require_numbers(largest * 0)  # Infinity becomes NaN too.
@@ -105,7 +113,7 @@ def choose_tokens(
 
 
 def write_all(engine: Engine, drafts: Sequence[Draft]) -> None:
-    """A token a pass. Finished replies leave the batch."""
+    """Generate all drafts to their ends, one token a pass. Finished replies leave the batch."""
     logits = engine.start([draft.prompt for draft in drafts], [])
     while True:
         chosen = choose_tokens(logits, drafts, [1] * len(drafts))
@@ -119,7 +127,7 @@ def write_all(engine: Engine, drafts: Sequence[Draft]) -> None:
 
 
 def write_some(engine: Engine, drafts: Sequence[Draft], rows: int, reserved: Sequence[int]) -> None:
-    """Write until a draft ends, or has the tokens that are `reserved` for it.
+    """Generate with speculative decoding until a draft ends or has its `reserved` tokens.
 
     Proposed tokens share the pass, and stand if the model chooses them too. A pass reads all
     weights however few its tokens, so a right proposal saves most of one. With the proposals, a

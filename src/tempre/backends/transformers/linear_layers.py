@@ -7,11 +7,11 @@ import torch
 from torch import Tensor, nn
 
 ROWS = 256
-"""A hint for the layout, which serves any number."""
+"""The number of input rows for which oneDNN lays out the weights. Any other works too."""
 
 
 class PackedLinear(nn.Module):
-    """Weights laid out once for oneDNN. MKL lays them out at every call, however few the rows."""
+    """A linear layer whose weights are laid out once for oneDNN, and not at each call as by MKL."""
 
     def __init__(self, layer: Any) -> None:
         super().__init__()
@@ -21,7 +21,7 @@ class PackedLinear(nn.Module):
 
     @property
     def weight(self) -> Tensor:
-        """For the few architectures that read a layer's weight themselves."""
+        """Return the unpacked weight, for the few architectures that read it themselves."""
         weight: Tensor = self._packed.to_dense()
         return weight
 
@@ -32,19 +32,25 @@ class PackedLinear(nn.Module):
 
 
 def pack_linear_layers(model: nn.Module) -> None:
-    """One by one, so that only one layer is ever held twice."""
+    """Replace the model's linear layers on the CPU with faster ones, packed for oneDNN.
+
+    They are replaced one by one, so that only one layer is ever held twice.
+    """
     if not (torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()):
         return
     uses = Counter(id(weight) for _, weight in model.named_parameters(remove_duplicate=False))
-    for name in [name for name, module in model.named_modules() if _suits(module)]:
+    for name in [name for name, module in model.named_modules() if _can_be_packed(module)]:
         layer = model.get_submodule(name)
         # peft reads its weights at every call. Weights that are also the embeddings must stay.
         if "lora_" not in name and uses[id(layer.weight)] == 1:
             model.set_submodule(name, PackedLinear(layer))
 
 
-def _suits(module: nn.Module) -> bool:
-    """A layer that a device map has hooked must stay itself."""
+def _can_be_packed(module: nn.Module) -> bool:
+    """Tell whether a module is a plain linear layer on the CPU, in a dtype that oneDNN supports.
+
+    A layer that a device map has hooked must stay itself.
+    """
     if type(module) is not nn.Linear or hasattr(module, "_hf_hook") or not module.weight.is_cpu:
         return False
     if module.weight.dtype == torch.bfloat16:

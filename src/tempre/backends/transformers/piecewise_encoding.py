@@ -21,7 +21,7 @@ UP_TO_A_CUT = re.compile(r".{256,}?\w(?= \w)", re.DOTALL)
 class Piece(NamedTuple):
     tokens: NDArray[np.int32]
     follows: list[int] | None
-    """The last token of the word before it. None if it has changed that word's tokens."""
+    """The last token of the word before the piece, or None if the piece changed its tokens."""
     ends: list[int]
     """The last token of all that was encoded."""
 
@@ -34,6 +34,7 @@ class PiecewiseEncoder:
         self.encode = lru_cache(PIECES // 8)(self._encode_in_pieces)
 
     def _encode_in_pieces(self, text: str) -> NDArray[np.int32]:
+        """Tokenise a text in cached pieces, or all at once if the pieces do not join up."""
         cuts = [0]
         while found := UP_TO_A_CUT.match(text, cuts[-1]):
             cuts.append(found.end())
@@ -46,6 +47,7 @@ class PiecewiseEncoder:
         return np.concatenate([piece.tokens for piece in pieces])
 
     def _encode_piece(self, before: str, text: str) -> Piece:
+        """Tokenise a piece of text in the context of the word `before` it."""
         known, both = self._word(before), self._encode(before + text)
         follows = known[-1:] if both[: len(known)] == known else None
         return Piece(np.array(both[len(known) :], dtype=np.int32), follows, both[-1:])

@@ -21,31 +21,36 @@ class Branch:
 
     @property
     def new(self) -> int:
+        """Return how many of the branch's tokens are not yet computed."""
         return len(self.tokens) - self.start
 
     def part(self, start: int, stop: int) -> "Branch":
+        """Return the branch cut off at `stop`, with the tokens from `start` on still to compute."""
         return Branch(self.tokens[:stop], self.slots[:stop], start)
 
 
 class PrefixTree:
-    """Sequences share the slots of their common prefix, however long it is."""
+    """Assigns KV cache slots to tokens, so that sequences share those of a common prefix."""
 
     def __init__(self) -> None:
         self.size = 0
-        """Slots that the stores must have."""
+        """How many slots each layer's KV cache must have."""
         # Sorted by their bytes, so that the longest common prefix is with a neighbour.
         self._keys: list[bytes] = []
         self._branches: list[Branch] = []
 
     def keep(self, sequences: Sequence[Tokens]) -> None:
-        """Free every slot that lies on the path of none of these sequences."""
+        """Free every KV cache slot that holds no prefix of any of these sequences."""
         known = [(sequence, self._known_slots(sequence)) for sequence in sequences]
         self._keys, self._branches = [], []
         for sequence, slots in known:
             self._insert(Branch(sequence[: len(slots)], slots, len(slots)))
 
     def add(self, sequences: Sequence[Tokens]) -> list[Branch]:
-        """Give slots to the new tokens. A branch may rest on new tokens of an earlier one."""
+        """Give KV cache slots to the tokens that are not yet cached, and return a branch for each.
+
+        A branch may rest on new tokens of an earlier one.
+        """
         used = np.zeros(self.size, dtype=bool)
         for branch in self._branches:
             used[branch.slots] = True
@@ -66,7 +71,10 @@ class PrefixTree:
         return added
 
     def _known_slots(self, sequence: Tokens) -> Tokens:
-        """Never those of the last token: its logits are wanted, and logits are not stored."""
+        """Return the KV cache slots of the sequence's longest cached prefix.
+
+        The last token never counts: its logits are wanted, and logits are not stored.
+        """
         wanted = sequence[:-1]
         at = bisect_left(self._keys, wanted.tobytes())
         neighbours = self._branches[max(at - 1, 0) : at + 1]
@@ -74,6 +82,7 @@ class PrefixTree:
         return max(found, key=len, default=wanted[:0])
 
     def _insert(self, branch: Branch) -> None:
+        """Insert a branch in sorted order, in place of a preceding one that is its prefix."""
         key = branch.tokens.tobytes()
         at = bisect_left(self._keys, key)
         outgrown = at - 1 if at and key.startswith(self._keys[at - 1]) else at

@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 def load_pretrained(
     settings: Model, weights: Weights
 ) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    """Load a model and its tokenizer, with the configured devices, quantisation and adapter."""
     source = weights.path()
     adapter = weights.adapter.path() if weights.adapter else None
     if not adapter and (source / ADAPTER_CONFIG).is_file():

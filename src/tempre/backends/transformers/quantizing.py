@@ -13,7 +13,10 @@ from tempre.errors import TempreError
 
 
 def quantization_config(settings: Model, checkpoint: PreTrainedConfig) -> Any:
-    """Refuses what transformers would pass over with a warning at most."""
+    """Build transformers' quantisation config from the model's `quantization` options.
+
+    It refuses what transformers would pass over with a warning at most.
+    """
     options = dict(settings.quantization or {})
     parts = (checkpoint, checkpoint.get_text_config(decoder=True))
     if any(getattr(part, "quantization_config", None) for part in parts):
@@ -32,4 +35,5 @@ def quantization_config(settings: Model, checkpoint: PreTrainedConfig) -> Any:
 
 
 def _dtype(settings: Model, checkpoint: PreTrainedConfig) -> object:
+    """Return the dtype in which the model computes, taking the checkpoint's for `auto`."""
     return (checkpoint.dtype or torch.float32) if settings.dtype == "auto" else settings.dtype

@@ -8,7 +8,10 @@ SHORTEST_MATCH, LONGEST_MATCH = 5, 12
 
 
 def continuation(sequence: Tokens, length: int) -> list[int]:
-    """What followed the latest of the longest earlier occurrences of the sequence's end."""
+    """Guess the next tokens as those that followed an earlier occurrence of the sequence's end.
+
+    The longest match is taken, and of several the latest. A short match gives no tokens.
+    """
     after = np.flatnonzero(sequence[:-1] == sequence[-1]) + 1
     matched = 1
     while matched < min(LONGEST_MATCH, len(sequence)):

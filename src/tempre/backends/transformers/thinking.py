@@ -15,16 +15,17 @@ from tempre.backends.transformers.generation import Draft
 from tempre.errors import TempreError
 
 OPENING_TOKENS = 12
-"""A reply whose first tokens hold no start marker has no reasoning."""
+"""The tokens within which a start marker must come, or else the reply has no reasoning."""
 CLOSING_TOKENS = 32
-"""Room for an end marker and the blank lines after it."""
+"""The tokens that are reserved for an end marker and the blank lines after it."""
 BLANK_TOKENS = 3
 
 
 class Thought(Draft):
-    """Ends where the answer begins. At the budget, the end marker is written for the model.
+    """The reasoning of a reply as it is generated, up to where the answer begins.
 
-    `written` is empty in the end if the model did not reason.
+    At the budget, the end marker is written for the model. `written` is empty in the end if the
+    model did not reason.
     """
 
     def __init__(
@@ -47,7 +48,7 @@ class Thought(Draft):
 
     @property
     def spent(self) -> int:
-        """The tokens of reasoning that the model wrote itself."""
+        """Return how many tokens of reasoning the model wrote itself."""
         has_thought = self._chat.reasoning.has_thought(self._chat.text(self.written))
         return self._own_tokens if has_thought else 0
 
@@ -62,6 +63,7 @@ class Thought(Draft):
             self._take_reasoning(token, self._closing)
 
     def _take_opening(self, token: int) -> None:
+        """Append one of the reply's first tokens, and detect whether the model is reasoning."""
         self.written.append(token)
         prefix = self._chat.text(self.written)
         if self._chat.reasoning.has_ended(prefix):
@@ -78,6 +80,7 @@ class Thought(Draft):
         self.written, self.stop = [], "end"
 
     def _take_reasoning(self, token: int, closing: str) -> None:
+        """Append a token of reasoning, or force the end marker at the budget or at a stop token."""
         if token in self._stop_tokens or len(self.written) >= self._budget:
             # In the middle of a line, SmolLM3 takes the marker for the end of its turn.
             line_break = "" if self._chat.decode(self.written[-1:]).endswith("\n") else "\n"
@@ -92,7 +95,10 @@ class Thought(Draft):
             self._closed_at = self._own_tokens = len(self.written)
 
     def _take_blank(self, token: int, closed_at: int) -> None:
-        """The line breaks that the model likes after the marker, or it would not answer next."""
+        """Keep a few blank tokens after the end marker, and end the thought at any other token.
+
+        Without the line breaks that the model likes there, it would not answer next.
+        """
         is_blank = not self._chat.decode([token]).strip() and token not in self._stop_tokens
         if is_blank and len(self.written) < closed_at + BLANK_TOKENS:
             self.written.append(token)

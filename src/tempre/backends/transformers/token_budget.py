@@ -16,7 +16,7 @@ from tempre.backends.transformers.choice_scoring import lead_tokens
 from tempre.backends.transformers.engine import NO_TOKENS, Engine, Tokens, shared_length
 
 RECENT = 1000
-"""Replies whose lengths size the next batch."""
+"""How many recent replies' lengths are used to size the next batch."""
 AHEAD = 16
 """The tokens that are reserved beyond those that a reply already has."""
 NOTES_AT_ONCE = 2048
@@ -24,12 +24,14 @@ NOTES_AT_ONCE = 2048
 
 class _Note(NamedTuple):
     prefix: Tokens
-    """The tokens with which all its prompts begin, if they are known."""
+    """The tokens with which all prompts about the note begin, if they are known."""
     length: int
     longest_prompt: int
 
 
 class TokenBudget:
+    """Sizes batches so that their prompts and replies stay within a number of cached tokens."""
+
     def __init__(self, size: BatchSize, chat: Chat, room_to_think: int) -> None:
         self.tokens, self.rows = size
         self.reply_lengths: dict[Decoding, deque[int]] = defaultdict(lambda: deque(maxlen=RECENT))
@@ -53,14 +55,14 @@ class TokenBudget:
         return max(1, min(self.rows, self.tokens // max(1, cost)))
 
     def notes(self) -> list[Tokens]:
-        """Return the prefixes of the notes for which the last batch was sized."""
+        """Return the shared token prefix of each note for which the last batch was sized."""
         self._notes, self._announced = [*self._announced.values()] or self._notes, {}
         return self._notes
 
     def fitting(
         self, engine: Engine, prompts: Sequence[Tokens], reserved: Sequence[int]
     ) -> tuple[int, int]:
-        """Return how many of the first prompts fit with their replies, and what they then hold."""
+        """Return how many of the first prompts fit with their replies, and their total tokens."""
         own = [*map(len, prompts)]
         if engine.stores_note_once:
             first_note = [shared_length(prompts[0], each) for each in self.notes()[:1]]
@@ -72,22 +74,30 @@ class TokenBudget:
         return count, held[count - 1]
 
     def reserved(self, engine: Engine, decoding: Decoding, written: Sequence[int]) -> list[int]:
-        """Return the room for each reply. One that can be paused gets only what is likely."""
+        """Return the tokens to reserve for each reply, given how many it has `written`.
+
+        A reply that can be paused gets only its likely length.
+        """
         most = self._room_to_think + self.longest_reply(decoding)
         usual = self._likely_reply(decoding) if engine.resumes and not self._room_to_think else most
         return [min(most, max(usual, tokens + AHEAD)) if tokens else usual for tokens in written]
 
     def _longest_reply(self, decoding: Decoding) -> int:
+        """Return the most tokens that a reply can have with this decoding, without reasoning."""
         if isinstance(decoding, Generate):
             return decoding.max_new_tokens
         return sum(len(lead) + 1 for lead in lead_tokens(self._chat, decoding))
 
     def _likely_reply(self, decoding: Decoding) -> int:
-        """Return half again the recent mean. Room for the longest replies keeps batches small."""
+        """Estimate a reply's tokens as 1.5 times the recent mean.
+
+        Reserving room for the longest replies would keep batches small.
+        """
         most, recent = self.longest_reply(decoding), self.reply_lengths[decoding]
         return min(most, ceil(1.5 * fmean(recent))) if recent else most
 
     def _measure(self, shared: str, longest: Conversation) -> _Note:
+        """Return a note's prompt prefix as tokens, its length, and that of its longest prompt."""
         message, prefix = longest[0], NO_TOKENS
         if shared and shared in message:
             whole = self._chat.prompt((message,))

@@ -38,12 +38,13 @@ log = logging.getLogger(__name__)
 Prompts = dict[Conversation, Tokens]
 
 MOST_PREPARED = 2048
-"""The prompts that are kept after they were encoded ahead of their batch."""
+"""The most prompts that are kept after they were tokenised ahead of their batch."""
 TRIES_ALONE = 6
 """How often one conversation may run out of memory, with a smaller pass each time."""
 
 
 def load(settings: Model, weights: Weights, threads: int) -> "TransformersBackend":
+    """Load a model through transformers, and return its backend."""
     torch.set_num_threads(threads)
     if not gc.get_freeze_count():
         gc.freeze()  # Or each full collection searches all of torch, while the device waits.
@@ -51,6 +52,8 @@ def load(settings: Model, weights: Weights, threads: int) -> "TransformersBacken
 
 
 class TransformersBackend:
+    """The `Backend` that runs a model in this process through transformers."""
+
     def __init__(
         self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, settings: Model
     ) -> None:
@@ -90,6 +93,7 @@ class TransformersBackend:
 
     @property
     def engine(self) -> Engine:
+        """Return the inference engine that is in use now."""
         return self.selection.engine
 
     def inspect(self) -> Inspection:
@@ -143,10 +147,12 @@ class TransformersBackend:
             raise
 
     def _prompt(self, conversation: Conversation) -> Tokens:
+        """Return a conversation's prompt tokens, reusing them if they were encoded before."""
         known = self._prepared.pop(conversation, self._prompts.get(conversation))
         return self._chat.prompt(conversation) if known is None else known
 
     def _prepare(self, conversation: Conversation) -> Tokens:
+        """Tokenise an upcoming conversation ahead of its batch, and keep the result."""
         if len(self._prepared) >= MOST_PREPARED:  # The journal has answered the oldest.
             del self._prepared[next(iter(self._prepared))]
         self._prepared[conversation] = prompt = self._chat.prompt(conversation)
@@ -155,7 +161,10 @@ class TransformersBackend:
     def _reply_within_memory(
         self, decoding: Decoding, meanwhile: Iterator[object]
     ) -> dict[Conversation, Reply]:
-        """Halve the batch whenever memory runs out. No reply changes by that."""
+        """Run batches of the current prompts until some replies are finished, and return those.
+
+        The batch is halved whenever memory runs out, which changes no reply.
+        """
         longest_prompt = max(self._prompts.values(), key=len)
         tries_alone = computed = 0
         while tries_alone < TRIES_ALONE:
@@ -185,6 +194,7 @@ class TransformersBackend:
         )
 
     def _reply(self, prompts: Prompts, decoding: Decoding) -> dict[Conversation, Reply]:
+        """Answer one batch by generating or scoring, and return the replies that are finished."""
         if budget := self._settings.thinking_budget:
             return self._think_and_answer(prompts, decoding, budget)
         if isinstance(decoding, Generate):
@@ -193,12 +203,14 @@ class TransformersBackend:
         return dict(zip(prompts, scored, strict=True))
 
     def _check(self, prompt: Tokens) -> None:
+        """Test the engine on this prompt if due, and drop unfinished replies if it is replaced."""
         before = self.engine
         self.selection.check(prompt)
         if self.engine is not before:
             self._drafts = {}
 
     def _write(self, prompts: Prompts, decoding: Generate) -> dict[Conversation, Reply]:
+        """Generate text for a batch, return the finished replies, and keep the others to resume."""
         for conversation, prompt in prompts.items():
             if not (self.engine.resumes and (conversation, decoding) in self._drafts):
                 draft = Draft(prompt, decoding, self._room(prompt), self._stop_tokens)
@@ -219,6 +231,7 @@ class TransformersBackend:
         return replies
 
     def _count_reasoning(self, text: str, tokens: int) -> int:
+        """Return how many of a reply's `tokens` are reasoning and not its answer."""
         if not self._chat.reasoning.has_thought(text):
             return 0
         return max(0, tokens - len(self._chat.tokens(self._chat.reasoning.answer(text).strip())))
@@ -226,7 +239,7 @@ class TransformersBackend:
     def _think_and_answer(
         self, prompts: Prompts, decoding: Decoding, budget: int
     ) -> dict[Conversation, Reply]:
-        """All think first, and then each answers with its thought as the end of its prompt."""
+        """Generate each prompt's reasoning within the budget, and then its answer after that."""
         thoughts = [
             Thought(prompt, decoding, budget, self._chat, self._stop_tokens)
             for prompt in prompts.values()
@@ -251,18 +264,23 @@ class TransformersBackend:
         }
 
     def _reserved(self, prompts: Prompts, decoding: Decoding) -> list[int]:
+        """Return the tokens to reserve for each prompt's reply, given what it has so far."""
         drafts = (self._drafts.get((conversation, decoding)) for conversation in prompts)
         written = [len(draft.written) if draft else 0 for draft in drafts]
         return self.budget.reserved(self.engine, decoding, written)
 
     def _room(self, prompt: Tokens) -> int:
-        """Tokens that a reply may have. An encoder's input takes none of the decoder's room."""
+        """Return how many tokens the context leaves for a reply to this prompt.
+
+        An encoder's input takes none of the decoder's room.
+        """
         if self._seq2seq and len(prompt) <= self._context:
             return self._context
         return self._context - len(prompt)
 
 
 def _share_out(tokens: int, replies: dict[Conversation, Reply]) -> dict[Conversation, Reply]:
+    """Divide a batch's computed tokens evenly among its replies, as their `computed_tokens`."""
     share, rest = divmod(tokens, len(replies))
     return {
         conversation: replace(reply, computed_tokens=share + (place < rest))

@@ -7,7 +7,10 @@ from transformers import PreTrainedModel
 
 
 def cache_name(model: PreTrainedModel) -> str:
-    """What the model's arguments and outputs call its cache. Later versions all say `cache`."""
+    """Return the name of the cache in the model's arguments and outputs.
+
+    Later versions of transformers all say `cache`.
+    """
     taken = signature(model.forward).parameters
     return next((name for name in ("past_key_values", "cache_params") if name in taken), "cache")
 
@@ -20,7 +23,10 @@ def recompute_activations(model: Any) -> None:
 
 
 def keep_soft_cap(model: PreTrainedModel) -> None:
-    """Earlier versions give Gemma 2 and its kin an attention that silently drops their cap."""
+    """Switch a model that soft-caps its attention scores, such as Gemma 2, to eager attention.
+
+    Earlier versions of transformers give it an attention that silently drops the cap.
+    """
     layers: Any = model.modules()
     if any(getattr(layer, "attn_logit_softcapping", None) for layer in layers):
         model.set_attn_implementation("eager")

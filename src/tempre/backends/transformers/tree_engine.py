@@ -30,6 +30,8 @@ M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 class TreeEngine(CausalEngine):
+    """The fastest engine, in which all sequences share one KV cache as a tree of prefixes."""
+
     name = "tree"
     description = "each shared prefix is computed once, the fastest"
     stores_note_once = resumes = True
@@ -70,6 +72,7 @@ class TreeEngine(CausalEngine):
         return torch.cat(logits) if len(logits) > 1 else logits[0]
 
     def _forward(self, parts: list[Branch], ends: list[int]) -> torch.Tensor:
+        """Run the branches' new tokens as one packed row, and return the logits at `ends`."""
         tokens = np.concatenate([part.tokens[part.start :] for part in parts])
         positions = np.concatenate([np.arange(part.start, len(part.tokens)) for part in parts])
         slots = np.concatenate([part.slots[part.start :] for part in parts])
@@ -90,7 +93,10 @@ class TreeEngine(CausalEngine):
 
 
 def prepare_heap(kept_bytes: int = 2**28) -> None:
-    """For glibc, which would keep the holes that converting and packing the weights have left."""
+    """Make glibc release its free memory now, and keep up to `kept_bytes` for reuse later.
+
+    It would otherwise keep the holes that converting and packing the weights have left.
+    """
     if platform.libc_ver()[0] == "glibc":
         glibc = ctypes.CDLL(None)
         glibc.malloc_trim(0)
@@ -100,7 +106,7 @@ def prepare_heap(kept_bytes: int = 2**28) -> None:
 
 
 def _passes(branches: list[Branch], size: int) -> Iterator[tuple[list[Branch], list[int]]]:
-    """Cut the new tokens into passes of `size`, each with the places where a branch ends."""
+    """Split the new tokens into forward passes of `size`, each with the ends of its branches."""
     parts: list[Branch] = []
     ends: list[int] = []
     filled = 0
