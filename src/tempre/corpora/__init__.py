@@ -38,14 +38,17 @@ log = logging.getLogger(__name__)
 
 
 class Reader(Protocol):
+    """What the module of each corpus format provides."""
+
     @property
-    def LINK_TYPES(self) -> LinkTypes: ...
+    def LINK_TYPES(self) -> LinkTypes:
+        """Return the relation that each of the format's link labels stands for."""
 
     def files(self, source: Source, /) -> list[Path]:
-        """Every file that `read` uses."""
+        """Return every file that `read` uses."""
 
     def read(self, source: Source, tally: Tally, /) -> Iterator[Entry]:
-        """`tally` takes what belongs to no one document."""
+        """Yield the corpus's documents. `tally` takes the counts that belong to no one document."""
 
 
 READERS: Mapping[str, Reader] = OnDemand(FORMATS, lambda name: import_module(f"{__name__}.{name}"))
@@ -53,29 +56,32 @@ READERS: Mapping[str, Reader] = OnDemand(FORMATS, lambda name: import_module(f"{
 
 @dataclass(frozen=True)
 class Corpus:
+    """The documents of one split of a corpus, with the counts of what was read and dropped."""
+
     documents: list[Document]
     tally: Tally = field(default_factory=Tally)
     splits: frozenset[str] = frozenset()
-    """All that the corpus has, whichever was read."""
+    """All the splits that the corpus has, whichever was read."""
     tlinks: dict[str, list[Tlink]] = field(default_factory=dict)
-    """For each document that was read with its TLINKs."""
+    """The TLINKs as written, for each document that was read with them."""
     other_splits: dict[str, Tally] = field(default_factory=dict)
-    """What their documents lost matters too, since systems learn from them."""
+    """The counts of the other splits, whose losses matter since systems learn from them."""
     left_out: list[Document] = field(default_factory=list)
-    """Those of the split that have a fault, with their links as written."""
+    """The split's documents that have a fault, with their links as written."""
     link_types: Mapping[str, str] = field(default_factory=dict)
-    """The dataset's, with which it was read."""
+    """The dataset's `link_types`, with which the corpus was read."""
     links_decide: str | None = None
     """Why its gold links decided which spans are mentions, if they did."""
     scores: Mapping[str, Sequence[ScoredLink]] = field(default_factory=dict)
-    """For each document."""
+    """The links of each document that came with a score."""
 
     def require_all_mentions(self, need: str) -> None:
-        """Refuse a use that makes its own pairs from the mentions, if gold links chose those."""
+        """Raise an error if gold links chose the mentions, which would bias the use `need`."""
         if self.links_decide:
             raise TempreError(f"the gold links would decide {need}: {self.links_decide}")
 
     def loss_warnings(self) -> list[str]:
+        """Return the warnings about dropped links, unknown labels and doubtful annotations."""
         warnings = [loss_warning(self.tally)]
         warnings += [loss_warning(tally, split) for split, tally in self.other_splits.items()]
         if unknown := unknown_labels(self.tally, self.other_splits, self.link_types):
@@ -98,12 +104,12 @@ class Corpus:
 
 
 def read_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> Corpus:
-    """The documents of the dataset's split, ordered by id. Its other paths start at `base`."""
+    """Read the documents of the dataset's split, ordered by id. Its other paths start at `base`."""
     tally = Tally()
     entries = _read_entries(dataset, path, base, tally)
-    _declare(list(entries.values()), dataset.scheme)
+    _set_scheme(list(entries.values()), dataset.scheme)
     chosen = _in_split([entries[id] for id in sorted(entries)], dataset.split, path)
-    chosen, faulty = _sound(_named(chosen, dataset.documents, path), dataset)
+    chosen, faulty = _valid_and_invalid(_named(chosen, dataset.documents, path), dataset)
     for entry in faulty:
         tally.link_types.update(entry.tally.link_types)
         tally.dropped[f"document {entry.fault}"] += 1
@@ -130,6 +136,7 @@ def read_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> Corpus:
 
 
 def corpus_files(dataset: Dataset, path: Path, base: Path = Path()) -> list[Path]:
+    """Return every file that reading the corpus would use."""
     with opening(path), _naming_the_format(path, dataset.format):
         return READERS[dataset.format].files(Source(path, dataset, base))
 
@@ -153,11 +160,13 @@ def digest_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> str:
 
 
 def require_links(documents: Sequence[Document], name: str) -> None:
+    """Raise an error unless some document has a link that is not vague."""
     if not any(link.relation for document in documents for link in document.links):
         raise TempreError(f"{name} has no links, so nothing can be scored")
 
 
 def require_text(documents: Sequence[Document], need: str) -> None:
+    """Raise an error if any note lacks its text. `need` says in the message what needs it."""
     if missing := [document.id for document in documents if document.lacks_text]:
         raise TempreError(
             f"the text is missing for {len(missing)} of {len(documents)} notes, such as "
@@ -168,7 +177,7 @@ def require_text(documents: Sequence[Document], need: str) -> None:
 def apart(
     documents: Sequence[Document], others: Sequence[Document], whose: str = "a scored note"
 ) -> list[Document]:
-    """Those that may be learned from, since they have the id and the words of no other."""
+    """Return the documents that are safe to train on: those with no id or text of `others`."""
     ids = {other.id for other in others}
     texts = {digest_words(other) for other in others if any(map(str.isalnum, other.text))}
     kept = [note for note in documents if note.id not in ids and digest_words(note) not in texts]
@@ -178,6 +187,7 @@ def apart(
 
 
 def _read_entries(dataset: Dataset, path: Path, base: Path, tally: Tally) -> dict[str, Entry]:
+    """Read the documents of all splits by id, and refuse repeated ids or an empty corpus."""
     entries: dict[str, Entry] = {}
     with opening(path), _naming_the_format(path, dataset.format):
         for entry in READERS[dataset.format].read(Source(path, dataset, base), tally):
@@ -194,6 +204,7 @@ def _read_entries(dataset: Dataset, path: Path, base: Path, tally: Tally) -> dic
 
 
 def _why_none(path: Path, tally: Tally) -> str:
+    """Return the end of an error message, with a hint at why no documents were found."""
     if passed_over := tally.noticed + tally.dropped:
         return "".join(f"; {reason}: {count:,}" for reason, count in passed_over.items())
     is_packed = any(file.suffix.lower() in ARCHIVES for file in [path, *path.glob("*")])
@@ -202,6 +213,7 @@ def _why_none(path: Path, tally: Tally) -> str:
 
 @contextmanager
 def _naming_the_format(path: Path, format: str) -> Iterator[None]:
+    """Add a hint to an error in the block if the files look like another corpus format."""
     try:
         yield
     except TempreError as error:
@@ -213,8 +225,8 @@ def _naming_the_format(path: Path, format: str) -> Iterator[None]:
         raise
 
 
-def _declare(entries: list[Entry], scheme: Scheme | None) -> None:
-    """Give all documents one scheme, and refuse links that do not fit it."""
+def _set_scheme(entries: list[Entry], scheme: Scheme | None) -> None:
+    """Give all documents one scheme (intervals or start points), and refuse links that break it."""
     first = entries[0]
     for entry in entries:
         if scheme:
@@ -235,8 +247,12 @@ def _declare(entries: list[Entry], scheme: Scheme | None) -> None:
                 )
 
 
-def _sound(entries: list[Entry], dataset: Dataset) -> tuple[list[Entry], list[Entry]]:
-    """The dataset's first so many without a fault and, of a whole split, those with one."""
+def _valid_and_invalid(entries: list[Entry], dataset: Dataset) -> tuple[list[Entry], list[Entry]]:
+    """Return the valid and the invalid documents, with at most `max_documents` valid ones.
+
+    The invalid ones are returned only if no valid one was cut off. An invalid one is an error if
+    the dataset names it, or if none is valid.
+    """
     sound = [entry for entry in entries if not entry.fault]
     faulty = [entry for entry in entries if entry.fault]
     if faulty and (dataset.documents or not sound):
@@ -246,6 +262,7 @@ def _sound(entries: list[Entry], dataset: Dataset) -> tuple[list[Entry], list[En
 
 
 def _in_split(entries: list[Entry], split: str | None, path: Path) -> list[Entry]:
+    """Return the documents of the split, or all if none is given. An unknown split is an error."""
     if split is None:
         return entries
     if chosen := [entry for entry in entries if entry.split == split.strip().lower()]:
@@ -256,6 +273,7 @@ def _in_split(entries: list[Entry], split: str | None, path: Path) -> list[Entry
 
 
 def _named(entries: list[Entry], ids: list[str] | None, path: Path) -> list[Entry]:
+    """Return the documents with these ids, or all if none are given. An unknown id is an error."""
     if ids is None:
         return entries
     wanted = set(ids)

@@ -25,6 +25,7 @@ LINK_TYPES: LinkTypes = anafora.LINK_TYPES  # E3C follows THYME's guidelines.
 
 
 def layer(language: str) -> str:
+    """Return the path, within E3C, of a language's manually annotated cases (layer 1)."""
     return f"data_annotation/{language}/layer1"
 
 
@@ -47,6 +48,7 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
 
 
 def _cases(root: Path, language: str) -> list[Path]:
+    """Return the XMI files of a language's annotated cases."""
     folder = root / layer(language)
     if not folder.is_dir():
         others = [other for other in get_args(Language) if (root / layer(other)).is_dir()]
@@ -57,7 +59,10 @@ def _cases(root: Path, language: str) -> list[Path]:
 
 
 def _training_ids(path: Path, language: str) -> set[str] | None:
-    """An id starts with its language's code, so the headings of the lists are not needed."""
+    """Return the language's training ids from E3C's split file, or None if that is missing.
+
+    An id starts with its language's code, so the headings of the lists are not needed.
+    """
     if not path.is_file():
         return None
     code = LANGUAGE_CODES[language].upper()
@@ -71,6 +76,7 @@ def _training_ids(path: Path, language: str) -> set[str] | None:
 
 
 def _read_case(path: Path, split: str | None, names: TypeNames) -> Entry:
+    """Read one XMI file of E3C as a document with its events, times and links."""
     root = read_xml(path)
     sofa = root.find("{*}Sofa[@sofaString]")
     if sofa is None:

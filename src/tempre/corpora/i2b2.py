@@ -40,7 +40,7 @@ ID = re.compile(r"([A-Z]\d+)?")
 
 MERGED, UNMERGED = "merged_xml", "unmerged_xml"
 RELEASE = {"2012-07-15.original-annotation.release": "train", MERGED: "test", UNMERGED: "test"}
-"""The folders that hold links. The challenge's other downloads repeat their notes."""
+"""The split of each released folder that holds links. The other downloads repeat their notes."""
 
 # The release has a bare & in some attributes. Parsers that recover from it lose text.
 BARE_AMPERSAND = re.compile(
@@ -60,7 +60,10 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
 
 
 def is_same_text(first: str, second: str) -> bool:
-    """Line ends are spaces in an attribute, and the release's notes spell out some entities."""
+    """Tell whether two texts are equal apart from letter case, white space and HTML entities.
+
+    Line ends are spaces in an attribute, and the release's notes spell out some entities.
+    """
     if first == second:
         return True
     one, other = (html.unescape(text).casefold().split() for text in (first, second))
@@ -68,12 +71,14 @@ def is_same_text(first: str, second: str) -> bool:
 
 
 def _notes(root: Path, tally: Tally) -> list[Path]:
+    """Return the XML files to read, without the copies that i2b2's other folders hold."""
     found = [path for path in files_under(root) if path.suffix.lower() == ".xml"]
     released = {path for path in found if _folder(path) in RELEASE}
     names = {path.name.lower() for path in released}
     merged = {path.name.lower() for path in released if _folder(path) == MERGED}
 
     def is_users_own(path: Path) -> bool:
+        """Tell whether a file is a note that the user added, and no copy of a released one."""
         return not released or bool(split_by_folder(path, root) and path.name.lower() not in names)
 
     wanted = [path for path in found if path in released or is_users_own(path)]
@@ -86,10 +91,12 @@ def _notes(root: Path, tally: Tally) -> list[Path]:
 
 
 def _folder(path: Path) -> str:
+    """Return the name of a file's folder in lower case."""
     return path.parent.resolve().name.lower()
 
 
 def _read_note(path: Path, split: str | None, names: TypeNames) -> Entry:
+    """Read one i2b2 XML file as a document with its mentions and links."""
     if "&" in (content := read_text(path)):
         content = BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", content)
     root = in_lower_case(parse_xml(content, path))
@@ -124,6 +131,7 @@ def _read_note(path: Path, split: str | None, names: TypeNames) -> Entry:
 
 
 def _add_mentions(draft: Draft, tags: Element, text: str) -> None:
+    """Add a note's EVENT and TIMEX3 tags to the draft, and fail if most have wrong offsets."""
     elements = [element for element in tags if element.tag in KINDS]
     for element in elements:
         mention = _mention(element, draft.place)
@@ -141,7 +149,10 @@ def _add_mentions(draft: Draft, tags: Element, text: str) -> None:
 
 
 def _mark_section_times(draft: Draft, tags: Element, text: str) -> dict[str, str]:
-    """A SECTIME marks the time at its span. Returns which mention each one's id stands for."""
+    """Mark the time under each SECTIME as the admission or discharge time.
+
+    Return a map from each SECTIME's id to that of its mention.
+    """
     ids = {}
     for element in tags.iter("sectime"):
         mark, anchor = _mention(element, draft.place), element.get("type", "").strip().upper()
@@ -165,6 +176,7 @@ def _mark_section_times(draft: Draft, tags: Element, text: str) -> dict[str, str
 
 
 def _mention(element: Element, place: str) -> Mention:
+    """Build a mention from the id and the offsets of an EVENT, TIMEX3 or SECTIME element."""
     try:
         start, end = int(element.attrib["start"]), int(element.attrib["end"])
         id = element.attrib["id"]
@@ -177,6 +189,7 @@ def _mention(element: Element, place: str) -> Mention:
 
 
 def _fault(mention: Mention, element: Element, text: str) -> str | None:
+    """Return why a mention does not match the text at its offsets, or None if it does."""
     if not 0 <= mention.start < mention.end <= len(text):
         return OUTSIDE
     if not is_same_text(text[mention.start : mention.end], element.get("text", "")):

@@ -38,7 +38,7 @@ Label = Annotated[str, StringConstraints(strip_whitespace=True)]
 
 LINK_TYPES: LinkTypes = COMMON_LINK_TYPES
 TRAITS = {"scheme": "intervals", "is_coarse": False, "has_sentence_lines": False}
-"""Of a whole corpus. They are written only where they differ from these defaults."""
+"""The settings of a whole corpus, which are written only where they differ from these defaults."""
 
 
 class _Mention(Strict):
@@ -80,11 +80,11 @@ class _Note(Strict):
 KEYS = {"document", "relations", "score"}.union(
     *(model.model_fields for model in (_Note, _Mention, _Link, _Section))
 )
-"""Of notes and of predictions."""
+"""The known keys of notes and of predictions, which an error message may quote."""
 
 
 def files(source: Source) -> list[Path]:
-    """The file itself, or the `.jsonl` files of a folder."""
+    """Return the source's file, or the `.jsonl` files of its folder."""
     path = source.path
     if not path.is_dir():
         return [path]
@@ -110,7 +110,10 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
 
 
 def read_lines(file: Path, holding: str) -> Iterator[tuple[str, object]]:
-    """The place and the value of each line that is not empty."""
+    """Yield the location and the parsed JSON of each line that is not empty.
+
+    `holding` names what a line holds, for error messages.
+    """
     # Latin-1 keeps each byte as it is, while text mode knows every kind of line end.
     with file.open(encoding="latin-1") as stream:
         lines = iter(partial(stream.readline, MAX_DOCUMENT_BYTES + 1), "")
@@ -122,16 +125,18 @@ def read_lines(file: Path, holding: str) -> Iterator[tuple[str, object]]:
 
 
 def write(documents: Iterable[Document], path: Path) -> None:
+    """Write documents as JSON Lines, one note a line."""
     write_json_lines(map(as_note, documents), path)
 
 
 def load(path: Path | str) -> list[Document]:
-    """The documents of a file that `write` made, which need no checks."""
+    """Read back the documents of a file that `write` made, without validating them."""
     with Path(path).open("rb") as lines:
         return [as_document(**json.loads(line)) for line in lines]
 
 
 def as_note(document: Document) -> dict[str, object]:
+    """Convert a document to the JSON object of its line."""
     note: dict[str, object] = {
         "id": document.id,
         "text": document.text,
@@ -151,6 +156,7 @@ def as_note(document: Document) -> dict[str, object]:
 
 
 def _mention_fields(mention: Mention) -> dict[str, object]:
+    """Convert a mention to its JSON object, without the optional fields that are empty."""
     fields: dict[str, object] = {
         "start": mention.start,
         "end": mention.end,
@@ -167,6 +173,7 @@ def _mention_fields(mention: Mention) -> dict[str, object]:
 def as_document(
     id: str, text: str, mentions: Any, links: Any, sections: Any = (), **traits: Any
 ) -> Document:
+    """Build a document from the fields of a line that `write` made."""
     return Document(
         id,
         text,
@@ -178,11 +185,13 @@ def as_document(
 
 
 def _as_mention(fields: Any) -> Mention:
+    """Build a mention from its JSON object."""
     rest = tuple(map(tuple, fields.get("rest", ())))
     return Mention(**fields | {"rest": rest})
 
 
 def _decode(line: bytes, place: str) -> str:
+    """Decode a line as UTF-8, or raise an error that names its location."""
     try:
         return line.decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -190,7 +199,10 @@ def _decode(line: bytes, place: str) -> str:
 
 
 def parse_json(text: str, place: str, holding: str | None = None) -> object:
-    """A whole file, or one line with what it is `holding`."""
+    """Parse JSON, refusing repeated keys, with errors that begin with the location `place`.
+
+    For one line of JSON Lines, `holding` names what the line holds.
+    """
     try:
         return json.loads(text, object_pairs_hook=partial(_without_repeats, place))
     except json.JSONDecodeError as error:
@@ -205,7 +217,7 @@ def parse_json(text: str, place: str, holding: str | None = None) -> object:
 
 
 def _without_repeats(place: str, pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """JSON parsers keep the last value of a repeated key, and lose the others."""
+    """Build a JSON object, and refuse a repeated key, whose earlier values would be lost."""
     found = dict(pairs)
     if len(found) < len(pairs):
         ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
@@ -218,6 +230,7 @@ def _without_repeats(place: str, pairs: list[tuple[str, object]]) -> dict[str, o
 def _entry(
     note: _Note, place: str, vocabulary: Vocabulary, relations: TypedLabels, kinds: TypedLabels
 ) -> Entry:
+    """Convert a validated note to a document, after checking its mentions' words."""
     for mention in note.mentions:
         # One misaligned span means that the others cannot be trusted either.
         if mention.text not in (None, note.text[mention.start : mention.end]):

@@ -26,9 +26,9 @@ LINK_TYPES: LinkTypes = {
     "OVERLAP": Relation.SIMULTANEOUS,  # A group is a class of mentions at the same time.
 }
 MOST_LINES_APART = 2
-"""Farther pairs are nearly all `before`."""
+"""The greatest distance of a gold pair in lines. Farther pairs are nearly all `before`."""
 MOST_MENTIONS = 2_000
-"""In one note. A closure takes time with their square."""
+"""The most mentions in one note, since the closure takes quadratic time."""
 SPLIT_BY_REMAINDER = ("test", "dev", "train", "train", "train")
 
 
@@ -49,19 +49,22 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
 
 
 def _coarse(link: Link) -> Link:
-    """The corpus does not tell kinds of overlap apart."""
+    """Turn any kind of overlap into `simultaneous`, since the corpus does not tell them apart."""
     is_overlap = link.relation and link.relation.coarse is Label.OVERLAP
     return link._replace(relation=Relation.SIMULTANEOUS) if is_overlap else link
 
 
 def _split(entry: Entry) -> str | None:
-    """By the PubMed id. A note with another name takes it from its folder."""
+    """Return a note's split by its PubMed id, or by its folder if it has another name."""
     id = entry.document.id
     return SPLIT_BY_REMAINDER[int(id) % len(SPLIT_BY_REMAINDER)] if id.isdecimal() else entry.split
 
 
 def _closure(document: Document) -> tuple[Link, ...] | None:
-    """The near pairs that follow from its links, in text order. None if they form a cycle."""
+    """Return the transitive closure of a note's links, or None if they contradict each other.
+
+    Only pairs at most `MOST_LINES_APART` lines apart are kept, in text order.
+    """
     mentions = document.mentions
     numbers = {mention.id: number for number, mention in enumerate(mentions)}
     no_later = Reachability(len(mentions))

@@ -64,7 +64,10 @@ def files(source: Source) -> list[Path]:
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
-    """The files do not say what their labels compare, but no start point includes another."""
+    """Yield the documents, with the scheme `start-points` if all their labels allow it.
+
+    The files do not say what their labels compare, but no start point includes another.
+    """
     names = TypeNames(LINK_TYPES, source.dataset.link_types)
     entries = [_entry(path, source.path, names) for path in files(source)]
     found = {link.relation for entry in entries for link in entry.document.links}
@@ -75,6 +78,7 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
 
 
 def _entry(path: Path, root: Path, names: TypeNames) -> Entry:
+    """Read one OmniTemp JSON file as a document with its events and links."""
     draft = Draft(path.stem, split_by_folder(path, root), str(path))
     content = validate(_File, parse_json(read_text(path), draft.place), draft.place, private=True)
     text = " ".join(content.tokens)
@@ -101,6 +105,7 @@ def _entry(path: Path, root: Path, names: TypeNames) -> Entry:
 
 
 def _is_there(mention: _Mention, tokens: Sequence[str]) -> bool:
+    """Tell whether a mention's token indices exist and hold the words that it states."""
     if not mention.positions or not all(0 <= index < len(tokens) for index in mention.positions):
         return False
     found = " ".join(tokens[position] for position in mention.positions)
@@ -108,7 +113,7 @@ def _is_there(mention: _Mention, tokens: Sequence[str]) -> bool:
 
 
 def _spans(positions: Sequence[int], starts: Sequence[int]) -> list[Span]:
-    """One for each run of tokens."""
+    """Convert token indices to character spans, one for each run of consecutive tokens."""
     covered = set(positions)
     firsts = sorted(position for position in covered if position - 1 not in covered)
     lasts = sorted(position for position in covered if position + 1 not in covered)

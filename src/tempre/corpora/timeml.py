@@ -79,7 +79,7 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
 
 
 def renamed(tlinks: Iterable[Tlink], ids: Mapping[str, str]) -> Iterator[Tlink]:
-    """Links as written, with other ids for their mentions."""
+    """Yield the TLINKs with their mention ids replaced as `ids` maps them."""
     for *ends, type in tlinks:
         parts = (end.partition(" ") for end in ends)
         source, target = (ids.get(id, id) + space + more for id, space, more in parts)
@@ -87,15 +87,20 @@ def renamed(tlinks: Iterable[Tlink], ids: Mapping[str, str]) -> Iterator[Tlink]:
 
 
 def _documents(root: Path) -> list[Path]:
+    """Return the `.tml` and `.xml` files under a path."""
     return [path for path in files_under(root) if path.suffix.lower() in (".tml", ".xml")]
 
 
 def _id(path: Path) -> str:
+    """Return a document's id: its file's name without `.tml`, `.xml` or `.tml.xml`."""
     return Path(path.stem).stem if path.stem.lower().endswith(".tml") else path.stem
 
 
 def _add_mentions(draft: Draft, root: Element) -> str:
-    """A creation time outside TEXT becomes the first line, so that a model sees it."""
+    """Add a TimeML file's events and times to the draft, and return its plain text.
+
+    A creation time outside TEXT becomes the first line, so that a model sees it.
+    """
     body = root.find(".//text")
     if body is None and root.tag not in ROOTS:
         raise TempreError(
@@ -122,7 +127,7 @@ def _add_mentions(draft: Draft, root: Element) -> str:
 
 
 def _restore_spaces(body: Element, draft: Draft) -> None:
-    """NarrativeTime's export loses the space after each mention, and so joins two words."""
+    """Put a space after each mention if the file has lost them, as NarrativeTime's export does."""
     mentions = [element for element in body.iter() if element.tag in KINDS]
     joined = [mention for mention in mentions if not mention.tail or mention.tail[0].isalnum()]
     is_spaced = any((mention.tail or "").startswith(" ") for mention in mentions)
@@ -133,6 +138,7 @@ def _restore_spaces(body: Element, draft: Draft) -> None:
 
 
 def _copy(element: Element, text: StringIO, draft: Draft, depth: int) -> None:
+    """Write an element's text to `text` recursively, and add its mentions at their offsets."""
     if depth > MAX_DEPTH:
         raise TempreError(f"{draft.place}: TEXT is nested more than {MAX_DEPTH} levels deep")
     start = text.tell()
@@ -147,17 +153,19 @@ def _copy(element: Element, text: StringIO, draft: Draft, depth: int) -> None:
 
 
 def _is_creation(element: Element) -> bool:
+    """Tell whether an element is the document's creation or publication time."""
     return element.get("functionindocument", "").upper() in ("CREATION_TIME", "PUBLICATION_TIME")
 
 
 def _is_unwritten_date(element: Element) -> bool:
-    """Tell whether it is a creation time that has only a value, and so no place in the text."""
+    """Tell whether an element is a creation time with only a value, and no words in the text."""
     return _is_creation(element) and not "".join(element.itertext()).strip()
 
 
 def _add_mention(
     draft: Draft, element: Element, start: int, end: int, anchor: Anchor | None
 ) -> None:
+    """Add an EVENT or TIMEX3 element to the draft as a mention at these offsets."""
     kind, key = KINDS[element.tag]
     if not (id := element.get(key, "").strip()):
         raise TempreError(f"{draft.place}: mention {len(draft.mentions) + 1} has no '{key}'")
@@ -166,7 +174,7 @@ def _add_mention(
 
 
 def _ids(draft: Draft, root: Element) -> dict[str, str]:
-    """The mention of each id, and of each instance of an event."""
+    """Map each event, time and event instance id, in lower case, to the id of its mention."""
     ids = {mention.id.lower(): mention.id for mention in draft.mentions}
     # Other elements, such as NarrativeTime's FACT_VALUE, only refer to an instance.
     instances = {}
@@ -179,8 +187,10 @@ def _ids(draft: Draft, root: Element) -> dict[str, str]:
 
 
 def _as_written(root: Element, ids: Mapping[str, str]) -> list[Tlink]:
-    """An end is its mention's id. After a space comes the number of a later instance of an event,
-    or an id that no mention has.
+    """Return all the file's TLINKs with mention ids as ends, for TimeML's official scorer.
+
+    A later instance of an event has its number after a space, as in `e1 2`. An id that no mention
+    has is kept after a leading space.
     """
     names = {name: id for name, id in ids.items() if name == id.lower()}
     instances: Counter[str] = Counter()
@@ -198,7 +208,7 @@ def _as_written(root: Element, ids: Mapping[str, str]) -> list[Tlink]:
 
 
 def _translated(tlinks: Iterable[Tlink], names: TypeNames) -> list[Tlink]:
-    """A lab's own label gets TimeML's name for its meaning."""
+    """Rename custom link labels to TimeML's for the same relation, and drop ignored links."""
     kept = []
     for source, target, type in tlinks:
         if names.ignores(type):
@@ -213,6 +223,7 @@ def _translated(tlinks: Iterable[Tlink], names: TypeNames) -> list[Tlink]:
 
 
 def _links(root: Element) -> Iterator[Tlink]:
+    """Yield the source id, the target id and the label of each TLINK element."""
     for link in root.iter("tlink"):
         source, target = (next(filter(None, map(link.get, keys)), "") for keys in ENDS)
         yield source, target, link.get("reltype", "")

@@ -21,13 +21,19 @@ from tempre.errors import TempreError
 
 ANNOTATIONS = re.compile(r"(.+?)\.((?:temporal|thyme2(?!.*coref)).*)\.xml", re.IGNORECASE)
 PATIENT = re.compile(r"ID\d+", re.IGNORECASE)
-"""THYME 2 has one file for all notes of a patient, such as ID052.Thyme2v1-PostProc.gold….xml."""
+"""Matches a patient's id.
+
+THYME 2 has one file for all notes of a patient, such as ID052.Thyme2v1-PostProc.gold….xml.
+"""
 NOTE_IN_ID = re.compile(r"@e@([^@<]+)@")
-"""An entity's id names its note, as in 7@e@ID052_clinic_151@gold."""
+"""Matches the note's name within an entity's id, as in 7@e@ID052_clinic_151@gold."""
 THYME_NAME = re.compile(r"(?:ID(?P<patient>\d{1,9})|doc\d+)_(?P<type>[a-z]+)(?:_\w+)?", re.I)
-"""Such as ID052_path_152a for colon cancer, and doc0002_CLIN for brain cancer."""
+"""Matches a note's name, such as ID052_path_152a (colon cancer) or doc0002_CLIN (brain cancer)."""
 PREFERRED = ("postproc", "relation|thyme2", "gold", "completed", "thyme2")
-"""Where a note has several annotation files, in falling importance. PostProc is the last pass."""
+"""The words that rank a note's annotation files, the weightiest first.
+
+PostProc is the last pass.
+"""
 OTHER_FILE = "other annotation file of a note, not read"
 
 
@@ -42,6 +48,7 @@ class Note:
 
 
 def find_notes(source: Source, tally: Tally) -> list[Note]:
+    """Return each note of an Anafora corpus with its split, annotation file and text file."""
     own = files_under(source.path)
     versions = defaultdict(list)
     for path in own:
@@ -71,7 +78,7 @@ def find_notes(source: Source, tally: Tally) -> list[Note]:
 
 
 def is_in_clinical_tempeval(id: str) -> bool:
-    """Of THYME's notes, the official command takes those from the clinic."""
+    """Tell whether Clinical TempEval's scorer takes this note: of THYME's, only clinic notes."""
     named = THYME_NAME.fullmatch(id)
     return not named or "clin" in named["type"].lower()
 
@@ -79,9 +86,13 @@ def is_in_clinical_tempeval(id: str) -> bool:
 def _annotated(
     versions: Mapping[tuple[Path, str], list[Path]], note_type: str | None, tally: Tally
 ) -> Iterator[tuple[str, Path, bool]]:
-    """Each note with its best file, and whether that is a patient's, which goes before others."""
+    """Yield each note's id, its best annotation file, and whether that covers a whole patient.
+
+    A patient's file is preferred to a note's own.
+    """
 
     def is_wanted(id: str) -> bool:
+        """Tell whether a note's name has the dataset's `note_type`, if that is set."""
         return not note_type or note_type.strip().lower() in id.lower().split("_")
 
     patients = [key for key, paths in versions.items() if _are_of_patient(key[1], paths)]
@@ -108,16 +119,21 @@ def _is_thyme_2(path: Path) -> bool:
 
 
 def _are_of_patient(id: str, paths: list[Path]) -> bool:
+    """Tell whether these are THYME 2 files that each cover all notes of one patient."""
     return bool(PATIENT.fullmatch(id)) and any(map(_is_thyme_2, paths))
 
 
 def _text_files(root: Path) -> list[Path]:
+    """Return all files under the folder of texts, and fail if it does not exist."""
     root.stat()
     return files_under(root)
 
 
 def _best(paths: list[Path], tally: Tally) -> Path:
+    """Return the preferred one of a note's annotation files, and refuse a tie."""
+
     def merit(path: Path) -> list[bool]:
+        """Return a sort key that says which of the `PREFERRED` words a file's name has."""
         kind = ANNOTATIONS.sub(r"\2", path.name).lower()
         return [bool(re.search(word, kind)) for word in PREFERRED]
 
@@ -130,6 +146,7 @@ def _best(paths: list[Path], tally: Tally) -> Path:
 
 
 def _text(paths: list[Path], annotations: Path) -> Path | None:
+    """Return a note's text file, preferring one beside its annotations. Refuse differing copies."""
     paths = [path for path in paths if path.parent == annotations.parent] or paths
     if len(paths) > 1 and len({path.read_bytes() for path in paths}) > 1:
         raise TempreError(f"{paths[0]} and {paths[1]} are different texts of one note; keep one")
@@ -137,6 +154,7 @@ def _text(paths: list[Path], annotations: Path) -> Path | None:
 
 
 def _split(id: str) -> str | None:
+    """Return a THYME note's split, from its patient number modulo 8, or None if it has none."""
     named = THYME_NAME.fullmatch(id)
     if not (named and named["patient"]):
         return None

@@ -1,4 +1,4 @@
-"""Entities and TLINKs. Without the text, they can still be counted and scored."""
+"""Reading Anafora's entities and TLINKs, which can be counted and scored even without the text."""
 
 import re
 from collections import defaultdict
@@ -55,13 +55,17 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
 
 
 def _note_of(element: Element) -> str | None:
-    """As its id names it. A link belongs to the note of its source, or else of its target."""
+    """Return the name of the note that an entity or a link belongs to, as its ids give it.
+
+    A link belongs to the note of its source, or else of its target.
+    """
     paths = ["id"] if element.tag == "entity" else ["properties/source", "properties/target"]
     named = NOTE_IN_ID.search(" ".join(_value(element, path) for path in paths))
     return named[1] if named else None
 
 
 def _read_note(note: Note, elements: Sequence[Element], vocabulary: Vocabulary) -> Entry:
+    """Build a document from a note's Anafora entities and TLINKs, with its text if there is one."""
     draft = Draft(note.id, note.split, str(note.annotations))
     for element in elements:
         type = _value(element, "type").upper()
@@ -92,6 +96,7 @@ def _read_note(note: Note, elements: Sequence[Element], vocabulary: Vocabulary) 
 
 
 def _mention(entity: Element, kind: Kind, draft: Draft) -> Mention:
+    """Build a mention from the id and the spans of an Anafora entity."""
     id = _value(entity, "id")
     try:
         parts = [part.split(",") for part in _value(entity, "span").split(";")]
@@ -107,4 +112,5 @@ def _mention(entity: Element, kind: Kind, draft: Draft) -> Mention:
 
 
 def _value(element: Element, path: str) -> str:
+    """Return the stripped text of the child element at `path`, or an empty string."""
     return element.findtext(path, "").strip()

@@ -23,7 +23,10 @@ RUN = 8
 
 
 def read_aligned(path: Path, mentions: Sequence[Mention], tally: Tally) -> str:
-    """Offsets may count a Windows line end as one character or as two."""
+    """Read a note's text with the line ends that fit its mentions, and refuse a shifted text.
+
+    Offsets may count a Windows line end as one character or as two.
+    """
     saved = read_text(path)
     ordered = sorted(mentions)
     # No counting may move a span, since the official scorer compares the offsets as written.
@@ -44,7 +47,7 @@ def read_aligned(path: Path, mentions: Sequence[Mention], tally: Tally) -> str:
 
 
 def find_sections(text: str) -> list[Section]:
-    """Each runs from its opening marker to the next marker."""
+    """Return a THYME note's sections, each from its opening marker to the next marker."""
     markers = list(MARKER.finditer(text))
     ends = [marker.start() for marker in markers[1:]] + [len(text)]
     return [
@@ -55,4 +58,5 @@ def find_sections(text: str) -> list[Section]:
 
 
 def _locate(mention: Mention, counting: Counting) -> Mention | None:
+    """Return the mention if all its spans lie on whole words of the text, and else None."""
     return mention if all(lies_on_words(counting.text, span) for span in mention.spans) else None

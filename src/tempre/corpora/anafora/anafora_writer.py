@@ -18,11 +18,14 @@ from tempre.errors import TempreError
 from tempre.util.files import replacing, writing
 
 TYPES = {Relation.BEFORE: "BEFORE", Relation.INCLUDES: "CONTAINS"}
-"""THYME gives these two in one direction only. The others are OVERLAP."""
+"""The relations that THYME has in one direction only. Their inverses are turned round."""
 
 
 def write(documents: Iterable[Document], corpus: Path, folder: Path) -> None:
-    """The scorer pairs files by their folders, so those of the gold `corpus` are repeated."""
+    """Write each document as Anafora XML under `folder`, for the official scorer.
+
+    The scorer pairs files by their folders, so those of the gold `corpus` are repeated.
+    """
     if corpus.resolve() in (folder.resolve(), *folder.resolve().parents):
         raise TempreError(f"{folder} lies in the corpus; predictions need a folder of their own")
     notes = find_notes(Source(corpus, Dataset(format="anafora", path=str(corpus))), Tally())
@@ -39,6 +42,7 @@ def write(documents: Iterable[Document], corpus: Path, folder: Path) -> None:
 
 
 def _data(document: Document) -> Element:
+    """Build the Anafora XML tree of a document's mentions and links."""
     data = Element("data")
     annotations = SubElement(data, "annotations")
     ids = {m.id: f"{n}@e@{document.id}@system" for n, m in enumerate(document.mentions, start=1)}
@@ -55,6 +59,7 @@ def _data(document: Document) -> Element:
 
 
 def _typed(links: Iterable[Link]) -> Iterator[tuple[str, str, str]]:
+    """Yield each link that is not vague as (source, THYME's label, target), inverted if needed."""
     for link in links:
         if link.relation in TYPES:
             yield link.source, TYPES[Relation(link.relation)], link.target
@@ -65,6 +70,7 @@ def _typed(links: Iterable[Link]) -> Iterator[tuple[str, str, str]]:
 
 
 def _add(parent: Element, tag: str, /, **children: str) -> Element:
+    """Append an XML element with a text child for each keyword, and return it."""
     element = SubElement(parent, tag)
     for name, text in children.items():
         SubElement(element, name).text = text

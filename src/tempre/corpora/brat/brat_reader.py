@@ -30,6 +30,7 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
 
 
 def read_project(root: Path, tally: Tally, vocabulary: Vocabulary) -> Iterator[Entry]:
+    """Yield a document for each `.ann` file of a brat project, with its text."""
     for annotations, text_file in _notes(root, tally):
         draft = Draft(annotations.stem, split_by_folder(annotations, root), str(annotations))
         standoff = read_standoff(annotations)
@@ -40,7 +41,7 @@ def read_project(root: Path, tally: Tally, vocabulary: Vocabulary) -> Iterator[E
 
 
 def _notes(root: Path, tally: Tally) -> Iterator[tuple[Path, Path]]:
-    """Each file of annotations with its text."""
+    """Yield each `.ann` file with the `.txt` file beside it."""
     is_one = root.is_file()
     found = sorted(root.parent.iterdir()) if is_one else files_under(root)
     texts = {path.with_suffix(""): path for path in found if path.suffix.lower() == ".txt"}

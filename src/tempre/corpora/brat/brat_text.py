@@ -13,6 +13,7 @@ def fit_text(path: Path, bounds: Mapping[str, TextBound], place: str) -> Fit[str
     """Return the text as it was annotated, with the spans in its code points."""
 
     def locate(id: str, counting: Counting) -> TextBound | None:
+        """Return a span in code points if this counting finds its words, and else None."""
         spans = tuple(map(counting.span, bounds[id].spans))
         words = " ".join(counting.text[start:end] for start, end in spans)
         return bounds[id]._replace(spans=spans) if are_same_words(words, bounds[id].text) else None

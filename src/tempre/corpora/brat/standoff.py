@@ -9,7 +9,7 @@ from tempre.corpora.common.document_drafts import read_text
 from tempre.errors import TempreError
 
 MOST_IN_A_GROUP = 500
-"""A group stands for a link between every two of its members."""
+"""The most ids in a group, which stands for a link between every two of its members."""
 
 OFFSETS = r"\d{1,12} +\d{1,12}"
 LINES = {
@@ -26,13 +26,13 @@ LINES = {
 }
 """For each first letter, the line's pattern and how to describe it."""
 LINE_END = re.compile(r"\r*\n|\r(?=[\r\ufeff]*(?:[TERAMN#]\S*\d|\*)\t)", re.IGNORECASE)
-"""A carriage return alone ends a line only before an id, since a span's words can hold one."""
+"""Matches a line end. A lone carriage return is one only before an id, since words can hold one."""
 WITHOUT_LINKS = re.compile(r"#|[AMN]\S*\s", re.IGNORECASE)
-"""Comments, attributes and normalisations."""
+"""Matches the lines that are skipped: comments, attributes and normalisations."""
 
 
 def read_standoff(path: Path) -> Standoff:
-    """Ids are in capitals."""
+    """Parse a brat `.ann` file into its spans, events and links, with all ids in capitals."""
     standoff = Standoff()
     content = read_text(path)
     lines = LINE_END.split(content) if "\n" in content else content.split("\r")
@@ -57,16 +57,19 @@ def read_standoff(path: Path) -> Standoff:
 
 
 def _spans(offsets: str) -> tuple[Span, ...]:
+    """Parse brat's offsets, such as `0 5;9 12`, into spans."""
     return tuple((int(start), int(end)) for start, end in map(str.split, offsets.split(";")))
 
 
 def _link(found: re.Match[str]) -> Tie:
+    """Build a link from a brat relation line, swapping its ends if the target is named first."""
     type, first_role, first, second_role, second = map(str.upper, found.groups())
     is_turned = (first_role, second_role) in (("ARG2", "ARG1"), ("TARGET", "SOURCE"))
     return Tie(type, (second, first) if is_turned else (first, second), is_group=False)
 
 
 def _group(found: re.Match[str], place: str) -> Tie:
+    """Build an undirected group from a brat equivalence line, which begins with `*`."""
     members = tuple(found[2].upper().split())
     if len(members) > MOST_IN_A_GROUP:
         raise TempreError(f"{place}: over the limit of {MOST_IN_A_GROUP} ids in a group")

@@ -28,6 +28,8 @@ LEAST_SHIFTED = 2
 
 
 class TextBound(NamedTuple):
+    """An annotated span of text, with its type, its stated words and its line in the file."""
+
     type: str
     spans: tuple[Span, ...]
     text: str = ""
@@ -44,9 +46,11 @@ class Tie(NamedTuple):
 
 @dataclass
 class Standoff:
+    """A note's spans and links as an annotation tool stores them, before types are interpreted."""
+
     bounds: dict[str, TextBound] = field(default_factory=dict)
     triggers: dict[str, str] = field(default_factory=dict)
-    """For each of brat's events, the id of its span."""
+    """Maps the id of each of brat's events to the id of its span."""
     ties: list[Tie] = field(default_factory=list)
 
     def withhold(self, link_labels: TypedLabels, span_labels: TypedLabels | None = None) -> None:
@@ -58,11 +62,16 @@ class Standoff:
 
 
 class Vocabulary(NamedTuple):
+    """What a corpus's link labels and span types mean."""
+
     links: TypeNames
     kinds: Mapping[str, MentionMeaning]
 
     def kind_of(self, type: str, is_linked: bool, draft: Draft) -> Kind | None:
-        """Return what a span is, or count it as no mention. An unknown type needs a link."""
+        """Return whether a span is an event or a time, or count it as no mention and return None.
+
+        A span of an unknown type is a mention only if it has a temporal link.
+        """
         meaning = self.kinds.get(type_name(type))
         if meaning is None and is_linked:
             draft.unmapped.linked += 1
@@ -76,12 +85,16 @@ class Vocabulary(NamedTuple):
 
 
 def vocabulary_of(source: Source) -> Vocabulary:
+    """Return the common meanings of link labels and span types, overridden by the dataset's."""
     links = TypeNames(COMMON_LINK_TYPES, source.dataset.link_types, NOT_TEMPORAL)
     return Vocabulary(links, {**MENTION_TYPES, **source.dataset.mention_types})
 
 
 def is_shifted(bounds: Mapping[str, TextBound], misplaced: Collection[str]) -> bool:
-    """An edit of the text moves every span after it, while a flaw in the annotations hits one."""
+    """Tell whether the misplaced spans suggest an edited text: most spans, or the last ones.
+
+    An edit of the text moves every span after it, while a flaw in the annotations hits one.
+    """
     last = sorted(bounds, key=lambda id: bounds[id].spans)[-LEAST_SHIFTED:]
     return 2 * len(misplaced) > len(bounds) or (bool(misplaced) and {*last} <= {*misplaced})
 
@@ -89,7 +102,10 @@ def is_shifted(bounds: Mapping[str, TextBound], misplaced: Collection[str]) -> b
 def add_annotations(
     draft: Draft, standoff: Standoff, vocabulary: Vocabulary, misplaced: Collection[str] = ()
 ) -> None:
-    """A span is a mention if the vocabulary has its type, or else if it is in a temporal link."""
+    """Add a note's spans and links to the draft as mentions and relations.
+
+    A span is a mention if the vocabulary has its type, or else if it is in a temporal link.
+    """
     if not standoff.bounds:
         draft.tally.noticed["note without any span"] += 1
     for id in misplaced:
@@ -105,7 +121,10 @@ def add_annotations(
 def _add_mentions(
     draft: Draft, standoff: Standoff, linked: set[str], vocabulary: Vocabulary
 ) -> dict[str, str]:
-    """The mention of each id. A span is named as links name it: by its event, or by itself."""
+    """Add the spans that are mentions to the draft, and map span and event ids to mention ids.
+
+    A mention is named as links name it: by its event, or by its span.
+    """
     events: dict[str, list[str]] = {}
     for event, trigger in standoff.triggers.items():
         events.setdefault(trigger, []).append(event)
@@ -131,7 +150,10 @@ def _add_mentions(
 
 
 def _add_links(draft: Draft, tie: Tie, ids: Mapping[str, str], names: TypeNames) -> None:
-    """A group is counted as one link, and joins those of its members that are mentions."""
+    """Add a link to the draft, or for a group, a link between every two mentions in it.
+
+    A group is counted as one link.
+    """
     relation = names.relation(tie.type)
     members = [ids[end] for end in tie.ends if end in ids]
     if tie.is_group and relation and relation.inverse is not relation:

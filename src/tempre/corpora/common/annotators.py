@@ -8,7 +8,7 @@ from tempre.corpora.common.document_drafts import OF_OTHERS, Tally
 from tempre.errors import TempreError
 
 CURATION = "curation"
-"""Stands for the agreed annotations: INCEpTION's curation, and Label Studio's ground truth."""
+"""The annotator name for agreed annotations: INCEpTION's curation, Label Studio's ground truth."""
 MOST_NAMES = 10
 
 T = TypeVar("T")
@@ -16,14 +16,21 @@ T = TypeVar("T")
 
 class Annotators:
     def __init__(self, wanted: Sequence[str], tally: Tally, only_named: Sequence[str] = ()) -> None:
-        """Those `only_named` are no people, and are read only where they are `wanted`."""
+        """Choose among annotators by the order of preference in `wanted`.
+
+        Those `only_named` are not people, and are read only if they are `wanted`.
+        """
         self._wanted = [name.strip().casefold() for name in wanted]
         self._only_named = {name.casefold() for name in only_named}
         self._tally = tally
         self._met: set[str] = set()
 
     def choose(self, versions: Sequence[tuple[str, T]], place: str) -> T | None:
-        """One of a note's versions, each of which comes with its annotator's name."""
+        """Return the version of a note by the preferred annotator, or None if there is none.
+
+        Without a preference it is the curated version or the only person's, and several people are
+        an error.
+        """
         by_name: dict[str, list[T]] = {}
         for name, version in versions:
             by_name.setdefault(name.strip().casefold(), []).append(version)
@@ -54,7 +61,10 @@ class Annotators:
         return version
 
     def refuse_strangers(self, place: str) -> None:
-        """After the last note. A misspelt name would pass its notes on to the next one."""
+        """Raise an error, after the last note, if a wanted annotator never occurred.
+
+        A misspelt name would silently pass its notes on to the next annotator.
+        """
         strangers = [name for name in self._wanted if name not in {CURATION, *self._met}]
         if self._met and (strangers or (self._wanted and self._met.isdisjoint(self._wanted))):
             raise TempreError(
@@ -64,5 +74,6 @@ class Annotators:
 
 
 def _listed(names: Sequence[str]) -> str:
+    """Join the first few names with commas, for an error message."""
     shown = ", ".join(names[:MOST_NAMES])
     return f"{shown} and more" if len(names) > MOST_NAMES else shown

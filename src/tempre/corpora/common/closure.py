@@ -1,4 +1,4 @@
-"""What follows from a document's links."""
+"""Reachability in a growing graph, from which the closure of a document's links follows."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,7 +14,7 @@ class Reachability:
     def __init__(self, size: int = 0) -> None:
         self.later: list[int] = []
         self.earlier: list[int] = []
-        """A set of nodes is a number with a bit for each."""
+        """The nodes that each node lists after it and before it, as bit sets."""
         self.marked = 0
         """The nodes that are listed by every node that they lie before or after."""
         self._next: list[list[int]] = []
@@ -31,10 +31,11 @@ class Reachability:
         return node
 
     def leads(self, start: int, end: int) -> bool:
+        """Tell whether a directed path leads from `start` to `end`."""
         return bool(self.later[start] & self.earlier[end])
 
     def add(self, start: int, end: int) -> bool:
-        """Add an edge unless a path already leads along it, and tell whether it was added."""
+        """Add an edge unless a path already joins its ends, and tell whether it was added."""
         later, earlier, onward, back = self.later, self.earlier, self._next, self._previous
         if later[start] & earlier[end]:
             return False
@@ -60,6 +61,7 @@ class Reachability:
                 return True
 
     def mark(self, node: int) -> None:
+        """List this node in the bit sets of all its ancestors and descendants, now and later."""
         self.marked |= 1 << node
         for lists, edges in (self.later, self._previous), (self.earlier, self._next):
             reached, seen = [node], {node}
@@ -80,7 +82,7 @@ class Reachability:
 
 
 def _spread(nodes: int, first: int, lists: list[int], edges: Sequence[Sequence[int]]) -> None:
-    """Add the nodes to each list that is reached from `first`, up to those that have them."""
+    """Add `nodes` to the bit set of each node reached from `first`, up to those that have them."""
     reached = [first]
     for current in reached:
         if nodes & lists[current] != nodes:

@@ -14,11 +14,11 @@ from tempre.corpora.common.typed_labels import is_harmless
 from tempre.errors import TempreError
 
 MAX_DOCUMENT_BYTES = 32 * 2**20
-"""One XML file or one JSON line. The largest English E3C file has under 1 MiB."""
+"""The size limit of one XML file or JSON line. The largest English E3C file has under 1 MiB."""
 MAX_FILE_BYTES = 256 * 2**20
-"""A sheet or an export, which holds many documents."""
+"""The size limit of a sheet or an export, which holds many documents."""
 MAX_ROWS = 2_000_000
-"""Of a sheet or a file of predictions. A row takes up to 1.5 kB of memory until it is scored."""
+"""The most rows in a sheet or a file of predictions. Each takes up to 1.5 kB until it is scored."""
 
 SPLITS = ("train", "dev", "test")
 OUTSIDE = "mention with an empty span or one outside the text"
@@ -26,7 +26,7 @@ NON_MENTION = "link to a non-mention"
 OTHER_SPAN = "span that is not a mention"
 ABSENT_DOCUMENT = "link of a document that is not there"
 UNKNOWN_TYPE = "link of the unknown type"
-"""The type follows it."""
+"""The beginning of a reason, which the type's name completes."""
 UNNAMED_TYPE = "link of an unknown type, which `tempre corpus` names"
 WITHHELD_TYPE = "link whose unknown label is not shown, since it may be words of the note"
 UNKNOWN_KIND = "mention of a kind that is not in 'mention_types', read as an event"
@@ -56,15 +56,17 @@ class Source:
     base: Path = Path()
 
     def locate(self, path: str | None) -> Path | None:
-        """The file or folder that another key of the dataset names."""
+        """Resolve a path from the dataset's config against `base`, or return None for none."""
         return absolute(path, self.base) if path else None
 
     @property
     def text_path(self) -> Path | None:
+        """Return the folder of the notes' texts, if the dataset names one."""
         return self.locate(self.dataset.text_path)
 
     @property
     def link_list(self) -> Path | None:
+        """Return the separate file of links, if the dataset names one."""
         return self.locate(self.dataset.link_list)
 
 
@@ -81,22 +83,25 @@ class QuotingReason(str):
 
 
 def non_mention(type: str) -> QuotingReason:
-    """Return the reason for passing over a span of this type."""
+    """Return the reason that is counted when a span of this type is skipped as no mention."""
     wording = f"span of the type {type} that is not a mention"
     return QuotingReason(wording, type, OTHER_SPAN)
 
 
 @dataclass
 class Tally:
+    """Counts of what a reader found, dropped and noticed."""
+
     mention_types: Counter[str] = field(default_factory=Counter)
     link_types: Counter[str] = field(default_factory=Counter)
-    """These two count by the format's own names, before anything is dropped."""
+    """The mentions and links are counted by the format's own names, before any is dropped."""
     dropped: Counter[str] = field(default_factory=Counter)
-    """By reason. The reason for dropping a link begins with `link`."""
+    """What was dropped, by reason. The reason for dropping a link begins with `link`."""
     noticed: Counter[str] = field(default_factory=Counter)
     """What is odd but kept, and what has nothing to do with time."""
 
     def add(self, other: "Tally") -> None:
+        """Add another tally's counts to this one."""
         for name, counts in vars(self).items():
             counts.update(+getattr(other, name))
 
@@ -111,6 +116,7 @@ class Tally:
 
 
 def _shareable(reasons: Counter[str]) -> Counter[str]:
+    """Return the counts by reason, without the quoted labels that may be words of a note."""
     counts = Counter[str]()
     for reason, count in reasons.items():
         counts[reason.shareable if isinstance(reason, QuotingReason) else reason] += count
@@ -135,7 +141,7 @@ class ScoredLink(NamedTuple):
 
 @dataclass
 class Entry:
-    """A document as read."""
+    """A document as it was read, with its split, its location in the corpus and its counts."""
 
     document: Document
     split: str | None
@@ -162,11 +168,12 @@ class Draft:
     unmapped: Unmapped = field(default_factory=Unmapped)
 
     def add_mention(self, mention: Mention, type: str) -> None:
+        """Add a mention to the document, and count it under the format's name for its type."""
         self.tally.mention_types[type] += 1
         self.mentions.append(mention)
 
     def finish(self, text: str | None, sections: Sequence[Section] = ()) -> Entry:
-        """Keep the mentions that lie in the text, if there is one, and the links between them."""
+        """Build the document, dropping mentions outside the text, their links, and self-links."""
         seen: set[str] = set()
         kept: dict[str, Mention] = {}
         for mention in self.mentions:
@@ -192,23 +199,25 @@ class Draft:
 
 
 def check_size(size: int, place: Path | str) -> None:
+    """Raise an error if a document has more bytes than the limit."""
     if size > MAX_DOCUMENT_BYTES:
         raise TempreError(f"{place}: over the limit of {MAX_DOCUMENT_BYTES >> 20} MiB a document")
 
 
 def check_rows(count: int, place: Path | str) -> None:
+    """Raise an error if a file has more rows than the limit."""
     if count > MAX_ROWS:
         raise TempreError(f"{place}: over the limit of {MAX_ROWS:,} rows; split the file")
 
 
 def read_text(path: Path) -> str:
-    """With its line ends as they are."""
+    """Read one document's UTF-8 file within the size limit, keeping its line ends as they are."""
     check_size(path.stat().st_size, path)
     return decode(path.read_bytes(), path)
 
 
 def read_bytes(path: Path, most: int) -> bytes:
-    """Of a file with many documents, which may be a pipe and so have no size."""
+    """Read a file or a pipe, and raise an error if it has more than `most` bytes."""
     with path.open("rb") as file:
         content = file.read(most + 1)
     if len(content) > most:
@@ -217,6 +226,7 @@ def read_bytes(path: Path, most: int) -> bytes:
 
 
 def decode(content: bytes, place: Path | str, cure: str = "save the file as UTF-8") -> str:
+    """Decode UTF-8, or raise an error that names the faulty line and gives `cure` as advice."""
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -225,25 +235,30 @@ def decode(content: bytes, place: Path | str, cure: str = "save the file as UTF-
 
 
 def files_under(root: Path) -> list[Path]:
-    """A file itself, or a tree without its hidden files, such as the `._name` that macOS leaves."""
+    """Return all files under a folder in sorted order, or the path itself if it is no folder.
+
+    Hidden files, such as the `._name` that macOS leaves, are skipped.
+    """
     return sorted(walk(root)) if root.is_dir() else [root]
 
 
 def split_by_folder(path: Path, root: Path) -> str | None:
-    """From the nearest folder of the corpus that is named like a split."""
+    """Return train, dev or test if a corpus folder above the file is so named, nearest first."""
     return nearest_split((root.resolve().name, *path.relative_to(root).parts[:-1]))
 
 
 def nearest_split(folders: Sequence[str]) -> str | None:
+    """Return the last of these folder names that is train, dev or test, if any is."""
     return next((name for name in map(str.lower, reversed(folders)) if name in SPLITS), None)
 
 
 def split_by_name(path: Path, root: Path) -> str | None:
-    """Of a file with many documents: from its own name, as in `test.json`, or from its folder."""
+    """Return a file's split by its own name, as in `test.json`, or else by its folder."""
     return path.stem.lower() if path.stem.lower() in SPLITS else split_by_folder(path, root)
 
 
 def walk(root: Path) -> Iterator[Path]:
+    """Yield a folder tree's files that are not hidden, following symbolic links without loops."""
     visited: set[Path] = set()
     for folder, folders, names in os.walk(root, onerror=_refuse, followlinks=True):
         is_new = (real := Path(folder).resolve()) not in visited
@@ -256,8 +271,10 @@ def walk(root: Path) -> Iterator[Path]:
 
 
 def _shown(names: Iterable[str]) -> Iterator[str]:
+    """Yield the names that do not begin with a dot."""
     return (name for name in names if not name.startswith("."))
 
 
 def _refuse(error: OSError) -> NoReturn:
+    """Raise an error of `os.walk`, which would otherwise skip an unreadable folder silently."""
     raise error

@@ -24,14 +24,14 @@ SIGNATURES = [
     ("table", (".csv", ".tsv"), rb"(?i)\bdocument\b.{0,300}\bsource"),
     ("table", (".xlsx",), rb""),
 ]
-"""A format, the endings of its files, and what stands near their beginning or their end."""
+"""Each format with its file extensions, and a pattern near the start or end of such files."""
 SAME_FILES = {"maccrobat": "brat"}
 SEARCHED_BYTES = 2**16
 MOST_FILES, MOST_OF_AN_ENDING = 5_000, 20
 
 
 def likely_formats(path: Path) -> list[str]:
-    """The commonest first. Only the first files of a folder are opened."""
+    """Guess the corpus formats of a file or of a folder's first files, the commonest first."""
     found: Counter[str] = Counter()
     opened: Counter[str] = Counter()
     with suppress(OSError):
@@ -43,12 +43,13 @@ def likely_formats(path: Path) -> list[str]:
 
 
 def other_format(path: Path, format: str) -> str | None:
-    """The likeliest, unless some file looks like the `format` that was named."""
+    """Return the format that the files look like, or None if any looks like the named `format`."""
     likely = likely_formats(path)
     return likely[0] if likely and SAME_FILES.get(format, format) not in likely else None
 
 
 def _format_of(path: Path) -> str | None:
+    """Guess one file's corpus format from its extension and its first and last bytes."""
     signatures = [each for each in SIGNATURES if path.suffix.lower() in each[1]]
     if not (signatures and path.is_file()):
         return None

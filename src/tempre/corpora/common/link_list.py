@@ -22,7 +22,10 @@ CELL = re.compile(r"""[^\s,;|"'\ufeff]+""")
 def read(
     path: Path, ids: Iterable[str] | None, names: TypeNames, tally: Tally
 ) -> dict[str, dict[int, Tlink]]:
-    """The links of each document that is among the `ids`, or of all, by their lines."""
+    """Read a link list, and return each document's links by line number.
+
+    If `ids` are given, the links of other documents are dropped and counted.
+    """
     known = by_name((id, id) for id in ids or ())
     links: dict[str, dict[int, Tlink]] = defaultdict(dict)
     has_begun = False

@@ -10,9 +10,10 @@ from tempre.corpora.common.document_drafts import Entry
 
 
 def why_links_decide(entries: Collection[Entry], format: str) -> str | None:
-    """Return the cause and its cure, or None if the mentions are the same without the links.
+    """Explain how gold links decided which spans are mentions, or return None if they did not.
 
-    They are if all spans of unknown types were taken, or none of them.
+    They did not if all spans of unknown types were taken, or none of them. The text includes a
+    remedy.
     """
     if format == "table":
         return (

@@ -31,20 +31,20 @@ ALWAYS_TOLD = (
     *(UNDIRECTED, UNFINISHED, OF_OTHERS, OTHER_WORKSHEET, EARLY_TRUTH, BOTH_THYMES),
     *(UNNAMED_TYPE, WITHHELD_TYPE, UNKNOWN_KIND, ONLY_DRAFTS),
 )
-"""However rare, since gold may then not be the annotation that the user has in mind."""
+"""The reasons that get a warning however rare, since gold may not be what the user expects."""
 MOST_LABELS = 100
 PLACEHOLDER = "MEANING"
-"""No meaning is guessed, since a wrong guess would be pasted into the config."""
+"""What stands for a label's meaning in advice. A wrong guess would be pasted into the config."""
 
 
 def count_links(link_types: Mapping[str, int], dropped: Mapping[str, int]) -> tuple[int, int]:
-    """The temporal links that were dropped, and all of them."""
+    """Return the number of temporal links that were dropped, and the number of all of them."""
     total = sum(link_types.values()) + dropped.get(ABSENT_DOCUMENT, 0)
     return sum(_of_links(dropped).values()), total
 
 
 def loss(lost: int, total: int, other_split: str | None = None) -> str | None:
-    """None unless over a tenth were dropped, of what was read or of another split."""
+    """Return a message that says how many links were dropped, or None if at most a tenth were."""
     if lost <= NOTABLE_SHARE * total:
         return None
     if other_split:
@@ -59,7 +59,7 @@ def loss(lost: int, total: int, other_split: str | None = None) -> str | None:
 
 
 def loss_warning(tally: Tally, other_split: str | None = None) -> str | None:
-    """For the terminal, with the commonest reasons."""
+    """Return a warning with the commonest reasons if over a tenth of the links were dropped."""
     if not (message := loss(*count_links(tally.link_types, tally.dropped), other_split)):
         return None
     reasons = sorted(_of_links(tally.dropped).items(), key=lambda each: -each[1])
@@ -70,6 +70,7 @@ def loss_warning(tally: Tally, other_split: str | None = None) -> str | None:
 
 
 def doubts(tally: Tally, other_splits: Mapping[str, Tally]) -> list[str]:
+    """Return a line with the count of each reason that always gets a warning, split by split."""
     found = []
     for split, each in [(None, tally), *other_splits.items()]:
         where = f" in the split '{split}'" if split else ""
@@ -82,7 +83,7 @@ def doubts(tally: Tally, other_splits: Mapping[str, Tally]) -> list[str]:
 def unknown_labels(
     tally: Tally, other_splits: Mapping[str, Tally], link_types: Mapping[str, str]
 ) -> str | None:
-    """Each with its count, and then the dataset's `link_types` as they would map them all."""
+    """List the unknown link labels with their counts and how to map them, or return None."""
     counts: dict[str, list[str]] = {}
     for split, each in [(None, tally), *other_splits.items()]:
         where = f" in the split '{split}'" if split else ""
@@ -109,7 +110,7 @@ def unknown_labels(
 
 
 def losses_in(other_splits: Mapping[str, Tally]) -> dict[str, str]:
-    """For the report: those splits that lost over a tenth, each with its message."""
+    """Map each split that lost over a tenth of its links to a message for the report."""
     messages = {
         split: loss(*count_links(tally.link_types, tally.dropped), split)
         for split, tally in other_splits.items()
@@ -118,6 +119,7 @@ def losses_in(other_splits: Mapping[str, Tally]) -> dict[str, str]:
 
 
 def _unknown(tally: Tally) -> Counter[str]:
+    """Count the dropped links by their unknown label."""
     labels: Counter[str] = Counter()
     for reason, count in tally.dropped.items():
         if reason.startswith(UNKNOWN_TYPE):
@@ -126,4 +128,5 @@ def _unknown(tally: Tally) -> Counter[str]:
 
 
 def _of_links(dropped: Mapping[str, int]) -> dict[str, int]:
+    """Return only those counts of dropped things that are about links."""
     return {reason: n for reason, n in dropped.items() if n and reason.startswith("link ")}

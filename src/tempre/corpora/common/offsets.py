@@ -1,4 +1,4 @@
-"""The ways in which offsets count a text, and the choice of the way in which a file's do."""
+"""Finding out how a file's offsets count its text: in which units, and with which line ends."""
 
 import re
 from bisect import bisect_left
@@ -16,18 +16,19 @@ Found = TypeVar("Found")
 
 
 class Counting(NamedTuple):
-    """A text, and where in it a file's offsets lie."""
+    """One way to read offsets: a form of the text, and a map from offsets to its code points."""
 
     text: str
     code_point: Callable[[int], int] = int
 
     def span(self, written: Span) -> Span:
+        """Convert a span from the file's offsets to code points of the text."""
         return self.code_point(written[0]), self.code_point(written[1])
 
 
 @dataclass(frozen=True)
 class Fit(Generic[Key, Found]):
-    """The spans of a file under one counting."""
+    """The spans that were found in the text under one `Counting`, and those that were not."""
 
     text: str
     found: dict[Key, Found]
@@ -40,11 +41,12 @@ def fits(
     locate: Callable[[Key, Counting], Found | None],
     with_words: Collection[Key],
 ) -> Iterator[Fit[Key, Found]]:
-    """Place the spans under each counting, of which the first takes the offsets as written.
+    """Yield which spans fit the text under each way of counting offsets.
 
-    `locate` returns None for a span that does not fit. A span whose words match as written is never
-    given up for the sake of others. It moves only if another counting finds the words of all such
-    spans too, which shows that they matched by chance.
+    The first counting takes the offsets as written. `locate` returns None for a span that does not
+    fit. A span whose words match as written is never given up for the sake of others. It moves only
+    if another counting finds the words of all such spans too, which shows that they matched by
+    chance.
     """
     first = None
     for counting in countings:
@@ -69,7 +71,10 @@ def best_fit(candidates: Iterable[Fit[Key, Found]]) -> Fit[Key, Found]:
 
 
 def of_a_file(stored: str) -> Iterator[Counting]:
-    """Yield each form that a text file may have had, in code points and then in UTF-16 units."""
+    """Yield each way in which offsets may count a text file that has been saved again since.
+
+    Each form that it may have had is counted in code points, and then in UTF-16 units.
+    """
     texts = dict.fromkeys(_forms(stored))
     yield from map(Counting, texts)
     if re.search(BEYOND_16_BITS, stored):
@@ -77,7 +82,7 @@ def of_a_file(stored: str) -> Iterator[Counting]:
 
 
 def within(text: str) -> Iterator[Counting]:
-    """Yield the countings of a text that stays as it is, with each width of its line ends."""
+    """Yield each way in which offsets may count a fixed text, by unit and line end width."""
     yield Counting(text)
     yield Counting(text, from_utf16(text))
     past_returns = _past_carriage_returns(text)
@@ -89,23 +94,30 @@ def within(text: str) -> Iterator[Counting]:
 
 
 def from_utf16(text: str) -> Callable[[int], int]:
-    """To code points. Each character beyond U+FFFF shifts all later offsets by one."""
+    """Return a function that converts UTF-16 offsets in the text to code points.
+
+    Each character beyond U+FFFF shifts all later offsets by one.
+    """
     return _counted_twice(BEYOND_16_BITS, text)
 
 
 def _counted_twice(characters: str, text: str) -> Callable[[int], int]:
+    """Return a function that corrects offsets which count each match of `characters` as two."""
     wide = [found.start() + n for n, found in enumerate(re.finditer(characters, text))]
     return lambda offset: offset - bisect_left(wide, offset)
 
 
 def _past_carriage_returns(text: str) -> Callable[[int], int]:
-    """For offsets from a program that read each Windows line end as one character."""
+    """Return a function that corrects offsets which count a Windows line end as one character."""
     ends = [found.start() - n for n, found in enumerate(re.finditer("\r\n", text))]
     return lambda offset: offset + bisect_left(ends, offset)
 
 
 def _forms(stored: str) -> Iterator[str]:
-    """Editors and git change line ends, accents and the byte-order mark, which offsets count."""
+    """Yield each form that a text may have had before an editor or git saved it again.
+
+    They change line ends, accents and the byte-order mark, which offsets count.
+    """
     for text in (stored, *(re.sub(r"\r*\n|\r", end, stored) for end in ("\n", "\r\n"))):
         for form in (text, normalize("NFC", text), normalize("NFD", text)):
             yield form
@@ -113,11 +125,15 @@ def _forms(stored: str) -> Iterator[str]:
 
 
 def are_same_words(first: str, second: str) -> bool:
+    """Tell whether two texts are equal apart from white space and Unicode normalisation."""
     return normalize("NFC", first).split() == normalize("NFC", second).split()
 
 
 def lies_on_words(text: str, span: Span) -> bool:
-    """The only check of a span whose words the file does not repeat."""
+    """Tell whether a span lies in the text and begins and ends at word boundaries.
+
+    This is the only check of a span whose words the file does not repeat.
+    """
     start, end = span
     return (
         0 <= start < end <= len(text)
@@ -127,7 +143,7 @@ def lies_on_words(text: str, span: Span) -> bool:
 
 
 def trimmed(text: str, span: Span) -> Span:
-    """Without the white space that a selection with the mouse takes along."""
+    """Return the span without the white space at its ends, which a mouse selection takes along."""
     start, end = span
     if not 0 <= start < end <= len(text):
         return span
@@ -137,5 +153,6 @@ def trimmed(text: str, span: Span) -> Span:
 
 
 def _cuts_a_word(text: str, offset: int) -> bool:
+    """Tell whether an offset lies between two letters or between two digits."""
     around = text[max(0, offset - 1) : offset + 1]
     return len(around) == 2 and (around.isalpha() or around.isdigit())

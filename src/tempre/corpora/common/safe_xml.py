@@ -15,6 +15,7 @@ def read_xml(path: Path) -> Element:
 
 
 def parse_xml(content: bytes | str, path: Path | str) -> Element:
+    """Parse XML and return its root, refusing entity declarations. `path` is for error messages."""
     try:
         parse = ElementTree.fromstring if _may_declare_entities(content) else fromstring
         root: Element = parse(content)
@@ -26,9 +27,10 @@ def parse_xml(content: bytes | str, path: Path | str) -> Element:
 
 
 def _may_declare_entities(content: bytes | str) -> bool:
-    """Only a DOCTYPE declares entities, so without one the faster parser in C is safe.
+    """Tell whether the XML may have a DOCTYPE, without which the faster parser in C is safe.
 
-    Every encoding that the parser takes spells it as ASCII does, or else has zero bytes.
+    Only a DOCTYPE declares entities. Every encoding that the parser takes spells it as ASCII does,
+    or else has zero bytes.
     """
     if isinstance(content, str):
         return "<!DOCTYPE" in content or "\0" in content
@@ -36,7 +38,7 @@ def _may_declare_entities(content: bytes | str) -> bool:
 
 
 def in_lower_case(root: Element) -> Element:
-    """The names of all its elements and attributes."""
+    """Change all element and attribute names to lower case in place, and return the root."""
     for element in root.iter():
         element.tag = element.tag.lower()
         element.attrib = {name.lower(): value for name, value in element.items()}

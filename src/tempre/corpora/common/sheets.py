@@ -18,7 +18,7 @@ CSV_FILES = (".csv", ".tsv")
 SHEETS = (*CSV_FILES, *WORKBOOKS)
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50
-"""Lines, since a title may stand above it."""
+"""How many lines are searched for the header, since a title may stand above it."""
 LEAST_COLUMNS = 3
 """A worksheet with fewer of the expected columns holds something else, such as instructions."""
 
@@ -36,12 +36,15 @@ class Sheet:
     header_place: str
     title_lines: int
     lines: Callable[[], Iterable[Line]]
-    """Gives the header and the rows below it."""
+    """A function that returns the header and the rows below it."""
     name: str = ""
-    """Of a worksheet. No message quotes it, since it may name a patient."""
+    """The worksheet's name. No message quotes it, since it may name a patient."""
 
     def rows(self, columns: Collection[int], needed: int) -> Iterator[tuple[str, list[str]]]:
-        """Each row's place, and its cells in these `columns`. It may end after the `needed` one."""
+        """Yield each data row's location and its cells in these `columns`.
+
+        A row must reach the column `needed`, and later cells that it lacks are empty.
+        """
         header, width = self.header, len(self.header)
         padding = [""] * (max(columns, default=0) + 1)
         number = 0
@@ -50,7 +53,7 @@ class Sheet:
             if not (joined := "".join(cells)):
                 continue
             if "'" in joined:
-                cells = [*map(_unguard, cells)]
+                cells = [*map(_unescape_formula, cells)]
             if cells[:width] == header:
                 continue
             if len(cells) <= needed or (len(cells) > width and any(cells[width:])):
@@ -63,6 +66,7 @@ class Sheet:
             yield place, [*map(cells.__getitem__, columns)]
 
     def has_columns(self, expected: Sequence[str]) -> bool:
+        """Tell whether the header has at least `LEAST_COLUMNS` of the expected names."""
         return _count_expected(self.header, expected) >= LEAST_COLUMNS
 
 
@@ -88,11 +92,12 @@ def read_sheets(path: Path, expected: Sequence[str], most_bytes: int) -> tuple[l
 
 
 def column_name(cell: str) -> str:
-    """`Source start` is `source_start`."""
+    """Normalise a header cell, so that `Source start` becomes `source_start`."""
     return type_name(cell).lower()
 
 
 def _from_csv(content: bytes, path: Path, expected: Sequence[str]) -> Sheet:
+    """Read a CSV file as a sheet, with the separator and header line that best fit `expected`."""
     # Joined files have a byte-order mark each.
     text = decode(content, path, "save it as CSV in UTF-8").replace("\ufeff", "").encode()
     top = list(islice(_text_lines(text), HEADER_WITHIN))
@@ -111,11 +116,12 @@ def _from_csv(content: bytes, path: Path, expected: Sequence[str]) -> Sheet:
 
 
 def _text_lines(text: bytes) -> Iterator[str]:
-    """Decode line by line, since a `StringIO` would take four bytes for each character."""
+    """Decode UTF-8 line by line, since a `StringIO` would take four bytes for each character."""
     return TextIOWrapper(BytesIO(text), "utf-8", newline="")
 
 
 def _csv_lines(text: bytes, above: int, separator: str, name: str) -> Iterator[Line]:
+    """Parse CSV after its first `above` lines, and yield each row with its location."""
     lines = islice(_text_lines(text), above, None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
@@ -134,6 +140,7 @@ def _csv_lines(text: bytes, above: int, separator: str, name: str) -> Iterator[L
 
 
 def _from_worksheet(worksheet: Worksheet, expected: Sequence[str]) -> Sheet | None:
+    """Return a worksheet as a sheet under its likeliest header, or None if its top is empty."""
     top = [_names(cells) for cells in worksheet.rows[:HEADER_WITHIN]]
     if not any(top):
         return None
@@ -141,6 +148,7 @@ def _from_worksheet(worksheet: Worksheet, expected: Sequence[str]) -> Sheet | No
     above = top.index(header)
 
     def lines() -> Iterator[Line]:
+        """Yield each row from the header on with its location, padded to the header's width."""
         for number, cells in enumerate(worksheet.rows[above:], start=above + 1):
             yield f"{worksheet.place}, row {number}", cells + [""] * (len(header) - len(cells)), ()
 
@@ -149,7 +157,10 @@ def _from_worksheet(worksheet: Worksheet, expected: Sequence[str]) -> Sheet | No
 
 
 def _refuse_second_versions(sheets: Sequence[Sheet]) -> None:
-    """Two worksheets on one note are versions of it, such as two systems', and are never merged."""
+    """Raise an error if two worksheets have rows for the same document and annotator.
+
+    They would be versions of one note, such as two systems', which are never merged.
+    """
     homes: dict[tuple[str, ...], Sheet] = {}
     for sheet in sheets:
         names = list(map(column_name, sheet.header))
@@ -164,17 +175,20 @@ def _refuse_second_versions(sheets: Sequence[Sheet]) -> None:
 
 
 def _names(cells: Iterable[str]) -> list[str]:
-    names = [_unguard(cell.strip()) for cell in cells]
+    """Return a row's cells as header names: stripped, unescaped, without trailing empty ones."""
+    names = [_unescape_formula(cell.strip()) for cell in cells]
     while names and not names[-1]:
         names.pop()
     return names
 
 
 def _count_expected(names: Iterable[str], expected: Sequence[str]) -> int:
+    """Count how many of the expected column names a header has."""
     return len({*map(column_name, names)} & {*expected})
 
 
-def _unguard(cell: str) -> str:
+def _unescape_formula(cell: str) -> str:
+    """Remove the apostrophe that keeps a spreadsheet from running a cell as a formula."""
     if not cell.startswith("'"):
         return cell
     from tempre.core.tables import FORMULA  # It loads pandas, which a dry run does without.

@@ -10,7 +10,7 @@ from tempre.errors import TempreError
 
 
 class TextFiles:
-    """Those under `text_path`, or else under the corpus's folder. Letter case does not matter."""
+    """The `.txt` files under `text_path` or else the corpus's folder, by case-insensitive name."""
 
     def __init__(self, source: Source) -> None:
         own = source.path if source.path.is_dir() else source.path.parent
@@ -22,7 +22,7 @@ class TextFiles:
             self._by_name[_key(path.stem)].append(path)
 
     def find(self, names: Iterable[str], near: Path) -> Path | None:
-        """By the first of the `names` that a file has. One beside the file `near` goes first."""
+        """Return the text file for the first name that has one, preferring one beside `near`."""
         for name in names:
             paths = self._by_name.get(_key(name).removesuffix(".txt"), [])
             paths = [path for path in paths if path.parent == near.parent] or paths
@@ -34,5 +34,5 @@ class TextFiles:
 
 
 def _key(name: str) -> str:
-    """macOS stores the accents of a file's name apart from their letters."""
+    """Normalise a file name's case and accents, which macOS stores apart from their letters."""
     return normalize("NFC", name).casefold()

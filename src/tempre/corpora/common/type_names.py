@@ -18,7 +18,7 @@ from tempre.corpora.common.typed_labels import Withheld
 
 LONGEST_SHOWN = 80
 UNLABELLED = "UNLABELLED"
-"""Stands for the label of a link that was drawn and given none, so that it can be mapped too."""
+"""The label given to a link that was drawn without one, so that it can be mapped too."""
 
 COMMON_LINK_TYPES: LinkTypes = {
     **{name.upper(): reading for name, reading in READINGS.items()},
@@ -27,11 +27,13 @@ COMMON_LINK_TYPES: LinkTypes = {
     "EQUAL": Relation.SIMULTANEOUS,
     "VAGUE": None,
 }
-"""Those that mean the same wherever they are used."""
+"""The link labels that mean the same wherever they are used."""
 IN_EVERY_FORMAT = ("BEFORE", "AFTER", "OVERLAP", "CONTAINS")
 
 
 class TypeNames:
+    """Maps link labels to relations, by a format's `known` ones and the user's `meanings`."""
+
     def __init__(
         self, known: LinkTypes, meanings: Mapping[str, str], not_temporal: Iterable[str] = ()
     ) -> None:
@@ -46,12 +48,15 @@ class TypeNames:
         self._ignored |= {name for name, meaning in meanings.items() if meaning == IGNORE}
 
     def knows(self, type: str) -> bool:
+        """Tell whether a link label has a meaning or is set to be ignored."""
         return type_name(type) in self._relations or self.ignores(type)
 
     def ignores(self, type: str) -> bool:
+        """Tell whether links with this label are skipped as not temporal."""
         return type_name(type) in self._ignored
 
     def relation(self, type: str) -> Reading | None:
+        """Return the relation that a known link label stands for, or None for vague."""
         return self._relations[type_name(type)]
 
     def admit(self, type: str, tally: Tally) -> bool:
@@ -73,5 +78,6 @@ class TypeNames:
         return name in self._relations
 
     def add_link(self, draft: Draft, source: str, target: str, type: str) -> None:
+        """Count a link, and add it to the draft if its label is a known temporal one."""
         if self.admit(type, draft.tally):
             draft.links.append(Link(source, target, self.relation(type)))

@@ -20,11 +20,11 @@ HARMLESS = frozenset(
     coref coreference equiv identical modify sub unlabelled
     """.split()  # noqa: SIM905
 )
-"""Words of which labels are made, and which tell nothing of a patient."""
+"""The words of which labels are made, and which tell nothing of a patient."""
 
 
 class Withheld(str):
-    """Stands for an unknown label that may be words of a note."""
+    """A placeholder for an unknown label that may be words of a note."""
 
     place: str
     """Where the corpus has the first such label."""
@@ -36,20 +36,27 @@ class Withheld(str):
 
 
 class TypedLabels:
-    """An unknown one may be shown if it looks like a label, and a note with it lacks its words."""
+    """Decides which unknown labels can be shown in messages without quoting a note.
+
+    One may be shown if it looks like a label, and some note that uses it lacks its words.
+    """
 
     def __init__(self) -> None:
         self._cleared: set[str] = set()
         self._places: dict[str, str] = {}
 
     def add(self, label: str, text: str, place: str) -> None:
+        """Record an unknown label, as safe to show if it is label-like and not in the note."""
         key, label = type_name(label), label.casefold()
         self._places.setdefault(key, place)
-        if _looks_like_one(label) and not (_words(label) - HARMLESS) & _words_of_note(text):
+        if _looks_like_a_label(label) and not (_words(label) - HARMLESS) & _words_of_note(text):
             self._cleared.add(key)
 
     def shown(self, label: str) -> str:
-        """Return a label or its stand-in, once the unknown labels of all notes have been added."""
+        """Return the label, or a placeholder if it may be words of a note.
+
+        Call it only once the unknown labels of all notes have been added.
+        """
         key = type_name(label)
         if key in self._cleared or key not in self._places:
             return label
@@ -62,13 +69,14 @@ def is_harmless(label: str) -> bool:
     return _words(label) <= HARMLESS
 
 
-def _looks_like_one(label: str) -> bool:
-    """Not like a sentence, a person's name, a date or a record's number."""
+def _looks_like_a_label(label: str) -> bool:
+    """Tell whether a text looks like a label, and not a sentence, a name, a date or a number."""
     is_phrase = len(label.split()) > 1 and len(_words(label) - HARMLESS) > 1
     return len(label) <= LONGEST_LABEL and not is_phrase and len(re.findall(r"\d", label)) <= 2
 
 
 def _words(text: str) -> set[str]:
+    """Return the set of a text's words in lower case."""
     return set(re.findall(r"[^\W_]+", normalize("NFC", text.casefold())))
 
 

@@ -15,11 +15,11 @@ WORKBOOKS = (".xlsx", ".xlsm")
 OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 MOST_UNPACKED_BYTES = 512 * 2**20
 MOST_CELLS = 10_000_000
-"""In all worksheets, each counted as the rectangle from A1 to its last filled row and column."""
+"""The most cells in a workbook, counting each worksheet from A1 to its last row and column."""
 MOST_ROWS = 2**20
 """Excel's own limit for a worksheet."""
 ERROR = "#N/A"
-"""Stands for every error in a cell, such as #REF!, which pandas reads as a missing value."""
+"""The text for every error in a cell, such as #REF!, which pandas reads as a missing value."""
 
 Position = tuple[int, int]
 
@@ -35,7 +35,7 @@ class _Survey(NamedTuple):
 
     cells: int
     shown: dict[Position, str]
-    """Dates without a time of day, and numbers whose format gives them leading zeros."""
+    """The text of dates, and of numbers whose format gives them leading zeros."""
     formulas: dict[Position, str]
 
 
@@ -75,7 +75,10 @@ def read_workbook(content: bytes, path: Path) -> list[Worksheet]:
 
 
 def _survey(sheet: Any, path: Path) -> _Survey:
-    """The size that a worksheet states is not used, since empty cells with a colour count in it."""
+    """Scan a worksheet for its real size, its formulas, and its dates and zero-padded numbers.
+
+    The size that a worksheet states is not used, since empty cells with a colour count in it.
+    """
     sheet.reset_dimensions()
     shown, formulas, height, width = {}, {}, 0, 0
     for row, cells in enumerate(sheet.iter_rows()):
@@ -95,7 +98,10 @@ def _survey(sheet: Any, path: Path) -> _Survey:
 
 
 def _rows(values: list[list[object]], survey: _Survey) -> list[list[str]]:
-    """Formulas that were never calculated stand as they are written, so as not to seem empty."""
+    """Return a worksheet's cells as text, with dates and zero-padded numbers as they are shown.
+
+    Formulas that were never calculated stand as they are written, so as not to seem empty.
+    """
     rows = [[value if isinstance(value, str) else ERROR for value in row] for row in values]
     results = ("".join(cells[c : c + 1]) for r, c in survey.formulas for cells in rows[r : r + 1])
     written = survey.shown if any(results) else survey.shown | survey.formulas

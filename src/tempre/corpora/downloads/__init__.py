@@ -7,7 +7,7 @@ from tempre.corpora.downloads import e3c_download, maccrobat_download
 
 
 def download_folder(dataset: Dataset) -> str:
-    """Under the run's folder."""
+    """Return the folder that a dataset's corpus is downloaded to, relative to the run's folder."""
     return f"resources/e3c/{dataset.language}" if dataset.format == "e3c" else "resources/maccrobat"
 
 

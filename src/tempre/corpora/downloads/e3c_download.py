@@ -20,7 +20,7 @@ class Release:
     url: str
     commit: str
     digests: dict[str, str] = field(default_factory=dict)
-    """Of the files used, by language. Git also checks every file against the commit's hash."""
+    """The hash of each language's files. Git also checks every file against the commit."""
 
 
 RELEASE = Release(
@@ -31,7 +31,7 @@ RELEASE = Release(
 
 
 def download(language: Language, target: Path, release: Release = RELEASE) -> None:
-    """`target` appears only when it is whole and checked."""
+    """Download one language of E3C into `target`, which appears only when whole and checked."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=target.parent) as scratch:
         folder = Path(scratch) / "e3c"
@@ -62,6 +62,7 @@ def download(language: Language, target: Path, release: Release = RELEASE) -> No
 
 
 def _git(arguments: list[str], folder: Path, release: Release) -> None:
+    """Run one git command of the download, and turn a failure into an error with advice."""
     try:
         subprocess.run(
             ["git", "-c", "core.autocrlf=false", *arguments],

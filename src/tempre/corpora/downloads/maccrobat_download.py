@@ -16,7 +16,7 @@ from tempre.util.files import writing
 MAX_ARCHIVE_BYTES = 32 * 2**20
 MAX_UNPACKED_BYTES = 64 * 2**20
 TIMEOUT = 60
-"""Seconds without an answer."""
+"""The most seconds to wait for an answer from the server."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ RELEASE = Release(
 
 
 def download(target: Path, release: Release = RELEASE) -> None:
-    """`target` appears only when it is whole and checked."""
+    """Download and unpack MACCROBAT into `target`, which appears only when whole and checked."""
     try:
         files = _unpack(_fetch(release))
     except (OSError, HTTPException, BadZipFile, TempreError) as error:
@@ -53,6 +53,7 @@ def download(target: Path, release: Release = RELEASE) -> None:
 
 
 def _fetch(release: Release) -> bytes:
+    """Download the release's archive, and check its size and its SHA-256."""
     with urlopen(release.url, timeout=TIMEOUT) as response:
         archive: bytes = response.read(MAX_ARCHIVE_BYTES + 1)
     if len(archive) > MAX_ARCHIVE_BYTES:
@@ -63,7 +64,7 @@ def _fetch(release: Release) -> bytes:
 
 
 def _unpack(archive: bytes) -> dict[str, bytes]:
-    """The texts and annotations by their bare names, so that no path leads out of the folder."""
+    """Return the archive's `.txt` and `.ann` files by bare name, so that no path can escape."""
     files: dict[str, bytes] = {}
     room = MAX_UNPACKED_BYTES
     with ZipFile(BytesIO(archive)) as opened:

@@ -51,7 +51,7 @@ class User(_Object):
 
 class Annotation(_Object):
     created_at: Text = ""
-    """In ISO 8601 and UTC, so that it sorts as text."""
+    """The time of creation in ISO 8601 and UTC, so that it sorts as text."""
     result: list[Result]
     completed_by: User | Text = "unnamed"
     was_cancelled: bool = Field(False, validation_alias=AliasChoices("was_cancelled", "skipped"))
@@ -63,7 +63,10 @@ class Annotation(_Object):
     @model_validator(mode="before")
     @classmethod
     def _without_nulls(cls, data: object) -> object:
-        """A `lead_time` of null says that nobody spent any time, which a missing key does not."""
+        """Drop the keys whose value is null, but turn a null `lead_time` into 0.
+
+        That says that nobody spent any time, which a missing key does not.
+        """
         if not isinstance(data, dict):
             return data
         untimed = {"lead_time": 0} if "lead_time" in data else {}
@@ -82,6 +85,7 @@ class Annotation(_Object):
 
     @property
     def annotator(self) -> str:
+        """Return the email or the id of the user who made the annotation."""
         user = self.completed_by
         return user if isinstance(user, str) else user.email or user.id
 
@@ -93,11 +97,11 @@ class Task(_Object):
         [], validation_alias=AliasChoices("annotations", "completions")
     )
     predictions: list[Annotation | int] = []
-    """An export may give only their ids."""
+    """A model's predictions for the task, of which an export may give only the ids."""
 
 
 def read_tasks(path: Path) -> Iterator[tuple[str, Task]]:
-    """Each with its place."""
+    """Yield each task of a Label Studio JSON export, with its location for error messages."""
     content = parse_json(decode(read_bytes(path, MAX_FILE_BYTES), path), str(path))
     for number, task in enumerate(content if isinstance(content, list) else [content], start=1):
         place = f"{path}, task number {number}"

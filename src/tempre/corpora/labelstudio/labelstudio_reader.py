@@ -89,19 +89,21 @@ def holds_predictions(root: Path) -> bool:
 
 
 def _exports(root: Path) -> list[Path]:
+    """Return the JSON files under a folder, or the path itself if it is no folder."""
     if not root.is_dir():
         return [root]
     return [path for path in files_under(root) if path.suffix.lower() == ".json"]
 
 
 def _text_files(source: Source) -> Callable[[], TextFiles]:
-    """Most exports hold their texts, and then no folder is searched."""
+    """Return a function that lists the text files on first use, since most exports need none."""
     if source.text_path:
         source.text_path.stat()
     return cache(partial(TextFiles, source))
 
 
 def _versions(task: Task, tally: Tally) -> list[tuple[str, Annotation]]:
+    """Return a task's distinct annotations and predictions, each with its annotator's name."""
     versions = []
     for annotation in task.annotations:
         if annotation.was_cancelled:
@@ -122,15 +124,17 @@ def _versions(task: Task, tally: Tally) -> list[tuple[str, Annotation]]:
 
 
 def _drafts(task: Task) -> list[Annotation]:
+    """Return a task's annotations that no person submitted, without the cancelled ones."""
     return [each for each in task.annotations if each.is_draft and not each.was_cancelled]
 
 
 def _predictions(task: Task) -> list[Annotation]:
+    """Return a task's model predictions that the export gives in full, and not only by id."""
     return [each for each in task.predictions if isinstance(each, Annotation)]
 
 
 def _content(annotation: Annotation) -> Hashable:
-    """Return its spans and links in a form that does not depend on their ids or their order."""
+    """Return an annotation's spans and links in a form that ignores their ids and their order."""
     regions = [result for result in annotation.result if result.value.start is not None]
     places = [f"{region.value.start}:{region.value.end}" for region in regions]
     spans = {region.id: place for region, place in zip(regions, places, strict=True)}
@@ -143,7 +147,10 @@ def _content(annotation: Annotation) -> Hashable:
 
 
 def _has_a_later_one(chosen: Annotation, task: Task) -> bool:
-    """An import stays marked as ground truth, also after a person has opened and updated it."""
+    """Tell whether the task's latest submitted annotation differs from the chosen one.
+
+    An import stays marked as ground truth, also after a person has opened and updated it.
+    """
     kept = [each for each in task.annotations if not (each.was_cancelled or each.is_draft)]
     if not kept:
         return False
@@ -152,7 +159,7 @@ def _has_a_later_one(chosen: Annotation, task: Task) -> bool:
 
 
 def _field(task: Task, names: Sequence[str]) -> str:
-    """The first of these that the task's data has."""
+    """Return the value of the first of these fields in the task's data, or an empty string."""
     values = {name.strip().lower(): value for name, value in task.data.items()}
     for name in names:
         value = values.get(name)
@@ -164,7 +171,10 @@ def _field(task: Task, names: Sequence[str]) -> str:
 def _regions(
     results: Sequence[Result], kinds: Mapping[str, MentionMeaning], place: str
 ) -> tuple[str, dict[str, TextBound]]:
-    """The name of their Text tag, and their spans. Each control repeats a region under its id."""
+    """Return the name of the annotated Text tag, and the annotated spans by their ids.
+
+    Each control repeats a region under its id.
+    """
     regions: dict[str, list[Result]] = {}
     for number, result in enumerate(results, start=1):
         if result.type != "relation" and result.value.start is not None:
@@ -192,7 +202,10 @@ def _regions(
 
 
 def _ties(results: Sequence[Result]) -> Iterator[Tie]:
-    """Turning an arrow round changes its `direction`, and leaves its ids as they were."""
+    """Yield a link for each label of each relation among an annotation's results.
+
+    Turning an arrow round changes its `direction`, and leaves its ids as they were.
+    """
     for result in results:
         if result.type == "relation":
             ends = result.from_id or "", result.to_id or ""

@@ -25,13 +25,15 @@ from tempre.errors import TempreError
 
 ADDRESS = re.compile(r"(?:[a-z][a-z0-9-]*://|/(?:data|tasks)/).*", re.IGNORECASE)
 UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
-"""Label Studio puts it before the name of an uploaded file."""
+"""Matches what Label Studio puts before the name of an uploaded file."""
 SPACING = re.compile(r"\\n|\s")
-"""A region's words are stored with their spaces collapsed, and with `\\n` for a line end."""
+"""Matches the spacing to ignore, since words are stored with collapsed spaces and `\\n`."""
 MOST_FIELDS = 200
 
 
 class Placed(NamedTuple):
+    """A candidate for a task's text, with its spans and the ids of those that do not fit it."""
+
     text: str
     file: Path | None
     bounds: dict[str, TextBound]
@@ -41,7 +43,10 @@ class Placed(NamedTuple):
 def named_files(
     data: Mapping[str, Any], export: Path, texts: Callable[[], TextFiles]
 ) -> dict[str, Path | None]:
-    """For each field that holds an address, the file of that name here. Nothing is fetched."""
+    """Map each field of a task that holds a URL to the local text file of that name, or None.
+
+    Nothing is fetched.
+    """
     found = {}
     for field, value in data.items():
         if isinstance(value, str) and ADDRESS.fullmatch(value):
@@ -59,7 +64,10 @@ def fit_text(
     bounds: Mapping[str, TextBound],
     place: str,
 ) -> Placed:
-    """Of equal fits, the first is taken: that of the field named like the `tag`, or the longest."""
+    """Return the task's text field or file in which the most spans are at their offsets.
+
+    Of equal fits, the field named like the `tag` is taken, or else the longest.
+    """
     texts = {field: value for field, value in data.items() if isinstance(value, str)}
     if len(texts) > MOST_FIELDS:
         raise TempreError(f"{place}: over the limit of {MOST_FIELDS} fields of text in a task")
@@ -92,9 +100,13 @@ def fit_text(
 
 
 def _place(text: str, file: Path | None, bounds: Mapping[str, TextBound]) -> Placed:
-    """Label Studio counts code points, but its early versions counted UTF-16 units."""
+    """Locate the spans in one text, under the way of counting offsets that fits best.
+
+    Label Studio counts code points, but its early versions counted UTF-16 units.
+    """
 
     def locate(id: str, counting: Counting) -> TextBound | None:
+        """Return a span in code points if this counting finds its words, and else None."""
         (span,) = bounds[id].spans
         bound = bounds[id]._replace(spans=(trimmed(text, counting.span(span)),))
         return bound if _is_there(bound, text) else None
@@ -105,7 +117,10 @@ def _place(text: str, file: Path | None, bounds: Mapping[str, TextBound]) -> Pla
 
 
 def _is_there(bound: TextBound, text: str) -> bool:
-    """Early versions stored the selected letters, and then widened the span to whole words."""
+    """Tell whether a span's stored words are in the text at its offsets.
+
+    Early versions stored the selected letters, and then widened the span to whole words.
+    """
     ((start, end),) = bound.spans
     if not 0 <= start < end <= len(text):
         return False

@@ -21,7 +21,11 @@ COUNTING = "offsets count characters from 0, end excluded"
 
 
 def place_mentions(path: Path, mentions: Mapping[Cells, str]) -> tuple[str, dict[Cells, Span]]:
-    """The text as the offsets count it, and the spans of mentions that come with their places."""
+    """Read a note's text, and find the span of each mention by its offsets or by its words.
+
+    `mentions` maps each to its row's location. The text is returned in the form that the offsets
+    count.
+    """
     counted = [cells for cells in mentions if cells.start is not None]
     with_words = [cells for cells in counted if cells.words]
     all_fits = list(fits(of_a_file(read_text(path)), counted, _at_offsets, with_words))
@@ -48,6 +52,7 @@ def place_mentions(path: Path, mentions: Mapping[Cells, str]) -> tuple[str, dict
 
 
 def _at_offsets(cells: Cells, counting: Counting) -> Span | None:
+    """Return a mention's span if the text at its offsets fits its words, and else None."""
     text, start = counting.text, counting.code_point(cells.start or 0)
     end = None if cells.end is None else counting.code_point(cells.end)
     if end is not None and not cells.words:
@@ -65,6 +70,7 @@ def _at_offsets(cells: Cells, counting: Counting) -> Span | None:
 
 
 def _misfit(cells: Cells, path: Path) -> str:
+    """Return the error message for a mention that is not at its offsets."""
     name = cells.end_name
     if not cells.words:
         return f"the {name}'s offsets do not lie on whole words of {path.name}; {COUNTING}"
@@ -82,6 +88,7 @@ class _Words:
 
     @cached_property
     def _index(self) -> tuple[list[Span], list[str], dict[str, list[int]]]:
+        """Return the text's token spans, its normalised tokens, and the positions of each token."""
         spans = [found.span() for found in TOKEN.finditer(self._text)]
         tokens = _tokens(self._text)
         positions = defaultdict(list)
@@ -90,6 +97,7 @@ class _Words:
         return spans, tokens, positions
 
     def only_place(self, cells: Cells, place: str, path: Path) -> Span:
+        """Return the span of a mention's words in the note, and fail unless they occur once."""
         spans, tokens, positions = self._index
         wanted = _tokens(cells.words)
         name = cells.end_name
@@ -113,9 +121,10 @@ class _Words:
 
 
 def _tokens(text: str) -> list[str]:
+    """Split a text into normalised words and punctuation marks."""
     return list(map(_plain, TOKEN.findall(text)))
 
 
 def _plain(token: str) -> str:
-    """A spreadsheet curls apostrophes as they are typed."""
+    """Normalise a token's accents, its case, and the apostrophes that a spreadsheet curls."""
     return normalize("NFC", token).casefold().replace("’", "'")

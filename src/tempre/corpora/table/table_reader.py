@@ -123,7 +123,7 @@ def _sheets(root: Path, tally: Tally) -> list[Path]:
 
 
 def _notes(sheet: Path, texts: TextFiles, tally: Tally) -> dict[Path, list[Row]]:
-    """The rows of each text file."""
+    """Read a sheet's rows, and group them by the text file of their note."""
     notes = defaultdict(list)
     paths = {}
     rows = list(read_rows(sheet, tally))
@@ -145,6 +145,7 @@ def _notes(sheet: Path, texts: TextFiles, tally: Tally) -> dict[Path, list[Row]]
 
 
 def _by_annotator(rows: Sequence[Row]) -> list[tuple[str, list[Row]]]:
+    """Group a note's rows by the name of their annotator."""
     versions = defaultdict(list)
     for row in rows:
         versions[row.annotator.casefold() or "unnamed"].append(row)
@@ -152,6 +153,7 @@ def _by_annotator(rows: Sequence[Row]) -> list[tuple[str, list[Row]]]:
 
 
 def _split(rows: Sequence[Row], sheet: Path, text: Path, root: Path) -> str | None:
+    """Return a note's split: from its rows, else its sheet's path, else its text file's folder."""
     named = [row for row in rows if row.split]
     if others := [row for row in named if row.split != named[0].split]:
         raise TempreError(f"{others[0].place}: an earlier row has the document in another split")
@@ -164,7 +166,10 @@ def _split(rows: Sequence[Row], sheet: Path, text: Path, root: Path) -> str | No
 def _standoff(
     rows: Sequence[Row], spans: Mapping[Cells, Span], places: Mapping[Cells, str]
 ) -> Standoff:
-    """A mention is known by its span. Its id and its type need to be given only once."""
+    """Convert a note's rows to its annotated spans and links.
+
+    A mention is known by its span. Its id and its type need to be given only once.
+    """
     ids: dict[Span, str] = {}
     types: dict[Span, str] = {}
     for cells, span in spans.items():

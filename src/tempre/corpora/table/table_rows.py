@@ -25,7 +25,7 @@ COLUMNS = [
     *("source_type", "target_type", "split", "annotator", "score"),
 ]
 OFFSET = re.compile(r"([0-9]{1,9})(?:[.,]00?)?")
-"""Also as a spreadsheet writes a whole number. 1.000 could be one or a thousand."""
+"""Matches a whole number, also as `12.0`. It refuses 1.000, which could be one or a thousand."""
 
 
 class Cells(NamedTuple):
@@ -50,6 +50,7 @@ class Row(NamedTuple):
 
 
 def read_rows(path: Path, tally: Tally) -> Iterator[Row]:
+    """Yield the rows of pairs in a CSV file or in all worksheets of a workbook."""
     sheets, unread = read_sheets(path, COLUMNS, MAX_FILE_BYTES)
     if unread:
         tally.noticed[OTHER_WORKSHEET] += unread
@@ -64,7 +65,10 @@ def holds_pairs(path: Path) -> bool:
 
 
 def _rows(sheet: Sheet, tally: Tally) -> Iterator[Row]:
-    """A worksheet that is named like a split gives it to the rows that name none."""
+    """Parse and check the rows of one sheet of pairs.
+
+    A worksheet that is named like a split gives it to the rows that name none.
+    """
     columns = _find_columns(sheet)
     if sheet.title_lines:
         tally.noticed["line above the header, not read"] += sheet.title_lines
@@ -84,6 +88,7 @@ def _rows(sheet: Sheet, tally: Tally) -> Iterator[Row]:
 
 
 def _find_columns(sheet: Sheet) -> dict[str, int]:
+    """Map each known column's name to its index, and refuse missing or repeated columns."""
     names = list(map(column_name, sheet.header))
     missing = [name for name in ("document", "relation") if name not in names]
     for end in ENDS:
@@ -101,7 +106,10 @@ def _find_columns(sheet: Sheet) -> dict[str, int]:
 
 
 def _cells(end_name: str, cells: Mapping[str, str], place: str) -> Cells:
-    """`source` holds the words, or an id where `source_words` is there too."""
+    """Return the id, words, offsets and type that a row gives for its source or its target.
+
+    The column `source` holds the words, or an id where `source_words` is there too.
+    """
     id, words = "", cells.get(end_name, "")
     if f"{end_name}_words" in cells:
         id, words = words, cells[f"{end_name}_words"]
@@ -116,6 +124,7 @@ def _cells(end_name: str, cells: Mapping[str, str], place: str) -> Cells:
 
 
 def _offset(column: str, cells: Mapping[str, str], place: str) -> int | None:
+    """Parse the offset in a row's column, or return None if the cell is empty."""
     if not (cell := cells.get(column)):
         return None
     if not (found := OFFSET.fullmatch(cell)):

@@ -13,17 +13,19 @@ from tempre.corpora.common.document_drafts import check_size
 from tempre.errors import TempreError
 
 MOST_DEPTH = 2
-"""A project's archive holds one for each annotator of each document."""
+"""How deep archives may nest. A project's holds one for each annotator of each document."""
 MOST_MEMBERS = 500_000
 MOST_UNPACKED_BYTES = 8 * 2**30
-"""Of all archives together. Each document has a limit of its own."""
+"""The limit for all archives together. Each document has a limit of its own."""
 MOST_HELD_BYTES = 2**30
-"""Of the archives within archives, which stay in memory as they are packed."""
+"""The limit for the archives within archives, which stay in memory as they are packed."""
 
 
 class Member(NamedTuple):
+    """A file of an export, on the disk or inside a zip archive."""
+
     parts: tuple[str, ...]
-    """Its folders and its name. An archive counts as a folder, without its ending."""
+    """The file's folders and name. An archive counts as a folder, without its extension."""
     place: str
     read: Callable[[], bytes]
 
@@ -33,14 +35,14 @@ class Member(NamedTuple):
 
 
 class Archives(ExitStack):
-    """Keeps those on the disk open until it is left."""
+    """Opens zip archives within size limits, and keeps them open until its `with` block ends."""
 
     def __init__(self) -> None:
         super().__init__()
         self._members = self._unpacked = self._held = 0
 
     def members(self, path: Path, parts: tuple[str, ...]) -> Iterator[Member]:
-        """The file itself, or what it holds."""
+        """Yield the files inside a zip archive, or the file itself if it is no archive."""
         if not _is_archive(path.name):
             yield Member(parts, str(path), partial(_read_file, path))
             return
@@ -52,6 +54,7 @@ class Archives(ExitStack):
     def _within(
         self, archive: ZipFile, parts: tuple[str, ...], place: str, depth: int
     ) -> Iterator[Member]:
+        """Yield the files of an open archive and of those nested in it, within the size limits."""
         self._members += len(archive.infolist())
         self._unpacked += sum(each.file_size for each in archive.infolist())
         if self._members > MOST_MEMBERS or self._unpacked > MOST_UNPACKED_BYTES:
@@ -93,7 +96,7 @@ def _read_file(path: Path) -> bytes:
 
 
 def _unpack(archive: ZipFile, info: ZipInfo, place: str) -> bytes:
-    """No more than its stated size is unpacked, whatever it holds."""
+    """Read one file from a zip archive, and never more than its stated size."""
     check_size(info.file_size, place)
     if info.compress_type not in (ZIP_DEFLATED, ZIP_STORED):
         raise TempreError(f"{place}: packed by an unusual method; unpack the archive first")
@@ -103,6 +106,7 @@ def _unpack(archive: ZipFile, info: ZipInfo, place: str) -> bytes:
 
 @contextmanager
 def _unpacking(place: str) -> Iterator[None]:
+    """Turn a zip error in the block into one that says that the archive is damaged or encrypted."""
     try:
         yield
     except (BadZipFile, EOFError, RuntimeError, ValueError, zlib.error):

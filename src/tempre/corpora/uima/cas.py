@@ -23,7 +23,7 @@ BUILT_IN = ("de.tudarmstadt.ukp.", "org.dkpro.", "uima.")
 """Tokens, sentences, dependencies and the like, which no lab has defined."""
 TEXT_TYPES = ("uima.cas.String", "uima.cas.StringArray")
 MOST_CHARACTERS = 2_000_000
-"""Of a note's text. cassis takes some 200 bytes for each, to convert the offsets."""
+"""The most characters in a note. cassis takes some 200 bytes for each, to convert the offsets."""
 VERSION_11 = re.compile(rb"""\A((?:\xef\xbb\xbf)?<\?xml\s+version\s*=\s*["'])1\.1""")
 CONTROL_CHARACTER = re.compile(
     rb"&#(?:0*(?:[1-8]|1[124-9]|2[0-9]|3[01])|x0*(?:[1-8bcef]|1[0-9a-f]));", re.IGNORECASE
@@ -34,6 +34,8 @@ Labels = dict[str, list[str]]
 
 
 class Marked(NamedTuple):
+    """An annotated span in a CAS, with its layer and its labels."""
+
     layer: str
     span: Span
     labels: Labels
@@ -41,6 +43,8 @@ class Marked(NamedTuple):
 
 
 class Arrow(NamedTuple):
+    """A directed link between two spans in a CAS, with its layer and its labels."""
+
     layer: str
     source: str
     target: str
@@ -52,13 +56,16 @@ class Content:
     text: str
     title: str | None = None
     stated_length: int | None = None
-    """Of the text, when it was annotated."""
+    """The length that the text had when it was annotated."""
     spans: dict[str, Marked] = field(default_factory=dict)
     arrows: list[Arrow] = field(default_factory=list)
 
 
 def read_cas(member: Member, type_system: Member | None, wanted: Collection[str]) -> Content:
-    """Of built-in layers such as tokens, read the `wanted` ones, and else only linked spans."""
+    """Read the text, the spans and the links of one UIMA CAS file, in XMI or JSON.
+
+    Of built-in layers such as tokens, only the `wanted` layers and linked spans are kept.
+    """
     is_json = member.name.lower().endswith(".json")
     cas = _load_json(member) if is_json else _load_xmi(member, type_system)
     if not isinstance(cas.sofa_string, str):
@@ -68,6 +75,7 @@ def read_cas(member: Member, type_system: Member | None, wanted: Collection[str]
 
 
 def _load_json(member: Member) -> Any:
+    """Load a UIMA CAS JSON file with cassis, after checking its form and its size."""
     import cassis
 
     text = decode(member.read(), member.place)
@@ -83,6 +91,7 @@ def _load_json(member: Member) -> Any:
 
 
 def _load_xmi(member: Member, type_system: Member | None) -> Any:
+    """Load a UIMA CAS XMI file and its type system with cassis, after checking the XML."""
     import cassis
 
     content = _as_xml_10(member.read())
@@ -99,22 +108,24 @@ def _load_xmi(member: Member, type_system: Member | None) -> Any:
 
 
 def _as_xml_10(content: bytes) -> bytes:
-    """XML 1.1 can hold control characters, such as a form feed, but no parser here reads it.
+    """Convert XML 1.1, which no parser here reads, to XML 1.0.
 
-    Each becomes a space, which leaves the offsets as they are.
+    Each control character, such as a form feed, becomes a space, which leaves the offsets as they
+    are.
     """
     declared, is_11 = VERSION_11.subn(rb"\g<1>1.0", content)
     return CONTROL_CHARACTER.sub(b"&#32;", declared) if is_11 else content
 
 
 def _check_length(structures: Iterable[Mapping[str, str]], place: str) -> None:
+    """Raise an error if the text in a CAS has more characters than the limit."""
     if sum(len(structure.get("sofaString") or "") for structure in structures) > MOST_CHARACTERS:
         raise TempreError(f"{place}: over the limit of {MOST_CHARACTERS:,} characters a note")
 
 
 @dataclass(frozen=True)
 class _Shared:
-    """Each archive of a project repeats the same type system."""
+    """A type system's file as a cache key, since each archive of a project repeats the same one."""
 
     content: bytes
     place: str = field(compare=False)
@@ -122,6 +133,7 @@ class _Shared:
 
 @lru_cache(maxsize=1)
 def _load_types(file: _Shared) -> Any:
+    """Parse a UIMA type system, and cache it for the next document."""
     import cassis
 
     content = _as_xml_10(file.content)
@@ -131,7 +143,10 @@ def _load_types(file: _Shared) -> Any:
 
 @contextmanager
 def _as_our_error(place: str, fault: str) -> Iterator[None]:
-    """cassis raises errors of any class, and their messages can quote the note."""
+    """Turn any error of cassis in the block into a `TempreError` with the message `fault`.
+
+    cassis raises errors of any class, and their messages can quote the note.
+    """
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -146,6 +161,7 @@ def _as_our_error(place: str, fault: str) -> Iterator[None]:
 
 
 def _content(cas: Any, wanted: Collection[str]) -> Content:
+    """Extract the text, the title, the spans and the links from a loaded CAS."""
     content = Content(cas.sofa_string)
     content.text.encode()  # Refuses half of a surrogate pair.
     for annotation in cas.select_all_annotations():
@@ -178,7 +194,7 @@ def _content(cas: Any, wanted: Collection[str]) -> Content:
 
 
 def _slots(host: Any, layer: str, features: dict[str, Any]) -> Iterator[Arrow]:
-    """A link feature lists roles with their targets, and its arrows begin at the span itself."""
+    """Yield a link from the span `host` to each target of its link features, labelled by role."""
     for name, feature in features.items():
         if feature.rangeType.name == "uima.cas.FSArray" and (array := host.get(name)):
             for link in array.elements or ():
@@ -188,6 +204,7 @@ def _slots(host: Any, layer: str, features: dict[str, Any]) -> Iterator[Arrow]:
 
 
 def _labels(annotation: Any, features: dict[str, Any]) -> Labels:
+    """Return the values of each text feature of an annotation, without the empty ones."""
     labels = {}
     for name, feature in features.items():
         if feature.rangeType.name in TEXT_TYPES:
@@ -201,4 +218,5 @@ def _labels(annotation: Any, features: dict[str, Any]) -> Labels:
 
 
 def _id(annotation: Any) -> str:
+    """Return an annotation's XMI id as text, or an empty string for None."""
     return "" if annotation is None else str(annotation.xmiID)

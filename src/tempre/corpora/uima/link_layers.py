@@ -13,13 +13,16 @@ from tempre.errors import TempreError
 class _Layer:
     links: int = 0
     values: dict[str, Counter[str]] = field(default_factory=dict)
-    """For each feature that holds text. They are never shown, since it may be a comment."""
+    """The counted values of each text feature. They are never shown, since it may be a comment."""
 
 
 def choose_layers(
     arrows: Iterable[Arrow], wanted: Sequence[str], names: TypeNames, place: str
 ) -> dict[str, str | None]:
-    """Each chosen layer with its feature. It has none if its own name is the label."""
+    """Map each layer of temporal links to the feature that holds its labels.
+
+    The feature is None if the layer's own name is the label.
+    """
     layers: dict[str, _Layer] = {}
     for arrow in arrows:
         layer = layers.setdefault(arrow.layer, _Layer())
@@ -47,7 +50,10 @@ def choose_layers(
 
 
 def _find(given: str, layers: dict[str, _Layer]) -> tuple[str, str | None] | None:
-    """With or without its package, such as `webanno.custom`, and in any letter case."""
+    """Return the layer and any feature that a name in `link_layers` means, or None if unknown.
+
+    The name may have its package, such as `webanno.custom`, and be in any letter case.
+    """
     options: list[tuple[str, str, str | None]] = [(name, name, None) for name in layers]
     for name, layer in layers.items():
         options += [(f"{name}.{feature}", name, feature) for feature in layer.values]
@@ -58,9 +64,10 @@ def _find(given: str, layers: dict[str, _Layer]) -> tuple[str, str | None] | Non
 
 
 def _feature(name: str, layer: _Layer, names: TypeNames, place: str) -> str | None:
-    """The only one that is filled in, or else the only one with labels that are known.
+    """Return the feature with a layer's labels: the only one with known labels, or with values.
 
-    Where only the layer's own name is a known label, its features hold something else.
+    Return None if only the layer's own name is a known label, since its features then hold
+    something else.
     """
     filled = [feature for feature, values in layer.values.items() if values]
     known = [feature for feature in filled if any(map(names.knows, layer.values[feature]))]
@@ -77,4 +84,5 @@ def _feature(name: str, layer: _Layer, names: TypeNames, place: str) -> str | No
 
 
 def _advice(which: str, example: str) -> str:
+    """Return the part of an error message that shows how to set `link_layers`."""
     return f"name {which}, as in 'link_layers: [{example}]' or --link-layers {example}"

@@ -16,11 +16,11 @@ from tempre.util.validation import Lenient, validate
 TYPE_SYSTEM = "typesystem.xml"
 CAS_ENDINGS = (".xmi", ".xml", ".json")
 OTHER_ENDINGS = (".ser", ".tsv")
-"""Of a project that was exported without a secondary format, or as WebAnno TSV."""
+"""The extensions in a project that was exported with no secondary format, or as WebAnno TSV."""
 VERSION_FOLDERS = ("annotation", "curation")
-"""In a project, each has a folder for each document, with a file for each annotator."""
+"""The folders of a project that have a folder for each document, with a file for each annotator."""
 NO_PEOPLE = ("INITIAL_CAS", "CORRECTION_USER")
-"""A document as it was imported, and WebAnno's suggestions for it."""
+"""The annotator names of a document as it was imported, and of WebAnno's suggestions for it."""
 SETTINGS = re.compile(r"exportedproject.*\.json")
 
 Folder = tuple[str, ...]
@@ -28,7 +28,7 @@ Folder = tuple[str, ...]
 
 class Note(NamedTuple):
     name: str | None
-    """Known for the documents of a project."""
+    """The document's name, which is known only in a project's export."""
     split: str | None
     cas: Member
     type_system: Member | None
@@ -47,6 +47,7 @@ class _Settings(Lenient):
 
 
 def find_files(root: Path) -> list[Path]:
+    """Return an export's files: those under a folder, or one file and its type system."""
     if root.is_dir():
         endings = (*CAS_ENDINGS, *OTHER_ENDINGS, ".zip")
         return [path for path in files_under(root) if path.suffix.lower() in endings]
@@ -55,6 +56,7 @@ def find_files(root: Path) -> list[Path]:
 
 
 def find_notes(source: Source, archives: Archives, tally: Tally) -> Iterator[Note]:
+    """Yield each note of an export, with the chosen annotator's CAS file and its type system."""
     members = list(_members(source.path, archives))
     type_systems = {
         member.parts[:-1]: member for member in members if member.name.lower() == TYPE_SYSTEM
@@ -103,7 +105,10 @@ def find_notes(source: Source, archives: Archives, tally: Tally) -> Iterator[Not
 
 
 def _members(root: Path, archives: Archives) -> Iterator[Member]:
-    """Their folders begin with the corpus's own, which may be a split or a part of a project."""
+    """Yield every file of an export, including those inside archives.
+
+    Their folders begin with the corpus's own, which may be a split or a part of a project.
+    """
     for path in find_files(root):
         parts = (
             (root.resolve().name, *path.relative_to(root).parts) if root.is_dir() else (path.name,)
@@ -112,12 +117,13 @@ def _members(root: Path, archives: Archives) -> Iterator[Member]:
 
 
 def _may_be_cas(member: Member) -> bool:
+    """Tell whether a file may hold a note: XMI, XML or JSON, but no type system or settings."""
     name = member.name.lower()
     return name.endswith(CAS_ENDINGS) and name != TYPE_SYSTEM and not SETTINGS.fullmatch(name)
 
 
 def _projects_shown_by(member: Member) -> Iterator[Folder]:
-    """The top folder of a project, if this is one of its files.
+    """Yield the top folder of an INCEpTION project, if this file's path shows that it is in one.
 
     A document's folder has the name of the imported file, and so mostly an ending. That tells it
     from a user's own folder in one that is called `annotation`.
@@ -132,7 +138,10 @@ def _projects_shown_by(member: Member) -> Iterator[Folder]:
 
 
 def _annotator(kind: str, document: str, inner: Sequence[str], users: Iterable[str]) -> str:
-    """The file has the annotator's name, or else the document's, in an archive of that name."""
+    """Return the name of the annotator of a file in a project, from its path.
+
+    The file has the annotator's name, or else the document's, in an archive of that name.
+    """
     name = PurePath(inner[-1]).stem
     if len(inner) > 1 and name in (document, PurePath(document).stem):
         name = inner[0]
@@ -145,7 +154,7 @@ def _annotator(kind: str, document: str, inner: Sequence[str], users: Iterable[s
 
 
 def _progress(settings: Member) -> Iterator[tuple[str, str, bool]]:
-    """Each document with each of its annotators, and whether they have finished it."""
+    """Yield (document, annotator, whether finished) for each entry in a project's settings."""
     place = settings.place
     found = validate(_Settings, parse_json(decode(settings.read(), place), place), place, True)
     for document in found.annotation_documents:
@@ -155,11 +164,12 @@ def _progress(settings: Member) -> Iterator[tuple[str, str, bool]]:
 
 
 def _folders(member: Member) -> list[Folder]:
-    """Its own, and then those above it."""
+    """Return the folders that contain a file, from the innermost outwards."""
     return [member.parts[:depth] for depth in reversed(range(len(member.parts)))]
 
 
 def _nearest(member: Member, type_systems: Mapping[Folder, Member]) -> Member | None:
+    """Return the type system in the file's own folder or the nearest one above it, if any."""
     for folder in _folders(member):
         if folder in type_systems:
             return type_systems[folder]

@@ -77,7 +77,10 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
 
 
 def _read_contents(notes: Sequence[Note], source: Source) -> list[Content]:
-    """A built-in layer with any link is read whole, so that links do not choose among its spans."""
+    """Read the CAS of every note, keeping all spans of each built-in layer that has any link.
+
+    Otherwise the links would choose among its spans.
+    """
     mapped = {type for type, kind in source.dataset.mention_types.items() if kind != IGNORE}
     wanted = {type_name("NamedEntity"), *mapped}
     contents = [read_cas(note.cas, note.type_system, wanted) for note in notes]
@@ -89,7 +92,10 @@ def _read_contents(notes: Sequence[Note], source: Source) -> list[Content]:
 
 
 def _type(marked: Marked, source: Source) -> str:
-    """Its layer or one of its labels: the first that the dataset maps, or that needs no entry."""
+    """Return a span's type: one of its labels or its layer, preferring one with a known meaning.
+
+    Those that the dataset maps come first, and then those that need no mapping.
+    """
     labels = [label for of_feature in marked.labels.values() for label in of_feature]
     known = [
         label
@@ -102,6 +108,7 @@ def _type(marked: Marked, source: Source) -> str:
 
 
 def _ties(content: Content, layers: Mapping[str, str | None], tally: Tally) -> Iterator[Tie]:
+    """Yield a link for each label of each arrow in the chosen layers, and count other arrows."""
     for arrow in content.arrows:
         if arrow.layer not in layers:
             wording = f"link of the layer {arrow.layer}, not read"
@@ -115,7 +122,10 @@ def _ties(content: Content, layers: Mapping[str, str | None], tally: Tally) -> I
 
 
 def _check_offsets(draft: Draft, content: Content) -> None:
-    """A CAS does not repeat a span's words, so a shift shows only at the edges of words."""
+    """Count the mentions that are not on word boundaries, and fail if the text seems changed.
+
+    A CAS does not repeat a span's words, so a shift shows only at the edges of words.
+    """
     misfits = sum(not lies_on_words(content.text, mention.spans[0]) for mention in draft.mentions)
     is_edited = content.stated_length not in (None, len(content.text))
     if misfits > (0 if is_edited else max(1, len(draft.mentions) / 2)):
