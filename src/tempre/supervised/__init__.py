@@ -1,1 +1,1 @@
-"""Training, which three tasks share: containment, relations and mentions."""
+"""The training of models for three tasks: CONTAINS links, relations of pairs, and mentions."""

@@ -10,7 +10,7 @@ from tempre.supervised import hardware
 from tempre.supervised.trainable_model import Batch, E, Learner
 
 PIECES = {"cpu": 2048, "cuda": 32768}
-"""In a batch, and half as many each time that a GPU's memory is full."""
+"""The word pieces in a batch. The number is halved whenever a GPU runs out of memory."""
 
 T = TypeVar("T")
 
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 def in_batches(
     model: Learner[E], examples: Sequence[E], answer: Callable[[Sequence[E], Batch], Sequence[T]]
 ) -> list[T]:
-    """What `answer` gives for each example, from a batch of them and its inputs."""
+    """Call `answer` on batches of examples and their tensors, and return a result per example."""
     device, dtype = hardware.device(model), hardware.precision(model)
     lengths = list(map(model.length, examples))
     # The longest first, so that a lack of memory shows at once.

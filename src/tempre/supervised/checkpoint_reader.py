@@ -20,12 +20,12 @@ from tempre.supervised.containment.representations import NONE, REPRESENTATIONS,
 from tempre.util.patterns import longest_of
 
 USUAL_CONTEXT = 512
-FOR_THE_FOCUS = 6
-"""Word pieces kept free for the `| 12` at the end of an input."""
+MENTION_NUMBER_PIECES = 6
+"""This many word pieces are kept free for the mention number (`| 12`) that ends an input."""
 
 
 class Reader:
-    """A system's tokenizer and representation."""
+    """A checkpoint's tokenizer and context length, with the system's input and output format."""
 
     def __init__(self, system: Supervised, source: Path, language: str = "English") -> None:
         with loading(system.id):
@@ -45,17 +45,18 @@ class Reader:
         ]
         self.context = min((limit for limit in stated if 0 < limit < 10**6), default=USUAL_CONTEXT)
         self.new_tokens = self._add_tokens()
-        """Each with the pieces into which it fell before."""
+        """The tokens added to the vocabulary, each with the ids that it was split into before."""
 
     @cached_property
     def weights(self) -> Weights:
-        """The checkpoint's id and commit or, outside the Hub's cache, its folder and digest."""
+        """Return the checkpoint's Hub id and commit, or else its local folder and digest."""
         in_cache = f"models--{self.system.id.replace('/', '--')}", "snapshots"
         if self.source.parts[-3:-1] == in_cache:
             return Weights(self.system.id, self.source.name)
         return fetch(self.system.checkpoint, self.source.absolute())
 
     def cut(self, documents: Iterable[Document], size: int, noticed: Counter[str]) -> list[Chunk]:
+        """Cut notes into chunks that fit the model, and count the problems met in `noticed`."""
         chunks: list[Chunk] = []
         for document in documents:
             cutter = Cutter(document, self.language, self._fits, noticed)
@@ -64,6 +65,7 @@ class Reader:
         return chunks
 
     def examples(self, chunks: Iterable[Chunk]) -> list[Example]:
+        """Turn chunks into examples, each with an input text and its gold output text."""
         return [example for chunk in chunks for example in self.representation.encode(chunk)]
 
     def tokenize(self, texts: Iterable[str], **options: object) -> Any:
@@ -76,36 +78,46 @@ class Reader:
         return list(self.tokenize([text], **options)["offset_mapping"][0])
 
     def encode(self, texts: list[str]) -> dict[str, Any]:
-        """As a padded batch of tensors."""
+        """Tokenise texts into a padded batch of token ids and attention masks."""
         encoded = self.tokenize(texts, padding=True, return_tensors="pt")
         return {name: encoded[name] for name in ("input_ids", "attention_mask")}
 
     def length(self, text: str) -> int:
+        """Count the word pieces of a text, including the special tokens that the model adds."""
         return self.pieces(text) + int(self.tokenizer.num_special_tokens_to_add())
 
     def pieces(self, text: str) -> int:
+        """Count the word pieces of a text, without special tokens."""
         return len(self._ids(text))
 
     def _fits(self, chunk: Chunk) -> bool:
-        return self.length(self.representation.prompt(chunk)) + FOR_THE_FOCUS <= self.context
+        """Return whether a chunk, with its markup, fits into the model's context."""
+        return (
+            self.length(self.representation.prompt(chunk)) + MENTION_NUMBER_PIECES <= self.context
+        )
 
     def _ids(self, text: str) -> list[int]:
+        """Return the token ids of a text, without special tokens."""
         text = self._as_text(text)
         ids: list[int] = self.tokenizer.encode(text, add_special_tokens=False, verbose=False)
         return ids
 
     def _as_text(self, text: str) -> str:
-        """Give each special token parentheses for its two ends, which keeps every offset.
+        """Escape special tokens in a text, so that `[SEP]` becomes `(SEP)` and offsets stay.
 
         The library's `split_special_tokens` will not do, since T5's own vocabulary has `</s>`.
         """
         return self._special_token.sub(lambda token: f"({token[0][1:-1]})"[: len(token[0])], text)
 
     def _writable(self, text: str) -> str:
+        """Return a text as the model can generate it, without characters unknown to it."""
         return str(self.tokenizer.decode(self._ids(text), skip_special_tokens=True))
 
     def _add_tokens(self) -> dict[str, list[int]]:
-        """T5 reads `<` as unknown, and a classifier needs a single piece for each answer."""
+        """Add missing tags and answers to the vocabulary, and return each one's former ids.
+
+        T5 reads `<` as unknown, and a classifier needs a single piece for each answer.
+        """
         wanted = [] if self.system.form in ("natural", "pointer") else [*TAGS]
         if self.system.kind in ("softmax", "similarity"):
             wanted += [NONE, *map(str, range(MOST_MENTIONS))]
@@ -117,6 +129,7 @@ class Reader:
         return new
 
     def _check(self) -> None:
+        """Raise an error if the checkpoint does not suit the system's kind, and set padding."""
         id, kind = self.system.id, self.system.kind
         writes = self.config.is_encoder_decoder
         reads = not writes and self.config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES

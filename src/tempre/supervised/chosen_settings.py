@@ -1,4 +1,4 @@
-"""The settings with which a system is trained in the end."""
+"""The choice of hyperparameters for a system's final training."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,11 +9,14 @@ from tempre.config.supervised_config import Trial
 GRID = ("chunk_size", "rate", "decay", "epochs", "beams", "threshold")
 WEIGHTS = "class_weights"
 FEWEST_READINGS = 200
-"""The notes that a point of a curve reads in all its epochs, unless the system reads fewer."""
+"""The least notes × epochs for a point of a learning curve, unless the full training has fewer."""
 
 
 def choose(system: Supervised, trials: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """The best F1 on dev. Of equals the first, which has the smallest values."""
+    """Return the hyperparameters with the best F1 on dev, or the only ones if none were tuned.
+
+    A tie goes to the first row, which has the smallest values.
+    """
     if not trials:
         (trial,), (epochs,), (decoding,) = system.trials.values(), system.epochs, system.decodings
         return trial._asdict() | {"epochs": epochs} | decoding._asdict()
@@ -24,7 +27,10 @@ def choose(system: Supervised, trials: Sequence[dict[str, Any]]) -> dict[str, An
 def for_few_notes(
     system: Supervised, chosen: dict[str, Any], notes: int, available: int
 ) -> tuple[Supervised, dict[str, Any]]:
-    """Multiply the epochs for a point of the curve, which would else measure a lack of steps."""
+    """Return the system and its settings with more epochs, for a point of the learning curve.
+
+    With few notes, the curve would otherwise measure a lack of training steps.
+    """
     epochs = chosen["epochs"]
     factor = max(1, round(min(FEWEST_READINGS, available * epochs) / (notes * epochs)))
     longer = system.model_copy(update={"epochs": [each * factor for each in system.epochs]})
@@ -33,4 +39,5 @@ def for_few_notes(
 
 
 def trial_of(chosen: dict[str, Any]) -> Trial:
+    """Return the `Trial` with the training hyperparameters among the chosen settings."""
     return Trial(**{name: chosen[name] for name in Trial._fields if name in chosen})

@@ -14,9 +14,9 @@ from tempre.core.sentences import WORD, sentences
 from tempre.pairs.gold_pairs import contains_links
 
 MOST_MENTIONS = 100
-"""In a chunk, and after a mention in its window."""
+"""The most mentions in a chunk, and the most later mentions that one mention is paired with."""
 MARGIN = 4
-"""Tokens before and after a pair."""
+"""The words and punctuation marks that a window includes before and after its pair."""
 
 LONG_SENTENCE = "sentence longer than a chunk, kept whole"
 HALVED = "chunk too long for the model, halved"
@@ -25,23 +25,31 @@ UNREADABLE_PAIR = "pair too long for the model, left out"
 CROWDED = f"mention with over {MOST_MENTIONS} others in its window, paired with the nearest"
 
 Link = tuple[int, int]
-"""The container and the item, as places among a chunk's mentions."""
+"""A CONTAINS link, as the indices of its container and its item among a chunk's mentions."""
 
 
 class Chunk(NamedTuple):
+    """A stretch of a note that a model reads at once, with its mentions and gold links."""
+
     document: str
     start: int
     text: str
     mentions: tuple[Mention, ...]
-    """In text order, with their offsets in the note. A discontinuous one is its first part."""
+    """The mentions in text order, with note offsets.
+
+    Only a discontinuous one's first part is used.
+    """
     sentences: tuple[int, ...]
     """The number of each mention's sentence."""
     links: tuple[Link, ...]
-    """The gold links with both ends here."""
+    """The gold links that have both ends in this chunk."""
 
 
 class Cutter:
-    """Cuts one note. `fits` tells whether the model can read a chunk, and `noticed` counts."""
+    """A splitter of one note into chunks.
+
+    `fits` tells whether the model can read a chunk, and `noticed` counts the problems met.
+    """
 
     def __init__(
         self,
@@ -61,7 +69,7 @@ class Cutter:
             self._containers[item].append(container)
 
     def chunks(self, size: int, pieces: Callable[[str], int]) -> Iterator[Chunk]:
-        """Adjacent sentences of one section, up to `size` word pieces before markup."""
+        """Yield runs of sentences within one section, of up to `size` pieces before markup."""
         sections = self._document.sections
         edges = sorted({edge for section in sections for edge in (section.start, section.end)})
         runs: list[list[Span]] = []
@@ -81,7 +89,7 @@ class Cutter:
             yield from self._fitted(run)
 
     def windows(self, size: int) -> Iterator[Chunk]:
-        """One for each pair of mentions that lies within `size` words and marks."""
+        """Yield a chunk around each pair of mentions within `size` words and punctuation marks."""
         text, mentions = self._document.text, self._document.mentions
         tokens = self._tokens(0, len(text))
         starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
@@ -103,7 +111,10 @@ class Cutter:
                     self._noticed[UNREADABLE_PAIR] += 1
 
     def _fitted(self, parts: Sequence[Span]) -> Iterator[Chunk]:
-        """Halved between sentences, and then between words, until the model can read each half."""
+        """Yield the spans as one chunk, or halve them until each half fits the model.
+
+        They are halved between sentences, and then between words.
+        """
         start, end = parts[0][0], parts[-1][1]
         mentions = self._within(start, end)
         if not mentions:
@@ -123,6 +134,7 @@ class Cutter:
         yield from self._fitted(parts[len(parts) // 2 :])
 
     def _chunk(self, start: int, end: int, mentions: tuple[Mention, ...]) -> Chunk:
+        """Build the chunk between two offsets, with the gold links among the given mentions."""
         places = {mention: place for place, mention in enumerate(mentions)}
         links = []
         for place, item in enumerate(mentions):
@@ -135,15 +147,17 @@ class Cutter:
         return Chunk(self._document.id, start, text, mentions, numbers, tuple(links))
 
     def _within(self, start: int, end: int) -> tuple[Mention, ...]:
+        """Return the mentions that start between two offsets."""
         first, stop = bisect_left(self._starts, start), bisect_left(self._starts, end)
         return self._document.mentions[first:stop]
 
     def _tokens(self, start: int, end: int) -> list[Span]:
+        """Return the spans of the words and punctuation marks between two offsets."""
         found = [token.span() for token in WORD.finditer(self._document.text, start, end)]
         return found or [(start, end)]
 
     def _joined(self, spans: Iterable[Span], mentions: Sequence[Mention] = ()) -> list[Span]:
-        """So that no cut between them goes through a mention."""
+        """Merge the spans that a mention crosses, so that no cut between them splits it."""
         joined: list[Span] = []
         whole = (mention.spans[0] for mention in mentions or self._document.mentions)
         for start, end in sorted([*spans, *whole]):

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 class TrainingNotes(NamedTuple):
     splits: Splits
     held_out: list[str]
-    """For a fold, the digests of the notes that its model answers."""
+    """The digests of the notes that a fold's model predicts. It is empty without folds."""
 
 
 def read_notes(
@@ -60,7 +60,7 @@ def read_notes(
 
 
 def deal_folds(notes: Sequence[Document], count: int, dataset: str) -> list[list[Document]]:
-    """Deal the notes into folds of equal size, by their words alone. Copies share a fold."""
+    """Split the notes into folds of equal size, by a hash of their words. Copies share a fold."""
     require_text(notes, "folds need it")
     copies = defaultdict(list)
     for note in notes:
@@ -74,7 +74,10 @@ def deal_folds(notes: Sequence[Document], count: int, dataset: str) -> list[list
 
 
 def draw(training: Experiment, splits: Splits) -> Splits:
-    """Return the notes of a point on the curve. A seed's larger draws contain its smaller ones."""
+    """Sample the training notes for a point of the learning curve.
+
+    A seed's larger samples contain its smaller ones.
+    """
     if not training.notes:
         return splits
     notes = [*splits.train, *splits.dev]
@@ -84,6 +87,7 @@ def draw(training: Experiment, splits: Splits) -> Splits:
 
 
 def require_enough(training: Experiment, available: int) -> None:
+    """Raise an error if the learning curve asks for more notes than are available."""
     if (most := max(training.entry.learning_curve or [0])) > available:
         raise TempreError(
             f"the 'learning_curve' of '{training.system}' asks for {most:,} notes, but it has only "
@@ -92,12 +96,18 @@ def require_enough(training: Experiment, available: int) -> None:
 
 
 def whole_split(dataset: Dataset, path: Path, base: Path) -> list[Document]:
-    """Read also the notes beyond `max_documents`, so that a larger sample trains nothing again."""
+    """Read all notes of a dataset's split, ignoring `max_documents`.
+
+    Raising that limit therefore causes no retraining.
+    """
     return read_corpus(dataset.model_copy(update={"max_documents": None}), path, base).documents
 
 
 def _of_source(dataset: Dataset, path: Path, base: Path, scored: set[str], ids_of: IdsOf) -> Splits:
-    """A dataset with folds, or without a split, gives all its notes."""
+    """Read a dataset's train and dev notes, without those whose digests are in `scored`.
+
+    A dataset with folds, or without a split, gives all its notes.
+    """
     if dataset.folds or not dataset.split:
         notes = whole_split(dataset, path, base)[: dataset.max_train_documents]
         require_text(notes, "the training notes need it")
@@ -107,6 +117,7 @@ def _of_source(dataset: Dataset, path: Path, base: Path, scored: set[str], ids_o
 
 
 def _unscored(notes: Sequence[Document], scored: set[str]) -> list[Document]:
+    """Drop the notes whose digests are in `scored`, with a warning."""
     kept = [note for note in notes if digest_words(note) not in scored]
     if left_out := len(notes) - len(kept):
         log.warning("%d notes are scored under another dataset, and not learned from", left_out)

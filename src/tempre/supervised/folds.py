@@ -13,6 +13,7 @@ HELD_OUT = "held_out.json"
 
 
 def mark_held_out(folder: Path, digests: Sequence[str]) -> None:
+    """Record in a model's folder the digests of the notes that its fold held out."""
     write_json({"format": FORMAT, "notes": digests}, folder / HELD_OUT)
 
 

@@ -14,20 +14,26 @@ from tempre.supervised.trainable_model import Learner
 
 
 def choose_device(system: Supervised) -> torch.device:
+    """Return the GPU if the system asks for one and one can be used, or else the CPU."""
     return torch.device("cuda" if system.gpus and can_use_gpu() else "cpu")
 
 
 def device(model: Learner[Any]) -> torch.device:
+    """Return the device that holds the model's weights."""
     found: torch.device = next(model.network.parameters()).device
     return found
 
 
 def precision(model: Learner[Any]) -> torch.dtype:
+    """Return the floating-point type in which the model computes."""
     return precision_on(device(model), model.reader.system)
 
 
 def precision_on(device: torch.device, system: Supervised) -> torch.dtype:
-    """`auto` is never float16, in which T5 overflows."""
+    """Return the dtype for the system's `precision` setting on a device.
+
+    `auto` is never float16, in which T5 overflows.
+    """
     name, on_gpu = system.precision, device.type == "cuda"
     if name == "float16" and not on_gpu:
         raise TempreError("'precision: float16' needs a GPU")
@@ -39,6 +45,7 @@ def precision_on(device: torch.device, system: Supervised) -> torch.dtype:
 
 
 def describe(model: Learner[Any]) -> dict[str, str]:
+    """Return the hardware, dtype and package versions that the model runs with."""
     on_gpu = device(model).type == "cuda"
     return {
         "hardware": torch.cuda.get_device_name() if on_gpu else f"{torch.get_num_threads()} × CPU",
@@ -49,6 +56,7 @@ def describe(model: Learner[Any]) -> dict[str, str]:
 
 @contextmanager
 def within_memory(keys: str) -> Iterator[None]:
+    """Turn a GPU's out-of-memory error into advice to lower the config `keys`."""
     try:
         yield
     except torch.OutOfMemoryError:
@@ -56,5 +64,8 @@ def within_memory(keys: str) -> Iterator[None]:
 
 
 def use_threads(count: int) -> None:
-    """A script must not import torch itself: see `pipeline/host_packages.py`."""
+    """Set the number of CPU threads that torch uses.
+
+    A script must not import torch itself: see `pipeline/host_packages.py`.
+    """
     torch.set_num_threads(count)

@@ -12,13 +12,14 @@ from tempre.supervised.chunks import Chunk
 from tempre.supervised.trainable_model import Batch
 
 STEPS = (1, 2, 3, 4, 5, 7, 10, 15, 24, 40, 64)
-"""Where a distance, in mentions, sentences or word pieces, falls into the next class."""
+"""The bucket boundaries for distances, which are counted in mentions, sentences or word pieces."""
 
 
 def mention_inputs(reader: Reader, chunks: Sequence[Chunk]) -> Batch:
-    """`pieces` tells for each mention which word pieces it covers. Its kind is 0 in padding.
+    """Tokenise chunks into a batch, with tensors that locate and describe their mentions.
 
-    `places` has its number among the chunk's mentions, its sentence, and its first word piece.
+    `pieces` masks the word pieces of each mention, and `kinds` is 0 in padding. `places` has each
+    mention's index in the chunk, its sentence, and its first word piece.
     """
     texts = [chunk.text for chunk in chunks]
     encoded = reader.tokenize(texts, padding=True, return_offsets_mapping=True, return_tensors="pt")
@@ -36,6 +37,7 @@ def mention_inputs(reader: Reader, chunks: Sequence[Chunk]) -> Batch:
 
 
 def _mention_facts(chunk: Chunk) -> list[tuple[int, int, int, int, int]]:
+    """Return each mention's start, end, kind (1 event, 2 time), index and sentence number."""
     facts = []
     for place, (mention, sentence) in enumerate(zip(chunk.mentions, chunk.sentences, strict=True)):
         start, end = mention.start - chunk.start, mention.end - chunk.start
@@ -45,7 +47,10 @@ def _mention_facts(chunk: Chunk) -> list[tuple[int, int, int, int, int]]:
 
 
 def mention_vectors(encoder: Any, kinds: nn.Embedding, inputs: Batch) -> Tensor:
-    """The mean over each mention's word pieces, to whose embeddings that of its kind is added."""
+    """Run the encoder, and return the mean hidden state of each mention's word pieces.
+
+    An embedding of the mention's kind is first added to the embeddings of its pieces.
+    """
     pieces = inputs["pieces"]
     tags = kinds((pieces * inputs["kinds"][..., None]).amax(dim=1))
     embedded = encoder.get_input_embeddings()(inputs["input_ids"]) + tags
@@ -56,9 +61,10 @@ def mention_vectors(encoder: Any, kinds: nn.Embedding, inputs: Batch) -> Tensor:
 
 
 def step_of(distance: Tensor) -> Tensor:
-    """The class of a distance in either direction, from 0 to the number of `STEPS`."""
+    """Return the bucket of each absolute distance, from 0 to the number of `STEPS`."""
     return torch.bucketize(distance.abs(), torch.tensor(STEPS, device=distance.device), right=True)
 
 
 def padded(rows: Any, value: int = 0) -> Tensor:
+    """Stack rows of different lengths into one tensor, padded with `value`."""
     return pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=value)

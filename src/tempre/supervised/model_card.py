@@ -76,6 +76,7 @@ expect, nor the reading of their output as links."""
 def write_card(
     name: str, system: Supervised, base: Weights, record: Mapping[str, object], folder: Path
 ) -> None:
+    """Write the model card, README.md, into a trained model's folder."""
     entry, _, part = name.partition("@")
     is_a_part = part or record.get("seed")
     usage = IN_A_RUN if system.finds_contains else IN_PYTHON + (AS_A_PART if is_a_part else "")
@@ -105,4 +106,5 @@ def write_card(
 
 
 def _spell(value: object) -> str:
+    """Format a value for the model card, with three significant digits for a float."""
     return f"{value:.3g}" if isinstance(value, float) else str(value)

@@ -39,11 +39,11 @@ ENCODINGS: dict[str, Callable[[Reader], Learner[Any]]] = {
     "note": NoteEncoding,
     "pair": PairEncoding,
 }
-"""Of the kind relation."""
+"""The model for each `encoding` of a system of the kind `relation`."""
 
 
 def build(reader: Reader, seed: int = 0) -> Any:
-    """Return a `ContainmentModel`, a `Tagger` or a `PairClassifier`, as the kind demands."""
+    """Build the untrained `ContainmentModel`, `Tagger` or `PairClassifier` for a system's kind."""
     torch.manual_seed(seed)
     system = reader.system
     kind = ENCODINGS[system.encoding] if system.kind == "relation" else KINDS[system.kind]
@@ -51,6 +51,7 @@ def build(reader: Reader, seed: int = 0) -> Any:
 
 
 def _on_device(model: Learner[Any]) -> Learner[Any]:
+    """Move a model to the GPU or CPU that its system uses, and return it."""
     # cuDNN plans its attention anew for each length, and hardly two batches share one.
     torch.backends.cuda.enable_cudnn_sdp(False)
     model.network.to(hardware.choose_device(model.reader.system))
@@ -58,6 +59,7 @@ def _on_device(model: Learner[Any]) -> Learner[Any]:
 
 
 def save(model: Learner[Any], record: dict[str, object], folder: Path) -> None:
+    """Save a model's weights, its tokenizer and its training record into a folder."""
     folder.mkdir(parents=True, exist_ok=True)
     model.save(folder)
     model.reader.tokenizer.save_pretrained(folder)
@@ -80,6 +82,7 @@ def install(
 
 
 def load(system: Supervised, folder: Path, language: str) -> tuple[Any, dict[str, Any]]:
+    """Load the trained model in a folder, and return it with its training record."""
     with opening(folder / RECORD):
         record = read_json(folder / RECORD)
     if record["format"] != FORMAT:

@@ -21,7 +21,7 @@ from tempre.util.files import make_closed_folder, read_json, write_json
 from tempre.util.locks import locked
 
 VERSION = 1
-"""Raise it when a change to the code changes what is learned. All is then trained again."""
+"""The version of the training code. Raise it when a change alters what is learned, to retrain."""
 
 
 def bundled_wording(system: Supervised) -> dict[str, list[str]]:
@@ -34,17 +34,22 @@ def bundled_wording(system: Supervised) -> dict[str, list[str]]:
 
 
 class Entry:
-    """The folder of one recipe. A model in it counts only while its files are unchanged."""
+    """The folder that caches one training.
+
+    A model in it counts only while its files are unchanged.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     def model(self, name: str = "model") -> Path | None:
+        """Return the folder of the saved model, or None if it is missing or has changed."""
         saved = self._read(f"{name}.json")
         return self.folder / name if saved and saved == fingerprint(self.folder / name) else None
 
     @contextmanager
     def saving(self, name: str = "model") -> Iterator[Path]:
+        """Yield a cleared path to save a model to, and then record its files' fingerprint."""
         shutil.rmtree(self.folder / name, ignore_errors=True)
         yield self.folder / name
         write_json(fingerprint(self.folder / name), self.folder / f"{name}.json")
@@ -63,7 +68,7 @@ class Entry:
         return self._read("scores.json") or []
 
     def unscored(self, system: Supervised) -> list[int]:
-        """Return the epochs of the system's grid that lack the scores of some decoding."""
+        """Return the epochs of the system's grid that lack dev scores for some decoding setting."""
         rows = self._scores_by_setting()
         return [
             epoch
@@ -77,7 +82,7 @@ class Entry:
         return [rows[setting] for setting in product(system.epochs, system.decodings)]
 
     def _scores_by_setting(self) -> dict[tuple[int, Decoding], dict[str, Any]]:
-        """A later row replaces an earlier one."""
+        """Index the dev scores by epoch and decoding. A later row replaces an earlier one."""
         rows = self.scores()
         return {(row["epochs"], Decoding(row["beams"], row["threshold"])): row for row in rows}
 
@@ -85,7 +90,10 @@ class Entry:
         write_json([*self.scores(), *rows], self.folder / "scores.json")
 
     def _read(self, name: str) -> Any:
-        """Return None for a file that is missing or damaged, so that it is made again."""
+        """Read a JSON file of the entry, or return None if it is missing or damaged.
+
+        It is then made again.
+        """
         try:
             return read_json(self.folder / name)
         except (FileNotFoundError, ValueError):
@@ -93,6 +101,8 @@ class Entry:
 
 
 class ModelStore:
+    """The cache of one system's trained models and dev scores, keyed by what decides a training."""
+
     def __init__(
         self,
         root: Path,
@@ -102,7 +112,11 @@ class ModelStore:
         language: str,
         notes: Mapping[str, Sequence[Document]],
     ) -> None:
-        """`checkpoint` is its revision, and `notes` has the parts train, dev and unlabelled."""
+        """Open the cache under `root` for a system and its training data.
+
+        `checkpoint` is the checkpoint's revision, and `notes` has the parts train, dev and
+        unlabelled.
+        """
         self._root, self.name = root, name
         self._recipe = {
             "version": VERSION,
@@ -120,21 +134,24 @@ class ModelStore:
         return Entry(self._former(recipe) or folder)
 
     def has_model(self, trial: Trial, **final: int) -> bool:
+        """Return whether the cache holds a model for these hyperparameters, epochs and seed."""
         recipe, folder = self._locate(trial, final)
         return bool(self._former(recipe) or Entry(folder).model())
 
     def _former(self, recipe: Mapping[str, Any]) -> Path | None:
+        """Return the folder in which an older version of tempre kept this training, if any."""
         from tempre import migrations  # Every job loads this module, and few need the migrations.
 
         return migrations.former_training(self._root, self.name, recipe)
 
     def _locate(self, trial: Trial, final: Mapping[str, int]) -> tuple[dict[str, Any], Path]:
+        """Return the full recipe of a trial or a final training, and the folder that caches it."""
         recipe = self._recipe | {"trial": trial._asdict(), **final}
         return recipe, self._root / ("final" if final else "trials") / digest(recipe)[:20]
 
     @contextmanager
     def entry(self, trial: Trial, **final: int) -> Iterator[Entry]:
-        """Open the entry of a trial, or of a final training with its `epochs` and `seed`."""
+        """Lock and yield the cache entry of a trial, or of a final training's epochs and seed."""
         recipe, folder = self._locate(trial, final)
         make_closed_folder(self._root)
         with locked(folder.with_suffix(".lock"), "another job is training the same model"):

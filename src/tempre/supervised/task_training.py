@@ -19,7 +19,10 @@ log = logging.getLogger(__name__)
 def training_on(
     reader: Reader, examples: Path, notes: Mapping[str, str], root: Path, name: str, revision: str
 ) -> Training:
-    """Open a system's training with the store at `root`. `notes` has the file of each part."""
+    """Return the `Training` for a system, which caches its models under `root`.
+
+    `notes` has the file of each split.
+    """
     parts = {part: jsonl.load(file) for part, file in notes.items()}
     log.info("The final model of this system learns from %s", describe_notes(parts))
     store = ModelStore(root, name, reader.system, revision, reader.language, parts)
@@ -27,7 +30,10 @@ def training_on(
 
 
 def open_training(reader: Reader, examples: Path, store: ModelStore) -> Training:
-    """`examples` is the file of training notes or, for CONTAINS links, the folder of chunks."""
+    """Return the `Training` for the system's task: relations, mentions or CONTAINS links.
+
+    `examples` is the file of training notes or, for CONTAINS links, the folder of chunks.
+    """
     if reader.system.answers_pairs:
         return RelationTraining(reader, examples.parent, store)
     if reader.system.finds_mentions:

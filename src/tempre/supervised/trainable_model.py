@@ -27,37 +27,41 @@ class Learner(ABC, Generic[E]):
     """A model that learns from examples of the type `E`."""
 
     network: Any
-    """Takes a batch with its labels, and gives the `loss`."""
+    """The torch module, which takes a batch with its labels and returns the `loss`."""
 
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
 
     @abstractmethod
-    def inputs(self, examples: Sequence[E]) -> Batch: ...
+    def inputs(self, examples: Sequence[E]) -> Batch:
+        """Return the network's input tensors for a batch of examples."""
 
     @abstractmethod
-    def labels(self, examples: Sequence[E]) -> Tensor: ...
+    def labels(self, examples: Sequence[E]) -> Tensor:
+        """Return the training targets for a batch of examples."""
 
     @abstractmethod
     def length(self, example: E) -> int:
-        """In word pieces."""
+        """Return the length of an example's input, in word pieces."""
 
     @abstractmethod
-    def save(self, folder: Path) -> None: ...
+    def save(self, folder: Path) -> None:
+        """Save the trained weights into a folder."""
 
     def speed_up(self, parameter: str) -> float:
-        """By how much a parameter's learning rate is multiplied."""
+        """Return the factor by which the named parameter's learning rate is multiplied."""
         return 1
 
 
 class Headed(Learner[E]):
-    """An encoder, as `network.encoder`, under layers of its own, as `network.head`."""
+    """A model that consists of a pretrained `network.encoder` and new layers, `network.head`."""
 
     def save(self, folder: Path) -> None:
         self.network.encoder.save_pretrained(folder)
         save_file(self.network.head.state_dict(), folder / HEAD)
 
     def restore_head(self) -> None:
+        """Load the head's trained weights from the checkpoint's folder."""
         folder = self.reader.source
         try:
             self.network.head.load_state_dict(load_file(folder / HEAD))
@@ -69,7 +73,10 @@ class Headed(Learner[E]):
 
 
 def pretrained(reader: Reader) -> Any:
-    """In float32, which mixed precision needs, and with an embedding for each new token."""
+    """Load the checkpoint's pretrained model, with an embedding for each added token.
+
+    It is loaded in float32, which mixed precision needs.
+    """
     is_seq2seq = reader.system.kind == "seq2seq"
     auto: Any = transformers.AutoModelForSeq2SeqLM if is_seq2seq else transformers.AutoModel
     with loading(reader.system.id):

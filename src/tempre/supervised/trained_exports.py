@@ -20,11 +20,15 @@ ORDERING = ["mentions_from", "classifier"]
 
 
 def links_table(seeds: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Concatenate the links that each seed's model found, with a `seed` column."""
     return pd.concat([links.assign(seed=seed) for seed, links in enumerate(seeds)])
 
 
 def mentions_table(found: Sequence[Document], orderings: Orderings) -> pd.DataFrame:
-    """A row with a `kind` is a mention that was found. The others are the classifiers' answers."""
+    """Return one table with a tagger's mentions and the relations predicted between mentions.
+
+    A row with a `kind` is a mention that was found. The others are the classifiers' answers.
+    """
     rows = []
     for note in found:
         rows += [(note.id, each.id, spell_spans(each), each.kind) for each in note.mentions]
@@ -53,7 +57,7 @@ def import_trained(
     keys: Mapping[str, str],
     settings: Enforcement,
 ) -> dict[str, Any]:
-    """Return the export's facts with its scores on these documents."""
+    """Score a tagger's or CONTAINS system's export on these notes, and return all its results."""
     record, table = read_trained(path, documents)
     assert record.system
     unmatched = {} if record.system.notes_digest == digest_notes(documents) else {OTHER_NOTES: 1}
@@ -74,6 +78,7 @@ def import_trained(
 
 
 def _found_notes(mentions: pd.DataFrame, documents: Sequence[Document]) -> list[Document]:
+    """Return the notes with the mentions of an exported table in place of their own."""
     spans: dict[str, list[Tagged]] = defaultdict(list)
     for document, span, kind in mentions[["document", "source_span", "kind"]].to_numpy():
         start, end = map(int, span.split(","))
@@ -82,7 +87,10 @@ def _found_notes(mentions: pd.DataFrame, documents: Sequence[Document]) -> list[
 
 
 def _orderings(answers: pd.DataFrame, exported_as: str, name: str) -> Orderings:
-    """The classifiers get the prefix that the tagger got on its import."""
+    """Group a tagger's exported relations by their source of mentions and their classifier.
+
+    The classifiers' names get the prefix that the tagger's name got on its import.
+    """
     prefix = name.removesuffix(exported_as) if name.endswith(exported_as) else f"{name}."
     orderings = {}
     for keys, own in answers.groupby(ORDERING) if len(answers) else ():

@@ -1,4 +1,4 @@
-"""One training on the transformers Trainer, which goes on from its last checkpoint."""
+"""The training loop, which uses the transformers Trainer and resumes from checkpoints."""
 
 import json
 import logging
@@ -25,7 +25,7 @@ from tempre.supervised.trainable_model import IGNORED, Batch, Headed, Learner
 CHECKPOINT_SECONDS = 300
 WARM_UP = 0.1
 TIMED_STEPS, TIMED_SECONDS = 30, 30
-"""A check trains until it has reached either, but for three steps at least."""
+"""The limits of a timing run, which stops at either but takes at least three steps."""
 
 log = logging.getLogger(__name__)
 
@@ -38,12 +38,14 @@ class DivergedError(TempreError):
 
 @dataclass(frozen=True)
 class Course:
+    """The settings of one training run."""
+
     trial: Trial
     epochs: int
-    """After which it stops. The rate falls over the grid's most, as it did on dev."""
+    """The epoch after which it stops. As on dev, the rate decays over the grid's most epochs."""
     seed: int
     folder: Path
-    """For checkpoints."""
+    """The folder for checkpoints."""
 
 
 def fit(
@@ -52,21 +54,23 @@ def fit(
     course: Course,
     after_epoch: Callable[[int], None] = lambda epoch: None,
 ) -> None:
+    """Train the model on the examples, resuming from the last complete checkpoint if any."""
     trainer = _open_trainer(model, examples, course, _Watch(course.epochs, after_epoch))
     device, dtype = trainer.args.device, hardware.precision(model)
     log.info("Training on %d examples, on %s in %s", len(examples), device, dtype)
     with hardware.within_memory("'chunk_size'"):
-        trainer.train(resume_from_checkpoint=_last_whole(course.folder))
+        trainer.train(resume_from_checkpoint=_last_complete_checkpoint(course.folder))
 
 
 def time_an_epoch(
     model: Learner[Any], examples: Sequence[Any], course: Course
 ) -> tuple[int, float]:
-    """Train on a few batches, and return their number and the seconds that all would take.
+    """Train on a few batches, and return their number and the estimated seconds of an epoch.
 
-    The first is the longest, which shows a lack of memory. It also warms up, and is not timed.
+    The first batch is the longest, which shows a lack of memory. It also warms up, and is not
+    timed.
     """
-    clock, size = _Clock(), model.reader.system.batch_size
+    clock, size = _StepTimer(), model.reader.system.batch_size
     trainer = _open_trainer(model, examples, course, clock)
     order = [*trainer.sampler]
     batches = [order[start : start + size] for start in range(0, len(order), size)]
@@ -81,6 +85,7 @@ def time_an_epoch(
 def _open_trainer(
     model: Learner[Any], examples: Sequence[Any], course: Course, callback: TrainerCallback
 ) -> "_Trainer":
+    """Build a Trainer for the model, with its optimiser and batches grouped by length."""
     system, dtype = model.reader.system, hardware.precision(model)
     on_cpu = hardware.device(model).type == "cpu"
     if on_cpu and dtype == torch.bfloat16 and isinstance(model, Headed):
@@ -118,7 +123,7 @@ def _open_trainer(
         optimizers=(_optimizer(model, course.trial), None),
         callbacks=[callback],
     )
-    sampler = _ByLength(system.batch_size, lengths=[*map(model.length, examples)])
+    sampler = _SeededLengthSampler(system.batch_size, lengths=[*map(model.length, examples)])
     sampler.seed, trainer.sampler = course.seed, sampler
     trainer.examples_at_once = system.batch_size
     trainer.remove_callback(PrinterCallback)
@@ -126,7 +131,10 @@ def _open_trainer(
 
 
 def _in_parts(model: Learner[Any], examples: Sequence[Any], size: int) -> list[tuple[Batch, float]]:
-    """Split a batch. The loss is a mean over labels, so each part comes with its share of them."""
+    """Split a batch into micro-batches of `size`, each with its share of the batch's labels.
+
+    The share weights its loss, which is a mean over labels.
+    """
     parts = [examples[start : start + size] for start in range(0, len(examples), size)]
     batches = [model.inputs(part) | {"labels": model.labels(part)} for part in parts]
     counts = [max(1, int((batch["labels"] != IGNORED).sum())) for batch in batches]
@@ -134,7 +142,7 @@ def _in_parts(model: Learner[Any], examples: Sequence[Any], size: int) -> list[t
 
 
 def _optimizer(model: Learner[Any], trial: Trial) -> torch.optim.Optimizer:
-    """Biases and norms do not decay."""
+    """Build AdamW with each parameter's learning rate, and no decay on biases and norms."""
     groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
     for name, parameter in model.network.named_parameters():
         key = trial.rate * model.speed_up(name), trial.decay * (parameter.ndim > 1)
@@ -145,8 +153,11 @@ def _optimizer(model: Learner[Any], trial: Trial) -> torch.optim.Optimizer:
     )
 
 
-class _ByLength(LengthGroupedSampler):
-    """The library's draws from the global generator, so a resumed epoch would be shuffled anew."""
+class _SeededLengthSampler(LengthGroupedSampler):
+    """A sampler that groups examples by length, and shuffles by the seed and the epoch alone.
+
+    The library's own uses the global generator, so a resumed epoch would be shuffled anew.
+    """
 
     seed: int
 
@@ -155,12 +166,13 @@ class _ByLength(LengthGroupedSampler):
 
 
 class _Trainer(Trainer):
-    """Groups examples by length, and computes a batch in smaller parts when memory runs out."""
+    """A Trainer that groups examples by length, and uses micro-batches when memory runs out."""
 
     sampler: Iterable[int]
     examples_at_once: int
 
     def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> Any:
+        """Compute a batch's gradients, halving the micro-batches whenever memory runs out."""
         while self.examples_at_once > 1:
             with suppress(torch.OutOfMemoryError):
                 return self._add_gradients(model, inputs)
@@ -170,6 +182,7 @@ class _Trainer(Trainer):
         return self._add_gradients(model, inputs)
 
     def _add_gradients(self, model: Any, inputs: Any) -> Any:
+        """Accumulate the gradients of a batch over its micro-batches, and return its loss."""
         losses = []
         for part, share in inputs["in_parts"](self.examples_at_once):
             self._share = share
@@ -177,17 +190,21 @@ class _Trainer(Trainer):
         return torch.stack(losses).sum()
 
     def compute_loss(self, *arguments: Any, **named: Any) -> Any:
+        """Return a micro-batch's loss, weighted by its share of the batch's labels."""
         return self._share * super().compute_loss(*arguments, **named)
 
     def _get_train_sampler(self, train_dataset: Any = None) -> Any:
         return self.sampler
 
 
-class _Clock(TrainerCallback):
+class _StepTimer(TrainerCallback):
+    """A callback that records when each step ends, and stops once enough steps are timed."""
+
     def __init__(self) -> None:
         self.ends: list[float] = []
 
     def on_step_end(self, args: Any, state: Any, control: Any, **more: Any) -> None:
+        """Record the time, and stop the training once enough steps are timed."""
         if args.device.type == "cuda":
             torch.cuda.synchronize()
         self.ends.append(time.monotonic())
@@ -196,20 +213,25 @@ class _Clock(TrainerCallback):
 
 
 class _Watch(TrainerCallback):
+    """A callback that saves checkpoints, calls `after_epoch`, and stops when done or diverged."""
+
     def __init__(self, epochs: int, after_epoch: Callable[[int], None]) -> None:
         self._epochs, self._after_epoch, self._saved = epochs, after_epoch, time.monotonic()
 
     def on_step_end(self, args: Any, state: Any, control: Any, **more: Any) -> None:
+        """Have a checkpoint saved if enough time has passed since the last one."""
         # Not at an epoch's end: a run resumed there would skip `after_epoch`.
         is_due = time.monotonic() - self._saved >= CHECKPOINT_SECONDS
         if is_due and not float(state.epoch).is_integer():
             control.should_save, self._saved = True, time.monotonic()
 
     def on_epoch_end(self, args: Any, state: Any, control: Any, **more: Any) -> None:
+        """Call `after_epoch`, and stop the training after its last epoch."""
         self._after_epoch(round(state.epoch))
         control.should_training_stop |= round(state.epoch) >= self._epochs
 
     def on_log(self, args: Any, state: Any, control: Any, **more: Any) -> None:
+        """Log an epoch's loss, and raise `DivergedError` if it is not finite."""
         if (loss := more["logs"].get("loss")) is None:
             return
         log.info("Epoch %d: loss %.4f", round(state.epoch), loss)
@@ -217,8 +239,11 @@ class _Watch(TrainerCallback):
             raise DivergedError(round(state.epoch))
 
 
-def _last_whole(folder: Path) -> str | None:
-    """The Trainer writes its state last, and drops the checkpoint before only then."""
+def _last_complete_checkpoint(folder: Path) -> str | None:
+    """Return the newest complete checkpoint in a folder, and delete incomplete newer ones.
+
+    The Trainer writes its state last, and only then drops the previous checkpoint.
+    """
     found = sorted(folder.glob("checkpoint-*"), key=lambda path: int(path.name.split("-")[1]))
     for checkpoint in reversed(found):
         try:

@@ -1,4 +1,4 @@
-"""A trial on train that is scored on dev, and the training of the chosen settings on both.
+"""Hyperparameter trials on train, scored on dev, and the final training on both splits.
 
 The final training follows the trial's schedule, which spans the most `epochs` of the grid, and
 stops at the chosen epoch.
@@ -32,22 +32,25 @@ log = logging.getLogger(__name__)
 
 
 class Prepared(NamedTuple):
-    """A model that has yet to be trained."""
+    """An untrained model with its training examples."""
 
     model: Learner[Any]
     examples: Sequence[Any]
     facts: Mapping[str, object]
-    """For its record."""
+    """The counts and other facts that go into the model's training record."""
 
 
 class Training(ABC):
-    """Trains only what the store lacks. `examples` is the folder with the parts to learn from."""
+    """The tuning and final training of one system, which skips what the store already holds.
+
+    `examples` is the folder with a file for each split.
+    """
 
     def __init__(self, reader: Reader, examples: Path, store: ModelStore) -> None:
         self._reader, self._examples, self._store = reader, examples, store
 
     def tune(self, trial: Trial, dev: Sequence[Document], work: Path) -> list[dict[str, Any]]:
-        """Return the scores on dev after each of the grid's epochs, with each of its decodings."""
+        """Run one trial unless it is cached, and return its dev scores by epoch and decoding."""
         system = self._reader.system
         with self._store.entry(trial) as entry:
             for epoch in entry.unscored(system):
@@ -61,7 +64,10 @@ class Training(ABC):
     def try_out(
         self, trial: Trial, dev: Sequence[Document], work: Path
     ) -> tuple[Learner[Any], int, float]:
-        """Train for a few steps and predict `dev`. Return the model, steps and epoch's seconds."""
+        """Train for a few steps and predict `dev`, as a smoke test.
+
+        Return the model, the number of steps, and the estimated seconds of an epoch.
+        """
         course = Course(trial, 1, 0, work)
         model, examples, _ = self._prepare(["train"], course)
         steps, seconds = time_an_epoch(model, examples, course)
@@ -69,6 +75,7 @@ class Training(ABC):
         return model, steps, seconds
 
     def train(self, chosen: dict[str, Any], seed: int, to: Path) -> None:
+        """Train the final model on train and dev unless it is cached, and put it into `to`."""
         trial = trial_of(chosen)
         epochs, work = chosen["epochs"], to.with_suffix(".checkpoints")
         with self._store.entry(trial, epochs=epochs, seed=seed) as entry:
@@ -85,9 +92,11 @@ class Training(ABC):
             model_kinds.install(entry.folder / "model", chosen, to, self._store.name, self._reader)
 
     def _run_trial(self, entry: Entry, trial: Trial, dev: Sequence[Document], work: Path) -> None:
+        """Train on the train split, and store the dev scores after each epoch of the grid."""
         system = self._reader.system
 
         def score(epoch: int) -> None:
+            """Store the dev scores of an epoch in the grid, and its model with `keep_trials`."""
             if epoch in system.epochs and system.finds_contains and system.keep_trials:
                 with entry.saving(f"epoch-{epoch}") as folder:
                     model_kinds.save(model, {}, folder)
@@ -108,6 +117,7 @@ class Training(ABC):
                         self._record(entry, trial, epoch, [NOTHING_RIGHT] * len(system.decodings))
 
     def _record(self, entry: Entry, trial: Trial, epoch: int, scores: Sequence[Scores]) -> None:
+        """Log an epoch's best dev F1, and store its scores for each decoding setting."""
         log.info("Epoch %d: F1 %.3f on dev", epoch, max(row["f1"] for row in scores))
         entry.add_scores(
             [
@@ -118,13 +128,14 @@ class Training(ABC):
 
     @abstractmethod
     def _prepare(self, parts: Sequence[str], course: Course) -> Prepared:
-        """To learn from these `parts` of the examples."""
+        """Build an untrained model and its training examples from the splits named in `parts`."""
 
     @abstractmethod
     def _scores(self, model: Any, dev: Sequence[Document], trial: Trial) -> list[Scores]:
-        """One for each of the system's decodings."""
+        """Score the model on dev, once for each of the system's decoding settings."""
 
     def _file(self, part: str) -> Path:
+        """Return the file of examples for a split."""
         return self._examples / f"{part}.jsonl"
 
 
@@ -132,7 +143,10 @@ class Training(ABC):
 def _course(
     entry: Entry, trial: Trial, epochs: int, seed: int, work: Path, grid: object = None
 ) -> Iterator[Course]:
-    """Keep the checkpoints in `work`, which is no rule's output and so outlives a failed job."""
+    """Yield a training run's settings, with a checkpoint folder that is deleted on success.
+
+    The folder is in `work`, which is no rule's output and so outlives a failed job.
+    """
     folder = work / digest([entry.folder.name, grid])[:16]
     for stale in set(work.glob("*")) - {folder}:
         shutil.rmtree(stale)

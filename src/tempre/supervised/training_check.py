@@ -21,6 +21,8 @@ from tempre.util.digests import digest
 
 
 class TrainingResult(BaseModel):
+    """What a short test training found: its hardware, memory, speed and problems."""
+
     model: str
     dataset: str
     settings: str
@@ -32,7 +34,7 @@ class TrainingResult(BaseModel):
     peak_memory_mb: int | None = None
     steps: int = 0
     seconds_per_character: float | None = None
-    """For one epoch, and for each character of the training notes."""
+    """The seconds of one epoch, divided by the characters of the training notes."""
     epoch_seconds: float | None = None
     warnings: list[str] = []
     faults: list[str] = []
@@ -48,7 +50,10 @@ def speed_settings(system: Supervised) -> str:
 def check_training(
     training: Experiment, weights: Weights, notes: Mapping[str, str]
 ) -> TrainingResult:
-    """Try the system's largest chunks. `notes` has the files of its train and dev notes."""
+    """Train a system for a few steps on its largest chunks, and report speed, memory and errors.
+
+    `notes` has the files of its train and dev notes.
+    """
     system, dataset = training.entry, training.dataset
     result = TrainingResult(model=training.system, dataset=dataset, settings=speed_settings(system))
     # Self-training would first train a whole model.
@@ -74,6 +79,7 @@ def _try_out(
     folder: Path,
     result: TrainingResult,
 ) -> None:
+    """Run a few training steps and one prediction, and put timing and hardware into `result`."""
     # These load torch, which `tempre plan` does not need in order to read a result.
     from tempre.supervised import hardware
     from tempre.supervised.checkpoint_reader import Reader

@@ -30,13 +30,14 @@ def read_splits(
     contains: bool = True,
     ids_of: IdsOf = ids_by_content,
 ) -> Splits:
-    """With `contains`, each part must have CONTAINS links."""
-    _, splits = _with_scored(dataset, path, base, ids_of)
+    """Read a dataset's train and dev notes. With `contains`, each must have CONTAINS links."""
+    _, splits = _read_scored_and_training(dataset, path, base, ids_of)
     require_labels(splits, str(path), contains)
     return splits
 
 
 def require_labels(splits: Splits, whose: str, contains: bool) -> None:
+    """Raise an error unless both train and dev have links, or CONTAINS links with `contains`."""
     require = require_contains if contains else require_links
     for name, documents in zip(("training", "dev"), splits, strict=True):
         require(documents, f"the {name} part of {whose}, with {len(documents)} notes,")
@@ -47,9 +48,14 @@ def split_off_dev(documents: Sequence[Document], ids_of: IdsOf) -> Splits:
     return Splits(*_hold_out(_usable(documents, ()), ids_of))
 
 
-def _with_scored(
+def _read_scored_and_training(
     dataset: Dataset, path: Path, base: Path, ids_of: IdsOf = ids_by_content
 ) -> tuple[list[Document], Splits]:
+    """Read a dataset's scored notes, and the train and dev notes that do not overlap them.
+
+    If the corpus has no dev split, one is held out from train.
+    """
+
     def read(split: str | None, most: int | None = None) -> Corpus:
         return read_corpus(dataset.part(split, most), path, base)
 
@@ -66,8 +72,8 @@ def _with_scored(
 
 
 def read_unlabelled(dataset: Dataset, path: Path, base: Path = Path()) -> list[Document]:
-    """The notes for self-training, without those that are scored or labelled."""
-    scored, (train, dev) = _with_scored(dataset, path, base)
+    """Read the notes for self-training, without those that are scored or labelled."""
+    scored, (train, dev) = _read_scored_and_training(dataset, path, base)
     known = [*scored, *train, *dev]
     file = dataset.locate_unlabelled(base)
     given = read_corpus(Dataset(format="jsonl", path=dataset.unlabelled), file).documents
@@ -77,6 +83,7 @@ def read_unlabelled(dataset: Dataset, path: Path, base: Path = Path()) -> list[D
 
 
 def require_contains(documents: Sequence[Document], name: str) -> None:
+    """Raise an error if none of the notes has a CONTAINS link."""
     if not any(map(contains_links, documents)):
         raise TempreError(
             f"{name} has no CONTAINS links ('includes' or 'is_included'), which training needs; "
@@ -86,7 +93,10 @@ def require_contains(documents: Sequence[Document], name: str) -> None:
 
 
 def _usable(documents: Sequence[Document], scored: Sequence[Document]) -> list[Document]:
-    """A note without any link was not annotated for them, and would teach that there are none."""
+    """Return the notes that have links and are not among the `scored` ones.
+
+    A note without any link was not annotated for them, and would teach that there are none.
+    """
     linked = [document for document in documents if document.links]
     if left_out := len(documents) - len(linked):
         log.warning("%d notes without any link are not learned from", left_out)
@@ -96,7 +106,10 @@ def _usable(documents: Sequence[Document], scored: Sequence[Document]) -> list[D
 def _hold_out(
     documents: Sequence[Document], ids_of: IdsOf
 ) -> tuple[list[Document], list[Document]]:
-    """Choose dev by a digest, so that neither the files' order nor a library decides."""
+    """Split notes into train and dev, taking dev from those with CONTAINS links if there are any.
+
+    A hash chooses them, so that neither the files' order nor a library decides.
+    """
     telling = [*filter(contains_links, documents)] or documents
     telling = sorted(telling, key=lambda each: digest([0, ids_of(each).document]))
     held = {each.id for each in telling[: max(1, round(DEV_SHARE * len(telling)))]}

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 def write_examples(
     reader: Reader, notes: Mapping[str, Iterable[Document]], size: int, folder: Path
 ) -> None:
-    """A file of chunks for each part of the notes."""
+    """Cut each split of the notes into chunks, and write them to `{split}.jsonl`."""
     folder.mkdir(parents=True, exist_ok=True)
     for part, documents in notes.items():
         noticed: Counter[str] = Counter()
@@ -41,7 +41,7 @@ def read_chunks(path: Path | str) -> list[Chunk]:
 
 
 def _as_chunk(stored: dict[str, Any]) -> Chunk:
-    """JSON has turned each of its tuples into a list."""
+    """Rebuild a chunk from its JSON form, in which each tuple has become a list."""
     mentions = []
     for *fields, parts in stored["mentions"]:
         mentions.append(Mention._make([*fields, tuple(map(tuple, parts))]))

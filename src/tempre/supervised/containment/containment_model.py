@@ -23,11 +23,16 @@ class ContainmentModel(Learner[Example]):
     @abstractmethod
     def find_containers(
         self, examples: Sequence[Example], inputs: Batch, decoding: Decoding
-    ) -> list[Decoded]: ...
+    ) -> list[Decoded]:
+        """Predict the CONTAINS links of each example in a batch."""
 
 
 def pick(scores: Tensor, none: Tensor, threshold: float | None) -> tuple[Any, Any]:
-    """Each row's answer and its probability, as lists. `none` marks the answer for no link."""
+    """Return the chosen column of each row of logits, and its probability, as two lists.
+
+    `none` marks the column for no link. With a `threshold`, the likeliest link is chosen if and
+    only if its probability reaches it.
+    """
     chances = scores.softmax(dim=-1)
     if threshold is not None:
         is_sure = chances.masked_fill(none, 0).amax(dim=-1, keepdim=True) >= threshold

@@ -23,14 +23,17 @@ from tempre.supervised.trainable_model import Batch
 class FoundLinks(NamedTuple):
     links: pd.DataFrame
     outputs: list[dict[str, str]]
-    """What the model read and wrote."""
+    """The input text and the output text of each example."""
     counts: dict[str, float]
 
 
 def links_of_notes(
     system: Supervised, folders: Sequence[Path], language: str, documents: Sequence[Document]
 ) -> tuple[FoundLinks, dict[str, Any]]:
-    """Return the links that each note's own fold finds, and the record of the first model."""
+    """Predict CONTAINS links, and return them with the training record of the first model.
+
+    Under cross-validation, each note goes to the model of the fold that held it out.
+    """
     parts, records = [], []
     for (folder, *_), notes in by_fold(folders, documents):
         model, record = model_kinds.load(system, folder, language)
@@ -46,6 +49,7 @@ def links_of_notes(
 def find_links(
     model: ContainmentModel, documents: Sequence[Document], chunk_size: int, decoding: Decoding
 ) -> FoundLinks:
+    """Predict the notes' CONTAINS links with one model, keeping its outputs and error counts."""
     began = time.monotonic()
     examples = model.reader.examples(model.reader.cut(documents, chunk_size, Counter()))
     decoded = predict(model, examples, decoding)
@@ -63,6 +67,8 @@ def find_links(
 def predict(
     model: ContainmentModel, examples: Sequence[Example], decoding: Decoding
 ) -> list[Decoded]:
+    """Run the model on the examples in batches, and return the links decoded from each."""
+
     def find_containers(batch: Sequence[Example], inputs: Batch) -> list[Decoded]:
         return model.find_containers(batch, inputs, decoding)
 

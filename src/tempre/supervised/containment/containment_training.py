@@ -43,7 +43,10 @@ class ContainmentTraining(Training):
         return list(map(LinkScorer(dev).scores, self._links_on_dev(model)))
 
     def _links_on_dev(self, model: ContainmentModel) -> list[pd.DataFrame]:
-        """For each decoding. An encoder runs once, since a higher threshold only drops links."""
+        """Return the links predicted on dev, as one table for each decoding setting.
+
+        An encoder runs only once, since a higher threshold only drops links.
+        """
         system = self._reader.system
         examples = self._reader.examples(read_chunks(self._file("dev")))
 
@@ -57,7 +60,7 @@ class ContainmentTraining(Training):
         return [most[probabilities >= threshold] for threshold in system.threshold]
 
     def _to_learn(self, chunks: Sequence[Chunk], seed: int) -> list[Example]:
-        """All examples with a link, and as many of the others as `negatives` allows."""
+        """Return all examples with a link, and as many of the others as `negatives` allows."""
         examples = self._reader.examples(chunks)
         negatives = self._reader.system.negatives
         if negatives is None:
@@ -69,7 +72,7 @@ class ContainmentTraining(Training):
         return linked + random.Random(seed).sample(others, count)
 
     def _silver(self, chunks: Sequence[Chunk], course: Course) -> list[Chunk]:
-        """The unlabelled pairs between which a first model confidently sees a link."""
+        """Train a teacher model, and return the unlabelled pairs that it confidently links."""
         system = self._reader.system
         kept = course.folder / "silver.jsonl"
         if not kept.exists():

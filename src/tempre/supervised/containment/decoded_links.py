@@ -10,6 +10,7 @@ from tempre.supervised.containment.representations import FAULTS, Decoded, Examp
 
 
 def as_links(examples: Sequence[Example], outputs: Iterable[Decoded]) -> pd.DataFrame:
+    """Return the links decoded from the examples as one table of links between mentions."""
     links = []
     for example, decoded in zip(examples, outputs, strict=True):
         document, mentions = example.chunk.document, example.chunk.mentions
@@ -19,6 +20,7 @@ def as_links(examples: Sequence[Example], outputs: Iterable[Decoded]) -> pd.Data
 
 
 def count_faults(outputs: Iterable[Decoded]) -> dict[str, int]:
+    """Count each kind of decoding error over all the outputs."""
     total: Counter[str] = Counter()
     for decoded in outputs:
         total.update(decoded.faults)

@@ -15,7 +15,10 @@ from tempre.supervised.trainable_model import Batch, Headed, pretrained
 
 
 class FirstToken(nn.Module):
-    """Without `classes`, the scores are the first token's products with all word pieces."""
+    """An encoder that classifies its input from the vector of the first token.
+
+    Without `classes`, the logits are that vector's dot products with all input embeddings.
+    """
 
     def __init__(self, encoder: Any, classes: int | None) -> None:
         super().__init__()
@@ -23,6 +26,7 @@ class FirstToken(nn.Module):
         self.head = nn.Linear(encoder.config.hidden_size, classes) if classes else nn.Identity()
 
     def scores(self, **inputs: Tensor) -> Tensor:
+        """Return the logits of the possible answers, with a row for each input."""
         scores: Tensor = self.head(self.dropout(self.encoder(**inputs).last_hidden_state[:, 0]))
         if isinstance(self.head, nn.Identity):
             scores = scores @ self.encoder.get_input_embeddings().weight.T
@@ -34,6 +38,8 @@ class FirstToken(nn.Module):
 
 
 class Classifier(Headed[Example], ContainmentModel):
+    """A model that finds CONTAINS links by choosing one class or token for each example."""
+
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         encoder, kind = pretrained(reader), reader.system.kind

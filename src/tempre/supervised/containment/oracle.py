@@ -15,13 +15,17 @@ PAPER_SIZES = (50, 75, 175)
 
 
 def reported_sizes(system: Supervised) -> list[int]:
+    """Return the chunk sizes whose upper bounds are reported: the system's and the paper's."""
     return sorted({*system.chunk_size, *(PAPER_SIZES if system.kind != "pairwise" else ())})
 
 
 def oracles(
     reader: Reader, documents: Sequence[Document], sizes: Sequence[int]
 ) -> Iterator[dict[str, object]]:
-    """`reach` is the share of gold links with both ends in one chunk, without closure."""
+    """Yield for each chunk size the scores that a model with perfect outputs would get.
+
+    `reach` is the share of gold links with both ends in one chunk, without closure.
+    """
     if not (scorer := LinkScorer(documents)):
         raise TempreError("the scored notes have no CONTAINS links that the official scorer counts")
     for size in sizes:

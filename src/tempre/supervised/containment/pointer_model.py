@@ -25,14 +25,19 @@ from tempre.supervised.trainable_model import IGNORED, Batch, Headed, pretrained
 WIDTH = 128
 DROPOUT = 0.4
 SPEED_UPS = {"head.distances": 200, "head": 40}
-"""New layers learn faster than the encoder, and distances fastest, which curbs overfitting."""
+"""The factors on the learning rate, by the prefix of a parameter's name.
+
+New layers learn faster than the encoder, and distances fastest, which curbs overfitting.
+"""
 
 
 class Head(nn.Module):
+    """The layers that score each mention as the container of each other mention."""
+
     def __init__(self, embedding_size: int, hidden_size: int) -> None:
         super().__init__()
         self.kinds = nn.Embedding(3, embedding_size)
-        """Added to the word pieces in place of tags: outside a mention, in an event, in a time."""
+        """The embeddings added to word pieces in place of tags: no mention, event, or time."""
         self.roles = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(hidden_size, 4 * WIDTH))
         self.distances = nn.ModuleList(nn.Embedding(2 * len(STEPS) + 1, WIDTH) for _ in range(3))
         self.score = nn.Sequential(nn.GELU(), nn.Linear(WIDTH, 1))
@@ -42,7 +47,7 @@ class Head(nn.Module):
                 nn.init.zeros_(table)
 
     def forward(self, mentions: Tensor, places: Tensor) -> Tensor:
-        """Rows are items and columns containers."""
+        """Return logits with a row for each item and a column for each possible container."""
         item, container, query, key = self.roles(mentions).chunk(4, dim=-1)
         pairs = item[:, :, None] + container[:, None] + query[:, :, None] * key[:, None]
         for table, place in zip(self.distances, places.unbind(dim=-1), strict=True):
@@ -61,6 +66,7 @@ class Network(nn.Module):
         self.head = Head(encoder.get_input_embeddings().embedding_dim, encoder.config.hidden_size)
 
     def scores(self, **inputs: Tensor) -> Tensor:
+        """Return the logits of each mention's possible containers, with padding masked out."""
         mentions = mention_vectors(self.encoder, self.head.kinds, inputs)
         scores: Tensor = self.head(mentions, inputs["places"])
         return scores.masked_fill(inputs["kinds"][:, None] == 0, -torch.inf)
@@ -71,6 +77,8 @@ class Network(nn.Module):
 
 
 class Pointer(Headed[Example], ContainmentModel):
+    """A model that picks each mention's container among the mentions of its chunk."""
+
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         self.network = Network(pretrained(reader))

@@ -24,22 +24,26 @@ MALFORMED, OUT_OF_RANGE, CUT_OFF, AMBIGUOUS = FAULTS = (
 
 
 class Example(NamedTuple):
+    """A chunk with the text that the model reads and the gold text that it should write."""
+
     chunk: Chunk
     input: str
     output: str
     focus: int = 0
-    """In 1-container, the place of the mention whose container is asked for."""
+    """The index of the mention whose container is asked for, in the form `1-container`."""
 
 
 @dataclass
 class Decoded:
+    """A model's output for one example, with the links and the errors parsed from it."""
+
     text: str = ""
     links: dict[Link, float | None] = field(default_factory=dict)
-    """With the model's probability, where it gives one."""
+    """The links found, each with the model's probability if it gives one."""
     faults: Counter[str] = field(default_factory=Counter)
 
     def add(self, container: int | None, item: int | None) -> None:
-        """A mention cannot contain itself, so that is out of range too."""
+        """Add a link, or count it as out of range if an end is unknown or both are the same."""
         if container is None or item is None or container == item:
             self.faults[OUT_OF_RANGE] += 1
         else:
@@ -47,21 +51,27 @@ class Decoded:
 
 
 class Representation:
+    """A text format for a chunk and its CONTAINS links."""
+
     def prompt(self, chunk: Chunk) -> str:
+        """Return the input text for a chunk."""
         return chunk_markup.numbered(chunk)
 
     def encode(self, chunk: Chunk) -> list[Example]:
+        """Return the examples for a chunk, each with its input text and gold output text."""
         return [Example(chunk, self.prompt(chunk), " ".join(self._statements(chunk)))]
 
     def decode(self, example: Example, output: str) -> Decoded:
+        """Parse the links from a model's output for an example."""
         raise NotImplementedError
 
     def _statements(self, chunk: Chunk) -> Iterable[str]:
+        """Return the parts of the gold output text for a chunk."""
         return ()
 
 
 class Relations(Representation):
-    """`contains(0; 3)`: every link, its container first."""
+    """The format that lists every link with its container first, as in `contains(0; 3)`."""
 
     _STATEMENT = re.compile(r"contains\s*\(\s*(\d+)\s*;\s*(\d+)\s*\)")
 
@@ -75,6 +85,7 @@ class Relations(Representation):
         return decoded
 
     def _read(self, decoded: Decoded, places: dict[str, int], first: str, second: str) -> None:
+        """Add the link that a statement's two mention numbers stand for to `decoded`."""
         decoded.add(places.get(first), places.get(second))
 
     def _statements(self, chunk: Chunk) -> Iterable[str]:
@@ -83,7 +94,7 @@ class Relations(Representation):
 
 
 class Containers(Relations):
-    """`contains(3; 0)` or `contains(4; _)`: every mention, and then its container."""
+    """The format that gives each mention's container: `contains(3; 0)` or `contains(4; _)`."""
 
     _STATEMENT = re.compile(r"contains\s*\(\s*(\d+)\s*;\s*(\d+|_)\s*\)")
 
@@ -96,7 +107,7 @@ class Containers(Relations):
 
 
 class OneContainer(Representation):
-    """An example for each mention: `| 3` asks, and `0` or `_` answers."""
+    """The format with an example for each mention, where `| 3` asks and `0` or `_` answers."""
 
     def encode(self, chunk: Chunk) -> list[Example]:
         prompt = self.prompt(chunk)
@@ -116,10 +127,13 @@ class OneContainer(Representation):
 
 
 class Natural(Representation):
-    """`2001 contains lumpectomy.` Where words fit several pairs, the closest pair is taken."""
+    """The format that states links in words, as in `2001 contains lumpectomy.`
+
+    Where the words fit several pairs of mentions, the closest pair is taken.
+    """
 
     def __init__(self, writable: Callable[[str], str] = str) -> None:
-        """`writable` gives a mention as the model can write it: T5 has no `<`, `µ` or `≥`."""
+        """Take a function that spells a mention as the model can: T5 has no `<`, `µ` or `≥`."""
         self._writable = writable
 
     def prompt(self, chunk: Chunk) -> str:
@@ -150,6 +164,7 @@ class Natural(Representation):
         return (f"{name[container]} contains {name[item]}." for container, item in chunk.links)
 
     def _names(self, chunk: Chunk) -> list[str]:
+        """Return the text of each of a chunk's mentions, as the model can write it."""
         text, start = chunk.text, chunk.start
         names = (
             _words(text[mention.start - start : mention.end - start]) for mention in chunk.mentions
@@ -158,7 +173,7 @@ class Natural(Representation):
 
 
 class Pairwise(Representation):
-    """A window with two marked mentions, and one of three classes."""
+    """The format with two tagged mentions in a window as input, and one of three classes."""
 
     def prompt(self, chunk: Chunk) -> str:
         return chunk_markup.marked(chunk, ["", ""])
@@ -173,7 +188,7 @@ class Pairwise(Representation):
 
 
 class Pointing(Containers):
-    """The pointer model reads the text as it is. Its choices are those of containers."""
+    """The pointer model's format, with untagged text as input and the outputs of `Containers`."""
 
     def prompt(self, chunk: Chunk) -> str:
         return chunk.text
@@ -190,13 +205,17 @@ REPRESENTATIONS: dict[str, Representation] = {
 
 
 def one_each(chunk: Chunk) -> list[Link]:
-    """Of a mention's containers, the nearest innermost one: closure then gives the outer ones."""
+    """Return a chunk's links with one container for each item: the nearest innermost one.
+
+    Closure then gives the outer ones.
+    """
     links = set(chunk.links)
     containers = defaultdict(list)
     for container, item in chunk.links:
         containers[item].append(container)
 
     def rank(container: int, item: int) -> tuple[bool, int]:
+        """Return a sort key that puts an item's innermost and nearest containers first."""
         is_outer = any((container, other) in links for other in containers[item])
         return is_outer, abs(container - item)
 
@@ -207,15 +226,17 @@ def one_each(chunk: Chunk) -> list[Link]:
 
 
 def _answers(chunk: Chunk) -> list[tuple[int, str]]:
-    """For each mention in text order, its number and its container's."""
+    """Return each mention's number with its container's number or `_`, in text order."""
     numbers = chunk_markup.numbers(chunk)
     containers = {item: str(numbers[container]) for container, item in one_each(chunk)}
     return [(number, containers.get(place, NONE)) for place, number in enumerate(numbers)]
 
 
 def _places(chunk: Chunk) -> dict[str, int]:
+    """Map each mention's number in the markup to its index in the chunk."""
     return {str(number): place for place, number in enumerate(chunk_markup.numbers(chunk))}
 
 
 def _words(text: str) -> str:
+    """Return the text with anything like a mention tag escaped, and its whitespace collapsed."""
     return " ".join(plain(text).split())

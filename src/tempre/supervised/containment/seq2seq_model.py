@@ -15,12 +15,14 @@ from tempre.supervised.containment.representations import CUT_OFF, NONE, Decoded
 from tempre.supervised.trainable_model import IGNORED, Batch, pretrained
 
 MOST_OUTPUT = 512
-FOR_A_NUMBER = 8
-FOR_A_MENTION = 32
-"""Word pieces, enough for four links. A model that repeats itself is stopped there."""
+OUTPUT_TOKENS_FOR_NUMBER = 8
+OUTPUT_TOKENS_PER_MENTION = 32
+"""The output tokens allowed per mention, enough for four links. This stops endless repetition."""
 
 
 class Seq2Seq(ContainmentModel):
+    """An encoder-decoder that generates a chunk's CONTAINS links as text."""
+
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         self.network = pretrained(reader)
@@ -66,9 +68,10 @@ class Seq2Seq(ContainmentModel):
         self.network.save_pretrained(folder)
 
     def _favouring_links(self, threshold: float | None) -> dict[str, Any]:
-        """A container wins if it has the `threshold` of what it and `_` have together.
+        """Return the generation options that bias the no-link token `_` by a threshold.
 
-        So each `_` costs a beam the threshold's log-odds, and lengths play no part.
+        A container wins if it has the share `threshold` of the probability that it and `_` have
+        together. So each `_` adds the threshold's log-odds to a beam, and lengths play no part.
         """
         if threshold is None:
             return {}
@@ -77,6 +80,7 @@ class Seq2Seq(ContainmentModel):
         return {"sequence_bias": bias, "length_penalty": 0.0}
 
     def _limit(self, example: Example) -> int:
+        """Return the most tokens that may be generated for an example."""
         if self.reader.system.representation == "1-container":
-            return FOR_A_NUMBER
-        return min(self.most_output, FOR_A_MENTION * len(example.chunk.mentions))
+            return OUTPUT_TOKENS_FOR_NUMBER
+        return min(self.most_output, OUTPUT_TOKENS_PER_MENTION * len(example.chunk.mentions))

@@ -27,7 +27,10 @@ ACTIVATIONS_OF_A_STEP = 2**31 - 1
 
 
 def load_base(reader: Reader) -> Any:
-    """Load the model onto its device. It is not trained, so it needs no copy in float32."""
+    """Load the frozen language model onto its device, set up to attend over packed prompts.
+
+    It is not trained, so it needs no copy in float32.
+    """
     system = reader.system
     device = hardware.choose_device(system)
     options = {"dtype": hardware.precision_on(device, system), "device_map": device}
@@ -51,7 +54,7 @@ def load_base(reader: Reader) -> Any:
 
 @torch.no_grad()
 def _use_forest_attention(model: Any, probe: Tokens) -> None:
-    """Switch the model's attention, and verify that a forest then gives what plain passes give."""
+    """Switch the model to attention over packed prompts, and check that its logits stay equal."""
     layer_windows(model.config)
     if getattr(model, "_is_stateful", False):
         raise NotImplementedError("it has recurrent layers, which heed no attention mask")

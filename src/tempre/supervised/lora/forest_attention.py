@@ -19,14 +19,16 @@ from tempre.supervised.lora.token_forest import Forest
 
 ATTENTION = "tempre_forest"
 BLOCK = {"cpu": 128, "cuda": 1024}
-"""Tokens in a block. A CPU pays for every score, and a GPU for every call."""
+"""The number of tokens in a block. A CPU pays for every score, and a GPU for every call."""
 
 
 class Blocks(NamedTuple):
+    """The keys and the attention mask for each block of a packed sequence."""
+
     seen: Tensor
     """The places of the tokens that each block attends to, one block after another."""
     masks: Sequence[Tensor]
-    """For each block, what is added to the score of each of its tokens for each seen one."""
+    """The additive attention mask of each block, from its own tokens to the `seen` ones."""
 
 
 def last_logits(model: Any, forest: Forest) -> Tensor:
@@ -44,6 +46,7 @@ def last_logits(model: Any, forest: Forest) -> Tensor:
 
 
 def _cut_into_blocks(forest: Forest, window: int | None, dtype: torch.dtype) -> Blocks:
+    """Split a packed sequence into blocks, and build the attention mask of each."""
     places = torch.arange(len(forest.tokens), device=forest.tokens.device)
     seen_by_block, masks = [], []
     for own in places.split(BLOCK[places.device.type]):
@@ -69,7 +72,10 @@ def _attend(
     s_aux: Tensor | None = None,
     **_: object,
 ) -> tuple[Tensor, None]:
-    """Follows transformers' AttentionInterface: (1, heads, tokens, size) in, tokens first out."""
+    """Compute one layer's attention over packed prompts, block by block.
+
+    It follows transformers' AttentionInterface: (1, heads, tokens, size) in, tokens first out.
+    """
     if s_aux is not None:
         raise NotImplementedError("it has attention sinks")
     seen, masks = blocks_of_layer[module.layer_idx]
@@ -87,7 +93,10 @@ def _attend(
 def _attend_in_block(
     queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor, softcap: float | None
 ) -> Tensor:
-    """Queries are (key heads, heads that share them, tokens, size), so the keys need no copies."""
+    """Compute masked attention for one block of queries that are already scaled.
+
+    Queries are (key heads, heads that share them, tokens, size), so the keys need no copies.
+    """
     rows, mask = queries.flatten(1, 2), mask.repeat(queries.shape[1], 1)
     if softcap is not None:
         scores = (rows @ keys.mT / softcap).tanh() * softcap + mask

@@ -15,24 +15,27 @@ from tempre.supervised.relations.relation_classes import CLASSES, IMPOSSIBLE
 from tempre.supervised.trainable_model import Batch
 
 NO_OPTION = -1
-"""In place of a letter's number, for a class that the prompt does not offer."""
+"""The letter index that marks a class which the prompt does not offer."""
 OVERLAP = CLASSES.index(Label.OVERLAP)
 KINDS_OF_OVERLAP = [CLASSES.index(relation) for relation in meanings(Label.OVERLAP)]
 
 MOST_ACTIVATION_BYTES = 4e9
-"""Beyond this, the backward pass computes each layer again, instead of keeping its activations."""
+"""The size of the activations above which gradient checkpointing is turned on."""
 ACTIVATIONS = 40
 """Roughly how many numbers a layer keeps for each token, in units of the model's width."""
 
 
 class LetterNetwork(nn.Module):
-    """Its inputs are a forest of prompts, and for each the `letters` of the classes."""
+    """A language model that scores each class by the probability of its option's letter.
+
+    Its inputs are a `Forest` of prompts and, for each prompt, the `letters` of the classes.
+    """
 
     accepts_loss_kwargs = False  # Or the Trainer would add its own to the inputs.
     weights: Tensor
 
     def __init__(self, model: Any, spellings: Sequence[list[int]]) -> None:
-        """`spellings` has the tokens of each letter, such as `A`, `a` and ` A`."""
+        """Wrap a model, given the token ids that spell each letter, such as `A`, `a` and ` A`."""
         super().__init__()
         self.model, self._spellings = model, spellings
         self.register_buffer("weights", torch.ones(len(CLASSES)), persistent=False)
@@ -41,13 +44,16 @@ class LetterNetwork(nn.Module):
         """Whether it answers `overlap`, since training has not told the three kinds apart."""
 
     def forward(self, labels: Tensor, **inputs: Tensor) -> Batch:
-        """The loss is over the whole vocabulary, so the model also learns to write a letter."""
+        """Return the weighted cross-entropy loss of a batch.
+
+        It is over the whole vocabulary, so the model also learns to write a letter.
+        """
         self._save_memory(len(inputs["tokens"]))
         logprobs = _with_overlap(self._logprobs(**inputs))
         return {"loss": -(labels * self.weights * logprobs).sum(dim=1).mean()}
 
     def scores(self, **inputs: Tensor) -> Tensor:
-        """Return a row for each pair of the batch, and a column for each class."""
+        """Return log probabilities, with a row for each pair and a column for each class."""
         logprobs = self._logprobs(**inputs)
         if self.joins_overlaps:
             logprobs = _with_overlap(logprobs)
@@ -59,10 +65,12 @@ class LetterNetwork(nn.Module):
         return {name: each.detach() for name, each in self.named_parameters() if each.requires_grad}
 
     def load_state_dict(self, state_dict: Mapping[str, Any], *arguments: Any, **named: Any) -> Any:
+        """Load the adapter's weights, without reporting the frozen ones as missing."""
         found = super().load_state_dict(state_dict, strict=False)
         return found._replace(missing_keys=sorted(self.state_dict().keys() - state_dict.keys()))
 
     def _logprobs(self, letters: Tensor, **forest: Tensor) -> Tensor:
+        """Return for each prompt the log probability of each class's letter as the next token."""
         of_token = last_logits(self.model, Forest(**forest)).log_softmax(dim=1)
         spelled = of_token[:, [*chain(*self._spellings)]].split([*map(len, self._spellings)], dim=1)
         of_letter = torch.stack([own.logsumexp(dim=1) for own in spelled], dim=1)
@@ -70,6 +78,7 @@ class LetterNetwork(nn.Module):
         return of_class.masked_fill(letters == NO_OPTION, IMPOSSIBLE)
 
     def _save_memory(self, tokens: int) -> None:
+        """Turn on gradient checkpointing if this many tokens would need too much memory."""
         config = self.model.config.get_text_config(decoder=True)
         numbers = tokens * config.num_hidden_layers * config.hidden_size * ACTIVATIONS
         is_large = numbers * self.model.dtype.itemsize > MOST_ACTIVATION_BYTES

@@ -49,13 +49,13 @@ class Prompts(NamedTuple):
 
     forest: Forest
     letters: Tensor
-    """For each pair and class, the number of its option's letter."""
+    """The index of the option's letter, for each pair and class."""
     pairs: Sequence[Pair]
 
 
 class LoraClassifier(PairClassifier[Prompts]):
     def __init__(self, reader: Reader, adapter: Path | None = None) -> None:
-        """Without the folder of a trained `adapter`, it gets a new one."""
+        """Load the base model with the trained `adapter`, or with a new one if none is given."""
         super().__init__(reader)
         require_extra("peft", "lora", "the kind lora")
         system, settings = reader.system, reader.system.checkpoint
@@ -82,11 +82,11 @@ class LoraClassifier(PairClassifier[Prompts]):
             for scheme in SCHEME_RELATIONS
         }
         self._scheme: Scheme = "intervals"
-        """That of the training notes. It decides the options, whatever notes are asked about."""
+        """The training notes' label scheme, which decides the options for all other notes too."""
 
     @classmethod
     def load(cls, system: Supervised, folder: Path, language: str) -> Self:
-        """Load a trained adapter, which is asked in the words and the scheme that it learned."""
+        """Load a trained adapter, with the prompt and the label scheme that it was trained on."""
         with opening(folder / PROMPT_FILE):
             stored = read_stored(folder / PROMPT_FILE)
         keys = system.model_dump(exclude=PROMPT_KEYS) | stored["keys"]
@@ -111,7 +111,10 @@ class LoraClassifier(PairClassifier[Prompts]):
     def training_examples(
         self, document: Document, pairs: Sequence[Pair], size: int
     ) -> list[Prompts]:
-        """Leave out vague pairs, which have no option, and mix the pairs that share a text."""
+        """Return examples without the vague pairs, shuffled among pairs that share a text.
+
+        The prompt has no option for a vague pair.
+        """
         self._scheme = document.scheme
         if not (pairs := [pair for pair in pairs if pair.relations]):
             return []
@@ -133,12 +136,13 @@ class LoraClassifier(PairClassifier[Prompts]):
         return forest._asdict() | {"letters": torch.cat([each.letters for each in examples])}
 
     def _split(self, placed: Sequence[Placed], most: int) -> list[Prompts]:
-        """Cut the pairs into the fewest examples of about equal size."""
+        """Divide pairs into the fewest examples of about equal size, with up to `most` each."""
         count = ceil(len(placed) / most)
         cuts = [len(placed) * part // count for part in range(1, count + 1)]
         return [self._example(placed[a:b]) for a, b in zip([0, *cuts], cuts, strict=False)]
 
     def _example(self, placed: Sequence[Placed]) -> Prompts:
+        """Pack the prompts about some pairs into one example, if each fits the context."""
         prompts, letters = zip(*(self._prompt(*each) for each in placed), strict=True)
         if max(map(len, prompts)) > self._context:
             raise TempreError(

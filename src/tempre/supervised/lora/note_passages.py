@@ -17,7 +17,7 @@ from tempre.supervised.chunks import Chunk, Cutter
 
 OMISSION = "\n[…]\n"
 SPARE = 64
-"""Tokens of the context that are kept free, since the longest prompt is only estimated."""
+"""This many tokens of the context are kept free, since the longest prompt is only estimated."""
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,10 @@ Placed = tuple[Document, Pair]
 
 
 class NotePassages:
-    """`prompt_length` counts the tokens of the prompt about a pair."""
+    """A chooser of the text to show for each pair: its whole note, or a passage of it.
+
+    `prompt_length` counts the tokens of the prompt about a pair.
+    """
 
     def __init__(
         self, reader: Reader, context: int, prompt_length: Callable[[Document, Pair], int]
@@ -46,6 +49,7 @@ class NotePassages:
             )
 
         def fits_twice(chunk: Chunk) -> bool:
+            """Tell whether a passage of two chunks of this size would fit the model's context."""
             return self._fits(_passage(document, [chunk]), times=2)
 
         cutter = Cutter(document, self._reader.language, fits_twice, Counter())
@@ -72,6 +76,7 @@ class NotePassages:
         return placed
 
     def _fits(self, document: Document, times: int = 1) -> bool:
+        """Return whether `times` prompts about the note's longest mention fit the context."""
         widest = max(document.mentions, key=lambda m: self._reader.pieces(document.surface(m)))
         return times * self._prompt_length(document, Pair(widest, widest)) + SPARE <= self._context
 

@@ -16,17 +16,22 @@ from tempre.backends.transformers.engine import Tokens
 
 
 class Forest(NamedTuple):
+    """Several prompts packed into one sequence, with each shared prefix stored once."""
+
     tokens: Tensor
     positions: Tensor
-    """The place of each token in its own prompts."""
+    """The position of each token within the prompts that contain it."""
     ends: Tensor
-    """For each token, the place in the row after the last token that follows it in a prompt."""
+    """The index in the row, for each token, just after the last token that attends to it."""
     last_tokens: Tensor
-    """For each prompt, the place of its last token in the row."""
+    """The index in the row of each prompt's last token."""
 
 
 def pack(prompts: Sequence[Tokens]) -> Forest:
-    """Lay out the prompts in one row. `last_tokens` keeps the order in which they are given."""
+    """Pack prompts into one sequence that stores each shared prefix once.
+
+    `last_tokens` keeps the order in which the prompts are given.
+    """
     tokens, positions = [], []
     ends = np.empty(sum(map(len, prompts)), dtype=np.int64)
     last_tokens = [0] * len(prompts)
@@ -45,7 +50,7 @@ def pack(prompts: Sequence[Tokens]) -> Forest:
 
 
 def side_by_side(forests: Sequence[Forest]) -> Forest:
-    """Join several rows into one, in which they share nothing."""
+    """Concatenate packed sequences into one, in which they share no tokens."""
     starts = accumulate((len(each.tokens) for each in forests), initial=0)
     moved = (
         each._replace(ends=each.ends + start, last_tokens=each.last_tokens + start)
@@ -55,6 +60,7 @@ def side_by_side(forests: Sequence[Forest]) -> Forest:
 
 
 def _shared_length(one: Tokens, other: Tokens) -> int:
+    """Return the length of the common prefix of two token sequences."""
     length = min(len(one), len(other))
     differing = np.flatnonzero(one[:length] != other[:length])
     return int(differing[0]) if len(differing) else length

@@ -16,9 +16,10 @@ def write_orderings(
     language: str,
     folder: Path,
 ) -> None:
-    """As `{mentions}/{classifier}.parquet`.
+    """Classify nearby pairs of mentions, and write them to `{mentions}/{classifier}.parquet`.
 
-    `classifiers` has the folders of each one's models, and `notes` those with each one's mentions.
+    `classifiers` maps each classifier to its models' folders. `notes` maps each source of mentions
+    to the notes with those mentions.
     """
     for mentions, documents in notes.items():
         (folder / mentions).mkdir(parents=True, exist_ok=True)

@@ -9,10 +9,12 @@ from tempre.core.sentences import WORD, sentences
 from tempre.supervised.checkpoint_reader import Reader
 
 SPARE_PIECES = 8
-"""Kept free for the model's own tokens, and for words that fall into more pieces once cut."""
+"""The word pieces kept free for special tokens, and for words that split differently once cut."""
 
 
 class Passage(NamedTuple):
+    """A run of a note's words that the tagger reads at once."""
+
     document: Document
     words: list[Span]
 
@@ -26,10 +28,14 @@ class Passage(NamedTuple):
 
 
 def cut_passages(document: Document, reader: Reader, size: int) -> list[Passage]:
-    """Adjacent sentences, up to `size` word pieces. A longer sentence is a passage of its own."""
+    """Cut a note into runs of adjacent sentences, each of up to `size` word pieces.
+
+    A longer sentence is a passage of its own, and is split only if it exceeds the context.
+    """
     piece_ends = [end for _, end in reader.piece_offsets(document.text)]
 
     def pieces(first: Span, last: Span) -> int:
+        """Count the word pieces from the word `first` to the word `last`."""
         return bisect_left(piece_ends, last[1] + 1) - bisect_left(piece_ends, first[0] + 1)
 
     most = reader.context - SPARE_PIECES
@@ -45,7 +51,10 @@ def cut_passages(document: Document, reader: Reader, size: int) -> list[Passage]
 
 
 def _annotated_sentences(document: Document, language: str) -> Iterator[list[Span]]:
-    """The words of each. A section that was not annotated would teach that it has no mentions."""
+    """Yield the word spans of each sentence in the annotated sections of a note.
+
+    A section that was not annotated would teach that it has no mentions.
+    """
     for start, end in sentences(document, language):
         if document.is_annotated(start):
             yield [word.span() for word in WORD.finditer(document.text, start, end)]

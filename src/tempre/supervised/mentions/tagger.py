@@ -15,12 +15,14 @@ from tempre.supervised.trainable_model import IGNORED, Batch, Headed, pretrained
 
 DROPOUT = 0.2
 MASKED_SHARE = 0.1
-"""Of the words in training, so that the context alone must tell some of their tags."""
+"""The share of words masked in training, so that the context alone must tell their tags."""
 SPEED_UP = 10
-"""New layers learn faster than the encoder."""
+"""The factor on the learning rate of the new layers, which learn faster than the encoder."""
 
 
 class Head(nn.Module):
+    """The recurrent and linear layers that turn word vectors into tag logits."""
+
     def __init__(self, hidden_size: int) -> None:
         super().__init__()
         self.dropout = nn.Dropout(DROPOUT)
@@ -47,7 +49,7 @@ class TaggerNetwork(nn.Module):
     def scores(
         self, input_ids: Tensor, attention_mask: Tensor, pieces: Tensor, counts: Tensor
     ) -> Tensor:
-        """For each passage, word and tag. `pieces` tells which word pieces each word covers."""
+        """Return the logits by passage, word and tag. `pieces` masks each word's word pieces."""
         if self.training and self._mask_id is not None:
             is_masked = torch.rand(*pieces.shape[:2], 1, device=pieces.device) < MASKED_SHARE
             input_ids = input_ids.masked_fill((pieces & is_masked).any(dim=1), self._mask_id)

@@ -22,7 +22,10 @@ from tempre.supervised.trainable_model import Batch
 def tag_notes(
     system: Supervised, folders: Sequence[Path], language: str, documents: Sequence[Document]
 ) -> tuple[list[Document], list[dict[str, Any]]]:
-    """Tag each note by the mean probabilities of its models, and also return their records."""
+    """Load the taggers, and return the notes with predicted mentions and the models' records.
+
+    Where several models apply to a note, their probabilities are averaged.
+    """
     tagged: dict[str, Document] = {}
     records: list[dict[str, Any]] = []
     for models, notes in by_fold(folders, documents):
@@ -35,7 +38,10 @@ def tag_notes(
 def find_mentions(
     taggers: Sequence[Tagger], documents: Sequence[Document], size: int
 ) -> list[Document]:
-    """The `taggers` come from one checkpoint, and so cut a note alike."""
+    """Return the notes with the mentions that the taggers' mean probabilities predict.
+
+    The `taggers` must come from one checkpoint, so that they cut a note alike.
+    """
     reader = taggers[0].reader
     passages = [passage for note in documents for passage in cut_passages(note, reader, size)]
     opinions = [_tag_probabilities(tagger, passages) for tagger in taggers]
@@ -47,7 +53,7 @@ def find_mentions(
 
 
 def _tag_probabilities(tagger: Tagger, passages: Sequence[Passage]) -> list[Tensor]:
-    """For each passage, a row for each word."""
+    """Return for each passage the tag probabilities, with a row for each word."""
 
     def tag(batch: Sequence[Passage], inputs: Batch) -> list[Tensor]:
         padded = tagger.network.scores(**inputs).softmax(dim=-1).cpu()

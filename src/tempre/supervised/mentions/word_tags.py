@@ -1,4 +1,4 @@
-"""From mentions to a tag for each word, and back: outside, or the first or a later word of one."""
+"""The conversion of mentions to a BIO tag for each word, and back."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,11 @@ KIND_BEGUN_BY = {tag: kind for kind, tag in BEGINS.items()}
 
 
 def tags_of(words: Sequence[Span], mentions: Sequence[Mention]) -> list[int]:
-    """Of mentions that share a word, the first is kept. A discontinuous one is its first part."""
+    """Return the BIO tag of each word, given the mentions.
+
+    Of mentions that share a word, the first is kept. Only the first part of a discontinuous mention
+    is tagged.
+    """
     starts, ends = [start for start, _ in words], [end for _, end in words]
     tags = [OUTSIDE] * len(words)
     for mention in mentions:
@@ -29,6 +33,7 @@ def tags_of(words: Sequence[Span], mentions: Sequence[Mention]) -> list[int]:
 
 
 def spans_of(words: Sequence[Span], tags: Sequence[int]) -> Iterator[Tagged]:
+    """Yield the start, end and kind of each mention that the words' BIO tags mark."""
     for first, tag in enumerate(tags):
         if kind := KIND_BEGUN_BY.get(tag):
             last = first
@@ -38,7 +43,10 @@ def spans_of(words: Sequence[Span], tags: Sequence[int]) -> Iterator[Tagged]:
 
 
 def likeliest_tags(probabilities: NDArray[np.floating]) -> list[int]:
-    """By Viterbi, among the sequences in which no mention continues that has not begun."""
+    """Return the likeliest valid sequence of BIO tags, by Viterbi decoding.
+
+    In a valid sequence, no mention continues that has not begun.
+    """
     may_follow = np.zeros((TAG_COUNT, TAG_COUNT))
     for kind, tag in CONTINUES.items():
         may_follow[:, tag] = -np.inf

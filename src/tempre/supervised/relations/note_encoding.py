@@ -22,24 +22,29 @@ from tempre.supervised.trainable_model import Batch, pretrained
 
 WIDTH = 128
 CLOCKS = 32
+"""The dimensions of the learned measure of how much time passes between two mentions."""
 DROPOUT = 0.2
 SPEED_UP = 10
-"""New layers learn faster than the encoder."""
+"""The factor on the learning rate of the new layers, which learn faster than the encoder."""
 
 
 class Note(NamedTuple):
+    """An example that holds all the chunks of one note and the pairs to classify."""
+
     chunks: Sequence[Chunk]
     pairs: Sequence[Pair]
 
 
 class Head(nn.Module):
+    """The layers that turn the mention vectors of a note into class logits for its pairs."""
+
     def __init__(self, embedding_size: int, hidden_size: int) -> None:
         super().__init__()
         self.kinds = nn.Embedding(3, embedding_size)
-        """Added to the word pieces in place of tags: outside a mention, in an event, in a time."""
+        """The embeddings added to word pieces in place of tags: no mention, event, or time."""
         self.narrow = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(hidden_size, 2 * WIDTH))
         self.gaps = nn.Embedding(len(STEPS) + 1, 2 * WIDTH)
-        """For the number of sentences since the mention before."""
+        """The embeddings of the number of sentences since the previous mention."""
         self.recurrent = nn.GRU(2 * WIDTH, WIDTH, bidirectional=True)
         self.norm = nn.Sequential(nn.LayerNorm(2 * WIDTH), nn.Dropout(DROPOUT))
         self.roles = nn.Linear(2 * WIDTH, 4 * WIDTH)
@@ -53,7 +58,7 @@ class Head(nn.Module):
         nn.init.constant_(self.advance.bias, -2)
 
     def forward(self, mentions: Tensor, sentences: Tensor, pairs: Tensor) -> Tensor:
-        """For one note. `pairs` has the places of each pair's two mentions."""
+        """Return the class logits of one note's `pairs`, given as indices of their mentions."""
         gaps = sentences.diff(prepend=sentences[:1])
         vectors = self.narrow(mentions) + self.gaps(step_of(gaps))
         vectors = self.norm(vectors + self.recurrent(vectors)[0])

@@ -21,11 +21,13 @@ from tempre.supervised.trainable_model import Batch, pretrained
 DROPOUT = 0.1
 OPENING_TAGS = ["<e>", "<t>"]
 GAP = " ... "
-FOR_THE_TAGS = 32
-"""Word pieces kept free for the tags, the gap, and words that fall into more pieces once cut."""
+RESERVED_PIECES = 32
+"""The word pieces kept free for the tags, the gap, and words that split differently once cut."""
 
 
 class Marked(NamedTuple):
+    """An example that holds one pair and the text with tags around its two mentions."""
+
     text: str
     pairs: tuple[Pair]
 
@@ -60,7 +62,7 @@ class PairEncoding(EncoderClassifier[Marked]):
         self._opening_tags = torch.tensor(reader.tokenizer.convert_tokens_to_ids(OPENING_TAGS))
 
     def examples(self, document: Document, pairs: Sequence[Pair], size: int) -> list[Marked]:
-        passages = Passages(document, self.reader, min(size, self.reader.context - FOR_THE_TAGS))
+        passages = Passages(document, self.reader, min(size, self.reader.context - RESERVED_PIECES))
         return [Marked(passages.marked(pair), (pair,)) for pair in pairs]
 
     def length(self, example: Marked) -> int:
@@ -72,7 +74,7 @@ class PairEncoding(EncoderClassifier[Marked]):
 
 
 class Passages:
-    """What is read for each pair of one note. Its spans count word pieces, not characters."""
+    """A builder of the input text for each pair of a note. Its spans count word pieces."""
 
     def __init__(self, document: Document, reader: Reader, size: int) -> None:
         self._text = document.text
@@ -84,7 +86,11 @@ class Passages:
         self._sentence_edges = sorted({0, *starts, len(offsets)})
 
     def marked(self, pair: Pair) -> str:
-        """The two sentences and all between them, or else half the size around each mention."""
+        """Return the text around a pair, with tags around its two mentions.
+
+        It has their sentences and all between them if that fits, or else half the size around each
+        mention.
+        """
         first, second = (self._piece_at(mention.start) for mention in pair[:2])
         start, stop = self._sentence(first)[0], self._sentence(second)[1]
         if stop - start <= self._size:
@@ -96,21 +102,26 @@ class Passages:
         return GAP.join(self._with_tags(*part) for part in parts)
 
     def _piece_at(self, offset: int) -> int:
+        """Return the index of the word piece at a character offset."""
         return min(bisect_right(self._ends, offset), len(self._ends) - 1)
 
     def _sentence(self, piece: int) -> Span:
+        """Return the range of word pieces of the sentence that contains a piece."""
         following = bisect_right(self._sentence_edges, piece)
         return self._sentence_edges[following - 1], self._sentence_edges[following]
 
     def _around(self, piece: int) -> Span:
-        """Within its sentence."""
+        """Return a range of up to half the passage size around a piece, within its sentence."""
         start, stop = self._sentence(piece)
         half = self._size // 2
         start = max(start, min(piece - half // 2, stop - half))
         return start, min(stop, start + half)
 
     def _with_tags(self, pieces: Span, mentions: Sequence[Mention]) -> str:
-        """A mention that runs past the passage is closed at its end."""
+        """Return the text of a range of word pieces, with tags around the mentions.
+
+        A mention that runs past the passage is closed at its end.
+        """
         start, end = self._starts[pieces[0]], self._ends[pieces[1] - 1]
         tags = []
         for mention in mentions:

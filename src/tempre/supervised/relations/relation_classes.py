@@ -11,15 +11,15 @@ from tempre.core.relations import READINGS, Label, Reading, Relation, meanings
 from tempre.core.tables import P_VAGUE, PROBABILITIES
 
 CLASSES: tuple[Reading | None, ...] = (*READINGS.values(), None)
-"""None is vague."""
+"""The classes that a classifier tells apart, where None stands for a vague pair."""
 
 EXPONENTS: dict[ClassWeights, float] = {"none": 0, "sqrt": 0.5, "balanced": 1}
 IMPOSSIBLE = -1e4
-"""A score whose probability is 0. Minus infinity would make the loss not a number."""
+"""A logit whose probability is 0. Minus infinity would make the loss NaN."""
 
 
 class Output(nn.Module):
-    """The last layer. It never answers with a class that training did not show."""
+    """A classifier's last layer, which never predicts a class that training did not show."""
 
     weights: Tensor
 
@@ -33,9 +33,11 @@ class Output(nn.Module):
         return scores.masked_fill(self.weights == 0, IMPOSSIBLE)
 
     def weigh(self, targets: Tensor, class_weights: ClassWeights) -> None:
+        """Set the class weights of the loss from the training targets."""
         self.weights.copy_(weights_of_classes(targets, class_weights))
 
     def loss(self, scores: Tensor, targets: Tensor) -> Tensor:
+        """Return the cross-entropy loss with the class weights."""
         return nn.functional.cross_entropy(scores, targets, self.weights)
 
 
@@ -47,7 +49,7 @@ def weights_of_classes(targets: Tensor, class_weights: ClassWeights) -> Tensor:
 
 
 def targets(pairs: Sequence[Pair]) -> Tensor:
-    """A row for each pair. Conflicting gold labels share it equally."""
+    """Return each pair's gold distribution over the classes. Conflicting labels share equally."""
     rows = []
     for pair in pairs:
         gold = pair.relations or {None}
@@ -57,7 +59,7 @@ def targets(pairs: Sequence[Pair]) -> Tensor:
 
 
 def prediction_row(chances: Sequence[float], is_turned: bool) -> dict[str, object]:
-    """From the probability of each class, for the pair as classified or the other way round.
+    """Turn a pair's class probabilities into a row of predictions, inverted if `is_turned`.
 
     The answer is the likeliest relation of the likeliest label, since scores count the labels.
     """

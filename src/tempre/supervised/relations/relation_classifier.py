@@ -13,6 +13,8 @@ from tempre.supervised.trainable_model import Batch, Headed, Learner
 
 
 class WithPairs(Protocol):
+    """An example that holds the pairs to classify."""
+
     @property
     def pairs(self) -> Sequence[Pair]: ...
 
@@ -30,7 +32,7 @@ class Network(nn.Module):
         self.encoder, self.head = encoder, head
 
     def scores(self, **inputs: Tensor) -> Tensor:
-        """A row for each pair of the batch, and a column for each class."""
+        """Return logits, with a row for each pair of the batch and a column for each class."""
         raise NotImplementedError
 
     def forward(self, labels: Tensor, **inputs: Tensor) -> Batch:
@@ -38,11 +40,14 @@ class Network(nn.Module):
 
 
 class PairClassifier(Learner[E]):
-    """A model whose `network` has `scores`, as a `Network` does."""
+    """A model that classifies pairs of mentions. Its `network` has `scores`, like `Network`."""
 
     @abstractmethod
     def examples(self, document: Document, pairs: Sequence[Pair], size: int) -> list[E]:
-        """They hold the `pairs` in the same order. Each pair is `in_reading_order`."""
+        """Return examples that hold a note's `pairs` in the given order.
+
+        Each pair must be `in_reading_order`.
+        """
 
     def training_examples(self, document: Document, pairs: Sequence[Pair], size: int) -> list[E]:
         """Return the examples to learn from, which may reorder the pairs or leave some out."""
@@ -50,19 +55,24 @@ class PairClassifier(Learner[E]):
 
     @abstractmethod
     def weigh(self, targets: Tensor, class_weights: ClassWeights) -> None:
-        """Take note of how often training shows each class."""
+        """Set the class weights of the loss from the training targets."""
 
     def labels(self, examples: Sequence[E]) -> Tensor:
         return targets([pair for example in examples for pair in example.pairs])
 
 
 class EncoderClassifier(PairClassifier[E], Headed[E]):
+    """A classifier of pairs that consists of a fine-tuned encoder and a head."""
+
     def weigh(self, targets: Tensor, class_weights: ClassWeights) -> None:
         self.network.head.output.weigh(targets, class_weights)
 
 
 def in_reading_order(pair: Pair) -> Pair:
-    """A classifier sees each pair in one direction, so the direction asked gives nothing away."""
+    """Return the pair with its earlier mention first, inverting its relations if it is swapped.
+
+    A classifier sees each pair in one direction, so the direction asked gives nothing away.
+    """
     first, second = sorted(pair[:2], key=lambda mention: (mention.start, -mention.end, mention.id))
     if first == pair.source:
         return pair

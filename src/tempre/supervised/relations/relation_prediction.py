@@ -24,25 +24,31 @@ from tempre.supervised.relations.relation_classifier import (
 from tempre.supervised.trainable_model import Batch
 
 Questions = Sequence[tuple[Document, Sequence[Pair]]]
-"""Each note with the pairs to answer."""
+"""A list of notes, each with the pairs to answer."""
 
 
 def answer_pairs(
     system: Supervised, folders: Sequence[Path], language: str, questions: Questions
 ) -> tuple[pd.DataFrame, list[Mapping[str, object]]]:
-    """Answer each note by the mean probabilities of its models, and also return their records."""
+    """Load the classifiers, and return their predictions for the pairs and their records.
+
+    Where several models apply to a note, their probabilities are averaged.
+    """
     pairs = {document.id: own for document, own in questions}
     tables, records = [], []
     for models, notes in by_fold(folders, [document for document, _ in questions]):
-        table, own = _by_the_mean(system, models, language, [(n, pairs[n.id]) for n in notes])
+        table, own = _predict_with_ensemble(
+            system, models, language, [(n, pairs[n.id]) for n in notes]
+        )
         tables.append(table)
         records += own
     return prediction_table(pd.concat(tables)), records
 
 
-def _by_the_mean(
+def _predict_with_ensemble(
     system: Supervised, folders: Sequence[Path], language: str, questions: Questions
 ) -> tuple[pd.DataFrame, list[Mapping[str, object]]]:
+    """Predict the pairs from the models' mean probabilities, and also return their records."""
     found = []
     records: list[Mapping[str, object]] = []
     for folder in folders:
@@ -55,6 +61,7 @@ def _by_the_mean(
 
 
 def examples_of(classifier: PairClassifier[Any], questions: Questions, size: int) -> list[Any]:
+    """Turn the notes' pairs, each put in text order, into the classifier's examples."""
     examples = []
     for document, pairs in questions:
         examples += classifier.examples(document, list(map(in_reading_order, pairs)), size)
@@ -62,7 +69,7 @@ def examples_of(classifier: PairClassifier[Any], questions: Questions, size: int
 
 
 def class_probabilities(classifier: PairClassifier[Any], questions: Questions, size: int) -> Tensor:
-    """A row for each pair, in reading order."""
+    """Return the class probabilities, with a row for each pair taken in text order."""
 
     def classify(batch: Sequence[WithPairs], inputs: Batch) -> Sequence[Tensor]:
         chances: Tensor = classifier.network.scores(**inputs).softmax(dim=-1).cpu()
@@ -73,6 +80,7 @@ def class_probabilities(classifier: PairClassifier[Any], questions: Questions, s
 
 
 def as_predictions(questions: Questions, probabilities: Tensor) -> pd.DataFrame:
+    """Turn class probabilities into a table of predictions, in the direction that was asked."""
     asked = [(document.id, pair) for document, pairs in questions for pair in pairs]
     return prediction_table(
         {"document": document, "source": pair.source.id, "target": pair.target.id}

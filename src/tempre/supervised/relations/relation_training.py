@@ -22,7 +22,7 @@ from tempre.supervised.training import Prepared, Scores, Training
 
 
 class RelationTraining(Training):
-    """Its folder of examples holds the notes themselves."""
+    """The training of a classifier of pairs, whose example files hold whole notes."""
 
     def _prepare(self, parts: Sequence[str], course: Course) -> Prepared:
         documents = [document for part in parts for document in jsonl.load(self._file(part))]
@@ -45,4 +45,5 @@ class RelationTraining(Training):
 
 
 def _gold(documents: Sequence[Document]) -> Questions:
+    """Return each note with its gold pairs."""
     return [(document, gold_pairs(document)) for document in documents]
