@@ -1,1 +1,1 @@
-"""What the Snakefile and its scripts need of Python, so that they only wire."""
+"""The Python behind the Snakefile and its scripts, which only connect the parts."""

@@ -9,9 +9,12 @@ from tempre.util import bundle
 from tempre.util.digests import digest_files
 
 FRAME = "tempre.pipeline.job_frame"
-"""It only hands a script the settings, of which each stage lists those that matter."""
+"""The one module that is not hashed.
+
+It only hands a script the settings, of which each stage lists those that matter.
+"""
 IMPORT = re.compile(r"\n *(?:from ([\w.]+) )?import (\([^)]*\)|.*)")
-"""Parsing the whole of each module would add up to a quarter of a second to a job."""
+"""A pattern for import statements. Parsing each module would add up to 0.25 seconds to a job."""
 
 
 @cache
@@ -21,7 +24,7 @@ def digest_code(module: Path) -> str:
 
 
 def dependencies(script: Path) -> set[Path]:
-    """The script, the modules that it imports directly or not, and the files that those read."""
+    """Return the script, the tempre modules that it imports at any depth, and their data files."""
     found, unread = {script}, [script]
     while unread:
         new = _used_by(unread.pop()) - found
@@ -32,6 +35,7 @@ def dependencies(script: Path) -> set[Path]:
 
 @cache
 def _used_by(module: Path) -> frozenset[Path]:
+    """Return the tempre modules that a module imports directly, and the data files that it uses."""
     source = module.read_text(encoding="utf-8")
     used = set()
     for parent, name in _imports(source):
@@ -47,11 +51,15 @@ def _used_by(module: Path) -> frozenset[Path]:
 
 @cache
 def _names_in(folder: Path) -> list[str]:
+    """Return the names of the files and folders in a folder."""
     return [path.name for path in folder.iterdir()]
 
 
 def _imports(source: str) -> Iterator[tuple[str, str]]:
-    """Each imported name with its module, also inside functions. All imports are absolute."""
+    """Yield the module and the name of each import in the source, also inside functions.
+
+    All imports are absolute.
+    """
     for module, names in IMPORT.findall(f"\n{source}"):
         for name in re.findall(r"([\w.]+)(?: as \w+)?", re.sub("#.*", "", names)):
             yield (module, name) if module else (name, "__init__")
@@ -59,6 +67,7 @@ def _imports(source: str) -> Iterator[tuple[str, str]]:
 
 @cache
 def _file_of(module: str) -> Path | None:
+    """Return the source file of a tempre module, or None for any other name."""
     package, *parts = module.split(".")
     if package != "tempre":
         return None

@@ -14,7 +14,10 @@ Notify = Callable[[str], None]
 
 
 def count_uses(corpus: Corpus, dataset: Dataset, path: Path, notify: Notify) -> dict[str, object]:
-    """Only of the keys that were given."""
+    """Summarise what a dataset's keys for folds, training, predictions and privacy would do.
+
+    Only the keys that were given are covered.
+    """
     given = dataset.model_fields_set
     uses: dict[str, object] = {}
     if dataset.folds:
@@ -32,6 +35,7 @@ def count_uses(corpus: Corpus, dataset: Dataset, path: Path, notify: Notify) -> 
 
 
 def _training(dataset: Dataset, path: Path) -> dict[str, int]:
+    """Count a dataset's train, dev and unlabelled notes."""
     if obstacle := dataset.obstacle_to_training(self_training=False):
         raise TempreError(f"options: {obstacle}")
     train, dev = read_splits(dataset, path, contains=False)
@@ -42,6 +46,7 @@ def _training(dataset: Dataset, path: Path) -> dict[str, int]:
 
 
 def _predicted(corpus: Corpus, dataset: Dataset, notify: Notify) -> dict[str, int]:
+    """Count the pairs that have a relation in each of a dataset's files of predictions."""
     from tempre.interchange.given_predictions import imported_systems  # These load pandas.
     from tempre.interchange.prediction_files import read_predictions
 

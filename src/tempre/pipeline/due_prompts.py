@@ -13,7 +13,7 @@ Wildcards = Mapping[str, str]
 
 
 def list_due(run: Run, due: Sequence[Wildcards]) -> None:
-    """Store the prompts that this run asks, with their templates and examples."""
+    """Write the list of prompts that this run must ask, with their templates and examples."""
     # Every run imports this module, and one without models needs no strategies.
     from tempre.zeroshot.prompt_inputs import gather, write_prompt_inputs
 
@@ -45,13 +45,15 @@ def has_replies(shard: Wildcards) -> bool:
 
 
 def inputs_of(job: Job) -> list[str]:
-    """Return the file with a due prompt's template and examples, if it has any."""
+    """Return the file with the template and examples of a job's prompt, if it has any."""
     return [job.path(paths.DUE_INPUTS)] if job.prompt.has_inputs else []
 
 
 def new_replies(job: Job) -> Path:
+    """Return the file in which a model's job leaves its replies to this job's prompt."""
     return Path(job.path(paths.NEW_REPLIES))
 
 
 def error_file(job: Job) -> Path:
+    """Return the file in which a model's job leaves the error that this job's prompt met."""
     return Path(job.path(paths.PROMPT_ERROR))

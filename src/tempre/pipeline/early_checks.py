@@ -1,4 +1,4 @@
-"""A fault in a dataset, a model or a key stops a run at its start, and not hours into it."""
+"""The checks of datasets, models and API keys that stop a faulty run at its start."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -24,7 +24,10 @@ from tempre.util.terminal import tell
 
 
 def check_datasets(run: Run, jobs: Sequence[Any]) -> None:
-    """Only as far as the `jobs` need them: to read a corpus or to load spaCy takes seconds."""
+    """Raise an error if a dataset cannot be read, or lacks what the planned `jobs` need.
+
+    Nothing else is checked, since reading a corpus or loading spaCy takes seconds.
+    """
     rules: dict[str | None, set[str]] = defaultdict(set)
     for job in jobs:
         rules[job.wildcards_dict.get("dataset")].add(job.name)
@@ -44,7 +47,10 @@ def check_datasets(run: Run, jobs: Sequence[Any]) -> None:
 
 
 def _check_training_notes(run: Run, jobs: Sequence[Any]) -> None:
-    """One fold of each system stands for all. A corpus that is not yet downloaded must wait."""
+    """Raise an error if a system with folds, a transfer or a learning curve lacks training notes.
+
+    One fold of each system stands for all. A corpus that is not yet downloaded must wait.
+    """
     due = (Job(run, job.wildcards_dict).experiment for job in jobs if job.name == "choose_notes")
     for training in {(each.dataset, each.system): each for each in due}.values():
         if all(run.corpus(name).exists() for name in [*training.sources, *training.scored_on]):
@@ -53,6 +59,7 @@ def _check_training_notes(run: Run, jobs: Sequence[Any]) -> None:
 
 
 def check_models(run: Run, jobs: Sequence[Any], site: Site) -> None:
+    """Raise an error if a model that the planned `jobs` use cannot be fetched or asked."""
     if checked := [job.wildcards_dict["model"] for job in jobs if job.name == "check"]:
         # Any other fault shows in the model's own check, where it does not hide the other models.
         _refuse([fault for name in sorted(checked) for fault in _faults(run, name, site)])
@@ -77,7 +84,10 @@ def check_models(run: Run, jobs: Sequence[Any], site: Site) -> None:
 
 
 def check_solver(run: Run, jobs: Sequence[Any]) -> None:
-    """The jobs' own environment may still have Gurobi, so this does not stop the run."""
+    """Warn if the config names Gurobi for a planned job, but it is not installed here.
+
+    The jobs' own environment may still have it, so this does not stop the run.
+    """
     is_needed = run.config.enforce.solver == "gurobi" and any(job.name == "enforce" for job in jobs)
     if is_needed and not find_spec("gurobipy"):
         tell(
@@ -87,18 +97,23 @@ def check_solver(run: Run, jobs: Sequence[Any]) -> None:
 
 
 def _faults(run: Run, name: str, site: Site) -> list[str]:
+    """Return an error message for each problem that keeps the named model from being asked."""
     record = Path(paths.fill(paths.WEIGHTS, model=name))
     faults = faults_of(run.config.models[name], record, site)
     return [f"the model '{name}' cannot be asked: {fault}" for fault in faults]
 
 
 def _refuse(faults: Sequence[str]) -> None:
+    """Raise one error that lists the faults, if there are any."""
     if faults:
         raise TempreError("\n  ".join(faults))
 
 
 def _needs_requests(run: Run, name: str, jobs: Sequence[Any]) -> bool:
-    """A job that finds all its replies in the journal never opens its model."""
+    """Tell whether the planned jobs will send the named model any request.
+
+    A job that finds all its replies in the journal never opens its model.
+    """
     if not Path(paths.JOURNAL).exists():
         return True
     from tempre.pipeline.plan.plan_rows import plan  # It is slow, but runs only after a fault.
@@ -114,6 +129,7 @@ def _needs_requests(run: Run, name: str, jobs: Sequence[Any]) -> bool:
 
 
 def _check_weights(model: Model, record: Path, base: Path) -> None:
+    """Raise an error if a model not yet fetched cannot be found, or its local adapter is bad."""
     if not record.exists() or weights.read_weights(record).source != model.id:
         weights.check(model, weights.local_folder(model, base))
     if model.adapter and (folder := absolute(model.adapter, base)).is_dir():
@@ -121,11 +137,13 @@ def _check_weights(model: Model, record: Path, base: Path) -> None:
 
 
 def _tell_of_losses(name: str, dataset: Dataset, corpus: Corpus) -> None:
+    """Print the warnings about what was dropped on reading a dataset's corpus."""
     for warning in (corpus if dataset.is_public else corpus.without_labels()).loss_warnings():
         tell(f"{name}: {warning}")
 
 
 def _check_corpus(run: Run, name: str, path: Path) -> None:
+    """Read a corpus, and raise an error if it lacks the links, text or scheme the run needs."""
     dataset = run.config.datasets[name]
     corpus = read_corpus(dataset, path, run.base)
     _tell_of_losses(name, dataset, corpus)

@@ -23,17 +23,21 @@ from tempre.pipeline.slurm_states import FAILURES, INTERRUPTIONS
 
 MOST_SECONDS_BETWEEN_LOOKS = 180
 BUSY_CONTROLLER = re.compile("timed out|Unable to contact|temporarily|MaxSubmit")
-"""In what `sbatch` says when it refuses a job that it may take later."""
+"""A pattern for the messages with which `sbatch` refuses a job that it may take later."""
 
 
 def register_executors(importing: Import) -> None:
+    """Replace Snakemake's local and SLURM executors with those that retry selectively."""
     for name, executor in {"local": LocalExecutor, "slurm": SlurmExecutor}.items():
         executor.importing = importing
         registry.ExecutorPluginRegistry().get_plugin(name).executor = executor
 
 
 class SelectiveRetries:
-    """Snakemake retries any failed job that has attempts left, so this uses up the futile ones."""
+    """An executor mixin that retries a failed job only if another attempt may succeed.
+
+    Snakemake retries any failed job that has attempts left, so this uses up the futile ones.
+    """
 
     importing: ClassVar[Import]
 
@@ -42,15 +46,17 @@ class SelectiveRetries:
         super().__init__(workflow, logger)  # type: ignore[call-arg]
 
     def run_job_pre(self, job: Any) -> None:
+        """Clear the retry marks of a job's earlier attempt before it starts."""
         self._interrupted.discard(job)
         for mark in self._marks(job):
             mark.clear()
         super().run_job_pre(job)  # type: ignore[misc]
 
     def report_job_error(self, job_info: Any, msg: str | None = None, **details: Any) -> None:
-        """If a model's job fails for good, the prompts that it has finished still go on.
+        """Report a failed job, but let a model's job pass if it finished some prompts.
 
-        The jobs of its other prompts then fail the run.
+        That applies only after its last attempt. The finished prompts then go on, and the jobs of
+        its other prompts fail the run.
         """
         job = job_info.job
         is_final = self._asks_a_model(job) and not self._is_retried(job)
@@ -63,12 +69,16 @@ class SelectiveRetries:
         super().report_job_error(job_info, msg, **details)  # type: ignore[misc]
 
     def handle_job_error(self, job: Any) -> None:
-        """Snakemake calls this just before it decides on a retry."""
+        """Use up a failed job's attempts if a retry cannot help.
+
+        Snakemake calls this just before it decides on a retry.
+        """
         super().handle_job_error(job)  # type: ignore[misc]
         if not self._may_succeed(job):
             job.attempt = max(job.attempt, job.restart_times + 1)
 
     def _is_retried(self, job: Any) -> bool:
+        """Tell whether a failed job will be run again."""
         return self._may_succeed(job) and bool(job.attempt <= job.restart_times)
 
     def _asks_a_model(self, job: Any) -> bool:
@@ -77,11 +87,15 @@ class SelectiveRetries:
         return any(each.name == "prompt_shard" for each in own)
 
     def _may_succeed(self, job: Any) -> bool:
-        """A job of a workflow that imports ours has no marks, and keeps all its attempts."""
+        """Tell whether a retry may help, since the job was interrupted or left a retry mark.
+
+        A job of a workflow that imports ours has no marks, and keeps all its attempts.
+        """
         marks = self._marks(job)
         return job in self._interrupted or not marks or any(mark.is_set for mark in marks)
 
     def _marks(self, job: Any) -> list[RetryMark]:
+        """Return the retry mark of a tempre job, or those of all tempre jobs in a group."""
         jobs = job.jobs if job.is_group() else [job]
         return [RetryMark(each.log[0]) for each in jobs if self.importing.is_own(each)]
 
@@ -91,7 +105,10 @@ class LocalExecutor(SelectiveRetries, local.Executor):  # type: ignore[misc]
 
 
 class SlurmExecutor(SelectiveRetries, slurm.Executor):  # type: ignore[misc]
-    """The plugin's own waits forever for a job that is preempted for good, or that it misses."""
+    """A SLURM executor that finds each job's state from squeue, sacct and the job's log.
+
+    The plugin's own waits forever for a job that is preempted for good, or that it misses.
+    """
 
     def __init__(self, workflow: Any, logger: Any) -> None:
         with one_message():
@@ -105,6 +122,7 @@ class SlurmExecutor(SelectiveRetries, slurm.Executor):  # type: ignore[misc]
         super().__init__(workflow, logger)
 
     async def check_active_jobs(self, active_jobs: list[Any]) -> AsyncIterator[Any]:
+        """Report the jobs that have ended, yield the others, and set the next polling interval."""
         endings = self._endings(active_jobs) if active_jobs else {}
         now = time.monotonic()
         self._ended_at = {id: self._ended_at.get(id, now) for id in endings}
@@ -124,6 +142,7 @@ class SlurmExecutor(SelectiveRetries, slurm.Executor):  # type: ignore[misc]
         )
 
     def report_job_error(self, job_info: Any, msg: str | None = None, **details: Any) -> None:
+        """Report a failed job, and allow a retry if a busy controller refused its submission."""
         if not job_info.external_jobid and BUSY_CONTROLLER.search(
             (msg or "").split("sbatch call")[0]
         ):
@@ -152,6 +171,7 @@ class SlurmExecutor(SelectiveRetries, slurm.Executor):  # type: ignore[misc]
         return {id: state for id, state in endings.items() if state}
 
     def _succeed(self, submitted: Any) -> None:
+        """Report a completed SLURM job, and delete its log unless such logs are kept."""
         self._interrupted.add(submitted.job)  # It can fail now only if its files show too late.
         self.report_job_success(submitted)
         if not self.workflow.executor_settings.keep_successful_logs:
@@ -159,6 +179,7 @@ class SlurmExecutor(SelectiveRetries, slurm.Executor):  # type: ignore[misc]
                 submitted.aux["slurm_logfile"].unlink()
 
     def _fail(self, submitted: Any, state: str) -> None:
+        """Report a SLURM job that ended badly, and allow a retry if it was interrupted."""
         job, id = submitted.job, submitted.external_jobid
         if state in INTERRUPTIONS:
             self._interrupted.add(job)
@@ -176,7 +197,10 @@ class SlurmExecutor(SelectiveRetries, slurm.Executor):  # type: ignore[misc]
         self.report_job_error(submitted, f"{message}. ", aux_logs=[log])
 
     def _allow_time_for_each_prompt(self, job: Any) -> None:
-        """A job may reach its time limit as often as a job for each of its prompts could in all."""
+        """Give a model's job its attempt back after a timeout, up to a limit.
+
+        It may time out as often as separate jobs for each of its prompts could in all.
+        """
         self._timeouts[job] += 1
         further_prompts = len(due_prompts.due_in(job.wildcards_dict)) - 1
         if self._timeouts[job] <= further_prompts * (job.restart_times + 1):

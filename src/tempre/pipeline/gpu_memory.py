@@ -22,7 +22,7 @@ MOST_GIB = {
     "b200": 192,
     "mi300x": 192,
 }
-"""Where several cards share a name, this is the memory of the largest."""
+"""The memory of each GPU model in GiB. Where several cards share a name, it is the largest."""
 
 
 def most_gib(gpu_model: str) -> int | None:

@@ -24,7 +24,10 @@ _until_exit = ExitStack()
 
 
 def open_run(workflow: Any, config: dict[str, object], importing: Import) -> Run:
-    """Every Snakemake process reads the Snakefile, but only the first reads the user's config."""
+    """Return the run's config, which the main process validates and stores for all others.
+
+    Every Snakemake process reads the Snakefile, but only the first reads the user's config.
+    """
     logging.raiseExceptions = False  # On a full disk, each line would bring a traceback.
     parent_watch.claim_jobs(workflow)
     if not workflow.is_main_process:
@@ -45,6 +48,7 @@ def open_run(workflow: Any, config: dict[str, object], importing: Import) -> Run
 
 
 def start(run: Run, jobs: list[Any], site: Site) -> None:
+    """Lock the run's folder, and check the datasets, models and solver before any job starts."""
     with one_message():
         holder = f"another run is at work in {Path.cwd()}"
         _until_exit.enter_context(locked(Path(paths.RUN_FILES, "lock"), holder, wait=False))
@@ -61,12 +65,17 @@ def has_report(jobs: list[Any]) -> bool:
 
 
 def finish(jobs: list[Any]) -> None:
+    """Have `tempre run` print the ranking, if the run has made a report or figures."""
     if any(job.name in ("report", "figures") for job in jobs):
         announce_ranking("made")
 
 
 def announce_ranking(state: Literal["planned", "made"]) -> list[str]:
-    """Have `tempre run` end with the ranking. A planned one shows if there is nothing to do."""
+    """Log where the ranking is, so that `tempre run` prints it at the end.
+
+    A ranking that is only planned is printed if there is nothing to do. The result is an empty list
+    of input files.
+    """
     rankings = {state: Path(paths.RANKING).absolute()}
     logger.info(f"The report is {state}.", extra={"tempre_rankings": rankings})
     return []

@@ -13,9 +13,10 @@ from pathlib import Path
 
 
 def hide_host_packages() -> None:
-    """Leave only tempre and the record of its version, which a job's worker processes need too.
+    """Remove another Python version's packages from `sys.path`, except for tempre itself.
 
-    Snakemake is imported by now, and finds its modules without the search path.
+    The record of tempre's version stays too, since a job's worker processes need both. Snakemake is
+    imported by now, and finds its modules without the search path.
     """
     of_another_python = re.compile(rf"/lib(64)?/python3\.(?!{sys.version_info.minor}\b)\d+")
     if not (hidden := [*filter(of_another_python.search, sys.path)]):

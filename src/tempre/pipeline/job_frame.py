@@ -27,11 +27,17 @@ hide_host_packages()  # Not in `running`, since the script's next imports may lo
 
 @contextmanager
 def running(snakemake: Any, stage: str | None = None) -> Iterator[Job]:
-    """A script without a `stage` makes no results, and leaves no record."""
+    """Set up a Snakemake script's log, signals and error handling, and yield its `Job`.
+
+    With a `stage`, the job's record is written on success. A script without one makes no results.
+    """
     retry = RetryMark(snakemake.log[0])
 
     def stop(number: int, frame: object) -> None:
-        """A scheduler's first signal leaves time to store replies and to stop a server."""
+        """Mark the job for a retry, and exit cleanly on a signal.
+
+        A scheduler's first signal leaves time to store replies and to stop a server.
+        """
         retry.set()
         sys.exit(128 + number)
 
@@ -88,10 +94,12 @@ def labelled(label: str) -> Iterator[None]:
 
 
 def _formatter(opening: str) -> logging.Formatter:
+    """Return a log formatter that starts each line with `opening` and the current label."""
     return logging.Formatter(f"{opening} %(label)s%(message)s", defaults={"label": ""})
 
 
 def _open_log(snakemake: Any) -> None:
+    """Send tempre's log messages to the job's log file and to the terminal."""
     logging.raiseExceptions = False  # On a full disk, each line would bring a traceback.
     log.setLevel(logging.INFO)
     log.propagate = False

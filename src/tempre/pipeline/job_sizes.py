@@ -6,21 +6,25 @@ from tempre.config import Model, Supervised
 from tempre.pipeline.model_sizes import ModelFiles
 
 MB_FOR_A_JOB = 4000
-"""For Snakemake, Python with its libraries, the notes, and a server's front end."""
+"""The memory for Snakemake, Python with its libraries, the notes, and a server's front end."""
 MB_FOR_A_GPU, MB_FOR_A_WORKER = 2000, 6000
-"""For CUDA's own memory on the host, and for the process that vLLM runs for each GPU."""
+"""The host memory for CUDA itself, and for the process that vLLM runs for each GPU."""
 LEAST_MB_TO_TRAIN = 16000
 TOKENS_ON_A_CPU = 10_000
-"""A long note and the default `token_budget`, which is what a job holds keys and values of."""
+"""The tokens whose keys and values a job holds: a long note and the default `token_budget`."""
 LEAST_THREADS, MOST_THREADS = 2, 16
 
 
 def least_memory_mb(entry: Model | Supervised) -> int:
+    """Return the least memory that a job which prompts or trains asks for, in MB."""
     return LEAST_MB_TO_TRAIN if isinstance(entry, Supervised) else MB_FOR_A_JOB
 
 
 def memory_mb(entry: Model | Supervised, files: ModelFiles) -> int:
-    """Return a whole number of GB. The weights count on GPUs too, since they pass the host."""
+    """Estimate the host memory that a model's job needs, in MB rounded up to whole GB.
+
+    The weights count on GPUs too, since they pass through the host.
+    """
     if isinstance(entry, Supervised) and entry.kind == "lora":
         # Only the adapter is trained, so the weights are held once, in the working precision.
         is_wide = entry.precision == "float32" or (entry.precision == "auto" and not entry.gpus)
@@ -39,6 +43,7 @@ def memory_mb(entry: Model | Supervised, files: ModelFiles) -> int:
 
 
 def threads(entry: Model | Supervised, files: ModelFiles) -> int:
+    """Return the number of CPU threads that a model's job asks of a cluster."""
     least = LEAST_THREADS * max(1, entry.gpus)
     if isinstance(entry, Model) and entry.is_served:
         # vLLM needs two cores and one for each GPU, and a cluster may count a core as two CPUs.
@@ -48,4 +53,5 @@ def threads(entry: Model | Supervised, files: ModelFiles) -> int:
 
 
 def _whole_gb(mb: float) -> int:
+    """Round a size in MB up to a multiple of 1,000."""
     return 1000 * ceil(mb / 1000)

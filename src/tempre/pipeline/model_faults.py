@@ -24,7 +24,7 @@ from tempre.pipeline.model_sizes import ModelFiles, fixed_revision, folder_at_ha
 LEAST_BUDGET_OF_ANTHROPIC = 1024
 REASONING = ("reasoning-parser", "reasoning-config")
 SAVING_GPU_MEMORY = ("offload", "quantization", "--load-format", "--hf-overrides")
-"""In the options with which vLLM may hold less than the whole weights."""
+"""Parts of the names of the options with which vLLM may hold less than the whole weights."""
 
 
 class Site(NamedTuple):
@@ -36,19 +36,23 @@ class Site(NamedTuple):
 
 
 def faults_of(model: Model, record: Path, site: Site) -> Iterator[str]:
-    """Yield what stands in the way of any request. `record` is the file of the model's weights."""
+    """Yield a message for each problem in a model's settings that would fail every request.
+
+    `record` is the file that records which weights were fetched.
+    """
     if not model.has_weights:
-        yield from _of_an_api(model)
+        yield from _api_faults(model)
         return
     folder = _small_files(model, record, site.base)
     files = ModelFiles.of(folder)
     if model.is_served:
-        yield from _of_a_server(model, files, site)
+        yield from _server_faults(model, files, site)
     elif model.backend == "transformers":
-        yield from _of_transformers(model, files, folder, site)
+        yield from _transformers_faults(model, files, folder, site)
 
 
 def _small_files(model: Model, record: Path, base: Path) -> Path | None:
+    """Return the folder with a model's config and tokenizer, downloading them if needed."""
     revision, folder = fixed_revision(model, record), folder_at_hand(model, record, base)
     if revision or weights.local_folder(model, base):
         return folder
@@ -57,15 +61,17 @@ def _small_files(model: Model, record: Path, base: Path) -> Path | None:
     return None
 
 
-def _of_an_api(model: Model) -> Iterator[str]:
+def _api_faults(model: Model) -> Iterator[str]:
+    """Yield the problems in the settings of a model behind an API."""
     is_sent = provider_name(model) == "anthropic" and "thinking" not in model.request_options
     if is_sent and 0 < (model.thinking_budget or 0) < LEAST_BUDGET_OF_ANTHROPIC:
         yield f"Anthropic takes no 'thinking_budget' below {LEAST_BUDGET_OF_ANTHROPIC}; raise it"
 
 
-def _of_transformers(
+def _transformers_faults(
     model: Model, files: ModelFiles, folder: Path | None, site: Site
 ) -> Iterator[str]:
+    """Yield the problems in the settings of a model that the transformers backend runs."""
     is_seq2seq, options = files.config.get("is_encoder_decoder"), model.quantization or {}
     if is_seq2seq and model.thinking_budget:
         yield "it is an encoder-decoder, which cannot think; remove its 'thinking_budget'"
@@ -79,17 +85,18 @@ def _of_transformers(
             yield "it has no chat template; give one as 'chat_template' in the config"
     # T5's config has `n_positions` too, but its positions are relative and have no end.
     limits = ["max_position_embeddings", *([] if is_seq2seq else ["n_positions"])]
-    yield from _of_context(model, files.number(*limits))
+    yield from _context_faults(model, files.number(*limits))
     has_bits = options.get("load_in_4bit") or options.get("load_in_8bit")
     extras = [(model.adapter, "peft", "lora"), (has_bits, "bitsandbytes", "quantization")]
     for is_needed, package, extra in extras:
         if is_needed and not (site.has_own_environments or find_spec(package)):
             yield f"it needs {package}; install tempre with the extra '{extra}'"
     if site.on_cluster and not model.device_map and (has_bits or not options):
-        yield from _of_fit(model, files, site.base)
+        yield from _gpu_memory_faults(model, files, site.base)
 
 
-def _of_a_server(model: Model, files: ModelFiles, site: Site) -> Iterator[str]:
+def _server_faults(model: Model, files: ModelFiles, site: Site) -> Iterator[str]:
+    """Yield the problems in the command and settings of a server that tempre starts."""
     program, *given = [*(model.command or ["vllm"]), *model.tuning]
     path = str(absolute(program, site.base)) if "/" in program else program
     if not (site.on_cluster or site.has_own_environments or "{" in path or shutil.which(path)):
@@ -100,7 +107,7 @@ def _of_a_server(model: Model, files: ModelFiles, site: Site) -> Iterator[str]:
     # Both servers take an option in several spellings.
     arguments = [part.replace("_", "-") for word in given for part in word.split("=", 1)]
     if Path(program).name == "vllm" and "--config" not in arguments:
-        yield from _of_vllm(model, files, arguments, site)
+        yield from _vllm_faults(model, files, arguments, site)
     elif Path(program).name == "llama-server" and _sends_budget(model, "thinking_budget_tokens"):
         is_in_environment = "LLAMA_ARG_THINK_BUDGET_MESSAGE" in os.environ
         if not (is_in_environment or "--reasoning-budget-message" in arguments):
@@ -110,27 +117,34 @@ def _of_a_server(model: Model, files: ModelFiles, site: Site) -> Iterator[str]:
             )
 
 
-def _of_vllm(model: Model, files: ModelFiles, arguments: list[str], site: Site) -> Iterator[str]:
+def _vllm_faults(
+    model: Model, files: ModelFiles, arguments: list[str], site: Site
+) -> Iterator[str]:
+    """Yield the problems that vLLM would have with a model's thinking, GPUs or context."""
+
     def has(*options: str) -> bool:
+        """Tell whether any of these options occurs in the server's arguments."""
         return any(option in word for option in options for word in arguments)
 
     if _sends_budget(model, "thinking_token_budget") and not has(*REASONING):
         where = "command" if model.command else "tuning"
         yield f"vLLM needs --reasoning-parser for a 'thinking_budget'; add the model's to '{where}'"
     if not has("--hf-overrides"):
-        yield from _of_heads(files, _tensor_parallelism(model, arguments))
+        yield from _attention_head_faults(files, _tensor_parallelism(model, arguments))
         if not (has("--rope-scaling") or "VLLM_ALLOW_LONG_MAX_MODEL_LEN" in os.environ):
-            yield from _of_context(model, _longest_for_vllm(files))
+            yield from _context_faults(model, _longest_for_vllm(files))
     may_save = "-q" in arguments or has(*SAVING_GPU_MEMORY)
     if site.on_cluster and not may_save:
-        yield from _of_fit(model, files, site.base)
+        yield from _gpu_memory_faults(model, files, site.base)
 
 
 def _sends_budget(model: Model, field: str) -> bool:
+    """Tell whether requests carry the model's thinking budget in this field."""
     return bool(model.thinking_budget and model.request_options.get(field, True))
 
 
 def _tensor_parallelism(model: Model, arguments: list[str]) -> int:
+    """Return the number of GPUs among which vLLM will divide the model's layers."""
     size = "1" if model.command else "{gpus}"
     for option, value in pairwise(arguments):
         if option in ("--tensor-parallel-size", "-tp"):
@@ -138,8 +152,11 @@ def _tensor_parallelism(model: Model, arguments: list[str]) -> int:
     return int(size) if size.isdecimal() else model.gpus
 
 
-def _of_heads(files: ModelFiles, gpus: int) -> Iterator[str]:
-    """Each GPU takes as many heads as the others. Too few heads of keys and values are copied."""
+def _attention_head_faults(files: ModelFiles, gpus: int) -> Iterator[str]:
+    """Yield a problem if vLLM cannot divide the model's attention heads among the GPUs.
+
+    Each GPU takes as many heads as the others. Too few heads of keys and values are copied.
+    """
     heads = files.heads or 0
     shared = files.number("num_key_value_heads") or heads
     counts = [n for n in range(1, heads + 1) if heads % n == 0 and 0 in (shared % n, n % shared)]
@@ -151,7 +168,10 @@ def _of_heads(files: ModelFiles, gpus: int) -> Iterator[str]:
 
 
 def _longest_for_vllm(files: ModelFiles) -> int | None:
-    """vLLM multiplies the model's positions by the factor of most kinds of RoPE scaling."""
+    """Return the longest context that vLLM allows for a model, or None if it is not known.
+
+    vLLM multiplies the model's positions by the factor of most kinds of RoPE scaling.
+    """
     positions = files.number("max_position_embeddings", "n_positions")
     rope = files.config.get("rope_parameters") or files.config.get("rope_scaling") or {}
     if not positions or any(isinstance(each, dict) for each in rope.values()):
@@ -162,12 +182,14 @@ def _longest_for_vllm(files: ModelFiles) -> int | None:
     return max(positions, scaled if is_scaled else 0, files.number("model_max_length") or 0)
 
 
-def _of_context(model: Model, longest: int | None) -> Iterator[str]:
+def _context_faults(model: Model, longest: int | None) -> Iterator[str]:
+    """Yield a problem if the configured `context` exceeds the model's longest."""
     if longest and (model.context or 0) > longest:
         yield f"its 'context' can be at most {longest}; lower it, or leave it out"
 
 
-def _of_fit(model: Model, files: ModelFiles, base: Path) -> Iterator[str]:
+def _gpu_memory_faults(model: Model, files: ModelFiles, base: Path) -> Iterator[str]:
+    """Yield a problem if the model's weights cannot fit into the GPUs that it asks for."""
     if not (gib := most_gib(model.gpu_model or "")):
         return
     if files.config and not files.stored_bytes and not weights.local_folder(model, base):
@@ -184,7 +206,7 @@ def _of_fit(model: Model, files: ModelFiles, base: Path) -> Iterator[str]:
 
 
 def _size_on_the_hub(model: Model) -> int | None:
-    """Return the size of a checkpoint in one file, which has no index that tells it."""
+    """Ask the Hub for the bytes of a single-file checkpoint, which has no index that tells them."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
     with suppress(Exception):  # The download of the model will tell of any fault.

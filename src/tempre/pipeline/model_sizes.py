@@ -12,18 +12,23 @@ from tempre.errors import TempreError
 
 BYTES = {"float32": 4, "bfloat16": 2, "float16": 2}
 PARAMETERS_IN_A_BYTE = {"fp8": 1.0, "mxfp4": 1.8}
-"""Of the quantised checkpoints that the transformers backend unpacks, at most."""
+"""The most parameters in a byte, for each quantisation that the transformers backend unpacks."""
 
 
 @dataclass(frozen=True)
 class ModelFiles:
+    """A model's config and the size of its stored weights."""
+
     config: dict[str, Any]
     """Its config.json, with the keys of a multimodal model's language part on top."""
     stored_bytes: int | None
 
     @classmethod
     def of(cls, path: Path | None) -> Self:
-        """`path` is a folder, in which the weights need not be yet, or a server's one file."""
+        """Read a model's config and size from its folder, or from a server's single file.
+
+        The weights need not be in the folder yet.
+        """
         if not path:
             return cls({}, None)
         if path.is_file():
@@ -32,23 +37,27 @@ class ModelFiles:
         return cls(config | (config.get("text_config") or {}), _stored_bytes(path))
 
     def number(self, *keys: str) -> int | None:
-        """Return the value of the first of these keys that is a number, as families differ."""
+        """Return the first positive integer that the model's config has under these keys.
+
+        Model families name the same setting differently.
+        """
         values = map(self.config.get, keys)
         return next((value for value in values if isinstance(value, int) and value > 0), None)
 
     @property
     def heads(self) -> int | None:
+        """Return the number of attention heads, if the config states it."""
         return self.number("num_attention_heads", "n_head", "num_heads")
 
     @property
     def quantisation(self) -> str | None:
-        """The method with which the stored weights are quantised, if they are."""
+        """Return the method with which the stored weights are quantised, if they are."""
         options = self.config.get("quantization_config")
         return str(options.get("quant_method")) if options else None
 
     @property
     def parameters(self) -> float:
-        """Their number, or 0 if it is not known."""
+        """Estimate the number of parameters from the stored size, or return 0 if it is unknown."""
         packing = PARAMETERS_IN_A_BYTE.get(self.quantisation or "", 1 / self._stored_width)
         return (self.stored_bytes or 0) * packing
 
@@ -62,7 +71,7 @@ class ModelFiles:
         return self.parameters * (width or self._width(model))
 
     def bytes_for_a_token(self, model: Model) -> int:
-        """Return the size of one token's keys and values, or 0 if it is not known."""
+        """Return the bytes that one token takes in the key-value cache, or 0 if unknown."""
         layers = self.number("num_hidden_layers", "n_layer", "num_layers") or 0
         hidden, heads = self.number("hidden_size", "n_embd", "d_model") or 0, self.heads or 1
         size = self.number("head_dim", "d_kv") or hidden // heads
@@ -72,12 +81,18 @@ class ModelFiles:
 
     @property
     def _stored_width(self) -> int:
-        """A checkpoint that names no dtype is from the time when float32 was the rule."""
+        """Return the bytes that one stored parameter takes.
+
+        A checkpoint that names no dtype is from the time when float32 was the rule.
+        """
         named = self.config.get("dtype") or self.config.get("torch_dtype")
         return BYTES.get(str(named), 2 if self.quantisation else 4)
 
     def _width(self, model: Model) -> int:
-        """vLLM runs a checkpoint in float32 at half precision, unless it is told otherwise."""
+        """Return the bytes that one parameter takes once the model is loaded.
+
+        vLLM runs a checkpoint in float32 at half precision, unless it is told otherwise.
+        """
         return BYTES.get(model.dtype) or (2 if model.is_served else self._stored_width)
 
 
@@ -105,7 +120,10 @@ def fixed_revision(model: Model, record: Path) -> str | None:
 
 
 def json_object(file: Path) -> dict[str, Any]:
-    """A file that is missing or damaged counts as empty. Loading the model tells of it."""
+    """Read a JSON object, or return an empty dict if the file is missing or damaged.
+
+    Loading the model reports such a file.
+    """
     with suppress(OSError, ValueError):
         if isinstance(content := json.loads(file.read_bytes()), dict):
             return content
@@ -113,6 +131,7 @@ def json_object(file: Path) -> dict[str, Any]:
 
 
 def _stored_bytes(folder: Path) -> int | None:
+    """Return the total size of a model's weights, from their index or else from the files."""
     files = []
     with suppress(TempreError):
         files = weight_files(folder)

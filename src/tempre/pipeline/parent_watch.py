@@ -13,17 +13,22 @@ SECONDS_BETWEEN_LOOKS = 0.1
 
 
 def claim_jobs(workflow: Any) -> None:
-    """In a cluster job, the parent is the Snakemake inside it, which runs on the same node."""
+    """Put this Snakemake process's id into the environment, so that its jobs can watch it.
+
+    In a cluster job, the parent is the Snakemake inside it, which runs on the same node.
+    """
     if workflow.is_main_process or workflow.remote_exec:
         os.environ[VARIABLE] = str(os.getpid())
 
 
 def end_with_parent() -> None:
+    """Start a thread that terminates this job when the Snakemake that started it has gone."""
     if parent := os.environ.get(VARIABLE):
         threading.Thread(target=_end_after, args=[int(parent)], daemon=True).start()
 
 
 def _end_after(parent: int) -> None:
+    """Wait until the parent process has ended, and then send SIGTERM to the main thread."""
     try:
         process = psutil.Process(parent)
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:

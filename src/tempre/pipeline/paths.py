@@ -95,7 +95,7 @@ FIGURES = REPORT + "/figures"
 
 
 def fill(pattern: str, **values: object) -> str:
-    """The wildcards that get no value stay in the pattern."""
+    """Fill values into the wildcards of a path pattern, and leave the other wildcards in it."""
     return pattern.format_map(_KeepingWildcards(values))
 
 
@@ -105,7 +105,7 @@ def under(root: Path, path: str) -> Path:
 
 
 def of_prompted(pattern: str) -> str:
-    """For a rule that needs the model and the prompt of its system as two wildcards."""
+    """Replace `{system}` in a path pattern with the two wildcards `{model}+{prompt}`."""
     return fill(pattern, system="{model}+{prompt}")
 
 

@@ -16,10 +16,12 @@ from tempre.pipeline.model_sizes import ModelFiles, fixed_revision, folder_at_ha
 from tempre.pipeline.module_import import Import
 
 MINUTES_FOR_A_CHECK = 90
-"""A server may take an hour to start."""
+"""The time limit of a check's job, which allows for a server that takes an hour to start."""
 
 
 class Placement:
+    """The resources and wildcard patterns that send each job to a GPU, a CPU or an API."""
+
     def __init__(
         self, workflow: Any, settings: Config, importing: Import, base: Path = Path()
     ) -> None:
@@ -32,16 +34,16 @@ class Placement:
             workflow.register_resource(name, 1)
 
     def models(self, *places: str) -> str:
-        """A pattern for the models that run on a `gpu`, on a `cpu` or behind an `api`."""
+        """Return a regex for the models that run in these places: `gpu`, `cpu` or `api`."""
         models = self._settings.models.items()
         return any_of(name for name, model in models if _place(model) in places)
 
     def supervised(self, *places: str) -> str:
-        """The same for the systems that are trained."""
+        """Return a regex for the trained systems that run in these places: `gpu` or `cpu`."""
         return any_of({each.name: None for each in self._trained if _device(each.entry) in places})
 
     def classifiers(self, place: str) -> str:
-        """And for those of them that answer pairs."""
+        """Return a regex for the trained classifiers of pairs that run on a `gpu` or a `cpu`."""
         there = (each for each in self._trained if _device(each.entry) == place)
         return any_of({each.name: None for each in there if each.entry.answers_pairs})
 
@@ -53,37 +55,47 @@ class Placement:
 
     @property
     def without_gpus(self) -> dict[str, Callable[[Any], Any]]:
+        """Return the Snakemake resources of a job without GPUs: its memory and its time limit."""
         return {key: self.setting(key) for key in ("mem_mb", "runtime")}
 
     @property
     def with_gpus(self) -> dict[str, object]:
+        """Return the Snakemake resources of a job with GPUs: memory, time, GPUs and one node."""
+
         def asking_for(key: str) -> Callable[[Any], object]:
+            """Return the function that gives a job its value of one GPU resource."""
             return lambda wildcards: self._gpus(self._entry(wildcards)).get(key)
 
         gpus = {key: asking_for(key) for key in ("gpu", "gpus", "gpu_model")}
         return {**self.without_gpus, **gpus, "nodes": 1}
 
     def for_a_check(self, resources: Mapping[str, object]) -> dict[str, object]:
+        """Return the given resources with the shorter time limit of a check."""
+
         def minutes(wildcards: Any) -> int:
             return min(self._entry(wildcards).runtime, MINUTES_FOR_A_CHECK)
 
         return {**resources, "runtime": minutes}
 
     def share_profile(self, rule: str, like: str) -> None:
-        """Gives a rule what a profile sets for another, such as its partition."""
+        """Give a rule the resources that a profile sets for another, such as its partition."""
         from_profile = self._workflow.resource_settings.overwrite_resources
         if own_name := self._importing.name_of(rule):
             for name in (self._importing.name_of(like), own_name):
                 self._workflow.get_rule(own_name).resources.update(from_profile.get(name, {}))
 
     def threads(self, wildcards: Any) -> int:
+        """Return a job's threads: as configured, estimated for a cluster, or else all cores."""
         entry = self._entry(wildcards)
         if entry.threads or not self._is_for_cluster:
             return int(entry.threads or self._workflow.cores)
         return job_sizes.threads(entry, self._files(wildcards))
 
     def _memory(self, wildcards: Any) -> int | str:
-        """Snakemake asks again when the job is ready, and by then the model is downloaded."""
+        """Return a job's memory in MB: as configured, estimated for a cluster, or the least.
+
+        Snakemake asks again when the job is ready, and by then the model is downloaded.
+        """
         entry = self._entry(wildcards)
         is_api = isinstance(entry, Model) and not entry.has_weights
         if entry.mem_mb or is_api or not self._is_for_cluster:
@@ -96,43 +108,60 @@ class Placement:
 
     @property
     def api_turns(self) -> dict[str, Callable[[Any], int]]:
-        """One job of an API model runs at a time, so its concurrency and its cap hold over all."""
+        """Return a resource for each API model that lets only one of its jobs run at a time.
+
+        Its concurrency and its spending cap then hold over all jobs.
+        """
         return {f"api_turn_{index}": _is_model(name) for index, name in enumerate(self._apis)}
 
     def server_turn(self, wildcards: Any) -> int:
-        """Off a cluster nothing hands out GPUs, and a server takes all their memory."""
+        """Return 1 if the job must take turns with other jobs that start a server, or else 0.
+
+        Off a cluster nothing hands out GPUs, and a server takes all their memory.
+        """
         return int(self._settings.models[wildcards.model].is_served and not self.on_cluster)
 
     def solver_turn(self, wildcards: Any) -> int:
-        """A system's enforcement jobs run in turn, so that their cluster job is as small as one."""
+        """Return 1 on a cluster, so that a system's enforcement jobs take turns, or else 0.
+
+        Their cluster job is then as small as one of them.
+        """
         return int(self.on_cluster)
 
     def minutes_to_enforce(self, wildcards: Any, input: Any, attempt: int) -> int:
+        """Return the time limit of an enforcement job, which grows with each attempt."""
         methods = self._settings.enforce.methods
         return attempt * len(input.raw) * sum(10 if each == "unique" else 120 for each in methods)
 
     def only_on_cluster(self, files: list[str]) -> Callable[[Any], list[str]]:
+        """Return an input function that gives these files on a cluster, and none elsewhere."""
         return lambda wildcards: files if self.on_cluster else []
 
     def _gpus(self, entry: Model | Supervised) -> dict[str, object]:
-        """The SLURM plugin refuses a `gpu_model` such as `a100-80gb`, but takes any `gpu`.
+        """Return the Snakemake resources that ask for a model's number and type of GPUs.
 
-        It writes that into a shell command, and inside the job it takes the count from `gpus`.
+        The SLURM plugin refuses a `gpu_model` such as `a100-80gb`, but takes any `gpu`. It writes
+        that into a shell command, and inside the job it takes the count from `gpus`.
         """
         if self.on_cluster and re.search(r"[^\w.]", entry.gpu_model or "", re.ASCII):
             return {"gpu": shlex.quote(f"{entry.gpu_model}:{entry.gpus}"), "gpus": entry.gpus}
         return {"gpu": entry.gpus, "gpu_model": entry.gpu_model}
 
     def _entry(self, wildcards: Any) -> Model | Supervised:
+        """Return the config entry of the model or the trained system that a job is for."""
         if name := wildcards.get("model"):
             return self._settings.models[name]
         return self._experiment(wildcards).entry
 
     def _experiment(self, wildcards: Any) -> Experiment:
+        """Return the trained system that a job's wildcards name, on their dataset."""
         return Experiment.named(self._settings, wildcards.dataset, wildcards.system)
 
     def _files(self, wildcards: Any) -> ModelFiles:
-        """A model can have a thousand jobs, so its files are read once for each fixed revision."""
+        """Return the config and the stored size of a job's model.
+
+        A model can have a thousand jobs, so its files are read once for each fixed revision.
+        """
         entry = self._entry(wildcards)
         if isinstance(entry, Model):
             model, record = entry, Path(paths.fill(paths.WEIGHTS, model=wildcards["model"]))
@@ -145,32 +174,42 @@ class Placement:
 
     @property
     def site(self) -> Site:
+        """Return whether the jobs run on a cluster and in environments of their own."""
         has_environments = bool(self._workflow.deployment_settings.deployment_method)
         return Site(self._base, self.on_cluster, has_environments)
 
     @property
     def _is_for_cluster(self) -> bool:
-        """A dry run has no executor of a cluster, but only a cluster's profile limits the nodes."""
+        """Tell whether the jobs run on a cluster, or would do so if this were no dry run.
+
+        A dry run has no executor of a cluster, but only a cluster's profile limits the nodes.
+        """
         return self.on_cluster or bool(self._workflow.dryrun and self._workflow.nodes)
 
     @property
     def on_cluster(self) -> bool:
-        """Outside a job it is false while the rules are read: Snakemake has no executor yet."""
+        """Tell whether the jobs run on a cluster.
+
+        Outside a job it is false while the rules are read: Snakemake has no executor yet.
+        """
         return bool(self._workflow.non_local_exec or self._workflow.remote_exec)
 
 
 def any_of(names: Iterable[str]) -> str:
-    """A pattern for a wildcard. Without names, it matches nothing."""
+    """Return a regex for a wildcard that matches any of the names, or nothing without names."""
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
 def _place(model: Model) -> str:
+    """Return where a model runs: `api`, `gpu` or `cpu`."""
     return "api" if not model.has_weights else _device(model)
 
 
 def _device(entry: Model | Supervised) -> str:
+    """Return `gpu` if the config entry asks for GPUs, or else `cpu`."""
     return "gpu" if entry.gpus else "cpu"
 
 
 def _is_model(name: str) -> Callable[[Any], int]:
+    """Return a resource function that gives 1 for the named model's jobs, and 0 for others."""
     return lambda wildcards: int(wildcards.model == name)

@@ -32,7 +32,10 @@ Record = dict[str, Any]
 def recording(
     stage: str, job: Job, inputs: Iterable[str], outputs: Iterable[str]
 ) -> Iterator[None]:
-    """Write the record once the work is done. What was read is hashed before the work begins."""
+    """Write a job's record of settings, inputs and outputs once the block has succeeded.
+
+    The inputs are hashed before the work begins.
+    """
     file = _file(stage, job)
     file.parent.mkdir(parents=True, exist_ok=True)
     file.unlink(missing_ok=True)
@@ -42,18 +45,25 @@ def recording(
 
 
 class Planning:
-    """Tells before a run which jobs are done. Each file is hashed once."""
+    """A checker of which jobs are up to date before a run. It hashes each file once."""
 
     def __init__(self, began: float) -> None:
-        """`began` is the time of the run's start, by the clock of the file system."""
+        """Take the time of the run's start, by the clock of the file system."""
         self._began = began
         self._fingerprint = cache(lambda path: fingerprint(Path(path)))
 
     def outdate(self, outputs: Iterable[str]) -> None:
-        """Have Snakemake make these files again if an earlier run left them, whatever its clock."""
+        """Backdate these files to before the run's start, so that Snakemake makes them again.
+
+        That works whatever the clock of the run that left them.
+        """
         _set_times(outputs, self._began - 1)
 
     def is_current(self, stage: str, job: Job) -> bool:
+        """Tell whether a job's record matches today's code, settings, inputs and outputs.
+
+        It also resets the outputs' modification times, so that Snakemake sees no change in them.
+        """
         wanted = _wanted(stage, job)
         if not (record := _read(_file(stage, job))):
             return False
@@ -66,7 +76,7 @@ class Planning:
 
 
 class StoredFiles:
-    """Tells which files of a folder were made from its stored corpus, as the `run` describes."""
+    """A checker of which result files derive from the stored corpus with the `run`'s settings."""
 
     def __init__(self, root: Path, run: Run) -> None:
         self._root, self._run = root, run
@@ -78,10 +88,14 @@ class StoredFiles:
         self._follows = cache(self._follows_from_the_corpus)
 
     def _is_sound(self, path: str) -> bool:
+        """Tell whether a file, as it is now, was made from the corpus with the run's settings."""
         return self._follows(path, fingerprint(paths.under(self._root, path)))
 
     def _follows_from_the_corpus(self, path: str, digest: str) -> bool:
-        """Files on the way count by their records, so replies and models need not be there."""
+        """Tell whether records with the run's settings lead from the corpus to this file's digest.
+
+        Intermediate files count by their records, so replies and models need not be there.
+        """
         return any(
             self._has_the_settings(record)
             and all(self._follows(*each) for each in record["inputs"].items())
@@ -89,6 +103,7 @@ class StoredFiles:
         )
 
     def _has_the_settings(self, record: Record) -> bool:
+        """Tell whether a job's record has the settings that the run's config gives that job."""
         try:
             settings = STAGES[record["stage"]].settings(Job(self._run, record["wildcards"]))
         except KeyError:
@@ -97,6 +112,7 @@ class StoredFiles:
 
 
 def _wanted(name: str, job: Job) -> Record:
+    """Return the version, settings and sources that an up-to-date record of this job must have."""
     stage = STAGES[name]
     return {
         "format": FORMAT,
@@ -109,10 +125,12 @@ def _wanted(name: str, job: Job) -> Record:
 
 
 def _as_stored(value: object) -> Any:
+    """Return a value as it would be read back from JSON, so that it compares with a record."""
     return json.loads(json.dumps(value))
 
 
 def _file(stage: str, job: Job) -> Path:
+    """Return the path of a job's record, which is named by its stage and wildcards."""
     named = {key: value for key, value in sorted(job.wildcards.items()) if value}
     folder = Path(paths.fill(paths.RECORDS, dataset=named.pop("dataset", "models")))
     own = ",".join(f"{key}={value}" for key, value in named.items())
@@ -120,7 +138,7 @@ def _file(stage: str, job: Job) -> Path:
 
 
 def _read(file: Path) -> Record | None:
-    """Return None for a record that is missing or damaged, so that its job runs again."""
+    """Read a job's record, or return None if it is missing or damaged, so that the job reruns."""
     try:
         record: Record = read_json(file)
     except (FileNotFoundError, ValueError):
@@ -133,13 +151,17 @@ def _read(file: Path) -> Record | None:
 
 
 def _fingerprints(files: Iterable[str]) -> Mapping[str, str | None]:
+    """Hash those of the files that lie under `results/`, except the temporary ones of prompting."""
     own = (file for file in files if file.startswith(f"{paths.RESULTS}/"))
     lasting = (file for file in own if not file.startswith(f"{paths.PROMPTING}/"))
     return {file: fingerprint(Path(file)) for file in lasting}
 
 
 def _set_times(outputs: Iterable[str], when: float) -> None:
-    """Copying gives files new times in any order, which Snakemake would take for changes."""
+    """Set the modification time of the output files that exist.
+
+    Copying gives files new times in any order, which Snakemake would take for changes.
+    """
     for output in map(Path, outputs):
         for path in (output, output / ".snakemake_timestamp"):
             with suppress(OSError):

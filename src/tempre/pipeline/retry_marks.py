@@ -12,6 +12,8 @@ from tempre.util.digests import digest
 
 
 class RetryMark:
+    """A marker file that says that the failed job with this log is worth retrying."""
+
     def __init__(self, log: str) -> None:
         self._file = Path(paths.RUN_FILES, f"retry-{digest(str(log))[:20]}")
 

@@ -30,6 +30,8 @@ ENFORCED_FILES = {
 
 
 class Inputs:
+    """The input functions and output lists of the Snakemake rules."""
+
     def __init__(self, run: Run, is_main_process: bool) -> None:
         self._run = run
         self.planning = None
@@ -39,9 +41,9 @@ class Inputs:
             self.planning = Planning(Path(paths.NEW_RUN).stat().st_mtime)
 
     def record(self, stage: str) -> Callable[[Any], str]:
-        """Return the input through which a job's record decides whether the job runs.
+        """Return an input function that makes a stage's job run only if its record is outdated.
 
-        The file is new in every run, so it makes a job run unless it is marked as ancient. A job's
+        Its file is new in every run, so it makes a job run unless it is marked as ancient. A job's
         own record is not written before the job has run, so a dry run changes none.
         """
 
@@ -57,31 +59,35 @@ class Inputs:
             return bool(self.planning and not self.planning.is_current(stage, job))
 
     def download(self, wildcards: Any) -> list[str]:
+        """Return the download folder of the job's dataset, or nothing if it has its own path."""
         dataset = self._job(wildcards).dataset
         return [] if dataset.path else [ancient(download_folder(dataset))]
 
     def prompt_inputs(self, wildcards: Any) -> list[str]:
+        """Return the file with the template and examples of the job's prompt, if it has any."""
         job = self._job(wildcards)
         has_inputs = "prompt" in job.names and job.prompt.has_inputs
         return [job.path(paths.PROMPT_INPUTS)] if has_inputs else []
 
     def replies(self, wildcards: Any) -> list[str]:
+        """Return the file of replies for each shard of the job's model, if it has a model."""
         job = self._job(wildcards)
         count = job.model.shards if "model" in job.names else 0
         return [job.path(paths.REPLIES, shard=n, shards=count) for n in range(1, count + 1)]
 
     def members(self, wildcards: Any) -> list[str]:
+        """Return the file of raw predictions for each member of the job's ensemble."""
         job = self._job(wildcards)
         return [job.path(paths.RAW_PREDICTIONS, system=name) for name in job.system.members]
 
     def imported(self, *tasks: str) -> str:
-        """Return a pattern for the systems of these tasks that are read from a file."""
+        """Return a regex for the systems of these tasks that are read from a file."""
         systems = (each for each in self._run.systems if each.source == "imported")
         return any_of(sorted({each.name for each in systems if each.task in tasks}))
 
     @property
     def exported(self) -> list[System]:
-        """The systems to export. One that is read from the folder of exports is already there."""
+        """Return the systems to export: all but baselines and those read from the exports."""
         systems = []
         for each in self._run.systems:
             target = Path(paths.fill(paths.EXPORT, dataset=each.dataset, system=each.name))
@@ -101,9 +107,11 @@ class Inputs:
         }
 
     def choosing_environment(self, wildcards: Any) -> str:
+        """Return the conda environment for choosing a dataset's pairs, with a parser if needed."""
         return _environment("parser" if self._job(wildcards).dataset.needs_parser else "tempre")
 
     def model_environment(self, wildcards: Any) -> str:
+        """Return the conda environment file for the backend of the job's model."""
         return _environment(self._job(wildcards).model.traits.environment)
 
     def _job(self, wildcards: Any) -> Job:
@@ -111,7 +119,7 @@ class Inputs:
 
 
 class PromptingInputs:
-    """What joins the prompts of a model with weights into one job for each shard."""
+    """The input functions that gather the prompts of a model with weights into one job a shard."""
 
     def __init__(self, workflow: Any, run: Run, inputs: Inputs, importing: Import) -> None:
         self._workflow, self._run = workflow, run
@@ -136,11 +144,14 @@ class PromptingInputs:
         return sourcecache_entry(job.path(paths.SHARD_DONE), paths.NEW_RUN)
 
     def due(self, wildcards: Any) -> list[dict[str, str]]:
-        """Snakemake asks again when the job is ready, and by then it has planned every prompt."""
+        """Return the wildcards of each prompt job that this run asks of a model with weights.
+
+        Snakemake asks again when the job is ready, and by then it has planned every prompt.
+        """
         return [self._due[replies] for replies in sorted(self._due)]
 
     def notes(self, wildcards: Any) -> list[str]:
-        """Return the notes and pairs of each dataset that the run's targets may need."""
+        """Return the files of notes and pairs of each dataset that the run's targets may need."""
         dag, datasets = self._workflow.dag, self._run.config.datasets
         folders = {name: paths.fill(paths.DATASET, dataset=name) + "/" for name in datasets}
         of_targets = [
@@ -152,7 +163,7 @@ class PromptingInputs:
         return [paths.fill(each, dataset=name) for name in sorted(needed) for each in patterns]
 
     def _has_another_cause(self, job: Job) -> bool:
-        """Tell whether the user forces a prompt's job, or a job before it will run."""
+        """Tell whether a prompt's job must rerun because it is forced or an earlier job runs."""
         rules = "replies", "due_prompts", "prompt" if job.model.gpus else "prompt_cpu"
         dataset, model, prompt = ((key, job.names[key]) for key in ("dataset", "model", "prompt"))
         files = paths.DOCUMENTS, paths.ASKED_PAIRS, paths.PROMPT_INPUTS, paths.WEIGHTS
@@ -167,12 +178,15 @@ class PromptingInputs:
         )
 
     def _is_due_or_forced(self, stage: str, *wildcards: tuple[str, str]) -> bool:
+        """Tell whether a stage's job will run, because it is forced or its record is outdated."""
         return self._is_forced(stage) or self._inputs.is_due(stage, dict(wildcards))
 
     def _is_forced(self, rule: str) -> bool:
+        """Tell whether the user has told Snakemake to rerun this rule."""
         name = self._importing.name_of(rule)
         return any(each.name == name for each in self._workflow.dag.forcerules)
 
 
 def _environment(name: str) -> str:
+    """Return the path of the bundled conda environment file with this name."""
     return str(bundle.ROOT / "envs" / f"{name}.yaml")

@@ -27,13 +27,16 @@ VARIABLE = "TEMPRE_RUN"
 
 
 class Run(BaseModel):
+    """A run's config with all the systems that it defines."""
+
     config: Config
     systems: list[System]
     base: Path = Path()
-    """Relative paths start where the command was typed, and not at `--directory`."""
+    """The folder where the command was typed. Relative paths start there, not at `--directory`."""
 
     @classmethod
     def of(cls, config: Config, base: Path) -> Self:
+        """Build a run from a config, listing its own, imported and ensemble systems."""
         systems = []
         for name, dataset in config.datasets.items():
             systems += own_systems(config, name)
@@ -48,7 +51,7 @@ class Run(BaseModel):
 
     @classmethod
     def frozen(cls) -> Self:
-        """Return the run that started this process."""
+        """Load the run that the main Snakemake process stored for this process."""
         return cls.model_validate(read_json(os.environ[VARIABLE]))
 
     def freeze(self) -> None:
@@ -60,16 +63,18 @@ class Run(BaseModel):
         os.environ[VARIABLE] = str(path)
 
     def corpus(self, name: str) -> Path:
-        """Return a dataset's own files, or the folder into which it is downloaded."""
+        """Return the path of a dataset's own files, or the folder into which it is downloaded."""
         dataset = self.config.datasets[name]
         path = dataset.path
         return dataset.locate(path, self.base) if path else Path(download_folder(dataset))
 
     def without_base(self) -> dict[str, Any]:
+        """Return the run as JSON data, without the folder in which it was started."""
         return self.model_dump(mode="json", exclude_unset=True, exclude={"base"})
 
     @cached_property
     def by_name(self) -> dict[tuple[str, str], System]:
+        """Map each dataset name and system name to the system."""
         return {(each.dataset, each.name): each for each in self.systems}
 
 
@@ -87,6 +92,7 @@ class Job:
             self.names["model"], self.names["prompt"] = model_and_prompt(self.names["system"])
 
     def path(self, pattern: str, **more: object) -> str:
+        """Fill a path pattern with the job's wildcards and any further values."""
         return paths.fill(pattern, **self.names | more)
 
     @property
@@ -95,6 +101,7 @@ class Job:
 
     @property
     def corpus(self) -> Path:
+        """Return the path of the corpus of the job's dataset."""
         return self.run.corpus(self.names["dataset"])
 
     @property
@@ -107,19 +114,22 @@ class Job:
 
     @property
     def experiment(self) -> Experiment:
+        """Return the trained system that the job's wildcards name, on their dataset."""
         return Experiment.named(self.config, self.names.get("dataset", ""), self.names["system"])
 
     @property
     def trained(self) -> Supervised:
+        """Return the config entry of the job's trained system."""
         return self.experiment.entry
 
     @property
     def training_notes(self) -> dict[str, str]:
+        """Return the file of each split that the job's system is trained on."""
         return note_files(self.experiment)
 
     @property
     def classifiers(self) -> dict[Experiment, list[str]]:
-        """The models of each classifier that orders the mentions which this tagger finds."""
+        """Map each classifier that orders this tagger's mentions to its models' folders."""
         if self.experiment.seed:
             return {}
         systems = ranked(self.config, self.names["dataset"])
@@ -131,11 +141,11 @@ class Job:
 
     @property
     def place(self) -> int:
-        """The system's place among those of its dataset."""
+        """Return the index of the job's system among the systems of its dataset."""
         own = [each for each in self.run.systems if each.dataset == self.names["dataset"]]
         return own.index(self.system)
 
     @property
     def keys(self) -> dict[str, str]:
-        """The columns that identify its rows in the report's tables."""
+        """Return the dataset and system names that identify the job's rows in the report."""
         return {key: self.names[key] for key in ("dataset", "system") if key in self.names}

@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 
 def ask_due(shard: Job, threads: int, log_file: str) -> None:
-    """Ask each prompt that no earlier attempt has settled. One that fails does not stop the rest.
+    """Ask one model all the prompts that a shard still needs, going on if one of them fails.
 
     This fails if the model cannot be loaded, or if another attempt may finish a prompt.
     """
@@ -54,9 +54,10 @@ def ask_due(shard: Job, threads: int, log_file: str) -> None:
 
 
 def _settle(job: Job, threads: int, loaded: LoadedModel, log_file: str) -> bool:
-    """Leave the prompt's replies or its error, and tell whether another attempt is needless."""
+    """Ask one prompt, write its replies or its error, and return False if it needs another try."""
 
     def leave(message: str, is_final: bool) -> bool:
+        """Write the prompt's error file, and return whether the error is final."""
         write_json({"message": message, "is_final": is_final}, error_file(job))
         return is_final
 

@@ -39,10 +39,14 @@ SIGNS_IN_A_LOG = {
     "CANCELLED": r"\*\*\* .* CANCELLED AT ",
     "FAILED": r"Exiting because a job execution failed|srun: error: |Traceback \(most recent",
 }
-"""The first that is found counts, since a job that SLURM ends also reports a failure of its own."""
+"""The pattern in a job's log that shows each ending.
+
+The first that is found counts, since a job that SLURM ends also reports a failure of its own.
+"""
 
 
 def require_slurm() -> None:
+    """Raise an error if `sbatch` or `squeue` is not on the PATH."""
     for command in ("sbatch", "squeue"):
         if not shutil.which(command):
             raise TempreError(
@@ -52,7 +56,7 @@ def require_slurm() -> None:
 
 
 def in_queue(name: str, clusters: Collection[str]) -> dict[str, str] | None:
-    """Return the state of each job with this name, or None if the controller does not answer."""
+    """Return squeue's state for each job with this name, or None if it does not answer."""
     return _states(["squeue", "--all", "--array", "--states=all", "--format=%i|%T"], name, clusters)
 
 
@@ -63,7 +67,7 @@ def in_accounts(name: str, clusters: Collection[str], ids: Collection[str]) -> d
 
 
 def in_log(log: Path) -> str | None:
-    """Return the ending that a job's output shows, if it shows any."""
+    """Return the final SLURM state that a job's log shows, if it shows any."""
     try:
         with log.open("rb") as file:
             file.seek(max(0, log.stat().st_size - LOG_BYTES))
@@ -104,13 +108,14 @@ def nodes_of(id: str) -> list[str]:
 
 
 def _states(command: list[str], name: str, clusters: Collection[str]) -> dict[str, str] | None:
+    """Run squeue or sacct for the jobs with this name, and return each id's state, or None."""
     answer = _output([*command, f"--name={name}", *(["--clusters=all"] if clusters else [])])
     # A state can have more words, as in "CANCELLED by 1000".
     return None if answer is None else dict(re.findall(r"(?m)^ *([\d_]+)\|([A-Z_]+)", answer))
 
 
 def _output(command: list[str]) -> str | None:
-    """Return None if the command is missing, fails or hangs."""
+    """Run a SLURM command and return its output, or None if it is missing, fails or hangs."""
     # A user's own defaults, such as SQUEUE_PARTITION, could hide a job.
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("SQUEUE_", "SACCT_"))}
     try:

@@ -26,34 +26,42 @@ from tempre.util.digests import digest, digest_files
 from tempre.util.files import opening, read_json, write_json
 
 Facts = Callable[[Job], object]
+"""A function that returns the values whose change makes a job run again."""
 
 
-def _nothing(job: Job) -> None:
+def _no_dependencies(job: Job) -> None:
     return None
 
 
 class Stage(NamedTuple):
-    settings: Facts = _nothing
-    """What it takes from the config."""
-    sources: Facts = _nothing
+    """What a workflow stage depends on besides its input files, so that a change reruns it."""
+
+    settings: Facts = _no_dependencies
+    """The values that it takes from the config."""
+    sources: Facts = _no_dependencies
     """What it takes from outside the config and `results/`. Files count by their content."""
     version: int | None = None
-    """A stage that needs a model, or comes before one, runs again when this is raised. Any other
-    has a digest of its code in place of a number."""
+    """A number to raise to rerun a stage that needs a model, or comes before one.
+
+    Any other stage has a digest of its code in place of a number.
+    """
     is_shareable: bool = False
     """Whether its files may be open to other users, since they hold no text of a note."""
 
 
 def _corpus(job: Job) -> object:
+    """Return the dataset settings that decide what is read from a corpus."""
     keys = set_values(job.dataset, Changes.EVERYTHING, Changes.SAMPLE)
     return keys | {"orientation": job.dataset.orientation, "restricted": not job.dataset.is_public}
 
 
 def _training_notes(job: Job) -> object:
+    """Return the dataset settings that decide which notes are used for training."""
     return set_values(job.dataset, Changes.EVERYTHING, Changes.TRAINING_NOTES)
 
 
 def _corpus_files(job: Job) -> object:
+    """Return a digest of the job's corpus and whether it is the demo, or None before a download."""
     if not (job.dataset.path or job.corpus.exists()):
         return None
     keys = job.dataset.model_dump_json(include={*set_values(job.dataset, Changes.EVERYTHING)})
@@ -62,7 +70,10 @@ def _corpus_files(job: Job) -> object:
 
 @cache
 def _digest_corpus(keys: str, path: Path, base: Path) -> str:
-    """Reading takes seconds, so the digest is kept while the files and the readers are the same."""
+    """Hash a corpus's content, caching the result while its files and the readers are unchanged.
+
+    Reading a corpus takes seconds.
+    """
     dataset = Dataset(**json.loads(keys), path=str(path))
     readers = digest_code(Path(corpora.__file__))
     name = digest([keys, readers, corpora.digest_corpus_files(dataset, path, base)])[:20]
@@ -74,23 +85,28 @@ def _digest_corpus(keys: str, path: Path, base: Path) -> str:
 
 
 def _digest(path: Path) -> str:
+    """Hash the content of a file, or of all files in a folder."""
     with opening(path):
         return digest_files(files_under(path))
 
 
 def _pair_list(job: Job) -> object:
+    """Hash the dataset's file of listed pairs, if it has one."""
     return job.dataset.pair_list and _digest(absolute(job.dataset.pair_list, job.base))
 
 
 def _imported_file(job: Job) -> object:
+    """Hash the file from which the job's system is imported."""
     return _digest(absolute(job.system.file or "", job.base))
 
 
 def _prompt(job: Job) -> object:
+    """Return the settings of the job's prompt that differ from their defaults."""
     return job.prompt.model_dump(exclude_defaults=True)
 
 
 def _prompting(job: Job) -> object:
+    """Return the model and prompt settings whose change reruns a prompting job."""
     model = set_values(job.model, Changes.EVERYTHING, Changes.PROMPTING_JOBS, Changes.SERVER)
     if job.model.server:
         model.pop("base_url", None)
@@ -98,18 +114,21 @@ def _prompting(job: Job) -> object:
 
 
 def _template(prompt: Prompt, job: Job) -> str | None:
+    """Return the text of a prompt's own template, if it has one."""
     from tempre.zeroshot.prompt_inputs import read_template
 
     return read_template(prompt, job.base)
 
 
 def _weights(model: Model, job: Job) -> object:
+    """Return what identifies a model's weights, such as their id and revision or their folder."""
     from tempre.backends import weights
 
     return weights.source(model, job.base)
 
 
 def _templates_and_server(job: Job) -> object:
+    """Return the template digests, server URL and backend version that replies depend on."""
     from tempre.backends import hosts, weights
     from tempre.zeroshot.prompt_templates import FOLDERS, digest_templates
 
@@ -119,10 +138,17 @@ def _templates_and_server(job: Job) -> object:
 
 
 def _model_keys(*names: str) -> Facts:
+    """Return a function that gives the named settings of a job's model."""
     return lambda job: job.model.model_dump(include={*names})
 
 
 def _trained_keys(*marks: Changes, also: tuple[str, ...] = ()) -> Facts:
+    """Return a function that gives the settings of a job's trained system that a stage uses.
+
+    These are the keys that change everything, those with the `marks`, those named in `also`, the
+    prompt's wording and the language.
+    """
+
     def settings(job: Job) -> object:
         keys = set_values(job.trained, Changes.EVERYTHING, *marks)
         keys |= model_store.bundled_wording(job.trained)
@@ -132,23 +158,30 @@ def _trained_keys(*marks: Changes, also: tuple[str, ...] = ()) -> Facts:
 
 
 def _models(job: Job) -> object:
-    """Another `train_on`, or `folds`, has a job read other files than its record names."""
+    """Return the training datasets and the model folders of the job's trained system.
+
+    Another `train_on`, or `folds`, has a job read other files than its record names.
+    """
     return [job.experiment.sources, model_folders(job.experiment)]
 
 
-def _answering(settings: Facts) -> Facts:
-    """Add `train_on`, so that no report shows earlier answers as those of a transfer."""
+def _with_train_on(settings: Facts) -> Facts:
+    """Wrap a settings function so that it also gives `train_on`, where that is set.
+
+    No report then shows earlier answers as those of a transfer.
+    """
     return lambda job: (
         [settings(job), job.trained.train_on] if job.trained.train_on else settings(job)
     )
 
 
 def _notes(job: Job) -> object:
+    """Return the files of the system's own training notes, or None if it uses the dataset's."""
     return job.training_notes if job.experiment.has_own_notes else None
 
 
 def _of_each_dataset(facts: Facts) -> Facts:
-    """Take the facts of the datasets that a training learns from or is scored on."""
+    """Return a function that applies `facts` to each dataset that a system trains or scores on."""
 
     def of_each(job: Job) -> object:
         names = [*job.experiment.sources, *job.experiment.scored_on]
@@ -158,16 +191,19 @@ def _of_each_dataset(facts: Facts) -> Facts:
 
 
 def _own_notes(job: Job) -> object:
+    """Return the settings that select the notes of a transfer, a fold or a learning curve."""
     training = job.experiment
     keys = _of_each_dataset(lambda own: [_training_notes(own), own.dataset.documents])(job)
     return [training.sources, training.scored_on, job.trained.finds_contains, keys]
 
 
 def _seeds_of_all(job: Job) -> object:
+    """Return the number of seeds of each trained system that is scored on the job's dataset."""
     return {name: each.seeds for name, each in job.config.scored_on(job.names["dataset"]).items()}
 
 
 def _enforcing(job: Job) -> object:
+    """Return the enforcement settings that can change the job's result."""
     without_effect = {"weights", "threads"}
     if job.config.enforce.methods == ["unique"]:
         without_effect |= {"solver", "time_limit"}
@@ -178,14 +214,17 @@ def _enforcing(job: Job) -> object:
 
 
 def _solving(job: Job) -> object:
+    """Return the solver and its time limit from the config."""
     return job.config.enforce.model_dump(include={"solver", "time_limit"})
 
 
 def _browsing(job: Job) -> object:
+    """Return the settings that a prompted system's error browser depends on, or None for others."""
     return [job.model.shards, _prompting(job)] if job.system.source == "prompted" else None
 
 
 def _templates(job: Job) -> object:
+    """Return the text of the own template, if any, of each prompt in use."""
     return {name: _template(each, job) for name, each in job.config.prompts_in_use.items()}
 
 
@@ -234,10 +273,12 @@ STAGES = {
     ),
     "choose_settings": Stage(_trained_keys(Changes.GRID), _models, version=2),
     "train": Stage(_trained_keys(Changes.TRAINING, also=("epochs",)), _notes, _TRAINING),
-    "predict": Stage(_answering(_trained_keys()), _models, version=2),
-    "classify": Stage(_answering(_trained_keys(also=("seeds",))), _models, version=2),
+    "predict": Stage(_with_train_on(_trained_keys()), _models, version=2),
+    "classify": Stage(_with_train_on(_trained_keys(also=("seeds",))), _models, version=2),
     "tag": Stage(
-        _answering(_seeds_of_all), lambda job: [_models(job), *job.classifiers.values()], version=2
+        _with_train_on(_seeds_of_all),
+        lambda job: [_models(job), *job.classifiers.values()],
+        version=2,
     ),
     "oracle": Stage(_trained_keys(also=("chunk_size",))),
     "score_links": Stage(_trained_keys(also=("seeds",))),

@@ -1,4 +1,4 @@
-"""How far the store has come with a system's grid. Without a store, nothing has been trained."""
+"""The hyperparameter trials that a system still needs. Without a store, it needs them all."""
 
 from typing import Any
 

@@ -42,6 +42,7 @@ Result = TypeVar("Result", bound=BaseModel)
 def plan(
     settings: Config, directory: Path, notify: Callable[[str], None]
 ) -> Iterator[dict[str, Any]]:
+    """Yield for each prompted system and dataset the requests, tokens, cost and time still due."""
     journals = directory / paths.JOURNAL
     migrations.upgrade_folder(directory / paths.RESULTS)
     ids_of = migrations.stable_ids(journals)
@@ -93,6 +94,7 @@ def plan(
 
 
 def read_check(kind: type[Result], file: Path) -> Result | None:
+    """Read a stored result of `tempre check`, or return None if it is missing or invalid."""
     with suppress(FileNotFoundError, ValidationError):
         return kind.model_validate_json(file.read_bytes())
     return None
@@ -101,6 +103,10 @@ def read_check(kind: type[Result], file: Path) -> Result | None:
 def _journal_of(
     model: Model, known: Weights | None, address: str | None, journals: Path
 ) -> JournalOf:
+    """Return a function that opens the model's stored replies for a decoding and a note.
+
+    That function returns None if the model's weights are not known.
+    """
     if not known:
         return lambda decoding, note: None
     faults = migrations.known_faults(model, known)
@@ -108,10 +114,12 @@ def _journal_of(
 
 
 def corpus_path(dataset: Dataset, directory: Path) -> Path:
+    """Return the path of a dataset's own files, or the folder into which it is downloaded."""
     return dataset.locate(dataset.path) if dataset.path else directory / download_folder(dataset)
 
 
 def _work(dataset: Dataset, directory: Path) -> tuple[Path, list[Document], Asked]:
+    """Read a dataset, downloading it if needed, and return its path, notes and pairs to ask."""
     path = corpus_path(dataset, directory)
     if not (dataset.path or path.exists()):
         download(dataset, path)
@@ -120,7 +128,10 @@ def _work(dataset: Dataset, directory: Path) -> tuple[Path, list[Document], Aske
 
 
 def known_weights(model: Model, record: Path) -> Weights | None:
-    """Return the version that a run would use. It fetches an adapter at most."""
+    """Return the revision of a model's weights that a run would use, or None if it is unknown.
+
+    It downloads no weights other than an adapter's.
+    """
     folder = weights.local_folder(model, Path.cwd())
     if fixed := weights.fixed_in(record, model, folder, Path.cwd()):
         return fixed
@@ -133,7 +144,10 @@ def known_weights(model: Model, record: Path) -> Weights | None:
 
 
 def _costs(demand: Counter[str], model: Model) -> dict[str, float | None]:
-    """The least has each repeated token cached and no thinking, the most the longest replies."""
+    """Return the expected, least and most cost of the requests, or None for each without a price.
+
+    The least has each repeated token cached and no thinking, and the most has the longest replies.
+    """
     if not model.price:
         return dict.fromkeys(COSTS)
     prompt, reply = demand["prompt_tokens"], demand["reply_tokens"]

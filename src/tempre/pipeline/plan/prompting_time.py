@@ -21,13 +21,15 @@ from tempre.zeroshot.strategies import make_strategy
 
 TIMES = ["seconds", "longest_job_seconds", "gpu_hours", "proposed_shards", "proposed_runtime"]
 LONGEST_JOB = 4 * 3600
-"""Seconds. A scheduler finds room for a short job sooner."""
+"""The seconds that a proposed job should take at most. A scheduler starts a short one sooner."""
 SPARE_TIME = 2
-"""The proposed time limit is so many times the estimate."""
+"""The ratio of the proposed time limit to the estimated time."""
 
 
 @dataclass(frozen=True)
 class Speed:
+    """A model's measured start-up time and speed on one prompt."""
+
     start_seconds: float
     gpus: int
     rates: NDArray[np.float64]
@@ -37,7 +39,7 @@ class Speed:
     def of(
         cls, checked: ModelResult, model: Model, prompt: Prompt, tokenizer: Tokenizer
     ) -> Self | None:
-        """Return None unless the check has timed these very settings."""
+        """Fit the speed to a check's timings, or return None if it timed other settings."""
         wanted = settings_digest(model, prompt)
         for result in checked.prompts:
             if result.timings and result.settings == wanted:
@@ -98,7 +100,11 @@ def runtime_for(seconds: float) -> int:
 
 
 def _work(note: Counter[str]) -> NDArray[np.float64]:
-    """Count the pairs' own tokens, the samples, the note's tokens, and the attention to those."""
+    """Return a note's four amounts of work, from which its time is predicted.
+
+    They are the pairs' own tokens, the samples, the note's tokens, and the attention from the first
+    to the third.
+    """
     own = note["shared_tokens"] - note["note_tokens"]
     return np.array([own, note["samples"], note["note_tokens"], own * note["note_tokens"]], float)
 
@@ -106,7 +112,10 @@ def _work(note: Counter[str]) -> NDArray[np.float64]:
 def _fit(
     timings: Sequence[Timing], model: Model, prompt: Prompt, tokenizer: Tokenizer
 ) -> NDArray[np.float64]:
-    """Find the rates that explain the timings best. Each timing allows one more kind of work."""
+    """Fit the seconds for each kind of work to the timings, by non-negative least squares.
+
+    Each timing allows one more kind of work.
+    """
     from scipy.optimize import nnls
 
     once = prompt.model_copy(update={"samples": 1})

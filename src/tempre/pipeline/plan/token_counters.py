@@ -15,11 +15,16 @@ FRAME = ["<start>", "<role>", "<end of role>"]
 
 @dataclass(frozen=True)
 class Tokenizer:
+    """The functions that turn a text or a conversation into tokens, for counting them."""
+
     text: Callable[[str], Sequence[object]]
     template: Callable[[Conversation], Sequence[object]] | None = None
 
     def prompt(self, conversation: Conversation) -> Sequence[object]:
-        """Without a template, a message takes four more tokens and the reply's opening three."""
+        """Return the tokens of a conversation as the model would read it.
+
+        Without a template, a message takes four more tokens and the reply's opening three.
+        """
         if self.template:
             return self.template(conversation)
         tokens: list[object] = []
@@ -32,7 +37,7 @@ ROUGH = Tokenizer(lambda text: text[::CHARACTERS_PER_TOKEN])
 
 
 def load(model: Model, base: Path) -> Tokenizer:
-    """Raises `TempreError` with the reason if the model has none to be found."""
+    """Load a model's tokenizer for counting, or raise a `TempreError` that says why it has none."""
     if not (model.tokenizer or model.has_weights):
         raise TempreError("it names no 'tokenizer'")
     source = Model(id=model.tokenizer) if model.tokenizer else model

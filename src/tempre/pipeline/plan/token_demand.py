@@ -26,7 +26,7 @@ from tempre.zeroshot.strategies.pairwise import PairwiseStrategy
 from tempre.zeroshot.strategies.whole_note import REPEATS, WholeNoteStrategy
 
 SAMPLE, LEAST_SAMPLE = 200, 2
-"""Pairs that are tokenised: of a dataset, and at least of each note."""
+"""The number of pairs that are tokenised for an estimate: per dataset, and at least per note."""
 
 JournalOf = Callable[[Decoding, str], Journal | None]
 
@@ -42,14 +42,14 @@ def demand_by_note(
     tokenizer: Tokenizer,
     journal_of: JournalOf,
 ) -> list[list[Counter[str]]]:
-    """Return, for each shard, what each of its notes that lacks a reply still needs."""
-    estimate: _Pairwise | _WholeNote
+    """Estimate for each shard the requests and tokens that each unfinished note still needs."""
+    estimate: _PairwiseEstimator | _WholeNoteEstimator
     if isinstance(strategy, WholeNoteStrategy):
-        estimate = _WholeNote(model, strategy, tokenizer)
+        estimate = _WholeNoteEstimator(model, strategy, tokenizer)
     else:
         assert isinstance(strategy, PairwiseStrategy)
         sample = max(LEAST_SAMPLE, SAMPLE // sum(map(len, shards)))
-        estimate = _Pairwise(model, strategy, tokenizer, sample)
+        estimate = _PairwiseEstimator(model, strategy, tokenizer, sample)
     demands: list[list[Counter[str]]] = [[] for _ in shards]
     for shard, of_shard in zip(shards, demands, strict=True):
         for note, pairs in shard:
@@ -64,6 +64,7 @@ def demand_by_note(
 def total_demand(
     shards: Sequence[Shard], demands: Sequence[Sequence[Counter[str]]]
 ) -> Counter[str]:
+    """Sum the notes' requests and tokens, and add the counts of pairs, cached pairs and jobs."""
     total = sum(chain.from_iterable(demands), Counter[str]())
     pairs = sum(len(pairs) for _, pairs in chain.from_iterable(shards))
     total.update(pairs=pairs, cached=pairs - total["waiting"], jobs=sum(map(bool, demands)))
@@ -82,6 +83,7 @@ def count_cached(shards: Sequence[Shard], strategy: Strategy, journal_of: Journa
 def _unfinished(
     note: Document, pairs: Sequence[Pair], strategy: Strategy, journal_of: JournalOf
 ) -> Iterator[list[Dialogue]]:
+    """Yield for each decoding the dialogues about a note that the journal cannot complete."""
     for decoding in strategy.decodings:
         journal = journal_of(decoding, note.text)
         dialogues = dialogues_about(note, pairs, strategy)
@@ -89,29 +91,36 @@ def _unfinished(
 
 
 def _distinct(unfinished: Unfinished) -> list[Dialogue]:
+    """Return one unfinished dialogue for each subject, however many samples still lack it."""
     by_subject = {dialogue.subject: dialogue for dialogue in chain.from_iterable(unfinished)}
     return list(by_subject.values())
 
 
 def _longest(model: Model, tokens: int) -> int:
+    """Return the most tokens that a reply can have, given its limit and the thinking budget."""
     limit = tokens + (model.thinking_budget or 0)
     return longest_reply({"max_completion_tokens": limit} | model.request_options)
 
 
 def _shared_length(prompts: Iterable[Sequence[object]]) -> int:
+    """Return the length of the prefix that all the token sequences share."""
     columns = zip(*prompts, strict=False)
     return sum(1 for _ in takewhile(lambda tokens: len(set(tokens)) == 1, columns))
 
 
 @dataclass
-class _WholeNote:
-    """A reply is taken to have every line. The most has all repeats, with the longest replies."""
+class _WholeNoteEstimator:
+    """An estimator of tokens for strategies that ask about many pairs of a note at once.
+
+    A reply is taken to have every line. The upper bound has all repeats, with the longest replies.
+    """
 
     _model: Model
     _strategy: WholeNoteStrategy
     _tokenizer: Tokenizer
 
     def of(self, unfinished: Unfinished) -> Counter[str]:
+        """Estimate the requests and tokens that one note's unfinished dialogues need."""
         dialogues = list(chain.from_iterable(unfinished))
         prompts = [self._tokenizer.prompt(dialogue.pending() or ()) for dialogue in dialogues]
         shared = _shared_length(prompts)
@@ -139,7 +148,9 @@ class _WholeNote:
         return total
 
 
-class _Pairwise:
+class _PairwiseEstimator:
+    """An estimator of tokens for strategies that ask about each pair alone."""
+
     def __init__(
         self, model: Model, strategy: PairwiseStrategy, tokenizer: Tokenizer, sample: int
     ) -> None:
@@ -150,6 +161,7 @@ class _Pairwise:
         self._sample = sample
 
     def of(self, unfinished: Unfinished) -> Counter[str]:
+        """Estimate the requests and tokens of one note's unfinished dialogues, from a sample."""
         waiting = _distinct(unfinished)
         by_width = sorted(waiting, key=lambda dialogue: dialogue.subject.width)
         size = min(self._sample, len(waiting))
@@ -170,7 +182,10 @@ class _Pairwise:
         return total
 
     def _turns(self, waiting: Sequence[Dialogue], length: int) -> Counter[int]:
-        """How often each turn is asked. Pairs whose mentions read the same can share requests."""
+        """Count the requests still to send for each turn of the dialogues.
+
+        Pairs whose mentions read the same can share requests.
+        """
         alike: dict[tuple[str, ...], list[Dialogue]] = defaultdict(list)
         for dialogue in waiting:
             (pair,) = dialogue.pairs
@@ -190,13 +205,17 @@ class _Pairwise:
         return turns
 
     def _requests(self, dialogue: Dialogue, answer: str) -> Iterator[Conversation]:
+        """Yield the conversation sent at each turn, if the model always gives this answer."""
         for turn in count():
             if not (asked := dialogue.conversation([self._strategy.bare_reply(answer)] * turn)):
                 return
             yield asked
 
     def _turn(self, turn: int, prompt: float, known: float) -> dict[str, float]:
-        """Of the prompt's tokens, `known` were computed before."""
+        """Estimate the requests and tokens of one turn whose prompt has `prompt` tokens.
+
+        Of those, `known` were computed before.
+        """
         decoding = self._strategy.decoding
         leads = self._strategy.leads
         reply = len(self._tokenizer.text(self._strategy.bare_reply(self._choices[0])))

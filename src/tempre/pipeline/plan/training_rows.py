@@ -23,11 +23,11 @@ Notes = dict[str, list[Document]]
 
 @dataclass
 class TrainingRow:
-    """Each training that is left counts with the characters that it reads in all its epochs."""
+    """The trainings that a system still needs, each as the characters read in all its epochs."""
 
     system: Experiment
     notes: str = ""
-    """From which notes a final model learns, in words."""
+    """A description of the notes from which a final model learns."""
     trials: list[int] = field(default_factory=list)
     finals: list[int] = field(default_factory=list)
     points: list[int] = field(default_factory=list)
@@ -36,14 +36,14 @@ class TrainingRow:
 
     @property
     def seconds(self) -> list[float]:
-        """The time of each training that is left, if a check has measured the speed."""
+        """Estimate the time of each training that is left, if a check has measured the speed."""
         rate = (self.checked and self.checked.seconds_per_character) or 0
         rate *= 2 if self.system.entry.self_training else 1
         return [rate * each for each in [*self.trials, *self.finals, *self.points] if rate]
 
 
 def systems_to_train(settings: Config) -> Iterator[Experiment]:
-    """Yield each system once for each dataset with which its models lie."""
+    """Yield each trained system with its dataset, once only where datasets share its models."""
     seen = set()
     for dataset in settings.datasets:
         for name in settings.scored_on(dataset):
@@ -54,7 +54,7 @@ def systems_to_train(settings: Config) -> Iterator[Experiment]:
 
 
 def plan_training(system: Experiment, directory: Path) -> TrainingRow:
-    """Count what is left to train. `plan` has downloaded the corpora."""
+    """Count the trainings that a system still needs. `plan` must have downloaded the corpora."""
     row, entry = TrainingRow(system), system.entry
     for training in system.trainings:
         _add(row, training, _notes(training, directory), directory)
@@ -66,12 +66,14 @@ def plan_training(system: Experiment, directory: Path) -> TrainingRow:
 
 
 def _add(row: TrainingRow, training: Experiment, notes: Notes, directory: Path) -> None:
+    """Add to `row` the trials, final trainings and curve points that one fold still needs."""
     entry, root = training.entry, directory / paths.MODEL_STORE
     record = directory / paths.fill(paths.CHECKPOINT, system=training.system)
     weights = known_weights(entry.checkpoint, record) if root.exists() else None
     language = training.config.datasets[training.dataset].language
 
     def store(system: Supervised, parts: Notes) -> ModelStore | None:
+        """Open the cache of models for these settings and notes, if the checkpoint is known."""
         if not weights:
             return None
         return ModelStore(root, training.name, system, weights.revision, language, parts)
@@ -95,6 +97,7 @@ def _add(row: TrainingRow, training: Experiment, notes: Notes, directory: Path) 
 
 
 def _notes(training: Experiment, directory: Path) -> Notes:
+    """Read a training's notes by split: train, dev and, for self-training, unlabelled."""
     settings, ids_of = training.config, migrations.stable_ids(directory / paths.JOURNAL)
 
     def path_of(name: str) -> Path:
@@ -111,4 +114,5 @@ def _notes(training: Experiment, directory: Path) -> Notes:
 
 
 def _characters(notes: list[Document]) -> int:
+    """Count the characters in the texts of the notes."""
     return sum(len(note.text) for note in notes)
