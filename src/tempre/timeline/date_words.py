@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 
 class DateWords(NamedTuple):
+    """One language's words around a date, grouped by what they mean for it."""
+
     neutral: str
     """Words that leave a date as it is."""
     part: str
-    """Words that name a part of it."""
+    """Words that name a part of a date, such as `early`."""
     since: str
     until: str
     approximate: str
-    """Words that make it no fact."""
+    """Words that make a date approximate, so that it is not used."""
     joining: str
     """Words between the two dates of a range."""
     clock: str
@@ -75,10 +77,10 @@ UNITS = (
     "mg g kg mcg ug μg ng pg ml l dl cc iu ui u units unités unità unidades mmol meq kcal cal gy "
     "cgy mm cm m cells copies h hr hrs hours heures ore horas min minutes days jours giorni días"
 )
-"""A number before one of these is an amount, and no year."""
+"""The units of measurement. A number before one of them is an amount, and not a year."""
 NEAR_DAYS = "tonight today tomorrow yesterday"
-"""A number before one of these is a time of day."""
+"""Words for nearby days. A number before one of them is a time of day."""
 PERIODS = "year month an année mois anno mese año mes día"
-"""Before `after` or `before`, one of these makes a mention another date than the one it names."""
+"""Words for periods, which shift the date that is named when `after` or `before` follows."""
 PRESENT = "present|the present|date|now|today|nos jours|aujourd|oggi|hoy|la actualidad|la fecha"
 """What ends a range that is still open."""

@@ -23,16 +23,20 @@ class Boundary(NamedTuple):
     day: date
     end: int
     rank: int
-    """Of two dates that share a boundary, this makes the longer one include the other."""
+    """A tie-breaker that makes the longer of two dates with a shared boundary include the other."""
 
     @classmethod
     def both(cls, written: WrittenDate) -> tuple["Boundary", "Boundary"]:
+        """Return the boundaries at which a written date begins and finishes."""
         days = (written.last - written.first).days
         return cls(written.first, BEGIN, -days), cls(written.last, FINISH, days)
 
 
 class DatedOrder:
-    """It starts with the dates, and takes only relations that agree with all that it holds."""
+    """A partial order of the mentions' start and end points, and of a note's written dates.
+
+    It starts with the dates, and takes only relations that agree with all that it holds.
+    """
 
     def __init__(self, mentions: Iterable[str], dates: Mapping[str, WrittenDate]) -> None:
         self._calendar = sorted({each for own in dates.values() for each in Boundary.both(own)})
@@ -53,7 +57,10 @@ class DatedOrder:
                 self._chain(first, begin, finish, last)
 
     def allows(self, source: str, target: str, relation: Choice) -> bool:
-        """Tell whether a pair can have the relation. It can be vague unless only one is left."""
+        """Tell whether a relation between two mentions agrees with the order known so far.
+
+        Vague (None) is allowed unless only one relation is left.
+        """
         if relation is None:
             return sum(self.allows(source, target, each) for each in Relation) > 1
         for end in ENDS:
@@ -67,7 +74,7 @@ class DatedOrder:
         return True
 
     def add(self, source: str, target: str, relation: Relation) -> None:
-        """Add a relation that it `allows`."""
+        """Add a relation between two mentions to the order. `allows` must have accepted it."""
         for end in ENDS:
             i, j = self._begins[source] + end, self._begins[target] + end
             if relation in NO_LATER[end]:
@@ -84,10 +91,11 @@ class DatedOrder:
         return earliest, self._calendar[later[0]].day if len(later) else None
 
     def intervals(self) -> dict[str, tuple[int, int]]:
-        """Return an interval for each mention, with each end just before the first that follows it.
+        """Return integer start and end points for each mention that respect the order.
 
-        With every end as early as it can be, a mention that nothing is known to precede would lie
-        at the very start, however late those are that it precedes.
+        Each point lies just before the first that follows it. With every point as early as it can
+        be, a mention that nothing is known to precede would lie at the very start, however late
+        those are that it precedes.
         """
         earlier = self._no_later & ~self._no_later.T
         points = np.argsort(earlier.sum(axis=0))
@@ -101,7 +109,7 @@ class DatedOrder:
         return {id: (ends[own + BEGIN], ends[own + FINISH]) for id, own in self._begins.items()}
 
     def _chain(self, *points: int) -> None:
-        """Make each point no later than the next, with all that follows from it."""
+        """Record that each point is no later than the next, and update the transitive closure."""
         for i, j in pairwise(points):
             if not self._no_later[i, j]:
                 self._no_later[self._no_later[:, i]] |= self._no_later[j]

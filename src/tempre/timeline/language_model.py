@@ -29,22 +29,28 @@ from tempre.zeroshot.shards import Shard
 from tempre.zeroshot.strategies import PromptInputs, Strategy, mention_finding
 
 ALL_PAIRS_UP_TO = 12
-"""Mentions in a note."""
+"""The most mentions that a note may have for all its pairs to be asked."""
 PASSAGE_LENGTH = 1000
-"""Characters, unless one sentence has more. A short list is seldom cut off or out of order."""
+"""The most characters in a passage, unless one sentence has more.
+
+A short list of mentions is seldom cut off or out of order.
+"""
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class LanguageModel:
+    """A model and a prompt with which `tempre timeline` finds and orders mentions."""
+
     name: str
     model: Model
     prompt: Prompt
     folder: Path
-    """Its replies stay in a journal there, so that a second run asks only what is new."""
+    """The folder of the journal of replies, so that a second run asks only what is new."""
 
     def find(self, documents: Sequence[Document], language: str) -> list[Document]:
+        """Ask the model for each passage's events and times, and return the notes with them."""
         places: list[tuple[str, int]] = []
         shard: list[tuple[Document, list[Pair]]] = []
         for document in documents:
@@ -78,7 +84,10 @@ class LanguageModel:
         return [with_spans(document, spans[document.id]) for document in documents]
 
     def pairs(self, document: Document, dataset: Dataset) -> list[Pair]:
-        """Neighbours in the text are always asked, so that no mention is left on its own."""
+        """Return all pairs of a note with few mentions, or else candidates and neighbours.
+
+        Neighbours in the text are always asked, so that no mention is left on its own.
+        """
         if len(document.mentions) <= ALL_PAIRS_UP_TO:
             ends = {*combinations(document.mentions, 2)}
         else:
@@ -87,6 +96,7 @@ class LanguageModel:
         return [Pair(*each) for each in sorted(ends)]
 
     def answer(self, shard: Shard, language: str) -> pd.DataFrame:
+        """Ask the model for the relation of each note's pairs, and return the predictions."""
         logging.getLogger("tempre.zeroshot").setLevel(logging.INFO)
         markers = self.model.reasoning_markers
         if self.prompt.is_two_way:
@@ -110,6 +120,7 @@ class LanguageModel:
     def _ask(
         self, shard: Shard, prompt: Prompt, strategy: Strategy | None = None
     ) -> list[Transcript]:
+        """Run a prompt over the notes, reusing stored replies, and return the transcripts."""
         prompt_inputs = PromptInputs(read_template(prompt, Path()))
         return Asking(
             shard,
@@ -126,6 +137,7 @@ class LanguageModel:
 
 
 def _passages(document: Document, language: str) -> Iterator[Span]:
+    """Yield the spans of runs of sentences, each of up to `PASSAGE_LENGTH` characters."""
     passage: Span | None = None
     for start, end in sentences(document, language):
         if passage and end - passage[0] > PASSAGE_LENGTH:

@@ -23,7 +23,7 @@ from tempre.timeline.written_dates import Extent, WrittenDate, read_dates
 Ids = tuple[str, str]
 
 FACT = 100
-"""The score of what the dates allow. An answer's is at most 1."""
+"""The score added to a relation that the written dates allow. An answer's score is at most 1."""
 NUDGE = 1e-3
 """The share of a score that decides between relations which an answer does not tell apart."""
 AT_DATE: dict[Extent, Relation] = {
@@ -32,7 +32,10 @@ AT_DATE: dict[Extent, Relation] = {
     "since": Relation.AFTER,
     "until": Relation.BEFORE,
 }
-"""How an event at a date lies against it. `before` and `after` let the two overlap."""
+"""The relation of an event to the date at which it happens, by the date's extent.
+
+`before` and `after` let the two overlap.
+"""
 
 
 class Place(NamedTuple):
@@ -47,6 +50,8 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Timeline:
+    """A note with its written dates, consistent relations and each mention's place in time."""
+
     document: Document
     dates: Mapping[str, WrittenDate]
     relations: Mapping[Ids, Choice]
@@ -65,7 +70,10 @@ class Timeline:
 def make_timeline(
     document: Document, answers: Pairs, language: str, solving: Solving, has_vague: bool
 ) -> Timeline:
-    """`answers` has the probability of each relation, for the pairs that were asked."""
+    """Build a note's consistent timeline from predicted relations and its written dates.
+
+    `answers` has the probability of each relation, for the pairs that were asked.
+    """
     dates = read_dates(document, language)
     order = DatedOrder(sorted({*dates}.union(*answers)), dates)
     choices: list[Choice] = [*Relation, None] if has_vague else [*Relation]
@@ -75,6 +83,7 @@ def make_timeline(
     relations: dict[Ids, Choice] = {}
 
     def take(pair: Ids, relation: Choice) -> None:
+        """Fix a pair's relation, and add it to the order unless it is vague."""
         relations[pair] = relation
         if relation:
             order.add(*pair, relation)
@@ -96,7 +105,7 @@ def make_timeline(
 
 
 def _at_date(pair: Ids, dates: Mapping[str, WrittenDate]) -> Relation | None:
-    """Return what it means for a mention to be at a date, if just one of the pair is a date."""
+    """Return the relation that puts a mention at a date, if just one of the pair is a date."""
     source, target = map(dates.get, pair)
     if target and not source:
         return AT_DATE[target.extent]
@@ -104,7 +113,7 @@ def _at_date(pair: Ids, dates: Mapping[str, WrittenDate]) -> Relation | None:
 
 
 def _support(answer: Scores, pair: Ids, dates: Mapping[str, WrittenDate]) -> Scores:
-    """Let an answer that puts a mention at a date speak for what that means.
+    """Move the probability that a mention is at a date to the relation that means this.
 
     Otherwise two events that are each simultaneous with `2015` could not follow one another, and
     one that is simultaneous with `since 2015` would have to end in that year.
@@ -117,7 +126,10 @@ def _support(answer: Scores, pair: Ids, dates: Mapping[str, WrittenDate]) -> Sco
 
 
 def _nudged(answer: Scores, pair: Ids, dates: Mapping[str, WrittenDate]) -> Scores:
-    """Read a bare `overlap` as at a date, or else as simultaneous, and not at random."""
+    """Return a pair's scores with a tie among the three kinds of overlap broken.
+
+    A bare `overlap` is read as at a date, or else as simultaneous, and not at random.
+    """
     scores = _support(answer, pair, dates)
     if len({answer[each] for each in meanings(Label.OVERLAP)}) > 1:
         return scores
@@ -126,7 +138,10 @@ def _nudged(answer: Scores, pair: Ids, dates: Mapping[str, WrittenDate]) -> Scor
 
 
 def _with_facts(scores: Pairs, dates: Mapping[str, WrittenDate], order: DatedOrder) -> Pairs:
-    """Favour what the dates allow, also between dates that follow one another and are no pair."""
+    """Add a large bonus to the relations between two dates that the calendar allows.
+
+    Consecutive dates that are not a pair yet become one.
+    """
     choices: list[Choice] = [*Relation, None]
     weighed = dict(scores)
     for pair in pairwise(sorted(dates, key=dates.__getitem__)):
@@ -139,6 +154,7 @@ def _with_facts(scores: Pairs, dates: Mapping[str, WrittenDate], order: DatedOrd
 
 
 def _solve(name: str, scores: Pairs, solving: Solving, has_vague: bool) -> dict[Ids, Choice]:
+    """Run the timeline solver on one note's scores, and return each pair's relation."""
     if not scores:
         return {}
     enforced = enforce_documents({name: scores}, "timeline", solving, seed=0, has_vague=has_vague)
@@ -149,7 +165,10 @@ def _solve(name: str, scores: Pairs, solving: Solving, has_vague: bool) -> dict[
 def _places(
     order: DatedOrder, chances: Mapping[str, list[float]], dates: Mapping[str, WrittenDate]
 ) -> dict[str, Place]:
-    """`chances` has the probabilities of each mention's relations. A date is certain."""
+    """Return each mention's interval, rank, confidence, and earliest and latest day.
+
+    `chances` has the probabilities of each mention's relations. A date is certain.
+    """
     intervals = order.intervals()
     confidences = {id: fmean(own) for id, own in chances.items()} | dict.fromkeys(dates, 1.0)
     begins = sorted({intervals[id][0] for id in confidences})

@@ -33,9 +33,9 @@ from tempre.zeroshot.shards import Shard
 T = TypeVar("T")
 
 NOTES_AT_ONCE = 50
-"""For a trained system, whose weights are read again each time."""
+"""The notes given to a trained system in one call. Each call reads its weights again."""
 NOTES_A_PROCESS = 10
-"""With fewer, a process takes longer to start than it saves."""
+"""The fewest notes for a worker process. With fewer, it takes longer to start than it saves."""
 TOO_FEW = "fewer than two mentions"
 
 log = logging.getLogger(__name__)
@@ -43,6 +43,7 @@ log = logging.getLogger(__name__)
 
 @closed_to_others()
 def write_timelines(dataset: Dataset, roles: Roles, all_pairs: bool, pictures: bool) -> None:
+    """Read a user's notes, find and order their mentions, and write the tables and pictures."""
     notes, folder = dataset.locate(dataset.path or ""), roles.output
     orderer = roles.orderer()
     if isinstance(orderer, Trained) and "language" not in dataset.model_fields_set:
@@ -98,7 +99,7 @@ def _check(dataset: Dataset, system: System) -> None:
 
 
 def _in_steps(notes: Sequence[T], size: int, done: str) -> Iterator[Sequence[T]]:
-    """Give the notes a few at a time, and log how many are `done`."""
+    """Yield the notes in batches of `size`, and log the progress with the verb `done`."""
     progress = Progress(len(notes))
     progress.unit = f"notes {done}"
     for start in range(0, len(notes), size):
@@ -107,8 +108,11 @@ def _in_steps(notes: Sequence[T], size: int, done: str) -> Iterator[Sequence[T]]
             progress.advance(len(step), asked=True)
 
 
-def _for_system(notes: Sequence[T], system: System, done: str) -> Iterator[Sequence[T]]:
-    """A language model is started once for all notes, and logs its own progress."""
+def _batches_for_system(notes: Sequence[T], system: System, done: str) -> Iterator[Sequence[T]]:
+    """Yield the notes in batches for a trained system, or all at once for a language model.
+
+    A language model is started once for all notes, and logs its own progress.
+    """
     return _in_steps(notes, NOTES_AT_ONCE if isinstance(system, Trained) else len(notes), done)
 
 
@@ -118,14 +122,21 @@ def _for_each(
     done: str,
     most: int | None = None,
 ) -> list[T]:
-    """Call a function for each note, on all cores or in `most` processes if there are many."""
+    """Call a function with each list of arguments, in parallel if there are many.
+
+    It uses all cores, or at most `most` processes, and logs the progress with the verb `done`.
+    """
     processes = min(most or len(os.sched_getaffinity(0)), len(calls) // NOTES_A_PROCESS)
     steps = _in_steps(calls, NOTES_A_PROCESS * processes if processes > 1 else 1, done)
     return [result for step in steps for result in in_processes(function, step, processes)]
 
 
 def _with_mentions(documents: list[Document], dataset: Dataset, roles: Roles) -> list[Document]:
-    """A note that has any mention keeps its own."""
+    """Return the notes with mentions found for those that have none.
+
+    The notes that were tagged here are also saved as text. A note that has any mention keeps its
+    own.
+    """
     untagged = [each for each in documents if not each.mentions and each.text.strip()]
     if not untagged:
         if roles.tagger:
@@ -135,7 +146,7 @@ def _with_mentions(documents: list[Document], dataset: Dataset, roles: Roles) ->
     _check(dataset, finder)
     make_closed_folder(roles.output / TAGGED)
     found: dict[str, Document] = {}
-    for step in _for_system(untagged, finder, "tagged"):
+    for step in _batches_for_system(untagged, finder, "tagged"):
         found |= {each.id: each for each in finder.find(step, dataset.language)}
     write_tagged(found.values(), roles.output / TAGGED)
     count = sum(len(each.mentions) for each in found.values())
@@ -164,15 +175,17 @@ def _choose_pairs(
 
 
 def _pairs(document: Document, dataset: Dataset, orderer: System, all_pairs: bool) -> list[Pair]:
+    """Return all pairs of a note's mentions with `all_pairs`, or else the system's own choice."""
     if all_pairs:
         return [Pair(*ends) for ends in combinations(document.mentions, 2)]
     return orderer.pairs(document, dataset)
 
 
 def _answer(shard: Shard, orderer: System, language: str) -> pd.DataFrame:
+    """Have the system predict the relation of each note's pairs, and return one table."""
     if not shard:
         return prediction_table([])
-    steps = _for_system(shard, orderer, "answered")
+    steps = _batches_for_system(shard, orderer, "answered")
     return pd.concat([orderer.answer([*step], language) for step in steps], ignore_index=True)
 
 
@@ -183,6 +196,7 @@ def _order(
     settings: Config,
     has_vague: bool,
 ) -> list[Timeline]:
+    """Build each note's consistent timeline from the predictions, in parallel if there are many."""
     answers = by_document(answered, of_probabilities(answered))
     make = partial(make_timeline, language=language, solving=settings.enforce, has_vague=has_vague)
     calls = [(document, answers.get(document.id, {})) for document in documents]

@@ -15,7 +15,7 @@ from tempre.util.files import close_to_others, writing
 
 NAME_LENGTH = 40
 ROW, CHARACTER = 0.23, 0.075
-"""Inches for a mention's line, and for each character of its name."""
+"""The height of a mention's row and the width of each character of its name, in inches."""
 CAPTION = (
     "Time →   A model's reading. Bars show order only, not duration.\n"
     "What the note denies, rules out or only plans is drawn like any other event."
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 def write_pictures(timeline: Timeline, folder: Path) -> bool:
-    """Write the picture in both formats, and tell whether the font has all its letters."""
+    """Write a timeline's picture as PNG and PDF, and tell whether the font has all its letters."""
     name = file_name(timeline.document.id)
     with writing(folder / name), warnings.catch_warnings(record=True, action="always") as said:
         save_as(draw_timeline(timeline), folder / name)
@@ -36,6 +36,7 @@ def write_pictures(timeline: Timeline, folder: Path) -> bool:
 
 
 def warn_of_pictures(drawn: Sequence[Timeline], are_legible: Sequence[bool], folder: Path) -> None:
+    """Warn of pictures with letters that the font lacks, and of pictures from other runs."""
     names = [file_name(each.document.id) for each in drawn]
     for name, is_legible in zip(names, are_legible, strict=True):
         if not is_legible:
@@ -49,7 +50,10 @@ def warn_of_pictures(drawn: Sequence[Timeline], are_legible: Sequence[bool], fol
 
 
 def draw_timeline(timeline: Timeline) -> Figure:
-    """A mention without a rank has no place in time, and so gets no bar."""
+    """Draw a note's timeline, with a horizontal bar for each mention.
+
+    A mention without a rank has no place in time, and so gets no bar.
+    """
     document, mentions = timeline.document, timeline.in_order()
     placed = {id for id, place in timeline.places.items() if place.rank}
     names = [

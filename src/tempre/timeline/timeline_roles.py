@@ -14,12 +14,12 @@ from tempre.zeroshot.prompt_inputs import read_template
 System = LanguageModel | Trained
 
 PROMPT = Prompt(strategy="choice", answers="score", mentions="marked")
-"""It gives each pair one relation."""
+"""The default prompt, which gives each pair one relation."""
 
 
 @dataclass(frozen=True)
 class Roles:
-    """The config, with the options of the command."""
+    """The config and the options that choose which systems find and order the mentions."""
 
     settings: Config
     output: Path
@@ -30,7 +30,10 @@ class Roles:
     dataset: str | None = None
 
     def orderer(self) -> System:
-        """By default the only language model or, where the config has none, the only classifier."""
+        """Return the system that orders the mentions, as named by `--model`.
+
+        The default is the only language model or, where the config has none, the only classifier.
+        """
         classifiers = [n for n, each in self.settings.supervised.items() if each.answers_pairs]
         name = self.model or _only(list(self.settings.models) or classifiers)
         system = self._open(name, classifiers, "--model")
@@ -39,7 +42,10 @@ class Roles:
         return system
 
     def finder(self) -> System:
-        """By default the only tagger or, where the config has none, the language model."""
+        """Return the system that finds the mentions, as named by `--tagger`.
+
+        The default is the only tagger or, where the config has none, the language model.
+        """
         taggers = [n for n, each in self.settings.supervised.items() if each.finds_mentions]
         if not (self.tagger or taggers) and isinstance(orderer := self.orderer(), LanguageModel):
             return orderer
@@ -47,7 +53,10 @@ class Roles:
         return self._open(name, taggers, "for notes without tags, --tagger")
 
     def _open(self, name: str | None, entries: list[str], option: str) -> System:
-        """`entries` are the trained systems that fit, whose ensembles of seeds fit too."""
+        """Return the language model or trained system for a name, a Hub id or a folder.
+
+        `entries` are the trained systems that fit, whose ensembles of seeds fit too.
+        """
         models, systems = self.settings.models, trained_systems(self.settings)
         trained = [each for each in systems if {each, each.removesuffix(ENSEMBLE)} & {*entries}]
         if name and name in models:
@@ -61,6 +70,7 @@ class Roles:
         raise TempreError(f"{option} takes one of the config's: {known}")
 
     def _prompt(self) -> Prompt:
+        """Return the prompt that `--prompt` names, after checking it, or else the default one."""
         if not self.prompt:
             return PROMPT
         if not (prompt := self.settings.prompts.get(self.prompt)):
@@ -75,4 +85,5 @@ class Roles:
 
 
 def _only(names: list[str]) -> str | None:
+    """Return the name if there is exactly one, or else None."""
     return names[0] if len(names) == 1 else None

@@ -16,6 +16,7 @@ RELATIONS = [*PAIR, "relation", "source_text", "target_text", "answered", *INTER
 
 
 def notes_table(timelines: Sequence[Timeline], remarks: Mapping[str, str]) -> pd.DataFrame:
+    """Return a row for each note, with its counts and any reason why it has no timeline."""
     rows = []
     for each in timelines:
         counts = map(len, (each.document.mentions, each.dates, each.relations))
@@ -24,7 +25,10 @@ def notes_table(timelines: Sequence[Timeline], remarks: Mapping[str, str]) -> pd
 
 
 def events_table(timelines: Sequence[Timeline]) -> pd.DataFrame:
-    """Each note's mentions come in the order of time, and those without a rank come last."""
+    """Return a row for each mention, with its rank in time, its confidence and its dates.
+
+    Each note's mentions come in the order of time, and those without a rank come last.
+    """
     rows = []
     for each in timelines:
         for mention in each.in_order():
@@ -37,6 +41,7 @@ def events_table(timelines: Sequence[Timeline]) -> pd.DataFrame:
 
 
 def relations_table(timelines: Sequence[Timeline], answered: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each pair, with its final relation, the model's answer and its intervals."""
     by_id = {each.document.id: each for each in timelines}
     words: dict[tuple[str, str], str] = {}
     for id, each in by_id.items():
@@ -52,4 +57,5 @@ def relations_table(timelines: Sequence[Timeline], answered: pd.DataFrame) -> pd
 
 
 def _words(document: Document, mention: Mention) -> str:
+    """Return a mention's text with its whitespace collapsed."""
     return " ".join(document.surface(mention).split())

@@ -25,9 +25,12 @@ from tempre.util.files import opening, writing
 TAG = re.compile(r"<\s*(/?)\s*(e|t|event|time)(\d{0,9})\s*>", re.IGNORECASE)
 KINDS: dict[str, Kind] = {"e": "event", "t": "time"}
 MOST_MENTIONS = 1000
-"""In a note. Each has a line in the picture."""
+"""The most mentions that a note may have, since each gets a line in the picture."""
 LONGEST_UNTAGGED = 100_000
-"""Characters. A case report of that length would have twice the mentions that a note may have."""
+"""The most characters in a note without tags.
+
+A case report of that length would have twice the mentions that a note may have.
+"""
 TAGGED = "tagged"
 """The folder for the notes whose mentions were found."""
 
@@ -35,6 +38,7 @@ log = logging.getLogger(__name__)
 
 
 def read_notes(path: Path) -> list[Document]:
+    """Read the notes in a file or a folder, and refuse repeated ids and oversized notes."""
     documents: dict[str, Document] = {}
     with opening(path):
         for file in files_under(path):
@@ -47,7 +51,7 @@ def read_notes(path: Path) -> list[Document]:
 
 
 def write_tagged(documents: Iterable[Document], folder: Path) -> None:
-    """In the form that `read_notes` takes, so that a user can correct the tags."""
+    """Write each note as text with tags, which a user can correct and `read_notes` can read."""
     for document in documents:
         tags = [(m.start, m.end, f"<{m.id}>", f"</{m.id}>") for m in document.mentions]
         content = tagged(document.text, tags).encode()
@@ -61,12 +65,16 @@ def write_tagged(documents: Iterable[Document], folder: Path) -> None:
 
 
 def file_name(id: str) -> str:
-    """An id may hold anything, and two may differ only in what a file's name cannot hold."""
+    """Return a safe file name for a note's id, with a hash if the id had to be changed.
+
+    An id may hold anything, and two may differ only in what a file's name cannot hold.
+    """
     name = re.sub(r"[^A-Za-z0-9_-]", "_", id)[:80]
     return name if name == id else f"{name}-{digest(id)[:8]}"
 
 
 def _check_size(document: Document) -> None:
+    """Raise an error if a note has too many mentions, or too much text without tags."""
     over = f"the note '{document.id}' is over the limit of"
     if len(document.mentions) > MOST_MENTIONS:
         raise TempreError(f"{over} {MOST_MENTIONS} mentions")
@@ -75,6 +83,7 @@ def _check_size(document: Document) -> None:
 
 
 def _read(file: Path, within: Path | None) -> list[Document]:
+    """Read the notes in one text or JSON Lines file. `within` is its path in a folder of notes."""
     suffix = file.suffix.lower()
     if suffix in JSON_LINES and not (within and suffix == ".json"):  # A folder's may be anything.
         corpus = read_corpus(Dataset(format="jsonl", path=str(file)), file)
@@ -88,6 +97,7 @@ def _read(file: Path, within: Path | None) -> list[Document]:
 
 
 def _from_text(file: Path, id: str) -> Document:
+    """Read a text file as a note, turning its `<e>` and `<t>` tags into mentions."""
     written = re.sub(r"\r\n?", "\n", read_text(file))
 
     # De-identified notes have <TIME> in place of a time.

@@ -20,7 +20,7 @@ from tempre.timeline.date_words import DATE_WORDS, NEAR_DAYS, PERIODS, PRESENT, 
 
 Extent = Literal["whole", "part", "since", "until"]
 Days = tuple[date, date]
-"""The first and the last."""
+"""The first and the last day of a period."""
 
 TOKEN = re.compile(r"\d+(?:[-/.]\d+)*|[^\W\d_]+|[^\s,.'’()]")
 """A word, numbers that are joined as in `14/9/2005`, or a sign."""
@@ -30,19 +30,24 @@ CLOCK = re.compile(r"(?:\b(?:at|à|alle|ore|a las) |t)?(?<![\d:])\d\d?[:h]\d\d(?
 BASQUE_ENDING = re.compile(r"(\d|[a-z]{3,}?)-?(aren|e?an|e?ko|e?tik|e?ra|a)\b")
 SPOILING_BEFORE = re.compile(r"(\d[/.:,]?|(?<!\d{3})\d-|[~≈] ?)\Z")
 SPOILING_AFTER = re.compile(r"[/.:,]?\d|-\d(?!\d{3})|['’]?s\b")
-"""With these two, a mention is approximate, or is cut out of a longer number or of `1990s`."""
+"""The text around a mention that makes it approximate, or part of a number or of `1990s`."""
 CLOCK_BEFORE = re.compile(r"(@|\btime:?|\b\d\d?/\d\d?,?) ?\Z")
 PRECISIONS = {
     "Y": "year",
     **dict.fromkeys(["WY", "YW", "NY", "YN"], "month"),
     **dict.fromkeys(["NWY", "WNY", "YWN", "WNWY", "WWNY", "NNY", "YNN"], "day"),
 }
-"""What each sequence of a year, words and small numbers must state. A weekday may come first."""
+"""The precision that each sequence of year (Y), words (W) and small numbers (N) must state.
+
+A weekday may come first.
+"""
 CONTEXT = 40
-"""Characters on each side of a mention, in which a word such as `since` is looked for."""
+"""The characters on each side of a mention in which a word such as `since` is looked for."""
 
 
 class WrittenDate(NamedTuple):
+    """The first and the last day of a date or a range that a note writes out."""
+
     first: date
     last: date
     extent: Extent = "whole"
@@ -60,6 +65,7 @@ def read_dates(document: Document, language: str) -> dict[str, WrittenDate]:
 
 
 def _read_mention(text: str, mention: Mention, language: str) -> WrittenDate | None:
+    """Parse a time mention in its context, or return None if it states no definite date."""
     before = text[max(0, mention.start - CONTEXT) : mention.start].casefold()
     after = text[mention.end : mention.end + CONTEXT].casefold()
     words, clocks = CLOCK.subn(" ", " ".join(text[mention.start : mention.end].casefold().split()))
@@ -86,7 +92,7 @@ def _read_mention(text: str, mention: Mention, language: str) -> WrittenDate | N
 
 
 def _is_relative(tokens: Sequence[str], language: str) -> bool:
-    """Tell whether a mention such as `the year before 2015` only starts from the date in it."""
+    """Tell whether a mention is relative to the date in it, as `the year before 2015` is."""
     role = DATE_WORDS[language].role
     return any(
         (role(word) == "part" or word in PERIODS.split()) and role(following) in ("since", "until")
@@ -95,11 +101,13 @@ def _is_relative(tokens: Sequence[str], language: str) -> bool:
 
 
 def _extent(roles: set[str | None]) -> Extent:
+    """Return `since`, `until`, `part` or `whole`, from the roles of the words around a date."""
     extents: tuple[Extent, ...] = ("since", "until", "part")
     return next((each for each in extents if each in roles), "whole")
 
 
 def _tokens(words: str, language: str) -> list[str]:
+    """Split a date's text into tokens, without ordinal suffixes and Basque case endings."""
     words = ORDINAL.sub("", words)
     if language == "Basque":
         words = BASQUE_ENDING.sub(_without_ending, words)
@@ -107,7 +115,7 @@ def _tokens(words: str, language: str) -> list[str]:
 
 
 def _without_ending(word: re.Match[str]) -> str:
-    """Turn `2021eko` into `2021` and `martxoaren` into `martxoa`, the forms of dateparser."""
+    """Strip a Basque case ending for dateparser: `2021eko` to `2021`, `martxoaren` to `martxoa`."""
     if DATE_WORDS["Basque"].role(word[0]):
         return word[0]
     stem = word[1] if word[1].isdigit() else f"{word[1]}a"
@@ -115,6 +123,8 @@ def _without_ending(word: re.Match[str]) -> str:
 
 
 def _without_words_around(tokens: Sequence[str], language: str) -> list[str]:
+    """Strip dashes and words such as `in` or `since` from both ends of a date's tokens."""
+
     def is_around(token: str) -> bool:
         return token == "-" or DATE_WORDS[language].role(token) is not None
 
@@ -122,7 +132,7 @@ def _without_words_around(tokens: Sequence[str], language: str) -> list[str]:
 
 
 def _role_nearby(before: str, after: str, language: str) -> str | None:
-    """Return what the nearest words of the same clause say, such as `since` in `since the end of`.
+    """Return the role of the words next to a date, such as `since` for `since the end of`.
 
     Basque has these words after the date, and the other languages before it.
     """
@@ -137,7 +147,7 @@ def _role_nearby(before: str, after: str, language: str) -> str | None:
 
 
 def _role_in_range(before: str, after: str, language: str) -> str | None:
-    """Tell whether a mention is only one end of a range, such as `between 2011 and 2013`."""
+    """Return `since` if a date starts a range such as `2011 to 2013`, or `until` if it ends one."""
     joining = "|".join(["-", "–", *DATE_WORDS[language].joining.split()])
     if other := re.search(rf"(\w+) ?(?:[-–]|\b(?:{joining})) ?\Z", before):
         is_a_month = _read_days([other[1], "2000"], language)
@@ -162,7 +172,7 @@ def _is_an_amount(core: Sequence[str], roles: set[str | None], before: str, afte
 
 
 def _read_range(core: Sequence[str], language: str) -> Days | None:
-    """Read `2010-2012` or `May 2010 to June 2012`, if each end has its own year."""
+    """Parse a range such as `2010-2012` or `May 2010 to June 2012`, if each end has a year."""
     joining = ["-", "–", *DATE_WORDS[language].joining.split()]
     tokens = re.sub(r"\b(\d{4})-(?=\d{4}\b)", r"\1 - ", " ".join(core)).split()
     for place in (place for place, token in enumerate(tokens) if token in joining):
@@ -175,7 +185,7 @@ def _read_range(core: Sequence[str], language: str) -> Days | None:
 
 
 def _read_days(tokens: Sequence[str], language: str) -> list[Days]:
-    """Return each way to read a date, in order. There are two for `03/04/2021`."""
+    """Return the first and last day of each reading of a date. `03/04/2021` has two readings."""
     kept = [each for each in tokens if each != "-" and DATE_WORDS[language].role(each) != "neutral"]
     parts = [part for token in kept for part in re.split(r"[-/.]", token) if part]
     shape = "".join(map(_shape, parts))
@@ -189,12 +199,14 @@ def _read_days(tokens: Sequence[str], language: str) -> list[Days]:
 
 
 def _shape(part: str) -> str:
+    """Classify a part of a date as a year (Y), a word (W), a small number (N) or other (?)."""
     if part.isalpha():
         return "W" if len(part) > 2 else "?"
     return "Y" if YEAR.fullmatch(part) else "N" if re.fullmatch(r"0?[1-9]|[1-3]\d", part) else "?"
 
 
 def _parse(parts: Sequence[str], precision: str, language: str, order: str) -> Days | None:
+    """Parse a date with dateparser, and return its first and last day if it has this precision."""
     found = _parser(language, order, precision).get_date_data(" ".join(parts))
     if found.date_obj is None or found.period != precision:
         return None
@@ -210,6 +222,7 @@ def _parse(parts: Sequence[str], precision: str, language: str, order: str) -> D
 
 @cache
 def _parser(language: str, order: str, precision: str) -> DateDataParser:
+    """Return a parser of absolute dates for a language, an order such as DMY, and a precision."""
     return DateDataParser(
         languages=[LANGUAGE_CODES[language]],
         settings={
