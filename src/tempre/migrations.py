@@ -61,29 +61,32 @@ WITHOUT_WINDOW = frozenset(
     """.split()  # noqa: SIM905
 )
 WRONG_IN_16_BITS = {"bamba": 3, "falcon_mamba": 4, "jamba": 4, "mamba": 4, "zamba": 4}
-"""For each family, the last journal format of a release that continued its cache wrongly. In
-float32 the comparison with a plain forward pass noticed that, but in 16 bits it passed as rounding.
+"""The last journal format, for each model family, of a release that continued its cache wrongly.
+
+In float32 the comparison with a plain forward pass noticed that, but in 16 bits it passed as
+rounding.
 """
 FINGERPRINTS = ("fp_", "vllm-", "b")
-"""How the builds of OpenAI, vLLM and llama.cpp begin."""
+"""The prefixes of the build ids that OpenAI, vLLM and llama.cpp report."""
 MOST_PROBABILITY = 1.01
-"""Of all choices together, as a server's rounding may leave it."""
+"""The most that the probabilities of all choices may add up to, after a server's rounding."""
 
 
 class KnownFaults(NamedTuple):
-    """What tells the wrong ones among a model's stored replies."""
+    """The facts about a model that identify replies spoilt by bugs of earlier releases."""
 
     window: int | None = None
     """Replies that reach past this many tokens had the wrong attention window. The releases that
     had it right stored theirs under an identity with the further key `mended_past`."""
     last_wrong_format: int = 0
     is_ollama: bool = False
-    """Whether the config says so. Most of Ollama's replies say so themselves."""
+    """Whether the config names Ollama as the provider. Most of its replies show that too."""
     tokenizer: Tokenizer | None = None
 
 
 @cache
 def _model_config(weights: Weights) -> Json:
+    """Read a model's `config.json`, or warn and return an empty dict if it cannot be read."""
     try:
         config: Json = read_json(weights.config_file())
     except (TempreError, OSError, ValueError):
@@ -96,6 +99,7 @@ def _model_config(weights: Weights) -> Json:
 
 
 def known_faults(model: Model, weights: Weights, base: Path = Path()) -> KnownFaults:
+    """Return which bugs of earlier releases may have spoilt this model's stored replies."""
     if model.backend != "transformers":
         return KnownFaults(
             is_ollama=model.provider == "ollama", tokenizer=tokenizer_of(model, base)
@@ -104,7 +108,7 @@ def known_faults(model: Model, weights: Weights, base: Path = Path()) -> KnownFa
 
 
 def faults_by_config(config: Mapping[str, Any], dtype: str = "auto") -> KnownFaults:
-    """Tell a model's faults from its `config.json`."""
+    """Work out from a model's `config.json` which bugs of earlier releases affected it."""
     text = config.get("text_config", config) or {}
     family = text.get("model_type") or f"{config.get('model_type')}_text"
     text = {**SHARING_KEYS.get(family, {}), **text}
@@ -121,18 +125,19 @@ class EarlierReplies:
     def __init__(self, faults: KnownFaults) -> None:
         self._faults = faults
         self._replies: dict[str, list[tuple[Reply, int]]] = defaultdict(list)
-        """Each with its format. A prompt has several if a later release has asked it again."""
+        """The replies to each prompt, with their formats. A later release may have asked again."""
         self._largest_count = 0
         self._unchecked_counts = Counter[int]()
-        """Before format 3, nothing noticed when a server cut a prompt."""
+        """The prompt token counts from before format 3, when truncation went unnoticed."""
         self._counts_by_job: dict[str, list[int]] = defaultdict(list)
         self._has_content = False
 
     def other_identity(self, identity: Mapping[str, object]) -> Json | None:
-        """Return the identity under which more of the model's replies may be stored."""
+        """Return the second cache identity under which the model's replies may be stored."""
         return {**identity, "mended_past": self._faults.window} if self._faults.window else None
 
     def add(self, key: str, reply: Reply, format: int, has_other_identity: bool) -> None:
+        """Upgrade and keep a reply of an earlier format, unless a known bug has spoilt it."""
         tokens_read = reply.prompt_tokens + reply.reply_tokens - 1
         is_past_the_window = self._faults.window and tokens_read > self._faults.window
         if format < 6 and is_past_the_window and not has_other_identity:
@@ -151,6 +156,7 @@ class EarlierReplies:
         self._replies[key].append((reply, format))
 
     def get(self, key: str, conversation: Conversation) -> Reply | None:
+        """Return a conversation's stored reply, unless it was lost or its prompt truncated."""
         for reply, format in self._replies.get(key, ()):
             # The server took all that the model wrote for reasoning, in every reply.
             is_lost = not self._has_content and reply.stop == "empty" and reply.thinking_tokens
@@ -162,6 +168,7 @@ class EarlierReplies:
         return len(self._replies)
 
     def _was_cut(self, conversation: Conversation, reply: Reply, format: int) -> bool:
+        """Tell from a reply's token counts whether the server truncated its prompt."""
         if not reply.prompt_tokens:
             return False
         if format < 3 and reply.served_as and self._reached_a_ceiling(conversation, reply):
@@ -171,7 +178,10 @@ class EarlierReplies:
         return self._lost_its_note(conversation, _prompt_count(reply))
 
     def _reached_a_ceiling(self, conversation: Conversation, reply: Reply) -> bool:
-        """A count below the note's largest may be due to the server's cache, and not to a cut."""
+        """Tell whether a reply's prompt token count looks capped by the server's context.
+
+        A count below the note's largest may be due to the server's cache, and not to a cut.
+        """
         count = reply.prompt_tokens
         if count != max(self._unchecked_counts) or count < SMALLEST_CONTEXT:
             return False
@@ -179,7 +189,10 @@ class EarlierReplies:
         return is_a_ceiling or count + reply.cached_tokens < fewest_tokens(conversation)
 
     def _was_cut_by_ollama(self, conversation: Conversation, count: int) -> bool:
-        """Ollama counts all that the model read. It drops whole messages, or cuts the only one."""
+        """Tell from its reported token count whether Ollama truncated a conversation.
+
+        Ollama counts all that the model read. It drops whole messages, or cuts the only one.
+        """
         if count < fewest_tokens(conversation):
             return True
         if len(conversation) > 1:
@@ -192,10 +205,11 @@ class EarlierReplies:
         return bool(tokenizer and is_largest and count <= fewest_tokens(conversation, tokenizer))
 
     def _lost_its_note(self, conversation: Conversation, count: int) -> bool:
-        """Tell whether a later turn has fewer tokens than its note, on a server that counts well.
+        """Tell whether a server dropped the first message, with the note, from a later turn.
 
-        That is known if the job that began the conversation got a whole count each time. A server
-        that leaves out its cache would have done so from that job's second request on.
+        The turn then has fewer tokens than its note, on a server that counts them all. That is
+        known if the job that began the conversation got a whole count each time. A server that
+        leaves out its cache would have done so from that job's second request on.
         """
         if len(conversation) == 1 or 2 * count >= self._largest_count:
             return False
@@ -206,21 +220,26 @@ class EarlierReplies:
         return len(counts) > 1 and min(counts) >= max(words, SMALLEST_CONTEXT)
 
     def _opening(self, conversation: Conversation) -> Reply | None:
+        """Return the stored reply to a conversation's first message, if it is usable."""
         return self.get(digest(conversation[:1]), conversation[:1])
 
 
 def _job_of(reply: Reply) -> str:
+    """Return the id of the job that obtained a reply."""
     return (reply.id or "").partition("/")[0]
 
 
 def _prompt_count(reply: Reply) -> int:
-    """Return the tokens of one prompt. Answers that took a request each hold the sum of them."""
+    """Return the token count of a reply's prompt, averaged if each answer took its own request."""
     is_stepwise = reply.logprobs and len(reply.logprobs) == reply.reply_tokens
     return reply.prompt_tokens // (reply.reply_tokens if is_stepwise else 1)
 
 
 def _with_bounded_choices(scores: list[float]) -> list[float]:
-    """Repair scores in which an unlisted choice has the probability of the last listed token."""
+    """Lower the log probabilities of unlisted choices, if all choices add up to more than 1.
+
+    Earlier releases gave such a choice the probability of the last token that a server listed.
+    """
     if sum(map(exp, scores)) <= MOST_PROBABILITY:
         return scores
     unlisted = min(scores)
@@ -230,14 +249,14 @@ def _with_bounded_choices(scores: list[float]) -> list[float]:
 
 
 def with_served_model(reply: Reply) -> Reply:
-    """Fill in the model's name, which stood only in `served_as`, before the server's build."""
+    """Fill in an old reply's `served_model` from `served_as`, which may also name a build."""
     words = (reply.served_as or "").split()
     is_clear = len(words) == 1 or (len(words) == 2 and words[1].startswith(FINGERPRINTS))
     return replace(reply, served_model=words[0]) if is_clear else reply
 
 
 def upgrade_transcript(stored: Json) -> Json:
-    """Before format 5, a conversation was about one pair."""
+    """Add `pairs` to a transcript from before format 5, which was about a single pair."""
     if "pairs" in stored:
         return stored
     return stored | {"pairs": [(stored["source"], stored["target"])]}
@@ -247,7 +266,7 @@ def upgrade_transcript(stored: Json) -> Json:
 
 
 def stable_ids(journals: Path) -> IdsOf:
-    """Return what gives each note the ids that seed its random choices in this folder.
+    """Return the function that gives each note the ids that seed its random choices.
 
     Earlier releases took the corpus's own ids. Their folders go on with those, as they were when
     a note was first seen, so that the replies and the models there stay in use.
@@ -260,6 +279,7 @@ def stable_ids(journals: Path) -> IdsOf:
 
 
 def _has_earlier_replies(journals: Path) -> bool:
+    """Tell whether the journal was begun by a release that seeded with the corpus's own ids."""
     for job in journals.glob("jobs/*.json"):
         with suppress(ValueError):
             if read_json(job)["format"] == 1:
@@ -271,7 +291,11 @@ def _has_earlier_replies(journals: Path) -> bool:
 
 
 def _former_ids(folder: Path, document: Document, is_former: bool = False) -> StableIds:
-    """One text may have been stored with several sets of ids. The most similar one is taken."""
+    """Return the ids first stored for this note's text, and store its own if there are none.
+
+    With `is_former`, its own ids are stored in any case. Where a text has several sets of ids, the
+    most similar one is taken.
+    """
     places = ids_by_content(document).mentions
     own = [document.id, {place: id for id, place in places.items()}]
     file = folder / f"{digest(document.text)[:20]}.json"
@@ -281,6 +305,7 @@ def _former_ids(folder: Path, document: Document, is_former: bool = False) -> St
         write_json({"format": 1, "ids": known}, file)
 
     def likeness(ids: Any) -> tuple[bool, int]:
+        """Rank stored ids by whether the note's id agrees, then by the mention ids that agree."""
         return ids[0] == document.id, sum(ids[1].get(at) == id for id, at in places.items())
 
     name, by_place = max(known, key=likeness)
@@ -291,7 +316,10 @@ def _former_ids(folder: Path, document: Document, is_former: bool = False) -> St
 
 
 def upgrade_folder(results: Path) -> None:
-    """Keep what is expensive in a folder of an earlier release, before any job replaces it."""
+    """Migrate an earlier release's results, so that its replies and trained models stay in use.
+
+    This must happen before any job replaces them.
+    """
     for counts in results.glob("*/corpus.json"):
         dataset = counts.parent
         if (dataset / "records").exists() or not _is_earlier(counts):
@@ -308,6 +336,7 @@ def upgrade_folder(results: Path) -> None:
 
 
 def _is_earlier(counts: Path) -> bool:
+    """Tell from a dataset's `corpus.json` whether an earlier release wrote it."""
     try:
         return "restricted" not in read_json(counts)
     except ValueError:
@@ -315,6 +344,7 @@ def _is_earlier(counts: Path) -> bool:
 
 
 def _remember_ids(dataset: Path, journals: Path) -> None:
+    """Store the note and mention ids of an earlier release's dataset, to keep them as seeds."""
     if not (_has_earlier_replies(journals) or (dataset / "training").exists()):
         return
     folder = journals / "former-ids"
@@ -331,6 +361,7 @@ def _remember_ids(dataset: Path, journals: Path) -> None:
 
 
 def _remember_addresses(dataset: Path, journals: Path) -> None:
+    """Register in the journal the server URLs that an earlier release's replies came from."""
     for replies in dataset.glob("replies/*/*.jsonl"):
         if url := _settings_in(_snakemake_record(replies, dataset.parent)).get("url"):
             with changing_addresses(journals) as known:
@@ -348,6 +379,7 @@ def _snakemake_record(output: Path, results: Path) -> Json:
 
 
 def _settings_in(snakemake_record: Json) -> Json:
+    """Return the settings among the parameters in a job's Snakemake metadata, if any."""
     for text in snakemake_record.get("params") or []:
         with suppress(ValueError, SyntaxError):
             if isinstance(settings := ast.literal_eval(text), dict):
@@ -356,7 +388,7 @@ def _settings_in(snakemake_record: Json) -> Json:
 
 
 def _keep_trainings(system: Path, results: Path) -> None:
-    """Set a system's trials and models aside, each with all that is known of how it was made."""
+    """Copy an earlier release's trials and models into the store, with their known settings."""
     checkpoint = results / "models/supervised" / f"{system.name}.json"
     revision = read_json(checkpoint)["revision"]
     notes = {file.stem: file for file in system.parents[1].glob("training/*.jsonl")}
@@ -410,10 +442,12 @@ def _learned_from(system: Path, notes: Mapping[str, Sequence[Document]]) -> bool
 
 
 def _documents_in(chunks: Path) -> set[str]:
+    """Return the ids of the notes that occur in a file of chunks."""
     return {json.loads(line)["document"] for line in chunks.read_bytes().splitlines()}
 
 
 def _stated_settings(system: Path) -> Json:
+    """Read an old system's kind, and its representation or encoding, from its result files."""
     if (scores := system / "scores.json").exists():
         stated = read_json(scores)
         own_form = stated["representation"] in ("pairwise", "pointer")
@@ -427,6 +461,7 @@ def _trainings(system: Path) -> Iterator[tuple[Path, Json]]:
     """Yield each trial's file and each model's folder, with the settings that it states."""
 
     def trial(row: Json) -> Json:
+        """Return the hyperparameters of a trial from one of its stored rows."""
         stated = {key: row[key] for key in ("chunk_size", "rate", "decay")}
         return stated | {"class_weights": row.get("class_weights", "none")}
 
@@ -440,7 +475,7 @@ def _trainings(system: Path) -> Iterator[tuple[Path, Json]]:
 
 
 def _without_defaults(settings: Json) -> Json:
-    """As in today's recipes, which leave out a key of the config while it has its default."""
+    """Set to None each setting that has its default, since today's recipes leave those out."""
     defaults = {key: field.default for key, field in Supervised.model_fields.items()}
     return {key: None if value == defaults.get(key) else value for key, value in settings.items()}
 
@@ -454,5 +489,8 @@ def former_training(store: Path, system: str, recipe: Mapping[str, object]) -> P
 
 
 def scheme_of_model(record: Mapping[str, Any], dataset: Dataset) -> str:
-    """The first classifiers did not store which label scheme they had learned."""
+    """Return the label scheme in a model's record, or else the dataset's likely one.
+
+    The first classifiers did not store which label scheme they had learned.
+    """
     return str(record.get("scheme", dataset.likely_schemes[-1]))

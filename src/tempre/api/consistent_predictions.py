@@ -64,7 +64,7 @@ def make_consistent(
 
 
 def _in_terms_of(reference: Reference, given: Path | Records, notify: Notify) -> Iterator[Row]:
-    """With the corpus's ids and tempre's own names for the relations, ready to be scored."""
+    """Yield predictions as rows with the corpus's mention ids and tempre's relation names."""
     dataset = reference.dataset
     rows: Iterable[Row]
     if isinstance(given, Path):
@@ -90,6 +90,7 @@ def _in_terms_of(reference: Reference, given: Path | Records, notify: Notify) ->
 
 
 def _matched_links(matching: Matching, path: Path) -> Iterator[Row]:
+    """Yield a row for each predicted link whose two mentions were matched to the corpus's."""
     for document in matching.documents():
         place = f"{path}, document {document.id}"
         for link in document.links:

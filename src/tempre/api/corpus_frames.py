@@ -25,27 +25,28 @@ class Corpus:
 
     @property
     def scheme(self) -> Scheme:
-        """What its labels compare: `intervals` or `start-points`."""
+        """Return what the corpus's labels compare: `intervals` or `start-points`."""
         return self._reference.scheme
 
     @property
     def dropped(self) -> dict[str, int]:
-        """How many links, mentions and documents were left out on reading, for each reason."""
+        """Count the links, mentions and documents left out on reading, for each reason."""
         return dict(+self._reference.corpus.tally.dropped)
 
     def texts(self) -> dict[str, str]:
-        """Each note's text by its id. It is empty where the corpus has only the annotations."""
+        """Return each note's text by its id. A text is empty if the corpus has only annotations."""
         return {document.id: document.text for document in self._reference.documents}
 
     def mentions(self) -> pd.DataFrame:
-        """A row for each mention: `document`, `id`, `kind`, `start`, `end`, `words`, `sentence`.
+        """Return a frame with a row for each mention.
 
-        `start` and `end` index the note's text, and span the first part of a discontinuous mention.
+        The columns are `document`, `id`, `kind`, `start`, `end`, `words` and `sentence`. `start`
+        and `end` index the note's text, and span the first part of a discontinuous mention.
         """
         return self._reference.sets.mentions.copy()
 
     def pairs(self, pairs: str | None = None) -> pd.DataFrame:
-        """A row for each pair to label, in the set `gold`, `candidates` or `listed`.
+        """Return a row for each pair to label, in the set `gold`, `candidates` or `listed`.
 
         The default is the set that `read_corpus` was given, or else `gold`. The columns are
         `document`, `source`, `target`, `source_words`, `target_words`, `source_sentence`,
@@ -95,6 +96,7 @@ def read_corpus(
 
 
 def reference_of(corpus: object) -> Reference:
+    """Return the gold data behind a `Corpus`, or raise an error for any other argument."""
     if not isinstance(corpus, Corpus):
         kind = type(corpus).__name__
         raise TempreError(f"corpus: give what tempre.read_corpus returns, not a {kind}")

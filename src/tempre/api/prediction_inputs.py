@@ -12,7 +12,7 @@ Predictions: TypeAlias = Records | Enforced | str | os.PathLike[str]
 
 
 def as_path(predictions: Predictions) -> Path | Records | Enforced:
-    """Where they name a file. Others stay as they are."""
+    """Return an absolute path if the predictions name a file, or else return them unchanged."""
     if isinstance(predictions, str | os.PathLike):
         return absolute(os.fspath(predictions), Path())
     return predictions

@@ -30,11 +30,11 @@ class Scores:
     unmatched: dict[str, int]
     """What did not fit the corpus, and how often."""
     predicted: int
-    """The pairs that have a predicted relation."""
+    """The number of pairs that have a predicted relation."""
     outside_gold: int
-    """Those of them that gold does not link, which precision, recall and F1 leave out."""
+    """The number of predicted pairs that gold does not link. Precision, recall and F1 omit them."""
     covers: str | None
-    """Such as `10 of 14 notes` if the predictions lack some notes, which count against recall."""
+    """A text such as `10 of 14 notes` if the predictions lack notes, which count against recall."""
 
     def __init__(self, scored: Scored) -> None:
         self._scored = scored
@@ -59,17 +59,20 @@ class Scores:
 
 
 class Comparison:
-    """Two systems on the same pairs."""
+    """The scores of two systems on the same pairs, with a paired test of their F1."""
 
     first: Scores
     second: Scores
     difference: float
     """The first's F1 minus the second's."""
     p: float
-    """Two-sided, and not corrected for other tests that you make."""
+    """The two-sided p-value, which is not corrected for other tests that you make."""
     shared_notes: dict[str, float] | None
-    """If either lacks some notes: the number of `documents` that both cover, the F1 of `first` and
-    of `second` on those, their `difference` and its `p`."""
+    """The same test on the notes that both systems cover, if either lacks some.
+
+    It has the number of those `documents`, the F1 of `first` and of `second` on them, their
+    `difference` and its `p`.
+    """
 
     def __init__(self, first: Scored, second: Scored, test: Record) -> None:
         self._systems, self._test = {"first": first, "second": second}, test
@@ -88,6 +91,6 @@ class Comparison:
 
 
 def _frame(rows: Mapping[str, Record], index: str) -> pd.DataFrame:
-    """A figure that is None becomes NaN, so that every column holds numbers."""
+    """Turn named rows of scores into a numeric frame, in which None becomes NaN."""
     table = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name=index))
     return table.astype(dict.fromkeys(table.select_dtypes(exclude="number"), float))

@@ -28,6 +28,7 @@ WITH_MODELS = ("check", "timeline")
 
 
 def main(argv: Sequence[str] | None = None) -> None:
+    """Run the `tempre` command, and report an error that the user can fix in one line."""
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
         try:
@@ -44,7 +45,10 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def _dispatch(arguments: list[str]) -> None:
-    """Only the chosen command is imported, since some load pandas."""
+    """Import and run the subcommand that the first argument names.
+
+    No other is imported, since some load pandas.
+    """
     parser = argparse.ArgumentParser(
         prog="tempre", description="A benchmark for temporal relations in clinical notes."
     )

@@ -25,6 +25,7 @@ Result = ModelResult | TrainingResult
 
 
 def main(arguments: list[str]) -> None:
+    """Run `tempre check`, which tries each model and trained system before a full run."""
     own = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     own.add_argument(
         "--model",
@@ -51,7 +52,11 @@ def main(arguments: list[str]) -> None:
 def check_models(
     settings: Config, names: Sequence[str], snakemake: Sequence[str], folder: Path, as_json: bool
 ) -> None:
-    """`snakemake` is the command of a run, so a check gets the same node and environment."""
+    """Run the checks of the named models as Snakemake jobs, and print their results.
+
+    `snakemake` is the command of a run, so a check gets the same node and environment. A check that
+    fails or does not finish raises an error.
+    """
     targets = _targets(settings, names)
     with writing(folder):
         for target in targets:
@@ -81,7 +86,7 @@ def check_models(
 
 
 def _targets(settings: Config, names: Sequence[str]) -> dict[str, tuple[str, type[Result]]]:
-    """Map the file of each check to the name that it checks, and to its kind of result."""
+    """Map each check's output file to the model or system that it checks, and its result type."""
     known = [*settings.models, *settings.supervised]
     if unknown := [name for name in names if name not in known]:
         listed = ", ".join(known) or "it has none"
@@ -100,6 +105,7 @@ def _targets(settings: Config, names: Sequence[str]) -> dict[str, tuple[str, typ
 
 
 def _lines(result: Result) -> Iterator[str]:
+    """Yield the lines that report one check: passed or failed, then its details."""
     if isinstance(result, TrainingResult):
         title, rows = f"{result.model} on {result.dataset}", [*_about_a_training(result)]
     else:
@@ -114,6 +120,7 @@ def _lines(result: Result) -> Iterator[str]:
 
 
 def _about_a_training(result: TrainingResult) -> Iterator[tuple[str, str]]:
+    """Yield labelled lines on a training check's hardware, memory and speed."""
     if result.epoch_seconds is not None:
         yield "ran on", f"{result.hardware} in {result.dtype}; {result.packages}"
         yield "peak memory", f"{result.peak_memory_mb:,} MB"
@@ -122,6 +129,7 @@ def _about_a_training(result: TrainingResult) -> Iterator[tuple[str, str]]:
 
 
 def _about_the_model(result: ModelResult) -> Iterator[tuple[str, str]]:
+    """Yield labelled lines on a model check's hardware, way of running and memory."""
     if result.packages:
         yield "ran on", f"{result.hardware}; {result.packages}"
     memory = [f"{result.peak_memory_mb:,} MB"] if result.peak_memory_mb else []
@@ -139,6 +147,7 @@ def _about_the_model(result: ModelResult) -> Iterator[tuple[str, str]]:
 
 
 def _about_a_prompt(result: PromptResult) -> Iterator[tuple[str, str]]:
+    """Yield labelled lines on one checked prompt: its usable replies, speed and a sample."""
     prompt, reply = (
         count / result.seconds for count in (result.prompt_tokens, result.reply_tokens)
     )

@@ -32,6 +32,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: list[str]) -> None:
+    """Run `tempre corpus`, which prints what a corpus holds and what was dropped."""
     options = _parser().parse_args(arguments)
     dataset = dataset_of(options)
     path = dataset.locate(options.path)
@@ -42,7 +43,10 @@ def main(arguments: list[str]) -> None:
 def print_corpus(
     corpus: Corpus, dataset: Dataset, uses: Mapping[str, object], as_json: bool
 ) -> None:
-    """`uses` are further counts, which follow the corpus's own."""
+    """Print a corpus's counts, its pair sets' coverage of gold, and its contradictions.
+
+    `uses` are further counts, which follow the corpus's own.
+    """
     summary = summarise(corpus, dataset.orientation)
     reach = []
     if dataset.pairs != ["gold"]:
@@ -69,6 +73,7 @@ def _print_counts(
     reach: Sequence[Mapping[str, Any]],
     published: Sequence[Mapping[str, Any]],
 ) -> None:
+    """Print the corpus's counts, then the tables of pair coverage and published counts."""
     for name, value in summary.items():
         total, parts = (sum(value.values()), value) if isinstance(value, dict) else (value, {})
         print(f"{name.replace('_', ' '):<52}{total:>12}")
@@ -81,6 +86,7 @@ def _print_counts(
 
 
 def _print_published(rows: Sequence[Mapping[str, Any]]) -> None:
+    """Print a table that compares our counts of the corpus with the published ones."""
     lines = [["count", "source", "ours", "published", ""]]
     for row in rows:
         counts = [figure(row["ours"]), figure(row["published"])]
@@ -89,6 +95,7 @@ def _print_published(rows: Sequence[Mapping[str, Any]]) -> None:
 
 
 def _print_contradictions(contradictions: Sequence[Contradiction]) -> None:
+    """Print each note whose gold links contradict each other, with its shortest cycle."""
     if contradictions:
         print(
             f"\nnotes whose gold contradicts itself, with the shortest cycle: {len(contradictions)}"
@@ -100,6 +107,7 @@ def _print_contradictions(contradictions: Sequence[Contradiction]) -> None:
 
 
 def _print_reach(rows: Sequence[Mapping[str, Any]]) -> None:
+    """Print a table of how many pairs, and how many gold pairs, each rule of a pair set finds."""
     lines = [["pairs", "rule", *REACH]]
     for row in rows:
         lines.append([row["pairs"], row["rule"], *[figure(row[key]) for key in REACH]])

@@ -41,6 +41,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: list[str]) -> None:
+    """Run `tempre enforce`, which makes a file of predictions consistent."""
     options = _parser().parse_args(arguments)
     keys = {key: getattr(options, key) for key in Request.model_fields}
     request = validate(Request, keys, "options")
@@ -48,6 +49,7 @@ def main(arguments: list[str]) -> None:
 
 
 def enforce_file(source: Path, output: Path, solves: Path | None, request: Request) -> None:
+    """Make a file of predictions consistent and write it, with solver statistics to `solves`."""
     check_outputs(source, [output, solves] if solves else [output])  # Solving can take hours.
     rows, stated = read_as_rows(source, request.format, request.language, tell)
     enforced = enforce_rows(rows, request, stated, tell)

@@ -21,6 +21,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: list[str]) -> None:
+    """Run `tempre init`, which writes a starter config and a SLURM profile unless they exist."""
     options = _parser().parse_args(arguments)
     files = {"tempre.yaml": bundle.STARTER_CONFIG, "slurm/config.yaml": bundle.SLURM_PROFILE}
     for name, template in files.items():

@@ -18,6 +18,7 @@ CORPUS_KEYS = (CORPUS_KEYS | {"pair_list"}) - {"pairs", "scorable_only", "orient
 
 
 def add_config_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options `--configfile` and `--config` to a command's parser."""
     parser.add_argument(
         "--configfile",
         "--configfiles",
@@ -38,15 +39,21 @@ def add_config_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_dataset_options(parser: argparse.ArgumentParser, keys: Collection[str]) -> None:
-    """The key `max_documents` becomes `--max-documents`, with its docstring as the help."""
+    """Add an option for each of these dataset keys, such as `--max-documents`.
+
+    The docstring of the key's field becomes its help.
+    """
     group = parser.add_argument_group("keys of a dataset, as in a config")
     for key, field in Dataset.model_fields.items():
         if key in keys:
             flag = "--" + key.replace("_", "-")
-            group.add_argument(flag, required=field.is_required(), help=_help(key), **_form(key))
+            group.add_argument(
+                flag, required=field.is_required(), help=_help(key), **_argparse_options(key)
+            )
 
 
 def dataset_of(options: argparse.Namespace) -> Dataset:
+    """Build and validate the dataset that the command-line options describe."""
     keys = {}
     for key, value in vars(options).items():
         if key in Dataset.model_fields and value is not None:
@@ -61,24 +68,25 @@ def dataset_of(options: argparse.Namespace) -> Dataset:
 
 @cache
 def _schemas() -> Any:
+    """Return the JSON schema of each key of a dataset."""
     return Dataset.model_json_schema()["properties"]
 
 
 def _schema(key: str) -> Any:
-    """Of a key that may be left out, that of its value."""
+    """Return the JSON schema of a dataset key's value, without an optional key's null case."""
     schema = _schemas()[key]
     return schema["anyOf"][0] if "anyOf" in schema else schema
 
 
 def _choices(key: str) -> list[str]:
-    """The words that the key takes as its value, in its list or as its mapping's values."""
+    """Return the fixed words that a dataset key allows as its value or items, if it has any."""
     schema = _schema(key)
     inner = schema.get("items") or schema.get("additionalProperties") or schema
     return list(inner.get("enum", []))
 
 
-def _form(key: str) -> dict[str, Any]:
-    """How argparse takes the key. `Dataset` checks its value."""
+def _argparse_options(key: str) -> dict[str, Any]:
+    """Return the `add_argument` options that suit a dataset key's type. `Dataset` validates."""
     match _schema(key).get("type"):
         case "boolean":
             return {"action": argparse.BooleanOptionalAction}
@@ -96,6 +104,7 @@ def _form(key: str) -> dict[str, Any]:
 
 
 def _help(key: str) -> str:
+    """Return the help text of a dataset key's option, with its choices and its default."""
     field = Dataset.model_fields[key]
     without_links = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", descriptions(Dataset)[key])
     sentences = [without_links]
@@ -109,6 +118,8 @@ def _help(key: str) -> str:
 
 
 def _entry(split: Callable[[str, str], tuple[str, str, str]]) -> Callable[[str], tuple[str, str]]:
+    """Return an argparse type that parses `NAME=VALUE` with the given `split` function."""
+
     def name_and_value(argument: str) -> tuple[str, str]:
         name, _, value = split(argument, "=")
         if not (name and value):
@@ -119,6 +130,7 @@ def _entry(split: Callable[[str, str], tuple[str, str, str]]) -> Callable[[str],
 
 
 def _as_mapping(key: str, entries: list[tuple[str, str]]) -> dict[str, str]:
+    """Turn an option's `NAME=VALUE` entries into a dict, and refuse a name with two values."""
     mapping: dict[str, str] = {}
     for name, value in entries:
         if mapping.setdefault(name, value) != value:

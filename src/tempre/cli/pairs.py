@@ -32,12 +32,14 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: list[str]) -> None:
+    """Run `tempre pairs`, which writes a corpus's pairs to a file for labelling."""
     options = _parser().parse_args(arguments)
     dataset = dataset_of(options)
     write_pairs(dataset, dataset.locate(options.path), options.output, options.gold, options.force)
 
 
 def write_pairs(dataset: Dataset, path: Path, output: Path, with_gold: bool, force: bool) -> None:
+    """Write a corpus's pairs to a sheet with an empty `relation` column, and print what is next."""
     check_outputs(path, [output])
     if dataset.format == "table" and path.resolve() in output.resolve().parents:
         raise TempreError(f"{output} would be read as gold; write it outside the corpus's folder")

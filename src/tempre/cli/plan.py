@@ -38,11 +38,13 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: list[str]) -> None:
+    """Run `tempre plan`, which estimates a run's requests, cost and time without a model."""
     options = _parser().parse_args(arguments)
     print_plan(from_arguments(options.configfile, options.config), options.directory, options.json)
 
 
 def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
+    """Print the work and cost that a run has left, with advice and whatever would stop it."""
     rows = list(plan(settings, directory, tell))
     print(json.dumps(rows, indent=2) if as_json else _table(rows))
     for name, model in settings.models.items():
@@ -76,6 +78,7 @@ def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
 
 
 def _propose(name: str, rows: Sequence[dict[str, Any]]) -> str:
+    """Return advice on a model's `shards` and `runtime`, or on how to measure its speed first."""
     if any(row["seconds"] is None for row in rows):
         return f"to learn how long '{name}' will take, run `tempre check` with these settings first"
     shards, runtime = rows[0]["proposed_shards"], rows[0]["proposed_runtime"]
@@ -83,6 +86,7 @@ def _propose(name: str, rows: Sequence[dict[str, Any]]) -> str:
 
 
 def _describe_training(row: TrainingRow) -> str:
+    """Say in words which trainings a system still needs, and how long they will take."""
     name, folds = row.system.system, row.system.trainings[-1].fold
     left = {"trial": row.trials, "final training": row.finals, "smaller training": row.points}
     if not any(left.values()):
@@ -103,6 +107,7 @@ def _describe_training(row: TrainingRow) -> str:
 
 
 def _table(rows: Sequence[dict[str, Any]]) -> str:
+    """Format the plan's rows as an aligned table with a row of totals."""
     total: dict[str, Any] = {"dataset": "total", "system": ""}
     for key in [*COUNTS, *COSTS, "seconds", "longest_job_seconds", "gpu_hours"]:
         known = [row[key] for row in rows if row[key] is not None]
@@ -114,6 +119,7 @@ def _table(rows: Sequence[dict[str, Any]]) -> str:
 
 
 def _cells(row: dict[str, Any]) -> list[str]:
+    """Format one row of the plan as its names, counts, costs and times."""
     counts = [f"{row[key] or 0:,}" for key in COUNTS]
     costs = ["–" if row[key] is None else f"{row[key]:,.2f}" for key in COSTS]
     times = ["–"] * len(TIME_HEADER)

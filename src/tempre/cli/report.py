@@ -27,6 +27,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: list[str]) -> None:
+    """Run `tempre report`, which rebuilds a results folder's report and prints the ranking."""
     root = _parser().parse_args(arguments).root
     try:
         write_report(root, threads=len(os.sched_getaffinity(0)))

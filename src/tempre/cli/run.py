@@ -25,7 +25,10 @@ SCHEDULING = (
 
 
 def main(arguments: list[str]) -> NoReturn:
-    """Become Snakemake, so that signals and the exit status are its own."""
+    """Run `tempre run` by replacing this process with Snakemake.
+
+    Signals and the exit status are then Snakemake's own.
+    """
     os.environ.setdefault(PROGRESS_VARIABLE, "1")
     if shows_progress() and not any(word.startswith("--logger") for word in arguments):
         arguments = ["--logger=tempre", *arguments]
@@ -33,13 +36,17 @@ def main(arguments: list[str]) -> NoReturn:
 
 
 def snakemake_command(arguments: list[str]) -> list[str]:
-    """For a caller that starts jobs, and would add its own error to that of a missing SLURM."""
+    """Return the Snakemake command line of a run, after checking for SLURM if it is needed.
+
+    It is for a caller that starts jobs, and would add its own error to that of a missing SLURM.
+    """
     if "--profile=slurm" in arguments or ("--profile", "slurm") in pairwise(arguments):
         require_slurm()
     return _command(arguments)
 
 
 def _command(arguments: list[str]) -> list[str]:
+    """Check the config arguments, and return the Snakemake command, by default on all cores."""
     known = argparse.ArgumentParser(prog="tempre run", add_help=False, allow_abbrev=False)
     add_config_options(known)
     known.add_argument(*SCHEDULING, dest="scheduled", nargs="?", const=True)
@@ -52,7 +59,7 @@ def _command(arguments: list[str]) -> list[str]:
 
 
 def _with_slurm_profile(arguments: list[str]) -> list[str]:
-    """`--profile slurm` is the bundled one, unless Snakemake finds one of the user's."""
+    """Point `--profile slurm` at the bundled profile, unless the user has one of that name."""
     words = []
     for argument in arguments:
         words += ["--profile", "slurm"] if argument == "--profile=slurm" else [argument]

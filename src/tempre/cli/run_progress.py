@@ -23,7 +23,7 @@ from tempre.util.terminal import CLEAR_BELOW, model_of_job, print_ranking, tell
 
 SECONDS_BETWEEN_LOOKS = 1
 SECONDS_BETWEEN_LINES = 30
-"""In a file or a pipe, where a line cannot be written over."""
+"""The interval between progress lines in a file or a pipe, where none can be overwritten."""
 ADVICE_ON_LOGS = "For further error details"
 """Snakemake ends its message on a cluster job with this, but our line names the logs."""
 LOG_LINE = re.compile(r"\d{4}-\d\d-\d\d [\d:,]+ (.*)")
@@ -40,9 +40,11 @@ class Task:
 
     @property
     def model(self) -> str | None:
+        """Return the name of the model that this job works for, if any."""
         return model_of_job(self.rule, self.wildcards)
 
     def news(self) -> str:
+        """Return a short status of the job, made from the last line of its log."""
         last = self._last_logged() or "starting"
         if "dataset" not in self.wildcards:  # Its lines name the prompt and the dataset.
             return last
@@ -50,6 +52,7 @@ class Task:
         return f"{work} on {self.wildcards['dataset']}: {last}"
 
     def _last_logged(self) -> str | None:
+        """Return the last message in the job's log file, or None if there is none yet."""
         try:
             with Path(self.logs[0]).open(encoding="utf-8", errors="replace") as file:
                 last = deque(filter(None, map(LOG_LINE.match, file)), maxlen=1)
@@ -59,8 +62,10 @@ class Task:
 
 
 class Terminal:
+    """The progress display of a run, which is fed with Snakemake's log records."""
+
     def __init__(self, format: Callable[[logging.LogRecord], str]) -> None:
-        """`format` is how Snakemake itself would word a message."""
+        """Take the function with which Snakemake itself would format a log record."""
         self._format = format
         self._tasks: dict[int, Task] = {}
         self._group_logs: dict[int, list[str]] = {}
@@ -75,10 +80,12 @@ class Terminal:
         self._showing = threading.Lock()
 
     def show(self, record: logging.LogRecord) -> None:
+        """Handle one of Snakemake's log records, while holding the display's lock."""
         with self._showing:
             self._take(record)
 
     def _take(self, record: logging.LogRecord) -> None:
+        """Update the jobs' states from one of Snakemake's log records, or pass it on."""
         facts = vars(record)
         self._rankings |= facts.get("tempre_rankings", {})
         self._jobs_of_models = facts.get("tempre_jobs", self._jobs_of_models)
@@ -100,6 +107,7 @@ class Terminal:
                 self._pass_on(record)
 
     def close(self) -> None:
+        """Stop the display, and print held messages, the final progress and the ranking."""
         self._closing.set()
         with self._showing:
             self._clear()
@@ -110,12 +118,14 @@ class Terminal:
             print_ranking(self._rankings["made"])
 
     def _start(self, facts: dict[str, Any]) -> None:
+        """Record a job that has started. The first one starts the display's thread."""
         if not self._tasks:
             threading.Thread(target=self._show_until_closed, daemon=True).start()
         logs = [str(Path(log)) for log in facts["log"]]
         self._tasks[facts["jobid"]] = Task(facts["rule_name"], dict(facts["wildcards"]), logs)
 
     def _fail(self, facts: dict[str, Any]) -> None:
+        """Mark a job as failed, and print once why it failed and where its logs are."""
         task = self._tasks[facts["jobid"]]
         if task.state == "failed":  # Snakemake repeats each failure at the end.
             return
@@ -129,6 +139,7 @@ class Terminal:
         tell(f"the job '{title}' failed{reason}{where}")
 
     def _pass_on(self, record: logging.LogRecord) -> None:
+        """Print a Snakemake warning or error. Hold back, show briefly or drop other messages."""
         if record.levelno > logging.INFO:
             self._clear()
             print(self._format(record), file=sys.stderr)
@@ -142,6 +153,7 @@ class Terminal:
             self._draw(record.getMessage().splitlines()[:1])
 
     def _show_until_closed(self) -> None:
+        """Refresh the progress lines at intervals, until the display is closed."""
         printed_at = time.monotonic()
         while not self._closing.wait(SECONDS_BETWEEN_LOOKS):
             with self._showing:
@@ -152,6 +164,7 @@ class Terminal:
                     self._print(self._lines())
 
     def _lines(self) -> list[str]:
+        """Return a progress line for each model, and one for all jobs together."""
         width, lines = max(map(len, self._jobs_of_models), default=0), []
         for model, total in sorted(self._jobs_of_models.items()):
             own = [task for task in self._tasks.values() if task.model == model]
@@ -166,7 +179,10 @@ class Terminal:
         self._printed = lines
 
     def _draw(self, lines: list[str]) -> None:
-        """The cursor rests on the first line, so a job's warning is never written over."""
+        """Overwrite the progress lines on the terminal.
+
+        The cursor rests on the first line, so a job's warning is never written over.
+        """
         columns, rows = shutil.get_terminal_size()
         shown = [line[: columns - 1] for line in lines[-max(1, rows - 1) :]]
         cursor_up = "\x1b[A" * (len(shown) - 1)
@@ -174,11 +190,13 @@ class Terminal:
         sys.stderr.flush()
 
     def _clear(self) -> None:
+        """Erase the progress lines from the terminal."""
         if sys.stderr.isatty():
             sys.stderr.write(CLEAR_BELOW)
 
 
 def _count_done(tasks: list[Task], total: int) -> str:
+    """Return a text such as `3 of 10 jobs done, 1 failed`."""
     states = Counter(task.state for task in tasks)
     line = f"{states['done']} of {total} jobs done"
     return f"{line}, {states['failed']} failed" if states["failed"] else line

@@ -18,7 +18,7 @@ from tempre.evaluation.reference_corpus import Reference, Scored
 from tempre.util.terminal import aligned, figure, tell
 
 NAMES = SYSTEM, OTHER = "predictions", "other"
-"""Of the first file and the second."""
+"""The system names under which the first and the second file are shown."""
 ON_SHARED_NOTES = ["other", "documents", "f1", "other_f1", "difference", "p"]
 
 
@@ -43,6 +43,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: list[str]) -> None:
+    """Run `tempre score`, which scores one file of predictions or compares two."""
     options = _parser().parse_args(arguments)
     dataset = dataset_of(options)
     corpus = dataset.locate(options.path)
@@ -84,6 +85,7 @@ def score_files(
 
 
 def _as_record(systems: Mapping[str, Scored]) -> Record:
+    """Collect the scores of the systems and the baselines into the object that `--json` prints."""
     first = systems[SYSTEM]
     rows = {name: scored.figures for name, scored in systems.items()} | first.baselines
     return {
@@ -98,12 +100,14 @@ def _as_record(systems: Mapping[str, Scored]) -> Record:
 
 
 def _coverage(scored: Scored) -> Record:
+    """Return how many pairs and notes a system predicts, with its tests on shared notes."""
     counts = {"predicted": scored.predicted, "outside_gold": scored.outside_gold}
     shared = [{key: row[key] for key in ON_SHARED_NOTES} for row in scored.shared_notes]
     return counts | {"covers": scored.covers, "shared_notes": shared}
 
 
 def _as_text(found: Record, systems: Mapping[str, Scored]) -> str:
+    """Format the scores as text tables, with the paired test's verdict if there are two systems."""
     rows = found["systems"]
     measures = rows[SYSTEM] | rows.get(OTHER, {})
     covers = {name: scored.covers for name, scored in systems.items()}

@@ -55,6 +55,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: list[str]) -> None:
+    """Run `tempre timeline`, which puts the events and times of a user's notes in order."""
     options = _parser().parse_args(arguments)
     keys = {"path": options.notes, "language": options.language, "allow_hosts": options.allow_host}
     dataset = validate(Dataset, keys | {"format": "jsonl"}, "options")
@@ -75,7 +76,7 @@ def main(arguments: list[str]) -> None:
 
 @contextmanager
 def _showing_the_log() -> Iterator[None]:
-    """Show all that the timeline's code logs, its progress, and the package's other warnings."""
+    """Print the timeline's log messages and progress, and tempre's warnings, within the block."""
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("tempre: %(message)s"))
     for name in ("tempre.timeline", "tempre.zeroshot.progress_log"):

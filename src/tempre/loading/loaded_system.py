@@ -90,10 +90,11 @@ class LoadedSystem:
         return f"<tempre.LoadedSystem '{self._trained.name}' of {self._results}>"
 
     def _open(self, name: str) -> Trained:
+        """Find the models of the trained system with this name in the folder of results."""
         return open_trained(self._settings, self._results, name, self._dataset, "'dataset'")
 
     def _read(self, notes: Notes) -> tuple[Sequence[Document], str]:
-        """Return the documents and their language."""
+        """Turn a corpus or plain texts into documents, and return them with their language."""
         if not isinstance(notes, Corpus):
             return _as_documents(notes), self._trained.dataset.language
         reference = reference_of(notes)
@@ -102,6 +103,7 @@ class LoadedSystem:
         return reference.documents, reference.dataset.language
 
     def _tagged(self, documents: Sequence[Document], language: str) -> list[Document]:
+        """Return the documents with the mentions that the chosen or only tagger finds."""
         taggers = [self._tagger] if self._tagger else _taggers(self._settings)
         if not taggers:
             raise TempreError(
@@ -148,10 +150,12 @@ def load_system(
 
 
 def _taggers(settings: Config) -> list[str]:
+    """Return the names of the config's trained systems that find mentions."""
     return [name for name, each in settings.supervised.items() if each.finds_mentions]
 
 
 def _as_documents(notes: object) -> list[Document]:
+    """Turn one text, or a list or dict of texts, into documents without mentions."""
     texts = [notes] if isinstance(notes, str) else notes
     if isinstance(texts, pd.DataFrame) or not isinstance(texts, Iterable):
         raise TempreError(f"notes: give a corpus or texts, not a {type(notes).__name__}")
@@ -166,7 +170,10 @@ def _as_documents(notes: object) -> list[Document]:
 
 
 def _warn_of_training_notes(trained: Trained, documents: Sequence[Document]) -> None:
-    """A note that some fold has not learned from is answered by that fold."""
+    """Warn if the system was trained on some of these notes, which inflates its scores.
+
+    A note that some fold held out does not count, since that fold's model answers it.
+    """
     learned = [
         {digest_words(note) for file in filter(Path.is_file, fold) for note in jsonl.load(file)}
         for fold in trained.training_notes
@@ -180,6 +187,7 @@ def _warn_of_training_notes(trained: Trained, documents: Sequence[Document]) -> 
 
 
 def _described(answered: pd.DataFrame, mentions: pd.DataFrame) -> pd.DataFrame:
+    """Add to each predicted pair its one `relation`, and its mentions' words and offsets."""
     relations = [said[0] if len(said) else VAGUE for said in answered["relations"]]
     table = answered.assign(relation=relations).astype(dict.fromkeys([*PAIR, "relation"], "str"))
     for end in ("source", "target"):

@@ -25,39 +25,45 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Trained:
+    """A trained tagger or classifier, with the folders of its models."""
+
     name: str
     system: Supervised
     folders: list[Path]
     """The models whose probabilities are averaged."""
     dataset: Dataset
-    """What it learned from."""
+    """The dataset that it was trained on."""
     training_notes: list[list[Path]]
     """For each fold, the files in which the run kept the notes that it learned from."""
 
     @property
     def scheme(self) -> str:
-        """What a classifier's relations compare."""
+        """Return what the classifier's relations compare: intervals or start points."""
         from tempre.supervised.model_kinds import RECORD
 
         with opening(file := self.folders[0] / RECORD):
             return scheme_of_model(read_stored(file), self.dataset)
 
     def find(self, documents: Sequence[Document], language: str) -> list[Document]:
+        """Return the documents with the mentions that this tagger finds."""
         from tempre.supervised.mentions.tagger_prediction import tag_notes
 
         with self._running():
             return tag_notes(self.system, self.folders, language, documents)[0]
 
     def pairs(self, document: Document, dataset: Dataset) -> list[Pair]:
+        """Return the pairs of nearby mentions that a classifier is asked about."""
         return near_pairs(document, dataset.language)
 
     def answer(self, shard: Shard, language: str) -> pd.DataFrame:
+        """Predict the relation of each note's pairs, and return a table of predictions."""
         from tempre.supervised.relations.relation_prediction import answer_pairs
 
         with self._running():
             return answer_pairs(self.system, self.folders, language, shard)[0]
 
     def check_language(self, language: str) -> None:
+        """Warn if the notes are in another language than the training notes."""
         if language != (learned := self.dataset.language):
             log.warning(f"'{self.name}' learned from notes in {learned}, not in {language}")
 
@@ -76,7 +82,7 @@ class Trained:
 
 
 def trained_systems(settings: Config) -> dict[str, Supervised]:
-    """Return the entry behind the name of each trained system, and of each ensemble of seeds."""
+    """Map the name of each trained system, and of each seed ensemble, to its config entry."""
     return {each.name: each.entry for name in settings.datasets for each in ranked(settings, name)}
 
 
