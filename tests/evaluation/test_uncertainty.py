@@ -9,9 +9,8 @@ from reports import simulate
 from scipy.stats import binomtest
 
 from tempre.evaluation import Scorer
-from tempre.evaluation.analysis import Analysis, f1
-from tempre.evaluation.containment_links import link_f1
-from tempre.evaluation.official_scores import summed
+from tempre.evaluation.analysis import Analysis
+from tempre.evaluation.f1 import closure_f1, closure_measures, f1
 from tempre.evaluation.uncertainty import holm, interval, paired_tests
 from tempre.pairs.pair_tables import gold_table
 
@@ -79,7 +78,9 @@ def test_a_nearly_constant_score_has_a_narrow_interval_and_five_documents_none()
 
 def test_the_f1_of_links_is_the_official_one():
     counts = [(3, 7, 4, 9), (0, 0, 0, 5)]
-    assert link_f1(np.array(counts, float)) == pytest.approx([summed([c])["f1"] for c in counts])
+    assert closure_f1(np.array(counts, float)) == pytest.approx(
+        [closure_measures([c])["f1"] for c in counts]
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -18,7 +18,8 @@ from tempre.core.sentences import WORD
 from tempre.corpora import jsonl
 from tempre.errors import TempreError
 from tempre.evaluation.dictionary_baseline import Dictionary
-from tempre.evaluation.mention_scores import count_overlaps, count_spans, count_triples, measures
+from tempre.evaluation.f1 import measures
+from tempre.evaluation.mention_scores import count_overlaps, count_spans, count_triples
 from tempre.pairs.nearby_pairs import near_pairs
 from tempre.supervised import model_kinds
 from tempre.supervised.chosen_settings import choose

@@ -56,7 +56,7 @@ class Config(Strict):
     @field_validator("datasets", "models", "prompts", "supervised", "ensembles", mode="before")
     @classmethod
     def _without_false(cls, named: object) -> object:
-        """So that a later config file can take an entry of an earlier one away."""
+        """Drop each entry that is `false`, so that a later file can remove an earlier one's."""
         return (
             {k: v for k, v in named.items() if v is not False} if isinstance(named, dict) else named
         )
@@ -64,10 +64,12 @@ class Config(Strict):
     @field_validator("supervised", mode="before")
     @classmethod
     def _with_their_prompts(cls, systems: object, info: ValidationInfo) -> object:
+        """Replace the name of a trained system's prompt with that prompt's keys."""
         return with_prompts(systems, info.data.get("prompts"))
 
     @model_validator(mode="after")
     def _is_runnable(self) -> Self:
+        """Refuse a reserved dataset name, and a model that has no prompt or an unknown one."""
         for name in self.datasets:
             if name.lower() in ("report", "models", "journal"):
                 raise ValueError(f"rename the dataset '{name}': results/{name} has another use")
@@ -81,6 +83,7 @@ class Config(Strict):
 
     @model_validator(mode="after")
     def _samples_can_differ(self) -> Self:
+        """Refuse a vote whose samples would all be the same."""
         for name, prompt in map(model_and_prompt, self.systems):
             options = self.models[name].request_options
             is_fixed = options.get("seed") is not None or options.get("temperature") == 0
@@ -93,6 +96,7 @@ class Config(Strict):
 
     @model_validator(mode="after")
     def _is_trainable(self) -> Self:
+        """Refuse a trained system with a reserved name, no training notes or too many trainings."""
         for name, system in self.supervised.items():
             taken = [*(BASELINES if system.answers_pairs else FIXED_BASELINES), NEAREST_TIME]
             if system.finds_mentions:
@@ -130,7 +134,7 @@ class Config(Strict):
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
-        """Two rules would make the predictions of one name."""
+        """Refuse two systems of one name, since two rules would write the same predictions."""
         of_seeds = [name + ENSEMBLE for name, each in self.supervised.items() if each.seeds > 1]
         for name, count in Counter([*self.supervised, *of_seeds, *self.ensembles]).items():
             if count > 1:
@@ -150,6 +154,7 @@ class Config(Strict):
 
     @model_validator(mode="after")
     def _has_examples(self) -> Self:
+        """Refuse a prompt with examples if a dataset has no training notes to take them from."""
         for name, prompt in self.prompts_in_use.items():
             for title, dataset in self.datasets.items() if prompt.examples else ():
                 if problem := dataset.obstacle_to_training(self_training=False):
@@ -158,11 +163,12 @@ class Config(Strict):
 
     @property
     def prompts_in_use(self) -> dict[str, Prompt]:
+        """Return the prompts that at least one model is asked."""
         names = {model_and_prompt(system)[1] for system in self.systems}
         return {name: prompt for name, prompt in self.prompts.items() if name in names}
 
     def prompt_of(self, system: str) -> Prompt | None:
-        """None for a baseline or a file of predictions."""
+        """Return a system's prompt, or None for a system that is not prompted."""
         return self.prompts.get(model_and_prompt(system)[1])
 
     def scored_on(self, dataset: str) -> dict[str, Supervised]:
@@ -171,20 +177,28 @@ class Config(Strict):
         return {name: each for name, each in systems if dataset in (each.datasets or [dataset])}
 
     def folds_of(self, system: str, dataset: str) -> int | None:
-        """A system that learns only from other datasets needs no folds."""
+        """Return the number of folds in which a system is cross-validated on a dataset, if any.
+
+        A system that learns only from other datasets needs none.
+        """
         learns_from_it = dataset in (self.supervised[system].train_on or [dataset])
         return self.datasets[dataset].folds if learns_from_it else None
 
     def finds_contains_in(self, dataset: str) -> bool:
+        """Tell whether any trained system looks for CONTAINS links in this dataset."""
         return any(each.finds_contains for each in self.scored_on(dataset).values())
 
     def baselines_of(self, dataset: str) -> list[str]:
-        """A file of predictions that is named `distance` takes that baseline's place."""
+        """Return the names of a dataset's baselines.
+
+        A file of predictions that is named `distance` takes that baseline's place.
+        """
         named = {name.lower() for name in self.datasets[dataset].predictions}
         return [baseline for baseline in BASELINES if baseline not in named]
 
     @property
     def systems(self) -> list[str]:
+        """Return the name of each prompted system, which is `{model}+{prompt}`."""
         return [
             system_name(name, prompt)
             for name, model in self.models.items()

@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 
 class Traits(NamedTuple):
+    """What a backend needs and can do."""
+
     module: str
-    """Under `tempre.backends`. It has `connect` if the backend is served, and else `load`."""
+    """Its module in `tempre.backends`, which has `connect` if it is served, and else `load`."""
     has_weights: bool = True
     """Without weights it is an API, which runs on another's machine."""
     is_served: bool = False
     packages: tuple[str, ...] = ()
-    """Those whose versions are recorded with its replies."""
+    """The packages whose versions are recorded with its replies."""
     environment: str = "tempre"
     """Its file in `envs/`, for `--sdm conda`."""
     concurrency: int = 8

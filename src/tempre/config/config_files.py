@@ -16,10 +16,12 @@ SYSTEMS = {"models", "supervised"}
 
 
 def resolve(config: dict[str, object], files: Sequence[Path] = (), base: Path = Path()) -> Config:
-    """A config that names datasets stands alone. Any other replaces sections of the demo's.
+    """Check a config that Snakemake has read, and return it as typed settings.
 
-    The demo's sections are added to `config` itself, which Snakemake hands to every job, so that
-    an edit to the file in mid-run does not reach jobs that were planned before it.
+    A config that names datasets stands alone. Any other replaces sections of the demo's.
+
+    The demo's sections are added to `config` itself, which Snakemake hands to every job, so that an
+    edit to the file in mid-run does not reach jobs that were planned before it.
     """
     stands_alone = "datasets" in config
     files = files if stands_alone else [bundle.DEFAULT_CONFIG, *files]
@@ -35,7 +37,7 @@ def resolve(config: dict[str, object], files: Sequence[Path] = (), base: Path = 
 
 
 def check_arguments(files: Sequence[Path], entries: Sequence[str]) -> None:
-    """Of `--configfile` and `--config`."""
+    """Refuse a faulty file in `--configfile`, or an entry of `--config` without a value."""
     for path in files:
         check_file(path)
     if bare := [entry for entry in entries if "=" not in entry]:
@@ -43,7 +45,7 @@ def check_arguments(files: Sequence[Path], entries: Sequence[str]) -> None:
 
 
 def from_arguments(files: Sequence[Path], entries: Sequence[str]) -> Config:
-    """The settings that Snakemake would make of them."""
+    """Return the settings that Snakemake would make of these config files and entries."""
     from snakemake.cli import parse_config
     from snakemake.common.configfile import load_configfile
     from snakemake.exceptions import WorkflowError
@@ -60,7 +62,7 @@ def from_arguments(files: Sequence[Path], entries: Sequence[str]) -> Config:
 
 
 def check_file(path: Path) -> None:
-    """Faults that Snakemake reports without their place, or not at all."""
+    """Refuse a config file with a fault that Snakemake reports badly or not at all."""
     try:
         if path.stat().st_size > MAX_CONFIG_BYTES:
             raise TempreError(f"{path}: over the limit of 1 MiB for a config")
@@ -80,7 +82,10 @@ def check_file(path: Path) -> None:
 
 
 def _refuse_misread_keys(node: yaml.MappingNode, path: Path, visited: set[int]) -> None:
-    """YAML keeps the last of repeated keys, so a model would silently replace its namesake."""
+    """Refuse a repeated key, or a `runtime` that YAML would read as another number.
+
+    YAML keeps the last of repeated keys, so a model would silently replace its namesake.
+    """
     visited.add(id(node))
     seen: set[str] = set()
     for key, value in node.value:

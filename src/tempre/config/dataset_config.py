@@ -62,6 +62,7 @@ RULES: tuple[Rule, ...] = get_args(Rule)
 
 
 def _host(text: str) -> str:
+    """Return a host name in lower case, or refuse one with a port, a path or a wildcard."""
     host = text.strip().strip("[]").lower()
     if not re.fullmatch(r"[\w.-]+|[0-9a-f]*(:[0-9a-f]*){2,}", host):
         raise ValueError("give a host alone, such as api.openai.com, without a port, path or *")
@@ -70,11 +71,12 @@ def _host(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def type_name(name: str) -> str:
-    """`Is included` and `is-included` are `IS_INCLUDED`."""
+    """Return a label in its standard spelling, so that `Is included` is `IS_INCLUDED`."""
     return re.sub(r"[\s-]+", "_", normalize("NFC", name.strip().upper()))
 
 
 def _each_once(meanings: dict[str, str]) -> dict[str, str]:
+    """Standardise the labels of a mapping, and refuse one that then has two meanings."""
     found: dict[str, str] = {}
     for name, meaning in meanings.items():
         if found.setdefault(type_name(name), meaning) != meaning:
@@ -83,6 +85,7 @@ def _each_once(meanings: dict[str, str]) -> dict[str, str]:
 
 
 def _in_order(known: tuple[str, ...]) -> AfterValidator:
+    """Return a validator that puts the chosen names into the order of the known ones."""
     return AfterValidator(lambda chosen: [each for each in known if each in chosen])
 
 
@@ -187,24 +190,31 @@ class Dataset(Strict):
 
     @property
     def is_public(self) -> bool:
-        """Whether its text may be shown or sent anywhere. Any path can lead to a user's notes."""
+        """Tell whether its text may be shown or sent anywhere.
+
+        Any path can lead to a user's notes.
+        """
         if self.restricted is None:
             return self.path in (None, DEMO_PATH)
         return not self.restricted
 
     @property
     def likely_schemes(self) -> tuple[Scheme, ...]:
-        """As far as the config tells, since the files of `omnitemp` can have either scheme."""
+        """Return the label schemes that it may have, as far as the config tells.
+
+        The files of `omnitemp` can have either scheme.
+        """
         if self.scheme:
             return (self.scheme,)
         return get_args(Scheme) if self.format == "omnitemp" else ("intervals",)
 
     @property
     def needs_parser(self) -> bool:
+        """Tell whether its candidate pairs need a dependency parser."""
         return "candidates" in self.pairs and "dependency" in self.candidate_rules
 
     def locate(self, path: str, base: Path = Path()) -> Path:
-        """The file or folder that its `path` names."""
+        """Return the file or folder that a path names, which may be the bundled demo."""
         return bundle.DEMO_FORMS[self.format] if path == DEMO_PATH else absolute(path, base)
 
     def is_demo(self, base: Path) -> bool:
@@ -213,14 +223,16 @@ class Dataset(Strict):
         return bool(self.path) and self.locate(self.path or "", base).resolve() in demo_files
 
     def locate_unlabelled(self, base: Path) -> Path:
+        """Return the file or folder of its unlabelled notes."""
         path = self.unlabelled or ""
         return bundle.DEMO_CORPUS if path == DEMO_PATH else absolute(path, base)
 
     def part(self, split: str | None, most: int | None = None) -> Self:
+        """Return the same dataset with another split, and with at most `most` documents."""
         return self.model_copy(update={"split": split, "documents": None, "max_documents": most})
 
     def obstacle_to_training(self, self_training: bool) -> str | None:
-        """Why nothing can be learned from it."""
+        """Return why no system can be trained on it, or None if one can."""
         splits = [s.strip().lower() for s in (self.split, self.train_split, self.dev_split) if s]
         if not self.split:
             return "name the 'split' that is scored, so that it is kept out of training"
@@ -232,6 +244,7 @@ class Dataset(Strict):
 
     @model_validator(mode="after")
     def _keys_fit_together(self) -> Self:
+        """Refuse keys that contradict each other, or that lack a key they need."""
         if self.path is None and self.format not in DOWNLOADED:
             raise ValueError(f"the format {self.format} needs a 'path'")
         if self.path == DEMO_PATH and self.format not in bundle.DEMO_FORMS:
@@ -253,6 +266,7 @@ class Dataset(Strict):
 
 
 def absolute(path: str, base: Path) -> Path:
+    """Resolve a path of the config against `base`, the home folder or the bundled reference."""
     if Path(path).is_relative_to(REFERENCE_PATH):
         return bundle.REFERENCE / Path(path).relative_to(REFERENCE_PATH)
     # Path.expanduser raises on a name like `~data`, which is no user's.

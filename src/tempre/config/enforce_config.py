@@ -56,6 +56,7 @@ class Enforcement(Solving):
 
     @model_validator(mode="after")
     def _predictions_count(self) -> Self:
+        """Refuse scores by which a predicted relation would weigh no more than another."""
         if self.predicted_score <= self.other_score:
             raise ValueError("'predicted_score' must be above 'other_score'")
         return self

@@ -28,6 +28,7 @@ class Experiment:
 
     @classmethod
     def named(cls, config: Config, dataset: str, name: str) -> Self:
+        """Return the experiment that a name such as `minilm@fold-2` stands for."""
         system, *parts = name.split("@")
         if system not in config.supervised:
             return cls(config, dataset, system.removesuffix(ENSEMBLE), is_ensemble=True)
@@ -37,35 +38,37 @@ class Experiment:
 
     @property
     def name(self) -> str:
+        """Return the system's name, with its fold, its number of notes and its seed if any."""
         parts = {"fold": self.fold, "notes": self.notes, "seed": self.seed}
         ending = "".join(f"@{key}-{value}" for key, value in parts.items() if value is not None)
         return self.system + (ENSEMBLE if self.is_ensemble else ending)
 
     @property
     def keys(self) -> dict[str, str]:
-        """The wildcards of its files."""
+        """Return the wildcards of its files."""
         return {"dataset": self.dataset, "system": self.name}
 
     @property
     def entry(self) -> Supervised:
+        """Return its system's entry under `supervised`."""
         return self.config.supervised[self.system]
 
     @property
     def sources(self) -> list[str]:
-        """The datasets from which it learns."""
+        """Return the datasets from which it learns."""
         return self.entry.train_on or [self.dataset]
 
     @property
     def seeds(self) -> list[int]:
-        """The seeds of the models that answer for it."""
+        """Return the seeds of the models that answer for it."""
         return [*range(self.entry.seeds)] if self.is_ensemble else [self.seed or 0]
 
     @property
     def trainings(self) -> list[Self]:
-        """The trainings whose models answer for it: one, or one for each fold.
+        """Return the trainings whose models answer for it, which are one, or one for each fold.
 
-        A model that is scored on several datasets lies with the first that it learns from,
-        unless the folds of that dataset lie there.
+        A model that is scored on several datasets lies with the first that it learns from, unless
+        the folds of that dataset lie there.
         """
         seed = self.seed if self.notes else None
         training = replace(self, seed=seed, is_ensemble=False)
@@ -79,12 +82,12 @@ class Experiment:
 
     @property
     def trials(self) -> list[str]:
-        """The points of the grid that are compared on dev for it."""
+        """Return the points of the grid of settings that are compared on dev for it."""
         return [*self.entry.trials] if self.entry.has_choices and not self.is_ensemble else []
 
     @property
     def scored_on(self) -> list[str]:
-        """The datasets whose notes the model of this training answers."""
+        """Return the datasets whose notes the model of this training answers."""
         if self.fold or not self.entry.train_on:
             return [self.dataset]
         names = self.entry.datasets or self.config.datasets
@@ -92,17 +95,17 @@ class Experiment:
 
     @property
     def in_full(self) -> Self:
-        """The training on all notes, whose settings a point of the learning curve takes."""
+        """Return the training on all notes, whose settings a point of the learning curve takes."""
         return replace(self, notes=None, seed=None)
 
     @property
     def has_own_notes(self) -> bool:
-        """Whether this training learns from other notes than its dataset's train and dev."""
+        """Tell whether this training learns from other notes than its dataset's train and dev."""
         return bool(self.entry.train_on or self.fold or self.notes)
 
     @property
     def repeats(self) -> list[Self]:
-        """Its seeds and the points of its curve, which are scored apart from the ranking."""
+        """Return its seeds and the points of its curve, which are scored apart from the ranking."""
         seeds, sizes = range(self.entry.seeds), self.entry.learning_curve or []
         if self.is_ensemble or self.entry.finds_contains or not (len(seeds) > 1 or sizes):
             return []

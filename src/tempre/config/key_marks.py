@@ -49,6 +49,7 @@ class OnlyFor:
 
 
 def keys_that_change(section: type[BaseModel], *wanted: Changes) -> set[str]:
+    """Return the keys of a config section that carry one of these marks."""
     keys = set()
     for key, field in section.model_fields.items():
         marks = [each for each in field.metadata if isinstance(each, Changes)]
@@ -58,12 +59,12 @@ def keys_that_change(section: type[BaseModel], *wanted: Changes) -> set[str]:
 
 
 def set_values(entry: BaseModel, *wanted: Changes) -> dict[str, object]:
-    """Those of its keys that change what is `wanted`, where they differ from their default."""
+    """Return an entry's keys with one of these marks, where they differ from their default."""
     return entry.model_dump(include=keys_that_change(type(entry), *wanted), exclude_defaults=True)
 
 
 def only_for(section: type[BaseModel], key: str) -> tuple[str, ...]:
-    """Empty for a key that every format or backend takes."""
+    """Return the formats or backends that take a key, or nothing if all do."""
     for mark in section.model_fields[key].metadata:
         if isinstance(mark, OnlyFor):
             return mark.names
@@ -71,6 +72,7 @@ def only_for(section: type[BaseModel], key: str) -> tuple[str, ...]:
 
 
 def is_taken_by(name: str, section: type[BaseModel], key: str) -> bool:
+    """Tell whether the format or the backend of this name takes a key."""
     names = only_for(section, key)
     return not names or name in names
 
@@ -78,7 +80,10 @@ def is_taken_by(name: str, section: type[BaseModel], key: str) -> bool:
 def refuse_foreign_keys(
     section: type[BaseModel], keys: Iterable[str], kind: str, name: str
 ) -> None:
-    """`kind` is `format` or `backend`, and `name` is the one that the entry has."""
+    """Refuse any key that belongs to another format or backend than the entry's.
+
+    `kind` is `format` or `backend`, and `name` is the one that the entry has.
+    """
     for key in keys:
         if not is_taken_by(name, section, key):
             raise ValueError(f"'{key}' is for the {kind} {' or '.join(only_for(section, key))}")

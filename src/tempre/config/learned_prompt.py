@@ -26,6 +26,7 @@ class LearnedPrompt(Prompt):
     @model_validator(mode="before")
     @classmethod
     def _read_the_template(cls, data: object, info: ValidationInfo) -> object:
+        """Replace the path of a template with the text of its file."""
         if isinstance(data, str):
             raise ValueError("a name needs the config's 'prompts'")
         if not (isinstance(data, dict) and data.get("template")):
@@ -44,6 +45,7 @@ class LearnedPrompt(Prompt):
 
     @model_validator(mode="after")
     def _can_be_learned(self) -> Self:
+        """Refuse a prompt on which no adapter can be trained."""
         if cause := NOT_LEARNED.get(self.strategy):
             raise ValueError(
                 f"the strategy {self.strategy} cannot be trained, since {cause}; "

@@ -37,6 +37,7 @@ _MINUTES = {"": 1, "m": 1, "min": 1, "h": 60, "d": 1440}
 
 
 def _minutes(value: object) -> int:
+    """Read a duration such as `90m`, `12h` or `2d` as minutes."""
     match = re.fullmatch(r"(\d+(?:\.\d+)?) *(m|min|h|d|)", str(value).strip().lower())
     if not match:
         raise ValueError("write minutes, or a time such as 90m, 12h or 2d")
@@ -44,6 +45,7 @@ def _minutes(value: object) -> int:
 
 
 def _variable(name: str) -> str:
+    """Accept the name of an environment variable, and refuse what may be the key itself."""
     if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
         raise ValueError("give the name of a variable, such as OPENAI_API_KEY, and never the key")
     return name
@@ -83,7 +85,10 @@ class Price(Strict):
         cached_tokens: float = 0,
         cache_write_tokens: float = 0,
     ) -> float:
-        """The tokens from and to the cache are among the prompt's."""
+        """Return the cost of these tokens.
+
+        The tokens from and to the cache are among the prompt's.
+        """
         plain_tokens = max(0, prompt_tokens - cached_tokens - cache_write_tokens)
         cached_price = self.input if self.cached_input is None else self.cached_input
         write_price = 1.25 * self.input if self.cache_write is None else self.cache_write
@@ -95,7 +100,7 @@ class Price(Strict):
         return (prompt + reply_tokens * self.output) / 1e6
 
     def at_most(self, prompt_tokens: float, reply_tokens: float) -> float:
-        """Whatever the server does with its cache."""
+        """Return the highest cost of these tokens, whatever the server does with its cache."""
         return max(
             self.of(prompt_tokens, reply_tokens),
             self.of(prompt_tokens, reply_tokens, cached_tokens=prompt_tokens),
@@ -111,6 +116,7 @@ class Markers(Strict):
 
     @model_validator(mode="after")
     def _can_be_told_apart(self) -> Self:
+        """Refuse a start marker of reasoning that could be taken for the end marker."""
         if self.start and self.start.lower().startswith(self.end.lower()):
             raise ValueError("'start' and 'end' must differ, and 'start' cannot begin with 'end'")
         return self
@@ -230,6 +236,7 @@ class Model(Strict):
 
     @property
     def traits(self) -> Traits:
+        """Return what its backend needs and can do."""
         return BACKENDS[self.backend]
 
     @property
@@ -247,11 +254,12 @@ class Model(Strict):
 
     @property
     def prefills(self) -> bool:
-        """Whether its server continues a reply that was begun for it."""
+        """Tell whether its server continues a reply that was begun for it."""
         return self.traits.prefill if self.prefill is None else self.prefill
 
     @model_validator(mode="after")
     def _keys_have_an_effect(self) -> Self:
+        """Refuse keys that its backend does not take, or that contradict each other."""
         refuse_foreign_keys(type(self), sorted(self.model_fields_set), "backend", self.backend)
         # The privacy guard and the key would otherwise be those of OpenAI's address.
         if not (self.has_weights or self.base_url or self.backend == "openai"):
@@ -272,6 +280,7 @@ class Model(Strict):
 
     @model_validator(mode="after")
     def _command_gets_its_settings(self) -> Self:
+        """Refuse a server `command` that lacks a placeholder for the port or for a set key."""
         if self.command is not None:
             text = " ".join(self.command)
             for key in ("dtype", "context", "chat_template"):

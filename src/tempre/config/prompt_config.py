@@ -95,22 +95,23 @@ class Prompt(Strict):
 
     @property
     def has_inputs(self) -> bool:
-        """Whether it needs more than the config holds."""
+        """Tell whether it needs a template file or examples, beyond what the config holds."""
         return bool(self.template or self.examples)
 
     @property
     def is_two_way(self) -> bool:
-        """Whether its own answers join the two directions of each pair."""
+        """Tell whether its own answers join the two directions of each pair."""
         return self.strategy == "two-way"
 
     @property
     def has_probabilities(self) -> bool:
-        """Those of scored answers, or the shares of a vote."""
+        """Tell whether its answers have probabilities, from scoring or as the shares of a vote."""
         return self.answers == "score" or self.samples > 1
 
     @model_validator(mode="before")
     @classmethod
     def _score_by_default(cls, data: object) -> object:
+        """Set `answers: score` for the strategies that have it as their default."""
         if not isinstance(data, dict) or data.get("answers") is not None:
             return data
         strategy = str(data.get("strategy")).strip().lower()
@@ -118,6 +119,7 @@ class Prompt(Strict):
 
     @model_validator(mode="after")
     def _keys_have_an_effect(self) -> Self:
+        """Refuse decoding keys that the kind of `answers` would ignore."""
         if self.answers == "score" and (self.temperature or self.max_new_tokens):
             raise ValueError("'temperature' and 'max_new_tokens' need 'answers: generate'")
         if self.answers == "constrained" and self.max_new_tokens:
@@ -130,6 +132,7 @@ class Prompt(Strict):
 
     @model_validator(mode="after")
     def _keys_suit_the_strategy(self) -> Self:
+        """Refuse keys and questions that the strategy does not have."""
         strategy = self.strategy
         for name, strategies in OWN_QUESTIONS.items():
             if name in self.questions and strategy not in strategies:

@@ -12,13 +12,16 @@ SHORT_NAMES = {"4bit": FOUR_BITS, "nf4": FOUR_BITS, "8bit": EIGHT_BITS, "int8": 
 
 
 def short_name(options: dict[str, Any]) -> str:
-    """Options that have none are given as JSON."""
+    """Return the short name of quantization options, such as `4bit`, or else their JSON."""
     names = [name for name, each in SHORT_NAMES.items() if each == options]
     return names[0] if names else json.dumps(options, sort_keys=True)
 
 
 def _options(value: object) -> object:
-    """The journal's key holds the options, so a name and its options share their replies."""
+    """Return the quantization options that a short name stands for, or check given ones.
+
+    The journal's key holds the options, so a name and its options share their replies.
+    """
     if not isinstance(value, dict):
         name = re.sub(r"[ _-]|s$", "", str(value).lower())
         if name not in SHORT_NAMES:

@@ -13,6 +13,7 @@ Compared = tuple[str, str]
 
 
 def _two_systems(value: object) -> object:
+    """Refuse a planned comparison that is not a list of two systems."""
     if not (isinstance(value, list) and len(value) == 2):
         raise ValueError("each comparison is a list of two systems, as in [[a, b], [a, c]]")
     return value
@@ -38,9 +39,11 @@ class Report(Strict):
 
     @property
     def planned(self) -> list[tuple[Compared, Compared]]:
+        """Return each planned comparison as two pairs of a system and a variant."""
         return [(_with_variant(one), _with_variant(other)) for one, other in self.comparisons]
 
 
 def _with_variant(name: str) -> Compared:
+    """Split `system/variant` into its parts. The variant is `raw` if none is given."""
     system, _, variant = name.partition("/")
     return system, variant or "raw"

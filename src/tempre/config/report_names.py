@@ -26,6 +26,7 @@ def check_report(config: Config, systems: Sequence[System]) -> None:
 
 
 def _check_comparisons(config: Config, systems: Sequence[System]) -> None:
+    """Refuse a planned comparison that is repeated, or that no dataset can test."""
     names = dict.fromkeys([*(each.name for each in systems), NEAREST_TIME])
     baselines = {NEAREST_TIME, *(each.name for each in systems if each.source == "baseline")}
     scored = {(dataset, "links", NEAREST_TIME, "raw") for dataset in config.datasets}
@@ -54,6 +55,7 @@ def _check_comparisons(config: Config, systems: Sequence[System]) -> None:
 
 
 def _require_known(key: str, given: Iterable[str], known: Collection[str]) -> None:
+    """Refuse a name under a key of `report` that the run does not have."""
     for name in given:
         if name not in known:
             raise TempreError(f"report.{key}: {unknown_word('name', name, known)}")

@@ -65,7 +65,7 @@ class Trial(NamedTuple):
 
     @property
     def stated(self) -> tuple[object, ...]:
-        """Its values, with class weights only where it has any. They name its files."""
+        """Return the values that name its files, with class weights only if it has any."""
         return self[:-1] if self.class_weights == "none" else self[:]
 
     def __str__(self) -> str:
@@ -172,12 +172,13 @@ class Supervised(Strict):
 
     @property
     def checkpoint(self) -> Model:
+        """Return the pretrained model that it starts from, as a model entry."""
         chat = self.model_dump(include={"chat_template", "template_options"}, exclude_defaults=True)
         return Model(id=self.id, revision=self.revision, **chat)
 
     @property
     def asked(self) -> LearnedPrompt:
-        """The prompt of a system of the kind lora."""
+        """Return the prompt of a system of the kind lora."""
         assert self.prompt
         return self.prompt
 
@@ -195,7 +196,7 @@ class Supervised(Strict):
 
     @property
     def form(self) -> str:
-        """Its representation, with those of the kinds that have their own."""
+        """Return its representation, or the one that its kind implies."""
         if self.answers_pairs:  # It reads chunks without tags, or pairs with them, as those do.
             return "pointer" if self.encoding == "note" else "pairwise"
         if self.finds_mentions:
@@ -204,21 +205,25 @@ class Supervised(Strict):
 
     @property
     def trials(self) -> dict[str, Trial]:
+        """Return each combination of the settings that need a training of their own, by name."""
         grid = map(Trial._make, product(self.chunk_size, self.rate, self.decay, self.class_weights))
         return {str(trial): trial for trial in grid}
 
     @property
     def decodings(self) -> list[Decoding]:
+        """Return each combination of its beams and thresholds."""
         thresholds: Sequence[float | None] = self.threshold or (None,)
         return list(map(Decoding._make, product(self.beams, thresholds)))
 
     @property
     def has_choices(self) -> bool:
+        """Tell whether it has several settings to choose from on dev."""
         return len(self.trials) * len(self.epochs) * len(self.decodings) > 1
 
     @model_validator(mode="before")
     @classmethod
     def _defaults_of_its_kind(cls, data: object) -> object:
+        """Fill in the default settings of the system's kind."""
         if not isinstance(data, dict):
             return data
         given = {key: value for key, value in data.items() if value is not None}
@@ -232,6 +237,7 @@ class Supervised(Strict):
 
     @model_validator(mode="after")
     def _keys_have_an_effect(self) -> Self:
+        """Refuse keys that the system's kind does not use, and too large a grid."""
         if self.kind != "seq2seq" and self.beams != [1]:
             raise ValueError("'beams' is for the kind seq2seq")
         if self.kind != "seq2seq" and self.representation != "1-container":

@@ -16,6 +16,8 @@ Task = Literal["pairs", "links", "mentions"]
 
 
 class System(BaseModel, frozen=True):
+    """One system on one dataset, with what decides which variants and files it has."""
+
     dataset: str
     name: str
     source: Literal["baseline", "prompted", "trained", "imported", "ensemble"]
@@ -37,12 +39,13 @@ class System(BaseModel, frozen=True):
 
     @property
     def has_probabilities(self) -> bool:
+        """Tell whether it gives the relations of a pair probabilities."""
         is_scored = self.prompt and self.prompt.answers == "score"
         return self.task == "pairs" and bool(is_scored or self.may_tie or self.is_trained)
 
     @property
     def may_tie(self) -> bool:
-        """Whether its probabilities are a vote's shares or a file's scores, which may be counts."""
+        """Tell whether its probabilities are a vote's shares or a file's scores, which can tie."""
         return self.has_scores or bool(self.prompt and self.prompt.samples > 1)
 
     def variants(self, enforce: Enforcement) -> list[str]:
@@ -59,7 +62,10 @@ class System(BaseModel, frozen=True):
         return names if self.task == "pairs" else []
 
     def _weights(self, wanted: set[Weights]) -> set[Weights]:
-        """Only scored answers, votes, classifiers and files with scores have probabilities."""
+        """Return the kinds of weights with which it is enforced, given those that are wanted.
+
+        Only scored answers, votes, classifiers and files with scores have probabilities.
+        """
         is_scored = self.prompt and self.prompt.answers == "score"
         if is_scored and not (self.prompt and self.prompt.is_two_way):
             return wanted
@@ -133,6 +139,7 @@ def ensembles_of(settings: Config, systems: Sequence[System]) -> Iterator[System
 
 
 def _task(entry: Supervised) -> Task:
+    """Return whether a trained system orders pairs, finds mentions or finds CONTAINS links."""
     if entry.answers_pairs:
         return "pairs"
     return "mentions" if entry.finds_mentions else "links"

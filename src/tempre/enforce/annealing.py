@@ -17,7 +17,7 @@ from tempre.enforce.programme import Losses
 Floats = NDArray[np.float64]
 
 HOT, COLD = 0.6, 0.05
-"""Temperatures, in units of what it costs to overrule an average pair."""
+"""The first and the last temperature, in units of what it costs to overrule an average pair."""
 TIE = 1e-9
 """A temperature that only breaks ties."""
 GUIDE = 2
@@ -34,7 +34,9 @@ def anneal(
     seed: int,
     is_late: Callable[[], bool],
 ) -> Labelling:
-    """The number of sweeps follows from `work`, in seconds of a slow machine, not from a clock.
+    """Search for a timeline with a low loss by simulated annealing, and return its labelling.
+
+    The number of sweeps follows from `work`, in seconds of a slow machine, not from a clock.
 
     The first sweeps follow the relaxation's `guide`, which gives way to the losses as they cool.
     """
@@ -76,7 +78,10 @@ def anneal(
 def _move(
     others: Floats, costs: Floats, temperature: float, is_point: bool, rng: np.random.Generator
 ) -> Floats:
-    """Draw a mention's ends from all its places: in the gaps between its neighbours', or on one."""
+    """Draw new ends for one mention, at a place with a probability that falls with its cost.
+
+    The places are the gaps between its neighbours' ends, and each neighbour's own interval.
+    """
     before, after, includes, is_included, simultaneous = costs.T
     begins, row = np.unique(others[:, 0], return_inverse=True)
     finishes, column = np.unique(others[:, 1], return_inverse=True)

@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 
 from tempre.config import Enforcement
-from tempre.core.relations import Reading, Relation, finest, meanings
-from tempre.enforce.document_graph import Choice, Scores
+from tempre.core.relations import Reading
+from tempre.enforce.document_graph import Scores
+from tempre.interchange.link_scores import spread_scores
 
 
 def score_answers(said: Iterable[Reading | None], settings: Enforcement) -> Scores:
-    """Return the paper's scores. To predict no relation is to predict vague.
+    """Give each predicted relation the paper's high score, and every other its low one.
 
-    An `overlap` speaks for each of its three relations, unless one of them is predicted too.
+    To predict no relation is to predict vague.
     """
-    predicted = {each for reading in finest(filter(None, said)) for each in meanings(reading)}
-    chosen: Iterable[Choice] = predicted or [None]
-    scores = dict.fromkeys([*Relation, None], settings.other_score)
-    return scores | dict.fromkeys(chosen, settings.predicted_score)
+    spread = spread_scores(dict.fromkeys(filter(None, said), 1.0))
+    high, low = settings.predicted_score, settings.other_score
+    return {choice: high if is_predicted else low for choice, is_predicted in spread.items()}

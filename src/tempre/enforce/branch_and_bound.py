@@ -13,7 +13,7 @@ from tempre.enforce.solvers.solver_interface import Stop
 def branch(
     relaxation: Relaxation, losses: Losses, cost: float, offer: Callable[[Labelling], float]
 ) -> tuple[Stop, float]:
-    """Look for a labelling below `cost`, and give the least that any can cost.
+    """Look for a labelling below `cost`, and return why it stopped and a proven lower bound.
 
     `offer` takes a labelling if it is consistent, and answers with the lowest cost so far. The case
     with the lowest bound comes next, so the bound rises even if the work runs out.
@@ -28,7 +28,7 @@ def branch(
         if relaxed.least_cost >= cost:
             continue
         cost = offer(relaxed.rounded())
-        if choice := _most_in_doubt(relaxed, losses):
+        if choice := _branching_choice(relaxed, losses):
             edge, relation = choice
             others = [(edge, other) for other in losses[edge] if other is not relation]
             for more in (others, [choice]):
@@ -37,8 +37,11 @@ def branch(
     return "optimal", cost
 
 
-def _most_in_doubt(relaxed: Relaxed, losses: Losses) -> Assignment | None:
-    """A share near a half, on an edge where much is at stake."""
+def _branching_choice(relaxed: Relaxed, losses: Losses) -> Assignment | None:
+    """Return the edge and relation to branch on, or None if the solution is integral.
+
+    It prefers a value near a half, on an edge with a large loss.
+    """
     doubts: dict[Assignment, float] = {}
     for edge, shares in relaxed.shares.items():
         for relation, share in shares.items():

@@ -19,7 +19,7 @@ from tempre.util.parallel import in_processes
 from tempre.util.plurals import counted
 
 MOST_MENTIONS, MOST_PAIRS = 5_000, 100_000
-"""In one document. An i2b2 note has about 100 and 500."""
+"""The limits for one document. An i2b2 note has about 100 mentions and 500 pairs."""
 
 SOLVES = ["document", "pairs", "solver", "status", "objective", "gap", "seconds"]
 
@@ -28,6 +28,8 @@ Row = tuple[object, ...]
 
 @dataclass(frozen=True)
 class Enforced:
+    """The result of enforcement, with each pair's relation and how each document was solved."""
+
     pairs: pd.DataFrame
     """One row a pair: document, source, target, relation and, for a timeline, the intervals.
 
@@ -37,6 +39,7 @@ class Enforced:
     """One row a document: its pairs, solver, status, objective, gap and seconds."""
 
     def summary(self) -> str:
+        """Say in one line how many pairs were enforced, and whether all results are optimal."""
         unproven = self.solves[self.solves["gap"] > 0]
         line = f"{counted(len(self.pairs), 'pair')} in {counted(len(self.solves), 'document')}"
         if unproven.empty:
@@ -80,6 +83,7 @@ def enforce_with_each(
 
 
 def _tables(done: Sequence[tuple[list[Row], Row]], method: Method, scheme: Scheme) -> Enforced:
+    """Collect the rows of all documents into the two tables of `Enforced`."""
     columns = [*PAIR, "relation", *(INTERVALS if method == "timeline" else [])]
     table = pd.DataFrame([row for rows, _ in done for row in rows], columns=columns)
     if method == "timeline" and scheme == "start-points":
@@ -96,7 +100,10 @@ def _enforce(
     seed: int,
     choices: tuple[Choice, ...],
 ) -> dict[Method, tuple[list[Row], Row]]:
-    """The seconds of a method leave out the work that an earlier one has done for it."""
+    """Enforce one document with each method, and return its rows and its record for each.
+
+    The seconds of a method leave out the work that an earlier one has done for it.
+    """
     began = time.monotonic()
     graph = Graph(pairs, f"{seed}/{name}", choices)
     found: dict[Method, Found] = {}
@@ -122,6 +129,7 @@ def _enforce(
 def _as_rows(
     name: str, pairs: Pairs, graph: Graph, method: Method, found: Found
 ) -> tuple[list[Row], Row]:
+    """Turn a document's labelling into a row for each pair, and a row on how it was solved."""
     relations = {pair: graph.relation(found.labelling, *pair) for pair in pairs}
     rows: list[Row] = [(name, *pair, str(each or VAGUE)) for pair, each in relations.items()]
     if method == "timeline":

@@ -12,7 +12,7 @@ Choice = Relation | None
 
 Scores = Mapping[Choice, float]
 Pairs = Mapping[tuple[str, str], Scores]
-"""Each pair of mention ids once, in either direction."""
+"""The scores of each pair of mention ids, which occurs once, in either direction."""
 
 Edge = tuple[int, int]
 """Two mentions by number, the smaller first."""
@@ -24,7 +24,9 @@ Shares = Mapping[Edge, Scores]
 
 
 class Graph:
-    """The seed alone numbers the mentions and ranks equal scores.
+    """A document's pairs as edges between numbered mentions, each with its ranked relations.
+
+    The seed alone numbers the mentions and ranks equal scores.
 
     So neither the order of the rows nor the direction of a pair, which in some corpora gives the
     gold label away, can reach a solver. Vague loses a tie, as it does in a vote.
@@ -56,12 +58,14 @@ class Graph:
             drawn.sort(key=scores.__getitem__, reverse=True)
             self.choices[edge] = {relation: scores[relation] for relation in drawn}
         self.seed = rng.randrange(2**30)
-        """For a solver's own draws."""
+        """The seed for a solver's own random draws."""
 
     def preferred(self, edges: Iterable[Edge]) -> Labelling:
+        """Return the labelling that gives each of these edges its highest-scoring relation."""
         return {edge: next(iter(self.choices[edge])) for edge in edges}
 
     def relation(self, labelling: Labelling, source: str, target: str) -> Choice:
+        """Return what a labelling says about two mention ids, from the source to the target."""
         i, j = self.numbers[source], self.numbers[target]
         return labelling[i, j] if i < j else _inverse(labelling[j, i])
 
@@ -71,7 +75,7 @@ def _inverse(choice: Choice) -> Choice:
 
 
 def triangles(edges: Iterable[Edge], fill: bool) -> Iterator[Triangle]:
-    """Each triangle once, found by removing the mention with the fewest neighbours each time.
+    """Yield each triangle of a graph once, by removing the mention with the fewest neighbours.
 
     With `fill`, a removed mention's neighbours are joined to one another. That makes the graph
     chordal: every longer cycle is cut into triangles, and is transitive if they are.
@@ -98,5 +102,6 @@ def triangles(edges: Iterable[Edge], fill: bool) -> Iterator[Triangle]:
 
 
 def sides(triangle: Triangle) -> list[Edge]:
+    """Return the three edges of a triangle."""
     i, j, k = triangle
     return [(i, j), (i, k), (j, k)]

@@ -35,7 +35,10 @@ _STEPS: dict[Choice, list[tuple[int, bool]]] = {
 
 
 def realise(labelling: Mapping[tuple[M, M], Choice]) -> dict[M, Interval] | None:
-    """Intervals that have these relations, each end as early as it can be, if there are any."""
+    """Return intervals that have these relations, or None if no timeline has them.
+
+    Each end is as early as it can be.
+    """
     alone = ([mention] for pair in labelling for mention in pair)
     tied = (pair for pair, relation in labelling.items() if relation is Relation.SIMULTANEOUS)
     same = representatives(chain(alone, tied))
@@ -84,11 +87,13 @@ class Orders:
             self.put(edge, relation)
 
     def put(self, edge: Edge, relation: Choice) -> None:
+        """Give an edge this relation, in place of its earlier one."""
         for each in filter(None, (self.labelling.get(edge), relation)):
             self._toggle(edge, each)
         self.labelling[edge] = relation
 
     def is_transitive(self) -> bool:
+        """Tell whether every triangle of the labelling is transitive."""
         for (i, j), relation in self.labelling.items():
             for onward, back in zip(self._onward, self._back, strict=True) if relation else ():
                 if (onward[i] & back[j] and not onward[i] >> j & 1) or (
@@ -98,7 +103,10 @@ class Orders:
         return True
 
     def open_to(self, edge: Edge, far: bool) -> set[Choice]:
-        """What an edge of a consistent labelling can become, given its triangles or all cycles."""
+        """Return the relations that an edge can take while the labelling stays consistent.
+
+        With `far`, all cycles count, and otherwise only the edge's triangles.
+        """
         relations: set[Choice] = {*_COMPARISONS}
         for end in ENDS:
             for implied in self._implied(edge, end, far):
@@ -106,6 +114,7 @@ class Orders:
         return {*relations, None}
 
     def _toggle(self, edge: Edge, relation: Relation) -> None:
+        """Add an edge's relation to the sets of neighbours, or remove it if it is there."""
         i, j = edge
         for end, (is_forward, is_backward) in enumerate(_COMPARISONS[relation]):
             if is_forward:
@@ -134,7 +143,7 @@ class Orders:
         return {comparison for comparison, mentions in ways.items() if mentions}
 
     def _leads(self, end: int, i: int, j: int, far: bool) -> bool:
-        """Whether i is no later than j by way of one other mention, or of any number."""
+        """Tell whether i's end is no later than j's through one other mention, or any if `far`."""
         onward, goal = self._onward[end], self._back[end][j]
         seen = 1 << i | 1 << j
         reached = onward[i] & ~seen
@@ -150,4 +159,5 @@ class Orders:
 
 @cache
 def _fitting(comparison: Comparison, end: int) -> frozenset[Relation]:
+    """Return the relations in which two mentions' beginnings, or finishes, compare like this."""
     return frozenset(each for each in Relation if _COMPARISONS[each][end] == comparison)

@@ -1,4 +1,4 @@
-"""A linear programme in HiGHS that gains rows and goes on from its last solution."""
+"""A linear program in HiGHS that gains rows, and starts each run from its last solution."""
 
 import math
 import time
@@ -14,13 +14,13 @@ Numbers = NDArray[np.int64]
 Marks = NDArray[np.bool_]
 
 PIVOT_WORK = 1e-7
-"""Seconds of a slow machine, for each row in one simplex iteration."""
+"""The seconds that one simplex iteration takes a slow machine, for each row."""
 PIVOTS_TO_START = 20
 """A run takes as long as so many iterations before it makes any."""
 
 
 class Linear:
-    """The columns of each edge share 1 among them, and their cost is minimised."""
+    """The ILP's linear relaxation, in which each edge's columns add up to 1 at the least cost."""
 
     def __init__(self, costs: Floats) -> None:
         """`costs` has a line for each edge, whose first column costs nothing."""
@@ -28,7 +28,8 @@ class Linear:
         self.shares: Floats = np.tile(np.eye(width)[0], self.edges)
         """The solution of the last run that came to its end."""
         self.least_cost = 0.0
-        """Proven for the columns that are open, and infinite if they allow no solution."""
+        """A proven lower bound for the open columns, which is infinite if they allow no solution.
+        """
         self._closed = np.zeros(costs.size, dtype=bool)
         self._costs, self._scale = costs, costs.max() or 1
         self._entries: list[tuple[Numbers, Numbers]] = []
@@ -51,7 +52,7 @@ class Linear:
         self._closed, self.least_cost = closed, 0.0
 
     def forbid(self, columns: Numbers, chosen: Marks) -> None:
-        """In each line of `columns`, the chosen ones add up to at most 2."""
+        """Add a row for each line of `columns`, in which the chosen ones add up to at most 2."""
         count, rows = len(columns), np.nonzero(chosen)[0]
         self._entries.append((rows + self._highs.getNumRow() - self.edges, columns[chosen]))
         limits = np.full(count, -highspy.kHighsInf), np.full(count, 2.0)
@@ -59,7 +60,7 @@ class Linear:
         self._highs.addRows(count, *limits, len(rows), starts, columns[chosen], np.ones(len(rows)))
 
     def solve(self, work: float, deadline: float) -> tuple[Stop, float]:
-        """Also the work that it took."""
+        """Run the simplex method, and return its status and the work used."""
         if work <= 0:
             return "work_limit", 0
         highs = self._highs
@@ -74,25 +75,26 @@ class Linear:
             self.least_cost = math.inf
             return "optimal", spent
         if solution.dual_valid:
-            prices = self._scale * np.maximum(0, -np.array(solution.row_dual[self.edges :]))
-            self.least_cost = max(self.least_cost, self._bound(prices))
+            duals = self._scale * np.maximum(0, -np.array(solution.row_dual[self.edges :]))
+            self.least_cost = max(self.least_cost, self._bound(duals))
         if status != highspy.HighsModelStatus.kOptimal:
             is_late = status == highspy.HighsModelStatus.kTimeLimit
             return "time_limit" if is_late else "work_limit", spent
         self.shares = np.array(solution.col_value)
         return "optimal", spent
 
-    def _bound(self, prices: Floats) -> float:
+    def _bound(self, duals: Floats) -> float:
+        """Return the Lagrangian lower bound that these duals give for the open columns."""
         charged = np.where(self._closed, math.inf, self._costs.ravel())
         for rows, columns in self._entries:
-            np.add.at(charged, columns, prices[rows])
-        return lagrangian_bound(charged.reshape(self._costs.shape), prices)
+            np.add.at(charged, columns, duals[rows])
+        return lagrangian_bound(charged.reshape(self._costs.shape), duals)
 
 
-def lagrangian_bound(charged: Floats, prices: Floats) -> float:
-    """From each edge's costs, with the prices of their rows added.
+def lagrangian_bound(charged: Floats, duals: Floats) -> float:
+    """Return a lower bound on the cost, from each edge's costs with their rows' duals added.
 
-    It is true for any prices from 0 up, so it rests neither on a solver's tolerances nor on its
-    having finished.
+    It holds for any duals from 0 up, so it rests neither on a solver's tolerances nor on its having
+    finished.
     """
-    return float(charged.min(axis=1).sum() - 2 * prices.sum())
+    return float(charged.min(axis=1).sum() - 2 * duals.sum())

@@ -41,9 +41,12 @@ STEPS = 10**6
 MOST_TRIANGLES, TRIANGLES_A_SECOND = 200_000, 8_000
 """A larger relaxation would take its memory or its time limit just to be set up."""
 SOLVER_TRIANGLES = 0.25
-"""The share of that which a solver can load, as it gets every row at once."""
+"""The share of those triangles that an integer solver can load, as it gets all rows at once."""
 SPARSE_TRIANGLES = 2
-"""For each edge. Invented notes of i2b2's size have fewer, most of MACCROBAT more."""
+"""A graph with fewer triangles for each edge is sparse.
+
+Invented notes of i2b2's size have fewer, and most of MACCROBAT's have more.
+"""
 
 # Shares of the time limit. The rest is for the stage that is under way to come to an end.
 RELAXATION_WORK, SOLVER_WORK, SOLVING_UNTIL = 0.3, 0.3, 0.8
@@ -51,7 +54,7 @@ ANNEALING_WORK, ANNEALING_UNTIL = 0.05, 0.9
 SETTLING_UNTIL = 0.95
 
 SIMPLEX_WORK = 5e-4
-"""Seconds of a slow machine for each edge, after which the gradient method takes over."""
+"""The seconds of a slow machine for each edge, after which the gradient method takes over."""
 FEWEST_SWEEPS, FEW_SWEEPS, MOST_SWEEPS = 2, 20, 1000
 
 Status = Stop | Literal["size_limit"]
@@ -59,6 +62,8 @@ Status = Stop | Literal["size_limit"]
 
 @dataclass(frozen=True)
 class Found:
+    """A consistent labelling, with the solver that found it and how far it may be from the best."""
+
     labelling: Labelling
     solver: str = "none"
     status: Status = "optimal"
@@ -74,15 +79,19 @@ def search(
     began: float,
     ilp: Found | None = None,
 ) -> Found:
-    """The limit counts from `began`. A timeline saves time if it is given what `ilp` found."""
+    """Return the best labelling that this method finds within the time limit.
+
+    The limit counts from `began`. A timeline saves time if it is given what `ilp` found.
+    """
     preferred = graph.preferred(graph.choices)
-    if method == "unique" or _holds(preferred, method):
+    if method == "unique" or _is_consistent(preferred, method):
         return Found(preferred)
     found = _Search(graph, method, time_limit, began, ilp).run(solver)
     return replace(found, labelling=preferred | found.labelling)
 
 
-def _holds(labelling: Labelling, method: Method) -> bool:
+def _is_consistent(labelling: Labelling, method: Method) -> bool:
+    """Tell whether a labelling is a possible timeline, or for `ilp` whether it is transitive."""
     if method == "timeline":
         return realise(labelling) is not None
     return Orders(labelling).is_transitive()
@@ -97,7 +106,7 @@ def _without_vague(losses: Losses) -> Losses:
 
 
 class _Search:
-    """Each step offers a labelling or raises the bound, until the two meet."""
+    """The search on one document. Each step finds a labelling or raises the lower bound."""
 
     def __init__(
         self, graph: Graph, method: Method, time_limit: float, began: float, ilp: Found | None
@@ -108,7 +117,7 @@ class _Search:
         self._time_limit = time_limit
         self._began = began
         self._most_triangles = min(MOST_TRIANGLES, math.ceil(TRIANGLES_A_SECOND * time_limit))
-        edges, self._triangles = self._troubled()
+        edges, self._triangles = self._conflicting_parts()
         self._true_losses, self._step = self._whole_losses(edges)
         self._timeline_losses = _without_vague(self._true_losses)
         self._losses = self._timeline_losses if method == "timeline" else self._true_losses
@@ -120,11 +129,12 @@ class _Search:
         self._guide: Shares | None = None
         self._solver = "none"
         self._stop: Stop | None = None
-        """Of the solver that ran last."""
+        """Why the solver that ran last has stopped."""
         self._unproven: Status = "size_limit"
         self._hurried = False
 
     def run(self, solver: Solver) -> Found:
+        """Take the steps in turn, until the best labelling meets the bound or none is left."""
         for step in self._steps(solver):
             step()
             if self._cost <= self._least_cost:
@@ -133,12 +143,15 @@ class _Search:
         return Found(self._best, self._solver, self._status(), shortfall)
 
     def _status(self) -> Status:
+        """Tell whether the result is optimal, or else which limit ended the search."""
         if self._hurried:
             return "time_limit"
         return "optimal" if self._cost <= self._least_cost else self._unproven
 
     def _steps(self, solver: Solver) -> Iterator[Callable[[], None]]:
-        """Between equal losses, a solver's counting of conflicts is quicker than branching.
+        """Yield the steps of the search, in the order that suits this graph and its losses.
+
+        Between equal losses, a solver's counting of conflicts is quicker than branching.
 
         On a sparse graph it is quicker than the relaxation too.
         """
@@ -165,10 +178,12 @@ class _Search:
         yield partial(self._anneal, MOST_SWEEPS)
 
     def _has_all_sides(self, triangle: Triangle) -> bool:
+        """Tell whether all three sides of a triangle are pairs of the document."""
         i, j, k = triangle
         return (i, j) in self._losses and (i, k) in self._losses and (j, k) in self._losses
 
     def _anneal(self, sweeps: int) -> None:
+        """Run simulated annealing for at most this many sweeps, and keep its result if better."""
         work = ANNEALING_WORK * self._time_limit
         is_late = partial(self._is_past, ANNEALING_UNTIL)
         losses, seed = self._timeline_losses, self._graph.seed
@@ -182,24 +197,29 @@ class _Search:
         return Relaxation(self._losses, self._triangles, self._relations, budget, self._graph.seed)
 
     def _relax(self) -> None:
+        """Solve the linear relaxation with the simplex method, within its share of the work."""
         most_work = min(SIMPLEX_WORK * len(self._losses), RELAXATION_WORK * self._time_limit / 2)
         self._follow(self._relaxation.solve(enough=self._cost, most_work=most_work))
 
     def _approximate(self) -> None:
+        """Approximate the linear relaxation with the gradient method."""
         self._follow(self._relaxation.approximate(enough=self._cost))
 
     def _follow(self, relaxed: "Relaxed") -> None:
+        """Take a relaxation's bound, guide annealing by its values, and try their rounding."""
         self._record("highs", relaxed.stop, relaxed.least_cost)
         self._guide = relaxed.shares
         self._offer_if_consistent(relaxed.rounded())
 
     def _branch(self) -> None:
+        """Run branch and bound on the linear relaxation."""
         from tempre.enforce.branch_and_bound import branch
 
         ending = branch(self._relaxation, self._losses, self._cost, self._offer_if_consistent)
         self._record("highs", *ending)
 
     def _solve(self, solver: Solver) -> None:
+        """Give the ILP to the integer solver, and take its bound and its solution."""
         programme = Programme(self._losses, self._triangles, self._relations)
         outcome = solvers.solve(programme, solver, self._budget(SOLVER_WORK), self._graph.seed)
         self._record(outcome.solver, outcome.stop, round_up(outcome.least_cost))
@@ -218,6 +238,7 @@ class _Search:
             self._offer_if_consistent(labelling)
 
     def _record(self, solver: str, stop: Stop, least_cost: float) -> None:
+        """Note which solver ran, why it stopped, and the lower bound that it proved."""
         self._solver, self._stop = solver, stop
         self._least_cost = max(self._least_cost, least_cost)
         self._hurried |= stop == "time_limit"
@@ -225,11 +246,13 @@ class _Search:
             self._unproven = stop
 
     def _offer_if_consistent(self, labelling: Labelling) -> float:
-        if _holds(labelling, self._method):
+        """Keep a labelling if it is consistent and better, and return the lowest cost so far."""
+        if _is_consistent(labelling, self._method):
             self._offer(labelling)
         return self._cost
 
     def _offer(self, labelling: Labelling) -> None:
+        """Improve a consistent labelling edge by edge, and keep it if it costs the least so far."""
         settled = self._settle(labelling)
         if (cost := self._cost_of(settled)) < self._cost:
             self._best, self._cost = settled, cost
@@ -237,8 +260,8 @@ class _Search:
     def _cost_of(self, labelling: Labelling) -> int:
         return sum(self._true_losses[edge][relation] for edge, relation in labelling.items())
 
-    def _troubled(self) -> tuple[list[Edge], list[Triangle]]:
-        """The edges and triangles of the parts whose preferred relations are in conflict.
+    def _conflicting_parts(self) -> tuple[list[Edge], list[Triangle]]:
+        """Return the edges and triangles of the parts whose preferred relations are in conflict.
 
         Parts that share no triangle's side are independent, so the others stay as they are. A graph
         with too many triangles is one part, and none of them is given.
@@ -257,14 +280,14 @@ class _Search:
         in_conflict = {
             root: part
             for root, part in parts.items()
-            if not _holds(self._graph.preferred(part), self._method)
+            if not _is_consistent(self._graph.preferred(part), self._method)
         }
         edges = sorted(edge for part in in_conflict.values() for edge in part)
         troubled = [triangle for triangle in all_triangles if joined[triangle[:2]] in in_conflict]
         return edges, troubled
 
     def _whole_losses(self, edges: list[Edge]) -> tuple[Losses, float]:
-        """As the smallest whole numbers that will do, with the score that 1 stands for."""
+        """Return the edges' losses as small integers, and the score that a loss of 1 is worth."""
         below = {}
         for edge in edges:
             scores = self._graph.choices[edge]
@@ -304,12 +327,15 @@ class _Search:
         return orders.labelling
 
     def _budget(self, work: float) -> Budget:
+        """Return a solver's budget, for this share of the time limit."""
         return Budget(work * self._time_limit, self._deadline(SOLVING_UNTIL))
 
     def _deadline(self, share: float) -> float:
+        """Return the moment at which this share of the time limit has passed."""
         return self._began + share * self._time_limit
 
     def _is_past(self, share: float) -> bool:
+        """Tell whether this share of the time limit has passed, and note it for the status."""
         late = time.monotonic() > self._deadline(share)
         self._hurried |= late
         return late

@@ -18,7 +18,10 @@ Losses = Mapping[Edge, Mapping[Choice, int]]
 
 
 class Programme:
-    """Binaries are numbered from 0, and `~n` is the negation of `n`."""
+    """The ILP as clauses over binaries.
+
+    They are numbered from 0, and `~n` is the negation of `n`.
+    """
 
     def __init__(
         self, losses: Losses, triangles: Sequence[Triangle], relations: Sequence[Choice]
@@ -57,21 +60,23 @@ class Programme:
 
     @property
     def wishes(self) -> list[int]:
-        """The binaries of the preferred relations, where a solver should look first."""
+        """Return the binaries of the preferred relations, which a solver gets as hints."""
         return [next(iter(picks.values())) for picks in self._picks.values()]
 
     def read(self, values: Sequence[bool]) -> Labelling:
+        """Return the labelling that a solver's values of the binaries stand for."""
         labelling = {}
         for edge, picks in self._picks.items():
             labelling[edge] = next(relation for relation, binary in picks.items() if values[binary])
         return labelling
 
     def _binary(self) -> int:
+        """Add a binary variable, and return its number."""
         self.size += 1
         return self.size - 1
 
     def _among(self, picks: Mapping[Choice, int], relations: Set[Choice]) -> int:
-        """A new binary that holds when the edge has one of these relations."""
+        """Add and return a binary that holds when the edge has one of these relations."""
         among = self._binary()
         inside = [binary for relation, binary in picks.items() if relation in relations]
         outside = [binary for relation, binary in picks.items() if relation not in relations]

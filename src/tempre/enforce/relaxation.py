@@ -24,7 +24,7 @@ Assignment = tuple[Edge, Choice]
 
 TOLERANCE = 1e-6
 CHECK_WORK = 1e-6
-"""Seconds of a slow machine, to look for the rows that one triangle violates."""
+"""The seconds that a slow machine takes to find the rows that one triangle violates."""
 MOST_IDLE_ROUNDS, IDLE_GAIN = 5, 0.01
 """Where scores tie, new rows only lead from one equally good fraction to the next."""
 GRADIENT_ROWS, GRADIENT_GAIN = 3, 1e-4
@@ -33,19 +33,24 @@ GRADIENT_ROWS, GRADIENT_GAIN = 3, 1e-4
 
 @dataclass(frozen=True)
 class Relaxed:
+    """A solution of the linear relaxation, with the lower bound that it proves."""
+
     stop: Stop
-    """`optimal` if it ended within its budget, with or without a whole solution."""
+    """This is `optimal` if it ended within its budget, whether or not it is integral."""
     shares: Shares
     least_cost: float
-    """Proven: no consistent labelling without the excluded choices costs less."""
+    """No consistent labelling without the excluded choices costs less than this."""
 
     def rounded(self) -> Labelling:
-        """It need not be consistent."""
+        """Give each edge its relation with the largest value. The result may be inconsistent."""
         return {edge: max(shares, key=shares.__getitem__) for edge, shares in self.shares.items()}
 
 
 class Relaxation:
-    """It keeps its rows from one solution to the next, and they all draw on one budget."""
+    """Solves the linear relaxation by adding violated rows, which stay for later solutions.
+
+    All solutions draw on one budget.
+    """
 
     def __init__(
         self,
@@ -82,7 +87,10 @@ class Relaxation:
         enough: float = math.inf,
         most_work: float = math.inf,
     ) -> Relaxed:
-        """It ends early once the bound is `enough`. After `most_work`, the next call goes on."""
+        """Solve the relaxation without the `excluded` choices, by the simplex method.
+
+        It ends early once the bound is `enough`. After `most_work`, the next call goes on.
+        """
         places = [
             (self._numbers[edge], self._relations.index(relation)) for edge, relation in excluded
         ]
@@ -91,7 +99,7 @@ class Relaxation:
         return self._read(self._linear, stop)
 
     def approximate(self, enough: float) -> Relaxed:
-        """Nearly the bound of `solve`, and much sooner where that is slow."""
+        """Approach the bound of `solve` by the gradient method, which is sooner on dense notes."""
         gradient = Gradient(self._costs)
         idle_rounds = 0
         while idle_rounds < MOST_IDLE_ROUNDS and round_up(gradient.least_cost) < enough:
@@ -104,12 +112,14 @@ class Relaxation:
         return self._read(gradient, "optimal")
 
     def _read(self, method: Linear | Gradient, stop: Stop) -> Relaxed:
+        """Return a method's current solution and bound, by edge and relation."""
         shares = {}
         for (edge, ranking), row in zip(self._losses.items(), self._shares(method), strict=True):
             shares[edge] = dict(zip(ranking, row.tolist(), strict=True))
         return Relaxed(stop, shares, round_up(method.least_cost))
 
     def _tighten(self, enough: float, spare_work: float) -> Stop:
+        """Solve and add violated rows in turn, until none is left or the bound stops rising."""
         linear = self._linear
         idle_rounds = 0
         while True:
@@ -125,7 +135,7 @@ class Relaxation:
                 return stop
 
     def _add_violated_rows(self, method: Linear | Gradient, most: int) -> bool:
-        """The worst row of each of the most violated triangles, if there are any."""
+        """Add the worst row of each of the most violated triangles, and tell whether any was."""
         conflicts = self._rng.permutation(_conflicts(self._relations))
         totals = method.shares[self._triangles] @ conflicts.T
         excess = totals.max(axis=1) - 2
@@ -136,21 +146,22 @@ class Relaxation:
         return len(worst) > 0
 
     def _shares(self, method: Linear | Gradient) -> Floats:
-        """Of the edges in `losses`, each in the order of its ranking."""
+        """Return the values of the document's own edges, each in the order of its ranking."""
         return method.shares.reshape(self._columns.shape)[: len(self._losses)]
 
 
 def _ranks(relations: Sequence[Choice], ranking: Sequence[Choice]) -> list[int]:
+    """Return the place of each relation in an edge's ranking."""
     return [ranking.index(relation) for relation in relations]
 
 
 @cache
 def _conflicts(choices: tuple[Choice, ...]) -> Marks:
-    """Sets of relations for a triangle's three sides, of which at most two can hold.
+    """Return the sets of relations for a triangle's three sides, of which at most two can hold.
 
     These are the paper's rows, each widened as far as it stays true. They bound more tightly than
-    the programme's clauses. A row marks the relations of each side, in the order of `sides`.
-    Vague is in no conflict.
+    the programme's clauses. A row marks the relations of each side, in the order of `sides`. Vague
+    is in no conflict.
     """
     relations = [*filter(None, choices)]
     subsets: list[frozenset[Relation]] = []

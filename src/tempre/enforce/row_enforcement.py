@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from tempre.config.enforce_config import Request
 from tempre.core.relations import Scheme
 from tempre.corpora import READERS
-from tempre.enforce.claims import gather
 from tempre.enforce.document_enforcement import Enforced, enforce_documents
+from tempre.enforce.row_scores import gather
 from tempre.interchange.prediction_rows import Row
 from tempre.interchange.relation_names import RelationNames
 from tempre.pairs.gold_pairs import ALWAYS_VAGUE
@@ -15,7 +15,10 @@ from tempre.pairs.gold_pairs import ALWAYS_VAGUE
 def enforce_rows(
     rows: Iterable[Row], request: Request, stated: Scheme, notify: Callable[[str], None]
 ) -> Enforced:
-    """`stated` is the scheme that the rows came with, which the request's overrules."""
+    """Make rows of predictions consistent, as the request asks.
+
+    `stated` is the label scheme that the rows came with, which the request's overrules.
+    """
     scheme = request.scheme or stated
     cells: dict[str, Row] = {}
     documents = gather(_noting_cells(rows, cells), request.format, scheme, notify)

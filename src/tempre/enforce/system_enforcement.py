@@ -29,7 +29,10 @@ def enforce_system(
     may_tie: bool = False,
     has_vague: bool = False,
 ) -> dict[str, pd.DataFrame]:
-    """The new predictions hold the first seed's labelling, beside the system's own answers."""
+    """Enforce a system's predictions with each seed, and return the variant's three tables.
+
+    The new predictions hold the first seed's labelling, beside the system's own answers.
+    """
     method, weights = variant.method, variant.weights
     (tables,) = enforce_variants(
         predictions, [method], weights, settings, scheme, may_tie, has_vague
@@ -62,6 +65,7 @@ def enforce_variants(
 
 
 def _tables(predictions: pd.DataFrame, seeds: Sequence[Enforced]) -> dict[str, pd.DataFrame]:
+    """Return the enforced predictions, all seeds' labellings, and the records of their solving."""
     lists = {name: [] if name == VAGUE else [name] for name in [*map(str, Relation), VAGUE]}
     labellings = []
     for enforced in seeds:
@@ -82,6 +86,7 @@ def knows_vague(answers: pd.DataFrame) -> bool:
 
 
 def by_document(table: pd.DataFrame, scores: Iterable[Scores]) -> dict[str, Pairs]:
+    """Group the scores of a table's rows by document and pair."""
     documents: dict[str, dict[tuple[str, str], Scores]] = defaultdict(dict)
     for (document, source, target), of_pair in zip(table[PAIR].to_numpy(), scores, strict=True):
         documents[document][source, target] = of_pair
@@ -89,12 +94,16 @@ def by_document(table: pd.DataFrame, scores: Iterable[Scores]) -> dict[str, Pair
 
 
 def _of_answers(predictions: pd.DataFrame, settings: Enforcement) -> list[Scores]:
+    """Return the paper's scores for each row's predicted relations."""
     scores = cache(lambda said: score_answers(map(READINGS.get, said), settings))
     return [*map_lists(scores, predictions["relations"])]
 
 
 def of_probabilities(predictions: pd.DataFrame) -> list[Scores]:
-    """Where a probability is unknown, as when a server gave only text, the answer is certain."""
+    """Return each row's probabilities as the scores that enforcement weighs.
+
+    Where a probability is unknown, as when a server gave only text, the answer is certain.
+    """
     rows = predictions[[*PROBABILITIES.values(), P_VAGUE]].astype(float).to_numpy().tolist()
 
     def scores(probabilities: list[float], certain: Scores) -> Scores:
@@ -108,4 +117,5 @@ def of_probabilities(predictions: pd.DataFrame) -> list[Scores]:
 
 
 def _with_seeds(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """Stack one table for each seed, with a column that numbers the seeds."""
     return pd.concat([table.assign(seed=seed) for seed, table in enumerate(tables)])

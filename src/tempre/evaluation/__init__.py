@@ -31,8 +31,11 @@ class Scorer:
     def evaluate(
         self, predictions: pd.DataFrame, pairs: pd.DataFrame, stated: Stated | None = None
     ) -> dict[str, Any]:
-        """Only the predictions for `pairs` count. Gold pairs outside them cost recall."""
-        said = _onto(pairs, predictions)
+        """Return a system's scores, its consistency, and its scores by distance.
+
+        Only the predictions for `pairs` count. Gold pairs outside them cost recall.
+        """
+        said = _with_predictions(pairs, predictions)
         if scheme_of(self._gold) == "start-points" and (masks_of(said) & INCLUSION).any():
             raise TempreError("no start point includes another, so includes cannot be scored here")
         aligned = align(self._gold, said)
@@ -53,15 +56,18 @@ class Scorer:
         labellings: pd.DataFrame,
         solves: pd.DataFrame,
     ) -> dict[str, Any]:
-        predictions = _onto(pairs, predictions)
-        effect = changes(self._gold, _onto(pairs, before), predictions) | proof(solves)
+        """Evaluate enforced predictions, with their spread over the seeds and what enforcement
+        changed.
+        """
+        predictions = _with_predictions(pairs, predictions)
+        effect = changes(self._gold, _with_predictions(pairs, before), predictions) | proof(solves)
         return self.evaluate(predictions, pairs) | {
             "spread": spread(self._gold, labellings),
             "effect": effect,
         }
 
 
-def _onto(pairs: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+def _with_predictions(pairs: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
     """Return the pairs that have a prediction, with its `relations`."""
     rows = find_pairs(pairs, predictions)
     relations = predictions["relations"].to_numpy(object)[rows[rows >= 0]]

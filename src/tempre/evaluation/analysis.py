@@ -15,48 +15,38 @@ from tempre.core.relations import Label, Reading
 from tempre.core.sentences import sentence_numbers
 from tempre.core.tables import PAIR, find_pairs
 from tempre.core.variants import ENFORCED
+from tempre.evaluation.f1 import Array, f1, for_f1, measures
 from tempre.evaluation.link_arrays import SETS, Numbers, masks_for, masks_of
-from tempre.evaluation.scores import is_exact
-from tempre.evaluation.uncertainty import Array, compare, families, interval, ratio
+from tempre.evaluation.scores import Outcomes
+from tempre.evaluation.uncertainty import compare, families, interval
 from tempre.pairs.pair_tables import of_mentions
 
 Record = dict[str, Any]
 
 
 def _labels_in(mask: int) -> frozenset[Label]:
+    """Return the labels whose bits are set in a number from 0 to 7."""
     return frozenset(label for bit, label in enumerate(Label) if mask >> bit & 1)
 
 
 def _coarse_mask(readings: Iterable[Reading]) -> int:
+    """Return the number that stands for the coarse labels of these relations."""
     return LABEL_SETS.index(frozenset(reading.coarse for reading in readings))
-
-
-def _label_counts(label: Label) -> Numbers:
-    return np.array(
-        [(label in gold & said, (label in gold) + (label in said)) for gold, said in OUTCOMES]
-    )
 
 
 LABEL_SETS = [_labels_in(mask) for mask in range(8)]
 COARSE = np.array([_coarse_mask(readings) for readings in SETS])
 OUTCOMES = list(product(LABEL_SETS, repeat=2))
-"""A pair's gold labels and its predicted ones."""
-
-# Each F1 is twice what is right, over what is predicted and what is gold: two counts an outcome.
-TRIPLES = np.array([(len(gold & said), len(gold) + len(said)) for gold, said in OUTCOMES])
-STRICT = np.array([(is_exact(gold, said), bool(gold) + bool(said)) for gold, said in OUTCOMES])
-BY_LABEL = [_label_counts(label) for label in Label]
+"""Every combination of a pair's gold labels and its predicted ones."""
+SCORING = Outcomes(OUTCOMES, [*Label])
 
 SAID = [*Label, "several", "none"]
 KINDS = ["event–event", "event–time", "time–time", "same sentence", "different sentences"]
 
 
-def f1(totals: Array) -> Array:
-    """The mean over its pairs of columns."""
-    return np.asarray(ratio(2 * totals[:, ::2], totals[:, 1::2]).mean(axis=1))
-
-
 class Analysis:
+    """Computes intervals, tests and error tables for any systems against one gold table."""
+
     def __init__(self, gold: pd.DataFrame, documents: Sequence[Document], language: str) -> None:
         self._pairs = gold[PAIR]
         self._gold = COARSE[masks_of(gold)]
@@ -71,7 +61,10 @@ class Analysis:
         baselines: Collection[str] = BASELINES,
         planned: Sequence[tuple[Compared, Compared]] = (),
     ) -> dict[str, list[Record]]:
-        """Analyse the table of each system and variant on one pair set."""
+        """Return the intervals, label scores, confusions and tests of all systems on one pair set.
+
+        Each of the `predictions` is a system's name, its variant and its table.
+        """
         is_asked = self._is_among(pairs)
         found: dict[str, list[Record]] = {
             name: [] for name in ("intervals", "labels", "confusion", "kinds")
@@ -84,7 +77,7 @@ class Analysis:
             said = self._labels(table) * is_asked
             outcomes = self._gold * len(LABEL_SETS) + said
             by_document = self._by_document(outcomes)
-            counts[system, variant] = by_document @ TRIPLES
+            counts[system, variant] = for_f1(by_document @ SCORING.triples)
             if variant == "raw":
                 covered[system] = self._names.isin(table["document"].unique()) | lacks_pairs
             given = np.bitwise_count(said[is_asked]).sum() / max(1, is_asked.sum())
@@ -100,60 +93,54 @@ class Analysis:
         return found | {"comparisons": list(_comparisons(counts, baselines, planned))}
 
     def _is_among(self, pairs: pd.DataFrame) -> NDArray[np.bool_]:
+        """Tell for each gold pair whether it is among these pairs."""
         return find_pairs(self._pairs, pairs) >= 0
 
     def _labels(self, table: pd.DataFrame) -> Numbers:
+        """Return the coarse labels that a table predicts for each gold pair, as a bit mask."""
         return COARSE[masks_for(self._pairs, table)]
 
     def _by_document(self, outcomes: Numbers) -> Array:
+        """Count how often each outcome occurs in each document."""
         cells = self._documents * len(OUTCOMES) + outcomes
         shape = self._count, len(OUTCOMES)
         return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
 
 
-def _measures(outcomes: Array) -> dict[str, Array]:
-    """The counts behind each score. The macro F1 is over the labels that occur."""
-    by_label = [outcomes @ of_outcome for of_outcome in BY_LABEL]
-    occurring = [counts for counts in by_label if counts.any()]
-    macro = np.hstack(occurring or [outcomes @ TRIPLES])
-    return {"f1": outcomes @ TRIPLES, "macro_f1": macro, "strict_f1": outcomes @ STRICT}
-
-
 def _intervals(by_document: Array) -> Record:
+    """Return the 95% intervals of F1, macro F1 and strict F1, from each document's outcomes."""
     bounds: Record = {}
-    for name, counts in _measures(by_document).items():
+    for name, counts in SCORING.counts(by_document).items():
         bounds[f"{name}_low"], bounds[f"{name}_high"] = interval(counts, f1)
     return bounds
 
 
 def _by_label(by_document: Array) -> Iterator[Record]:
     """Score each label that occurs. The mean of their F1 is the macro F1."""
-    totals = by_document.sum(axis=0)
-    for label, of_outcome in zip(Label, BY_LABEL, strict=True):
+    for label, of_outcome in SCORING.by_label.items():
         counts = by_document @ of_outcome
-        right, both = map(int, counts.sum(axis=0))
-        if not both:
-            continue
-        gold = int(totals @ [label in labels for labels, _ in OUTCOMES])
-        low, high = interval(counts, f1)
-        yield {
-            "label": label,
-            "precision": right / max(1, both - gold),
-            "recall": right / max(1, gold),
-            "f1": 2 * right / both,
-            "f1_low": low,
-            "f1_high": high,
-            "gold": gold,
-            "predicted": both - gold,
-        }
+        _, predicted, gold = map(int, counts.sum(axis=0))
+        if predicted or gold:
+            low, high = interval(for_f1(counts), f1)
+            bounds = {"f1_low": low, "f1_high": high}
+            yield {
+                "label": label,
+                **measures(counts),
+                **bounds,
+                "gold": gold,
+                "predicted": predicted,
+            }
 
 
 def _scores(outcomes: Numbers) -> Record:
+    """Return F1, macro F1 and strict F1 of the pairs with these outcomes."""
     totals = np.bincount(outcomes, minlength=len(OUTCOMES))[None].astype(float)
-    return {name: float(f1(counts)[0]) for name, counts in _measures(totals).items()}
+    return {name: f1(counts).item() for name, counts in SCORING.counts(totals).items()}
 
 
 def _confusion(outcomes: Numbers) -> Iterator[Record]:
+    """Yield the rows of the confusion matrix, one for each gold label that occurs."""
+
     def name(labels: frozenset[Label], nothing: str, many: str) -> str:
         if not labels:
             return nothing
@@ -173,8 +160,10 @@ def _comparisons(
     baselines: Collection[str],
     planned: Sequence[tuple[Compared, Compared]],
 ) -> Iterator[Record]:
-    """Test the systems against the baselines and each other, each variant against its system's
-    answers, each transitive variant against its control, and the planned pairs.
+    """Yield the paired tests of one pair set, each with its family.
+
+    Systems are tested against the baselines and each other, each variant against its system's own
+    answers, and each transitive variant against its control. The planned pairs come last.
     """
     names = list(counts)
     raw = {system: place for place, (system, variant) in enumerate(names) if variant == "raw"}
@@ -233,7 +222,7 @@ def _on_shared_notes(
 
 
 def _kinds(gold: pd.DataFrame, documents: Sequence[Document], language: str) -> dict[str, Any]:
-    """Which gold pairs are of each kind. Sentences need the text."""
+    """Mark the gold pairs of each kind, such as event–time. Sentences need the notes' text."""
 
     def facts(document: Document) -> dict[str, tuple[float, float]]:
         numbers = sentence_numbers(document, language)

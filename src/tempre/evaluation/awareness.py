@@ -21,26 +21,29 @@ from numpy.typing import NDArray
 
 from tempre.core.documents import Document, Tlink
 from tempre.core.relations import READINGS, Label, Reading, Relation
+from tempre.evaluation.f1 import ClosureCounts
 from tempre.evaluation.link_arrays import SETS, masks_of
 from tempre.evaluation.timegraph import INVERSE, Timegraph
 from tempre.util.on_demand import OnDemand
 
 MOST_REMEMBERED = 250_000
-"""Links of which it is kept whether they follow from gold, in all documents together."""
+"""The most links for which it is cached whether they follow from gold, over all documents."""
 
 Tlinks = Mapping[str, Sequence[Tlink]]
-"""Those of each document, in the order in which they are taken. The score depends on it."""
+"""Each document's links, in the order in which they are read. The score depends on that order."""
 
 
 class Stated(NamedTuple):
-    """Links in the order of their file, with their repeats."""
+    """A system's or gold's links in the order of their file, with their repeats."""
 
     documents: Sequence[Document]
     as_written: Tlinks | None = None
-    """A TimeML file's own, before they are merged into the five relations."""
+    """A TimeML file's own links, before they are merged into the five relations."""
     by_overlap: Sequence[Document] | None = None
-    """Of a system that finds its own mentions, as i2b2's scorer sees it: gold's mentions that any
-    of them overlaps, and the links between those."""
+    """The notes of a system that finds its own mentions, as i2b2's scorer sees them.
+
+    They have the gold mentions that any found one overlaps, and the links between those.
+    """
 
     def tlinks(self, fine: bool) -> Tlinks:
         """Return the links as TempEval-3's scorer gets them if `fine`, and else as i2b2's does."""
@@ -56,6 +59,7 @@ class Stated(NamedTuple):
 
 
 def _links_of(document: Document, fine: bool) -> list[Tlink]:
+    """Return a document's links with TimeML's types, and without the vague ones."""
     types = {each: _type(each, fine) for each in READINGS.values()}
     return [(source, target, types[each]) for source, target, each in document.links if each]
 
@@ -82,7 +86,10 @@ def _normalised(tlinks: Iterable[Tlink], document: Document) -> Iterator[Tlink]:
 
 
 class Awareness:
-    """Precision is against the closure of gold, and recall against the closure of the system."""
+    """Counts right and found links for temporal awareness, against one set of gold links.
+
+    Precision is against the closure of gold, and recall against the closure of the system.
+    """
 
     def __init__(self, gold: Tlinks) -> None:
         self._gold = {document: Timegraph(links) for document, links in gold.items()}
@@ -90,8 +97,8 @@ class Awareness:
         remembering = lru_cache(MOST_REMEMBERED // max(1, len(gold)))
         self._in_gold = {name: remembering(graph.holds) for name, graph in self._gold.items()}
 
-    def counts(self, said: Tlinks) -> Iterator[tuple[int, int, int, int]]:
-        """For each document: the system's right links and all, and gold's found links and all."""
+    def counts(self, said: Tlinks) -> Iterator[ClosureCounts]:
+        """Yield each document's counts of right and predicted links, and of found and gold ones."""
         for document in sorted(self._gold.keys() | said.keys()):
             gold = self._gold.get(document) or Timegraph([])
             system = Timegraph(said.get(document, []))
@@ -133,5 +140,6 @@ def _types(fine: bool) -> tuple[NDArray[np.object_], NDArray[np.bool_]]:
 
 @cache
 def _type(reading: Reading, fine: bool) -> str:
+    """Return a relation's name in TimeML. Unless `fine`, every overlap is SIMULTANEOUS."""
     kept = reading if fine else reading.coarse
     return (Relation.SIMULTANEOUS if kept is Label.OVERLAP else kept).upper()

@@ -24,17 +24,23 @@ Figures = dict[str, float | int | None]
 
 SAME = BITS[Relation.SIMULTANEOUS]
 ROWS_AT_ONCE = 100_000
-"""Each takes some 200 bytes in the arrays of a graph."""
+"""The rows that are examined together. Each takes some 200 bytes in the arrays of a graph."""
 
 
 def consistency(table: pd.DataFrame) -> Figures:
-    """Of the table's `relations` alone, where an `overlap` may be any of its three."""
+    """Measure the uniqueness, the transitivity and the possible timelines of a table's relations.
+
+    An `overlap` may be any of its three relations.
+    """
     figures, _ = examine(table)
     return figures
 
 
 def examine(table: pd.DataFrame) -> tuple[Figures, list[str]]:
-    """Also the undecided documents: to place their overlaps on a timeline would take a search."""
+    """Return the figures of `consistency`, and the documents whose timeline is undecided.
+
+    To place the overlaps of those documents on a timeline would take a search.
+    """
     counts = Counter[str]()
     undecided = []
     for part in _in_parts(table):
@@ -82,7 +88,9 @@ def _count(links: Links, counts: Counter[str]) -> list[str]:
 
 
 def _contradictory(links: Links, masks: Numbers) -> NDArray[np.bool_]:
-    """For each document: has a pair two relations, or does a cycle tie two ends that must differ?
+    """Tell for each document whether its relations rule out every timeline.
+
+    They do if a pair has two relations, or if a cycle ties two ends that must differ.
 
     Only simultaneous mentions need to tie; `endpoint_orders.py` gives the reason.
     """

@@ -13,9 +13,8 @@ from tempre.core.relations import Relation
 from tempre.core.sentences import sentence_numbers
 from tempre.core.tables import PAIR, PROBABILITIES, SPANS
 from tempre.evaluation.containment_score import Containment, verdicts
-from tempre.evaluation.official_scores import summed
+from tempre.evaluation.f1 import closure_measures
 from tempre.evaluation.scores_by_distance import upper_edges
-from tempre.evaluation.uncertainty import Array, ratio
 from tempre.pairs.gold_pairs import contains_links
 
 COLUMNS = [*PAIR, "relations", PROBABILITIES[Relation.INCLUDES], *SPANS, "distance"]
@@ -23,6 +22,8 @@ BINS = 5
 
 
 class Found(NamedTuple):
+    """A CONTAINS link that a system found, or that gold has."""
+
     document: str
     container: Mention
     item: Mention
@@ -30,7 +31,7 @@ class Found(NamedTuple):
 
 
 def link_table(links: Iterable[Found]) -> pd.DataFrame:
-    """The source includes the target."""
+    """Put CONTAINS links into a table of predictions, in which the source includes the target."""
     rows = [
         (
             *(document, container.id, item.id, [Relation.INCLUDES.value], probability),
@@ -42,7 +43,10 @@ def link_table(links: Iterable[Found]) -> pd.DataFrame:
 
 
 def nearest_time(document: Document, language: str) -> Iterator[Found]:
-    """The baseline: each event lies in its sentence's nearest time, the earlier one in a tie."""
+    """Yield the baseline's links, which put each event into the nearest time of its sentence.
+
+    In a tie, the earlier time is the container.
+    """
     numbers = sentence_numbers(document, language)
     for _, group in groupby(document.mentions, lambda mention: numbers[mention.id]):
         mentions = list(group)
@@ -58,7 +62,7 @@ def nearest_time(document: Document, language: str) -> Iterator[Found]:
 
 
 def score_nearest_time(documents: Sequence[Document], language: str) -> list[dict[str, Any]]:
-    """One result, or none where the notes lack their text or CONTAINS links."""
+    """Return a list with the baseline's scores, which is empty without text or CONTAINS links."""
     if any(document.lacks_text for document in documents):
         return []
     scorer = LinkScorer(documents)
@@ -68,14 +72,8 @@ def score_nearest_time(documents: Sequence[Document], language: str) -> list[dic
     return [scorer.evaluate(link_table(links))]
 
 
-def link_f1(totals: Array) -> Array:
-    """From rows of the official scorer's four counts."""
-    precision, recall = ratio(totals[:, ::2], totals[:, 1::2]).T
-    return ratio(2 * precision * recall, precision + recall)
-
-
 class LinkScorer:
-    """Against all gold links of the notes, also those that no chunk holds."""
+    """Scores CONTAINS links against all gold links of the notes, also those that no chunk holds."""
 
     def __init__(self, documents: Iterable[Document]) -> None:
         self.gold = link_table(
@@ -86,14 +84,17 @@ class LinkScorer:
         self._official = Containment(self.gold)
 
     def __bool__(self) -> bool:
+        """Tell whether gold has any CONTAINS link to score against."""
         return bool(self._official)
 
     def scores(self, links: pd.DataFrame) -> dict[str, float]:
-        return summed(self._official.counts(links))
+        """Return the official precision, recall and F1 of these links."""
+        return closure_measures(self._official.counts(links))
 
     def evaluate(self, links: pd.DataFrame) -> dict[str, Any]:
+        """Return the scores of these links in all, by distance, and as each document's counts."""
         counts = dict(self._official.by_document(links))
-        scores = summed(counts.values())
+        scores = closure_measures(counts.values())
         return {
             "scores": scores,
             "links": len(links),
@@ -102,7 +103,10 @@ class LinkScorer:
         }
 
     def _bins(self, links: pd.DataFrame) -> list[dict[str, float]]:
-        """Closure is over the whole note, and each link is then counted at its own distance."""
+        """Score the links in bins of about equal size, by the distance between their mentions.
+
+        Closure is over the whole note, and each link is then counted at its own distance.
+        """
         gold, said = verdicts(self.gold, links), verdicts(links, self.gold)
         edges = upper_edges(gold["distance"].to_numpy(), BINS)
         rows = []
@@ -113,5 +117,5 @@ class LinkScorer:
             right = said["follows"][said["distance"].between(low, top)]
             counts = int(right.sum()), len(right), int(found.sum()), len(found)
             place = {"bin": number + 1, "min_distance": int(low), "max_distance": int(high)}
-            rows.append(place | {"count": len(found)} | summed([counts]))
+            rows.append(place | {"count": len(found)} | closure_measures([counts]))
         return rows

@@ -10,27 +10,32 @@ from tempre.core.relations import Relation
 from tempre.core.tables import SPANS
 from tempre.corpora.anafora.anafora_files import is_in_clinical_tempeval
 from tempre.corpora.common.closure import Reachability
+from tempre.evaluation.f1 import ClosureCounts
 from tempre.evaluation.link_arrays import BITS, masks_of
 
-Counts = tuple[int, int, int, int]
 Annotation = tuple[tuple[str, str], str, tuple[str, str]]
-"""As the scorer keeps a link: the spans of the container and of the item, and its type."""
+"""A link as anaforatools keeps it, with the spans of its container and item, and its type."""
 
 
 class Containment:
-    """`includes` is CONTAINS. As officially, a mention is known by its spans."""
+    """Counts a system's `includes` links against gold's CONTAINS links, with closure.
+
+    As in the official scorer, a mention is known by its spans.
+    """
 
     def __init__(self, gold: pd.DataFrame) -> None:
         self._gold = _annotations(gold)
 
     def __bool__(self) -> bool:
+        """Tell whether gold has any CONTAINS link to score against."""
         return bool(self._gold)
 
-    def counts(self, predictions: pd.DataFrame) -> Iterator[Counts]:
-        """For each document: the system's right links and all, and gold's found links and all."""
+    def counts(self, predictions: pd.DataFrame) -> Iterator[ClosureCounts]:
+        """Yield each document's counts of right and predicted links, and of found and gold ones."""
         return (counts for _, counts in self.by_document(predictions))
 
-    def by_document(self, predictions: pd.DataFrame) -> Iterator[tuple[str, Counts]]:
+    def by_document(self, predictions: pd.DataFrame) -> Iterator[tuple[str, ClosureCounts]]:
+        """Yield each document's id with its counts."""
         said = _annotations(predictions)
         for document in sorted(self._gold.keys() | said.keys()):
             gold = self._gold.get(document, set())
@@ -42,7 +47,7 @@ class Containment:
 
 
 def verdicts(links: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
-    """The scored rows of a table of `includes`, with whether each `follows` from the others."""
+    """Return the scored links, with a column that tells whether each `follows` from the others."""
     judged, given = _annotations(links), _annotations(others)
     following = set()
     for document in judged.keys() & given.keys():
@@ -65,6 +70,7 @@ class _Scores(TemporalClosureScores):  # type: ignore[misc]
         self._compared = compared
 
     def _closure(self, annotations: set[Annotation]) -> set[Annotation]:
+        """Return those of the compared links that follow from these by transitivity."""
         spans = {span for ends, _, _ in self._compared for span in ends}
         number = {span: index for index, span in enumerate(spans)}
         chains = Reachability(len(spans))
@@ -82,6 +88,10 @@ class _Scores(TemporalClosureScores):  # type: ignore[misc]
 
 
 def _annotations(table: pd.DataFrame) -> dict[str, set[Annotation]]:
+    """Return each document's CONTAINS links in the form of anaforatools.
+
+    Documents that Clinical TempEval does not score are left out.
+    """
     found, masks = defaultdict(set), masks_of(table)
     for relation, ends in ((Relation.INCLUDES, SPANS), (Relation.IS_INCLUDED, SPANS[::-1])):
         holds = masks & BITS[relation] > 0

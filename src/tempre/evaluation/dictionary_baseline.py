@@ -9,7 +9,7 @@ from tempre.core.sentences import WORD
 Phrase = tuple[str, ...]
 
 MOST_WORDS = 6
-"""In an entry."""
+"""The most words in an entry of the dictionary."""
 
 
 class Dictionary:
@@ -31,6 +31,7 @@ class Dictionary:
         }
 
     def tag(self, document: Document) -> Document:
+        """Return the document with the dictionary's phrases as its mentions."""
         spans = [
             (start, end, self._kinds[phrase])
             for start, end, phrase in _look_up(document.text, self._kinds)
@@ -40,7 +41,7 @@ class Dictionary:
 
 
 def _look_up(text: str, phrases: Container[Phrase]) -> Iterator[tuple[int, int, Phrase]]:
-    """From left to right, the longest phrase at each place."""
+    """Yield the start, the end and the words of the longest phrase at each place, from the left."""
     matches = list(WORD.finditer(text))
     words = [match[0].lower() for match in matches]
     free_from = 0

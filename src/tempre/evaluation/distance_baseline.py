@@ -21,7 +21,7 @@ from tempre.pairs.pair_tables import of_mentions
 
 OTHER_SCORED_NOTES = "the other scored notes"
 ALONE = {relation: [relation] for relation in Relation}
-"""One list for all rows with this answer."""
+"""Each relation as a list of one, which all rows with that answer share."""
 
 Counts = Counter[tuple[int, Label]]
 """How often each label occurs at each distance in sentences, with the earlier mention first."""
@@ -36,7 +36,10 @@ class DistanceBaseline:
     """The name of the training split, or None if it learned from the other scored notes."""
 
     def predict(self, documents: Iterable[Document], pairs: pd.DataFrame) -> pd.DataFrame:
-        """`pairs` with its `relations`. An unseen distance counts as the nearest seen one."""
+        """Return the pairs with their predicted `relations`.
+
+        A distance that was never seen counts as the nearest one that was.
+        """
         first, second = of_mentions(
             pairs, documents, partial(sentence_numbers, language=self.language)
         )
@@ -46,6 +49,7 @@ class DistanceBaseline:
         return pairs.assign(relations=np.fromiter(answers, object)[numbers])
 
     def _answer(self, document: str, in_text_order: bool, gap: int) -> list[Relation]:
+        """Return the relation for two mentions of a document that are `gap` sentences apart."""
         answers = self.answers[document]
         if gap not in answers:
             _, gap = min((abs(seen - gap), seen) for seen in answers)
@@ -64,6 +68,7 @@ def learn_baseline(
 
 
 def _training_notes(dataset: Dataset, path: Path, base: Path) -> list[Document]:
+    """Read the dataset's training notes, or return none if it has no separate ones."""
     if dataset.folds or dataset.obstacle_to_training(self_training=False):
         return []
     splits = read_corpus(dataset, path, base).splits
@@ -87,6 +92,7 @@ def _leaving_each_out(notes: Sequence[Document], language: str) -> dict[str, dic
 
 
 def _count(documents: Iterable[Document], language: str) -> Counts:
+    """Count how often each gold label occurs at each distance in sentences."""
     counts = Counts()
     for document in documents:
         numbers = sentence_numbers(document, language)

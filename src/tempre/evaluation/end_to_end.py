@@ -11,27 +11,29 @@ from tempre.core.documents import Document, scheme_of_corpus
 from tempre.core.tables import read_table
 from tempre.core.variants import Variant
 from tempre.enforce.system_enforcement import enforce_system, knows_vague
+from tempre.evaluation.f1 import measures
 from tempre.evaluation.mention_scores import (
     count_overlaps,
     count_spans,
     count_triples,
-    measures,
     with_interval,
 )
 
 DRAWN = Variant("timeline", "probabilities")
-"""What `tempre timeline` makes of a classifier's answers."""
+"""The variant that `tempre timeline` makes of a classifier's answers."""
 
 Orderings = dict[tuple[str, str], pd.DataFrame]
 """The answers about the mentions of a tagger or of gold, by that name and the classifier's."""
 
 
 def score_spans(gold: Sequence[Document], found: Sequence[Document]) -> dict[str, Any]:
+    """Score found mentions against gold's, by exact spans with an interval, and by overlap."""
     overlap_f1 = measures(count_overlaps(gold, found))["f1"]
     return with_interval(count_spans(gold, found)) | {"overlap_f1": overlap_f1}
 
 
 def read_orderings(folder: Path) -> Orderings:
+    """Read each classifier's answers about each tagger's mentions from a folder."""
     files = sorted(folder.glob("*/*.parquet"))
     return {(file.parent.name, file.stem): read_table(file) for file in files}
 

@@ -14,7 +14,7 @@ CHANGES = ["changed", "overruled", "repaired", "broken", "lost"]
 
 
 def spread(gold: pd.DataFrame, labellings: pd.DataFrame) -> dict[str, float | None]:
-    """Empty for a single seed, which shows no spread."""
+    """Return the lowest and the highest F1 over the seeds, or nothing for a single seed."""
     if labellings["seed"].nunique() < 2:
         return {}
     f1 = [scores(align(gold, own))["f1"] for _, own in labellings.groupby("seed")]
@@ -22,7 +22,7 @@ def spread(gold: pd.DataFrame, labellings: pd.DataFrame) -> dict[str, float | No
 
 
 def changes(gold: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame) -> dict[str, int]:
-    """Pairs that fared alike are counted together."""
+    """Count the pairs that enforcement changed, overruled, repaired, broke or lost."""
     counts = Counter(dict.fromkeys(CHANGES, 0))
     rows = find_pairs(before, after)
     both = masks_of(before)[rows >= 0], masks_of(after)[rows[rows >= 0]]
@@ -42,12 +42,15 @@ def changes(gold: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame) -> di
 
 
 def _is_right(gold: Labels, predicted: Labels) -> bool:
-    """For a vague pair, the right answer is no relation."""
+    """Tell whether a pair has exactly one right label, or none if gold calls it vague."""
     return is_exact(gold, predicted) if gold else not predicted
 
 
 def proof(solves: pd.DataFrame) -> dict[str, Any]:
-    """Over all seeds. The time is that of one seed, summed over the documents."""
+    """Summarise how the documents were solved, and how many are not proven optimal in some seed.
+
+    The time is that of one seed, summed over the documents.
+    """
     runs = len(solves) / solves["document"].nunique()
     return {
         "solver": " and ".join(sorted({*solves["solver"]} - {"none"})) or "none",

@@ -13,7 +13,7 @@ OVERLAPS = meanings(Label.OVERLAP)
 ORDER = (Relation.BEFORE, Relation.AFTER)
 COLUMNS = [*map(PROBABILITIES.__getitem__, ORDER), P_VAGUE, *map(PROBABILITIES.get, OVERLAPS)]
 LABELS = 4
-"""Before, after, vague and overlap."""
+"""The number of labels, which are before, after, vague and overlap."""
 
 
 def combine(members: Sequence[pd.DataFrame], asked: pd.DataFrame) -> pd.DataFrame:
@@ -44,6 +44,7 @@ def _normalised(member: pd.DataFrame, asked: pd.DataFrame) -> NDArray[np.float64
 
 
 def _answer(row: NDArray[np.float64]) -> list[str]:
+    """Return the likeliest label of a row of `_normalised`, as a list that is empty for vague."""
     labels, kinds = row[:LABELS], row[LABELS:]
     overlap = OVERLAPS[kinds.argmax()] if np.ptp(kinds) else Label.OVERLAP
     answer = (*ORDER, None, overlap)[labels.argmax()]

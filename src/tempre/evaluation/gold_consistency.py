@@ -9,7 +9,10 @@ from tempre.evaluation.link_arrays import masks_of
 
 
 def gold_consistency(gold: pd.DataFrame, time_limit: float | None = None) -> Figures:
-    """With a time limit, a timeline is searched for where overlaps leave it undecided."""
+    """Measure the consistency of the gold labels that are not vague.
+
+    With a time limit, a timeline is searched for where overlaps leave it undecided.
+    """
     table = gold[masks_of(gold) > 0]
     figures, undecided = examine(table)
     if not (undecided and time_limit):
@@ -24,7 +27,11 @@ def gold_consistency(gold: pd.DataFrame, time_limit: float | None = None) -> Fig
 
 
 def _has_timeline(pairs: pd.DataFrame, scheme: Scheme, time_limit: float) -> bool | None:
-    """None if the time ran out. No label is given up, so this is far quicker than enforcement.
+    """Search with CP-SAT for intervals that fit a document's labels, and tell whether any do.
+
+    The answer is None if the time ran out.
+
+    No label is given up, so this is far quicker than enforcement.
 
     The beginnings and the finishes are ranked apart; `endpoint_orders.py` gives the reason.
     """

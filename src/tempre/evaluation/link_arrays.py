@@ -24,15 +24,17 @@ SETS = [_readings_in(mask) for mask in range(1 << len(BITS))]
 """A set of readings is a number, with one bit for each."""
 
 CHUNK = 2**16
-"""Paths of two links that are held at once."""
+"""The number of paths of two links that are held in memory at once."""
 
 
 @cache
 def as_mask(names: tuple[str, ...]) -> int:
+    """Return the number that has a bit set for each of these relations."""
     return sum({BITS[READINGS[name]] for name in names})
 
 
 def masks_of(table: pd.DataFrame) -> Numbers:
+    """Return each row's `relations` as a bit mask."""
     return map_lists(as_mask, table["relations"], np.int64)
 
 
@@ -42,14 +44,14 @@ def masks_for(pairs: pd.DataFrame, predictions: pd.DataFrame) -> Numbers:
 
 
 def _possible() -> NDArray[np.bool_]:
-    """For three readings, whether some of their meanings make a triangle."""
+    """Tabulate for any three readings whether some of their meanings form a transitive triangle."""
     triangles = product(map(meanings, BITS), repeat=3)
     holds = [not TRANSITIVE.isdisjoint(product(*sides)) for sides in triangles]
     return np.reshape(holds, [len(BITS)] * 3)
 
 
 def _some(triangles: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """For three sets, whether some choice of one reading from each is among the `triangles`."""
+    """Tabulate for any three sets whether one reading from each gives one of the `triangles`."""
     has = np.array([[reading in members for reading in BITS] for members in SETS], dtype=int)
     found = np.einsum("abc,ia,jb,kc->ijk", triangles.astype(int), has, has, has, optimize=True)
     return np.asarray(found > 0)
@@ -66,12 +68,12 @@ OVERLAP = BITS[Label.OVERLAP]
 
 
 class Links:
-    """The pairs that have some relation. Mentions are numbered over all documents."""
+    """The pairs that have a relation, as a graph with the mentions of all documents numbered."""
 
     def __init__(self, table: pd.DataFrame) -> None:
         masks = masks_of(table)
         self.sizes = np.bitwise_count(masks)
-        """For every row of the table, its number of relations."""
+        """The number of relations in each row of the table."""
         documents, names = pd.factorize(table["document"])
         ids, self._ids = pd.factorize(pd.concat([table["source"], table["target"]]))
         ends, keys = pd.factorize(np.tile(documents, 2) * len(self._ids) + ids)
@@ -90,14 +92,15 @@ class Links:
         self.masks = self.oriented(masks)
 
     def oriented(self, masks: Numbers) -> Numbers:
-        """From one for each row of the table to one for each link, in its direction."""
+        """Turn a mask for each row of the table into one for each link, in the link's direction."""
         return np.where(self._turned, INVERSE[masks[self.rows]], masks[self.rows])
 
     def names(self, mentions: Iterable[int]) -> list[str]:
+        """Return the ids of the mentions with these numbers."""
         return [str(self._ids[self._id_of[mention]]) for mention in mentions]
 
     def triangles(self) -> Iterator[tuple[Numbers, Numbers, Numbers]]:
-        """In batches, each triangle once: its links from i to j, from j to k and from i to k."""
+        """Yield each triangle once, in batches, as its links from i to j, j to k and i to k."""
         count = len(self.document_of)
         keys = self.source * count + self.target
         first_out = np.searchsorted(self.source, np.arange(count + 1))

@@ -12,15 +12,18 @@ import pandas as pd
 from tempre.core.documents import Document, Mention, Span
 from tempre.core.relations import READINGS, Label
 from tempre.core.tables import PAIR
-from tempre.evaluation.analysis import f1
-from tempre.evaluation.uncertainty import Array, interval, ratio
+from tempre.evaluation.f1 import Array, f1, for_f1, measures
+from tempre.evaluation.uncertainty import interval
 from tempre.pairs.gold_pairs import gold_pairs
 
 Triple = tuple[tuple[Span, ...], tuple[Span, ...], Label]
 
 
 def count_spans(gold: Sequence[Document], found: Sequence[Document]) -> Array:
-    """A mention is right if gold has one of its kind at exactly its offsets."""
+    """Count each note's right, found and gold mentions.
+
+    A mention is right if gold has one of its kind at exactly its offsets.
+    """
     rows = []
     for true, said in zip(gold, found, strict=True):
         true_spans = {(mention.spans, mention.kind) for mention in true.mentions}
@@ -30,7 +33,10 @@ def count_spans(gold: Sequence[Document], found: Sequence[Document]) -> Array:
 
 
 def count_overlaps(gold: Sequence[Document], found: Sequence[Document]) -> Array:
-    """A mention is right if it overlaps one of its kind in gold that no earlier one has taken."""
+    """Count each note's right, found and gold mentions leniently.
+
+    A mention is right if it overlaps one of its kind in gold that no earlier one has taken.
+    """
     rows = []
     for true, said in zip(gold, found, strict=True):
         free = sorted({(mention.end, mention.start, mention.kind) for mention in true.mentions})
@@ -48,7 +54,9 @@ def count_overlaps(gold: Sequence[Document], found: Sequence[Document]) -> Array
 def count_triples(
     gold: Sequence[Document], found: Sequence[Document], predictions: pd.DataFrame
 ) -> Array:
-    """A relation is right if gold has its label between mentions at exactly the same offsets.
+    """Count each note's right, predicted and gold relations between found mentions.
+
+    A relation is right if gold has its label between mentions at exactly the same offsets.
 
     `predictions` names the mentions by their ids in `found`.
     """
@@ -68,23 +76,15 @@ def count_triples(
     return np.array(rows, dtype=float)
 
 
-def measures(counts: Array) -> dict[str, float]:
-    totals = counts.sum(axis=0, keepdims=True)
-    right, found, gold = totals.T
-    return {
-        "precision": ratio(right, found).item(),
-        "recall": ratio(right, gold).item(),
-        "f1": ratio(2 * right, found + gold).item(),
-    }
-
-
 def with_interval(counts: Array) -> dict[str, float | None]:
-    low, high = interval(np.column_stack([counts[:, 0], counts[:, 1:].sum(axis=1)]), f1)
+    """Return precision, recall and F1 with its 95% interval, from each note's counts."""
+    low, high = interval(for_f1(counts), f1)
     _, found, gold = map(int, counts.sum(axis=0))
     return {**measures(counts), "f1_low": low, "f1_high": high, "found": found, "gold": gold}
 
 
 def _triple(source: Mention, target: Mention, label: Label) -> Triple:
+    """Return a relation as two spans in text order and a label, whatever its direction."""
     if target.spans < source.spans:
         return target.spans, source.spans, label.inverse
     return source.spans, target.spans, label

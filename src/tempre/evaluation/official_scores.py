@@ -1,7 +1,7 @@
 """The challenges' own scores, each where gold allows it."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import pandas as pd
@@ -9,16 +9,20 @@ import pandas as pd
 from tempre.core.documents import Document, Tlink
 from tempre.core.tables import scheme_of
 from tempre.evaluation.awareness import Awareness, Stated, Tlinks, tlinks_of
-from tempre.evaluation.containment_score import Containment, Counts
+from tempre.evaluation.containment_score import Containment
+from tempre.evaluation.f1 import closure_measures
 
 MOST_MENTIONS = 5_000
-"""Linked in one document. With that many, contradictory links can take minutes."""
+"""The most linked mentions in a document. With that many, contradictions can take minutes."""
 
 log = logging.getLogger(__name__)
 
 
 class Official:
-    """Unless a file states them, gold's pairs keep their order, and a system's go nearest first."""
+    """Computes temporal awareness and the CONTAINS score against one gold table.
+
+    Unless a file states them, gold's pairs keep their order, and a system's go nearest first.
+    """
 
     def __init__(self, gold: pd.DataFrame, has_five: bool, stated: Stated | None = None) -> None:
         is_timeml = stated is not None and stated.as_written is not None
@@ -31,7 +35,10 @@ class Official:
         self._containment = Containment(gold)
 
     def scores(self, predictions: pd.DataFrame, stated: Stated | None = None) -> dict[str, float]:
-        """`predictions` also has the columns of a pair table."""
+        """Return each official score that gold allows.
+
+        `predictions` also has the columns of a pair table.
+        """
         nearest_first = partial(tlinks_of, predictions, order="distance", by_ids=True)
         tlinks = self._tlinks(stated.tlinks if stated else nearest_first)
         if not (self._awareness and tlinks):
@@ -44,7 +51,7 @@ class Official:
             counts["contains"] = self._containment.counts(predictions)
         scores = {}
         for name, by_document in counts.items():
-            for part, value in summed(by_document).items():
+            for part, value in closure_measures(by_document).items():
                 scores[f"{name}_{part}"] = value
         return scores
 
@@ -62,7 +69,7 @@ class Official:
         return None if kept == gold else Awareness(kept)
 
     def _tlinks(self, make: Callable[[bool], Tlinks]) -> dict[str, Tlinks]:
-        """For each kind of awareness, or for none if a document is too large."""
+        """Return the links for each kind of awareness, or nothing if a document is too large."""
         tlinks = {name: make(fine) for fine, name in self._names.items()}
         for by_document in tlinks.values():
             if any(map(_is_too_large, by_document.values())):
@@ -74,12 +81,3 @@ def _is_too_large(links: Sequence[Tlink]) -> bool:
     if 2 * len(links) <= MOST_MENTIONS:
         return False
     return len({link[0] for link in links} | {link[1] for link in links}) > MOST_MENTIONS
-
-
-def summed(counts: Iterable[Counts]) -> dict[str, float]:
-    """A system that predicts nothing has a precision of 0, though anaforatools gives it 1."""
-    right, predicted, found, gold = map(sum, zip((0, 0, 0, 0), *counts, strict=True))
-    precision = right / predicted if predicted else 0.0
-    recall = found / gold if gold else 0.0
-    f1 = 2 * precision * recall / (precision + recall) if recall else 0.0
-    return {"precision": precision, "recall": recall, "f1": f1}

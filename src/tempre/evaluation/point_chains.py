@@ -20,16 +20,18 @@ class Chains:
         self.chain: list[int] = []
         self.time: list[int] = []
         self._points: list[list[int]] = []
-        """Those of each chain, the earliest first."""
+        """The points of each chain, with the earliest first."""
         self._steps: list[tuple[int, int]] = []
         self._closure = Reachability()
         self._search: _Search | None = None
 
     def new_chain(self) -> int:
+        """Add an empty chain, and return its number."""
         self._points.append([])
         return len(self._points) - 1
 
     def add_point(self, chain: int, time: int) -> int:
+        """Add a point to a chain at this time, and return its number."""
         point, others = self._closure.add_node(), self._points[chain]
         self.chain.append(chain)
         self.time.append(time)
@@ -46,6 +48,7 @@ class Chains:
         return point
 
     def add_step(self, start: int, end: int) -> None:
+        """Record that a point is no later than a point of another chain."""
         if self.chain[start] == self.chain[end]:
             return
         self._steps.append((start, end))
@@ -96,7 +99,10 @@ class _Search:
         self._steps_from: list[int] = []
 
     def has_path(self, start: int, end: int) -> bool:
-        """A try has the points at which a path may enter chains, and those where it may leave."""
+        """Tell whether a path leads from one point to another without returning to a chain.
+
+        A try has the points at which a path may enter chains, and those where it may leave.
+        """
         self._catch_up()
         tries = [(-1, -1)]
         while tries:
@@ -114,6 +120,9 @@ class _Search:
         return False
 
     def _catch_up(self) -> None:
+        """Bring the sets of points up to date with the points and steps added since the last
+        search.
+        """
         if new := self._chain[len(self._no_later) :]:
             for sets in (self._no_earlier, self._no_later, self._steps_to, self._steps_from):
                 sets += [0] * len(new)
@@ -135,7 +144,9 @@ class _Search:
                 sets[point] = passed
 
     def _shortest_path(self, start: int, end: int, entries: int, exits: int) -> list[int]:
-        """Return the points at which it enters chains, or none. It is searched from both ends.
+        """Return the points at which the shortest path enters chains, or none if there is no path.
+
+        It is searched from both ends.
 
         Each round has the points at which chains are entered, and those at which they are left.
         """
@@ -184,4 +195,5 @@ def _union(sets: Sequence[int], points: int, lists: Sequence[int], goal: int) ->
 
 
 def _any(points: int) -> int:
+    """Return one point of a set, the one with the highest number."""
     return points.bit_length() - 1

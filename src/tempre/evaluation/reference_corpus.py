@@ -30,7 +30,7 @@ from tempre.pairs.pair_sets import PairSets
 
 @dataclass(frozen=True)
 class Figures:
-    """Of one system, under the names of the report's columns."""
+    """One system's scores, consistency and intervals, under the names of the report's columns."""
 
     scores: Record
     consistency: Record
@@ -39,7 +39,7 @@ class Figures:
 
 @dataclass(frozen=True)
 class Scored:
-    """All that is told of one set of predictions."""
+    """Everything that `tempre score` reports about one set of predictions."""
 
     figures: Figures
     by_label: dict[str, Record]
@@ -50,28 +50,31 @@ class Scored:
     distance_from: str
     """The notes in which the baseline `distance` counted its labels."""
     pair_set: str | None
-    """None if the predictions keep to no set."""
+    """The pair set that was scored, or None if the predictions keep to no set."""
     predicted: int
-    """Pairs that have a predicted relation."""
+    """The number of pairs that have a predicted relation."""
     outside_gold: int
-    """Those of them that gold does not link, which precision, recall and F1 leave out."""
+    """The number of those that gold does not link, which precision, recall and F1 leave out."""
     covers: str | None
-    """Such as `10 of 14 notes`, if the predictions do not name all."""
+    """The notes that the predictions name, as in `10 of 14 notes`, unless they name all."""
     shared_notes: list[Record]
-    """If so, their F1 and each baseline's on those notes."""
+    """The F1 of the predictions and of each baseline on those notes alone."""
     outside: int
-    """Pairs that have a predicted relation and are not in the set."""
+    """The number of pairs that have a predicted relation and are not in the set."""
     absent: int
-    """Pairs that the baselines answer, and that the predictions do not name."""
+    """The number of pairs that the baselines answer, and that the predictions do not name."""
     gold_pairs: int
     documents: int
-    """Those with a gold pair, which are the units of the statistics."""
+    """The number of documents with a gold pair, which are the units of the statistics."""
     table: pd.DataFrame
     """The pairs that count, with their predicted `relations`."""
 
 
 class Reference:
-    """Keeps what all predictions share. The dataset's other paths start at `base`."""
+    """A gold corpus, read once, against which any predictions are matched and scored.
+
+    The dataset's other paths start at `base`.
+    """
 
     def __init__(self, dataset: Dataset, path: Path, base: Path, notify: Notify) -> None:
         self.dataset = dataset
@@ -87,7 +90,10 @@ class Reference:
             notify(warning)
 
     def match(self, predictions: Path | Records | Enforced, name: str, notify: Notify) -> Matching:
-        """`name` stands in messages for predictions that come from no file."""
+        """Match the rows of any predictions to the corpus's notes and mentions.
+
+        `name` stands in messages for predictions that come from no file.
+        """
         require_links(self.documents, str(self._path))
         if isinstance(predictions, Path):
             return self.match_file(predictions, notify)
@@ -102,15 +108,21 @@ class Reference:
         return matching
 
     def match_file(self, path: Path, notify: Notify) -> Matching:
+        """Read a file of predictions, and match its rows to the corpus's notes and mentions."""
         return read_predictions(path, self.documents, self.dataset, notify, self._base)
 
     def pair_set(self, given: str | None) -> str | None:
-        """The set to keep to: the one `given`, or else the first that the dataset names, if any."""
+        """Return the pair set to score, which is the `given` one, or else the dataset's first if
+        named.
+        """
         is_chosen = given is not None or "pairs" in self.dataset.model_fields_set
         return self.sets.name(given) if is_chosen else None
 
     def score(self, matching: Matching, pair_set: str | None, notify: Notify) -> Scored:
-        """Without a `pair_set`, the official scores also count pairs that gold does not link."""
+        """Score matched predictions, beside the baselines on the same pairs.
+
+        Without a `pair_set`, the official scores also count pairs that gold does not link.
+        """
         gold = self.sets.gold
         asked = self.sets.table(pair_set or "gold", notify)
         table, counts = self._scored_pairs(matching, asked, keeps_to_them=bool(pair_set))
@@ -188,11 +200,13 @@ class Reference:
         return tables | {DISTANCE: self._distance.predict(self.documents, asked)}
 
     def _against_baselines(self, table: pd.DataFrame, asked: pd.DataFrame) -> list[Record]:
+        """Compare predictions that lack some notes with each baseline, on the notes they cover."""
         tables = {"": table} | self._baseline_tables(asked)
         systems = [(name, "raw", own) for name, own in tables.items()]
         return self._analysis.of(asked, systems)["shared_notes"]
 
     def _baselines(self, scorer: Scorer, asked: pd.DataFrame) -> dict[str, Figures]:
+        """Score each baseline on the asked pairs."""
         baselines = {}
         for name, table in self._baseline_tables(asked).items():
             analysed = self._analysis.of(asked, [(name, "raw", table)])
@@ -200,7 +214,7 @@ class Reference:
         return baselines
 
     def _as_stated(self, matching: Matching) -> tuple[Stated, Stated]:
-        """Gold's links and the system's, in the order of their files."""
+        """Return gold's links and the system's, each in the order of its files."""
         gold = Stated(self.documents)
         system = Stated(matching.documents(), by_overlap=matching.by_overlap)
         if self.corpus.tlinks and matching.tlinks:
@@ -209,6 +223,7 @@ class Reference:
         return gold, system
 
     def _confusion(self, rows: list[Record]) -> dict[str, dict[str, int]]:
+        """Return the confusion matrix by gold and predicted label, as the scheme spells them."""
         confusion = {}
         for row in rows:
             confusion[self._spell(row["gold"])] = {self._spell(said): row[said] for said in SAID}
@@ -219,12 +234,13 @@ class Reference:
 
 
 def _figures(evaluated: Record, analysed: dict[str, list[Record]]) -> Figures:
+    """Collect one system's scores, consistency and intervals."""
     (row,) = analysed["intervals"]
     intervals = {name: value for name, value in row.items() if name.endswith(("_low", "_high"))}
     return Figures(evaluated["scores"], evaluated["consistency"], intervals)
 
 
 def _is_among(pairs: pd.DataFrame, others: pd.DataFrame) -> NDArray[np.bool_]:
-    """In either direction."""
+    """Tell for each pair whether it is among the `others`, in either direction."""
     turned = others.rename(columns={"source": "target", "target": "source"})
     return (find_pairs(pairs, others) >= 0) | (find_pairs(pairs, turned) >= 0)

@@ -15,7 +15,7 @@ CONSISTENCY = ["uniqueness", "transitivity"]
 
 
 def overview(systems: Mapping[str, Scored]) -> str:
-    """Each system's main scores and the baselines'. All were scored on the same pairs."""
+    """Write a table of the main scores of each system and baseline, all on the same pairs."""
     first = next(iter(systems.values()))
     rows = {with_coverage(name, each.covers): each.figures for name, each in systems.items()}
     rows |= first.baselines
@@ -30,7 +30,7 @@ def overview(systems: Mapping[str, Scored]) -> str:
 
 
 def details(name: str, scored: Scored) -> str:
-    """The scores by label, the confusion matrix, and what was not scored."""
+    """Write one system's scores by label, its confusion matrix, and what was not scored."""
     lines = [["label", "precision", "recall", "f1", "gold", "predicted"]]
     for label, row in scored.by_label.items():
         scores = [figure(row["precision"]), figure(row["recall"]), _with_interval(row, "f1")]
@@ -47,6 +47,7 @@ def details(name: str, scored: Scored) -> str:
 
 
 def not_scored(name: str, scored: Scored) -> str:
+    """List the predictions that matched nothing, by cause. The text is empty if all matched."""
     counts = dict(scored.unmatched)
     if scored.outside:
         counts[f"predicted pair outside the set {scored.pair_set}"] = scored.outside
@@ -58,6 +59,7 @@ def not_scored(name: str, scored: Scored) -> str:
 
 
 def verdict(names: tuple[str, str], test: Record, documents: int) -> str:
+    """State the difference in F1 between two systems, and the result of their paired test."""
     difference = f"F1 of {names[0]} minus F1 of {names[1]}: {test['difference']:+.3f}"
     line = f"{difference}, p = {test['p']:.4f} in a paired test over the documents."
     if shared := test.get("shared_notes"):
@@ -72,6 +74,7 @@ def verdict(names: tuple[str, str], test: Record, documents: int) -> str:
 
 
 def _what_counts(name: str, scored: Scored) -> Iterator[str]:
+    """Yield remarks on predictions outside the gold pairs, and on notes that a system lacks."""
     if scored.outside_gold:
         official = "those in the set" if scored.pair_set else "them"
         counted_by = f" The official scores and consistency count {official}."
@@ -88,6 +91,7 @@ def _what_counts(name: str, scored: Scored) -> Iterator[str]:
 
 
 def _conditions(scored: Scored) -> list[str]:
+    """Return the lines that say which pairs were scored, and how to read the table."""
     documents = "1 document" if scored.documents == 1 else f"{scored.documents:,} documents"
     lines = [f"Gold pairs: {scored.gold_pairs:,} in {documents}."]
     if scored.pair_set:
@@ -103,5 +107,6 @@ def _conditions(scored: Scored) -> list[str]:
 
 
 def _with_interval(row: Record, score: str) -> str:
+    """Write a score with its 95% interval in brackets, if it has one."""
     low, high = row[f"{score}_low"], row[f"{score}_high"]
     return figure(row[score]) + ("" if low is None else f" [{figure(low)}, {figure(high)}]")

@@ -1,8 +1,8 @@
 """The paper's triple match, and two scores that saying Yes to everything cannot win."""
 
 from collections import Counter
-from collections.abc import Iterable
-from statistics import fmean
+from collections.abc import Callable, Iterable, Sequence
+from itertools import starmap
 
 import numpy as np
 import pandas as pd
@@ -10,14 +10,14 @@ from numpy.typing import ArrayLike
 
 from tempre.core.relations import Label, Reading, Relation
 from tempre.core.tables import PAIR, scheme_of
+from tempre.evaluation.f1 import Array, f1, for_f1, measures
 from tempre.evaluation.link_arrays import SETS, as_mask, masks_for, masks_of
 
 Labels = frozenset[str]
-Outcomes = Counter[tuple[Labels, ...]]
-"""How often each set of gold labels meets each set of predicted ones."""
 
 
 def _coarse_mask(readings: Iterable[Reading]) -> int:
+    """Return the bit mask of the coarse labels of these relations."""
     return as_mask(tuple(reading.coarse for reading in readings))
 
 
@@ -26,7 +26,7 @@ NAMES = [Labels(map(str, readings)) for readings in SETS]
 
 
 def align(gold: pd.DataFrame, predictions: pd.DataFrame, fine: bool = False) -> pd.DataFrame:
-    """Each gold pair with its sets of `gold` and `predicted` labels, empty if it was not asked.
+    """Return each gold pair with its `gold` and `predicted` labels, which are none if not asked.
 
     The sets are numbers, as in `link_arrays.py`. With `fine`, they hold the five relations.
     """
@@ -45,7 +45,7 @@ def count_together(*columns: ArrayLike) -> Counter[tuple[Labels, ...]]:
 
 
 def has_five(gold: pd.DataFrame) -> bool:
-    """Whether gold always says which kind of overlap it means, and has some."""
+    """Tell whether gold has overlaps, and always says which of the three kinds it means."""
     if scheme_of(gold) != "intervals" or ("is_coarse" in gold and gold["is_coarse"].any()):
         return False
     found = NAMES[np.bitwise_or.reduce(masks_of(gold))]
@@ -53,39 +53,51 @@ def has_five(gold: pd.DataFrame) -> bool:
 
 
 def scores(aligned: pd.DataFrame) -> dict[str, float]:
+    """Return precision, recall, F1, macro F1 and strict F1 of a table that `align` made."""
     return scores_of(count_together(aligned["gold"], aligned["predicted"]))
 
 
-def scores_of(outcomes: Outcomes) -> dict[str, float]:
-    labels = sorted({label for gold, predicted in outcomes for label in gold | predicted})
-    precision, recall, f1 = _triple_match(outcomes, frozenset(labels))
-    per_label = [_triple_match(outcomes, frozenset([label]))[2] for label in labels]
-    strict = [
-        (is_exact(gold, said) * pairs, bool(said) * pairs, bool(gold) * pairs)
-        for (gold, said), pairs in outcomes.items()
-    ]
-    return {
-        "precision": precision,
-        "recall": recall,
-        "f1": f1,
-        "macro_f1": fmean(per_label or [0]),
-        "strict_f1": _measures(strict)[2],
-    }
+def scores_of(frequencies: Counter[tuple[Labels, ...]]) -> dict[str, float]:
+    """Return the same scores from how often each set of gold labels meets each predicted set."""
+    labels = sorted({label for gold, predicted in frequencies for label in gold | predicted})
+    return Outcomes([*frequencies], labels).scores(np.array([[*frequencies.values()]], float))
 
 
 def is_exact(gold: Labels, predicted: Labels) -> bool:
+    """Tell whether exactly one label was predicted, and gold has it."""
     return len(predicted) == 1 and predicted <= gold
 
 
-def _triple_match(outcomes: Outcomes, labels: Labels) -> tuple[float, float, float]:
-    return _measures(
-        (len(gold & said & labels) * pairs, len(said & labels) * pairs, len(gold & labels) * pairs)
-        for (gold, said), pairs in outcomes.items()
-    )
+class Outcomes:
+    """What each outcome, a pair's gold labels with its predicted ones, adds to each score.
 
+    Its methods take frequencies with a column for each outcome, and a row for each document.
+    """
 
-def _measures(counts: Iterable[tuple[int, int, int]]) -> tuple[float, float, float]:
-    right, predicted, gold = map(sum, zip((0, 0, 0), *counts, strict=True))
-    if not right:
-        return 0.0, 0.0, 0.0
-    return right / predicted, right / gold, 2 * right / (predicted + gold)
+    def __init__(self, outcomes: Sequence[tuple[Labels, ...]], labels: Sequence[str]) -> None:
+        def table(count: Callable[[Labels, Labels], tuple[int, int, int]]) -> Array:
+            return np.array([*starmap(count, outcomes)], float).reshape(-1, 3)
+
+        def of_label(label: str) -> Array:
+            return table(lambda gold, said: (label in gold & said, label in said, label in gold))
+
+        self.triples = table(lambda gold, said: (len(gold & said), len(said), len(gold)))
+        """The right, predicted and gold counts of each outcome in the paper's triple match."""
+        self.by_label = {label: of_label(label) for label in labels}
+        self._strict = table(lambda gold, said: (is_exact(gold, said), bool(said), bool(gold)))
+
+    def counts(self, frequencies: Array) -> dict[str, Array]:
+        """Return the counts from which `f1` computes F1, macro F1 and strict F1.
+
+        The macro F1 is over the labels that occur.
+        """
+        triples = for_f1(frequencies @ self.triples)
+        by_label = (for_f1(frequencies @ table) for table in self.by_label.values())
+        macro = np.hstack([counts for counts in by_label if counts.any()] or [triples])
+        return {"f1": triples, "macro_f1": macro, "strict_f1": for_f1(frequencies @ self._strict)}
+
+    def scores(self, frequencies: Array) -> dict[str, float]:
+        """Return precision, recall, F1, macro F1 and strict F1 over all documents."""
+        totals = frequencies.sum(axis=0, keepdims=True)
+        each_f1 = {name: f1(counts).item() for name, counts in self.counts(totals).items()}
+        return measures(totals @ self.triples) | each_f1

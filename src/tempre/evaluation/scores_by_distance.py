@@ -10,12 +10,16 @@ BINS = 10
 
 
 def upper_edges(distances: NDArray[np.int64], bins: int) -> NDArray[np.int64]:
-    """Of bins of about equal size. Equal distances share a bin, so many ties give fewer bins."""
+    """Return the largest distance of each bin, for bins of about equal size.
+
+    Equal distances share a bin, so many ties give fewer bins.
+    """
     last_of_each = -(-np.arange(1, bins + 1) * len(distances) // bins) - 1
     return np.unique(np.sort(distances)[last_of_each])
 
 
 def by_distance(aligned: pd.DataFrame) -> list[dict[str, float]]:
+    """Score the gold pairs in up to ten bins, by the characters between their mentions."""
     distances, gold, said = (aligned[name].to_numpy() for name in ("distance", "gold", "predicted"))
     edges = upper_edges(distances, BINS)
     bins, rows = np.searchsorted(edges, distances), []

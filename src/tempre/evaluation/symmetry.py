@@ -12,7 +12,10 @@ from tempre.evaluation.link_arrays import INVERSE, masks_of
 
 
 def symmetry(answered: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, float | None]:
-    """`answered` holds both directions. A pair without a relation in either says nothing."""
+    """Return the share of pairs whose turned pair got the inverse relations, and their number.
+
+    `answered` holds both directions. A pair without a relation in either is not counted.
+    """
     said = answered[PAIR].assign(mask=masks_of(answered))
     turned = said.rename(columns={"source": "target", "target": "source", "mask": "back"})
     both = pairs[PAIR].merge(said, on=PAIR).merge(turned, on=PAIR)

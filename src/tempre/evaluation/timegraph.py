@@ -27,7 +27,7 @@ RANKS = {
     "ENDS": (1, 2, 0, 2),
     "SIMULTANEOUS": (0, 1, 0, 1),
 }
-"""Of the beginning and the finish of the first mention, and then of the second."""
+"""For each type, the ranks of the first mention's beginning and finish, and of the second's."""
 
 DECISIVE = {
     "BEFORE": [(F1, B2)],
@@ -37,7 +37,7 @@ DECISIVE = {
     "ENDS": [(F1, F2), (B2, B1)],
     "SIMULTANEOUS": [(B1, B2), (F1, F2)],
 }
-"""The points that are compared, the earlier one first."""
+"""For each type, the points that the scorer compares, with the earlier one first."""
 
 INVERSE = {
     "BEFORE": "AFTER",
@@ -55,19 +55,20 @@ del DECISIVE["BEGINS"]  # The scorer never infers it, and never infers from it b
 
 
 def _conditions(type: str) -> list[tuple[int, int, bool]]:
+    """Return the comparisons of points that must hold for a link of this type to follow."""
     ranks = RANKS[type]
     return [(a, b, ranks[a] == ranks[b]) for a, b in DECISIVE[type]]
 
 
 CONDITIONS = {type: _conditions(type) for type in DECISIVE}
-"""Two points, and whether they are equal. Otherwise the first is earlier."""
+"""For each type, pairs of points and whether they are equal. Otherwise the first is earlier."""
 
 RENAMED = dict.fromkeys(["DURING", "DURING_INV"], "SIMULTANEOUS")
 ORIGIN, STEP = 100_000, 1_000
 
 
 class Timegraph:
-    """Takes links in turn.
+    """The order of a document's mentions that TempEval-3's scorer builds, one link at a time.
 
     One that follows from the earlier ones is left out. One that contradicts them is counted, but
     nothing is inferred from it.
@@ -87,7 +88,7 @@ class Timegraph:
         self.counted = [*filter(self._add, self._stated)]
 
     def holds(self, link: Tlink) -> bool:
-        """Whether it is stated here, or follows."""
+        """Tell whether a link is stated in this graph, or follows from it."""
         if link in self._stated:
             return True
         source, target, type = link
@@ -141,6 +142,7 @@ class Timegraph:
             ends[target] = self._place(target, source, INVERSE.get(type, type))
 
     def _begin_chain(self, source: str, target: str, type: str) -> None:
+        """Put two new mentions on a new chain, in the order that their link states."""
         chain = self._chains.new_chain()
         if type not in RANKS:  # The scorer puts all ends of a VAGUE link, say, at one time.
             self._ends |= dict.fromkeys([source, target], (self._chains.add_point(chain, 0),) * 2)
@@ -155,7 +157,7 @@ class Timegraph:
                 self._hollow.add(mention)
 
     def _place(self, new: str, known: str, type: str) -> Ends:
-        """The ends of a mention that stands in that relation to a known one."""
+        """Return the two points of a new mention that has this relation to a known one."""
         begin, finish = self._ends[known]
         if type in ("BEFORE", "IBEFORE", "AFTER", "IAFTER"):
             place = self._before if "BEFORE" in type else self._after
@@ -173,6 +175,7 @@ class Timegraph:
         return ends
 
     def _before(self, begin: int, finish: int, meets: bool) -> Ends:
+        """Create the points of a mention that lies before, or meets, the one with these ends."""
         chain, time = self._chains.chain[begin], self._chains.time[begin]
         its_chain = chain if begin in self._first else self._chains.new_chain()
         self._first.discard(begin)
@@ -189,6 +192,7 @@ class Timegraph:
         return start, end
 
     def _after(self, begin: int, finish: int, meets: bool) -> Ends:
+        """Create the points of a mention that lies after, or is met by, the one with these ends."""
         chain, time = self._chains.chain[finish], self._chains.time[finish]
         its_chain = chain if finish in self._last else self._chains.new_chain()
         self._last.discard(finish)
@@ -207,6 +211,7 @@ class Timegraph:
         return start, end
 
     def _in_chain(self, begin: int, finish: int, type: str) -> Ends:
+        """Create the points of a mention within the one with these ends, on the same chain."""
         chain = self._chains.chain[begin]
         if type == "IS_INCLUDED":
             return (
@@ -219,6 +224,7 @@ class Timegraph:
         return middle, self._point(chain, self._chains.time[finish], last=finish in self._last)
 
     def _beside_chain(self, begin: int, finish: int, type: str) -> Ends:
+        """Create the points of a mention within one whose chain has no room inside it."""
         chains = self._chains
         if type == "IS_INCLUDED":
             chain = chains.new_chain()
@@ -236,6 +242,7 @@ class Timegraph:
         return begin if type == "BEGINS" else start, finish if type == "ENDS" else end
 
     def _around(self, begin: int, finish: int, type: str) -> Ends:
+        """Return the points of a mention that covers or equals the one with these ends."""
         chains = self._chains
         if type == "BEGUN_BY":
             return begin, self._later(finish)
@@ -257,6 +264,7 @@ class Timegraph:
         return start, end
 
     def _earlier(self, point: int) -> int:
+        """Create a point one step before this one, on its chain if that may still grow."""
         is_open = point in self._first
         self._first.discard(point)
         chain = self._chains.chain[point] if is_open else self._chains.new_chain()
@@ -265,6 +273,7 @@ class Timegraph:
         return new
 
     def _later(self, point: int) -> int:
+        """Create a point one step after this one, on its chain if that may still grow."""
         is_open = point in self._last
         self._last.discard(point)
         chain = self._chains.chain[point] if is_open else self._chains.new_chain()
@@ -273,11 +282,15 @@ class Timegraph:
         return new
 
     def _between(self, begin: int, finish: int, parts: int, whole: int) -> int:
-        """Times are whole numbers, so mentions that are nested deeply enough lose their length."""
+        """Return the time that lies `parts` of `whole` of the way from one point to another.
+
+        Times are whole numbers, so mentions that are nested deeply enough lose their length.
+        """
         time = self._chains.time
         return time[begin] + (time[finish] - time[begin]) * parts // whole
 
     def _point(self, chain: int, time: int, first: bool = False, last: bool = False) -> int:
+        """Add a point to a chain, and note whether the chain may grow before or after it."""
         point = self._chains.add_point(chain, time)
         if first:
             self._first.add(point)

@@ -4,17 +4,23 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from tempre.evaluation.f1 import Array
+
 Measure = Callable[[Array], Array]
-"""From rows of summed counts to a score for each. The columns come in pairs of a numerator and
-its denominator, and the score depends only on their ratios."""
+"""A function from rows of summed counts to a score for each row.
+
+The columns come in pairs of a numerator and its denominator, and the score depends only on their
+ratios.
+"""
 
 LEVEL = 0.05
 FEW_DOCUMENTS = 6
-"""With fewer, no p is below `LEVEL`, and there is no interval. In simulations, none covers the
-true score often enough unless it reaches beyond the scores of all the documents."""
+"""With fewer documents, no p is below `LEVEL`, and there is no interval.
+
+In simulations, none covers the true score often enough unless it reaches beyond the scores of all
+the documents.
+"""
 DOCUMENTS_FOR_A_VARIANCE = 8
 """With fewer, only the whole range of the documents' scores covers the true score often enough."""
 SWAPS_FOR_A_TEST, LEAST_SWAPS, SWAPS_AT_ONCE = 100, 10_000, 2000
@@ -70,7 +76,10 @@ def wilson_interval(counts: Array, measure: Measure) -> tuple[float, float]:
 def paired_tests(
     counts: Sequence[Array], compared: Sequence[tuple[int, int]], measure: Measure
 ) -> Array:
-    """Two-sided p-values: two systems swap their results on a random half of the documents."""
+    """Return the two-sided p-value of each compared pair of systems, by a permutation test.
+
+    In each permutation, the two systems swap their results on a random half of the documents.
+    """
     stacked = np.stack(counts)
     totals, (first, second) = stacked.sum(axis=1), np.array(compared).T
     observed = np.abs(measure(totals[first]) - measure(totals[second]))
@@ -87,7 +96,7 @@ def paired_tests(
 
 
 def holm(values: Array) -> Array:
-    """So that any false alarm among all the tests is as rare as one in a single test."""
+    """Correct p-values by Holm's method, so that a false alarm in any test is as rare as in one."""
     order = np.argsort(values, kind="stable")
     corrected = np.maximum.accumulate(values[order] * np.arange(len(values), 0, -1))
     return np.asarray(np.minimum(1, corrected)[np.argsort(order)])
@@ -105,7 +114,10 @@ def families(is_baseline: Mapping[int, bool]) -> dict[str, list[tuple[int, int]]
 def compare(
     counts: Sequence[Array], compared: Sequence[tuple[int, int]], measure: Measure
 ) -> list[dict[str, float]]:
-    """One family of tests. A difference is the first's score less the second's."""
+    """Run one family of paired tests, and return each one's difference, p and corrected p.
+
+    A difference is the first system's score less the second's.
+    """
     if not compared:
         return []
     scores = measure(np.stack(counts).sum(axis=1))
@@ -114,7 +126,3 @@ def compare(
         {"difference": float(scores[one] - scores[other]), "p": float(p), "p_holm": float(fixed)}
         for (one, other), p, fixed in zip(compared, values, holm(values), strict=True)
     ]
-
-
-def ratio(above: Array, below: Array) -> Array:
-    return np.asarray(np.divide(above, below, out=np.zeros_like(above, float), where=below > 0))

@@ -21,7 +21,7 @@ from tempre.util.validation import Lenient
 
 FORMAT = 2
 SYSTEM_NAME = rf"{NAME}(\.{NAME})?(\+{NAME}|{ENSEMBLE})?"
-"""It becomes the name of files. An export that was imported may have a prefix."""
+"""The pattern of a system's name, which becomes part of paths. An import may add a prefix."""
 STATED = (
     "task",
     "is_trained",
@@ -39,7 +39,7 @@ TURNED = "pairs that its run asked the other way round, by another 'orientation'
 
 
 class Provenance(Lenient):
-    """Only these fields leave with an export, and only these are taken from one."""
+    """The provenance of a prompted system. Only these fields leave with an export, or are read."""
 
     backend: str | None = None
     model: str | None = None
@@ -74,6 +74,8 @@ class Provenance(Lenient):
 
 
 class Answers(Lenient):
+    """The counts of a prompted system's answers and replies, as in `answers.csv`."""
+
     yes: int
     no: int
     uncertain: int
@@ -89,6 +91,8 @@ class Answers(Lenient):
 
 
 class Description(Lenient):
+    """What an export says about its system and about the notes that it answered."""
+
     name: Annotated[str, Field(pattern=f"^{SYSTEM_NAME}$")]
     place: int
     """Its place among the systems of its run, which orders the rows of the tables."""
@@ -108,7 +112,7 @@ Row = dict[str, JsonValue]
 
 
 class Record(Lenient):
-    """Each field after the first holds what the report's tables take under that name."""
+    """The metadata of an export. Each field after the first feeds the report under its name."""
 
     system: Description | None = None
     provenance: Provenance | None = None
@@ -161,6 +165,7 @@ class Record(Lenient):
 
 
 def describe(system: System, place: int, documents: Sequence[Document]) -> Description:
+    """Return the description of a system for its export, without any local path."""
     prompt = system.prompt
     if prompt and prompt.template:
         prompt = prompt.model_copy(update={"template": Path(prompt.template).name})
@@ -170,12 +175,13 @@ def describe(system: System, place: int, documents: Sequence[Document]) -> Descr
 
 
 def export(table: pd.DataFrame, record: Record, path: Path | str) -> None:
+    """Write a table of predictions as a Parquet file, with the record in its metadata."""
     stored = {"format": FORMAT} | record.model_dump(mode="json", exclude_unset=True)
     write_table(table, path, {KEY: json.dumps(stored).encode()})
 
 
 def record_of(path: Path) -> Record | None:
-    """None for any other file of predictions."""
+    """Read an export's metadata, or return None for any other file of predictions."""
     try:
         stored = (pq.read_schema(path).metadata or {}).get(KEY)
     except (pa.ArrowException, OSError):

@@ -44,7 +44,7 @@ def imported_systems(config: Config, dataset: str, base: Path) -> list[System]:
 
 
 def _exports_by_name(files: list[Path]) -> dict[str, tuple[Path, Record]]:
-    """Return them in the order of their run."""
+    """Return each export's file and record by its system's name, in the order of their run."""
     found = []
     for file in files:
         if not (record := record_of(file)):
@@ -61,6 +61,7 @@ def _exports_by_name(files: list[Path]) -> dict[str, tuple[Path, Record]]:
 
 
 def _system(dataset: str, name: str, file: str, base: Path, record: Record | None) -> System:
+    """Return the imported system for a file, with what its export or its columns say of it."""
     stated: dict[str, Any] = {}
     if not record:
         stated = {"has_scores": has_scores(absolute(file, base))}

@@ -42,7 +42,7 @@ def import_system(
     keys: Mapping[str, str],
     base: Path = Path(),
 ) -> tuple[pd.DataFrame, dict[str, object]]:
-    """Its predictions for the asked pairs, like any system's, and counts for the report.
+    """Return a file's predictions for the asked pairs, and counts of what fits for the report.
 
     A document that the file does not name gets no rows, so that neither the fallback nor
     enforcement makes up answers for it.
@@ -78,6 +78,7 @@ def import_system(
 
 
 def _with_scores(table: pd.DataFrame, matching: Matching) -> pd.DataFrame:
+    """Add the file's scores to a table of pairs as probabilities, if it gives any."""
     if not matching.scores:
         return table
     scores = [
@@ -92,6 +93,7 @@ def _with_scores(table: pd.DataFrame, matching: Matching) -> pd.DataFrame:
 def _match_table(
     table: pd.DataFrame, path: Path, documents: Sequence[Document], dataset: Dataset
 ) -> Matching:
+    """Match the rows of an export to the corpus's notes and mentions."""
     matching = Matching(documents, dataset)
     places = (f"{path}, row {number + 1}" for number in range(len(table)))
     for row in from_table(table, str(path), places, log.warning):
@@ -101,7 +103,10 @@ def _match_table(
 
 
 def onto(pairs: pd.DataFrame, said: pd.DataFrame) -> pd.DataFrame:
-    """`pairs` with what was said of each, which was given in text order, or with no relation."""
+    """Return `pairs` with the relations that were said of each, turned to its direction.
+
+    `said` has its pairs in text order. A pair that it lacks gets no relation.
+    """
     turned = said.rename(columns={"source": "target", "target": "source"})
     rows = np.maximum(find_pairs(pairs, said), find_pairs(pairs, turned))
     choices = (np.append(map_lists(each, said["relations"]), _NONE) for each in (list, _inverses))
@@ -115,4 +120,5 @@ def _inverses(names: Sequence[str]) -> list[str]:
 
 
 def count_predicted(table: pd.DataFrame) -> int:
+    """Count the rows that have at least one relation."""
     return int(map_lists(bool, table["relations"], bool).sum())

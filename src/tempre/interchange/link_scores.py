@@ -66,12 +66,14 @@ def _ends(source: str, target: str) -> Ends:
 def spread_scores(given: Mapping[Reading | None, float]) -> dict[Relation | None, float]:
     """Return a score for each relation and for vague, which is None.
 
-    What is left out scores 0, and `overlap` speaks for each of its three relations. A pair's only
-    row is its answer even with a score of 0. Any other pair without a score is vague for certain.
+    What is left out scores 0. An `overlap` speaks for those of its three relations that are given
+    too, or else for all three. A pair's only row is its answer even with a score of 0. Any other
+    pair without a score is vague for certain.
     """
     scores: dict[Relation | None, float] = dict.fromkeys([*Relation, None], 0.0)
     least = sys.float_info.min if len(given) == 1 else 0
     for reading, score in given.items():
-        for choice in meanings(reading) if reading else [None]:
+        meant: list[Relation | None] = [*meanings(reading)] if reading else [None]
+        for choice in [each for each in meant if each in given] or meant:
             scores[choice] = max(scores[choice], score, least)
     return scores if any(scores.values()) else scores | {None: 1.0}

@@ -16,18 +16,20 @@ Places = dict[Mention, tuple[Span, ...]]
 
 
 class Twins(NamedTuple):
+    """The gold mention that each of a system's mentions stands for, by three rules."""
+
     exact: dict[str, Mention]
     """Gold's mention for each id of the system that has one."""
     overlapping: dict[str, Mention]
-    """The same for the others, each with a mention of gold that no other has, as in TempEval-3."""
+    """For each other id, a gold mention that it overlaps and no other has, as in TempEval-3."""
     nearest: dict[str, Mention]
-    """For each id, gold's mention that it overlaps most, which others may share, as in i2b2."""
+    """For each id, the gold mention that it overlaps most, which others may share, as in i2b2."""
     reached: set[Mention]
     """Gold's mentions that any of the system's overlaps."""
 
 
 def find_twins(predicted: Document, gold: Document) -> Twins:
-    """By their offsets, or by their place in the words if that finds more."""
+    """Match a system's mentions to gold's by offsets, or by aligned words if that finds more."""
     found = [_twins(_as_given(predicted), _as_given(gold))]
     if predicted.text and gold.text and predicted.text != gold.text:
         aligned = _aligned(predicted, gold.text), _without_spaces(gold)
@@ -36,11 +38,12 @@ def find_twins(predicted: Document, gold: Document) -> Twins:
 
 
 def is_rewritten(predicted: Document, gold: Document) -> bool:
-    """Whether both have a text, and more than its white space differs."""
+    """Tell whether both notes have a text, and more than its white space differs."""
     return bool(predicted.text and gold.text) and _squeeze(predicted.text) != _squeeze(gold.text)
 
 
 def _twins(predicted: Places, gold: Places) -> Twins:
+    """Match mentions by equal spans and by overlap, given their spans in common offsets."""
     at = defaultdict(list)
     for mention, spans in gold.items():
         at[spans].append(mention)
@@ -76,10 +79,12 @@ def _overlaps(predicted: Places, gold: Places) -> Iterator[tuple[Mention, dict[M
 
 
 def _as_given(document: Document) -> Places:
+    """Return each mention's own spans."""
     return {mention: mention.spans for mention in document.mentions}
 
 
 def _without_spaces(document: Document) -> Places:
+    """Return each mention's spans in the note's text without its white space."""
     before = list(accumulate((not character.isspace() for character in document.text), initial=0))
     places: Places = {}
     for mention in document.mentions:
@@ -88,7 +93,10 @@ def _without_spaces(document: Document) -> Places:
 
 
 def _aligned(document: Document, text: str) -> Places:
-    """In `text` without its spaces. A mention that begins or ends amid other words is left out."""
+    """Return a note's mentions with their spans in another `text`, without its white space.
+
+    A mention that begins or ends amid other words is left out.
+    """
     places = _without_spaces(document)
     if _squeeze(document.text) == _squeeze(text):
         return places
@@ -117,4 +125,5 @@ def _aligned(document: Document, text: str) -> Places:
 
 
 def _squeeze(text: str) -> str:
+    """Remove all white space from a text."""
     return "".join(text.split())

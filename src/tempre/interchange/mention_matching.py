@@ -23,15 +23,17 @@ from tempre.interchange.relation_names import RelationNames
 from tempre.pairs.pair_tables import gold_table
 
 UNKNOWN = "\x01"
-"""Begins the id of a mention that the corpus lacks. Its links lie outside the gold pairs."""
+"""The prefix for the id of a mention that the corpus lacks. Its links are no gold pairs."""
 START_POINTS = (*SCHEME_RELATIONS["start-points"], None)
 AS_NUMBERS = "some ids were matched as numbers, as 7 is to 007"
 OTHER_WORDS = "row whose words are not those of the mentions that have its ids"
 CHARACTERS_COMPARED = 40
-"""A sheet of pairs has only the beginning of a very long mention."""
+"""Only this much of a mention is compared, since a sheet of pairs cuts a very long one."""
 
 
 class Matching:
+    """Collects predictions under the corpus's own ids, and counts those that do not fit."""
+
     def __init__(self, documents: Sequence[Document], dataset: Dataset) -> None:
         self._documents = by_name((document.id, document) for document in documents)
         self._mentions = {}
@@ -58,16 +60,17 @@ class Matching:
         self.covered: set[str] = set()
         """The documents that the predictions answer, if only with `none`."""
         self._blank: set[str] = set()
-        """Those with a row whose relation is left empty, as in a sheet that is partly filled in."""
+        """The documents with a row whose relation is empty, as in a partly filled sheet."""
         self.has_matches = False
         self.has_own_mentions = False
         """Whether the predictions came in a corpus's format, whose ids need not be gold's."""
         self.by_overlap: list[Document] = []
-        """Of such predictions: gold's mentions that theirs overlap, and the links between them."""
+        """For such predictions, the gold mentions that theirs overlap, with their links."""
         self.tlinks: dict[str, list[Tlink]] = {}
-        """Of TimeML files: each document's links as written, with gold's ids."""
+        """For TimeML files, each document's links as written, with gold's ids."""
 
     def add_row(self, row: Row) -> None:
+        """Add one row of predictions, or count it as unmatched if the corpus lacks its ids."""
         check_ids(row)
         readings = self._names.read(row)
         if row.relation not in self._relation_cells:
@@ -92,7 +95,10 @@ class Matching:
         place: str,
         scores: Sequence[ScoredLink] = (),
     ) -> None:
-        """A system numbers mentions as it likes, so they are found by their spans."""
+        """Add the links of a document that came in a corpus's format.
+
+        A system numbers mentions as it likes, so they are found by their spans.
+        """
         self.has_own_mentions = True
         if document := self._document(predicted.id, place, len(predicted.links)):
             twins = find_twins(predicted, document)
@@ -111,7 +117,7 @@ class Matching:
                 self._add(document, source, target, [link.relation], place)
 
     def conclude(self, name: str, notify: Callable[[str], None]) -> None:
-        """After the last prediction: refuse them if none fits, and else tell what does not."""
+        """Finish after the last prediction. Refuse them if none fits, or report what does not."""
         if not self.has_matches:
             lines = [
                 f"{name}: no prediction names a document of the dataset and two of its mentions; "
@@ -129,7 +135,10 @@ class Matching:
             notify(message)
 
     def refuse_other_ids(self) -> None:
-        """A spreadsheet may change some words, such as dates. Other ids change most of them."""
+        """Raise an error if most rows name other words than the mentions with their ids have.
+
+        A spreadsheet may change some words, such as dates. Other ids change most of them.
+        """
         differing = self._faults[OTHER_WORDS]
         if 2 * differing > self._rows_with_words:
             raise TempreError(
@@ -154,15 +163,17 @@ class Matching:
         return kept
 
     def note(self, fault: str, place: str, count: int = 1) -> None:
+        """Count a kind of mismatch, and remember where it first occurred."""
         self._faults[fault] += count
         self._first_places.setdefault(fault, place)
 
     @property
     def faults(self) -> dict[str, int]:
+        """Return the count of each kind of mismatch that occurred."""
         return dict(+self._faults)
 
     def messages(self) -> list[str]:
-        """The faults, and the signs that the predictions were not read as they were meant."""
+        """Return a line for each mismatch, and for each sign that the file was misread."""
         places = self._first_places
         messages = [
             f"{fault}: {count:,} (first: {places[fault]})" for fault, count in self.faults.items()
@@ -179,7 +190,7 @@ class Matching:
         return messages
 
     def documents(self) -> list[Document]:
-        """The corpus's documents, with the predictions for links."""
+        """Return the corpus's documents, with the predictions in place of their links."""
         return [
             replace(
                 document,
@@ -190,10 +201,11 @@ class Matching:
         ]
 
     def table(self) -> pd.DataFrame:
-        """A pair table in text order, with the predicted `relations`."""
+        """Return the predicted pairs in text order, with their `relations`."""
         return gold_table(self.documents()).drop(columns=["labels", "order", "is_coarse"])
 
     def _check_meaning(self, row: Row, readings: Sequence[Reading | None]) -> None:
+        """Note it if `link_types` gives one of tempre's own relation names another meaning."""
         usual = READINGS.get(row.relation.lower())
         if usual and not _agrees(readings, usual):
             doubt = f"'{usual}' is read as 'link_types' says, and not as tempre's own '{usual}'"
@@ -212,6 +224,7 @@ class Matching:
         return replace(predicted, links=tuple(own.likeliest(predicted.links)))
 
     def _document(self, id: str, place: str, links: int) -> Document | None:
+        """Find a document by its id, or count its `links` as unmatched and return None."""
         if document := find_document(id, self._documents):
             return document
         if document := self._numeric_documents.find(id):
@@ -221,6 +234,7 @@ class Matching:
         return None
 
     def _mention(self, id: str, document: Document, place: str) -> Mention | None:
+        """Find a mention of a document by its id, which may have been read as a number."""
         if mention := find(id, self._mentions[document.id]):
             return mention
         if mention := self._numeric_mentions[document.id].find(id):
@@ -230,6 +244,7 @@ class Matching:
     def _compare_words(
         self, row: Row, document: Document, source: Mention, target: Mention
     ) -> None:
+        """Count a row whose quoted words are not those of the mentions that it names."""
         if document.text and (row.source_words or row.target_words):
             self._rows_with_words += 1
             for words, mention in ((row.source_words, source), (row.target_words, target)):
@@ -238,7 +253,7 @@ class Matching:
                     return
 
     def _merged_ids(self) -> str | None:
-        """The first two ids that reading them as numbers may have made one."""
+        """Name the first two ids that may have become one by being read as numbers, if any."""
         named_documents = {id for id, links in self._links.items() if links}
         if ids := self._numeric_documents.merged(named_documents):
             return f"the documents {ids[0]} and {ids[1]}"
@@ -251,6 +266,7 @@ class Matching:
     def _find(
         self, predicted: Document, gold: Document, twins: Twins, is_timeml: bool, place: str
     ) -> dict[str, Mention]:
+        """Return the gold mention for each of a system's ids, or a new one where gold has none."""
         # Neither TempEval-3 nor i2b2 asks for exact spans, while Clinical TempEval does.
         exact, overlapping = twins.exact, twins.overlapping if is_timeml else {}
         if self._is_i2b2:
@@ -275,6 +291,7 @@ class Matching:
         readings: Sequence[Reading | None],
         place: str,
     ) -> list[Link]:
+        """Store and return a link for each of these relations between two mentions."""
         if source is target:
             self.note("prediction of a mention with itself", place)
             return []
@@ -303,10 +320,13 @@ def _by_overlap(predicted: Document, gold: Document, twins: Twins) -> Document:
 
 
 def _comparable(words: str) -> str:
-    """What is left of them after a spreadsheet has changed their encoding, spaces or quotes."""
+    """Reduce words to what survives a spreadsheet's changes of encoding, spaces or quotes."""
     return re.sub(r"[^a-z0-9]", "", normalize("NFC", words).lower())[:CHARACTERS_COMPARED]
 
 
 def _agrees(readings: Sequence[Reading | None], usual: Reading) -> bool:
-    """A lab may take `overlap` for one of its three relations, or the reverse."""
+    """Tell whether any of these readings can mean the same relation as the `usual` one.
+
+    A lab may take `overlap` for one of its three relations, or the reverse.
+    """
     return any(reading and {*meanings(reading)} & {*meanings(usual)} for reading in readings)

@@ -14,6 +14,8 @@ Item = TypeVar("Item", Document, Mention)
 
 
 class NumericIds(Generic[Item]):
+    """Looks up documents or mentions by the numeric value of their ids."""
+
     def __init__(self, items: Iterable[Item]) -> None:
         self._by_number: dict[Decimal, list[Item]] = defaultdict(list)
         for item in items:
@@ -21,13 +23,13 @@ class NumericIds(Generic[Item]):
                 self._by_number[number].append(item)
 
     def find(self, id: str) -> Item | None:
-        """The only item whose id is the same number."""
+        """Return the only item whose id is the same number, if there is exactly one."""
         number = _number(id)
         found = [] if number is None else self._by_number.get(number, [])
         return found[0] if len(found) == 1 else None
 
     def merged(self, named: Container[str]) -> tuple[str, str] | None:
-        """Two ids of one number, such as `1.1` and `1.10`, of which only the first is `named`."""
+        """Return two ids of one number, such as `1.1` and `1.10`, if only the first is `named`."""
         for items in self._by_number.values():
             used = [item.id for item in items if item.id in named]
             unused = [item.id for item in items if item.id not in named]
@@ -37,4 +39,5 @@ class NumericIds(Generic[Item]):
 
 
 def _number(id: str) -> Decimal | None:
+    """Return the number that an id spells, or None if it is no number."""
     return Decimal(id.replace(",", ".")) if NUMBER.fullmatch(id) else None

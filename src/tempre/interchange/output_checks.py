@@ -8,6 +8,7 @@ from tempre.errors import TempreError
 
 
 def check_outputs(source: Path, outputs: Sequence[Path]) -> None:
+    """Refuse an output path that cannot be written, or that is the input or another output."""
     taken = {source.resolve()}
     for path in outputs:
         if path.resolve() in taken:

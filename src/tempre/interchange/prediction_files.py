@@ -35,7 +35,7 @@ from tempre.interchange.prediction_sheets import MAX_BYTES, read_rows
 from tempre.util.files import opening
 
 ROWS_TO_FIND_A_SCORE = 1_000
-"""Only rows with a relation count, since those of other pairs need no score."""
+"""So many rows with a relation are searched for a score. Other rows need none."""
 
 JSON_LINES = (".jsonl", ".ndjson", ".json")
 PARQUET = (".parquet", ".pq")
@@ -44,8 +44,10 @@ XML = (".xml", ".tml")
 KEYS_OF_FORMATS = {key for key in Dataset.model_fields if only_for(Dataset, key)}
 GOLD_ONLY = {"text_path", "note_type", "link_list", "annotators"}
 SHARED_KEYS = {"language", "link_types"} | (KEYS_OF_FORMATS - GOLD_ONLY)
-"""These tell how a format's files are read, so they hold for predictions in that format too.
-Any other key would make those score differently from the same predictions in a CSV file."""
+"""The dataset's keys that say how its format is read, and so hold for predictions too.
+
+Any other key would make those score differently from the same predictions in a CSV file.
+"""
 
 Notify = Callable[[str], None]
 
@@ -89,7 +91,7 @@ def read_predictions(
 def read_as_rows(
     path: Path, format: str | None, language: Language, notify: Notify
 ) -> tuple[Iterator[Row], Scheme]:
-    """With the file's own ids, where there is no corpus to put them onto.
+    """Read a file of predictions without a corpus, and return its rows and its label scheme.
 
     A corpus's files say what their labels compare. Other files are taken to compare intervals.
     """
@@ -117,6 +119,7 @@ def has_scores(path: Path) -> bool:
 
 
 def _as_rows(corpus: Corpus, path: Path) -> Iterator[Row]:
+    """Yield a row of predictions for each link of a corpus."""
     for document in corpus.documents:
         place = f"{path}, document {document.id}"
         for source, target, relation in document.links:
@@ -131,6 +134,7 @@ def _read(
     tally: Tally,
     notify: Notify,
 ) -> Corpus | Iterator[Row]:
+    """Read a file of predictions, as a corpus if it has a corpus's format and else as rows."""
     suffix = path.suffix.lower()
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise TempreError(f"{path}: over the limit of {MAX_BYTES >> 20} MiB; split it")
@@ -154,7 +158,7 @@ def _read(
 
 
 def _corpus_format(path: Path, named: str | None) -> str | None:
-    """None for a file of rows."""
+    """Return the corpus format that a file or folder has, or None for a file of rows."""
     suffix = path.suffix.lower()
     if suffix in JSON_LINES and not path.is_dir():
         if suffix == ".json" and path.is_file() and b'"allPairs"' in path.read_bytes():
@@ -173,6 +177,7 @@ def _corpus_format(path: Path, named: str | None) -> str | None:
 def _read_corpus(
     path: Path, format: str, keys: Mapping[str, Any], tally: Tally, notify: Notify
 ) -> Corpus:
+    """Read predictions that are in a corpus's format, and add its losses to the tally."""
     taken = {key: value for key, value in keys.items() if is_taken_by(format, Dataset, key)}
     if format == "labelstudio" and holds_predictions(path):
         notify(f"{path}: its tasks' predictions are read, and not their annotations")
@@ -193,7 +198,7 @@ def _read_corpus(
 
 
 def _text_folder(dataset: Dataset, base: Path) -> str | None:
-    """Of gold's texts, for predictions that only name theirs."""
+    """Return the folder of gold's texts, for predictions that only name their text files."""
     if dataset.format == "table" and dataset.path and not dataset.text_path:
         path = absolute(dataset.path, base)
         return str(path if path.is_dir() else path.parent)
@@ -202,7 +207,7 @@ def _text_folder(dataset: Dataset, base: Path) -> str | None:
 
 
 def _has_words_for_ids(path: Path, documents: Sequence[Document]) -> bool:
-    """Whether a sheet gives its mentions as the format `table` does, by words or offsets."""
+    """Tell whether a sheet gives its mentions by words or offsets, as the format `table` does."""
     if not (path.is_file() and path.suffix.lower() in SHEETS):
         return False
     (sheet, *_), _ = read_sheets(path, COLUMNS_OF_TABLES, MAX_BYTES)
@@ -215,11 +220,13 @@ def _has_words_for_ids(path: Path, documents: Sequence[Document]) -> bool:
 
 
 def _has_a_header(path: Path) -> bool:
+    """Tell whether one of a file's first lines has the word `source`."""
     with path.open(encoding="latin-1") as lines:
         return any(re.search(r"(?i)\bsource\b", line) for line in islice(lines, HEADER_WITHIN))
 
 
 def _from_json_lines(path: Path, notify: Notify) -> Iterator[Row]:
+    """Read the rows of a file that has one JSON object for each prediction."""
     places: list[str] = []
     columns: dict[str, list[object]] = defaultdict(list)
     for place, value in jsonl.read_lines(path, "prediction"):
@@ -241,11 +248,13 @@ def _from_json_lines(path: Path, notify: Notify) -> Iterator[Row]:
 
 
 def _field(key: str) -> str:
+    """Return the column that a JSON key stands for."""
     name = key.strip().lower()
     return "relation" if name == "relations" else name
 
 
 def _from_parquet(path: Path, notify: Notify) -> Iterator[Row]:
+    """Read the rows of a Parquet file of predictions."""
     try:
         check_rows(pq.read_metadata(path).num_rows, path)
         table = to_frame(pq.read_table(path))

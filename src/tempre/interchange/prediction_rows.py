@@ -20,7 +20,7 @@ OWN_COLUMNS = {
     *[*COLUMNS, *DESCRIPTIONS, *INTERVALS, *OFFSETS],
     *[*ANSWERS.values(), *PROBABILITIES.values(), P_VAGUE, JOINED],
 }
-"""Those that are read, and those that tempre itself writes beside them."""
+"""The columns that are read, and those that tempre itself writes beside them."""
 
 LARGEST_SCORE = 1e100
 
@@ -28,6 +28,8 @@ Records = pd.DataFrame | Iterable[Mapping[str, Any]]
 
 
 class Row(NamedTuple):
+    """One row of a file of predictions as text, with its place for messages."""
+
     place: str
     document: str
     source: str
@@ -41,7 +43,7 @@ class Row(NamedTuple):
 def find_columns(
     header: Sequence[str], place: str, notify: Callable[[str], None]
 ) -> dict[str, int]:
-    """Where the fields of `Row` stand, with names in any letter case."""
+    """Return the position of each known column in a header, or refuse one that lacks any."""
     names = [name.strip().lower() for name in header]
     if "relation" not in names:
         names = ["relation" if name == "relations" else name for name in names]
@@ -64,7 +66,10 @@ def find_columns(
 
 
 def from_records(records: Records, name: str, notify: Callable[[str], None]) -> Iterator[Row]:
-    """The ids may also be levels of a frame's index."""
+    """Yield the rows of predictions that are given as a DataFrame or as dicts.
+
+    The ids may also be levels of a frame's index.
+    """
     table = _as_frame(records, name)
     if table.index.is_unique and pd.api.types.is_integer_dtype(table.index):
         places = (f"{name}, row {label}" for label in table.index)
@@ -88,6 +93,7 @@ def _as_frame(records: Records, name: str) -> pd.DataFrame:
 def from_table(
     table: pd.DataFrame, name: str, places: Iterable[str], notify: Callable[[str], None]
 ) -> Iterator[Row]:
+    """Yield each row of a DataFrame of predictions as text, with its place."""
     columns = find_columns(list(map(str, table.columns)), name, notify)
     texts = [
         _texts(table.iloc[:, columns[name]]) if name in columns else repeat("", len(table))
@@ -105,7 +111,10 @@ def _texts(column: pd.Series) -> Iterator[str]:
 
 
 def _as_text(cell: object) -> str:
-    """One empty cell makes pandas read a column of ids as floats, and 2.0 is then mention 2."""
+    """Return a cell as text, with the items of a list joined by commas.
+
+    One empty cell makes pandas read a column of ids as floats, and 2.0 is then mention 2.
+    """
     if isinstance(cell, str):
         return str(cell).strip()
     if isinstance(cell, np.ndarray):
@@ -118,6 +127,7 @@ def _as_text(cell: object) -> str:
 
 
 def check_ids(row: Row) -> None:
+    """Refuse a row whose document, source or target is empty."""
     if not (row.document and row.source and row.target):
         raise TempreError(f"{row.place}: the {PAIR[row[1:].index('')]} is empty")
 

@@ -15,10 +15,11 @@ from tempre.interchange.prediction_rows import COLUMNS, REQUIRED, Row, find_colu
 from tempre.util.files import close_to_others, opening, replacing, writing
 
 MAX_BYTES = MAX_FILE_BYTES
-"""Of a file of predictions, in any format."""
+"""The largest size of a file of predictions, in any format."""
 
 
 def read_rows(path: Path, notify: Callable[[str], None]) -> Iterator[Row]:
+    """Yield the rows of a CSV file or a workbook of predictions."""
     with opening(path):
         sheets, unread = read_sheets(path, REQUIRED, MAX_BYTES)
     if unread:
@@ -36,6 +37,10 @@ def read_rows(path: Path, notify: Callable[[str], None]) -> Iterator[Row]:
 
 
 def write_sheet(table: pd.DataFrame, path: Path, quotes_notes: bool = False) -> None:
+    """Write a table as CSV whose cells no spreadsheet runs as formulas.
+
+    A sheet that `quotes_notes` is closed to other users.
+    """
     if path.suffix.lower() in WORKBOOKS + OTHER_WORKBOOKS:
         raise TempreError(f"{path}: tempre writes CSV, so give a name that ends in .csv")
     guarded = table.map(lambda cell: as_text(cell) if isinstance(cell, str) else cell)

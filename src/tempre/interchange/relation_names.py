@@ -20,7 +20,10 @@ COMMON_NAMES: dict[str, Reading | None] = {
 
 
 class RelationNames:
-    """The common names and a format's own. With no format, those on which all formats agree."""
+    """Reads relation names, which may be the common ones or those of a corpus format.
+
+    Without a format, it takes those on which all formats agree.
+    """
 
     def __init__(self, format: str | None, link_types: Mapping[str, str] | None = None) -> None:
         self._meanings: dict[str, dict[Reading | None, str]] = defaultdict(dict)
@@ -35,7 +38,7 @@ class RelationNames:
         self._read = cache(self._readings)
 
     def read(self, row: Row) -> list[Reading | None]:
-        """None stands for no relation."""
+        """Return the relations that a row names, in which None stands for no relation."""
         try:
             return self._read(row.relation)
         except TempreError as error:
@@ -47,13 +50,15 @@ class RelationNames:
         return None in map(self._reading, words)
 
     def _readings(self, cell: str) -> list[Reading | None]:
+        """Return the relation of each name in a cell. An empty cell gives one None."""
         return [self._reading(word) for word in self._words(cell) or [""]]
 
     def _words(self, cell: str) -> list[str]:
-        """A cell has one name, or several, also as Python prints a list."""
+        """Split a cell into its names, which may be one, or several as Python prints a list."""
         return [cell] if _plain(cell) in self._meanings else re.findall(r"[^][\s,;|'\"]+", cell)
 
     def _reading(self, word: str) -> Reading | None:
+        """Return the relation of one name, or refuse a name that is unknown or ambiguous."""
         if not (meanings := self._meanings.get(_plain(word))):
             # Only a near miss is quoted, since a shifted column can hold words of a note.
             is_near = get_close_matches(_plain(word), self._listed, n=1, cutoff=0.8)
@@ -70,5 +75,5 @@ class RelationNames:
 
 
 def _plain(name: str) -> str:
-    """`Is included` and `IS-INCLUDED` are `is_included`."""
+    """Return a name in its plain spelling, so that `IS-INCLUDED` is `is_included`."""
     return type_name(name).lower()

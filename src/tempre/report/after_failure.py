@@ -18,6 +18,7 @@ AFTER_THE_SYSTEMS = {"report", "export", "browse_system", "browse"}
 
 
 def report_the_rest(unfinished: Sequence[OwnJob], threads: int) -> None:
+    """Write a report of the finished systems, if a failed system kept the run from doing so."""
     stages = {job.name for job in unfinished}
     if "report" not in stages or "store_config" in stages or stages <= AFTER_THE_SYSTEMS:
         return

@@ -43,14 +43,17 @@ class Result(NamedTuple):
 
     @property
     def predictions(self) -> str:
-        """Answers serve all pair sets. What is derived from a whole set has a file for each."""
+        """Return the path of its predictions.
+
+        Answers serve all pair sets. What is derived from a whole set has a file for each.
+        """
         if self.variant in ("raw", "fallback", BOTH_DIRECTIONS):
             return paths.fill(paths.PREDICTIONS, **self._asdict(), on="")
         return self.path(paths.PREDICTIONS)
 
     @property
     def tables(self) -> dict[str, str]:
-        """The files that its scores are made from."""
+        """Return the files that its scores are made from."""
         files = {"gold": self.path(paths.GOLD_TABLE), "asked": self.path(paths.ASKED_TABLE)}
         files["predictions"] = self.predictions
         if self.variant in ENFORCED:
@@ -59,6 +62,7 @@ class Result(NamedTuple):
         return files
 
     def path(self, pattern: str) -> str:
+        """Fill a path's pattern with this dataset, system, variant and pair set."""
         on = "" if self.pairs == "gold" else f".{self.pairs}"
         return paths.fill(pattern, **self._asdict(), on=on)
 
@@ -86,11 +90,12 @@ def facts_of(system: System) -> dict[str, str]:
 
 
 def file_of(system: System, pattern: str) -> str:
+    """Fill a path's pattern with a system's dataset and name."""
     return paths.fill(pattern, dataset=system.dataset, system=system.name)
 
 
 class Contents:
-    """What the report on these systems holds. Each of their datasets has its baselines."""
+    """The files that a report on these systems reads and writes. Each dataset has baselines."""
 
     def __init__(self, config: Config, systems: Sequence[System]) -> None:
         self.config, self.systems = config, systems
@@ -98,6 +103,7 @@ class Contents:
         self.results = [result for each in systems for result in self.results_of(each)]
 
     def results_of(self, system: System) -> Iterator[Result]:
+        """Yield each variant of a system on each pair set of its dataset."""
         for pairs in self.config.datasets[system.dataset].pairs:
             for variant in system.variants(self.config.enforce):
                 yield Result(system.dataset, system.name, variant, pairs)
@@ -114,11 +120,12 @@ class Contents:
 
     @property
     def inputs(self) -> list[str]:
+        """Return every file that the report reads, each once."""
         return [*{file: None for system in self.systems for file in self.files_of(system)}]
 
     @property
     def derived(self) -> list[str]:
-        """The predictions that follow from a system's answers, which the report writes."""
+        """Return the files of the variants that the report itself derives from the answers."""
         return [*{each.predictions: None for each in self.results if each.variant in DERIVED}]
 
     def of_compared(self, pattern: str, dataset: str | None = None) -> list[str]:
@@ -140,18 +147,20 @@ class Contents:
         return files
 
     def enforced(self, dataset: str, system: str) -> list[str]:
+        """Return the files of a system's enforced predictions."""
         own = (each for each in self.results if (each.dataset, each.system) == (dataset, system))
         return [each.predictions for each in own if each.variant in ENFORCED]
 
     @property
     def enforcements(self) -> list[str]:
-        """A mark for each system that is enforced by itself, unlike the fixed baselines."""
+        """Return the marker file of each system that is enforced in a job of its own."""
         enforced = (each for each in self.results if each.variant in ENFORCED)
         alone = (each for each in enforced if each.system not in FIXED_BASELINES)
         return [*{each.path(paths.ENFORCEMENT_DONE): None for each in alone}]
 
     @property
     def prompts(self) -> list[str]:
+        """Return the names of the prompts that the systems use."""
         prompted = (each.name for each in self.systems if each.source == "prompted")
         return [*dict.fromkeys(model_and_prompt(name)[1] for name in prompted)]
 
@@ -164,6 +173,7 @@ class Contents:
         return figures + [f"prompts/{name}" for name in self.prompts]
 
     def _figures_of(self, dataset: str) -> Iterator[str]:
+        """Yield the name of each figure about one dataset."""
         compared, kinds = self._compared(dataset), [*SUMMARIES]
         if self.config.enforce.methods:
             kinds.append("enforcement")
@@ -182,11 +192,13 @@ class Contents:
             yield from ("containment/chunk-size", "containment/distance")
 
     def _compared(self, dataset: str | None) -> list[System]:
+        """Return the systems that answer pairs and are no baselines, of one dataset or all."""
         own = (each for each in self.systems if dataset in (None, each.dataset))
         return [each for each in own if each.task == "pairs" and each.source != "baseline"]
 
 
 def figure_files(figures: Sequence[str], ending: str) -> list[str]:
+    """Return the paths of these figures, with a file ending such as `png`."""
     return [f"{paths.FIGURES}/{figure}.{ending}" for figure in figures]
 
 

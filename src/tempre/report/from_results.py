@@ -65,6 +65,7 @@ def write_report(root: Path, threads: int, restricted: Collection[str] = ()) -> 
 
 
 def describe_left_out(left_out: LeftOut) -> str:
+    """Write the warning that names the systems that the report lacks, and the cause."""
     names = ", ".join(f"{name} ({file})" for name, file in left_out.items())
     return (
         "These are left out of the report, since a file is missing, damaged, or made from another "
@@ -94,7 +95,10 @@ def _is_fixed_baseline(system: System) -> bool:
 
 
 def _read_facts(root: Path, contents: Contents) -> Facts:
-    """An imported system counts with the facts that its export states, as if it had run here."""
+    """Read the JSON records of all datasets and systems, grouped by their kind.
+
+    An imported system counts with the facts that its export states, as if it had run here.
+    """
     facts: Facts = defaultdict(list)
     for dataset in contents.datasets:
         for name, pattern in DATASET_FACTS.items():
@@ -119,6 +123,7 @@ def _add_note_counts(facts: Facts) -> None:
 def _gather(
     root: Path, contents: Contents, facts: Facts, threads: int
 ) -> Mapping[str, pd.DataFrame]:
+    """Score and analyse all results, and return the report's CSV tables by name."""
     config, results = contents.config, contents.results
     facts["scores"] = score_results(root, results, threads)
     facts["analyses"] = [analyse(root, name, config, results) for name in contents.datasets]
@@ -134,7 +139,10 @@ def _gather(
 
 
 def _clear(root: Path) -> None:
-    """The files of a system that has left the config, or of a corpus now restricted, must go."""
+    """Delete the page, the figures and the paper's tables of the last report.
+
+    The files of a system that has left the config, or of a corpus now restricted, must go.
+    """
     paths.under(root, paths.REPORT).mkdir(exist_ok=True)
     paths.under(root, paths.REPORT_PAGE).unlink(missing_ok=True)
     if (paper := paths.under(root, paths.PAPER_TABLES)).exists():
@@ -147,6 +155,7 @@ def _clear(root: Path) -> None:
 def _write_page(
     root: Path, contents: Contents, tables: Tables, figures: Sequence[str], left_out: LeftOut
 ) -> None:
+    """Write the report's HTML page, and its ranking as plain text."""
     files = ReportFiles(root, figures)
     notice = describe_left_out(left_out) if left_out else None
     page = render(tables, contents.systems, files, contents.config.report, notice)

@@ -17,6 +17,7 @@ WIDTH = 100
 
 
 def summary(tables: Tables) -> str:
+    """Return the rankings and the warnings of all datasets as plain text."""
     parts: list[str] = []
     for dataset in tables["corpora"]["dataset"]:
         parts += _parts(dataset, tables)
@@ -24,6 +25,7 @@ def summary(tables: Tables) -> str:
 
 
 def _parts(dataset: str, tables: Tables) -> Iterator[str]:
+    """Yield a text table for each of a dataset's rankings, and then its warnings."""
     own = select(tables, dataset=dataset)
     for pairs, of_pair_set in by_pair_set(own).items():
         rows = ranking(of_pair_set).to_dict("records")
@@ -46,6 +48,7 @@ def _parts(dataset: str, tables: Tables) -> Iterator[str]:
 
 
 def _line(row: dict[Any, Any], is_baseline: bool, is_trained: bool) -> list[str]:
+    """Return the cells of one system's line in a ranking."""
     kind = "baseline" if is_baseline else "trained" if is_trained else ""
     interval = "–" if pd.isna(row["f1_low"]) else f"{row['f1_low']:.3f}–{row['f1_high']:.3f}"
     return [with_coverage(row["system"], row.get("covers")), kind, f"{row['f1']:.3f}", interval]

@@ -19,7 +19,7 @@ PAIR_SET_TITLES = {"gold": "gold pairs", "candidates": "candidate pairs", "liste
 
 
 def select(tables: Tables, **values: str) -> dict[str, pd.DataFrame]:
-    """The rows with these values, in each table that has their columns."""
+    """Keep the rows with these column values, in each table that has those columns."""
     selected = dict(tables)
     for name, table in tables.items():
         if values.keys() <= {*table} and len(table):
@@ -41,7 +41,7 @@ def by_pair_set(tables: Tables) -> dict[str, Tables]:
 
 
 def ranking(tables: Tables) -> pd.DataFrame:
-    """The systems' own answers on one pair set, the best first, with two of their tests.
+    """Rank the systems' own answers on one pair set by F1, and add two of their tests.
 
     As in `scores.csv`, the column `floor` marks a baseline. `p_floor` tests against the best one.
     """
@@ -78,27 +78,33 @@ def planned_on_links(tables: Tables) -> pd.DataFrame:
 
 
 def all_variants(tables: Tables) -> pd.DataFrame:
-    """Every variant on one pair set. `p_raw` tests it against its system's own answers."""
+    """Return the scores and the consistency of every variant on one pair set.
+
+    `p_raw` tests it against its system's own answers.
+    """
     tests = tables["comparisons"].query("family == 'variants'")
     rows = tables["scores"].merge(tables["consistency"], on=ROW)
     return rows.merge(tests[KEYS].assign(p_raw=tests["p_holm"]), "left", KEYS)
 
 
 def with_raw_scores(variants: pd.DataFrame) -> pd.DataFrame:
-    """Every test of a variant is against these, also where enforcement starts from others."""
+    """Add the scores of each system's own answers to the rows of its variants.
+
+    Every test of a variant is against these, also where enforcement starts from others.
+    """
     raw = variants.query("variant == 'raw'")[["system", *COMPARED_WITH_RAW]]
     return variants.merge(raw, on="system", suffixes=("", "_raw"))
 
 
 def containment_scores(tables: Tables) -> pd.DataFrame:
-    """Of one dataset. `p_floor` tests a system against the baseline."""
+    """Return one dataset's CONTAINS scores, with each test against the baseline as `p_floor`."""
     scores = tables["containment"]
     tests = against(between_systems(tables, "containment_comparisons"), NEAREST_TIME)
     return scores.assign(p_floor=scores["system"].map(tests))
 
 
 def against(tests: pd.DataFrame, system: str) -> dict[str, float]:
-    """The corrected p of each other system's difference from it."""
+    """Return the corrected p of each other system's test against this one."""
     found = {}
     for one, other, p in tests[["system", "other", "p_holm"]].itertuples(index=False, name=None):
         if system in (one, other):

@@ -17,7 +17,7 @@ NEARLY_ALL_LABELS = 2.5
 
 
 def warnings(tables: Tables) -> Iterator[str]:
-    """For the tables of one dataset."""
+    """Yield a warning for each way in which one dataset's scores could mislead."""
     (corpus,) = tables["corpora"].to_dict("records")
     if lost := loss(int(corpus["dropped_links"]), int(corpus["links"])):
         yield f"{lost}. Dropped: {corpus['dropped']}."
@@ -57,11 +57,12 @@ def warnings(tables: Tables) -> Iterator[str]:
 
 
 def are_too_few(documents: int, tests: int) -> bool:
-    """Whether even a lead in every document leaves a corrected p above the level."""
+    """Tell whether even a lead in every document leaves a corrected p above the level."""
     return tests * 2.0 ** (1 - documents) > LEVEL
 
 
 def _of_scores(tables: Tables, documents: int) -> Iterator[str]:
+    """Yield warnings on systems that do not clearly beat the baseline, or say Yes to all."""
     rows = ranking(tables)
     baseline, models = rows[rows["floor"]].iloc[0], rows[~rows["floor"]]
     is_above = models["f1"] > baseline["f1"]
@@ -84,6 +85,7 @@ def _of_scores(tables: Tables, documents: int) -> Iterator[str]:
 
 
 def _of_solving(tables: Tables) -> Iterator[str]:
+    """Yield warnings on undecided timelines, and on repairs that are not proven optimal."""
     undecided = tables["consistency"].query("undecided > 0 and system != @GOLD")
     if len(undecided):
         counts = (
@@ -108,6 +110,7 @@ def _of_solving(tables: Tables) -> Iterator[str]:
 
 
 def _of_answers(answers: pd.DataFrame) -> Iterator[str]:
+    """Yield warnings on systems with many failed, cut-off or unreadable answers."""
     if failed := answers.query("failed > 0").to_dict("records"):
         counts = (
             f"{r['system']} ({r['failed']:,}; prompts too long for it: {r['prompt_too_long']:,})"
@@ -130,6 +133,7 @@ def _of_answers(answers: pd.DataFrame) -> Iterator[str]:
 
 
 def _of_taggers(scores: pd.DataFrame) -> Iterator[str]:
+    """Yield a warning if any tagger is no better than the dictionary baseline."""
     is_baseline = scores["system"] == DICTIONARY
     baseline = scores.loc[is_baseline, "f1"].max()
     if weak := [*scores.loc[~is_baseline & (scores["f1"] <= baseline), "system"]]:

@@ -37,7 +37,7 @@ from tempre.util.parallel import in_processes
 Record = dict[str, Any]
 
 BYTES_FOR_A_PROCESS = 2**20
-"""Of predictions. Fewer are scored sooner than another process starts."""
+"""Fewer bytes of predictions are scored sooner than another process starts."""
 
 
 def score_results(root: Path, results: Sequence[Result], threads: int) -> list[Record]:
@@ -82,23 +82,26 @@ def analyse(root: Path, name: str, config: Config, results: Sequence[Result]) ->
 
 
 def _stored(root: Path, result: Result) -> Record:
+    """Return a result's stored scores, or nothing if they are missing or damaged."""
     with suppress(FileNotFoundError, ValueError):
         return dict(read_json(paths.under(root, result.path(paths.SCORES))))
     return {}
 
 
 def _derive(root: Path, result: Result) -> pd.DataFrame:
+    """Compute a variant that needs no solver from a system's own answers."""
     raw = read_table(paths.under(root, result.path(paths.RAW_PREDICTIONS)))
     asked = read_table(paths.under(root, result.tables["asked"]))
     if result.variant == "fallback":
         return fall_back(asked, raw)
     if result.variant == BOTH_DIRECTIONS:  # A pair that an export lacks has no list.
         joined = [[*said] if said is not None else [] for said in raw[JOINED]]
-        return prediction_table(raw[PAIR].assign(relations=joined))
+        return prediction_table(raw[PAIR].assign(relations=pd.Series(joined, raw.index)))
     return debias(within(raw, in_set(asked, result.pairs)), scheme_of(asked))
 
 
 def _score(root: Path, result: Result, key: str, gold_digest: str, asked_digest: str) -> None:
+    """Score one result, and store the scores with the `key` of what they were made from."""
     collect_rarely()
     files = {name: paths.under(root, file) for name, file in result.tables.items()}
     with _naming(result):
@@ -112,6 +115,7 @@ def _score(root: Path, result: Result, key: str, gold_digest: str, asked_digest:
 def _evaluate(
     scorer: Scorer, pairs: pd.DataFrame, result: Result, files: Mapping[str, Path]
 ) -> Mapping[str, object]:
+    """Score one variant's predictions, with the effect of enforcement if it is enforced."""
     predictions = read_relations(files["predictions"])
     if result.variant not in ENFORCED:
         return scorer.evaluate(predictions, pairs)
@@ -122,7 +126,7 @@ def _evaluate(
 
 @contextmanager
 def _naming(result: Result) -> Iterator[None]:
-    """The job's name does not tell which of its results has the fault."""
+    """Add the result's file to any error, since the job's name does not tell which failed."""
     try:
         yield
     except Exception as error:
@@ -132,10 +136,14 @@ def _naming(result: Result) -> Iterator[None]:
 
 @lru_cache(maxsize=1)
 def _scorer(gold: Path, digest: str) -> Scorer:
-    """The digest keeps a process from using an earlier file of the same name."""
+    """Return a scorer for a gold table, from a cache.
+
+    The digest keeps a process from using an earlier file of the same name.
+    """
     return Scorer(read_table(gold))
 
 
 @lru_cache(maxsize=1)
 def _pair_set(asked: Path, digest: str, name: str) -> pd.DataFrame:
+    """Return the asked pairs of one pair set, from a cache that the digest keys."""
     return in_set(read_table(asked), name)

@@ -40,17 +40,21 @@ Keys = dict[str, Any]
 
 
 class StoredConfig(BaseModel):
+    """The config of a folder's last run, with all that a report needs of it."""
+
     run: Run
     templates: dict[str, str | None]
     """The text of each prompt's own template."""
     shareable: Keys
 
     def for_sharing(self) -> str:
+        """Return the config as YAML, without anything local or restricted."""
         heading = f"# The config of this report, which tempre {tempre_version()} wrote.\n"
         return heading + yaml.safe_dump(self.shareable, sort_keys=False, allow_unicode=True)
 
 
 def write(run: Run, file: Path) -> None:
+    """Store a run's config and its templates in the results."""
     prompts = run.config.prompts_in_use.items()
     stored = {
         "format": FORMAT,
@@ -62,6 +66,7 @@ def write(run: Run, file: Path) -> None:
 
 
 def read(root: Path) -> StoredConfig:
+    """Read the config that a run stored in a folder of results."""
     file = paths.under(root, paths.CONFIG)
     if file.is_file():
         return validate(StoredConfig, read_stored(file, FORMAT), f"{file} needs another tempre")
@@ -74,6 +79,7 @@ def read(root: Path) -> StoredConfig:
 
 
 def shareable(config: Config, base: Path) -> Keys:
+    """Return the config with all its defaults, and without paths, hosts or restricted names."""
     sections = config.model_dump(mode="json", exclude_none=True)
     for name, dataset in config.datasets.items():
         sections["datasets"][name] = _of_dataset(sections["datasets"][name], dataset)
@@ -93,6 +99,7 @@ def shareable(config: Config, base: Path) -> Keys:
 
 
 def _of_dataset(keys: Keys, dataset: Dataset) -> Keys:
+    """Return a dataset's keys, with all that could identify a restricted note hidden."""
     keys = {key: value for key, value in keys.items() if is_taken_by(dataset.format, Dataset, key)}
     keys["restricted"] = not dataset.is_public
     keys["predictions"] = {name: Path(path).name for name, path in dataset.predictions.items()}
@@ -112,6 +119,7 @@ def _of_dataset(keys: Keys, dataset: Dataset) -> Keys:
 
 
 def _remove_local(keys: Keys, base: Path) -> None:
+    """Remove the hosts from a config entry, and reduce its paths to file names."""
     for key, value in list(keys.items()):
         if key in HOSTS:
             del keys[key]
@@ -122,12 +130,14 @@ def _remove_local(keys: Keys, base: Path) -> None:
 
 
 def _is_a_path(key: str, value: Any, base: Path) -> bool:
+    """Tell whether a config value names a local file or folder."""
     if key in IDS_OR_PATHS:
         return value.startswith(("/", "~", ".")) or absolute(value, base).exists()
     return key in PATHS and value != DEMO_PATH
 
 
 def _only_settings(value: Any) -> Any:
+    """Hide each text in a nested value, unless it is plainly an option or a small number."""
     if isinstance(value, dict):
         return {key: _only_settings(each) for key, each in value.items()}
     if isinstance(value, list):

@@ -127,8 +127,9 @@ def read_stored(path: Path, format: int | None = None) -> Any:
     """Read a JSON file that tempre keeps between runs. `format` is the latest that it may have."""
     try:
         stored = read_json(path)
-    except ValueError:
+        is_newer = format and stored["format"] > format
+    except (ValueError, KeyError, TypeError):
         raise TempreError(f"{path} is damaged; restore it or delete it, and run again") from None
-    if format and stored["format"] > format:
+    if is_newer:
         raise TempreError(f"{path} has format {stored['format']}; upgrade tempre")
     return stored

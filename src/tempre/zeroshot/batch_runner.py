@@ -14,7 +14,7 @@ from tempre.zeroshot.first_replies import FIRST_REPLIES, FirstReplies
 from tempre.zeroshot.journal import Journal
 
 LARGE_JOB = 1000
-"""Pairs. A larger job keeps its batches small until a reply is of use."""
+"""A job with more pairs keeps its batches small until it has a reply that can be read."""
 
 Waiting = Sequence[tuple[Dialogue, Journal]]
 
@@ -26,6 +26,7 @@ def ask_in_batches(
     first_replies: FirstReplies,
     progress: Callable[[int, bool], None],
 ) -> None:
+    """Finish all waiting conversations through a batch API, with one batch for each turn."""
     tries = Counter[Address]()
     is_large = count_pairs(dialogue for dialogue, _ in waiting) > LARGE_JOB
     small_batch = FIRST_REPLIES
@@ -50,7 +51,10 @@ def ask_in_batches(
 
 
 def _questions(waiting: Waiting) -> Iterator[Question]:
-    """Pairs whose mentions read the same can ask the same, which is paid for once."""
+    """Yield the next request of each waiting conversation, without repeats.
+
+    Pairs whose mentions read the same can ask the same, which is paid for once.
+    """
     seen = set()
     for dialogue, journal in waiting:
         conversation = dialogue.pending()
@@ -60,6 +64,10 @@ def _questions(waiting: Waiting) -> Iterator[Question]:
 
 
 def _goes_on(dialogue: Dialogue, journal: Journal, given_up: Mapping[Address, str]) -> bool:
+    """Advance a conversation by the journal's replies, and tell whether it needs another.
+
+    A request that was given up ends it as failed.
+    """
     conversation = dialogue.replay(journal)
     if conversation and (failure := given_up.get(journal.address(conversation))):
         dialogue.record(Reply("", "failed", failure=failure))

@@ -58,7 +58,10 @@ _CLAUSE_END = r"(?= ?$|[.,:;!)]| [-–—(]| (?:is|because|since|or|and)\b)"
 def parse_choice(
     reply: str, statements: Sequence[str], reasoning: Reasoning = KNOWN_REASONING
 ) -> list[Answer]:
-    """`yes` for the one chosen statement and `no` for the others, or else all of a kind."""
+    """Read which statement a reply chooses, and return `yes` for it and `no` for the others.
+
+    Without one clear choice, all are `uncertain` or all are `unparsed`.
+    """
     text = normalise(reasoning.answer(reply).lower())
     wordings = [normalise(statement.lower()).removesuffix(".") for statement in statements]
     for wording in wordings:
@@ -105,6 +108,7 @@ def _chosen(text: str) -> set[int]:
 
 
 def _places(letters: str) -> set[int]:
+    """Return the position in the alphabet of each lone letter from a to e in a text."""
     return {LETTERS.index(letter.upper()) for letter in re.findall(r"\b[a-e]\b", letters)}
 
 

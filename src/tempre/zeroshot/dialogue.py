@@ -27,7 +27,10 @@ class _Request(NamedTuple):
 
 @dataclass
 class Dialogue:
-    """Messages repeat the note, so they are rendered when needed, and only the last are kept."""
+    """One conversation with a model about a pair or a group of pairs.
+
+    Messages repeat the note, so they are rendered when needed, and only the last are kept.
+    """
 
     strategy: Strategy
     document: Document
@@ -41,11 +44,12 @@ class Dialogue:
         return pairs_of(self.subject)
 
     def transcript(self, sample: int = 0) -> Transcript:
+        """Return the conversation's questions and replies in the form that is stored."""
         pairs = [(pair.source.id, pair.target.id) for pair in self.pairs]
         return Transcript(self.document.id, pairs, self.exchanges, sample)
 
     def pending(self) -> Conversation | None:
-        """The conversation that awaits a reply, or None once it is over or has failed."""
+        """Return the conversation that awaits a reply, or None once it is over or has failed."""
         return self._request().conversation
 
     def conversation(self, replies: Sequence[str]) -> Conversation | None:
@@ -57,20 +61,22 @@ class Dialogue:
         return request.conversation
 
     def prefix(self, conversation: Conversation) -> int:
-        """How many of its first characters reach to the end of the note."""
+        """Return how many of a conversation's first characters reach to the end of the note."""
         return self.strategy.end_of_note(self.document, conversation[0])
 
     def outline(self) -> Conversation:
-        """The last request of the conversation, were every reply empty."""
+        """Return the last request that the conversation would make if every reply were empty."""
         last: Conversation = ()
         while longer := self.conversation([""] * ((len(last) + 1) // 2)):
             last = longer
         return last
 
     def next_turn(self) -> Turn | None:
+        """Return the turn that awaits a reply, or None once the conversation is over."""
         return self._request().turn
 
     def record(self, reply: Reply) -> None:
+        """Take a reply as the answer to the pending turn."""
         if turn := self.next_turn():
             self.exchanges.append(Exchange(turn.questions, reply, turn.listing))
             self.on_exchange(self.exchanges[-1])
@@ -114,6 +120,7 @@ def dialogues_about(
     strategy: Strategy,
     on_exchange: Callable[[Exchange], None] = lambda exchange: None,
 ) -> list[Dialogue]:
+    """Begin all the conversations that a strategy needs for these pairs of a note."""
     subjects = strategy.subjects(pairs)
     return [Dialogue(strategy, document, each, on_exchange=on_exchange) for each in subjects]
 

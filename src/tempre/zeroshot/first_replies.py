@@ -14,9 +14,9 @@ from tempre.zeroshot.reply_reading import IMPROBABLE, are_answered, has_improbab
 
 FIRST_REPLIES = 20
 OPENING = 25
-"""Characters. An answer that comes later in a reply that is cut off may be only a draft."""
+"""An answer after this many characters of a reply that is cut off may be only a draft."""
 FEW_LINES = 20
-"""A reply with more, of which none can be read, would not be helped by a higher length limit."""
+"""A higher length limit would not help a reply with more lines, if none can be read."""
 
 _MORE_ROOM = (
     "raise the prompt's 'max_new_tokens'; for a model that reasons, set or raise its "
@@ -43,7 +43,7 @@ CURES = {
 
 
 def fault_of(exchange: Exchange, reasoning: Reasoning) -> str | None:
-    """Why a reply is of no use, as a key of `CURES`."""
+    """Return why a reply is of no use, as a key of `CURES`, or None if it can be used."""
     if MENTIONS in exchange.questions:
         return None if has_the_form(reasoning.answer(exchange.reply.text)) else "without a list"
     reply = exchange.reply
@@ -68,13 +68,16 @@ def fault_of(exchange: Exchange, reasoning: Reasoning) -> str | None:
 
 
 def summarise(faults: Counter[str]) -> tuple[str, str | None]:
-    """Their counts in words, and the cure for the commonest, if one is known."""
+    """Return the counts of the faults in words, and the cure for the commonest, if known."""
     found = faults.most_common()
     return ", ".join(f"{count} {fault}" for fault, count in found), CURES.get(found[0][0])
 
 
 def unused_budget(model: Model, answered: Sequence[Sequence[Exchange]]) -> str | None:
-    """A warning, since its scores would be taken for those of a model that reasons."""
+    """Return a warning if a model has a thinking budget but no reply shows any reasoning.
+
+    Its scores would otherwise be taken for those of a model that reasons.
+    """
     replies = [exchange.reply for exchanges in answered for exchange in exchanges]
     counts = [reply.thinking_tokens for reply in replies if reply.stop == "end"]
     if not (model.thinking_budget and counts) or any(counts):
@@ -86,7 +89,10 @@ def unused_budget(model: Model, answered: Sequence[Sequence[Exchange]]) -> str |
 
 
 class FirstReplies:
-    """Also sees those from the journal, so a job that is run again stops before it pays."""
+    """Watches a job's replies until one can be used, and stops the job if none can.
+
+    It also sees those from the journal, so a job that is run again stops before it pays.
+    """
 
     def __init__(self, reasoning: Reasoning) -> None:
         self._reasoning = reasoning
@@ -95,6 +101,7 @@ class FirstReplies:
         self._counting = threading.Lock()
 
     def see(self, exchange: Exchange) -> None:
+        """Count a reply as useful, or by its fault."""
         # A failure or a refusal can be due to one note, and tells nothing of the others.
         if self.any_was_useful or exchange.reply.stop in ("failed", "refused"):
             return
@@ -106,7 +113,7 @@ class FirstReplies:
 
     @property
     def complaint(self) -> str | None:
-        """None unless all replies so far were of no use."""
+        """Return the faults and their cure if no reply so far was of use, and else None."""
         with self._counting:
             if self.any_was_useful or not self._faults:
                 return None
@@ -114,5 +121,6 @@ class FirstReplies:
             return f"none of {self._faults.total()} replies is of use ({counts}): {cure}"
 
     def stop_if_hopeless(self) -> None:
+        """Raise an error once enough replies have come and none was of use."""
         if (complaint := self.complaint) and self._faults.total() >= FIRST_REPLIES:
             raise TempreError(f"{complaint}. To ask all the same, set 'stop_early: false'")

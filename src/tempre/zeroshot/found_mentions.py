@@ -16,16 +16,19 @@ _AROUND_THE_WORDS = " \t\r*_`\"'“”‘’.,;"
 
 
 class Listed(NamedTuple):
+    """A mention as a model wrote it, before it is found in the passage."""
+
     kind: Kind
     words: str
 
 
 def has_the_form(answer: str) -> bool:
+    """Tell whether a reply lists any mention as `event:` or `time:`, or says that there is none."""
     return bool(_LINE.search(answer) or _NONE.fullmatch(answer))
 
 
 def read_listed(answer: str) -> list[Listed]:
-    """Lines such as `event: fever`, also as a bulleted or numbered list, in bold or in quotes."""
+    """Read the lines such as `event: fever`, also in a list, in bold or in quotes."""
     listed = []
     for label, written in _LINE.findall(answer):
         words = written.strip(_AROUND_THE_WORDS)
@@ -35,7 +38,7 @@ def read_listed(answer: str) -> list[Listed]:
 
 
 def locate(listed: Sequence[Listed], passage: str) -> list[Tagged]:
-    """Each takes the next free place that has its words, or else the first one.
+    """Find each listed mention at the next free place that has its words, or else the first.
 
     Letter case and white space may differ. What the passage lacks is left out.
     """

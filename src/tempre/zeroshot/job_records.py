@@ -25,6 +25,8 @@ FORMAT = 2
 
 
 class Origin:
+    """Records which job asked for replies, on what hardware, and how long each took."""
+
     def __init__(self, journals: Path, model: Model, threads: int) -> None:
         self._id = uuid4().hex[:12]
         self._file = journals / "jobs" / f"{self._id}.json"
@@ -33,7 +35,7 @@ class Origin:
         self._lock = threading.Lock()
 
     def begin(self) -> None:
-        """Once the model is loaded."""
+        """Write the job's record, and start its clock. This follows the loading of the model."""
         record = {
             "format": FORMAT,
             "began": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -45,7 +47,7 @@ class Origin:
         self._last = time.monotonic()
 
     def stamp(self, replies: Sequence[Reply]) -> list[Reply]:
-        """They share the time since the last reply, so a job's shares add up to its time."""
+        """Give each reply an id within this job, and its share of the time since the last one."""
         with self._lock:
             before, self._last = self._last, time.monotonic()
             seconds = round((self._last - before) / len(replies), 6)
@@ -57,18 +59,23 @@ class Origin:
 
 
 def describe_job(model: Model, threads: int) -> dict[str, str]:
+    """Return the versions of the packages and the hardware with which a model runs here."""
     packages = _packages(model.traits.packages)
     return {"packages": packages, "hardware": _hardware(model, threads)}
 
 
 def read_origins(journals: Path, replies: Sequence[Reply]) -> list[dict[str, Any]]:
-    """An empty record stands for replies whose job is not known."""
+    """Read the record of each job that asked for one of these replies.
+
+    An empty record stands for replies whose job is not known.
+    """
     ids = {(reply.id or "").partition("/")[0] for reply in replies}
     files = [journals / "jobs" / f"{id}.json" for id in sorted(ids)]
     return [read_stored(file) if file.exists() else {} for file in files]
 
 
 def _packages(names: Sequence[str]) -> str:
+    """List the versions of Python, tempre and those of these packages that are installed."""
     found = [f"python {platform.python_version()}", f"tempre {tempre_version()}"]
     for name in names:
         with suppress(PackageNotFoundError):  # A server may live in another environment.
@@ -77,6 +84,7 @@ def _packages(names: Sequence[str]) -> str:
 
 
 def _hardware(model: Model, threads: int) -> str:
+    """Describe the CPU and the GPUs on which the model runs."""
     if not model.has_weights:
         return "the server's"
     processor = platform.machine()

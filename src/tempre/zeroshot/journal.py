@@ -56,20 +56,25 @@ class Journal:
         return len(self._replies) + len(self._earlier)
 
     def read_new_files(self) -> None:
+        """Read the replies that other jobs have written since the last call."""
         for path in sorted(set(self._folder.glob("*.jsonl")) - self._files_read):
             self._read(path)
             self._files_read.add(path)
 
     def address(self, conversation: Conversation) -> Address:
-        """For `store`."""
+        """Return the folder and the key under which `store` puts a conversation's reply."""
         return Address(self._place, _key(conversation))
 
     def get(self, conversation: Conversation) -> Reply | None:
+        """Return the stored reply to a conversation, if there is one."""
         key = _key(conversation)
         return self._earlier.get(key, conversation) or self._replies.get(key)
 
     def add(self, replies: Mapping[Conversation, Reply]) -> Mapping[Conversation, Reply]:
-        """On disk when this returns. What a retry or a longer context could mend is left out."""
+        """Write replies to disk, and return them with their ids and times.
+
+        A reply that a retry or a longer context could improve is not stored.
+        """
         if self._origin:
             replies = dict(zip(replies, self._origin.stamp([*replies.values()]), strict=True))
         new = {_key(c): r for c, r in replies.items() if r.stop not in ("context", "failed")}
@@ -79,6 +84,7 @@ class Journal:
         return replies
 
     def _read(self, path: Path, has_other_identity: bool = False) -> None:
+        """Load the replies of one file, and leave out a last line that is half written."""
         *lines, _unfinished = path.read_bytes().split(b"\n")
         for number, line in enumerate(lines, start=1):
             try:
@@ -97,7 +103,10 @@ class Journal:
 
 
 def store(root: Path, origin: Origin, replies: Mapping[Address, Reply]) -> None:
-    """For a batch, which an earlier job may have submitted about other notes and prompts."""
+    """Write the replies of a provider's batch into the journals that their addresses name.
+
+    An earlier job may have submitted the batch, about other notes and prompts.
+    """
     if not replies:
         return
     by_folder: dict[str, dict[str, Reply]] = defaultdict(dict)
@@ -114,14 +123,17 @@ def _key(conversation: Conversation) -> str:
 
 
 def _place(identity: Mapping[str, object], decoding: Decoding, note: str) -> str:
+    """Return the folder for the replies of one model and decoding about one note."""
     return f"{digest([identity, asdict(decoding)])[:20]}/{digest(note)[:20]}"
 
 
 def _new_file(folder: Path) -> Path:
+    """Return a path in the folder that no other writer uses, and that sorts by time."""
     return folder / f"{time.time_ns()}-{uuid4().hex[:8]}.jsonl"
 
 
 def _append(path: Path, replies: Mapping[str, Reply], writing: "threading.Lock") -> None:
+    """Add a line for each reply to a file, and wait until it is on disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a", encoding="utf-8") as file:
         with writing:

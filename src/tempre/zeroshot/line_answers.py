@@ -21,7 +21,7 @@ Kind = Literal["graph", "axis"]
 Place = tuple[float, float]
 Verdict = Relation | Literal[Answer.UNCERTAIN]
 Lines = dict[str, Verdict | Place]
-"""For a graph, a verdict by two tags such as `e1 e2`. For an axis, a start and an end by a tag."""
+"""What a reply's lines say: a relation by two tags such as `e1 e2`, or a start and end by one."""
 
 
 @dataclass(frozen=True)
@@ -31,15 +31,15 @@ class Listing:
     kind: Kind
     scheme: Scheme
     tags: dict[str, str]
-    """By the id of each mention that the conversation is about."""
+    """The tag of each mention that the conversation is about, by the mention's id."""
     words: dict[str, str]
-    """By its tag."""
+    """The words of each of those mentions, by its tag."""
     asked: list[str]
-    """Keys of `Lines`."""
+    """The pairs or mentions that the turn asks about, as keys of `Lines`."""
 
     @property
     def lines(self) -> list[str]:
-        """As the message lists them."""
+        """Return the asked pairs or mentions as the message lists them."""
         if self.kind == "graph":
             return self.asked
         return [f"{tag} ({self.words[tag]})" for tag in self.asked]
@@ -90,12 +90,18 @@ _CORRECTION = re.compile(
 
 
 def finished_lines(reply: Reply) -> str:
-    """The last line of a reply that was cut off may lack a digit, and would then be misread."""
+    """Return a reply's text, without its last line if the reply was cut off.
+
+    That line may lack a digit, and would then be misread.
+    """
     return reply.text.rpartition("\n")[0] if reply.is_cut_off else reply.text
 
 
 def read_lines(answer: str, listing: Listing) -> Lines:
-    """Lines that contradict each other are left out, like those that cannot be read."""
+    """Read the relation of each pair, or the start and end of each mention, from a reply.
+
+    Lines that contradict each other are left out, like those that cannot be read.
+    """
     text = _MARKED_MENTION.sub(r"\1", answer.lower().replace("\N{MINUS SIGN}", "-"))
     text = "\n".join(" ".join(line.split()) for line in text.splitlines())
     text = _HEADING.split(text)[-1]
@@ -140,6 +146,7 @@ def _correction(
 
 
 def _read(line: str, listing: Listing) -> Lines:
+    """Read one line of a reply, if need be without the mentions' own words."""
     read = _relations_in if listing.kind == "graph" else _place_in
     return read(line, listing.scheme) or read(_without_words(line, listing), listing.scheme)
 
@@ -147,7 +154,7 @@ def _read(line: str, listing: Listing) -> Lines:
 def verdict_on(
     source: str, target: str, lines: Mapping[str, Verdict | Place], listing: Listing
 ) -> Verdict | None:
-    """For two mention ids. None if the replies left the pair out."""
+    """Return the relation that the lines give two mention ids, or None if they give none."""
     first, second = listing.tags[source], listing.tags[target]
     if isinstance(verdict := lines.get(f"{first} {second}"), str):
         return verdict
@@ -156,7 +163,7 @@ def verdict_on(
 
 
 def _relations_in(line: str, scheme: Scheme) -> Lines:
-    """In both directions."""
+    """Return the relation that a line states between two tags, for both directions."""
     if not (found := next(filter(None, _matches(line)), None)):
         return {}
     if _NAMES_THE_SECOND.search(line[: found.start("first")]):
@@ -171,11 +178,15 @@ def _relations_in(line: str, scheme: Scheme) -> Lines:
 
 
 def _matches(line: str) -> Iterator[re.Match[str] | None]:
+    """Try a line against each pattern for a relation, and yield the results."""
     return (pattern.fullmatch(line) for pattern in _RELATION_LINES)
 
 
 def _place_in(line: str, scheme: Scheme) -> Lines:
-    """One number is a moment. Start points are compared as moments."""
+    """Return the start and the end that a line gives a tag.
+
+    One number is a moment. Start points are compared as moments.
+    """
     if not (found := _PLACE_LINE.fullmatch(line)):
         return {}
     lacks_its_end = not found["end"] and not _MOMENT.fullmatch(line, found.end("tag"))
@@ -188,7 +199,7 @@ def _place_in(line: str, scheme: Scheme) -> Lines:
 
 
 def _without_words(line: str, listing: Listing) -> str:
-    """Without each mention's own words, where they stand beside its tag."""
+    """Remove each mention's own words from a line, where they stand beside its tag."""
     for tag in listing.words.keys() & _TAG.findall(line):
         words = re.escape(listing.words[tag].lower())
         beside = rf"\b{tag}\W{{1,4}}{words}(?!\w)[)\"']?|(?<!\w){words}\W{{1,4}}{tag}\b\)?"

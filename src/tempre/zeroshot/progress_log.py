@@ -10,6 +10,8 @@ SECONDS_BETWEEN_LINES = 15
 
 
 class Progress:
+    """Logs how many pairs are done, at what rate, and how long the rest will take."""
+
     def __init__(self, pairs: int, samples: int = 1) -> None:
         self.total, self.unit = pairs * samples, "pairs" if samples == 1 else "samples"
         self._asked = self._replayed = 0
@@ -19,7 +21,10 @@ class Progress:
         self._began = self._shown = time.monotonic()
 
     def advance(self, pairs: int, asked: bool) -> None:
-        """Pairs from the journal count as done, but tell nothing of the rate."""
+        """Count further pairs as done, and log a line if the last one is old enough.
+
+        Pairs from the journal count as done, but tell nothing of the rate.
+        """
         if not asked:
             self._replayed += pairs
             return

@@ -22,7 +22,7 @@ from tempre.zeroshot.strategies import PromptInputs, make_strategy
 from tempre.zeroshot.strategies.strategy_interface import Turn
 
 LONGEST_PASSAGE = 400
-"""Characters in an example."""
+"""The most characters in an example."""
 
 _FEVER, _MONDAY = Mention(6, 11, "e", "event"), Mention(21, 27, "t", "time")
 SAMPLE = Document("sample", "Their fever began on Monday.", (_FEVER, _MONDAY), ())
@@ -35,6 +35,7 @@ def gather(
     base: Path = Path(),
     ids_of: IdsOf = ids_by_content,
 ) -> PromptInputs:
+    """Read a prompt's own template, and choose its examples from the dataset's training notes."""
     examples = []
     if prompt.examples:
         scored, train = (
@@ -47,7 +48,10 @@ def gather(
 
 
 def read_template(prompt: Prompt, base: Path) -> str | None:
-    """Also tries the prompt, so that a fault shows before a model is loaded."""
+    """Return the text of a prompt's own template, or None if it has none.
+
+    It also tries the prompt, so that a fault shows before a model is loaded.
+    """
     template = None
     if path := prompt.template_file(base):
         with opening(path):
@@ -76,7 +80,7 @@ def check_template(prompt: Prompt, template: str | None) -> None:
 def sample_turns(
     prompt: Prompt, prompt_inputs: PromptInputs, scheme: Scheme = "intervals"
 ) -> list[Turn]:
-    """A whole conversation about an invented sentence, were every reply Yes."""
+    """Return a whole conversation about an invented sentence, as if every reply were Yes."""
     strategy = make_strategy(prompt, prompt_inputs, scheme=scheme)
     turns: list[Turn] = []
     (subject,) = strategy.subjects([Pair(_FEVER, _MONDAY)])
@@ -88,7 +92,10 @@ def sample_turns(
 def choose_examples(
     documents: Sequence[Document], prompt: Prompt, language: str, ids_of: IdsOf = ids_by_content
 ) -> list[Document]:
-    """The relations take turns, so that the examples favour none."""
+    """Draw the prompt's examples from these notes, each a short passage with one gold pair.
+
+    The relations take turns, so that the examples favour none.
+    """
 
     def rank(value: object) -> str:
         return digest([prompt.seed, value])
@@ -118,7 +125,7 @@ def write_prompt_inputs(prompt_inputs: PromptInputs, path: Path | str) -> None:
 
 
 def read_prompt_inputs(paths: Sequence[str]) -> PromptInputs:
-    """From the one file of a prompt that has any."""
+    """Read a prompt's stored template and examples. A prompt without any has no file."""
     for stored in map(read_json, paths):
         return PromptInputs(
             stored["template"], [jsonl.as_document(**note) for note in stored["examples"]]
@@ -127,7 +134,7 @@ def read_prompt_inputs(paths: Sequence[str]) -> PromptInputs:
 
 
 def _passages(document: Document, language: str) -> Iterator[Document]:
-    """For each near pair with one gold relation, its sentences."""
+    """Yield the sentences around each near pair with one gold relation, as a small document."""
     spans = list(sentences(document, language))
     for first, second, relations in gold_pairs(document):
         start = max((opening for opening, _ in spans if opening <= first.start), default=0)

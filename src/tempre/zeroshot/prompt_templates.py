@@ -23,7 +23,7 @@ FOLDERS: dict[Scheme, Path] = {
     "intervals": bundle.PROMPTS,
     "start-points": bundle.PROMPTS / "start-points",
 }
-"""Of the files that name relations. The messages around them serve every scheme."""
+"""The folder of each label scheme's questions. The messages around them serve every scheme."""
 
 QUESTIONS = {
     "batchqa": "questions.yaml",
@@ -41,6 +41,8 @@ _OWN = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
 
 
 class Wording:
+    """Renders a prompt's messages and questions from the bundled templates or the user's own."""
+
     def __init__(self, prompt: Prompt, template: str | None, scheme: Scheme) -> None:
         questions, message, *_ = _files(prompt, scheme)
         self._place = prompt.template or ("the template" if template else message.name)
@@ -60,20 +62,25 @@ class Wording:
         self.preamble = _bundled(FOLDERS[scheme] / PREAMBLE)
 
     def question(self, name: str, first: str, second: str) -> str:
+        """Render the question or statement of this name about two mentions."""
         return _worded(self._questions[name], first, second)
 
     def message(self, **values: object) -> str:
+        """Render the message of one turn."""
         with _faults(self._place):
             return self._message.render(values).rstrip()
 
 
 def digest_templates(prompt: Prompt, scheme: Scheme = "intervals") -> str:
-    """Of the bundled ones that it uses."""
+    """Hash the bundled templates that this prompt uses."""
     return digest_files(_files(prompt, scheme))
 
 
 def _check_names(prompt: Prompt, name: str, is_named: list[bool]) -> None:
-    """The statements of a choice stand under its question, and may refer to it."""
+    """Refuse a user's question that lacks the mentions, or names them where it cannot.
+
+    The statements of a choice stand under its question, and may refer to it.
+    """
     if name in (WHICH, WORD) or prompt.strategy in ("batchqa", "cot"):
         if not all(is_named):
             raise TempreError(f"the question '{name}' needs {{{{ first }}}} and {{{{ second }}}}")
@@ -85,23 +92,27 @@ def _check_names(prompt: Prompt, name: str, is_named: list[bool]) -> None:
 
 
 def _files(prompt: Prompt, scheme: Scheme) -> list[Path]:
+    """Return the bundled files of a prompt: its questions, its message and any preamble."""
     questions = QUESTIONS[prompt.strategy]
     preamble = [FOLDERS[scheme] / PREAMBLE] if prompt.instructions or prompt.examples else []
     return [FOLDERS[scheme] / questions, bundle.PROMPTS / f"{prompt.strategy}.jinja", *preamble]
 
 
 def _bundled(path: Path) -> Template:
+    """Compile one of the bundled templates."""
     return _BUNDLED.from_string(path.read_text(encoding="utf-8"))
 
 
 # Every turn renders the earlier ones again, so the pairs under way are remembered.
 @lru_cache(maxsize=8192)
 def _worded(question: Template, first: str, second: str) -> str:
+    """Render a question about two mentions, with a cache."""
     return question.render(first=first, second=second)
 
 
 @contextmanager
 def _faults(place: str) -> Iterator[None]:
+    """Turn any error of a template into one that names the template and the line."""
     try:
         yield
     except TemplateSyntaxError as error:

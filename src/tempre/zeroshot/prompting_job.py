@@ -53,12 +53,14 @@ class LoadedModel:
         self._running = ExitStack()
 
     def backend(self, load: Callable[[], Backend]) -> Backend:
+        """Return the model inside the job, and load it at the first call."""
         if self._backend is None:
             with self._opening():
                 self._backend = load()
         return self._backend
 
     def server(self, start: Callable[[], AbstractContextManager[Server]]) -> Server:
+        """Return the model's server, ready for requests, and start it at the first call."""
         if self._server is None:
             with self._opening():
                 self._server = self._running.enter_context(start())
@@ -73,6 +75,7 @@ class LoadedModel:
 
     @contextmanager
     def _opening(self) -> Iterator[None]:
+        """Remember a failure to open the model, and raise it again at each later try."""
         if self.fault:
             raise self.fault
         try:
@@ -84,6 +87,8 @@ class LoadedModel:
 
 @dataclass
 class Asking:
+    """The work of asking one model one prompt about the notes of one shard."""
+
     shard: Shard
     name: str
     model: Model
@@ -96,7 +101,7 @@ class Asking:
     """Where the run's command was typed."""
     prompt_inputs: PromptInputs | None = None
     strategy: Strategy | None = None
-    """In place of the one that the prompt names."""
+    """A strategy to use in place of the one that the prompt names."""
     loaded: LoadedModel | None = None
     """The model, if other prompts share it. Whoever gives it also closes it."""
 
@@ -118,6 +123,7 @@ class Asking:
         self._origin = Origin(self.journals, self.model, self.threads)
 
     def transcripts(self) -> list[Transcript]:
+        """Return all finished conversations, and ask the model only for what the journal lacks."""
         with self._alone(), nullcontext() if self.loaded else closing(self._loaded):
             transcripts = self._from_server() if self.model.is_served else self._in_the_job()
         self._progress.finish()
@@ -133,7 +139,7 @@ class Asking:
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
-        """Waits for any job that asks the same, so that the journal then has its replies."""
+        """Hold a lock against any job that asks the same, so that no reply is paid for twice."""
         identity = self._identity
         locks = self.journals / "locks"
         holder = f"another job is asking '{self.name}'"
@@ -152,6 +158,7 @@ class Asking:
                 yield
 
     def _in_the_job(self) -> list[Transcript]:
+        """Finish all conversations with a model that is loaded in this process."""
         settings = self.model, self.weights, self.threads
 
         @cache
@@ -176,6 +183,7 @@ class Asking:
         ]
 
     def _from_server(self) -> list[Transcript]:
+        """Finish all conversations with a server or an API, directly or in batches."""
         if not self.model.has_weights:
             self._finish_earlier_batches()
         file = self.journals / "served" / f"{digest(self._identity)[:20]}.json"
@@ -214,7 +222,11 @@ class Asking:
         return [dialogue.transcript(sample) for dialogue, _, sample in work]
 
     def _finish_earlier_batches(self) -> None:
-        """Also without `batch`, and of other prompts: they are paid for, and hold notes."""
+        """Collect the batches that earlier jobs left open with this provider.
+
+        That includes other prompts' and happens without `batch` too, as they are paid for and hold
+        notes.
+        """
         for record in open_records(self.journals):
             if self._owner.may_collect(record.owner):
                 with self._batches() as batches:
@@ -222,6 +234,7 @@ class Asking:
 
     @contextmanager
     def _batches(self) -> Iterator["Batches"]:
+        """Open the provider's batch API, whose replies go into the journal."""
         from tempre.backends.openai.batch_api import BatchApi
         from tempre.backends.openai.batches import Batches
 
@@ -232,12 +245,14 @@ class Asking:
 
     @property
     def _owner(self) -> Owner:
+        """Return what marks an open batch as this model's."""
         return Owner(name=self.name, identity=digest(self._identity), url=endpoint(self.model).url)
 
     def _journal(self, note: str, decoding: Decoding) -> Journal:
         return Journal(self.journals, self._identity, decoding, note, self._origin, self._faults)
 
     def _begin(self) -> None:
+        """Record the job and start its clocks, once the model is ready."""
         self._origin.begin()
         self._progress.restart_clock()
 
@@ -246,7 +261,10 @@ class Asking:
             self._first_replies.stop_if_hopeless()
 
     def _judge(self, failures: Counter[str]) -> None:
-        """A job with faults that may pass fails, so that the next run takes them up."""
+        """Log the failed requests, and raise an error if there are more than `max_failures`.
+
+        A job with faults that may pass fails, so that the next run takes them up.
+        """
         if complaint := self._first_replies.complaint:
             log.warning(complaint)
         for failure, count in failures.items():

@@ -26,6 +26,7 @@ SHORT = 16
 def describe(
     model: Model, weights: Weights, prompt: Prompt, corpus: Path, prompt_inputs: Sequence[str] = ()
 ) -> dict[str, object]:
+    """Return the model, revision, prompt and corpus behind a system's replies."""
     is_api = not model.has_weights
     return {
         "backend": model.backend,
@@ -45,6 +46,7 @@ def describe(
 
 
 def _adapter(weights: Weights) -> str | None:
+    """Return the name and the digest of the model's adapter, if it has one."""
     if not (adapter := weights.adapter):
         return None
     name = adapter.source if adapter.commit else Path(adapter.source).name
@@ -52,7 +54,7 @@ def _adapter(weights: Weights) -> str | None:
 
 
 def _temperature(model: Model, prompt: Prompt) -> object:
-    """None where the requests have none, so that the server's default holds."""
+    """Return the requests' temperature, or None if they leave it to the server."""
     fields = model.request_options
     if model.is_served and model.thinking_budget:
         fields = provider_of(model).thinking(model.thinking_budget) | fields
@@ -62,6 +64,7 @@ def _temperature(model: Model, prompt: Prompt) -> object:
 def digest_prompt(
     prompt: Prompt, prompt_inputs: Sequence[str], scheme: Scheme = "intervals"
 ) -> str:
+    """Hash all that makes a prompt's messages: its templates, its keys and its examples."""
     keys = prompt.model_dump(exclude_defaults=True, exclude={"template"})
     return digest([digest_templates(prompt, scheme), keys, *map(read_json, prompt_inputs)])[:SHORT]
 
@@ -73,7 +76,10 @@ def digest_documents(file: Path | str) -> str:
 def account(
     transcripts: Sequence[Transcript], model: Model, journals: Path, is_two_way: bool = False
 ) -> dict[str, object]:
-    """A reply that serves several pairs counts once, as it was paid for once."""
+    """Add up the tokens, the time and the cost of a system's replies.
+
+    A reply that serves several pairs counts once, as it was paid for once.
+    """
     exchanges = [exchange for transcript in transcripts for exchange in transcript.exchanges]
     received = [exchange.reply for exchange in exchanges if exchange.reply.stop != "failed"]
     replies = list({reply.id or index: reply for index, reply in enumerate(received)}.values())
@@ -108,6 +114,7 @@ def account(
 
 
 def _template_dates(jobs: Sequence[Mapping[str, Any]]) -> str | None:
+    """List the dates that the chat template was given in these jobs, if it got any."""
     dates = [job.get("template_date") for job in jobs]
     return _listed(date or UNKNOWN for date in dates) if any(dates) else None
 
@@ -127,7 +134,10 @@ def _count_answered(transcripts: Sequence[Transcript], is_two_way: bool) -> int:
 
 
 def _per_pair(replies: Sequence[Reply], pairs: int, is_served: bool) -> dict[str, float]:
-    """The tokens in and out, and those that no cache held. A reply may lack the latter count."""
+    """Return the billed tokens for each pair, and the computed ones if they were counted.
+
+    A reply may lack the latter count.
+    """
     billed = sum(reply.prompt_tokens + reply.reply_tokens for reply in replies)
     counts = {"tokens_per_pair": billed}
     if is_served:
@@ -138,11 +148,12 @@ def _per_pair(replies: Sequence[Reply], pairs: int, is_served: bool) -> dict[str
 
 
 def _cached_share(tokens: Mapping[str, int]) -> float | None:
+    """Return the share of the prompt tokens that a server took from its cache."""
     return tokens["cached_tokens"] / tokens["prompt_tokens"] if tokens["prompt_tokens"] else None
 
 
 def _thinking(paid: Sequence[Reply], received: Sequence[Reply], pairs: int) -> dict[str, float]:
-    """Nothing if any reply was stored without a count."""
+    """Return the reasoning tokens in all and for each pair, unless any reply lacks a count."""
     if not paid or any(reply.thinking_tokens is None for reply in paid):
         return {}
     return {
@@ -152,8 +163,10 @@ def _thinking(paid: Sequence[Reply], received: Sequence[Reply], pairs: int) -> d
 
 
 def _served(names: Iterable[str | None]) -> str | None:
+    """List the distinct names that servers gave their model, without any folders."""
     return _listed(without_folders(name) for name in names if name)
 
 
 def _listed(values: Iterable[str]) -> str | None:
+    """Join the distinct values with semicolons, or return None if there is none."""
     return "; ".join(sorted(set(values))) or None

@@ -32,7 +32,7 @@ class Exchange:
 
 @dataclass(frozen=True)
 class Transcript:
-    """Ends early if a request failed."""
+    """The stored questions and replies of one conversation, up to any failed request."""
 
     document: str
     pairs: list[tuple[str, str]]
@@ -70,6 +70,7 @@ def read_replies(paths: Iterable[Path | str]) -> list[Transcript]:
 
 
 def _transcript(record: dict[str, Any]) -> Transcript:
+    """Build a transcript from one line of a file of replies."""
     pairs = record["pairs"]
     exchanges = [
         Exchange(

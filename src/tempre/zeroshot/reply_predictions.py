@@ -61,7 +61,7 @@ def count_answers(
     markers: Markers | None = None,
     scheme: Scheme = "intervals",
 ) -> dict[str, int]:
-    """The answers of all pairs by kind, and the replies that did not end by themselves.
+    """Count the answers of all pairs by kind, and the replies that did not end by themselves.
 
     A vote's samples count one by one, since its result hides those without an answer.
     """
@@ -89,6 +89,7 @@ def count_answers(
 
 
 def _decide(samples: Sequence[dict[str, Read]], opening: Exchange) -> dict[str, Read]:
+    """Return a pair's answers, which are those of its only sample or of a vote among several."""
     if len(samples) == 1:
         return samples[0]
     return vote(samples, opening.is_choice, offers_vague=opening.listing is not None)
@@ -120,6 +121,7 @@ def _probability_of_vague(
 def _row(
     pair: Sequence[str], samples: Sequence[dict[str, Read]], opening: Exchange, scheme: Scheme
 ) -> dict[str, object]:
+    """Return a pair's row of the prediction table, from the answers of its samples."""
     row: dict[str, object] = dict(zip(PAIR, pair, strict=True))
     read, relations = _decide(samples, opening), SCHEME_RELATIONS[scheme]
     row[P_VAGUE] = _probability_of_vague(samples, opening, relations)

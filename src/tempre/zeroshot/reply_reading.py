@@ -16,7 +16,7 @@ from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.yes_no_answers import Answer, parse_answers
 
 LEAST_PROBABILITY = 1e-4
-"""Of all choices together. Below it the model is about to write something else."""
+"""If all choices together are less likely, the model is about to write something else."""
 IMPROBABLE = (
     f"the choices together have a probability below {LEAST_PROBABILITY:g}, so the model begins "
     "its reply with something else, such as reasoning; give it a 'thinking_budget', use "
@@ -25,15 +25,17 @@ IMPROBABLE = (
 
 
 class Read(NamedTuple):
+    """The answer to one question, as it was read from a reply."""
+
     answer: Answer
     probability: float | None = None
-    """Of Yes against No, or of a statement's letter among all."""
+    """The probability of Yes against No, or of a statement's letter or word among all."""
 
 
 def read_exchange(
     exchange: Exchange, reasoning: Reasoning, begins_in_reasoning: bool = False
 ) -> dict[str, Read]:
-    """For each question by name. Empty if no reply came."""
+    """Return the answer to each question of a turn by its name, or nothing if no reply came."""
     asked, reply = exchange.questions, exchange.reply
     questions = {name: text for name, text in asked.items() if name not in (WHICH, WORD)}
     if reply.stop == "failed":
@@ -57,6 +59,7 @@ def read_exchange(
 def read_listing(
     exchange: Exchange, reasoning: Reasoning, begins_in_reasoning: bool = False
 ) -> Lines:
+    """Return what the finished lines of a reply say about the pairs or mentions."""
     reply = exchange.reply
     if not exchange.listing or reasoning.was_cut_off(reply, begins_in_reasoning):
         return {}
@@ -66,7 +69,10 @@ def read_listing(
 def read_transcript(
     transcript: Transcript, reasoning: Reasoning, begins_in_reasoning: bool = False
 ) -> list[dict[str, Read]]:
-    """For each of its pairs, the answers by name. One is missing where no reply came."""
+    """Return the answers of a conversation by question, for each of its pairs.
+
+    One is missing where no reply came.
+    """
     exchanges = transcript.exchanges
     listing = exchanges[0].listing
     if not listing:
@@ -96,14 +102,17 @@ def read_transcript(
 
 
 def count_failed(transcript: Transcript, reasoning: Reasoning) -> int:
-    """The pairs that its failed request leaves open. Earlier replies may have settled others."""
+    """Count the pairs that a conversation's failed request leaves without an answer.
+
+    Earlier replies may have settled others.
+    """
     if not transcript.exchanges[0].listing:
         return len(transcript.pairs)
     return sum(not answers for answers in read_transcript(transcript, reasoning))
 
 
 def are_answered(exchange: Exchange, reasoning: Reasoning) -> list[bool]:
-    """For each question or line that was asked for, whether its answer can be read."""
+    """Tell for each question or line that a turn asked for whether its answer can be read."""
     if exchange.listing:
         lines = read_listing(exchange, reasoning)
         return [asked in lines for asked in exchange.listing.asked]
@@ -112,6 +121,7 @@ def are_answered(exchange: Exchange, reasoning: Reasoning) -> list[bool]:
 
 
 def has_improbable_answer(reply: Reply) -> bool:
+    """Tell whether the model gave all choices of a scored question hardly any probability."""
     return reply.stop == "end" and any(map(_is_improbable, reply.logprobs or []))
 
 
@@ -120,6 +130,7 @@ def _is_improbable(scores: Sequence[float]) -> bool:
 
 
 def _scored_answer(scores: Sequence[float]) -> Read:
+    """Return Yes or No, with the probability of Yes, from the two log probabilities."""
     if _is_improbable(scores):
         return Read(Answer.UNPARSED)
     yes, no = scores
@@ -127,6 +138,7 @@ def _scored_answer(scores: Sequence[float]) -> Read:
 
 
 def _scored_choice(scores: Sequence[float], count: int) -> list[Read]:
+    """Return Yes for the likeliest choice and No for the others, with their probabilities."""
     if _is_improbable(scores):
         return [Read(Answer.UNPARSED)] * count
     chances = np.exp(scores - np.logaddexp.reduce(scores))

@@ -38,6 +38,7 @@ class _Queue:
         self._read: deque[tuple[_Note, Dialogue]] = deque()
 
     def next_note(self) -> _Note | None:
+        """Return the note of the next waiting conversation, or None if none waits."""
         if not self._read:
             self._read.extend(islice(self._entries, 1))
         return self._read[0][0] if self._read else None
@@ -140,6 +141,7 @@ def _some_replies(
     decoding: Decoding,
     upcoming: Iterator[Conversation],
 ) -> dict[Conversation, Reply]:
+    """Ask the backend, and return at least one of the replies to these conversations."""
     if isinstance(backend, Interleaving):
         return backend.advance(conversations, decoding, upcoming)
     return dict(zip(conversations, backend.answer(conversations, decoding), strict=True))

@@ -22,11 +22,15 @@ def ask_server(
     before_request: Callable[[], None] = lambda: None,
     before_storing: Callable[[Reply], None] = lambda reply: None,
 ) -> None:
-    """However it ends, the replies that were under way are in the journal."""
+    """Finish all waiting conversations with a server, from many threads.
+
+    However it ends, the replies that were under way are in the journal.
+    """
     asking: WeakValueDictionary[Conversation, threading.Semaphore] = WeakValueDictionary()
     guard = threading.Lock()
 
     def finish(dialogue: Dialogue, journal: Journal) -> None:
+        """Ask turn after turn of one conversation, until it is over."""
         while asked := dialogue.pending():
             with guard:
                 turn = asking.setdefault(asked, threading.Semaphore())
@@ -40,7 +44,7 @@ def ask_server(
             dialogue.record(reply)
 
     def work(task: tuple[Dialogue, Journal]) -> int:
-        """The pairs that it finished."""
+        """Finish one conversation, and return its number of pairs, or 0 if the job is stopping."""
         with suppress(Stopped):
             try:
                 finish(*task)

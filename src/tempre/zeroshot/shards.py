@@ -19,7 +19,10 @@ def split(
     count: int,
     prompt_inputs: PromptInputs | None = None,
 ) -> list[Shard]:
-    """The document with the most tokens goes to the shard with the fewest, and so on."""
+    """Divide the documents and their asked pairs into shards of about equal work.
+
+    The document with the most tokens goes to the shard with the fewest, and so on.
+    """
     strategy = make_strategy(prompt, prompt_inputs, scheme=scheme_of_corpus(documents))
     shards: list[Shard] = [[] for _ in range(count)]
     totals = [0] * count
@@ -34,7 +37,7 @@ def split(
 
 
 def _size(document: Document, pairs: Sequence[Pair], strategy: Strategy) -> int:
-    """The tokens to compute: the note's once, and each conversation's own.
+    """Estimate the tokens to compute for a note, which are its own once and each conversation's.
 
     They are counted by their characters, so that all jobs agree without a tokenizer.
     """

@@ -13,7 +13,9 @@ _ROUND = {"braces": str.maketrans("{}", "()"), "numbered": str.maketrans("[]", "
 
 
 class Shown:
-    """All mentions are marked at once, so that every pair still shares the note.
+    """A note's text with its mentions marked, and the names by which questions call them.
+
+    All mentions are marked at once, so that every pair still shares the note.
 
     `braces` take the fewest tokens: `{fever}`, with a number only for words that several have.
     `numbered` gives each its place in the note, as in `[fever #2]`. The note's own braces or
@@ -42,13 +44,15 @@ class Shown:
 
     @cached_property
     def control_tokens(self) -> frozenset[str]:
-        """Those that the note itself holds."""
+        """Return the chat control tokens that the note itself holds."""
         return frozenset(CONTROL_TOKEN.findall(self.document.text))
 
     def tag(self, mention: Mention) -> str:
+        """Return a marked mention's tag, such as `e2`."""
         return self._tags[mention]
 
     def words(self, mention: Mention) -> str:
+        """Return a mention's words on one line, with any markup in them made plain text."""
         words = " ".join(self.document.surface(mention).split()).translate(self._round)
         return as_text(plain(words) if self._tags or self._numbers else words)
 
@@ -60,7 +64,10 @@ class Shown:
         return f"[{name}]" if self._marks == "numbered" else name
 
     def _number_repeated_words(self) -> dict[Mention, str]:
-        """No two mentions get the same name, even if the note itself has a `fever #2`."""
+        """Return a suffix such as ` #2` for each mention whose words occur more than once.
+
+        No two mentions get the same name, even if the note itself has a `fever #2`.
+        """
         words = {mention: self.words(mention).lower() for mention in self.document.mentions}
         counts, used = Counter(words.values()), Counter[str]()
         numbers = dict.fromkeys(words, "")

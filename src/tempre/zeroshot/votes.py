@@ -12,10 +12,10 @@ VOTES = (Answer.YES, Answer.NO, Answer.UNCERTAIN)
 def vote(
     samples: Sequence[Mapping[str, Read]], is_choice: bool, offers_vague: bool = False
 ) -> dict[str, Read]:
-    """The commonest answer, and the share of all samples that said Yes.
+    """Return the most frequent answer to each question, with the share of samples that said Yes.
 
-    A sample that is unparsed or failed has no vote. In a tie the earliest sample decides, which
-    is a draw among the tied answers that favours no relation.
+    A sample that is unparsed or failed has no vote. In a tie the earliest sample decides, which is
+    a draw among the tied answers that favours no relation.
     """
     said: dict[str, list[Answer]] = {}
     chosen = []
@@ -38,5 +38,6 @@ def vote(
 
 
 def _commonest(answers: Sequence[Answer]) -> Answer:
+    """Return the most frequent answer that can be read, or `unparsed` if there is none."""
     votes = Counter(answer for answer in answers if answer in VOTES)
     return votes.most_common(1)[0][0] if votes else Answer.UNPARSED

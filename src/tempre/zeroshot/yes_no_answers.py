@@ -15,6 +15,8 @@ from tempre.zeroshot.self_corrections import AMENDMENT, FILLER, LEAD, RETRACTION
 
 
 class Answer(StrEnum):
+    """What a reply says to one question, or why it says nothing."""
+
     YES = "yes"
     NO = "no"
     UNCERTAIN = "uncertain"
@@ -81,7 +83,7 @@ _WITHOUT_THE_WORD = re.compile(
 def parse_answers(
     reply: str, questions: Sequence[str], reasoning: Reasoning = KNOWN_REASONING
 ) -> list[Answer]:
-    """One answer for each question, `unparsed` wherever the reply does not settle it."""
+    """Return an answer for each question, which is `unparsed` unless the reply settles it."""
     text = normalise(reasoning.answer(reply).lower())
     text = _mark_echoes(text, questions)
     answered, check = split_off_check(text)
@@ -103,6 +105,7 @@ def _only_confirms(check: str, answered: str) -> bool:
 
 
 def _as_label(named: re.Match[str]) -> str:
+    """Turn a reference such as "the second one" into the label `2. `."""
     name = next(filter(None, named.groups()))
     return f"{_ORDINALS.index(name) + 1 if name in _ORDINALS else name}. "
 
@@ -129,7 +132,10 @@ def _with_afterthoughts(text: str, count: int) -> list[Answer]:
 
 
 def _revised(answers: list[Answer], revision: str) -> list[Answer]:
-    """A correction that does not tell which answer it means leaves them all in doubt."""
+    """Apply a later correction to a list of answers.
+
+    A correction that does not tell which answer it means leaves them all in doubt.
+    """
     count, label = len(answers), _LABEL.search(revision)
     if not label or _stated(revision[: label.start()]):
         is_a_new_list = len(_stated(revision)) == count
@@ -142,6 +148,7 @@ def _revised(answers: list[Answer], revision: str) -> list[Answer]:
 
 
 def _several(text: str, count: int) -> list[Answer]:
+    """Read `count` answers from a text, by their numbers if they have any, or else by position."""
     numbers, parts = _labelled_parts(text)
     head = _LABEL.split(text)[0]
     if not any(map(_verdicts, parts)):
@@ -153,6 +160,7 @@ def _several(text: str, count: int) -> list[Answer]:
 
 
 def normalise(text: str) -> str:
+    """Remove markup, quotes, empty lines and repeated spaces from a text."""
     lines = _MARKUP.sub("", text.replace("\0", "")).splitlines()
     return "\n".join(" ".join(line.split()) for line in lines if line.strip())
 
@@ -168,6 +176,7 @@ def _mark_echoes(text: str, questions: Sequence[str]) -> str:
 
 
 def _labelled_parts(text: str) -> tuple[list[int], list[str]]:
+    """Split a text at its question numbers, and return the numbers and the text after each."""
     labels = list(_LABEL.finditer(text))
     ends = [label.start() for label in labels[1:]] + [len(text)]
     numbers = [int(next(filter(None, label.groups()))) for label in labels]
@@ -175,6 +184,7 @@ def _labelled_parts(text: str) -> tuple[list[int], list[str]]:
 
 
 def _by_label(numbers: list[int], parts: list[str], count: int) -> list[Answer]:
+    """Return the answer to each question, from the parts of a reply that bear its number."""
     *earlier, last = parts
     all_listed = len(set(numbers)) == count and not "".join(earlier).strip(" :\n")
     if all_listed or (len(_stated(last)) > 1 and not any(map(_verdicts, earlier))):
@@ -200,6 +210,7 @@ def _by_label(numbers: list[int], parts: list[str], count: int) -> list[Answer]:
 
 
 def _by_position(text: str, count: int) -> list[Answer]:
+    """Return `count` answers from a text without numbers, in the order in which they stand."""
     if (corrected := _corrected_lines(text, count)) is None:
         return [Answer.UNPARSED] * count
     text = corrected
@@ -263,23 +274,25 @@ def _is_contradicted(text: str) -> bool:
 
 
 def _without_filler(text: str) -> str:
+    """Remove words such as "I think" or "hmm" from the start of a text."""
     return _FILLER.sub("", text, count=1).lstrip()
 
 
 def _single(text: str) -> Answer:
-    """A stated conclusion, or else the verdict, provided that the text does not contradict it."""
+    """Read one answer from a text: its conclusion, or else the verdict that nothing contradicts."""
     verdicts = _verdicts(text)
     firm: list[Answer] = [verdict for verdict in verdicts if verdict is not Answer.UNCERTAIN]
     return _conclusion(text) or _agreed(firm or verdicts)
 
 
 def _conclusion(text: str) -> Answer | None:
+    """Return the last Yes or No that follows "answer is", if there is one."""
     stated = _CONCLUSION.findall(text.replace("\n", " . "))
     return Answer(stated[-1]) if stated else None
 
 
 def _stated(text: str) -> list[Answer]:
-    """Yes, No and words of doubt, where they stand as an answer."""
+    """Return each Yes, No and word of doubt that stands in a text as an answer."""
     answers = []
     for line in text.split("\n"):
         for match in _VERDICT.finditer(line.strip()):
@@ -288,7 +301,7 @@ def _stated(text: str) -> list[Answer]:
 
 
 def _verdicts(text: str) -> list[Answer]:
-    """Also counts a line that states no answer but voices doubt somewhere."""
+    """Return the stated answers, with `uncertain` for a line that has none but voices doubt."""
     answers = []
     for line in text.split("\n"):
         answers += _stated(line) or ([Answer.UNCERTAIN] if re.search(DOUBT, line) else [])
@@ -296,4 +309,5 @@ def _verdicts(text: str) -> list[Answer]:
 
 
 def _agreed(answers: list[Answer]) -> Answer:
+    """Return the answer that all of these give, or `unparsed` if they differ."""
     return answers[0] if len(set(answers)) == 1 else Answer.UNPARSED

@@ -83,7 +83,7 @@ def _scores(
     """Yield the rows that have a score and became a link."""
     links = set(document.links)
     for row, (type, (source, target), _) in zip(rows, standoff.ties, strict=True):
-        if row.score and names.knows(type):
+        if row.score and names.knows(type) and not names.ignores(type):
             link = Link(source, target, names.relation(type))
             if link in links:
                 yield ScoredLink(link, row.place, row.score)

@@ -7,7 +7,10 @@ from tempre.errors import TempreError
 
 
 def solve(programme: Programme, solver: Solver, budget: Budget, seed: int) -> Outcome:
-    """Gurobi is used only by name, since it breaks ties in its own way and few can run it."""
+    """Solve the ILP with CP-SAT, or with Gurobi if it is named.
+
+    Gurobi is used only by name, since it breaks ties in its own way and few can run it.
+    """
     if solver == "gurobi":
         return _gurobi(programme, budget, seed)
     from tempre.enforce.solvers import cp_sat
@@ -16,6 +19,7 @@ def solve(programme: Programme, solver: Solver, budget: Budget, seed: int) -> Ou
 
 
 def _gurobi(programme: Programme, budget: Budget, seed: int) -> Outcome:
+    """Solve the ILP with Gurobi, or say how to install it."""
     try:
         from tempre.enforce.solvers.gurobi import solve
     except ImportError:

@@ -9,6 +9,7 @@ from tempre.enforce.solvers.solver_interface import Budget, Outcome, Stop
 
 
 def solve(programme: Programme, budget: Budget, seed: int) -> Outcome:
+    """Solve the ILP with CP-SAT on one thread, within the budget."""
     model = cp_model.CpModel()
     binaries = [model.new_bool_var("") for _ in range(programme.size)]
     # The model's own format writes a negation as ~n too, and is much quicker to fill.

@@ -19,6 +19,7 @@ STOPS: dict[int, Stop] = {
 
 
 def solve(programme: Programme, budget: Budget, seed: int) -> Outcome:
+    """Solve the ILP with Gurobi on one thread, within the budget."""
     with _environment() as environment, gp.Model(env=environment) as model:
         _check_size(environment, max(programme.size, len(programme.one_of) + len(programme.any_of)))
         overruled = set(programme.overruled)
@@ -60,6 +61,7 @@ def _check_size(environment: gp.Env, size: int) -> None:
 
 @contextmanager
 def _environment() -> Iterator[gp.Env]:
+    """Open a silent Gurobi environment, and turn its errors into tempre's."""
     try:
         with gp.Env(params={"OutputFlag": 0}) as environment:
             yield environment

@@ -13,7 +13,7 @@ from tempre.report.demo_notice import DEMO_NOTICE
 
 
 def write_system(cases: Cases, documents: Sequence[Document], folder: Path) -> None:
-    """A file for each note, and an index with their counts."""
+    """Write one system's data for the error browser, with a file for each note and an index."""
     folder.mkdir(parents=True, exist_ok=True)
     index = []
     for number, document in enumerate(documents):
@@ -27,6 +27,7 @@ def write_system(cases: Cases, documents: Sequence[Document], folder: Path) -> N
 
 
 def write_page(dataset: str, systems: Sequence[str], path: Path, is_demo: bool = False) -> None:
+    """Write the error browser's page for a dataset and its systems."""
     templates = Environment(
         loader=PackageLoader("tempre.report.browser", "."),
         autoescape=True,
@@ -47,4 +48,5 @@ def write_link_style(dataset: str, path: Path) -> None:
 
 
 def _write(value: object, path: Path) -> None:
+    """Write a value as a script that hands it to the page."""
     path.write_text(f"document.currentScript.give(JSON.parse({json.dumps(json.dumps(value))}));\n")

@@ -22,10 +22,12 @@ from tempre.zeroshot.yes_no_answers import Answer
 Record = dict[str, Any]
 
 MOST_TRIANGLES = 5
-"""Shown for a pair. All are counted."""
+"""The most broken triangles that are shown for a pair. All of them are counted."""
 
 
 class Kind(NamedTuple):
+    """A kind of case by which the error browser filters the pairs."""
+
     title: str
     meaning: str
 
@@ -51,7 +53,10 @@ KINDS = {
 
 
 class Cases:
-    """A file of predictions has no `strategy` and no `transcripts`."""
+    """Collects each pair of one system with its gold labels, answers, prompts and replies.
+
+    A file of predictions has no `strategy` and no `transcripts`.
+    """
 
     def __init__(
         self,
@@ -72,7 +77,10 @@ class Cases:
         )
 
     def of(self, document: Document) -> Record:
-        """A conversation about many pairs is kept once, as is the `opening` that all share."""
+        """Return all that the error browser shows about one note.
+
+        A conversation about many pairs is kept once, as is the `opening` that all share.
+        """
         mentions = {mention.id: mention for mention in document.mentions}
         rows: Any = self._rows.get(document.id, [])
         table = self._table.iloc[rows]
@@ -105,13 +113,14 @@ class Cases:
         }
 
     def _labels(self) -> dict[str, str]:
-        """The label that each relation is scored as."""
+        """Return the coarse label that each relation is scored as."""
         return {
             spell(name, self._scheme): spell(reading.coarse, self._scheme)
             for name, reading in READINGS.items()
         }
 
     def _case(self, number: int, row: Mapping[Any, Any]) -> Record:
+        """Return one pair's gold labels, prediction, answers, kinds of error and triangles."""
         gold = [] if isinstance(row["gold"], float) else [*row["gold"]]
         said = [*row["relations"]]
         answers = self._answers(row)
@@ -131,7 +140,7 @@ class Cases:
         }
 
     def _answers(self, row: Mapping[Any, Any]) -> dict[str, tuple[str, float | None]]:
-        """For each relation that was asked about, the answer and the relation's probability."""
+        """Return the answer and the probability of each relation that a pair was asked about."""
         answers = {}
         for relation in Relation:
             answer, probability = row[ANSWERS[relation]], row[PROBABILITIES[relation]]
@@ -143,6 +152,7 @@ class Cases:
     def _turns(
         self, document: Document, mentions: Mapping[str, Mention], transcript: Transcript
     ) -> Iterator[Record]:
+        """Yield each turn of a stored conversation, with its message rendered again."""
         assert self._strategy
         pairs = [Pair(mentions[source], mentions[target]) for source, target in transcript.pairs]
         subject = Group(tuple(pairs)) if transcript.exchanges[0].listing else pairs[0]
@@ -155,7 +165,7 @@ class Cases:
 
 
 def _take_opening(conversations: Sequence[Sequence[Record]]) -> str:
-    """Removes from the first messages what they all begin with, and returns it."""
+    """Remove the prefix that all first messages share from them, and return it."""
     first_turns = [turns[0] for turns in conversations]
     opening: str = commonprefix([turn["message"] for turn in first_turns])  # noqa: RUF071
     for turn in first_turns:
@@ -164,6 +174,7 @@ def _take_opening(conversations: Sequence[Sequence[Record]]) -> str:
 
 
 def _verdict(gold: Sequence[str], said: Sequence[str]) -> list[str]:
+    """Return the kinds of case that a prediction falls under, such as `right` or `wrong`."""
     labels = frozenset(READINGS[name].coarse for name in gold)
     predicted = frozenset(READINGS[name].coarse for name in said)
     if not labels:
@@ -176,7 +187,7 @@ def _verdict(gold: Sequence[str], said: Sequence[str]) -> list[str]:
 
 
 def _broken_triangles(links: Links, rows: int, scheme: Scheme) -> tuple[Any, dict[int, list[Any]]]:
-    """For each row, the number of its broken triangles, and the sides of the first few."""
+    """Return each row's number of broken triangles, and the sides of the first few."""
     ends = (links.names(links.source), links.names(links.target), links.masks)
     names = []
     for relations in SETS:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from tempre.report.figures.figure_style import BLUE, GREEN, GREY, ORANGE, PURPLE
 
 WIDTH = 3.8
-"""In inches. At a column's 3 inches, the smallest text has more than 6 points."""
+"""The width in inches. Scaled to a column's 3 inches, the smallest text has over 6 points."""
 SMALL = 8
 LINE = 0.135
 """The inches that a line of small text takes."""
@@ -93,14 +93,16 @@ def finished(figure: Figure, remark: str = "", colour: str = "black") -> Figure:
 
 
 def empty(message: str) -> Figure:
+    """Return a chart that holds only a message on why there is nothing to draw."""
     return finished(Figure(figsize=(WIDTH, 0.2)), message, GREY)
 
 
 def best_baseline(rows: pd.DataFrame) -> Mapping[Any, Any]:
-    """Return its row of a ranking."""
+    """Return the row of the best baseline in a ranking."""
     return rows[rows["floor"]].to_dict("records")[0]
 
 
 def span(bin: Mapping[Any, int]) -> str:
+    """Write the range of distances in a bin, such as `12–40`."""
     low, high = bin["min_distance"], bin["max_distance"]
     return str(low) if low == high else f"{low}–{high}"

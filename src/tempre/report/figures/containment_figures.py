@@ -8,6 +8,7 @@ from tempre.report.figures.figure_style import BLUE, GREEN, GREY, ORANGE
 
 
 def plot_chunk_size(scores: pd.DataFrame, chunks: pd.DataFrame, tuning: pd.DataFrame) -> Figure:
+    """Draw each CONTAINS system's F1 by chunk size, beside the oracle's and the links in reach."""
     figure, systems = Figure(), chunks["system"].unique().tolist()
     for system, axes in zip(systems, charts.panels(figure, systems), strict=True):
         sizes, trials, final = (t[t["system"] == system] for t in (chunks, tuning, scores))
@@ -27,6 +28,7 @@ def plot_chunk_size(scores: pd.DataFrame, chunks: pd.DataFrame, tuning: pd.DataF
 
 
 def plot_link_distance(distance: pd.DataFrame, baseline: pd.DataFrame, its_name: str) -> Figure:
+    """Draw each CONTAINS system's F1 by the distance of the links, beside the baseline's."""
     figure, systems = Figure(), distance["system"].unique().tolist()
     for system, axes in zip(systems, charts.panels(figure, systems), strict=True):
         bins = distance[distance["system"] == system]

@@ -17,6 +17,7 @@ MOST_LINES = 8
 
 
 def plot_learning_curve(rows: pd.DataFrame, curve: pd.DataFrame) -> Figure:
+    """Draw F1 by the number of training notes, with lines for the prompted systems."""
     curve = curve.merge(rows[["system", "label"]])
     if curve.empty:
         return charts.empty("No system that is shown has a learning curve on these notes and pairs")

@@ -18,10 +18,11 @@ SIDES = [(0, 1), (1, 2), (0, 2)]
 COLOURS = [BLUE, RED, PURPLE]
 
 NAME_LENGTH, CONTEXT, LINE = 22, 70, 100
-"""In characters: of a mention in a diagram, of the text shown on each side of it, and of a line."""
+"""The most characters of a mention in a diagram, of the text on each side, and of a line."""
 
 
 def draw_passage(passage: Passage | None, dataset: str) -> Figure:
+    """Draw a passage with its gold relations and a timeline, as in Kougia et al.'s Figure 1."""
     if passage is None:
         return notice(f"{dataset} has no pair with a single gold label")
     mentions = sorted(passage.intervals)
@@ -48,6 +49,7 @@ def draw_passage(passage: Passage | None, dataset: str) -> Figure:
 
 
 def draw_repairs(repairs: Sequence[Repair], system: str) -> Figure:
+    """Draw broken triangles before and after the ILP, as in Kougia et al.'s Figure 2."""
     if not repairs:
         return notice(f"{system} breaks transitivity in no triangle")
     figure = Figure(figsize=(10.5, 0.4 + 2.9 * len(repairs)))
@@ -67,6 +69,7 @@ def draw_repairs(repairs: Sequence[Repair], system: str) -> Figure:
 
 
 def _judged(gold: Names, relations: Names) -> tuple[str, str]:
+    """Return the label and the colour of an arrow, which show whether its prediction is right."""
     text = "\n".join(name for name in READINGS if name in relations)
     text = "all five" if relations == {*Relation} else text or VAGUE
     if not gold:
@@ -80,6 +83,7 @@ def _graph(
     colours: Sequence[str],
     arrows: dict[tuple[int, int], tuple[str, str]],
 ) -> None:
+    """Draw up to three mentions at a triangle's corners, with labelled arrows between them."""
     axes.set_axis_off()
     centred = {"ha": "center", "va": "center"}
     boxes = [
@@ -98,6 +102,7 @@ def _graph(
 
 
 def _box(edge: str) -> dict[str, str]:
+    """Return the style of a rounded white box with this edge colour."""
     return {"boxstyle": "round", "facecolor": "white", "edgecolor": edge}
 
 
@@ -106,7 +111,7 @@ Line = list[tuple[str, str]]
 
 
 def _excerpt(document: Document, mentions: Sequence[Mention]) -> list[Line]:
-    """Whole words around each mention, with an ellipsis for what lies between."""
+    """Return the lines of text around the mentions, with an ellipsis for what lies between."""
     words = list(re.finditer(r"\S+", document.text))
     shown = [w for w in words if any(abs(w.start() - m.start) <= CONTEXT for m in mentions)]
     marked: Line = [("…", GREY), (" ", GREY)] if shown[:1] != words[:1] else []
@@ -122,6 +127,7 @@ def _excerpt(document: Document, mentions: Sequence[Mention]) -> list[Line]:
 
 
 def _write(axes: Axes, lines: Sequence[Line]) -> None:
+    """Draw lines of coloured characters in a fixed-width font."""
     axes.set(xlim=(0, LINE), ylim=(len(lines), 0))
     axes.set_axis_off()
     for row, line in enumerate(lines):

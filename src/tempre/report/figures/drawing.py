@@ -23,7 +23,7 @@ from tempre.report.row_selection import Tables
 from tempre.util.parallel import in_processes
 
 FIGURES_FOR_A_PROCESS = 15
-"""Fewer are drawn sooner than another process starts."""
+"""Fewer figures are drawn sooner than another process starts."""
 
 
 def copy_for_paper(root: Path, figure: str) -> None:
@@ -36,6 +36,8 @@ def copy_for_paper(root: Path, figure: str) -> None:
 
 @dataclass(frozen=True)
 class Drawing:
+    """Draws a report's figures from its tables, and from the notes that may be quoted."""
+
     root: Path
     tables: Tables
     quotable: Sequence[str]
@@ -45,10 +47,12 @@ class Drawing:
     """The text of each prompt's own template."""
 
     def save_all(self, names: Sequence[str], threads: int) -> None:
+        """Draw and save the figures of these names, in several processes if there are many."""
         processes = min(threads, 1 + len(names) // FIGURES_FOR_A_PROCESS)
         in_processes(self._save, [[names[n::processes]] for n in range(processes)], processes)
 
     def _save(self, names: Sequence[str]) -> None:
+        """Draw each of these figures, save it, and copy it into the paper's folder."""
         notes = cache(self._notes)
         for name in names:
             stem = paths.under(self.root, f"{paths.FIGURES}/{name}")
@@ -68,6 +72,7 @@ class Drawing:
             copy_for_paper(self.root, name)
 
     def _triangles(self, dataset: str, system: str, notes: Sequence[Document]) -> Figure:
+        """Draw the triangles on which the ILP did worst and best for a system."""
         first_set = self.tables["scores"].query("dataset == @dataset")["pairs"].iloc[0]
         files = Result(dataset, system, "ilp", first_set).tables
         gold, before, after = (
@@ -77,6 +82,7 @@ class Drawing:
         return draw_repairs(choose_repairs(gold, before, after, notes), system)
 
     def _notes(self, dataset: str) -> list[Document]:
+        """Return a dataset's notes, or none if it is restricted."""
         if dataset not in self.quotable:
             return []
         return jsonl.load(paths.under(self.root, paths.fill(paths.DOCUMENTS, dataset=dataset)))

@@ -31,6 +31,7 @@ def plot_distance(rows: pd.DataFrame, distance: pd.DataFrame, system: str) -> Fi
 
 
 def plot_distances(rows: pd.DataFrame, distance: pd.DataFrame) -> Figure:
+    """Draw F1 by the distance between the mentions, with a panel for each system."""
     figure, shown = Figure(), _without_other_baselines(rows)
     panels = charts.panels(figure, shown["label"].tolist())
     for system, axes in zip(shown["system"], panels, strict=True):
@@ -61,6 +62,7 @@ def plot_confusion(rows: pd.DataFrame, confusion: pd.DataFrame, scheme: Scheme) 
 
 
 def plot_kinds(rows: pd.DataFrame, kinds: pd.DataFrame) -> Figure:
+    """Draw a heat map of each system's F1 on each kind of pair."""
     if kinds.empty:
         return charts.empty(NOTHING)
     counts = kinds.groupby("kind")["count"].first()
@@ -75,12 +77,16 @@ def plot_kinds(rows: pd.DataFrame, kinds: pd.DataFrame) -> Figure:
 
 
 def _without_other_baselines(rows: pd.DataFrame) -> pd.DataFrame:
+    """Keep the systems and the best baseline of a ranking."""
     is_best: pd.Series[bool] = rows["system"] == charts.best_baseline(rows)["system"]
     return rows[~rows["floor"] | is_best]
 
 
 def _bars(axes: Any, rows: pd.DataFrame, distance: pd.DataFrame, system: str) -> pd.DataFrame:
-    """The best baseline is shown in each bin, since the labels shift with distance."""
+    """Draw a system's F1 in each bin of distances, and return its bins.
+
+    The best baseline is shown in each bin, since the labels shift with distance.
+    """
     baseline = charts.best_baseline(rows)
     bins, beside = (distance[distance["system"] == each] for each in (system, baseline["system"]))
     charts.bars(axes, bins, beside, baseline["label"])
@@ -88,6 +94,7 @@ def _bars(axes: Any, rows: pd.DataFrame, distance: pd.DataFrame, system: str) ->
 
 
 def _heatmap(axes: Any, shades: pd.DataFrame, numbers: pd.DataFrame, form: str) -> None:
+    """Draw a grid of numbers in the format `form`, each on a shade from 0 to 1."""
     sns.heatmap(
         shades,
         annot=numbers.to_numpy(),

@@ -17,13 +17,15 @@ from tempre.evaluation.scores import is_exact
 from tempre.pairs.gold_pairs import gold_pairs
 
 NEAREST = 8
-"""Of a mention's partners, those tried for a passage."""
+"""So many of a mention's nearest partners are tried for a passage."""
 
 Names = frozenset[Reading]
 
 
 @dataclass(frozen=True)
 class Passage:
+    """A few mentions of a note with their gold labels, and intervals that fit those."""
+
     document: Document
     labels: dict[tuple[Mention, Mention], Label]
     intervals: dict[Mention, Interval]
@@ -40,7 +42,7 @@ class Repair:
 
 
 def choose_passage(documents: Sequence[Document]) -> Passage | None:
-    """Three mentions with the most gold links, the most varied ones, and the least text between."""
+    """Choose three mentions with the most gold links, the most varied, and the least between."""
     best, highest = None, (0, 0, 0)
     for document in (each for each in documents if each.text):
         for known in _linked_groups(document):
@@ -55,7 +57,10 @@ def choose_passage(documents: Sequence[Document]) -> Passage | None:
 def choose_repairs(
     gold: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame, documents: Sequence[Document]
 ) -> list[Repair]:
-    """Where enforcement did worst and where it did best. Without documents, corners get letters."""
+    """Choose the broken triangles on which enforcement did worst and best.
+
+    Without documents, corners get letters.
+    """
     table = after[PAIR].assign(after=masks_of(after)).merge(before, on=PAIR)
     table = table.merge(gold[PAIR].assign(gold=masks_of(gold)), "left", PAIR).fillna({"gold": 0})
     links = Links(table)
@@ -82,6 +87,7 @@ def choose_repairs(
 
 
 def is_right(gold: Names, relations: Names) -> bool:
+    """Tell whether the relations amount to exactly one coarse label, which gold has."""
     return is_exact(_coarse(gold), _coarse(relations))
 
 
@@ -111,6 +117,7 @@ def _linked_groups(document: Document) -> Iterator[dict[tuple[Mention, Mention],
 
 
 def _timeline(known: Mapping[tuple[Mention, Mention], Reading]) -> dict[Mention, Interval] | None:
+    """Return intervals that fit these gold relations, or None if there are none."""
     # Simultaneous first: it does not make up which mention holds the other.
     readings = product(*(meanings(reading)[::-1] for reading in known.values()))
     timelines = (realise(dict(zip(known, each, strict=True))) for each in readings)

@@ -29,7 +29,7 @@ matplotlib.rcParams.update(
 
 
 def save_as(figure: Figure, stem: Path | str) -> None:
-    """Without a date, the same figure gives the same bytes."""
+    """Save a figure as PNG and PDF, without a date, so that it always gives the same bytes."""
     figure.set_dpi(DPI)
     if engine := figure.get_layout_engine():
         engine.execute(figure)
@@ -41,11 +41,13 @@ def save_as(figure: Figure, stem: Path | str) -> None:
 
 
 def notice(message: str) -> Figure:
+    """Return a diagram that holds only a message on why there is nothing to draw."""
     figure = Figure(figsize=(8.5, 0.6))
     figure.text(0.5, 0.5, fill(message, 110), ha="center", va="center", color=GREY)
     return figure
 
 
 def short(text: str, length: int) -> str:
+    """Put a text on one line, and cut it to this length with an ellipsis."""
     text = " ".join(text.split())
     return text if len(text) <= length else f"{text[: length - 1]}…"

@@ -15,7 +15,10 @@ CONTAINMENT_TABLES = ("containment", "containment_distance", "chunks", "tuning")
 
 
 def draw(name: str, tables: Tables, report: Report) -> Figure:
-    """`name` is `{dataset}/{kind}/{subject}`, where the subject is mostly a pair set."""
+    """Draw the chart of this name from the report's tables.
+
+    `name` is `{dataset}/{kind}/{subject}`, where the subject is mostly a pair set.
+    """
     dataset, kind, subject = name.split("/")
     own = select(tables, dataset=dataset)
     if kind == "containment":
@@ -80,6 +83,7 @@ def _chosen(systems: pd.Series, report: Report) -> set[str]:
 
 
 def _of_containment(tables: Tables, subject: str, report: Report) -> Figure:
+    """Draw one of the two charts on CONTAINS systems."""
     chosen = _chosen(tables["chunks"]["system"], report)
     scores, distance, chunks, tuning = (
         table.assign(system=shown_names(table, report))[table["system"].isin(chosen)]

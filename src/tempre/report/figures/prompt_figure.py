@@ -17,7 +17,10 @@ WIDTH, LINE = 100, 0.17
 def draw_prompt(
     name: str, prompt: Prompt, template: str | None, schemes: Sequence[Scheme] = ("intervals",)
 ) -> Figure:
-    """Once for each label scheme, and without its examples, which quote notes."""
+    """Draw a prompt's conversation about an invented sentence, once for each label scheme.
+
+    Its examples are left out, since they quote notes.
+    """
     hidden = f"[Not shown: its examples, {prompt.examples} in all]"
     messages = [("", hidden, GREY)] if prompt.examples else []
     for scheme in schemes:
@@ -38,6 +41,7 @@ def draw_prompt(
 
 
 def _wrapped(text: str) -> Iterator[str]:
+    """Yield the lines of a text, wrapped to the figure's width."""
     for paragraph in text.split("\n"):
         yield from wrap(paragraph, WIDTH) or [""]
 
@@ -45,6 +49,7 @@ def _wrapped(text: str) -> Iterator[str]:
 def _conversation(
     prompt: Prompt, prompt_inputs: PromptInputs, scheme: Scheme
 ) -> Iterator[tuple[str, str, str]]:
+    """Yield the speaker, the text and the colour of each message in a sample conversation."""
     strategy = make_strategy(prompt, prompt_inputs, scheme=scheme)
     for turn in sample_turns(prompt, prompt_inputs, scheme):
         yield "User", turn.message, "black"

@@ -20,12 +20,13 @@ METHOD_MARKERS = {"unique": "s", "ilp": "o", "timeline": "^"}
 METHOD_COLOURS = {"unique": BLUE, "ilp": GREEN, "timeline": RED}
 
 SIDE, LABEL = 2.3, 0.19
-"""Inches: the height of a scatter plot, and the distance between two of its numbers."""
+"""The height of a scatter plot in inches, and the distance between two of its numbers."""
 LANE = 0.11
-"""Inches for each method in a system's row. A mark is smaller, so none covers another."""
+"""The inches for each method in a system's row. A mark is smaller, so none covers another."""
 
 
 def plot_ranking(rows: pd.DataFrame, measure: str) -> Figure:
+    """Draw each system's score with its 95% interval, and a line for the best baseline."""
     names = rows["system"].tolist()
     figure, (axes,) = charts.chart(0.55 + (0.09 + charts.height_of(names)) * len(rows))
     rows = rows.assign(place=range(len(rows)))
@@ -41,7 +42,10 @@ def plot_ranking(rows: pd.DataFrame, measure: str) -> Figure:
 
 
 def plot_consistency(rows: pd.DataFrame) -> Figure:
-    """Points carry their rank, since names would cover each other."""
+    """Draw each system's F1 against its uniqueness and its transitivity.
+
+    Points carry their rank, since names would cover each other.
+    """
     shown = [name for name in ("uniqueness", "transitivity") if rows[name].notna().any()]
     names = zip(rows["rank"], rows["system"], strict=True)
     key = "\n".join(fill(f"{rank}. {name}", WHOLE_LINE) for rank, name in names)
@@ -88,6 +92,7 @@ def plot_enforcement(rows: pd.DataFrame, enforcement: pd.DataFrame) -> Figure:
 
 
 def _enforcement_marks(axes: Any, marks: pd.DataFrame, methods: Sequence[str]) -> None:
+    """Draw a line for each system's own F1, and a mark for its F1 after each method."""
     places, names = marks["label"].factorize()
     lanes = (1 + marks["method"].map(methods.index)) / (len(methods) + 1)
     marks = marks.assign(height=places - 0.5 + lanes)
@@ -105,7 +110,7 @@ def _enforcement_marks(axes: Any, marks: pd.DataFrame, methods: Sequence[str]) -
 
 
 def _number(axes: Any, points: Any, ranks: list[int]) -> None:
-    """Each number takes the nearest place that covers no other, and no point."""
+    """Label each point with its rank, at the nearest place that covers no label or point."""
     inches = axes.transData + axes.figure.dpi_scale_trans.inverted()
     frame = axes.bbox.transformed(axes.figure.dpi_scale_trans.inverted()).padded(-LABEL / 2)
     dots, taken = inches.transform(points), np.empty((0, 2))
@@ -124,6 +129,7 @@ def _number(axes: Any, points: Any, ranks: list[int]) -> None:
 
 
 def _around() -> Iterator[Any]:
+    """Yield offsets from a point in ever wider rings, without end."""
     for ring in count(2):
         for angle in np.linspace(0, 2 * np.pi, 4 * ring, endpoint=False):
             yield 0.4 * LABEL * ring * np.array([np.cos(angle), np.sin(angle)])

@@ -21,7 +21,10 @@ DASHES = ["-", ":", "-.", (0, (6, 1, 1, 1, 1, 1))]
 
 
 def plot_tokens(rows: pd.DataFrame, provenance: pd.DataFrame) -> Figure:
-    """Draw a colour for each model and a marker for each prompt. Other systems are lines."""
+    """Draw each prompted system's F1 against its tokens per pair.
+
+    Draw a colour for each model and a marker for each prompt. Other systems are lines.
+    """
     counted = rows.merge(provenance[["system", *PANELS]].dropna(subset="tokens_per_pair"))
     if counted.empty:
         return charts.empty("No system that is shown has a count of its tokens")
@@ -44,6 +47,7 @@ def plot_tokens(rows: pd.DataFrame, provenance: pd.DataFrame) -> Figure:
 
 
 def _points(axes: Any, rows: pd.DataFrame, column: str) -> None:
+    """Draw each prompted system as a point at its tokens and its F1, with the interval."""
     colours = rows["model"].map(dict(zip(sorted({*rows["model"]}), cycle(COLOURS))))
     markers = rows["prompt"].map(dict(zip(sorted({*rows["prompt"]}), cycle(MARKERS))))
     rows = rows.astype(dict.fromkeys([column, "f1_low", "f1_high"], float))
@@ -62,7 +66,7 @@ def _points(axes: Any, rows: pd.DataFrame, column: str) -> None:
 
 
 def _logarithmic(axes: Any, tokens: pd.Series) -> None:
-    """With plain numbers, since the figures set no formulas."""
+    """Make the horizontal axis logarithmic, with plain numbers as its labels."""
     low, high = max(tokens.min(), 0.1) / 2, max(tokens.max(), 0.1) * 2
     axes.set(xscale="log", xlim=(low, high))
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))

@@ -30,7 +30,10 @@ FORMS: dict[str, Callable[..., str]] = {
 
 
 class Column:
-    """`keys` names the values of a row that the `form` takes, separated by spaces."""
+    """A column of a table on the page, with its heading, its format and its explanation.
+
+    `keys` names the values of a row that the `form` takes, separated by spaces.
+    """
 
     def __init__(self, heading: str, form: str, keys: str, meaning: str) -> None:
         self.heading, self.form, self.meaning = heading, form, meaning
@@ -38,17 +41,21 @@ class Column:
 
     @property
     def holds_words(self) -> bool:
+        """Tell whether the column has text, and not numbers."""
         return self.form in ("system", "term", "text")
 
     def is_used_by(self, rows: Sequence[Row]) -> bool:
+        """Tell whether any of these rows has a value in this column."""
         return any(map(self._has_value, rows))
 
     def text(self, row: Row) -> str:
+        """Return a row's cell as it is printed, or a dash if it has no value."""
         if not self._has_value(row):
             return MISSING
         return FORMS[self.form](*(row[key] for key in self._keys))
 
     def is_faint(self, row: Row) -> bool:
+        """Tell whether a cell is printed in grey, as are intervals and p-values above the level."""
         if self.form == "range" or not self._has_value(row):
             return True
         return self.form == "p" and row[self._keys[0]] > LEVEL

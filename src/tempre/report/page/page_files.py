@@ -23,6 +23,7 @@ class Picture(NamedTuple):
 
     @property
     def encoded(self) -> str:
+        """Return the PNG file in base64, for embedding in the page."""
         return b64encode(self.png.read_bytes()).decode()
 
 
@@ -35,19 +36,22 @@ class ReportFiles:
         self._paper_folder = paths.under(root, paths.PAPER_TABLES)
 
     def table_links(self, tables: Tables, names: Sequence[str]) -> list[Link]:
-        """A file that has no row in `tables` would tell the reader nothing, and gets no link."""
+        """Return a link to each of these CSV files that has any row in `tables`."""
         files = [paths.under(self._root, TABLES[name]) for name in names if len(tables[name])]
         return [self._link(file.name, file) for file in files]
 
     def paper_links(self, name: str) -> list[Link]:
-        """Not every run has all of the papers' tables."""
+        """Return the links to a paper table's LaTeX and CSV files, if the run has that table."""
         latex, csv = (self._paper_folder / f"{name}.{ending}" for ending in ("tex", "csv"))
         if not latex.exists():
             return []
         return [self._link(f"{latex.name} (LaTeX)", latex), self._link(csv.name, csv)]
 
     def picture(self, name: str) -> Picture | None:
-        """`name` is `{dataset}/{kind}/{subject}` or `prompts/{prompt}`."""
+        """Return a figure's image and its download links, or None if it was not drawn.
+
+        `name` is `{dataset}/{kind}/{subject}` or `prompts/{prompt}`.
+        """
         if name not in self._figures:
             return None
         stem = self._paper_folder / figure_for_paper(name)
@@ -55,7 +59,7 @@ class ReportFiles:
         return Picture(Path(f"{stem}.png"), links)
 
     def pictures(self, folder: str) -> dict[str, Picture | None]:
-        """By the last part of their names."""
+        """Return the figures in one folder, by the last part of their names."""
         found = {}
         for name in self._figures:
             parent, _, subject = name.rpartition("/")

@@ -11,6 +11,8 @@ from tempre.report.score_warnings import warnings
 
 
 class PairSet(NamedTuple):
+    """The tables, rows and verdict that the page shows for one pair set."""
+
     name: str
     title: str
     tables: Tables
@@ -19,6 +21,8 @@ class PairSet(NamedTuple):
 
 
 class Section(NamedTuple):
+    """One section of the page, with the template that renders it."""
+
     anchor: str
     title: str
     template: str
@@ -46,6 +50,7 @@ class DatasetPart:
         self.sections = [*self._sections()]
 
     def rows(self, table: str) -> list[Row]:
+        """Return the dataset's rows in one of the report's tables."""
         return self.tables[table].to_dict("records")
 
     def _pair_set(self, name: str, tables: Tables) -> PairSet:
@@ -54,6 +59,7 @@ class DatasetPart:
         return PairSet(name, PAIR_SET_TITLES[name], tables, rows, verdict)
 
     def _sections(self) -> Iterator[Section]:
+        """Yield the dataset's sections in order, without those that would be empty."""
         yield self._section("systems", "The systems")
         yield from self._for_each_pair_set("ranking", "Ranking")
         yield from self._for_each_pair_set("consistency", "Consistency")
@@ -84,6 +90,7 @@ class DatasetPart:
         return Section(f"{self.name}/{template}", title, template)
 
     def _for_each_pair_set(self, template: str, title: str) -> Iterator[Section]:
+        """Yield a section of this template for each pair set."""
         for each in self.pair_sets:
             anchor = f"{self.name}/{template}/{each.name}"
             yield Section(anchor, f"{title} on {each.title}", template, each)

@@ -25,7 +25,7 @@ from tempre.report.row_selection import (
 
 
 def pair_set_rows(tables: Tables) -> dict[str, list[Row]]:
-    """For each kind of table on one pair set, with the best system first."""
+    """Return the rows of each kind of table on one pair set, with the best system first."""
     ranked = ranking(tables)
     marks = _marks(ranked, tables["provenance"])
     variants = with_raw_scores(all_variants(tables))
@@ -47,12 +47,14 @@ def pair_set_rows(tables: Tables) -> dict[str, list[Row]]:
 
 
 def gold_consistency_row(tables: Tables) -> Row:
+    """Return the row on the consistency of the gold labels themselves."""
     rows = tables["consistency"]
     (row,) = rows[rows["system"] == GOLD].to_dict("records")
     return row | {"system": "gold labels", "tag": "reference"}
 
 
 def containment_rows(tables: Tables) -> list[Row]:
+    """Return the rows of CONTAINS scores, with the baseline and the oracles tagged."""
     rows = containment_scores(tables).to_dict("records")
     for row in rows:
         if row["system"] == NEAREST_TIME:
@@ -63,22 +65,25 @@ def containment_rows(tables: Tables) -> list[Row]:
 
 
 def planned_link_rows(tables: Tables) -> list[Row]:
+    """Return the rows of the planned comparisons between CONTAINS systems."""
     return [*map(_with_sides, planned_on_links(tables).to_dict("records"))]
 
 
 def no_better_than_baseline(rows: list[Row]) -> list[str]:
-    """Of `containment_rows`."""
+    """Name the systems in `containment_rows` whose F1 is not above the baseline's."""
     baseline = max((row["f1"] for row in rows if row.get("tag") == "baseline"), default=-1)
     return [row["system"] for row in rows if "tag" not in row and row["f1"] <= baseline]
 
 
 def methods_and_weights(variants: list[str]) -> set[str]:
+    """Return the enforcement methods and the kinds of weights that these variants use."""
     return {ENFORCED[name].method for name in variants} | {
         ENFORCED[name].weights for name in variants
     }
 
 
 def mention_rows(tables: Tables) -> list[Row]:
+    """Return the rows of the taggers' scores, with the dictionary tagged as the baseline."""
     rows = tables["mentions"].to_dict("records")
     for row in rows:
         if row["system"] == DICTIONARY:
@@ -87,6 +92,7 @@ def mention_rows(tables: Tables) -> list[Row]:
 
 
 def provenance_rows(tables: Tables) -> list[Row]:
+    """Return the rows of provenance, with long values shortened and a column `ran_on`."""
     rows = tables["provenance"]
     shortened = {
         column: rows[column].map(lambda text, length=length: text[:length], na_action="ignore")
@@ -127,6 +133,7 @@ def system_facts(tables: Tables, systems: Mapping[str, System]) -> dict[str, Row
 
 
 def containment_facts(tables: Tables) -> dict[str, Row]:
+    """Return what the page needs to describe each CONTAINS system, by its name."""
     roles = {None: "containment", "baseline": "baseline", "reference": "oracle"}
     return {
         row["system"]: row | {"role": roles[row.get("tag")]} for row in containment_rows(tables)
@@ -134,10 +141,12 @@ def containment_facts(tables: Tables) -> dict[str, Row]:
 
 
 def tagger_facts(tables: Tables) -> dict[str, Row]:
+    """Return what the page needs to describe each tagger, by its name."""
     return {row["system"]: row | {"role": row.get("tag", "tagger")} for row in mention_rows(tables)}
 
 
 def _marks(ranked: pd.DataFrame, provenance: pd.DataFrame) -> pd.DataFrame:
+    """Return each system's rank, and its tag as a baseline, trained or with an adapter."""
     systems = ranked["system"]
     tags = pd.Series("", index=ranked.index)
     tags[systems.isin(provenance.dropna(subset="adapter")["system"])] = "adapter"
@@ -156,12 +165,14 @@ def _with_sides(test: Row) -> Row:
 
 
 def _labels(tables: Tables) -> pd.DataFrame:
+    """Return each system's scores by label, with the labels as the scheme spells them."""
     (scheme,) = tables["corpora"]["scheme"]
     labels = select(tables, variant="raw")["labels"]
     return labels.assign(label=[spell(name, scheme) for name in labels["label"]])
 
 
 def _against_controls(tables: Tables) -> pd.DataFrame:
+    """Return each transitive variant's test against `unique`, with the F1 of both."""
     tests = tables["comparisons"].query("family == 'transitivity'")
     scores = tables["scores"][[*KEYS, "f1"]]
     controls = scores.rename(columns={"variant": "other_variant", "f1": "f1_control"})
@@ -169,4 +180,5 @@ def _against_controls(tables: Tables) -> pd.DataFrame:
 
 
 def _effects(enforcement: pd.DataFrame) -> pd.DataFrame:
+    """Add to each enforced variant the name of the variant that it starts from."""
     return enforcement.assign(basis=[ENFORCED[name].basis for name in enforcement["variant"]])

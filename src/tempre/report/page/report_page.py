@@ -28,7 +28,10 @@ def render(
     report: Report,
     left_out: str | None = None,
 ) -> str:
-    """`left_out` is the warning about the systems that have no results."""
+    """Return the report's page as HTML.
+
+    `left_out` is the warning about the systems that have no results.
+    """
     templates = Environment(
         loader=PackageLoader("tempre.report.page"),
         autoescape=True,

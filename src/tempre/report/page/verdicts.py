@@ -36,11 +36,13 @@ CONSISTENCY = {
 
 
 class Verdict(NamedTuple):
+    """The result on one task in plain sentences."""
+
     answer: str
     """One sentence that can be read alone."""
     details: list[str]
     systems: list[str]
-    """Those that it names, and that the page must therefore explain."""
+    """The systems that it names, which the page must therefore explain."""
     task: Literal["pairs", "containment", "mentions"] = "pairs"
 
 
@@ -51,22 +53,25 @@ class Tests(NamedTuple):
     documents: int
 
     def between(self, one: Row, other: Row) -> float:
+        """Return the corrected p of the test between two systems."""
         return against(self.table, one["system"])[other["system"]]
 
     def of(self, family: str) -> "Tests":
+        """Return only the tests of one family."""
         return self._replace(table=self.table[self.table["family"] == family])
 
     @property
     def are_powerless(self) -> bool:
-        """Whether no corrected p of this one family can be significant."""
+        """Tell whether there are too few notes for any corrected p of this family to be low."""
         return are_too_few(self.documents, len(self.table))
 
     def tell_apart(self, one: Row, other: Row) -> bool:
+        """Tell whether two systems' F1 differ significantly."""
         return not self.are_powerless and self.between(one, other) <= LEVEL
 
 
 def verdicts(tables: Tables) -> Iterator[Verdict]:
-    """One for each pair set of a dataset, and one for each of its other tasks."""
+    """Yield a verdict for each pair set of a dataset, and for each of its other tasks."""
     (documents,) = tables["corpora"]["documents"]
     for pairs, own in by_pair_set(tables).items():
         yield _on_pairs(f"On {PAIR_SET_TITLES[pairs]}", own, documents)
@@ -77,7 +82,10 @@ def verdicts(tables: Tables) -> Iterator[Verdict]:
 
 
 def enforcement_verdict(tables: Tables, documents: int) -> str:
-    """Of one pair set. Baselines are left out, since enforcing them only gives a reference."""
+    """Say what enforcement did to F1 and to consistency on one pair set.
+
+    Baselines are left out, since enforcing them only gives a reference.
+    """
     rows = with_raw_scores(all_variants(tables)).query("not floor")
     enforced = rows[rows["variant"].isin(ENFORCED)]
     if enforced.empty:
@@ -96,6 +104,7 @@ def enforcement_verdict(tables: Tables, documents: int) -> str:
 
 
 def _on_enforcement(enforced: pd.DataFrame, tables: Tables, documents: int) -> str:
+    """Say how often enforcement raised or lowered F1, and how often significantly."""
     changes = enforced["f1"].round(3) - enforced["f1_raw"].round(3)
     counts = f"Leaving out the baselines, enforcement {_effects(changes)}."
     if are_too_few(documents, sum(tables["comparisons"]["family"] == "variants")):
@@ -107,7 +116,10 @@ def _on_enforcement(enforced: pd.DataFrame, tables: Tables, documents: int) -> s
 
 
 def _on_consistency(enforced: pd.DataFrame) -> Iterator[str]:
-    """Transitivity is told only of the methods that enforce it."""
+    """Yield a sentence each on uniqueness and transitivity, before and after enforcement.
+
+    Transitivity is told only of the methods that enforce it.
+    """
     methods = enforced["variant"].map(lambda name: ENFORCED[name].method)
     for name, counted_things in CONSISTENCY.items():
         own = enforced if name == "uniqueness" else enforced[methods != "unique"]
@@ -121,10 +133,12 @@ def _on_consistency(enforced: pd.DataFrame) -> Iterator[str]:
 
 
 def _range(shares: pd.Series) -> str:
+    """Write the lowest and the highest of these shares, or one if they are the same."""
     return " to ".join(dict.fromkeys(map(share, (shares.min(), shares.max()))))
 
 
 def _effects(changes: pd.Series) -> str:
+    """Say in how many cases F1 rose, fell or stayed the same."""
     counts = {
         "raises F1": sum(changes > 0),
         "lowers F1": sum(changes < 0),
@@ -134,6 +148,7 @@ def _effects(changes: pd.Series) -> str:
 
 
 def _on_pairs(subject: str, tables: Tables, documents: int) -> Verdict:
+    """Return the verdict on the best system of one pair set, and on the best prompted one."""
     rows = ranking(tables).to_dict("records")
     baselines = [row for row in rows if row["floor"]]
     systems = [row for row in rows if not row["floor"]]
@@ -187,6 +202,7 @@ def _sameness(system: Row, tables: Tables) -> list[str]:
 
 
 def _on_containment(tables: Tables, documents: int) -> Verdict:
+    """Return the verdict on the best CONTAINS system."""
     rows = _best_first(tables["containment"])
     systems = [row for row in rows if pd.notna(row["seeds"])]
     baselines = [row for row in rows if row["system"] == NEAREST_TIME]
@@ -201,6 +217,7 @@ def _on_containment(tables: Tables, documents: int) -> Verdict:
 
 
 def _on_mentions(scores: pd.DataFrame) -> Verdict:
+    """Return the verdict on the best tagger, which rests on intervals and not on a test."""
     rows = _best_first(scores)
     (baseline,) = [row for row in rows if row["system"] == DICTIONARY]
     taggers = [row for row in rows if row is not baseline]
@@ -221,7 +238,7 @@ def _on_mentions(scores: pd.DataFrame) -> Verdict:
 
 
 def _compared(subject: str, systems: list[Row], baseline: Row, title: str, tests: Tests) -> Verdict:
-    """`systems` has the best first."""
+    """Return a verdict on the first and best of the systems, against the baseline."""
     best, named = systems[0], [systems[0]["system"], baseline["system"]]
     answer = (
         f"{subject}, {_best_of(systems)}, {_scored(best)}, "
@@ -242,6 +259,7 @@ def _compared(subject: str, systems: list[Row], baseline: Row, title: str, tests
 
 
 def _relation(system: Row, baseline: Row, tests: Tests) -> str:
+    """Return the words for how a system compares with the baseline, such as "beats"."""
     if system["f1"] <= baseline["f1"]:
         return "does not beat"
     is_clear = tests.of("baselines").tell_apart(system, baseline)
@@ -249,6 +267,7 @@ def _relation(system: Row, baseline: Row, tests: Tests) -> str:
 
 
 def _evidence(system: Row, baseline: Row, tests: Tests) -> str:
+    """Say what the paired test of a system against the baseline shows."""
     notes, tests = counted(tests.documents, "note"), tests.of("baselines")
     if tests.are_powerless:
         return (
@@ -263,6 +282,7 @@ def _evidence(system: Row, baseline: Row, tests: Tests) -> str:
 
 
 def _selection(systems: list[Row]) -> list[str]:
+    """Return a caution that the best of several systems has an optimistic score."""
     if len(systems) == 1:
         return []
     return [
@@ -276,9 +296,11 @@ def _best_first(scores: pd.DataFrame) -> list[Row]:
 
 
 def _best_of(rows: list[Row]) -> str:
+    """Return "the only system", or "the best of" their number."""
     return "the only system" if len(rows) == 1 else f"the best of {len(rows)} systems"
 
 
 def _scored(row: Row) -> str:
+    """Write a system's name with its F1, and with the notes that it covers if not all."""
     covers = f", with answers for {row['covers']}" if pd.notna(row.get("covers")) else ""
     return f"{row['system']} (F1 {score(row['f1'])}{covers})"

@@ -33,6 +33,8 @@ Heading = tuple[str, str]
 
 
 class Cell(NamedTuple):
+    """A cell of a table, with its style and the superscript marks that follow it."""
+
     text: str
     style: str = ""
     """The LaTeX command that sets it."""
@@ -40,6 +42,7 @@ class Cell(NamedTuple):
 
     @property
     def latex(self) -> str:
+        """Return the cell as LaTeX, with its text escaped."""
         text = rf"\{self.style}{{{escape(self.text)}}}" if self.style else escape(self.text)
         if not self.marks:
             return text
@@ -47,6 +50,8 @@ class Cell(NamedTuple):
 
 
 class ArticleTable(NamedTuple):
+    """A table with a caption, for an article."""
+
     name: str
     blocks: list[list[dict[Heading, Cell]]]
     """Its rows, in the groups that rules separate."""
@@ -54,11 +59,15 @@ class ArticleTable(NamedTuple):
 
     @property
     def plain(self) -> pd.DataFrame:
+        """Return the cells as plain text, for the CSV file."""
         return self._cells.map(lambda cell: cell.text)
 
     @property
     def latex(self) -> str:
-        """The first column names a thing only in the first of its rows."""
+        """Return the table as a LaTeX float with its caption.
+
+        The first column names a thing only in the first of its rows.
+        """
         cells = self._cells.map(lambda cell: cell.latex)
         starts = pd.Series(map(len, self.blocks)).cumsum().shift(fill_value=0)
         first = cells.iloc[:, 0]
@@ -68,6 +77,7 @@ class ArticleTable(NamedTuple):
 
     @property
     def _cells(self) -> pd.DataFrame:
+        """Return the rows of all blocks as one frame of cells."""
         rows = [row for block in self.blocks for row in block]
         return pd.DataFrame([[*row.values()] for row in rows], columns=pd.Index([*rows[0]]))
 
@@ -82,6 +92,7 @@ class Results(NamedTuple):
 
 
 def article_tables(tables: Tables, report: Report) -> Iterator[ArticleTable]:
+    """Yield the main table, a table of labels for each pair set, and any planned comparisons."""
     results = []
     for corpus in tables["corpora"].to_dict("records"):
         for pairs, own in by_pair_set(select(tables, dataset=corpus["dataset"])).items():
@@ -99,6 +110,7 @@ def article_tables(tables: Tables, report: Report) -> Iterator[ArticleTable]:
 
 
 def _main(results: Sequence[Results], report: Report) -> ArticleTable:
+    """Build the table with a row for each system, and F1 and macro F1 on each corpus."""
     scores = pd.concat(each.tables["scores"] for each in results)
     keys = _shown_rows(scores)
     columns: dict[Heading, dict[tuple[str, str], Cell]] = {}
@@ -138,6 +150,7 @@ def _shown_rows(scores: pd.DataFrame) -> list[tuple[str, str]]:
 def _main_columns(
     results: Results, keys: Sequence[tuple[str, str]]
 ) -> dict[Heading, dict[tuple[str, str], Cell]]:
+    """Return the main table's cells for one pair set, with bold type and significance marks."""
     scores = results.tables["scores"].set_index(["system", "variant"])
     scores = scores[scores.index.isin(keys)]
     ranked, marks = ranking(results.tables), {}
@@ -158,6 +171,7 @@ def _main_columns(
 
 
 def _main_caption(results: Sequence[Results], report: Report, has_fallback: bool) -> Iterator[str]:
+    """Yield the sentences of the main table's caption."""
     corpora = {each.corpus["dataset"]: each.corpus for each in results}.values()
     yield f"Temporal relation extraction on {joined([_sized(each, report) for each in corpora])}."
     yield "The best score of each column is bold, and baselines are in italics."
@@ -177,11 +191,13 @@ def _main_caption(results: Sequence[Results], report: Report, has_fallback: bool
 
 
 def _has_too_few_notes(results: Results) -> bool:
+    """Tell whether no test against a baseline can be significant on this pair set."""
     tests = sum(results.tables["comparisons"]["family"] == "baselines")
     return are_too_few(results.corpus["documents"], tests)
 
 
 def _labels(results: Results, report: Report) -> ArticleTable:
+    """Build the table of each system's precision, recall and F1 for each label."""
     labels = results.tables["labels"].query("variant == 'raw'")
     ranked = ranking(results.tables).set_index("system")
     cells = {
@@ -213,6 +229,8 @@ def _labels(results: Results, report: Report) -> ArticleTable:
 
 
 def _comparisons(planned: Sequence[tuple[Results, pd.DataFrame]], report: Report) -> ArticleTable:
+    """Build the table of the planned comparisons, with a block for each corpus and task."""
+
     def name(system: str, variant: str, covers: object) -> str:
         return report.display(system, covers) + ("" if variant == "raw" else f" with {variant}")
 
@@ -243,22 +261,25 @@ def _comparisons(planned: Sequence[tuple[Results, pd.DataFrame]], report: Report
 
 
 def _best_in_bold(scores: pd.Series, is_marked: bool = True) -> list[Cell]:
-    """Scores that are printed alike are all bold."""
+    """Return the scores as cells, with the best in bold, and any that prints the same."""
     best = score(scores.max()) if is_marked and scores.max() > 0 else None
     texts = [MISSING if pd.isna(each) else score(each) for each in scores]
     return [Cell(text, "textbf" if text == best else "") for text in texts]
 
 
 def _name(text: str, is_baseline: bool) -> Cell:
+    """Return the cell of a system's name, in italics for a baseline."""
     return Cell(text, "textit" if is_baseline else "")
 
 
 def _sized(corpus: Row, report: Report) -> str:
+    """Write a corpus's name with its numbers of notes and gold pairs."""
     sizes = counted(corpus["documents"], "note"), counted(corpus["pairs"], "gold pair")
     return f"{report.display(corpus['dataset'])} ({', '.join(sizes)})"
 
 
 def _demo_notes(results: Sequence[Results], report: Report) -> Iterator[str]:
+    """Yield a sentence for the caption if any of these results is on the invented demo."""
     demos = {each.corpus["dataset"]: None for each in results if each.corpus["is_demo"]}
     if demos:
         names = joined([*map(report.display, demos)])

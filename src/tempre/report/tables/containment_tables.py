@@ -11,14 +11,14 @@ import pandas as pd
 
 from tempre.config.report_config import Compared
 from tempre.config.reserved_names import NEAREST_TIME, ORACLE
-from tempre.evaluation.containment_links import link_f1
-from tempre.evaluation.uncertainty import Array, compare, families, interval
+from tempre.evaluation.f1 import Array, closure_f1
+from tempre.evaluation.uncertainty import compare, families, interval
 from tempre.report.tables.report_tables import NOTE_COUNTS, ORIGIN, TEST, Record, listed, text_table
 from tempre.supervised.chosen_settings import GRID, WEIGHTS
 from tempre.supervised.containment.representations import AMBIGUOUS, FAULTS
 
 PUBLISHED = Path(__file__).with_name("dligach2022.csv")
-"""Table 2 of Dligach et al. (2022), on the test set of Clinical TempEval 2016."""
+"""The file with Table 2 of Dligach et al. (2022), on Clinical TempEval 2016's test set."""
 
 KEYS = ["dataset", "system"]
 SCORES = ["precision", "recall", "f1"]
@@ -51,6 +51,7 @@ def gather(
     chosen: Sequence[Record] = (),
     planned: Sequence[tuple[Compared, Compared]] = (),
 ) -> dict[str, pd.DataFrame]:
+    """Build the CSV tables on CONTAINS systems from their stored scores, trials and oracles."""
     nearest_times = [each | {"system": NEAREST_TIME} for each in nearest_times if each["seeds"]]
     counts = _counts([*links, *nearest_times])
     scores = [_with_interval(each, counts) for each in links]
@@ -79,11 +80,12 @@ def gather(
 
 
 def published() -> pd.DataFrame:
+    """Read the scores that Dligach et al. (2022) published."""
     return pd.read_csv(PUBLISHED)
 
 
 def _counts(records: Sequence[Record]) -> dict[str, dict[str, Array]]:
-    """By dataset and system: the counts of each document, as a mean over the seeds."""
+    """Return each document's counts by dataset and system, as a mean over the seeds."""
     names: dict[str, set[str]] = defaultdict(set)
     for each in records:
         names[each["dataset"]].update(*(seed["counts"] for seed in each["seeds"]))
@@ -98,12 +100,13 @@ def _counts(records: Sequence[Record]) -> dict[str, dict[str, Array]]:
 
 
 def _with_interval(record: Record, counts: Mapping[str, Mapping[str, Array]]) -> Record:
-    low, high = interval(counts[record["dataset"]][record["system"]], link_f1)
+    """Add the 95% interval of F1 to a system's record."""
+    low, high = interval(counts[record["dataset"]][record["system"]], closure_f1)
     return record | {"f1_low": low, "f1_high": high}
 
 
 def _distance_rows(record: Record) -> Iterator[Record]:
-    """Each bin's scores as a mean over the seeds."""
+    """Yield a system's scores in each bin of distances, as a mean over the seeds."""
     by_seed = [seed["distance"] for seed in record["seeds"]]
     for same_bin in zip(*by_seed, strict=True):
         yield record | same_bin[0] | _mean(same_bin)
@@ -112,6 +115,7 @@ def _distance_rows(record: Record) -> Iterator[Record]:
 def _tests(
     dataset: str, counts: Mapping[str, Array], planned: Sequence[tuple[Compared, Compared]]
 ) -> Iterator[Record]:
+    """Yield the paired tests of one dataset's CONTAINS systems, each with its family."""
     names = [*counts]
     is_baseline = {place: name == NEAREST_TIME for place, name in enumerate(names)}
     places = {(name, "raw"): place for place, name in enumerate(names)}
@@ -119,13 +123,14 @@ def _tests(
         (places[one], places[other]) for one, other in planned if places.keys() >= {one, other}
     ]
     for family, compared in (families(is_baseline) | {"planned": named}).items():
-        tests = compare([*counts.values()], compared, link_f1)
+        tests = compare([*counts.values()], compared, closure_f1)
         for (one, other), test in zip(compared, tests, strict=True):
             keys = {"dataset": dataset, "system": names[one], "other": names[other]}
             yield keys | test | {"family": family}
 
 
 def _system_row(record: Record, sizes: Mapping[tuple[str, str, int], Record]) -> Record:
+    """Return a system's row, with the mean and the range of its scores over the seeds."""
     first, scores = record["seeds"][0], [seed["scores"] for seed in record["seeds"]]
     f1s = [each["f1"] for each in scores]
     spread = {"f1_min": min(f1s), "f1_max": max(f1s)} if len(f1s) > 1 else {}
@@ -136,7 +141,10 @@ def _system_row(record: Record, sizes: Mapping[tuple[str, str, int], Record]) ->
 def _oracle_rows(
     systems: Sequence[Record], sizes: Mapping[tuple[str, str, int], Record]
 ) -> Iterator[Record]:
-    """One for each representation and chunk size, in the word pieces of its first system."""
+    """Yield the oracle's row for each representation and chunk size that a system has.
+
+    The size is in the word pieces of the first such system.
+    """
     seen = set()
     for row in systems:
         name = f"{ORACLE}-{row['representation']}-{row['chunk_size']}"
@@ -147,4 +155,5 @@ def _oracle_rows(
 
 
 def _mean(rows: Sequence[Record]) -> Record:
+    """Return the means of precision, recall and F1 over these rows."""
     return {name: fmean(row[name] for row in rows) for name in SCORES}

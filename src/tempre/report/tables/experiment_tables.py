@@ -18,6 +18,7 @@ def gather(
     links: Sequence[Record],
     ensembles: Sequence[Record],
 ) -> dict[str, pd.DataFrame]:
+    """Build the CSV tables on seeds, learning curves and ensembles."""
     tasks = {(each.dataset, each.name): each.task for each in systems}
     rows = [row | {"task": tasks[row["dataset"], row["system"]]} for row in chain(*repeats)]
     for system in links:

@@ -8,9 +8,9 @@ from textwrap import fill
 import pandas as pd
 
 WRAPPED_FROM, PAGE = 40, 0.8
-"""In a table of words, columns with a cell so long share so much of the line, and wrap."""
+"""In a table of words, columns with so long a cell wrap, and share so much of the line."""
 MOST_COLUMNS = 10
-"""With more, groups that have the same headings go below each other, to fit a page."""
+"""In a table with more columns, groups with the same headings go below each other."""
 COLUMN = 50
 """The characters that fit one column of a two-column article, with two between cells."""
 FLOAT = r"""% Needs \usepackage{{booktabs,graphicx}}.
@@ -50,6 +50,7 @@ _ESCAPES = str.maketrans(
 
 
 def escape(text: str) -> str:
+    """Return plain text as LaTeX that prints it literally."""
     return text.translate(_ESCAPES).replace("{-}{-}", "-{}-").replace("{-}", "-")
 
 
@@ -109,6 +110,7 @@ def _stacked(table: pd.DataFrame) -> tuple[pd.DataFrame, list[int]]:
 
 
 def _rules_under(groups: Sequence[str]) -> str:
+    """Return a `cmidrule` under each named group of columns."""
     rules, done = [], 0
     for group, members in groupby(groups):
         count = len(list(members))
@@ -119,6 +121,7 @@ def _rules_under(groups: Sequence[str]) -> str:
 
 
 def _alignments(table: pd.DataFrame) -> str:
+    """Return the column format of a `tabular`, with figures right and long text wrapped."""
     groups = table.columns.get_level_values(0)
     if any(groups):
         return "".join("r" if group else "l" for group in groups)

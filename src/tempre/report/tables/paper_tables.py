@@ -78,6 +78,7 @@ class PaperTable(NamedTuple):
 
 
 def write_paper(tables: Tables, folder: Path, report: Report) -> None:
+    """Write all tables for a paper into the folder, each as LaTeX and as CSV."""
     for table in paper_tables(tables, report):
         _write(folder / table.name, table.cells, bare(table.cells, _remarks(table)))
     for captioned in article_tables(tables, report):
@@ -85,6 +86,7 @@ def write_paper(tables: Tables, folder: Path, report: Report) -> None:
 
 
 def _write(stem: Path, cells: pd.DataFrame, latex: str) -> None:
+    """Write one table as a CSV file and as a LaTeX file."""
     stem.parent.mkdir(parents=True, exist_ok=True)
     flat = cells.set_axis(cells.columns.map(" ".join).str.strip().map(as_text), axis="columns")
     flat.map(as_text).to_csv(f"{stem}.csv", index=False)
@@ -92,6 +94,7 @@ def _write(stem: Path, cells: pd.DataFrame, latex: str) -> None:
 
 
 def paper_tables(tables: Tables, report: Report) -> Iterator[PaperTable]:
+    """Yield the tables of Kougia et al. and Dligach et al., for each dataset of the run."""
     corpora = tables["corpora"]
     for dataset, is_demo in zip(corpora["dataset"], corpora["is_demo"], strict=True):
         for name, cells in _of_dataset(select(tables, dataset=dataset), dataset, report):
@@ -106,6 +109,7 @@ def paper_tables(tables: Tables, report: Report) -> Iterator[PaperTable]:
 
 
 def _remarks(table: PaperTable) -> list[str]:
+    """Return the comments above a table's LaTeX, on its packages and its columns."""
     remarks = [r"Needs \usepackage{booktabs}. If it is too wide, put it into a \resizebox."]
     if table.is_on_demo:
         remarks.append(DEMO_NOTICE)
@@ -114,6 +118,7 @@ def _remarks(table: PaperTable) -> list[str]:
 
 
 def _of_dataset(tables: Tables, dataset: str, report: Report) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Yield the name and the cells of each of the two papers' result tables for one dataset."""
     scores = _with_intervals(_tested_scores(tables))
     scores = scores.assign(shown=shown_names(scores, report))
     variant, is_baseline = scores["variant"], scores["floor"]
@@ -134,7 +139,7 @@ def _of_dataset(tables: Tables, dataset: str, report: Report) -> Iterator[tuple[
 
 
 def _tested_scores(tables: Tables) -> pd.DataFrame:
-    """Of all pair sets, in the order of the first one's ranking, with the baselines last."""
+    """Return the scores and tests of all pair sets, in ranking order with the baselines last."""
     rankings, scores = [], []
     for own in by_pair_set(tables).values():
         rankings.append(ranking(own))
@@ -146,6 +151,7 @@ def _tested_scores(tables: Tables) -> pd.DataFrame:
 
 
 def _by_pairs(rows: pd.DataFrame, columns: Columns) -> pd.DataFrame:
+    """Lay out a row for each system and variant, with the columns repeated for each pair set."""
     names = rows["shown"].mask(rows["trained"], rows["shown"] + " (trained)")
     rows = rows.assign(System=names, Variant=rows["variant"])
     sets = rows.set_index(["System", "Variant"]).groupby("pairs", sort=False)
@@ -154,6 +160,7 @@ def _by_pairs(rows: pd.DataFrame, columns: Columns) -> pd.DataFrame:
 
 
 def _containment(rows: pd.DataFrame, dataset: str) -> pd.DataFrame:
+    """Lay out our CONTAINS scores beside the published ones, as in Dligach et al.'s Table 2."""
     about: Columns = {"System": ("system", str), "Representation": ("representation", str)}
     groups = {
         "": _cells(rows, {**about, "Chunk": ("chunk_size", WHOLE)}),
@@ -167,6 +174,7 @@ def _containment(rows: pd.DataFrame, dataset: str) -> pd.DataFrame:
 
 
 def _published() -> pd.DataFrame:
+    """Lay out the scores that Dligach et al. published."""
     rows = published()
     about: Columns = {"Row": ("paper_row", WHOLE), "System": ("published_system", str)}
     groups = {"": _cells(rows, about), "Published, on THYME": _cells(rows, PUBLISHED)}
@@ -174,10 +182,12 @@ def _published() -> pd.DataFrame:
 
 
 def _composition(table: pd.DataFrame) -> pd.DataFrame:
+    """Lay out the composition table of the relations."""
     return _plain(table.replace(" ", ", ", regex=True))
 
 
 def _representations() -> pd.DataFrame:
+    """Lay out an input and an output of each representation, as in Dligach et al.'s Table 1."""
     examples = [
         (name, *REPRESENTATIONS[name].encode(EXAMPLE)[-1][1:3])
         for name in ("natural", "relations", "containers", "1-container")
@@ -186,6 +196,7 @@ def _representations() -> pd.DataFrame:
 
 
 def _cells(rows: pd.DataFrame, columns: Columns) -> pd.DataFrame:
+    """Format these columns of the rows as text, under their headings."""
     cells = {
         title: rows[name].astype(object).map(form, na_action="ignore")
         for title, (name, form) in columns.items()
@@ -194,9 +205,11 @@ def _cells(rows: pd.DataFrame, columns: Columns) -> pd.DataFrame:
 
 
 def _with_intervals(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add a column with the 95% interval of F1 as text."""
     ends = zip(rows["f1_low"], rows["f1_high"], strict=True)
     return rows.assign(interval=["" if pd.isna(a) else f"{a:.3f}–{b:.3f}" for a, b in ends])
 
 
 def _plain(table: pd.DataFrame) -> pd.DataFrame:
+    """Put all columns of a table under one group without a title."""
     return pd.concat({"": table}, axis="columns")

@@ -12,7 +12,10 @@ MEASURES = ["runs", "f1_mean", "f1_sd", "f1_min", "f1_max"]
 
 
 def spread(scores: pd.DataFrame, systems: Sequence[System]) -> pd.DataFrame:
-    """A group goes by the name of its first system."""
+    """Return the mean and range of F1 for systems that differ only in seed or question order.
+
+    A group goes by the name of its first system.
+    """
     firsts: dict[object, str] = {}
     groups = {}
     for system in systems:

@@ -101,6 +101,7 @@ def gather(
     classifiers: Sequence[Record] = (),
     baselines: Sequence[Record] = (),
 ) -> dict[str, pd.DataFrame]:
+    """Build the CSV tables on pairs from the stored scores, analyses and records."""
     rules = {each["dataset"]: each["rules"] for each in reach}
     analysed = _analysis_tables(analyses)
     scored = _score_table(systems, scores, analysed.pop("intervals"), provenance)
@@ -141,11 +142,15 @@ def _with_coverage(
 
 
 def read_tables(paths: Iterable[Path | str]) -> dict[str, pd.DataFrame]:
+    """Read the report's CSV files, by their names without the ending."""
     return {Path(path).stem: read_csv(path) for path in paths}
 
 
 def read_csv(path: Path | str) -> pd.DataFrame:
-    """A dataset may be called `2012` or `NA`, so names are read as text."""
+    """Read one of the report's CSV files.
+
+    A dataset may be called `2012` or `NA`, so names are read as text.
+    """
     names = dict.fromkeys(
         [
             *PROVENANCE_TEXT,
@@ -166,7 +171,7 @@ def read_csv(path: Path | str) -> pd.DataFrame:
 
 
 def text_table(records: Sequence[Record], columns: Sequence[str]) -> pd.DataFrame:
-    """A model's id, or the name that a server gives, must not run as a spreadsheet's formula."""
+    """Build a table from records, with no cell that a spreadsheet would run as a formula."""
     return pd.DataFrame([*map(_without_formulas, records)], columns=list(columns))
 
 
@@ -175,11 +180,12 @@ def _without_formulas(record: Record) -> Record:
 
 
 def _whole(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
-    """A count stays a whole number although some rows lack it."""
+    """Keep these columns as whole numbers, although some rows lack a value."""
     return table.astype(dict.fromkeys(columns, "Int64"))
 
 
 def _analysis_tables(analyses: Sequence[Sequence[Record]]) -> dict[str, pd.DataFrame]:
+    """Join the analyses of all datasets and pair sets into one table of each kind."""
     tables = {}
     for name, columns in ANALYSES.items():
         rows = []
@@ -195,6 +201,7 @@ def _score_table(
     intervals: pd.DataFrame,
     provenance: Sequence[Record],
 ) -> pd.DataFrame:
+    """Build `scores.csv`, with each result's scores, its intervals and its system's kind."""
     rows = [_keys(each) | each["scores"] | _spread(each) for each in scores]
     table = pd.DataFrame(rows, columns=SCORE_COLUMNS).merge(intervals, "left", KEYS)
     keys = list(zip(table["dataset"], table["system"], strict=True))
@@ -211,6 +218,7 @@ def _score_table(
 def _consistency_table(
     records: Sequence[Record], symmetries: Sequence[Sequence[Record]]
 ) -> pd.DataFrame:
+    """Build `consistency.csv`, with symmetry where it was measured."""
     table = pd.DataFrame(_keys(each) | each["consistency"] for each in records)
     symmetry = _whole(pd.DataFrame(chain(*symmetries), columns=SYMMETRY), ["symmetry_pairs"])
     broken = pd.Series(map(_broken_triangles, records), dtype="Int64")
@@ -218,6 +226,7 @@ def _consistency_table(
 
 
 def _corpus_table(corpora: Sequence[Record], baselines: Sequence[Record]) -> pd.DataFrame:
+    """Build `corpora.csv`, with a row of counts for each dataset."""
     learned_from = {
         each["dataset"]: each["learned_from"] or OTHER_SCORED_NOTES for each in baselines
     }
@@ -234,6 +243,7 @@ def _corpus_table(corpora: Sequence[Record], baselines: Sequence[Record]) -> pd.
 def _statistics_table(
     settings: Config, corpora: Sequence[Record], rules: Mapping[str, Sequence[Record]]
 ) -> pd.DataFrame:
+    """Build `statistics.csv`, with each corpus's counts beside the published ones."""
     rows = []
     for summary in corpora:
         name = summary["dataset"]
@@ -243,29 +253,35 @@ def _statistics_table(
 
 
 def _distance_rows(scores: Sequence[Record]) -> Iterator[Record]:
+    """Yield each result's scores in each bin of distances."""
     for each in scores:
         yield from (_keys(each) | row for row in each["distance"])
 
 
 def _seed_rows(classifiers: Sequence[Record]) -> Iterator[Record]:
+    """Yield a row for each seed of each classifier."""
     for each in classifiers:
         yield from (each | seed for seed in each["seeds"])
 
 
 def _rule_rows(rules: Mapping[str, Sequence[Record]]) -> Iterator[Record]:
+    """Yield a row for each dataset and each rule for candidate pairs."""
     for dataset, rows in rules.items():
         yield from ({"dataset": dataset} | row for row in rows)
 
 
 def _keys(record: Record) -> Record:
+    """Return a record's dataset, pair set, system and variant."""
     return {key: record[key] for key in KEYS}
 
 
 def _spread(record: Record) -> Record:
+    """Return the lowest and the highest F1 over the seeds of enforcement, if it had several."""
     return {name: record.get("spread", {}).get(name, math.nan) for name in SPREAD}
 
 
 def _broken_triangles(record: Record) -> int | None:
+    """Return the number of a result's triangles that are not transitive."""
     figures = record["consistency"]
     if "triangles" not in figures:
         return None
@@ -274,7 +290,7 @@ def _broken_triangles(record: Record) -> int | None:
 
 
 def _enforcement_rows(scores: Sequence[Record]) -> Iterator[Record]:
-    """Kougia's Tables 2 and 3."""
+    """Yield each enforced variant's scores before and after, as in Kougia's Tables 2 and 3."""
     by_keys = {tuple(_keys(each).values()): each for each in scores}
     for (dataset, pairs, system, variant), after in by_keys.items():
         if variant not in ENFORCED:
@@ -285,13 +301,17 @@ def _enforcement_rows(scores: Sequence[Record]) -> Iterator[Record]:
 
 
 def _compared(record: Record, when: str) -> Record:
+    """Return a result's scores and consistency, with `_before` or `_after` added to each name."""
     figures = {"broken_triangles": _broken_triangles(record)}
     figures |= record["scores"] | record["consistency"]
     return {f"{name}_{when}": figures.get(name) for name in [*COMPARED, "broken_triangles"]}
 
 
 def composition(scheme: Scheme) -> pd.DataFrame:
-    """Kougia's Table 4: what i can be to k, if it is the row to j and j is the column to k."""
+    """Return what i can be to k, if it is the row to j and j is the column to k.
+
+    This is Table 4 of Kougia et al.
+    """
     names = {relation: spell(relation, scheme) for relation in SCHEME_RELATIONS[scheme]}
     rows = []
     for first in names:
@@ -303,6 +323,7 @@ def composition(scheme: Scheme) -> pd.DataFrame:
 
 
 def _corpus_row(summary: Record) -> Record:
+    """Flatten a corpus's summary into one row of counts and texts."""
     counts = {key: value for key, value in summary.items() if not isinstance(value, dict)}
     later = {key: counts.pop(key) for key in ("vague_pairs", "contains_links")}
     dropped, noticed = listed(summary["dropped"]), listed(summary["noticed"])
@@ -316,4 +337,5 @@ def _corpus_row(summary: Record) -> Record:
 
 
 def listed(counts: Mapping[str, int]) -> str:
+    """Write counts by their reason on one line, or "nothing" if there are none."""
     return "; ".join(f"{reason}: {count}" for reason, count in counts.items()) or "nothing"

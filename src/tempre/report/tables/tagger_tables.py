@@ -17,7 +17,9 @@ END_TO_END_COLUMNS = ["dataset", "mentions_from", "system", "variant", *SCORES]
 
 
 def gather(taggers: Sequence[Record]) -> dict[str, pd.DataFrame]:
-    """Each tagger's record also has a dictionary's score, and the results on gold mentions.
+    """Build the CSV tables on taggers, and on the relations between their mentions.
+
+    Each tagger's record also has a dictionary's score, and the results on gold mentions.
 
     The dictionaries differ where the taggers learn from different notes. The best is shown.
     """

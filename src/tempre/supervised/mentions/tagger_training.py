@@ -6,7 +6,8 @@ from typing import Any
 from tempre.config.supervised_config import Trial
 from tempre.core.documents import Document
 from tempre.corpora import jsonl
-from tempre.evaluation.mention_scores import count_spans, measures
+from tempre.evaluation.f1 import measures
+from tempre.evaluation.mention_scores import count_spans
 from tempre.supervised import model_kinds
 from tempre.supervised.mentions.passages import cut_passages
 from tempre.supervised.mentions.tagger_prediction import find_mentions
@@ -15,7 +16,7 @@ from tempre.supervised.training import Prepared, Scores, Training
 
 
 class MentionTraining(Training):
-    """Its folder of examples holds the notes themselves."""
+    """The training of a mention tagger, whose example files hold whole notes."""
 
     def _prepare(self, parts: Sequence[str], course: Course) -> Prepared:
         passages = []

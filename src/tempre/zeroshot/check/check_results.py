@@ -29,12 +29,14 @@ class Timing(BaseModel):
 
 
 class PromptResult(BaseModel):
+    """What one prompt gave in the check, with a sample reply and its timings."""
+
     prompt: str
     replies: int
     useful: int
     seconds: float
     prompt_tokens: int
-    """With the note in every request."""
+    """The tokens of all requests, each counted with its note."""
     reply_tokens: int
     thinking_tokens: int
     cached_tokens: int
@@ -43,23 +45,25 @@ class PromptResult(BaseModel):
     """The sample's answer to each of its questions."""
     settings: str | None = None
     timings: list[Timing] = []
-    """There are none for an API, where they would cost money."""
+    """The timings on invented notes. An API has none, since they would cost money."""
 
 
 class ModelResult(BaseModel):
+    """What the check of one model found, for all its prompts."""
+
     model: str
     note_characters: int | None = None
     inspection: Inspection | None = None
-    """For a model inside the job."""
+    """How the model ran, if it ran inside the job."""
     served_as: str | None = None
     packages: str | None = None
     hardware: str | None = None
     peak_memory_mb: int | None = None
-    """Of the job and of a server that it started, without the GPUs'."""
+    """The peak memory of the job and of a server that it started, without that of the GPUs."""
     gpus: int = 0
     start_seconds: float = 0.0
     """What a job spends on loading the model, or on starting and stopping its server."""
     prompts: list[PromptResult] = []
     warnings: list[str] = []
     faults: list[str] = []
-    """Each would waste a full run."""
+    """The problems that would waste a full run."""

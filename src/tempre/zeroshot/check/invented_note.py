@@ -14,12 +14,12 @@ from tempre.zeroshot.prompt_inputs import choose_examples, read_template
 from tempre.zeroshot.strategies import PromptInputs
 
 CHARACTERS = 6000
-"""A long discharge summary. It reaches past a window of 1,024 tokens."""
+"""The length of a long discharge summary, which reaches past a window of 1,024 tokens."""
 MOST_EXAMPLES = 10
 
 
 def invented_notes() -> tuple[Document, Document]:
-    """A note of realistic length, and its beginning for a model with a small context."""
+    """Return a note of realistic length, and its beginning for a model with a small context."""
     short, *others = _demo("test")
     more = "\n\n".join(each.text for each in [*others, *_demo("train")])
     text = f"{short.text}\n\n{more}"[:CHARACTERS].rpartition(".")[0] + "."
@@ -45,6 +45,7 @@ def case_with_pairs(number: int, parts: int, pairs: int) -> tuple[Document, list
 
 
 def invented_inputs(prompt: Prompt, base: Path) -> PromptInputs:
+    """Return a prompt's template and examples, with the examples taken from the demo corpus."""
     fewer = prompt.model_copy(update={"examples": min(prompt.examples, MOST_EXAMPLES)})
     examples = choose_examples(_demo("train"), fewer, "English") if prompt.examples else []
     return PromptInputs(read_template(prompt, base), examples)
@@ -52,5 +53,6 @@ def invented_inputs(prompt: Prompt, base: Path) -> PromptInputs:
 
 @cache
 def _demo(split: str) -> list[Document]:
+    """Read one split of the demo corpus."""
     dataset = Dataset(format="jsonl", path="-", split=split)
     return read_corpus(dataset, bundle.DEMO_CORPUS).documents

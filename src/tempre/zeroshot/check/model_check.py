@@ -38,28 +38,31 @@ from tempre.zeroshot.yes_no_answers import Answer
 
 PAIRS = 4
 PAIRS_ON_A_GPU = 64
-"""About as many generated replies as one batch holds."""
+"""This is about as many generated replies as one batch holds."""
 MINUTES_FOR_TIMING = 40
-"""For all prompts together, so that a check ends within its time limit."""
+"""The time for all prompts together, so that a check ends within its time limit."""
 
 Ask = Callable[[Strategy, Shard], list[Dialogue]]
 
 
 @dataclass
 class Check:
+    """The check of one model, which tries each of its prompts on an invented note."""
+
     name: str
     model: Model
     weights: Weights
     prompts: Mapping[str, Prompt]
     journals: Path
-    """Only for the ledger: what a check costs counts toward `max_cost`."""
+    """The journal's folder, which is needed only because a check counts toward `max_cost`."""
     threads: int
     server_output: Path
     base: Path
     mem_mb: int
-    """What its jobs ask a cluster for."""
+    """The memory that the model's jobs ask a cluster for."""
 
     def run(self) -> ModelResult:
+        """Load the model, try all prompts, and return the results, warnings and faults."""
         self._result = result = ModelResult(model=self.name)
         try:
             began = time.monotonic()
@@ -78,6 +81,7 @@ class Check:
 
     @contextmanager
     def _in_job(self) -> Iterator[Ask]:
+        """Load the model in this process, and yield a function that asks it about notes."""
         backend = open_backend(self.model, self.weights, self.threads)
         # The first pass is slow, and is compared with a plain one, so it is not timed.
         backend.answer([(f"Warm up.\n{invented_notes()[0].text}",)], Generate(1))
@@ -92,6 +96,7 @@ class Check:
 
     @contextmanager
     def _served(self) -> Iterator[Ask]:
+        """Connect to the model's server, and yield a function that asks it about notes."""
         spent = ledger(self.journals, self.name)
         files = spent, self.server_output, self.base
         with ExitStack() as stack:
@@ -119,7 +124,10 @@ class Check:
             yield ask
 
     def _check_batch_api(self) -> None:
-        """The prompts are then tried directly, since a batch can take a day."""
+        """Make sure that the provider's batch API accepts the key.
+
+        The prompts are then tried directly, since a batch can take a day.
+        """
         from tempre.backends.openai.batch_api import BatchApi  # It loads the client.
 
         check_batch(self.model)
@@ -127,6 +135,7 @@ class Check:
             api.check()
 
     def _try_prompt(self, name: str, prompt: Prompt, ask: Ask) -> None:
+        """Ask one prompt about the invented note, judge its replies, and time it."""
         prompt_inputs = invented_inputs(prompt, self.base)
         strategy = make_strategy(prompt, prompt_inputs, self.model)
         try:
@@ -165,6 +174,7 @@ class Check:
             self._result.prompts[-1].timings = list(timings)
 
     def _pairs_at_once(self) -> int:
+        """Return how many pairs the model may answer in the time of one."""
         if self.model.is_served:
             return self.model.requests_at_once
         return PAIRS_ON_A_GPU if self.model.gpus and visible_gpus() else 1
@@ -172,6 +182,7 @@ class Check:
     def _ask_longest_note(
         self, name: str, strategy: Strategy, ask: Ask
     ) -> tuple[list[Exchange], float]:
+        """Return the exchanges about the longest invented note that fits, and their seconds."""
         for note in invented_notes():
             began = time.monotonic()
             dialogues = ask(strategy, [(note, gold_pairs(note)[:PAIRS])])
@@ -187,6 +198,7 @@ class Check:
         return exchanges, seconds
 
     def _judge_replies(self, name: str, faults: Sequence[str | None]) -> None:
+        """Record a fault if no reply to a prompt can be used, or a warning if some cannot."""
         counts = Counter(filter(None, faults))
         if not counts:
             return
@@ -212,7 +224,10 @@ class Check:
             )
 
     def _judge_resources(self) -> None:
-        """These only warn. A cluster job that cannot use its GPUs has failed to load already."""
+        """Record the memory and GPUs that the model used, and warn where the config differs.
+
+        A cluster job that cannot use its GPUs has failed to load already.
+        """
         result, model = self._result, self.model
         if not model.has_weights:
             return
@@ -238,12 +253,14 @@ class Check:
 def _with_empty_journals(
     strategy: Strategy, work: Shard
 ) -> Iterator[list[tuple[Document, list[Pair], Journal]]]:
+    """Yield each note and its pairs with a temporary journal, so that no reply is reused."""
     with tempfile.TemporaryDirectory() as folder:
         journal = partial(Journal, Path(folder), {}, strategy.decoding)
         yield [(note, pairs, journal(note.text)) for note, pairs in work]
 
 
 def _read_as(exchange: Exchange, strategy: Strategy) -> dict[str, str]:
+    """Return the answer that the parser reads in a reply, for each question or line."""
     if exchange.listing:
         lines = read_listing(exchange, strategy.reasoning)
         return {asked: str(lines.get(asked, Answer.UNPARSED)) for asked in exchange.listing.asked}
@@ -254,6 +271,7 @@ def _read_as(exchange: Exchange, strategy: Strategy) -> dict[str, str]:
 
 
 def _fault(exchange: Exchange, strategy: Strategy) -> str | None:
+    """Return why a reply is of no use, or None if it can be read."""
     reply = exchange.reply
     if reply.stop in ("failed", "refused"):
         return f"failed ({reply.failure})" if reply.failure else reply.stop

@@ -26,6 +26,7 @@ Ask = Callable[[Shard], list[Dialogue]]
 
 
 def work_of(timing: Timing) -> Shard:
+    """Invent again the notes and pairs on which a timing was taken."""
     numbers = range(timing.first_note, timing.first_note + timing.notes)
     return [case_with_pairs(number, timing.parts, timing.pairs) for number in numbers]
 

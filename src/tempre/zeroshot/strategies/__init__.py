@@ -32,6 +32,9 @@ def make_strategy(
     scheme: Scheme = "intervals",
     ids_of: IdsOf = ids_by_content,
 ) -> Strategy:
-    """How the `model` reasons matters where a conversation goes on after a reply."""
+    """Build the strategy that a prompt names, for one label scheme.
+
+    How the `model` reasons matters where a conversation goes on after a reply.
+    """
     inputs = prompt_inputs or PromptInputs()
     return STRATEGIES[prompt.strategy](prompt, inputs, model, scheme, ids_of)

@@ -10,10 +10,12 @@ from tempre.zeroshot.found_mentions import MENTIONS
 from tempre.zeroshot.strategies.strategy_interface import Group, PromptInputs, Strategy, Turn
 
 PROMPT = Prompt(strategy="graph")
-"""One greedy reply with many lines. The template below takes the place of this strategy's."""
+"""The settings for one greedy reply with many lines. `FindMentions` has its own template."""
 
 
 class FindMentions(Strategy):
+    """Asks a model to list the events and times of a passage."""
+
     max_new_tokens = 500
 
     def __init__(self, model: Model) -> None:

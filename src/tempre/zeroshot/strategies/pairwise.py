@@ -28,19 +28,23 @@ _PAIR = "\0the pair\0"
 
 
 class PairwiseStrategy(Strategy):
+    """A strategy that has one conversation for each pair."""
+
     @property
     def leads(self) -> tuple[str, ...]:
+        """Return the text that stands before each answer in a reply, such as `1.`."""
         return ("",)
 
     @property
     def choices(self) -> tuple[str, ...]:
+        """Return the answers that the model can give, such as Yes and No."""
         return ("Yes", "No")
 
     def subjects(self, pairs: Sequence[Pair]) -> Sequence[Pair]:
         return pairs
 
     def bare_reply(self, answer: str) -> str:
-        """One answer to all that a turn asks, and no other word."""
+        """Return a reply that gives this answer to all of a turn's questions, and no other word."""
         return answers_as_text(self.leads, [answer] * len(self.leads))
 
     def sample_reply(self, turn: Turn) -> str:
@@ -54,29 +58,31 @@ class PairwiseStrategy(Strategy):
         return super()._decoding(seed)
 
     def _solved(self, example: Document, pair: Pair, gold: Reading) -> Iterator[str]:
-        """The questions with their answers. `overlap` leaves three open, which are not shown."""
+        """Yield an example's questions and answers, except those that `overlap` leaves open."""
         true = meanings(gold)
         for name, question in self._ask(example, pair, self._order(example, pair)).items():
             if name not in true or len(true) == 1:
                 yield f"{question} {'Yes' if name in true else 'No'}"
 
     def _order(self, document: Document, pair: Pair) -> Sequence[Relation]:
+        """Return the relations in the order in which they are asked about this pair."""
         note, mentions = self._stable_ids(document)
         return self._order_by(note, mentions[pair.source.id], mentions[pair.target.id])
 
     def _order_by(self, *ids: str) -> Sequence[Relation]:
-        """Shuffled by a digest, which no shard, restart or Python version can change."""
+        """Order the relations by a hash of these ids, which no shard or restart can change."""
         if self._prompt.order == "fixed":
             return self._relations
         return _shuffled(self._relations, self._prompt.seed, *ids)
 
     def _ask(self, document: Document, pair: Pair, names: Sequence[str]) -> dict[str, str]:
+        """Render the questions of these names about a pair."""
         first, second = map(self._shown(document).name, (pair.source, pair.target))
         return {name: self._wording.question(name, first, second) for name in names}
 
 
 class BatchQA(PairwiseStrategy):
-    """The questions for all relations in one message."""
+    """Asks a yes/no question for each relation, all in one message."""
 
     max_new_tokens = 256
 
@@ -92,7 +98,7 @@ class BatchQA(PairwiseStrategy):
 
 
 class ChainOfThought(PairwiseStrategy):
-    """First whether the mentions are the same event, then one question a turn."""
+    """Asks whether the mentions are the same event, and then one yes/no question a turn."""
 
     max_new_tokens = 64
 
@@ -109,7 +115,7 @@ class ChainOfThought(PairwiseStrategy):
 
 
 class MultipleChoice(PairwiseStrategy):
-    """One question with a statement for each relation, so a pair never gets several."""
+    """Asks one question with a statement for each relation, so a pair never gets several."""
 
     max_new_tokens = 64
 
@@ -125,6 +131,7 @@ class MultipleChoice(PairwiseStrategy):
         return Turn(self._with_options(document, question, statements), questions)
 
     def _with_options(self, document: Document, question: str, statements: Sequence[str]) -> str:
+        """Render the message with the note, the question and the lettered statements."""
         options = list(zip(self.choices, statements, strict=True))
         return self._message(document, True, question=question, options=options)
 
@@ -145,12 +152,12 @@ class Compact(MultipleChoice):
         return self._with_options(document, _PAIR, statements).partition(_PAIR)[0]
 
     def _ask(self, document: Document, pair: Pair, names: Sequence[str]) -> dict[str, str]:
-        """Only the question names the mentions, so the statements are rendered once."""
+        """Render the question about a pair, and the statements, which name no mention."""
         question = super()._ask(document, pair, [WHICH])
         return {name: question.get(name) or self._wording.question(name, "", "") for name in names}
 
     def end_of_note(self, document: Document, message: str) -> int:
-        """With the options."""
+        """Count the options too, since they are the same for all pairs of a note."""
         return len(self.shared(document))
 
     def _order(self, document: Document, pair: Pair) -> Sequence[Relation]:
@@ -161,7 +168,7 @@ class Compact(MultipleChoice):
 
 
 class TwoWay(PairwiseStrategy):
-    """One short question, answered with a word. Each pair is asked in both directions."""
+    """Asks one short question that a word answers. Each pair is asked in both directions."""
 
     max_new_tokens = 64
 
@@ -183,6 +190,7 @@ class TwoWay(PairwiseStrategy):
         return len(self.shared(document))
 
     def _around(self, document: Document, question: str) -> str:
+        """Render the message with the note, the instructions and this question."""
         words, same_time = WORDS[self._scheme].values(), self._wording.question("same_time", "", "")
         return self._message(document, True, question=question, words=[*words], same_time=same_time)
 
@@ -196,9 +204,11 @@ class TwoWay(PairwiseStrategy):
 
 @lru_cache(maxsize=2048)
 def _says_yes(reply: str, question: str, reasoning: Reasoning) -> bool:
+    """Tell whether a reply answers one question with Yes."""
     return parse_answers(reply, [question], reasoning) == [Answer.YES]
 
 
 @lru_cache(maxsize=2048)
 def _shuffled(relations: tuple[Relation, ...], *seed: int | str) -> tuple[Relation, ...]:
+    """Return the relations in a random order that depends only on the seed."""
     return tuple(sorted(relations, key=lambda relation: digest([*seed, relation])))

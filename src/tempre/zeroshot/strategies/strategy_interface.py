@@ -19,7 +19,7 @@ from tempre.zeroshot.prompt_templates import Wording
 from tempre.zeroshot.shown_notes import Shown
 
 NOTES_AT_ONCE = 256
-"""More than a server's threads work on."""
+"""The most notes that stay prepared. It is more than a server's threads work on."""
 
 
 class PromptInputs(NamedTuple):
@@ -27,7 +27,7 @@ class PromptInputs(NamedTuple):
 
     template: str | None = None
     examples: Sequence[Document] = ()
-    """Passages with one link each."""
+    """The passages that serve as examples, each with one link."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Group:
 
     @property
     def width(self) -> int:
+        """Return the characters of all its mentions, as a measure of the request's length."""
         return sum(pair.width for pair in self.pairs)
 
 
@@ -45,20 +46,26 @@ Subject = Pair | Group
 
 
 def pairs_of(subject: Subject) -> tuple[Pair, ...]:
+    """Return the pairs that a conversation is about."""
     return subject.pairs if isinstance(subject, Group) else (subject,)
 
 
 @dataclass(frozen=True)
 class Turn:
+    """One message to the model, with what it asks."""
+
     message: str
     questions: dict[str, str] = field(default_factory=dict)
-    """What the message asks, in order: from a relation, `same_event` or `which`, to its wording."""
+    """The wording of each question in order, by its relation or by a name such as `which`."""
     listing: Listing | None = None
-    """In place of questions, where the reply is to have a line for each pair or mention."""
+    """The pairs or mentions for which the reply is to have a line, in place of questions."""
 
 
 class Strategy(ABC):
-    """Its methods take the kind of subject that its own `subjects` gives."""
+    """A way to ask a model about a note's pairs, as a series of messages.
+
+    Its methods take the kind of subject that its own `subjects` gives.
+    """
 
     max_new_tokens: int
 
@@ -95,37 +102,42 @@ class Strategy(ABC):
 
     @abstractmethod
     def subjects(self, pairs: Sequence[Pair]) -> Sequence[Subject]:
-        """What each conversation about a note's pairs is about."""
+        """Divide a note's pairs into what each conversation is about, a pair or a group."""
 
     @abstractmethod
     def next_turn(self, document: Document, subject: Any, replies: Sequence[str]) -> Turn | None:
-        """None when the conversation is over."""
+        """Return the message that follows these replies, or None if the conversation is over."""
 
     @abstractmethod
     def sample_reply(self, turn: Turn) -> str:
-        """An answer to all that a turn asks, and no other word."""
+        """Return a reply that answers all that a turn asks, and has no other word."""
 
     @abstractmethod
     def _solved(self, example: Document, pair: Pair, gold: Reading) -> Iterator[str]:
-        """The lines that follow an example's passage."""
+        """Yield the lines that follow an example's passage, with its right answer."""
 
     @property
     def decoding(self) -> Decoding:
+        """Return how the first sample's replies are generated or scored."""
         return self._decoding(self._prompt.seed if self._prompt.temperature else 0)
 
     @property
     def decodings(self) -> list[Decoding]:
-        """One for each sample. None depends on their number, so more can be added later."""
+        """Return a decoding for each sample of a vote.
+
+        None depends on the number of samples, so more can be added later.
+        """
         samples = range(1, self._prompt.samples)
         seeds = [int(digest([self._prompt.seed, sample])[:12], 16) for sample in samples]
         return [self.decoding, *map(self._decoding, seeds)]
 
     def _decoding(self, seed: int) -> Decoding:
+        """Return how replies are generated or scored, with this seed for any sampling."""
         prompt = self._prompt
         return Generate(prompt.max_new_tokens or self.max_new_tokens, prompt.temperature, seed)
 
     def text_of(self, reply: Reply) -> str:
-        """What the conversation goes on from."""
+        """Return the part of a reply from which the conversation goes on."""
         return reply.text
 
     def as_history(self, document: Document, reply: str) -> str:
@@ -141,29 +153,38 @@ class Strategy(ABC):
         return reply
 
     def end_of_note(self, document: Document, message: str) -> int:
-        """With the blank lines after it. 0 if a template has changed the note's text."""
+        """Return where the note and the blank lines after it end in a message.
+
+        It is 0 if a template has changed the note's text.
+        """
         _, note, after = message.partition(self._shown(document).text or "\0")
         return len(message) - len(after.lstrip()) if note else 0
 
     def shared(self, document: Document) -> str:
-        """What all conversations about a note hold."""
+        """Return the text that all conversations about a note have in common."""
         return self._preamble + self._shown(document).text
 
     def _message(self, document: Document, first: bool, **values: object) -> str:
+        """Render a message about a note. The `first` one also has the instructions and examples."""
         message = self._wording.message(document=self._shown(document).text, **values)
         return self._preamble + message if first else message
 
     def _show(self, document: Document) -> Shown:
+        """Mark a note's mentions in the way that this strategy needs."""
         return Shown(document, self._prompt.mentions)
 
     def _shown(self, document: Document) -> Shown:
+        """Return the note as this strategy shows it, from a cache."""
         return self._prepared(document)[0]
 
     def _stable_ids(self, document: Document) -> StableIds:
         return self._prepared(document)[1]
 
     def _prepared(self, document: Document) -> tuple[Shown, StableIds]:
-        """Notes are remembered by identity, since hashing one takes as long as marking it."""
+        """Return a note as it is shown, and the ids of its content, from a cache.
+
+        Notes are remembered by identity, since hashing one takes as long as marking it.
+        """
         prepared = self._notes.get(id(document))
         if not prepared:
             if len(self._notes) >= NOTES_AT_ONCE:
@@ -173,5 +194,5 @@ class Strategy(ABC):
 
 
 def one_relation(gold: Reading) -> Relation:
-    """For an example that must show one. `simultaneous` scores as `overlap`."""
+    """Return a gold label as one relation for an example. `simultaneous` stands for `overlap`."""
     return gold if isinstance(gold, Relation) else Relation.SIMULTANEOUS

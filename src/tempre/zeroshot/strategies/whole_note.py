@@ -22,10 +22,13 @@ TOKENS_FOR_A_TIMELINE = 1024
 
 
 def _tokens_for(pairs: int) -> int:
+    """Return the tokens that a reply with a line for each of so many pairs may take."""
     return pairs * TOKENS_FOR_A_PAIR + TOKENS_AROUND_THE_LINES
 
 
 class WholeNoteStrategy(Strategy):
+    """A strategy whose replies have a line for each pair or mention. It asks again for gaps."""
+
     kind: Kind
 
     def next_turn(self, document: Document, group: Group, replies: Sequence[str]) -> Turn | None:
@@ -51,20 +54,21 @@ class WholeNoteStrategy(Strategy):
 
     @property
     def tokens_for_prose(self) -> int:
-        """What a reply may spend before its lines."""
+        """Return the tokens that a reply may spend before its lines."""
         return TOKENS_FOR_A_TIMELINE if self._prompt.timeline else 0
 
     @abstractmethod
     def _listing(self, document: Document, group: Group) -> Listing:
-        """What the first turn asks for."""
+        """Return the pairs or mentions that the first turn asks for."""
 
     @abstractmethod
     def _values(self) -> dict[str, object]:
-        """What else its template gets."""
+        """Return the further variables of this strategy's template."""
 
     def _about(
         self, document: Document, mentions: Collection[Mention], asked: list[str]
     ) -> Listing:
+        """Return a listing of the `asked` lines, with the tags and words of these mentions."""
         shown = self._shown(document)
         tags = {mention.id: shown.tag(mention) for mention in mentions}
         words = {shown.tag(mention): shown.words(mention) for mention in mentions}
@@ -75,13 +79,16 @@ class WholeNoteStrategy(Strategy):
 
 
 class Graph(WholeNoteStrategy):
-    """A line with the relation of each listed pair, after Eirew, Bar and Dagan (2025)."""
+    """Asks for a line with the relation of each pair, after Eirew, Bar and Dagan (2025)."""
 
     kind = "graph"
     max_new_tokens = _tokens_for(Prompt.model_fields["pairs_per_request"].default)
 
     def subjects(self, pairs: Sequence[Pair]) -> Sequence[Group]:
-        """A pair's other direction is never in the same request, where it would be given away."""
+        """Divide a note's pairs into groups of one request each.
+
+        A pair's other direction is never in the same request, where it would be given away.
+        """
         seen: set[tuple[Mention, Mention]] = set()
         usual: list[Pair] = []
         turned: list[Pair] = []
@@ -98,7 +105,10 @@ class Graph(WholeNoteStrategy):
         return "\n".join(f"{pair} {Relation.BEFORE}" for pair in turn.listing.asked)
 
     def _in_equal_parts(self, pairs: Sequence[Pair]) -> Iterator[Group]:
-        """In text order, so that their order tells nothing of how they were annotated."""
+        """Yield the pairs in groups of about equal size, within `pairs_per_request`.
+
+        They are in text order, so that their order tells nothing of how they were annotated.
+        """
         if not pairs:
             return
         ordered = sorted(pairs, key=lambda pair: (pair.source, pair.target))
@@ -132,7 +142,7 @@ class Graph(WholeNoteStrategy):
 
 
 class Axis(WholeNoteStrategy):
-    """A line with the start and the end of each mention, from which every relation follows."""
+    """Asks for the start and the end of each mention, from which every relation follows."""
 
     kind = "axis"
     max_new_tokens = 3072
@@ -146,7 +156,7 @@ class Axis(WholeNoteStrategy):
         return "\n".join(self._line(tag, (place, place + 1)) for place, tag in tags)
 
     def _listing(self, document: Document, group: Group) -> Listing:
-        """All mentions, so that one reply serves whichever pairs are asked."""
+        """List all of a note's mentions, so that one reply serves whichever pairs are asked."""
         tag = self._shown(document).tag
         return self._about(document, document.mentions, [*map(tag, document.mentions)])
 
@@ -160,5 +170,6 @@ class Axis(WholeNoteStrategy):
         return map(self._line, tags, shown)
 
     def _line(self, tag: str, interval: tuple[int, int]) -> str:
+        """Write a mention's line of a reply, with its start and, for intervals, its end."""
         start, end = interval
         return f"{tag}: {start}" if self._scheme == "start-points" else f"{tag}: {start}, {end}"

@@ -21,11 +21,15 @@ Said = dict[Reading | None, float]
 def gather(
     rows: Iterable[Row], format: str | None, scheme: Scheme, notify: Callable[[str], None]
 ) -> dict[str, Pairs]:
-    """Each pair in the direction first given. A relation given twice keeps its higher score."""
+    """Merge rows of predictions into each document's pairs, with a score for every relation.
+
+    Each pair keeps the direction in which it is first given. A relation that is given twice keeps
+    its higher score.
+    """
     documents: dict[str, dict[tuple[str, str], Said]] = defaultdict(dict)
     names = RelationNames(format)
     first_rows: dict[bool, Row] = {}
-    """Of the rows with a relation: the first with a score, and the first without."""
+    """Among the rows with a relation, the first with a score and the first without."""
     spellings = _Spellings()
     for row in rows:
         _check_pair(row)
@@ -63,6 +67,8 @@ def gather(
 
 
 class _Spellings:
+    """Notices ids that differ only in their letter case or Unicode form."""
+
     def __init__(self) -> None:
         self._first: dict[tuple[str, str], tuple[str, str]] = {}
         self.first_other: str | None = None
@@ -76,6 +82,7 @@ class _Spellings:
 
 
 def _check_pair(row: Row) -> None:
+    """Refuse a row with an invalid id, or one that pairs a mention with itself."""
     check_ids(row)
     if row.source == row.target:
         raise TempreError(f"{row.place}: the mention {row.source[:64]!r} is paired with itself")
@@ -83,10 +90,12 @@ def _check_pair(row: Row) -> None:
 
 @cache
 def _can_hold(reading: Reading, scheme: Scheme) -> bool:
+    """Tell whether the label scheme has any relation that this reading can mean."""
     return not set(meanings(reading)).isdisjoint(SCHEME_RELATIONS[scheme])
 
 
 def _check_relation(row: Row, reading: Reading, scheme: Scheme) -> None:
+    """Refuse a row whose relation the label scheme does not have."""
     if not _can_hold(reading, scheme):
         raise TempreError(
             f"{row.place}: '{reading}' cannot hold between start points, which are before, after "
