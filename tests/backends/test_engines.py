@@ -60,7 +60,7 @@ def test_same_answers_as_the_authors_method(tokenizer, architecture, path, devic
 def test_a_recurrent_model_steps_down_and_is_right(tokenizer, caplog):
     tuned, plain = tiny_backend(tokenizer, "mamba"), tiny_backend(tokenizer, "mamba")
     plain.selection.engine = PlainEngine(plain.engine.model)
-    assert "Stepping down from the tree path" in caplog.text
+    assert "in place of the tree path" in caplog.text
     pairs = gold_pairs(note())[:2]
     assert_same(ask(tuned, PROMPTS[0], note(), pairs), ask(plain, PROMPTS[0], note(), pairs))
 

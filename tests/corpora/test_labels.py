@@ -194,3 +194,10 @@ def test_a_corpus_in_the_wrong_format_gets_the_name_of_the_likely_one(tmp_path):
         corpus_files(Dataset(format="e3c"), tmp_path / "brat")
     with pytest.raises(TempreError, match=r"leave 'split' out$"):
         read(tmp_path / "brat", "brat", split="test")
+
+
+def test_a_sheet_with_scores_may_have_a_label_that_is_ignored(tmp_path):
+    files = as_table([FALL._replace(links=[("e1", "cause", "e2"), ("e1", "before", "e2")])])
+    header, *rows = files["pairs.csv"].splitlines()
+    files["pairs.csv"] = "\n".join([f"{header},score", *(f"{row},0.9" for row in rows)])
+    assert said(read(save(tmp_path, files), "table", link_types={"cause": "ignore"})) == ["before"]

@@ -24,14 +24,16 @@ import tempre
 from tempre.backends.backend_interface import Reply
 from tempre.cli import main
 from tempre.config import Enforcement
-from tempre.core.relations import READINGS
+from tempre.core.relations import READINGS, Label, Relation, meanings
 from tempre.core.tables import prediction_table
 from tempre.core.variants import ENFORCED
 from tempre.enforce import enforce, labelling_search
+from tempre.enforce.answer_scores import score_answers
 from tempre.enforce.debias import debias
 from tempre.enforce.endpoint_orders import realise
 from tempre.enforce.system_enforcement import enforce_system
 from tempre.evaluation.enforcement_effect import changes
+from tempre.interchange.link_scores import spread_scores
 from tempre.supervised.relations.relation_classes import prediction_row
 from tempre.zeroshot.prompt_templates import WHICH
 from tempre.zeroshot.replies import Exchange, Transcript
@@ -235,3 +237,14 @@ def test_timeml_has_vague_even_where_its_gold_omits_it(tmp_path):
     corpus = tempre.read_corpus(tmp_path, format="timeml")
     rows = corpus.pairs().assign(relation=["before", "none", "none"])
     assert tempre.make_consistent(rows, corpus).pairs.relation.tolist().count("vague") == 2
+
+
+def test_overlap_speaks_for_the_same_relations_with_and_without_scores():
+    for kinds in ([], [Relation.INCLUDES], [Relation.INCLUDES, Relation.SIMULTANEOUS]):
+        of_answers = score_answers([Label.OVERLAP, *kinds], Enforcement())
+        of_scores = spread_scores({Label.OVERLAP: 0.9} | dict.fromkeys(kinds, 0.5))
+        meant = {*(kinds or meanings(Label.OVERLAP))}
+        assert {each for each, score in of_answers.items() if score == 1} == meant
+        assert {each: score for each, score in of_scores.items() if score} == dict.fromkeys(
+            meant, 0.9
+        )

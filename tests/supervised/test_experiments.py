@@ -151,7 +151,7 @@ def test_every_name_leads_back_to_its_experiment(configure):
 @pytest.mark.parametrize(
     ("system", "keys", "message"),
     [
-        ({"train_on": "z"}, {"split": "test"}, "train_on: 'z' is none of a"),
+        ({"train_on": "z"}, {"split": "test"}, "train_on: unknown dataset 'z'; choose from a"),
         ({"train_on": "a"}, {}, "name the 'split' .* or give it 'folds'"),
         ({"kind": "tagger", "learning_curve": 2}, {"split": "test"}, "is not for tagger"),
         ({"kind": "pairwise", "self_training": 0.9}, {"folds": 2}, "leave out its 'self_training'"),

@@ -273,7 +273,7 @@ def test_batches_shrink_until_they_fit_into_memory(standins, demo, monkeypatch):
     monkeypatch.setattr(model, "find_containers", cramped)
     assert [d.text for d in predict(model, examples, Decoding())] == [d.text for d in expected]
     room = 0
-    with pytest.raises(TempreError, match="memory is full; lower 'beams'"):
+    with pytest.raises(TempreError, match="memory is full; lower 'chunk_size'"):
         predict(model, examples, Decoding())
 
 

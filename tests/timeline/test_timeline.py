@@ -252,10 +252,10 @@ def test_replies_that_list_nothing_are_told(server, tmp_path, capsys):
             ["--dataset", "b"],
             r"'pairs' has not been trained: there is no results/b/supervised/pairs",
         ),
-        (["--model", "one"], "--model takes one of the config's: pairs"),
+        (["--model", "one"], "--model must name one of the config's systems: pairs"),
         (
             ["--model", "x/y"],
-            "for notes without tags, --tagger takes one of the config's: one, two",
+            "for notes without tags, --tagger must name one of the config's systems: one, two",
         ),
     ],
 )

@@ -68,7 +68,7 @@ def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
         except TempreError as error:
             tell(f"{system.dataset}: the training would fail: {error}")
     for record in open_records(directory / paths.JOURNAL):
-        tell(f"{record.describe()}. Above, they count as still to ask")
+        tell(f"{record.describe()}. The table counts its requests as not yet made")
     try:
         hosts.guard(Run.of(settings, Path.cwd()).config)
         for model in settings.models.values():

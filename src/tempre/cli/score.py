@@ -80,7 +80,10 @@ def score_files(
         found["other_unmatched"] = systems[OTHER].unmatched
         found["comparison"] = reference.test(systems[SYSTEM], systems[OTHER])
     if any(row["undecided"] for row in found["systems"].values()):
-        tell("undecided: documents whose overlaps need a search for a timeline; they count as none")
+        tell(
+            "'undecided' counts the documents whose label overlap leaves it open whether a "
+            "timeline fits them. They count as not fitting one."
+        )
     print(json.dumps(found, indent=2) if as_json else _as_text(found, systems))
 
 

@@ -30,7 +30,7 @@ from tempre.config.reserved_names import GOLD as GOLD
 from tempre.config.supervised_config import MOST_TRIALS
 from tempre.config.supervised_config import Supervised as Supervised
 from tempre.core.system_names import model_and_prompt, system_name
-from tempre.util.validation import Strict
+from tempre.util.validation import Strict, unknown_word
 
 
 class Config(Strict):
@@ -77,8 +77,8 @@ class Config(Strict):
             raise ValueError("'prompts' is empty, so no model would be asked anything")
         for name, model in self.models.items():
             for prompt in set(model.prompts or []) - self.prompts.keys():
-                known = ", ".join(self.prompts)
-                raise ValueError(f"models.{name}.prompts: '{prompt}' is none of {known}")
+                problem = unknown_word("prompt", prompt, self.prompts)
+                raise ValueError(f"models.{name}.prompts: {problem}")
         return self
 
     @model_validator(mode="after")
@@ -105,8 +105,8 @@ class Config(Strict):
                 raise ValueError(f"rename supervised.{name}: the report uses that name")
             for key in ("datasets", "train_on"):
                 for unknown in set(getattr(system, key) or []) - self.datasets.keys():
-                    known = ", ".join(self.datasets)
-                    raise ValueError(f"supervised.{name}.{key}: '{unknown}' is none of {known}")
+                    problem = unknown_word("dataset", unknown, self.datasets)
+                    raise ValueError(f"supervised.{name}.{key}: {problem}")
             if system.learning_curve and not system.answers_pairs:
                 raise ValueError(f"supervised.{name}: 'learning_curve' is not for {system.kind}")
         for dataset in self.datasets:
@@ -118,8 +118,8 @@ class Config(Strict):
                         f"limit of {MOST_TRIALS} trainings for '{dataset}'"
                     )
                 for source in system.train_on or [dataset]:
-                    if problem := self._obstacle(system, source, is_scored=source == dataset):
-                        raise ValueError(f"datasets.{source}: to train '{name}', {problem}")
+                    if obstacle := self._obstacle(system, source, is_scored=source == dataset):
+                        raise ValueError(f"datasets.{source}: to train '{name}', {obstacle}")
         return self
 
     def _obstacle(self, system: Supervised, source: str, is_scored: bool) -> str | None:

@@ -50,7 +50,9 @@ def ask_due(shard: Job, threads: int, log_file: str) -> None:
     if loaded.fault:
         raise loaded.fault
     if unfinished:
-        raise TemporaryError(f"a fault that may pass has stopped {', '.join(unfinished)}")
+        raise TemporaryError(
+            f"a temporary error has stopped {', '.join(unfinished)}; another run goes on from there"
+        )
 
 
 def _settle(job: Job, threads: int, loaded: LoadedModel, log_file: str) -> bool:

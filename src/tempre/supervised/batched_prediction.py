@@ -29,7 +29,8 @@ def in_batches(
     pieces = PIECES[device.type]
     model.network.eval()
     mixed = torch.autocast(device.type, dtype, enabled=dtype != torch.float32)
-    with hardware.within_memory("'beams' or 'chunk_size'"), torch.no_grad(), mixed:
+    keys = "'beams' or 'chunk_size'" if model.reader.system.kind == "seq2seq" else "'chunk_size'"
+    with hardware.within_memory(keys), torch.no_grad(), mixed:
         while (done := len(found)) < len(order):
             longest = max(1, lengths[order[done]])
             places = order[done : done + max(1, pieces // longest)]

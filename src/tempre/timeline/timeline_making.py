@@ -73,7 +73,7 @@ def write_timelines(dataset: Dataset, roles: Roles, all_pairs: bool, pictures: b
         )
     if not shard and {*remarks.values()} <= {TOO_FEW}:
         raise TempreError(
-            f"{notes} has no note with two mentions; mark them <e>so</e> and <t>so</t>"
+            f"{notes} has no note with two mentions; tag them as in <e>fever</e> on <t>Monday</t>"
         )
     if not shard:
         raise TempreError(f"no note of {notes} has a timeline")

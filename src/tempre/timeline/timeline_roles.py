@@ -9,6 +9,7 @@ from tempre.errors import TempreError
 from tempre.loading.trained_system import Trained, open_trained, trained_systems
 from tempre.pipeline import paths
 from tempre.timeline.language_model import LanguageModel
+from tempre.util.validation import unknown_word
 from tempre.zeroshot.prompt_inputs import read_template
 
 System = LanguageModel | Trained
@@ -66,16 +67,20 @@ class Roles:
             return open_trained(self.settings, results, name, self.dataset, "--dataset")
         if name and ("/" in name or Path(name).is_dir()):
             return LanguageModel("model", Model(id=name), self._prompt(), self.output)
-        known = ", ".join([*models, *trained]) or "it has none"
-        raise TempreError(f"{option} takes one of the config's: {known}")
+        if known := ", ".join([*models, *trained]):
+            raise TempreError(f"{option} must name one of the config's systems: {known}")
+        raise TempreError(
+            f"{option} must name a system, and the config has none for this task. Add one to the "
+            "config, or give the Hub id or the folder of a language model"
+        )
 
     def _prompt(self) -> Prompt:
         """Return the prompt that `--prompt` names, after checking it, or else the default one."""
         if not self.prompt:
             return PROMPT
         if not (prompt := self.settings.prompts.get(self.prompt)):
-            known = ", ".join(self.settings.prompts) or "it has none"
-            raise TempreError(f"--prompt takes one of the config's: {known}")
+            problem = unknown_word("prompt", self.prompt, self.settings.prompts)
+            raise TempreError(f"--prompt: {problem}")
         if prompt.examples:
             raise TempreError(
                 f"the prompt '{self.prompt}' has 'examples', which need a training split"

@@ -114,7 +114,10 @@ class Cuts:
                 self._most_tokens = min(self._most_tokens, 2 * again)
             return True
         if has_grown and self._tokenizer and again <= count + len(prefix):
-            log.warning("The model's 'tokenizer' is not the server's, so it cannot show a cut")
+            log.warning(
+                "The model's 'tokenizer' counts other tokens than the server does, so a prompt "
+                "that the server truncates slightly may go unnoticed. Name the server's tokenizer"
+            )
             self._tokenizer = None
         else:
             self._counts_are_low = True

@@ -126,7 +126,7 @@ class Selection:
                 self.due = min(GROWTH * length, LONGEST_CHECK) if length < LONGEST_CHECK else inf
                 return True
             reason = f"its logits differ from a plain pass by {error:.1%} on {length} tokens"
-        log.warning("Stepping down from the %s path: %s", kind.name, reason)
+        log.warning("A slower path is used in place of the %s path: %s", kind.name, reason)
         self._model.set_attn_implementation(self._own_attention)
         self.disagreement, self.checked_tokens, self.due = None, 0, inf
         return False
