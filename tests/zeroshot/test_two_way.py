@@ -18,6 +18,7 @@ from tempre.core.tables import within
 from tempre.errors import TempreError
 from tempre.pairs.gold_pairs import gold_pairs
 from tempre.pairs.pair_tables import gold_table
+from tempre.report.browser.pair_cases import Cases
 from tempre.timeline.language_model import LanguageModel
 from tempre.util.validation import validate
 from tempre.zeroshot.both_directions import inverted, join, with_turned
@@ -75,6 +76,22 @@ def test_two_directions_cancel_a_servers_leaning_to_before(server, tmp_path, sch
     assert total.tolist() == pytest.approx([1] * len(gold))
     each_direction, each_pair = (account(transcripts, model, tmp_path, both) for both in (0, 1))
     assert each_pair["tokens_per_pair"] == pytest.approx(2 * each_direction["tokens_per_pair"])
+
+
+def test_the_error_browser_shows_both_questions_of_a_pair(server, tmp_path):
+    (document,) = documents = [invented(0, mentions=3)]
+    server.fault = knowing_gold(documents, "intervals")
+    model = Model(backend="openai", id="m", base_url=server.url)
+    shard = [(document, with_turned(gold_pairs(document)))]
+    transcripts = job(model, TWO_WAY, tmp_path, shard).transcripts()
+    gold = gold_table(documents, "text")
+    predictions = within(predict(transcripts, both_directions=True), gold)
+    shown = Cases(gold, predictions, make_strategy(TWO_WAY), transcripts).of(document)
+    asked = [
+        [re.findall(r"#(\d)", shown["conversations"][n][0]["message"]) for n in pair["samples"]]
+        for pair in shown["pairs"]
+    ]
+    assert asked == [[[i, j], [j, i]] for i, j in ("12", "13", "23")]
 
 
 def test_a_timeline_gets_one_row_for_each_pair_from_both_directions(server, tmp_path):
