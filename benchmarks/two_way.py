@@ -2,8 +2,8 @@
 
 python benchmarks/two_way.py /data/MACCROBAT FOLDER [CORES]
 
-Each test case keeps 16 of its pairs, drawn at random, since all pairs take a CPU ten hours. The
-baselines are scored on the same pairs. The run's report is in FOLDER.
+Each test case keeps 16 of its pairs, drawn at random. That takes one core 100 minutes and 14 GB.
+The baselines are scored on the same pairs. The run's report is in FOLDER.
 """
 
 import random

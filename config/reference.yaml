@@ -13,3 +13,4 @@ report:
     minilm: MiniLM
     smollm2-lora: SmolLM2-135M with LoRA
     smollm2: SmolLM2-135M
+    smollm2-360m: SmolLM2-360M

@@ -1,4 +1,4 @@
-# The comparison of all strategies in docs/results.md, on the two dev cases of MACCROBAT that have
+# The comparison of six strategies in docs/results.md, on the two dev cases of MACCROBAT that have
 # the fewest pairs. It runs on a CPU. With a GPU, leave out `documents` and the length limits.
 datasets:
   maccrobat:

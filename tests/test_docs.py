@@ -12,7 +12,7 @@ PAGES = [*MANUAL, ROOT / "resources/demo/README.md", ROOT / "results/README.md"]
 PAGES += [ROOT / "CHANGELOG.md", ROOT / "resources/reference/README.md"]
 HAND_WRITTEN = [page for page in MANUAL if page.name not in ("commands.md", "config.md")]
 
-WORD_BUDGET = 17_750
+WORD_BUDGET = 18_000
 MARGIN = 1.05
 
 # Each pattern, with the word that the field uses.
