@@ -71,8 +71,8 @@ def check_template(prompt: Prompt, template: str | None) -> None:
         if turn.listing and not all(line in turn.message for line in turn.listing.lines):
             raise TempreError(f"{place}: a message leaves out the 'lines'")
         for name, text in turn.questions.items():
-            if text.lower() not in turn.message.lower():
-                is_word = WORD in turn.questions and name != WORD
+            is_word = WORD in turn.questions and name != WORD
+            if text not in (turn.message.lower() if is_word else turn.message):
                 missing = f"answer '{text}'" if is_word else f"question '{name}'"
                 raise TempreError(f"{place}: it leaves out the {missing}")
 
