@@ -146,7 +146,7 @@ def test_odd_counts_are_no_cut_and_cost_few_requests(ask, server, folder, kind, 
 def test_another_models_tokenizer_raises_no_alarm_and_hides_no_cut(ask, server, folder, caplog):
     count_with(server, dropping_from(6))
     assert ask(tokenizer=folder) == ["prompt_too_long"] * 5
-    assert caplog.text.count("'tokenizer' is not the server's") == 1
+    assert caplog.text.count("counts other tokens than the server") == 1
     count_with(server, whole)
     assert (any(ask()), len(server.requests)) == (False, 5)
 
