@@ -10,8 +10,8 @@ from typing import Any
 
 import torch
 
-from tempre.backends.backend_interface import Conversation, Decoding, Generate, Reply, Score
-from tempre.backends.transformers.transformers_versions import cache_name
+from tempre.backends.interface import Conversation, Decoding, Generate, Reply, Score
+from tempre.backends.transformers.versions import cache_name
 
 
 def prompt_tokens(tokenizer: Any, conversation: Conversation) -> list[int]:

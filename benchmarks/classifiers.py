@@ -15,10 +15,10 @@ import torch
 from tempre.backends.weights import fetch, local_folder
 from tempre.config import Dataset, Supervised
 from tempre.corpora import read_corpus
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.supervised import model_kinds
 from tempre.supervised.checkpoint_reader import Reader
-from tempre.supervised.relations.relation_prediction import (
+from tempre.supervised.relations.prediction import (
     Questions,
     as_predictions,
     class_probabilities,

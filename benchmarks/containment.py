@@ -19,7 +19,7 @@ from tempre.core.documents import Document
 from tempre.corpora import read_corpus
 from tempre.supervised import model_kinds
 from tempre.supervised.checkpoint_reader import Reader
-from tempre.supervised.containment.containment_prediction import find_links
+from tempre.supervised.containment.prediction import find_links
 from tempre.util.terminal import aligned
 
 

@@ -18,9 +18,8 @@ from scipy.special import expit, logit, ndtr, ndtri, stdtrit
 
 from tempre.config import Dataset
 from tempre.core.relations import Label
-from tempre.evaluation.distance_baseline import learn_baseline
+from tempre.evaluation.baselines import learn_baseline, predict_baseline
 from tempre.evaluation.f1 import Array, f1
-from tempre.evaluation.fixed_baselines import predict_baseline
 from tempre.evaluation.link_arrays import BITS
 from tempre.evaluation.reference_corpus import Reference
 from tempre.evaluation.scores import align

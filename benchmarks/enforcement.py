@@ -26,18 +26,17 @@ from invented import Pair, answer, as_the_paper_scores, classify, invent_note
 from paper_ilp import solve_in_full
 
 from tempre.config import Dataset, Enforcement
-from tempre.config.enforce_config import Solving
+from tempre.config.enforce import Solving
 from tempre.core.relations import READINGS, Relation
 from tempre.core.tables import PAIR, PROBABILITIES, read_table
 from tempre.core.variants import Method
 from tempre.corpora import read_corpus
-from tempre.enforce.answer_scores import score_answers
-from tempre.enforce.document_enforcement import enforce_documents
-from tempre.enforce.document_graph import Pairs
-from tempre.enforce.system_enforcement import by_document
+from tempre.enforce.documents import enforce_documents
+from tempre.enforce.graph import Pairs, score_answers
+from tempre.enforce.systems import by_document
 from tempre.evaluation.consistency import consistency
 from tempre.interchange.link_scores import spread_scores
-from tempre.pairs.pair_tables import gold_table
+from tempre.pairs.tables import gold_table
 
 HIT, FALSE_ALARM = 0.6, 0.25
 METHODS: list[Method] = ["ilp", "timeline"]
@@ -143,7 +142,7 @@ def main() -> None:
     source.add_argument("--predictions", type=Path, help="a run's raw.parquet, of intervals")
     parser.add_argument("--split", default="dev", help="of MACCROBAT")
     parser.add_argument("--notes", type=int, help="default: all, or 10 invented ones")
-    parser.add_argument("--few", type=int, default=3, help="notes for the paper's programme")
+    parser.add_argument("--few", type=int, default=3, help="notes for the paper's ILP")
     parser.add_argument("--highs-limit", type=float, default=30, help="seconds for each of those")
     parser.add_argument("--solver", default="cp-sat")
     parser.add_argument("--time-limit", type=float, default=60)

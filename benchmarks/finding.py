@@ -15,7 +15,7 @@ from tempre.corpora import read_corpus
 from tempre.evaluation.dictionary_baseline import Dictionary
 from tempre.evaluation.end_to_end import score_spans
 from tempre.timeline.language_model import LanguageModel
-from tempre.timeline.timeline_roles import PROMPT
+from tempre.timeline.roles import PROMPT
 from tempre.util.terminal import aligned, figure
 
 COLUMNS = ["gold", "found", "precision", "recall", "f1", "overlap_f1"]

@@ -26,9 +26,9 @@ from tokenizers import ByteLevelBPETokenizer
 from work import least, multiply_rate
 
 from tempre.config import Model, Prompt
-from tempre.config.prompt_config import WHOLE_NOTE
+from tempre.config.prompt import WHOLE_NOTE
 from tempre.util import bundle
-from tempre.zeroshot.check.invented_note import case_with_pairs
+from tempre.zeroshot.check.speed import case_with_pairs
 
 PROMPTS = [
     *(Prompt(strategy=each, answers="score") for each in ("cot", "batchqa", "choice", "compact")),

@@ -11,7 +11,7 @@ import numpy as np
 from authors import AuthorsBackend, prompt_tokens
 from lm_eval.models.huggingface import HFLM
 
-from tempre.backends.backend_interface import Conversation, Decoding, Reply, Score
+from tempre.backends.interface import Conversation, Decoding, Reply, Score
 
 
 class HarnessBackend(AuthorsBackend):

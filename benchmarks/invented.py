@@ -7,7 +7,7 @@ from itertools import combinations
 from statistics import NormalDist
 
 from tempre.core.relations import Relation, relate
-from tempre.enforce.document_graph import Pairs, Scores
+from tempre.enforce.graph import Pairs, Scores
 
 Pair = tuple[str, str]
 

@@ -16,9 +16,9 @@ from queue import SimpleQueue
 import httpx2
 
 from tempre.backends import vllm
-from tempre.backends.backend_interface import Conversation, Decoding, Generate, Reply
-from tempre.backends.openai.openai_backend import OpenAIBackend
-from tempre.backends.openai.retrying_client import Client
+from tempre.backends.interface import Conversation, Decoding, Generate, Reply
+from tempre.backends.openai.backend import OpenAIBackend
+from tempre.backends.openai.client import Client
 from tempre.backends.openai.spending import Spending
 from tempre.config import Model
 from tempre.zeroshot.dialogue import Dialogue

@@ -18,16 +18,15 @@ from authors import AuthorsBackend
 from work import clock
 
 from tempre.backends import Backend, open_server
-from tempre.backends.backend_interface import Conversation, Reply
+from tempre.backends.interface import Conversation, Reply
+from tempre.backends.transformers.backend import TransformersBackend
 from tempre.backends.transformers.pretrained import load_pretrained
-from tempre.backends.transformers.transformers_backend import TransformersBackend
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
 from tempre.core.documents import Document, Mention, Pair
 from tempre.zeroshot.dialogue import Dialogue
 from tempre.zeroshot.journal import Journal
-from tempre.zeroshot.runner import ask_documents
-from tempre.zeroshot.server_pool import ask_server
+from tempre.zeroshot.runner import ask_documents, ask_server
 from tempre.zeroshot.strategies import make_strategy
 
 

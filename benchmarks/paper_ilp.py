@@ -10,7 +10,7 @@ from itertools import product
 import highspy
 
 from tempre.core.relations import TRANSITIVE, Relation
-from tempre.enforce.document_graph import Pairs
+from tempre.enforce.graph import Pairs
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ from work import Least, least, like_i2b2, multiply_rate
 
 from tempre.config import Prompt
 from tempre.core.documents import Document
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.shards import Shard
 
 PROMPTS = {

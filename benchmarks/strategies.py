@@ -15,7 +15,7 @@ from methods import add_setup, read_setup, started
 
 from tempre.config import Dataset, Prompt
 from tempre.corpora import read_corpus
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 
 STRATEGIES: Final = ("batchqa", "choice", "compact")
 

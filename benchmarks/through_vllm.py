@@ -18,7 +18,7 @@ from earlier import REPOSITORY, checkout, output_of
 from tempre.backends.weights import fetch
 from tempre.config import Dataset, Model, Prompt
 from tempre.corpora import read_corpus
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.prompting_job import Asking
 
 STRATEGIES = ("batchqa", "cot", "compact")

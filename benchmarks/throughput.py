@@ -22,9 +22,9 @@ from fake_server import FakeServer
 
 from tempre.backends.weights import fetch
 from tempre.config import Dataset, Model, Prompt
-from tempre.config.model_config import Price
+from tempre.config.model import Price
 from tempre.corpora import read_corpus
-from tempre.pairs.pair_choice import choose
+from tempre.pairs.choice import choose
 from tempre.zeroshot.prompting_job import Asking
 from tempre.zeroshot.shards import split
 

@@ -16,7 +16,7 @@ import numpy as np
 import torch
 from authors import prompt_tokens
 
-from tempre.backends.backend_interface import Conversation, Reply
+from tempre.backends.interface import Conversation, Reply
 from tempre.backends.transformers.engine import shared_length
 from tempre.backends.transformers.linear_layers import pack_linear_layers
 from tempre.config import Dataset, Model

@@ -10,10 +10,10 @@ from jinja2 import Environment, StrictUndefined
 from pydantic import BaseModel
 
 from tempre.config import Config, Dataset, Enforcement, Model, Prompt, Report, Supervised
-from tempre.config.backend_list import BACKENDS
+from tempre.config.backends import BACKENDS
 from tempre.config.key_marks import only_for
-from tempre.config.model_config import Markers, Price
-from tempre.config.supervised_config import DEFAULTS, MOST_TRIALS
+from tempre.config.model import Markers, Price
+from tempre.config.supervised import DEFAULTS, MOST_TRIALS
 from tempre.util.validation import descriptions
 from tempre.zeroshot.strategies import STRATEGIES
 

@@ -16,7 +16,7 @@ import yaml
 from tempre.config import Report
 from tempre.report.number_formats import p_value, score
 from tempre.report.row_selection import ranking
-from tempre.report.tables.report_tables import read_tables
+from tempre.report.tables.relations import read_tables
 from tempre.util import bundle
 
 DOCS = Path(__file__).resolve().parent
@@ -43,7 +43,7 @@ def page(report: Path) -> str:
             score(row["f1"]),
             f"{score(row['f1_low'])}–{score(row['f1_high'])}",
             score(row["macro_f1"]),
-            "" if row["floor"] else p_value(row["p_floor"]),
+            "" if row["floor"] else p_value(row["p_baseline"]),
         ]
         for row in ranking(tables).to_dict("records")
     ]

@@ -13,8 +13,8 @@ import yaml
 from runs import TEMPRE, configure, rules, tempre
 
 from tempre.backends import hosts
-from tempre.config import Config, Model, prompt_config
-from tempre.config.backend_list import BACKENDS, Traits
+from tempre.config import Config, Model, prompt
+from tempre.config.backends import BACKENDS, Traits
 from tempre.corpora import READERS, jsonl
 from tempre.errors import TempreError
 from tempre.util import bundle
@@ -92,7 +92,7 @@ def test_every_format_has_a_reader(name):
 
 
 def test_every_strategy_has_its_name_and_template():
-    assert [*STRATEGIES] == [*get_args(prompt_config.Strategy)]
+    assert [*STRATEGIES] == [*get_args(prompt.Strategy)]
     assert all((bundle.PROMPTS / f"{name}.jinja").exists() for name in STRATEGIES)
 
 

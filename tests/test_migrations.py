@@ -12,14 +12,14 @@ from tiny import job, note, save_tiny, tiny_model
 
 from tempre import migrations
 from tempre.backends import weights
-from tempre.backends.backend_interface import Reply, Score
+from tempre.backends.interface import Reply, Score
 from tempre.backends.weights import Weights, fetch
 from tempre.config import Model, Prompt
 from tempre.core.documents import Document
 from tempre.core.stable_ids import StableIds
 from tempre.corpora import jsonl
 from tempre.migrations import KnownFaults, known_faults
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot import job_records, journal, prompting_job
 from tempre.zeroshot.journal import Journal
 

@@ -18,9 +18,9 @@ from math import exp
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tempre.backends.backend_interface import Conversation, Reply
+from tempre.backends.interface import Conversation, Reply
 from tempre.backends.openai.providers import is_from_ollama
-from tempre.backends.openai.top_logprobs import share_of_the_rest
+from tempre.backends.openai.scored_answers import share_of_the_rest
 from tempre.backends.openai.truncation import (
     SMALLEST_CONTEXT,
     Tokenizer,
@@ -35,7 +35,7 @@ from tempre.core.documents import Document
 from tempre.core.stable_ids import IdsOf, StableIds, digest_notes, ids_by_content
 from tempre.corpora import jsonl
 from tempre.errors import TempreError
-from tempre.pairs.gold_pairs import contains_links, gold_pairs
+from tempre.pairs.gold import contains_links, gold_pairs
 from tempre.util.digests import digest
 from tempre.util.files import close_to_others, link_folder, read_json, read_stored, write_json
 

@@ -23,11 +23,10 @@ from tempre.core.relations import READINGS
 from tempre.core.tables import PAIR
 from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import SAID, Analysis
-from tempre.evaluation.distance_baseline import learn_baseline
-from tempre.evaluation.fixed_baselines import predict_baseline
+from tempre.evaluation.baselines import learn_baseline, predict_baseline
 from tempre.interchange.imported_systems import import_system
-from tempre.pairs.pair_choice import choose
-from tempre.pairs.pair_tables import asked_table, gold_table
+from tempre.pairs.choice import choose
+from tempre.pairs.tables import asked_table, gold_table
 from tempre.util import bundle
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")

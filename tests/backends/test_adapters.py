@@ -9,12 +9,12 @@ import transformers
 from tiny import TEMPLATE, TEXT, job, note, save_tiny, tiny_model, train_adapter
 
 from tempre.backends import open_backend
-from tempre.backends.backend_interface import Score
+from tempre.backends.interface import Score
 from tempre.backends.transformers import checkpoints
 from tempre.backends.weights import fetch, source
 from tempre.config import Model, Prompt
 from tempre.errors import TempreError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.util.validation import validate
 
 peft = pytest.importorskip("peft", reason="needs the extra 'lora'")

@@ -8,11 +8,11 @@ from batch_server import BatchServer, problem
 from fake_server import Response, completion
 from tiny import TEXT, job, note
 
-from tempre.backends.openai import batch_api, batch_records, batches, retrying_client, spending
+from tempre.backends.openai import batch_api, batch_records, batches, client, spending
 from tempre.backends.openai.spending import ledger, spent
 from tempre.config import Model, Prompt
 from tempre.errors import TemporaryError, TempreError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot import batch_runner, prompting_job
 from tempre.zeroshot.provenance import account
 from tempre.zeroshot.reply_predictions import count_answers, predict
@@ -30,8 +30,8 @@ class Killed(BaseException):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setattr(batch_api, "FIRST_LOOK", 0.001)
-    monkeypatch.setattr(retrying_client, "FIRST_DELAY", 0.001)
-    monkeypatch.setattr(retrying_client, "LONGEST_DELAY", 0.002)
+    monkeypatch.setattr(client, "FIRST_DELAY", 0.001)
+    monkeypatch.setattr(client, "LONGEST_DELAY", 0.002)
     with BatchServer() as running:
         yield running
         running.shutdown()

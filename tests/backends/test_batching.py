@@ -10,13 +10,13 @@ import pytest
 import torch
 from tiny import DEVICE, TEXT, ask, assert_same, note, tiny_backend, tiny_model
 
-from tempre.backends.backend_interface import Generate, Score
+from tempre.backends.interface import Generate, Score
 from tempre.backends.transformers import batch_sizes, cache_batches, engine, forked_engine
+from tempre.backends.transformers.chat_tokens import PiecewiseEncoder
 from tempre.backends.transformers.engine import PlainEngine
 from tempre.backends.transformers.generation import Draft, choose_tokens
-from tempre.backends.transformers.piecewise_encoding import PiecewiseEncoder
 from tempre.config import Prompt
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.runner import ask_documents
 from tempre.zeroshot.strategies import make_strategy

@@ -16,17 +16,17 @@ from transformers.integrations import hub_kernels
 from transformers.quantizers import quantizer_mxfp4
 
 from tempre.backends import open_backend
-from tempre.backends.backend_interface import Score
+from tempre.backends.interface import Score
 from tempre.backends.transformers import devices, pretrained, tree_engine
 from tempre.backends.transformers.checkpoints import read_model
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
-from tempre.config.supervised_config import Decoding
+from tempre.config.supervised import Decoding
 from tempre.errors import TemporaryError, TempreError
 from tempre.supervised import hardware, model_kinds
 from tempre.supervised.chosen_settings import choose
 from tempre.supervised.containment.chunk_examples import write_examples
-from tempre.supervised.containment.containment_prediction import find_links
+from tempre.supervised.containment.prediction import find_links
 from tempre.supervised.task_training import open_training
 
 YES_NO = Score(("",), ("Yes", "No"))

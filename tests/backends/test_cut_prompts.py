@@ -7,10 +7,10 @@ import pytest
 from fake_server import completion
 from tiny import TEXT, job, note
 
-from tempre.backends.openai.retrying_client import Client
-from tempre.backends.openai.truncation import Cuts
+from tempre.backends.openai.client import Client
+from tempre.backends.openai.truncation import TruncationDetector
 from tempre.config import Model, Prompt
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot import journal
 
 NOTE = replace(note(), text=TEXT + " The wound was clean and dry at each visit." * 70)
@@ -38,7 +38,7 @@ def earlier(monkeypatch, ask):
         """Ask as a release that stored every reply."""
         with monkeypatch.context() as patch:
             patch.setattr(journal, "FORMAT", 6)
-            patch.setattr(Cuts, "was_cut", lambda *_: False)
+            patch.setattr(TruncationDetector, "was_truncated", lambda *_: False)
             return ask(*arguments, **settings)
 
     return earlier
@@ -166,7 +166,7 @@ def test_what_ollama_writes_after_a_scored_answer_is_no_cut(ask, server, monkeyp
 def test_a_tokenizer_that_cannot_be_read_is_told(ask, tmp_path, caplog):
     (tmp_path / "tokenizer.json").write_text("{}")
     assert not any(ask(BATCHQA, tokenizer=str(tmp_path)))
-    assert "a small cut may go unnoticed" in caplog.text
+    assert "a slight truncation may go unnoticed" in caplog.text
 
 
 def test_reasoning_that_a_template_removes_from_earlier_turns_is_no_cut(ask, server):

@@ -11,22 +11,22 @@ from tiny import TEXT, ask, assert_same, note, save_tiny, tiny_backend, tiny_mod
 from transformers import AutoModelForCausalLM, T5Config, T5ForConditionalGeneration
 
 from tempre.backends import open_backend
-from tempre.backends.backend_interface import Generate, Score
+from tempre.backends.interface import Generate, Score
 from tempre.backends.transformers import (
     attention_kernel,
     attention_layout,
     engine_selection,
     tree_engine,
 )
+from tempre.backends.transformers.backend import TransformersBackend
 from tempre.backends.transformers.engine import PlainEngine
 from tempre.backends.transformers.forked_engine import ForkedEngine
 from tempre.backends.transformers.linear_layers import PackedLinear, pack_linear_layers
 from tempre.backends.transformers.prefix_tree import PrefixTree
 from tempre.backends.transformers.pretrained import load_pretrained
-from tempre.backends.transformers.transformers_backend import TransformersBackend
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 
 PROMPTS = [
     Prompt(strategy="batchqa", answers="score"),

@@ -4,10 +4,10 @@ import pytest
 import torch
 from tiny import TEXT, ask, assert_same, note, tiny_backend, tiny_model
 
+from tempre.backends.transformers.backend import TransformersBackend
 from tempre.backends.transformers.engine import PlainEngine
-from tempre.backends.transformers.transformers_backend import TransformersBackend
 from tempre.config import Model, Prompt
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 
 TREE = """llama mistral mixtral ministral3 gemma2 gemma3_text gemma3n_text gemma4_text gpt_oss qwen3
     qwen3_moe smollm3 olmo3 cohere2 exaone4 phi3 glm4_moe deepseek_v3"""

@@ -6,13 +6,13 @@ import torch
 import transformers
 from tiny import TEXT, assert_same, job, note, save_tiny, tiny_backend, tiny_model
 
-from tempre.backends.backend_interface import Generate, Score
+from tempre.backends.interface import Generate, Score
 from tempre.backends.transformers import engine_selection, tree_engine
 from tempre.backends.transformers.attention_windows import layer_windows
+from tempre.backends.transformers.backend import TransformersBackend
 from tempre.backends.transformers.engine import PlainEngine
-from tempre.backends.transformers.transformers_backend import TransformersBackend
 from tempre.config import Model, Prompt
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot import journal
 
 YES_NO = Score(("",), ("Yes", "No"))

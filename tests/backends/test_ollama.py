@@ -13,13 +13,13 @@ import pytest
 from tiny import TEXT, job, note
 from transformers import AutoTokenizer
 
-from tempre.backends.openai.openai_backend import OpenAIBackend
-from tempre.backends.openai.retrying_client import Client
-from tempre.backends.openai.truncation import Cuts
+from tempre.backends.openai.backend import OpenAIBackend
+from tempre.backends.openai.client import Client
+from tempre.backends.openai.truncation import TruncationDetector
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
 from tempre.errors import TemporaryError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot import journal
 from tempre.zeroshot.strategies import make_strategy
 
@@ -123,7 +123,7 @@ def interrupt_after(turns, ask, document, monkeypatch):
 
 def as_before(patch):
     patch.setattr(journal, "FORMAT", 5)
-    patch.setattr(Cuts, "was_cut", lambda *_: False)
+    patch.setattr(TruncationDetector, "was_cut", lambda *_: False)
 
 
 @pytest.mark.parametrize("tells_its_context", [True, False])

@@ -10,14 +10,14 @@ from fake_server import FakeServer, Response, completion
 from tiny import TEXT, job, note
 
 from tempre.backends import hosts
-from tempre.backends.openai import retrying_client
+from tempre.backends.openai import client
 from tempre.backends.openai.completions import Position
+from tempre.backends.openai.scored_answers import weigh, weigh_written
 from tempre.backends.openai.spending import ledger, spent
-from tempre.backends.openai.top_logprobs import weigh, weigh_written
 from tempre.config import Model, Prompt
-from tempre.config.config_files import resolve
+from tempre.config.files import resolve
 from tempre.errors import TemporaryError, TempreError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.provenance import account
 from tempre.zeroshot.reply_predictions import count_answers, predict
 
@@ -31,7 +31,7 @@ CHOICES = ("Yes", "No")
 
 @pytest.fixture
 def ask(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(retrying_client, "FIRST_DELAY", 0.001)
+    monkeypatch.setattr(client, "FIRST_DELAY", 0.001)
 
     def ask(prompt=COT, folder="journal", shard=SHARD, **settings):
         model = Model(backend="openai", id="fake", base_url=server.url, **settings)

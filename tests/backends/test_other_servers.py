@@ -10,7 +10,7 @@ from tiny import TEXT, job, note
 
 from tempre.config import Model, Prompt
 from tempre.errors import TempreError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.reply_predictions import count_answers, predict
 
 COT, BATCHQA = Prompt(strategy="cot"), Prompt(strategy="batchqa")

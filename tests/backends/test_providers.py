@@ -11,9 +11,9 @@ from tiny import TEXT, job, note
 from tempre.backends.hosts import endpoint
 from tempre.backends.openai.providers import provider_name, takes_older_limit
 from tempre.config import Model, Prompt
-from tempre.enforce.system_enforcement import of_probabilities
+from tempre.enforce.systems import of_probabilities
 from tempre.errors import TempreError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.provenance import account
 from tempre.zeroshot.reply_predictions import predict
 

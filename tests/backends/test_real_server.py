@@ -13,15 +13,15 @@ from tiny import TEXT, job, note
 from transformers import AutoTokenizer
 
 from tempre.backends import vllm
-from tempre.backends.backend_interface import Generate
 from tempre.backends.hosts import Endpoint
-from tempre.backends.openai.openai_backend import OpenAIBackend
-from tempre.backends.openai.retrying_client import Client
+from tempre.backends.interface import Generate
+from tempre.backends.openai.backend import OpenAIBackend
+from tempre.backends.openai.client import Client
 from tempre.backends.openai.spending import Spending
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
 from tempre.errors import TemporaryError, TempreError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.pipeline.plan import token_counters
 from tempre.pipeline.plan.token_demand import demand_by_note
 from tempre.zeroshot.both_directions import with_turned

@@ -13,8 +13,8 @@ from tokenizers import AddedToken, Tokenizer, models, pre_tokenizers, trainers
 from transformers import PreTrainedTokenizerFast
 from work import distinct_beginnings, least
 
-from tempre.backends.backend_interface import Generate
-from tempre.backends.transformers import generation, speculative_decoding
+from tempre.backends.interface import Generate
+from tempre.backends.transformers import generation
 from tempre.backends.transformers.chat_tokens import Chat
 from tempre.backends.transformers.engine import PlainEngine
 from tempre.backends.transformers.forked_engine import ForkedEngine
@@ -59,14 +59,12 @@ def test_a_guess_is_what_followed_the_longest_match(seed):
     tokens = rng.choices([1, 2], [4, 1], k=rng.randint(1, 60))
     matches = [
         (length, end)
-        for length in range(
-            speculative_decoding.SHORTEST_MATCH, speculative_decoding.LONGEST_MATCH + 1
-        )
+        for length in range(generation.SHORTEST_MATCH, generation.LONGEST_MATCH + 1)
         for end in range(length, len(tokens))
         if tokens[end - length : end] == tokens[-length:]
     ]
     expected = tokens[max(matches)[1] :][:3] if matches else []
-    assert speculative_decoding.continuation(np.array(tokens), 3) == expected
+    assert generation.continuation(np.array(tokens), 3) == expected
 
 
 @pytest.mark.parametrize("temperature", [0, 1])

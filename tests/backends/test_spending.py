@@ -14,11 +14,11 @@ from fake_server import Response, completion
 from runs import COT, DEMO, RUN, TEMPRE, configure, tempre
 from tiny import job
 
-from tempre.backends.openai import retrying_client
+from tempre.backends.openai import client
 from tempre.backends.openai.spending import ledger, spent
 from tempre.config import Model, Prompt
 from tempre.errors import TempreError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.util.files import write_json
 from tempre.zeroshot.provenance import account
 
@@ -103,7 +103,7 @@ def reasons_and_drops_connections(response, usage, number, rng):
 
 @pytest.fixture
 def asking(server, demo, tmp_path, monkeypatch):
-    monkeypatch.setattr(retrying_client, "FIRST_DELAY", 0.001)
+    monkeypatch.setattr(client, "FIRST_DELAY", 0.001)
 
     def asking(notes=demo, **settings):
         model = Model(backend="openai", id="fake", base_url=server.url, price=PRICE, **settings)

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tempre.backends.backend_interface import Score
+from tempre.backends.interface import Score
 from tempre.backends.openai.completions import LIMIT, Completion
 from tempre.backends.openai.requests import REPLIES_ON_TRIAL, Requests
 from tempre.config import Model

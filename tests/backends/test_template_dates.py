@@ -8,7 +8,7 @@ from tiny import TEMPLATE, job, note, save_tiny
 from tempre.backends.template_dates import DATE, template_for_vllm, with_fixed_date
 from tempre.backends.transformers.chat_tokens import Chat
 from tempre.config import Model, Prompt
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.provenance import account
 
 AS_LLAMA = (

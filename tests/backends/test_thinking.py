@@ -4,7 +4,7 @@ import pytest
 import torch
 from tiny import OPENS, TEXT, ask, note, tiny_backend, tiny_model
 
-from tempre.backends.backend_interface import Choose, Generate, Score
+from tempre.backends.interface import Choose, Generate, Score
 from tempre.backends.reasoning import KNOWN_REASONING
 from tempre.backends.transformers.thinking import Thought
 from tempre.backends.weights import Weights

@@ -11,11 +11,11 @@ import torch
 from tiny import OPENS, TEMPLATE, TEXT, ask, assert_same, note, save_tiny, tiny_backend, tiny_model
 
 from tempre.backends import open_backend, weights
-from tempre.backends.backend_interface import Generate, Score
+from tempre.backends.interface import Generate, Score
+from tempre.backends.transformers.backend import TransformersBackend
 from tempre.backends.transformers.chat_tokens import Chat
 from tempre.backends.transformers.engine_selection import PROBE_TEXT
 from tempre.backends.transformers.prefix_tree import GROWTH
-from tempre.backends.transformers.transformers_backend import TransformersBackend
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
 from tempre.core.documents import Pair

@@ -10,14 +10,14 @@ from tiny import TEXT, job, note
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from tempre.backends import open_server, vllm
-from tempre.backends.backend_interface import TOO_LONG, Generate
 from tempre.backends.gpus import visible_gpus
+from tempre.backends.interface import TOO_LONG, Generate
 from tempre.backends.transformers.chat_tokens import Chat
 from tempre.backends.weights import fetch, local_folder
 from tempre.config import Model, Prompt
-from tempre.config.prompt_config import WHOLE_NOTE
+from tempre.config.prompt import WHOLE_NOTE
 from tempre.errors import TempreError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.reply_predictions import count_answers, predict
 from tempre.zeroshot.strategies import STRATEGIES
 

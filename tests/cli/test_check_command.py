@@ -21,8 +21,8 @@ from tempre.backends.transformers import devices
 from tempre.backends.weights import fetch, local_folder
 from tempre.config import Config, Model, Prompt
 from tempre.pipeline.placement import Placement
-from tempre.zeroshot.check import speed_measurement
-from tempre.zeroshot.check.model_check import PAIRS, Check
+from tempre.zeroshot.check import speed
+from tempre.zeroshot.check.model import PAIRS, Check
 
 SCORED, WRITTEN = Prompt(strategy="cot", answers="score"), Prompt(strategy="batchqa")
 SMOLLM = {"id": "HuggingFaceTB/SmolLM2-135M-Instruct", "dtype": "float32"}
@@ -30,7 +30,7 @@ SMOLLM = {"id": "HuggingFaceTB/SmolLM2-135M-Instruct", "dtype": "float32"}
 
 @pytest.fixture
 def check(tmp_path, monkeypatch):
-    monkeypatch.setattr(speed_measurement, "SECONDS", 0)
+    monkeypatch.setattr(speed, "SECONDS", 0)
 
     def check(prompts, mem_mb=4000, **settings):
         model = Model(**settings)

@@ -14,7 +14,7 @@ from tempre.core.documents import Document, Link, Mention
 from tempre.core.relations import READINGS, TRANSITIVE, Relation, meanings
 from tempre.pairs import contradictions
 from tempre.pairs.contradictions import shortest_cycle
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.util import bundle
 
 DEMO = ["corpus", "builtin:demo", "--format", "jsonl"]

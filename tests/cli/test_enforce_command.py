@@ -8,7 +8,7 @@ from brute import check_intervals, check_points
 from notes import I2B2_LINKS, TIMEML, anafora, command, gold_file, i2b2, save
 
 from tempre.cli import main
-from tempre.corpora.common import document_drafts
+from tempre.corpora.common import files
 from tempre.enforce import enforce
 from tempre.errors import TempreError
 from tempre.interchange import prediction_sheets
@@ -268,7 +268,7 @@ def test_an_oversized_file_is_refused(run, monkeypatch):
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "jsonl", "parquet"])
 def test_every_kind_of_file_has_the_same_limit_of_rows(tmp_path, monkeypatch, ending):
-    monkeypatch.setattr(document_drafts, "MAX_ROWS", 3)
+    monkeypatch.setattr(files, "MAX_ROWS", 3)
     table = pd.DataFrame({"document": "d", "source": [*"abcd"], "target": "e", "relation": "after"})
     file, output = tmp_path / f"in.{ending}", tmp_path / "out.csv"
     write = {

@@ -10,7 +10,7 @@ from notes import anafora, command, gold_file, i2b2, save
 
 from tempre.cli import main
 from tempre.core.tables import PAIR
-from tempre.pairs.pair_context import REACH, TEXTS
+from tempre.pairs.context import REACH, TEXTS
 
 DEMO = ["--format", "jsonl", "--split", "test"]
 AWKWARD = ['"', '""', ",", ";", "|", "\t", "\n", "\r", "\r\n", "=1+1", "'", "é", "😀", " ", "and"]

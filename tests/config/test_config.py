@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from tempre.config import Config, Dataset, Prompt
-from tempre.config.config_files import check_file, from_arguments, resolve
+from tempre.config.files import check_file, from_arguments, resolve
 from tempre.errors import TempreError
 from tempre.util import bundle
 from tempre.util.validation import descriptions

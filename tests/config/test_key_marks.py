@@ -7,8 +7,8 @@ from systems import stage_settings
 
 from tempre.backends.weights import Weights
 from tempre.config import Config, Dataset, Model, Supervised
-from tempre.config.backend_list import BACKENDS
-from tempre.config.dataset_config import FORMATS
+from tempre.config.backends import BACKENDS
+from tempre.config.dataset import FORMATS
 from tempre.config.key_marks import Changes, OnlyFor, keys_that_change, only_for
 from tempre.errors import TempreError
 from tempre.supervised.chosen_settings import GRID, WEIGHTS

@@ -29,7 +29,7 @@ from notes import command, read, save
 import tempre
 from tempre.config import Dataset
 from tempre.corpora import digest_corpus
-from tempre.corpora.common import document_drafts as corpus
+from tempre.corpora.common import files as corpus
 from tempre.corpora.uima import archives, cas
 from tempre.errors import TempreError
 

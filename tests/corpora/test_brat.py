@@ -19,14 +19,14 @@ from tempre.config import Config, Dataset
 from tempre.core.sentences import sentences
 from tempre.corpora import jsonl
 from tempre.corpora.common.loss_warnings import loss, loss_warning
-from tempre.corpora.downloads import maccrobat_download
-from tempre.corpora.downloads.maccrobat_download import Release, download
+from tempre.corpora.downloads import maccrobat
+from tempre.corpora.downloads.maccrobat import Release, download
 from tempre.errors import TempreError
 from tempre.evaluation.consistency import consistency
 from tempre.evaluation.scores import has_five
 from tempre.pairs.corpus_counts import summarise
-from tempre.pairs.pair_tables import gold_table
 from tempre.pairs.published_counts import statistics
+from tempre.pairs.tables import gold_table
 
 TEXT = "Fever began on Monday. So he\nThen a café rash came, and was cleared up.\nRest.\nHe left.\n"
 SPANS = (
@@ -203,7 +203,7 @@ def test_a_failed_download_leaves_nothing(tmp_path, publish, monkeypatch):
     release = publish({"1.ann": " " * 2000})
     refused(Release(release.url, "0" * 64), f"SHA-256 is {release.digest}")
     refused(Release(release.url + "x", release.digest), "404")
-    monkeypatch.setattr(maccrobat_download, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(maccrobat, "MAX_UNPACKED_BYTES", 1000)
     refused(release, "unpacks to over")
-    monkeypatch.setattr(maccrobat_download, "MAX_ARCHIVE_BYTES", 10)
+    monkeypatch.setattr(maccrobat, "MAX_ARCHIVE_BYTES", 10)
     refused(release, "over the limit")

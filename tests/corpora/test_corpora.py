@@ -9,12 +9,12 @@ from tempre.cli import main
 from tempre.config import Dataset
 from tempre.corpora import e3c as reader
 from tempre.corpora import read_corpus
-from tempre.corpora.common import document_drafts
+from tempre.corpora.common import drafts, files
 from tempre.corpora.common.safe_xml import parse_xml
-from tempre.corpora.downloads.e3c_download import RELEASE, Release, download
+from tempre.corpora.downloads.e3c import RELEASE, Release, download
 from tempre.errors import TempreError
 from tempre.pairs.corpus_counts import summarise
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.util import bundle
 from tempre.util.digests import digest_files
 
@@ -79,7 +79,7 @@ def test_e3c_counts(e3c, capsys, split, counts, dropped):
 
 def test_the_pinned_digest_is_that_of_the_real_files(e3c):
     assert (
-        digest_files(reader.files(document_drafts.Source(e3c, Dataset(format="e3c"))))
+        digest_files(reader.files(drafts.Source(e3c, Dataset(format="e3c"))))
         == RELEASE.digests["English"]
     )
 
@@ -148,7 +148,7 @@ def test_download_takes_the_pinned_commit_and_checks_it(tmp_path):
 
     git("init", "-q"), git("add", "."), git("commit", "-qm", "pinned")
     git("config", "uploadpack.allowFilter", "true")
-    expected = digest_files(reader.files(document_drafts.Source(origin, Dataset(format="e3c"))))
+    expected = digest_files(reader.files(drafts.Source(origin, Dataset(format="e3c"))))
     release = Release(origin.as_uri(), git("rev-parse", "HEAD"), {"English": expected})
     git("rm", "-q", f"{reader.layer('English')}/EN2.xml"), git("commit", "-qm", "later")
 
@@ -210,7 +210,7 @@ def test_bad_jsonl_is_named_without_quoting_the_note(tmp_path, text, message):
 
 
 def test_a_document_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(document_drafts, "MAX_DOCUMENT_BYTES", 100)
+    monkeypatch.setattr(files, "MAX_DOCUMENT_BYTES", 100)
     with pytest.raises(TempreError, match="line 1: over the limit"):
         read(jsonl(tmp_path, LINE))
 

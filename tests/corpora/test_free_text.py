@@ -7,7 +7,7 @@ from markers import WRITERS, dataset_of, has_marker
 from notes import read, save
 
 from tempre.config import Dataset
-from tempre.config.dataset_config import FORMATS
+from tempre.config.dataset import FORMATS
 from tempre.corpora import read_corpus
 from tempre.corpora.common.loss_warnings import count_links
 from tempre.pairs.corpus_counts import summarise

@@ -16,7 +16,7 @@ from tempre.corpora import corpus_files
 from tempre.corpora.common.loss_warnings import count_links
 from tempre.errors import TempreError
 from tempre.pairs.corpus_counts import summarise
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 
 FORMATS = [*WRITERS, "anafora", "e3c", "i2b2", "maccrobat", "omnitemp", "timeml"]
 

@@ -21,7 +21,7 @@ from notes import (
 from tempre.config import Dataset
 from tempre.corpora import digest_corpus, jsonl
 from tempre.errors import TempreError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.util import bundle
 
 TRAIN, MERGED = "2012-07-15.original-annotation.release", "ground_truth/merged_xml"

@@ -16,14 +16,14 @@ from tempre.core.tables import prediction_table, read_table, scheme_of
 from tempre.corpora import jsonl
 from tempre.errors import TempreError
 from tempre.evaluation import Scorer
+from tempre.evaluation.baselines import predict_baseline
 from tempre.evaluation.consistency import consistency
-from tempre.evaluation.fixed_baselines import predict_baseline
 from tempre.pairs.corpus_counts import summarise
-from tempre.pairs.gold_pairs import gold_pairs
-from tempre.pairs.pair_tables import gold_table
+from tempre.pairs.gold import gold_pairs
 from tempre.pairs.published_counts import statistics
-from tempre.report.browser.pair_cases import Cases
-from tempre.report.tables.report_tables import composition
+from tempre.pairs.tables import gold_table
+from tempre.report.browser.cases import Cases
+from tempre.report.tables.relations import composition
 from tempre.zeroshot.choice_answers import parse_choice
 from tempre.zeroshot.prompt_templates import digest_templates
 from tempre.zeroshot.strategies import PromptInputs, make_strategy

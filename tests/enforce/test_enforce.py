@@ -26,18 +26,18 @@ from tempre.core.relations import SCHEME_RELATIONS, TRANSITIVE, Relation
 from tempre.core.tables import PROBABILITIES, prediction_table, read_table, write_table
 from tempre.core.variants import ENFORCED
 from tempre.corpora import read_corpus
-from tempre.enforce import document_enforcement, enforce, labelling_search, relaxation
+from tempre.enforce import documents, enforce, relaxation, search
 from tempre.enforce.annealing import anneal
 from tempre.enforce.branch_and_bound import branch
 from tempre.enforce.debias import debias
-from tempre.enforce.document_enforcement import enforce_documents, enforce_with_each
+from tempre.enforce.documents import enforce_documents, enforce_with_each
 from tempre.enforce.endpoint_orders import realise
-from tempre.enforce.solvers.solver_interface import Budget
-from tempre.enforce.system_enforcement import enforce_system
+from tempre.enforce.solvers.interface import Budget
+from tempre.enforce.systems import enforce_system
 from tempre.errors import TempreError
+from tempre.evaluation.baselines import predict_baseline
 from tempre.evaluation.consistency import consistency
-from tempre.evaluation.fixed_baselines import predict_baseline
-from tempre.pairs.pair_tables import gold_table
+from tempre.pairs.tables import gold_table
 
 SOLVERS = ["cp-sat", "gurobi"]
 METHODS = ["ilp", "timeline"]
@@ -52,9 +52,9 @@ def solver_alone(monkeypatch):
     """
 
     def steps(self, solver):
-        return [partial(self._solve, solver), partial(self._anneal, labelling_search.MOST_SWEEPS)]
+        return [partial(self._solve, solver), partial(self._anneal, search.MOST_SWEEPS)]
 
-    monkeypatch.setattr(labelling_search._Search, "_steps", steps)
+    monkeypatch.setattr(search._Search, "_steps", steps)
 
 
 def rows(scores, document="d"):
@@ -232,7 +232,7 @@ def test_the_relaxation_proves_a_dense_note_of_a_good_classifier(method):
 
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize("seed", range(3))
-def test_the_smaller_programme_has_the_optimum_of_the_papers(seed, weighted):
+def test_the_smaller_ilp_has_the_optimum_of_the_papers(seed, weighted):
     scores = note(seed, mentions=9, pairs=24, weighted=weighted)
     theirs = solve_in_full(scores, time_limit=600)
     assert theirs.proven
@@ -296,7 +296,7 @@ def test_ties_favour_none_of_the_four_unequal_relations(request, monkeypatch, st
         request.getfixturevalue("solver_alone")
     if steps == "relaxation":
         monkeypatch.setattr(
-            labelling_search._Search,
+            search._Search,
             "_steps",
             lambda self, _: [self._relax, partial(self._anneal, 2)],
         )
@@ -346,8 +346,8 @@ def test_a_stopped_solver_leaves_a_consistent_answer_and_a_true_gap(
 ):
     given = rows(note(1, 12 if solver == "cp-sat" else 9, None))
     best = enforce(given, method, solver=solver).solves.objective[0]
-    monkeypatch.setattr(labelling_search, share, 1e-8)
-    monkeypatch.setattr(labelling_search, "ANNEALING_WORK", 1e-3)
+    monkeypatch.setattr(search, share, 1e-8)
+    monkeypatch.setattr(search, "ANNEALING_WORK", 1e-3)
     stopped = enforce(given, method, solver=solver)
     check(stopped, method)
     (solve,) = stopped.solves.itertuples()
@@ -372,7 +372,7 @@ def test_what_the_relaxation_leaves_open_has_a_true_gap(monkeypatch, method, cha
     given = rows(note(7, 12, None, weighted=True))
     best = enforce(given, method, solver="cp-sat").solves.objective[0]
     for name, value in (changes | {"ANNEALING_WORK": 1e-3}).items():
-        monkeypatch.setattr(labelling_search, name, value)
+        monkeypatch.setattr(search, name, value)
     enforced = enforce(given, method, solver="cp-sat")
     check(enforced, method)
     (solve,) = enforced.solves.itertuples()
@@ -384,8 +384,8 @@ def test_what_the_relaxation_leaves_open_has_a_true_gap(monkeypatch, method, cha
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(("limit", "status"), [(1e-9, "time_limit"), (60, "size_limit")])
 def test_a_note_that_no_solver_can_load_ends_consistent(monkeypatch, method, limit, status):
-    monkeypatch.setattr(labelling_search, "MOST_TRIANGLES", 100)
-    monkeypatch.setattr(labelling_search, "ANNEALING_WORK", 1e-3)
+    monkeypatch.setattr(search, "MOST_TRIANGLES", 100)
+    monkeypatch.setattr(search, "ANNEALING_WORK", 1e-3)
     enforced = enforce(rows(note(0, 20, None)), method, time_limit=limit)
     check(enforced, method)
     assert enforced.solves.status[0] == status
@@ -433,8 +433,8 @@ def test_auto_needs_neither_gurobi_nor_its_licence(solver_alone, monkeypatch, tm
 
 
 def test_an_oversized_document_is_refused_before_any_is_solved(monkeypatch):
-    monkeypatch.setattr(document_enforcement, "search", None)
-    chain = {(n, n + 1): {"before": 1} for n in range(document_enforcement.MOST_MENTIONS)}
+    monkeypatch.setattr(documents, "search", None)
+    chain = {(n, n + 1): {"before": 1} for n in range(documents.MOST_MENTIONS)}
     with pytest.raises(TempreError, match="'long' has 5,001 mentions"):
         enforce(rows(note(0)) + rows(chain, "long"))
 

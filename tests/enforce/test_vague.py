@@ -21,20 +21,20 @@ from brute import (
 from notes import TIMEML
 
 import tempre
-from tempre.backends.backend_interface import Reply
+from tempre.backends.interface import Reply
 from tempre.cli import main
 from tempre.config import Enforcement
 from tempre.core.relations import READINGS, Label, Relation, meanings
 from tempre.core.tables import prediction_table
 from tempre.core.variants import ENFORCED
-from tempre.enforce import enforce, labelling_search
-from tempre.enforce.answer_scores import score_answers
+from tempre.enforce import enforce, search
 from tempre.enforce.debias import debias
 from tempre.enforce.endpoint_orders import realise
-from tempre.enforce.system_enforcement import enforce_system
+from tempre.enforce.graph import score_answers
+from tempre.enforce.systems import enforce_system
 from tempre.evaluation.enforcement_effect import changes
 from tempre.interchange.link_scores import spread_scores
-from tempre.supervised.relations.relation_classes import prediction_row
+from tempre.supervised.relations.classes import prediction_row
 from tempre.zeroshot.prompt_templates import WHICH
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.reply_predictions import predict
@@ -79,7 +79,7 @@ def chosen_by(enforced):
 def test_the_optimum_with_vague_is_that_of_brute_force(monkeypatch, method, scheme, solver):
     if solver != "auto":  # Small notes are proven before a solver is asked.
         monkeypatch.setattr(
-            labelling_search._Search, "_steps", lambda self, name: [partial(self._solve, name)]
+            search._Search, "_steps", lambda self, name: [partial(self._solve, name)]
         )
     found = Counter()
     for seed in range(0, 30, 1 if solver == "auto" else 2):

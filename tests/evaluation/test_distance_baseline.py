@@ -10,9 +10,9 @@ from tempre.core.documents import Link
 from tempre.core.relations import Relation
 from tempre.corpora import jsonl, read_corpus
 from tempre.corpora.common.loss_warnings import losses_in
-from tempre.evaluation.distance_baseline import learn_baseline
+from tempre.evaluation.baselines import learn_baseline
 from tempre.evaluation.scores import align, scores
-from tempre.pairs.pair_tables import gold_table
+from tempre.pairs.tables import gold_table
 
 BEFORE, AFTER, INCLUDES = Relation.BEFORE, Relation.AFTER, Relation.INCLUDES
 

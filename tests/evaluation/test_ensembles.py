@@ -4,7 +4,7 @@ import pytest
 
 from tempre.core.tables import P_VAGUE, PAIR, PROBABILITIES, prediction_table
 from tempre.evaluation.ensembles import combine
-from tempre.supervised.relations.relation_classes import CLASSES, prediction_row
+from tempre.supervised.relations.classes import CLASSES, prediction_row
 
 COLUMNS = [*PROBABILITIES.values(), P_VAGUE]
 

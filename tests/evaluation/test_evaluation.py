@@ -11,11 +11,11 @@ from tempre.core.tables import PAIR, prediction_table, read_table, write_table
 from tempre.corpora import read_corpus
 from tempre.enforce.endpoint_orders import realise
 from tempre.evaluation import Scorer, link_arrays
+from tempre.evaluation.baselines import fall_back, predict_baseline
 from tempre.evaluation.consistency import consistency, examine
 from tempre.evaluation.enforcement_effect import changes, spread
-from tempre.evaluation.fixed_baselines import fall_back, predict_baseline
 from tempre.evaluation.gold_consistency import gold_consistency
-from tempre.pairs.pair_tables import gold_table
+from tempre.pairs.tables import gold_table
 
 B, A, INC, II, S = Relation
 

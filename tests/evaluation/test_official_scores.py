@@ -17,8 +17,8 @@ from tempre.evaluation import official_scores
 from tempre.evaluation.containment_links import Found, LinkScorer, link_table
 from tempre.evaluation.containment_score import Containment
 from tempre.evaluation.gold_consistency import gold_consistency
-from tempre.pairs.gold_pairs import contains_links
-from tempre.pairs.pair_tables import gold_table
+from tempre.pairs.gold import contains_links
+from tempre.pairs.tables import gold_table
 
 
 def table(links, spans=str):

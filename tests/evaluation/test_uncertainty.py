@@ -12,7 +12,7 @@ from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import Analysis
 from tempre.evaluation.f1 import closure_f1, closure_measures, f1
 from tempre.evaluation.uncertainty import holm, interval, paired_tests
-from tempre.pairs.pair_tables import gold_table
+from tempre.pairs.tables import gold_table
 
 
 @pytest.mark.parametrize("documents", [6, 8, 48])

@@ -10,8 +10,8 @@ from tempre.core.documents import Document, Link, Mention
 from tempre.core.relations import Relation
 from tempre.core.sentences import sentences
 from tempre.errors import TempreError
-from tempre.pairs import candidate_pairs
-from tempre.pairs.pair_choice import choose
+from tempre.pairs import candidates
+from tempre.pairs.choice import choose
 
 MARKED = """Seen on [3 May](T0), [Monday](T1).
 
@@ -111,7 +111,7 @@ def test_candidates_need_the_text():
 
 
 def test_a_rule_that_explodes_is_stopped(monkeypatch):
-    monkeypatch.setattr(candidate_pairs, "MOST_CANDIDATES", 6)
+    monkeypatch.setattr(candidates, "MOST_CANDIDATES", 6)
     with pytest.raises(TempreError, match="'anchors' finds over 6 pairs in the document 'n'"):
         chosen(note())
 

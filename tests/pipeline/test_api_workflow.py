@@ -12,8 +12,8 @@ from tiny import job, save_tiny
 from tempre import cli
 from tempre.cli import run
 from tempre.config import Model, Prompt
-from tempre.config.config_files import from_arguments
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.config.files import from_arguments
+from tempre.pairs.gold import gold_pairs
 from tempre.util import bundle
 from tempre.zeroshot.provenance import account
 

@@ -65,7 +65,7 @@ def test_an_edit_changes_the_digest_of_just_the_rules_that_use_the_file(tmp_path
     shutil.copytree(bundle.SCRIPTS, tmp_path / "workflow/scripts")
     program = (
         "from tempre.pipeline.code_digests import bundle, digest_code\n"
-        "for name in 'floor', 'parse': print(digest_code(bundle.SCRIPTS / f'{name}.py'))"
+        "for name in 'baselines', 'parse': print(digest_code(bundle.SCRIPTS / f'{name}.py'))"
     )
 
     def digests():
@@ -76,7 +76,7 @@ def test_an_edit_changes_the_digest_of_just_the_rules_that_use_the_file(tmp_path
     changed = []
     for file in (
         "src/tempre/core/tables.py",
-        "workflow/scripts/floor.py",
+        "workflow/scripts/baselines.py",
         "src/tempre/util/terminal.py",
     ):
         before = digests()

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tempre.config.backend_list import BACKENDS
+from tempre.config.backends import BACKENDS
 from tempre.pipeline import code_digests
 from tempre.util import bundle
 

@@ -7,7 +7,7 @@ from checkpoints import describe
 from runs import COT, DEMO, configure, tempre
 
 from tempre.config import Model, Supervised
-from tempre.pipeline import job_sizes
+from tempre.pipeline import placement
 from tempre.pipeline.model_sizes import ModelFiles
 
 FP8 = {"quantization_config": {"quant_method": "fp8"}}
@@ -64,7 +64,7 @@ def test_one_file_counts_in_place_of_an_index_and_damaged_files_count_as_unknown
 )
 def test_memory_and_threads(tmp_path, entry, gigabytes, memory, threads):
     files = ModelFiles.of(describe(tmp_path, gigabytes))
-    assert (job_sizes.memory_mb(entry, files), job_sizes.threads(entry, files)) == (memory, threads)
+    assert (placement.memory_mb(entry, files), placement.threads(entry, files)) == (memory, threads)
 
 
 @pytest.mark.slow

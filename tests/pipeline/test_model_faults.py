@@ -11,8 +11,8 @@ from runs import COT, DEMO, TEMPRE, WHERE, configure, rules, tempre
 
 from tempre.config import Model
 from tempre.pipeline import model_faults
-from tempre.pipeline.gpu_memory import most_gib
 from tempre.pipeline.model_faults import Site, faults_of
+from tempre.pipeline.model_sizes import most_gib
 from tempre.util import bundle
 
 VLLM = {"backend": "vllm"}

@@ -8,12 +8,12 @@ import pytest
 from runs import DEMO
 from tiny import save_tiny
 
-from tempre.backends.backend_interface import Reply
+from tempre.backends.interface import Reply
 from tempre.cli.plan import print_plan
 from tempre.config import Config
-from tempre.pairs.gold_pairs import gold_pairs
-from tempre.zeroshot.check import speed_measurement
-from tempre.zeroshot.check.check_results import ModelResult, PromptResult, settings_digest
+from tempre.pairs.gold import gold_pairs
+from tempre.zeroshot.check import speed
+from tempre.zeroshot.check.results import ModelResult, PromptResult, settings_digest
 from tempre.zeroshot.dialogue import dialogues_about
 from tempre.zeroshot.strategies import make_strategy
 
@@ -47,12 +47,12 @@ def planned(tokenizer, tmp_path, monkeypatch, capsys):
             return [dialogue]
 
         clock, prompt = SimpleNamespace(now=0, monotonic=lambda: clock.now), config().prompts["p"]
-        monkeypatch.setattr(speed_measurement, "time", clock)
+        monkeypatch.setattr(speed, "time", clock)
         timed = PromptResult.model_validate(
             dict.fromkeys(PromptResult.model_fields, 1)
             | {"prompt": "p", "sample": "", "read_as": {}}
             | {"settings": settings_digest(config().models["m"], prompt)}
-            | {"timings": [*speed_measurement.measure(ask, 0, allowed, at_once)]}
+            | {"timings": [*speed.measure(ask, 0, allowed, at_once)]}
         )
         checked = ModelResult(model="m", gpus=GPUS, start_seconds=START, prompts=[timed])
         (tmp_path / "results/checks").mkdir(parents=True, exist_ok=True)

@@ -13,12 +13,12 @@ from standins import family_of
 
 from tempre.cli import main
 from tempre.config import BASELINES, Config
-from tempre.config.config_files import from_arguments
+from tempre.config.files import from_arguments
 from tempre.core.relations import READINGS
 from tempre.core.tables import PAIR
 from tempre.corpora import jsonl
 from tempre.interchange.given_predictions import imported_systems
-from tempre.pairs.nearby_pairs import near_pairs
+from tempre.pairs.nearby import near_pairs
 from tempre.report.contents import TABLES
 from tempre.timeline.users_notes import read_notes
 from tempre.util import bundle

@@ -211,7 +211,7 @@ def test_reinstalling_or_changing_later_stages_calls_no_model(rerun, wheel, tmp_
     assert after_editing("_bundle/workflow/scripts/prompt_shard.py", "-n") == set()
     assert after_editing("cli/score.py", "-n") == set()
     drawn = {"report", "all"}
-    assert after_editing("report/figures/figure_style.py", "-n") == drawn
+    assert after_editing("report/figures/style.py", "-n") == drawn
     # Whether a sheet has scores decides which variants a run has.
     assert after_editing("interchange/prediction_sheets.py", "-n") == {"store_config"} | drawn
     later = {"parse", "provenance", "enforce", "store_config"}

@@ -14,9 +14,9 @@ from systems import systems_of
 from tempre.config import Config, Report
 from tempre.errors import TempreError
 from tempre.evaluation.uncertainty import holm
-from tempre.report.figures.figure_style import save_as
 from tempre.report.figures.gallery import draw
-from tempre.report.tables.paper_tables import write_paper
+from tempre.report.figures.style import save_as
+from tempre.report.tables.papers import write_paper
 
 KEYS = {
     "datasets": {name: {"format": "jsonl", "path": "x", "split": "test"} for name in "ab"},

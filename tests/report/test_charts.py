@@ -13,7 +13,7 @@ from reports import report
 from tempre.config import Report
 from tempre.core.variants import ENFORCED
 from tempre.report.figures.gallery import draw
-from tempre.report.figures.ranking_figures import plot_consistency, plot_enforcement
+from tempre.report.figures.ranking import plot_consistency, plot_enforcement
 
 COLUMN = 3.03
 """The inches of a column in the ACL's style."""

@@ -9,9 +9,9 @@ from chromium import SCREEN, chromium_tab, watched
 from tempre.core.documents import Document, Link, Mention
 from tempre.core.relations import Relation
 from tempre.core.tables import prediction_table
-from tempre.pairs.pair_tables import gold_table
-from tempre.report.browser.browser_pages import write_page, write_system
-from tempre.report.browser.pair_cases import Cases
+from tempre.pairs.tables import gold_table
+from tempre.report.browser.cases import Cases
+from tempre.report.browser.pages import write_page, write_system
 
 pytestmark = pytest.mark.slow
 

@@ -7,7 +7,7 @@ from markers import WRITERS, dataset_of, has_marker
 from notes import save
 from runs import configure, tempre
 
-from tempre.config.dataset_config import FORMATS
+from tempre.config.dataset import FORMATS
 
 pytestmark = pytest.mark.slow
 

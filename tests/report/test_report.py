@@ -16,14 +16,14 @@ from systems import systems_of
 from tempre import evaluation
 from tempre.config import Config, Report
 from tempre.core.relations import Relation
-from tempre.evaluation.fixed_baselines import predict_baseline
-from tempre.pairs.pair_tables import gold_table
+from tempre.evaluation.baselines import predict_baseline
+from tempre.pairs.tables import gold_table
 from tempre.report.figures.charts import NAME
 from tempre.report.figures.diagrams import draw_passage, draw_repairs
-from tempre.report.figures.figure_examples import choose_passage, choose_repairs
+from tempre.report.figures.examples import choose_passage, choose_repairs
 from tempre.report.figures.gallery import draw
 from tempre.report.score_warnings import warnings
-from tempre.report.tables.paper_tables import write_paper
+from tempre.report.tables.papers import write_paper
 from tempre.report.tables.prompt_spread import spread
 
 ODD = "=1+1 <script>$x_1^$ {x} 5% & #\\"

@@ -17,7 +17,7 @@ from runs import DEMO, configure, tempre
 from tiny import save_tiny
 
 from tempre.cli import main
-from tempre.config.config_files import resolve
+from tempre.config.files import resolve
 from tempre.errors import TempreError
 from tempre.interchange.exports import KEY, NOT_ASKED, TURNED, misfits, record_of
 from tempre.util import bundle

@@ -7,9 +7,9 @@ import pytest
 
 from tempre.core.tables import prediction_table, read_table, write_table
 from tempre.evaluation import Scorer
-from tempre.evaluation.fixed_baselines import predict_baseline
-from tempre.pairs.gold_pairs import gold_pairs
-from tempre.pairs.pair_tables import asked_table, gold_table
+from tempre.evaluation.baselines import predict_baseline
+from tempre.pairs.gold import gold_pairs
+from tempre.pairs.tables import asked_table, gold_table
 from tempre.pipeline import paths
 from tempre.report import scoring
 from tempre.report.contents import Result

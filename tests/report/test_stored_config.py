@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tempre.config import Config
-from tempre.config.config_files import from_arguments
+from tempre.config.files import from_arguments
 from tempre.report.stored_config import shareable
 from tempre.util import bundle
 

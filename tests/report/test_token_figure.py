@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.collections import PathCollection
 
-from tempre.report.figures.token_figure import plot_tokens
+from tempre.report.figures.tokens import plot_tokens
 
 ROWS = pd.DataFrame(
     [

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader
 from reports import report
 
 from tempre.config import Config
-from tempre.config.prompt_config import Answers, Instruction, Strategy
+from tempre.config.prompt import Answers, Instruction, Strategy
 from tempre.config.reserved_names import BASELINES, DICTIONARY, NEAREST_TIME
 from tempre.report.number_formats import change, number, p_value, share
 from tempre.report.page.verdicts import enforcement_verdict, verdicts

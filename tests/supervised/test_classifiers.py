@@ -15,13 +15,13 @@ from tempre.core.relations import Label, Relation
 from tempre.core.tables import PAIR, PROBABILITIES
 from tempre.corpora import jsonl
 from tempre.errors import TempreError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.supervised import model_kinds
 from tempre.supervised.chosen_settings import choose
+from tempre.supervised.relations.classes import CLASSES, Output, prediction_row, targets
+from tempre.supervised.relations.classifier import in_reading_order
 from tempre.supervised.relations.pair_encoding import Passages
-from tempre.supervised.relations.relation_classes import CLASSES, Output, prediction_row, targets
-from tempre.supervised.relations.relation_classifier import in_reading_order
-from tempre.supervised.relations.relation_prediction import answer_pairs, class_probabilities
+from tempre.supervised.relations.prediction import answer_pairs, class_probabilities
 from tempre.supervised.task_training import open_training
 from tempre.util.validation import validate
 

@@ -17,8 +17,8 @@ from tempre.evaluation.containment_links import (
     nearest_time,
     score_nearest_time,
 )
-from tempre.report.figures.containment_figures import plot_chunk_size, plot_link_distance
-from tempre.report.tables.containment_tables import gather
+from tempre.report.figures.containment import plot_chunk_size, plot_link_distance
+from tempre.report.tables.containment import gather
 from tempre.supervised.containment.oracle import oracles
 from tempre.supervised.training_splits import read_splits, read_unlabelled
 from tempre.util import bundle

@@ -11,16 +11,16 @@ from standins import marked, store
 from tiny import OPENS, ask, save_tiny
 
 from tempre.backends.transformers import checkpoints
-from tempre.backends.transformers.transformers_backend import load as load_backend
+from tempre.backends.transformers.backend import load as load_backend
 from tempre.backends.weights import fetch
 from tempre.config import Config, Model, Prompt, Supervised
-from tempre.config.config_files import resolve
+from tempre.config.files import resolve
 from tempre.core.documents import Link, Pair
 from tempre.core.relations import Label, Relation
 from tempre.core.tables import P_VAGUE, PAIR, PROBABILITIES
 from tempre.corpora import jsonl
 from tempre.errors import TempreError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.pipeline.run import Run
 from tempre.report.stored_config import shareable
 from tempre.supervised import model_kinds, trainer_loop
@@ -30,7 +30,7 @@ from tempre.supervised.lora import forest_attention, letter_network
 from tempre.supervised.lora.note_passages import OMISSION
 from tempre.supervised.lora.token_forest import pack
 from tempre.supervised.model_store import ModelStore
-from tempre.supervised.relations.relation_prediction import answer_pairs, class_probabilities
+from tempre.supervised.relations.prediction import answer_pairs, class_probabilities
 from tempre.supervised.task_training import open_training
 from tempre.zeroshot.choice_answers import LETTERS
 from tempre.zeroshot.strategies import make_strategy

@@ -13,11 +13,10 @@ from tempre.config import Dataset
 from tempre.core.documents import Document, Link, Mention, Section
 from tempre.core.relations import Relation
 from tempre.corpora import read_corpus
-from tempre.pairs.gold_pairs import contains_links
+from tempre.pairs.gold import contains_links
 from tempre.supervised import chunks as cutting
 from tempre.supervised.containment.chunk_examples import read_chunks, write_chunks
-from tempre.supervised.containment.chunk_markup import TAGS
-from tempre.supervised.containment.representations import REPRESENTATIONS
+from tempre.supervised.containment.representations import REPRESENTATIONS, TAGS
 
 EXACT = ["relations", "containers", "1-container", "pointer"]
 WORDS = ["pain", "Fever", "120/80", "|", "| 3", "<e>", "</t>", "</s>", "[SEP]", "x/1", "é😀", "_"]

@@ -6,7 +6,7 @@ import pytest
 from standins import reader
 from tiny import note
 
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.supervised import model_kinds
 from tempre.supervised.mentions.passages import cut_passages
 

@@ -20,11 +20,11 @@ from tempre.errors import TempreError
 from tempre.evaluation.dictionary_baseline import Dictionary
 from tempre.evaluation.f1 import measures
 from tempre.evaluation.mention_scores import count_overlaps, count_spans, count_triples
-from tempre.pairs.nearby_pairs import near_pairs
+from tempre.pairs.nearby import near_pairs
 from tempre.supervised import model_kinds
 from tempre.supervised.chosen_settings import choose
 from tempre.supervised.mentions.passages import cut_passages
-from tempre.supervised.mentions.tagger_prediction import find_mentions, tag_notes
+from tempre.supervised.mentions.prediction import find_mentions, tag_notes
 from tempre.supervised.mentions.word_tags import TAG_COUNT, likeliest_tags, spans_of, tags_of
 from tempre.supervised.task_training import open_training
 from tempre.util.validation import validate

@@ -13,17 +13,17 @@ from tiny import save_tiny
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 
 from tempre.config import Config, Supervised
-from tempre.config.supervised_config import Decoding
+from tempre.config.supervised import Decoding
 from tempre.errors import TempreError
 from tempre.evaluation.containment_links import LinkScorer
 from tempre.supervised import model_kinds, trainer_loop
 from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.chosen_settings import choose
 from tempre.supervised.containment.chunk_examples import write_examples
-from tempre.supervised.containment.chunk_markup import TAGS
-from tempre.supervised.containment.containment_model import pick
-from tempre.supervised.containment.containment_prediction import find_links, predict
-from tempre.supervised.containment.containment_training import ContainmentTraining
+from tempre.supervised.containment.model import pick
+from tempre.supervised.containment.prediction import find_links, predict
+from tempre.supervised.containment.representations import TAGS
+from tempre.supervised.containment.training import ContainmentTraining
 from tempre.util import bundle
 from tempre.util.files import read_json, write_json
 

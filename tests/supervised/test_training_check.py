@@ -9,8 +9,7 @@ from tempre.backends.weights import fetch
 from tempre.config import Config
 from tempre.config.experiments import Experiment
 from tempre.corpora import jsonl
-from tempre.pipeline.plan.pending_training import chosen_settings, trials_left
-from tempre.pipeline.plan.training_rows import plan_training
+from tempre.pipeline.plan.training_rows import chosen_settings, plan_training, trials_left
 from tempre.supervised import trainer_loop
 from tempre.supervised.chosen_settings import choose, trial_of
 from tempre.supervised.containment.chunk_examples import write_examples

@@ -11,7 +11,7 @@ import cassis
 import pytest
 from notes import unmark
 
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 
 OWN_LABELS = {"Leads to": "before"}
 METADATA = "de.tudarmstadt.ukp.dkpro.core.api.metadata.type.DocumentMetaData"

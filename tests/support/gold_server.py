@@ -6,9 +6,9 @@ from fake_server import completion
 
 from tempre.core.relations import spell
 from tempre.enforce.endpoint_orders import realise
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.shown_notes import Shown
-from tempre.zeroshot.strategies.strategy_interface import one_relation
+from tempre.zeroshot.strategies.interface import one_relation
 
 
 def gold_relations(document):

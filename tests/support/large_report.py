@@ -72,8 +72,8 @@ def large_tables(documents):
         records_of(NEWS, news, {"theirs": (0.9, 0.1)}, {"theirs": ["fallback"]}),
         records_of(BARE, documents[:1], {}),
         _details(),
-        containment=_containment(documents),
-        taggers=[_tagger()],
+        links=_containment(documents),
+        mentions=[_tagger()],
     )
 
 

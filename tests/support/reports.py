@@ -18,17 +18,17 @@ from tempre.core.variants import ENFORCED
 from tempre.corpora import Corpus
 from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import Analysis
-from tempre.evaluation.fixed_baselines import predict_baseline
+from tempre.evaluation.baselines import predict_baseline
 from tempre.evaluation.gold_consistency import gold_consistency
 from tempre.pairs.corpus_counts import summarise
-from tempre.pairs.pair_tables import gold_table
+from tempre.pairs.tables import gold_table
 from tempre.pipeline import paths
 from tempre.report.contents import figure_for_paper
-from tempre.report.page.page_files import ReportFiles
-from tempre.report.page.report_page import render
-from tempre.report.tables import containment_tables, experiment_tables, tagger_tables
-from tempre.report.tables.paper_tables import write_paper
-from tempre.report.tables.report_tables import ANSWER_COLUMNS, gather, read_tables
+from tempre.report.page.files import ReportFiles
+from tempre.report.page.render import render
+from tempre.report.tables import containment, experiments, taggers
+from tempre.report.tables.papers import write_paper
+from tempre.report.tables.relations import ANSWER_COLUMNS, gather, read_tables
 
 PIXEL = b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
@@ -114,7 +114,7 @@ def _with_imported(systems, scores):
     return [*known.values()]
 
 
-def tables_of(settings, *records, containment=({}, []), taggers=()):
+def tables_of(settings, *records, links=({}, []), mentions=()):
     """Each of `records` is what `gather` takes, or a part of that."""
     joined = defaultdict(list)
     for each in records:
@@ -123,8 +123,8 @@ def tables_of(settings, *records, containment=({}, []), taggers=()):
     for corpus in joined["corpora"]:
         corpus["is_demo"] = settings.datasets[corpus["dataset"]].is_demo(Path())
     tables = gather(settings, _with_imported(systems_of(settings), joined["scores"]), **joined)
-    tables |= experiment_tables.gather([], [], [], [])
-    return tables | containment_tables.gather(*containment) | tagger_tables.gather(taggers)
+    tables |= experiments.gather([], [], [], [])
+    return tables | containment.gather(*links) | taggers.gather(mentions)
 
 
 def report(documents, systems, answers=None, gap=None, split=None, **records):

@@ -7,12 +7,12 @@ import torch
 import transformers
 from tokenizers import ByteLevelBPETokenizer
 
-from tempre.backends.transformers.transformers_backend import TransformersBackend
+from tempre.backends.transformers.backend import TransformersBackend
 from tempre.backends.weights import fetch, local_folder
 from tempre.config import Model
 from tempre.core.documents import Document, Link, Mention
 from tempre.core.relations import Relation
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.util import bundle
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.prompting_job import Asking

@@ -7,11 +7,11 @@ from itertools import combinations, permutations
 import pytest
 from standins import marked
 
-from tempre.config.enforce_config import Solving
+from tempre.config.enforce import Solving
 from tempre.core.relations import READINGS, Relation, meanings, relate
-from tempre.pairs.nearby_pairs import near_pairs
+from tempre.pairs.nearby import near_pairs
 from tempre.timeline.note_timeline import make_timeline
-from tempre.timeline.timeline_picture import draw_timeline
+from tempre.timeline.picture import draw_timeline
 
 CHOICES = [*Relation, None]
 

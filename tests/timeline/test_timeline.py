@@ -50,7 +50,7 @@ def test_every_note_and_mention_is_accounted_for(model, tmp_path, capsys, monkey
     (tmp_path / "in").mkdir()
     for name, text in notes.items():
         (tmp_path / f"in/{name}.txt").write_text(text)
-    monkeypatch.setattr("tempre.timeline.timeline_making.MOST_PAIRS", 6)
+    monkeypatch.setattr("tempre.timeline.steps.MOST_PAIRS", 6)
     out = tmp_path / "out"
     main(["timeline", str(tmp_path / "in"), "--model", model, "-o", str(out), "--no-pictures"])
     assert sorted((out / "notes.csv").read_text().splitlines()) == [
@@ -91,7 +91,7 @@ def test_many_notes_give_the_same_files_in_several_processes(model, tmp_path, mo
         return {path.name: path.read_bytes() for path in tmp_path.glob("out/*.*")}
 
     alone = written()
-    monkeypatch.setattr("tempre.timeline.timeline_making.NOTES_A_PROCESS", 1)
+    monkeypatch.setattr("tempre.timeline.steps.NOTES_A_PROCESS", 1)
     assert len(alone) == 3 + 2 * 4 and written() == alone
 
 

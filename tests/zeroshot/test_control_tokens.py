@@ -5,9 +5,9 @@ import re
 import pytest
 from tiny import job, note
 
-from tempre.backends.backend_interface import Reply
+from tempre.backends.interface import Reply
 from tempre.config import Model, Prompt
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot import shown_notes
 from tempre.zeroshot.dialogue import dialogues_about
 from tempre.zeroshot.shown_notes import Shown

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tempre.backends.backend_interface import Reply
+from tempre.backends.interface import Reply
 from tempre.core.relations import Relation
 from tempre.zeroshot.line_answers import Listing, finished_lines, read_lines, verdict_on
 from tempre.zeroshot.yes_no_answers import Answer

@@ -9,11 +9,11 @@ from runs import COT, DEMO, WHERE, configure
 from tiny import job
 
 from tempre import cli
-from tempre.backends.backend_interface import Reply
+from tempre.backends.interface import Reply
 from tempre.backends.weights import fetch
 from tempre.config import Model, Prompt
 from tempre.errors import TempreError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.prompt_inputs import choose_examples
 from tempre.zeroshot.provenance import account, describe
 from tempre.zeroshot.replies import Exchange, Transcript

@@ -8,14 +8,14 @@ import pytest
 from standins import marked
 from tiny import ask, assert_same, tiny_backend
 
-from tempre.backends.backend_interface import Reply
+from tempre.backends.interface import Reply
 from tempre.config import Dataset, Prompt
-from tempre.config.config_files import resolve
+from tempre.config.files import resolve
 from tempre.core.documents import Document, Mention
 from tempre.core.relations import Label, Relation
 from tempre.errors import TempreError
-from tempre.evaluation.symmetry import symmetry
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.evaluation.consistency import symmetry
+from tempre.pairs.gold import gold_pairs
 from tempre.util import bundle
 from tempre.zeroshot.choice_answers import parse_choice
 from tempre.zeroshot.prompt_inputs import (

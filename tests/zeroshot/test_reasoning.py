@@ -6,14 +6,14 @@ import pytest
 from fake_server import completion
 from tiny import job, save_tiny
 
-from tempre.backends.backend_interface import Reply
+from tempre.backends.interface import Reply
 from tempre.backends.reasoning import KNOWN_REASONING, Reasoning
 from tempre.backends.transformers.chat_tokens import Chat
 from tempre.config import Model, Prompt
-from tempre.config.model_config import Markers
+from tempre.config.model import Markers
 from tempre.core.relations import Relation
 from tempre.errors import TempreError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.choice_answers import parse_choice
 from tempre.zeroshot.first_replies import FIRST_REPLIES
 from tempre.zeroshot.replies import Exchange, Transcript

@@ -4,7 +4,7 @@ import pytest
 from tiny import note
 
 from tempre.config import Prompt
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.choice_answers import LETTERS, parse_choice
 from tempre.zeroshot.line_answers import Listing, read_lines
 from tempre.zeroshot.strategies import make_strategy

@@ -10,7 +10,7 @@ from fake_server import completion
 from gold_server import FromGold, has_a_timeline
 from tiny import ask, assert_same, job, note, save_tiny, tiny_backend
 
-from tempre.backends.backend_interface import Reply
+from tempre.backends.interface import Reply
 from tempre.backends.reasoning import KNOWN_REASONING
 from tempre.backends.transformers.engine import PlainEngine
 from tempre.config import Config, Dataset, Model, Prompt
@@ -20,9 +20,9 @@ from tempre.corpora import read_corpus
 from tempre.errors import TempreError
 from tempre.evaluation.consistency import consistency
 from tempre.evaluation.scores import align, scores
-from tempre.pairs.gold_pairs import gold_pairs
-from tempre.pairs.pair_tables import gold_table
-from tempre.pipeline.plan.plan_rows import plan
+from tempre.pairs.gold import gold_pairs
+from tempre.pairs.tables import gold_table
+from tempre.pipeline.plan.prompting_rows import plan
 from tempre.util.validation import validate
 from tempre.zeroshot.provenance import account
 from tempre.zeroshot.replies import Exchange, Transcript, read_replies, write_replies

@@ -10,15 +10,15 @@ from gold_server import gold_relations
 from test_strategies import f1, invented
 from tiny import job, note, save_tiny
 
-from tempre.backends.backend_interface import Reply
+from tempre.backends.interface import Reply
 from tempre.config import Config, Model, Prompt
 from tempre.config.systems import own_systems
 from tempre.core.relations import Label, Relation
 from tempre.core.tables import within
 from tempre.errors import TempreError
-from tempre.pairs.gold_pairs import gold_pairs
-from tempre.pairs.pair_tables import gold_table
-from tempre.report.browser.pair_cases import Cases
+from tempre.pairs.gold import gold_pairs
+from tempre.pairs.tables import gold_table
+from tempre.report.browser.cases import Cases
 from tempre.timeline.language_model import LanguageModel
 from tempre.util.validation import validate
 from tempre.zeroshot.both_directions import inverted, join, with_turned

@@ -9,14 +9,13 @@ from fake_server import completion
 from systems import variants
 from tiny import TEXT, job, note, save_tiny, tiny_backend
 
-from tempre.backends.backend_interface import Choose, Score
+from tempre.backends.interface import Choose, Score
 from tempre.config import Config, Model, Prompt
 from tempre.errors import TempreError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.util.validation import validate
-from tempre.zeroshot.reply_predictions import count_answers, predict
+from tempre.zeroshot.reply_predictions import count_answers, predict, vote
 from tempre.zeroshot.reply_reading import Read
-from tempre.zeroshot.votes import vote
 from tempre.zeroshot.yes_no_answers import Answer
 
 SHARD = [(note(), gold_pairs(note()))]

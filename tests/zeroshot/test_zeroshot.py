@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 from tiny import TEXT, assert_same, note, tiny_backend
 
-from tempre.backends.backend_interface import Generate, Reply
+from tempre.backends.interface import Generate, Reply
 from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
 from tempre.errors import TempreError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.util.digests import digest
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.provenance import account

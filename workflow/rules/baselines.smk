@@ -2,18 +2,18 @@
 ruleorder: distance > import_predictions
 
 
-rule floor:
+rule baselines:
     """Predict without reading the note, and score the nearest time as each event's container."""
     input:
         documents=paths.DOCUMENTS,
         gold=paths.GOLD_TABLE,
         asked=paths.ASKED_TABLE,
-        record=inputs.record("floor"),
+        record=inputs.record("baselines"),
     output:
         predictions=BASELINE_PREDICTIONS,
         nearest_time=paths.NEAREST_TIME_SCORES,
     log:
-        "logs/{dataset}/floor/fixed.log",
+        "logs/{dataset}/baselines/fixed.log",
     localrule: True
     conda:
         "../../envs/tempre.yaml"
@@ -21,7 +21,7 @@ rule floor:
         mem_mb=2000,
         runtime=10,
     script:
-        "../scripts/floor.py"
+        "../scripts/baselines.py"
 
 
 rule distance:
@@ -35,7 +35,7 @@ rule distance:
         predictions=paths.fill(paths.RAW_PREDICTIONS, system="distance"),
         learned=paths.DISTANCE_BASELINE,
     log:
-        "logs/{dataset}/floor/distance.log",
+        "logs/{dataset}/baselines/distance.log",
     wildcard_constraints:
         dataset=any_of(
             name for name in settings.datasets if "distance" in settings.baselines_of(name)

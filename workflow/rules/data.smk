@@ -1,4 +1,5 @@
-from tempre.corpora.downloads import e3c_download, maccrobat_download
+from tempre.corpora.downloads import maccrobat
+from tempre.corpora.downloads import e3c
 
 
 rule download_e3c:
@@ -14,7 +15,7 @@ rule download_e3c:
         mem_mb=500,
         runtime=30,
     params:
-        commit=e3c_download.RELEASE.commit,
+        commit=e3c.RELEASE.commit,
     script:
         "../scripts/download_e3c.py"
 
@@ -32,7 +33,7 @@ rule download_maccrobat:
         mem_mb=500,
         runtime=30,
     params:
-        digest=maccrobat_download.RELEASE.digest,
+        digest=maccrobat.RELEASE.digest,
     script:
         "../scripts/download_maccrobat.py"
 

@@ -5,7 +5,7 @@ resource_scopes:
     solver_turn="local",
 
 
-ruleorder: enforce_floors > enforce
+ruleorder: enforce_baselines > enforce
 
 
 rule enforce:
@@ -33,7 +33,7 @@ rule enforce:
         "../scripts/enforce.py"
 
 
-use rule enforce as enforce_floors with:
+use rule enforce as enforce_baselines with:
     input:
         raw=BASELINE_PREDICTIONS,
         asked=paths.ASKED_TABLE,
@@ -41,10 +41,10 @@ use rule enforce as enforce_floors with:
     output:
         **inputs.enforced(FIXED_BASELINES),
     log:
-        "logs/{dataset}/enforce/floors{on}.log",
+        "logs/{dataset}/enforce/baselines{on}.log",
 
 
-placement.share_profile("enforce_floors", like="enforce")
+placement.share_profile("enforce_baselines", like="enforce")
 
 
 rule enforce_system:

@@ -3,7 +3,7 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from tempre.pipeline.job_frame import running
-from tempre.report.browser.browser_pages import write_link_style, write_page
+from tempre.report.browser.pages import write_link_style, write_page
 from tempre.util.files import read_json
 
 snakemake: Snakemake

@@ -8,8 +8,8 @@ from tempre.corpora import jsonl
 from tempre.migrations import stable_ids
 from tempre.pipeline import paths
 from tempre.pipeline.job_frame import running
-from tempre.report.browser.browser_pages import write_system
-from tempre.report.browser.pair_cases import Cases
+from tempre.report.browser.cases import Cases
+from tempre.report.browser.pages import write_system
 from tempre.zeroshot.prompt_inputs import read_prompt_inputs
 from tempre.zeroshot.replies import read_replies
 from tempre.zeroshot.strategies import make_strategy

@@ -7,7 +7,7 @@ from tempre.core.system_names import model_and_prompt
 from tempre.pipeline import paths
 from tempre.pipeline.job_frame import running
 from tempre.util.files import write_json
-from tempre.zeroshot.check.model_check import Check
+from tempre.zeroshot.check.model import Check
 
 snakemake: Snakemake
 

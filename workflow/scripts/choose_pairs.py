@@ -1,8 +1,8 @@
 from snakemake.iocontainers import Snakemake
 
 from tempre.corpora import jsonl
-from tempre.pairs.asked_pairs import write_asked
-from tempre.pairs.pair_choice import choose, require_pairs
+from tempre.pairs.asked import write_asked
+from tempre.pairs.choice import choose, require_pairs
 from tempre.pipeline.job_frame import running
 from tempre.util.files import write_json
 

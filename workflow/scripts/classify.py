@@ -5,10 +5,10 @@ from snakemake.iocontainers import Snakemake
 from tempre.backends.weights import read_weights
 from tempre.core.tables import write_table
 from tempre.corpora import jsonl
-from tempre.pairs.asked_pairs import read_asked
+from tempre.pairs.asked import read_asked
 from tempre.pipeline.job_frame import running
 from tempre.supervised.hardware import use_threads
-from tempre.supervised.relations.relation_prediction import answer_pairs
+from tempre.supervised.relations.prediction import answer_pairs
 from tempre.util.files import write_json
 
 snakemake: Snakemake

@@ -3,7 +3,7 @@ from snakemake.iocontainers import Snakemake
 from tempre.corpora import jsonl
 from tempre.pipeline.experiment_files import note_files
 from tempre.pipeline.job_frame import running
-from tempre.supervised.note_counts import count_notes
+from tempre.supervised.training_splits import count_notes
 from tempre.util.files import write_json
 
 snakemake: Snakemake

@@ -2,7 +2,7 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.core.tables import prediction_table, read_table, write_table
 from tempre.corpora import jsonl
-from tempre.evaluation.distance_baseline import learn_baseline
+from tempre.evaluation.baselines import learn_baseline
 from tempre.pipeline.job_frame import running
 from tempre.util.files import write_json
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from tempre.corpora.downloads.maccrobat_download import download
+from tempre.corpora.downloads.maccrobat import download
 from tempre.pipeline.job_frame import running
 
 snakemake: Snakemake

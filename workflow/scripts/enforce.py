@@ -5,7 +5,7 @@ from snakemake.iocontainers import Snakemake
 
 from tempre.core.tables import in_set, read_table, scheme_of, within, write_table
 from tempre.core.variants import ENFORCED, Method
-from tempre.enforce.system_enforcement import enforce_variants
+from tempre.enforce.systems import enforce_variants
 from tempre.pipeline.job_frame import running
 from tempre.util.garbage import collect_rarely
 

@@ -3,9 +3,9 @@ from snakemake.iocontainers import Snakemake
 from tempre.core.documents import scheme_of_corpus
 from tempre.core.tables import write_table
 from tempre.corpora import jsonl
-from tempre.pairs.asked_pairs import read_asked
-from tempre.pairs.gold_pairs import has_vague
-from tempre.pairs.pair_tables import asked_table, gold_table
+from tempre.pairs.asked import read_asked
+from tempre.pairs.gold import has_vague
+from tempre.pairs.tables import asked_table, gold_table
 from tempre.pipeline.job_frame import running
 
 snakemake: Snakemake

@@ -5,7 +5,7 @@ from snakemake.iocontainers import Snakemake
 from tempre.core.tables import write_table
 from tempre.corpora import jsonl
 from tempre.pipeline.job_frame import running
-from tempre.supervised.containment.containment_prediction import links_of_notes
+from tempre.supervised.containment.prediction import links_of_notes
 from tempre.supervised.hardware import use_threads
 from tempre.util.files import write_json, write_json_lines
 

@@ -1,7 +1,7 @@
 from snakemake.iocontainers import Snakemake
 
 from tempre.core.tables import in_set, read_table, scheme_of
-from tempre.evaluation.symmetry import symmetry
+from tempre.evaluation.consistency import symmetry
 from tempre.pipeline.job_frame import running
 from tempre.util.files import write_json
 from tempre.zeroshot.replies import read_replies

@@ -8,8 +8,8 @@ from tempre.config import GOLD
 from tempre.corpora import jsonl
 from tempre.pipeline.job_frame import running
 from tempre.supervised.hardware import use_threads
-from tempre.supervised.mentions.mention_ordering import write_orderings
-from tempre.supervised.mentions.tagger_prediction import tag_notes
+from tempre.supervised.mentions.ordering import write_orderings
+from tempre.supervised.mentions.prediction import tag_notes
 from tempre.util.files import write_json
 
 snakemake: Snakemake

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
-from tempre.backends.backend_interface import Backend, Server
+from tempre.backends.interface import Backend, Server
 from tempre.backends.weights import Weights
 from tempre.config import Model
 

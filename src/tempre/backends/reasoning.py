@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from tempre.backends.backend_interface import Reply
-from tempre.config.model_config import Markers
+from tempre.backends.interface import Reply
+from tempre.config.model import Markers
 
 _WORD = "(?:think|thinking|reasoning|thought)"
 _TAG = rf"(?:\w{{1,8}}[:|])?{_WORD}(?:[:_]\w{{1,16}})?"
@@ -110,7 +110,7 @@ class Reasoning:
         # Gemma 4's start marker is followed by this word. Granite's end marker spans its thought.
         return reasoning.strip() not in ("", "thought") or bool(_ANNOUNCEMENT.match(reply))
 
-    def was_cut_off(self, reply: Reply, was_opened: bool = False) -> bool:
+    def was_truncated_off(self, reply: Reply, was_opened: bool = False) -> bool:
         """Tell whether a reply was truncated within reasoning that has no start marker in it.
 
         `was_opened` says that the chat template had written the start marker.

@@ -9,12 +9,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tempre.backends.backend_interface import Reply
 from tempre.backends.hosts import endpoint
+from tempre.backends.interface import Reply
 from tempre.config import Model
 from tempre.errors import TempreError
-from tempre.util.files import read_stored, write_json
-from tempre.util.locks import locked
+from tempre.util.files import locked, read_stored, write_json
 
 FORMAT = 1
 

@@ -18,10 +18,10 @@ from textwrap import indent
 import httpx2
 
 from tempre.backends import gpus
-from tempre.backends.backend_interface import TOO_LONG, Conversation, Decoding, Reply
 from tempre.backends.hosts import Endpoint
-from tempre.backends.openai.openai_backend import OpenAIBackend
-from tempre.backends.openai.retrying_client import Client
+from tempre.backends.interface import TOO_LONG, Conversation, Decoding, Reply
+from tempre.backends.openai.backend import OpenAIBackend
+from tempre.backends.openai.client import Client
 from tempre.backends.openai.spending import Spending
 from tempre.backends.template_dates import DATE, template_for_vllm
 from tempre.backends.weights import Weights

@@ -10,14 +10,14 @@ from textwrap import shorten
 from tempre.cli.options import add_config_options
 from tempre.cli.run import snakemake_command
 from tempre.config import Config
-from tempre.config.config_files import from_arguments
 from tempre.config.experiments import Experiment
+from tempre.config.files import from_arguments
 from tempre.errors import TempreError
 from tempre.pipeline import paths
 from tempre.supervised.training_check import TrainingResult
 from tempre.util.files import writing
 from tempre.util.terminal import duration
-from tempre.zeroshot.check.check_results import ModelResult, PromptResult
+from tempre.zeroshot.check.results import ModelResult, PromptResult
 
 LONGEST_SAMPLE = 300
 

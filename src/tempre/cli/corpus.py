@@ -9,9 +9,9 @@ from typing import Any
 from tempre.cli.options import add_dataset_options, dataset_of
 from tempre.config import Dataset
 from tempre.corpora import Corpus, read_corpus
+from tempre.pairs.choice import choose
 from tempre.pairs.contradictions import Contradiction, find_contradictions
 from tempre.pairs.corpus_counts import summarise
-from tempre.pairs.pair_choice import choose
 from tempre.pairs.published_counts import statistics
 from tempre.pipeline.dataset_uses import count_uses
 from tempre.util.terminal import aligned, figure, tell

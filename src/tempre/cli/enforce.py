@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-from tempre.config.enforce_config import Request
-from tempre.enforce.row_enforcement import enforce_rows
+from tempre.cli.options import check_outputs
+from tempre.config.enforce import Request
+from tempre.enforce.rows import enforce_rows
 from tempre.errors import TempreError
-from tempre.interchange.output_checks import check_outputs
 from tempre.interchange.prediction_files import read_as_rows
 from tempre.interchange.prediction_sheets import write_sheet
 from tempre.util.terminal import tell

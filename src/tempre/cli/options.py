@@ -1,8 +1,9 @@
 """The options that several commands share. Those of a dataset are made from its fields."""
 
 import argparse
+import os
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -136,3 +137,16 @@ def _as_mapping(key: str, entries: list[tuple[str, str]]) -> dict[str, str]:
         if mapping.setdefault(name, value) != value:
             raise TempreError(f"options: {key}: '{name}' has two meanings")
     return mapping
+
+
+def check_outputs(source: Path, outputs: Sequence[Path]) -> None:
+    """Refuse an output path that cannot be written, or that is the input or another output."""
+    taken = {source.resolve()}
+    for path in outputs:
+        if path.resolve() in taken:
+            raise TempreError(f"{path} is named twice; the output needs a file of its own")
+        taken.add(path.resolve())
+        if path.is_symlink() or (path.exists() and not path.is_file()):
+            raise TempreError(f"cannot write {path}: it is not a plain file")
+        if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+            raise TempreError(f"cannot write {path}: its folder is missing or read-only")

@@ -3,18 +3,17 @@
 import argparse
 from pathlib import Path
 
-from tempre.cli.options import CORPUS_KEYS, add_dataset_options, dataset_of
+from tempre.cli.options import CORPUS_KEYS, add_dataset_options, check_outputs, dataset_of
 from tempre.config import Dataset
-from tempre.config.dataset_config import PAIR_SETS
+from tempre.config.dataset import PAIR_SETS
 from tempre.core.documents import scheme_of_corpus
 from tempre.core.relations import SCHEME_RELATIONS, spell
 from tempre.core.tables import PAIR
 from tempre.corpora import read_corpus
-from tempre.corpora.common.document_drafts import MAX_ROWS
+from tempre.corpora.common.files import MAX_ROWS
 from tempre.errors import TempreError
-from tempre.interchange.output_checks import check_outputs
 from tempre.interchange.prediction_sheets import MAX_BYTES, write_sheet
-from tempre.pairs.pair_sets import PairSets
+from tempre.pairs.sets import PairSets
 from tempre.util.terminal import tell
 
 

@@ -12,17 +12,17 @@ from tempre.backends.openai.providers import check_batch
 from tempre.backends.openai.spending import ledger, spent
 from tempre.cli.options import add_config_options
 from tempre.config import Config
-from tempre.config.config_files import from_arguments
+from tempre.config.files import from_arguments
 from tempre.core.system_names import model_and_prompt
 from tempre.errors import TempreError
 from tempre.pipeline import paths
 from tempre.pipeline.model_faults import Site, faults_of
-from tempre.pipeline.plan.plan_rows import COSTS, COUNTS, plan
+from tempre.pipeline.plan.prompting_rows import COSTS, COUNTS, plan
 from tempre.pipeline.plan.prompting_time import runtime_for
 from tempre.pipeline.plan.training_rows import TrainingRow, plan_training, systems_to_train
 from tempre.pipeline.run import Run
-from tempre.util.plurals import counted
 from tempre.util.terminal import aligned, duration, tell
+from tempre.util.words import counted
 
 HEADER = ["dataset", "system", "pairs", "cached", "jobs", "requests", "tokens in", "if shared"]
 HEADER += ["tokens out", "cost", "at least", "at most"]

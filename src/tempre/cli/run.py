@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NoReturn
 
 from tempre.cli.options import add_config_options
-from tempre.config.config_files import check_arguments
+from tempre.config.files import check_arguments
 from tempre.pipeline.slurm_states import require_slurm
 from tempre.util import bundle
 from tempre.util.terminal import PROGRESS_VARIABLE, shows_progress

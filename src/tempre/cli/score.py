@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tempre.cli.options import CORPUS_KEYS, add_dataset_options, dataset_of
 from tempre.config import GOLD, Dataset
-from tempre.config.dataset_config import PAIR_SETS
+from tempre.config.dataset import PAIR_SETS
 from tempre.core.system_names import with_coverage
-from tempre.corpora.anafora import anafora_writer
+from tempre.corpora.anafora import writer
 from tempre.errors import TempreError
 from tempre.evaluation import score_text
 from tempre.evaluation.analysis import Record
@@ -71,7 +71,7 @@ def score_files(
     for name, path in zip(NAMES, paths, strict=False):
         matching = reference.match(path, name, tell)
         if anafora:
-            anafora_writer.write(matching.documents(), corpus, anafora)
+            writer.write(matching.documents(), corpus, anafora)
         systems[name] = reference.score(matching, pair_set, tell)
 
     found = _as_record(systems)

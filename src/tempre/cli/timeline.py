@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tempre.cli.options import add_config_options
 from tempre.config import Dataset
-from tempre.config.config_files import from_arguments
-from tempre.timeline.timeline_making import write_timelines
-from tempre.timeline.timeline_roles import Roles
+from tempre.config.files import from_arguments
+from tempre.timeline.roles import Roles
+from tempre.timeline.steps import write_timelines
 from tempre.util.terminal import tell
 from tempre.util.validation import validate
 

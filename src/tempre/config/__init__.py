@@ -10,13 +10,13 @@ from typing import Annotated, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from tempre.config.dataset_config import Dataset as Dataset
-from tempre.config.dataset_config import absolute as absolute
-from tempre.config.enforce_config import Enforcement as Enforcement
+from tempre.config.dataset import Dataset as Dataset
+from tempre.config.dataset import absolute as absolute
+from tempre.config.enforce import Enforcement as Enforcement
 from tempre.config.learned_prompt import with_prompts
-from tempre.config.model_config import Model as Model
-from tempre.config.prompt_config import Prompt as Prompt
-from tempre.config.report_config import Report as Report
+from tempre.config.model import Model as Model
+from tempre.config.prompt import Prompt as Prompt
+from tempre.config.report import Report as Report
 from tempre.config.reserved_names import BASELINES as BASELINES
 from tempre.config.reserved_names import (
     DICTIONARY,
@@ -27,8 +27,8 @@ from tempre.config.reserved_names import (
     Name,
 )
 from tempre.config.reserved_names import GOLD as GOLD
-from tempre.config.supervised_config import MOST_TRIALS
-from tempre.config.supervised_config import Supervised as Supervised
+from tempre.config.supervised import MOST_TRIALS
+from tempre.config.supervised import Supervised as Supervised
 from tempre.core.system_names import model_and_prompt, system_name
 from tempre.util.validation import Strict, unknown_word
 

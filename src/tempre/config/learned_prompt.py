@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import ValidationInfo, model_serializer, model_validator
 
-from tempre.config.prompt_config import Prompt
+from tempre.config.prompt import Prompt
 
 COMPACT = {"strategy": "compact"}
 NOT_LEARNED = {

@@ -12,7 +12,7 @@ Anchor = Literal["admission", "discharge", "creation"]
 Span = tuple[int, int]
 Tagged = tuple[int, int, Kind]
 """The start, end and kind of a mention that has no id yet."""
-Tlink = tuple[str, str, str]
+TimemlLink = tuple[str, str, str]
 """A TimeML link: two ids and the name of a relation, such as BEGUN_BY."""
 
 

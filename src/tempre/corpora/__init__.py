@@ -1,4 +1,4 @@
-"""One reader per format, all giving `Document`. `FORMATS` in `config/dataset_config.py` lists them.
+"""One reader per format, all giving `Document`. `FORMATS` in `config/dataset.py` lists them.
 
 A reader is a module that fits `Reader`. `docs/extending.md` has an example.
 """
@@ -11,21 +11,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
-from tempre.config.dataset_config import FORMATS, Dataset
-from tempre.core.documents import Document, Tlink
+from tempre.config.dataset import FORMATS, Dataset
+from tempre.core.documents import Document, TimemlLink
 from tempre.core.relations import SCHEME_RELATIONS, Scheme
 from tempre.core.stable_ids import digest_words
-from tempre.corpora.common.document_drafts import (
-    SPLITS,
-    Entry,
-    LinkTypes,
-    ScoredLink,
-    Source,
-    Tally,
-)
+from tempre.corpora.common.drafts import Entry, LinkTypes, ScoredLink, Source
+from tempre.corpora.common.files import SPLITS
 from tempre.corpora.common.format_signatures import likely_formats, other_format
 from tempre.corpora.common.linked_mentions import why_links_decide
 from tempre.corpora.common.loss_warnings import doubts, loss_warning, unknown_labels
+from tempre.corpora.common.tally import Tally
 from tempre.corpora.common.typed_labels import is_harmless
 from tempre.errors import TempreError
 from tempre.util.digests import digest, digest_files
@@ -62,7 +57,7 @@ class Corpus:
     tally: Tally = field(default_factory=Tally)
     splits: frozenset[str] = frozenset()
     """All the splits that the corpus has, whichever was read."""
-    tlinks: dict[str, list[Tlink]] = field(default_factory=dict)
+    tlinks: dict[str, list[TimemlLink]] = field(default_factory=dict)
     """The TLINKs as written, for each document that was read with them."""
     other_splits: dict[str, Tally] = field(default_factory=dict)
     """The counts of the other splits, whose losses matter since systems learn from them."""

@@ -12,9 +12,10 @@ from typing import get_args
 from tempre.core.documents import Kind, Mention
 from tempre.core.languages import LANGUAGE_CODES, Language
 from tempre.corpora import anafora
-from tempre.corpora.common.document_drafts import Draft, Entry, LinkTypes, Source, Tally
+from tempre.corpora.common.drafts import Draft, Entry, LinkTypes, Source
 from tempre.corpora.common.offsets import from_utf16
 from tempre.corpora.common.safe_xml import read_xml
+from tempre.corpora.common.tally import Tally
 from tempre.corpora.common.type_names import TypeNames
 from tempre.errors import TempreError
 

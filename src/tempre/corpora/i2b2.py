@@ -14,18 +14,10 @@ from xml.etree.ElementTree import Element
 
 from tempre.core.documents import Anchor, Kind, Mention
 from tempre.core.relations import Label, Relation
-from tempre.corpora.common.document_drafts import (
-    OUTSIDE,
-    Draft,
-    Entry,
-    LinkTypes,
-    Source,
-    Tally,
-    files_under,
-    read_text,
-    split_by_folder,
-)
+from tempre.corpora.common.drafts import Draft, Entry, LinkTypes, Source
+from tempre.corpora.common.files import files_under, read_text, split_by_folder
 from tempre.corpora.common.safe_xml import in_lower_case, parse_xml
+from tempre.corpora.common.tally import OUTSIDE, Tally
 from tempre.corpora.common.type_names import TypeNames
 from tempre.errors import TempreError
 

@@ -10,21 +10,13 @@ from typing import Annotated, Any
 
 from pydantic import Field, StringConstraints
 
-from tempre.config.dataset_config import IGNORE, type_name
+from tempre.config.dataset import IGNORE, type_name
 from tempre.core.documents import Anchor, Document, Link, Mention, Section
 from tempre.core.relations import READINGS, Scheme
 from tempre.corpora.common.annotations import MENTION_TYPES, Vocabulary
-from tempre.corpora.common.document_drafts import (
-    MAX_DOCUMENT_BYTES,
-    UNKNOWN_KIND,
-    Draft,
-    Entry,
-    LinkTypes,
-    Source,
-    Tally,
-    check_size,
-    non_mention,
-)
+from tempre.corpora.common.drafts import Draft, Entry, LinkTypes, Source
+from tempre.corpora.common.files import MAX_DOCUMENT_BYTES, check_size
+from tempre.corpora.common.tally import UNKNOWN_KIND, Tally, non_mention
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES, TypeNames
 from tempre.corpora.common.typed_labels import TypedLabels
 from tempre.errors import TempreError

@@ -11,10 +11,11 @@ from dataclasses import replace
 from tempre.core.documents import Document, Link
 from tempre.core.relations import Label, Relation
 from tempre.core.sentences import lines
-from tempre.corpora.brat.brat_reader import files, read_project
+from tempre.corpora.brat import files, read_project
 from tempre.corpora.common.annotations import NOT_TEMPORAL, Vocabulary
 from tempre.corpora.common.closure import Reachability
-from tempre.corpora.common.document_drafts import Entry, LinkTypes, Source, Tally
+from tempre.corpora.common.drafts import Entry, LinkTypes, Source
+from tempre.corpora.common.tally import Tally
 from tempre.corpora.common.type_names import TypeNames
 from tempre.errors import TempreError
 

@@ -13,16 +13,9 @@ from pydantic import ConfigDict, Field
 
 from tempre.core.documents import Mention, Span
 from tempre.core.relations import SCHEME_RELATIONS, Label, Relation
-from tempre.corpora.common.document_drafts import (
-    Draft,
-    Entry,
-    LinkTypes,
-    Source,
-    Tally,
-    files_under,
-    read_text,
-    split_by_folder,
-)
+from tempre.corpora.common.drafts import Draft, Entry, LinkTypes, Source
+from tempre.corpora.common.files import files_under, read_text, split_by_folder
+from tempre.corpora.common.tally import Tally
 from tempre.corpora.common.type_names import TypeNames
 from tempre.corpora.jsonl import Id, Text, parse_json
 from tempre.errors import TempreError

@@ -12,20 +12,14 @@ from io import StringIO
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from tempre.config.dataset_config import type_name
-from tempre.core.documents import Anchor, Kind, Mention, Tlink
+from tempre.config.dataset import type_name
+from tempre.core.documents import Anchor, Kind, Mention, TimemlLink
 from tempre.core.relations import Label, Relation
 from tempre.corpora.common import link_list
-from tempre.corpora.common.document_drafts import (
-    Draft,
-    Entry,
-    LinkTypes,
-    Source,
-    Tally,
-    files_under,
-    split_by_folder,
-)
+from tempre.corpora.common.drafts import Draft, Entry, LinkTypes, Source
+from tempre.corpora.common.files import files_under, split_by_folder
 from tempre.corpora.common.safe_xml import in_lower_case, read_xml
+from tempre.corpora.common.tally import Tally
 from tempre.corpora.common.type_names import TypeNames
 from tempre.errors import TempreError
 
@@ -78,7 +72,7 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
         yield replace(draft.finish(text), tlinks=tlinks)
 
 
-def renamed(tlinks: Iterable[Tlink], ids: Mapping[str, str]) -> Iterator[Tlink]:
+def renamed(tlinks: Iterable[TimemlLink], ids: Mapping[str, str]) -> Iterator[TimemlLink]:
     """Yield the TLINKs with their mention ids replaced as `ids` maps them."""
     for *ends, type in tlinks:
         parts = (end.partition(" ") for end in ends)
@@ -186,7 +180,7 @@ def _ids(draft: Draft, root: Element) -> dict[str, str]:
     return instances | ids
 
 
-def _as_written(root: Element, ids: Mapping[str, str]) -> list[Tlink]:
+def _as_written(root: Element, ids: Mapping[str, str]) -> list[TimemlLink]:
     """Return all the file's TLINKs with mention ids as ends, for TimeML's official scorer.
 
     A later instance of an event has its number after a space, as in `e1 2`. An id that no mention
@@ -207,7 +201,7 @@ def _as_written(root: Element, ids: Mapping[str, str]) -> list[Tlink]:
     return tlinks
 
 
-def _translated(tlinks: Iterable[Tlink], names: TypeNames) -> list[Tlink]:
+def _translated(tlinks: Iterable[TimemlLink], names: TypeNames) -> list[TimemlLink]:
     """Rename custom link labels to TimeML's for the same relation, and drop ignored links."""
     kept = []
     for source, target, type in tlinks:
@@ -222,7 +216,7 @@ def _translated(tlinks: Iterable[Tlink], names: TypeNames) -> list[Tlink]:
     return kept
 
 
-def _links(root: Element) -> Iterator[Tlink]:
+def _links(root: Element) -> Iterator[TimemlLink]:
     """Yield the source id, the target id and the label of each TLINK element."""
     for link in root.iter("tlink"):
         source, target = (next(filter(None, map(link.get, keys)), "") for keys in ENDS)

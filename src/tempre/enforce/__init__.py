@@ -1,8 +1,8 @@
 """Making predictions consistent. `enforce` and `Enforced` are public; see `docs/enforcement.md`."""
 
-from tempre.config.enforce_config import Request
-from tempre.enforce.document_enforcement import Enforced
-from tempre.enforce.row_enforcement import enforce_rows
+from tempre.config.enforce import Request
+from tempre.enforce.documents import Enforced
+from tempre.enforce.rows import enforce_rows
 from tempre.interchange.prediction_rows import Records, from_records
 from tempre.util.notices import as_warnings
 from tempre.util.validation import validate

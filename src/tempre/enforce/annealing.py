@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tempre.core.relations import Relation, relate
-from tempre.enforce.document_graph import Labelling, Shares
-from tempre.enforce.programme import Losses
+from tempre.enforce.graph import Labelling, Shares
+from tempre.enforce.ilp import Losses
 
 Floats = NDArray[np.float64]
 

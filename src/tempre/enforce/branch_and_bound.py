@@ -4,10 +4,10 @@ import heapq
 from collections.abc import Callable
 from itertools import count
 
-from tempre.enforce.document_graph import Labelling
-from tempre.enforce.programme import Losses
+from tempre.enforce.graph import Labelling
+from tempre.enforce.ilp import Losses
 from tempre.enforce.relaxation import TOLERANCE, Assignment, Relaxation, Relaxed
-from tempre.enforce.solvers.solver_interface import Stop
+from tempre.enforce.solvers.interface import Stop
 
 
 def branch(

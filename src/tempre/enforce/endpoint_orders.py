@@ -12,7 +12,7 @@ from itertools import chain
 from typing import TypeVar
 
 from tempre.core.relations import NO_LATER, Interval, Relation
-from tempre.enforce.document_graph import Choice, Edge, Labelling
+from tempre.enforce.graph import Choice, Edge, Labelling
 from tempre.util.partitions import representatives
 
 BEGIN, FINISH = ENDS = (0, 1)

@@ -7,7 +7,7 @@ Its solution is not exact enough to branch on.
 import numpy as np
 from scipy import sparse
 
-from tempre.enforce.highs_programme import Floats, Marks, Numbers, lagrangian_bound
+from tempre.enforce.highs import Floats, Marks, Numbers, lagrangian_bound
 
 STEPS = 60
 BALANCE = 0.3

@@ -1,4 +1,4 @@
-"""The programme's linear relaxation, solved with only the rows that it violates.
+"""The ILP's linear relaxation, solved with only the rows that it violates.
 
 Few of a note's triangles ever bind. The solution is often whole, which proves it best. Otherwise
 it still gives a bound, and shows where to look.
@@ -14,11 +14,11 @@ from itertools import combinations, product
 import numpy as np
 
 from tempre.core.relations import TRANSITIVE, Relation
-from tempre.enforce.document_graph import Choice, Edge, Labelling, Shares, Triangle, sides
 from tempre.enforce.gradient_method import Gradient
-from tempre.enforce.highs_programme import Floats, Linear, Marks
-from tempre.enforce.programme import Losses
-from tempre.enforce.solvers.solver_interface import Budget, Stop, round_up
+from tempre.enforce.graph import Choice, Edge, Labelling, Shares, Triangle, sides
+from tempre.enforce.highs import Floats, Linear, Marks
+from tempre.enforce.ilp import Losses
+from tempre.enforce.solvers.interface import Budget, Stop, round_up
 
 Assignment = tuple[Edge, Choice]
 
@@ -160,7 +160,7 @@ def _conflicts(choices: tuple[Choice, ...]) -> Marks:
     """Return the sets of relations for a triangle's three sides, of which at most two can hold.
 
     These are the paper's rows, each widened as far as it stays true. They bound more tightly than
-    the programme's clauses. A row marks the relations of each side, in the order of `sides`. Vague
+    the ILP's clauses. A row marks the relations of each side, in the order of `sides`. Vague
     is in no conflict.
     """
     relations = [*filter(None, choices)]

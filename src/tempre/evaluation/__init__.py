@@ -12,8 +12,7 @@ from tempre.evaluation.consistency import consistency
 from tempre.evaluation.enforcement_effect import changes, proof, spread
 from tempre.evaluation.link_arrays import as_mask, masks_of
 from tempre.evaluation.official_scores import Official
-from tempre.evaluation.scores import align, has_five, scores
-from tempre.evaluation.scores_by_distance import by_distance
+from tempre.evaluation.scores import align, by_distance, has_five, scores
 
 INCLUSION = as_mask((Relation.INCLUDES, Relation.IS_INCLUDED))
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tempre.config.report_config import Compared
+from tempre.config.report import Compared
 from tempre.config.reserved_names import BASELINES
 from tempre.core.documents import Document
 from tempre.core.relations import Label, Reading
@@ -19,7 +19,7 @@ from tempre.evaluation.f1 import Array, f1, for_f1, measures
 from tempre.evaluation.link_arrays import SETS, Numbers, masks_for, masks_of
 from tempre.evaluation.scores import Outcomes
 from tempre.evaluation.uncertainty import compare, families, interval
-from tempre.pairs.pair_tables import of_mentions
+from tempre.pairs.tables import of_mentions
 
 Record = dict[str, Any]
 

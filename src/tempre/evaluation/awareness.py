@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tempre.core.documents import Document, Tlink
+from tempre.core.documents import Document, TimemlLink
 from tempre.core.relations import READINGS, Label, Reading, Relation
 from tempre.evaluation.f1 import ClosureCounts
 from tempre.evaluation.link_arrays import SETS, masks_of
@@ -29,7 +29,7 @@ from tempre.util.on_demand import OnDemand
 MOST_REMEMBERED = 250_000
 """The most links for which it is cached whether they follow from gold, over all documents."""
 
-Tlinks = Mapping[str, Sequence[Tlink]]
+Tlinks = Mapping[str, Sequence[TimemlLink]]
 """Each document's links, in the order in which they are read. The score depends on that order."""
 
 
@@ -58,13 +58,13 @@ class Stated(NamedTuple):
         }
 
 
-def _links_of(document: Document, fine: bool) -> list[Tlink]:
+def _links_of(document: Document, fine: bool) -> list[TimemlLink]:
     """Return a document's links with TimeML's types, and without the vague ones."""
     types = {each: _type(each, fine) for each in READINGS.values()}
     return [(source, target, types[each]) for source, target, each in document.links if each]
 
 
-def _normalised(tlinks: Iterable[Tlink], document: Document) -> Iterator[Tlink]:
+def _normalised(tlinks: Iterable[TimemlLink], document: Document) -> Iterator[TimemlLink]:
     """Yield the links as TempEval-3's normaliser writes them, before its scorer reads them.
 
     Each leads from an event to a time, or else from the earlier mention in the text. A later
@@ -121,7 +121,7 @@ def tlinks_of(table: pd.DataFrame, fine: bool, order: str, by_ids: bool = False)
     groups = np.split(np.argsort(documents, kind="stable"), np.bincount(documents).cumsum())
     rows_of = dict(zip(names, groups, strict=False))
 
-    def links(document: str) -> list[Tlink]:
+    def links(document: str) -> list[TimemlLink]:
         rows = rows_of[document][np.lexsort([key[rows_of[document]] for key in keys])]
         row, place = np.nonzero(has_type[masks[rows]])
         sources, targets = ids[ends[:, rows[row]]].tolist()

@@ -1,4 +1,8 @@
-"""Uniqueness (c_U), transitivity (c_T), and whether a document is a possible timeline."""
+"""Uniqueness (c_U), transitivity (c_T), symmetry, and whether a timeline is possible.
+
+Saying Yes to everything is symmetric too, and a random choice of one of five relations is symmetric
+for a fifth of the pairs.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -14,10 +18,12 @@ from tempre.evaluation.link_arrays import (
     ALL_HOLD,
     ANY_HOLDS,
     BITS,
+    INVERSE,
     OVERLAP,
     Links,
     Numbers,
     as_mask,
+    masks_of,
 )
 
 Figures = dict[str, float | int | None]
@@ -108,3 +114,16 @@ def _contradictory(links: Links, masks: Numbers) -> NDArray[np.bool_]:
         faulty |= (forward != backward) & (tied[links.source] == tied[links.target])
     documents = links.document_of[links.source[faulty]]
     return np.bincount(documents, minlength=len(links.documents)) > 0
+
+
+def symmetry(answered: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, float | None]:
+    """Return the share of pairs whose turned pair got the inverse relations, and their number.
+
+    `answered` holds both directions. A pair without a relation in either is not counted.
+    """
+    said = answered[PAIR].assign(mask=masks_of(answered))
+    turned = said.rename(columns={"source": "target", "target": "source", "mask": "back"})
+    both = pairs[PAIR].merge(said, on=PAIR).merge(turned, on=PAIR)
+    forth, back = both.loc[(both["mask"] | both["back"]) > 0, ["mask", "back"]].to_numpy().T
+    share = float(np.mean(INVERSE[forth] == back)) if len(forth) else None
+    return {"symmetry": share, "symmetry_pairs": len(forth)}

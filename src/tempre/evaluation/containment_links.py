@@ -14,8 +14,8 @@ from tempre.core.sentences import sentence_numbers
 from tempre.core.tables import PAIR, PROBABILITIES, SPANS
 from tempre.evaluation.containment_score import Containment, verdicts
 from tempre.evaluation.f1 import closure_measures
-from tempre.evaluation.scores_by_distance import upper_edges
-from tempre.pairs.gold_pairs import contains_links
+from tempre.evaluation.scores import upper_edges
+from tempre.pairs.gold import contains_links
 
 COLUMNS = [*PAIR, "relations", PROBABILITIES[Relation.INCLUDES], *SPANS, "distance"]
 BINS = 5

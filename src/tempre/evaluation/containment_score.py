@@ -8,7 +8,7 @@ from anafora.evaluate import TemporalClosureScores
 
 from tempre.core.relations import Relation
 from tempre.core.tables import SPANS
-from tempre.corpora.anafora.anafora_files import is_in_clinical_tempeval
+from tempre.corpora.anafora.note_files import is_in_clinical_tempeval
 from tempre.corpora.common.closure import Reachability
 from tempre.evaluation.f1 import ClosureCounts
 from tempre.evaluation.link_arrays import BITS, masks_of

@@ -10,7 +10,7 @@ from tempre.config import Enforcement
 from tempre.core.documents import Document, scheme_of_corpus
 from tempre.core.tables import read_table
 from tempre.core.variants import Variant
-from tempre.enforce.system_enforcement import enforce_system, knows_vague
+from tempre.enforce.systems import enforce_system, knows_vague
 from tempre.evaluation.f1 import measures
 from tempre.evaluation.mention_scores import (
     count_overlaps,

@@ -14,7 +14,7 @@ from tempre.core.relations import READINGS, Label
 from tempre.core.tables import PAIR
 from tempre.evaluation.f1 import Array, f1, for_f1, measures
 from tempre.evaluation.uncertainty import interval
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 
 Triple = tuple[tuple[Span, ...], tuple[Span, ...], Label]
 

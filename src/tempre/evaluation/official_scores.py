@@ -6,7 +6,7 @@ from functools import partial
 
 import pandas as pd
 
-from tempre.core.documents import Document, Tlink
+from tempre.core.documents import Document, TimemlLink
 from tempre.core.tables import scheme_of
 from tempre.evaluation.awareness import Awareness, Stated, Tlinks, tlinks_of
 from tempre.evaluation.containment_score import Containment
@@ -77,7 +77,7 @@ class Official:
         return tlinks
 
 
-def _is_too_large(links: Sequence[Tlink]) -> bool:
+def _is_too_large(links: Sequence[TimemlLink]) -> bool:
     if 2 * len(links) <= MOST_MENTIONS:
         return False
     return len({link[0] for link in links} | {link[1] for link in links}) > MOST_MENTIONS

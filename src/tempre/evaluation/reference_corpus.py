@@ -18,14 +18,18 @@ from tempre.enforce import Enforced
 from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import SAID, Analysis, Record
 from tempre.evaluation.awareness import Stated
-from tempre.evaluation.distance_baseline import OTHER_SCORED_NOTES, DistanceBaseline, learn_baseline
-from tempre.evaluation.fixed_baselines import predict_baseline
+from tempre.evaluation.baselines import (
+    OTHER_SCORED_NOTES,
+    DistanceBaseline,
+    learn_baseline,
+    predict_baseline,
+)
 from tempre.interchange.imported_systems import count_predicted, onto
 from tempre.interchange.mention_matching import Matching
 from tempre.interchange.prediction_files import Notify, read_predictions
 from tempre.interchange.prediction_rows import Records, from_records
-from tempre.pairs.gold_pairs import has_vague
-from tempre.pairs.pair_sets import PairSets
+from tempre.pairs.gold import has_vague
+from tempre.pairs.sets import PairSets
 
 
 @dataclass(frozen=True)

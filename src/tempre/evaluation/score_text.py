@@ -7,8 +7,8 @@ from tempre.core.system_names import with_coverage
 from tempre.evaluation.analysis import Record
 from tempre.evaluation.reference_corpus import Scored
 from tempre.evaluation.uncertainty import FEW_DOCUMENTS
-from tempre.util.plurals import counted
 from tempre.util.terminal import aligned, figure
+from tempre.util.words import counted
 
 WITH_INTERVALS = ["f1", "macro_f1", "strict_f1"]
 CONSISTENCY = ["uniqueness", "transitivity"]

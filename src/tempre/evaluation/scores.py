@@ -6,7 +6,7 @@ from itertools import starmap
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from tempre.core.relations import Label, Reading, Relation
 from tempre.core.tables import PAIR, scheme_of
@@ -14,6 +14,7 @@ from tempre.evaluation.f1 import Array, f1, for_f1, measures
 from tempre.evaluation.link_arrays import SETS, as_mask, masks_for, masks_of
 
 Labels = frozenset[str]
+BINS = 10
 
 
 def _coarse_mask(readings: Iterable[Reading]) -> int:
@@ -101,3 +102,25 @@ class Outcomes:
         totals = frequencies.sum(axis=0, keepdims=True)
         each_f1 = {name: f1(counts).item() for name, counts in self.counts(totals).items()}
         return measures(totals @ self.triples) | each_f1
+
+
+def upper_edges(distances: NDArray[np.int64], bins: int) -> NDArray[np.int64]:
+    """Return the largest distance of each bin, for bins of about equal size.
+
+    Equal distances share a bin, so many ties give fewer bins.
+    """
+    last_of_each = -(-np.arange(1, bins + 1) * len(distances) // bins) - 1
+    return np.unique(np.sort(distances)[last_of_each])
+
+
+def by_distance(aligned: pd.DataFrame) -> list[dict[str, float]]:
+    """Score the gold pairs in up to ten bins, by the characters between their mentions."""
+    distances, gold, said = (aligned[name].to_numpy() for name in ("distance", "gold", "predicted"))
+    edges = upper_edges(distances, BINS)
+    bins, rows = np.searchsorted(edges, distances), []
+    for number, edge in enumerate(edges):
+        own = np.flatnonzero(bins == number)
+        row = {"bin": number + 1, "min_distance": int(distances[own].min())}
+        row |= {"max_distance": int(edge), "count": len(own)}
+        rows.append(row | scores_of(count_together(gold[own], said[own])))
+    return rows

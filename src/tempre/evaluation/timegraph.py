@@ -12,7 +12,7 @@ TimeBank-Dense test links, word-order has an F1 of 0.340, where the logical clos
 from collections.abc import Sequence
 from operator import itemgetter
 
-from tempre.core.documents import Tlink
+from tempre.core.documents import TimemlLink
 from tempre.evaluation.point_chains import Chains
 
 Ends = tuple[int, int]
@@ -74,7 +74,7 @@ class Timegraph:
     nothing is inferred from it.
     """
 
-    def __init__(self, links: Sequence[Tlink]) -> None:
+    def __init__(self, links: Sequence[TimemlLink]) -> None:
         if not RENAMED.keys().isdisjoint(map(itemgetter(2), links)):
             links = [(source, target, RENAMED.get(type, type)) for source, target, type in links]
         self._stated = dict.fromkeys(links)
@@ -87,7 +87,7 @@ class Timegraph:
         """The mentions within which their chain may grow."""
         self.counted = [*filter(self._add, self._stated)]
 
-    def holds(self, link: Tlink) -> bool:
+    def holds(self, link: TimemlLink) -> bool:
         """Tell whether a link is stated in this graph, or follows from it."""
         if link in self._stated:
             return True
@@ -103,7 +103,7 @@ class Timegraph:
                 return False
         return True
 
-    def _add(self, link: Tlink) -> bool:
+    def _add(self, link: TimemlLink) -> bool:
         """Take in a link, and tell whether it counts."""
         source, target, type = link
         ends = self._ends

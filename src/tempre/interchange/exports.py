@@ -108,7 +108,7 @@ class Description(Lenient):
     has_both_directions: bool = False
 
 
-Row = dict[str, JsonValue]
+JsonObject = dict[str, JsonValue]
 
 
 class Record(Lenient):
@@ -117,15 +117,15 @@ class Record(Lenient):
     system: Description | None = None
     provenance: Provenance | None = None
     answers: Answers | None = None
-    symmetries: list[Row] | None = None
-    classifiers: Row | None = None
-    chosen: Row | None = None
-    note_counts: Row | None = None
-    links: Row | None = None
-    oracles: list[Row] | None = None
-    taggers: Row | None = None
-    repeats: list[Row] | None = None
-    ensembles: Row | None = None
+    symmetries: list[JsonObject] | None = None
+    classifiers: JsonObject | None = None
+    chosen: JsonObject | None = None
+    note_counts: JsonObject | None = None
+    links: JsonObject | None = None
+    oracles: list[JsonObject] | None = None
+    taggers: JsonObject | None = None
+    repeats: list[JsonObject] | None = None
+    ensembles: JsonObject | None = None
 
     def is_of(self, documents: Sequence[Document], file_digest: str) -> bool:
         """Tell whether it was made from these notes. Without a description, by their file."""

@@ -25,7 +25,7 @@ from tempre.interchange.exports import OTHER_NOTES, misfits, record_of
 from tempre.interchange.mention_matching import UNKNOWN, Matching
 from tempre.interchange.prediction_files import read_predictions
 from tempre.interchange.prediction_rows import from_table
-from tempre.pairs.pair_tables import gold_table
+from tempre.pairs.tables import gold_table
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from tempre.core.documents import Link
 from tempre.core.relations import Reading, Relation, meanings
 from tempre.errors import TempreError
-from tempre.interchange.prediction_rows import LARGEST_SCORE, Row, read_score
+from tempre.interchange.prediction_rows import LARGEST_SCORE, PredictionRow, read_score
 
 Ends = tuple[str, str]
 
@@ -16,12 +16,12 @@ class LinkScores:
     """The rows with a score, of one document."""
 
     def __init__(self) -> None:
-        self._rows: dict[Ends, list[tuple[Link, Row]]] = defaultdict(list)
+        self._rows: dict[Ends, list[tuple[Link, PredictionRow]]] = defaultdict(list)
 
-    def add(self, link: Link, row: Row) -> None:
+    def add(self, link: Link, row: PredictionRow) -> None:
         self._rows[_ends(link.source, link.target)].append((link, row))
 
-    def rows_of(self, link: Link) -> list[Row]:
+    def rows_of(self, link: Link) -> list[PredictionRow]:
         """Return the rows of the link's pair."""
         return [row for _, row in self._rows.get(_ends(link.source, link.target), ())]
 

@@ -9,18 +9,18 @@ from unicodedata import normalize
 import pandas as pd
 
 from tempre.config import Dataset
-from tempre.core.documents import Document, Link, Mention, Tlink
+from tempre.core.documents import Document, Link, Mention, TimemlLink
 from tempre.core.name_lookup import by_name, find, find_document
 from tempre.core.relations import READINGS, SCHEME_RELATIONS, VAGUE, Reading, meanings
-from tempre.corpora.common.document_drafts import ScoredLink
+from tempre.corpora.common.drafts import ScoredLink
 from tempre.corpora.timeml import renamed
 from tempre.errors import TempreError
 from tempre.interchange.link_scores import LinkScores
 from tempre.interchange.mention_alignment import Twins, find_twins, is_rewritten
 from tempre.interchange.numeric_ids import NumericIds
-from tempre.interchange.prediction_rows import Row, check_ids
+from tempre.interchange.prediction_rows import PredictionRow, check_ids
 from tempre.interchange.relation_names import RelationNames
-from tempre.pairs.pair_tables import gold_table
+from tempre.pairs.tables import gold_table
 
 UNKNOWN = "\x01"
 """The prefix for the id of a mention that the corpus lacks. Its links are no gold pairs."""
@@ -66,10 +66,10 @@ class Matching:
         """Whether the predictions came in a corpus's format, whose ids need not be gold's."""
         self.by_overlap: list[Document] = []
         """For such predictions, the gold mentions that theirs overlap, with their links."""
-        self.tlinks: dict[str, list[Tlink]] = {}
+        self.tlinks: dict[str, list[TimemlLink]] = {}
         """For TimeML files, each document's links as written, with gold's ids."""
 
-    def add_row(self, row: Row) -> None:
+    def add_row(self, row: PredictionRow) -> None:
         """Add one row of predictions, or count it as unmatched if the corpus lacks its ids."""
         check_ids(row)
         readings = self._names.read(row)
@@ -91,7 +91,7 @@ class Matching:
     def add_document(
         self,
         predicted: Document,
-        tlinks: Sequence[Tlink] | None,
+        tlinks: Sequence[TimemlLink] | None,
         place: str,
         scores: Sequence[ScoredLink] = (),
     ) -> None:
@@ -204,7 +204,7 @@ class Matching:
         """Return the predicted pairs in text order, with their `relations`."""
         return gold_table(self.documents()).drop(columns=["labels", "order", "is_coarse"])
 
-    def _check_meaning(self, row: Row, readings: Sequence[Reading | None]) -> None:
+    def _check_meaning(self, row: PredictionRow, readings: Sequence[Reading | None]) -> None:
         """Note it if `link_types` gives one of tempre's own relation names another meaning."""
         usual = READINGS.get(row.relation.lower())
         if usual and not _agrees(readings, usual):
@@ -218,7 +218,7 @@ class Matching:
         own = LinkScores()
         for link, place, score in scores:
             source, target = found[link.source].id, found[link.target].id
-            row = Row(place, id, source, target, link.relation or VAGUE, score)
+            row = PredictionRow(place, id, source, target, link.relation or VAGUE, score)
             own.add(link, row)
             self.scores[id].add(Link(source, target, link.relation), row)
         return replace(predicted, links=tuple(own.likeliest(predicted.links)))
@@ -242,7 +242,7 @@ class Matching:
         return mention
 
     def _compare_words(
-        self, row: Row, document: Document, source: Mention, target: Mention
+        self, row: PredictionRow, document: Document, source: Mention, target: Mention
     ) -> None:
         """Count a row whose quoted words are not those of the mentions that it names."""
         if document.text and (row.source_words or row.target_words):

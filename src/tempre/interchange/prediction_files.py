@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tempre.config import Dataset
-from tempre.config.dataset_config import absolute
+from tempre.config.dataset import absolute
 from tempre.config.key_marks import is_taken_by, only_for
 from tempre.core.documents import Document, scheme_of_corpus
 from tempre.core.languages import Language
@@ -21,16 +21,17 @@ from tempre.core.relations import VAGUE, Scheme
 from tempre.core.tables import to_frame
 from tempre.corpora import READERS, Corpus, jsonl, read_corpus
 from tempre.corpora.common import link_list
-from tempre.corpora.common.document_drafts import OTHER_WORKSHEET, Tally, check_rows
+from tempre.corpora.common.files import check_rows
 from tempre.corpora.common.format_signatures import likely_formats
 from tempre.corpora.common.sheets import HEADER_WITHIN, SHEETS, column_name, read_sheets
+from tempre.corpora.common.tally import OTHER_WORKSHEET, Tally
 from tempre.corpora.common.type_names import UNLABELLED, TypeNames
 from tempre.corpora.common.workbooks import OTHER_WORKBOOKS, WORKBOOKS
-from tempre.corpora.labelstudio.labelstudio_reader import PREDICTIONS, holds_predictions
-from tempre.corpora.table.table_rows import COLUMNS as COLUMNS_OF_TABLES
+from tempre.corpora.labelstudio.reader import PREDICTIONS, holds_predictions
+from tempre.corpora.table.rows import COLUMNS as COLUMNS_OF_TABLES
 from tempre.errors import TempreError
 from tempre.interchange.mention_matching import Matching
-from tempre.interchange.prediction_rows import COLUMNS, Row, from_table
+from tempre.interchange.prediction_rows import COLUMNS, PredictionRow, from_table
 from tempre.interchange.prediction_sheets import MAX_BYTES, read_rows
 from tempre.util.files import opening
 
@@ -68,7 +69,7 @@ def read_predictions(
     tally = Tally()
     keys = dataset.model_dump(include=SHARED_KEYS) | {"text_path": _text_folder(dataset, base)}
     with opening(path):
-        content: Corpus | Iterator[Row]
+        content: Corpus | Iterator[PredictionRow]
         if dataset.format == "table" and _has_words_for_ids(path, documents):
             content = _read_corpus(path, dataset.format, keys, tally, notify)
         else:
@@ -90,7 +91,7 @@ def read_predictions(
 
 def read_as_rows(
     path: Path, format: str | None, language: Language, notify: Notify
-) -> tuple[Iterator[Row], Scheme]:
+) -> tuple[Iterator[PredictionRow], Scheme]:
     """Read a file of predictions without a corpus, and return its rows and its label scheme.
 
     A corpus's files say what their labels compare. Other files are taken to compare intervals.
@@ -99,7 +100,7 @@ def read_as_rows(
     with opening(path):
         content = _read(path, format, {"language": language}, None, tally, notify)
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[PredictionRow]:
         with opening(path):
             yield from _as_rows(content, path) if isinstance(content, Corpus) else content
         for reason, count in (+tally.dropped).items():
@@ -118,12 +119,12 @@ def has_scores(path: Path) -> bool:
     return False
 
 
-def _as_rows(corpus: Corpus, path: Path) -> Iterator[Row]:
+def _as_rows(corpus: Corpus, path: Path) -> Iterator[PredictionRow]:
     """Yield a row of predictions for each link of a corpus."""
     for document in corpus.documents:
         place = f"{path}, document {document.id}"
         for source, target, relation in document.links:
-            yield Row(place, document.id, source, target, relation or VAGUE)
+            yield PredictionRow(place, document.id, source, target, relation or VAGUE)
 
 
 def _read(
@@ -133,7 +134,7 @@ def _read(
     ids: Sequence[str] | None,
     tally: Tally,
     notify: Notify,
-) -> Corpus | Iterator[Row]:
+) -> Corpus | Iterator[PredictionRow]:
     """Read a file of predictions, as a corpus if it has a corpus's format and else as rows."""
     suffix = path.suffix.lower()
     if path.is_file() and path.stat().st_size > MAX_BYTES:
@@ -150,7 +151,7 @@ def _read(
         if above := tally.noticed.total():
             notify(f"{path}: lines above the first link that are not read: {above}")
         return (
-            Row(f"{path}, line {line}", id, *link)
+            PredictionRow(f"{path}, line {line}", id, *link)
             for id in listed
             for line, link in listed[id].items()
         )
@@ -225,7 +226,7 @@ def _has_a_header(path: Path) -> bool:
         return any(re.search(r"(?i)\bsource\b", line) for line in islice(lines, HEADER_WITHIN))
 
 
-def _from_json_lines(path: Path, notify: Notify) -> Iterator[Row]:
+def _from_json_lines(path: Path, notify: Notify) -> Iterator[PredictionRow]:
     """Read the rows of a file that has one JSON object for each prediction."""
     places: list[str] = []
     columns: dict[str, list[object]] = defaultdict(list)
@@ -253,7 +254,7 @@ def _field(key: str) -> str:
     return "relation" if name == "relations" else name
 
 
-def _from_parquet(path: Path, notify: Notify) -> Iterator[Row]:
+def _from_parquet(path: Path, notify: Notify) -> Iterator[PredictionRow]:
     """Read the rows of a Parquet file of predictions."""
     try:
         check_rows(pq.read_metadata(path).num_rows, path)

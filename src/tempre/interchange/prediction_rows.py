@@ -12,7 +12,7 @@ import pandas as pd
 
 from tempre.core.tables import ANSWERS, INTERVALS, JOINED, OFFSETS, P_VAGUE, PAIR, PROBABILITIES
 from tempre.errors import TempreError
-from tempre.pairs.pair_context import DESCRIPTIONS
+from tempre.pairs.context import DESCRIPTIONS
 
 REQUIRED = [*PAIR, "relation"]
 COLUMNS = [*REQUIRED, "score", "source_words", "target_words"]
@@ -27,7 +27,7 @@ LARGEST_SCORE = 1e100
 Records = pd.DataFrame | Iterable[Mapping[str, Any]]
 
 
-class Row(NamedTuple):
+class PredictionRow(NamedTuple):
     """One row of a file of predictions as text, with its place for messages."""
 
     place: str
@@ -65,7 +65,9 @@ def find_columns(
     return {name: names.index(name) for name in COLUMNS if name in names}
 
 
-def from_records(records: Records, name: str, notify: Callable[[str], None]) -> Iterator[Row]:
+def from_records(
+    records: Records, name: str, notify: Callable[[str], None]
+) -> Iterator[PredictionRow]:
     """Yield the rows of predictions that are given as a DataFrame or as dicts.
 
     The ids may also be levels of a frame's index.
@@ -92,14 +94,14 @@ def _as_frame(records: Records, name: str) -> pd.DataFrame:
 
 def from_table(
     table: pd.DataFrame, name: str, places: Iterable[str], notify: Callable[[str], None]
-) -> Iterator[Row]:
+) -> Iterator[PredictionRow]:
     """Yield each row of a DataFrame of predictions as text, with its place."""
     columns = find_columns(list(map(str, table.columns)), name, notify)
     texts = [
         _texts(table.iloc[:, columns[name]]) if name in columns else repeat("", len(table))
         for name in COLUMNS
     ]
-    yield from starmap(Row, zip(places, *texts, strict=True))
+    yield from starmap(PredictionRow, zip(places, *texts, strict=True))
 
 
 def _texts(column: pd.Series) -> Iterator[str]:
@@ -126,13 +128,13 @@ def _as_text(cell: object) -> str:
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
 
 
-def check_ids(row: Row) -> None:
+def check_ids(row: PredictionRow) -> None:
     """Refuse a row whose document, source or target is empty."""
     if not (row.document and row.source and row.target):
         raise TempreError(f"{row.place}: the {PAIR[row[1:].index('')]} is empty")
 
 
-def read_score(row: Row, least: float = 0) -> float:
+def read_score(row: PredictionRow, least: float = 0) -> float:
     """Return the number in the row's `score`, which may have a decimal comma or a percent sign."""
     text = row.score
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):

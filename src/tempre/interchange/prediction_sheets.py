@@ -7,18 +7,18 @@ from pathlib import Path
 import pandas as pd
 
 from tempre.core.tables import as_text
-from tempre.corpora.common.document_drafts import MAX_FILE_BYTES
+from tempre.corpora.common.files import MAX_FILE_BYTES
 from tempre.corpora.common.sheets import read_sheets
 from tempre.corpora.common.workbooks import OTHER_WORKBOOKS, WORKBOOKS
 from tempre.errors import TempreError
-from tempre.interchange.prediction_rows import COLUMNS, REQUIRED, Row, find_columns
+from tempre.interchange.prediction_rows import COLUMNS, REQUIRED, PredictionRow, find_columns
 from tempre.util.files import close_to_others, opening, replacing, writing
 
 MAX_BYTES = MAX_FILE_BYTES
 """The largest size of a file of predictions, in any format."""
 
 
-def read_rows(path: Path, notify: Callable[[str], None]) -> Iterator[Row]:
+def read_rows(path: Path, notify: Callable[[str], None]) -> Iterator[PredictionRow]:
     """Yield the rows of a CSV file or a workbook of predictions."""
     with opening(path):
         sheets, unread = read_sheets(path, REQUIRED, MAX_BYTES)
@@ -33,7 +33,7 @@ def read_rows(path: Path, notify: Callable[[str], None]) -> Iterator[Row]:
         needed = max(columns[name] for name in REQUIRED)
         beyond = len(sheet.header)  # A column that the sheet lacks is read from its empty margin.
         for place, cells in sheet.rows([columns.get(name, beyond) for name in COLUMNS], needed):
-            yield Row(place, *cells)
+            yield PredictionRow(place, *cells)
 
 
 def write_sheet(table: pd.DataFrame, path: Path, quotes_notes: bool = False) -> None:

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
 
-from tempre.config.dataset_config import type_name
+from tempre.config.dataset import type_name
 from tempre.core.relations import Reading
 from tempre.corpora import READERS
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES
 from tempre.errors import TempreError
-from tempre.interchange.prediction_rows import Row
+from tempre.interchange.prediction_rows import PredictionRow
 
 COMMON_NAMES: dict[str, Reading | None] = {
     **{name.lower(): reading for name, reading in COMMON_LINK_TYPES.items() if reading},
@@ -37,14 +37,14 @@ class RelationNames:
         self._listed = [name for name in (self._meanings if format else COMMON_NAMES) if name]
         self._read = cache(self._readings)
 
-    def read(self, row: Row) -> list[Reading | None]:
+    def read(self, row: PredictionRow) -> list[Reading | None]:
         """Return the relations that a row names, in which None stands for no relation."""
         try:
             return self._read(row.relation)
         except TempreError as error:
             raise TempreError(f"{row.place}: {error}") from None
 
-    def says_vague(self, row: Row) -> bool:
+    def says_vague(self, row: PredictionRow) -> bool:
         """Tell whether the row names vague as a label, and does not just lack a relation."""
         words = (word for word in self._words(row.relation) if _plain(word) not in ("", "none"))
         return None in map(self._reading, words)

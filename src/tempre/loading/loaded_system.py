@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from tempre.api.corpus_frames import Corpus, reference_of
+from tempre.api.corpus import Corpus, reference_of
 from tempre.config import Config, absolute
 from tempre.core.documents import Document
 from tempre.core.relations import VAGUE
@@ -17,7 +17,7 @@ from tempre.core.tables import OFFSETS, P_VAGUE, PAIR, PROBABILITIES
 from tempre.corpora import jsonl, require_text
 from tempre.errors import TempreError
 from tempre.loading.trained_system import Trained, open_trained, trained_systems
-from tempre.pairs.pair_context import mention_table
+from tempre.pairs.context import mention_table
 from tempre.report import stored_config
 from tempre.util.notices import as_warnings
 

@@ -14,7 +14,7 @@ from tempre.config.experiments import Experiment, ranked
 from tempre.core.documents import Document, Pair
 from tempre.errors import TempreError
 from tempre.migrations import scheme_of_model
-from tempre.pairs.nearby_pairs import near_pairs
+from tempre.pairs.nearby import near_pairs
 from tempre.pipeline import paths
 from tempre.pipeline.experiment_files import model_folders, note_files
 from tempre.util.files import opening, read_stored
@@ -46,7 +46,7 @@ class Trained:
 
     def find(self, documents: Sequence[Document], language: str) -> list[Document]:
         """Return the documents with the mentions that this tagger finds."""
-        from tempre.supervised.mentions.tagger_prediction import tag_notes
+        from tempre.supervised.mentions.prediction import tag_notes
 
         with self._running():
             return tag_notes(self.system, self.folders, language, documents)[0]
@@ -57,7 +57,7 @@ class Trained:
 
     def answer(self, shard: Shard, language: str) -> pd.DataFrame:
         """Predict the relation of each note's pairs, and return a table of predictions."""
-        from tempre.supervised.relations.relation_prediction import answer_pairs
+        from tempre.supervised.relations.prediction import answer_pairs
 
         with self._running():
             return answer_pairs(self.system, self.folders, language, shard)[0]

@@ -16,7 +16,7 @@ import networkx as nx
 from tempre.core.documents import Document
 from tempre.core.relations import NO_LATER, Label, Reading, Relation, spell
 from tempre.corpora import Corpus
-from tempre.pairs.gold_pairs import as_annotated
+from tempre.pairs.gold import as_annotated
 
 MOST_STEPS = 5_000_000
 """The most links that one search may try in a note, which takes a few seconds."""

@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import Any
 
-from tempre.config.dataset_config import Orientation
+from tempre.config.dataset import Orientation
 from tempre.core.documents import Document, scheme_of_corpus
 from tempre.core.relations import Label, Relation, spell
 from tempre.corpora import Corpus
-from tempre.corpora.anafora.anafora_files import is_in_clinical_tempeval
-from tempre.pairs.gold_pairs import as_annotated
+from tempre.corpora.anafora.note_files import is_in_clinical_tempeval
+from tempre.pairs.gold import as_annotated
 
 
 def summarise(corpus: Corpus, orientation: Orientation = "text") -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tempre.config.dataset_config import Dataset, absolute
+from tempre.config.dataset import Dataset, absolute
 from tempre.core.documents import Document, Mention, Span
 from tempre.errors import TempreError
 

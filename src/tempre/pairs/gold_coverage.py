@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tempre.core.documents import Pair
-from tempre.pairs.candidate_pairs import Ends
+from tempre.pairs.candidates import Ends
 
 ALL = "all"
 

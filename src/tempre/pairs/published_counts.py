@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from tempre.config.dataset_config import DEMO_PATH, Dataset
+from tempre.config.dataset import DEMO_PATH, Dataset
 from tempre.core.relations import EQUAL
 from tempre.pairs.gold_coverage import ALL
 

@@ -14,7 +14,7 @@ from tempre.config import Dataset, Model, absolute
 from tempre.corpora import Corpus, read_corpus, require_links, require_text
 from tempre.errors import TempreError
 from tempre.pairs.dependency_trees import open_parser
-from tempre.pairs.listed_pairs import read_pair_list
+from tempre.pairs.listed import read_pair_list
 from tempre.pipeline import paths
 from tempre.pipeline.model_faults import Site, faults_of
 from tempre.pipeline.run import Job, Run
@@ -116,7 +116,7 @@ def _needs_requests(run: Run, name: str, jobs: Sequence[Any]) -> bool:
     """
     if not Path(paths.JOURNAL).exists():
         return True
-    from tempre.pipeline.plan.plan_rows import plan  # It is slow, but runs only after a fault.
+    from tempre.pipeline.plan.prompting_rows import plan  # It is slow, but runs only after a fault.
 
     prompting = [Job(run, job.wildcards_dict).keys for job in jobs if job.name == "prompt"]
     alone = run.config.model_copy(update={"models": {name: run.config.models[name]}})

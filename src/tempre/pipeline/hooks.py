@@ -10,14 +10,14 @@ from snakemake.logging import logger
 
 from tempre import migrations
 from tempre.backends import hosts
-from tempre.config.config_files import resolve
+from tempre.config.files import resolve
 from tempre.pipeline import parent_watch, paths
 from tempre.pipeline.early_checks import check_datasets, check_models, check_solver
 from tempre.pipeline.job_frame import one_message
 from tempre.pipeline.model_faults import Site
 from tempre.pipeline.module_import import Import
 from tempre.pipeline.run import Run
-from tempre.util.locks import locked
+from tempre.util.files import locked
 from tempre.util.terminal import model_of_job
 
 _until_exit = ExitStack()

@@ -18,8 +18,13 @@ from tempre.backends import weights
 from tempre.backends.openai.providers import provider_name
 from tempre.config import Model, absolute
 from tempre.errors import TempreError
-from tempre.pipeline.gpu_memory import most_gib
-from tempre.pipeline.model_sizes import ModelFiles, fixed_revision, folder_at_hand, json_object
+from tempre.pipeline.model_sizes import (
+    ModelFiles,
+    fixed_revision,
+    folder_at_hand,
+    json_object,
+    most_gib,
+)
 
 LEAST_BUDGET_OF_ANTHROPIC = 1024
 REASONING = ("reasoning-parser", "reasoning-config")

@@ -14,7 +14,7 @@ from pathlib import Path
 from tempre.backends.weights import read_weights
 from tempre.corpora import jsonl
 from tempre.errors import TemporaryError, TempreError
-from tempre.pairs.asked_pairs import read_asked
+from tempre.pairs.asked import read_asked
 from tempre.pipeline import paths
 from tempre.pipeline.due_prompts import due_in, error_file, inputs_of, new_replies
 from tempre.pipeline.job_frame import labelled

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from tempre import corpora
 from tempre.config import Dataset, Model, Prompt, absolute
 from tempre.config.key_marks import Changes, set_values
-from tempre.corpora.common.document_drafts import files_under
+from tempre.corpora.common.files import files_under
 from tempre.pipeline import paths
 from tempre.pipeline.code_digests import digest_code
 from tempre.pipeline.experiment_files import model_folders
@@ -234,7 +234,7 @@ STAGES = {
     "read_corpus": Stage(_corpus, _corpus_files, version=4),
     "choose_pairs": Stage(lambda job: set_values(job.dataset, Changes.PAIRS), _pair_list, 1),
     "gold_pairs": Stage(lambda job: [job.dataset.orientation, job.dataset.format]),
-    "floor": Stage(),
+    "baselines": Stage(),
     "distance": Stage(_training_notes, _corpus_files),
     "import_predictions": Stage(lambda job: job.system.file, _imported_file),
     "import_trained": Stage(lambda job: [job.system.file, _solving(job)], _imported_file),

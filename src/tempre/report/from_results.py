@@ -20,15 +20,14 @@ from tempre.pipeline.run import Run
 from tempre.report import stored_config
 from tempre.report.contents import DATASET_FACTS, TABLES, Contents, facts_of
 from tempre.report.figures.drawing import Drawing
-from tempre.report.page.page_files import ReportFiles
-from tempre.report.page.report_page import render
+from tempre.report.page.files import ReportFiles
+from tempre.report.page.render import render
 from tempre.report.ranking_text import summary
 from tempre.report.row_selection import Tables
 from tempre.report.scoring import analyse, score_results
-from tempre.report.tables import containment_tables, experiment_tables, report_tables, tagger_tables
-from tempre.report.tables.paper_tables import write_paper
-from tempre.util.files import read_json
-from tempre.util.locks import locked
+from tempre.report.tables import containment, experiments, relations, taggers
+from tempre.report.tables.papers import write_paper
+from tempre.util.files import locked, read_json
 
 Facts = dict[str, list[Any]]
 LeftOut = dict[str, str]
@@ -54,7 +53,7 @@ def write_report(root: Path, threads: int, restricted: Collection[str] = ()) -> 
         _clear(root)
         for name, table in gathered.items():
             table.to_csv(place(TABLES[name]), index=False)
-        tables = report_tables.read_tables(map(place, TABLES.values()))
+        tables = relations.read_tables(map(place, TABLES.values()))
         write_paper(tables, place(paths.PAPER_TABLES), contents.config.report)
         figures = contents.figures(quotable)
         drawing = Drawing(root, tables, quotable, contents.config, stored.templates)
@@ -131,10 +130,10 @@ def _gather(
     paper_rows = {each.name: each.paper_row for each in contents.systems if each.paper_row}
     repeats, ensembles = facts.pop("repeats", []), facts.pop("ensembles", [])
     return {
-        **experiment_tables.gather(contents.systems, repeats, links["links"], ensembles),
-        **tagger_tables.gather(facts.pop("taggers", [])),
-        **containment_tables.gather(paper_rows, **links, planned=config.report.planned),
-        **report_tables.gather(config, contents.systems, **facts),
+        **experiments.gather(contents.systems, repeats, links["links"], ensembles),
+        **taggers.gather(facts.pop("taggers", [])),
+        **containment.gather(paper_rows, **links, planned=config.report.planned),
+        **relations.gather(config, contents.systems, **facts),
     }
 
 

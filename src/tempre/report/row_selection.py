@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tempre.config.report_config import Report
+from tempre.config.report import Report
 from tempre.config.reserved_names import NEAREST_TIME
 
 Tables = Mapping[str, pd.DataFrame]
@@ -43,14 +43,14 @@ def by_pair_set(tables: Tables) -> dict[str, Tables]:
 def ranking(tables: Tables) -> pd.DataFrame:
     """Rank the systems' own answers on one pair set by F1, and add two of their tests.
 
-    As in `scores.csv`, the column `floor` marks a baseline. `p_floor` tests against the best one.
+    As in `scores.csv`, the column `floor` marks a baseline. `p_baseline` tests against the best.
     """
     rows = tables["scores"].query("variant == 'raw'").merge(tables["consistency"], on=ROW)
     rows = rows.sort_values("f1", ascending=False, kind="stable", ignore_index=True)
     systems, tests = rows["system"], between_systems(tables)
     best_baseline, first = systems[rows["floor"]].iloc[0], systems.iloc[0]
     return rows.assign(
-        p_floor=systems.map(against(tests, best_baseline)),
+        p_baseline=systems.map(against(tests, best_baseline)),
         p_first=systems.map(against(tests, first)),
     )
 
@@ -97,10 +97,10 @@ def with_raw_scores(variants: pd.DataFrame) -> pd.DataFrame:
 
 
 def containment_scores(tables: Tables) -> pd.DataFrame:
-    """Return one dataset's CONTAINS scores, with each test against the baseline as `p_floor`."""
+    """Return one dataset's CONTAINS scores, with each test against the baseline as `p_baseline`."""
     scores = tables["containment"]
     tests = against(between_systems(tables, "containment_comparisons"), NEAREST_TIME)
-    return scores.assign(p_floor=scores["system"].map(tests))
+    return scores.assign(p_baseline=scores["system"].map(tests))
 
 
 def against(tests: pd.DataFrame, system: str) -> dict[str, float]:

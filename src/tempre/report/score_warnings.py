@@ -78,7 +78,7 @@ def _of_scores(tables: Tables, documents: int) -> Iterator[str]:
             f"corrected p-value can fall below {LEVEL}, however large a difference is. "
             "comparisons.csv also has the uncorrected ones."
         )
-    elif close := [*models.loc[is_above & (models["p_floor"] > LEVEL), "system"]]:
+    elif close := [*models.loc[is_above & (models["p_baseline"] > LEVEL), "system"]]:
         yield f"the lead over the {baseline['system']} baseline may be chance for {_listed(close)}."
     if eager := [*models.loc[models["labels_per_pair"] > NEARLY_ALL_LABELS, "system"]]:
         yield f"these systems answer Yes to nearly everything, which F1 rewards: {_listed(eager)}."

@@ -25,7 +25,7 @@ from tempre.corpora import jsonl
 from tempre.enforce.debias import debias
 from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import Analysis
-from tempre.evaluation.fixed_baselines import fall_back
+from tempre.evaluation.baselines import fall_back
 from tempre.pipeline import paths
 from tempre.pipeline.code_digests import digest_code
 from tempre.report.contents import Result

@@ -12,7 +12,7 @@ import yaml
 from pydantic import BaseModel
 
 from tempre.config import Config, Dataset, Model, absolute
-from tempre.config.dataset_config import DEMO_PATH
+from tempre.config.dataset import DEMO_PATH
 from tempre.config.key_marks import is_taken_by
 from tempre.corpora.common.typed_labels import is_harmless
 from tempre.errors import TempreError

@@ -15,9 +15,14 @@ from tempre.config import Supervised
 from tempre.core.documents import Document, Span
 from tempre.errors import TempreError
 from tempre.supervised.chunks import MOST_MENTIONS, Chunk, Cutter
-from tempre.supervised.containment.chunk_markup import TAGS
-from tempre.supervised.containment.representations import NONE, REPRESENTATIONS, Example, Natural
-from tempre.util.patterns import longest_of
+from tempre.supervised.containment.representations import (
+    NONE,
+    REPRESENTATIONS,
+    TAGS,
+    Example,
+    Natural,
+)
+from tempre.util.words import longest_of
 
 USUAL_CONTEXT = 512
 MENTION_NUMBER_PIECES = 6

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tempre.config import Supervised
-from tempre.config.supervised_config import Trial
+from tempre.config.supervised import Trial
 
 GRID = ("chunk_size", "rate", "decay", "epochs", "beams", "threshold")
 WEIGHTS = "class_weights"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tempre.core.documents import Document, Mention, Span
 from tempre.core.sentences import WORD, sentences
-from tempre.pairs.gold_pairs import contains_links
+from tempre.pairs.gold import contains_links
 
 MOST_MENTIONS = 100
 """The most mentions in a chunk, and the most later mentions that one mention is paired with."""
@@ -24,7 +24,7 @@ UNREADABLE = "mention in a stretch too long for the model, left out"
 UNREADABLE_PAIR = "pair too long for the model, left out"
 CROWDED = f"mention with over {MOST_MENTIONS} others in its window, paired with the nearest"
 
-Link = tuple[int, int]
+ChunkLink = tuple[int, int]
 """A CONTAINS link, as the indices of its container and its item among a chunk's mentions."""
 
 
@@ -41,7 +41,7 @@ class Chunk(NamedTuple):
     """
     sentences: tuple[int, ...]
     """The number of each mention's sentence."""
-    links: tuple[Link, ...]
+    links: tuple[ChunkLink, ...]
     """The gold links that have both ends in this chunk."""
 
 

@@ -15,7 +15,7 @@ from tempre.supervised.containment.encoder_models import Classifier
 from tempre.supervised.containment.pointer_model import Pointer
 from tempre.supervised.containment.seq2seq_model import Seq2Seq
 from tempre.supervised.lora.base_model import name_base
-from tempre.supervised.lora.lora_classifier import LoraClassifier
+from tempre.supervised.lora.classifier import LoraClassifier
 from tempre.supervised.mentions.tagger import Tagger
 from tempre.supervised.model_card import write_card
 from tempre.supervised.relations.note_encoding import NoteEncoding

@@ -13,12 +13,11 @@ from typing import Any
 
 from tempre.config import Supervised
 from tempre.config.key_marks import Changes, set_values
-from tempre.config.supervised_config import Decoding, Trial
+from tempre.config.supervised import Decoding, Trial
 from tempre.core.documents import Document
 from tempre.core.stable_ids import digest_notes
 from tempre.util.digests import digest, fingerprint
-from tempre.util.files import make_closed_folder, read_json, write_json
-from tempre.util.locks import locked
+from tempre.util.files import locked, make_closed_folder, read_json, write_json
 
 VERSION = 1
 """The version of the training code. Raise it when a change alters what is learned, to retrain."""

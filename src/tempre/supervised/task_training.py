@@ -6,12 +6,12 @@ from pathlib import Path
 
 from tempre.corpora import jsonl
 from tempre.supervised.checkpoint_reader import Reader
-from tempre.supervised.containment.containment_training import ContainmentTraining
-from tempre.supervised.mentions.tagger_training import MentionTraining
+from tempre.supervised.containment.training import ContainmentTraining
+from tempre.supervised.mentions.training import MentionTraining
 from tempre.supervised.model_store import ModelStore
-from tempre.supervised.note_counts import describe_notes
-from tempre.supervised.relations.relation_training import RelationTraining
+from tempre.supervised.relations.training import RelationTraining
 from tempre.supervised.training import Training
+from tempre.supervised.training_splits import describe_notes
 
 log = logging.getLogger(__name__)
 

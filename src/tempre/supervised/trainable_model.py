@@ -1,7 +1,8 @@
-"""What training and prediction need of a model."""
+"""What training and prediction need of a model, and running it in batches that fit."""
 
+import logging
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -13,6 +14,7 @@ from torch import Tensor
 
 from tempre.backends.transformers.checkpoints import loading, read_model, require_weights
 from tempre.errors import TempreError
+from tempre.supervised import hardware
 from tempre.supervised.checkpoint_reader import Reader
 
 Batch = dict[str, Tensor]
@@ -21,6 +23,12 @@ E = TypeVar("E")
 HEAD = "head.safetensors"
 IGNORED = -100
 """The label that torch's cross entropy passes over."""
+PIECES = {"cpu": 2048, "cuda": 32768}
+"""The word pieces in a batch. The number is halved whenever a GPU runs out of memory."""
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
 
 
 class Learner(ABC, Generic[E]):
@@ -93,3 +101,32 @@ def pretrained(reader: Reader) -> Any:
         if pieces:
             table[reader.tokenizer.convert_tokens_to_ids(token)] = table[pieces].mean(dim=0)
     return model
+
+
+def in_batches(
+    model: Learner[E], examples: Sequence[E], answer: Callable[[Sequence[E], Batch], Sequence[T]]
+) -> list[T]:
+    """Call `answer` on batches of examples and their tensors, and return a result per example."""
+    device, dtype = hardware.device(model), hardware.precision(model)
+    lengths = list(map(model.length, examples))
+    # The longest first, so that a lack of memory shows at once.
+    order = sorted(range(len(examples)), key=lambda place: -lengths[place])
+    found: dict[int, T] = {}
+    pieces = PIECES[device.type]
+    model.network.eval()
+    mixed = torch.autocast(device.type, dtype, enabled=dtype != torch.float32)
+    keys = "'beams' or 'chunk_size'" if model.reader.system.kind == "seq2seq" else "'chunk_size'"
+    with hardware.within_memory(keys), torch.no_grad(), mixed:
+        while (done := len(found)) < len(order):
+            longest = max(1, lengths[order[done]])
+            places = order[done : done + max(1, pieces // longest)]
+            batch = [examples[place] for place in places]
+            inputs = {name: each.to(device) for name, each in model.inputs(batch).items()}
+            try:
+                found.update(zip(places, answer(batch, inputs), strict=True))
+            except torch.OutOfMemoryError:
+                if len(places) == 1:
+                    raise
+                pieces = len(places) * longest // 2
+                log.warning("The memory was full; going on with batches of %d pieces", pieces)
+    return [found[place] for place in range(len(examples))]

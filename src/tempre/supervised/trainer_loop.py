@@ -17,7 +17,7 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArgu
 from transformers.trainer import TRAINER_STATE_NAME
 from transformers.trainer_pt_utils import LengthGroupedSampler
 
-from tempre.config.supervised_config import Trial
+from tempre.config.supervised import Trial
 from tempre.errors import TempreError
 from tempre.supervised import hardware
 from tempre.supervised.trainable_model import IGNORED, Batch, Headed, Learner

@@ -13,11 +13,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tempre.config.supervised_config import Trial
+from tempre.config.supervised import Trial
 from tempre.core.documents import Document
 from tempre.supervised import model_kinds
 from tempre.supervised.checkpoint_reader import Reader
-from tempre.supervised.chosen_settings import trial_of
+from tempre.supervised.chosen_settings import (
+    trial_of,
+)
 from tempre.supervised.hardware import describe
 from tempre.supervised.model_store import Entry, ModelStore
 from tempre.supervised.trainable_model import Learner

@@ -1,8 +1,9 @@
 """The notes from which a system learns. None of them is scored."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from tempre.config import Dataset
@@ -10,12 +11,14 @@ from tempre.core.documents import Document
 from tempre.core.stable_ids import IdsOf, ids_by_content
 from tempre.corpora import Corpus, apart, read_corpus, require_links, require_text
 from tempre.errors import TempreError
-from tempre.pairs.gold_pairs import contains_links
+from tempre.pairs.gold import contains_links
 from tempre.util.digests import digest
+from tempre.util.words import counted
 
 DEV_SHARE = 0.2
 
 log = logging.getLogger(__name__)
+Parts = Mapping[str, Sequence[Document]]
 
 
 class Splits(NamedTuple):
@@ -114,3 +117,20 @@ def _hold_out(
     telling = sorted(telling, key=lambda each: digest([0, ids_of(each).document]))
     held = {each.id for each in telling[: max(1, round(DEV_SHARE * len(telling)))]}
     return [d for d in documents if d.id not in held], [d for d in documents if d.id in held]
+
+
+def count_notes(*folds: Parts) -> dict[str, int]:
+    """Count the labelled notes of a final training, and the dev notes among them.
+
+    With several folds, these are the rounded means.
+    """
+    return {
+        "training_notes": round(fmean(len(each["train"]) + len(each["dev"]) for each in folds)),
+        "dev_notes": round(fmean(len(each["dev"]) for each in folds)),
+    }
+
+
+def describe_notes(parts: Parts) -> str:
+    """Say how many labelled notes the final training has, and from which parts."""
+    train, dev = len(parts["train"]), len(parts["dev"])
+    return f"{counted(train + dev, 'labelled note')}: {train:,} of train and {dev:,} of dev"

@@ -17,7 +17,7 @@ from tempre.core.documents import Document, Pair, Span, Tagged, with_spans
 from tempre.core.sentences import sentences
 from tempre.core.tables import ANSWERS, PAIR, within
 from tempre.errors import TempreError
-from tempre.pairs.candidate_pairs import candidates
+from tempre.pairs.candidates import candidates
 from tempre.zeroshot.both_directions import with_turned
 from tempre.zeroshot.found_mentions import has_the_form, locate, read_listed
 from tempre.zeroshot.line_answers import finished_lines
@@ -72,7 +72,11 @@ class LanguageModel:
                     f"a passage of the note '{id}' got no reply ({reply.failure}); "
                     "another run asks only for what is missing"
                 )
-            answer = "" if reasoning.was_cut_off(reply) else reasoning.answer(finished_lines(reply))
+            answer = (
+                ""
+                if reasoning.was_truncated_off(reply)
+                else reasoning.answer(finished_lines(reply))
+            )
             listed = read_listed(answer)
             located = locate(listed, passage.text)
             spans[id] += [(offset + start, offset + end, kind) for start, end, kind in located]

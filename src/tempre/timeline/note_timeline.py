@@ -12,11 +12,11 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from tempre.config.enforce_config import Solving
+from tempre.config.enforce import Solving
 from tempre.core.documents import Document, Mention
 from tempre.core.relations import VAGUE, Label, Relation, meanings
-from tempre.enforce.document_enforcement import enforce_documents
-from tempre.enforce.document_graph import Choice, Pairs, Scores
+from tempre.enforce.documents import enforce_documents
+from tempre.enforce.graph import Choice, Pairs, Scores
 from tempre.timeline.dated_order import DatedOrder
 from tempre.timeline.written_dates import Extent, WrittenDate, read_dates
 

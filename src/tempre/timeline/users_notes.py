@@ -16,7 +16,7 @@ from tempre.config import Dataset
 from tempre.core.documents import Document, Kind, Mention
 from tempre.core.mention_tags import tagged
 from tempre.corpora import read_corpus
-from tempre.corpora.common.document_drafts import files_under, read_text
+from tempre.corpora.common.files import files_under, read_text
 from tempre.errors import TempreError
 from tempre.interchange.prediction_files import JSON_LINES
 from tempre.util.digests import digest, digest_files

@@ -1,6 +1,7 @@
-"""Opening and writing files, and the JSON files that pass between rules."""
+"""Opening, writing and locking files, and the JSON files that pass between rules."""
 
 import errno
+import fcntl
 import json
 import logging
 import os
@@ -133,3 +134,23 @@ def read_stored(path: Path, format: int | None = None) -> Any:
     if is_newer:
         raise TempreError(f"{path} has format {stored['format']}; upgrade tempre")
     return stored
+
+
+@contextmanager
+def locked(path: Path, holder: str, wait: bool = True, is_quiet: bool = False) -> Iterator[None]:
+    """Hold an exclusive lock on a file, and wait or fail if another process has it.
+
+    `holder` is the sentence that then tells the user who has the lock.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if not wait:
+                raise TempreError(holder) from None
+            log.log(logging.DEBUG if is_quiet else logging.WARNING, "Waiting, because %s", holder)
+            fcntl.flock(file, fcntl.LOCK_EX)
+        except OSError:
+            log.warning("%s has no file locks, so start only one run at a time", path.parent)
+        yield

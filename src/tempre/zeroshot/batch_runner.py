@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from tempre.backends.backend_interface import Reply
+from tempre.backends.interface import Reply
 from tempre.backends.openai.batch_records import Address
 from tempre.backends.openai.batches import Batches, Question
-from tempre.backends.openai.server_errors import CURES, DUE_TO_THE_NOTE
+from tempre.backends.openai.errors import CURES, DUE_TO_THE_NOTE
 from tempre.config import Model
 from tempre.zeroshot.dialogue import Dialogue, count_pairs
 from tempre.zeroshot.first_replies import FIRST_REPLIES, FirstReplies

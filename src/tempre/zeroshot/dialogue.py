@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tempre.backends.backend_interface import Conversation, Reply
+from tempre.backends.interface import Conversation, Reply
 from tempre.core.documents import Document, Pair
 from tempre.zeroshot.journal import Journal
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.strategies import Strategy
-from tempre.zeroshot.strategies.strategy_interface import Subject, Turn, pairs_of
+from tempre.zeroshot.strategies.interface import Subject, Turn, pairs_of
 
 
 class _Request(NamedTuple):

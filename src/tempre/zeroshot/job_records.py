@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from tempre.backends.backend_interface import Reply
 from tempre.backends.gpus import visible_gpus
+from tempre.backends.interface import Reply
 from tempre.backends.template_dates import date_given_to
 from tempre.config import Model
 from tempre.util.files import read_stored, write_json

@@ -11,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from uuid import uuid4
 
-from tempre.backends.backend_interface import Conversation, Decoding, Reply
+from tempre.backends.interface import Conversation, Decoding, Reply
 from tempre.backends.openai.batch_records import Address
 from tempre.errors import TempreError
 from tempre.migrations import EarlierReplies, KnownFaults

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from tempre.backends.backend_interface import Reply
+from tempre.backends.interface import Reply
 from tempre.core.relations import SCHEME_RELATIONS, Relation, Scheme, relate
 from tempre.zeroshot.self_corrections import AMENDMENT, FILLER, RETRACTION
 from tempre.zeroshot.yes_no_answers import Answer

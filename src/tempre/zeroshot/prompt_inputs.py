@@ -12,14 +12,14 @@ from tempre.core.relations import Scheme
 from tempre.core.sentences import sentences
 from tempre.core.stable_ids import IdsOf, ids_by_content
 from tempre.corpora import apart, jsonl, read_corpus, require_text
-from tempre.corpora.common.document_drafts import read_text
+from tempre.corpora.common.files import read_text
 from tempre.errors import TempreError
-from tempre.pairs.gold_pairs import gold_pairs
+from tempre.pairs.gold import gold_pairs
 from tempre.util.digests import digest
 from tempre.util.files import opening, read_json, write_json
 from tempre.zeroshot.prompt_templates import WORD
 from tempre.zeroshot.strategies import PromptInputs, make_strategy
-from tempre.zeroshot.strategies.strategy_interface import Turn
+from tempre.zeroshot.strategies.interface import Turn
 
 LONGEST_PASSAGE = 400
 """The most characters in an example."""

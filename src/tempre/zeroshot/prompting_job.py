@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tempre.backends import Backend, Server, open_backend, open_server
-from tempre.backends.backend_interface import TOO_LONG, Decoding
 from tempre.backends.hosts import endpoint
+from tempre.backends.interface import TOO_LONG, Decoding
 from tempre.backends.openai.batch_records import Owner, open_records
-from tempre.backends.openai.server_errors import may_pass
+from tempre.backends.openai.errors import may_pass
 from tempre.backends.openai.spending import ledger, only_spender
 from tempre.backends.server_names import ServedModel, changing_addresses, claim
 from tempre.backends.weights import Weights
@@ -22,8 +22,7 @@ from tempre.core.documents import scheme_of_corpus
 from tempre.errors import TemporaryError, TempreError
 from tempre.migrations import known_faults, stable_ids
 from tempre.util.digests import digest
-from tempre.util.files import make_closed_folder
-from tempre.util.locks import locked
+from tempre.util.files import locked, make_closed_folder
 from tempre.zeroshot.dialogue import count_pairs, dialogues_about
 from tempre.zeroshot.first_replies import FirstReplies, unused_budget
 from tempre.zeroshot.job_records import Origin
@@ -31,8 +30,7 @@ from tempre.zeroshot.journal import Journal, store
 from tempre.zeroshot.progress_log import Progress
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.reply_reading import count_failed
-from tempre.zeroshot.runner import ask_documents
-from tempre.zeroshot.server_pool import ask_server
+from tempre.zeroshot.runner import ask_documents, ask_server
 from tempre.zeroshot.shards import Shard
 from tempre.zeroshot.strategies import PromptInputs, Strategy, make_strategy
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tempre.backends.backend_interface import Reply
+from tempre.backends.interface import Reply
 from tempre.backends.openai.providers import provider_of, public_host
 from tempre.backends.openai.spending import cost_of
 from tempre.backends.weights import Weights, without_folders
 from tempre.config import Model, Prompt
-from tempre.config.quantization_config import short_name
+from tempre.config.model import short_name
 from tempre.core.documents import scheme_of_corpus
 from tempre.core.relations import Scheme
 from tempre.corpora import jsonl

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tempre.backends.backend_interface import Reply
+from tempre.backends.interface import Reply
 from tempre.errors import TempreError
 from tempre.migrations import upgrade_transcript
 from tempre.util.files import write_json_lines

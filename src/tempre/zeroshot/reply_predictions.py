@@ -1,23 +1,23 @@
 """From replies to predicted relations: those whose question was answered with Yes."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from tempre.backends.backend_interface import TOO_LONG
+from tempre.backends.interface import TOO_LONG
 from tempre.backends.reasoning import Reasoning
-from tempre.config.model_config import Markers
+from tempre.config.model import Markers
 from tempre.core.relations import READINGS, SCHEME_RELATIONS, Relation, Scheme
 from tempre.core.tables import ANSWERS, P_VAGUE, PAIR, PROBABILITIES, prediction_table
 from tempre.zeroshot.both_directions import inverted, join
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.reply_reading import IMPROBABLE, Read, has_improbable_answer, read_transcript
-from tempre.zeroshot.votes import vote
 from tempre.zeroshot.yes_no_answers import Answer
 
 log = logging.getLogger(__name__)
+VOTES = (Answer.YES, Answer.NO, Answer.UNCERTAIN)
 
 
 def predict(
@@ -132,3 +132,37 @@ def _row(
     said = [name for name, each in read.items() if each.answer is Answer.YES]
     row["relations"] = [name for name in READINGS if name in said]
     return row
+
+
+def vote(
+    samples: Sequence[Mapping[str, Read]], is_choice: bool, offers_vague: bool = False
+) -> dict[str, Read]:
+    """Return the most frequent answer to each question, with the share of samples that said Yes.
+
+    A sample that is unparsed or failed has no vote. In a tie the earliest sample decides, which is
+    a draw among the tied answers that favours no relation.
+    """
+    said: dict[str, list[Answer]] = {}
+    chosen = []
+    for sample in samples:
+        for name, read in sample.items():
+            said.setdefault(name, []).append(read.answer)
+            if read.answer is Answer.YES:
+                chosen.append(name)
+    answers = {name: _commonest(said[name]) for name in said}
+    if is_choice and chosen:
+        # The winner of five needs no majority.
+        ((winner, votes),) = Counter(chosen).most_common(1)
+        answers = {name: Answer.YES if name == winner else Answer.NO for name in said}
+        if offers_vague and said[winner].count(Answer.UNCERTAIN) > votes:
+            answers = dict.fromkeys(said, Answer.UNCERTAIN)
+    return {
+        name: Read(answer, said[name].count(Answer.YES) / len(samples) if answer in VOTES else None)
+        for name, answer in answers.items()
+    }
+
+
+def _commonest(answers: Sequence[Answer]) -> Answer:
+    """Return the most frequent answer that can be read, or `unparsed` if there is none."""
+    votes = Counter(answer for answer in answers if answer in VOTES)
+    return votes.most_common(1)[0][0] if votes else Answer.UNPARSED

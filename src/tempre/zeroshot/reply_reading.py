@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tempre.backends.backend_interface import Reply
+from tempre.backends.interface import Reply
 from tempre.backends.reasoning import Reasoning
 from tempre.core.relations import SCHEME_RELATIONS, Relation
 from tempre.zeroshot.choice_answers import parse_choice, parse_word
@@ -44,7 +44,7 @@ def read_exchange(
         # "No, I cannot help" is no answer to the question.
         found = [Read(Answer.UNPARSED)] * len(questions)
     elif reply.logprobs is None:
-        text = "" if reasoning.was_cut_off(reply, begins_in_reasoning) else reply.text
+        text = "" if reasoning.was_truncated_off(reply, begins_in_reasoning) else reply.text
         parse = parse_choice if WHICH in asked else parse_answers
         if WORD in asked:
             parse = partial(parse_word, asked[WORD])
@@ -61,7 +61,7 @@ def read_listing(
 ) -> Lines:
     """Return what the finished lines of a reply say about the pairs or mentions."""
     reply = exchange.reply
-    if not exchange.listing or reasoning.was_cut_off(reply, begins_in_reasoning):
+    if not exchange.listing or reasoning.was_truncated_off(reply, begins_in_reasoning):
         return {}
     return read_lines(reasoning.answer(finished_lines(reply)), exchange.listing)
 

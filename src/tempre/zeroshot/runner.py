@@ -1,16 +1,28 @@
-"""Advancing conversations in rounds, so that a backend sees many at once.
+"""Advancing conversations: in rounds for a backend, and in threads for a server.
 
-They enter in the order of their notes. Where a note's last ones leave room in a batch, the next
-note's first ones fill it. A conversation keeps its place through all its turns, so that its state
-stays in the backend's memory.
+With a server, each thread takes the next conversation and sees it through. They start in the order
+of their notes, so a server's prefix cache holds few notes at a time, and no thread waits for the
+end of a note or of a round.
 """
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from weakref import WeakValueDictionary
 
-from tempre.backends.backend_interface import Backend, Conversation, Decoding, Interleaving, Reply
+from tempre.backends.interface import (
+    Backend,
+    Conversation,
+    Decoding,
+    Interleaving,
+    Reply,
+    Server,
+    Stopped,
+)
 from tempre.core.documents import Document, Pair
 from tempre.zeroshot.dialogue import Dialogue, count_pairs, dialogues_about
 from tempre.zeroshot.journal import Journal
@@ -145,3 +157,53 @@ def _some_replies(
     if isinstance(backend, Interleaving):
         return backend.advance(conversations, decoding, upcoming)
     return dict(zip(conversations, backend.answer(conversations, decoding), strict=True))
+
+
+def ask_server(
+    waiting: Sequence[tuple[Dialogue, Journal]],
+    server: Server,
+    progress: Callable[[int, bool], None] = lambda pairs, asked: None,
+    before_request: Callable[[], None] = lambda: None,
+    before_storing: Callable[[Reply], None] = lambda reply: None,
+) -> None:
+    """Finish all waiting conversations with a server, from many threads.
+
+    However it ends, the replies that were under way are in the journal.
+    """
+    asking: WeakValueDictionary[Conversation, threading.Semaphore] = WeakValueDictionary()
+    guard = threading.Lock()
+
+    def finish(dialogue: Dialogue, journal: Journal) -> None:
+        """Ask turn after turn of one conversation, until it is over."""
+        while asked := dialogue.pending():
+            with guard:
+                turn = asking.setdefault(asked, threading.Semaphore())
+            # Pairs whose mentions read the same can ask the same, which is paid for once.
+            with turn:
+                if not (reply := journal.get(asked)):
+                    before_request()
+                    reply = server.reply(asked, journal.decoding, dialogue.prefix(asked))
+                    before_storing(reply)
+                    reply = journal.add({asked: reply})[asked]
+            dialogue.record(reply)
+
+    def work(task: tuple[Dialogue, Journal]) -> int:
+        """Finish one conversation, and return its number of pairs, or 0 if the job is stopping."""
+        with suppress(Stopped):
+            try:
+                finish(*task)
+            except BaseException:
+                server.stop()
+                raise
+            return len(task[0].pairs)
+        return 0
+
+    # The spare threads render prompts and write the journal while every slot is in use.
+    with ThreadPoolExecutor(server.concurrency + server.concurrency // 4) as pool:
+        try:
+            for finished in pool.map(work, waiting):
+                if finished:
+                    progress(finished, True)
+        finally:
+            server.stop()
+            pool.shutdown(cancel_futures=True)

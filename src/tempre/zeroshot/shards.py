@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tempre.config import Prompt
 from tempre.core.documents import Document, Pair, scheme_of_corpus
-from tempre.pairs.asked_pairs import Asked
+from tempre.pairs.asked import Asked
 from tempre.zeroshot.both_directions import with_turned
 from tempre.zeroshot.dialogue import Dialogue
 from tempre.zeroshot.strategies import PromptInputs, Strategy, make_strategy

@@ -15,8 +15,8 @@ from openai.types import Batch
 from pydantic import ValidationError
 
 from tempre.backends import hosts
-from tempre.backends.openai.retrying_client import PATIENCE, backoff, official_client
-from tempre.backends.openai.server_errors import Refusal, Unanswered, may_pass
+from tempre.backends.openai.client import PATIENCE, backoff, official_client
+from tempre.backends.openai.errors import Refusal, Unanswered, may_pass
 from tempre.config import Model
 from tempre.errors import TemporaryError, TempreError
 from tempre.util.validation import Lenient

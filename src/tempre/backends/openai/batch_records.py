@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from tempre.backends.backend_interface import Choose, Decoding, Generate, Score
+from tempre.backends.interface import Choose, Decoding, Generate, Score
 from tempre.errors import TempreError
 from tempre.util.files import read_json, write_json
 

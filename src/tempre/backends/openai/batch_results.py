@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import ValidationError
 
-from tempre.backends.backend_interface import TOO_LONG, Reply, Score
+from tempre.backends.interface import TOO_LONG, Reply, Score
 from tempre.backends.openai.batch_api import Line
 from tempre.backends.openai.batch_records import Address, Asked, Record
 from tempre.backends.openai.completions import FILTERED, Completion
-from tempre.backends.openai.requests import Requests
-from tempre.backends.openai.server_errors import (
+from tempre.backends.openai.errors import (
     IGNORED_LIMIT,
     NO_LOGPROBS,
     ONLY_REASONING,
@@ -19,6 +18,7 @@ from tempre.backends.openai.server_errors import (
     Refusal,
     Unanswered,
 )
+from tempre.backends.openai.requests import Requests
 from tempre.backends.openai.spending import cost_of
 from tempre.backends.openai.truncation import SMALLEST_CONTEXT
 from tempre.config import Model

@@ -17,16 +17,16 @@ from uuid import uuid4
 
 from openai.types import Batch
 
-from tempre.backends.backend_interface import Conversation, Decoding, Reply
+from tempre.backends.interface import Conversation, Decoding, Reply
 from tempre.backends.openai import billing
 from tempre.backends.openai.batch_api import ENDPOINT, QUEUE_IS_FULL, BatchApi, Line
 from tempre.backends.openai.batch_records import Address, Asked, Owner, Record
 from tempre.backends.openai.batch_results import Reader, Results
 from tempre.backends.openai.completions import Body, longest_reply
+from tempre.backends.openai.errors import CURES, REJECTED, Unanswered
 from tempre.backends.openai.prompt_caching import PromptCache
 from tempre.backends.openai.providers import check_batch
 from tempre.backends.openai.requests import Requests
-from tempre.backends.openai.server_errors import CURES, REJECTED, Unanswered
 from tempre.backends.openai.spending import Spending, ledger
 from tempre.backends.openai.truncation import fewest_tokens
 from tempre.config import Model

@@ -5,11 +5,11 @@ from dataclasses import replace
 import httpx2
 import openai
 
-from tempre.backends.backend_interface import Reply
+from tempre.backends.interface import Reply
 from tempre.backends.openai.completions import Body, longest_reply
-from tempre.backends.openai.server_errors import Refusal
+from tempre.backends.openai.errors import Refusal
 from tempre.backends.openai.spending import cost_of
-from tempre.config.model_config import Price
+from tempre.config.model import Price
 
 
 def most_cost(price: Price, body: Body) -> float:

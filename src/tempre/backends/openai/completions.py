@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, Field, field_validator
 
-from tempre.backends.backend_interface import Reply, Stop
+from tempre.backends.interface import Reply, Stop
 from tempre.util.validation import Lenient
 
 Body = dict[str, Any]

@@ -4,9 +4,9 @@ import json
 from contextlib import suppress
 from itertools import product
 
-from tempre.backends.backend_interface import Choose, answers_as_text
+from tempre.backends.interface import Choose, answers_as_text
 from tempre.backends.openai.completions import Body
-from tempre.config.model_config import ProviderName
+from tempre.config.model import ProviderName
 
 CONSTRAINED_TOKENS = 128
 """The length limit of a constrained reply, which is ample for five answers as JSON."""

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tempre.backends.backend_interface import Reply
+from tempre.backends.interface import Reply
 from tempre.backends.openai.completions import Body
 from tempre.backends.openai.providers import CacheMarks, provider_name, provider_of
 from tempre.config import Model

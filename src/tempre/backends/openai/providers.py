@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from tempre.backends.backend_interface import Reply
 from tempre.backends.hosts import Endpoint, endpoint
+from tempre.backends.interface import Reply
 from tempre.config import Model
-from tempre.config.model_config import ProviderName
+from tempre.config.model import ProviderName
 from tempre.errors import TempreError
 
 Fields = dict[str, Any]

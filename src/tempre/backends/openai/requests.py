@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import cycle
 from math import ceil
 
-from tempre.backends.backend_interface import (
+from tempre.backends.interface import (
     Choose,
     Conversation,
     Decoding,
@@ -15,13 +15,14 @@ from tempre.backends.backend_interface import (
 )
 from tempre.backends.openai.completions import LIMIT, UNCOUNTED_TOKENS, Body, Completion, Position
 from tempre.backends.openai.constraints import CONSTRAINED_TOKENS, constraint, plain_answers
+from tempre.backends.openai.errors import NOT_CONSTRAINED, Unanswered
 from tempre.backends.openai.providers import PROVIDERS, provider_name
-from tempre.backends.openai.server_errors import NOT_CONSTRAINED, Unanswered
-from tempre.backends.openai.stepwise_scores import Steps, tokens_to_write_on
-from tempre.backends.openai.top_logprobs import (
+from tempre.backends.openai.scored_answers import (
     WRITTEN_TOKENS,
+    Steps,
     after_reasoning,
     is_stepwise,
+    tokens_to_write_on,
     weigh_written,
 )
 from tempre.backends.reasoning import Reasoning

@@ -6,11 +6,10 @@ from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
-from tempre.backends.backend_interface import Reply
-from tempre.config.model_config import Price
+from tempre.backends.interface import Reply
+from tempre.config.model import Price
 from tempre.errors import TempreError
-from tempre.util.files import read_json, write_json
-from tempre.util.locks import locked
+from tempre.util.files import locked, read_json, write_json
 
 FORMAT = 3
 MARGIN = 2

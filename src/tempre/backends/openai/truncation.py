@@ -1,4 +1,4 @@
-"""Noticing that a server cut a prompt to fit and answered all the same, as Ollama does.
+"""Noticing that a server truncated a prompt to fit and answered all the same, as Ollama does.
 
 Only its count of the prompt's tokens shows this. A low count can also mean that the server leaves
 out what it had in its cache, counts in another way, or makes its counts up. So a doubtful prompt is
@@ -14,7 +14,7 @@ from math import inf
 from pathlib import Path
 from uuid import uuid4
 
-from tempre.backends.backend_interface import Conversation, Reply
+from tempre.backends.interface import Conversation, Reply
 from tempre.backends.reasoning import KNOWN_REASONING
 from tempre.backends.weights import fetch_small_files
 from tempre.config import Model, absolute
@@ -42,7 +42,7 @@ It gives None if they are too long.
 Tokenizer = Callable[[str], int]
 
 
-class Cuts:
+class TruncationDetector:
     """Detects from a server's token counts that it has silently truncated a prompt."""
 
     def __init__(self, tokenizer: Tokenizer | None = None) -> None:
@@ -56,11 +56,11 @@ class Cuts:
         self._harmless_counts: dict[Conversation, int] = {}
         self._judging = threading.Lock()
 
-    def would_be_cut(self, messages: Conversation) -> bool:
+    def would_be_truncated(self, messages: Conversation) -> bool:
         """Tell whether the messages are already known to be too long for the server's context."""
         return self._most_tokens < inf and fewest_tokens(messages) > self._most_tokens
 
-    def was_cut(
+    def was_truncated(
         self, messages: Conversation, reply: Reply, recount: Recount, context: int | None = None
     ) -> bool:
         """Tell whether the server truncated the prompt of this reply, recounting it if in doubt.
@@ -187,7 +187,9 @@ def _load_tokenizer(name: str, base: Path) -> Tokenizer:
         folder = folder if folder.is_dir() else fetch_small_files(Model(id=name))
         loaded = tokenizers.Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
     except (TempreError, OSError, ValueError):
-        log.warning("No tokenizer.json of '%s' can be read, so a small cut may go unnoticed", name)
+        log.warning(
+            "No tokenizer.json of '%s' can be read, so a slight truncation may go unnoticed", name
+        )
         return _count_words
     loaded.no_truncation()
     loaded.no_padding()

@@ -1,26 +1,69 @@
-"""Text to tokens and back: the chat template, and the spellings of a word."""
+"""Text to tokens and back: the chat template, and the spellings of a word.
+
+A text is encoded in pieces that are remembered, so that a note is not encoded for each pair. The
+cuts depend only on the text before them, so all prompts about a note have the same first pieces.
+Each piece is encoded together with the word before it, and counts only if that word keeps its
+tokens. Otherwise the whole text is encoded at once.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import cycle, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import numpy as np
 from jinja2 import TemplateError
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from transformers import PreTrainedTokenizerBase
 
-from tempre.backends.backend_interface import Conversation, spells
+from tempre.backends.interface import Conversation, spells
 from tempre.backends.reasoning import Reasoning
 from tempre.backends.template_dates import with_fixed_date
 from tempre.backends.transformers.engine import Tokens
-from tempre.backends.transformers.piecewise_encoding import PiecewiseEncoder
 from tempre.config import Model
 from tempre.errors import TempreError
-from tempre.util.patterns import longest_of
+from tempre.util.words import longest_of
 
+PIECES = 16384
+UP_TO_A_CUT = re.compile(r".{256,}?\w(?= \w)", re.DOTALL)
 PLAIN_TEMPLATE = "{{ messages | map(attribute='content') | join('\n\n') }}"
+
+
+class Piece(NamedTuple):
+    tokens: NDArray[np.int32]
+    follows: list[int] | None
+    """The last token of the word before the piece, or None if the piece changed its tokens."""
+    ends: list[int]
+    """The last token of all that was encoded."""
+
+
+class PiecewiseEncoder:
+    def __init__(self, encode: Callable[[str], list[int]]) -> None:
+        self._encode = encode
+        self._word = lru_cache(PIECES)(lambda text: encode(text) if text else [])
+        self._piece = lru_cache(PIECES)(self._encode_piece)
+        self.encode = lru_cache(PIECES // 8)(self._encode_in_pieces)
+
+    def _encode_in_pieces(self, text: str) -> NDArray[np.int32]:
+        """Tokenise a text in cached pieces, or all at once if the pieces do not join up."""
+        cuts = [0]
+        while found := UP_TO_A_CUT.match(text, cuts[-1]):
+            cuts.append(found.end())
+        pieces = [
+            self._piece(text[max(0, text.rfind(" ", 0, start)) : start], text[start:stop])
+            for start, stop in pairwise([*cuts, len(text)])
+        ]
+        if any(left.ends != right.follows for left, right in pairwise(pieces)):
+            return np.array(self._encode(text), dtype=np.int32)
+        return np.concatenate([piece.tokens for piece in pieces])
+
+    def _encode_piece(self, before: str, text: str) -> Piece:
+        """Tokenise a piece of text in the context of the word `before` it."""
+        known, both = self._word(before), self._encode(before + text)
+        follows = known[-1:] if both[: len(known)] == known else None
+        return Piece(np.array(both[len(known) :], dtype=np.int32), follows, both[-1:])
 
 
 class Chat:

@@ -15,7 +15,7 @@ from safetensors import SafetensorError, safe_open
 from transformers import modeling_utils
 from transformers.integrations import hub_kernels
 
-from tempre.backends.transformers.transformers_versions import keep_soft_cap
+from tempre.backends.transformers.versions import keep_soft_cap
 from tempre.errors import TempreError
 
 LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}

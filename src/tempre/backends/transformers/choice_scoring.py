@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 
-from tempre.backends.backend_interface import Choose, Reply, Score, answers_as_text
+from tempre.backends.interface import Choose, Reply, Score, answers_as_text
 from tempre.backends.transformers.chat_tokens import Chat
 from tempre.backends.transformers.engine import Engine, Tokens, require_numbers, tempered
 from tempre.backends.transformers.generation import random_stream

@@ -10,7 +10,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from tempre.backends.transformers.engine import Engine, Tokens
-from tempre.backends.transformers.transformers_versions import cache_name
+from tempre.backends.transformers.versions import cache_name
 
 
 class Seq2SeqEngine(Engine):

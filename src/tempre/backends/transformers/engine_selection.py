@@ -21,8 +21,8 @@ from tempre.backends.transformers.attention_windows import drop_stray_window
 from tempre.backends.transformers.encoder_decoder import Seq2SeqEngine
 from tempre.backends.transformers.engine import Engine, PlainEngine, Tokens, join
 from tempre.backends.transformers.forked_engine import engines_with_own_cache
-from tempre.backends.transformers.transformers_versions import keep_soft_cap
 from tempre.backends.transformers.tree_engine import TreeEngine
+from tempre.backends.transformers.versions import keep_soft_cap
 
 log = logging.getLogger(__name__)
 

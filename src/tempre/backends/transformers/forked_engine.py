@@ -13,7 +13,7 @@ from transformers import PreTrainedModel
 
 from tempre.backends.transformers.cache_batches import CacheBatch, joined
 from tempre.backends.transformers.engine import NO_TOKENS, CausalEngine, Tokens, shared_length
-from tempre.backends.transformers.transformers_versions import cache_name
+from tempre.backends.transformers.versions import cache_name
 
 LOSING_THEIR_STATE = {"falcon_mamba", "jamba", "mamba", "zamba"}
 """The architectures that lose their recurrent state when several tokens follow the cache.

@@ -1,16 +1,17 @@
-"""Generated answers: greedy or sampled text."""
+"""Generated answers: greedy or sampled text, with speculative decoding by lookup."""
 
 from collections.abc import Collection, Sequence
 from itertools import islice, takewhile, zip_longest
 
+import numpy as np
 import torch
 
-from tempre.backends.backend_interface import Choose, Generate, Reply, Stop
+from tempre.backends.interface import Choose, Generate, Reply, Stop
 from tempre.backends.transformers.engine import Engine, Tokens, join, require_numbers, tempered
-from tempre.backends.transformers.speculative_decoding import continuation
 from tempre.util.digests import digest
 
 FIRST_PROPOSAL, LONGEST_PROPOSAL = 1, 16
+SHORTEST_MATCH, LONGEST_MATCH = 5, 12
 
 
 def random_stream(decoding: Generate | Choose, prompt: Tokens) -> torch.Generator:
@@ -144,3 +145,22 @@ def write_some(engine: Engine, drafts: Sequence[Draft], rows: int, reserved: Seq
         chosen = iter(choose_tokens(engine.start(sequences, []), drafts, counts))
         for draft, proposal in zip(drafts, proposals, strict=True):
             draft.check(proposal, [*islice(chosen, len(proposal) + 1)])
+
+
+def continuation(sequence: Tokens, length: int) -> list[int]:
+    """Guess the next tokens as those that followed an earlier occurrence of the sequence's end.
+
+    The longest match is taken, and of several the latest. A short match gives no tokens.
+    """
+    after = np.flatnonzero(sequence[:-1] == sequence[-1]) + 1
+    matched = 1
+    while matched < min(LONGEST_MATCH, len(sequence)):
+        longer = after[
+            (after > matched) & (sequence[after - matched - 1] == sequence[-matched - 1])
+        ]
+        if not len(longer):
+            break
+        after, matched = longer, matched + 1
+    if matched < SHORTEST_MATCH:
+        return []
+    return [int(token) for token in sequence[after[-1] : after[-1] + length]]

@@ -1,18 +1,27 @@
-"""The model and tokenizer that an entry of the config names."""
+"""The model and tokenizer that an entry of the config names, quantized or with its adapter."""
 
 import logging
+from inspect import signature
+from pathlib import Path
 from typing import Any
 
+import torch
 import transformers
-from transformers import PreTrainedModel, PreTrainedTokenizerBase
+from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
+from transformers.quantizers.auto import AutoQuantizationConfig
 
 from tempre.backends.gpus import report_idle_gpus
-from tempre.backends.transformers.adapters import add_adapter
-from tempre.backends.transformers.checkpoints import LOCAL, loading, read_model, require_weights
+from tempre.backends.transformers.checkpoints import (
+    LOCAL,
+    loading,
+    read_model,
+    require_extra,
+    require_weights,
+)
 from tempre.backends.transformers.devices import can_use_gpu
-from tempre.backends.transformers.quantizing import quantization_config
 from tempre.backends.weights import ADAPTER_CONFIG, Weights
 from tempre.config import Model
+from tempre.errors import TempreError
 
 log = logging.getLogger(__name__)
 
@@ -52,3 +61,63 @@ def load_pretrained(
     if adapter:
         add_adapter(model, adapter, settings)
     return model, tokenizer
+
+
+def quantization_config(settings: Model, checkpoint: PreTrainedConfig) -> Any:
+    """Build transformers' quantisation config from the model's `quantization` options.
+
+    It refuses what transformers would pass over with a warning at most.
+    """
+    options = dict(settings.quantization or {})
+    parts = (checkpoint, checkpoint.get_text_config(decoder=True))
+    if any(getattr(part, "quantization_config", None) for part in parts):
+        raise TempreError(f"'{settings.id}' is quantised already; remove its 'quantization'")
+    if options.get("load_in_4bit") or options.get("load_in_8bit"):
+        require_extra("bitsandbytes", "quantization", "'quantization'")
+    if options.get("load_in_4bit"):
+        # It would compute in float32, which is several times slower on a GPU.
+        options.setdefault("bnb_4bit_compute_dtype", _dtype(settings, checkpoint))
+    with loading(settings.id):
+        config = AutoQuantizationConfig.from_dict(options)
+    known = {"quant_method", *signature(type(config)).parameters}
+    if unknown := sorted(options.keys() - known):
+        raise TempreError(f"'quantization': {type(config).__name__} has no option '{unknown[0]}'")
+    return config
+
+
+def _dtype(settings: Model, checkpoint: PreTrainedConfig) -> object:
+    """Return the dtype in which the model computes, taking the checkpoint's for `auto`."""
+    return (checkpoint.dtype or torch.float32) if settings.dtype == "auto" else settings.dtype
+
+
+def add_adapter(model: PreTrainedModel, folder: Path, settings: Model) -> None:
+    """Load a LoRA adapter onto the model in place, as layers beside the model's own.
+
+    Merging it would round small changes away in 16 bits or less, and would change both of two tied
+    layers.
+    """
+    require_extra("peft", "lora", "'adapter'")
+    import peft
+
+    name = str(settings.adapter)
+    with loading(name):
+        config: Any = peft.PeftConfig.from_pretrained(str(folder))
+    # The other kinds act on the input in peft's own forward pass, which the engines do not call.
+    if config.peft_type != peft.PeftType.LORA or config.alora_invocation_tokens:
+        raise TempreError(
+            f"the adapter '{name}' is no plain LoRA, which is the only kind that runs"
+        )
+    trained_on = Path(config.base_model_name_or_path or settings.id).name
+    if trained_on != Path(settings.id).name:
+        log.warning("The adapter '%s' was made for '%s', not '%s'", name, trained_on, settings.id)
+    config.inference_mode = True
+    with loading(name):
+        wrapper = peft.PeftModel(model, config)
+        found = wrapper.load_adapter(str(folder), "default", strict_adapter_check="ignore")
+    # peft would only warn, and then the base model would answer under the adapter's name.
+    if misfits := [*found.missing_keys, *found.unexpected_keys]:
+        raise TempreError(
+            f"the adapter '{name}' does not fit '{settings.id}': {len(misfits)} weights are "
+            f"missing or have no place, such as {min(misfits)}"
+        )
+    model.eval()

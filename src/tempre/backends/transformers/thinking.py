@@ -8,7 +8,7 @@ model's `reasoning_markers`.
 from collections import deque
 from collections.abc import Collection
 
-from tempre.backends.backend_interface import Choose, Decoding, Generate
+from tempre.backends.interface import Choose, Decoding, Generate
 from tempre.backends.transformers.chat_tokens import Chat
 from tempre.backends.transformers.engine import Tokens
 from tempre.backends.transformers.generation import Draft

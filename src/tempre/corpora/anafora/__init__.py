@@ -1,5 +1,5 @@
 """THYME, and other corpora in Anafora's XML."""
 
-from tempre.corpora.anafora.anafora_reader import LINK_TYPES, files, read
+from tempre.corpora.anafora.reader import LINK_TYPES, files, read
 
 __all__ = ["LINK_TYPES", "files", "read"]

@@ -5,16 +5,10 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
 
-from tempre.config.dataset_config import IGNORE, MentionMeaning, type_name
+from tempre.config.dataset import IGNORE, MentionMeaning, type_name
 from tempre.core.documents import Kind, Link, Mention, Span
-from tempre.corpora.common.document_drafts import (
-    NON_MENTION,
-    OTHER_SPAN,
-    UNDIRECTED,
-    Draft,
-    Source,
-    non_mention,
-)
+from tempre.corpora.common.drafts import Draft, Source
+from tempre.corpora.common.tally import NON_MENTION, OTHER_SPAN, UNDIRECTED, non_mention
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES, LONGEST_SHOWN, TypeNames
 from tempre.corpora.common.typed_labels import TypedLabels
 
@@ -27,8 +21,8 @@ MENTION_TYPES: Mapping[str, MentionMeaning] = {"EVENT": "event", **dict.fromkeys
 LEAST_SHIFTED = 2
 
 
-class TextBound(NamedTuple):
-    """An annotated span of text, with its type, its stated words and its line in the file."""
+class RawMention(NamedTuple):
+    """A span as an annotation tool stores it. Its type decides whether it becomes a `Mention`."""
 
     type: str
     spans: tuple[Span, ...]
@@ -36,8 +30,11 @@ class TextBound(NamedTuple):
     line: int = 0
 
 
-class Tie(NamedTuple):
-    """A link from its first end to its second, or a group of any size, which has no direction."""
+class RawLink(NamedTuple):
+    """A link as an annotation tool stores it. Its type decides whether it becomes a `Link`.
+
+    It goes from its first end to its second. A group has any size, and no direction.
+    """
 
     type: str
     ends: tuple[str, ...]
@@ -48,17 +45,17 @@ class Tie(NamedTuple):
 class Standoff:
     """A note's spans and links as an annotation tool stores them, before types are interpreted."""
 
-    bounds: dict[str, TextBound] = field(default_factory=dict)
+    mentions: dict[str, RawMention] = field(default_factory=dict)
     triggers: dict[str, str] = field(default_factory=dict)
     """Maps the id of each of brat's events to the id of its span."""
-    ties: list[Tie] = field(default_factory=list)
+    links: list[RawLink] = field(default_factory=list)
 
     def withhold(self, link_labels: TypedLabels, span_labels: TypedLabels | None = None) -> None:
         """Replace the unknown labels that may be words of a note, so that no count quotes them."""
-        self.ties = [tie._replace(type=link_labels.shown(tie.type)) for tie in self.ties]
+        self.links = [link._replace(type=link_labels.shown(link.type)) for link in self.links]
         if span_labels:
-            for id, bound in self.bounds.items():
-                self.bounds[id] = bound._replace(type=span_labels.shown(bound.type))
+            for id, mention in self.mentions.items():
+                self.mentions[id] = mention._replace(type=span_labels.shown(mention.type))
 
 
 class Vocabulary(NamedTuple):
@@ -90,13 +87,13 @@ def vocabulary_of(source: Source) -> Vocabulary:
     return Vocabulary(links, {**MENTION_TYPES, **source.dataset.mention_types})
 
 
-def is_shifted(bounds: Mapping[str, TextBound], misplaced: Collection[str]) -> bool:
+def is_shifted(mentions: Mapping[str, RawMention], misplaced: Collection[str]) -> bool:
     """Tell whether the misplaced spans suggest an edited text: most spans, or the last ones.
 
     An edit of the text moves every span after it, while a flaw in the annotations hits one.
     """
-    last = sorted(bounds, key=lambda id: bounds[id].spans)[-LEAST_SHIFTED:]
-    return 2 * len(misplaced) > len(bounds) or (bool(misplaced) and {*last} <= {*misplaced})
+    last = sorted(mentions, key=lambda id: mentions[id].spans)[-LEAST_SHIFTED:]
+    return 2 * len(misplaced) > len(mentions) or (bool(misplaced) and {*last} <= {*misplaced})
 
 
 def add_annotations(
@@ -106,16 +103,16 @@ def add_annotations(
 
     A span is a mention if the vocabulary has its type, or else if it is in a temporal link.
     """
-    if not standoff.bounds:
+    if not standoff.mentions:
         draft.tally.noticed["note without any span"] += 1
     for id in misplaced:
-        draft.tally.mention_types[standoff.bounds.pop(id).type] += 1
+        draft.tally.mention_types[standoff.mentions.pop(id).type] += 1
         draft.tally.dropped["mention whose text is not at its offsets"] += 1
-    ties = [tie for tie in standoff.ties if vocabulary.links.admit(tie.type, draft.tally)]
-    linked = {end for tie in ties for end in tie.ends}
+    links = [link for link in standoff.links if vocabulary.links.admit(link.type, draft.tally)]
+    linked = {end for link in links for end in link.ends}
     ids = _add_mentions(draft, standoff, linked, vocabulary)
-    for tie in ties:
-        _add_links(draft, tie, ids, vocabulary.links)
+    for link in links:
+        _add_links(draft, link, ids, vocabulary.links)
 
 
 def _add_mentions(
@@ -129,36 +126,36 @@ def _add_mentions(
     for event, trigger in standoff.triggers.items():
         events.setdefault(trigger, []).append(event)
     ids: dict[str, str] = {}
-    for id, bound in standoff.bounds.items():
+    for id, raw in standoff.mentions.items():
         own = events.get(id, [])
         linked_events = [event for event in own if event in linked]
-        kind = vocabulary.kind_of(bound.type, bool(linked_events) or id in linked, draft)
+        kind = vocabulary.kind_of(raw.type, bool(linked_events) or id in linked, draft)
         if kind is None:
             continue
         names = linked_events or [id]
-        if len(own) > 1 and type_name(bound.type) in vocabulary.kinds:
+        if len(own) > 1 and type_name(raw.type) in vocabulary.kinds:
             # Each event of a shared span is a mention, so that links do not decide their number.
             names = linked_events + [event for event in own if event not in linked]
         elif linked_events:
             draft.unmapped.unlinked += len(own) - len(linked_events)
-        (start, end), *rest = sorted(bound.spans)
+        (start, end), *rest = sorted(raw.spans)
         for name in names:
-            draft.add_mention(Mention(start, end, name, kind, rest=tuple(rest)), bound.type)
+            draft.add_mention(Mention(start, end, name, kind, rest=tuple(rest)), raw.type)
             ids[name] = name
             ids.setdefault(id, name)
     return ids
 
 
-def _add_links(draft: Draft, tie: Tie, ids: Mapping[str, str], names: TypeNames) -> None:
+def _add_links(draft: Draft, link: RawLink, ids: Mapping[str, str], names: TypeNames) -> None:
     """Add a link to the draft, or for a group, a link between every two mentions in it.
 
     A group is counted as one link.
     """
-    relation = names.relation(tie.type)
-    members = [ids[end] for end in tie.ends if end in ids]
-    if tie.is_group and relation and relation.inverse is not relation:
+    relation = names.relation(link.type)
+    members = [ids[end] for end in link.ends if end in ids]
+    if link.is_group and relation and relation.inverse is not relation:
         draft.tally.dropped[UNDIRECTED] += 1
         return
-    if len(members) < len(tie.ends):
+    if len(members) < len(link.ends):
         draft.tally.dropped[NON_MENTION] += 1
     draft.links += [Link(first, second, relation) for first, second in combinations(members, 2)]

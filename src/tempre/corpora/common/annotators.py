@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import TypeVar
 
-from tempre.corpora.common.document_drafts import OF_OTHERS, Tally
+from tempre.corpora.common.tally import OF_OTHERS, Tally
 from tempre.errors import TempreError
 
 CURATION = "curation"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from tempre.corpora.common.document_drafts import walk
+from tempre.corpora.common.files import walk
 
 XML, JSON = (".xml", ".xmi", ".tml"), (".json", ".jsonl", ".ndjson")
 SIGNATURES = [

@@ -10,9 +10,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from tempre.core.documents import Tlink
+from tempre.core.documents import TimemlLink
 from tempre.core.name_lookup import by_name, find_document
-from tempre.corpora.common.document_drafts import ABSENT_DOCUMENT, Tally, read_text
+from tempre.corpora.common.files import read_text
+from tempre.corpora.common.tally import ABSENT_DOCUMENT, Tally
 from tempre.corpora.common.type_names import TypeNames
 from tempre.errors import TempreError
 
@@ -21,13 +22,13 @@ CELL = re.compile(r"""[^\s,;|"'\ufeff]+""")
 
 def read(
     path: Path, ids: Iterable[str] | None, names: TypeNames, tally: Tally
-) -> dict[str, dict[int, Tlink]]:
+) -> dict[str, dict[int, TimemlLink]]:
     """Read a link list, and return each document's links by line number.
 
     If `ids` are given, the links of other documents are dropped and counted.
     """
     known = by_name((id, id) for id in ids or ())
-    links: dict[str, dict[int, Tlink]] = defaultdict(dict)
+    links: dict[str, dict[int, TimemlLink]] = defaultdict(dict)
     has_begun = False
     for number, line in enumerate(read_text(path).splitlines(), start=1):
         if not (cells := CELL.findall(line)):

@@ -6,7 +6,7 @@ pairs that a system would meet in new notes, and reach gold pairs that they shou
 
 from collections.abc import Collection
 
-from tempre.corpora.common.document_drafts import Entry
+from tempre.corpora.common.drafts import Entry
 
 
 def why_links_decide(entries: Collection[Entry], format: str) -> str | None:

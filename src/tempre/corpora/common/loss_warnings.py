@@ -8,8 +8,8 @@ from typing import get_args
 
 import yaml
 
-from tempre.config.dataset_config import LinkMeaning
-from tempre.corpora.common.document_drafts import (
+from tempre.config.dataset import LinkMeaning
+from tempre.corpora.common.tally import (
     ABSENT_DOCUMENT,
     BOTH_THYMES,
     EARLY_TRUTH,

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from tempre.corpora.common.document_drafts import check_size
+from tempre.corpora.common.files import check_size
 from tempre.errors import TempreError
 
 

@@ -9,8 +9,8 @@ from io import BytesIO, TextIOWrapper
 from itertools import islice, product
 from pathlib import Path
 
-from tempre.config.dataset_config import type_name
-from tempre.corpora.common.document_drafts import check_rows, decode, read_bytes
+from tempre.config.dataset import type_name
+from tempre.corpora.common.files import check_rows, decode, read_bytes
 from tempre.corpora.common.workbooks import OTHER_WORKBOOKS, WORKBOOKS, Worksheet, read_workbook
 from tempre.errors import TempreError
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from unicodedata import normalize
 
-from tempre.corpora.common.document_drafts import Source, files_under
+from tempre.corpora.common.drafts import Source
+from tempre.corpora.common.files import files_under
 from tempre.errors import TempreError
 
 

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 
-from tempre.config.dataset_config import IGNORE, type_name
+from tempre.config.dataset import IGNORE, type_name
 from tempre.core.documents import Link
 from tempre.core.relations import READINGS, Reading, Relation
-from tempre.corpora.common.document_drafts import (
+from tempre.corpora.common.drafts import Draft, LinkTypes
+from tempre.corpora.common.tally import (
     UNKNOWN_TYPE,
     UNNAMED_TYPE,
     WITHHELD_TYPE,
-    Draft,
-    LinkTypes,
     QuotingReason,
     Tally,
 )

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Self
 from unicodedata import normalize
 
-from tempre.config.dataset_config import type_name
+from tempre.config.dataset import type_name
 
 LONGEST_LABEL = 40
 HARMLESS = frozenset(

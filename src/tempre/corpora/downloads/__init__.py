@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tempre.config import Dataset
-from tempre.corpora.downloads import e3c_download, maccrobat_download
+from tempre.corpora.downloads import e3c, maccrobat
 
 
 def download_folder(dataset: Dataset) -> str:
@@ -13,6 +13,6 @@ def download_folder(dataset: Dataset) -> str:
 
 def download(dataset: Dataset, target: Path) -> None:
     if dataset.format == "e3c":
-        e3c_download.download(dataset.language, target)
+        e3c.download(dataset.language, target)
     else:
-        maccrobat_download.download(target)
+        maccrobat.download(target)

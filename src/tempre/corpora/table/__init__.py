@@ -1,5 +1,5 @@
 """A spreadsheet of pairs beside text files."""
 
-from tempre.corpora.table.table_reader import LINK_TYPES, files, read
+from tempre.corpora.table.reader import LINK_TYPES, files, read
 
 __all__ = ["LINK_TYPES", "files", "read"]

@@ -5,6 +5,6 @@ exported, it gives the same 4,768 pairs as the format `e3c`, with a type system 
 those files.
 """
 
-from tempre.corpora.uima.uima_reader import LINK_TYPES, files, read
+from tempre.corpora.uima.reader import LINK_TYPES, files, read
 
 __all__ = ["LINK_TYPES", "files", "read"]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from tempre.corpora.common.document_drafts import check_size
+from tempre.corpora.common.files import check_size
 from tempre.errors import TempreError
 
 MOST_DEPTH = 2

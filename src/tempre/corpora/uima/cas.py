@@ -1,4 +1,4 @@
-"""One CAS as plain spans and arrows. dkpro-cassis reads it, and converts its UTF-16 offsets."""
+"""One CAS as plain mentions and links. dkpro-cassis reads it, and converts its UTF-16 offsets."""
 
 import re
 import warnings
@@ -9,16 +9,16 @@ from functools import lru_cache
 from io import BytesIO
 from typing import Any, NamedTuple
 
-from tempre.config.dataset_config import type_name
+from tempre.config.dataset import type_name
 from tempre.core.documents import Span
-from tempre.corpora.common.document_drafts import decode
+from tempre.corpora.common.files import decode
 from tempre.corpora.common.safe_xml import parse_xml
 from tempre.corpora.jsonl import parse_json
 from tempre.corpora.uima.archives import Member
 from tempre.errors import TempreError
 
 SOURCE, TARGET = "Governor", "Dependent"
-"""The features at which a relation's arrow begins and ends."""
+"""The features at which a link begins and ends."""
 BUILT_IN = ("de.tudarmstadt.ukp.", "org.dkpro.", "uima.")
 """Tokens, sentences, dependencies and the like, which no lab has defined."""
 TEXT_TYPES = ("uima.cas.String", "uima.cas.StringArray")
@@ -33,7 +33,7 @@ Labels = dict[str, list[str]]
 """The values of each feature that holds text."""
 
 
-class Marked(NamedTuple):
+class CasMention(NamedTuple):
     """An annotated span in a CAS, with its layer and its labels."""
 
     layer: str
@@ -42,7 +42,7 @@ class Marked(NamedTuple):
     is_built_in: bool
 
 
-class Arrow(NamedTuple):
+class CasLink(NamedTuple):
     """A directed link between two spans in a CAS, with its layer and its labels."""
 
     layer: str
@@ -57,8 +57,8 @@ class Content:
     title: str | None = None
     stated_length: int | None = None
     """The length that the text had when it was annotated."""
-    spans: dict[str, Marked] = field(default_factory=dict)
-    arrows: list[Arrow] = field(default_factory=list)
+    mentions: dict[str, CasMention] = field(default_factory=dict)
+    links: list[CasLink] = field(default_factory=list)
 
 
 def read_cas(member: Member, type_system: Member | None, wanted: Collection[str]) -> Content:
@@ -175,32 +175,32 @@ def _content(cas: Any, wanted: Collection[str]) -> Content:
         elif SOURCE in features and TARGET in features:
             if not is_built_in:
                 ends = _id(annotation.get(SOURCE)), _id(annotation.get(TARGET))
-                content.arrows.append(Arrow(layer, *ends, _labels(annotation, features)))
+                content.links.append(CasLink(layer, *ends, _labels(annotation, features)))
         elif "begin" in features:
             span = int(annotation.begin or 0), int(annotation.end or 0)
-            content.spans[_id(annotation)] = Marked(
+            content.mentions[_id(annotation)] = CasMention(
                 layer, span, _labels(annotation, features), is_built_in
             )
             if not is_built_in:
-                content.arrows += _slots(annotation, layer, features)
+                content.links += _slots(annotation, layer, features)
 
-    linked = {end for arrow in content.arrows for end in (arrow.source, arrow.target)}
-    content.spans = {
-        id: marked
-        for id, marked in content.spans.items()
-        if id in linked or not marked.is_built_in or type_name(marked.layer) in wanted
+    linked = {end for link in content.links for end in (link.source, link.target)}
+    content.mentions = {
+        id: mention
+        for id, mention in content.mentions.items()
+        if id in linked or not mention.is_built_in or type_name(mention.layer) in wanted
     }
     return content
 
 
-def _slots(host: Any, layer: str, features: dict[str, Any]) -> Iterator[Arrow]:
+def _slots(host: Any, layer: str, features: dict[str, Any]) -> Iterator[CasLink]:
     """Yield a link from the span `host` to each target of its link features, labelled by role."""
     for name, feature in features.items():
         if feature.rangeType.name == "uima.cas.FSArray" and (array := host.get(name)):
             for link in array.elements or ():
                 if link and link.type.get_feature("role") and link.type.get_feature("target"):
                     roles = [link.role] if link.role else []
-                    yield Arrow(f"{layer}.{name}", _id(host), _id(link.target), {"role": roles})
+                    yield CasLink(f"{layer}.{name}", _id(host), _id(link.target), {"role": roles})
 
 
 def _labels(annotation: Any, features: dict[str, Any]) -> Labels:

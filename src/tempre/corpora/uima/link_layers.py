@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from tempre.corpora.common.type_names import TypeNames
-from tempre.corpora.uima.cas import Arrow
+from tempre.corpora.uima.cas import CasLink
 from tempre.errors import TempreError
 
 
@@ -17,17 +17,17 @@ class _Layer:
 
 
 def choose_layers(
-    arrows: Iterable[Arrow], wanted: Sequence[str], names: TypeNames, place: str
+    links: Iterable[CasLink], wanted: Sequence[str], names: TypeNames, place: str
 ) -> dict[str, str | None]:
     """Map each layer of temporal links to the feature that holds its labels.
 
     The feature is None if the layer's own name is the label.
     """
     layers: dict[str, _Layer] = {}
-    for arrow in arrows:
-        layer = layers.setdefault(arrow.layer, _Layer())
+    for link in links:
+        layer = layers.setdefault(link.layer, _Layer())
         layer.links += 1
-        for feature, values in arrow.labels.items():
+        for feature, values in link.labels.items():
             layer.values.setdefault(feature, Counter()).update(values)
     listed = ", ".join(f"{name} ({layer.links:,})" for name, layer in sorted(layers.items()))
     if not wanted and len(layers) > 1:

@@ -4,22 +4,22 @@ import time
 
 from ortools.sat.python import cp_model
 
-from tempre.enforce.programme import Programme
-from tempre.enforce.solvers.solver_interface import Budget, Outcome, Stop
+from tempre.enforce.ilp import Ilp
+from tempre.enforce.solvers.interface import Budget, Outcome, Stop
 
 
-def solve(programme: Programme, budget: Budget, seed: int) -> Outcome:
+def solve(ilp: Ilp, budget: Budget, seed: int) -> Outcome:
     """Solve the ILP with CP-SAT on one thread, within the budget."""
     model = cp_model.CpModel()
-    binaries = [model.new_bool_var("") for _ in range(programme.size)]
+    binaries = [model.new_bool_var("") for _ in range(ilp.size)]
     # The model's own format writes a negation as ~n too, and is much quicker to fill.
     new_constraint = model.proto.constraints.add
-    for literals in programme.one_of:
+    for literals in ilp.one_of:
         new_constraint().exactly_one.literals.extend(literals)
-    for clause in programme.any_of:
+    for clause in ilp.any_of:
         new_constraint().bool_or.literals.extend(clause)
-    model.minimize(sum(binaries[binary] for binary in programme.overruled))
-    for binary in programme.wishes:
+    model.minimize(sum(binaries[binary] for binary in ilp.overruled))
+    for binary in ilp.wishes:
         model.add_hint(binaries[binary], True)
 
     solver = cp_model.CpSolver()
@@ -40,7 +40,7 @@ def solve(programme: Programme, budget: Budget, seed: int) -> Outcome:
 
     status = solver.solve(model)
     if status in (cp_model.INFEASIBLE, cp_model.MODEL_INVALID):
-        raise RuntimeError(f"CP-SAT found the programme {solver.status_name(status)}")
+        raise RuntimeError(f"CP-SAT found the ILP {solver.status_name(status)}")
     spent = solver.deterministic_time >= settings.max_deterministic_time
     stop: Stop = "work_limit" if spent else "time_limit"
     values = None if status == cp_model.UNKNOWN else [solver.boolean_value(b) for b in binaries]

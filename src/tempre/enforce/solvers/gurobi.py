@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import gurobipy as gp
 from gurobipy import GRB
 
-from tempre.enforce.programme import Programme
-from tempre.enforce.solvers.solver_interface import Budget, Outcome, Stop
+from tempre.enforce.ilp import Ilp
+from tempre.enforce.solvers.interface import Budget, Outcome, Stop
 from tempre.errors import TempreError
 
 STOPS: dict[int, Stop] = {
@@ -18,14 +18,14 @@ STOPS: dict[int, Stop] = {
 }
 
 
-def solve(programme: Programme, budget: Budget, seed: int) -> Outcome:
+def solve(ilp: Ilp, budget: Budget, seed: int) -> Outcome:
     """Solve the ILP with Gurobi on one thread, within the budget."""
     with _environment() as environment, gp.Model(env=environment) as model:
-        _check_size(environment, max(programme.size, len(programme.one_of) + len(programme.any_of)))
-        overruled = set(programme.overruled)
+        _check_size(environment, max(ilp.size, len(ilp.one_of) + len(ilp.any_of)))
+        overruled = set(ilp.overruled)
         binaries = [
             model.addVar(obj=float(number in overruled), vtype=GRB.BINARY)
-            for number in range(programme.size)
+            for number in range(ilp.size)
         ]
 
         def require(literals: Sequence[int], sense: str) -> None:
@@ -33,11 +33,11 @@ def solve(programme: Programme, budget: Budget, seed: int) -> Outcome:
             terms = gp.LinExpr(signs, [binaries[max(each, ~each)] for each in literals])
             model.addLConstr(terms, sense, 1 - signs.count(-1))
 
-        for literals in programme.one_of:
+        for literals in ilp.one_of:
             require(literals, GRB.EQUAL)
-        for clause in programme.any_of:
+        for clause in ilp.any_of:
             require(clause, GRB.GREATER_EQUAL)
-        for binary in programme.wishes:
+        for binary in ilp.wishes:
             binaries[binary].VarHintVal = 1
 
         model.Params.Threads = 1

@@ -14,9 +14,8 @@ from numpy.typing import NDArray
 from tempre.config import Model, Prompt
 from tempre.pipeline.plan.token_counters import Tokenizer
 from tempre.pipeline.plan.token_demand import demand_by_note
-from tempre.zeroshot.check.check_results import ModelResult, Timing, settings_digest
-from tempre.zeroshot.check.invented_note import invented_inputs
-from tempre.zeroshot.check.speed_measurement import work_of
+from tempre.zeroshot.check.results import ModelResult, Timing, settings_digest
+from tempre.zeroshot.check.speed import invented_inputs, work_of
 from tempre.zeroshot.strategies import make_strategy
 
 TIMES = ["seconds", "longest_job_seconds", "gpu_hours", "proposed_shards", "proposed_runtime"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tempre.backends import weights
-from tempre.backends.backend_interface import Conversation
+from tempre.backends.interface import Conversation
 from tempre.config import Model, absolute
 from tempre.errors import TempreError
 

@@ -9,11 +9,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, count, takewhile
 
-from tempre.backends.backend_interface import Choose, Conversation, Decoding, Generate
+from tempre.backends.interface import Choose, Conversation, Decoding, Generate
 from tempre.backends.openai.completions import longest_reply
 from tempre.backends.openai.constraints import CONSTRAINED_TOKENS, as_json
-from tempre.backends.openai.stepwise_scores import tokens_to_write_on
-from tempre.backends.openai.top_logprobs import WRITTEN_TOKENS, is_stepwise
+from tempre.backends.openai.scored_answers import WRITTEN_TOKENS, is_stepwise, tokens_to_write_on
 from tempre.config import Model
 from tempre.core.documents import Document, Pair
 from tempre.pipeline.plan.token_counters import Tokenizer

@@ -3,20 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from tempre import migrations
 from tempre.config import Config, Supervised
 from tempre.config.experiments import Experiment
 from tempre.core.documents import Document
 from tempre.pipeline import paths
-from tempre.pipeline.plan.pending_training import chosen_settings, trials_left
-from tempre.pipeline.plan.plan_rows import corpus_path, known_weights, read_check
-from tempre.supervised.chosen_settings import for_few_notes, trial_of
+from tempre.pipeline.plan.prompting_rows import corpus_path, known_weights, read_check
+from tempre.supervised.chosen_settings import choose, for_few_notes, trial_of
 from tempre.supervised.experiment_notes import draw, read_notes
 from tempre.supervised.model_store import ModelStore
-from tempre.supervised.note_counts import describe_notes
 from tempre.supervised.training_check import TrainingResult, speed_settings
-from tempre.supervised.training_splits import Splits, read_splits, read_unlabelled
+from tempre.supervised.training_splits import Splits, describe_notes, read_splits, read_unlabelled
 
 Notes = dict[str, list[Document]]
 
@@ -116,3 +115,24 @@ def _notes(training: Experiment, directory: Path) -> Notes:
 def _characters(notes: list[Document]) -> int:
     """Count the characters in the texts of the notes."""
     return sum(len(note.text) for note in notes)
+
+
+def trials_left(system: Supervised, store: ModelStore | None) -> int:
+    """Count the trials that need a training, and not only further scores of a kept model."""
+    trials = system.trials.values() if system.has_choices else ()
+    if not store:
+        return len(trials)
+    return sum(
+        not all(entry.model(f"epoch-{epoch}") for epoch in entry.unscored(system))
+        for entry in map(store.find_trial, trials)
+    )
+
+
+def chosen_settings(system: Supervised, store: ModelStore | None) -> dict[str, Any] | None:
+    """Return the settings of the final training, or None while a trial lacks its scores."""
+    if not system.has_choices:
+        return choose(system, [])
+    entries = [*map(store.find_trial, system.trials.values())] if store else []
+    if not entries or any(entry.unscored(system) for entry in entries):
+        return None
+    return choose(system, [row for entry in entries for row in entry.grid_scores(system)])

@@ -8,7 +8,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
-from tempre.report.figures.figure_style import BLUE, GREEN, GREY, ORANGE, PURPLE
+from tempre.report.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE
 
 WIDTH = 3.8
 """The width in inches. Scaled to a column's 3 inches, the smallest text has over 6 points."""

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 
 from tempre.core.documents import Document, Mention
 from tempre.core.relations import READINGS, VAGUE, Relation
-from tempre.report.figures.figure_examples import Names, Passage, Repair, is_right
-from tempre.report.figures.figure_style import BLUE, GREEN, GREY, PURPLE, RED, notice, short
+from tempre.report.figures.examples import Names, Passage, Repair, is_right
+from tempre.report.figures.style import BLUE, GREEN, GREY, PURPLE, RED, notice, short
 
 CORNERS = np.array([(0.14, 0.16), (0.5, 0.9), (0.86, 0.16)])
 SIDES = [(0, 1), (1, 2), (0, 2)]

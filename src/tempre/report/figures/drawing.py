@@ -16,9 +16,9 @@ from tempre.pipeline import paths
 from tempre.report.contents import Result, figure_for_paper
 from tempre.report.figures import gallery
 from tempre.report.figures.diagrams import draw_passage, draw_repairs
-from tempre.report.figures.figure_examples import choose_passage, choose_repairs
-from tempre.report.figures.figure_style import save_as
-from tempre.report.figures.prompt_figure import draw_prompt
+from tempre.report.figures.examples import choose_passage, choose_repairs
+from tempre.report.figures.prompt import draw_prompt
+from tempre.report.figures.style import save_as
 from tempre.report.row_selection import Tables
 from tempre.util.parallel import in_processes
 

@@ -6,9 +6,11 @@ from matplotlib.figure import Figure
 from tempre.config import Report
 from tempre.config.reserved_names import NEAREST_TIME
 from tempre.core.system_names import model_and_prompt
-from tempre.report.figures import containment_figures, error_figures, ranking_figures
-from tempre.report.figures.curve_figure import plot_learning_curve
-from tempre.report.figures.token_figure import plot_tokens
+from tempre.report.figures.containment import plot_chunk_size, plot_link_distance
+from tempre.report.figures.errors import plot_confusion, plot_distance, plot_distances, plot_kinds
+from tempre.report.figures.learning_curve import plot_learning_curve
+from tempre.report.figures.ranking import plot_consistency, plot_enforcement, plot_ranking
+from tempre.report.figures.tokens import plot_tokens
 from tempre.report.row_selection import Tables, ranking, select, shown_names
 
 CONTAINMENT_TABLES = ("containment", "containment_distance", "chunks", "tuning")
@@ -36,20 +38,20 @@ def draw(name: str, tables: Tables, report: Report) -> Figure:
     raw = select(own, variant="raw")
 
     def ranked_by(measure: str) -> Figure:
-        return ranking_figures.plot_ranking(_shown_rows(everyone, report, measure), measure)
+        return plot_ranking(_shown_rows(everyone, report, measure), measure)
 
     return {
         "ranking": lambda: ranked_by("f1"),
         "macro-f1": lambda: ranked_by("macro_f1"),
         "strict-f1": lambda: ranked_by("strict_f1"),
-        "consistency": lambda: ranking_figures.plot_consistency(rows),
-        "enforcement": lambda: ranking_figures.plot_enforcement(rows, own["enforcement"]),
+        "consistency": lambda: plot_consistency(rows),
+        "enforcement": lambda: plot_enforcement(rows, own["enforcement"]),
         "tokens": lambda: plot_tokens(rows, own["provenance"]),
         "learning-curve": lambda: plot_learning_curve(rows, own["learning_curve"]),
-        "distance": lambda: error_figures.plot_distance(everyone, raw["distance"], shown[subject]),
-        "distances": lambda: error_figures.plot_distances(rows, raw["distance"]),
-        "confusion": lambda: error_figures.plot_confusion(rows, raw["confusion"], scheme),
-        "kinds": lambda: error_figures.plot_kinds(rows, raw["kinds"]),
+        "distance": lambda: plot_distance(everyone, raw["distance"], shown[subject]),
+        "distances": lambda: plot_distances(rows, raw["distance"]),
+        "confusion": lambda: plot_confusion(rows, raw["confusion"], scheme),
+        "kinds": lambda: plot_kinds(rows, raw["kinds"]),
     }[kind]()
 
 
@@ -90,7 +92,7 @@ def _of_containment(tables: Tables, subject: str, report: Report) -> Figure:
         for table in map(tables.__getitem__, CONTAINMENT_TABLES)
     )
     if subject == "chunk-size":
-        return containment_figures.plot_chunk_size(scores, chunks, tuning)
+        return plot_chunk_size(scores, chunks, tuning)
     baseline = select(tables, system=NEAREST_TIME)["containment_distance"]
     label = f"{report.display(NEAREST_TIME)} (baseline)"
-    return containment_figures.plot_link_distance(distance, baseline, label)
+    return plot_link_distance(distance, baseline, label)

@@ -25,7 +25,7 @@ from tempre.report.row_selection import (
     with_raw_scores,
 )
 from tempre.report.score_warnings import NEARLY_ALL_LABELS, are_too_few
-from tempre.util.plurals import counted, joined
+from tempre.util.words import counted, joined
 from tempre.zeroshot.yes_no_answers import Answer
 
 NEARLY_ALL = 0.99

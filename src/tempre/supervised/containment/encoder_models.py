@@ -6,10 +6,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from tempre.config.supervised_config import Decoding
+from tempre.config.supervised import Decoding
 from tempre.errors import TempreError
 from tempre.supervised.checkpoint_reader import Reader
-from tempre.supervised.containment.containment_model import ContainmentModel, pick
+from tempre.supervised.containment.model import ContainmentModel, pick
 from tempre.supervised.containment.representations import CLASSES, NO_CLASS, NONE, Decoded, Example
 from tempre.supervised.trainable_model import Batch, Headed, pretrained
 

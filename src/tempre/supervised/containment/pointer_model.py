@@ -9,9 +9,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from tempre.config.supervised_config import Decoding
+from tempre.config.supervised import Decoding
 from tempre.supervised.checkpoint_reader import Reader
-from tempre.supervised.containment.containment_model import ContainmentModel, pick
+from tempre.supervised.containment.model import ContainmentModel, pick
 from tempre.supervised.containment.representations import Decoded, Example, one_each
 from tempre.supervised.mention_vectors import (
     STEPS,

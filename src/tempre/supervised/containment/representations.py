@@ -1,17 +1,19 @@
-"""How a chunk's links are written for a model, and read back from what it writes."""
+"""How a chunk and its links are written for a model, and read back from what it writes."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
-from tempre.core.mention_tags import plain
-from tempre.supervised.chunks import Chunk, Link
-from tempre.supervised.containment import chunk_markup
-from tempre.util.patterns import longest_of
+from tempre.core.mention_tags import plain, tagged
+from tempre.supervised.chunks import Chunk, ChunkLink
+from tempre.supervised.containment import representations
+from tempre.util.words import longest_of
 
+TAGS = ("<t>", "</t>", "<e>", "</e>")
+PREFIX = "task : relext; text : "
 NONE = "_"
 NO_CLASS = "none"
 CLASSES = {NO_CLASS: None, "contains": (0, 1), "contained-by": (1, 0)}
@@ -21,6 +23,29 @@ MALFORMED, OUT_OF_RANGE, CUT_OFF, AMBIGUOUS = FAULTS = (
     "cut_off",
     "ambiguous",
 )
+
+
+def numbers(chunk: Chunk) -> list[int]:
+    """Return the number of each mention in the markup, which counts times and then events."""
+    order = sorted(range(len(chunk.mentions)), key=lambda p: chunk.mentions[p].kind != "time")
+    return sorted(range(len(order)), key=order.__getitem__)
+
+
+def numbered(chunk: Chunk) -> str:
+    """Return a chunk's input: the task prefix, then its text with numbered, tagged mentions."""
+    return PREFIX + marked(chunk, [f"/{number}" for number in numbers(chunk)])
+
+
+def marked(chunk: Chunk, suffixes: Sequence[str]) -> str:
+    """Return a chunk's text with `<e>` or `<t>` tags around each mention and its suffix.
+
+    Nested mentions give nested tags. Tags may cross, since no output is aligned with this text.
+    """
+    tags = (
+        (m.start - chunk.start, m.end - chunk.start, f" <{m.kind[0]}> ", f"{end} </{m.kind[0]}> ")
+        for m, end in zip(chunk.mentions, suffixes, strict=True)
+    )
+    return " ".join(tagged(chunk.text, tags).split())
 
 
 class Example(NamedTuple):
@@ -38,7 +63,7 @@ class Decoded:
     """A model's output for one example, with the links and the errors parsed from it."""
 
     text: str = ""
-    links: dict[Link, float | None] = field(default_factory=dict)
+    links: dict[ChunkLink, float | None] = field(default_factory=dict)
     """The links found, each with the model's probability if it gives one."""
     faults: Counter[str] = field(default_factory=Counter)
 
@@ -55,7 +80,7 @@ class Representation:
 
     def prompt(self, chunk: Chunk) -> str:
         """Return the input text for a chunk."""
-        return chunk_markup.numbered(chunk)
+        return representations.numbered(chunk)
 
     def encode(self, chunk: Chunk) -> list[Example]:
         """Return the examples for a chunk, each with its input text and gold output text."""
@@ -89,7 +114,7 @@ class Relations(Representation):
         decoded.add(places.get(first), places.get(second))
 
     def _statements(self, chunk: Chunk) -> Iterable[str]:
-        number = chunk_markup.numbers(chunk)
+        number = representations.numbers(chunk)
         return (f"contains({number[container]}; {number[item]})" for container, item in chunk.links)
 
 
@@ -176,7 +201,7 @@ class Pairwise(Representation):
     """The format with two tagged mentions in a window as input, and one of three classes."""
 
     def prompt(self, chunk: Chunk) -> str:
-        return chunk_markup.marked(chunk, ["", ""])
+        return representations.marked(chunk, ["", ""])
 
     def decode(self, example: Example, output: str) -> Decoded:
         link = CLASSES[output]
@@ -204,7 +229,7 @@ REPRESENTATIONS: dict[str, Representation] = {
 }
 
 
-def one_each(chunk: Chunk) -> list[Link]:
+def one_each(chunk: Chunk) -> list[ChunkLink]:
     """Return a chunk's links with one container for each item: the nearest innermost one.
 
     Closure then gives the outer ones.
@@ -227,14 +252,14 @@ def one_each(chunk: Chunk) -> list[Link]:
 
 def _answers(chunk: Chunk) -> list[tuple[int, str]]:
     """Return each mention's number with its container's number or `_`, in text order."""
-    numbers = chunk_markup.numbers(chunk)
+    numbers = representations.numbers(chunk)
     containers = {item: str(numbers[container]) for container, item in one_each(chunk)}
     return [(number, containers.get(place, NONE)) for place, number in enumerate(numbers)]
 
 
 def _places(chunk: Chunk) -> dict[str, int]:
     """Map each mention's number in the markup to its index in the chunk."""
-    return {str(number): place for place, number in enumerate(chunk_markup.numbers(chunk))}
+    return {str(number): place for place, number in enumerate(representations.numbers(chunk))}
 
 
 def _words(text: str) -> str:

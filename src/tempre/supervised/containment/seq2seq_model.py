@@ -8,9 +8,9 @@ from typing import Any
 from torch import Tensor
 from transformers import GenerationConfig
 
-from tempre.config.supervised_config import Decoding
+from tempre.config.supervised import Decoding
 from tempre.supervised.checkpoint_reader import Reader
-from tempre.supervised.containment.containment_model import ContainmentModel
+from tempre.supervised.containment.model import ContainmentModel
 from tempre.supervised.containment.representations import CUT_OFF, NONE, Decoded, Example
 from tempre.supervised.trainable_model import IGNORED, Batch, pretrained
 

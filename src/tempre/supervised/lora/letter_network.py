@@ -7,11 +7,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from tempre.backends.transformers.transformers_versions import recompute_activations
+from tempre.backends.transformers.versions import recompute_activations
 from tempre.core.relations import Label, meanings
 from tempre.supervised.lora.forest_attention import last_logits
 from tempre.supervised.lora.token_forest import Forest
-from tempre.supervised.relations.relation_classes import CLASSES, IMPOSSIBLE
+from tempre.supervised.relations.classes import CLASSES, IMPOSSIBLE
 from tempre.supervised.trainable_model import Batch
 
 NO_OPTION = -1

@@ -16,8 +16,8 @@ from tempre.errors import TempreError
 from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.chunks import Chunk
 from tempre.supervised.mention_vectors import STEPS, mention_inputs, mention_vectors, step_of
-from tempre.supervised.relations.relation_classes import Output
-from tempre.supervised.relations.relation_classifier import EncoderClassifier, Network
+from tempre.supervised.relations.classes import Output
+from tempre.supervised.relations.classifier import EncoderClassifier, Network
 from tempre.supervised.trainable_model import Batch, pretrained
 
 WIDTH = 128

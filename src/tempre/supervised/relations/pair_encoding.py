@@ -14,8 +14,8 @@ from tempre.core.documents import Document, Mention, Pair, Span
 from tempre.core.mention_tags import tagged
 from tempre.core.sentences import sentences
 from tempre.supervised.checkpoint_reader import Reader
-from tempre.supervised.relations.relation_classes import Output
-from tempre.supervised.relations.relation_classifier import EncoderClassifier, Network
+from tempre.supervised.relations.classes import Output
+from tempre.supervised.relations.classifier import EncoderClassifier, Network
 from tempre.supervised.trainable_model import Batch, pretrained
 
 DROPOUT = 0.1
@@ -25,7 +25,7 @@ RESERVED_PIECES = 32
 """The word pieces kept free for the tags, the gap, and words that split differently once cut."""
 
 
-class Marked(NamedTuple):
+class TaggedPair(NamedTuple):
     """An example that holds one pair and the text with tags around its two mentions."""
 
     text: str
@@ -54,21 +54,21 @@ class PairNetwork(Network):
         return scores
 
 
-class PairEncoding(EncoderClassifier[Marked]):
+class PairEncoding(EncoderClassifier[TaggedPair]):
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         encoder = pretrained(reader)
         self.network = PairNetwork(encoder, Head(encoder.config.hidden_size))
         self._opening_tags = torch.tensor(reader.tokenizer.convert_tokens_to_ids(OPENING_TAGS))
 
-    def examples(self, document: Document, pairs: Sequence[Pair], size: int) -> list[Marked]:
+    def examples(self, document: Document, pairs: Sequence[Pair], size: int) -> list[TaggedPair]:
         passages = Passages(document, self.reader, min(size, self.reader.context - RESERVED_PIECES))
-        return [Marked(passages.marked(pair), (pair,)) for pair in pairs]
+        return [TaggedPair(passages.marked(pair), (pair,)) for pair in pairs]
 
-    def length(self, example: Marked) -> int:
+    def length(self, example: TaggedPair) -> int:
         return self.reader.length(example.text)
 
-    def inputs(self, examples: Sequence[Marked]) -> Batch:
+    def inputs(self, examples: Sequence[TaggedPair]) -> Batch:
         inputs = self.reader.encode([example.text for example in examples])
         return inputs | {"is_opening_tag": torch.isin(inputs["input_ids"], self._opening_tags)}
 

@@ -3,6 +3,8 @@
 from tempre.config import Model, Prompt
 from tempre.core.relations import Scheme
 from tempre.core.stable_ids import IdsOf, ids_by_content
+from tempre.zeroshot.strategies.interface import PromptInputs as PromptInputs
+from tempre.zeroshot.strategies.interface import Strategy as Strategy
 from tempre.zeroshot.strategies.pairwise import (
     BatchQA,
     ChainOfThought,
@@ -10,8 +12,6 @@ from tempre.zeroshot.strategies.pairwise import (
     MultipleChoice,
     TwoWay,
 )
-from tempre.zeroshot.strategies.strategy_interface import PromptInputs as PromptInputs
-from tempre.zeroshot.strategies.strategy_interface import Strategy as Strategy
 from tempre.zeroshot.strategies.whole_note import Axis, Graph
 
 STRATEGIES: dict[str, type[Strategy]] = {

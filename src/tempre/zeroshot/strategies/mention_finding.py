@@ -7,7 +7,7 @@ from tempre.core.documents import Document, Pair
 from tempre.core.relations import Reading
 from tempre.util import bundle
 from tempre.zeroshot.found_mentions import MENTIONS
-from tempre.zeroshot.strategies.strategy_interface import Group, PromptInputs, Strategy, Turn
+from tempre.zeroshot.strategies.interface import Group, PromptInputs, Strategy, Turn
 
 PROMPT = Prompt(strategy="graph")
 """The settings for one greedy reply with many lines. `FindMentions` has its own template."""

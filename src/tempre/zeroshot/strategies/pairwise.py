@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from tempre.backends.backend_interface import Choose, Decoding, Score, answers_as_text
+from tempre.backends.interface import Choose, Decoding, Score, answers_as_text
 from tempre.backends.reasoning import Reasoning
 from tempre.core.documents import Document, Pair
 from tempre.core.relations import Label, Reading, Relation, Scheme, meanings
@@ -11,7 +11,7 @@ from tempre.util.digests import digest
 from tempre.zeroshot.choice_answers import LETTERS
 from tempre.zeroshot.prompt_templates import WHICH, WORD
 from tempre.zeroshot.shown_notes import Shown
-from tempre.zeroshot.strategies.strategy_interface import Strategy, Turn, one_relation
+from tempre.zeroshot.strategies.interface import Strategy, Turn, one_relation
 from tempre.zeroshot.yes_no_answers import Answer, parse_answers
 
 SAME_EVENT = "same_event"

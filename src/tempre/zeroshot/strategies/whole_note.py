@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import pairwise, product
 from math import ceil
 
-from tempre.backends.backend_interface import Decoding, Generate, Reply
+from tempre.backends.interface import Decoding, Generate, Reply
 from tempre.config import Prompt
 from tempre.core.documents import Document, Mention, Pair
 from tempre.core.relations import Reading, Relation, relate, spell
 from tempre.zeroshot.line_answers import Kind, Listing, finished_lines, read_lines
 from tempre.zeroshot.shown_notes import Shown
-from tempre.zeroshot.strategies.strategy_interface import Group, Strategy, Turn, one_relation
+from tempre.zeroshot.strategies.interface import Group, Strategy, Turn, one_relation
 
 REPEATS = 2
 """How often a conversation asks again for what the replies left out."""
@@ -49,7 +49,7 @@ class WholeNoteStrategy(Strategy):
         return Turn(self._message(document, not replies, **values), listing=listing)
 
     def text_of(self, reply: Reply) -> str:
-        has_no_lines = reply.stop == "refused" or self.reasoning.was_cut_off(reply)
+        has_no_lines = reply.stop == "refused" or self.reasoning.was_truncated_off(reply)
         return "" if has_no_lines else finished_lines(reply)
 
     @property
