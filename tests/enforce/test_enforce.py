@@ -24,6 +24,7 @@ from paper_ilp import solve_in_full
 from tempre.config import Dataset, Enforcement
 from tempre.core.relations import SCHEME_RELATIONS, TRANSITIVE, Relation
 from tempre.core.tables import PROBABILITIES, prediction_table, read_table, write_table
+from tempre.core.timelines import realise
 from tempre.core.variants import ENFORCED
 from tempre.corpora import read_corpus
 from tempre.enforce import documents, enforce, relaxation, search
@@ -31,7 +32,6 @@ from tempre.enforce.annealing import anneal
 from tempre.enforce.branch_and_bound import branch
 from tempre.enforce.debias import debias
 from tempre.enforce.documents import enforce_documents, enforce_with_each
-from tempre.enforce.endpoint_orders import realise
 from tempre.enforce.solvers.interface import Budget
 from tempre.enforce.systems import enforce_system
 from tempre.errors import TempreError

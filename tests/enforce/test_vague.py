@@ -26,10 +26,10 @@ from tempre.cli import main
 from tempre.config import Enforcement
 from tempre.core.relations import READINGS, Label, Relation, meanings
 from tempre.core.tables import prediction_table
+from tempre.core.timelines import realise
 from tempre.core.variants import ENFORCED
 from tempre.enforce import enforce, search
 from tempre.enforce.debias import debias
-from tempre.enforce.endpoint_orders import realise
 from tempre.enforce.graph import score_answers
 from tempre.enforce.systems import enforce_system
 from tempre.evaluation.enforcement_effect import changes

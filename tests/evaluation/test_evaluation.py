@@ -1,6 +1,7 @@
 import random
 from itertools import combinations, product
 
+import brute
 import pandas as pd
 import pytest
 
@@ -8,8 +9,8 @@ from tempre.config import Dataset
 from tempre.config.reserved_names import FIXED_BASELINES
 from tempre.core.relations import TRANSITIVE, Label, Relation, meanings, relate
 from tempre.core.tables import PAIR, prediction_table, read_table, write_table
+from tempre.core.timelines import realise
 from tempre.corpora import read_corpus
-from tempre.enforce.endpoint_orders import realise
 from tempre.evaluation import Scorer, link_arrays
 from tempre.evaluation.baselines import fall_back, predict_baseline
 from tempre.evaluation.consistency import consistency, examine
@@ -123,13 +124,13 @@ def test_transitivity_against_a_search_over_intervals(seed, monkeypatch):
     assert found["transitivity_any"] == pytest.approx(sum(some) / len(some))
 
 
-def test_timelines_against_the_intervals_that_enforcement_builds():
-    rng, possible = random.Random(0), 0
+def test_timelines_against_every_way_in_which_four_intervals_can_lie():
+    rng, possible, every = random.Random(0), 0, brute.WORLDS["intervals"](4)
     for _ in range(150):
-        pairs = rng.sample(list(combinations("abcdef", 2)), 7)
+        pairs = rng.sample(list(combinations(range(4), 2)), rng.randint(4, 5))
         labelling = {tuple(rng.sample(pair, 2)): rng.choice(list(Relation)) for pair in pairs}
-        found = consistency(said(*((*pair, [each]) for pair, each in labelling.items())))
-        assert found["timelines"] == (realise(labelling) is not None)
+        found = consistency(said(*((*map(str, pair), [each]) for pair, each in labelling.items())))
+        assert found["timelines"] == any(labelling.items() <= world.items() for world in every)
         possible += found["timelines"]
     assert 15 < possible < 135
 

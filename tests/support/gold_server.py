@@ -5,7 +5,7 @@ import re
 from fake_server import completion
 
 from tempre.core.relations import spell
-from tempre.enforce.endpoint_orders import realise
+from tempre.core.timelines import realise
 from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.shown_notes import Shown
 from tempre.zeroshot.strategies.interface import one_relation

@@ -10,8 +10,8 @@ import pandas as pd
 from tempre.config.enforce import Solving
 from tempre.core.relations import SCHEME_RELATIONS, VAGUE, Scheme
 from tempre.core.tables import INTERVALS, PAIR
+from tempre.core.timelines import realise
 from tempre.core.variants import Method
-from tempre.enforce.endpoint_orders import realise
 from tempre.enforce.graph import Choice, Graph, Pairs
 from tempre.enforce.search import Found, search
 from tempre.errors import TempreError

@@ -1,74 +1,16 @@
 """A labelling as two orders of the mentions: by their beginnings and by their finishes.
 
-No relation compares a beginning with a finish, and an interval that shares one end with another
-can be stretched past it without changing any relation. So only simultaneous mentions need to tie,
-and a labelling is consistent exactly when both orders are. A vague pair is in neither order.
+`core/timelines.py` tells why these two orders decide whether a labelling is consistent.
 """
 
-from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence, Set
 from functools import cache
-from itertools import chain
-from typing import TypeVar
 
-from tempre.core.relations import NO_LATER, Interval, Relation
+from tempre.core.relations import Relation
+from tempre.core.timelines import COMPARISONS, ENDS
 from tempre.enforce.graph import Choice, Edge, Labelling
-from tempre.util.partitions import representatives
-
-BEGIN, FINISH = ENDS = (0, 1)
-
-M = TypeVar("M", bound=Hashable)
 
 Comparison = tuple[bool, bool]
 """Whether the first mention's end is no later than the second's, and the reverse."""
-
-_COMPARISONS = {
-    relation: [(relation in no_later, relation.inverse in no_later) for no_later in NO_LATER]
-    for relation in Relation
-}
-_STEPS: dict[Choice, list[tuple[int, bool]]] = {
-    relation: [(end, is_forward) for end, (is_forward, _) in enumerate(comparisons)]
-    for relation, comparisons in _COMPARISONS.items()
-    if relation is not Relation.SIMULTANEOUS
-}
-"""For each end of two mentions that do not tie, whether the first one's is the earlier."""
-
-
-def realise(labelling: Mapping[tuple[M, M], Choice]) -> dict[M, Interval] | None:
-    """Return intervals that have these relations, or None if no timeline has them.
-
-    Each end is as early as it can be.
-    """
-    alone = ([mention] for pair in labelling for mention in pair)
-    tied = (pair for pair, relation in labelling.items() if relation is Relation.SIMULTANEOUS)
-    same = representatives(chain(alone, tied))
-    points = {mention: 2 * number for number, mention in enumerate({*same.values()})}
-    begin = {mention: points[same[mention]] for mention in same}
-    onward: list[set[int]] = [set() for _ in range(2 * len(points))]
-    for point in points.values():
-        onward[point + BEGIN].add(point + FINISH)
-    for (source, target), relation in labelling.items():
-        for end, is_forward in _STEPS.get(relation, ()):
-            earlier, later = (source, target) if is_forward else (target, source)
-            onward[begin[earlier] + end].add(begin[later] + end)
-    times = _earliest_times(onward)
-    if len(times) < len(onward):
-        return None
-    return {mention: (times[own + BEGIN], times[own + FINISH]) for mention, own in begin.items()}
-
-
-def _earliest_times(onward: Sequence[Set[int]]) -> dict[int, int]:
-    """Return the longest path's length to each point, in order. Points after a cycle have none."""
-    waiting = Counter(chain.from_iterable(onward))
-    ready = [point for point in range(len(onward)) if point not in waiting]
-    times = dict.fromkeys(ready, 0)
-    for point in ready:
-        for successor in onward[point]:
-            waiting[successor] -= 1
-            if not waiting[successor]:
-                ready.append(successor)
-                times[successor] = times[point] + 1
-    return times
 
 
 class Orders:
@@ -107,7 +49,7 @@ class Orders:
 
         With `far`, all cycles count, and otherwise only the edge's triangles.
         """
-        relations: set[Choice] = {*_COMPARISONS}
+        relations: set[Choice] = {*COMPARISONS}
         for end in ENDS:
             for implied in self._implied(edge, end, far):
                 relations &= _fitting(implied, end)
@@ -116,7 +58,7 @@ class Orders:
     def _toggle(self, edge: Edge, relation: Relation) -> None:
         """Add an edge's relation to the sets of neighbours, or remove it if it is there."""
         i, j = edge
-        for end, (is_forward, is_backward) in enumerate(_COMPARISONS[relation]):
+        for end, (is_forward, is_backward) in enumerate(COMPARISONS[relation]):
             if is_forward:
                 self._onward[end][i] ^= 1 << j
                 self._back[end][j] ^= 1 << i
@@ -128,7 +70,7 @@ class Orders:
         """Return what the other edges say of one end. Around a vague edge, they may disagree."""
         i, j = edge
         if relation := self.labelling[edge]:
-            comparison = _COMPARISONS[relation][end]
+            comparison = COMPARISONS[relation][end]
             earlier, later = edge if comparison[0] else (j, i)
             return {comparison} if self._leads(end, earlier, later, far) else set()
         if far:
@@ -160,4 +102,4 @@ class Orders:
 @cache
 def _fitting(comparison: Comparison, end: int) -> frozenset[Relation]:
     """Return the relations in which two mentions' beginnings, or finishes, compare like this."""
-    return frozenset(each for each in Relation if _COMPARISONS[each][end] == comparison)
+    return frozenset(each for each in Relation if COMPARISONS[each][end] == comparison)

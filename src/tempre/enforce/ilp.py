@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence, Set
 from itertools import permutations
 
 from tempre.core.relations import NO_LATER, Relation
-from tempre.enforce.endpoint_orders import BEGIN, ENDS
+from tempre.core.timelines import BEGIN, ENDS
 from tempre.enforce.graph import Choice, Edge, Labelling, Triangle, sides
 
 Losses = Mapping[Edge, Mapping[Choice, int]]

@@ -23,10 +23,11 @@ from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
 from tempre.config.enforce import Solver
+from tempre.core.timelines import realise
 from tempre.core.variants import Method
 from tempre.enforce import solvers
 from tempre.enforce.annealing import anneal
-from tempre.enforce.endpoint_orders import Orders, realise
+from tempre.enforce.endpoint_orders import Orders
 from tempre.enforce.graph import Edge, Graph, Labelling, Shares, Triangle, sides, triangles
 from tempre.enforce.ilp import Ilp, Losses
 from tempre.enforce.solvers.interface import Budget, Stop, round_up

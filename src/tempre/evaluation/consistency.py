@@ -10,10 +10,10 @@ from math import nan
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from tempre.core.relations import NO_LATER, Relation
+from tempre.core.relations import Relation
 from tempre.core.tables import PAIR
+from tempre.core.timelines import realise
 from tempre.evaluation.link_arrays import (
     ALL_HOLD,
     ANY_HOLDS,
@@ -22,13 +22,12 @@ from tempre.evaluation.link_arrays import (
     OVERLAP,
     Links,
     Numbers,
-    as_mask,
     masks_of,
 )
 
 Figures = dict[str, float | int | None]
 
-SAME = BITS[Relation.SIMULTANEOUS]
+RELATION_OF_MASK = {BITS[each]: each for each in Relation} | {OVERLAP: Relation.SIMULTANEOUS}
 ROWS_AT_ONCE = 100_000
 """The rows that are examined together. Each takes some 200 bytes in the arrays of a graph."""
 
@@ -83,37 +82,27 @@ def _count(links: Links, counts: Counter[str]) -> list[str]:
             triangles=len(holds), every=int(holds.sum()), some=int(ANY_HOLDS[masks].sum())
         )
         impossible[links.document_of[links.source[sides[0][~holds]]]] = True
-
-    is_overlap = links.masks == OVERLAP
-    impossible |= _contradictory(links, np.where(is_overlap, 0, links.masks))
-    undecided = ~impossible & _contradictory(links, np.where(is_overlap, SAME, links.masks))
+    impossible[links.document_of[links.source[np.bitwise_count(links.masks) > 1]]] = True
     none, one, several = np.bincount(links.sizes.clip(max=2), minlength=3).tolist()
     counts.update(none=none, one=one, several=several, documents=len(links.documents))
-    counts.update(timelines=int((~impossible & ~undecided).sum()))
-    return [links.documents[index] for index in np.flatnonzero(undecided)]
+
+    undecided = []
+    for document, own in enumerate(links.by_document()):
+        if impossible[document]:
+            continue
+        is_overlap = links.masks[own] == OVERLAP
+        if _fit_a_timeline(links, own):
+            counts["timelines"] += 1
+        elif is_overlap.any() and _fit_a_timeline(links, own[~is_overlap]):
+            undecided.append(links.documents[document])
+    return undecided
 
 
-def _contradictory(links: Links, masks: Numbers) -> NDArray[np.bool_]:
-    """Tell for each document whether its relations rule out every timeline.
-
-    They do if a pair has two relations, or if a cycle ties two ends that must differ.
-
-    Only simultaneous mentions need to tie; `endpoint_orders.py` gives the reason.
-    """
-    from scipy.sparse import coo_array, csgraph  # The jobs that only predict do without SciPy.
-
-    faulty = np.bitwise_count(masks) > 1
-    for relations in NO_LATER:
-        forward = masks & as_mask(tuple(relations)) > 0
-        backward = masks & as_mask(tuple(each.inverse for each in relations)) > 0
-        earlier = np.concatenate([links.source[forward], links.target[backward]])
-        later = np.concatenate([links.target[forward], links.source[backward]])
-        size = len(links.document_of)
-        steps = coo_array((np.ones(len(earlier)), (earlier, later)), shape=(size, size))
-        _, tied = csgraph.connected_components(steps, connection="strong")
-        faulty |= (forward != backward) & (tied[links.source] == tied[links.target])
-    documents = links.document_of[links.source[faulty]]
-    return np.bincount(documents, minlength=len(links.documents)) > 0
+def _fit_a_timeline(links: Links, chosen: Numbers) -> bool:
+    """Tell whether one timeline has the chosen links, with each overlap read as simultaneous."""
+    pairs = zip(links.source[chosen].tolist(), links.target[chosen].tolist(), strict=True)
+    relations = map(RELATION_OF_MASK.get, links.masks[chosen].tolist())
+    return realise(dict(zip(pairs, relations, strict=True))) is not None
 
 
 def symmetry(answered: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, float | None]:

@@ -2,8 +2,9 @@
 
 import pandas as pd
 
-from tempre.core.relations import NO_LATER, READINGS, SCHEME_RELATIONS, Relation, Scheme, meanings
+from tempre.core.relations import READINGS, SCHEME_RELATIONS, Relation, Scheme, meanings
 from tempre.core.tables import scheme_of
+from tempre.core.timelines import ENDS, STEPS
 from tempre.evaluation.consistency import Figures, examine
 from tempre.evaluation.link_arrays import masks_of
 
@@ -19,28 +20,25 @@ def gold_consistency(gold: pd.DataFrame, time_limit: float | None = None) -> Fig
         return figures
 
     documents = table[table["document"].isin(undecided)].groupby("document")
-    found = [_has_timeline(pairs, scheme_of(gold), time_limit) for _, pairs in documents]
+    found = [_place_overlaps(pairs, scheme_of(gold), time_limit) for _, pairs in documents]
     return figures | {
         "timelines": (figures["timelines"] or 0) + found.count(True) / table["document"].nunique(),
         "undecided": found.count(None),
     }
 
 
-def _has_timeline(pairs: pd.DataFrame, scheme: Scheme, time_limit: float) -> bool | None:
-    """Search with CP-SAT for intervals that fit a document's labels, and tell whether any do.
+def _place_overlaps(pairs: pd.DataFrame, scheme: Scheme, time_limit: float) -> bool | None:
+    """Search with CP-SAT for a reading of a document's overlaps that fits a timeline.
 
-    The answer is None if the time ran out.
-
-    No label is given up, so this is far quicker than enforcement.
-
-    The beginnings and the finishes are ranked apart; `endpoint_orders.py` gives the reason.
+    It tells whether there is one, and returns None if the time ran out. No label is given up, so
+    this is far quicker than enforcement.
     """
     from ortools.sat.python import cp_model  # Most corpora need no search.
 
     model = cp_model.CpModel()
     mentions = sorted({*pairs["source"], *pairs["target"]})
-    begin = {mention: model.new_int_var(0, len(mentions), "") for mention in mentions}
-    finish = {mention: model.new_int_var(0, len(mentions), "") for mention in mentions}
+    ranks = [{each: model.new_int_var(0, len(mentions), "") for each in mentions} for _ in ENDS]
+    begin, finish = ranks
     for source, target, (name,) in pairs[["source", "target", "relations"]].itertuples(index=False):
         relations = [each for each in meanings(READINGS[name]) if each in SCHEME_RELATIONS[scheme]]
         if len(relations) > 1:  # An overlap, in which one of the two covers the other.
@@ -48,15 +46,13 @@ def _has_timeline(pairs: pd.DataFrame, scheme: Scheme, time_limit: float) -> boo
             for outer, inner, case in (source, target, covers), (target, source, ~covers):
                 model.add(begin[outer] <= begin[inner]).only_enforce_if(case)
                 model.add(finish[outer] >= finish[inner]).only_enforce_if(case)
-            continue
-        (relation,) = relations
-        for ranks, no_later in zip((begin, finish), NO_LATER, strict=True):
-            if relation is Relation.SIMULTANEOUS:
-                model.add(ranks[source] == ranks[target])
-            elif relation in no_later:
-                model.add(ranks[source] < ranks[target])
-            else:
-                model.add(ranks[source] > ranks[target])
+        elif relations == [Relation.SIMULTANEOUS]:
+            model.add(begin[source] == begin[target])
+            model.add(finish[source] == finish[target])
+        else:
+            for end, is_forward in STEPS[relations[0]]:
+                earlier, later = (source, target) if is_forward else (target, source)
+                model.add(ranks[end][earlier] < ranks[end][later])
 
     solver = cp_model.CpSolver()
     settings = solver.parameters

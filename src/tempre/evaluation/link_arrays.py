@@ -99,6 +99,12 @@ class Links:
         """Return the ids of the mentions with these numbers."""
         return [str(self._ids[self._id_of[mention]]) for mention in mentions]
 
+    def by_document(self) -> list[Numbers]:
+        """Return the numbers of each document's links, in the order of `documents`."""
+        documents = self.document_of[self.source]
+        ends = np.bincount(documents, minlength=len(self.documents)).cumsum()
+        return np.split(np.argsort(documents, kind="stable"), ends)[:-1]
+
     def triangles(self) -> Iterator[tuple[Numbers, Numbers, Numbers]]:
         """Yield each triangle once, in batches, as its links from i to j, j to k and i to k."""
         count = len(self.document_of)

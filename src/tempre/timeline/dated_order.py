@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tempre.core.relations import NO_LATER, Relation
-from tempre.enforce.endpoint_orders import BEGIN, ENDS, FINISH
+from tempre.core.timelines import BEGIN, ENDS, FINISH
 from tempre.enforce.graph import Choice
 from tempre.timeline.written_dates import WrittenDate
 

@@ -11,7 +11,7 @@ import pandas as pd
 from tempre.core.documents import Document, Mention
 from tempre.core.relations import Interval, Label, Reading, meanings
 from tempre.core.tables import PAIR
-from tempre.enforce.endpoint_orders import realise
+from tempre.core.timelines import realise
 from tempre.evaluation.link_arrays import ALL_HOLD, SETS, Links, masks_of
 from tempre.evaluation.scores import is_exact
 from tempre.pairs.gold import gold_pairs
