@@ -71,15 +71,18 @@ def invented_cases(count: int) -> dict[str, Notes]:
     }
 
 
-def maccrobat_cases(path: Path, split: str, count: int | None) -> dict[str, Notes]:
+def maccrobat_truth(path: Path, split: str, count: int | None) -> dict[str, dict[Pair, Relation]]:
     dataset = Dataset(format="maccrobat", path=str(path), split=split, max_documents=count)
     gold = gold_table(read_corpus(dataset, path).documents)
     truth: dict[str, dict[Pair, Relation]] = {name: {} for name in gold["document"]}
     for document, source, target, (label,) in gold[[*PAIR, "labels"]].to_numpy():
         relation = Relation.SIMULTANEOUS if label == "overlap" else Relation(label)
         truth[document][source, target] = relation
+    return truth
 
-    rng = random.Random(0)
+
+def maccrobat_cases(path: Path, split: str, count: int | None) -> dict[str, Notes]:
+    truth, rng = maccrobat_truth(path, split, count), random.Random(0)
     classified = {name: classify(rng, own) for name, own in truth.items()}
     guessed = {name: answer(rng, own, 0.5, 0.5) for name, own in truth.items()}
     all_yes = score_answers(Relation, Enforcement())

@@ -26,7 +26,6 @@ from tokenizers import ByteLevelBPETokenizer
 from work import least, multiply_rate
 
 from tempre.config import Model, Prompt
-from tempre.config.prompt import WHOLE_NOTE
 from tempre.util import bundle
 from tempre.zeroshot.check.speed import case_with_pairs
 
@@ -67,7 +66,7 @@ def time_prompt(
     number: int, pairs: int, methods: dict[str, Method], setup: Setup, rate: float
 ) -> list[str]:
     prompt, (note, asked) = PROMPTS[number], case_with_pairs(number, 3, pairs)
-    if prompt.strategy in WHOLE_NOTE:
+    if prompt.traits.is_whole_note:
         ours, theirs = (method(prompt, note, asked[:100]) for method in methods.values())
         seconds, plain_seconds, peak, speed = ours.seconds, theirs.seconds, ours.peak, ""
         needed = least(ours.replies, setup.tokenizer(), setup.config())

@@ -19,7 +19,7 @@ prompts:
     strategy: choice
     answers: score
     order: fixed
-    template: builtin:short-choice
+    template: config/prompts/short-choice.jinja
     questions:
       which: "First event: {{ first }}. Second event: {{ second }}."
       before: The first event started and ended earlier than the second.

@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import subprocess
-from typing import get_args
 
 import pandas as pd
 import pytest
@@ -13,8 +12,9 @@ import yaml
 from runs import TEMPRE, configure, rules, tempre
 
 from tempre.backends import hosts
-from tempre.config import Config, Model, prompt
+from tempre.config import Config, Model
 from tempre.config.backends import BACKENDS, Traits
+from tempre.config.strategies import TRAITS
 from tempre.corpora import READERS, jsonl
 from tempre.errors import TempreError
 from tempre.util import bundle
@@ -73,6 +73,9 @@ def test_the_guides_examples_run(tmp_path):
     f1 = scores.set_index("system").f1
     assert f1["mine+terse"] == f1["all-yes"] > 0
     assert json.loads((results / "ward/provenance/mine+terse.json").read_text())["replies"] == 2
+    assert f1["mine+in-turn"] == f1["all-yes"]
+    assert json.loads((results / "ward/provenance/mine+in-turn.json").read_text())["replies"] == 10
+    assert "in a turn of its own" in (results / "report/index.html").read_text()
     assert "clinician" in (results / "ward/prompts/terse.json").read_text()
 
     (note,) = jsonl.load(results / "ward/documents.jsonl")
@@ -92,7 +95,7 @@ def test_every_format_has_a_reader(name):
 
 
 def test_every_strategy_has_its_name_and_template():
-    assert [*STRATEGIES] == [*get_args(prompt.Strategy)]
+    assert [*STRATEGIES] == [*TRAITS]
     assert all((bundle.PROMPTS / f"{name}.jinja").exists() for name in STRATEGIES)
 
 

@@ -15,7 +15,7 @@ from tempre.backends.interface import TOO_LONG, Generate
 from tempre.backends.transformers.chat_tokens import Chat
 from tempre.backends.weights import fetch, local_folder
 from tempre.config import Model, Prompt
-from tempre.config.prompt import WHOLE_NOTE
+from tempre.config.strategies import TRAITS
 from tempre.errors import TempreError
 from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.reply_predictions import count_answers, predict
@@ -27,7 +27,7 @@ pytestmark = [
 ]
 
 SMOLLM = {"id": "HuggingFaceTB/SmolLM2-135M-Instruct", "dtype": "float32", "stop_early": False}
-PAIRWISE = [name for name in STRATEGIES if name not in WHOLE_NOTE]
+PAIRWISE = [name for name in STRATEGIES if not TRAITS[name].is_whole_note]
 SHARD = [(note(), gold_pairs(note())[:3])]
 CONTEXT = 1024
 

@@ -141,7 +141,7 @@ def test_values_as_users_type_them():
     [
         ("models:\n  m: {id: a}\n  m: {id: b}\n", "line 3: 'm' is repeated"),
         ("models:\n\tm: {id: a}\n", "line 2: not valid YAML"),
-        ("models:\n  m: {runtime: 12:00:00}\n", "line 2: write 90m, 12h or 2d"),
+        ("models:\n  m: {runtime: 12:00:00}\n", "line 2: YAML would misread this time; write 90m"),
         ("", "expected keys"),
     ],
 )

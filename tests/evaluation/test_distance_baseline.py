@@ -3,9 +3,8 @@ from dataclasses import replace
 
 import pytest
 from standins import marked
-from systems import variants
 
-from tempre.config import Config, Dataset
+from tempre.config import Dataset
 from tempre.core.documents import Link
 from tempre.core.relations import Relation
 from tempre.corpora import jsonl, read_corpus
@@ -78,11 +77,9 @@ def test_its_score_on_maccrobat(maccrobat, split, f1):
     assert scores(align(gold, predictions))["f1"] == pytest.approx(f1, abs=5e-5)
 
 
-def test_a_file_of_predictions_keeps_the_name_and_is_no_baseline():
-    named = {"format": "e3c", "predictions": {"distance": "mine.csv"}}
-    settings = Config(datasets={"a": named, "b": {"format": "e3c"}}, enforce={"methods": []})
-    assert [name for name in "ab" if "distance" in settings.baselines_of(name)] == ["b"]
-    assert [variants(settings, name, "distance") for name in "ab"] == [["raw", "fallback"], ["raw"]]
+def test_a_file_of_predictions_cannot_take_the_baselines_name():
+    with pytest.raises(ValueError, match="rename the predictions 'Distance'"):
+        Dataset(format="e3c", predictions={"Distance": "mine.csv"})
 
 
 def test_links_that_the_training_split_loses_are_told(path):

@@ -44,7 +44,7 @@ def test_it_names_no_path_host_key_or_note(tmp_path):
     assert shared["enforce"]["seeds"] == 5
 
 
-@pytest.mark.parametrize("name", ["config", "kougia2024", "dligach2022", "maccrobat", "strategies"])
+@pytest.mark.parametrize("name", ["config", "kougia2024", "dligach2022", "two-way", "strategies"])
 def test_a_reviewer_can_run_it_as_it_is(name):
     settings = from_arguments([bundle.ROOT / f"config/{name}.yaml"], [])
     again = Config.model_validate(shareable(settings, Path("nowhere")))

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader
 from reports import report
 
 from tempre.config import Config
-from tempre.config.prompt import Answers, Instruction, Strategy
+from tempre.config.prompt import Answers, Instruction
 from tempre.config.reserved_names import BASELINES, DICTIONARY, NEAREST_TIME
 from tempre.report.number_formats import change, number, p_value, share
 from tempre.report.page.verdicts import enforcement_verdict, verdicts
@@ -104,11 +104,10 @@ def test_numbers_agree_with_what_is_printed_beside_them():
     assert [*map(share, (0, 0.0002, 0.9998, 1))] == ["0.0%", "< 0.1%", "> 99.9%", "100.0%"]
 
 
-def test_every_strategy_and_baseline_has_a_description():
+def test_every_kind_of_answer_and_baseline_has_a_description():
     templates = Environment(loader=PackageLoader("tempre.report.page"))
     templates.filters["number"] = number
     descriptions = templates.get_template("descriptions.html").module
-    assert descriptions.strategies.keys() == {*get_args(Strategy)}
     assert descriptions.answer_modes.keys() == {*get_args(Answers)}
     assert descriptions.rules.keys() == {*get_args(Instruction)}
     for name in (*BASELINES, NEAREST_TIME, DICTIONARY):

@@ -261,11 +261,11 @@ def test_symmetry_adds_a_variant_unless_the_own_answers_use_both_directions():
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"questions": {"before": "?"}}, "only the questions 'word' and 'same_time'"),
+        ({"questions": {"before": "?"}}, "its questions are word, same_time"),
         ({"instructions": "uniqueness"}, "name five relations"),
         ({"order": "fixed"}, "has no 'order'"),
         ({"mentions": "plain"}, "always marks"),
-        ({"strategy": "cot", "questions": {"word": "?"}}, "is for the strategy two-way"),
+        ({"strategy": "cot", "questions": {"word": "?"}}, "cot has no question 'word'"),
     ],
 )
 def test_a_key_without_an_effect_is_refused(keys, message):

@@ -1,7 +1,3 @@
-# A file of predictions can have the name `distance` in another dataset.
-ruleorder: distance > import_predictions
-
-
 rule baselines:
     """Predict without reading the note, and score the nearest time as each event's container."""
     input:
@@ -36,10 +32,6 @@ rule distance:
         learned=paths.DISTANCE_BASELINE,
     log:
         "logs/{dataset}/baselines/distance.log",
-    wildcard_constraints:
-        dataset=any_of(
-            name for name in settings.datasets if "distance" in settings.baselines_of(name)
-        ),
     localrule: True
     conda:
         "../../envs/tempre.yaml"

@@ -15,5 +15,7 @@ with running(snakemake, "provenance") as job:
     files = snakemake.input
     model, weights = job.model, read_weights(files.weights)
     row = describe(model, weights, job.prompt, Path(files.documents), files.prompt_inputs)
-    row |= account(read_replies(files.replies), model, Path(paths.JOURNAL), job.prompt.is_two_way)
+    row |= account(
+        read_replies(files.replies), model, Path(paths.JOURNAL), job.prompt.traits.is_two_way
+    )
     write_json(job.keys | row, snakemake.output[0])

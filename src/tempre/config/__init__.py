@@ -74,7 +74,9 @@ class Config(Strict):
             if name.lower() in ("report", "models", "journal"):
                 raise ValueError(f"rename the dataset '{name}': results/{name} has another use")
         if self.models and not self.prompts:
-            raise ValueError("'prompts' is empty, so no model would be asked anything")
+            raise ValueError(
+                "'prompts' is empty, so no model would be asked anything; add a prompt"
+            )
         for name, model in self.models.items():
             for prompt in set(model.prompts or []) - self.prompts.keys():
                 problem = unknown_word("prompt", prompt, self.prompts)
@@ -108,14 +110,17 @@ class Config(Strict):
                     problem = unknown_word("dataset", unknown, self.datasets)
                     raise ValueError(f"supervised.{name}.{key}: {problem}")
             if system.learning_curve and not system.answers_pairs:
-                raise ValueError(f"supervised.{name}: 'learning_curve' is not for {system.kind}")
+                raise ValueError(
+                    f"supervised.{name}: 'learning_curve' is not for {system.kind}, but only for "
+                    "systems that order pairs; remove it"
+                )
         for dataset in self.datasets:
             for name, system in self.scored_on(dataset).items():
                 points = 1 + len(system.learning_curve or [])
                 if (self.folds_of(name, dataset) or 1) * system.seeds * points > MOST_TRIALS:
                     raise ValueError(
                         f"supervised.{name}: its folds, seeds and learning curve are over the "
-                        f"limit of {MOST_TRIALS} trainings for '{dataset}'"
+                        f"limit of {MOST_TRIALS} trainings for '{dataset}'; ask for fewer"
                     )
                 for source in system.train_on or [dataset]:
                     if obstacle := self._obstacle(system, source, is_scored=source == dataset):
@@ -144,9 +149,13 @@ class Config(Strict):
                 entry = self.supervised.get(name)
                 is_trained = entry and (entry.answers_pairs or name in self.scored_on(title))
                 if is_trained or name in of_seeds:
-                    raise ValueError(f"'{name}' names both predictions and a trained system")
+                    raise ValueError(
+                        f"'{name}' names both predictions and a trained system; rename one of them"
+                    )
                 if name in self.ensembles:
-                    raise ValueError(f"'{name}' names both predictions and an ensemble")
+                    raise ValueError(
+                        f"'{name}' names both predictions and an ensemble; rename one of them"
+                    )
         for name in self.ensembles:
             if name.lower() in (*BASELINES, GOLD):
                 raise ValueError(f"rename ensembles.{name}: the report uses that name")
@@ -187,14 +196,6 @@ class Config(Strict):
     def finds_contains_in(self, dataset: str) -> bool:
         """Tell whether any trained system looks for CONTAINS links in this dataset."""
         return any(each.finds_contains for each in self.scored_on(dataset).values())
-
-    def baselines_of(self, dataset: str) -> list[str]:
-        """Return the names of a dataset's baselines.
-
-        A file of predictions that is named `distance` takes that baseline's place.
-        """
-        named = {name.lower() for name in self.datasets[dataset].predictions}
-        return [baseline for baseline in BASELINES if baseline not in named]
 
     @property
     def systems(self) -> list[str]:

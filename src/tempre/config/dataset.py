@@ -10,7 +10,7 @@ from unicodedata import normalize
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
 
 from tempre.config.key_marks import Changes, OnlyFor, refuse_foreign_keys
-from tempre.config.reserved_names import FIXED_BASELINES, GOLD, Name
+from tempre.config.reserved_names import BASELINES, GOLD, Name
 from tempre.core.languages import Language
 from tempre.core.relations import Scheme
 from tempre.util import bundle
@@ -80,7 +80,10 @@ def _each_once(meanings: dict[str, str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for name, meaning in meanings.items():
         if found.setdefault(type_name(name), meaning) != meaning:
-            raise ValueError(f"'{name}' has two meanings; letter case does not tell types apart")
+            raise ValueError(
+                f"'{name}' has two meanings; letter case does not tell types apart, "
+                "so keep one of them"
+            )
     return found
 
 
@@ -251,7 +254,9 @@ class Dataset(Strict):
             raise ValueError(f"the demo has the formats {' and '.join(bundle.DEMO_FORMS)}")
         refuse_foreign_keys(Dataset, self.model_dump(exclude_defaults=True), "format", self.format)
         if ("listed" in self.pairs) != bool(self.pair_list):
-            raise ValueError("the pair set 'listed' and a 'pair_list' go together")
+            raise ValueError(
+                "the pair set 'listed' and a 'pair_list' go together; give both or neither"
+            )
         if self.parser and "dependency" not in self.candidate_rules:
             raise ValueError("'parser' needs 'dependency' among the 'candidate_rules'")
         if self.folds and (self.dev_split or self.max_train_documents):
@@ -260,7 +265,7 @@ class Dataset(Strict):
                 "'max_train_documents'"
             )
         for name in self.predictions:
-            if name.lower() in (*FIXED_BASELINES, GOLD):
+            if name.lower() in (*BASELINES, GOLD):
                 raise ValueError(f"rename the predictions '{name}': the report uses that name")
         return self
 

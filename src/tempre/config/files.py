@@ -90,10 +90,15 @@ def _refuse_misread_keys(node: yaml.MappingNode, path: Path, visited: set[int]) 
     seen: set[str] = set()
     for key, value in node.value:
         if str(key.value) in seen:
-            raise TempreError(f"{path}, line {key.start_mark.line + 1}: '{key.value}' is repeated")
+            raise TempreError(
+                f"{path}, line {key.start_mark.line + 1}: '{key.value}' is repeated; keep one"
+            )
         seen.add(str(key.value))
         if key.value == "runtime" and isinstance(value, yaml.ScalarNode) and ":" in value.value:
             # YAML reads 12:00:00 as 43200, which would be taken for minutes.
-            raise TempreError(f"{path}, line {key.start_mark.line + 1}: write 90m, 12h or 2d")
+            raise TempreError(
+                f"{path}, line {key.start_mark.line + 1}: YAML would misread this time; "
+                "write 90m, 12h or 2d"
+            )
         if isinstance(value, yaml.MappingNode) and id(value) not in visited:
             _refuse_misread_keys(value, path, visited)

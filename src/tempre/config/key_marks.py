@@ -86,4 +86,5 @@ def refuse_foreign_keys(
     """
     for key in keys:
         if not is_taken_by(name, section, key):
-            raise ValueError(f"'{key}' is for the {kind} {' or '.join(only_for(section, key))}")
+            takers = " or ".join(only_for(section, key))
+            raise ValueError(f"'{key}' is for the {kind} {takers}, and not for {name}")

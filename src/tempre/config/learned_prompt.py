@@ -6,17 +6,10 @@ from typing import Any, Self
 
 from pydantic import ValidationInfo, model_serializer, model_validator
 
+from tempre.config.dataset import absolute
 from tempre.config.prompt import Prompt
 
 COMPACT = {"strategy": "compact"}
-NOT_LEARNED = {
-    "batchqa": "each of its five answers depends on the model's earlier ones",
-    "cot": "each of its questions depends on the model's earlier replies",
-    "two-way": "its answer comes from two replies",
-    "graph": "its answers are written and have no probabilities",
-    "axis": "its answers are written and have no probabilities",
-}
-"""The strategies that cannot be trained, with the cause."""
 
 
 class LearnedPrompt(Prompt):
@@ -28,11 +21,12 @@ class LearnedPrompt(Prompt):
     def _read_the_template(cls, data: object, info: ValidationInfo) -> object:
         """Replace the path of a template with the text of its file."""
         if isinstance(data, str):
-            raise ValueError("a name needs the config's 'prompts'")
+            raise ValueError(
+                "a prompt's name needs the config's section 'prompts'; give its keys here"
+            )
         if not (isinstance(data, dict) and data.get("template")):
             return data
-        named = Prompt.model_construct(strategy="choice", template=str(data["template"]))
-        file = named.template_file((info.context or {}).get("base", Path())) or Path()
+        file = absolute(str(data["template"]), (info.context or {}).get("base", Path()))
         try:
             text = file.read_text(encoding="utf-8-sig")
         except OSError as error:
@@ -46,7 +40,7 @@ class LearnedPrompt(Prompt):
     @model_validator(mode="after")
     def _can_be_learned(self) -> Self:
         """Refuse a prompt on which no adapter can be trained."""
-        if cause := NOT_LEARNED.get(self.strategy):
+        if cause := self.traits.obstacle_to_training:
             raise ValueError(
                 f"the strategy {self.strategy} cannot be trained, since {cause}; "
                 "use choice or compact"
@@ -54,7 +48,9 @@ class LearnedPrompt(Prompt):
         if self.answers != "score":
             raise ValueError("a trained system compares the letters, so it needs 'answers: score'")
         if self.examples:
-            raise ValueError("'examples' would show the model the answers that it is to learn")
+            raise ValueError(
+                "'examples' would show the model the answers that it is to learn; remove them"
+            )
         return self
 
     @model_serializer

@@ -297,11 +297,11 @@ class Model(Strict):
         if self.max_cost is not None and not self.price:
             raise ValueError("'max_cost' needs a 'price'")
         if self.batch and self.prefill:
-            raise ValueError("'batch' cannot be used with 'prefill'")
+            raise ValueError("'batch' cannot be used with 'prefill'; remove one of them")
         if self.gpu_model and not self.gpus:
             raise ValueError("'gpu_model' needs 'gpus'")
         for key in self.request_options.keys() & {"model", "messages", "stream", "n"}:
-            raise ValueError(f"'request_options' cannot set '{key}'")
+            raise ValueError(f"'request_options' cannot set '{key}', which tempre sets itself")
         for key in ("max_completion_tokens", "max_tokens"):
             limit = self.request_options.get(key)
             if limit is not None and not re.fullmatch(r"-?\d+", str(limit)):
@@ -316,7 +316,9 @@ class Model(Strict):
             for key in ("dtype", "context", "chat_template"):
                 is_default = getattr(self, key) == type(self).model_fields[key].default
                 if not is_default and f"{{{key}}}" not in text:
-                    raise ValueError(f"'{key}' is set, but 'command' has no {{{key}}}")
+                    raise ValueError(
+                        f"'{key}' is set, but 'command' has no {{{key}}} to pass it on; add that"
+                    )
                 if getattr(self, key) is None and f"{{{key}}}" in text:
                     raise ValueError(f"'command' has {{{key}}}, but '{key}' is not set")
             if "{port}" not in text:

@@ -1,40 +1,24 @@
 """An entry under `prompts`: what a model is asked, and how it answers."""
 
-from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt, model_validator
 
-from tempre.config.dataset import Text, absolute
-from tempre.util import bundle
+from tempre.config.dataset import Text
+from tempre.config.strategies import QUESTIONS, TRAITS, Traits
 from tempre.util.validation import Strict, one_of, one_or_several
 
-Strategy = Literal["batchqa", "cot", "choice", "compact", "two-way", "graph", "axis"]
 Answers = Literal["generate", "constrained", "score"]
 Order = Literal["random", "fixed"]
 Mentions = Literal["plain", "marked"]
 Instruction = Literal["uniqueness", "transitivity"]
-Question = Literal[
-    "before",
-    "after",
-    "includes",
-    "is_included",
-    "simultaneous",
-    "same_event",
-    "which",
-    "word",
-    "same_time",
-]
 
-OWN_QUESTIONS = {
-    "same_event": ("cot",),
-    "which": ("choice", "compact"),
-    "word": ("two-way",),
-    "same_time": ("two-way",),
-}
-SCORED_BY_DEFAULT = ("compact", "two-way")
-WHOLE_NOTE = ("graph", "axis")
-SHORT_CHOICE = "builtin:short-choice"
+if TYPE_CHECKING:
+    Strategy = str
+    Question = str
+else:
+    Strategy = Literal[*TRAITS]
+    Question = Literal[*QUESTIONS]
 
 
 class Prompt(Strict):
@@ -74,8 +58,7 @@ class Prompt(Strict):
     examples: Annotated[int, Field(ge=0, le=100)] = 0
     """[Solved pairs](prompts.md#instructions-and-examples) from the `train_split`."""
     template: Text | None = None
-    """[A Jinja file](prompts.md#your-own-wording) for the message, or
-    [`builtin:short-choice`](prompts.md#a-short-choice). Default: the strategy's."""
+    """[A Jinja file](prompts.md#your-own-wording) for the message. Default: the strategy's."""
     questions: dict[Annotated[Question, one_of(Question)], Text] = {}
     """Wordings in place of the paper's, by relation, `same_event` or `which`, and for `two-way` by
     `word` or `same_time`. For start points, `simultaneous` asks whether they are equal."""
@@ -87,11 +70,10 @@ class Prompt(Strict):
     def __hash__(self) -> int:
         return hash(self.model_dump_json(exclude={"questions"}))
 
-    def template_file(self, base: Path) -> Path | None:
-        """Return the file that takes the place of the strategy's template, if there is one."""
-        if self.template == SHORT_CHOICE:
-            return bundle.PROMPTS / "short-choice.jinja"
-        return absolute(self.template, base) if self.template else None
+    @property
+    def traits(self) -> Traits:
+        """Return what is known of the prompt's strategy."""
+        return TRAITS[self.strategy]
 
     @property
     def has_inputs(self) -> bool:
@@ -99,9 +81,9 @@ class Prompt(Strict):
         return bool(self.template or self.examples)
 
     @property
-    def is_two_way(self) -> bool:
-        """Tell whether its own answers join the two directions of each pair."""
-        return self.strategy == "two-way"
+    def asks_both_directions(self) -> bool:
+        """Tell whether each pair is also asked the other way round."""
+        return self.symmetry or self.traits.is_two_way
 
     @property
     def has_probabilities(self) -> bool:
@@ -114,8 +96,8 @@ class Prompt(Strict):
         """Set `answers: score` for the strategies that have it as their default."""
         if not isinstance(data, dict) or data.get("answers") is not None:
             return data
-        strategy = str(data.get("strategy")).strip().lower()
-        return data | {"answers": "score"} if strategy in SCORED_BY_DEFAULT else data
+        traits = TRAITS.get(str(data.get("strategy")).strip().lower())
+        return data | {"answers": "score"} if traits and traits.answers == "score" else data
 
     @model_validator(mode="after")
     def _keys_have_an_effect(self) -> Self:
@@ -133,25 +115,30 @@ class Prompt(Strict):
     @model_validator(mode="after")
     def _keys_suit_the_strategy(self) -> Self:
         """Refuse keys and questions that the strategy does not have."""
-        strategy = self.strategy
-        for name, strategies in OWN_QUESTIONS.items():
-            if name in self.questions and strategy not in strategies:
-                known = " or ".join(strategies)
-                raise ValueError(f"the question '{name}' is for the strategy {known}")
+        strategy, traits = self.strategy, self.traits
+        if self.questions and not traits.questions:
+            raise ValueError(f"the strategy {strategy} has no 'questions'; give it a 'template'")
+        for name in sorted(self.questions.keys() - set(traits.questions)):
+            raise ValueError(
+                f"the strategy {strategy} has no question '{name}'; its questions are "
+                + ", ".join(traits.questions)
+            )
         for key in ("pairs_per_request", "timeline"):
             if strategy != "graph" and getattr(self, key) != Prompt.model_fields[key].default:
-                raise ValueError(f"'{key}' is for the strategy graph")
-        if strategy in WHOLE_NOTE and self.answers != "generate":
+                raise ValueError(f"'{key}' is for the strategy graph; remove it")
+        if traits.is_whole_note and self.answers != "generate":
             raise ValueError(f"the strategy {strategy} needs 'answers: generate'")
-        if strategy == "axis" and self.questions:
-            raise ValueError("the strategy axis has no 'questions'; give it a 'template'")
-        if self.is_two_way and self.questions.keys() - {"word", "same_time"}:
-            raise ValueError("the strategy two-way has only the questions 'word' and 'same_time'")
-        if self.is_two_way and self.order == "fixed":
-            raise ValueError("the strategy two-way asks one question, so it has no 'order'")
-        if self.is_two_way and self.instructions:
-            raise ValueError("'instructions' name five relations, which two-way does not offer")
+        if strategy == "two-way" and self.order == "fixed":
+            raise ValueError(
+                "the strategy two-way asks one question, so it has no 'order'; remove that key"
+            )
+        if strategy == "two-way" and self.instructions:
+            raise ValueError(
+                "'instructions' name five relations, which two-way does not offer; remove them"
+            )
         asks_for_plain = "mentions" in self.model_fields_set and self.mentions == "plain"
-        if strategy in ("compact", "two-way", *WHOLE_NOTE) and asks_for_plain:
-            raise ValueError(f"the strategy {strategy} always marks the mentions")
+        if traits.marks_mentions and asks_for_plain:
+            raise ValueError(
+                f"the strategy {strategy} always marks the mentions; remove 'mentions'"
+            )
         return self

@@ -45,7 +45,7 @@ def _check_comparisons(config: Config, systems: Sequence[System]) -> None:
         if all(system in baselines for system, _ in both):
             raise TempreError(f"{place} has two baselines, which are not tested against each other")
         if both[0] == both[1] or frozenset(both) in seen:
-            raise TempreError(f"{place} repeats a system or an earlier comparison")
+            raise TempreError(f"{place} repeats a system or an earlier comparison; remove it")
         if not any(all((*test, *each) in scored for each in both) for test in tests):
             raise TempreError(
                 f"{place}: no dataset has both as systems that order pairs, or both as systems "

@@ -239,30 +239,36 @@ class Supervised(Strict):
     def _keys_have_an_effect(self) -> Self:
         """Refuse keys that the system's kind does not use, and too large a grid."""
         if self.kind != "seq2seq" and self.beams != [1]:
-            raise ValueError("'beams' is for the kind seq2seq")
+            raise ValueError("'beams' is for the kind seq2seq; remove it")
         if self.kind != "seq2seq" and self.representation != "1-container":
-            raise ValueError(f"the representation {self.representation} is for the kind seq2seq")
+            raise ValueError(
+                f"the representation {self.representation} is for the kind seq2seq; remove it"
+            )
         if self.threshold and self.form in ("relations", "natural"):
             raise ValueError(
-                f"'threshold' needs an answer for no link, which {self.form} does not write"
+                f"'threshold' needs an answer for no link, which {self.form} does not write; "
+                "remove it, or choose another 'representation'"
             )
         if self.threshold and self.kind == "seq2seq" and 1 in self.beams:
             raise ValueError("'threshold' needs at least 2 'beams' to compare two answers")
         if self.negatives and self.form not in ("pairwise", "1-container"):
-            raise ValueError("'negatives' is for pairwise and 1-container")
+            raise ValueError("'negatives' is for pairwise and 1-container models; remove it")
         for key in ("threshold", "negatives", "paper_row"):
             if getattr(self, key) and not self.finds_contains:
-                raise ValueError(f"'{key}' is not for the kind {self.kind}")
+                raise ValueError(f"'{key}' is not for the kind {self.kind}; remove it")
         kinds_of = {"encoding": ["relation"], "class_weights": ["relation", "lora"]}
         for key, kinds in (kinds_of | {key: ["lora"] for key in LORA_KEYS}).items():
             is_set = getattr(self, key) != Supervised.model_fields[key].default
             if is_set and self.kind not in kinds:
-                raise ValueError(f"'{key}' is for the kind {' or '.join(kinds)}")
+                raise ValueError(f"'{key}' is for the kind {' or '.join(kinds)}; remove it")
         if self.kind != "pairwise" and self.self_training:
-            raise ValueError("'self_training' is for the kind pairwise")
+            raise ValueError("'self_training' is for the kind pairwise; remove it")
         if self.gpu_model and not self.gpus:
             raise ValueError("'gpu_model' needs 'gpus'")
         grid = self.chunk_size, self.rate, self.decay, self.class_weights
         if prod(len(values) for values in grid) > MOST_TRIALS:
-            raise ValueError(f"its grid is over the limit of {MOST_TRIALS} trainings")
+            raise ValueError(
+                f"its lists of settings combine to a grid that is over the limit of {MOST_TRIALS} "
+                "trainings; list fewer values"
+            )
         return self

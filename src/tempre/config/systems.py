@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from tempre.config import Config, Enforcement, Prompt, Supervised
+from tempre.config import BASELINES, Config, Enforcement, Prompt, Supervised
 from tempre.config.experiments import ranked
 from tempre.core.variants import BOTH_DIRECTIONS, ENFORCED, Weights
 from tempre.errors import TempreError
@@ -67,7 +67,7 @@ class System(BaseModel, frozen=True):
         Only scored answers, votes, classifiers and files with scores have probabilities.
         """
         is_scored = self.prompt and self.prompt.answers == "score"
-        if is_scored and not (self.prompt and self.prompt.is_two_way):
+        if is_scored and not (self.prompt and self.prompt.traits.is_two_way):
             return wanted
         if self.may_tie:  # Such scores are no answers to questions, which could be debiased.
             return (wanted - {"debiased"}) | {"probabilities"}
@@ -78,10 +78,7 @@ class System(BaseModel, frozen=True):
 
 def own_systems(settings: Config, dataset: str) -> list[System]:
     """Return a dataset's baselines, and the systems that the run prompts or trains."""
-    systems = [
-        System(dataset=dataset, name=name, source="baseline")
-        for name in settings.baselines_of(dataset)
-    ]
+    systems = [System(dataset=dataset, name=name, source="baseline") for name in BASELINES]
     for name in settings.systems:
         prompt = settings.prompt_of(name)
         systems.append(
@@ -90,7 +87,9 @@ def own_systems(settings: Config, dataset: str) -> list[System]:
                 name=name,
                 source="prompted",
                 prompt=prompt,
-                has_both_directions=bool(prompt and prompt.symmetry and not prompt.is_two_way),
+                has_both_directions=bool(
+                    prompt and prompt.symmetry and not prompt.traits.is_two_way
+                ),
             )
         )
     for each in ranked(settings, dataset):

@@ -74,7 +74,8 @@ def enforce_with_each(
         if mentions > MOST_MENTIONS or len(pairs) > MOST_PAIRS:
             raise TempreError(
                 f"the document '{name}' has {mentions:,} mentions and {len(pairs):,} pairs; "
-                f"enforcement takes up to {MOST_MENTIONS:,} and {MOST_PAIRS:,}"
+                f"enforcement takes up to {MOST_MENTIONS:,} and {MOST_PAIRS:,}, "
+                "so split the document"
             )
     choices = (*SCHEME_RELATIONS[scheme], None) if has_vague else SCHEME_RELATIONS[scheme]
     solve = partial(_enforce, methods=methods, solving=solving, seed=seed, choices=choices)

@@ -88,7 +88,10 @@ def _check_pair(row: PredictionRow) -> None:
     """Refuse a row with an invalid id, or one that pairs a mention with itself."""
     check_ids(row)
     if row.source == row.target:
-        raise TempreError(f"{row.place}: the mention {row.source[:64]!r} is paired with itself")
+        raise TempreError(
+            f"{row.place}: the mention {row.source[:64]!r} is paired with itself; "
+            "correct or remove this row"
+        )
 
 
 @cache

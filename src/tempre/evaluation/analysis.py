@@ -18,7 +18,7 @@ from tempre.core.variants import ENFORCED
 from tempre.evaluation.f1 import Array, f1, for_f1, measures
 from tempre.evaluation.link_arrays import SETS, Numbers, masks_for, masks_of
 from tempre.evaluation.scores import Outcomes
-from tempre.evaluation.uncertainty import compare, families, interval
+from tempre.evaluation.uncertainty import compare, families, interval, planned_family
 from tempre.pairs.tables import of_mentions
 
 Record = dict[str, Any]
@@ -180,11 +180,7 @@ def _comparisons(
         **families({place: system in baselines for system, place in raw.items()}),
         "variants": with_answers,
         "transitivity": with_control,
-        "planned": [
-            (names.index(one), names.index(other))
-            for one, other in planned
-            if one in counts and other in counts
-        ],
+        "planned": planned_family(names, planned),
     }
     for family, compared in tests.items():
         rows = compare([*counts.values()], compared, f1)

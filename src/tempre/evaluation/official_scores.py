@@ -42,7 +42,10 @@ class Official:
         nearest_first = partial(tlinks_of, predictions, order="distance", by_ids=True)
         tlinks = self._tlinks(stated.tlinks if stated else nearest_first)
         if not (self._awareness and tlinks):
-            log.warning("No official scores: a document links over %d mentions", MOST_MENTIONS)
+            log.warning(
+                "No official scores are given, because a document links over %d mentions",
+                MOST_MENTIONS,
+            )
             return {}
         counts = {name: self._awareness[name].counts(links) for name, links in tlinks.items()}
         if stated and stated.by_overlap and (matched := self._matched(stated.by_overlap)):

@@ -98,7 +98,7 @@ def _conditions(scored: Scored) -> list[str]:
         lines.append(f"The predictions and the baselines keep to the set {scored.pair_set}.")
     else:
         lines.append("The baselines answer the gold pairs.")
-    lines.append(f"{DISTANCE} counted its labels in: {scored.distance_from}")
+    lines.append(f"The baseline {DISTANCE} counted its labels in: {scored.distance_from}")
     if scored.documents < FEW_DOCUMENTS:
         lines.append(f"There are no 95% intervals, since they need {FEW_DOCUMENTS} documents.")
     else:

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from tempre.config.report import Compared
 from tempre.evaluation.f1 import Array
 
 Measure = Callable[[Array], Array]
@@ -109,6 +110,14 @@ def families(is_baseline: Mapping[int, bool]) -> dict[str, list[tuple[int, int]]
         "baselines": [(a, b) for a, b in pairs if is_baseline[a] != is_baseline[b]],
         "systems": [(a, b) for a, b in pairs if not (is_baseline[a] or is_baseline[b])],
     }
+
+
+def planned_family(
+    names: Sequence[Compared], planned: Sequence[tuple[Compared, Compared]]
+) -> list[tuple[int, int]]:
+    """Return the places in `names` of each planned comparison whose two sides are both there."""
+    places = {name: place for place, name in enumerate(names)}
+    return [(places[one], places[other]) for one, other in planned if places.keys() >= {one, other}]
 
 
 def compare(

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from tempre.config import Config
+from tempre.config import BASELINES, Config
 from tempre.core.tables import (
     JOINED,
     PAIR,
@@ -63,7 +63,7 @@ def score_results(root: Path, results: Sequence[Result], threads: int) -> list[R
 
 def analyse(root: Path, name: str, config: Config, results: Sequence[Result]) -> list[Record]:
     """Return the intervals, the tests and the kinds of error on each of a dataset's pair sets."""
-    dataset, baselines = config.datasets[name], config.baselines_of(name)
+    dataset = config.datasets[name]
     gold, asked, documents = (
         paths.under(root, paths.fill(pattern, dataset=name))
         for pattern in (paths.GOLD_TABLE, paths.ASKED_TABLE, paths.DOCUMENTS)
@@ -76,7 +76,7 @@ def analyse(root: Path, name: str, config: Config, results: Sequence[Result]) ->
             if (each.dataset, each.pairs) == (name, pairs)
         )
         of_set = in_set(read_table(asked), pairs)
-        found = analysis.of(of_set, tables, baselines, config.report.planned)
+        found = analysis.of(of_set, tables, BASELINES, config.report.planned)
         parts.append({"dataset": name, "pairs": pairs} | found)
     return parts
 

@@ -70,12 +70,12 @@ def read(root: Path) -> StoredConfig:
     file = paths.under(root, paths.CONFIG)
     if file.is_file():
         return validate(StoredConfig, read_stored(file, FORMAT), f"{file} needs another tempre")
-    cure = "Use `tempre run` first"
+    advice = "Use `tempre run` first"
     if (root / paths.CONFIG).exists():
-        cure = f"Name the folder {root / paths.RESULTS}"
+        advice = f"Name the folder {root / paths.RESULTS}"
     elif any(root.glob("*/corpus.json")):
-        cure = "Repeat the run once, which keeps all its replies and trained models"
-    raise TempreError(f"there is no {file}, which a run stores with its results. {cure}")
+        advice = "Repeat the run once, which keeps all its replies and trained models"
+    raise TempreError(f"there is no {file}, which a run stores with its results. {advice}")
 
 
 def shareable(config: Config, base: Path) -> Keys:

@@ -103,7 +103,7 @@ class LanguageModel:
         """Ask the model for the relation of each note's pairs, and return the predictions."""
         logging.getLogger("tempre.zeroshot").setLevel(logging.INFO)
         markers = self.model.reasoning_markers
-        if self.prompt.is_two_way:
+        if self.prompt.traits.is_two_way:
             both = self._ask([(note, with_turned(pairs)) for note, pairs in shard], self.prompt)
             asked = [(note.id, one.id, other.id) for note, ps in shard for one, other, _ in ps]
             joined = predict(both, markers, both_directions=True)

@@ -22,7 +22,7 @@ _MORE_ROOM = (
     "raise the prompt's 'max_new_tokens'; for a model that reasons, set or raise its "
     "'thinking_budget', or turn the reasoning off in 'template_options' or 'request_options'"
 )
-CURES = {
+ADVICE = {
     "cut off": f"the length limit ends them before the answer; {_MORE_ROOM}",
     "cut off by the context": "the context is full before the answer; raise the model's 'context'",
     "empty": f"reasoning that a server hides may use up the length limit; {_MORE_ROOM}",
@@ -43,7 +43,7 @@ CURES = {
 
 
 def fault_of(exchange: Exchange, reasoning: Reasoning) -> str | None:
-    """Return why a reply is of no use, as a key of `CURES`, or None if it can be used."""
+    """Return why a reply is of no use, as a key of `ADVICE`, or None if it can be used."""
     if MENTIONS in exchange.questions:
         return None if has_the_form(reasoning.answer(exchange.reply.text)) else "without a list"
     reply = exchange.reply
@@ -68,9 +68,9 @@ def fault_of(exchange: Exchange, reasoning: Reasoning) -> str | None:
 
 
 def summarise(faults: Counter[str]) -> tuple[str, str | None]:
-    """Return the counts of the faults in words, and the cure for the commonest, if known."""
+    """Return the counts of the faults in words, and the advice for the commonest, if known."""
     found = faults.most_common()
-    return ", ".join(f"{count} {fault}" for fault, count in found), CURES.get(found[0][0])
+    return ", ".join(f"{count} {fault}" for fault, count in found), ADVICE.get(found[0][0])
 
 
 def unused_budget(model: Model, answered: Sequence[Sequence[Exchange]]) -> str | None:
@@ -113,12 +113,12 @@ class FirstReplies:
 
     @property
     def complaint(self) -> str | None:
-        """Return the faults and their cure if no reply so far was of use, and else None."""
+        """Return the faults and their advice if no reply so far was of use, and else None."""
         with self._counting:
             if self.any_was_useful or not self._faults:
                 return None
-            counts, cure = summarise(self._faults)
-            return f"none of {self._faults.total()} replies is of use ({counts}): {cure}"
+            counts, advice = summarise(self._faults)
+            return f"none of {self._faults.total()} replies is of use ({counts}): {advice}"
 
     def stop_if_hopeless(self) -> None:
         """Raise an error once enough replies have come and none was of use."""

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from operator import itemgetter
 from pathlib import Path
 
-from tempre.config import Dataset, Prompt
+from tempre.config import Dataset, Prompt, absolute
 from tempre.core.documents import Document, Link, Mention, Pair
 from tempre.core.relations import Scheme
 from tempre.core.sentences import sentences
@@ -53,7 +53,8 @@ def read_template(prompt: Prompt, base: Path) -> str | None:
     It also tries the prompt, so that a fault shows before a model is loaded.
     """
     template = None
-    if path := prompt.template_file(base):
+    if prompt.template:
+        path = absolute(prompt.template, base)
         with opening(path):
             template = read_text(path)
         if not template.strip():

@@ -25,16 +25,6 @@ FOLDERS: dict[Scheme, Path] = {
 }
 """The folder of each label scheme's questions. The messages around them serve every scheme."""
 
-QUESTIONS = {
-    "batchqa": "questions.yaml",
-    "cot": "questions.yaml",
-    "choice": "options.yaml",
-    "compact": "statements.yaml",
-    "two-way": "words.yaml",
-    "graph": "statements.yaml",
-    "axis": "statements.yaml",
-}
-
 _BUNDLED = Environment(undefined=StrictUndefined, trim_blocks=True)
 _BUNDLED.globals.clear()  # They use none, and copying them takes half the time of each rendering.
 _OWN = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
@@ -81,10 +71,10 @@ def _check_names(prompt: Prompt, name: str, is_named: list[bool]) -> None:
 
     The statements of a choice stand under its question, and may refer to it.
     """
-    if name in (WHICH, WORD) or prompt.strategy in ("batchqa", "cot"):
+    if name in (WHICH, WORD) or prompt.traits.names_mentions == "always":
         if not all(is_named):
             raise TempreError(f"the question '{name}' needs {{{{ first }}}} and {{{{ second }}}}")
-    elif prompt.strategy != "choice" and any(is_named):
+    elif prompt.traits.names_mentions == "never" and any(is_named):
         raise TempreError(
             f"in the strategy {prompt.strategy}, the statement '{name}' serves all pairs, so it "
             "cannot name their mentions; write 'the first' and 'the second'"
@@ -93,7 +83,7 @@ def _check_names(prompt: Prompt, name: str, is_named: list[bool]) -> None:
 
 def _files(prompt: Prompt, scheme: Scheme) -> list[Path]:
     """Return the bundled files of a prompt: its questions, its message and any preamble."""
-    questions = QUESTIONS[prompt.strategy]
+    questions = prompt.traits.questions_file
     preamble = [FOLDERS[scheme] / PREAMBLE] if prompt.instructions or prompt.examples else []
     return [FOLDERS[scheme] / questions, bundle.PROMPTS / f"{prompt.strategy}.jinja", *preamble]
 

@@ -8,9 +8,19 @@ import pandas as pd
 
 from tempre.backends.interface import TOO_LONG
 from tempre.backends.reasoning import Reasoning
+from tempre.config import Prompt
 from tempre.config.model import Markers
 from tempre.core.relations import READINGS, SCHEME_RELATIONS, Relation, Scheme
-from tempre.core.tables import ANSWERS, P_VAGUE, PAIR, PROBABILITIES, prediction_table
+from tempre.core.tables import (
+    ANSWERS,
+    JOINED,
+    P_VAGUE,
+    PAIR,
+    PROBABILITIES,
+    prediction_table,
+    scheme_of,
+    within,
+)
 from tempre.zeroshot.both_directions import inverted, join
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.reply_reading import IMPROBABLE, Read, has_improbable_answer, read_transcript
@@ -18,6 +28,25 @@ from tempre.zeroshot.yes_no_answers import Answer
 
 log = logging.getLogger(__name__)
 VOTES = (Answer.YES, Answer.NO, Answer.UNCERTAIN)
+
+Samples = dict[tuple[str, ...], list[dict[str, Read]]]
+"""The answers of each sample, by a pair's document, source and target."""
+
+
+def parse(
+    transcripts: Sequence[Transcript], asked: pd.DataFrame, prompt: Prompt, markers: Markers | None
+) -> tuple[pd.DataFrame, dict[str, int]]:
+    """Return a prompted system's predictions for the asked pairs, and the counts of its answers."""
+    scheme, samples = scheme_of(asked), _read_samples(transcripts, markers)
+    answered = _tabulate(samples, transcripts, scheme, both_directions=False)
+    predictions = counted = within(answered, asked)
+    if prompt.asks_both_directions:
+        joined = within(_tabulate(samples, transcripts, scheme, both_directions=True), asked)
+        if prompt.traits.is_two_way:
+            predictions, counted = joined, answered
+        else:
+            predictions[JOINED] = joined["relations"]
+    return predictions, count_answers(counted, transcripts, markers, scheme)
 
 
 def predict(
@@ -31,6 +60,11 @@ def predict(
     With `both_directions`, its answers are joined with those of the turned pair, and a vote is
     among the samples of both. The answers stay empty for a relation that the scheme does not have.
     """
+    return _tabulate(_read_samples(transcripts, markers), transcripts, scheme, both_directions)
+
+
+def _read_samples(transcripts: Sequence[Transcript], markers: Markers | None) -> Samples:
+    """Read the answers out of all replies, and warn if scored ones were improbable."""
     reasoning = Reasoning(markers)
     replies = [exchange.reply for transcript in transcripts for exchange in transcript.exchanges]
     if count := sum(map(has_improbable_answer, replies)):
@@ -39,11 +73,18 @@ def predict(
     begins_in_reasoning = reasoning.was_opened_for(
         reply.text for reply in written if reply.stop == "end"
     )
-    samples: dict[tuple[str, ...], list[dict[str, Read]]] = defaultdict(list)
+    samples: Samples = defaultdict(list)
     for transcript in transcripts:
         reads = read_transcript(transcript, reasoning, begins_in_reasoning)
         for pair, read in zip(transcript.pairs, reads, strict=True):
             samples[transcript.document, *pair].append(read)
+    return samples
+
+
+def _tabulate(
+    samples: Samples, transcripts: Sequence[Transcript], scheme: Scheme, both_directions: bool
+) -> pd.DataFrame:
+    """Build the table of predictions from the answers that were read from these transcripts."""
     rows = []
     for (document, source, target), reads in samples.items():
         opening = transcripts[0].exchanges[0]

@@ -26,7 +26,7 @@ def split(
     strategy = make_strategy(prompt, prompt_inputs, scheme=scheme_of_corpus(documents))
     shards: list[Shard] = [[] for _ in range(count)]
     totals = [0] * count
-    listed = with_turned if prompt.symmetry or prompt.is_two_way else list
+    listed = with_turned if prompt.asks_both_directions else list
     work = [(document, listed(asked[document.id])) for document in documents]
     sized = [(_size(document, pairs, strategy), document, pairs) for document, pairs in work]
     for size, document, pairs in sorted(sized, key=lambda each: -each[0]):

@@ -31,7 +31,7 @@ matplotlib.rcParams.update(
 def save_as(figure: Figure, stem: Path | str) -> None:
     """Save a figure as PNG and PDF, without a date, so that it always gives the same bytes."""
     figure.set_dpi(DPI)
-    if engine := figure.get_layout_engine():
+    if figure.axes and (engine := figure.get_layout_engine()):
         engine.execute(figure)
     # With any layout engine, even "none", matplotlib would draw the figure twice for each file.
     with matplotlib.rc_context({"figure.constrained_layout.use": False}):

@@ -12,7 +12,7 @@ import pandas as pd
 from tempre.config.report import Compared
 from tempre.config.reserved_names import NEAREST_TIME, ORACLE
 from tempre.evaluation.f1 import Array, closure_f1
-from tempre.evaluation.uncertainty import compare, families, interval
+from tempre.evaluation.uncertainty import compare, families, interval, planned_family
 from tempre.report.tables.relations import NOTE_COUNTS, ORIGIN, TEST, Record, listed, text_table
 from tempre.supervised.chosen_settings import GRID, WEIGHTS
 from tempre.supervised.containment.representations import AMBIGUOUS, FAULTS
@@ -25,13 +25,13 @@ SCORES = ["precision", "recall", "f1"]
 ABOUT = ["model", "kind", "representation"]
 COLUMNS = {
     "containment": [
-        *[*KEYS, *SCORES, "f1_min", "f1_max", "seeds", *ABOUT],
-        *[*GRID, "dev_f1", "reach", "paper_row", "f1_low", "f1_high", *ORIGIN],
+        *[*KEYS, *SCORES, "f1_low", "f1_high", "f1_min", "f1_max", "seeds", *ABOUT],
+        *[*GRID, "dev_f1", "reach", *ORIGIN, "paper_row"],
     ],
     "containment_distance": [*KEYS, "bin", "min_distance", "max_distance", "count", *SCORES],
-    "containment_comparisons": [*KEYS, "other", *TEST, "family"],
+    "containment_comparisons": [*KEYS, "other", "family", *TEST],
     "chunks": [*KEYS, "chunk_size", "chunks", "examples", "reach", *SCORES, AMBIGUOUS, "noticed"],
-    "tuning": [*KEYS, *GRID, *SCORES, WEIGHTS, "fold"],
+    "tuning": [*KEYS, "fold", *GRID, WEIGHTS, *SCORES],
     "training": [
         *[*KEYS, "seed", *SCORES, "links", "outputs", *FAULTS],
         *["train_examples", "silver_examples", "cut_targets", "train_seconds", "predict_seconds"],
@@ -118,10 +118,7 @@ def _tests(
     """Yield the paired tests of one dataset's CONTAINS systems, each with its family."""
     names = [*counts]
     is_baseline = {place: name == NEAREST_TIME for place, name in enumerate(names)}
-    places = {(name, "raw"): place for place, name in enumerate(names)}
-    named = [
-        (places[one], places[other]) for one, other in planned if places.keys() >= {one, other}
-    ]
+    named = planned_family([(name, "raw") for name in names], planned)
     for family, compared in (families(is_baseline) | {"planned": named}).items():
         tests = compare([*counts.values()], compared, closure_f1)
         for (one, other), test in zip(compared, tests, strict=True):

@@ -31,18 +31,22 @@ ANSWER_COLUMNS = [
     *["replies", "cut_off", TOO_LONG, "refused", "empty", *LISTING_COUNTS],
 ]
 PROVENANCE_TEXT = [
-    *["dataset", "system", "backend", "model", "revision", "host", "served_as", "dtype"],
-    *["prompt_digest", "corpus_digest", "packages", "hardware", "began"],
+    *["dataset", "system", "backend", "model", "revision", "dtype", "adapter", "quantization"],
+    *["host", "served_as", "served_models", "template_date", "prompt_digest", "corpus_digest"],
+    *["packages", "hardware", "began"],
 ]
-WEIGHTS_TEXT = ["adapter", "quantization"]
-SERVING_TEXT = ["served_models", "template_date"]
-TOKENS = ["prompt_tokens", "cached_tokens", "reply_tokens"]
-PROVENANCE_COUNTS = [*TOKENS, "samples", "thinking_budget", "thinking_tokens", "batched"]
+TOKENS = ["prompt_tokens", "cached_tokens", "reply_tokens", "thinking_tokens"]
+PROVENANCE_COUNTS = ["samples", "thinking_budget", "batched", *TOKENS]
 PROVENANCE_COLUMNS = [
     *PROVENANCE_TEXT,
-    *["seed", "temperature", "seconds", "replies", *TOKENS, "cost"],
-    *[*WEIGHTS_TEXT, "samples", "thinking_budget", "thinking_tokens", "thinking_per_pair"],
-    *["cached_share", "batched", "tokens_per_pair", "computed_per_pair", *SERVING_TEXT],
+    *["seed", "temperature", "samples", "thinking_budget", "seconds", "replies", "batched"],
+    *[*TOKENS, "cached_share", "cost", "tokens_per_pair", "computed_per_pair", "thinking_per_pair"],
+]
+CORPUS_COLUMNS = [
+    *["dataset", "is_demo", "scheme", "documents", "mentions", "pairs", "triples"],
+    *[*map(str, Label), "vague_pairs", "conflicting_pairs"],
+    *["links", "duplicate_links", "contains_links", "dropped_links"],
+    *["dropped", "noticed", "other_losses", "distance_from"],
 ]
 PAPER = ["precision", "recall", "f1", "macro_f1", "strict_f1"]
 OFFICIAL = [
@@ -50,8 +54,12 @@ OFFICIAL = [
     for measure in ("awareness", "five_awareness", "contains")
     for name in ("precision", "recall", "f1")
 ]
-SCORE_COLUMNS = [*KEYS, *PAPER, "f1_min", "f1_max", *(f"five_{name}" for name in PAPER), *OFFICIAL]
 INTERVALS = [f"{name}_{end}" for name in PAPER[2:] for end in ("low", "high")]
+SPREAD = ["f1_min", "f1_max"]
+SCORE_COLUMNS = [
+    *[*KEYS, "floor", "trained", *PAPER, *INTERVALS, *SPREAD],
+    *[*(f"five_{name}" for name in PAPER), *OFFICIAL, "labels_per_pair", "thinking_per_pair"],
+]
 TEST = ["difference", "p", "p_holm"]
 ANALYSES = {
     "intervals": [*KEYS, *INTERVALS, "labels_per_pair"],
@@ -65,24 +73,24 @@ SYMMETRY = [*KEYS, "symmetry", "symmetry_pairs"]
 CANDIDATE_COLUMNS = [
     *["dataset", "pairs", "rule", "found", "added", "gold", "gold_share", "ceiling", "remark"]
 ]
-IMPORT_COLUMNS = ["dataset", "system", "pairs", "predicted", "outside", "unmatched", "outside_gold"]
+CONSISTENCY_COLUMNS = [
+    *[*KEYS, "uniqueness", "none", "several", "triangles", "broken_triangles", "transitivity"],
+    *["transitivity_any", "timelines", "undecided", "symmetry", "symmetry_pairs"],
+]
 IMPORT_COUNTS = ["pairs", "predicted", "outside", "outside_gold"]
-COMPARED = ["precision", "recall", "f1", "uniqueness", "transitivity", "timelines"]
-SPREAD = ["f1_min", "f1_max"]
+IMPORT_COLUMNS = ["dataset", "system", *IMPORT_COUNTS, "unmatched"]
+COMPARED = [*PAPER[:3], "uniqueness", "transitivity", "timelines", "broken_triangles"]
 ENFORCEMENT_COLUMNS = [
     *KEYS,
     *(f"{name}_{when}" for name in COMPARED for when in ("before", "after")),
-    *SPREAD,
-    *CHANGES,
-    *["solver", "documents", "unproven", "gap"],
-    *["broken_triangles_before", "broken_triangles_after", "seconds"],
+    *[*SPREAD, *CHANGES, "solver", "documents", "unproven", "gap", "seconds"],
 ]
 NOTE_COUNTS = ["training_notes", "dev_notes", "folds"]
 ORIGIN = [*NOTE_COUNTS, "learned_from"]
 CLASSIFIER_COLUMNS = [
-    *["dataset", "system", "model", "revision", "encoding", "seed", "chunk_size", "rate", "decay"],
-    *["class_weights", "epochs", "dev_f1", "train_examples", "outputs"],
-    *["train_seconds", "predict_seconds", "hardware", "dtype", "packages", *ORIGIN, "fold"],
+    *["dataset", "system", "fold", "seed", "model", "revision", "encoding", "chunk_size", "rate"],
+    *["decay", "class_weights", "epochs", "dev_f1", *ORIGIN, "train_examples", "outputs"],
+    *["train_seconds", "predict_seconds", "hardware", "dtype", "packages"],
 ]
 
 
@@ -154,8 +162,6 @@ def read_csv(path: Path | str) -> pd.DataFrame:
     names = dict.fromkeys(
         [
             *PROVENANCE_TEXT,
-            *WEIGHTS_TEXT,
-            *SERVING_TEXT,
             "other",
             "covers",
             "other_covers",
@@ -203,7 +209,7 @@ def _score_table(
 ) -> pd.DataFrame:
     """Build `scores.csv`, with each result's scores, its intervals and its system's kind."""
     rows = [_keys(each) | each["scores"] | _spread(each) for each in scores]
-    table = pd.DataFrame(rows, columns=SCORE_COLUMNS).merge(intervals, "left", KEYS)
+    table = pd.DataFrame(rows).merge(intervals, "left", KEYS)
     keys = list(zip(table["dataset"], table["system"], strict=True))
     by_key = {(each.dataset, each.name): each for each in systems if each.task == "pairs"}
     table["floor"] = [by_key[key].source == "baseline" for key in keys]
@@ -212,7 +218,7 @@ def _score_table(
         (each["dataset"], each["system"]): each.get("thinking_per_pair") for each in provenance
     }
     table["thinking_per_pair"] = pd.Series(map(thinking.get, keys), dtype=float)
-    return table
+    return table.reindex(columns=SCORE_COLUMNS)
 
 
 def _consistency_table(
@@ -222,7 +228,8 @@ def _consistency_table(
     table = pd.DataFrame(_keys(each) | each["consistency"] for each in records)
     symmetry = _whole(pd.DataFrame(chain(*symmetries), columns=SYMMETRY), ["symmetry_pairs"])
     broken = pd.Series(map(_broken_triangles, records), dtype="Int64")
-    return table.merge(symmetry, "left", KEYS).assign(broken_triangles=broken)
+    table = table.merge(symmetry, "left", KEYS).assign(broken_triangles=broken)
+    return table.reindex(columns=CONSISTENCY_COLUMNS)
 
 
 def _corpus_table(corpora: Sequence[Record], baselines: Sequence[Record]) -> pd.DataFrame:
@@ -232,12 +239,9 @@ def _corpus_table(corpora: Sequence[Record], baselines: Sequence[Record]) -> pd.
     }
     rows = []
     for summary in corpora:
-        name = summary["dataset"]
-        row = _corpus_row(summary)
-        row["distance_from"] = as_text(learned_from.get(name, ""))
-        row["is_demo"] = row.pop("is_demo")
-        rows.append(row)
-    return pd.DataFrame(rows)
+        source = as_text(learned_from.get(summary["dataset"], ""))
+        rows.append(_corpus_row(summary) | {"distance_from": source})
+    return pd.DataFrame(rows, columns=CORPUS_COLUMNS)
 
 
 def _statistics_table(
@@ -304,7 +308,7 @@ def _compared(record: Record, when: str) -> Record:
     """Return a result's scores and consistency, with `_before` or `_after` added to each name."""
     figures = {"broken_triangles": _broken_triangles(record)}
     figures |= record["scores"] | record["consistency"]
-    return {f"{name}_{when}": figures.get(name) for name in [*COMPARED, "broken_triangles"]}
+    return {f"{name}_{when}": figures.get(name) for name in COMPARED}
 
 
 def composition(scheme: Scheme) -> pd.DataFrame:
@@ -324,16 +328,16 @@ def composition(scheme: Scheme) -> pd.DataFrame:
 
 def _corpus_row(summary: Record) -> Record:
     """Flatten a corpus's summary into one row of counts and texts."""
-    counts = {key: value for key, value in summary.items() if not isinstance(value, dict)}
-    later = {key: counts.pop(key) for key in ("vague_pairs", "contains_links")}
-    dropped, noticed = listed(summary["dropped"]), listed(summary["noticed"])
-    del counts["restricted"]
-    scheme = counts.pop("scheme", "intervals")
-    labels = {label.value: summary["labels"][spell(label, scheme)] for label in Label}
     lost, links = count_links(summary["link_types"], summary["dropped"])
-    later |= {"noticed": noticed, "scheme": scheme, "links": links, "dropped_links": lost}
-    later["other_losses"] = ". ".join(summary.get("other_losses", {}).values())
-    return {**counts, **labels, "dropped": dropped, **later}
+    return {
+        **summary,
+        **{label.value: summary["labels"][spell(label, summary["scheme"])] for label in Label},
+        "links": links,
+        "dropped_links": lost,
+        "dropped": listed(summary["dropped"]),
+        "noticed": listed(summary["noticed"]),
+        "other_losses": ". ".join(summary.get("other_losses", {}).values()),
+    }
 
 
 def listed(counts: Mapping[str, int]) -> str:

@@ -10,8 +10,8 @@ from tempre.report.tables.relations import NOTE_COUNTS, ORIGIN, Record, text_tab
 SCORES = ["precision", "recall", "f1", "f1_low", "f1_high", "found", "gold"]
 MENTION_COLUMNS = [
     *["dataset", "system", *SCORES, "overlap_f1", "model", "revision", "seeds"],
-    *["chunk_size", "rate", "decay", "epochs", "dev_f1"],
-    *["train_seconds", "predict_seconds", "hardware", "dtype", "packages", *ORIGIN],
+    *["chunk_size", "rate", "decay", "epochs", "dev_f1", *ORIGIN],
+    *["train_seconds", "predict_seconds", "hardware", "dtype", "packages"],
 ]
 END_TO_END_COLUMNS = ["dataset", "mentions_from", "system", "variant", *SCORES]
 

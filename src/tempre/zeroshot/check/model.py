@@ -234,7 +234,8 @@ class Check:
         if result.peak_memory_mb > self.mem_mb:
             # Weights that are mapped from disk count here, though a cluster can drop them.
             result.warnings.append(
-                f"it took {result.peak_memory_mb:,} MB, but its 'mem_mb' is {self.mem_mb:,}"
+                f"it took {result.peak_memory_mb:,} MB, but its 'mem_mb' is {self.mem_mb:,}; "
+                "raise that"
             )
         if not (inspection := result.inspection):
             result.gpus = model.gpus if visible_gpus() else 0
@@ -244,7 +245,10 @@ class Check:
         elif model.gpus:
             result.warnings.append("it asks for a GPU, but torch finds none and runs it on the CPU")
         if inspection.path.startswith("plain"):
-            result.warnings.append("no fast path agrees with this model, so a run will be slow")
+            result.warnings.append(
+                "no fast path agrees with this model's plain forward pass, so each prompt "
+                "computes its note again and a run will be slow"
+            )
 
 
 @contextmanager

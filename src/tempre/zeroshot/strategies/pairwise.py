@@ -1,5 +1,6 @@
 """The strategies in which each pair has a conversation of its own."""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -143,22 +144,33 @@ class MultipleChoice(PairwiseStrategy):
         yield LETTERS[order.index(one_relation(gold))]
 
 
-class Compact(MultipleChoice):
-    """A choice whose options are the same for a whole note, so a pair adds only its mentions."""
+class QuestionLast(PairwiseStrategy):
+    """A strategy whose message is the same for all pairs of a note, up to the pair's question."""
+
+    @abstractmethod
+    def _around(self, document: Document, question: str) -> str:
+        """Render the message with the note, the instructions and this question."""
 
     def shared(self, document: Document) -> str:
+        return self._around(document, _PAIR).partition(_PAIR)[0]
+
+    def end_of_note(self, document: Document, message: str) -> int:
+        """Return where the question begins, since all pairs of a note share the text before it."""
+        return len(self.shared(document))
+
+
+class Compact(MultipleChoice, QuestionLast):
+    """A choice whose options are the same for a whole note, so a pair adds only its mentions."""
+
+    def _around(self, document: Document, question: str) -> str:
         order = self._order_by(self._stable_ids(document).document)
         statements = [self._wording.question(relation, "", "") for relation in order]
-        return self._with_options(document, _PAIR, statements).partition(_PAIR)[0]
+        return self._with_options(document, question, statements)
 
     def _ask(self, document: Document, pair: Pair, names: Sequence[str]) -> dict[str, str]:
         """Render the question about a pair, and the statements, which name no mention."""
         question = super()._ask(document, pair, [WHICH])
         return {name: question.get(name) or self._wording.question(name, "", "") for name in names}
-
-    def end_of_note(self, document: Document, message: str) -> int:
-        """Count the options too, since they are the same for all pairs of a note."""
-        return len(self.shared(document))
 
     def _order(self, document: Document, pair: Pair) -> Sequence[Relation]:
         return self._order_by(self._stable_ids(document).document)
@@ -167,7 +179,7 @@ class Compact(MultipleChoice):
         return Shown(document, "braces")
 
 
-class TwoWay(PairwiseStrategy):
+class TwoWay(QuestionLast):
     """Asks one short question that a word answers. Each pair is asked in both directions."""
 
     max_new_tokens = 64
@@ -182,15 +194,7 @@ class TwoWay(PairwiseStrategy):
         question = self._ask(document, pair, [WORD])
         return Turn(self._around(document, question[WORD]), question | WORDS[self._scheme])
 
-    def shared(self, document: Document) -> str:
-        return self._around(document, _PAIR).partition(_PAIR)[0]
-
-    def end_of_note(self, document: Document, message: str) -> int:
-        """Count the instructions too, since they are the same for all pairs of a note."""
-        return len(self.shared(document))
-
     def _around(self, document: Document, question: str) -> str:
-        """Render the message with the note, the instructions and this question."""
         words, same_time = WORDS[self._scheme].values(), self._wording.question("same_time", "", "")
         return self._message(document, True, question=question, words=[*words], same_time=same_time)
 
