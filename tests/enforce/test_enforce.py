@@ -195,7 +195,7 @@ def test_the_bound_of_the_relaxation_is_true_wherever_it_stops(scheme):
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
-def test_the_gradient_method_gives_a_true_and_close_bound(scheme):
+def test_the_first_order_method_gives_a_true_and_close_bound(scheme):
     relations, triangles = SCHEME_RELATIONS[scheme], [*combinations(range(5), 3)]
     for seed in range(6):
         losses, least = random_losses(seed, relations), least_loss(seed, scheme)

@@ -1,4 +1,7 @@
-"""Branch and bound on the relaxation, for what its fractions leave open."""
+"""Branch and bound on the relaxation, for what its fractions leave open.
+
+HiGHS's own integer solver proves fewer notes optimal in more time (`benchmarks/branching.py`).
+"""
 
 import heapq
 from collections.abc import Callable
@@ -42,10 +45,10 @@ def _branching_choice(relaxed: Relaxed, losses: Losses) -> Assignment | None:
 
     It prefers a value near a half, on an edge with a large loss.
     """
-    doubts: dict[Assignment, float] = {}
+    priorities: dict[Assignment, float] = {}
     for edge, shares in relaxed.shares.items():
         for relation, share in shares.items():
             if TOLERANCE <= share <= 1 - TOLERANCE:
                 at_stake = 1 + max(losses[edge].values())
-                doubts[edge, relation] = min(share, 1 - share) * at_stake
-    return max(doubts, key=doubts.__getitem__, default=None)
+                priorities[edge, relation] = min(share, 1 - share) * at_stake
+    return max(priorities, key=priorities.__getitem__, default=None)

@@ -17,9 +17,12 @@ PIVOT_WORK = 1e-7
 """The seconds that one simplex iteration takes a slow machine, for each row."""
 PIVOTS_TO_START = 20
 """A run takes as long as so many iterations before it makes any."""
+PDLP_STEPS, PDLP_TOLERANCE = 100, 1e-4
+STEP_WORK = 5e-8
+"""The seconds that one step of the first-order solver takes, for each row and column."""
 
 
-class Linear:
+class LinearProgram:
     """The ILP's linear relaxation, in which each edge's columns add up to 1 at the least cost."""
 
     def __init__(self, costs: Floats) -> None:
@@ -33,6 +36,7 @@ class Linear:
         self._closed = np.zeros(costs.size, dtype=bool)
         self._costs, self._scale = costs, costs.max() or 1
         self._entries: list[tuple[Numbers, Numbers]] = []
+        self._row_duals: list[float] = []
 
         self._highs = highs = highspy.Highs()
         highs.setOptionValue("output_flag", False)
@@ -75,26 +79,41 @@ class Linear:
             self.least_cost = math.inf
             return "optimal", spent
         if solution.dual_valid:
-            duals = self._scale * np.maximum(0, -np.array(solution.row_dual[self.edges :]))
-            self.least_cost = max(self.least_cost, self._bound(duals))
+            self._raise_bound(solution)
         if status != highspy.HighsModelStatus.kOptimal:
             is_late = status == highspy.HighsModelStatus.kTimeLimit
             return "time_limit" if is_late else "work_limit", spent
         self.shares = np.array(solution.col_value)
         return "optimal", spent
 
-    def _bound(self, duals: Floats) -> float:
-        """Return the Lagrangian lower bound that these duals give for the open columns."""
+    def approximate(self) -> float:
+        """Take a fixed number of steps with HiGHS's first-order solver, and return the work used.
+
+        On a dense note full of conflicts, this comes close to the bound long before the simplex
+        method. Its solution is not exact enough to branch on.
+        """
+        highs, start = self._highs, highspy.HighsSolution()
+        highs.setOptionValue("solver", "pdlp")
+        highs.setOptionValue("pdlp_iteration_limit", PDLP_STEPS)
+        highs.setOptionValue("kkt_tolerance", PDLP_TOLERANCE)
+        start.col_value = self.shares.tolist()
+        start.row_dual = self._row_duals + [0.0] * (highs.getNumRow() - len(self._row_duals))
+        highs.setSolution(start)
+        highs.run()
+        solution = highs.getSolution()
+        self.shares, self._row_duals = np.array(solution.col_value), solution.row_dual
+        self._raise_bound(solution)
+        return PDLP_STEPS * STEP_WORK * (highs.getNumRow() + highs.getNumCol())
+
+    def _raise_bound(self, solution: highspy.HighsSolution) -> None:
+        """Take the Lagrangian bound of a solution's duals as `least_cost`, if it is higher.
+
+        It holds for any duals from 0 up, so it rests neither on a solver's tolerances nor on its
+        having finished.
+        """
+        duals = self._scale * np.maximum(0, -np.array(solution.row_dual[self.edges :]))
         charged = np.where(self._closed, math.inf, self._costs.ravel())
         for rows, columns in self._entries:
             np.add.at(charged, columns, duals[rows])
-        return lagrangian_bound(charged.reshape(self._costs.shape), duals)
-
-
-def lagrangian_bound(charged: Floats, duals: Floats) -> float:
-    """Return a lower bound on the cost, from each edge's costs with their rows' duals added.
-
-    It holds for any duals from 0 up, so it rests neither on a solver's tolerances nor on its having
-    finished.
-    """
-    return float(charged.min(axis=1).sum() - 2 * duals.sum())
+        bound = charged.reshape(self._costs.shape).min(axis=1).sum() - 2 * duals.sum()
+        self.least_cost = max(self.least_cost, float(bound))

@@ -14,9 +14,8 @@ from itertools import combinations, product
 import numpy as np
 
 from tempre.core.relations import TRANSITIVE, Relation
-from tempre.enforce.gradient_method import Gradient
 from tempre.enforce.graph import Choice, Edge, Labelling, Shares, Triangle, sides
-from tempre.enforce.highs import Floats, Linear, Marks
+from tempre.enforce.highs import Floats, LinearProgram, Marks
 from tempre.enforce.ilp import Losses
 from tempre.enforce.solvers.interface import Budget, Stop, round_up
 
@@ -27,7 +26,7 @@ CHECK_WORK = 1e-6
 """The seconds that a slow machine takes to find the rows that one triangle violates."""
 MOST_IDLE_ROUNDS, IDLE_GAIN = 5, 0.01
 """Where scores tie, new rows only lead from one equally good fraction to the next."""
-GRADIENT_ROWS, GRADIENT_GAIN = 3, 1e-4
+PDLP_ROWS, PDLP_GAIN = 3, 1e-4
 """New rows for each edge in a round, and the share by which a round should raise the bound."""
 
 
@@ -79,7 +78,7 @@ class Relaxation:
         costs = np.zeros(ranks.shape)
         costs[: len(losses)] = [list(of_edge.values()) for of_edge in losses.values()]
         self._costs = costs
-        self._linear = Linear(costs)
+        self._linear = LinearProgram(costs)
 
     def solve(
         self,
@@ -99,24 +98,24 @@ class Relaxation:
         return self._read(self._linear, stop)
 
     def approximate(self, enough: float) -> Relaxed:
-        """Approach the bound of `solve` by the gradient method, which is sooner on dense notes."""
-        gradient = Gradient(self._costs)
+        """Approach the bound of `solve` by a first-order method, which is sooner on dense notes."""
+        linear = LinearProgram(self._costs)
         idle_rounds = 0
-        while idle_rounds < MOST_IDLE_ROUNDS and round_up(gradient.least_cost) < enough:
+        while idle_rounds < MOST_IDLE_ROUNDS and round_up(linear.least_cost) < enough:
             if self._work <= 0 or time.monotonic() > self._deadline:
-                return self._read(gradient, "work_limit" if self._work <= 0 else "time_limit")
-            earlier = gradient.least_cost
-            self._add_violated_rows(gradient, GRADIENT_ROWS * len(self._numbers))
-            self._work -= gradient.advance() + CHECK_WORK * len(self._triangles)
-            idle_rounds += gradient.least_cost <= earlier * (1 + GRADIENT_GAIN)
-        return self._read(gradient, "optimal")
+                return self._read(linear, "work_limit" if self._work <= 0 else "time_limit")
+            earlier = linear.least_cost
+            self._add_violated_rows(linear, PDLP_ROWS * len(self._numbers))
+            self._work -= linear.approximate() + CHECK_WORK * len(self._triangles)
+            idle_rounds += linear.least_cost <= earlier * (1 + PDLP_GAIN)
+        return self._read(linear, "optimal")
 
-    def _read(self, method: Linear | Gradient, stop: Stop) -> Relaxed:
-        """Return a method's current solution and bound, by edge and relation."""
+    def _read(self, linear: LinearProgram, stop: Stop) -> Relaxed:
+        """Return a linear program's current solution and bound, by edge and relation."""
         shares = {}
-        for (edge, ranking), row in zip(self._losses.items(), self._shares(method), strict=True):
+        for (edge, ranking), row in zip(self._losses.items(), self._shares(linear), strict=True):
             shares[edge] = dict(zip(ranking, row.tolist(), strict=True))
-        return Relaxed(stop, shares, round_up(method.least_cost))
+        return Relaxed(stop, shares, round_up(linear.least_cost))
 
     def _tighten(self, enough: float, spare_work: float) -> Stop:
         """Solve and add violated rows in turn, until none is left or the bound stops rising."""
@@ -134,20 +133,20 @@ class Relaxation:
             if is_idle or not self._add_violated_rows(linear, len(self._numbers)):
                 return stop
 
-    def _add_violated_rows(self, method: Linear | Gradient, most: int) -> bool:
+    def _add_violated_rows(self, linear: LinearProgram, most: int) -> bool:
         """Add the worst row of each of the most violated triangles, and tell whether any was."""
         conflicts = self._rng.permutation(_conflicts(self._relations))
-        totals = method.shares[self._triangles] @ conflicts.T
+        totals = linear.shares[self._triangles] @ conflicts.T
         excess = totals.max(axis=1) - 2
         violated = np.flatnonzero(excess > TOLERANCE)
         worst = violated[np.argsort(-excess[violated], kind="stable")][:most]
         if len(worst):
-            method.forbid(self._triangles[worst], conflicts[totals[worst].argmax(axis=1)])
+            linear.forbid(self._triangles[worst], conflicts[totals[worst].argmax(axis=1)])
         return len(worst) > 0
 
-    def _shares(self, method: Linear | Gradient) -> Floats:
+    def _shares(self, linear: LinearProgram) -> Floats:
         """Return the values of the document's own edges, each in the order of its ranking."""
-        return method.shares.reshape(self._columns.shape)[: len(self._losses)]
+        return linear.shares.reshape(self._columns.shape)[: len(self._losses)]
 
 
 def _ranks(relations: Sequence[Choice], ranking: Sequence[Choice]) -> list[int]:

@@ -1,8 +1,8 @@
 """The best consistent labelling of one document's graph, within a time limit.
 
-The steps are: two sweeps of annealing, the linear relaxation, the gradient method where the simplex
-method is slow, a short annealing guided by the fractions, branching or the solver, and a long
-annealing. With equal losses on a sparse graph, the solver comes before the relaxation, and a
+The steps are: two sweeps of annealing, the linear relaxation, a first-order method where the
+simplex method is slow, a short annealing guided by the fractions, branching or the solver, and a
+long annealing. With equal losses on a sparse graph, the solver comes before the relaxation, and a
 timeline first tries the optimum of `ilp`.
 
 The gap is (bound - objective) / bound. The reported solver is the last that ran, or `none` if the
@@ -55,7 +55,7 @@ ANNEALING_WORK, ANNEALING_UNTIL = 0.05, 0.9
 SETTLING_UNTIL = 0.95
 
 SIMPLEX_WORK = 5e-4
-"""The seconds of a slow machine for each edge, after which the gradient method takes over."""
+"""The seconds of a slow machine for each edge, after which the first-order method takes over."""
 FEWEST_SWEEPS, FEW_SWEEPS, MOST_SWEEPS = 2, 20, 1000
 
 Status = Stop | Literal["size_limit"]
@@ -203,7 +203,7 @@ class _Search:
         self._follow(self._relaxation.solve(enough=self._cost, most_work=most_work))
 
     def _approximate(self) -> None:
-        """Approximate the linear relaxation with the gradient method."""
+        """Approximate the linear relaxation with HiGHS's first-order solver."""
         self._follow(self._relaxation.approximate(enough=self._cost))
 
     def _follow(self, relaxed: "Relaxed") -> None:
