@@ -149,7 +149,7 @@ def test_what_score_takes_is_enforced_and_scored_again(tmp_path, capsys, files, 
 def test_a_corpus_needs_its_format_and_tells_what_it_drops(tmp_path, capsys):
     save(tmp_path, {"1.xml": i2b2(links=[*I2B2_LINKS, ("E0", "E9", "BEFORE")])})
     arguments = ["enforce", str(tmp_path / "1.xml"), "-o", str(tmp_path / "out.csv")]
-    with pytest.raises(SystemExit, match=r"1\.xml: say with --format which it is"):
+    with pytest.raises(SystemExit, match=r"1\.xml: the format .* is not known.*--format"):
         main(arguments)
     main([*arguments, "--format", "i2b2"])
     assert "dropped on reading: link to a non-mention: 1" in capsys.readouterr().err
@@ -258,6 +258,40 @@ def test_a_corpus_brings_its_own_scheme(tmp_path):
     check_points(pd.read_csv(out))
     main([*arguments, "--format", "omnitemp", "--scheme", "intervals"])
     check_intervals(pd.read_csv(out))
+
+
+def test_a_corpus_in_json_is_read_only_with_its_format(tmp_path):
+    mentions = [{"m_id": str(n), "tokens_ids": [n]} for n in range(2)]
+    pairs = [{"_firstId": "0", "_secondId": "1", "_relation": "before"}]
+    content = {"tokens": ["came", "saw"], "allMentions": mentions, "allPairs": pairs}
+    for indent in (None, 2):
+        save(tmp_path, {"a.json": json.dumps(content, indent=indent)})
+        arguments = ["enforce", str(tmp_path / "a.json"), "-o", str(tmp_path / "out.csv")]
+        with pytest.raises(
+            SystemExit, match=r"a\.json: .*not JSON Lines.*omnitemp.*--format"
+        ):
+            main(arguments)
+        main([*arguments, "--format", "omnitemp"])
+        assert pd.read_csv(tmp_path / "out.csv").relation.tolist() == ["before"]
+
+
+@pytest.mark.parametrize("format", ["i2b2", "labelstudio", "omnitemp", "uima"])
+def test_rows_in_a_json_file_are_rows_whatever_words_they_hold(tmp_path, format):
+    row = {"Document": "allPairs", "source": "a", "target": "b", "relation": "after"}
+    save(tmp_path, {"p.json": json.dumps(row | {"annotations": 1})})
+    main(["enforce", str(tmp_path / "p.json"), "-o", str(tmp_path / "out.csv"), "--format", format])
+    assert pd.read_csv(tmp_path / "out.csv").document.tolist() == ["allPairs"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Source: our second run", "d\te1\te2\tb"],
+        ["My run", "Target;Relation;Source;Document", "e2;b;e1;d"],
+    ],
+)
+def test_only_a_header_tells_a_sheet_from_a_link_list(run, lines):
+    assert run(lines, "--format", "timeml") == ["d,e1,e2,before"]
 
 
 def test_an_oversized_file_is_refused(run, monkeypatch):

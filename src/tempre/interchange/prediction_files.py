@@ -1,6 +1,5 @@
-"""A file of predictions in any of the formats that are taken."""
+"""Reading a file of predictions in any format, with or without a corpus to match it to."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -22,25 +21,18 @@ from tempre.core.tables import to_frame
 from tempre.corpora import READERS, Corpus, jsonl, read_corpus
 from tempre.corpora.common import link_list
 from tempre.corpora.common.files import check_rows
-from tempre.corpora.common.format_signatures import likely_formats
-from tempre.corpora.common.sheets import HEADER_WITHIN, SHEETS, column_name, read_sheets
 from tempre.corpora.common.tally import OTHER_WORKSHEET, Tally
 from tempre.corpora.common.type_names import UNLABELLED, TypeNames
-from tempre.corpora.common.workbooks import OTHER_WORKBOOKS, WORKBOOKS
 from tempre.corpora.labelstudio.reader import PREDICTIONS, holds_predictions
-from tempre.corpora.table.rows import COLUMNS as COLUMNS_OF_TABLES
 from tempre.errors import TempreError
 from tempre.interchange.mention_matching import Matching
-from tempre.interchange.prediction_rows import COLUMNS, PredictionRow, from_table
+from tempre.interchange.prediction_formats import RowFormat, choose_format
+from tempre.interchange.prediction_rows import COLUMNS, PredictionRow, column_of_key, from_table
 from tempre.interchange.prediction_sheets import MAX_BYTES, read_rows
 from tempre.util.files import opening
 
 ROWS_TO_FIND_A_SCORE = 1_000
 """So many rows with a relation are searched for a score. Other rows need none."""
-
-JSON_LINES = (".jsonl", ".ndjson", ".json")
-PARQUET = (".parquet", ".pq")
-XML = (".xml", ".tml")
 
 KEYS_OF_FORMATS = {key for key in Dataset.model_fields if only_for(Dataset, key)}
 GOLD_ONLY = {"text_path", "note_type", "link_list", "annotators"}
@@ -69,12 +61,7 @@ def read_predictions(
     tally = Tally()
     keys = dataset.model_dump(include=SHARED_KEYS) | {"text_path": _text_folder(dataset, base)}
     with opening(path):
-        content: Corpus | Iterator[PredictionRow]
-        if dataset.format == "table" and _has_words_for_ids(path, documents):
-            content = _read_corpus(path, dataset.format, keys, tally, notify)
-        else:
-            ids = [document.id for document in documents]
-            content = _read(path, dataset.format, keys, ids, tally, notify)
+        content = _read(path, dataset.format, keys, documents, tally, notify)
         if isinstance(content, Corpus):
             for predicted in content.documents:
                 place = f"{path}, document {predicted.id}"
@@ -112,7 +99,7 @@ def read_as_rows(
 def has_scores(path: Path) -> bool:
     """Tell whether a file of rows gives scores. A fault in it is left to the job that reads it."""
     with suppress(TempreError, OSError):
-        if not _corpus_format(path, None):
+        if isinstance(choose_format(path, None, None), RowFormat):
             rows, _ = read_as_rows(path, None, "English", lambda message: None)
             said = (row for row in rows if row.relation.lower() not in ("", "none", VAGUE))
             return any(row.score for row in islice(said, ROWS_TO_FIND_A_SCORE))
@@ -129,50 +116,26 @@ def _as_rows(corpus: Corpus, path: Path) -> Iterator[PredictionRow]:
 
 def _read(
     path: Path,
-    format: str | None,
+    corpus_format: str | None,
     keys: Mapping[str, Any],
-    ids: Sequence[str] | None,
+    documents: Sequence[Document] | None,
     tally: Tally,
     notify: Notify,
 ) -> Corpus | Iterator[PredictionRow]:
     """Read a file of predictions, as a corpus if it has a corpus's format and else as rows."""
-    suffix = path.suffix.lower()
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise TempreError(f"{path}: over the limit of {MAX_BYTES >> 20} MiB; split it")
-    if own_format := _corpus_format(path, format):
-        return _read_corpus(path, own_format, keys, tally, notify)
-    if suffix in JSON_LINES:
-        return _from_json_lines(path, notify)
-    if suffix in PARQUET:
-        return _from_parquet(path, notify)
-    if format == "timeml" and suffix not in WORKBOOKS + OTHER_WORKBOOKS and not _has_a_header(path):
-        names = TypeNames(READERS[format].LINK_TYPES, keys.get("link_types", {}))
-        listed = link_list.read(path, ids, names, tally)
-        if above := tally.noticed.total():
-            notify(f"{path}: lines above the first link that are not read: {above}")
-        return (
-            PredictionRow(f"{path}, line {line}", id, *link)
-            for id in listed
-            for line, link in listed[id].items()
-        )
-    return read_rows(path, notify)
-
-
-def _corpus_format(path: Path, named: str | None) -> str | None:
-    """Return the corpus format that a file or folder has, or None for a file of rows."""
-    suffix = path.suffix.lower()
-    if suffix in JSON_LINES and not path.is_dir():
-        if suffix == ".json" and path.is_file() and b'"allPairs"' in path.read_bytes():
-            return "omnitemp"
-        if suffix == ".json" and named in ("labelstudio", "uima") and named in likely_formats(path):
-            return named
-        first = [value for _, value in islice(jsonl.read_lines(path, "prediction"), 1)]
-        return "jsonl" if first and isinstance(first[0], dict) and "mentions" in first[0] else None
-    if not (path.is_dir() or suffix in (*XML, ".ann", ".xmi", ".zip")):
-        return None
-    if not named:
-        raise TempreError(f"{path}: say with --format which it is: {', '.join(READERS)}")
-    return named
+    match format := choose_format(path, corpus_format, documents):
+        case RowFormat.SHEET:
+            return read_rows(path, notify)
+        case RowFormat.JSON_LINES:
+            return _from_json_lines(path, notify)
+        case RowFormat.PARQUET:
+            return _from_parquet(path, notify)
+        case RowFormat.LINK_LIST:
+            return _from_link_list(path, keys.get("link_types", {}), documents, tally, notify)
+        case _:
+            return _read_corpus(path, format, keys, tally, notify)
 
 
 def _read_corpus(
@@ -207,23 +170,23 @@ def _text_folder(dataset: Dataset, base: Path) -> str | None:
     return str(absolute(dataset.text_path, base)) if dataset.text_path and is_needed else None
 
 
-def _has_words_for_ids(path: Path, documents: Sequence[Document]) -> bool:
-    """Tell whether a sheet gives its mentions by words or offsets, as the format `table` does."""
-    if not (path.is_file() and path.suffix.lower() in SHEETS):
-        return False
-    (sheet, *_), _ = read_sheets(path, COLUMNS_OF_TABLES, MAX_BYTES)
-    names = list(map(column_name, sheet.header))
-    if "source" not in names or "source_start" in names:
-        return "source_start" in names or "source_words" in names
-    ids = {mention.id.casefold() for document in documents for mention in document.mentions}
-    rows = sheet.rows([names.index("source")], needed=0)
-    return "source_words" not in names and not any(cell.casefold() in ids for _, (cell,) in rows)
-
-
-def _has_a_header(path: Path) -> bool:
-    """Tell whether one of a file's first lines has the word `source`."""
-    with path.open(encoding="latin-1") as lines:
-        return any(re.search(r"(?i)\bsource\b", line) for line in islice(lines, HEADER_WITHIN))
+def _from_link_list(
+    path: Path,
+    link_types: Mapping[str, str],
+    documents: Sequence[Document] | None,
+    tally: Tally,
+    notify: Notify,
+) -> Iterator[PredictionRow]:
+    """Read the rows of a link list like TimeBank-Dense's, which has no header."""
+    ids = None if documents is None else [document.id for document in documents]
+    listed = link_list.read(path, ids, TypeNames(READERS["timeml"].LINK_TYPES, link_types), tally)
+    if above := tally.noticed.total():
+        notify(f"{path}: lines above the first link that are not read: {above}")
+    return (
+        PredictionRow(f"{path}, line {line}", id, *link)
+        for id in listed
+        for line, link in listed[id].items()
+    )
 
 
 def _from_json_lines(path: Path, notify: Notify) -> Iterator[PredictionRow]:
@@ -235,7 +198,7 @@ def _from_json_lines(path: Path, notify: Notify) -> Iterator[PredictionRow]:
             raise TempreError(
                 f"{place}: expected one object with document, source, target, relation"
             )
-        names = [_field(key) for key in value]
+        names = [column_of_key(key) for key in value]
         if len({*names}) < len(names) and (repeated := [n for n in COLUMNS if names.count(n) > 1]):
             raise TempreError(f"{place}: two keys stand for '{repeated[0]}'; keep one")
         for name, cell in zip(names, value.values(), strict=True):
@@ -246,12 +209,6 @@ def _from_json_lines(path: Path, notify: Notify) -> Iterator[PredictionRow]:
         check_rows(len(places), place)
     series = {name: pd.Series(cells, dtype=object) for name, cells in columns.items()}
     return from_table(pd.DataFrame(series, range(len(places))), str(path), places, notify)
-
-
-def _field(key: str) -> str:
-    """Return the column that a JSON key stands for."""
-    name = key.strip().lower()
-    return "relation" if name == "relations" else name
 
 
 def _from_parquet(path: Path, notify: Notify) -> Iterator[PredictionRow]:

@@ -65,6 +65,12 @@ def find_columns(
     return {name: names.index(name) for name in COLUMNS if name in names}
 
 
+def column_of_key(key: str) -> str:
+    """Return the name of the column that a key of a JSON object stands for."""
+    name = key.strip().lower()
+    return "relation" if name == "relations" else name
+
+
 def from_records(
     records: Records, name: str, notify: Callable[[str], None]
 ) -> Iterator[PredictionRow]:

@@ -9,7 +9,7 @@ from tempre.core.documents import Document, Mention
 from tempre.core.name_lookup import by_name, find, find_document
 from tempre.corpora.common.files import MAX_FILE_BYTES
 from tempre.corpora.common.safe_xml import in_lower_case, read_xml
-from tempre.corpora.common.sheets import SHEETS, column_name, read_sheets
+from tempre.corpora.common.sheets import SHEETS, read_sheets
 from tempre.corpora.common.tally import OTHER_WORKSHEET
 from tempre.corpora.common.workbooks import OTHER_WORKBOOKS
 from tempre.corpora.i2b2 import is_same_text
@@ -92,7 +92,7 @@ def _from_sheets(path: Path, left_out: Counter[str]) -> Iterator[Listed]:
     if unread:
         left_out[OTHER_WORKSHEET] += unread
     for sheet in sheets:
-        names = list(map(column_name, sheet.header))
+        names = sheet.names
         if any(names.count(name) != 1 for name in COLUMNS):
             raise TempreError(
                 f"{sheet.header_place}: the header needs each of {', '.join(COLUMNS)} once"

@@ -18,7 +18,7 @@ from tempre.core.mention_tags import tagged
 from tempre.corpora import read_corpus
 from tempre.corpora.common.files import files_under, read_text
 from tempre.errors import TempreError
-from tempre.interchange.prediction_files import JSON_LINES
+from tempre.interchange.prediction_formats import JSON_LINES
 from tempre.util.digests import digest, digest_files
 from tempre.util.files import opening, writing
 

@@ -40,6 +40,11 @@ class Sheet:
     name: str = ""
     """The worksheet's name. No message quotes it, since it may name a patient."""
 
+    @property
+    def names(self) -> list[str]:
+        """Return the header's normalised names, such as `source_start` for `Source start`."""
+        return list(map(column_name, self.header))
+
     def rows(self, columns: Collection[int], needed: int) -> Iterator[tuple[str, list[str]]]:
         """Yield each data row's location and its cells in these `columns`.
 
@@ -163,7 +168,7 @@ def _refuse_second_versions(sheets: Sequence[Sheet]) -> None:
     """
     homes: dict[tuple[str, ...], Sheet] = {}
     for sheet in sheets:
-        names = list(map(column_name, sheet.header))
+        names = sheet.names
         columns = [names.index(name) for name in ("document", "annotator") if name in names]
         for place, cells in sheet.rows(columns, needed=0):
             key = tuple(cell.casefold() for cell in cells)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tempre.corpora.common.files import MAX_FILE_BYTES, SPLITS, nearest_split
-from tempre.corpora.common.sheets import Sheet, column_name, read_sheets
+from tempre.corpora.common.sheets import Sheet, read_sheets
 from tempre.corpora.common.tally import OTHER_WORKSHEET, Tally
 from tempre.errors import TempreError
 
@@ -84,7 +84,7 @@ def _rows(sheet: Sheet, tally: Tally) -> Iterator[PairRow]:
 
 def _find_columns(sheet: Sheet) -> dict[str, int]:
     """Map each known column's name to its index, and refuse missing or repeated columns."""
-    names = list(map(column_name, sheet.header))
+    names = sheet.names
     missing = [name for name in ("document", "relation") if name not in names]
     for end in ENDS:
         if not any(end + ending in names for ending in NAMING):
