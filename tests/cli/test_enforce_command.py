@@ -267,9 +267,7 @@ def test_a_corpus_in_json_is_read_only_with_its_format(tmp_path):
     for indent in (None, 2):
         save(tmp_path, {"a.json": json.dumps(content, indent=indent)})
         arguments = ["enforce", str(tmp_path / "a.json"), "-o", str(tmp_path / "out.csv")]
-        with pytest.raises(
-            SystemExit, match=r"a\.json: .*not JSON Lines.*omnitemp.*--format"
-        ):
+        with pytest.raises(SystemExit, match=r"a\.json: .*not JSON Lines.*omnitemp.*--format"):
             main(arguments)
         main([*arguments, "--format", "omnitemp"])
         assert pd.read_csv(tmp_path / "out.csv").relation.tolist() == ["before"]

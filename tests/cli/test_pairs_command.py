@@ -10,7 +10,7 @@ from notes import anafora, command, gold_file, i2b2, save
 
 from tempre.cli import main
 from tempre.core.tables import PAIR
-from tempre.pairs.context import REACH, TEXTS
+from tempre.pairs.context import CONTEXT_LENGTH, TEXTS
 
 DEMO = ["--format", "jsonl", "--split", "test"]
 AWKWARD = ['"', '""', ",", ";", "|", "\t", "\n", "\r", "\r\n", "=1+1", "'", "é", "😀", " ", "and"]
@@ -108,9 +108,9 @@ def test_a_note_without_full_stops_is_cut_around_each_mention(pairs, tmp_path):
     spans = {"a": (0, 4), "b": (100_000, 100_004), "c": (100_005, 199_999)}
     chain(tmp_path, "pain " * 40_000, spans)
     first, second = pairs("n.jsonl", "--format", "jsonl")
-    assert first["source_sentence"] == "pain" + " pain" * (REACH // 5) + "…"
-    assert first["target_sentence"] == "…pain" + " pain" * (2 * REACH // 5) + "…"
-    assert max(map(len, second.values())) <= 3 * REACH + 2
+    assert first["source_sentence"] == "pain" + " pain" * (CONTEXT_LENGTH // 5) + "…"
+    assert first["target_sentence"] == "…pain" + " pain" * (2 * CONTEXT_LENGTH // 5) + "…"
+    assert max(map(len, second.values())) <= 3 * CONTEXT_LENGTH + 2
 
 
 def test_candidates_are_scored_on_their_own_set(pairs, tmp_path, capsys):

@@ -13,6 +13,7 @@ from tempre.enforce import Enforced
 from tempre.errors import TempreError
 from tempre.evaluation.reference_corpus import Reference
 from tempre.interchange.prediction_rows import Records
+from tempre.pairs import with_implied_pair_set
 from tempre.util.notices import as_warnings
 from tempre.util.validation import validate
 
@@ -20,7 +21,7 @@ Predictions: TypeAlias = Records | Enforced | str | os.PathLike[str]
 
 
 class Corpus:
-    """The notes of a dataset, as `read_corpus` gives them.
+    """The notes, mentions and gold pairs of a dataset, as `read_corpus` returns them.
 
     Every frame and dict that it returns is a new one, so changing it changes no score.
     """
@@ -89,12 +90,7 @@ def read_corpus(
     for key, value in keys.items():
         if isinstance(value, os.PathLike):
             keys[key] = os.fspath(value)
-    if keys.get("pairs") is None:
-        if keys.get("pair_list") is not None:
-            keys["pairs"] = "listed"
-        elif keys.get("candidate_rules") is not None:
-            keys["pairs"] = "candidates"
-    dataset = validate(Dataset, keys, "read_corpus")
+    dataset = validate(Dataset, with_implied_pair_set(keys), "read_corpus")
     base = Path.cwd()  # Some files are read later, when a notebook may have changed its folder.
     with as_warnings() as notify:
         return Corpus(Reference(dataset, dataset.locate(keys["path"], base), base, notify))

@@ -16,7 +16,7 @@ from tempre.pairs.published_counts import statistics
 from tempre.pipeline.dataset_uses import count_uses
 from tempre.util.terminal import aligned, figure, tell
 
-REACH = ["found", "added", "gold", "gold_share", "ceiling"]
+COVERAGE_COLUMNS = ["found", "added", "gold", "gold_share", "ceiling"]
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -48,20 +48,20 @@ def print_corpus(
     `uses` are further counts, which follow the corpus's own.
     """
     summary = summarise(corpus, dataset.orientation)
-    reach = []
+    coverage = []
     if dataset.pairs != ["gold"]:
         choice = choose(corpus.documents, dataset)
-        reach = choice.reach
+        coverage = choice.reach
         summary["pairs_to_ask"] = sum(map(len, choice.asked.values()))
-    published = [row for row in statistics(dataset, summary, reach) if row["published"]]
+    published = [row for row in statistics(dataset, summary, coverage) if row["published"]]
     contradictions = find_contradictions(corpus, tell)
     summary |= uses
     if as_json:
         listed = [each.as_json() for each in contradictions]
-        more = {"reach": reach, "published": published, "contradictions": listed}
+        more = {"reach": coverage, "published": published, "contradictions": listed}
         print(json.dumps(summary | more, indent=2))
     else:
-        _print_counts(summary, reach, published)
+        _print_counts(summary, coverage, published)
         _print_contradictions(contradictions)
     for warning in corpus.loss_warnings():
         sys.stdout.flush()  # The warning comes last, where it is seen.
@@ -70,7 +70,7 @@ def print_corpus(
 
 def _print_counts(
     summary: Mapping[str, Any],
-    reach: Sequence[Mapping[str, Any]],
+    coverage: Sequence[Mapping[str, Any]],
     published: Sequence[Mapping[str, Any]],
 ) -> None:
     """Print the corpus's counts, then the tables of pair coverage and published counts."""
@@ -79,8 +79,8 @@ def _print_counts(
         print(f"{name.replace('_', ' '):<52}{total:>12}")
         for part, count in parts.items():
             print(f"  {part:<54}{count:>8}")
-    if reach:
-        _print_reach(reach)
+    if coverage:
+        _print_coverage(coverage)
     if published:
         _print_published(published)
 
@@ -106,11 +106,11 @@ def _print_contradictions(contradictions: Sequence[Contradiction]) -> None:
         print(f"  {note}: {each.cycle[0].source} {steps}")
 
 
-def _print_reach(rows: Sequence[Mapping[str, Any]]) -> None:
+def _print_coverage(rows: Sequence[Mapping[str, Any]]) -> None:
     """Print a table of how many pairs, and how many gold pairs, each rule of a pair set finds."""
-    lines = [["pairs", "rule", *REACH]]
+    lines = [["pairs", "rule", *COVERAGE_COLUMNS]]
     for row in rows:
-        lines.append([row["pairs"], row["rule"], *[figure(row[key]) for key in REACH]])
+        lines.append([row["pairs"], row["rule"], *[figure(row[key]) for key in COVERAGE_COLUMNS]])
     print("\n" + aligned(lines, names=2))
     for row in rows:
         if row["remark"]:

@@ -11,6 +11,7 @@ from typing import Any
 from tempre.config import Dataset
 from tempre.config.key_marks import Changes, keys_that_change, only_for
 from tempre.errors import TempreError
+from tempre.pairs import with_implied_pair_set
 from tempre.util.validation import descriptions, validate
 
 CORPUS_KEYS = keys_that_change(Dataset, Changes.EVERYTHING, Changes.SAMPLE, Changes.PAIRS)
@@ -60,11 +61,7 @@ def dataset_of(options: argparse.Namespace) -> Dataset:
         if key in Dataset.model_fields and value is not None:
             is_mapping = _schema(key).get("type") == "object"
             keys[key] = _as_mapping(key, value) if is_mapping else value
-    if not options.pairs and options.pair_list:
-        keys["pairs"] = "listed"
-    elif not options.pairs and options.candidate_rules:
-        keys["pairs"] = "candidates"
-    return validate(Dataset, keys, "options")
+    return validate(Dataset, with_implied_pair_set(keys), "options")
 
 
 @cache

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempre.cli.options import add_config_options
 from tempre.config import Dataset
 from tempre.config.files import from_arguments
-from tempre.timeline.roles import Roles
+from tempre.timeline.roles import SystemChoice
 from tempre.timeline.steps import write_timelines
 from tempre.util.terminal import tell
 from tempre.util.validation import validate
@@ -59,7 +59,7 @@ def main(arguments: list[str]) -> None:
     options = _parser().parse_args(arguments)
     keys = {"path": options.notes, "language": options.language, "allow_hosts": options.allow_host}
     dataset = validate(Dataset, keys | {"format": "jsonl"}, "options")
-    roles = Roles(
+    choice = SystemChoice(
         from_arguments(options.configfile, options.config),
         output=options.output,
         directory=options.directory,
@@ -71,7 +71,7 @@ def main(arguments: list[str]) -> None:
     if not (options.model or options.configfile or options.config):
         tell("the demo's model is too small for this task; name a larger one with --model")
     with _showing_the_log():
-        write_timelines(dataset, roles, options.all_pairs, pictures=not options.no_pictures)
+        write_timelines(dataset, choice, options.all_pairs, pictures=not options.no_pictures)
 
 
 @contextmanager

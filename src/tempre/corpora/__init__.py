@@ -18,7 +18,7 @@ from tempre.core.stable_ids import digest_words
 from tempre.corpora.common.drafts import Entry, LinkTypes, ScoredLink, Source
 from tempre.corpora.common.files import SPLITS
 from tempre.corpora.common.format_signatures import likely_formats, other_format
-from tempre.corpora.common.linked_mentions import why_links_decide
+from tempre.corpora.common.linked_mentions import explain_mention_bias
 from tempre.corpora.common.loss_warnings import doubts, loss_warning, unknown_labels
 from tempre.corpora.common.tally import Tally
 from tempre.corpora.common.typed_labels import is_harmless
@@ -65,15 +65,15 @@ class Corpus:
     """The split's documents that have a fault, with their links as written."""
     link_types: Mapping[str, str] = field(default_factory=dict)
     """The dataset's `link_types`, with which the corpus was read."""
-    links_decide: str | None = None
+    mention_bias: str | None = None
     """Why its gold links decided which spans are mentions, if they did."""
     scores: Mapping[str, Sequence[ScoredLink]] = field(default_factory=dict)
     """The links of each document that came with a score."""
 
     def require_all_mentions(self, need: str) -> None:
-        """Raise an error if gold links chose the mentions, which would bias the use `need`."""
-        if self.links_decide:
-            raise TempreError(f"the gold links would decide {need}: {self.links_decide}")
+        """Raise an error if only linked spans are mentions, since `need` would then be biased."""
+        if self.mention_bias:
+            raise TempreError(f"the gold links would decide {need}: {self.mention_bias}")
 
     def loss_warnings(self) -> list[str]:
         """Return the warnings about dropped links, unknown labels and doubtful annotations."""
@@ -104,8 +104,8 @@ def read_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> Corpus:
     entries = _read_entries(dataset, path, base, tally)
     _set_scheme(list(entries.values()), dataset.scheme)
     chosen = _in_split([entries[id] for id in sorted(entries)], dataset.split, path)
-    chosen, faulty = _valid_and_invalid(_named(chosen, dataset.documents, path), dataset)
-    for entry in faulty:
+    chosen, invalid = _valid_and_invalid(_named(chosen, dataset.documents, path), dataset)
+    for entry in invalid:
         tally.link_types.update(entry.tally.link_types)
         tally.dropped[f"document {entry.fault}"] += 1
         tally.dropped[f"link of a document {entry.fault}"] += entry.tally.link_types.total()
@@ -119,8 +119,8 @@ def read_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> Corpus:
         if entry.split in others:
             others[entry.split].add(entry.tally)
     documents = [entry.document for entry in chosen]
-    left_out = [entry.document for entry in faulty]
-    cause = why_links_decide(entries.values(), dataset.format)
+    left_out = [entry.document for entry in invalid]
+    cause = explain_mention_bias(entries.values(), dataset.format)
     scores = {entry.document.id: entry.scores for entry in chosen}
     corpus = Corpus(
         documents, tally, splits, tlinks, others, left_out, dataset.link_types, cause, scores
@@ -160,19 +160,27 @@ def require_links(documents: Sequence[Document], name: str) -> None:
         raise TempreError(f"{name} has no links, so nothing can be scored")
 
 
+def describe_missing_text(documents: Sequence[Document]) -> str | None:
+    """Return the start of a message that counts the notes without text, or None if all have it."""
+    if missing := [document.id for document in documents if document.lacks_text]:
+        count = f"{len(missing)} of {len(documents)} notes"
+        return f"the text is missing for {count}, such as {missing[0]}"
+    return None
+
+
 def require_text(documents: Sequence[Document], need: str) -> None:
     """Raise an error if any note lacks its text. `need` says in the message what needs it."""
-    if missing := [document.id for document in documents if document.lacks_text]:
-        raise TempreError(
-            f"the text is missing for {len(missing)} of {len(documents)} notes, such as "
-            f"{missing[0]}, and {need}; name the folder that holds it as 'text_path'"
-        )
+    if missing := describe_missing_text(documents):
+        raise TempreError(f"{missing}, and {need}; name the folder that holds it as 'text_path'")
 
 
 def apart(
     documents: Sequence[Document], others: Sequence[Document], whose: str = "a scored note"
 ) -> list[Document]:
-    """Return the documents that are safe to train on: those with no id or text of `others`."""
+    """Return the documents that are safe to train on: those with no id or text of `others`.
+
+    `whose` names the others in the warning.
+    """
     ids = {other.id for other in others}
     texts = {digest_words(other) for other in others if any(map(str.isalnum, other.text))}
     kept = [note for note in documents if note.id not in ids and digest_words(note) not in texts]
@@ -248,12 +256,12 @@ def _valid_and_invalid(entries: list[Entry], dataset: Dataset) -> tuple[list[Ent
     The invalid ones are returned only if no valid one was cut off. An invalid one is an error if
     the dataset names it, or if none is valid.
     """
-    sound = [entry for entry in entries if not entry.fault]
-    faulty = [entry for entry in entries if entry.fault]
-    if faulty and (dataset.documents or not sound):
-        raise TempreError(f"{faulty[0].place}: a document {faulty[0].fault} cannot be used")
-    is_whole = len(sound) <= (dataset.max_documents or len(sound))
-    return sound[: dataset.max_documents], faulty if is_whole else []
+    valid = [entry for entry in entries if not entry.fault]
+    invalid = [entry for entry in entries if entry.fault]
+    if invalid and (dataset.documents or not valid):
+        raise TempreError(f"{invalid[0].place}: a document {invalid[0].fault} cannot be used")
+    is_whole = len(valid) <= (dataset.max_documents or len(valid))
+    return valid[: dataset.max_documents], invalid if is_whole else []
 
 
 def _in_split(entries: list[Entry], split: str | None, path: Path) -> list[Entry]:

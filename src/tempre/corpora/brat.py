@@ -16,8 +16,15 @@ from tempre.corpora.common.annotations import (
 )
 from tempre.corpora.common.drafts import Draft, Entry, LinkTypes, Source
 from tempre.corpora.common.files import files_under, read_text, split_by_folder
-from tempre.corpora.common.offsets import Counting, Fit, are_same_words, best_fit, fits, of_a_file
-from tempre.corpora.common.tally import Tally
+from tempre.corpora.common.offsets import (
+    Fit,
+    OffsetConvention,
+    are_same_words,
+    best_fit,
+    conventions_for_file,
+    fit_under_each,
+)
+from tempre.corpora.common.tally import UNANNOTATED_TEXT, Tally
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES
 from tempre.errors import TempreError
 
@@ -91,10 +98,12 @@ def _group(found: re.Match[str], place: str) -> RawLink:
 
 
 def files(source: Source) -> list[Path]:
+    """Return the `.ann` files and their texts."""
     return [file for note in _notes(source.path, Tally()) for file in note]
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    """Yield a document for each `.ann` file."""
     return read_project(source.path, tally, vocabulary_of(source))
 
 
@@ -121,21 +130,23 @@ def _notes(root: Path, tally: Tally) -> Iterator[tuple[Path, Path]]:
             raise TempreError(f"{path}: its text, {path.stem}.txt, is not beside it")
         yield path, text
     if texts and not is_one:
-        tally.noticed["text file without annotations"] += len(texts)
+        tally.noticed[UNANNOTATED_TEXT] += len(texts)
 
 
 def fit_text(path: Path, mentions: Mapping[str, RawMention], place: str) -> Fit[str, RawMention]:
     """Return the text as it was annotated, with the spans in its code points."""
 
-    def locate(id: str, counting: Counting) -> RawMention | None:
-        """Return a span in code points if this counting finds its words, and else None."""
-        spans = tuple(map(counting.span, mentions[id].spans))
-        words = " ".join(counting.text[start:end] for start, end in spans)
+    def locate(id: str, convention: OffsetConvention) -> RawMention | None:
+        """Return a span in code points if this convention finds its words, and else None."""
+        spans = tuple(map(convention.span, mentions[id].spans))
+        words = " ".join(convention.text[start:end] for start, end in spans)
         return (
             mentions[id]._replace(spans=spans) if are_same_words(words, mentions[id].text) else None
         )
 
-    fit = best_fit(fits(of_a_file(read_text(path)), mentions, locate, with_words=mentions))
+    fit = best_fit(
+        fit_under_each(conventions_for_file(read_text(path)), mentions, locate, with_words=mentions)
+    )
     if is_shifted(mentions, fit.misplaced):
         first = mentions[fit.misplaced[0]]
         raise TempreError(

@@ -31,6 +31,7 @@ def layer(language: str) -> str:
 
 
 def files(source: Source) -> list[Path]:
+    """Return the language's cases, and the file that lists the training split."""
     split_file = source.path / SPLIT_FILE
     return _cases(source.path, source.dataset.language) + (
         [split_file] if split_file.is_file() else []
@@ -38,6 +39,7 @@ def files(source: Source) -> list[Path]:
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    """Yield a document for each annotated case of the dataset's language."""
     cases = _cases(source.path, source.dataset.language)
     train = _training_ids(source.path / SPLIT_FILE, source.dataset.language)
     names = TypeNames(LINK_TYPES, source.dataset.link_types)

@@ -17,7 +17,7 @@ from tempre.core.relations import Label, Relation
 from tempre.corpora.common.drafts import Draft, Entry, LinkTypes, Source
 from tempre.corpora.common.files import files_under, read_text, split_by_folder
 from tempre.corpora.common.safe_xml import in_lower_case, parse_xml
-from tempre.corpora.common.tally import OUTSIDE, Tally
+from tempre.corpora.common.tally import MISPLACED, OUTSIDE, Tally
 from tempre.corpora.common.type_names import TypeNames
 from tempre.errors import TempreError
 
@@ -41,10 +41,12 @@ BARE_AMPERSAND = re.compile(
 
 
 def files(source: Source) -> list[Path]:
+    """Return the XML files of the notes."""
     return _notes(source.path, Tally())
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    """Yield a document for each discharge summary."""
     names = TypeNames(LINK_TYPES, source.dataset.link_types)
     for path in _notes(source.path, tally):
         split = RELEASE.get(_folder(path)) or split_by_folder(path, source.path)
@@ -185,5 +187,5 @@ def _fault(mention: Mention, element: Element, text: str) -> str | None:
     if not 0 <= mention.start < mention.end <= len(text):
         return OUTSIDE
     if not is_same_text(text[mention.start : mention.end], element.get("text", "")):
-        return "mention whose text is not at its offsets"
+        return MISPLACED
     return None

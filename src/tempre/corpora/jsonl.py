@@ -15,7 +15,7 @@ from tempre.core.documents import Anchor, Document, Link, Mention, Section
 from tempre.core.relations import READINGS, Scheme
 from tempre.corpora.common.annotations import MENTION_TYPES, Vocabulary
 from tempre.corpora.common.drafts import Draft, Entry, LinkTypes, Source
-from tempre.corpora.common.files import MAX_DOCUMENT_BYTES, check_size
+from tempre.corpora.common.files import MAX_DOCUMENT_BYTES, check_size, decode
 from tempre.corpora.common.tally import UNKNOWN_KIND, Tally, non_mention
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES, TypeNames
 from tempre.corpora.common.typed_labels import TypedLabels
@@ -26,10 +26,10 @@ from tempre.util.validation import Strict, one_of, validate
 # With a constraint, pydantic also refuses half of a surrogate pair, which no tokenizer takes.
 Text = Annotated[str, Field(min_length=0)]
 Id = Annotated[str, Field(min_length=1)]
-Label = Annotated[str, StringConstraints(strip_whitespace=True)]
+StrippedText = Annotated[str, StringConstraints(strip_whitespace=True)]
 
 LINK_TYPES: LinkTypes = COMMON_LINK_TYPES
-TRAITS = {"scheme": "intervals", "is_coarse": False, "has_sentence_lines": False}
+CORPUS_SETTINGS = {"scheme": "intervals", "is_coarse": False, "has_sentence_lines": False}
 """The settings of a whole corpus, which are written only where they differ from these defaults."""
 
 
@@ -37,7 +37,7 @@ class _Mention(Strict):
     id: Id
     start: int
     end: int
-    kind: Label = "event"
+    kind: StrippedText = "event"
     text: str | None = None
     anchor: Annotated[Anchor, one_of(Anchor)] | None = None
     rest: list[tuple[int, int]] = []
@@ -46,7 +46,7 @@ class _Mention(Strict):
 class _Link(Strict):
     source: Id
     target: Id
-    relation: Label = ""
+    relation: StrippedText = ""
 
 
 class _Section(Strict):
@@ -84,6 +84,7 @@ def files(source: Source) -> list[Path]:
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    """Yield a document for each line, without quoting labels that may be words of a note."""
     names = TypeNames(LINK_TYPES, source.dataset.link_types)
     vocabulary = Vocabulary(names, {**MENTION_TYPES, **source.dataset.mention_types})
     relations, kinds = TypedLabels(), TypedLabels()
@@ -101,10 +102,10 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
         yield _entry(note, place, vocabulary, relations, kinds)
 
 
-def read_lines(file: Path, holding: str) -> Iterator[tuple[str, object]]:
+def read_lines(file: Path, record: str) -> Iterator[tuple[str, object]]:
     """Yield the location and the parsed JSON of each line that is not empty.
 
-    `holding` names what a line holds, for error messages.
+    `record` names what a line holds, for error messages.
     """
     # Latin-1 keeps each byte as it is, while text mode knows every kind of line end.
     with file.open(encoding="latin-1") as stream:
@@ -112,8 +113,8 @@ def read_lines(file: Path, holding: str) -> Iterator[tuple[str, object]]:
         for number, line in enumerate(lines, start=1):
             place = f"{file}, line {number}"
             check_size(len(line), place)
-            if text := _decode(line.encode("latin-1"), place).strip():
-                yield place, parse_json(text, place, holding)
+            if text := decode(line.encode("latin-1"), file, first_line=number).strip():
+                yield place, parse_json(text, place, record)
 
 
 def write(documents: Iterable[Document], path: Path) -> None:
@@ -140,10 +141,10 @@ def as_note(document: Document) -> dict[str, object]:
     }
     if document.sections:
         note["sections"] = list(map(vars, document.sections))
-    for trait, default in TRAITS.items():
-        value = getattr(document, trait)
+    for key, default in CORPUS_SETTINGS.items():
+        value = getattr(document, key)
         if value != default:
-            note[trait] = value
+            note[key] = value
     return note
 
 
@@ -163,7 +164,7 @@ def _mention_fields(mention: Mention) -> dict[str, object]:
 
 
 def as_document(
-    id: str, text: str, mentions: Any, links: Any, sections: Any = (), **traits: Any
+    id: str, text: str, mentions: Any, links: Any, sections: Any = (), **settings: Any
 ) -> Document:
     """Build a document from the fields of a line that `write` made."""
     return Document(
@@ -172,7 +173,7 @@ def as_document(
         tuple(map(_as_mention, mentions)),
         tuple(Link(**link | {"relation": READINGS.get(link["relation"])}) for link in links),
         tuple(Section(**section) for section in sections),
-        **traits,
+        **settings,
     )
 
 
@@ -182,26 +183,18 @@ def _as_mention(fields: Any) -> Mention:
     return Mention(**fields | {"rest": rest})
 
 
-def _decode(line: bytes, place: str) -> str:
-    """Decode a line as UTF-8, or raise an error that names its location."""
-    try:
-        return line.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise TempreError(f"{place}: not UTF-8; save the file as UTF-8") from None
-
-
-def parse_json(text: str, place: str, holding: str | None = None) -> object:
+def parse_json(text: str, place: str, record: str | None = None) -> object:
     """Parse JSON, refusing repeated keys, with errors that begin with the location `place`.
 
-    For one line of JSON Lines, `holding` names what the line holds.
+    For one line of JSON Lines, `record` names what the line holds.
     """
     try:
         return json.loads(text, object_pairs_hook=partial(_without_repeats, place))
     except json.JSONDecodeError as error:
         fault = f"column {error.colno}: not JSON ({error.msg})"
         raise TempreError(
-            f"{place}, {fault}; each line must hold one whole {holding}"
-            if holding
+            f"{place}, {fault}; each line must hold one whole {record}"
+            if record
             else f"{place}, line {error.lineno}, {fault}"
         ) from None
     except (RecursionError, ValueError):
@@ -244,5 +237,5 @@ def _entry(
     for link in note.links:
         vocabulary.links.add_link(draft, link.source, link.target, relations.shown(link.relation))
     entry = draft.finish(note.text, [Section(**dict(section)) for section in note.sections])
-    entry.document = replace(entry.document, **{key: getattr(note, key) for key in TRAITS})
+    entry.document = replace(entry.document, **{key: getattr(note, key) for key in CORPUS_SETTINGS})
     return entry

@@ -34,6 +34,7 @@ SPLIT_BY_REMAINDER = ("test", "dev", "train", "train", "train")
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    """Yield a document for each case report, with the closure of its links."""
     names = TypeNames(LINK_TYPES, source.dataset.link_types, NOT_TEMPORAL)
     for entry in read_project(source.path, tally, Vocabulary(names, source.dataset.mention_types)):
         stated = tuple(map(_coarse, entry.document.links))

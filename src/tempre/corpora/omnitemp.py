@@ -15,7 +15,7 @@ from tempre.core.documents import Mention, Span
 from tempre.core.relations import SCHEME_RELATIONS, Label, Relation
 from tempre.corpora.common.drafts import Draft, Entry, LinkTypes, Source
 from tempre.corpora.common.files import files_under, read_text, split_by_folder
-from tempre.corpora.common.tally import Tally
+from tempre.corpora.common.tally import MISPLACED, Tally
 from tempre.corpora.common.type_names import TypeNames
 from tempre.corpora.jsonl import Id, Text, parse_json
 from tempre.errors import TempreError
@@ -53,6 +53,7 @@ class _File(_Object):
 
 
 def files(source: Source) -> list[Path]:
+    """Return the JSON files, each of which is one document."""
     return [path for path in files_under(source.path) if path.suffix.lower() == ".json"]
 
 
@@ -86,7 +87,7 @@ def _entry(path: Path, root: Path, names: TypeNames) -> Entry:
         else:
             misplaced.append(mention.id)
             draft.tally.mention_types["event"] += 1
-            draft.tally.dropped["mention whose text is not at its offsets"] += 1
+            draft.tally.dropped[MISPLACED] += 1
     if len(misplaced) > len(draft.mentions):
         raise TempreError(
             f"{path}: most mentions, such as '{misplaced[0]}', do not have their words at their "

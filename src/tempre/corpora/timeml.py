@@ -48,10 +48,12 @@ MAX_DEPTH = 100
 
 
 def files(source: Source) -> list[Path]:
+    """Return the TimeML files, and the link list if there is one."""
     return _documents(source.path) + ([source.link_list] if source.link_list else [])
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    """Yield a document for each TimeML file, with its TLINKs or those of the link list."""
     paths = _documents(source.path)
     names = TypeNames(LINK_TYPES, source.dataset.link_types)
     listed = None

@@ -152,7 +152,7 @@ class Record(Lenient):
         return table.assign(**renamed)
 
     def stated(self, keys: Mapping[str, str], is_the_same_task: bool) -> dict[str, Any]:
-        """Return its facts as those of the dataset and the system that the `keys` name.
+        """Return the export's facts for the report, under the dataset and system in `keys`.
 
         Its seeds and its curve cannot be scored again, so they hold only for the same task.
         """
@@ -198,7 +198,7 @@ def record_of(path: Path) -> Record | None:
 
 
 def misfits(table: pd.DataFrame, asked: pd.DataFrame) -> dict[str, int]:
-    """Count the pairs on which the run behind an export was set another task than this one."""
+    """Count the asked pairs that an export lacks, and those that it has in the other direction."""
     theirs, ours = map(pd.MultiIndex.from_frame, (table[PAIR], asked[PAIR]))
     others = ours[~ours.isin(theirs)]
     turned = int(others.swaplevel().isin(theirs).sum())

@@ -1,4 +1,4 @@
-"""The systems that a dataset's `predictions` stand for."""
+"""Listing the imported systems that a dataset's key `predictions` names."""
 
 import re
 from collections import Counter

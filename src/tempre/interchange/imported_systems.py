@@ -1,4 +1,4 @@
-"""A file of predictions as a system of the benchmark."""
+"""Importing a file of predictions as a system of the benchmark."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -103,7 +103,7 @@ def _match_table(
 
 
 def onto(pairs: pd.DataFrame, said: pd.DataFrame) -> pd.DataFrame:
-    """Return `pairs` with the relations that were said of each, turned to its direction.
+    """Return `pairs` with each one's predicted relations from `said`, in its own direction.
 
     `said` has its pairs in text order. A pair that it lacks gets no relation.
     """
@@ -116,6 +116,7 @@ def onto(pairs: pd.DataFrame, said: pd.DataFrame) -> pd.DataFrame:
 
 
 def _inverses(names: Sequence[str]) -> list[str]:
+    """Return the inverse of each named relation."""
     return [READINGS[name].inverse for name in names]
 
 

@@ -9,21 +9,22 @@ from tempre.core.relations import Reading, Relation, meanings
 from tempre.errors import TempreError
 from tempre.interchange.prediction_rows import LARGEST_SCORE, PredictionRow, read_score
 
-Ends = tuple[str, str]
+PairKey = tuple[str, str]
 
 
 class LinkScores:
-    """The rows with a score, of one document."""
+    """Collects one document's rows that have a score, by pair."""
 
     def __init__(self) -> None:
-        self._rows: dict[Ends, list[tuple[Link, PredictionRow]]] = defaultdict(list)
+        self._rows: dict[PairKey, list[tuple[Link, PredictionRow]]] = defaultdict(list)
 
     def add(self, link: Link, row: PredictionRow) -> None:
-        self._rows[_ends(link.source, link.target)].append((link, row))
+        """Store a row that has a score, with the link that it predicts."""
+        self._rows[_pair_key(link.source, link.target)].append((link, row))
 
     def rows_of(self, link: Link) -> list[PredictionRow]:
-        """Return the rows of the link's pair."""
-        return [row for _, row in self._rows.get(_ends(link.source, link.target), ())]
+        """Return all stored rows about the same two mentions as the link."""
+        return [row for _, row in self._rows.get(_pair_key(link.source, link.target), ())]
 
     def likeliest(self, links: Sequence[Link]) -> list[Link]:
         """Return the links without those that another of the same pair outscores.
@@ -50,15 +51,15 @@ class LinkScores:
         return [link for link in links if link not in outscored] + without_answer
 
     def of(self, source: str, target: str) -> dict[Relation | None, float]:
-        """Return a pair's scores in this direction, or nothing if its rows have none."""
+        """Return a pair's score for each relation from source to target, or {} if it has none."""
         given: dict[Reading | None, float] = {}
-        for (first, _, reading), row in self._rows.get(_ends(source, target), ()):
+        for (first, _, reading), row in self._rows.get(_pair_key(source, target), ()):
             reading = reading if first == source else reading and reading.inverse
             given[reading] = max(read_score(row), given.get(reading, 0))
         return spread_scores(given) if given else {}
 
 
-def _ends(source: str, target: str) -> Ends:
+def _pair_key(source: str, target: str) -> PairKey:
     """Return a key that is the same for both directions of a pair."""
     return (source, target) if source < target else (target, source)
 

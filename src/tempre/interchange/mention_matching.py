@@ -1,4 +1,4 @@
-"""Predictions put onto the mentions of a corpus, with a count of what does not fit."""
+"""Matching predictions to the mentions of a corpus, with a count of what does not fit."""
 
 import re
 from collections import Counter, defaultdict
@@ -16,7 +16,7 @@ from tempre.corpora.common.drafts import ScoredLink
 from tempre.corpora.timeml import renamed
 from tempre.errors import TempreError
 from tempre.interchange.link_scores import LinkScores
-from tempre.interchange.mention_alignment import Twins, find_twins, is_rewritten
+from tempre.interchange.mention_alignment import Alignment, align_mentions, is_rewritten
 from tempre.interchange.numeric_ids import NumericIds
 from tempre.interchange.prediction_rows import PredictionRow, check_ids
 from tempre.interchange.relation_names import RelationNames
@@ -49,10 +49,10 @@ class Matching:
         self._corpus = documents
         self._is_i2b2 = dataset.format == "i2b2"
         self._links: dict[str, list[Link]] = defaultdict(list)
-        self._strangers: dict[str, list[Mention]] = defaultdict(list)
-        self._faults: Counter[str] = Counter()
+        self._unmatched_mentions: dict[str, list[Mention]] = defaultdict(list)
+        self._mismatches: Counter[str] = Counter()
         self._first_places: dict[str, str] = {}
-        self._doubts: dict[str, str] = {}
+        self._warnings: dict[str, str] = {}
         """What was read, though perhaps not as it was meant, each with its first place."""
         self._relation_cells: set[str] = set()
         self._rows_with_words = 0
@@ -86,7 +86,7 @@ class Matching:
                     if row.score:
                         self.scores[document.id].add(link, row)
             else:
-                self.note("prediction with an unknown id", row.place)
+                self.count_mismatch("prediction with an unknown id", row.place)
 
     def add_document(
         self,
@@ -101,11 +101,11 @@ class Matching:
         """
         self.has_own_mentions = True
         if document := self._document(predicted.id, place, len(predicted.links)):
-            twins = find_twins(predicted, document)
-            found = self._find(predicted, document, twins, tlinks is not None, place)
+            alignment = align_mentions(predicted, document)
+            found = self._gold_mentions(predicted, document, alignment, tlinks is not None, place)
             if scores:
                 predicted = self._keep_scores(predicted, scores, document.id, found)
-            self.by_overlap.append(_by_overlap(predicted, document, twins))
+            self.by_overlap.append(_by_overlap(predicted, document, alignment))
             if tlinks is not None:
                 ids = {id: mention.id for id, mention in found.items()}
                 self.tlinks.setdefault(document.id, []).extend(renamed(tlinks, ids))
@@ -113,11 +113,16 @@ class Matching:
             for link in predicted.links:
                 source, target = found[link.source], found[link.target]
                 if source.id.startswith(UNKNOWN) or target.id.startswith(UNKNOWN):
-                    self.note("prediction with a mention at spans where gold has none", place)
+                    self.count_mismatch(
+                        "prediction with a mention at spans where gold has none", place
+                    )
                 self._add(document, source, target, [link.relation], place)
 
     def conclude(self, name: str, notify: Callable[[str], None]) -> None:
-        """Finish after the last prediction. Refuse them if none fits, or report what does not."""
+        """Keep each pair's likeliest relations, and warn of mismatches. Fail if nothing fits.
+
+        Call it once, after the last prediction was added.
+        """
         if not self.has_matches:
             lines = [
                 f"{name}: no prediction names a document of the dataset and two of its mentions; "
@@ -130,7 +135,9 @@ class Matching:
         for id, scores in self.scores.items():
             self._links[id] = scores.likeliest(self._links[id])
         for id in (each.id for each in self._corpus if each.links and each.id not in self.covered):
-            self.note("document of the dataset without a prediction", f"the document {id}")
+            self.count_mismatch(
+                "document of the dataset without a prediction", f"the document {id}"
+            )
         for message in self.messages():
             notify(message)
 
@@ -139,7 +146,7 @@ class Matching:
 
         A spreadsheet may change some words, such as dates. Other ids change most of them.
         """
-        differing = self._faults[OTHER_WORDS]
+        differing = self._mismatches[OTHER_WORDS]
         if 2 * differing > self._rows_with_words:
             raise TempreError(
                 f"{self._first_places[OTHER_WORDS]}: in {differing:,} of {self._rows_with_words:,} "
@@ -162,23 +169,24 @@ class Matching:
             )
         return kept
 
-    def note(self, fault: str, place: str, count: int = 1) -> None:
+    def count_mismatch(self, mismatch: str, place: str, count: int = 1) -> None:
         """Count a kind of mismatch, and remember where it first occurred."""
-        self._faults[fault] += count
-        self._first_places.setdefault(fault, place)
+        self._mismatches[mismatch] += count
+        self._first_places.setdefault(mismatch, place)
 
     @property
     def faults(self) -> dict[str, int]:
         """Return the count of each kind of mismatch that occurred."""
-        return dict(+self._faults)
+        return dict(+self._mismatches)
 
     def messages(self) -> list[str]:
         """Return a line for each mismatch, and for each sign that the file was misread."""
         places = self._first_places
         messages = [
-            f"{fault}: {count:,} (first: {places[fault]})" for fault, count in self.faults.items()
+            f"{mismatch}: {count:,} (first: {places[mismatch]})"
+            for mismatch, count in self.faults.items()
         ]
-        messages += [f"{doubt} (first: {place})" for doubt, place in self._doubts.items()]
+        messages += [f"{warning} (first: {place})" for warning, place in self._warnings.items()]
         if merged := self._merged_ids():
             messages.append(
                 f"{merged} are the same as numbers, and the predictions name only the first; "
@@ -194,7 +202,7 @@ class Matching:
         return [
             replace(
                 document,
-                mentions=(*document.mentions, *self._strangers[document.id]),
+                mentions=(*document.mentions, *self._unmatched_mentions[document.id]),
                 links=tuple(self._links[document.id]),
             )
             for document in self._corpus
@@ -205,11 +213,11 @@ class Matching:
         return gold_table(self.documents()).drop(columns=["labels", "order", "is_coarse"])
 
     def _check_meaning(self, row: PredictionRow, readings: Sequence[Reading | None]) -> None:
-        """Note it if `link_types` gives one of tempre's own relation names another meaning."""
+        """Prepare a warning if `link_types` gives one of tempre's relations another meaning."""
         usual = READINGS.get(row.relation.lower())
         if usual and not _agrees(readings, usual):
-            doubt = f"'{usual}' is read as 'link_types' says, and not as tempre's own '{usual}'"
-            self._doubts.setdefault(doubt, row.place)
+            warning = f"'{usual}' is read as 'link_types' says, and not as tempre's own '{usual}'"
+            self._warnings.setdefault(warning, row.place)
 
     def _keep_scores(
         self, predicted: Document, scores: Sequence[ScoredLink], id: str, found: dict[str, Mention]
@@ -228,9 +236,9 @@ class Matching:
         if document := find_document(id, self._documents):
             return document
         if document := self._numeric_documents.find(id):
-            self._doubts.setdefault(AS_NUMBERS, place)
+            self._warnings.setdefault(AS_NUMBERS, place)
             return document
-        self.note("prediction for a document that is not in the dataset", place, links)
+        self.count_mismatch("prediction for a document that is not in the dataset", place, links)
         return None
 
     def _mention(self, id: str, document: Document, place: str) -> Mention | None:
@@ -238,7 +246,7 @@ class Matching:
         if mention := find(id, self._mentions[document.id]):
             return mention
         if mention := self._numeric_mentions[document.id].find(id):
-            self._doubts.setdefault(AS_NUMBERS, place)
+            self._warnings.setdefault(AS_NUMBERS, place)
         return mention
 
     def _compare_words(
@@ -249,7 +257,7 @@ class Matching:
             self._rows_with_words += 1
             for words, mention in ((row.source_words, source), (row.target_words, target)):
                 if words and _comparable(words) != _comparable(document.surface(mention)):
-                    self.note(OTHER_WORDS, row.place)
+                    self.count_mismatch(OTHER_WORDS, row.place)
                     return
 
     def _merged_ids(self) -> str | None:
@@ -263,24 +271,26 @@ class Matching:
                 return f"the mentions {ids[0]} and {ids[1]} of the document {document}"
         return None
 
-    def _find(
-        self, predicted: Document, gold: Document, twins: Twins, is_timeml: bool, place: str
+    def _gold_mentions(
+        self, predicted: Document, gold: Document, alignment: Alignment, is_timeml: bool, place: str
     ) -> dict[str, Mention]:
         """Return the gold mention for each of a system's ids, or a new one where gold has none."""
         # Neither TempEval-3 nor i2b2 asks for exact spans, while Clinical TempEval does.
-        exact, overlapping = twins.exact, twins.overlapping if is_timeml else {}
+        exact, overlapping = alignment.exact, alignment.overlapping if is_timeml else {}
         if self._is_i2b2:
-            overlapping = {id: twin for id, twin in twins.nearest.items() if id not in exact}
+            overlapping = {id: match for id, match in alignment.nearest.items() if id not in exact}
         if is_rewritten(predicted, gold):
-            self.note("document whose text differs from gold's in more than white space", place)
+            self.count_mismatch(
+                "document whose text differs from gold's in more than white space", place
+            )
         if overlapping:
-            fault = "mention taken for one of gold's that it only overlaps"
-            self.note(fault, place, len(overlapping))
+            mismatch = "mention taken for one of gold's that it only overlaps"
+            self.count_mismatch(mismatch, place, len(overlapping))
         found = exact | overlapping
         for number, mention in enumerate(predicted.mentions):
             if mention.id not in found:
                 found[mention.id] = mention._replace(id=f"{UNKNOWN}{number}")
-                self._strangers[gold.id].append(found[mention.id])
+                self._unmatched_mentions[gold.id].append(found[mention.id])
         return found
 
     def _add(
@@ -293,7 +303,7 @@ class Matching:
     ) -> list[Link]:
         """Store and return a link for each of these relations between two mentions."""
         if source is target:
-            self.note("prediction of a mention with itself", place)
+            self.count_mismatch("prediction of a mention with itself", place)
             return []
         if not (self.has_matches or source.id.startswith(UNKNOWN) or target.id.startswith(UNKNOWN)):
             self.has_matches = True
@@ -309,14 +319,14 @@ class Matching:
         return links
 
 
-def _by_overlap(predicted: Document, gold: Document, twins: Twins) -> Document:
+def _by_overlap(predicted: Document, gold: Document, alignment: Alignment) -> Document:
     """Return the system's document as i2b2's scorer sees it, which drops the unmatched links."""
     links = (
-        Link(twins.nearest[source].id, twins.nearest[target].id, relation)
+        Link(alignment.nearest[source].id, alignment.nearest[target].id, relation)
         for source, target, relation in predicted.links
-        if source in twins.nearest and target in twins.nearest
+        if source in alignment.nearest and target in alignment.nearest
     )
-    return replace(gold, mentions=tuple(sorted(twins.reached)), links=tuple(links))
+    return replace(gold, mentions=tuple(sorted(alignment.overlapped)), links=tuple(links))
 
 
 def _comparable(words: str) -> str:

@@ -20,7 +20,7 @@ from tempre.core.relations import VAGUE, Scheme
 from tempre.core.tables import to_frame
 from tempre.corpora import READERS, Corpus, jsonl, read_corpus
 from tempre.corpora.common import link_list
-from tempre.corpora.common.files import check_rows
+from tempre.corpora.common.files import check_file_size, check_rows
 from tempre.corpora.common.tally import OTHER_WORKSHEET, Tally
 from tempre.corpora.common.type_names import UNLABELLED, TypeNames
 from tempre.corpora.labelstudio.reader import PREDICTIONS, holds_predictions
@@ -53,9 +53,10 @@ def read_predictions(
     base: Path = Path(),
     quotes_labels: bool = True,
 ) -> Matching:
-    """Put the predictions onto the mentions of a corpus. The dataset's paths start at `base`.
+    """Read a file of predictions, and match them to the mentions of the gold `documents`.
 
-    Without `quotes_labels`, the messages and counts hold none of the file's own labels.
+    The dataset's paths start at `base`. Without `quotes_labels`, the messages and counts hold none
+    of the file's own labels.
     """
     matching = Matching(documents, dataset)
     tally = Tally()
@@ -71,7 +72,7 @@ def read_predictions(
             for row in content:
                 matching.add_row(row)
     for reason, count in (tally if quotes_labels else tally.without_labels()).dropped.items():
-        matching.note(f"dropped on reading: {reason}", str(path), count)
+        matching.count_mismatch(f"dropped on reading: {reason}", str(path), count)
     matching.conclude(str(path), notify)
     return matching
 
@@ -123,8 +124,8 @@ def _read(
     notify: Notify,
 ) -> Corpus | Iterator[PredictionRow]:
     """Read a file of predictions, as a corpus if it has a corpus's format and else as rows."""
-    if path.is_file() and path.stat().st_size > MAX_BYTES:
-        raise TempreError(f"{path}: over the limit of {MAX_BYTES >> 20} MiB; split it")
+    if path.is_file():
+        check_file_size(path.stat().st_size, path, MAX_BYTES)
     match format := choose_format(path, corpus_format, documents):
         case RowFormat.SHEET:
             return read_rows(path, notify)

@@ -90,6 +90,7 @@ def from_records(
 
 
 def _as_frame(records: Records, name: str) -> pd.DataFrame:
+    """Return a DataFrame as it is, or build one from a dict for each row."""
     if isinstance(records, pd.DataFrame):
         return records
     try:

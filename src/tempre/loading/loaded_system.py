@@ -16,7 +16,7 @@ from tempre.core.stable_ids import digest_words
 from tempre.core.tables import OFFSETS, P_VAGUE, PAIR, PROBABILITIES
 from tempre.corpora import jsonl, require_text
 from tempre.errors import TempreError
-from tempre.loading.trained_system import Trained, open_trained, trained_systems
+from tempre.loading.trained_system import Trained, open_trained, tagger_names, trained_systems
 from tempre.pairs.context import mention_table
 from tempre.report import stored_config
 from tempre.util.notices import as_warnings
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 class LoadedSystem:
-    """A classifier or a tagger, as `load_system` gives it.
+    """A trained classifier or tagger, as `load_system` returns it.
 
     Its methods take a `Corpus`, or plain texts: one text, several in a list, or a dict of them by
     id. Texts without ids are the documents `0`, `1` and so on. Each call reads the weights again,
@@ -104,7 +104,7 @@ class LoadedSystem:
 
     def _tagged(self, documents: Sequence[Document], language: str) -> list[Document]:
         """Return the documents with the mentions that the chosen or only tagger finds."""
-        taggers = [self._tagger] if self._tagger else _taggers(self._settings)
+        taggers = [self._tagger] if self._tagger else tagger_names(self._settings)
         if not taggers:
             raise TempreError(
                 f"plain texts need mentions, and the run in {self._results} has no tagger to find "
@@ -147,11 +147,6 @@ def load_system(
     if tagger is not None and tagger not in taggers:
         raise TempreError(f"'tagger' takes one of the run's: {', '.join(taggers) or 'it has none'}")
     return LoadedSystem(settings, folder, name, dataset, tagger)
-
-
-def _taggers(settings: Config) -> list[str]:
-    """Return the names of the config's trained systems that find mentions."""
-    return [name for name, each in settings.supervised.items() if each.finds_mentions]
 
 
 def _as_documents(notes: object) -> list[Document]:

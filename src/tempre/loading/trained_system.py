@@ -86,6 +86,11 @@ def trained_systems(settings: Config) -> dict[str, Supervised]:
     return {each.name: each.entry for name in settings.datasets for each in ranked(settings, name)}
 
 
+def tagger_names(settings: Config) -> list[str]:
+    """Return the names of the config's trained systems that find mentions."""
+    return [name for name, each in settings.supervised.items() if each.finds_mentions]
+
+
 def open_trained(
     settings: Config, results: Path, name: str, dataset: str | None, option: str
 ) -> Trained:

@@ -34,6 +34,8 @@ Ends = tuple[Mention, Mention]
 
 @dataclass(frozen=True)
 class Sentence:
+    """A sentence's span, with the mentions that begin in it."""
+
     span: Span
     mentions: list[Mention]
 
@@ -49,7 +51,7 @@ def candidates(
     found: dict[Rule, Iterable[Ends]] = {
         "anchors": _with_anchors(document),
         "consecutive": (ends for sentence in split for ends in pairwise(sentence.mentions)),
-        "dependency": _governed(document, split, parser) if parser else (),
+        "dependency": _by_dependency(document, split, parser) if parser else (),
         "adjacent": _across_sentences(split),
         "head": _with_the_same_head(document),
     }
@@ -57,6 +59,7 @@ def candidates(
 
 
 def in_text_order(one: Mention, other: Mention) -> Ends:
+    """Return two mentions with the earlier one first."""
     return (one, other) if one < other else (other, one)
 
 
@@ -84,7 +87,7 @@ def _with_anchors(document: Document) -> Iterator[Ends]:
     return product(anchors, events)
 
 
-def _governed(document: Document, split: Sequence[Sentence], parser: Parser) -> Iterator[Ends]:
+def _by_dependency(document: Document, split: Sequence[Sentence], parser: Parser) -> Iterator[Ends]:
     """Yield the pairs in which one mention is an ancestor of the other in the dependency tree.
 
     That is, a word of one lies on the path from a word of the other to the sentence's root.

@@ -1,4 +1,4 @@
-"""The pairs of a dataset's pair sets. One that is in several is asked once."""
+"""Choosing the pairs of a dataset's pair sets. A pair that is in several is asked once."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -15,18 +15,20 @@ from tempre.pairs.asked import Asked
 from tempre.pairs.candidates import Ends, candidates, in_text_order
 from tempre.pairs.dependency_trees import Parser, open_parser
 from tempre.pairs.gold import as_annotated
-from tempre.pairs.gold_coverage import ALL, Reach
+from tempre.pairs.gold_coverage import ALL, GoldCoverage
 from tempre.pairs.listed import read_pair_list
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenPairs:
+    """The pairs to ask, and how much of gold each pair set covers."""
+
     asked: Asked
     reach: list[dict[str, Any]]
     """The rows of the gold coverage table, for each rule of each pair set but `gold`."""
 
 
-def choose(documents: Sequence[Document], dataset: Dataset, base: Path = Path()) -> Choice:
+def choose(documents: Sequence[Document], dataset: Dataset, base: Path = Path()) -> ChosenPairs:
     """Build the dataset's pair sets, and count how many of the gold pairs each one covers."""
     parser = open_parser(dataset, base)
     left_out = Counter[str]()
@@ -37,18 +39,18 @@ def choose(documents: Sequence[Document], dataset: Dataset, base: Path = Path())
         listed = read_pair_list(absolute(dataset.pair_list, base), documents, left_out)
 
     asked: Asked = {}
-    reach = {name: Reach() for name in dataset.pairs if name != "gold"}
+    coverage = {name: GoldCoverage() for name in dataset.pairs if name != "gold"}
     for document in documents:
         gold = {
             in_text_order(pair.source, pair.target): pair
             for pair in as_annotated(document, dataset.orientation)
         }
         sets: dict[PairSet, set[Ends]] = {"gold": {*gold}} if "gold" in dataset.pairs else {}
-        if "candidates" in reach:
+        if "candidates" in coverage:
             found = candidates(document, dataset, parser)
-            sets["candidates"] = reach["candidates"].add(found.items(), gold)
-        if "listed" in reach:
-            sets["listed"] = reach["listed"].add([(ALL, listed.get(document.id, set()))], gold)
+            sets["candidates"] = coverage["candidates"].add(found.items(), gold)
+        if "listed" in coverage:
+            sets["listed"] = coverage["listed"].add([(ALL, listed.get(document.id, set()))], gold)
         asked[document.id] = _merge(sets, gold, dataset.scorable_only)
 
     remarks = {
@@ -56,12 +58,12 @@ def choose(documents: Sequence[Document], dataset: Dataset, base: Path = Path())
         "listed": {ALL: "; ".join(f"{reason}: {count}" for reason, count in left_out.items())},
     }
     rows = []
-    for name in reach:
-        rows += [{"pairs": name} | row for row in reach[name].rows(remarks[name])]
-    return Choice(asked, rows)
+    for name in coverage:
+        rows += [{"pairs": name} | row for row in coverage[name].rows(remarks[name])]
+    return ChosenPairs(asked, rows)
 
 
-def require_pairs(choice: Choice, dataset: Dataset) -> None:
+def require_pairs(choice: ChosenPairs, dataset: Dataset) -> None:
     """Raise an error if one of the dataset's pair sets is empty."""
     filled: set[PairSet] = set()
     for pairs in choice.asked.values():

@@ -1,4 +1,4 @@
-"""Mentions and pairs with their words and sentences, for those who label them."""
+"""Tables of mentions and pairs with their words and sentences, for those who label them."""
 
 import re
 from bisect import bisect_right
@@ -20,7 +20,7 @@ TEXTS = ["source_words", "target_words", "source_sentence", "target_sentence"]
 DESCRIPTIONS = [*TEXTS, "distance", "gold"]
 """The columns that `describe` gives a pair beside its ids."""
 
-REACH = 1000
+CONTEXT_LENGTH = 1000
 """The most characters kept of a mention, and of its sentence on either side of it.
 
 A note without full stops is one sentence, which each of its pairs would repeat twice.
@@ -69,8 +69,8 @@ def _sentence(text: str, spans: Sequence[Span], mention: Mention) -> str:
     whole_start, whole_end = start, end
     if first <= last:
         whole_start, whole_end = min(start, spans[first][0]), max(end, spans[last][1])
-    kept_start = max(whole_start, start - REACH)
-    kept_end = min(whole_end, min(end, start + REACH) + REACH)
+    kept_start = max(whole_start, start - CONTEXT_LENGTH)
+    kept_end = min(whole_end, min(end, start + CONTEXT_LENGTH) + CONTEXT_LENGTH)
     kept = _tidy(text[kept_start:kept_end])
     if kept_start > whole_start:
         kept = "…" + kept
@@ -80,9 +80,9 @@ def _sentence(text: str, spans: Sequence[Span], mention: Mention) -> str:
 
 
 def _shortened(words: str) -> str:
-    """Truncate a mention's words to `REACH` characters, with an ellipsis if any are lost."""
-    kept = _tidy(words[:REACH])
-    return f"{kept}…" if len(words) > REACH else kept
+    """Truncate a mention's words to `CONTEXT_LENGTH`, with an ellipsis if any are lost."""
+    kept = _tidy(words[:CONTEXT_LENGTH])
+    return f"{kept}…" if len(words) > CONTEXT_LENGTH else kept
 
 
 def _tidy(text: str) -> str:

@@ -27,12 +27,16 @@ Graph = Mapping[str, Mapping[str, Reading]]
 
 
 class Step(NamedTuple):
+    """One link of a cycle."""
+
     source: str
     relation: str
     target: str
 
 
 class Contradiction(NamedTuple):
+    """A note with a cycle of gold links that cannot all hold."""
+
     document: str
     is_left_out: bool
     cycle: list[Step]
@@ -43,7 +47,7 @@ class Contradiction(NamedTuple):
 
 
 class TooLargeError(Exception):
-    pass
+    """The search for a cycle has used up its `MOST_STEPS`."""
 
 
 def find_contradictions(corpus: Corpus, notify: Callable[[str], None]) -> list[Contradiction]:

@@ -4,11 +4,11 @@ from collections import Counter
 from typing import Any
 
 from tempre.config.dataset import Orientation
-from tempre.core.documents import Document, scheme_of_corpus
-from tempre.core.relations import Label, Relation, spell
+from tempre.core.documents import scheme_of_corpus
+from tempre.core.relations import Label, spell
 from tempre.corpora import Corpus
 from tempre.corpora.anafora.note_files import is_in_clinical_tempeval
-from tempre.pairs.gold import as_annotated
+from tempre.pairs.gold import as_annotated, contains_links
 
 
 def summarise(corpus: Corpus, orientation: Orientation = "text") -> dict[str, Any]:
@@ -22,6 +22,7 @@ def summarise(corpus: Corpus, orientation: Orientation = "text") -> dict[str, An
     for label in Label:
         labels[spell(label, scheme)] = sum(count for own, count in pairs.items() if label in own)
     triples, vague = sum(labels.values()), pairs[frozenset()]
+    clinic_notes = [document for document in documents if is_in_clinical_tempeval(document.id)]
     return {
         "documents": len(documents),
         "mentions": sum(len(document.mentions) for document in documents),
@@ -32,19 +33,6 @@ def summarise(corpus: Corpus, orientation: Orientation = "text") -> dict[str, An
         "duplicate_links": sum(len(document.links) for document in documents) - triples - vague,
         "conflicting_pairs": sum(count for own, count in pairs.items() if len(own) > 1),
         "vague_pairs": vague,
-        "contains_links": sum(map(_contains_links, documents)),
+        "contains_links": sum(len(contains_links(document)) for document in clinic_notes),
         **{name: dict(sorted(counts.items())) for name, counts in vars(corpus.tally).items()},
     }
-
-
-def _contains_links(document: Document) -> int:
-    """Count the distinct CONTAINS links of a note that Clinical TempEval's score includes."""
-    if not is_in_clinical_tempeval(document.id):
-        return 0
-    found = set()
-    for link in document.links:
-        if link.relation is Relation.INCLUDES:
-            found.add((link.source, link.target))
-        elif link.relation is Relation.IS_INCLUDED:
-            found.add((link.target, link.source))
-    return len(found)

@@ -36,7 +36,7 @@ def as_annotated(document: Document, orientation: Orientation) -> list[Pair]:
         if must_turn:
             source, target = target, source
             relation = relation and relation.inverse
-        relations[source, target] = _with(relations.get((source, target)), relation)
+        relations[source, target] = _add_relation(relations.get((source, target)), relation)
     return [
         Pair(mentions[source], mentions[target], found)
         for (source, target), found in relations.items()
@@ -55,6 +55,6 @@ def contains_links(document: Document) -> list[tuple[Mention, Mention]]:
 
 
 @cache
-def _with(found: frozenset[Reading] | None, relation: Reading | None) -> frozenset[Reading]:
+def _add_relation(found: frozenset[Reading] | None, relation: Reading | None) -> frozenset[Reading]:
     """Add a relation to a pair's relations, and drop `overlap` if a finer one is among them."""
     return finest(filter(None, [*(found or ()), relation]))

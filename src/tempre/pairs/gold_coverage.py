@@ -10,7 +10,7 @@ from tempre.pairs.candidates import Ends
 ALL = "all"
 
 
-class Reach:
+class GoldCoverage:
     """Counts the pairs that each rule adds to the earlier rules', and how many of them are gold."""
 
     def __init__(self) -> None:

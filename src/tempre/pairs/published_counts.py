@@ -15,6 +15,8 @@ EIREW = "event-relation-resources at commit 684963d4, as read by tempre"
 
 
 class Published(NamedTuple):
+    """A count that a paper or a release gives for a corpus, with its source."""
+
     name: str
     value: int
     source: str
@@ -63,11 +65,11 @@ PUBLISHED = {
 
 
 def statistics(
-    dataset: Dataset, summary: Mapping[str, Any], reach: Sequence[Mapping[str, Any]]
+    dataset: Dataset, summary: Mapping[str, Any], coverage: Sequence[Mapping[str, Any]]
 ) -> Iterator[dict[str, Any]]:
     """Yield a row for each count of the dataset, with the published one and whether they differ."""
     published = {count.name: count for count in _published(dataset)}
-    for name, ours in _counts(summary, reach).items():
+    for name, ours in _counts(summary, coverage).items():
         row = {"count": name, "ours": ours, "published": None, "source": None, "differs": False}
         if known := published.get(name):
             most = None if known.tolerance is None else known.tolerance * known.value
@@ -92,7 +94,7 @@ def _published(dataset: Dataset) -> list[Published]:
     return PUBLISHED.get((corpus, split), []) if is_whole else []
 
 
-def _counts(summary: Mapping[str, Any], reach: Sequence[Mapping[str, Any]]) -> dict[str, int]:
+def _counts(summary: Mapping[str, Any], coverage: Sequence[Mapping[str, Any]]) -> dict[str, int]:
     """Return the dataset's own counts, under the names that the published counts have."""
     counts = {
         "documents": summary["documents"],
@@ -103,7 +105,7 @@ def _counts(summary: Mapping[str, Any], reach: Sequence[Mapping[str, Any]]) -> d
         "vague": summary["vague_pairs"],
         "CONTAINS links": summary["contains_links"],
     }
-    for row in reach:
+    for row in coverage:
         if row["rule"] == ALL:
             counts |= {row["pairs"]: row["added"], f"{row['pairs']} that are gold": row["gold"]}
     return counts

@@ -8,7 +8,7 @@ import pandas as pd
 
 from tempre.config import Dataset
 from tempre.core.documents import scheme_of_corpus
-from tempre.corpora import Corpus
+from tempre.corpora import Corpus, describe_missing_text
 from tempre.errors import TempreError
 from tempre.pairs.asked import Asked
 from tempre.pairs.choice import choose, require_pairs
@@ -51,7 +51,7 @@ class PairSets:
         return self._chosen[name]
 
     def asked(self, name: str | None, notify: Callable[[str], None]) -> Asked:
-        """Return the pairs of one set, or else of all the dataset's sets, as a run asks them."""
+        """Return the pairs of the named set, or for None of all the dataset's sets, by note."""
         dataset = self._dataset if name is None else self._dataset_with_only(name)
         for each in dataset.pairs:
             if each != "gold":
@@ -66,10 +66,10 @@ class PairSets:
     def described(self, name: str, notify: Callable[[str], None]) -> pd.DataFrame:
         """Return a set's pairs with their words, sentences, distance and gold label."""
         pairs = self.table(name, notify)
-        if missing := [document.id for document in self._documents if document.lacks_text]:
+        if missing := describe_missing_text(self._documents):
             notify(
-                f"the text is missing for {len(missing)} of {len(self._documents)} notes, such as "
-                f"{missing[0]}, so their pairs have no words or sentences"
+                f"{missing}, so their pairs have no words or sentences; name the folder that "
+                "holds it as 'text_path'"
             )
         return describe(pairs, self.mentions, self.gold)
 

@@ -22,9 +22,9 @@ from tempre.timeline.written_dates import Extent, WrittenDate, read_dates
 
 Ids = tuple[str, str]
 
-FACT = 100
+DATE_BONUS = 100
 """The score added to a relation that the written dates allow. An answer's score is at most 1."""
-NUDGE = 1e-3
+TIE_BREAK = 1e-3
 """The share of a score that decides between relations which an answer does not tell apart."""
 AT_DATE: dict[Extent, Relation] = {
     "whole": Relation.IS_INCLUDED,
@@ -77,8 +77,8 @@ def make_timeline(
     dates = read_dates(document, language)
     order = DatedOrder(sorted({*dates}.union(*answers)), dates)
     choices: list[Choice] = [*Relation, None] if has_vague else [*Relation]
-    scores = {pair: _nudged(own, pair, dates) for pair, own in answers.items()}
-    solved = _solve(document.id, _with_facts(scores, dates, order), solving, has_vague)
+    scores = {pair: _break_overlap_tie(own, pair, dates) for pair, own in answers.items()}
+    solved = _solve(document.id, _with_date_bonus(scores, dates, order), solving, has_vague)
 
     relations: dict[Ids, Choice] = {}
 
@@ -96,23 +96,23 @@ def make_timeline(
         allowed = (choice for choice in choices if order.allows(*pair, choice))
         take(pair, max(allowed, key=scores[pair].__getitem__))
 
-    chances: dict[str, list[float]] = defaultdict(list)
+    probabilities: dict[str, list[float]] = defaultdict(list)
     for pair, relation in relations.items():
         for id in pair if relation else ():
-            chances[id].append(_support(answers[pair], pair, dates)[relation])
+            probabilities[id].append(_adjust_for_date(answers[pair], pair, dates)[relation])
     nowhere = {mention.id: Place() for mention in document.mentions}
-    return Timeline(document, dates, relations, nowhere | _places(order, chances, dates))
+    return Timeline(document, dates, relations, nowhere | _places(order, probabilities, dates))
 
 
 def _at_date(pair: Ids, dates: Mapping[str, WrittenDate]) -> Relation | None:
-    """Return the relation that puts a mention at a date, if just one of the pair is a date."""
+    """Return the relation that puts a mention at a date, if exactly one of the pair is a date."""
     source, target = map(dates.get, pair)
     if target and not source:
         return AT_DATE[target.extent]
     return AT_DATE[source.extent].inverse if source and not target else None
 
 
-def _support(answer: Scores, pair: Ids, dates: Mapping[str, WrittenDate]) -> Scores:
+def _adjust_for_date(answer: Scores, pair: Ids, dates: Mapping[str, WrittenDate]) -> Scores:
     """Move the probability that a mention is at a date to the relation that means this.
 
     Otherwise two events that are each simultaneous with `2015` could not follow one another, and
@@ -121,23 +121,23 @@ def _support(answer: Scores, pair: Ids, dates: Mapping[str, WrittenDate]) -> Sco
     if not (meant := _at_date(pair, dates)):
         return answer
     within = Relation.INCLUDES if pair[0] in dates else Relation.IS_INCLUDED
-    chance = max(answer[meant], answer[within], answer[Relation.SIMULTANEOUS])
-    return {**answer, within: 0.0, Relation.SIMULTANEOUS: 0.0, meant: chance}
+    probability = max(answer[meant], answer[within], answer[Relation.SIMULTANEOUS])
+    return {**answer, within: 0.0, Relation.SIMULTANEOUS: 0.0, meant: probability}
 
 
-def _nudged(answer: Scores, pair: Ids, dates: Mapping[str, WrittenDate]) -> Scores:
+def _break_overlap_tie(answer: Scores, pair: Ids, dates: Mapping[str, WrittenDate]) -> Scores:
     """Return a pair's scores with a tie among the three kinds of overlap broken.
 
     A bare `overlap` is read as at a date, or else as simultaneous, and not at random.
     """
-    scores = _support(answer, pair, dates)
+    scores = _adjust_for_date(answer, pair, dates)
     if len({answer[each] for each in meanings(Label.OVERLAP)}) > 1:
         return scores
     favourite = _at_date(pair, dates) or Relation.SIMULTANEOUS
-    return {**scores, favourite: scores[favourite] * (1 + NUDGE)}
+    return {**scores, favourite: scores[favourite] * (1 + TIE_BREAK)}
 
 
-def _with_facts(scores: Pairs, dates: Mapping[str, WrittenDate], order: DatedOrder) -> Pairs:
+def _with_date_bonus(scores: Pairs, dates: Mapping[str, WrittenDate], order: DatedOrder) -> Pairs:
     """Add a large bonus to the relations between two dates that the calendar allows.
 
     Consecutive dates that are not a pair yet become one.
@@ -149,7 +149,9 @@ def _with_facts(scores: Pairs, dates: Mapping[str, WrittenDate], order: DatedOrd
             weighed.setdefault(pair, dict.fromkeys(choices, 0.0))
     for pair, own in weighed.items():
         if dates.keys() >= {*pair}:
-            weighed[pair] = {each: own[each] + FACT * order.allows(*pair, each) for each in choices}
+            weighed[pair] = {
+                each: own[each] + DATE_BONUS * order.allows(*pair, each) for each in choices
+            }
     return weighed
 
 
@@ -163,14 +165,14 @@ def _solve(name: str, scores: Pairs, solving: Solving, has_vague: bool) -> dict[
 
 
 def _places(
-    order: DatedOrder, chances: Mapping[str, list[float]], dates: Mapping[str, WrittenDate]
+    order: DatedOrder, probabilities: Mapping[str, list[float]], dates: Mapping[str, WrittenDate]
 ) -> dict[str, Place]:
     """Return each mention's interval, rank, confidence, and earliest and latest day.
 
-    `chances` has the probabilities of each mention's relations. A date is certain.
+    `probabilities` has the probabilities of each mention's relations. A date is certain.
     """
     intervals = order.intervals()
-    confidences = {id: fmean(own) for id, own in chances.items()} | dict.fromkeys(dates, 1.0)
+    confidences = {id: fmean(own) for id, own in probabilities.items()} | dict.fromkeys(dates, 1.0)
     begins = sorted({intervals[id][0] for id in confidences})
     ranks = {id: begins.index(intervals[id][0]) + 1 for id in confidences}
     # The answers must not narrow a written date, as that would be a guess at `03/04/2021`.

@@ -1,4 +1,4 @@
-"""Which system of a config finds the mentions, and which one orders them."""
+"""Choosing the system that finds the mentions of notes, and the one that orders them."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from tempre.config import Config, Model, Prompt
 from tempre.config.reserved_names import ENSEMBLE
 from tempre.errors import TempreError
-from tempre.loading.trained_system import Trained, open_trained, trained_systems
+from tempre.loading.trained_system import Trained, open_trained, tagger_names, trained_systems
 from tempre.pipeline import paths
 from tempre.timeline.language_model import LanguageModel
 from tempre.util.validation import unknown_word
@@ -19,7 +19,7 @@ PROMPT = Prompt(strategy="choice", answers="score", mentions="marked")
 
 
 @dataclass(frozen=True)
-class Roles:
+class SystemChoice:
     """The config and the options that choose which systems find and order the mentions."""
 
     settings: Config
@@ -30,7 +30,7 @@ class Roles:
     tagger: str | None = None
     dataset: str | None = None
 
-    def orderer(self) -> System:
+    def relation_system(self) -> System:
         """Return the system that orders the mentions, as named by `--model`.
 
         The default is the only language model or, where the config has none, the only classifier.
@@ -42,14 +42,15 @@ class Roles:
             raise TempreError(f"--prompt is for a language model, and '{name}' is a classifier")
         return system
 
-    def finder(self) -> System:
+    def mention_system(self) -> System:
         """Return the system that finds the mentions, as named by `--tagger`.
 
         The default is the only tagger or, where the config has none, the language model.
         """
-        taggers = [n for n, each in self.settings.supervised.items() if each.finds_mentions]
-        if not (self.tagger or taggers) and isinstance(orderer := self.orderer(), LanguageModel):
-            return orderer
+        taggers = tagger_names(self.settings)
+        has_tagger = self.tagger or taggers
+        if not has_tagger and isinstance(model := self.relation_system(), LanguageModel):
+            return model
         name = self.tagger or _only(taggers or list(self.settings.models))
         return self._open(name, taggers, "for notes without tags, --tagger")
 

@@ -21,7 +21,7 @@ from tempre.loading.trained_system import Trained
 from tempre.timeline.language_model import LanguageModel
 from tempre.timeline.note_timeline import Timeline, make_timeline
 from tempre.timeline.picture import NOTICE, warn_of_pictures, write_pictures
-from tempre.timeline.roles import Roles, System
+from tempre.timeline.roles import System, SystemChoice
 from tempre.timeline.tables import events_table, notes_table, relations_table
 from tempre.timeline.users_notes import MOST_MENTIONS, TAGGED, read_notes, write_tagged
 from tempre.util.files import closed_to_others, make_closed_folder, writing
@@ -42,23 +42,25 @@ log = logging.getLogger(__name__)
 
 
 @closed_to_others()
-def write_timelines(dataset: Dataset, roles: Roles, all_pairs: bool, pictures: bool) -> None:
+def write_timelines(
+    dataset: Dataset, choice: SystemChoice, all_pairs: bool, pictures: bool
+) -> None:
     """Read a user's notes, find and order their mentions, and write the tables and pictures."""
-    notes, folder = dataset.locate(dataset.path or ""), roles.output
-    orderer = roles.orderer()
-    if isinstance(orderer, Trained) and "language" not in dataset.model_fields_set:
-        dataset = dataset.model_copy(update={"language": orderer.dataset.language})
-    _check(dataset, orderer)
+    notes, folder = dataset.locate(dataset.path or ""), choice.output
+    relation_system = choice.relation_system()
+    if isinstance(relation_system, Trained) and "language" not in dataset.model_fields_set:
+        dataset = dataset.model_copy(update={"language": relation_system.dataset.language})
+    _check(dataset, relation_system)
     if notes.resolve() in (folder.resolve(), *folder.resolve().parents):
         raise TempreError(f"{folder} lies among the notes; name another folder with --output")
-    documents = _with_mentions(read_notes(notes), dataset, roles)
+    documents = _with_mentions(read_notes(notes), dataset, choice)
 
-    shard, remarks = _choose_pairs(documents, dataset, orderer, all_pairs)
+    shard, remarks = _choose_pairs(documents, dataset, relation_system, all_pairs)
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    answered = _answer(shard, orderer, dataset.language)
-    has_vague = isinstance(orderer, Trained) and knows_vague(answered)
-    timelines = _order(documents, answered, dataset.language, roles.settings, has_vague)
+    answered = _answer(shard, relation_system, dataset.language)
+    has_vague = isinstance(relation_system, Trained) and knows_vague(answered)
+    timelines = _order(documents, answered, dataset.language, choice.settings, has_vague)
 
     write_sheet(notes_table(timelines, remarks), folder / "notes.csv", quotes_notes=True)
     write_sheet(events := events_table(timelines), folder / "events.csv", quotes_notes=True)
@@ -131,7 +133,9 @@ def _for_each(
     return [result for step in steps for result in in_processes(function, step, processes)]
 
 
-def _with_mentions(documents: list[Document], dataset: Dataset, roles: Roles) -> list[Document]:
+def _with_mentions(
+    documents: list[Document], dataset: Dataset, choice: SystemChoice
+) -> list[Document]:
     """Return the notes with mentions found for those that have none.
 
     The notes that were tagged here are also saved as text. A note that has any mention keeps its
@@ -139,26 +143,26 @@ def _with_mentions(documents: list[Document], dataset: Dataset, roles: Roles) ->
     """
     untagged = [each for each in documents if not each.mentions and each.text.strip()]
     if not untagged:
-        if roles.tagger:
+        if choice.tagger:
             log.warning("--tagger is not used, since the notes have their mentions")
         return documents
-    finder = roles.finder()
-    _check(dataset, finder)
-    make_closed_folder(roles.output / TAGGED)
+    mention_system = choice.mention_system()
+    _check(dataset, mention_system)
+    make_closed_folder(choice.output / TAGGED)
     found: dict[str, Document] = {}
-    for step in _batches_for_system(untagged, finder, "tagged"):
-        found |= {each.id: each for each in finder.find(step, dataset.language)}
-    write_tagged(found.values(), roles.output / TAGGED)
+    for step in _batches_for_system(untagged, mention_system, "tagged"):
+        found |= {each.id: each for each in mention_system.find(step, dataset.language)}
+    write_tagged(found.values(), choice.output / TAGGED)
     count = sum(len(each.mentions) for each in found.values())
     log.info(
-        f"'{finder.name}' found {count:,} mentions in the notes that had none; "
-        f"{roles.output / TAGGED} shows them"
+        f"'{mention_system.name}' found {count:,} mentions in the notes that had none; "
+        f"{choice.output / TAGGED} shows them"
     )
     return [found.get(each.id, each) for each in documents]
 
 
 def _choose_pairs(
-    documents: Sequence[Document], dataset: Dataset, orderer: System, all_pairs: bool
+    documents: Sequence[Document], dataset: Dataset, system: System, all_pairs: bool
 ) -> tuple[Shard, dict[str, str]]:
     """Return the notes to order with their pairs, and for each other note why it is left out."""
     shard, remarks = [], {}
@@ -167,26 +171,26 @@ def _choose_pairs(
             remarks[document.id] = TOO_FEW
         elif len(document.mentions) > MOST_MENTIONS:
             remarks[document.id] = f"over {MOST_MENTIONS:,} mentions"
-        elif len(pairs := _pairs(document, dataset, orderer, all_pairs)) > MOST_PAIRS:
+        elif len(pairs := _pairs(document, dataset, system, all_pairs)) > MOST_PAIRS:
             remarks[document.id] = f"over {MOST_PAIRS:,} pairs"
         else:
             shard.append((document, pairs))
     return shard, remarks
 
 
-def _pairs(document: Document, dataset: Dataset, orderer: System, all_pairs: bool) -> list[Pair]:
+def _pairs(document: Document, dataset: Dataset, system: System, all_pairs: bool) -> list[Pair]:
     """Return all pairs of a note's mentions with `all_pairs`, or else the system's own choice."""
     if all_pairs:
         return [Pair(*ends) for ends in combinations(document.mentions, 2)]
-    return orderer.pairs(document, dataset)
+    return system.pairs(document, dataset)
 
 
-def _answer(shard: Shard, orderer: System, language: str) -> pd.DataFrame:
+def _answer(shard: Shard, system: System, language: str) -> pd.DataFrame:
     """Have the system predict the relation of each note's pairs, and return one table."""
     if not shard:
         return prediction_table([])
-    steps = _batches_for_system(shard, orderer, "answered")
-    return pd.concat([orderer.answer([*step], language) for step in steps], ignore_index=True)
+    steps = _batches_for_system(shard, system, "answered")
+    return pd.concat([system.answer([*step], language) for step in steps], ignore_index=True)
 
 
 def _order(

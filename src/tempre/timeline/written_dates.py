@@ -28,8 +28,8 @@ YEAR = re.compile(r"(19|20)\d\d")
 ORDINAL = re.compile(r"(?<=\d) ?(?:st|nd|rd|th|er|°|º)(?!\w)")
 CLOCK = re.compile(r"(?:\b(?:at|à|alle|ore|a las) |t)?(?<![\d:])\d\d?[:h]\d\d(?::\d\d)?( ?[ap]m)?")
 BASQUE_ENDING = re.compile(r"(\d|[a-z]{3,}?)-?(aren|e?an|e?ko|e?tik|e?ra|a)\b")
-SPOILING_BEFORE = re.compile(r"(\d[/.:,]?|(?<!\d{3})\d-|[~≈] ?)\Z")
-SPOILING_AFTER = re.compile(r"[/.:,]?\d|-\d(?!\d{3})|['’]?s\b")
+INVALID_PREFIX = re.compile(r"(\d[/.:,]?|(?<!\d{3})\d-|[~≈] ?)\Z")
+INVALID_SUFFIX = re.compile(r"[/.:,]?\d|-\d(?!\d{3})|['’]?s\b")
 """The text around a mention that makes it approximate, or part of a number or of `1990s`."""
 CLOCK_BEFORE = re.compile(r"(@|\btime:?|\b\d\d?/\d\d?,?) ?\Z")
 PRECISIONS = {
@@ -69,7 +69,7 @@ def _read_mention(text: str, mention: Mention, language: str) -> WrittenDate | N
     before = text[max(0, mention.start - CONTEXT) : mention.start].casefold()
     after = text[mention.end : mention.end + CONTEXT].casefold()
     words, clocks = CLOCK.subn(" ", " ".join(text[mention.start : mention.end].casefold().split()))
-    if SPOILING_BEFORE.search(before) or SPOILING_AFTER.match(after):
+    if INVALID_PREFIX.search(before) or INVALID_SUFFIX.match(after):
         return None
 
     role = DATE_WORDS[language].role

@@ -34,6 +34,8 @@ OTHER_FILE = "other annotation file of a note, not read"
 
 @dataclass(frozen=True)
 class Note:
+    """A note's id and split, with the files of its annotations and its text."""
+
     id: str
     split: str | None
     annotations: Path
@@ -127,13 +129,13 @@ def _text_files(root: Path) -> list[Path]:
 def _best(paths: list[Path], tally: Tally) -> Path:
     """Return the preferred one of a note's annotation files, and refuse a tie."""
 
-    def merit(path: Path) -> list[bool]:
+    def preference(path: Path) -> list[bool]:
         """Return a sort key that says which of the `PREFERRED` words a file's name has."""
         kind = ANNOTATIONS.sub(r"\2", path.name).lower()
         return [bool(re.search(word, kind)) for word in PREFERRED]
 
-    best, *others = sorted(paths, key=merit, reverse=True)
-    if others and merit(others[0]) == merit(best):
+    best, *others = sorted(paths, key=preference, reverse=True)
+    if others and preference(others[0]) == preference(best):
         raise TempreError(f"{best} and {others[0].name} annotate the same note; keep one")
     if others:
         tally.noticed[OTHER_FILE] += len(others)

@@ -20,9 +20,9 @@ from tempre.corpora.anafora.note_files import NOTE_IN_ID, Note, find_notes
 from tempre.corpora.common.annotations import Vocabulary
 from tempre.corpora.common.drafts import Draft, Entry, LinkTypes, Source
 from tempre.corpora.common.files import read_text
-from tempre.corpora.common.offsets import Counting, best_fit, fits, lies_on_words
+from tempre.corpora.common.offsets import OffsetConvention, best_fit, fit_under_each, lies_on_words
 from tempre.corpora.common.safe_xml import in_lower_case, read_xml
-from tempre.corpora.common.tally import Tally
+from tempre.corpora.common.tally import NOT_ON_WORDS, Tally
 from tempre.corpora.common.type_names import TypeNames
 from tempre.errors import TempreError
 
@@ -41,16 +41,18 @@ KINDS: dict[str, MentionMeaning] = {
 }
 MARKER = re.compile(r"""\[(start|end) section id=["']?(\w+)["']?]""", re.IGNORECASE)
 NOT_ANNOTATED = {"20104", "20105", "20116", "20138"}
-RUN = 8
+WINDOW = 8
 """The text is refused if most of so many mentions in a row are out of place."""
 
 
 def files(source: Source) -> list[Path]:
+    """Return each note's annotation file and text file."""
     notes = find_notes(source, Tally())
     return [path for note in notes for path in (note.annotations, note.text) if path]
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    """Yield a document for each annotated note."""
     names = TypeNames(LINK_TYPES, source.dataset.link_types)
     vocabulary = Vocabulary(names, {**KINDS, **source.dataset.mention_types})
     for path, notes in groupby(find_notes(source, tally), key=lambda note: note.annotations):
@@ -135,12 +137,12 @@ def read_aligned(path: Path, mentions: Sequence[Mention], tally: Tally) -> str:
     """
     saved = read_text(path)
     ordered = sorted(mentions)
-    # No counting may move a span, since the official scorer compares the offsets as written.
-    countings = Counting(re.sub(r"\r\n?", "\n", saved)), Counting(saved)
-    fit = best_fit(fits(countings, ordered, _locate, with_words=()))
+    # No convention may move a span, since the official scorer compares the offsets as written.
+    conventions = OffsetConvention(re.sub(r"\r\n?", "\n", saved)), OffsetConvention(saved)
+    fit = best_fit(fit_under_each(conventions, ordered, _locate, with_words=()))
     misfits = [mention not in fit.found for mention in ordered]
-    for first in range(max(1, len(misfits) - RUN + 1)):
-        run = misfits[first : first + RUN]
+    for first in range(max(1, len(misfits) - WINDOW + 1)):
+        run = misfits[first : first + WINDOW]
         if sum(run) > max(1, len(run) / 2):
             mention = ordered[first + run.index(True)]
             raise TempreError(
@@ -148,7 +150,7 @@ def read_aligned(path: Path, mentions: Sequence[Mention], tally: Tally) -> str:
                 "this is not the text that was annotated; use the file as it was released"
             )
     if any(misfits):
-        tally.noticed["mention that does not lie on whole words"] += sum(misfits)
+        tally.noticed[NOT_ON_WORDS] += sum(misfits)
     return fit.text
 
 
@@ -163,6 +165,6 @@ def find_sections(text: str) -> list[Section]:
     ]
 
 
-def _locate(mention: Mention, counting: Counting) -> Mention | None:
+def _locate(mention: Mention, convention: OffsetConvention) -> Mention | None:
     """Return the mention if all its spans lie on whole words of the text, and else None."""
-    return mention if all(lies_on_words(counting.text, span) for span in mention.spans) else None
+    return mention if all(lies_on_words(convention.text, span) for span in mention.spans) else None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tempre.config.dataset import IGNORE, MentionMeaning, type_name
 from tempre.core.documents import Kind, Link, Mention, Span
 from tempre.corpora.common.drafts import Draft, Source
-from tempre.corpora.common.tally import NON_MENTION, OTHER_SPAN, UNDIRECTED, non_mention
+from tempre.corpora.common.tally import MISPLACED, NON_MENTION, OTHER_SPAN, UNDIRECTED, non_mention
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES, LONGEST_SHOWN, TypeNames
 from tempre.corpora.common.typed_labels import TypedLabels
 
@@ -107,7 +107,7 @@ def add_annotations(
         draft.tally.noticed["note without any span"] += 1
     for id in misplaced:
         draft.tally.mention_types[standoff.mentions.pop(id).type] += 1
-        draft.tally.dropped["mention whose text is not at its offsets"] += 1
+        draft.tally.dropped[MISPLACED] += 1
     links = [link for link in standoff.links if vocabulary.links.admit(link.type, draft.tally)]
     linked = {end for link in links for end in link.ends}
     ids = _add_mentions(draft, standoff, linked, vocabulary)

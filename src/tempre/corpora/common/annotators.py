@@ -15,15 +15,17 @@ T = TypeVar("T")
 
 
 class Annotators:
-    def __init__(self, wanted: Sequence[str], tally: Tally, only_named: Sequence[str] = ()) -> None:
+    """Picks one annotator's version of each note, and counts the versions that are not read."""
+
+    def __init__(self, wanted: Sequence[str], tally: Tally, not_people: Sequence[str] = ()) -> None:
         """Choose among annotators by the order of preference in `wanted`.
 
-        Those `only_named` are not people, and are read only if they are `wanted`.
+        The names in `not_people` stand for imports or models, which are read only if `wanted`.
         """
         self._wanted = [name.strip().casefold() for name in wanted]
-        self._only_named = {name.casefold() for name in only_named}
+        self._not_people = {name.casefold() for name in not_people}
         self._tally = tally
-        self._met: set[str] = set()
+        self._seen: set[str] = set()
 
     def choose(self, versions: Sequence[tuple[str, T]], place: str) -> T | None:
         """Return the version of a note by the preferred annotator, or None if there is none.
@@ -34,8 +36,8 @@ class Annotators:
         by_name: dict[str, list[T]] = {}
         for name, version in versions:
             by_name.setdefault(name.strip().casefold(), []).append(version)
-        self._met |= by_name.keys()
-        people = sorted(by_name.keys() - self._only_named)
+        self._seen |= by_name.keys()
+        people = sorted(by_name.keys() - self._not_people)
         if self._wanted:
             chosen = [name for name in self._wanted if name in by_name][:1]
         else:
@@ -60,16 +62,16 @@ class Annotators:
             self._tally.noticed["other annotator's version of a note, not read"] += others
         return version
 
-    def refuse_strangers(self, place: str) -> None:
+    def refuse_unknown_names(self, place: str) -> None:
         """Raise an error, after the last note, if a wanted annotator never occurred.
 
         A misspelt name would silently pass its notes on to the next annotator.
         """
-        strangers = [name for name in self._wanted if name not in {CURATION, *self._met}]
-        if self._met and (strangers or (self._wanted and self._met.isdisjoint(self._wanted))):
+        unknown = [name for name in self._wanted if name not in {CURATION, *self._seen}]
+        if self._seen and (unknown or (self._wanted and self._seen.isdisjoint(self._wanted))):
             raise TempreError(
-                f"{place}: nothing is annotated by '{(strangers or self._wanted)[0]}'; "
-                f"the 'annotators' are {_listed(sorted(self._met))}"
+                f"{place}: nothing is annotated by '{(unknown or self._wanted)[0]}'; "
+                f"the 'annotators' are {_listed(sorted(self._seen))}"
             )
 
 

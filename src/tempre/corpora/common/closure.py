@@ -23,6 +23,7 @@ class Reachability:
             self.add_node()
 
     def add_node(self) -> int:
+        """Add a node without edges, and return its number."""
         node = len(self.later)
         self.later.append(bit := 1 << node)
         self.earlier.append(bit)

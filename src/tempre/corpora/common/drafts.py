@@ -1,4 +1,4 @@
-"""What every reader shares: the limits, the checks on a document, and the counts."""
+"""What a reader is given, the draft of a document that it fills, and the entry that it yields."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -72,7 +72,7 @@ class Entry:
 
 @dataclass
 class Draft:
-    """A document that is being read."""
+    """Collects a document's mentions and links while it is read. `finish` checks them."""
 
     id: str
     split: str | None

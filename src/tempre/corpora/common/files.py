@@ -23,34 +23,46 @@ def check_size(size: int, place: Path | str) -> None:
         raise TempreError(f"{place}: over the limit of {MAX_DOCUMENT_BYTES >> 20} MiB a document")
 
 
+def check_file_size(size: int, path: Path, most: int) -> None:
+    """Raise an error if a file of many documents or rows has more than `most` bytes."""
+    if size > most:
+        raise TempreError(f"{path}: the file is over the limit of {most >> 20} MiB; split it")
+
+
 def check_rows(count: int, place: Path | str) -> None:
     """Raise an error if a file has more rows than the limit."""
     if count > MAX_ROWS:
         raise TempreError(f"{place}: over the limit of {MAX_ROWS:,} rows; split the file")
 
 
+def read_document(path: Path) -> bytes:
+    """Read the bytes of one document's file, and refuse a file over the size limit."""
+    check_size(path.stat().st_size, path)
+    return path.read_bytes()
+
+
 def read_text(path: Path) -> str:
     """Read one document's UTF-8 file within the size limit, keeping its line ends as they are."""
-    check_size(path.stat().st_size, path)
-    return decode(path.read_bytes(), path)
+    return decode(read_document(path), path)
 
 
 def read_bytes(path: Path, most: int) -> bytes:
     """Read a file or a pipe, and raise an error if it has more than `most` bytes."""
     with path.open("rb") as file:
         content = file.read(most + 1)
-    if len(content) > most:
-        raise TempreError(f"{path}: over the limit of {most >> 20} MiB; split it")
+    check_file_size(len(content), path, most)
     return content
 
 
-def decode(content: bytes, place: Path | str, cure: str = "save the file as UTF-8") -> str:
-    """Decode UTF-8, or raise an error that names the faulty line and gives `cure` as advice."""
+def decode(
+    content: bytes, file: Path | str, advice: str = "save the file as UTF-8", first_line: int = 1
+) -> str:
+    """Decode UTF-8 that begins on a file's `first_line`, or raise an error with the faulty line."""
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = len(error.object[: error.end].splitlines())
-        raise TempreError(f"{place}, line {line}: not UTF-8; {cure}") from None
+        line = first_line - 1 + len(error.object[: error.end].splitlines())
+        raise TempreError(f"{file}, line {line}: the text is not UTF-8; {advice}") from None
 
 
 def files_under(root: Path) -> list[Path]:
@@ -90,7 +102,7 @@ def walk(root: Path) -> Iterator[Path]:
 
 
 def _shown(names: Iterable[str]) -> Iterator[str]:
-    """Yield the names that do not begin with a dot."""
+    """Yield the file names that are not hidden, which are those without a leading dot."""
     return (name for name in names if not name.startswith("."))
 
 

@@ -1,4 +1,4 @@
-"""Which formats a file or a folder looks like, for a user who has named another."""
+"""Guessing a corpus's format, only to give a hint in the error for a wrongly named one."""
 
 import re
 from collections import Counter

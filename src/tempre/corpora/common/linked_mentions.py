@@ -9,7 +9,7 @@ from collections.abc import Collection
 from tempre.corpora.common.drafts import Entry
 
 
-def why_links_decide(entries: Collection[Entry], format: str) -> str | None:
+def explain_mention_bias(entries: Collection[Entry], format: str) -> str | None:
     """Explain how gold links decided which spans are mentions, or return None if they did not.
 
     They did not if all spans of unknown types were taken, or none of them. The text includes a

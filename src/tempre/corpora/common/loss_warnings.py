@@ -1,4 +1,4 @@
-"""Telling the user of unknown labels, and of so many dropped links that a corpus was misread."""
+"""The warnings about a corpus's dropped links, unknown labels and doubtful annotations."""
 
 import math
 import shlex

@@ -15,7 +15,7 @@ Key = TypeVar("Key")
 Found = TypeVar("Found")
 
 
-class Counting(NamedTuple):
+class OffsetConvention(NamedTuple):
     """One way to read offsets: a form of the text, and a map from offsets to its code points."""
 
     text: str
@@ -28,36 +28,36 @@ class Counting(NamedTuple):
 
 @dataclass(frozen=True)
 class Fit(Generic[Key, Found]):
-    """The spans that were found in the text under one `Counting`, and those that were not."""
+    """The spans that were found in the text under one convention, and those that were not."""
 
     text: str
     found: dict[Key, Found]
     misplaced: list[Key]
 
 
-def fits(
-    countings: Iterable[Counting],
+def fit_under_each(
+    conventions: Iterable[OffsetConvention],
     keys: Collection[Key],
-    locate: Callable[[Key, Counting], Found | None],
+    locate: Callable[[Key, OffsetConvention], Found | None],
     with_words: Collection[Key],
 ) -> Iterator[Fit[Key, Found]]:
     """Yield which spans fit the text under each way of counting offsets.
 
-    The first counting takes the offsets as written. `locate` returns None for a span that does not
-    fit. A span whose words match as written is never given up for the sake of others. It moves only
-    if another counting finds the words of all such spans too, which shows that they matched by
-    chance.
+    The first convention takes the offsets as written. `locate` returns None for a span that does
+    not fit. A span whose words match as written is never given up for the sake of others. It moves
+    only if another convention finds the words of all such spans too, which shows that they matched
+    by chance.
     """
     first = None
-    for counting in countings:
-        found = {key: at for key in keys if (at := locate(key, counting)) is not None}
-        first = first or Fit(counting.text, found, [])
+    for convention in conventions:
+        found = {key: at for key in keys if (at := locate(key, convention)) is not None}
+        first = first or Fit(convention.text, found, [])
         matching = {key: first.found[key] for key in with_words if key in first.found}
         if not matching.keys() <= found.keys():
-            if counting.text != first.text:
+            if convention.text != first.text:
                 continue
             found |= matching
-        yield Fit(counting.text, found, [key for key in keys if key not in found])
+        yield Fit(convention.text, found, [key for key in keys if key not in found])
 
 
 def best_fit(candidates: Iterable[Fit[Key, Found]]) -> Fit[Key, Found]:
@@ -70,27 +70,27 @@ def best_fit(candidates: Iterable[Fit[Key, Found]]) -> Fit[Key, Found]:
     return min(tried, key=lambda fit: len(fit.misplaced))
 
 
-def of_a_file(stored: str) -> Iterator[Counting]:
+def conventions_for_file(stored: str) -> Iterator[OffsetConvention]:
     """Yield each way in which offsets may count a text file that has been saved again since.
 
     Each form that it may have had is counted in code points, and then in UTF-16 units.
     """
     texts = dict.fromkeys(_forms(stored))
-    yield from map(Counting, texts)
+    yield from map(OffsetConvention, texts)
     if re.search(BEYOND_16_BITS, stored):
-        yield from (Counting(text, from_utf16(text)) for text in texts)
+        yield from (OffsetConvention(text, from_utf16(text)) for text in texts)
 
 
-def within(text: str) -> Iterator[Counting]:
+def conventions_for_text(text: str) -> Iterator[OffsetConvention]:
     """Yield each way in which offsets may count a fixed text, by unit and line end width."""
-    yield Counting(text)
-    yield Counting(text, from_utf16(text))
+    yield OffsetConvention(text)
+    yield OffsetConvention(text, from_utf16(text))
     past_returns = _past_carriage_returns(text)
-    yield Counting(text, past_returns)
+    yield OffsetConvention(text, past_returns)
     without_returns = from_utf16(text.replace("\r\n", "\n"))
-    yield Counting(text, lambda offset: past_returns(without_returns(offset)))
+    yield OffsetConvention(text, lambda offset: past_returns(without_returns(offset)))
     for wide in ("(?<!\r)\n", f"(?<!\r)\n|{BEYOND_16_BITS}"):
-        yield Counting(text, _counted_twice(wide, text))
+        yield OffsetConvention(text, _counted_twice(wide, text))
 
 
 def from_utf16(text: str) -> Callable[[int], int]:

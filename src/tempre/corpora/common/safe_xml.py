@@ -5,13 +5,13 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from tempre.corpora.common.files import check_size
+from tempre.corpora.common.files import read_document
 from tempre.errors import TempreError
 
 
 def read_xml(path: Path) -> Element:
-    check_size(path.stat().st_size, path)
-    return parse_xml(path.read_bytes(), path)
+    """Parse one document's XML file within the size limit, and return its root."""
+    return parse_xml(read_document(path), path)
 
 
 def parse_xml(content: bytes | str, path: Path | str) -> Element:

@@ -7,6 +7,9 @@ from typing import Self
 from tempre.corpora.common.typed_labels import is_harmless
 
 OUTSIDE = "mention with an empty span or one outside the text"
+MISPLACED = "mention whose text is not at its offsets"
+NOT_ON_WORDS = "mention that does not lie on whole words"
+UNANNOTATED_TEXT = "text file without annotations"
 NON_MENTION = "link to a non-mention"
 OTHER_SPAN = "span that is not a mention"
 ABSENT_DOCUMENT = "link of a document that is not there"

@@ -59,7 +59,10 @@ class TypeNames:
         return self._relations[type_name(type)]
 
     def admit(self, type: str, tally: Tally) -> bool:
-        """Count a link, and tell whether its type is a temporal one that is known."""
+        """Count a link under its label, and tell whether the label is a known temporal one.
+
+        A link with an unknown label is also counted as dropped.
+        """
         name, shown = type_name(type), type.strip().upper()[:LONGEST_SHOWN]
         if name in self._ignored:
             wording = f"link of the type {shown}, which is not temporal"

@@ -25,13 +25,15 @@ Position = tuple[int, int]
 
 
 class Worksheet(NamedTuple):
+    """A worksheet's cells as text, with its name and its location for messages."""
+
     place: str
     name: str
     rows: list[list[str]]
 
 
-class _Survey(NamedTuple):
-    """What pandas does not tell of a worksheet."""
+class _Scan(NamedTuple):
+    """What pandas does not tell of a worksheet: its real size, shown values and formulas."""
 
     cells: int
     shown: dict[Position, str]
@@ -50,8 +52,8 @@ def read_workbook(content: bytes, path: Path) -> list[Worksheet]:
             raise TempreError(f"{path}: over the limit of {MOST_UNPACKED_BYTES >> 20} MiB unpacked")
         with warnings.catch_warnings(action="ignore"):  # They concern styles, or quote cells.
             book = openpyxl.load_workbook(BytesIO(content), read_only=True)
-            surveys = {sheet.title: _survey(sheet, path) for sheet in book.worksheets}
-            if sum(survey.cells for survey in surveys.values()) > MOST_CELLS:
+            scans = {sheet.title: _scan(sheet, path) for sheet in book.worksheets}
+            if sum(scan.cells for scan in scans.values()) > MOST_CELLS:
                 raise TempreError(
                     f"{path}: over the limit of {MOST_CELLS:,} cells; delete any stray cells far "
                     "from the table, or save it as CSV"
@@ -67,14 +69,14 @@ def read_workbook(content: bytes, path: Path) -> list[Worksheet]:
             "without a password"
         ) from None
     worksheets = []
-    for number, (name, survey) in enumerate(surveys.items(), start=1):
-        if survey.cells:
-            rows = _rows(tables[name].to_numpy().tolist(), survey)
+    for number, (name, scan) in enumerate(scans.items(), start=1):
+        if scan.cells:
+            rows = _rows(tables[name].to_numpy().tolist(), scan)
             worksheets.append(Worksheet(f"{path}, worksheet {number}", name, rows))
     return worksheets
 
 
-def _survey(sheet: Any, path: Path) -> _Survey:
+def _scan(sheet: Any, path: Path) -> _Scan:
     """Scan a worksheet for its real size, its formulas, and its dates and zero-padded numbers.
 
     The size that a worksheet states is not used, since empty cells with a colour count in it.
@@ -94,17 +96,17 @@ def _survey(sheet: Any, path: Path) -> _Survey:
                 shown[row, column] = str(value).removesuffix(" 00:00:00")
             elif isinstance(value, int) and re.fullmatch("00+", cell.number_format):
                 shown[row, column] = str(value).zfill(len(cell.number_format))
-    return _Survey(height * width, shown, formulas)
+    return _Scan(height * width, shown, formulas)
 
 
-def _rows(values: list[list[object]], survey: _Survey) -> list[list[str]]:
+def _rows(values: list[list[object]], scan: _Scan) -> list[list[str]]:
     """Return a worksheet's cells as text, with dates and zero-padded numbers as they are shown.
 
     Formulas that were never calculated stand as they are written, so as not to seem empty.
     """
     rows = [[value if isinstance(value, str) else ERROR for value in row] for row in values]
-    results = ("".join(cells[c : c + 1]) for r, c in survey.formulas for cells in rows[r : r + 1])
-    written = survey.shown if any(results) else survey.shown | survey.formulas
+    results = ("".join(cells[c : c + 1]) for r, c in scan.formulas for cells in rows[r : r + 1])
+    written = scan.shown if any(results) else scan.shown | scan.formulas
     for (row, column), text in written.items():
         rows += [[] for _ in range(row + 1 - len(rows))]
         rows[row] += [""] * (column + 1 - len(rows[row]))

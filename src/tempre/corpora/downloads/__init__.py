@@ -12,6 +12,7 @@ def download_folder(dataset: Dataset) -> str:
 
 
 def download(dataset: Dataset, target: Path) -> None:
+    """Download the dataset's corpus, which is E3C or MACCROBAT, into `target`."""
     if dataset.format == "e3c":
         e3c.download(dataset.language, target)
     else:

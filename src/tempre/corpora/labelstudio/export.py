@@ -1,4 +1,4 @@
-"""The tasks of an export, as far as tempre reads them."""
+"""The parts of a Label Studio export that are read: tasks, annotations and their results."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,6 +24,8 @@ class _Object(Lenient):
 
 
 class Value(_Object):
+    """The span and the labels that a result gives to a region."""
+
     start: Offset = None
     end: Offset = None
     text: Any = None
@@ -50,6 +52,8 @@ class User(_Object):
 
 
 class Annotation(_Object):
+    """One annotator's or model's results for a task."""
+
     created_at: Text = ""
     """The time of creation in ISO 8601 and UTC, so that it sorts as text."""
     result: list[Result]
@@ -91,6 +95,8 @@ class Annotation(_Object):
 
 
 class Task(_Object):
+    """One note in Label Studio, with its data, annotations and predictions."""
+
     id: Id | None = None
     data: dict[str, Any]
     annotations: list[Annotation] = Field(

@@ -1,4 +1,4 @@
-"""Each task's chosen annotation as mentions and links.
+"""Reading each task of a Label Studio export as a document.
 
 An arrow with two heads can be overlap or simultaneous, and is dropped if its label has a direction.
 Given as predictions, an export's `predictions` are read if it holds their results, or else the
@@ -36,6 +36,7 @@ ID_FIELDS = ("document", "document_id", "doc_id", "note_id", "id")
 
 
 def files(source: Source) -> list[Path]:
+    """Return the exports, and the text files that their tasks name."""
     texts = _text_files(source)
     found = _exports(source.path)
     for export in _exports(source.path):
@@ -45,9 +46,10 @@ def files(source: Source) -> list[Path]:
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    """Yield a document for each task, from the chosen annotator's annotation."""
     vocabulary = vocabulary_of(source)
     texts = _text_files(source)
-    annotators = Annotators(source.dataset.annotators, tally, only_named=[PREDICTIONS, IMPORTED])
+    annotators = Annotators(source.dataset.annotators, tally, not_people=[PREDICTIONS, IMPORTED])
     for export in _exports(source.path):
         split = split_by_name(export, source.path)
         for place, task in read_tasks(export):
@@ -71,7 +73,7 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
             standoff = Standoff(fit.mentions, links=list(_links(chosen.result)))
             add_annotations(draft, standoff, vocabulary, fit.misplaced)
             yield draft.finish(fit.text)
-    annotators.refuse_strangers(str(source.path))
+    annotators.refuse_unknown_names(str(source.path))
 
 
 def holds_predictions(root: Path) -> bool:

@@ -13,12 +13,12 @@ from urllib.parse import unquote
 from tempre.corpora.common.annotations import RawMention, is_shifted
 from tempre.corpora.common.files import check_size, read_text
 from tempre.corpora.common.offsets import (
-    Counting,
+    OffsetConvention,
     best_fit,
-    fits,
+    conventions_for_text,
+    fit_under_each,
     lies_on_words,
     trimmed,
-    within,
 )
 from tempre.corpora.common.text_files import TextFiles
 from tempre.errors import TempreError
@@ -31,7 +31,7 @@ SPACING = re.compile(r"\\n|\s")
 MOST_FIELDS = 200
 
 
-class Placed(NamedTuple):
+class TextFit(NamedTuple):
     """A candidate for a task's text, with its spans and the ids of those that do not fit it."""
 
     text: str
@@ -63,7 +63,7 @@ def fit_text(
     tag: str,
     mentions: Mapping[str, RawMention],
     place: str,
-) -> Placed:
+) -> TextFit:
     """Return the task's text field or file in which the most spans are at their offsets.
 
     Of equal fits, the field named like the `tag` is taken, or else the longest.
@@ -77,16 +77,16 @@ def fit_text(
     placed = (_place(texts[field], files.get(field), mentions) for field in fields)
     best = min(placed, key=lambda fit: len(fit.misplaced), default=None)
 
-    is_sound = best is not None and not is_shifted(best.mentions, best.misplaced)
+    is_aligned = best is not None and not is_shifted(best.mentions, best.misplaced)
     is_shown = tag in texts or any(mention.text for mention in mentions.values())
-    if None in files.values() and not (best and is_sound and (is_shown or best.file)):
+    if None in files.values() and not (best and is_aligned and (is_shown or best.file)):
         raise TempreError(
             f"{place}: its text is given by an address, which tempre never fetches; put the .txt "
             "file of that name beside the export, or name its folder as 'text_path'"
         )
     if best is None:
         raise TempreError(f"{place}: no field of its 'data' holds a text")
-    if not is_sound:
+    if not is_aligned:
         raise TempreError(
             f"{place}: {len(best.misplaced)} of {len(mentions)} spans, such as "
             f"'{best.misplaced[0]}', do not have their words at their offsets in any field of its "
@@ -99,21 +99,21 @@ def fit_text(
     return best
 
 
-def _place(text: str, file: Path | None, mentions: Mapping[str, RawMention]) -> Placed:
+def _place(text: str, file: Path | None, mentions: Mapping[str, RawMention]) -> TextFit:
     """Locate the spans in one text, under the way of counting offsets that fits best.
 
     Label Studio counts code points, but its early versions counted UTF-16 units.
     """
 
-    def locate(id: str, counting: Counting) -> RawMention | None:
-        """Return a span in code points if this counting finds its words, and else None."""
+    def locate(id: str, convention: OffsetConvention) -> RawMention | None:
+        """Return a span in code points if this convention finds its words, and else None."""
         (span,) = mentions[id].spans
-        mention = mentions[id]._replace(spans=(trimmed(text, counting.span(span)),))
+        mention = mentions[id]._replace(spans=(trimmed(text, convention.span(span)),))
         return mention if _is_there(mention, text) else None
 
     with_words = [id for id, mention in mentions.items() if mention.text]
-    fit = best_fit(fits(within(text), mentions, locate, with_words))
-    return Placed(text, file, {**mentions, **fit.found}, fit.misplaced)
+    fit = best_fit(fit_under_each(conventions_for_text(text), mentions, locate, with_words))
+    return TextFit(text, file, {**mentions, **fit.found}, fit.misplaced)
 
 
 def _is_there(mention: RawMention, text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Where in a note the mentions of its rows lie. One that does not fit stops the reading."""
+"""Finding the mentions of a sheet's rows in their note. One that is not found is an error."""
 
 import re
 from collections import defaultdict
@@ -10,14 +10,20 @@ from unicodedata import normalize
 
 from tempre.core.documents import Span
 from tempre.corpora.common.files import read_text
-from tempre.corpora.common.offsets import Counting, best_fit, fits, lies_on_words, of_a_file
+from tempre.corpora.common.offsets import (
+    OffsetConvention,
+    best_fit,
+    conventions_for_file,
+    fit_under_each,
+    lies_on_words,
+)
 from tempre.corpora.table.rows import RowMention
 from tempre.errors import TempreError
 
 TOKEN = re.compile(r"[\w\u0300-\u036f]+|\S")
 """A word, with any accents that are stored apart from their letters, or one other character."""
 MOST_PLACES_SHOWN = 5
-COUNTING = "offsets count characters from 0, end excluded"
+HOW_OFFSETS_COUNT = "offsets count characters from 0, end excluded"
 
 
 def place_mentions(
@@ -30,18 +36,20 @@ def place_mentions(
     """
     counted = [mention for mention in mentions if mention.start is not None]
     with_words = [mention for mention in counted if mention.words]
-    all_fits = list(fits(of_a_file(read_text(path)), counted, _at_offsets, with_words))
+    all_fits = list(
+        fit_under_each(conventions_for_file(read_text(path)), counted, _at_offsets, with_words)
+    )
     fit = best_fit(all_fits)
     text = fit.text
     spans = {}
     words = _Words(text)
     for mention, place in mentions.items():
         if mention.start is None:
-            spans[mention] = words.only_place(mention, place, path)
+            spans[mention] = words.unique_span(mention, place, path)
         elif span := fit.found.get(mention):
             spans[mention] = span
         else:
-            raise TempreError(f"{place}: {_misfit(mention, path)}")
+            raise TempreError(f"{place}: {_describe_misplaced(mention, path)}")
     for other in all_fits:
         if not other.misplaced:
             for mention, span in other.found.items():
@@ -54,10 +62,10 @@ def place_mentions(
     return text, spans
 
 
-def _at_offsets(mention: RowMention, counting: Counting) -> Span | None:
+def _at_offsets(mention: RowMention, convention: OffsetConvention) -> Span | None:
     """Return a mention's span if the text at its offsets fits its words, and else None."""
-    text, start = counting.text, counting.code_point(mention.start or 0)
-    end = None if mention.end is None else counting.code_point(mention.end)
+    text, start = convention.text, convention.code_point(mention.start or 0)
+    end = None if mention.end is None else convention.code_point(mention.end)
     if end is not None and not mention.words:
         return (start, end) if lies_on_words(text, (start, end)) else None
     wanted = _tokens(mention.words)
@@ -72,13 +80,13 @@ def _at_offsets(mention: RowMention, counting: Counting) -> Span | None:
     return None
 
 
-def _misfit(mention: RowMention, path: Path) -> str:
+def _describe_misplaced(mention: RowMention, path: Path) -> str:
     """Return the error message for a mention that is not at its offsets."""
     name = mention.end_name
     if not mention.words:
-        return f"the {name}'s offsets do not lie on whole words of {path.name}; {COUNTING}"
+        return f"the {name}'s offsets do not lie on whole words of {path.name}; {HOW_OFFSETS_COUNT}"
     return (
-        f"the {name}'s words are not at offset {mention.start} of {path.name}; {COUNTING}, and the "
+        f"the {name}'s words are not at offset {mention.start} of {path.name}; {HOW_OFFSETS_COUNT}, and the "
         f"column {name} holds words unless there is a column {name}_words"
     )
 
@@ -99,7 +107,7 @@ class _Words:
             positions[token].append(position)
         return spans, tokens, positions
 
-    def only_place(self, mention: RowMention, place: str, path: Path) -> Span:
+    def unique_span(self, mention: RowMention, place: str, path: Path) -> Span:
         """Return the span of a mention's words in the note, and fail unless they occur once."""
         spans, tokens, positions = self._index
         wanted = _tokens(mention.words)

@@ -1,4 +1,4 @@
-"""Each note's rows as its mentions and links."""
+"""Reading a sheet of pairs as documents, with each note's rows as its mentions and links."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,7 +18,7 @@ from tempre.corpora.common.annotators import Annotators
 from tempre.corpora.common.drafts import Draft, Entry, ScoredLink, Source
 from tempre.corpora.common.files import files_under, split_by_folder, split_by_name
 from tempre.corpora.common.sheets import CSV_FILES
-from tempre.corpora.common.tally import Tally
+from tempre.corpora.common.tally import UNANNOTATED_TEXT, Tally
 from tempre.corpora.common.text_files import TextFiles
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES, UNLABELLED, TypeNames
 from tempre.corpora.common.typed_labels import TypedLabels
@@ -31,6 +31,7 @@ LINK_TYPES = COMMON_LINK_TYPES
 
 
 def files(source: Source) -> list[Path]:
+    """Return the sheets of pairs, and the text files that they name."""
     texts = TextFiles(source)
     sheets = _sheets(source.path, Tally())
     notes = [path for sheet in sheets for path in _notes(sheet, texts, Tally())]
@@ -38,6 +39,7 @@ def files(source: Source) -> list[Path]:
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    """Yield a document for each note that the sheets name."""
     vocabulary = vocabulary_of(source)
     relations, types = TypedLabels(), TypedLabels()
     notes = []
@@ -73,7 +75,7 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
 def _scores(
     rows: Sequence[PairRow], standoff: Standoff, document: Document, names: TypeNames
 ) -> Iterator[ScoredLink]:
-    """Yield the rows that have a score and became a link."""
+    """Yield the link and the score of each row that has a score and became a link."""
     links = set(document.links)
     for row, (type, (source, target), _) in zip(rows, standoff.links, strict=True):
         if row.score and names.knows(type) and not names.ignores(type):
@@ -93,9 +95,9 @@ def _chosen_rows(source: Source, tally: Tally) -> Iterator[tuple[Path, Path, lis
             place = f"{all_rows[0].place}, document {path.stem}"
             if rows := annotators.choose(_by_annotator(all_rows), place):
                 yield sheet, path, rows
-    annotators.refuse_strangers(str(source.path))
+    annotators.refuse_unknown_names(str(source.path))
     if unused:
-        tally.noticed["text file without annotations"] += len(unused)
+        tally.noticed[UNANNOTATED_TEXT] += len(unused)
 
 
 def _sheets(root: Path, tally: Tally) -> list[Path]:

@@ -11,12 +11,12 @@ from tempre.corpora.common.tally import OTHER_WORKSHEET, Tally
 from tempre.errors import TempreError
 
 ENDS = ("source", "target")
-NAMING = ("", "_words", "_start", "_end")
+MENTION_SUFFIXES = ("", "_words", "_start", "_end")
 """The endings of the columns that name a mention."""
 COLUMNS = [
     "document",
     "relation",
-    *(end + ending for end in ENDS for ending in NAMING),
+    *(end + ending for end in ENDS for ending in MENTION_SUFFIXES),
     *("source_type", "target_type", "split", "annotator", "score"),
 ]
 OFFSET = re.compile(r"([0-9]{1,9})(?:[.,]00?)?")
@@ -35,6 +35,8 @@ class RowMention(NamedTuple):
 
 
 class PairRow(NamedTuple):
+    """One row of a sheet of pairs, with its location for messages."""
+
     place: str
     document: str
     relation: str
@@ -87,7 +89,7 @@ def _find_columns(sheet: Sheet) -> dict[str, int]:
     names = sheet.names
     missing = [name for name in ("document", "relation") if name not in names]
     for end in ENDS:
-        if not any(end + ending in names for ending in NAMING):
+        if not any(end + ending in names for ending in MENTION_SUFFIXES):
             missing.append(end)
     if missing:
         raise TempreError(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from tempre.corpora.common.files import check_size
+from tempre.corpora.common.files import check_size, read_document
 from tempre.errors import TempreError
 
 MOST_DEPTH = 2
@@ -44,7 +44,7 @@ class Archives(ExitStack):
     def members(self, path: Path, parts: tuple[str, ...]) -> Iterator[Member]:
         """Yield the files inside a zip archive, or the file itself if it is no archive."""
         if not _is_archive(path.name):
-            yield Member(parts, str(path), partial(_read_file, path))
+            yield Member(parts, str(path), partial(read_document, path))
             return
         with _unpacking(str(path)):
             is_small = path.stat().st_size < 2**20  # A folder may hold more than can be open.
@@ -88,11 +88,6 @@ class Archives(ExitStack):
 
 def _is_archive(name: str) -> bool:
     return name.lower().endswith(".zip")
-
-
-def _read_file(path: Path) -> bytes:
-    check_size(path.stat().st_size, path)
-    return path.read_bytes()
 
 
 def _unpack(archive: ZipFile, info: ZipInfo, place: str) -> bytes:

@@ -52,7 +52,9 @@ class CasLink(NamedTuple):
 
 
 @dataclass
-class Content:
+class CasContent:
+    """The text, title, spans and links of one CAS."""
+
     text: str
     title: str | None = None
     stated_length: int | None = None
@@ -61,7 +63,7 @@ class Content:
     links: list[CasLink] = field(default_factory=list)
 
 
-def read_cas(member: Member, type_system: Member | None, wanted: Collection[str]) -> Content:
+def read_cas(member: Member, type_system: Member | None, wanted: Collection[str]) -> CasContent:
     """Read the text, the spans and the links of one UIMA CAS file, in XMI or JSON.
 
     Of built-in layers such as tokens, only the `wanted` layers and linked spans are kept.
@@ -102,7 +104,7 @@ def _load_xmi(member: Member, type_system: Member | None) -> Any:
     if type_system is None:
         raise TempreError(f"{member.place}: the export's TypeSystem.xml is not beside it")
     with _as_our_error(type_system.place, "not a UIMA type system"):
-        types = _load_types(_Shared(type_system.read(), type_system.place))
+        types = _load_types(_TypeSystemFile(type_system.read(), type_system.place))
     with _as_our_error(member.place, f"damaged, or of other types than {type_system.place}"):
         return cassis.load_cas_from_xmi(BytesIO(content), typesystem=types)
 
@@ -124,7 +126,7 @@ def _check_length(structures: Iterable[Mapping[str, str]], place: str) -> None:
 
 
 @dataclass(frozen=True)
-class _Shared:
+class _TypeSystemFile:
     """A type system's file as a cache key, since each archive of a project repeats the same one."""
 
     content: bytes
@@ -132,7 +134,7 @@ class _Shared:
 
 
 @lru_cache(maxsize=1)
-def _load_types(file: _Shared) -> Any:
+def _load_types(file: _TypeSystemFile) -> Any:
     """Parse a UIMA type system, and cache it for the next document."""
     import cassis
 
@@ -160,9 +162,9 @@ def _as_our_error(place: str, fault: str) -> Iterator[None]:
         raise TempreError(f"{place}: {fault} ({type(error).__name__})") from None
 
 
-def _content(cas: Any, wanted: Collection[str]) -> Content:
+def _content(cas: Any, wanted: Collection[str]) -> CasContent:
     """Extract the text, the title, the spans and the links from a loaded CAS."""
-    content = Content(cas.sofa_string)
+    content = CasContent(cas.sofa_string)
     content.text.encode()  # Refuses half of a surrogate pair.
     for annotation in cas.select_all_annotations():
         name = annotation.type.name
@@ -182,7 +184,7 @@ def _content(cas: Any, wanted: Collection[str]) -> Content:
                 layer, span, _labels(annotation, features), is_built_in
             )
             if not is_built_in:
-                content.links += _slots(annotation, layer, features)
+                content.links += _link_features(annotation, layer, features)
 
     linked = {end for link in content.links for end in (link.source, link.target)}
     content.mentions = {
@@ -193,7 +195,7 @@ def _content(cas: Any, wanted: Collection[str]) -> Content:
     return content
 
 
-def _slots(host: Any, layer: str, features: dict[str, Any]) -> Iterator[CasLink]:
+def _link_features(host: Any, layer: str, features: dict[str, Any]) -> Iterator[CasLink]:
     """Yield a link from the span `host` to each target of its link features, labelled by role."""
     for name, feature in features.items():
         if feature.rangeType.name == "uima.cas.FSArray" and (array := host.get(name)):

@@ -21,7 +21,7 @@ OTHER_ENDINGS = (".ser", ".tsv")
 """The extensions in a project that was exported with no secondary format, or as WebAnno TSV."""
 VERSION_FOLDERS = ("annotation", "curation")
 """The folders of a project that have a folder for each document, with a file for each annotator."""
-NO_PEOPLE = ("INITIAL_CAS", "CORRECTION_USER")
+RESERVED_USERS = ("INITIAL_CAS", "CORRECTION_USER")
 """The annotator names of a document as it was imported, and of WebAnno's suggestions for it."""
 SETTINGS = re.compile(r"exportedproject.*\.json")
 
@@ -29,6 +29,8 @@ Folder = tuple[str, ...]
 
 
 class Note(NamedTuple):
+    """The CAS file that is read for a note, with its type system and its split."""
+
     name: str | None
     """The document's name, which is known only in a project's export."""
     split: str | None
@@ -94,7 +96,7 @@ def find_notes(source: Source, archives: Archives, tally: Tally) -> Iterator[Not
 
     for member in loose:
         yield Note(None, nearest_split(member.parts[:-1]), member, _nearest(member, type_systems))
-    annotators = Annotators(source.dataset.annotators, tally, only_named=NO_PEOPLE)
+    annotators = Annotators(source.dataset.annotators, tally, not_people=RESERVED_USERS)
     for (project, document), versions in documents.items():
         named = [(name, (name, member)) for name, member in versions]
         if chosen := annotators.choose(named, f"{source.path}, document {document}"):
@@ -103,7 +105,7 @@ def find_notes(source: Source, archives: Archives, tally: Tally) -> Iterator[Not
             yield Note(
                 document, nearest_split(project), cas, _nearest(cas, type_systems), is_unfinished
             )
-    annotators.refuse_strangers(str(source.path))
+    annotators.refuse_unknown_names(str(source.path))
 
 
 def _members(root: Path, archives: Archives) -> Iterator[Member]:
@@ -133,7 +135,7 @@ def _projects_shown_by(member: Member) -> Iterator[Folder]:
     parts = member.parts
     if SETTINGS.fullmatch(member.name):
         yield parts[:-1]
-    is_reserved = member.name.partition(".")[0] in ("CURATION_USER", *NO_PEOPLE)
+    is_reserved = member.name.partition(".")[0] in ("CURATION_USER", *RESERVED_USERS)
     for depth in range(len(parts) - 2):
         if parts[depth] in VERSION_FOLDERS and (is_reserved or "." in parts[depth + 1]):
             yield parts[:depth]
@@ -148,11 +150,11 @@ def _annotator(kind: str, document: str, inner: Sequence[str], users: Iterable[s
     if len(inner) > 1 and name in (document, PurePath(document).stem):
         name = inner[0]
     # Some versions pad the name with `_` and add random digits, as for any temporary file.
-    known = {*users, *NO_PEOPLE}
+    known = {*users, *RESERVED_USERS}
     meant = [user for user in known if re.fullmatch(rf"{re.escape(user)}_*\d{{8,}}", name)]
     if name not in known and len(meant) == 1:
         (name,) = meant
-    return CURATION if kind == "curation" and name not in NO_PEOPLE else name
+    return CURATION if kind == "curation" and name not in RESERVED_USERS else name
 
 
 def _progress(settings: Member) -> Iterator[tuple[str, str, bool]]:

@@ -19,11 +19,11 @@ from tempre.corpora.common.annotations import (
 )
 from tempre.corpora.common.drafts import Draft, Entry, LinkTypes, Source
 from tempre.corpora.common.offsets import lies_on_words, trimmed
-from tempre.corpora.common.tally import UNFINISHED, QuotingReason, Tally
+from tempre.corpora.common.tally import NOT_ON_WORDS, UNFINISHED, QuotingReason, Tally
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES, UNLABELLED
 from tempre.corpora.common.typed_labels import TypedLabels
 from tempre.corpora.uima.archives import Archives
-from tempre.corpora.uima.cas import CasMention, Content, read_cas
+from tempre.corpora.uima.cas import CasContent, CasMention, read_cas
 from tempre.corpora.uima.link_layers import choose_layers
 from tempre.corpora.uima.note_files import Note, find_files, find_notes
 from tempre.errors import TempreError
@@ -33,10 +33,12 @@ ENDINGS = re.compile(r"(?<=.)(\.(txt|xmi|xml|json|tsv|html|pdf))+$", re.IGNORECA
 
 
 def files(source: Source) -> list[Path]:
+    """Return the export's CAS files, type systems and archives."""
     return find_files(source.path)
 
 
 def read(source: Source, tally: Tally) -> Iterator[Entry]:
+    """Yield a document for each note of the export, from the chosen annotator's CAS."""
     with Archives() as archives:
         notes = list(find_notes(source, archives, tally))
         contents = _read_contents(notes, source)
@@ -69,7 +71,7 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
         yield draft.finish(content.text)
 
 
-def _read_contents(notes: Sequence[Note], source: Source) -> list[Content]:
+def _read_contents(notes: Sequence[Note], source: Source) -> list[CasContent]:
     """Read the CAS of every note, keeping all spans of each built-in layer that has any link.
 
     Otherwise the links would choose among its spans.
@@ -100,7 +102,9 @@ def _type(mention: CasMention, source: Source) -> str:
     return [*known, *mention.labels.get("label", ()), mention.layer][0]
 
 
-def _links(content: Content, layers: Mapping[str, str | None], tally: Tally) -> Iterator[RawLink]:
+def _links(
+    content: CasContent, layers: Mapping[str, str | None], tally: Tally
+) -> Iterator[RawLink]:
     """Yield a link for each label of each link in the chosen layers, and count the others."""
     for link in content.links:
         if link.layer not in layers:
@@ -114,7 +118,7 @@ def _links(content: Content, layers: Mapping[str, str | None], tally: Tally) -> 
             yield RawLink(label, (link.source, link.target))
 
 
-def _check_offsets(draft: Draft, content: Content) -> None:
+def _check_offsets(draft: Draft, content: CasContent) -> None:
     """Count the mentions that are not on word boundaries, and fail if the text seems changed.
 
     A CAS does not repeat a span's words, so a shift shows only at the edges of words.
@@ -127,4 +131,4 @@ def _check_offsets(draft: Draft, content: Content) -> None:
             "words; was the text changed after it was annotated?"
         )
     if misfits:
-        draft.tally.noticed["mention that does not lie on whole words"] += misfits
+        draft.tally.noticed[NOT_ON_WORDS] += misfits
