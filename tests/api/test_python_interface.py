@@ -377,7 +377,7 @@ def test_notes_without_links_have_candidates_and_no_scores(tmp_path):
     assert len(tempre.make_consistent(predictions, corpus).pairs) == 2
     with pytest.raises(tempre.TempreError, match="has no links, so nothing can be scored"):
         tempre.score(predictions, corpus)
-    with pytest.raises(tempre.TempreError, match="no gold pairs; take its candidates"):
+    with pytest.raises(tempre.TempreError, match="no gold pairs; choose the pair set 'candidates'"):
         corpus.pairs("gold")
 
 
@@ -401,7 +401,7 @@ def test_notes_without_links_have_candidates_and_no_scores(tmp_path):
         (lambda p, c: c.pairs("listed"), "'listed' and a 'pair_list' go together"),
         (lambda p, c: tempre.make_consistent(p, method="time"), "did you mean 'timeline'"),
         (lambda p, c: tempre.read_corpus("absent", format="i2b2"), "cannot read .*absent"),
-        (lambda p, c: tempre.read_corpus(None, format="e3c"), "give the corpus's folder"),
+        (lambda p, c: tempre.read_corpus(None, format="e3c"), "names the corpus's folder"),
         (lambda p, c: tempre.read_corpus(".", format="e3c", splitt="a"), "did you mean 'split'"),
     ],
 )

@@ -135,7 +135,7 @@ def test_a_note_past_the_limit_of_the_search_is_named(tmp_path, capsys, monkeypa
     monkeypatch.setattr(contradictions, "MOST_STEPS", 0)
     long = FEVER._replace(links=[(f"e{n}", "BEFORE", f"e{n % 4 + 1}") for n in range(1, 5)])
     main(["corpus", str(save(tmp_path, as_brat([long]))), "--format", "brat"])
-    assert "'007' has too many links to search" in capsys.readouterr().err
+    assert "'007' was not checked for contradictions" in capsys.readouterr().err
 
 
 def test_the_note_that_maccrobats_test_split_leaves_out(maccrobat, capsys):

@@ -130,7 +130,7 @@ def test_a_pair_list_tells_what_it_leaves_out(pairs, tmp_path, capsys):
     save(tmp_path, files)
     (row,) = pairs("gold", "--format", "i2b2", "--pair-list", "l.xml")
     assert (row["source_words"], row["target_words"]) == ("Cough", "Oxygen")
-    assert "l.xml: left out: pair with an unknown id" in capsys.readouterr().err
+    assert "l.xml: these were left out: pair with an unknown id" in capsys.readouterr().err
 
 
 def test_a_corpus_without_text_has_ids_and_an_unfilled_sheet_a_warning(pairs, tmp_path, capsys):

@@ -153,7 +153,7 @@ def test_a_key_decides_between_layers_and_between_features(tmp_path):
     path = save(tmp_path, xmi_files(FALL, "a", layers=["TLink", "Cause", "order"], comment="after"))
     assert "Cause (1), Entity.order (1), TLink (1); name" in refusal(path, "uima")
     assert "link_layers: [TLink.FEATURE]" in refusal(path, "uima", link_layers="TLink")
-    assert "'Link' of the 'link_layers' is no layer" in refusal(path, "uima", link_layers="Link")
+    assert "'Link' in 'link_layers' is neither" in refusal(path, "uima", link_layers="Link")
     found = own(path, "uima", link_layers="webanno.custom.tlink.label")
     assert pairs_of(found) == PAIRS[-1:] == pairs_of(own(path, "uima", link_layers="Entity.order"))
     assert found.tally.noticed["link of the layer Cause, not read"] == 1
@@ -182,7 +182,7 @@ def test_a_broken_uima_export_is_named(tmp_path):
         "a.xmi: the export's TypeSystem.xml is not beside": {"a.xmi": xmi},
         "a.xmi: XML entity declarations": {"a.xmi": entity, "TypeSystem.xml": types},
         "TypeSystem.xml: XML entity declarations": {"a.xmi": xmi, "TypeSystem.xml": entity},
-        "or of other types than": {"a.xmi": xmi, "TypeSystem.xml": types.replace("TLink", "X")},
+        "or has other types than": {"a.xmi": xmi, "TypeSystem.xml": types.replace("TLink", "X")},
         "lies outside the text": {"a.xmi": xmi.replace(" since", ""), "TypeSystem.xml": types},
         "not lie on whole words": {
             "a.xmi": xmi.replace(" Fi", " Acute Fi"),
@@ -317,7 +317,7 @@ def test_what_no_person_submitted_is_not_gold(tmp_path, capsys, signs):
     found = own(path, "labelstudio")
     assert pairs_of(found) == PAIRS[-1:]
     (warning,) = found.loss_warnings()
-    assert "no person submitted" in warning and warning.endswith(": 1")
+    assert "no person submitted, not read: 1. If people made the imports, add" in warning
     assert pairs_of(own(path, "labelstudio", annotators=["1", "imported"])) == PAIRS
     scored = command(capsys, "score", path, "--corpus", path, "--format", "labelstudio")
     assert scored["systems"]["predictions"]["f1"] == 0
@@ -427,7 +427,7 @@ def test_gold_that_may_not_be_the_intended_one_gives_a_warning(tmp_path):
     human = {"result": results(FALL), "completed_by": 2, "created_at": "2031-01-02T09:00Z"}
     path = export(tmp_path / "a", annotated(FALL, human, imported))
     (warning,) = own(path, "labelstudio").loss_warnings()
-    assert "ground truth, which may be an import, is read in place of a later" in warning
+    assert "read in place of a later annotation: 1. Label Studio also marks imports" in warning
     assert not own(path, "labelstudio", annotators="2").loss_warnings()
     reviewed = imported | {"created_at": "2031-01-03T09:00Z"}
     path = export(tmp_path / "b", annotated(FALL, reviewed, human))
@@ -467,7 +467,7 @@ def test_a_comment_in_inception_is_neither_a_label_nor_shown(tmp_path):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("007,rash,,,biopsy,before", "are 2 times in 007.txt, at the offsets 30, 77; say which"),
+        ("007,rash,,,biopsy,before", "occur 2 times in 007.txt, at the offsets 30, 77; say which"),
         ("007,rashes,,,biopsy,before", "line 2: the source is not in 007.txt as whole words"),
         ("007,rash,31,34,biopsy,before", "not at offset 31 of 007.txt; offsets count characters"),
         ("007,,30,33,biopsy,before", "offsets do not lie on whole words"),

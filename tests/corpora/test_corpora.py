@@ -188,7 +188,7 @@ def test_jsonl_lines_end_at_line_ends_only(tmp_path, end):
     ("text", "message"),
     [
         (f"{LINE}\n{LINE[:50]}", r"line 2, column \d+: not JSON"),
-        (f"{LINE}\n{LINE}", "line 2: the same document id as .*line 1"),
+        (f"{LINE}\n{LINE}", "line 2: .* the same document id as .*line 1"),
         (LINE.replace('"end": 6', '"end": 5'), "line 1: the text of mention 'a'"),
         (LINE.replace('"links"', '"link"'), "unknown key 'link'; did you mean 'links'"),
         (LINE.replace('"id": "b"', '"id": "a"'), "two mentions have the id 'a'"),
@@ -211,7 +211,7 @@ def test_bad_jsonl_is_named_without_quoting_the_note(tmp_path, text, message):
 
 def test_a_document_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "MAX_DOCUMENT_BYTES", 100)
-    with pytest.raises(TempreError, match="line 1: over the limit"):
+    with pytest.raises(TempreError, match="line 1: the document is over the limit"):
         read(jsonl(tmp_path, LINE))
 
 

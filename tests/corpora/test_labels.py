@@ -98,7 +98,7 @@ def test_what_may_be_words_of_a_note_is_dropped_and_not_shown(tmp_path, format, 
     corpus = read(save(tmp_path, WRITERS[format]([FEVER._replace(links=links)])), format)
     assert (said(corpus), corpus.tally.dropped.total()) == (["before"], 1)
     (warning,) = corpus.loss_warnings()
-    assert re.search(r"is not shown, .* \(first: (.*, line \d+|document 007)\): 1$", warning)
+    assert re.search(r"is not shown, .* \(first: (.*, line \d+|document 007)\): 1\. Such", warning)
     shown = warning + json.dumps(summarise(corpus))
     assert label.lower() not in shown.lower().replace("_", " ")
     assert corpus.without_labels().loss_warnings() == [re.sub(r" \(first.*\)", "", warning)]

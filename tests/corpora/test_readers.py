@@ -251,10 +251,14 @@ NAMES = {"i2b2": "1.xml", "anafora": gold_file(NOTE), "timeml": "1.tml"}
                 ("<a/>", "not (an i2b2 note|Anafora|TimeML)"),
             ]
         ),
-        ("i2b2", {"1.xml": i2b2().encode("utf-16")}, "1.xml, line 1: not UTF-8"),
+        ("i2b2", {"1.xml": i2b2().encode("utf-16")}, "1.xml, line 1: the text is not UTF-8"),
         ("i2b2", {"1.xml": i2b2().replace("CDATA[\n", "CDATA[")}, "6 of 6 mentions are not at"),
         ("i2b2", {"1.xml": i2b2().replace('start="12"', 'start="x"')}, "the TIMEX3 T0 needs"),
-        ("i2b2", {"a/1.xml": i2b2(), "b/1.xml": i2b2()}, "b/1.xml: the same document id as"),
+        (
+            "i2b2",
+            {"a/1.xml": i2b2(), "b/1.xml": i2b2()},
+            "b/1.xml: this note has the same document id as",
+        ),
         ("i2b2", {"release.tar.gz": ""}, "unpack its archives"),
         ("anafora", THYME | {f"{NOTE}/{NOTE}": THYME_TEXT[1:]}, "do not lie on words"),
         ("anafora", THYME | {f"{NOTE}/{NOTE}": THYME_TEXT.encode("utf-16")}, "not UTF-8"),

@@ -56,9 +56,10 @@ def test_a_corpus_with_a_title_empty_rows_and_a_worksheet_for_each_split(tmp_pat
     clean = read(save(tmp_path / "b", files), "table", link_types=OWN_LABELS)
     assert (found.documents, pairs_of(found)) == (clean.documents, PAIRS)
     assert found.splits == {"train", "test"}
-    assert found.loss_warnings() == [
-        "WARNING: worksheet without the columns of a sheet of pairs, not read: 1"
-    ]
+    (warning,) = found.loss_warnings()
+    assert warning.startswith(
+        "WARNING: worksheet without the columns of a sheet of pairs, not read: 1."
+    )
 
 
 def test_a_workbook_beside_a_csv_file_adds_notes_or_must_agree(tmp_path):
@@ -150,5 +151,5 @@ def test_a_damaged_or_oversized_workbook_is_named(tmp_path, monkeypatch):
         rows_of(tmp_path, workbook(a=[HEADER, *[[]] * 700, {"XFD": "stray"}]))
     for limit in "MOST_ROWS", "MOST_UNPACKED_BYTES":
         monkeypatch.setattr(workbooks, limit, 1)
-        with pytest.raises(TempreError, match=r"p\.xlsx: over the limit"):
+        with pytest.raises(TempreError, match=r"p\.xlsx: .*over the limit"):
             rows_of(tmp_path, content)

@@ -2,6 +2,7 @@
 
 import json
 import random
+from dataclasses import replace
 from itertools import combinations
 
 import pandas as pd
@@ -10,6 +11,9 @@ from notes import command
 
 import tempre
 from tempre.cli import main
+from tempre.config.systems import System
+from tempre.core.documents import Document, Link, Mention
+from tempre.interchange import exports
 from tempre.interchange.prediction_files import has_scores
 from tempre.util import bundle
 
@@ -185,3 +189,14 @@ def test_notes_that_are_left_blank_are_not_covered_unlike_those_with_none(corpus
 
     assert with_three_notes(None) == with_three_notes("") == "3 of 6 notes"
     assert with_three_notes("none") is with_three_notes([]) is None
+
+
+def test_an_export_counts_the_notes_that_differ_from_the_datasets():
+    mentions = Mention(0, 1, "x", "event"), Mention(2, 3, "y", "event")
+    a, b, c = (Document(id, f"{id} {id}", mentions, ()) for id in "abc")
+    system = System(dataset="d", name="mine", source="imported")
+    record = exports.Record(system=exports.describe(system, 0, [a, b]))
+    assert record.count_other_notes([b, replace(a, id="renamed")], "") == {}
+    assert record.count_other_notes([c], "") == {exports.MISSING_NOTES: 1, exports.EXTRA_NOTES: 2}
+    relabelled = replace(b, links=(Link("x", "y", None),))
+    assert record.count_other_notes([a, relabelled], "") == {exports.OTHER_NOTES: 1}

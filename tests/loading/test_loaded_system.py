@@ -121,8 +121,8 @@ def test_the_timeline_command_has_the_same_answers(results, corpus, tmp_path):
     ("systems", "name", "options", "message"),
     [
         ({}, "other", {}, "has no trained system 'other'; it has .*pairs"),
-        ({}, "pairs", {"dataset": "e3c"}, "'dataset' takes one that 'pairs' is trained on: demo"),
-        ({}, "pairs", {"tagger": "pairs"}, "'tagger' takes one of the run's: finder"),
+        ({}, "pairs", {"dataset": "e3c"}, "was not trained on .*; choose 'dataset' from: demo"),
+        ({}, "pairs", {"tagger": "pairs"}, "has no tagger .*; choose from finder"),
         ({"finder": False}, "pairs", {}, "plain texts need mentions, .* has no tagger"),
         ({"more": {"id": "x", "kind": "tagger"}}, "pairs", {}, "as 'tagger': finder, more"),
         ({"new": {"id": "x", "kind": "relation"}}, "new", {}, "'new' has not been trained"),
@@ -141,7 +141,7 @@ def test_a_system_that_cannot_be_used_is_told(results, tmp_path, systems, name, 
         (pd.DataFrame({"text": ["A fever."]}), {}, "not a DataFrame"),
         (pd.Series({"a": "A fever.", "b": None}), {}, "'b' is a .*, and not a text"),
         ({1: "A fever.", "1": "A rash."}, {}, "two texts have the id '1'"),
-        ("A fever.", {"pairs": "gold"}, "only a classifier on a corpus"),
+        ("A fever.", {"pairs": "gold"}, "only when a classifier predicts on a corpus"),
     ],
 )
 def test_what_is_no_note_is_told(results, notes, options, message):

@@ -29,10 +29,14 @@ def test_unmapped_types_give_gold_pairs_and_no_others_until_they_are_mapped(
     path = with_own_types(tmp_path, format)
     assert surfaces(*read(path, format).documents) == ["Ache", "sleep"]
     for keys in {"pairs": ["gold", "candidates"]}, {"pairs": "listed", "pair_list": "p.csv"}:
-        with pytest.raises(TempreError, match=r"only the 2 .* other 2; .*mention_types") as error:
+        with pytest.raises(
+            TempreError, match=r"only the 2 .* other 2. Map .*mention_types"
+        ) as error:
             read(path, format, **keys)
         assert not re.search(r"(?i)\bsign\b", str(error.value))
-    with pytest.raises(TempreError, match="the gold links would decide the pair set 'candidates'"):
+    with pytest.raises(
+        TempreError, match=r"the pair set 'candidates' .*cannot be used, since gold links"
+    ):
         tempre.read_corpus(path, format=format).pairs("candidates")
     options = ["--format", format, "--pairs", "candidates", "--mention-types", "Sign=event"]
     found = command(capsys, "corpus", path, *options)
@@ -40,7 +44,7 @@ def test_unmapped_types_give_gold_pairs_and_no_others_until_they_are_mapped(
 
 
 def test_a_table_has_only_linked_mentions(tmp_path):
-    with pytest.raises(TempreError, match="a table has only the mentions that its rows link"):
+    with pytest.raises(TempreError, match="A table has only the mentions that its rows link"):
         read(save(tmp_path, WRITERS["table"]([NOTE])), "table", pairs="candidates")
 
 

@@ -142,12 +142,12 @@ def test_what_is_amiss_with_the_pictures_is_told(model, tmp_path, capsys):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("<e>a</e>\n<e>b", "line 2: <e> is never closed"),
-        ("<e>a</t>", "line 1: </t> closes nothing, or a tag of the other kind"),
+        ("<e>a</e>\n<e>b", "line 2: the tag <e> is never closed"),
+        ("<e>a</t>", "line 1: the tag </t> has no opening tag of its kind"),
         ("<e> </e>", "closes an empty mention"),
         ("<e>a</e>" * 1001, "over the limit of 1000 mentions"),
         ("a " * 50_001, "over the limit of 100,000 characters without tags"),
-        ("<e1>a</e1>\n<E1>b</e1>", "line 2: <E1> marks a second mention"),
+        ("<e1>a</e1>\n<E1>b</e1>", "line 2: the tag <E1> marks a second mention"),
         ("<e1>a <e2>b</e1></e2>", "</e1> comes while <e2> is open"),
     ],
     ids=range(7),
@@ -247,15 +247,18 @@ def test_replies_that_list_nothing_are_told(server, tmp_path, capsys):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ([], "--dataset takes one that 'pairs' is trained on: a, b"),
+        ([], "'pairs' was trained on several datasets; choose --dataset from: a, b"),
         (
             ["--dataset", "b"],
             r"'pairs' has not been trained: there is no results/b/supervised/pairs",
         ),
-        (["--model", "one"], "--model must name one of the config's systems: pairs"),
+        (
+            ["--model", "one"],
+            "no system named 'one' can order the mentions; choose --model from: pairs",
+        ),
         (
             ["--model", "x/y"],
-            "for notes without tags, --tagger must name one of the config's systems: one, two",
+            "several systems can find .* without tags; choose --tagger from: one, two",
         ),
     ],
 )

@@ -85,7 +85,10 @@ def read_corpus(
     `candidate_rules` imply `candidates`. It warns as `tempre corpus` does.
     """
     if not isinstance(path, str | os.PathLike):
-        raise TempreError("read_corpus: path: give the corpus's folder or file")
+        raise TempreError(
+            "read_corpus: the path must be a string or a Path that names the corpus's folder or "
+            "file"
+        )
     keys |= {"path": path, "format": format, "split": split}
     for key, value in keys.items():
         if isinstance(value, os.PathLike):

@@ -56,7 +56,7 @@ def make_consistent(
             rows = from_records(given, "predictions", notify)
         enforced = enforce_rows(rows, request, scheme, notify)
         if enforced.pairs.empty:
-            raise TempreError("predictions: there are no rows, or no links")
+            raise TempreError("predictions: there are no rows or links to make consistent")
         if (enforced.solves["gap"] > 0).any():
             notify(enforced.summary())
         return enforced

@@ -18,12 +18,23 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "input",
         type=Path,
-        help="rows of document, source, target, relation, optional score; or see --format",
+        help="the predictions, in any file that `tempre score` reads",
     )
-    parser.add_argument("-o", "--output", required=True, type=Path, help="gets one row a pair")
-    parser.add_argument("--format", help="of a corpus, if the input has its files or its names")
-    parser.add_argument("--language", help="the part of E3C (default: English)")
-    parser.add_argument("--scheme", help="intervals or start-points (default: intervals)")
+    parser.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        type=Path,
+        help="the CSV file to write, with a row for each pair",
+    )
+    parser.add_argument("--format", help="the corpus format of the input's files or relation names")
+    parser.add_argument(
+        "--language", help="the language to read, if the input is a copy of E3C (default: English)"
+    )
+    parser.add_argument(
+        "--scheme",
+        help="what the relations compare: intervals or start-points (default: intervals)",
+    )
     parser.add_argument(
         "--vague",
         action=argparse.BooleanOptionalAction,
@@ -31,11 +42,16 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--method", help="unique, ilp or timeline (default: ilp)")
     parser.add_argument("--solver", help="auto, gurobi or cp-sat (default: auto, which is cp-sat)")
-    parser.add_argument("--time-limit", metavar="SECONDS", help="for each document (default: 60)")
-    parser.add_argument("--seed", help="chooses among equally good labellings (default: 0)")
-    parser.add_argument("--threads", help="documents to solve at once (default: 1)")
     parser.add_argument(
-        "--solves", type=Path, metavar="CSV", help="gets each document's solver, status, gap, time"
+        "--time-limit", metavar="SECONDS", help="the solver's time for each document (default: 60)"
+    )
+    parser.add_argument("--seed", help="chooses among equally good labellings (default: 0)")
+    parser.add_argument("--threads", help="the number of documents to solve at once (default: 1)")
+    parser.add_argument(
+        "--solves",
+        type=Path,
+        metavar="CSV",
+        help="a CSV file to write with each document's solver, status, gap and time",
     )
     return parser
 
@@ -54,7 +70,7 @@ def enforce_file(source: Path, output: Path, solves: Path | None, request: Reque
     rows, stated = read_as_rows(source, request.format, request.language, tell)
     enforced = enforce_rows(rows, request, stated, tell)
     if enforced.pairs.empty:
-        raise TempreError(f"{source}: no rows under the header, or no links")
+        raise TempreError(f"{source} has no rows or links to make consistent")
     write_sheet(enforced.pairs, output)
     if solves:
         write_sheet(enforced.solves, solves)

@@ -132,7 +132,7 @@ def _as_mapping(key: str, entries: list[tuple[str, str]]) -> dict[str, str]:
     mapping: dict[str, str] = {}
     for name, value in entries:
         if mapping.setdefault(name, value) != value:
-            raise TempreError(f"options: {key}: '{name}' has two meanings")
+            raise TempreError(f"options: {key}: '{name}' has two meanings; give it only once")
     return mapping
 
 
@@ -141,9 +141,13 @@ def check_outputs(source: Path, outputs: Sequence[Path]) -> None:
     taken = {source.resolve()}
     for path in outputs:
         if path.resolve() in taken:
-            raise TempreError(f"{path} is named twice; the output needs a file of its own")
+            raise TempreError(
+                f"{path} is named twice; give the input and each output a file of its own"
+            )
         taken.add(path.resolve())
         if path.is_symlink() or (path.exists() and not path.is_file()):
-            raise TempreError(f"cannot write {path}: it is not a plain file")
+            raise TempreError(
+                f"cannot write {path}: it is not a plain file, but a folder, a link or a device"
+            )
         if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
             raise TempreError(f"cannot write {path}: its folder is missing or read-only")

@@ -21,10 +21,16 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="tempre pairs")
     parser.add_argument("path", help="the corpus's folder or file")
     parser.add_argument(
-        "-o", "--output", required=True, type=Path, help="gets one row a pair, with its sentences"
+        "-o",
+        "--output",
+        required=True,
+        type=Path,
+        help="the CSV file to write, with a row for each pair",
     )
     add_dataset_options(parser, CORPUS_KEYS)
-    parser.add_argument("--pairs", metavar="SET", help=f"{' or '.join(PAIR_SETS)} (default: gold)")
+    parser.add_argument(
+        "--pairs", metavar="SET", help=f"the pair set: {' or '.join(PAIR_SETS)} (default: gold)"
+    )
     parser.add_argument("--gold", action="store_true", help="add a column with the gold labels")
     parser.add_argument("--force", action="store_true", help="replace the output if it exists")
     return parser
@@ -56,7 +62,10 @@ def write_pairs(dataset: Dataset, path: Path, output: Path, with_gold: bool, for
 
     scheme = scheme_of_corpus(corpus.documents)
     relations = ", ".join(spell(relation, scheme) for relation in SCHEME_RELATIONS[scheme])
-    tell(f"{output}: {len(table):,} pairs of the set {name}; a relation is one of {relations}")
+    tell(
+        f"wrote {len(table):,} pairs of the set {name} to {output}; fill in each relation with "
+        f"one of {relations}"
+    )
     if name != "gold":
         tell(f"score it with --pairs {name}, so that the baselines answer the same pairs")
     if scheme != "intervals":

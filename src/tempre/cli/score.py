@@ -25,7 +25,9 @@ ON_SHARED_NOTES = ["other", "documents", "f1", "other_f1", "difference", "p"]
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="tempre score")
     parser.add_argument(
-        "input", type=Path, help="CSV, .xlsx, JSON Lines, Parquet, or the corpus's format"
+        "input",
+        type=Path,
+        help="the predictions: CSV, .xlsx, JSON Lines, Parquet, or files in the corpus's format",
     )
     parser.add_argument(
         "other", nargs="?", type=Path, help="a second file, to compare with in a paired test"
@@ -33,10 +35,15 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--corpus", dest="path", required=True, help="the corpus's folder or file")
     add_dataset_options(parser, CORPUS_KEYS)
     parser.add_argument(
-        "--pairs", metavar="SET", help=f"keep to {' or '.join(PAIR_SETS)} (default: no set)"
+        "--pairs",
+        metavar="SET",
+        help=f"score only this pair set: {' or '.join(PAIR_SETS)} (default: all predictions)",
     )
     parser.add_argument(
-        "--write-anafora", type=Path, metavar="FOLDER", help="gets them for the official scorer"
+        "--write-anafora",
+        type=Path,
+        metavar="FOLDER",
+        help="also write the predictions to this folder, as XML for THYME's official scorer",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     return parser
@@ -65,7 +72,9 @@ def score_files(
     if anafora and dataset.format != "anafora":
         raise TempreError("--write-anafora needs a corpus in the format anafora")
     if anafora and len(paths) > 1:
-        raise TempreError("--write-anafora takes one file of predictions")
+        raise TempreError(
+            "--write-anafora writes only one file of predictions; leave out the second"
+        )
     reference = Reference(dataset, corpus, Path(), tell)
     systems: dict[str, Scored] = {}
     for name, path in zip(NAMES, paths, strict=False):
@@ -81,8 +90,8 @@ def score_files(
         found["comparison"] = reference.test(systems[SYSTEM], systems[OTHER])
     if any(row["undecided"] for row in found["systems"].values()):
         tell(
-            "'undecided' counts the documents whose label overlap leaves it open whether a "
-            "timeline fits them. They count as not fitting one."
+            "'undecided' counts the documents for which the label overlap leaves open whether a "
+            "timeline exists. They are scored as having none."
         )
     print(json.dumps(found, indent=2) if as_json else _as_text(found, systems))
 

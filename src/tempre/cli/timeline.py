@@ -17,7 +17,9 @@ from tempre.util.validation import validate
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="tempre timeline")
-    parser.add_argument("notes", help="text, plain or with <e>events</e> tagged, or JSON Lines")
+    parser.add_argument(
+        "notes", help="a file or folder of notes: text, with or without <e>tags</e>, or JSON Lines"
+    )
     add = parser.add_argument
     add(
         "-o",
@@ -25,18 +27,19 @@ def _parser() -> argparse.ArgumentParser:
         type=Path,
         default=Path("timelines"),
         metavar="FOLDER",
-        help="gets events.csv, relations.csv, notes.csv and the pictures (default: timelines)",
+        help="the folder for events.csv, relations.csv, notes.csv and the pictures (default: "
+        "timelines)",
     )
     add_config_options(parser)
     add(
         "--model",
-        help="orders the mentions: a name in the config, or a language model's id or folder "
-        "(default: the config's only language model, or else its only classifier)",
+        help="the system that orders the mentions: a name in the config, or a language model's id "
+        "or folder (default: the config's only language model, or else its only classifier)",
     )
     add(
         "--tagger",
-        help="finds the mentions of plain notes, named like --model "
-        "(default: the config's only tagger, or else the language model)",
+        help="the system that finds the mentions of plain notes, named like --model (default: the "
+        "config's only tagger, or else the language model)",
     )
     add("--prompt", help="a prompt of the config without examples (default: one scored choice)")
     add(
@@ -46,10 +49,10 @@ def _parser() -> argparse.ArgumentParser:
         default=Path(),
         help="the folder of the run that trained the systems",
     )
-    add("--dataset", help="what the systems were trained on, if there are several")
+    add("--dataset", help="the dataset that the systems were trained on, if there are several")
     add("--all-pairs", action="store_true", help="ask about every pair, also in a long note")
     add("--no-pictures", action="store_true", help="write only the tables, which is much faster")
-    add("--language", help="for sentences and dates (default: the classifier's, or English)")
+    add("--language", help="the notes' language (default: the classifier's, or else English)")
     add("--allow-host", action="append", metavar="HOST", help="a host that may receive the notes")
     return parser
 

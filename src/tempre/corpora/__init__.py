@@ -19,7 +19,12 @@ from tempre.corpora.common.drafts import Entry, LinkTypes, ScoredLink, Source
 from tempre.corpora.common.files import SPLITS
 from tempre.corpora.common.format_signatures import likely_formats, other_format
 from tempre.corpora.common.linked_mentions import explain_mention_bias
-from tempre.corpora.common.loss_warnings import doubts, loss_warning, unknown_labels
+from tempre.corpora.common.loss_warnings import (
+    advice_for,
+    annotation_warnings,
+    loss_warning,
+    unknown_labels,
+)
 from tempre.corpora.common.tally import Tally
 from tempre.corpora.common.typed_labels import is_harmless
 from tempre.errors import TempreError
@@ -73,7 +78,10 @@ class Corpus:
     def require_all_mentions(self, need: str) -> None:
         """Raise an error if only linked spans are mentions, since `need` would then be biased."""
         if self.mention_bias:
-            raise TempreError(f"the gold links would decide {need}: {self.mention_bias}")
+            raise TempreError(
+                f"{need} cannot be used, since gold links chose which spans are mentions, and "
+                f"scores would be too high. {self.mention_bias}"
+            )
 
     def loss_warnings(self) -> list[str]:
         """Return the warnings about dropped links, unknown labels and doubtful annotations."""
@@ -81,7 +89,7 @@ class Corpus:
         warnings += [loss_warning(tally, split) for split, tally in self.other_splits.items()]
         if unknown := unknown_labels(self.tally, self.other_splits, self.link_types):
             warnings.append(f"WARNING: links with these unknown labels were dropped\n  {unknown}")
-        warnings += [f"WARNING: {doubt}" for doubt in doubts(self.tally, self.other_splits)]
+        warnings += annotation_warnings(self.tally, self.other_splits)
         return list(filter(None, warnings))
 
     def without_labels(self) -> "Corpus":
@@ -157,7 +165,10 @@ def digest_corpus(dataset: Dataset, path: Path, base: Path = Path()) -> str:
 def require_links(documents: Sequence[Document], name: str) -> None:
     """Raise an error unless some document has a link that is not vague."""
     if not any(link.relation for document in documents for link in document.links):
-        raise TempreError(f"{name} has no links, so nothing can be scored")
+        raise TempreError(
+            f"{name} has no links, so nothing can be scored; check the split, and see with "
+            "`tempre corpus` whether its links were dropped"
+        )
 
 
 def describe_missing_text(documents: Sequence[Document]) -> str | None:
@@ -185,7 +196,9 @@ def apart(
     texts = {digest_words(other) for other in others if any(map(str.isalnum, other.text))}
     kept = [note for note in documents if note.id not in ids and digest_words(note) not in texts]
     if left_out := len(documents) - len(kept):
-        log.warning("%d notes have the id or text of %s, and are not learned from", left_out, whose)
+        log.warning(
+            "%d notes have the id or text of %s, so they are left out of training", left_out, whose
+        )
     return kept
 
 
@@ -196,7 +209,10 @@ def _read_entries(dataset: Dataset, path: Path, base: Path, tally: Tally) -> dic
         for entry in READERS[dataset.format].read(Source(path, dataset, base), tally):
             first = entries.setdefault(entry.document.id, entry)
             if first is not entry:
-                raise TempreError(f"{entry.place}: the same document id as {first.place}")
+                raise TempreError(
+                    f"{entry.place}: this note has the same document id as {first.place}; remove "
+                    "or rename one of them"
+                )
         if not entries:
             raise TempreError(f"{path} holds no {dataset.format} documents{_why_none(path, tally)}")
         # One format's reader can find a text in another's files, but no links.
@@ -209,7 +225,9 @@ def _read_entries(dataset: Dataset, path: Path, base: Path, tally: Tally) -> dic
 def _why_none(path: Path, tally: Tally) -> str:
     """Return the end of an error message, with a hint at why no documents were found."""
     if passed_over := tally.noticed + tally.dropped:
-        return "".join(f"; {reason}: {count:,}" for reason, count in passed_over.items())
+        counts = "".join(f"; {reason}: {count:,}" for reason, count in passed_over.items())
+        advice = " ".join(filter(None, map(advice_for, passed_over)))
+        return f"{counts}. {advice}" if advice else counts
     is_packed = any(file.suffix.lower() in ARCHIVES for file in [path, *path.glob("*")])
     return "; unpack its archives" if is_packed and "uima" not in likely_formats(path) else ""
 
@@ -238,7 +256,8 @@ def _set_scheme(entries: list[Entry], scheme: Scheme | None) -> None:
         if declared != first.document.scheme:
             raise TempreError(
                 f"{entry.place} has the scheme {declared}, and {first.place} has "
-                f"{first.document.scheme}; a corpus has one, which the key 'scheme' can set"
+                f"{first.document.scheme}; all notes must have the same one, so set the dataset's "
+                "'scheme'"
             )
         if declared == "intervals":
             continue
@@ -246,7 +265,8 @@ def _set_scheme(entries: list[Entry], scheme: Scheme | None) -> None:
             if link.relation and link.relation not in SCHEME_RELATIONS[declared]:
                 raise TempreError(
                     f"{entry.place}: the link from '{link.source}' to '{link.target}' is "
-                    f"{link.relation}, but the scheme {declared} has only before, after and equal"
+                    f"{link.relation}, but the scheme {declared} has only before, after and "
+                    "equal; correct the link, or set 'scheme: intervals'"
                 )
 
 
@@ -259,7 +279,10 @@ def _valid_and_invalid(entries: list[Entry], dataset: Dataset) -> tuple[list[Ent
     valid = [entry for entry in entries if not entry.fault]
     invalid = [entry for entry in entries if entry.fault]
     if invalid and (dataset.documents or not valid):
-        raise TempreError(f"{invalid[0].place}: a document {invalid[0].fault} cannot be used")
+        raise TempreError(
+            f"{invalid[0].place}: a document {invalid[0].fault} cannot be used; correct it, or "
+            "choose other documents"
+        )
     is_whole = len(valid) <= (dataset.max_documents or len(valid))
     return valid[: dataset.max_documents], invalid if is_whole else []
 
@@ -271,7 +294,7 @@ def _in_split(entries: list[Entry], split: str | None, path: Path) -> list[Entry
     if chosen := [entry for entry in entries if entry.split == split.strip().lower()]:
         return chosen
     known = ", ".join(sorted({entry.split for entry in entries if entry.split}))
-    hint = f"it has {known}" if known else "it names no splits, so leave 'split' out"
+    hint = f"choose from {known}" if known else "it names no splits, so leave 'split' out"
     raise TempreError(f"{path} has no documents in the split '{split}'; {hint}")
 
 
@@ -283,6 +306,7 @@ def _named(entries: list[Entry], ids: list[str] | None, path: Path) -> list[Entr
     if missing := sorted(wanted - {entry.document.id for entry in entries}):
         raise TempreError(
             f"{path}: {len(missing)} of the 'documents' are not in the split, such as "
-            f"'{missing[0]}'; the first id there is '{entries[0].document.id}'"
+            f"'{missing[0]}'; check the split, and write the ids like its first one, "
+            f"'{entries[0].document.id}'"
         )
     return [entry for entry in entries if entry.document.id in wanted]

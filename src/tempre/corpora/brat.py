@@ -69,7 +69,9 @@ def read_standoff(path: Path) -> Standoff:
         if letter in "R*":
             standoff.links.append(_link(found) if letter == "R" else _group(found, place))
         elif (id := found[1].upper()) in standoff.mentions or id in standoff.triggers:
-            raise TempreError(f"{place}: an earlier line has the same id")
+            raise TempreError(
+                f"{place}: an earlier line has the same id; give each span and event its own"
+            )
         elif letter == "E":
             standoff.triggers[id] = found[2].upper()
         else:
@@ -93,7 +95,9 @@ def _group(found: re.Match[str], place: str) -> RawLink:
     """Build an undirected group from a brat equivalence line, which begins with `*`."""
     members = tuple(found[2].upper().split())
     if len(members) > MOST_IN_A_GROUP:
-        raise TempreError(f"{place}: over the limit of {MOST_IN_A_GROUP} ids in a group")
+        raise TempreError(
+            f"{place}: the group is over the limit of {MOST_IN_A_GROUP} ids; split it"
+        )
     return RawLink(found[1].upper(), members, is_group=True)
 
 
@@ -127,7 +131,9 @@ def _notes(root: Path, tally: Tally) -> Iterator[tuple[Path, Path]]:
         if path.suffix.lower() != ".ann":
             continue
         if (text := texts.pop(path.with_suffix(""), None)) is None:
-            raise TempreError(f"{path}: its text, {path.stem}.txt, is not beside it")
+            raise TempreError(
+                f"{path}: its text, {path.stem}.txt, is not beside it; put both in one folder"
+            )
         yield path, text
     if texts and not is_one:
         tally.noticed[UNANNOTATED_TEXT] += len(texts)

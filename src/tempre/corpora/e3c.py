@@ -55,7 +55,11 @@ def _cases(root: Path, language: str) -> list[Path]:
     folder = root / layer(language)
     if not folder.is_dir():
         others = [other for other in get_args(Language) if (root / layer(other)).is_dir()]
-        hint = f"it has {', '.join(others)}" if others else "give the top folder of E3C-Corpus"
+        hint = (
+            f"it has {', '.join(others)}, so change the language"
+            if others
+            else "give the top folder of E3C-Corpus"
+        )
         raise TempreError(f"{root} has no folder {layer(language)}; {hint}")
     # Hidden files are the `._name.xml` companions that macOS leaves in archives.
     return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in (".xml", ".xmi"))

@@ -98,7 +98,9 @@ def _read_note(path: Path, split: str | None, names: TypeNames) -> Entry:
     if text is None or tags is None:
         raise TempreError(f"{path}: not an i2b2 note, as it lacks a TEXT or a TAGS element")
     if len(root.findall("text") + root.findall("tags")) > 2:
-        raise TempreError(f"{path}: more than one TEXT or TAGS element; a file holds one note")
+        raise TempreError(
+            f"{path} has more than one TEXT or TAGS element; save each note in a file of its own"
+        )
 
     draft = Draft(path.stem, split, str(path))
     _add_mentions(draft, tags, text)

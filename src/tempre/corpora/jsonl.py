@@ -198,7 +198,10 @@ def parse_json(text: str, place: str, record: str | None = None) -> object:
             else f"{place}, line {error.lineno}, {fault}"
         ) from None
     except (RecursionError, ValueError):
-        raise TempreError(f"{place}: nested too deeply, or a number is too long") from None
+        raise TempreError(
+            f"{place}: the JSON cannot be read, since it is nested too deeply or a number is too "
+            "long"
+        ) from None
 
 
 def _without_repeats(place: str, pairs: list[tuple[str, object]]) -> dict[str, object]:
@@ -221,7 +224,8 @@ def _entry(
         if mention.text not in (None, note.text[mention.start : mention.end]):
             raise TempreError(
                 f"{place}: the text of mention '{mention.id}' is not what the note has at "
-                f"{mention.start}:{mention.end}; offsets count characters from 0, end excluded"
+                f"{mention.start}:{mention.end}; offsets count characters from 0, and the end is "
+                "excluded"
             )
     draft = Draft(note.id, note.split.strip().lower() if note.split else None, place)
     for span in note.mentions:

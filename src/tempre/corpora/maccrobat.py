@@ -40,7 +40,9 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
         stated = tuple(map(_coarse, entry.document.links))
         document = replace(entry.document, links=stated, has_sentence_lines=True, is_coarse=True)
         if len(document.mentions) > MOST_MENTIONS:
-            raise TempreError(f"{entry.place}: over the limit of {MOST_MENTIONS:,} mentions a note")
+            raise TempreError(
+                f"{entry.place}: the note is over the limit of {MOST_MENTIONS:,} mentions; split it"
+            )
         links = _closure(document)
         yield replace(
             entry,

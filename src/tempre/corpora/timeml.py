@@ -164,7 +164,10 @@ def _add_mention(
     """Add an EVENT or TIMEX3 element to the draft as a mention at these offsets."""
     kind, key = KINDS[element.tag]
     if not (id := element.get(key, "").strip()):
-        raise TempreError(f"{draft.place}: mention {len(draft.mentions) + 1} has no '{key}'")
+        raise TempreError(
+            f"{draft.place}: mention {len(draft.mentions) + 1} has no '{key}'; give every EVENT "
+            "an eid, and every TIMEX3 a tid"
+        )
     type = "creation time" if anchor else element.tag.upper()
     draft.add_mention(Mention(start, end, id, kind, anchor), type)
 

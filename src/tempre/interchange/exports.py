@@ -1,6 +1,7 @@
 """A system's predictions with its description, in one Parquet file without a note's text."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -33,9 +34,11 @@ STATED = (
 )
 """What an export says of its system, which an import takes over."""
 KEY = b"tempre_export"
-OTHER_NOTES = "exported from other notes, or from another version of them"
-NOT_ASKED = "pairs that its run did not ask, which count as unanswered"
-TURNED = "pairs that its run asked the other way round, by another 'orientation'"
+MISSING_NOTES = "notes whose text is not in the file, as it was exported from other notes"
+EXTRA_NOTES = "notes in the file whose text is not in this dataset"
+OTHER_NOTES = "files exported from a corpus whose notes or gold annotations differ from these"
+NOT_ASKED = "pairs that the exported run did not ask, which count as unanswered"
+TURNED = "pairs that the exported run asked in the other direction, since its 'orientation' differs"
 
 
 class Provenance(Lenient):
@@ -127,11 +130,20 @@ class Record(Lenient):
     repeats: list[JsonObject] | None = None
     ensembles: JsonObject | None = None
 
-    def is_of(self, documents: Sequence[Document], file_digest: str) -> bool:
-        """Tell whether it was made from these notes. Without a description, by their file."""
-        if self.system:
-            return self.system.notes_digest == digest_notes(documents)
-        return bool(self.provenance and self.provenance.corpus_digest == file_digest)
+    def count_other_notes(self, documents: Sequence[Document], file_digest: str) -> dict[str, int]:
+        """Count how the export's notes differ from these, by reason. It is {} if they are the same.
+
+        An export without a description only has the digest of its corpus's file to compare.
+        """
+        if not self.system:
+            is_same = self.provenance and self.provenance.corpus_digest == file_digest
+            return {} if is_same else {OTHER_NOTES: 1}
+        if self.system.notes_digest == digest_notes(documents):
+            return {}
+        ours = Counter(ids_by_content(note).document for note in documents)
+        theirs = Counter(ids.document for ids in self.system.notes.values())
+        counts = {MISSING_NOTES: (ours - theirs).total(), EXTRA_NOTES: (theirs - ours).total()}
+        return {reason: count for reason, count in counts.items() if count} or {OTHER_NOTES: 1}
 
     def with_ids_of(self, documents: Sequence[Document], table: pd.DataFrame) -> pd.DataFrame:
         """Return the table with the ids that these documents have for the same notes and spans."""
@@ -194,7 +206,7 @@ def record_of(path: Path) -> Record | None:
             raise TempreError(f"{path} has export format {record['format']}; upgrade tempre")
         return Record.model_validate(record)
     except (ValueError, KeyError, TypeError, ValidationError):
-        raise TempreError(f"{path}: its description is damaged; export it again") from None
+        raise TempreError(f"{path}: the export's description is damaged; export it again") from None
 
 
 def misfits(table: pd.DataFrame, asked: pd.DataFrame) -> dict[str, int]:

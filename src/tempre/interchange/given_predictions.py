@@ -35,7 +35,10 @@ def imported_systems(config: Config, dataset: str, base: Path) -> list[System]:
         prefix = f"{key}." if {*map(str.lower, taken)} & {*map(str.lower, exports)} else ""
         for name, (file, record) in exports.items():
             if prefix + name in taken:
-                raise TempreError(f"{file}: the name '{prefix}{name}' is taken; rename '{key}'")
+                raise TempreError(
+                    f"{file}: another system has the name '{prefix}{name}'; rename '{key}' in "
+                    "'predictions'"
+                )
             taken.add(prefix + name)
             systems.append(
                 _system(dataset, prefix + name, str(Path(path, file.name)), base, record)
@@ -48,10 +51,16 @@ def _exports_by_name(files: list[Path]) -> dict[str, tuple[Path, Record]]:
     found = []
     for file in files:
         if not (record := record_of(file)):
-            raise TempreError(f"{file} is damaged, or no export; give such a file a key of its own")
+            raise TempreError(
+                f"{file} is damaged, or no export of tempre; move it out of the folder, and give "
+                "it a name of its own in 'predictions'"
+            )
         name, place = (record.system.name, record.system.place) if record.system else (file.stem, 0)
         if not re.fullmatch(SYSTEM_NAME, name):
-            raise TempreError(f"{file}: rename it with only letters, digits, '.', '_' and '-'")
+            raise TempreError(
+                f"{file}: the file's name cannot be a system's; rename it with only letters, "
+                "digits, '.', '_' and '-'"
+            )
         found.append((place, name, file, record))
     found.sort(key=lambda each: each[:2])
     ((commonest, count),) = Counter(name for _, name, _, _ in found).most_common(1)

@@ -21,7 +21,7 @@ from tempre.core.tables import (
     read_table,
     within,
 )
-from tempre.interchange.exports import OTHER_NOTES, misfits, record_of
+from tempre.interchange.exports import misfits, record_of
 from tempre.interchange.mention_matching import UNKNOWN, Matching
 from tempre.interchange.prediction_files import read_predictions
 from tempre.interchange.prediction_rows import from_table
@@ -67,7 +67,7 @@ def import_system(
     faults = dict(matching.faults)
     predictions, stated = prediction_table(_with_scores(kept, matching)), {}
     if record:
-        faults |= {} if record.is_of(documents, corpus) else {OTHER_NOTES: 1}
+        faults |= record.count_other_notes(documents, corpus)
         faults |= misfits(exported, kept)
         stated = record.stated(keys, is_the_same_task=not faults)
         # These rows also have the answers and the probabilities, which enforcement can weigh.

@@ -25,8 +25,25 @@ from tempre.pairs.tables import gold_table
 UNKNOWN = "\x01"
 """The prefix for the id of a mention that the corpus lacks. Its links are no gold pairs."""
 START_POINTS = (*SCHEME_RELATIONS["start-points"], None)
-AS_NUMBERS = "some ids were matched as numbers, as 7 is to 007"
+AS_NUMBERS = "some ids were matched as numbers, such as 7 to 007"
+UNKNOWN_ID = "prediction with an unknown id"
+UNKNOWN_SPAN = "prediction with a mention at spans where gold has none"
+UNKNOWN_DOCUMENT = "prediction for a document that is not in the dataset"
+UNANSWERED_DOCUMENT = "document of the dataset without a prediction"
+REWRITTEN = "document whose text differs from gold's in more than white space"
+ONLY_OVERLAPS = "mention taken for one of gold's that it only overlaps"
+SELF_LINK = "prediction of a mention with itself"
 OTHER_WORDS = "row whose words are not those of the mentions that have its ids"
+ADVICE = {
+    UNKNOWN_ID: "These are not scored. `tempre pairs` writes the corpus's ids.",
+    UNKNOWN_SPAN: "Precision, recall and F1 leave these out.",
+    UNKNOWN_DOCUMENT: "These are not scored. Check the split and the documents' ids.",
+    UNANSWERED_DOCUMENT: "Their gold pairs count against recall.",
+    REWRITTEN: "Check that the system read the same notes.",
+    SELF_LINK: "These are not scored.",
+    OTHER_WORDS: "These are scored by their ids. Check that the ids are from this corpus.",
+}
+"""What each kind of mismatch means for the scores, or what to do about it."""
 CHARACTERS_COMPARED = 40
 """Only this much of a mention is compared, since a sheet of pairs cuts a very long one."""
 
@@ -86,7 +103,7 @@ class Matching:
                     if row.score:
                         self.scores[document.id].add(link, row)
             else:
-                self.count_mismatch("prediction with an unknown id", row.place)
+                self.count_mismatch(UNKNOWN_ID, row.place)
 
     def add_document(
         self,
@@ -113,9 +130,7 @@ class Matching:
             for link in predicted.links:
                 source, target = found[link.source], found[link.target]
                 if source.id.startswith(UNKNOWN) or target.id.startswith(UNKNOWN):
-                    self.count_mismatch(
-                        "prediction with a mention at spans where gold has none", place
-                    )
+                    self.count_mismatch(UNKNOWN_SPAN, place)
                 self._add(document, source, target, [link.relation], place)
 
     def conclude(self, name: str, notify: Callable[[str], None]) -> None:
@@ -135,9 +150,7 @@ class Matching:
         for id, scores in self.scores.items():
             self._links[id] = scores.likeliest(self._links[id])
         for id in (each.id for each in self._corpus if each.links and each.id not in self.covered):
-            self.count_mismatch(
-                "document of the dataset without a prediction", f"the document {id}"
-            )
+            self.count_mismatch(UNANSWERED_DOCUMENT, f"the document {id}")
         for message in self.messages():
             notify(message)
 
@@ -165,7 +178,8 @@ class Matching:
         kept = pairs[pairs["document"].isin(self.covered)].reset_index(drop=True)
         if kept.empty:
             raise TempreError(
-                f"{name}: the documents that it answers have none of the scored pairs"
+                f"{name}: the documents that it answers have none of the scored pairs; check the "
+                "split and the pair set"
             )
         return kept
 
@@ -181,11 +195,10 @@ class Matching:
 
     def messages(self) -> list[str]:
         """Return a line for each mismatch, and for each sign that the file was misread."""
-        places = self._first_places
-        messages = [
-            f"{mismatch}: {count:,} (first: {places[mismatch]})"
-            for mismatch, count in self.faults.items()
-        ]
+        messages = []
+        for mismatch, count in self.faults.items():
+            counted = f"{mismatch}: {count:,} (first: {self._first_places[mismatch]})"
+            messages.append(f"{counted}. {ADVICE[mismatch]}" if mismatch in ADVICE else counted)
         messages += [f"{warning} (first: {place})" for warning, place in self._warnings.items()]
         if merged := self._merged_ids():
             messages.append(
@@ -238,7 +251,7 @@ class Matching:
         if document := self._numeric_documents.find(id):
             self._warnings.setdefault(AS_NUMBERS, place)
             return document
-        self.count_mismatch("prediction for a document that is not in the dataset", place, links)
+        self.count_mismatch(UNKNOWN_DOCUMENT, place, links)
         return None
 
     def _mention(self, id: str, document: Document, place: str) -> Mention | None:
@@ -280,12 +293,9 @@ class Matching:
         if self._is_i2b2:
             overlapping = {id: match for id, match in alignment.nearest.items() if id not in exact}
         if is_rewritten(predicted, gold):
-            self.count_mismatch(
-                "document whose text differs from gold's in more than white space", place
-            )
+            self.count_mismatch(REWRITTEN, place)
         if overlapping:
-            mismatch = "mention taken for one of gold's that it only overlaps"
-            self.count_mismatch(mismatch, place, len(overlapping))
+            self.count_mismatch(ONLY_OVERLAPS, place, len(overlapping))
         found = exact | overlapping
         for number, mention in enumerate(predicted.mentions):
             if mention.id not in found:
@@ -303,7 +313,7 @@ class Matching:
     ) -> list[Link]:
         """Store and return a link for each of these relations between two mentions."""
         if source is target:
-            self.count_mismatch("prediction of a mention with itself", place)
+            self.count_mismatch(SELF_LINK, place)
             return []
         if not (self.has_matches or source.id.startswith(UNKNOWN) or target.id.startswith(UNKNOWN)):
             self.has_matches = True

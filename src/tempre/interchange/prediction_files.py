@@ -145,12 +145,14 @@ def _read_corpus(
     """Read predictions that are in a corpus's format, and add its losses to the tally."""
     taken = {key: value for key, value in keys.items() if is_taken_by(format, Dataset, key)}
     if format == "labelstudio" and holds_predictions(path):
-        notify(f"{path}: its tasks' predictions are read, and not their annotations")
+        notify(
+            f"{path}: the model's predictions in its tasks are read, and not people's annotations"
+        )
         taken["annotators"] = [PREDICTIONS]
     elif format == "labelstudio":
         notify(
-            f"{path}: its tasks' annotations are read as the predictions. A model's are not in "
-            "this file: the usual export gives only their ids"
+            f"{path}: its tasks' annotations are read as the predictions, since it holds no "
+            "model's predictions. Label Studio's usual export gives only the ids of those"
         )
     elif format == "table":
         nothing = dict.fromkeys(["NONE", UNLABELLED], "vague")
@@ -197,7 +199,7 @@ def _from_json_lines(path: Path, notify: Notify) -> Iterator[PredictionRow]:
     for place, value in jsonl.read_lines(path, "prediction"):
         if not isinstance(value, dict):
             raise TempreError(
-                f"{place}: expected one object with document, source, target, relation"
+                f"{place}: expected one object with the keys document, source, target and relation"
             )
         names = [column_of_key(key) for key in value]
         if len({*names}) < len(names) and (repeated := [n for n in COLUMNS if names.count(n) > 1]):
@@ -218,6 +220,6 @@ def _from_parquet(path: Path, notify: Notify) -> Iterator[PredictionRow]:
         check_rows(pq.read_metadata(path).num_rows, path)
         table = to_frame(pq.read_table(path))
     except pa.ArrowException:
-        raise TempreError(f"{path}: not a Parquet file, or a damaged one") from None
+        raise TempreError(f"{path}: not a Parquet file, or a damaged one; write it again") from None
     places = (f"{path}, row {number + 1}" for number in range(len(table)))
     return from_table(table, str(path), places, notify)

@@ -55,7 +55,7 @@ def find_columns(
             f"the columns are {', '.join(REQUIRED)} and an optional score{hint * has_only_gold}"
         )
     if repeated := [name for name in COLUMNS if names.count(name) > 1]:
-        raise TempreError(f"{place}: the column '{repeated[0]}' is there twice")
+        raise TempreError(f"{place}: the column '{repeated[0]}' is there twice; delete one")
     if unread := [
         repr(header[n]) if name else f"number {n + 1}"
         for n, name in enumerate(names)
@@ -138,7 +138,9 @@ def _as_text(cell: object) -> str:
 def check_ids(row: PredictionRow) -> None:
     """Refuse a row whose document, source or target is empty."""
     if not (row.document and row.source and row.target):
-        raise TempreError(f"{row.place}: the {PAIR[row[1:].index('')]} is empty")
+        raise TempreError(
+            f"{row.place}: the {PAIR[row[1:].index('')]} is empty; give its id in every row"
+        )
 
 
 def read_score(row: PredictionRow, least: float = 0) -> float:

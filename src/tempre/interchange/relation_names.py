@@ -69,7 +69,8 @@ class RelationNames:
         if len(meanings) > 1:
             senses = " and ".join(f"{each} in {format}" for each, format in meanings.items())
             raise TempreError(
-                f"the relation {word!r} is {senses}; name the format, as in --format i2b2"
+                f"the relation {word!r} is {senses}; say which is meant with --format, or in "
+                "Python by giving the corpus"
             )
         return next(iter(meanings))
 

@@ -57,7 +57,10 @@ class LoadedSystem:
             if pairs is not None and not (
                 isinstance(notes, Corpus) and trained.system.answers_pairs
             ):
-                raise TempreError("pairs: only a classifier on a corpus has a choice of pairs")
+                raise TempreError(
+                    "'pairs' can be chosen only when a classifier predicts on a corpus; leave it "
+                    "out"
+                )
             documents, language = self._read(notes)
             if trained.system.finds_mentions:
                 return mention_table(self._tagged(documents, language), language)
@@ -65,7 +68,11 @@ class LoadedSystem:
             if isinstance(notes, Corpus):
                 reference = reference_of(notes)
                 if (scheme := trained.scheme) != reference.scheme:
-                    notify(f"'{trained.name}' compares {scheme}, but the corpus {reference.scheme}")
+                    notify(
+                        f"'{trained.name}' compares {scheme}, but the corpus compares "
+                        f"{reference.scheme}, so its relations do not mean the same as the gold "
+                        "labels"
+                    )
                 asked = reference.sets.asked(pairs, notify)
                 shard = [(each, list(asked[each.id])) for each in documents]
             else:
@@ -111,7 +118,10 @@ class LoadedSystem:
                 "them. Train a system of kind tagger there, or give a corpus that has mentions"
             )
         if len(taggers) > 1:
-            raise TempreError(f"name one of the run's taggers as 'tagger': {', '.join(taggers)}")
+            raise TempreError(
+                "the run has several taggers; give load_system one of them as 'tagger': "
+                f"{', '.join(taggers)}"
+            )
         tagger = self._open(taggers[0])
         tagger.check_language(language)
         return tagger.find(documents, language)
@@ -130,22 +140,25 @@ def load_system(
     chooses where the system was trained on several, and `tagger` where the run has several.
     """
     if not isinstance(results, str | os.PathLike):
-        raise TempreError("load_system: results: give a run's folder of results")
+        raise TempreError("load_system: 'results' must be the path of a run's folder of results")
     folder = absolute(os.fspath(results), Path.cwd())
     settings = stored_config.read(folder).run.config
     if members := settings.ensembles.get(name):
-        raise TempreError(f"'{name}' has no model of its own; it combines {', '.join(members)}")
+        raise TempreError(
+            f"'{name}' is an ensemble, and has no model of its own; load one of its members: "
+            f"{', '.join(members)}"
+        )
     if name not in (systems := trained_systems(settings)):
         known = ", ".join(systems) or "none"
         raise TempreError(f"the run in {folder} has no trained system '{name}'; it has {known}")
     if systems[name].finds_contains:
         raise TempreError(
-            f"'{name}' finds CONTAINS links, and gives pairs no probabilities; "
-            "load_system takes a classifier or a tagger"
+            f"'{name}' finds CONTAINS links, and cannot be loaded; name a classifier or a tagger"
         )
     taggers = [title for title, each in systems.items() if each.finds_mentions]
     if tagger is not None and tagger not in taggers:
-        raise TempreError(f"'tagger' takes one of the run's: {', '.join(taggers) or 'it has none'}")
+        advice = f"choose from {', '.join(taggers)}" if taggers else "it has none, so leave it out"
+        raise TempreError(f"the run in {folder} has no tagger '{tagger}'; {advice}")
     return LoadedSystem(settings, folder, name, dataset, tagger)
 
 
@@ -159,7 +172,7 @@ def _as_documents(notes: object) -> list[Document]:
         if not isinstance(text, str):
             raise TempreError(f"notes: '{key}' is a {type(text).__name__}, and not a text")
         if (id := str(key)) in documents:
-            raise TempreError(f"notes: two texts have the id '{id}'")
+            raise TempreError(f"notes: two texts have the id '{id}'; give each its own")
         documents[id] = Document(id, text, (), ())
     return list(documents.values())
 

@@ -65,7 +65,10 @@ class Trained:
     def check_language(self, language: str) -> None:
         """Warn if the notes are in another language than the training notes."""
         if language != (learned := self.dataset.language):
-            log.warning(f"'{self.name}' learned from notes in {learned}, not in {language}")
+            log.warning(
+                f"'{self.name}' learned from notes in {learned}, not in {language}, so its "
+                "predictions may be poor"
+            )
 
     @contextmanager
     def _running(self) -> Iterator[None]:
@@ -103,7 +106,8 @@ def open_trained(
     if dataset is None and len({each.trainings[0] for each in on.values()}) == 1:
         dataset = next(iter(on))
     if dataset not in on:
-        raise TempreError(f"{option} takes one that '{name}' is trained on: {', '.join(on)}")
+        fault = f"was not trained on '{dataset}'" if dataset else "was trained on several datasets"
+        raise TempreError(f"'{name}' {fault}; choose {option} from: {', '.join(on)}")
     system, stored = on[dataset], partial(paths.under, results)
     folders = [*map(stored, model_folders(system))]
     if missing := [folder for folder in folders if not folder.is_dir()]:

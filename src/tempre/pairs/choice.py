@@ -70,7 +70,10 @@ def require_pairs(choice: ChosenPairs, dataset: Dataset) -> None:
         for sets in pairs.values():
             filled.update(sets)
     if empty := [name for name in dataset.pairs if name not in filled]:
-        raise TempreError(f"the pair set '{empty[0]}' is empty, so nothing can be scored on it")
+        raise TempreError(
+            f"the pair set '{empty[0]}' is empty, so nothing can be scored on it; remove it from "
+            "'pairs', or see with `tempre corpus` what each rule finds"
+        )
 
 
 def _merge(

@@ -58,7 +58,10 @@ def find_contradictions(corpus: Corpus, notify: Callable[[str], None]) -> list[C
             try:
                 cycle = shortest_cycle(document)
             except TooLargeError:
-                notify(f"the note '{document.id}' has too many links to search for contradictions")
+                notify(
+                    f"the note '{document.id}' was not checked for contradictions, since it has "
+                    "too many links"
+                )
                 continue
             if cycle:
                 spelled = [s._replace(relation=spell(s.relation, document.scheme)) for s in cycle]

@@ -65,7 +65,9 @@ class Parser:
                 f"nor a model's folder: {install}"
             ) from None
         if "parser" not in self._nlp.pipe_names:
-            raise TempreError(f"the spaCy model {name} has no dependency parser")
+            raise TempreError(
+                f"the spaCy model {name} has no dependency parser; name another as 'parser'"
+            )
         self.name = "{lang}_{name} {version}".format_map(self._nlp.meta)
 
     def parse(self, document: Document, sentences: Sequence[Span]) -> Iterator[Tree]:
@@ -73,7 +75,8 @@ class Parser:
         if any(end - start > LONGEST_SENTENCE for start, end in sentences):
             raise TempreError(
                 f"the document '{document.id}' has a sentence of over {LONGEST_SENTENCE:,} "
-                "characters, which the rule 'dependency' does not take"
+                "characters, which is too long to parse; split it, or leave 'dependency' out of "
+                "'candidate_rules'"
             )
         texts = [document.text[start:end].replace("\n", " ") for start, end in sentences]
         docs = [self._nlp.make_doc(text) for text in texts]

@@ -95,7 +95,8 @@ def _from_sheets(path: Path, left_out: Counter[str]) -> Iterator[Listed]:
         names = sheet.names
         if any(names.count(name) != 1 for name in COLUMNS):
             raise TempreError(
-                f"{sheet.header_place}: the header needs each of {', '.join(COLUMNS)} once"
+                f"{sheet.header_place}: the header needs each of the columns {', '.join(COLUMNS)} "
+                "exactly once"
             )
         columns = list(map(names.index, COLUMNS))
         for _, (document, source, target) in sheet.rows(columns, needed=max(columns)):

@@ -43,7 +43,10 @@ class PairSets:
         """Return the table of the pairs in the named set, which is built only once."""
         if name == "gold":
             if self.gold.empty:
-                raise TempreError("the corpus has no links, so no gold pairs; take its candidates")
+                raise TempreError(
+                    "the corpus has no links, and so no gold pairs; choose the pair set "
+                    "'candidates' instead"
+                )
             return self.gold
         if name not in self._chosen:
             scheme = scheme_of_corpus(self._documents)
@@ -60,7 +63,7 @@ class PairSets:
         require_pairs(choice, dataset)
         for row in choice.reach:
             if row["pairs"] == "listed" and row["remark"]:
-                notify(f"{dataset.pair_list}: left out: {row['remark']}")
+                notify(f"{dataset.pair_list}: these were left out: {row['remark']}")
         return choice.asked
 
     def described(self, name: str, notify: Callable[[str], None]) -> pd.DataFrame:

@@ -69,8 +69,8 @@ class LanguageModel:
             reply = transcript.exchanges[0].reply
             if reply.stop == "failed":
                 raise TempreError(
-                    f"a passage of the note '{id}' got no reply ({reply.failure}); "
-                    "another run asks only for what is missing"
+                    f"a passage of the note '{id}' got no reply ({reply.failure}); run the "
+                    "command again, which asks only for what is missing"
                 )
             answer = (
                 ""
@@ -114,10 +114,13 @@ class LanguageModel:
             counts = Counter(answered[list(ANSWERS.values())].to_numpy().ravel())
             why = ", ".join(f"{count:,} {answer}" for answer, count in counts.most_common())
             if silent == len(answered):
-                raise TempreError(f"the model gave no pair a relation; its answers: {why}")
+                raise TempreError(
+                    f"the model gave no pair a relation (its answers: {why}); try another --model "
+                    "or --prompt"
+                )
             log.warning(
-                f"the model gave {silent:,} pairs no relation, so theirs is a guess; "
-                f"its answers: {why}"
+                f"the model gave {silent:,} pairs no relation, so their relations in the timeline "
+                f"are guesses (its answers: {why})"
             )
         return answered
 

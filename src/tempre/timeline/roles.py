@@ -37,9 +37,11 @@ class SystemChoice:
         """
         classifiers = [n for n, each in self.settings.supervised.items() if each.answers_pairs]
         name = self.model or _only(list(self.settings.models) or classifiers)
-        system = self._open(name, classifiers, "--model")
+        system = self._open(name, classifiers, "--model", "order the mentions")
         if self.prompt and isinstance(system, Trained):
-            raise TempreError(f"--prompt is for a language model, and '{name}' is a classifier")
+            raise TempreError(
+                f"--prompt is for a language model, and '{name}' is a classifier; leave it out"
+            )
         return system
 
     def mention_system(self) -> System:
@@ -52,12 +54,13 @@ class SystemChoice:
         if not has_tagger and isinstance(model := self.relation_system(), LanguageModel):
             return model
         name = self.tagger or _only(taggers or list(self.settings.models))
-        return self._open(name, taggers, "for notes without tags, --tagger")
+        return self._open(name, taggers, "--tagger", "find the mentions of notes without tags")
 
-    def _open(self, name: str | None, entries: list[str], option: str) -> System:
+    def _open(self, name: str | None, entries: list[str], option: str, task: str) -> System:
         """Return the language model or trained system for a name, a Hub id or a folder.
 
-        `entries` are the trained systems that fit, whose ensembles of seeds fit too.
+        `entries` are the trained systems that fit, whose ensembles of seeds fit too. `option` and
+        `task` tell the user in an error how to name the system, and what it is for.
         """
         models, systems = self.settings.models, trained_systems(self.settings)
         trained = [each for each in systems if {each, each.removesuffix(ENSEMBLE)} & {*entries}]
@@ -68,12 +71,13 @@ class SystemChoice:
             return open_trained(self.settings, results, name, self.dataset, "--dataset")
         if name and ("/" in name or Path(name).is_dir()):
             return LanguageModel("model", Model(id=name), self._prompt(), self.output)
-        if known := ", ".join([*models, *trained]):
-            raise TempreError(f"{option} must name one of the config's systems: {known}")
-        raise TempreError(
-            f"{option} must name a system, and the config has none for this task. Add one to the "
-            "config, or give the Hub id or the folder of a language model"
-        )
+        if not (known := ", ".join([*models, *trained])):
+            raise TempreError(
+                f"the config has no system that can {task}. Add one, or give {option} the Hub id "
+                "or the folder of a language model"
+            )
+        fault = f"no system named '{name}' can" if name else "several systems can"
+        raise TempreError(f"{fault} {task}; choose {option} from: {known}")
 
     def _prompt(self) -> Prompt:
         """Return the prompt that `--prompt` names, after checking it, or else the default one."""
@@ -84,7 +88,8 @@ class SystemChoice:
             raise TempreError(f"--prompt: {problem}")
         if prompt.examples:
             raise TempreError(
-                f"the prompt '{self.prompt}' has 'examples', which need a training split"
+                f"the prompt '{self.prompt}' has 'examples', which need a training split; choose "
+                "a prompt without them"
             )
         read_template(prompt, Path())  # A fault in it shows before anything is asked.
         return prompt

@@ -78,7 +78,9 @@ def write_timelines(
             f"{notes} has no note with two mentions; tag them as in <e>fever</e> on <t>Monday</t>"
         )
     if not shard:
-        raise TempreError(f"no note of {notes} has a timeline")
+        raise TempreError(
+            f"no note of {notes} has a timeline; {folder / 'notes.csv'} gives the causes"
+        )
     log.info(
         f"{folder}: notes.csv has {counted(len(timelines), 'note')}, events.csv "
         f"{counted(len(events), 'mention')}, and relations.csv {counted(len(answered), 'pair')}"

@@ -44,7 +44,9 @@ def read_notes(path: Path) -> list[Document]:
         for file in files_under(path):
             for document in _read(file, file.relative_to(path) if path.is_dir() else None):
                 if documents.setdefault(document.id, document) is not document:
-                    raise TempreError(f"{file}: another note also has the id '{document.id}'")
+                    raise TempreError(
+                        f"{file}: another note also has the id '{document.id}'; rename one of them"
+                    )
     for document in documents.values():
         _check_size(document)
     return list(documents.values())
@@ -77,7 +79,7 @@ def _check_size(document: Document) -> None:
     """Raise an error if a note has too many mentions, or too much text without tags."""
     over = f"the note '{document.id}' is over the limit of"
     if len(document.mentions) > MOST_MENTIONS:
-        raise TempreError(f"{over} {MOST_MENTIONS} mentions")
+        raise TempreError(f"{over} {MOST_MENTIONS} mentions; split it")
     if not document.mentions and len(document.text) > LONGEST_UNTAGGED:
         raise TempreError(f"{over} {LONGEST_UNTAGGED:,} characters without tags; split it")
 
@@ -106,7 +108,7 @@ def _from_text(file: Path, id: str) -> Document:
 
     def refuse(tag: re.Match[str], fault: str) -> NoReturn:
         line = written.count("\n", 0, tag.start()) + 1
-        raise TempreError(f"{file}, line {line}: {tag[0]} {fault}")
+        raise TempreError(f"{file}, line {line}: the tag {tag[0]} {fault}")
 
     text, removed = TAG.sub("", written), 0
     spans: list[tuple[int, int, str, str]] = []
@@ -117,13 +119,13 @@ def _from_text(file: Path, id: str) -> Document:
         removed += len(tag[0])
         if not tag[1]:
             if tag[3] and kind + tag[3] in taken:
-                refuse(tag, "marks a second mention")
+                refuse(tag, "marks a second mention; give each mention its own number")
             taken.add(kind + tag[3])
             opened.append((tag, at))
         elif not opened or opened[-1][0][2][0].lower() != kind:
-            refuse(tag, "closes nothing, or a tag of the other kind")
+            refuse(tag, "has no opening tag of its kind")
         elif tag[3] not in ("", number := opened[-1][0][3]):
-            refuse(tag, f"comes while {opened[-1][0][0]} is open")
+            refuse(tag, f"comes while {opened[-1][0][0]} is open; close that tag first")
         elif words := text[opened.pop()[1] : at].lstrip():
             spans.append((at - len(words), at - len(words) + len(words.rstrip()), kind, number))
         else:

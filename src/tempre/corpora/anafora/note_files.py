@@ -62,14 +62,19 @@ def find_notes(source: Source, tally: Tally) -> list[Note]:
         split = _split(id) or split_by_folder(path, source.path)
         notes.append(Note(id, split, path, _text(texts[id.lower()], path), is_of_patient))
     if versions and not notes and not source.dataset.note_type:
-        raise TempreError(f"{source.path}: no entity's id names a note")
+        raise TempreError(
+            f"{source.path}: no entity's id names a note; in a file for a whole patient, ids must "
+            "look like 7@e@ID052_clinic_151@gold"
+        )
     if versions and not notes:
         raise TempreError(
-            f"{source.path}: no note has '{source.dataset.note_type}' as a part of its name"
+            f"{source.path}: no note has '{source.dataset.note_type}' as a part of its name; "
+            "correct 'note_type', or leave it out"
         )
     if source.text_path and notes and not any(note.text for note in notes):
         raise TempreError(
-            f"{source.text_path}: no file is named like a note, such as {notes[0].id}"
+            f"{source.text_path}: no file is named like a note, such as {notes[0].id}; check "
+            "'text_path'"
         )
     return notes
 

@@ -28,10 +28,13 @@ def write(documents: Iterable[Document], corpus: Path, folder: Path) -> None:
     The scorer pairs files by their folders, so those of the gold `corpus` are repeated.
     """
     if corpus.resolve() in (folder.resolve(), *folder.resolve().parents):
-        raise TempreError(f"{folder} lies in the corpus; predictions need a folder of their own")
+        raise TempreError(f"{folder} lies in the corpus; give --write-anafora a folder outside it")
     notes = find_notes(Source(corpus, Dataset(format="anafora", path=str(corpus))), Tally())
     if any(note.is_of_patient for note in notes):
-        raise TempreError(f"{corpus} has a file for each patient, and only notes can be written")
+        raise TempreError(
+            f"{corpus} has a file for each patient, as in THYME 2, but --write-anafora needs a "
+            "file for each note; leave that option out"
+        )
     gold = {note.id: note.annotations for note in notes}
     for document in documents:
         inner = gold[document.id].relative_to(corpus).parent

@@ -56,7 +56,9 @@ class Annotators:
             return None
         version, *again = by_name[chosen[0]]
         if again:
-            raise TempreError(f"{place}: {len(again) + 1} versions by {chosen[0]}; keep one")
+            raise TempreError(
+                f"{place}: there are {len(again) + 1} versions by {chosen[0]}; delete all but one"
+            )
         by_people = chain.from_iterable(by_name[name] for name in people)
         if others := sum(other is not version for other in by_people):
             self._tally.noticed["other annotator's version of a note, not read"] += others
@@ -70,8 +72,8 @@ class Annotators:
         unknown = [name for name in self._wanted if name not in {CURATION, *self._seen}]
         if self._seen and (unknown or (self._wanted and self._seen.isdisjoint(self._wanted))):
             raise TempreError(
-                f"{place}: nothing is annotated by '{(unknown or self._wanted)[0]}'; "
-                f"the 'annotators' are {_listed(sorted(self._seen))}"
+                f"{place}: nothing is annotated by '{(unknown or self._wanted)[0]}'; choose the "
+                f"'annotators' from {_listed(sorted(self._seen))}"
             )
 
 

@@ -93,7 +93,9 @@ class Draft:
         kept: dict[str, Mention] = {}
         for mention in self.mentions:
             if mention.id in seen:
-                raise TempreError(f"{self.place}: two mentions have the id '{mention.id}'")
+                raise TempreError(
+                    f"{self.place}: two mentions have the id '{mention.id}'; give each its own"
+                )
             seen.add(mention.id)
             if all(0 <= a < b and (text is None or b <= len(text)) for a, b in mention.spans):
                 kept[mention.id] = mention

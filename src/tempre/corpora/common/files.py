@@ -20,7 +20,9 @@ SPLITS = ("train", "dev", "test")
 def check_size(size: int, place: Path | str) -> None:
     """Raise an error if a document has more bytes than the limit."""
     if size > MAX_DOCUMENT_BYTES:
-        raise TempreError(f"{place}: over the limit of {MAX_DOCUMENT_BYTES >> 20} MiB a document")
+        raise TempreError(
+            f"{place}: the document is over the limit of {MAX_DOCUMENT_BYTES >> 20} MiB; split it"
+        )
 
 
 def check_file_size(size: int, path: Path, most: int) -> None:
@@ -32,7 +34,7 @@ def check_file_size(size: int, path: Path, most: int) -> None:
 def check_rows(count: int, place: Path | str) -> None:
     """Raise an error if a file has more rows than the limit."""
     if count > MAX_ROWS:
-        raise TempreError(f"{place}: over the limit of {MAX_ROWS:,} rows; split the file")
+        raise TempreError(f"{place}: the file is over the limit of {MAX_ROWS:,} rows; split it")
 
 
 def read_document(path: Path) -> bytes:

@@ -40,8 +40,8 @@ def read(
             tally.noticed["line above the first link of the list"] += 1
         elif len(cells) != 4:
             raise TempreError(
-                f"{path}, line {number}: {len(cells)} cells; "
-                "expected a document, two ids and a label"
+                f"{path}, line {number}: the line has {len(cells)} cells, but a link list needs "
+                "four: a document, two ids and a label"
             )
         elif id:
             links[id][number] = cells[1], cells[2], cells[3]
@@ -53,5 +53,5 @@ def read(
             if ids is None
             else "begins with the name of one of the TimeML documents"
         )
-        raise TempreError(f"{path}: no line {wanted}")
+        raise TempreError(f"{path} is read as a link list, but no line {wanted}")
     return dict(links)

@@ -17,7 +17,7 @@ def explain_mention_bias(entries: Collection[Entry], format: str) -> str | None:
     """
     if format == "table":
         return (
-            "a table has only the mentions that its rows link; keep to gold pairs, or give all "
+            "A table has only the mentions that its rows link. Keep to gold pairs, or give all "
             "mentions in a format such as jsonl or brat"
         )
     linked = sum(entry.unmapped.linked for entry in entries)
@@ -25,8 +25,8 @@ def explain_mention_bias(entries: Collection[Entry], format: str) -> str | None:
     if not (linked and unlinked):
         return None
     return (
-        f"of the spans whose type is not mapped, only the {linked:,} with a temporal link are "
-        f"mentions, and not the other {unlinked:,}; map their types, as in 'mention_types: "
-        "{Symptom: event}' or --mention-types Symptom=event. `tempre corpus` lists the types if "
-        "it is given no pair set"
+        f"Of the spans whose type is not mapped, only the {linked:,} with a temporal link are "
+        f"mentions, and not the other {unlinked:,}. Map their types, as in 'mention_types: "
+        f"{{Symptom: event}}' or --mention-types Symptom=event. `tempre corpus` lists the types "
+        "if it is given no pair set"
     )

@@ -12,9 +12,9 @@ from tempre.config.dataset import LinkMeaning
 from tempre.corpora.common.tally import (
     ABSENT_DOCUMENT,
     BOTH_THYMES,
-    EARLY_TRUTH,
     OF_OTHERS,
-    ONLY_DRAFTS,
+    OLDER_GROUND_TRUTH,
+    ONLY_IMPORTS,
     OTHER_WORKSHEET,
     UNDIRECTED,
     UNFINISHED,
@@ -27,11 +27,22 @@ from tempre.corpora.common.tally import (
 
 NOTABLE_SHARE = 0.1
 MOST_REASONS = 5
-ALWAYS_TOLD = (
-    *(UNDIRECTED, UNFINISHED, OF_OTHERS, OTHER_WORKSHEET, EARLY_TRUTH, BOTH_THYMES),
-    *(UNNAMED_TYPE, WITHHELD_TYPE, UNKNOWN_KIND, ONLY_DRAFTS),
-)
-"""The reasons that get a warning however rare, since gold may not be what the user expects."""
+ADVICE = {
+    UNDIRECTED: "Such links are dropped. Draw them again as arrows with one head.",
+    UNFINISHED: "Such notes are read as they are, so their gold links may be incomplete.",
+    OF_OTHERS: "Such documents are left out. To read them, add their annotators to 'annotators'.",
+    OTHER_WORKSHEET: "If one holds pairs, give it the columns document, source, target, relation.",
+    OLDER_GROUND_TRUTH: (
+        "Label Studio also marks imports as ground truth. To read a person's annotation instead, "
+        "name them in 'annotators'."
+    ),
+    BOTH_THYMES: "To read THYME 1, give a folder without THYME 2's files.",
+    UNNAMED_TYPE: "Such links are dropped. Map their labels in 'link_types'.",
+    WITHHELD_TYPE: "Such links are dropped. Correct their labels, or map them in 'link_types'.",
+    UNKNOWN_KIND: "Map each kind to event, time or ignore in 'mention_types'.",
+    ONLY_IMPORTS: "If people made the imports, add 'imported' to the 'annotators'.",
+}
+"""What to do about each reason that gets a warning however rare, since gold may be affected."""
 MOST_LABELS = 100
 PLACEHOLDER = "MEANING"
 """What stands for a label's meaning in advice. A wrong guess would be pasted into the config."""
@@ -69,15 +80,19 @@ def loss_warning(tally: Tally, other_split: str | None = None) -> str | None:
     return "\n  ".join([f"WARNING: {message}", *lines])
 
 
-def doubts(tally: Tally, other_splits: Mapping[str, Tally]) -> list[str]:
-    """Return a line with the count of each reason that always gets a warning, split by split."""
-    found = []
-    for split, each in [(None, tally), *other_splits.items()]:
-        where = f" in the split '{split}'" if split else ""
-        counts = each.dropped + each.noticed
-        told = [reason for reason in counts if reason.startswith(ALWAYS_TOLD)]
-        found += [f"{reason}: {counts[reason]:,}{where}" for reason in told]
-    return found
+def advice_for(reason: str) -> str:
+    """Return what a user can do about a reason in a `Tally`, or an empty string."""
+    return next((advice for start, advice in ADVICE.items() if reason.startswith(start)), "")
+
+
+def annotation_warnings(tally: Tally, other_splits: Mapping[str, Tally]) -> list[str]:
+    """Return a warning with the count and the advice for each reason in `ADVICE`, by split."""
+    warnings = []
+    for where, each in _by_split(tally, other_splits):
+        for reason, count in (each.dropped + each.noticed).items():
+            if advice := advice_for(reason):
+                warnings.append(f"WARNING: {reason}: {count:,}{where}. {advice}")
+    return warnings
 
 
 def unknown_labels(
@@ -85,8 +100,7 @@ def unknown_labels(
 ) -> str | None:
     """List the unknown link labels with their counts and how to map them, or return None."""
     counts: dict[str, list[str]] = {}
-    for split, each in [(None, tally), *other_splits.items()]:
-        where = f" in the split '{split}'" if split else ""
+    for where, each in _by_split(tally, other_splits):
         for label, count in _unknown(each).most_common():
             counts.setdefault(label, []).append(f"{count:,}{where}")
     if not counts:
@@ -102,9 +116,10 @@ def unknown_labels(
     )
     as_options = shlex.join(f"{label}={meaning}" for label, meaning in wanted.items())
     lines += [
+        "To keep these links, say what each label means,",
         f"in the dataset's config:  link_types: {in_config.strip()}",
         f"on the command line:      --link-types {as_options}",
-        f"{PLACEHOLDER} is one of {', '.join(get_args(LinkMeaning))}",
+        f"where {PLACEHOLDER} is one of {', '.join(get_args(LinkMeaning))}",
     ]
     return "\n  ".join(lines)
 
@@ -116,6 +131,12 @@ def losses_in(other_splits: Mapping[str, Tally]) -> dict[str, str]:
         for split, tally in other_splits.items()
     }
     return {split: message for split, message in messages.items() if message}
+
+
+def _by_split(tally: Tally, other_splits: Mapping[str, Tally]) -> list[tuple[str, Tally]]:
+    """Return each split's tally after the words that name it, which the chosen split lacks."""
+    others = [(f" in the split '{split}'", each) for split, each in other_splits.items()]
+    return [("", tally), *others]
 
 
 def _unknown(tally: Tally) -> Counter[str]:

@@ -20,7 +20,9 @@ def parse_xml(content: bytes | str, path: Path | str) -> Element:
         parse = ElementTree.fromstring if _may_declare_entities(content) else fromstring
         root: Element = parse(content)
     except DefusedXmlException:
-        raise TempreError(f"{path}: XML entity declarations are not allowed") from None
+        raise TempreError(
+            f"{path}: XML entity declarations are not allowed; remove its DOCTYPE"
+        ) from None
     except (ParseError, LookupError, ValueError) as error:
         raise TempreError(f"{path}: not well-formed XML: {error}") from None
     return root

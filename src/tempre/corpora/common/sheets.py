@@ -62,7 +62,10 @@ class Sheet:
             if cells[:width] == header:
                 continue
             if len(cells) <= needed or (len(cells) > width and any(cells[width:])):
-                raise TempreError(f"{place}: {len(cells)} cells under a header of {width}")
+                raise TempreError(
+                    f"{place}: the row has {len(cells)} cells under a header of {width}; look for "
+                    "a missing separator, or an extra one outside quotes"
+                )
             for column, count in enumerate(swallowed):
                 if column in columns and count >= max(1, needed):
                     raise TempreError(f"{place}: a cell runs over several rows; check its quotes")
@@ -113,7 +116,7 @@ def _from_csv(content: bytes, path: Path, expected: Sequence[str]) -> Sheet:
             if names := _names(cells):
                 readings.append((above, separator, names))
     if not readings:
-        raise TempreError(f"{path}: no header with the columns {', '.join(expected)}")
+        raise TempreError(f"{path} has no header; begin it with the columns {', '.join(expected)}")
     above, separator, header = max(readings, key=lambda each: _count_expected(each[2], expected))
     title_lines = sum(bool(line.strip(SEPARATORS + " \r\n")) for line in top[:above])
     lines = partial(_csv_lines, text, above, separator, str(path))

@@ -21,13 +21,8 @@ UNKNOWN_KIND = "mention of a kind that is not in 'mention_types', read as an eve
 UNDIRECTED = "link without a direction, though its type has one"
 UNFINISHED = "note whose annotation is not marked as finished"
 OF_OTHERS = "document that none of the 'annotators' annotated"
-ONLY_DRAFTS = (
-    "task that is not read, whose imported annotation no person submitted; if people made the "
-    "imports, add 'imported' to the 'annotators'"
-)
-EARLY_TRUTH = (
-    "note whose ground truth, which may be an import, is read in place of a later annotation"
-)
+ONLY_IMPORTS = "task with only imported annotations that no person submitted, not read"
+OLDER_GROUND_TRUTH = "note whose ground truth is read in place of a later annotation"
 OTHER_WORKSHEET = "worksheet without the columns of a sheet of pairs, not read"
 BOTH_THYMES = "note with files of THYME 1 and of THYME 2, of which THYME 2's is read"
 

@@ -49,7 +49,10 @@ def read_workbook(content: bytes, path: Path) -> list[Worksheet]:
 
     try:
         if sum(each.file_size for each in ZipFile(BytesIO(content)).filelist) > MOST_UNPACKED_BYTES:
-            raise TempreError(f"{path}: over the limit of {MOST_UNPACKED_BYTES >> 20} MiB unpacked")
+            raise TempreError(
+                f"{path}: the workbook is over the limit of {MOST_UNPACKED_BYTES >> 20} MiB "
+                "unpacked; split it, or save it as CSV"
+            )
         with warnings.catch_warnings(action="ignore"):  # They concern styles, or quote cells.
             book = openpyxl.load_workbook(BytesIO(content), read_only=True)
             scans = {sheet.title: _scan(sheet, path) for sheet in book.worksheets}
@@ -85,7 +88,9 @@ def _scan(sheet: Any, path: Path) -> _Scan:
     shown, formulas, height, width = {}, {}, 0, 0
     for row, cells in enumerate(sheet.iter_rows()):
         if row >= MOST_ROWS:
-            raise TempreError(f"{path}: over the limit of {MOST_ROWS:,} rows in a worksheet")
+            raise TempreError(
+                f"{path}: a worksheet is over the limit of {MOST_ROWS:,} rows; save it as CSV"
+            )
         for column, cell in enumerate(cells):
             if (value := cell.value) is None:
                 continue

@@ -55,8 +55,8 @@ def download(language: Language, target: Path, release: Release = RELEASE) -> No
         found = digest_files(e3c.files(source))
         if found != release.digests.get(language, found):
             raise TempreError(
-                f"the {language} files from {release.url} have the digest {found}, "
-                f"not {release.digests[language]}"
+                f"the {language} files from {release.url} have the digest {found}, not "
+                f"{release.digests[language]}; run again, or give the dataset a 'path' to a copy"
             )
         folder.rename(target)
 

@@ -20,7 +20,7 @@ from tempre.corpora.common.annotations import (
 from tempre.corpora.common.annotators import CURATION, Annotators
 from tempre.corpora.common.drafts import Draft, Entry, Source
 from tempre.corpora.common.files import files_under, split_by_name
-from tempre.corpora.common.tally import EARLY_TRUTH, ONLY_DRAFTS, Tally
+from tempre.corpora.common.tally import OLDER_GROUND_TRUTH, ONLY_IMPORTS, Tally
 from tempre.corpora.common.text_files import TextFiles
 from tempre.corpora.common.type_names import COMMON_LINK_TYPES, UNLABELLED
 from tempre.corpora.labelstudio.export import Annotation, Result, Task, read_tasks
@@ -58,7 +58,7 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
                 if chosen:
                     tally.noticed["annotation that no person submitted, not read"] += len(unread)
                 else:
-                    tally.noticed[ONLY_DRAFTS] += 1
+                    tally.noticed[ONLY_IMPORTS] += 1
             if not chosen:
                 continue
             tag, mentions = _regions(chosen.result, vocabulary.kinds, place)
@@ -66,10 +66,12 @@ def read(source: Source, tally: Tally) -> Iterator[Entry]:
             fit = fit_text(task.data, addressed, tag, mentions, place)
             id = _field(task, ID_FIELDS) or (fit.file.stem if fit.file else task.id)
             if not id:
-                raise TempreError(f"{place}: no id, and no field 'document' in its 'data'")
+                raise TempreError(
+                    f"{place}: the task has no id; add a field 'document' to its 'data'"
+                )
             draft = Draft(id, _field(task, ["split"]).lower() or split, place)
             if chosen.ground_truth and not chosen.is_draft and _has_a_later_one(chosen, task):
-                draft.tally.noticed[EARLY_TRUTH] += 1
+                draft.tally.noticed[OLDER_GROUND_TRUTH] += 1
             standoff = Standoff(fit.mentions, links=list(_links(chosen.result)))
             add_annotations(draft, standoff, vocabulary, fit.misplaced)
             yield draft.finish(fit.text)
@@ -176,7 +178,10 @@ def _regions(
             regions.setdefault(result.id or f"region{number}", []).append(result)
     tags = {result.to_name for repeats in regions.values() for result in repeats}
     if len(tags) > 1:
-        raise TempreError(f"{place}: its spans lie in {len(tags)} texts, and a note has one")
+        raise TempreError(
+            f"{place}: its spans lie in {len(tags)} texts, but a note has only one; annotate in a "
+            "single Text tag"
+        )
 
     mentions = {}
     for id, repeats in regions.items():
@@ -187,7 +192,7 @@ def _regions(
                 "only the tag Text is read, and not HyperText or Paragraphs"
             )
         if any((repeat.value.start, repeat.value.end) != span for repeat in repeats):
-            raise TempreError(f"{place}: two regions have the id '{id}'")
+            raise TempreError(f"{place}: two regions have the id '{id}'; give each its own")
         labels = [label for repeat in repeats for label in repeat.value.labels]
         known = [label for label in labels if type_name(label) in kinds]
         words = [repeat.value.text for repeat in repeats if isinstance(repeat.value.text, str)]

@@ -70,7 +70,10 @@ def fit_text(
     """
     texts = {field: value for field, value in data.items() if isinstance(value, str)}
     if len(texts) > MOST_FIELDS:
-        raise TempreError(f"{place}: over the limit of {MOST_FIELDS} fields of text in a task")
+        raise TempreError(
+            f"{place}: the task is over the limit of {MOST_FIELDS} text fields; remove those that "
+            "are not the note"
+        )
     texts = {field: text for field, text in texts.items() if field not in files}
     texts |= {field: read_text(path) for field, path in files.items() if path}
     fields = sorted(texts, key=lambda field: (field != tag, -len(texts[field])))
@@ -85,7 +88,9 @@ def fit_text(
             "file of that name beside the export, or name its folder as 'text_path'"
         )
     if best is None:
-        raise TempreError(f"{place}: no field of its 'data' holds a text")
+        raise TempreError(
+            f"{place}: no field of its 'data' holds a text; export the tasks with their notes"
+        )
     if not is_aligned:
         raise TempreError(
             f"{place}: {len(best.misplaced)} of {len(mentions)} spans, such as "
@@ -95,7 +100,10 @@ def fit_text(
     try:
         check_size(len(best.text.encode()), place)
     except UnicodeEncodeError:
-        raise TempreError(f"{place}: its text holds half of a surrogate pair") from None
+        raise TempreError(
+            f"{place}: its text holds half of a surrogate pair, which is a damaged character such "
+            "as a cut emoji; replace that character"
+        ) from None
     return best
 
 

@@ -23,7 +23,7 @@ from tempre.errors import TempreError
 TOKEN = re.compile(r"[\w\u0300-\u036f]+|\S")
 """A word, with any accents that are stored apart from their letters, or one other character."""
 MOST_PLACES_SHOWN = 5
-HOW_OFFSETS_COUNT = "offsets count characters from 0, end excluded"
+HOW_OFFSETS_COUNT = "offsets count characters from 0, and the end is excluded"
 
 
 def place_mentions(
@@ -86,8 +86,8 @@ def _describe_misplaced(mention: RowMention, path: Path) -> str:
     if not mention.words:
         return f"the {name}'s offsets do not lie on whole words of {path.name}; {HOW_OFFSETS_COUNT}"
     return (
-        f"the {name}'s words are not at offset {mention.start} of {path.name}; {HOW_OFFSETS_COUNT}, and the "
-        f"column {name} holds words unless there is a column {name}_words"
+        f"the {name}'s words are not at offset {mention.start} of {path.name}; "
+        f"{HOW_OFFSETS_COUNT}. The column {name} holds words unless there is a column {name}_words"
     )
 
 
@@ -125,7 +125,7 @@ class _Words:
             if len(found) > MOST_PLACES_SHOWN:
                 offsets += " and more"
             raise TempreError(
-                f"{place}: the {name}'s words are {len(found):,} times in {path.name}, at the "
+                f"{place}: the {name}'s words occur {len(found):,} times in {path.name}, at the "
                 f"offsets {offsets}; say which is meant in a column {name}_start"
             )
         return spans[found[0]][0], spans[found[0] + len(wanted) - 1][1]

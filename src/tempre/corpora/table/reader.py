@@ -151,7 +151,10 @@ def _split(rows: Sequence[PairRow], sheet: Path, text: Path, root: Path) -> str 
     """Return a note's split: from its rows, else its sheet's path, else its text file's folder."""
     named = [row for row in rows if row.split]
     if others := [row for row in named if row.split != named[0].split]:
-        raise TempreError(f"{others[0].place}: an earlier row has the document in another split")
+        raise TempreError(
+            f"{others[0].place}: an earlier row has the document in another split; give all its "
+            "rows the same one"
+        )
     if named:
         return named[0].split
     of_text = split_by_folder(text, root) if root in text.parents else None
@@ -171,14 +174,18 @@ def _standoff(
         for given, value, what in (ids, mention.id, "id"), (types, type_name(mention.type), "type"):
             if value and given.setdefault(span, value) != value:
                 raise TempreError(
-                    f"{places[mention]}: an earlier row gives the {mention.end_name} another {what}"
+                    f"{places[mention]}: an earlier row gives the {mention.end_name} another "
+                    f"{what}; use the same {what} in all its rows"
                 )
     standoff = Standoff()
     for mention, span in spans.items():
         id = ids.setdefault(span, f"m{span[0]}_{span[1]}")
         raw = RawMention(types.get(span, "EVENT"), (span,))
         if standoff.mentions.setdefault(id, raw) != raw:
-            raise TempreError(f"{places[mention]}: another mention has the {mention.end_name}'s id")
+            raise TempreError(
+                f"{places[mention]}: another mention has the {mention.end_name}'s id; give each "
+                "mention of a note its own"
+            )
     for row in rows:
         ends = tuple(ids[spans[mention]] for mention in row.ends)
         standoff.links.append(RawLink(row.relation or UNLABELLED, ends))

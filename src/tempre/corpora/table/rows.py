@@ -78,7 +78,10 @@ def _rows(sheet: Sheet, tally: Tally) -> Iterator[PairRow]:
             raise TempreError(f"{place}: the document is empty; name it in every row")
         split = cells.get("split", "").lower() or nearest_split([sheet.name.strip()])
         if split and split not in SPLITS:
-            raise TempreError(f"{place}: the split is none of {', '.join(SPLITS)}")
+            raise TempreError(
+                f"{place}: the split is unknown; write one of {', '.join(SPLITS)}, or leave it "
+                "empty"
+            )
         ends = tuple(_mention(end, cells, place) for end in ENDS)
         annotator, score = cells.get("annotator", ""), cells.get("score", "")
         yield PairRow(place, cells["document"], cells["relation"], ends, split, annotator, score)
@@ -98,7 +101,9 @@ def _find_columns(sheet: Sheet) -> dict[str, int]:
             "and target_end for offsets"
         )
     if repeated := [name for name in COLUMNS if names.count(name) > 1]:
-        raise TempreError(f"{sheet.header_place}: the column '{repeated[0]}' is there twice")
+        raise TempreError(
+            f"{sheet.header_place}: the column '{repeated[0]}' is there twice; delete one"
+        )
     return {name: names.index(name) for name in COLUMNS if name in names}
 
 
@@ -114,8 +119,8 @@ def _mention(end_name: str, cells: Mapping[str, str], place: str) -> RowMention:
     end = _offset(f"{end_name}_end", cells, place)
     if (start is None and end is not None) or (not words and end is None):
         raise TempreError(
-            f"{place}: give the {end_name} by its words, by {end_name}_start and its words, "
-            f"or by {end_name}_start and {end_name}_end"
+            f"{place}: the row does not say where its {end_name} is; give the {end_name} by its "
+            f"words, by {end_name}_start and its words, or by {end_name}_start and {end_name}_end"
         )
     return RowMention(end_name, id, words, start, end, cells.get(f"{end_name}_type", ""))
 
@@ -125,5 +130,8 @@ def _offset(column: str, cells: Mapping[str, str], place: str) -> int | None:
     if not (cell := cells.get(column)):
         return None
     if not (found := OFFSET.fullmatch(cell)):
-        raise TempreError(f"{place}: {column} is not a whole number without separators, as 1204 is")
+        raise TempreError(
+            f"{place}: {column} is not a whole number; write it in digits without separators, "
+            "such as 1204"
+        )
     return int(found[1])

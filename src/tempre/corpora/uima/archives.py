@@ -59,15 +59,16 @@ class Archives(ExitStack):
         self._unpacked += sum(each.file_size for each in archive.infolist())
         if self._members > MOST_MEMBERS or self._unpacked > MOST_UNPACKED_BYTES:
             raise TempreError(
-                f"{place}: over the limit of {MOST_MEMBERS:,} files, or of "
-                f"{MOST_UNPACKED_BYTES >> 30} GiB unpacked, in all archives together"
+                f"{place}: the archives together are over the limit of {MOST_MEMBERS:,} files or "
+                f"{MOST_UNPACKED_BYTES >> 30} GiB unpacked; export fewer documents"
             )
         self._held += sum(
             each.file_size for each in archive.infolist() if _is_archive(each.filename)
         )
         if self._held > MOST_HELD_BYTES:
             raise TempreError(
-                f"{place}: over the limit of {MOST_HELD_BYTES >> 30} GiB of archives in archives"
+                f"{place}: the archives inside it are over the limit of {MOST_HELD_BYTES >> 30} "
+                "GiB; unpack the outer one"
             )
         folder = (*parts[:-1], parts[-1].rpartition(".")[0])
         for info in archive.infolist():

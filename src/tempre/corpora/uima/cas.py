@@ -71,7 +71,7 @@ def read_cas(member: Member, type_system: Member | None, wanted: Collection[str]
     is_json = member.name.lower().endswith(".json")
     cas = _load_json(member) if is_json else _load_xmi(member, type_system)
     if not isinstance(cas.sofa_string, str):
-        raise TempreError(f"{member.place}: this CAS has no text")
+        raise TempreError(f"{member.place}: this CAS has no text; export the document again")
     with _as_our_error(member.place, "its annotations do not fit their types"):
         return _content(cas, wanted)
 
@@ -102,10 +102,14 @@ def _load_xmi(member: Member, type_system: Member | None) -> Any:
         raise TempreError(f"{member.place}: not UIMA CAS XMI, whose root is an XMI element")
     _check_length((element.attrib for element in root), member.place)
     if type_system is None:
-        raise TempreError(f"{member.place}: the export's TypeSystem.xml is not beside it")
+        raise TempreError(
+            f"{member.place}: the export's TypeSystem.xml is not beside it; put both in one folder"
+        )
     with _as_our_error(type_system.place, "not a UIMA type system"):
         types = _load_types(_TypeSystemFile(type_system.read(), type_system.place))
-    with _as_our_error(member.place, f"damaged, or of other types than {type_system.place}"):
+    with _as_our_error(
+        member.place, f"the file is damaged, or has other types than {type_system.place}"
+    ):
         return cassis.load_cas_from_xmi(BytesIO(content), typesystem=types)
 
 
@@ -122,7 +126,9 @@ def _as_xml_10(content: bytes) -> bytes:
 def _check_length(structures: Iterable[Mapping[str, str]], place: str) -> None:
     """Raise an error if the text in a CAS has more characters than the limit."""
     if sum(len(structure.get("sofaString") or "") for structure in structures) > MOST_CHARACTERS:
-        raise TempreError(f"{place}: over the limit of {MOST_CHARACTERS:,} characters a note")
+        raise TempreError(
+            f"{place}: the note is over the limit of {MOST_CHARACTERS:,} characters; split it"
+        )
 
 
 @dataclass(frozen=True)
@@ -159,7 +165,7 @@ def _as_our_error(place: str, fault: str) -> Iterator[None]:
     except UserWarning:
         raise TempreError(f"{place}: an offset lies outside the text; was it changed?") from None
     except Exception as error:
-        raise TempreError(f"{place}: {fault} ({type(error).__name__})") from None
+        raise TempreError(f"{place}: {fault} ({type(error).__name__}); export it again") from None
 
 
 def _content(cas: Any, wanted: Collection[str]) -> CasContent:

@@ -39,8 +39,8 @@ def choose_layers(
     for given in wanted or layers:
         if not (found := _find(given, layers)):
             raise TempreError(
-                f"{place}: '{given}' of the 'link_layers' is no layer with links, nor a feature of "
-                f"one; the layers are: {listed or 'none'}"
+                f"{place}: '{given}' in 'link_layers' is neither a layer with links nor a feature "
+                f"of one; the layers with links are: {listed or 'none'}"
             )
         name, named = found
         if name in chosen:

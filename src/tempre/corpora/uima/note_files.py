@@ -92,7 +92,10 @@ def find_notes(source: Source, archives: Archives, tally: Tally) -> Iterator[Not
             "these, which a project's backup calls its secondary format"
         )
     if loose and source.dataset.annotators:
-        raise TempreError(f"{loose[0].place}: only a project's export names its 'annotators'")
+        raise TempreError(
+            f"{loose[0].place}: this file does not say who annotated it; leave out 'annotators', "
+            "or give the export of the whole project"
+        )
 
     for member in loose:
         yield Note(None, nearest_split(member.parts[:-1]), member, _nearest(member, type_systems))
