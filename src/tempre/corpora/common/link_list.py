@@ -16,6 +16,7 @@ from tempre.corpora.common.files import read_text
 from tempre.corpora.common.tally import ABSENT_DOCUMENT, Tally
 from tempre.corpora.common.type_names import TypeNames
 from tempre.errors import TempreError
+from tempre.util.words import counted
 
 CELL = re.compile(r"""[^\s,;|"'\ufeff]+""")
 
@@ -40,8 +41,8 @@ def read(
             tally.noticed["line above the first link of the list"] += 1
         elif len(cells) != 4:
             raise TempreError(
-                f"{path}, line {number}: the line has {len(cells)} cells, but a link list needs "
-                "four: a document, two ids and a label"
+                f"{path}, line {number}: the line has {counted(len(cells), 'cell')}, but a link "
+                "list needs four: a document, two ids and a label"
             )
         elif id:
             links[id][number] = cells[1], cells[2], cells[3]

@@ -13,6 +13,7 @@ from tempre.config.dataset import type_name
 from tempre.corpora.common.files import check_rows, decode, read_bytes
 from tempre.corpora.common.workbooks import OTHER_WORKBOOKS, WORKBOOKS, Worksheet, read_workbook
 from tempre.errors import TempreError
+from tempre.util.words import counted
 
 CSV_FILES = (".csv", ".tsv")
 SHEETS = (*CSV_FILES, *WORKBOOKS)
@@ -63,8 +64,8 @@ class Sheet:
                 continue
             if len(cells) <= needed or (len(cells) > width and any(cells[width:])):
                 raise TempreError(
-                    f"{place}: the row has {len(cells)} cells under a header of {width}; look for "
-                    "a missing separator, or an extra one outside quotes"
+                    f"{place}: the row has {counted(len(cells), 'cell')} under a header of "
+                    f"{width}; look for a missing separator, or an extra one outside quotes"
                 )
             for column, count in enumerate(swallowed):
                 if column in columns and count >= max(1, needed):
@@ -116,7 +117,7 @@ def _from_csv(content: bytes, path: Path, expected: Sequence[str]) -> Sheet:
             if names := _names(cells):
                 readings.append((above, separator, names))
     if not readings:
-        raise TempreError(f"{path} has no header; begin it with the columns {', '.join(expected)}")
+        raise TempreError(f"{path} has no header; its first row must name the columns")
     above, separator, header = max(readings, key=lambda each: _count_expected(each[2], expected))
     title_lines = sum(bool(line.strip(SEPARATORS + " \r\n")) for line in top[:above])
     lines = partial(_csv_lines, text, above, separator, str(path))
