@@ -13,11 +13,11 @@ from tempre.backends import hosts
 from tempre.config.files import resolve
 from tempre.pipeline import parent_watch, paths
 from tempre.pipeline.early_checks import check_datasets, check_models, check_solver
+from tempre.pipeline.folder_lock import lock_folder, upgrade_unless_locked
 from tempre.pipeline.job_frame import one_message
 from tempre.pipeline.model_faults import Site
 from tempre.pipeline.module_import import Import
 from tempre.pipeline.run import Run
-from tempre.util.files import locked
 from tempre.util.terminal import model_of_job
 
 _until_exit = ExitStack()
@@ -42,7 +42,7 @@ def open_run(workflow: Any, config: dict[str, object], importing: Import) -> Run
         files = [] if importing.is_module else [base / file for file in workflow.configfiles]
         run = Run.of(resolve(config, files, base), base)
         hosts.guard(run.config)
-        migrations.upgrade_folder(Path(paths.RESULTS))
+        upgrade_unless_locked(Path())
         run.freeze()
     return run
 
@@ -50,8 +50,8 @@ def open_run(workflow: Any, config: dict[str, object], importing: Import) -> Run
 def start(run: Run, jobs: list[Any], site: Site) -> None:
     """Lock the run's folder, and check the datasets, models and solver before any job starts."""
     with one_message():
-        holder = f"another run is at work in {Path.cwd()}"
-        _until_exit.enter_context(locked(Path(paths.RUN_FILES, "lock"), holder, wait=False))
+        _until_exit.enter_context(lock_folder(Path()))
+        migrations.upgrade_folder(Path(paths.RESULTS))  # `open_run` may have found it locked.
         check_datasets(run, jobs)
         check_models(run, jobs, site)
         check_solver(run, jobs)

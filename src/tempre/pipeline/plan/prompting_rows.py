@@ -23,6 +23,7 @@ from tempre.errors import TempreError
 from tempre.pairs.asked import Asked
 from tempre.pairs.choice import choose
 from tempre.pipeline import paths
+from tempre.pipeline.folder_lock import upgrade_unless_locked
 from tempre.pipeline.plan import token_counters
 from tempre.pipeline.plan.prompting_time import TIMES, Speed, Work, shared_jobs
 from tempre.pipeline.plan.token_demand import JournalOf, count_cached, demand_by_note, total_demand
@@ -44,7 +45,11 @@ def plan(
 ) -> Iterator[dict[str, Any]]:
     """Yield for each prompted system and dataset the requests, tokens, cost and time still due."""
     journals = directory / paths.JOURNAL
-    migrations.upgrade_folder(directory / paths.RESULTS)
+    if not upgrade_unless_locked(directory):
+        notify(
+            "another run is at work in this folder, and has not yet upgraded the results of an "
+            "earlier release. This plan may count work that is already done"
+        )
     ids_of = migrations.stable_ids(journals)
     corpora = {name: _work(each, directory) for name, each in settings.datasets.items()}
     addresses = known_addresses(journals)
