@@ -9,7 +9,7 @@ import threading
 from http.server import ThreadingHTTPServer
 from pathlib import Path
 
-from fake_server import Handler, Response, completion
+from fake_server import FakeServer, Handler, Response, completion
 
 port, file, replies = int(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3])
 is_first_start, writing = not file.exists(), threading.Lock()
@@ -29,4 +29,9 @@ class Stalling(Handler):
         self.send(completion(request))
 
 
-ThreadingHTTPServer(("127.0.0.1", port), Stalling).serve_forever()
+class Server(ThreadingHTTPServer):
+    # With the default of 5, a busy machine resets some of the connections that a job opens at once.
+    request_queue_size = FakeServer.request_queue_size
+
+
+Server(("127.0.0.1", port), Stalling).serve_forever()
