@@ -14,6 +14,28 @@ _STARTUP = str(Path(__file__).parent / "support" / "startup")
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [_STARTUP, os.environ.get("PYTHONPATH")]))
 
 
+def pytest_collection_modifyitems(items):
+    """Run the files with slow tests first, so that short ones are left to fill the workers' end."""
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow)
+
+
+@pytest.fixture(autouse=True)
+def blank_figures(request, monkeypatch):
+    """Have a run that a test of the pipeline starts leave its figures blank, to save time.
+
+    The run that a module's tests share starts before this fixture, and so draws them.
+    """
+    if request.path.parent.name == "pipeline":
+        monkeypatch.setenv("TEMPRE_TEST_BLANK_FIGURES", "1")
+
+
+@pytest.fixture
+def drawn_figures(blank_figures, monkeypatch):
+    """Have the runs of a test draw their figures, where no other test draws such results."""
+    monkeypatch.delenv("TEMPRE_TEST_BLANK_FIGURES")
+
+
 def outside_corpus(name, holding):
     folder = Path(os.environ.get("TEMPRE_CORPORA", "")) / name
     if "TEMPRE_CORPORA" not in os.environ or not folder.is_dir():

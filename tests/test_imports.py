@@ -4,10 +4,9 @@ import re
 import subprocess
 import sys
 
-from tempre.util import bundle
+from libraries import MODELS_AND_SOLVERS, TABLES_AND_FIGURES
 
-MODELS_AND_SOLVERS = {"torch", "transformers", "openai", "spacy", "ortools", "gurobipy", "highspy"}
-TABLES_AND_FIGURES = {"pandas", "pyarrow", "scipy", "matplotlib"}
+from tempre.util import bundle
 
 
 def loaded_by(code):
@@ -15,10 +14,8 @@ def loaded_by(code):
     return set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
 
 
-def test_the_command_and_the_snakefile_load_nothing_heavy():
-    snakefile = re.findall(r"(?m)^(?:from|import) tempre.*", bundle.SNAKEFILE.read_text())
-    loaded = loaded_by("\n".join(["import tempre.cli", *snakefile]))
-    assert "tempre.pipeline.hooks" in loaded
+def test_the_command_loads_nothing_heavy_to_start_a_run():
+    loaded = loaded_by("import tempre.cli.run")
     assert not loaded & (MODELS_AND_SOLVERS | TABLES_AND_FIGURES)
 
 

@@ -1,26 +1,23 @@
-"""`tempre check` tells of each model, and fails where a run would be wasted."""
+"""`tempre check` tells of each model, and fails if one cannot be used."""
 
 import json
 import os
 import re
-import shlex
 import subprocess
 from itertools import product
-from types import SimpleNamespace
 
 import pytest
 import torch
+from cluster_runs import QUICK
 from fake_server import FakeServer, Response, completion
 from runs import COT, DEMO, TEMPRE, WHERE, configure, tempre
-from snakemake_executor_plugin_slurm.utils import set_gres_string
 from tiny import OPENS, save_tiny, train_adapter
 
 from tempre import cli
 from tempre.backends.openai.spending import ledger, spent
 from tempre.backends.transformers import devices
 from tempre.backends.weights import fetch, local_folder
-from tempre.config import Config, Model, Prompt
-from tempre.pipeline.placement import Placement
+from tempre.config import Model, Prompt
 from tempre.zeroshot.check import speed
 from tempre.zeroshot.check.model import PAIRS, Check
 
@@ -47,7 +44,9 @@ def api(server):
 
 
 @pytest.mark.slow
-def test_a_real_model_passes_and_a_long_note_agrees_with_a_plain_pass(check):
+def test_a_real_model_passes_and_a_long_note_agrees_with_a_plain_pass(check, monkeypatch):
+    monkeypatch.setattr(speed, "LONG", speed.SHORT)  # Timing long notes would take longest.
+    monkeypatch.setattr(speed, "FEW_PAIRS", 1)
     result = check({"choice": Prompt(strategy="choice", answers="score")}, **SMOLLM, gpus=0)
     assert not result.faults
     assert result.inspection.path.startswith("tree")
@@ -57,6 +56,14 @@ def test_a_real_model_passes_and_a_long_note_agrees_with_a_plain_pass(check):
     assert (prompt.useful, len(prompt.read_as)) == (PAIRS, 5)
     assert prompt.prompt_tokens > PAIRS * 1024
     assert result.peak_memory_mb > 500
+
+
+def test_a_local_model_is_timed_on_short_and_long_notes_with_few_and_many_pairs(
+    check, tokenizer, tmp_path
+):
+    weights = save_tiny(tmp_path / "tiny", tokenizer, max_position_embeddings=8192)
+    tiny = {"id": str(weights), "gpus": 0}
+    (prompt,) = check({"choice": Prompt(strategy="choice", answers="score")}, **tiny).prompts
     assert [(each.parts, each.pairs) for each in prompt.timings] == [*product((1, 4), (4, 16))]
 
 
@@ -185,7 +192,6 @@ def test_trained_systems_are_checked_and_the_plan_then_knows_their_time(
     assert "'good' needs 2 final trainings" in more.stderr
 
 
-@pytest.mark.slow
 def test_a_check_gets_the_partition_of_prompting(tmp_path):
     model = {"id": "some/model", "gpus": 2, "runtime": "2d"}
     configure(tmp_path, datasets={"demo": DEMO}, models={"m": model})
@@ -196,17 +202,25 @@ def test_a_check_gets_the_partition_of_prompting(tmp_path):
     assert expected <= {*resources.split(", ")}
 
 
-@pytest.mark.parametrize("name", ["h100", "a100-80gb", "a100_1g.5gb", "odd name; true"])
-def test_the_slurm_plugin_takes_any_gpu_model_as_one_argument(name):
-    workflow = SimpleNamespace(non_local_exec=True, register_resource=lambda name, count: None)
-    settings = Config(datasets={"d": DEMO}, models={"m": {"id": "m", "gpus": 2, "gpu_model": name}})
-    resources = {
-        key: value({"model": "m"}) if callable(value) else value
-        for key, value in Placement(workflow, settings, importing=None).with_gpus.items()
-    }
-    assert shlex.split(set_gres_string(SimpleNamespace(resources=resources))) == [
-        f"--gpus={name}:2"
-    ]
+@pytest.mark.slow
+def test_sbatch_gets_any_gpu_model_as_one_argument(tmp_path, tokenizer):
+    """The stand-in for `sbatch` notes each of its arguments on a line, and refuses the job."""
+    (programs := tmp_path / "bin").mkdir()
+    scripts = dict.fromkeys(["squeue", "sacct", "sacctmgr", "sinfo", "scancel"], "")
+    scripts["sbatch"] = f'printf "%s\\n" "$@" >> "{tmp_path}/arguments"; exit 1'
+    for name, script in scripts.items():
+        (programs / name).write_text(f"#!/bin/sh\n{script}\n")
+        (programs / name).chmod(0o755)
+    names = ["h100", "a100-80gb", "a100_1g.5gb", "odd name; true"]
+    tiny = {"id": str(save_tiny(tmp_path / "tiny", tokenizer)), "gpus": 2}
+    models = {f"m{number}": tiny | {"gpu_model": name} for number, name in enumerate(names)}
+    configure(tmp_path, datasets={"demo": DEMO}, models=models)
+
+    command = [TEMPRE, "check", *WHERE, "--profile", "slurm", *QUICK]
+    environment = os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
+    subprocess.run(command, cwd=tmp_path, env=environment, timeout=300)
+    asked = re.findall("(?m)^--gpus=(.*)", (tmp_path / "arguments").read_text())
+    assert sorted(asked) == sorted(f"{name}:2" for name in names)
 
 
 def test_an_unknown_model_is_named(tmp_path, monkeypatch, api):

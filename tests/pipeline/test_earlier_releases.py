@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from fake_server import completion
 from folders import copy_results, table
-from runs import COT, DEMO, RUN, configure, tempre
+from runs import COT, DEMO, RUN, configure, tempre, with_tempre_from
 from tiny import save_tiny
 
 from tempre.util import bundle
@@ -33,7 +33,8 @@ def run_release(commit, folder, tables=("scores", "containment"), others=()):
         files.extractall(source, filter="data")
     command = [sys.executable, "-m", "snakemake", "--snakefile", source / "Snakefile", *RUN[1:]]
     targets = ["--", *others, *(f"results/report/{name}.csv" for name in tables)]
-    environment = os.environ | {"PYTHONPATH": str(source / "src")}
+    environment = os.environ | {"PYTHONPATH": with_tempre_from(source / "src")}
+    del environment["TEMPRE_TEST_BLANK_FIGURES"]  # It knows only today's modules.
     subprocess.run([*command, *targets], cwd=folder, env=environment, check=True)
 
 

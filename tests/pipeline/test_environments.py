@@ -2,34 +2,62 @@
 
 import ast
 import os
-import re
 import runpy
 import subprocess
 import sys
+from functools import cache
 from importlib.metadata import packages_distributions
 from types import SimpleNamespace
 
 import pytest
+from runs import DEMO, configure
 
 from tempre.config.backends import BACKENDS
 from tempre.pipeline import code_digests
 from tempre.util import bundle
+from tempre.util.files import read_json
 
 environments = SimpleNamespace(**runpy.run_path(str(bundle.ROOT / "envs/environments.py")))
 DISTRIBUTIONS = packages_distributions()
-CHOSEN_BY_A_FUNCTION = {
-    "choosing_environment": ["tempre", "parser"],
-    "model_environment": [traits.environment for traits in BACKENDS.values()],
-}
 SUPPLIED_OTHERWISE = {"tempre", "snakemake", "pydantic_core", *sys.stdlib_module_names}
 
 
-def scripts_with_environments():
-    for file in sorted(bundle.ROOT.glob("workflow/rules/*.smk")):
-        for rule in re.split(r"(?m)^(?:use )?rule ", file.read_text()):
-            if script := re.search(r"scripts/(\w+\.py)", rule):
-                name = re.search(r'conda:\s+(?:inputs\.|"../../envs/)(\w+)', rule)[1]
-                yield from ((script[1], each) for each in CHOSEN_BY_A_FUNCTION.get(name, [name]))
+LISTING = """
+import json
+from pathlib import Path
+from tempre import SNAKEFILE
+
+module benchmark:
+    snakefile: SNAKEFILE
+    config: config
+
+use rule * from benchmark
+
+found = []
+for job in [{"dataset": d, "model": m} for d in config["datasets"] for m in config["models"]]:
+    for each in filter(lambda each: each.script, workflow.rules):
+        file = each.conda_env(job) if callable(each.conda_env) else each.conda_env
+        found.append((Path(each.script).name, Path(str(file)).stem))
+Path("found.json").write_text(json.dumps(found))
+"""
+
+
+@pytest.fixture(scope="module")
+def scripts_with_environments(tmp_path_factory):
+    """Ask Snakemake for each rule's script, and its environment for each backend and parser."""
+    folder = tmp_path_factory.mktemp("environments")
+    parsed = DEMO | {"pairs": "candidates", "candidate_rules": "dependency"}
+    models = {name: {"backend": name, "id": "m"} for name in BACKENDS}
+    configure(folder, datasets={"plain": DEMO, "parsed": parsed}, models=models)
+    (folder / "Snakefile").write_text(LISTING)
+    command = [sys.executable, "-m", "snakemake", "--list-rules", "--configfile", "my.yaml"]
+    subprocess.run(command, cwd=folder, check=True)
+    return {*map(tuple, read_json(folder / "found.json"))}
+
+
+@cache
+def imports_in(file):
+    return {module for module, _ in code_digests._imports(ast.parse(file.read_bytes()))}
 
 
 def imported_by(script, environment):
@@ -41,8 +69,7 @@ def imported_by(script, environment):
         files = {file for file in files if file.parent != bundle.PACKAGE / "backends/transformers"}
     elif environment == "transformers":
         unused.add("openai")
-    trees = (ast.parse(file.read_bytes()) for file in files if file.suffix == ".py")
-    modules = {module for tree in trees for module, _ in code_digests._imports(tree)}
+    modules = {module for file in files if file.suffix == ".py" for module in imports_in(file)}
     return {module.partition(".")[0] for module in modules} - SUPPLIED_OTHERWISE - unused
 
 
@@ -52,17 +79,20 @@ def test_the_files_are_in_step_with_the_list():
     assert written == expected, "run python envs/environments.py"
 
 
-def test_every_script_is_in_a_rule_with_an_environment():
-    found = {script for script, _ in scripts_with_environments()}
-    assert found == {file.name for file in bundle.SCRIPTS.glob("*.py")}
+def test_every_script_is_in_a_rule_with_an_environment(scripts_with_environments):
+    scripts, used = map(set, zip(*scripts_with_environments, strict=True))
+    assert scripts == {file.name for file in bundle.SCRIPTS.glob("*.py")}
+    assert used == set(environments.FROM_CONDA)
 
 
 @pytest.mark.parametrize("environment", environments.FROM_CONDA)
-def test_each_script_imports_only_what_its_environment_holds(environment):
+def test_each_script_imports_only_what_its_environment_holds(
+    scripts_with_environments, environment
+):
     held = set(environments.packages(environment))
     lacking = {
         (script, module)
-        for script, each in scripts_with_environments()
+        for script, each in scripts_with_environments
         if each == environment
         for module in imported_by(script, environment)
         if held.isdisjoint(map(environments.name_of, DISTRIBUTIONS.get(module, [module])))
@@ -101,12 +131,15 @@ subprocess.run([sys.executable, "-I", "-S", "-c", worker], check=True)
 
 
 def test_no_script_imports_torch_before_the_hosts_packages_are_hidden():
-    scripts = (file.read_text() for file in bundle.SCRIPTS.glob("*.py"))
-    first_imports = {
-        line
-        for script in scripts
-        for line in script.partition("from tempre.pipeline.job_frame")[0].splitlines()
-    }
-    assert not [
-        line for line in first_imports if re.search(r"torch|transformers|\.supervised\b", line)
-    ]
+    """Each script runs up to its import of the module that hides them, which is made to fail."""
+    program = """
+import runpy, sys
+sys.modules["tempre.pipeline.job_frame"] = None
+for script in sys.argv[1:]:
+    try:
+        runpy.run_path(script)
+    except ModuleNotFoundError as error:
+        assert error.name == "tempre.pipeline.job_frame", script
+    assert not {"torch", "transformers"} & {*sys.modules}, script
+"""
+    subprocess.run([sys.executable, "-c", program, *bundle.SCRIPTS.glob("*.py")], check=True)

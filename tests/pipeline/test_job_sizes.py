@@ -67,7 +67,6 @@ def test_memory_and_threads(tmp_path, entry, gigabytes, memory, threads):
     assert (placement.memory_mb(entry, files), placement.threads(entry, files)) == (memory, threads)
 
 
-@pytest.mark.slow
 def test_a_dry_run_derives_them_offline_and_only_for_a_cluster(tmp_path):
     describe(tmp_path / "large")
     large = {"backend": "vllm", "id": "large", "gpus": 4}

@@ -178,10 +178,11 @@ def test_a_fault_stops_the_run_at_its_start_unless_the_journal_has_every_reply(t
     server = f"PYTHONPATH={bundle.ROOT / 'benchmarks'} exec {sys.executable} {script}"
     (tmp_path / "serve").write_text(f'#!/bin/sh\n{server} "$@"\n')
     (tmp_path / "serve").chmod(0o755)
-    tempre(tmp_path)
+    predictions = "--", "results/demo/predictions/m+cot/raw.parquet"
+    tempre(tmp_path, *predictions)
     (tmp_path / "serve").unlink()
     configure(tmp_path, models={"m": model | {"shards": 2}}, **config)
-    assert "prompt" in rules(tempre(tmp_path))
+    assert "prompt" in rules(tempre(tmp_path, *predictions))
 
     config["datasets"] = {"demo": DEMO | {"max_documents": 4}}
     configure(tmp_path, models={"m": model}, **config)

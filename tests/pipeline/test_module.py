@@ -10,8 +10,6 @@ from runs import DEMO
 
 from tempre.util import bundle
 
-pytestmark = pytest.mark.slow
-
 (SNAKEFILE,) = re.findall(
     r"(?s)```python\n(# Snakefile\n.*?)```", (bundle.ROOT / "docs/module.md").read_text()
 )
@@ -27,6 +25,7 @@ def snakemake(folder, config, *arguments, snakefile=SNAKEFILE, ok=True):
     return done.stdout.decode()
 
 
+@pytest.mark.slow
 def test_its_own_rule_gets_the_scores(tmp_path):
     output = snakemake(tmp_path, BASELINES)
     assert (tmp_path / "best.txt").read_text().strip() in ("majority", "distance", "all-yes")
@@ -34,6 +33,7 @@ def test_its_own_rule_gets_the_scores(tmp_path):
     assert "Nothing to be done" in snakemake(tmp_path, BASELINES)
 
 
+@pytest.mark.slow
 def test_a_faulty_dataset_stops_the_run_before_any_job(tmp_path):
     dataset = DEMO | {"train_split": "training"}
     config = {"datasets": {"demo": dataset}, "supervised": {"t": {"id": "x", "kind": "tagger"}}}
@@ -44,7 +44,7 @@ def test_a_faulty_dataset_stops_the_run_before_any_job(tmp_path):
 def test_renamed_rules_keep_their_place_and_their_resources(tmp_path):
     config = BASELINES | {"supervised": {"t": {"id": "x", "kind": "tagger"}}}
     changed = "use rule train from benchmark as tempre_train with:\n    threads: 1\n"
-    changed += 'print("local:", *workflow._localrules)\n'
+    changed += 'print("local:", *filter(workflow.is_local, workflow.rules))\n'
     cluster = ["--executor", "slurm", "--jobs", "2", "--dry-run"]
     partition = ["--set-resources", "tempre_predict:slurm_partition=large"]
     output = snakemake(tmp_path, config, *cluster, *partition, snakefile=SNAKEFILE + changed)

@@ -25,7 +25,7 @@ DATASETS = {
     "b": DEMO | {"max_documents": 1, "split": "train"},
 }
 WATCHING = """
-import os, signal, sys
+import os, process_setup, signal, sys
 
 if sys.orig_argv[-1].endswith((".prompt.py", ".prompt_shard.py")):
     from tempre.errors import TemporaryError, TempreError
@@ -228,7 +228,7 @@ def test_hopeless_replies_and_missing_examples_leave_the_report_of_the_rest(tmp_
     log = tmp_path / "out dir/logs/a/prompt/m+babble/1-of-1.log"
     assert "set 'stop_early: false'" in log.read_text()
     assert "m+cot" in {*pd.read_csv(tmp_path / "out dir/results/report/scores.csv").system}
-    assert watched(tmp_path, ok=False)[0] == {"batchqa": 1}
+    assert watched(tmp_path, *replies(*prompts), ok=False)[0] == {"batchqa": 1}
 
 
 @pytest.mark.parametrize(

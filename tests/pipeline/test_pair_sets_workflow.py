@@ -95,7 +95,7 @@ def test_a_file_is_a_system_in_the_tables_and_figures(finished):
     assert rules(tempre(finished, "-n")) == {"import_predictions", "report", "all"}
 
 
-def test_without_the_text_a_run_says_so(tmp_path):
+def test_without_the_text_a_run_says_so(tmp_path, drawn_figures):
     save(tmp_path, {gold_file("ID001_clinic_001", "thyme/"): anafora()})
     datasets = {"thyme": {"format": "anafora", "path": "thyme"}}
     configure(tmp_path, datasets=datasets, models={"m": {"id": "a/b"}})

@@ -27,6 +27,7 @@ from folders import (
     write_notes,
 )
 from runs import RUN, TEMPRE, configure, tempre
+from startup.blank_figures import Drawing, save_blank
 
 from tempre.errors import TempreError
 from tempre.report.from_results import write_report
@@ -161,7 +162,10 @@ class History:
 @pytest.mark.parametrize(
     ("seed", "steps"), [(0, 2), *(pytest.param(seed, 5, marks=LONG) for seed in range(1, 9))]
 )
-def test_a_run_gives_the_tables_of_a_fresh_one(tmp_path, server, standins, seed, steps):
+def test_a_run_gives_the_tables_of_a_fresh_one(
+    tmp_path, server, standins, seed, steps, monkeypatch
+):
+    monkeypatch.setattr(Drawing, "save_all", save_blank)
     server.fault = by_model
     pointer = {"id": str(standins / "bert"), "kind": "pointer", "epochs": 3, "rate": 0.001}
     trained = {"t": pointer | {"gpus": 0, "threads": 1}} if seed % 2 else {}

@@ -53,6 +53,7 @@ def kill_once_submitted(folder, server):
     run.wait()
 
 
+@pytest.mark.usefixtures("drawn_figures")
 def test_each_reaches_the_report(tmp_path, tokenizer, server, capsys, monkeypatch):
     pytest.importorskip("peft", reason="needs the extra 'lora'")
     train_adapter(save_tiny(tmp_path / "tiny", tokenizer), tmp_path / "lora")

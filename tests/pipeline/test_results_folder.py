@@ -81,7 +81,9 @@ def test_other_users_cannot_read_the_notes_but_the_group_can(finished):
     assert {stat.S_IMODE(path.stat().st_mode) for path in shared} == {0o644}
 
 
-def test_figures_without_the_config_quote_no_note_and_claim_no_demo(copy, monkeypatch):
+def test_figures_without_the_config_quote_no_note_and_claim_no_demo(
+    copy, monkeypatch, drawn_figures
+):
     subprocess.run([TEMPRE, "run", "figures"], cwd=copy / "out dir", check=True)
     report = copy / "out dir/results/report"
     assert not [*report.glob("figures/*/passage")]

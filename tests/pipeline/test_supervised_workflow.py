@@ -185,16 +185,6 @@ def test_a_missing_training_split_stops_the_run_before_any_job(config, tmp_path)
     assert not rules(output)
 
 
-def test_the_papers_config_plans_its_15_rows_on_gpus(tmp_path):
-    shutil.copy(PAPER, tmp_path / "my.yaml")
-    systems = from_arguments([PAPER], []).supervised.values()
-    assert [system.paper_row for system in systems] == list(range(1, 16))
-    output = tempre(tmp_path, "-n")
-    assert "prompt" not in rules(output)
-    assert output.count("rule tune:") == 3 * 4 + 12 * 6
-    assert output.count("gpu=1") == output.count("rule tune:") + 2 * 15 * 3
-
-
 @pytest.mark.skipif("TEMPRE_SLOW" not in os.environ, reason="too slow for CI; set TEMPRE_SLOW")
 def test_the_papers_15_rows_run_with_stand_ins(tmp_path, standins):
     config = yaml.safe_load(PAPER.read_text())

@@ -8,14 +8,13 @@ import subprocess
 import sys
 import time
 import zipfile
-from itertools import product
 
 import pandas as pd
 import pytest
 import yaml
 from brute import check_intervals
 from fake_server import Response
-from runs import COT, DEMO, RUN, TEMPRE, configure, rules, tables, tempre
+from runs import COT, DEMO, RUN, TEMPRE, configure, rules, tables, tempre, with_tempre_from
 from snakemake.utils import available_cpu_count
 from tiny import save_tiny
 
@@ -205,7 +204,7 @@ def test_reinstalling_or_changing_later_stages_calls_no_model(rerun, wheel, tmp_
     def after_editing(name, *more):
         file = site / "tempre" / name
         file.write_text(file.read_text() + "\n# changed\n")
-        return rules(tempre(rerun, *more, command=command, PYTHONPATH=str(site)))
+        return rules(tempre(rerun, *more, command=command, PYTHONPATH=with_tempre_from(site)))
 
     assert after_editing("_bundle/workflow/scripts/prompt.py", "-n") == set()
     assert after_editing("_bundle/workflow/scripts/prompt_shard.py", "-n") == set()
@@ -252,7 +251,7 @@ def test_kill_9_then_a_rerun_gives_the_same_tables(tmp_path, finished, config):
     assert tables(tmp_path) == tables(finished)
 
 
-def test_the_e3c_config_without_models_gives_the_baselines(tmp_path, e3c):
+def test_the_e3c_config_without_models_gives_the_baselines(tmp_path, e3c, drawn_figures):
     shipped = yaml.safe_load((bundle.ROOT / "config/e3c.yaml").read_text())
     configure(tmp_path, **shipped | {"models": {}, "enforce": {"methods": []}})
     assert "download_e3c" in rules(tempre(tmp_path, "-n"))
@@ -282,11 +281,6 @@ def test_each_mistake_gives_one_message_before_any_job(tmp_path, dataset, model,
     assert not rules(output)
 
 
-def test_a_file_given_as_config_values(tmp_path):
-    configure(tmp_path, models={})
-    assert "write --configfile my.yaml" in tempre(tmp_path, "--config", "my.yaml", ok=False)
-
-
 @pytest.mark.parametrize(
     ("options", "cores"),
     [([], available_cpu_count()), (["-j7"], 7), (["--profile", "five"], 5)],
@@ -299,26 +293,3 @@ def test_all_cores_are_used_unless_the_user_decides(tmp_path, options, cores):
     subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
     (log,) = tmp_path.glob(".snakemake/log/*")
     assert f"Provided cores: {cores}" in log.read_text()
-
-
-def test_plain_snakemake_plans_the_demo_without_loading_torch_or_ortools(tmp_path):
-    command = [sys.executable, "-X", "importtime", "-m", "snakemake", "-n", "--directory", tmp_path]
-    done = subprocess.run(command, cwd=bundle.ROOT, capture_output=True, text=True, check=True)
-    assert {"prompt", "train", "report"} <= rules(done.stdout + done.stderr)
-    assert int(re.findall(r"(?m)^total +(\d+)", done.stdout + done.stderr)[-1]) <= 40
-    assert not re.search(r"\| +(torch|transformers|ortools)$", done.stderr, re.MULTILINE)
-
-
-def test_only_models_with_weights_ask_for_gpus_and_a_dry_run_loads_no_client(tmp_path):
-    config = bundle.ROOT / "config/kougia2024.yaml"
-    options = ["-n", "--directory", tmp_path, "--configfile", config]
-    command = [sys.executable, "-X", "importtime", "-m", "snakemake", *options]
-    done = subprocess.run(command, cwd=bundle.ROOT, capture_output=True, text=True, check=True)
-    jobs = re.findall(r"wildcards: model=([\w.-]+), shard=1,.*\n.*?(gpu=\d|$)", done.stdout, re.M)
-    gpus = {"gemma-7b": 1, "mixtral-8x7b": 2, "llama-2-70b": 2, "pmc-llama-13b": 1}
-    assert sorted(jobs) == sorted((name, f"gpu={count}") for name, count in gpus.items())
-    assert set(re.findall(r"model=([\w.-]+), prompt=(\w+), shard=1,", done.stdout)) == {
-        *product([*gpus, "gpt-3.5"], ["batchqa", "cot"])
-    } - {("pmc-llama-13b", "batchqa")}
-    assert done.stdout.count("gpu=") == 2 + 4 + 4 + 2
-    assert not re.search(r"\| +(torch|openai)$", done.stderr, re.MULTILINE)

@@ -3,7 +3,7 @@
 import os
 
 PROGRAM = """
-import os, signal, sys, time
+import os, process_setup, signal, sys, time
 from pathlib import Path
 
 if sys.orig_argv[-1].endswith(".{script}.py"):

@@ -15,6 +15,11 @@ WHERE = ["--configfile", "my.yaml", "--directory", "out dir"]
 RUN = ["run", *WHERE, "--cores", "2"]
 
 
+def with_tempre_from(folder):
+    """Return a PYTHONPATH on which this folder's `tempre` comes before the installed one."""
+    return f"{folder}{os.pathsep}{os.environ['PYTHONPATH']}"
+
+
 def configure(folder, **config):
     (folder / "my.yaml").write_text(yaml.safe_dump(config))
 
