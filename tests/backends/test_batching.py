@@ -14,7 +14,7 @@ from tempre.backends.interface import Generate, Score
 from tempre.backends.transformers import batch_sizes, cache_batches, engine, forked_engine
 from tempre.backends.transformers.chat_tokens import PiecewiseEncoder
 from tempre.backends.transformers.engine import PlainEngine
-from tempre.backends.transformers.generation import Draft, choose_tokens
+from tempre.backends.transformers.generation import Generation, choose_tokens
 from tempre.config import Prompt
 from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot.journal import Journal
@@ -148,8 +148,8 @@ def test_the_default_budget_fills_the_memory_that_is_free(tokenizer, monkeypatch
 @pytest.mark.parametrize("temperature", [0.5, 1, 2])
 def test_samples_follow_the_probabilities(temperature):
     logits = torch.tensor([-torch.inf, 1, -torch.inf, 0, 2, -torch.inf], device=DEVICE)
-    drafts = [Draft(np.array([n]), Generate(99, temperature), 99, ()) for n in range(100)]
-    drawn = choose_tokens(logits.expand(8000, -1), drafts, [80] * 100)
+    generations = [Generation(np.array([n]), Generate(99, temperature), 99, ()) for n in range(100)]
+    drawn = choose_tokens(logits.expand(8000, -1), generations, [80] * 100)
     shares = torch.bincount(torch.tensor(drawn), minlength=6) / 8000
     assert set(drawn) == {1, 3, 4}
     torch.testing.assert_close(shares, (logits / temperature).softmax(0).cpu(), atol=0.02, rtol=0)

@@ -123,7 +123,7 @@ def interrupt_after(turns, ask, document, monkeypatch):
 
 def as_before(patch):
     patch.setattr(journal, "FORMAT", 5)
-    patch.setattr(TruncationDetector, "was_cut", lambda *_: False)
+    patch.setattr(TruncationDetector, "is_truncated", lambda *_: False)
 
 
 @pytest.mark.parametrize("tells_its_context", [True, False])

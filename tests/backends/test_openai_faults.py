@@ -12,7 +12,7 @@ from tiny import TEXT, job, note
 from tempre.backends import hosts
 from tempre.backends.openai import client
 from tempre.backends.openai.completions import Position
-from tempre.backends.openai.scored_answers import weigh, weigh_written
+from tempre.backends.openai.scored_answers import choice_logprobs, written_choice_logprobs
 from tempre.backends.openai.spending import ledger, spent
 from tempre.config import Model, Prompt
 from tempre.config.files import resolve
@@ -252,9 +252,9 @@ def position(token, **top):
 
 
 def test_spellings_are_summed_and_an_unlisted_choice_is_bounded():
-    found = weigh(position("Yes", Yes=-1.0, _yes=-1.0, Yesterday=-2.0, The=-3.0), CHOICES)
+    found = choice_logprobs(position("Yes", Yes=-1.0, _yes=-1.0, Yesterday=-2.0, The=-3.0), CHOICES)
     assert found == pytest.approx([-0.30685, -3.0], abs=1e-4)
-    assert weigh(position("The"), CHOICES) == []
+    assert choice_logprobs(position("The"), CHOICES) == []
 
 
 @pytest.mark.parametrize(
@@ -268,7 +268,9 @@ def test_spellings_are_summed_and_an_unlisted_choice_is_bounded():
     ],
 )
 def test_the_unlisted_choices_have_at_most_what_the_listed_tokens_leave(listed, choices, expected):
-    found = weigh(position("", **{token: np.log(p) for token, p in listed.items()}), choices)
+    found = choice_logprobs(
+        position("", **{token: np.log(p) for token, p in listed.items()}), choices
+    )
     assert np.isfinite(found).all()
     assert np.exp(found) == pytest.approx(expected, abs=1e-6)
 
@@ -278,7 +280,7 @@ def test_the_unlisted_choices_have_at_most_what_the_listed_tokens_leave(listed, 
     [("1|.| Yes|\n|A|2|:| No", True), ("Yes", False), ("Yes|\n|Unknown|,| no| data", False)],
 )
 def test_written_answers_are_scored_only_where_they_are_plain(tokens, is_scored):
-    found = weigh_written([position(token) for token in tokens.split("|")], CHOICES, 2)
+    found = written_choice_logprobs([position(token) for token in tokens.split("|")], CHOICES, 2)
     assert (found and [yes > no for yes, no in found]) == ([True, False] if is_scored else None)
 
 

@@ -6,7 +6,7 @@ from tiny import OPENS, TEXT, ask, note, tiny_backend, tiny_model
 
 from tempre.backends.interface import Choose, Generate, Score
 from tempre.backends.reasoning import KNOWN_REASONING
-from tempre.backends.transformers.thinking import Thought
+from tempre.backends.transformers.thinking import ThinkingGeneration
 from tempre.backends.weights import Weights
 from tempre.config import Model, Prompt
 from tempre.errors import TempreError
@@ -18,7 +18,7 @@ ASKED = [(TEXT,), (f"{TEXT} A fever?",)]
 def think(tokenizer, script, budget=50, **settings):
     """The thought of a model that wants to write `script`, and then to stop."""
     chat = tiny_backend(tokenizer, **settings)._chat
-    thought = Thought(chat.prompt(("Hello",)), YES_NO, budget, chat, {1})
+    thought = ThinkingGeneration(chat.prompt(("Hello",)), YES_NO, budget, chat, {1})
     wanted = iter(chat.marker_tokens(script))
     while not thought.stop:
         thought.take(next(wanted, 1))

@@ -14,7 +14,7 @@ from cluster_runs import finish, run_preempted, started, stored_replies
 from faults import Fault
 from runs import COT, DEMO, TEMPRE, configure
 
-from tempre.pipeline.slurm_states import in_accounts
+from tempre.pipeline.slurm_states import accounting_states
 from tempre.util import bundle
 
 pytestmark = [
@@ -92,7 +92,7 @@ def test_jobs_that_leave_the_queue_unseen_are_not_awaited(
         assert "--jobs=1 " in (slurm.folder / "sacct.calls").read_text()
         monkeypatch.setenv("PATH", slurm.environment["PATH"])
         name = re.search(r"--job-name (\S+)", slurm.submitted()[0])[1]
-        assert in_accounts(name, [], ["1"]) == ({"1": "PREEMPTED"} if accounting else {})
+        assert accounting_states(name, [], ["1"]) == ({"1": "PREEMPTED"} if accounting else {})
     assert "SLURM job 1 was preempted, and is submitted again" in output
     assert_only_open_requests_were_repeated(requests)
 

@@ -130,7 +130,7 @@ def test_a_rare_class_weighs_more_and_an_unseen_one_is_never_answered(name, rare
     a, b = NOTES[1].mentions
     pairs = [Pair(a, b, frozenset([Relation.BEFORE]))] * 9 + [Pair(a, b)]
     output = Output(4)
-    output.weigh(targets(pairs), name)
+    output.set_class_weights(targets(pairs), name)
     assert output.weights[-1] / output.weights[0] == pytest.approx(rare)
     assert (targets(pairs) @ output.weights).mean() == pytest.approx(1)
     assert not output(torch.randn(5, 4)).softmax(dim=-1)[:, 1:-1].any()

@@ -267,7 +267,7 @@ def test_a_killed_training_goes_on_from_a_checkpoint_of_the_adapter(base, tmp_pa
 
     with monkeypatch.context() as patch:
         patch.setattr(trainer_loop, "CHECKPOINT_SECONDS", 0)
-        patch.setattr(trainer_loop._Watch, "on_epoch_end", kill)
+        patch.setattr(trainer_loop._TrainingMonitor, "on_epoch_end", kill)
         with pytest.raises(KeyboardInterrupt):
             train(own, tmp_path, [NOTE])
     (saved,) = tmp_path.glob("model.checkpoints/*/checkpoint-2/model.safetensors")

@@ -29,8 +29,8 @@ STAY = marked(
 
 
 def cut(document, size=1000, fits=lambda chunk: True, noticed=None):
-    cutter = cutting.Cutter(document, "English", fits, Counter() if noticed is None else noticed)
-    return list(cutter.chunks(size, lambda text: len(text.split())))
+    chunker = cutting.Chunker(document, "English", fits, Counter() if noticed is None else noticed)
+    return list(chunker.chunks(size, lambda text: len(text.split())))
 
 
 def encode(name, document):
@@ -180,7 +180,7 @@ def test_windows_are_all_pairs_within_so_many_tokens():
     for seed in range(40):
         document = random_note(seed)
         tokens = [token.span() for token in cutting.WORD.finditer(document.text)]
-        windows = list(cutting.Cutter(document, "English", bool, Counter()).windows(12))
+        windows = list(cutting.Chunker(document, "English", bool, Counter()).windows(12))
         spanned = {
             (a, b): sum(a.start < end and start < max(a.end, b.end) for start, end in tokens)
             for a, b in combinations(document.mentions, 2)

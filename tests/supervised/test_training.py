@@ -116,7 +116,7 @@ def test_a_killed_training_ends_with_the_same_weights(
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(trainer_loop, "CHECKPOINT_SECONDS", 0)
-        patch.setattr(trainer_loop._Watch, "on_step_begin", die, raising=False)
+        patch.setattr(trainer_loop._TrainingMonitor, "on_step_begin", die, raising=False)
         train(own, tmp_path, **notes)
     (kept,) = tmp_path.glob("model.checkpoints/*/checkpoint-*")
     kept.with_name("checkpoint-999").mkdir()  # As a kill leaves it while it is written.
@@ -246,7 +246,7 @@ def test_a_training_that_runs_out_of_memory_learns_the_same_in_parts(
             if isinstance(layer, torch.nn.Dropout):
                 layer.p = 0
         with register_optimizer_step_pre_hook(keep):
-            trainer_loop.fit(model, examples, trainer_loop.Course(trial, 1, 0, tmp_path))
+            trainer_loop.fit(model, examples, trainer_loop.TrainingRun(trial, 1, 0, tmp_path))
         return found
 
     own = reader(standins, family, kind=kind, epochs=1, batch_size=7)

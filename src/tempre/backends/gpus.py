@@ -10,7 +10,7 @@ from tempre.errors import TempreError
 log = logging.getLogger(__name__)
 
 ALLOCATION_VARIABLES = ("SLURM_GPUS_ON_NODE", "SLURM_JOB_GPUS", "SLURM_STEP_GPUS")
-MAY_PASS = "busy or unavailable|uncorrectable ECC"
+TRANSIENT_ERRORS = "busy or unavailable|uncorrectable ECC"
 """Matches CUDA's errors that are transient or due to one GPU, so that a retry can succeed."""
 
 

@@ -47,12 +47,14 @@ ERROR_LINE = re.compile(
     r"^(?:vllm: )?[\w.]*(?:[Ee]rror|Exception): .*(?:\n  Value .*)?", re.MULTILINE
 )
 SHORTENED = re.compile(r"max_model_len: reduced from \d+ to (\d+)")
-MAY_PASS = re.compile(f"Address already in use|Free memory on device|{gpus.MAY_PASS}")
+TRANSIENT_ERRORS = re.compile(
+    f"Address already in use|Free memory on device|{gpus.TRANSIENT_ERRORS}"
+)
 """Matches start-up errors that are transient or due to the node, and not to the settings."""
 
 
 @dataclass(frozen=True)
-class Running:
+class LocalServer:
     """A local server process, with its address, its API key and the file of its output."""
 
     process: subprocess.Popen[bytes]
@@ -143,7 +145,7 @@ def command(model: Model, **values: object) -> list[str]:
 @contextmanager
 def serve(
     model: Model, weights: Path, threads: int, output: Path, base: Path = Path()
-) -> Iterator[Running]:
+) -> Iterator[LocalServer]:
     """Start the model's server on a free port, yield it once it is ready, and stop it afterwards.
 
     The command runs in `base`. It can print notes, so its `output` is not among the logs.
@@ -162,7 +164,7 @@ def serve(
         )
         with _process_group(words, environment, output, base) as process:
             log.info("Started %s on port %d; its output is in %s", words[0], port, output)
-            server = Running(process, Endpoint(f"http://{HOST}:{port}/v1", HOST), key, output)
+            server = LocalServer(process, Endpoint(f"http://{HOST}:{port}/v1", HOST), key, output)
             _wait_until_ready(server, f"http://{HOST}:{port}/health")
             if model.gpus and "device_config=cpu" in server.printed():
                 gpus.report_idle_gpus(
@@ -207,7 +209,7 @@ def _process_group(
                 process.wait(SECONDS_TO_END)
 
 
-def _wait_until_ready(server: Running, url: str) -> None:
+def _wait_until_ready(server: LocalServer, url: str) -> None:
     deadline = time.monotonic() + SECONDS_TO_START
     with httpx2.Client(
         trust_env=False, headers={"Authorization": f"Bearer {server.key}"}
@@ -221,7 +223,7 @@ def _wait_until_ready(server: Running, url: str) -> None:
     raise _failure_to_start(server)
 
 
-def _failure_to_start(server: Running) -> TempreError:
+def _failure_to_start(server: LocalServer) -> TempreError:
     """Return the error for a server that did not start, with the cause from its output.
 
     The server has seen no note yet, so its output is safe to show.
@@ -235,5 +237,9 @@ def _failure_to_start(server: Running) -> TempreError:
         problem += f" within {SECONDS_TO_START // 60} minutes"
     elif status == -signal.SIGKILL:
         problem += ", since it was killed, which may mean that 'mem_mb' is too low"
-    kind = TemporaryError if MAY_PASS.search(shown) or status == -signal.SIGTERM else TempreError
+    kind = (
+        TemporaryError
+        if TRANSIENT_ERRORS.search(shown) or status == -signal.SIGTERM
+        else TempreError
+    )
     return kind(f"{problem}. From {server.output}:\n{indent(shown, '  ')}")

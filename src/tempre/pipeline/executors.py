@@ -153,12 +153,12 @@ class SlurmExecutor(SelectiveRetries, slurm.Executor):  # type: ignore[misc]
         """Return the state of each job that has ended, by its id."""
         logs = {each.external_jobid: each.aux["slurm_logfile"] for each in jobs}
         run = self.run_uuid, self._submitted_job_clusters
-        queue = slurm_states.in_queue(*run)
+        queue = slurm_states.queue_states(*run)
         if queue is None and self._has_answered:
             self.logger.warning("tempre: squeue does not answer. The run waits until it does.")
         self._has_answered = queue is not None
         gone = logs.keys() - (queue or {}).keys()
-        accounts = slurm_states.in_accounts(*run, gone) if gone else {}
+        accounts = slurm_states.accounting_states(*run, gone) if gone else {}
         now = time.monotonic()
         self._gone_at = {id: self._gone_at.get(id, now) for id in gone if self._has_answered}
         endings = {

@@ -44,7 +44,7 @@ def recording(
     write_json(record | {"outputs": _fingerprints(outputs), "finished": time.time()}, file)
 
 
-class Planning:
+class RecordChecker:
     """A checker of which jobs are up to date before a run. It hashes each file once."""
 
     def __init__(self, began: float) -> None:

@@ -17,7 +17,7 @@ from tempre.pipeline import paths
 from tempre.pipeline.job_frame import one_message
 from tempre.pipeline.module_import import Import
 from tempre.pipeline.placement import any_of
-from tempre.pipeline.records import Planning
+from tempre.pipeline.records import RecordChecker
 from tempre.pipeline.run import Job, Run
 from tempre.util import bundle
 from tempre.util.files import write_json
@@ -34,11 +34,11 @@ class Inputs:
 
     def __init__(self, run: Run, is_main_process: bool) -> None:
         self._run = run
-        self.planning = None
+        self.checker = None
         if is_main_process:
             with one_message():
                 write_json(uuid4().hex, paths.NEW_RUN)
-            self.planning = Planning(Path(paths.NEW_RUN).stat().st_mtime)
+            self.checker = RecordChecker(Path(paths.NEW_RUN).stat().st_mtime)
 
     def record(self, stage: str) -> Callable[[Any], str]:
         """Return an input function that makes a stage's job run only if its record is outdated.
@@ -56,7 +56,7 @@ class Inputs:
         """Tell whether a job must run because its record is missing or out of date."""
         with one_message():
             job = self._job(wildcards)
-            return bool(self.planning and not self.planning.is_current(stage, job))
+            return bool(self.checker and not self.checker.is_current(stage, job))
 
     def download(self, wildcards: Any) -> list[str]:
         """Return the download folder of the job's dataset, or nothing if it has its own path."""
@@ -138,8 +138,8 @@ class PromptingInputs:
         if not (self._inputs.is_due("prompt", wildcards) or self._has_another_cause(job)):
             return ancient(paths.NEW_RUN)
         self._due[job.path(paths.REPLIES)] = job.wildcards
-        if planning := self._inputs.planning:
-            planning.outdate([paths.DUE_PROMPTS, job.path(paths.SHARD_DONE)])
+        if checker := self._inputs.checker:
+            checker.outdate([paths.DUE_PROMPTS, job.path(paths.SHARD_DONE)])
         # Snakemake stores the second name, so the next run does not find the job's inputs changed.
         return sourcecache_entry(job.path(paths.SHARD_DONE), paths.NEW_RUN)
 

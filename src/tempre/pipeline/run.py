@@ -26,6 +26,12 @@ from tempre.util.files import read_json, write_json
 VARIABLE = "TEMPRE_RUN"
 
 
+def corpus_path(dataset: Dataset, directory: Path = Path(), base: Path = Path()) -> Path:
+    """Return the path of a dataset's own files from `base`, or of its download in `directory`."""
+    path = dataset.path
+    return dataset.locate(path, base) if path else directory / download_folder(dataset)
+
+
 class Run(BaseModel):
     """A run's config with all the systems that it defines."""
 
@@ -64,9 +70,7 @@ class Run(BaseModel):
 
     def corpus(self, name: str) -> Path:
         """Return the path of a dataset's own files, or the folder into which it is downloaded."""
-        dataset = self.config.datasets[name]
-        path = dataset.path
-        return dataset.locate(path, self.base) if path else Path(download_folder(dataset))
+        return corpus_path(self.config.datasets[name], base=self.base)
 
     def without_base(self) -> dict[str, Any]:
         """Return the run as JSON data, without the folder in which it was started."""

@@ -74,9 +74,9 @@ def _settle(job: Job, threads: int, loaded: LoadedModel, log_file: str) -> bool:
             log.exception("Unexpected error")
             return leave(f"this prompt met an unexpected error; see {log_file}", is_final=True)
         log.error(error.line())
-        if may_pass := isinstance(error, TemporaryError):
+        if is_transient := isinstance(error, TemporaryError):
             loaded.close()  # The server may have ended, so the next prompt starts another.
-        return leave(str(error), is_final=not may_pass)
+        return leave(str(error), is_final=not is_transient)
     error_file(job).unlink()
     return True
 

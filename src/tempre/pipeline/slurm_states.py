@@ -55,18 +55,18 @@ def require_slurm() -> None:
             )
 
 
-def in_queue(name: str, clusters: Collection[str]) -> dict[str, str] | None:
+def queue_states(name: str, clusters: Collection[str]) -> dict[str, str] | None:
     """Return squeue's state for each job with this name, or None if it does not answer."""
     return _states(["squeue", "--all", "--array", "--states=all", "--format=%i|%T"], name, clusters)
 
 
-def in_accounts(name: str, clusters: Collection[str], ids: Collection[str]) -> dict[str, str]:
+def accounting_states(name: str, clusters: Collection[str], ids: Collection[str]) -> dict[str, str]:
     """Return the state of each job that the accounting database has, if there is a database."""
     command = ["sacct", "--allocations", "--parsable2", "--format=JobID,State"]
     return _states([*command, f"--jobs={','.join(ids)}"], name, clusters) or {}
 
 
-def in_log(log: Path) -> str | None:
+def state_in_log(log: Path) -> str | None:
     """Return the final SLURM state that a job's log shows, if it shows any."""
     try:
         with log.open("rb") as file:
@@ -93,10 +93,10 @@ def ending(
     state = queued or accounted
     if state not in ENDINGS:
         may_catch_up = accounted and seconds_gone < SECONDS_TO_CATCH_UP
-        return in_log(log) or (None if may_catch_up else LOST)
+        return state_in_log(log) or (None if may_catch_up else LOST)
     # A job counts as failed if SLURM has ended only its step, as it does in the grace time before
     # preemption. And SLURM may cancel a job for its memory.
-    if state in ("FAILED", "CANCELLED") and (logged := in_log(log)) in ENDED_BY_SLURM:
+    if state in ("FAILED", "CANCELLED") and (logged := state_in_log(log)) in ENDED_BY_SLURM:
         return logged
     return state
 

@@ -14,7 +14,7 @@ from tempre.backends.weights import Weights, fetch
 from tempre.config import Supervised
 from tempre.core.documents import Document, Span
 from tempre.errors import TempreError
-from tempre.supervised.chunks import MOST_MENTIONS, Chunk, Cutter
+from tempre.supervised.chunks import MOST_MENTIONS, Chunk, Chunker
 from tempre.supervised.containment.representations import (
     NONE,
     REPRESENTATIONS,
@@ -64,9 +64,9 @@ class Reader:
         """Cut notes into chunks that fit the model, and count the problems met in `noticed`."""
         chunks: list[Chunk] = []
         for document in documents:
-            cutter = Cutter(document, self.language, self._fits, noticed)
+            chunker = Chunker(document, self.language, self._fits, noticed)
             is_pairwise = self.system.kind == "pairwise"
-            chunks += cutter.windows(size) if is_pairwise else cutter.chunks(size, self.pieces)
+            chunks += chunker.windows(size) if is_pairwise else chunker.chunks(size, self.pieces)
         return chunks
 
     def examples(self, chunks: Iterable[Chunk]) -> list[Example]:

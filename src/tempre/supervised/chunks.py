@@ -45,7 +45,7 @@ class Chunk(NamedTuple):
     """The gold links that have both ends in this chunk."""
 
 
-class Cutter:
+class Chunker:
     """A splitter of one note into chunks.
 
     `fits` tells whether the model can read a chunk, and `noticed` counts the problems met.

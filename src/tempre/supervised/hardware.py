@@ -10,7 +10,7 @@ import transformers
 from tempre.backends.transformers.devices import can_use_gpu
 from tempre.config import Supervised
 from tempre.errors import TempreError
-from tempre.supervised.trainable_model import Learner
+from tempre.supervised.trainable_model import TrainableModel
 
 
 def choose_device(system: Supervised) -> torch.device:
@@ -18,13 +18,13 @@ def choose_device(system: Supervised) -> torch.device:
     return torch.device("cuda" if system.gpus and can_use_gpu() else "cpu")
 
 
-def device(model: Learner[Any]) -> torch.device:
+def device(model: TrainableModel[Any]) -> torch.device:
     """Return the device that holds the model's weights."""
     found: torch.device = next(model.network.parameters()).device
     return found
 
 
-def precision(model: Learner[Any]) -> torch.dtype:
+def precision(model: TrainableModel[Any]) -> torch.dtype:
     """Return the floating-point type in which the model computes."""
     return precision_on(device(model), model.reader.system)
 
@@ -44,7 +44,7 @@ def precision_on(device: torch.device, system: Supervised) -> torch.dtype:
     return dtype
 
 
-def describe(model: Learner[Any]) -> dict[str, str]:
+def describe(model: TrainableModel[Any]) -> dict[str, str]:
     """Return the hardware, dtype and package versions that the model runs with."""
     on_gpu = device(model).type == "cuda"
     return {

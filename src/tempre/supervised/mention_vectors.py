@@ -11,7 +11,7 @@ from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.chunks import Chunk
 from tempre.supervised.trainable_model import Batch
 
-STEPS = (1, 2, 3, 4, 5, 7, 10, 15, 24, 40, 64)
+BUCKET_EDGES = (1, 2, 3, 4, 5, 7, 10, 15, 24, 40, 64)
 """The bucket boundaries for distances, which are counted in mentions, sentences or word pieces."""
 
 
@@ -60,9 +60,11 @@ def mention_vectors(encoder: Any, kinds: nn.Embedding, inputs: Batch) -> Tensor:
     return vectors
 
 
-def step_of(distance: Tensor) -> Tensor:
-    """Return the bucket of each absolute distance, from 0 to the number of `STEPS`."""
-    return torch.bucketize(distance.abs(), torch.tensor(STEPS, device=distance.device), right=True)
+def distance_bucket(distance: Tensor) -> Tensor:
+    """Return the bucket of each absolute distance, from 0 to the number of `BUCKET_EDGES`."""
+    return torch.bucketize(
+        distance.abs(), torch.tensor(BUCKET_EDGES, device=distance.device), right=True
+    )
 
 
 def padded(rows: Any, value: int = 0) -> Tensor:

@@ -14,19 +14,19 @@ from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.containment.encoder_models import Classifier
 from tempre.supervised.containment.pointer_model import Pointer
 from tempre.supervised.containment.seq2seq_model import Seq2Seq
-from tempre.supervised.lora.base_model import name_base
+from tempre.supervised.lora.base_model import record_base_model
 from tempre.supervised.lora.classifier import LoraClassifier
 from tempre.supervised.mentions.tagger import Tagger
 from tempre.supervised.model_card import write_card
 from tempre.supervised.relations.note_encoding import NoteEncoding
 from tempre.supervised.relations.pair_encoding import PairEncoding
-from tempre.supervised.trainable_model import Headed, Learner
+from tempre.supervised.trainable_model import EncoderWithHead, TrainableModel
 from tempre.util.files import link_folder, opening, read_json, write_json
 
 FORMAT = 1
 RECORD = "tempre.json"
 
-KINDS: dict[str, Callable[[Reader], Learner[Any]]] = {
+KINDS: dict[str, Callable[[Reader], TrainableModel[Any]]] = {
     "seq2seq": Seq2Seq,
     "softmax": Classifier,
     "similarity": Classifier,
@@ -35,7 +35,7 @@ KINDS: dict[str, Callable[[Reader], Learner[Any]]] = {
     "tagger": Tagger,
     "lora": LoraClassifier,
 }
-ENCODINGS: dict[str, Callable[[Reader], Learner[Any]]] = {
+ENCODINGS: dict[str, Callable[[Reader], TrainableModel[Any]]] = {
     "note": NoteEncoding,
     "pair": PairEncoding,
 }
@@ -50,7 +50,7 @@ def build(reader: Reader, seed: int = 0) -> Any:
     return _on_device(kind(reader))
 
 
-def _on_device(model: Learner[Any]) -> Learner[Any]:
+def _on_device(model: TrainableModel[Any]) -> TrainableModel[Any]:
     """Move a model to the GPU or CPU that its system uses, and return it."""
     # cuDNN plans its attention anew for each length, and hardly two batches share one.
     torch.backends.cuda.enable_cudnn_sdp(False)
@@ -58,7 +58,7 @@ def _on_device(model: Learner[Any]) -> Learner[Any]:
     return model
 
 
-def save(model: Learner[Any], record: dict[str, object], folder: Path) -> None:
+def save(model: TrainableModel[Any], record: dict[str, object], folder: Path) -> None:
     """Save a model's weights, its tokenizer and its training record into a folder."""
     folder.mkdir(parents=True, exist_ok=True)
     model.save(folder)
@@ -78,7 +78,7 @@ def install(
     write_json(record | chosen, folder / RECORD)
     write_card(name, reader.system, reader.weights, record | chosen, folder)
     if reader.system.kind == "lora":  # The folder of its base may have moved since the training.
-        name_base(reader.weights, folder)
+        record_base_model(reader.weights, folder)
 
 
 def load(system: Supervised, folder: Path, language: str) -> tuple[Any, dict[str, Any]]:
@@ -90,6 +90,6 @@ def load(system: Supervised, folder: Path, language: str) -> tuple[Any, dict[str
     if system.kind == "lora":
         return _on_device(LoraClassifier.load(system, folder, language)), record
     model = build(Reader(system, folder, language))
-    if isinstance(model, Headed):
+    if isinstance(model, EncoderWithHead):
         model.restore_head()
     return model, record

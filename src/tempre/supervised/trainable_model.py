@@ -2,7 +2,7 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -31,11 +31,13 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-class Learner(ABC, Generic[E]):
+class TrainableModel(ABC, Generic[E]):
     """A model that learns from examples of the type `E`."""
 
     network: Any
     """The torch module, which takes a batch with its labels and returns the `loss`."""
+    rate_factors: Mapping[str, float] = {}
+    """The factors on the learning rate, by the prefix of a parameter's name. The first counts."""
 
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
@@ -56,12 +58,13 @@ class Learner(ABC, Generic[E]):
     def save(self, folder: Path) -> None:
         """Save the trained weights into a folder."""
 
-    def speed_up(self, parameter: str) -> float:
+    def rate_factor(self, parameter: str) -> float:
         """Return the factor by which the named parameter's learning rate is multiplied."""
-        return 1
+        factors = self.rate_factors.items()
+        return next((factor for prefix, factor in factors if parameter.startswith(prefix)), 1)
 
 
-class Headed(Learner[E]):
+class EncoderWithHead(TrainableModel[E]):
     """A model that consists of a pretrained `network.encoder` and new layers, `network.head`."""
 
     def save(self, folder: Path) -> None:
@@ -104,7 +107,9 @@ def pretrained(reader: Reader) -> Any:
 
 
 def in_batches(
-    model: Learner[E], examples: Sequence[E], answer: Callable[[Sequence[E], Batch], Sequence[T]]
+    model: TrainableModel[E],
+    examples: Sequence[E],
+    answer: Callable[[Sequence[E], Batch], Sequence[T]],
 ) -> list[T]:
     """Call `answer` on batches of examples and their tensors, and return a result per example."""
     device, dtype = hardware.device(model), hardware.precision(model)

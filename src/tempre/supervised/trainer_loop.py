@@ -20,7 +20,7 @@ from transformers.trainer_pt_utils import LengthGroupedSampler
 from tempre.config.supervised import Trial
 from tempre.errors import TempreError
 from tempre.supervised import hardware
-from tempre.supervised.trainable_model import IGNORED, Batch, Headed, Learner
+from tempre.supervised.trainable_model import IGNORED, Batch, EncoderWithHead, TrainableModel
 
 CHECKPOINT_SECONDS = 300
 WARM_UP = 0.1
@@ -37,7 +37,7 @@ class DivergedError(TempreError):
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainingRun:
     """The settings of one training run."""
 
     trial: Trial
@@ -49,21 +49,21 @@ class Course:
 
 
 def fit(
-    model: Learner[Any],
+    model: TrainableModel[Any],
     examples: Sequence[Any],
-    course: Course,
+    run: TrainingRun,
     after_epoch: Callable[[int], None] = lambda epoch: None,
 ) -> None:
     """Train the model on the examples, resuming from the last complete checkpoint if any."""
-    trainer = _open_trainer(model, examples, course, _Watch(course.epochs, after_epoch))
+    trainer = _open_trainer(model, examples, run, _TrainingMonitor(run.epochs, after_epoch))
     device, dtype = trainer.args.device, hardware.precision(model)
     log.info("Training on %d examples, on %s in %s", len(examples), device, dtype)
     with hardware.within_memory("'chunk_size'"):
-        trainer.train(resume_from_checkpoint=_last_complete_checkpoint(course.folder))
+        trainer.train(resume_from_checkpoint=_last_complete_checkpoint(run.folder))
 
 
 def time_an_epoch(
-    model: Learner[Any], examples: Sequence[Any], course: Course
+    model: TrainableModel[Any], examples: Sequence[Any], run: TrainingRun
 ) -> tuple[int, float]:
     """Train on a few batches, and return their number and the estimated seconds of an epoch.
 
@@ -71,7 +71,7 @@ def time_an_epoch(
     timed.
     """
     clock, size = _StepTimer(), model.reader.system.batch_size
-    trainer = _open_trainer(model, examples, course, clock)
+    trainer = _open_trainer(model, examples, run, clock)
     order = [*trainer.sampler]
     batches = [order[start : start + size] for start in range(0, len(order), size)]
     whole = [batch for batch in batches if len(batch) == len(batches[0])]
@@ -83,20 +83,20 @@ def time_an_epoch(
 
 
 def _open_trainer(
-    model: Learner[Any], examples: Sequence[Any], course: Course, callback: TrainerCallback
+    model: TrainableModel[Any], examples: Sequence[Any], run: TrainingRun, callback: TrainerCallback
 ) -> "_Trainer":
     """Build a Trainer for the model, with its optimiser and batches grouped by length."""
     system, dtype = model.reader.system, hardware.precision(model)
     on_cpu = hardware.device(model).type == "cpu"
-    if on_cpu and dtype == torch.bfloat16 and isinstance(model, Headed):
+    if on_cpu and dtype == torch.bfloat16 and isinstance(model, EncoderWithHead):
         # With dropout, torch's own attention on a CPU computes in float32, which is slower.
         model.network.encoder.set_attn_implementation("eager")
     arguments = TrainingArguments(
-        str(course.folder),
+        str(run.folder),
         per_device_train_batch_size=system.batch_size,
         num_train_epochs=max(system.epochs),
         warmup_steps=WARM_UP,
-        seed=course.seed,
+        seed=run.seed,
         use_cpu=on_cpu,
         bf16=dtype == torch.bfloat16,
         fp16=dtype == torch.float16,
@@ -120,17 +120,19 @@ def _open_trainer(
         arguments,
         collate,
         train_dataset=examples,
-        optimizers=(_optimizer(model, course.trial), None),
+        optimizers=(_optimizer(model, run.trial), None),
         callbacks=[callback],
     )
     sampler = _SeededLengthSampler(system.batch_size, lengths=[*map(model.length, examples)])
-    sampler.seed, trainer.sampler = course.seed, sampler
+    sampler.seed, trainer.sampler = run.seed, sampler
     trainer.examples_at_once = system.batch_size
     trainer.remove_callback(PrinterCallback)
     return trainer
 
 
-def _in_parts(model: Learner[Any], examples: Sequence[Any], size: int) -> list[tuple[Batch, float]]:
+def _in_parts(
+    model: TrainableModel[Any], examples: Sequence[Any], size: int
+) -> list[tuple[Batch, float]]:
     """Split a batch into micro-batches of `size`, each with its share of the batch's labels.
 
     The share weights its loss, which is a mean over labels.
@@ -141,11 +143,11 @@ def _in_parts(model: Learner[Any], examples: Sequence[Any], size: int) -> list[t
     return [(batch, count / sum(counts)) for batch, count in zip(batches, counts, strict=True)]
 
 
-def _optimizer(model: Learner[Any], trial: Trial) -> torch.optim.Optimizer:
+def _optimizer(model: TrainableModel[Any], trial: Trial) -> torch.optim.Optimizer:
     """Build AdamW with each parameter's learning rate, and no decay on biases and norms."""
     groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
     for name, parameter in model.network.named_parameters():
-        key = trial.rate * model.speed_up(name), trial.decay * (parameter.ndim > 1)
+        key = trial.rate * model.rate_factor(name), trial.decay * (parameter.ndim > 1)
         groups.setdefault(key, []).append(parameter)
     return torch.optim.AdamW(
         [{"params": own, "lr": lr, "weight_decay": decay} for (lr, decay), own in groups.items()],
@@ -212,7 +214,7 @@ class _StepTimer(TrainerCallback):
         control.should_training_stop |= is_late or len(self.ends) > TIMED_STEPS
 
 
-class _Watch(TrainerCallback):
+class _TrainingMonitor(TrainerCallback):
     """A callback that saves checkpoints, calls `after_epoch`, and stops when done or diverged."""
 
     def __init__(self, epochs: int, after_epoch: Callable[[int], None]) -> None:

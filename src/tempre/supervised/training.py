@@ -22,8 +22,8 @@ from tempre.supervised.chosen_settings import (
 )
 from tempre.supervised.hardware import describe
 from tempre.supervised.model_store import Entry, ModelStore
-from tempre.supervised.trainable_model import Learner
-from tempre.supervised.trainer_loop import Course, DivergedError, fit, time_an_epoch
+from tempre.supervised.trainable_model import TrainableModel
+from tempre.supervised.trainer_loop import DivergedError, TrainingRun, fit, time_an_epoch
 from tempre.util.digests import digest
 
 Scores = dict[str, float]
@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 class Prepared(NamedTuple):
     """An untrained model with its training examples."""
 
-    model: Learner[Any]
+    model: TrainableModel[Any]
     examples: Sequence[Any]
     facts: Mapping[str, object]
     """The counts and other facts that go into the model's training record."""
@@ -65,14 +65,14 @@ class Training(ABC):
 
     def try_out(
         self, trial: Trial, dev: Sequence[Document], work: Path
-    ) -> tuple[Learner[Any], int, float]:
+    ) -> tuple[TrainableModel[Any], int, float]:
         """Train for a few steps and predict `dev`, as a smoke test.
 
         Return the model, the number of steps, and the estimated seconds of an epoch.
         """
-        course = Course(trial, 1, 0, work)
-        model, examples, _ = self._prepare(["train"], course)
-        steps, seconds = time_an_epoch(model, examples, course)
+        run = TrainingRun(trial, 1, 0, work)
+        model, examples, _ = self._prepare(["train"], run)
+        steps, seconds = time_an_epoch(model, examples, run)
         self._scores(model, dev, trial)
         return model, steps, seconds
 
@@ -85,9 +85,9 @@ class Training(ABC):
                 log.info("This model has been trained before, and is taken as it is")
             else:
                 began = time.monotonic()
-                with _course(entry, trial, epochs, seed, work) as course:
-                    model, examples, facts = self._prepare(["train", "dev"], course)
-                    fit(model, examples, course)
+                with _training_run(entry, trial, epochs, seed, work) as run:
+                    model, examples, facts = self._prepare(["train", "dev"], run)
+                    fit(model, examples, run)
                     cost = {"train_seconds": round(time.monotonic() - began, 1)} | describe(model)
                     with entry.saving() as folder:
                         model_kinds.save(model, {**facts, **cost, "seed": seed}, folder)
@@ -106,10 +106,10 @@ class Training(ABC):
                 self._record(entry, trial, epoch, self._scores(model, dev, trial))
 
         grid = system.epochs, system.decodings
-        with _course(entry, trial, max(system.epochs), 0, work, grid) as course:
+        with _training_run(entry, trial, max(system.epochs), 0, work, grid) as run:
             try:
-                model, examples, _ = self._prepare(["train"], course)
-                fit(model, examples, course, score)
+                model, examples, _ = self._prepare(["train"], run)
+                fit(model, examples, run, score)
             except DivergedError as error:  # A rate that is too high only loses the comparison.
                 log.warning("From epoch %d on, this trial scores 0: %s", error.epoch, error)
                 unscored = entry.unscored(system)
@@ -129,7 +129,7 @@ class Training(ABC):
         )
 
     @abstractmethod
-    def _prepare(self, parts: Sequence[str], course: Course) -> Prepared:
+    def _prepare(self, parts: Sequence[str], run: TrainingRun) -> Prepared:
         """Build an untrained model and its training examples from the splits named in `parts`."""
 
     @abstractmethod
@@ -142,9 +142,9 @@ class Training(ABC):
 
 
 @contextmanager
-def _course(
+def _training_run(
     entry: Entry, trial: Trial, epochs: int, seed: int, work: Path, grid: object = None
-) -> Iterator[Course]:
+) -> Iterator[TrainingRun]:
     """Yield a training run's settings, with a checkpoint folder that is deleted on success.
 
     The folder is in `work`, which is no rule's output and so outlives a failed job.
@@ -153,5 +153,5 @@ def _course(
     for stale in set(work.glob("*")) - {folder}:
         shutil.rmtree(stale)
     folder.mkdir(parents=True, exist_ok=True)
-    yield Course(trial, epochs, seed, folder)
+    yield TrainingRun(trial, epochs, seed, folder)
     shutil.rmtree(work)

@@ -53,12 +53,12 @@ class OpenAIBackend:
         except Unanswered as fault:
             self._failures_in_a_row += fault.failure not in DUE_TO_THE_NOTE
             if self._failures_in_a_row >= FAILURES_IN_A_ROW + self._model.max_failures:
-                cure = CURES.get(
+                advice = CURES.get(
                     fault.failure, "every reply is kept, so run again once the server works"
                 )
                 raise (TemporaryError if may_pass(fault.failure) else TempreError)(
                     f"{self._failures_in_a_row} requests in a row got no reply ({fault.failure}); "
-                    f"{cure}"
+                    f"{advice}"
                 ) from None
             return Reply("", "failed", failure=fault.failure)
         self._failures_in_a_row = 0

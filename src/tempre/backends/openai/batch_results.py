@@ -40,7 +40,7 @@ class Results:
     """A fault that all further requests would meet too."""
 
 
-class Reader:
+class ResultParser:
     """Turns the result lines of one batch into replies, failures and a cost."""
 
     def __init__(self, record: Record, host: str) -> None:
@@ -93,7 +93,7 @@ class Reader:
         reply = completion.reply
         counted = reply.prompt_tokens + reply.cached_tokens
         if reply.prompt_tokens >= SMALLEST_CONTEXT and counted < request.fewest_prompt_tokens:
-            raise Unanswered(TOO_LONG)  # The server has cut the prompt.
+            raise Unanswered(TOO_LONG)  # The server has truncated the prompt.
         if isinstance(self._record.decoding_of(request), Score):
             if completion.lacks_logprobs:
                 raise Unanswered(NO_LOGPROBS)

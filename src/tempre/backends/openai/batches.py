@@ -21,7 +21,7 @@ from tempre.backends.interface import Conversation, Decoding, Reply
 from tempre.backends.openai import billing
 from tempre.backends.openai.batch_api import ENDPOINT, QUEUE_IS_FULL, BatchApi, Line
 from tempre.backends.openai.batch_records import Address, Asked, Owner, Record
-from tempre.backends.openai.batch_results import Reader, Results
+from tempre.backends.openai.batch_results import ResultParser, Results
 from tempre.backends.openai.completions import Body, longest_reply
 from tempre.backends.openai.errors import CURES, REJECTED, Unanswered
 from tempre.backends.openai.prompt_caching import PromptCache
@@ -103,7 +103,7 @@ class Batches:
             self._submit(record, content)
         except Unanswered as fault:
             self._finish(record)
-            return self._after_a_refusal(record, fault.failure, may_pass=True)
+            return self._after_a_refusal(record, fault.failure, is_transient=True)
         except TempreError:
             # If this fails too, the record stays for the next run.
             with suppress(TempreError):
@@ -115,7 +115,7 @@ class Batches:
             raise results.error
         if batch and batch.status in ("failed", "cancelled"):
             reason = _reason(batch)
-            return self._after_a_refusal(record, reason, may_pass=reason == QUEUE_IS_FULL)
+            return self._after_a_refusal(record, reason, is_transient=reason == QUEUE_IS_FULL)
         self._full_queues = 0
         self._most_requests = min(GROWTH * self._most_requests, MOST_REQUESTS)
         self._has_replies |= bool(results.replies)
@@ -202,7 +202,9 @@ class Batches:
             if record.batch:
                 batch = self._wait_for(record.batch)
                 files = [*filter(None, (batch.output_file_id, batch.error_file_id))]
-                results = Reader(record, self._api.host).read(self._lines(record, batch, files))
+                results = ResultParser(record, self._api.host).read(
+                    self._lines(record, batch, files)
+                )
                 self._store(results.replies)
             self._spending.see_bill(results.overcharge, is_overcharge=bool(results.overcharge))
             self._spending.charge_batch(record.name, results.cost)
@@ -236,7 +238,9 @@ class Batches:
             f"{self._api.host} does not know the batch {id}; use the key that submitted it"
         )
 
-    def _after_a_refusal(self, record: Record, reason: str, may_pass: bool) -> dict[Address, str]:
+    def _after_a_refusal(
+        self, record: Record, reason: str, is_transient: bool
+    ) -> dict[Address, str]:
         """Handle a batch that did not run: if the queue was full, wait and halve the next one.
 
         Otherwise raise an error. An account may queue only so many tokens, and batches that have
@@ -250,7 +254,7 @@ class Batches:
             self._api.pause(Unanswered(reason), SKIPPED_PAUSES + self._full_queues)
             self._full_queues += 1
             return {}
-        raise (TemporaryError if may_pass else TempreError)(
+        raise (TemporaryError if is_transient else TempreError)(
             f"{self._api.host} did not run the batch ({reason}); every reply is kept, and the "
             "next run submits the other requests"
         )

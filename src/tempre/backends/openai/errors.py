@@ -110,7 +110,7 @@ class Refusal:
         """Tell whether the error says that the prompt has too many tokens."""
         if self.status == 429:
             return bool(_OVER_THE_RATE.search(self.text))
-        if self.may_pass and not _BLAMES_THE_PROMPT.search(self.text):
+        if self.is_transient and not _BLAMES_THE_PROMPT.search(self.text):
             return False
         return self.status == 413 or bool(_TOO_LONG.search(self.text))
 
@@ -124,7 +124,7 @@ class Refusal:
         return self.status == 404 and "handle the requested parameters" in self.text
 
     @property
-    def may_pass(self) -> bool:
+    def is_transient(self) -> bool:
         """Tell whether the HTTP status is that of a transient error, which is worth a retry."""
         return status_may_pass(self.status) or self.status == 409
 
@@ -151,7 +151,7 @@ class Refusal:
             return Unanswered(TOO_LONG)
         if status == 429:
             return Unanswered("rate_limit", self.wait)
-        if self.may_pass:
+        if self.is_transient:
             return Unanswered(f"http_{status}", self.wait)
         return Unanswered(REJECTED)
 
@@ -159,8 +159,8 @@ class Refusal:
 def no_access(model: Model, host: str, status: int) -> TempreError:
     """Return the error for a server that refused access, with advice about the API key."""
     variable = key_variable(model)
-    cure = f"check the key in {variable}" if variable else "set 'api_key_env'"
-    return TempreError(f"{host} refused access (HTTP {status}); {cure}")
+    advice = f"check the key in {variable}" if variable else "set 'api_key_env'"
+    return TempreError(f"{host} refused access (HTTP {status}); {advice}")
 
 
 def _retry_after(headers: "httpx2.Headers") -> float | None:

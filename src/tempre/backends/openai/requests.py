@@ -23,7 +23,7 @@ from tempre.backends.openai.scored_answers import (
     after_reasoning,
     is_stepwise,
     tokens_to_write_on,
-    weigh_written,
+    written_choice_logprobs,
 )
 from tempre.backends.reasoning import Reasoning
 from tempre.config import Model
@@ -97,7 +97,7 @@ class Requests:
             positions: Sequence[Position] = completion.positions
             if self._model.thinking_budget:
                 positions = after_reasoning(positions, self._reasoning.answer(reply.text))
-            logprobs = weigh_written(positions, decoding.choices, len(decoding.leads))
+            logprobs = written_choice_logprobs(positions, decoding.choices, len(decoding.leads))
             return replace(reply, logprobs=logprobs)
         if isinstance(decoding, Choose) and reply.stop == "end":
             return replace(reply, text=self._constrained(reply.text, decoding))

@@ -34,7 +34,7 @@ def spellings(position: Position, choice: str) -> list[Candidate]:
     return sorted(found, key=lambda candidate: -candidate.logprob)
 
 
-def weigh(position: Position, choices: Sequence[str]) -> list[float]:
+def choice_logprobs(position: Position, choices: Sequence[str]) -> list[float]:
     """Return each choice's log probability at one token position, summed over its spellings.
 
     A choice that is not listed gets the most that it could have. If none is listed, the result is
@@ -73,7 +73,7 @@ def after_reasoning(positions: Sequence[Position], answer: str) -> Sequence[Posi
     return []
 
 
-def weigh_written(
+def written_choice_logprobs(
     positions: Sequence[Position], choices: Sequence[str], count: int
 ) -> list[list[float]] | None:
     """Return the choices' log probabilities at each answer in a freely generated reply.
@@ -87,7 +87,7 @@ def weigh_written(
     words = re.findall(word, "".join(position.token for position in positions))
     if len(answers) != count or len(words) != count:
         return None
-    return [weigh(position, choices) for position in answers]
+    return [choice_logprobs(position, choices) for position in answers]
 
 
 def _is_a_choice(token: str, choices: Sequence[str]) -> bool:
@@ -143,7 +143,7 @@ class Steps:
         If the model went on in the expected format, return the tokens from the following answer on,
         and else none.
         """
-        scores = weigh(positions[0], self._decoding.choices) if positions else []
+        scores = choice_logprobs(positions[0], self._decoding.choices) if positions else []
         self._logprobs.append(scores)
         if len(self._logprobs) == len(self._decoding.leads):
             return []

@@ -48,8 +48,8 @@ class TruncationDetector:
     def __init__(self, tokenizer: Tokenizer | None = None) -> None:
         self._tokenizer = tokenizer
         self._counts_are_made_up = self._counts_are_low = False
-        self._longest_whole, self._shortest_cut = 0, inf
-        """The words in the longest prompt that was whole, and in the shortest that was cut."""
+        self._longest_whole, self._shortest_truncated = 0, inf
+        """The words in the longest whole prompt, and in the shortest truncated one."""
         self._most_tokens = inf
         """An upper bound on the server's context length."""
         self._whole_counts: set[int] = set()
@@ -79,15 +79,19 @@ class TruncationDetector:
             if tokenizer:
                 tokens += self._frame(messages, recount, tokenizer)
             if count < max(words, tokens):
-                was_cut = self._low_count_is_a_cut(messages, count, max(words, tokens), recount)
+                is_truncated = self._low_count_means_truncation(
+                    messages, count, max(words, tokens), recount
+                )
             else:
-                is_doubtful = fills_a_context(count) or _may_hide_a_cut(messages, count, context)
-                was_cut = is_doubtful and self._cannot_grow(messages, count, recount)
-            if not was_cut:
+                is_doubtful = fills_a_context(count) or _may_hide_truncation(
+                    messages, count, context
+                )
+                is_truncated = is_doubtful and self._cannot_grow(messages, count, recount)
+            if not is_truncated:
                 self._longest_whole = max(self._longest_whole, words)
-            return was_cut
+            return is_truncated
 
-    def _low_count_is_a_cut(
+    def _low_count_means_truncation(
         self, messages: Conversation, count: int, least: int, recount: Recount
     ) -> bool:
         """Tell whether a token count below the expected `least` is due to truncation.
@@ -95,7 +99,7 @@ class TruncationDetector:
         The prompt is recounted behind a new prefix, unless earlier prompts have settled the matter.
         """
         words = fewest_tokens(messages)
-        if words >= self._shortest_cut and not self._counts_are_low:
+        if words >= self._shortest_truncated and not self._counts_are_low:
             return True
         is_like_a_whole_one = self._counts_are_low and words <= GROWTH * self._longest_whole
         if is_like_a_whole_one or self._counts_are_made_up:
@@ -109,7 +113,7 @@ class TruncationDetector:
         else:
             has_grown = (recount(_with_prefix(2 * _new_prefix(), messages)) or inf) > again
         if not has_grown and self._counts_are_real(messages, recount):
-            self._shortest_cut = min(self._shortest_cut, words)
+            self._shortest_truncated = min(self._shortest_truncated, words)
             if len(messages) == 1:  # A server keeps at least half of its context.
                 self._most_tokens = min(self._most_tokens, 2 * again)
             return True
@@ -201,7 +205,7 @@ def fills_a_context(count: int) -> bool:
     return count % USUAL_CONTEXT in (0, USUAL_CONTEXT - 1)
 
 
-def _may_hide_a_cut(messages: Conversation, count: int, context: int | None) -> bool:
+def _may_hide_truncation(messages: Conversation, count: int, context: int | None) -> bool:
     """Tell whether this token count could result from one of Ollama's ways of truncating."""
     if not context:
         return False

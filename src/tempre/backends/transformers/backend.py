@@ -25,9 +25,9 @@ from tempre.backends.transformers.choice_scoring import score
 from tempre.backends.transformers.devices import describe_devices, peak_memory
 from tempre.backends.transformers.engine import Engine, Tokens, join
 from tempre.backends.transformers.engine_selection import PROBE_TEXT, Selection
-from tempre.backends.transformers.generation import Draft, write_all, write_some
+from tempre.backends.transformers.generation import Generation, write_all, write_some
 from tempre.backends.transformers.pretrained import load_pretrained
-from tempre.backends.transformers.thinking import CLOSING_TOKENS, Thought
+from tempre.backends.transformers.thinking import CLOSING_TOKENS, ThinkingGeneration
 from tempre.backends.weights import Weights
 from tempre.config import Model
 from tempre.errors import TempreError
@@ -71,7 +71,7 @@ class TransformersBackend:
         self._stop_tokens = {token for token in ends if token is not None}
         self._prompts: Prompts = {}
         self._prepared: Prompts = {}
-        self._drafts: dict[tuple[Conversation, Decoding], Draft] = {}
+        self._generations: dict[tuple[Conversation, Decoding], Generation] = {}
         # cuDNN plans its attention anew for each length, and hardly two passes share one.
         torch.backends.cuda.enable_cudnn_sdp(False)
         probe = np.array(self._chat.tokens(PROBE_TEXT), dtype=np.int64)
@@ -130,7 +130,9 @@ class TransformersBackend:
                 "it off in 'template_options'"
             )
         self._prompts = {conversation: self._prompt(conversation) for conversation in conversations}
-        self._drafts = {key: each for key, each in self._drafts.items() if key[0] in self._prompts}
+        self._generations = {
+            key: each for key, each in self._generations.items() if key[0] in self._prompts
+        }
         needed = self._room_to_think + (1 if is_written else self.budget.longest_reply(decoding))
         if too_long := {
             conversation: Reply("", "failed", prompt_tokens=len(prompt), failure=TOO_LONG)
@@ -142,7 +144,7 @@ class TransformersBackend:
             return self._reply_within_memory(decoding, map(self._prepare, upcoming))
         except BaseException:
             # The job may go on with another prompt, which must not read what was never computed.
-            self.selection.engine, self._drafts = type(self.engine)(self.engine.model), {}
+            self.selection.engine, self._generations = type(self.engine)(self.engine.model), {}
             raise
 
     def _prompt(self, conversation: Conversation) -> Tokens:
@@ -206,26 +208,28 @@ class TransformersBackend:
         before = self.engine
         self.selection.check(prompt)
         if self.engine is not before:
-            self._drafts = {}
+            self._generations = {}
 
     def _write(self, prompts: Prompts, decoding: Generate) -> dict[Conversation, Reply]:
         """Generate text for a batch, return the finished replies, and keep the others to resume."""
         for conversation, prompt in prompts.items():
-            if not (self.engine.resumes and (conversation, decoding) in self._drafts):
-                draft = Draft(prompt, decoding, self._room(prompt), self._stop_tokens)
-                self._drafts[conversation, decoding] = draft
-        drafts = [self._drafts[each, decoding] for each in prompts]
+            if not (self.engine.resumes and (conversation, decoding) in self._generations):
+                generation = Generation(prompt, decoding, self._room(prompt), self._stop_tokens)
+                self._generations[conversation, decoding] = generation
+        generations = [self._generations[each, decoding] for each in prompts]
         if self.engine.resumes:
-            write_some(self.engine, drafts, self.budget.rows, self._reserved(prompts, decoding))
+            write_some(
+                self.engine, generations, self.budget.rows, self._reserved(prompts, decoding)
+            )
         else:
-            write_all(self.engine, drafts)
+            write_all(self.engine, generations)
         replies = {}
         for conversation in prompts:
-            if self._drafts[conversation, decoding].stop:
-                draft = self._drafts.pop((conversation, decoding))
-                self.budget.reply_lengths[decoding].append(len(draft.written))
-                reply = draft.reply(self._chat.text(draft.visible))
-                thinking = self._count_reasoning(reply.text, len(draft.visible))
+            if self._generations[conversation, decoding].stop:
+                generation = self._generations.pop((conversation, decoding))
+                self.budget.reply_lengths[decoding].append(len(generation.written))
+                reply = generation.reply(self._chat.text(generation.visible))
+                thinking = self._count_reasoning(reply.text, len(generation.visible))
                 replies[conversation] = replace(reply, thinking_tokens=thinking)
         return replies
 
@@ -240,15 +244,20 @@ class TransformersBackend:
     ) -> dict[Conversation, Reply]:
         """Generate each prompt's reasoning within the budget, and then its answer after that."""
         thoughts = [
-            Thought(prompt, decoding, budget, self._chat, self._stop_tokens)
+            ThinkingGeneration(prompt, decoding, budget, self._chat, self._stop_tokens)
             for prompt in prompts.values()
         ]
         write_all(self.engine, thoughts)
         longer = [join(thought.prompt, thought.written) for thought in thoughts]
         if isinstance(decoding, Generate):
-            drafts = [Draft(each, decoding, self._room(each), self._stop_tokens) for each in longer]
-            write_all(self.engine, drafts)
-            answers = [draft.reply(self._chat.decode(draft.visible).strip()) for draft in drafts]
+            generations = [
+                Generation(each, decoding, self._room(each), self._stop_tokens) for each in longer
+            ]
+            write_all(self.engine, generations)
+            answers = [
+                generation.reply(self._chat.decode(generation.visible).strip())
+                for generation in generations
+            ]
         else:
             answers = score(self.engine, self._chat, longer, decoding, has_thought=True)
         return {
@@ -264,8 +273,8 @@ class TransformersBackend:
 
     def _reserved(self, prompts: Prompts, decoding: Decoding) -> list[int]:
         """Return the tokens to reserve for each prompt's reply, given what it has so far."""
-        drafts = (self._drafts.get((conversation, decoding)) for conversation in prompts)
-        written = [len(draft.written) if draft else 0 for draft in drafts]
+        generations = (self._generations.get((conversation, decoding)) for conversation in prompts)
+        written = [len(generation.written) if generation else 0 for generation in generations]
         return self.budget.reserved(self.engine, decoding, written)
 
     def _room(self, prompt: Tokens) -> int:

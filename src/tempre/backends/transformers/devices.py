@@ -7,7 +7,13 @@ from functools import cache
 import torch
 from torch import nn
 
-from tempre.backends.gpus import MAY_PASS, Gpu, has_allocation, report_idle_gpus, visible_gpus
+from tempre.backends.gpus import (
+    TRANSIENT_ERRORS,
+    Gpu,
+    has_allocation,
+    report_idle_gpus,
+    visible_gpus,
+)
 from tempre.errors import TemporaryError
 
 CUDA_12_DRIVER, CUDA_13_DRIVER = 525, 580
@@ -26,7 +32,7 @@ def can_use_gpu() -> bool:
             return bool(torch.ones(1, device="cuda").item())
         except RuntimeError as error:
             cause = str(error).partition("\n")[0]
-        if re.search(f"{MAY_PASS}|out of memory", cause):
+        if re.search(f"{TRANSIENT_ERRORS}|out of memory", cause):
             raise TemporaryError(f"the GPU cannot be used at present: {cause}")
         if "no kernel image" not in cause:
             report_idle_gpus(f"torch {torch.__version__} cannot use the GPU: {cause}")

@@ -22,7 +22,7 @@ def random_stream(decoding: Generate | Choose, prompt: Tokens) -> torch.Generato
     return stream
 
 
-class Draft:
+class Generation:
     """A reply that is being written, of at most `room` tokens."""
 
     def __init__(
@@ -84,7 +84,7 @@ class Draft:
         return self.written[:-1] if self.stop == "end" else self.written
 
     def reply(self, text: str) -> Reply:
-        """Return the finished draft as a `Reply` with this text and its token counts."""
+        """Return the finished generation as a `Reply` with this text and its token counts."""
         assert self.stop
         return Reply(
             text, self.stop, prompt_tokens=len(self.prompt), reply_tokens=len(self.written)
@@ -92,18 +92,20 @@ class Draft:
 
 
 def choose_tokens(
-    logits: torch.Tensor, drafts: Sequence[Draft], counts: Sequence[int]
+    logits: torch.Tensor, generations: Sequence[Generation], counts: Sequence[int]
 ) -> list[int]:
     """Pick a greedy or sampled token for each row of logits.
 
-    Each draft has its count of rows. A sampled token is the first at which the cumulative
-    probability reaches the draft's random number. Only the tokens leave the device.
+    Each generation has its count of rows. A sampled token is the first at which the cumulative
+    probability reaches the generation's random number. Only the tokens leave the device.
     """
     largest, likeliest = logits.max(-1)
     require_numbers(largest * 0)  # Infinity becomes NaN too.
-    if not (temperature := drafts[0].decoding.temperature):
+    if not (temperature := generations[0].decoding.temperature):
         return likeliest.tolist()
-    drawn = [each for d, count in zip(drafts, counts, strict=True) for each in d.chances(count)]
+    drawn = [
+        each for d, count in zip(generations, counts, strict=True) for each in d.chances(count)
+    ]
     chances = torch.tensor(drawn, device=logits.device)[:, None]
     tokens = []
     for rows in tempered(logits, temperature):
@@ -113,38 +115,42 @@ def choose_tokens(
     return torch.cat(tokens)[:, 0].tolist()
 
 
-def write_all(engine: Engine, drafts: Sequence[Draft]) -> None:
-    """Generate all drafts to their ends, one token a pass. Finished replies leave the batch."""
-    logits = engine.start([draft.prompt for draft in drafts], [])
+def write_all(engine: Engine, generations: Sequence[Generation]) -> None:
+    """Generate all replies to their ends, one token a pass. Finished ones leave the batch."""
+    logits = engine.start([generation.prompt for generation in generations], [])
     while True:
-        chosen = choose_tokens(logits, drafts, [1] * len(drafts))
-        for draft, token in zip(drafts, chosen, strict=True):
-            draft.take(token)
-        going = [row for row, draft in enumerate(drafts) if not draft.stop]
+        chosen = choose_tokens(logits, generations, [1] * len(generations))
+        for generation, token in zip(generations, chosen, strict=True):
+            generation.take(token)
+        going = [row for row, generation in enumerate(generations) if not generation.stop]
         if not going:
             return
-        drafts = [drafts[row] for row in going]
-        logits = engine.extend(going, [draft.written[-1:] for draft in drafts])
+        generations = [generations[row] for row in going]
+        logits = engine.extend(going, [generation.written[-1:] for generation in generations])
 
 
-def write_some(engine: Engine, drafts: Sequence[Draft], rows: int, reserved: Sequence[int]) -> None:
-    """Generate with speculative decoding until a draft ends or has its `reserved` tokens.
+def write_some(
+    engine: Engine, generations: Sequence[Generation], rows: int, reserved: Sequence[int]
+) -> None:
+    """Generate with speculative decoding until a reply ends or has its `reserved` tokens.
 
     Proposed tokens share the pass, and stand if the model chooses them too. A pass reads all
     weights however few its tokens, so a right proposal saves most of one. With the proposals, a
     pass has at most so many `rows` of logits.
     """
-    most = max(0, rows // len(drafts) - 1)
-    while not any(d.stop or len(d.written) >= n for d, n in zip(drafts, reserved, strict=True)):
-        proposals = [draft.propose(most) for draft in drafts]
+    most = max(0, rows // len(generations) - 1)
+    while not any(
+        d.stop or len(d.written) >= n for d, n in zip(generations, reserved, strict=True)
+    ):
+        proposals = [generation.propose(most) for generation in generations]
         sequences = []
-        for draft, proposal in zip(drafts, proposals, strict=True):
+        for generation, proposal in zip(generations, proposals, strict=True):
             for length in range(len(proposal) + 1):
-                sequences.append(join(draft.prompt, draft.written + proposal[:length]))
+                sequences.append(join(generation.prompt, generation.written + proposal[:length]))
         counts = [len(proposal) + 1 for proposal in proposals]
-        chosen = iter(choose_tokens(engine.start(sequences, []), drafts, counts))
-        for draft, proposal in zip(drafts, proposals, strict=True):
-            draft.check(proposal, [*islice(chosen, len(proposal) + 1)])
+        chosen = iter(choose_tokens(engine.start(sequences, []), generations, counts))
+        for generation, proposal in zip(generations, proposals, strict=True):
+            generation.check(proposal, [*islice(chosen, len(proposal) + 1)])
 
 
 def continuation(sequence: Tokens, length: int) -> list[int]:

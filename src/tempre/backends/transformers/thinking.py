@@ -11,7 +11,7 @@ from collections.abc import Collection
 from tempre.backends.interface import Choose, Decoding, Generate
 from tempre.backends.transformers.chat_tokens import Chat
 from tempre.backends.transformers.engine import Tokens
-from tempre.backends.transformers.generation import Draft
+from tempre.backends.transformers.generation import Generation
 from tempre.errors import TempreError
 
 OPENING_TOKENS = 12
@@ -21,7 +21,7 @@ CLOSING_TOKENS = 32
 BLANK_TOKENS = 3
 
 
-class Thought(Draft):
+class ThinkingGeneration(Generation):
     """The reasoning of a reply as it is generated, up to where the answer begins.
 
     At the budget, the end marker is written for the model. `written` is empty in the end if the

@@ -18,7 +18,7 @@ from tempre.config import Config, Dataset, Model
 from tempre.core.documents import Document, scheme_of_corpus
 from tempre.core.system_names import model_and_prompt
 from tempre.corpora import read_corpus, require_text
-from tempre.corpora.downloads import download, download_folder
+from tempre.corpora.downloads import download
 from tempre.errors import TempreError
 from tempre.pairs.asked import Asked
 from tempre.pairs.choice import choose
@@ -27,6 +27,7 @@ from tempre.pipeline.folder_lock import upgrade_unless_locked
 from tempre.pipeline.plan import token_counters
 from tempre.pipeline.plan.prompting_time import TIMES, Speed, Work, shared_jobs
 from tempre.pipeline.plan.token_demand import JournalOf, count_cached, demand_by_note, total_demand
+from tempre.pipeline.run import corpus_path
 from tempre.util.words import counted
 from tempre.zeroshot.check.results import ModelResult
 from tempre.zeroshot.journal import Journal
@@ -116,11 +117,6 @@ def _journal_of(
         return lambda decoding, note: None
     faults = migrations.known_faults(model, known)
     return partial(Journal, journals, known.identity(model, address), faults=faults)
-
-
-def corpus_path(dataset: Dataset, directory: Path) -> Path:
-    """Return the path of a dataset's own files, or the folder into which it is downloaded."""
-    return dataset.locate(dataset.path) if dataset.path else directory / download_folder(dataset)
 
 
 def _work(dataset: Dataset, directory: Path) -> tuple[Path, list[Document], Asked]:

@@ -10,7 +10,8 @@ from tempre.config import Config, Supervised
 from tempre.config.experiments import Experiment
 from tempre.core.documents import Document
 from tempre.pipeline import paths
-from tempre.pipeline.plan.prompting_rows import corpus_path, known_weights, read_check
+from tempre.pipeline.plan.prompting_rows import known_weights, read_check
+from tempre.pipeline.run import corpus_path
 from tempre.supervised.chosen_settings import choose, for_few_notes, trial_of
 from tempre.supervised.experiment_notes import draw, read_notes
 from tempre.supervised.model_store import ModelStore

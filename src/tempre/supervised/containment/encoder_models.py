@@ -11,7 +11,7 @@ from tempre.errors import TempreError
 from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.containment.model import ContainmentModel, pick
 from tempre.supervised.containment.representations import CLASSES, NO_CLASS, NONE, Decoded, Example
-from tempre.supervised.trainable_model import Batch, Headed, pretrained
+from tempre.supervised.trainable_model import Batch, EncoderWithHead, pretrained
 
 
 class FirstToken(nn.Module):
@@ -37,7 +37,7 @@ class FirstToken(nn.Module):
         return {"loss": nn.functional.cross_entropy(scores, labels)}
 
 
-class Classifier(Headed[Example], ContainmentModel):
+class Classifier(EncoderWithHead[Example], ContainmentModel):
     """A model that finds CONTAINS links by choosing one class or token for each example."""
 
     def __init__(self, reader: Reader) -> None:

@@ -8,10 +8,10 @@ from torch import Tensor
 
 from tempre.config.supervised import Decoding
 from tempre.supervised.containment.representations import Decoded, Example
-from tempre.supervised.trainable_model import Batch, Learner
+from tempre.supervised.trainable_model import Batch, TrainableModel
 
 
-class ContainmentModel(Learner[Example]):
+class ContainmentModel(TrainableModel[Example]):
     """A model that finds CONTAINS links."""
 
     def inputs(self, examples: Sequence[Example]) -> Batch:

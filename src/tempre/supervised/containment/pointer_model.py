@@ -12,23 +12,18 @@ from torch import Tensor, nn
 from tempre.config.supervised import Decoding
 from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.containment.model import ContainmentModel, pick
-from tempre.supervised.containment.representations import Decoded, Example, one_each
+from tempre.supervised.containment.representations import Decoded, Example, one_container_each
 from tempre.supervised.mention_vectors import (
-    STEPS,
+    BUCKET_EDGES,
+    distance_bucket,
     mention_inputs,
     mention_vectors,
     padded,
-    step_of,
 )
-from tempre.supervised.trainable_model import IGNORED, Batch, Headed, pretrained
+from tempre.supervised.trainable_model import IGNORED, Batch, EncoderWithHead, pretrained
 
 WIDTH = 128
 DROPOUT = 0.4
-SPEED_UPS = {"head.distances": 200, "head": 40}
-"""The factors on the learning rate, by the prefix of a parameter's name.
-
-New layers learn faster than the encoder, and distances fastest, which curbs overfitting.
-"""
 
 
 class Head(nn.Module):
@@ -39,7 +34,9 @@ class Head(nn.Module):
         self.kinds = nn.Embedding(3, embedding_size)
         """The embeddings added to word pieces in place of tags: no mention, event, or time."""
         self.roles = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(hidden_size, 4 * WIDTH))
-        self.distances = nn.ModuleList(nn.Embedding(2 * len(STEPS) + 1, WIDTH) for _ in range(3))
+        self.distances = nn.ModuleList(
+            nn.Embedding(2 * len(BUCKET_EDGES) + 1, WIDTH) for _ in range(3)
+        )
         self.score = nn.Sequential(nn.GELU(), nn.Linear(WIDTH, 1))
         self.none = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(hidden_size, 1))
         for name, table in self.named_parameters():
@@ -52,7 +49,7 @@ class Head(nn.Module):
         pairs = item[:, :, None] + container[:, None] + query[:, :, None] * key[:, None]
         for table, place in zip(self.distances, places.unbind(dim=-1), strict=True):
             distance = place[:, :, None] - place[:, None]
-            pairs = pairs + table(distance.sign() * step_of(distance) + len(STEPS))
+            pairs = pairs + table(distance.sign() * distance_bucket(distance) + len(BUCKET_EDGES))
         scores: Tensor = self.score(pairs).squeeze(-1).float()
         return scores.diagonal_scatter(self.none(mentions).squeeze(-1).float(), dim1=1, dim2=2)
 
@@ -76,8 +73,11 @@ class Network(nn.Module):
         return {"loss": nn.functional.cross_entropy(scores.flatten(0, 1), labels.flatten())}
 
 
-class Pointer(Headed[Example], ContainmentModel):
+class Pointer(EncoderWithHead[Example], ContainmentModel):
     """A model that picks each mention's container among the mentions of its chunk."""
+
+    # New layers learn faster than the encoder, and distances fastest, which curbs overfitting.
+    rate_factors = {"head.distances": 200, "head": 40}
 
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
@@ -89,7 +89,7 @@ class Pointer(Headed[Example], ContainmentModel):
     def labels(self, examples: Sequence[Example]) -> Tensor:
         rows = []
         for chunk, *_ in examples:
-            containers = {item: container for container, item in one_each(chunk)}
+            containers = {item: container for container, item in one_container_each(chunk)}
             rows.append([containers.get(place, place) for place in range(len(chunk.mentions))])
         return padded(rows, IGNORED)
 
@@ -105,6 +105,3 @@ class Pointer(Headed[Example], ContainmentModel):
             items = (i for i in range(len(example.chunk.mentions)) if containers[i] != i)
             found.append(Decoded(links={(containers[i], i): probabilities[i] for i in items}))
         return found
-
-    def speed_up(self, parameter: str) -> float:
-        return next((by for part, by in SPEED_UPS.items() if parameter.startswith(part)), 1)

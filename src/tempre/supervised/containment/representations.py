@@ -229,7 +229,7 @@ REPRESENTATIONS: dict[str, Representation] = {
 }
 
 
-def one_each(chunk: Chunk) -> list[ChunkLink]:
+def one_container_each(chunk: Chunk) -> list[ChunkLink]:
     """Return a chunk's links with one container for each item: the nearest innermost one.
 
     Closure then gives the outer ones.
@@ -253,7 +253,7 @@ def one_each(chunk: Chunk) -> list[ChunkLink]:
 def _answers(chunk: Chunk) -> list[tuple[int, str]]:
     """Return each mention's number with its container's number or `_`, in text order."""
     numbers = representations.numbers(chunk)
-    containers = {item: str(numbers[container]) for container, item in one_each(chunk)}
+    containers = {item: str(numbers[container]) for container, item in one_container_each(chunk)}
     return [(number, containers.get(place, NONE)) for place, number in enumerate(numbers)]
 
 

@@ -21,18 +21,18 @@ from tempre.supervised.containment.model import ContainmentModel
 from tempre.supervised.containment.prediction import predict
 from tempre.supervised.containment.representations import NO_CLASS, NONE, Example
 from tempre.supervised.containment.seq2seq_model import Seq2Seq
-from tempre.supervised.trainer_loop import Course, fit
+from tempre.supervised.trainer_loop import TrainingRun, fit
 from tempre.supervised.training import Prepared, Scores, Training
 
 log = logging.getLogger(__name__)
 
 
 class ContainmentTraining(Training):
-    def _prepare(self, parts: Sequence[str], course: Course) -> Prepared:
+    def _prepare(self, parts: Sequence[str], run: TrainingRun) -> Prepared:
         chunks = [chunk for part in parts for chunk in read_chunks(self._file(part))]
-        silver = self._silver(chunks, course) if self._reader.system.self_training else []
-        examples = self._to_learn([*chunks, *silver], course.seed)
-        model = model_kinds.build(self._reader, course.seed)
+        silver = self._pseudo_labelled(chunks, run) if self._reader.system.self_training else []
+        examples = self._to_learn([*chunks, *silver], run.seed)
+        model = model_kinds.build(self._reader, run.seed)
         counts = {"train_examples": len(examples), "silver_examples": len(silver), "cut_targets": 0}
         if isinstance(model, Seq2Seq):
             lengths = (self._reader.length(example.output) for example in examples)
@@ -71,16 +71,14 @@ class ContainmentTraining(Training):
         log.info("Learning from %d of the %d examples without a link", count, len(others))
         return linked + random.Random(seed).sample(others, count)
 
-    def _silver(self, chunks: Sequence[Chunk], course: Course) -> list[Chunk]:
+    def _pseudo_labelled(self, chunks: Sequence[Chunk], run: TrainingRun) -> list[Chunk]:
         """Train a teacher model, and return the unlabelled pairs that it confidently links."""
         system = self._reader.system
-        kept = course.folder / "silver.jsonl"
+        kept = run.folder / "silver.jsonl"
         if not kept.exists():
-            teacher = model_kinds.build(self._reader, course.seed)
-            teacher_course = replace(
-                course, epochs=max(system.epochs), folder=course.folder / "teacher"
-            )
-            fit(teacher, self._to_learn(chunks, course.seed), teacher_course)
+            teacher = model_kinds.build(self._reader, run.seed)
+            teacher_run = replace(run, epochs=max(system.epochs), folder=run.folder / "teacher")
+            fit(teacher, self._to_learn(chunks, run.seed), teacher_run)
             unlabelled = read_chunks(self._file("unlabelled"))
             outputs = predict(teacher, self._reader.examples(unlabelled), Decoding())
             confident = []

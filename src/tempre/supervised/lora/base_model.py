@@ -73,7 +73,7 @@ def _use_forest_attention(model: Any, probe: Tokens) -> None:
         raise NotImplementedError(f"its logits would differ from a plain pass by {error:.1%}")
 
 
-def name_base(base: Weights, adapter: Path) -> None:
+def record_base_model(base: Weights, adapter: Path) -> None:
     """Write into an adapter's config where its base model is now, and at which revision."""
     named = {"base_model_name_or_path": base.source, "revision": base.revision}
     write_json(read_stored(adapter / ADAPTER_CONFIG) | named, adapter / ADAPTER_CONFIG)

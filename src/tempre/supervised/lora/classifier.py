@@ -19,7 +19,7 @@ from tempre.core.documents import Document, Pair
 from tempre.core.relations import SCHEME_RELATIONS, Scheme
 from tempre.errors import TempreError
 from tempre.supervised.checkpoint_reader import Reader
-from tempre.supervised.lora.base_model import find_base, load_base, name_base
+from tempre.supervised.lora.base_model import find_base, load_base, record_base_model
 from tempre.supervised.lora.letter_network import (
     KINDS_OF_OVERLAP,
     NO_OPTION,
@@ -99,7 +99,7 @@ class LoraClassifier(PairClassifier[Prompts]):
     def save(self, folder: Path) -> None:
         self._peft_model.save_pretrained(folder, save_embedding_layers=False)
         (folder / "README.md").unlink(missing_ok=True)  # peft's card is an empty form.
-        name_base(self.reader.weights, folder)
+        record_base_model(self.reader.weights, folder)
         keys = self.reader.system.model_dump(mode="json", include=PROMPT_KEYS)
         learned = {"scheme": self._scheme, "joins_overlaps": self.network.joins_overlaps}
         write_json({"keys": keys, **learned}, folder / PROMPT_FILE)
@@ -123,7 +123,7 @@ class LoraClassifier(PairClassifier[Prompts]):
         placed.sort(key=lambda each: each[0].text)
         return self._split(placed, self.reader.system.pairs_per_example)
 
-    def weigh(self, targets: Tensor, class_weights: ClassWeights) -> None:
+    def set_class_weights(self, targets: Tensor, class_weights: ClassWeights) -> None:
         self.network.weights.copy_(weights_of_classes(targets, class_weights))
         is_shown = targets.any(dim=0)
         self.network.joins_overlaps = bool(is_shown[OVERLAP] & ~is_shown[KINDS_OF_OVERLAP].any())

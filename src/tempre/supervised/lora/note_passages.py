@@ -13,7 +13,7 @@ from functools import cache
 from tempre.core.documents import Document, Mention, Pair
 from tempre.errors import TempreError
 from tempre.supervised.checkpoint_reader import Reader
-from tempre.supervised.chunks import Chunk, Cutter
+from tempre.supervised.chunks import Chunk, Chunker
 
 OMISSION = "\n[…]\n"
 SPARE = 64
@@ -52,8 +52,8 @@ class NotePassages:
             """Tell whether a passage of two chunks of this size would fit the model's context."""
             return self._fits(_passage(document, [chunk]), times=2)
 
-        cutter = Cutter(document, self._reader.language, fits_twice, Counter())
-        chunks = list(cutter.chunks(size // 2, self._reader.pieces))
+        chunker = Chunker(document, self._reader.language, fits_twice, Counter())
+        chunks = list(chunker.chunks(size // 2, self._reader.pieces))
         chunk_of = {each.id: place for place, chunk in enumerate(chunks) for each in chunk.mentions}
 
         @cache

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from tempre.backends.transformers.engine import Tokens
+from tempre.backends.transformers.engine import Tokens, shared_length
 
 
 class Forest(NamedTuple):
@@ -38,7 +38,7 @@ def pack(prompts: Sequence[Tokens]) -> Forest:
     previous, path, size = prompts[0][:0], ends[:0], 0
     for place in sorted(range(len(prompts)), key=lambda place: prompts[place].tobytes()):
         prompt = prompts[place]
-        shared = _shared_length(previous, prompt)
+        shared = shared_length(previous, prompt)
         tokens.append(prompt[shared:])
         positions.append(np.arange(shared, len(prompt)))
         path = np.concatenate([path[:shared], size + np.arange(len(prompt) - shared)])
@@ -57,10 +57,3 @@ def side_by_side(forests: Sequence[Forest]) -> Forest:
         for each, start in zip(forests, starts, strict=False)
     )
     return Forest(*map(torch.cat, zip(*moved, strict=True)))
-
-
-def _shared_length(one: Tokens, other: Tokens) -> int:
-    """Return the length of the common prefix of two token sequences."""
-    length = min(len(one), len(other))
-    differing = np.flatnonzero(one[:length] != other[:length])
-    return int(differing[0]) if len(differing) else length

@@ -11,13 +11,11 @@ from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.mention_vectors import padded
 from tempre.supervised.mentions.passages import Passage
 from tempre.supervised.mentions.word_tags import TAG_COUNT, tags_of
-from tempre.supervised.trainable_model import IGNORED, Batch, Headed, pretrained
+from tempre.supervised.trainable_model import IGNORED, Batch, EncoderWithHead, pretrained
 
 DROPOUT = 0.2
 MASKED_SHARE = 0.1
 """The share of words masked in training, so that the context alone must tell their tags."""
-SPEED_UP = 10
-"""The factor on the learning rate of the new layers, which learn faster than the encoder."""
 
 
 class Head(nn.Module):
@@ -63,7 +61,9 @@ class TaggerNetwork(nn.Module):
         return {"loss": nn.functional.cross_entropy(scores, labels.flatten())}
 
 
-class Tagger(Headed[Passage]):
+class Tagger(EncoderWithHead[Passage]):
+    rate_factors = {"head": 10}  # The new layers learn faster than the encoder.
+
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         self.network = TaggerNetwork(pretrained(reader), reader.tokenizer.mask_token_id)
@@ -93,6 +93,3 @@ class Tagger(Headed[Passage]):
 
     def labels(self, examples: Sequence[Passage]) -> Tensor:
         return padded((tags_of(each.words, each.document.mentions) for each in examples), IGNORED)
-
-    def speed_up(self, parameter: str) -> float:
-        return SPEED_UP if parameter.startswith("head") else 1

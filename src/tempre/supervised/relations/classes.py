@@ -32,7 +32,7 @@ class Output(nn.Module):
         scores: Tensor = self.linear(pairs).float()
         return scores.masked_fill(self.weights == 0, IMPOSSIBLE)
 
-    def weigh(self, targets: Tensor, class_weights: ClassWeights) -> None:
+    def set_class_weights(self, targets: Tensor, class_weights: ClassWeights) -> None:
         """Set the class weights of the loss from the training targets."""
         self.weights.copy_(weights_of_classes(targets, class_weights))
 

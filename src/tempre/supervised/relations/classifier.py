@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from tempre.config.supervised import ClassWeights
 from tempre.core.documents import Document, Pair
 from tempre.supervised.relations.classes import targets
-from tempre.supervised.trainable_model import Batch, Headed, Learner
+from tempre.supervised.trainable_model import Batch, EncoderWithHead, TrainableModel
 
 
 class WithPairs(Protocol):
@@ -39,7 +39,7 @@ class Network(nn.Module):
         return {"loss": self.head.output.loss(self.scores(**inputs), labels)}
 
 
-class PairClassifier(Learner[E]):
+class PairClassifier(TrainableModel[E]):
     """A model that classifies pairs of mentions. Its `network` has `scores`, like `Network`."""
 
     @abstractmethod
@@ -54,18 +54,18 @@ class PairClassifier(Learner[E]):
         return self.examples(document, pairs, size)
 
     @abstractmethod
-    def weigh(self, targets: Tensor, class_weights: ClassWeights) -> None:
+    def set_class_weights(self, targets: Tensor, class_weights: ClassWeights) -> None:
         """Set the class weights of the loss from the training targets."""
 
     def labels(self, examples: Sequence[E]) -> Tensor:
         return targets([pair for example in examples for pair in example.pairs])
 
 
-class EncoderClassifier(PairClassifier[E], Headed[E]):
+class EncoderClassifier(PairClassifier[E], EncoderWithHead[E]):
     """A classifier of pairs that consists of a fine-tuned encoder and a head."""
 
-    def weigh(self, targets: Tensor, class_weights: ClassWeights) -> None:
-        self.network.head.output.weigh(targets, class_weights)
+    def set_class_weights(self, targets: Tensor, class_weights: ClassWeights) -> None:
+        self.network.head.output.set_class_weights(targets, class_weights)
 
 
 def in_reading_order(pair: Pair) -> Pair:

@@ -15,7 +15,12 @@ from tempre.core.documents import Document, Pair
 from tempre.errors import TempreError
 from tempre.supervised.checkpoint_reader import Reader
 from tempre.supervised.chunks import Chunk
-from tempre.supervised.mention_vectors import STEPS, mention_inputs, mention_vectors, step_of
+from tempre.supervised.mention_vectors import (
+    BUCKET_EDGES,
+    distance_bucket,
+    mention_inputs,
+    mention_vectors,
+)
 from tempre.supervised.relations.classes import Output
 from tempre.supervised.relations.classifier import EncoderClassifier, Network
 from tempre.supervised.trainable_model import Batch, pretrained
@@ -24,8 +29,6 @@ WIDTH = 128
 CLOCKS = 32
 """The dimensions of the learned measure of how much time passes between two mentions."""
 DROPOUT = 0.2
-SPEED_UP = 10
-"""The factor on the learning rate of the new layers, which learn faster than the encoder."""
 
 
 class Note(NamedTuple):
@@ -43,7 +46,7 @@ class Head(nn.Module):
         self.kinds = nn.Embedding(3, embedding_size)
         """The embeddings added to word pieces in place of tags: no mention, event, or time."""
         self.narrow = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(hidden_size, 2 * WIDTH))
-        self.gaps = nn.Embedding(len(STEPS) + 1, 2 * WIDTH)
+        self.gaps = nn.Embedding(len(BUCKET_EDGES) + 1, 2 * WIDTH)
         """The embeddings of the number of sentences since the previous mention."""
         self.recurrent = nn.GRU(2 * WIDTH, WIDTH, bidirectional=True)
         self.norm = nn.Sequential(nn.LayerNorm(2 * WIDTH), nn.Dropout(DROPOUT))
@@ -51,7 +54,7 @@ class Head(nn.Module):
         self.advance = nn.Linear(2 * WIDTH, CLOCKS)
         """How far each mention moves the story on. A pair sees the sum between its two."""
         self.between = nn.Linear(CLOCKS, WIDTH)
-        self.distances = nn.ModuleList(nn.Embedding(len(STEPS) + 1, WIDTH) for _ in range(2))
+        self.distances = nn.ModuleList(nn.Embedding(len(BUCKET_EDGES) + 1, WIDTH) for _ in range(2))
         self.output = Output(WIDTH)
         for table in (self.kinds, self.gaps, *self.distances):
             nn.init.zeros_(table.weight)
@@ -60,7 +63,7 @@ class Head(nn.Module):
     def forward(self, mentions: Tensor, sentences: Tensor, pairs: Tensor) -> Tensor:
         """Return the class logits of one note's `pairs`, given as indices of their mentions."""
         gaps = sentences.diff(prepend=sentences[:1])
-        vectors = self.narrow(mentions) + self.gaps(step_of(gaps))
+        vectors = self.narrow(mentions) + self.gaps(distance_bucket(gaps))
         vectors = self.norm(vectors + self.recurrent(vectors)[0])
 
         first, second = pairs.unbind(dim=1)
@@ -70,7 +73,7 @@ class Head(nn.Module):
         joined = joined + self.between((elapsed[second] - elapsed[first]).abs().log1p())
         apart = second - first, sentences[second] - sentences[first]
         for table, distance in zip(self.distances, apart, strict=True):
-            joined = joined + table(step_of(distance))
+            joined = joined + table(distance_bucket(distance))
         scores: Tensor = self.output(nn.functional.gelu(joined))
         return scores
 
@@ -91,6 +94,8 @@ class NoteNetwork(Network):
 
 
 class NoteEncoding(EncoderClassifier[Note]):
+    rate_factors = {"head": 10}  # The new layers learn faster than the encoder.
+
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         encoder = pretrained(reader)
@@ -124,6 +129,3 @@ class NoteEncoding(EncoderClassifier[Note]):
         chunks = [chunk for note in examples for chunk in note.chunks]
         of_notes = {"pairs": torch.tensor(pairs), "counts": torch.tensor(counts)}
         return mention_inputs(self.reader, chunks) | of_notes
-
-    def speed_up(self, parameter: str) -> float:
-        return SPEED_UP if parameter.startswith("head") else 1

@@ -17,24 +17,24 @@ from tempre.supervised.relations.prediction import (
     as_predictions,
     class_probabilities,
 )
-from tempre.supervised.trainer_loop import Course
+from tempre.supervised.trainer_loop import TrainingRun
 from tempre.supervised.training import Prepared, Scores, Training
 
 
 class RelationTraining(Training):
     """The training of a classifier of pairs, whose example files hold whole notes."""
 
-    def _prepare(self, parts: Sequence[str], course: Course) -> Prepared:
+    def _prepare(self, parts: Sequence[str], run: TrainingRun) -> Prepared:
         documents = [document for part in parts for document in jsonl.load(self._file(part))]
-        classifier = model_kinds.build(self._reader, course.seed)
+        classifier = model_kinds.build(self._reader, run.seed)
         examples = []
         for document, pairs in _gold(documents):
             in_order = list(map(in_reading_order, pairs))
-            examples += classifier.training_examples(document, in_order, course.trial.chunk_size)
+            examples += classifier.training_examples(document, in_order, run.trial.chunk_size)
         if not examples:
             raise TempreError("the training notes have no pair with a relation to learn from")
         targets = classifier.labels(examples)
-        classifier.weigh(targets, course.trial.class_weights)
+        classifier.set_class_weights(targets, run.trial.class_weights)
         facts = {"train_examples": len(targets), "scheme": scheme_of_corpus(documents)}
         return Prepared(classifier, examples, facts)
 
