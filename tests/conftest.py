@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -15,9 +16,10 @@ os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [_STARTUP, os.environ.ge
 
 
 def pytest_collection_modifyitems(items):
-    """Run the files with slow tests first, so that short ones are left to fill the workers' end."""
+    """Run files with slow or many tests first, so that no worker waits long for the other."""
     slow = {item.path for item in items if item.get_closest_marker("slow")}
-    items.sort(key=lambda item: item.path not in slow)
+    counts = Counter(item.path for item in items)
+    items.sort(key=lambda item: (item.path not in slow, -counts[item.path], item.path))
 
 
 @pytest.fixture(autouse=True)
@@ -105,3 +107,16 @@ def standins(tmp_path_factory):
     for family in SIZES:
         save_standin(family, folder / family)
     return folder
+
+
+@pytest.fixture
+def sbatch(tmp_path, monkeypatch):
+    """Put a SLURM that refuses every job on the PATH, and return the file of sbatch's arguments."""
+    (programs := tmp_path / "bin").mkdir()
+    scripts = dict.fromkeys(["squeue", "sacct", "sacctmgr", "sinfo", "scancel"], "")
+    scripts["sbatch"] = f'printf "%s\\n" "$@" >> "{tmp_path}/arguments"; exit 1'
+    for name, script in scripts.items():
+        (programs / name).write_text(f"#!/bin/sh\n{script}\n")
+        (programs / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(programs), prepend=os.pathsep)
+    return tmp_path / "arguments"

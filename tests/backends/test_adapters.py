@@ -126,7 +126,7 @@ def test_what_is_no_lora_adapter_is_refused(base, adapter, tokenizer, tmp_path):
     soft_prompt = peft.PromptTuningConfig(task_type="CAUSAL_LM", num_virtual_tokens=2)
     model = peft.get_peft_model(tiny_model("llama", tokenizer, **WIDE), soft_prompt)
     model.save_pretrained(tmp_path / "prompt")
-    with pytest.raises(TempreError, match="no plain LoRA"):
+    with pytest.raises(TempreError, match="not a plain LoRA"):
         load(base, adapter=str(tmp_path / "prompt"))
     with pytest.raises(TempreError, match="is not an adapter"):
         load(base, adapter=str(base))

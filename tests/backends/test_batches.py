@@ -100,6 +100,7 @@ def test_stored_replies_serve_both_ways(ask, server):
     assert (len(server.calls), len(server.requests)) == calls
 
 
+@pytest.mark.slow
 def test_a_job_that_is_killed_at_any_step_pays_once(ask, server, tmp_path, monkeypatch):
     """It dies just before and just after each call and each write, one after the other."""
     steps = [(batch_api.BatchApi, name) for name in ("upload", "create", "wait_for", "delete")]
@@ -221,7 +222,9 @@ def test_an_outage_longer_than_a_direct_request_bears_is_waited_out(ask, server,
 def test_an_outage_that_lasts_is_a_temporary_error_also_for_the_next_job(ask, server):
     server.before = lambda call: problem(503) if call == "GET batches one" else None
     for _ in range(2):
-        with pytest.raises(TemporaryError, match=r"could not look at the batch .*http_503"):
+        with pytest.raises(
+            TemporaryError, match=r"could not get the status of the batch .*http_503"
+        ):
             ask(retries=1)
     server.before = lambda call: None
     ask()
@@ -344,7 +347,7 @@ def test_an_answer_that_cannot_be_read_loses_no_reply(ask, server, tmp_path, cal
     [
         (CHOICE, {}, {"completion_tokens": 500}, "ignores the length limit"),
         (COT, {"logprobs": None}, {}, "gives no log probabilities"),
-        (Prompt(strategy="choice", answers="constrained"), {}, {}, "does not keep to constrained"),
+        (Prompt(strategy="choice", answers="constrained"), {}, {}, "does not support constrained"),
         (CHOICE, {"message": {"reasoning_content": "A"}}, {}, "into 'reasoning_content'"),
     ],
 )

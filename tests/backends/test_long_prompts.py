@@ -124,7 +124,7 @@ def test_a_check_without_the_memory_for_its_plain_pass_takes_a_shorter_one(token
     (reply,) = backend.answer([(TEXT * 8,)], YES_NO)
     assert reply.prompt_tokens // 2 == backend.inspect().checked_tokens
     assert backend.engine.name == "tree"
-    assert "No memory for a plain pass" in caplog.text
+    assert "no memory to compare the fast path" in caplog.text
     assert_same([reply], tiny_backend(tokenizer).answer([(TEXT * 8,)], YES_NO))
 
 

@@ -1,4 +1,4 @@
-"""SmolLM2 on a real Ollama, which cuts long prompts without a word."""
+"""SmolLM2 on a real Ollama, which silently truncates long prompts."""
 
 import os
 import shutil
@@ -123,7 +123,7 @@ def interrupt_after(turns, ask, document, monkeypatch):
 
 def as_before(patch):
     patch.setattr(journal, "FORMAT", 5)
-    patch.setattr(TruncationDetector, "is_truncated", lambda *_: False)
+    patch.setattr(TruncationDetector, "was_truncated", lambda *_: False)
 
 
 @pytest.mark.parametrize("tells_its_context", [True, False])
@@ -158,7 +158,7 @@ def test_stored_answers_without_the_note_are_asked_again_and_no_others(
 
 @pytest.mark.parametrize("known", ["context", "tokenizer"])
 @pytest.mark.parametrize(("excess", "failure"), [(-1, None), (3, "prompt_too_long")])
-def test_a_cut_of_a_few_tokens_is_noticed(ask, monkeypatch, known, excess, failure):
+def test_a_truncation_of_a_few_tokens_is_noticed(ask, monkeypatch, known, excess, failure):
     if known == "tokenizer":
         monkeypatch.setattr(Client, "_ollamas_context", lambda *_: None)
     tokenizer = SMOLLM if known == "tokenizer" else None
@@ -166,7 +166,7 @@ def test_a_cut_of_a_few_tokens_is_noticed(ask, monkeypatch, known, excess, failu
     assert (reply.failure, reply.prompt_tokens) == (failure, 0 if failure else CONTEXT + excess)
 
 
-def test_a_stored_small_cut_is_found_with_the_tokenizer(ask, monkeypatch):
+def test_a_stored_small_truncation_is_found_with_the_tokenizer(ask, monkeypatch):
     document = note_for(CHOICE, CONTEXT + 15)
     with monkeypatch.context() as patch:
         as_before(patch)

@@ -92,7 +92,7 @@ def test_retry_after_holds_back_every_thread_and_uses_up_no_retries(ask, server)
     [
         (error(401), r"refused access \(HTTP 401\); set 'api_key_env'"),
         (error(429, code="insufficient_quota"), "the quota is used up"),
-        (error(429, {"Retry-After": "86400"}), "limits the rate for over an hour"),
+        (error(429, {"Retry-After": "86400"}), "rate limit that lasts for over an hour"),
         (error(404), "does not serve 'fake'"),
         (error(307, {"Location": "/elsewhere"}), "redirects the request"),
     ],

@@ -123,7 +123,7 @@ def test_a_note_that_was_dropped_from_a_conversation_is_too_long(ask, server):
         (8_600, [2300, 600, 600, 600, 600], 0),
     ],
 )
-def test_of_an_older_journal_only_replies_to_cut_prompts_are_asked_again(
+def test_of_an_older_journal_only_replies_to_truncated_prompts_are_asked_again(
     ask, server, tmp_path, characters, counts, asked_again
 ):
     prompt = BATCHQA.model_copy(update={"order": "fixed"})

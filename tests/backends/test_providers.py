@@ -204,7 +204,7 @@ def test_constrained_answers_as_a_schema_or_as_vllms_choices(ask, server):
 @pytest.mark.parametrize("content", ["I think B.", '{"answer": "F"}', '["B"]', '{"other": "B"}'])
 def test_a_server_that_ignores_the_constraint_stops_the_job(ask, server, content):
     reply_with(server, {"content": content})
-    with pytest.raises(TempreError, match="does not keep to constrained answers") as raised:
+    with pytest.raises(TempreError, match="does not support constrained answers") as raised:
         ask(Prompt(strategy="choice", answers="constrained", temperature=1, samples=9))
     assert raised.type is TempreError
     assert len(server.requests) < 30

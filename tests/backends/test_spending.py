@@ -121,6 +121,7 @@ def asking(server, demo, tmp_path, monkeypatch):
         *(reasons_little_at_first, creates_its_cache),
     ],
 )
+@pytest.mark.slow
 def test_the_bill_stays_within_the_cap_over_several_runs(asking, server, tmp_path, behaviour):
     server.fault, server.latency = Biller(behaviour), 0.002
     for _ in range(3):

@@ -149,7 +149,8 @@ def test_the_command_tells_of_every_model_and_sends_no_real_note(tmp_path, serve
         done = tempre_check()
         other.shutdown()
     assert done.returncode == 1
-    assert "would be wasted on mute; the check of gone did not finish" in done.stderr
+    assert "the check failed for mute;" in done.stderr
+    assert "the check of gone did not finish" in done.stderr
     assert "'./nowhere' is neither a folder" in done.stderr
     for words in ("good: passed", "mute: FAILED", "24 empty", "tokens a second", "read as"):
         assert words in done.stdout
@@ -177,13 +178,13 @@ def test_trained_systems_are_checked_and_the_plan_then_knows_their_time(
     configure(tmp_path, datasets={"demo": DEMO}, supervised=systems)
     done = command("check")
     assert done.returncode == 1
-    assert "a full run would be wasted on decoder" in done.stderr
+    assert "the check failed for decoder;" in done.stderr
     assert re.search(r"good on demo: passed.*one prediction; an epoch takes", done.stdout, re.S)
     assert re.search(r"decoder on demo: FAILED\n.*needs an encoder like BERT", done.stdout)
     assert not (tmp_path / "out dir/results/models/trained").exists()
 
     decoder, good = command("plan").stderr.splitlines()
-    assert re.search("'good' needs 1 trial and 1 final training.*takes about.*runtime: 1h", good)
+    assert re.search("'good' needs 1 tuning trial and 1 final.*takes about.*runtime: 1h", good)
     assert "run `tempre check` first" in decoder
     configure(tmp_path, datasets={"demo": DEMO}, supervised={"good": systems["good"]})
     tempre(tmp_path, "--until", "train_cpu")
@@ -203,30 +204,22 @@ def test_a_check_gets_the_partition_of_prompting(tmp_path):
 
 
 @pytest.mark.slow
-def test_sbatch_gets_any_gpu_model_as_one_argument(tmp_path, tokenizer):
-    """The stand-in for `sbatch` notes each of its arguments on a line, and refuses the job."""
-    (programs := tmp_path / "bin").mkdir()
-    scripts = dict.fromkeys(["squeue", "sacct", "sacctmgr", "sinfo", "scancel"], "")
-    scripts["sbatch"] = f'printf "%s\\n" "$@" >> "{tmp_path}/arguments"; exit 1'
-    for name, script in scripts.items():
-        (programs / name).write_text(f"#!/bin/sh\n{script}\n")
-        (programs / name).chmod(0o755)
+def test_sbatch_gets_any_gpu_model_as_one_argument(tmp_path, tokenizer, sbatch):
     names = ["h100", "a100-80gb", "a100_1g.5gb", "odd name; true"]
     tiny = {"id": str(save_tiny(tmp_path / "tiny", tokenizer)), "gpus": 2}
     models = {f"m{number}": tiny | {"gpu_model": name} for number, name in enumerate(names)}
     configure(tmp_path, datasets={"demo": DEMO}, models=models)
 
     command = [TEMPRE, "check", *WHERE, "--profile", "slurm", *QUICK]
-    environment = os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
-    subprocess.run(command, cwd=tmp_path, env=environment, timeout=300)
-    asked = re.findall("(?m)^--gpus=(.*)", (tmp_path / "arguments").read_text())
+    subprocess.run(command, cwd=tmp_path, timeout=300)
+    asked = re.findall("(?m)^--gpus=(.*)", sbatch.read_text())
     assert sorted(asked) == sorted(f"{name}:2" for name in names)
 
 
 def test_an_unknown_model_is_named(tmp_path, monkeypatch, api):
     configure(tmp_path, datasets={"demo": DEMO}, models={"good": api})
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(SystemExit, match="no model 'god': good"):
+    with pytest.raises(SystemExit, match="model 'god'; did you mean 'good'"):
         cli.main(["check", *WHERE, "--model", "god"])
 
 

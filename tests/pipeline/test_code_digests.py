@@ -49,6 +49,7 @@ def test_solving_does_not_depend_on_the_report_or_the_commands():
 
 
 @pytest.mark.parametrize("script", ["report", "browse_system", "score_gold"])
+@pytest.mark.slow
 def test_all_that_python_loads_for_a_script_is_found(script):
     imports = (bundle.SCRIPTS / f"{script}.py").read_text().partition("snakemake: Snakemake")[0]
     program = re.sub(f"from (snakemake|{FRAME}).*", "", imports)

@@ -6,7 +6,9 @@ import sys
 
 import pytest
 import yaml
-from runs import DEMO
+from cluster_runs import QUICK
+from runs import COT, DEMO
+from tiny import save_tiny
 
 from tempre.util import bundle
 
@@ -41,16 +43,30 @@ def test_a_faulty_dataset_stops_the_run_before_any_job(tmp_path):
     assert "no documents in the split 'training'" in output and "rule tempre_" not in output
 
 
-def test_renamed_rules_keep_their_place_and_their_resources(tmp_path):
+@pytest.mark.slow
+def test_renamed_rules_submit_only_the_models_jobs(tmp_path, sbatch, server, tokenizer, standins):
+    config = BASELINES | {"prompts": COT}
+    config["supervised"] = {"t": {"id": str(standins / "bert"), "kind": "tagger"}}
+    config["models"] = {
+        "own": {"id": str(save_tiny(tmp_path / "tiny", tokenizer))},
+        "api": {"backend": "openai", "id": "m", "base_url": server.url},
+    }
+    targets = [f"results/demo/replies/{name}+cot/1-of-1.jsonl" for name in config["models"]]
+    targets.append("results/demo/supervised/t/seed-0/model")
+    changed = "use rule train from benchmark as tempre_train with:\n    threads: 1\n"
+    arguments = ["--executor", "slurm", "--jobs", "2", "--keep-going", *QUICK, "--", *targets]
+    snakemake(tmp_path, config, *arguments, snakefile=SNAKEFILE + changed, ok=False)
+    submitted = re.findall(r"/rule_tempre_(\w+)/", sbatch.read_text())
+    assert sorted(submitted) == ["prompt", "train"]
+    assert (tmp_path / targets[1]).exists()
+
+
+def test_renamed_rules_keep_their_resources(tmp_path):
     config = BASELINES | {"supervised": {"t": {"id": "x", "kind": "tagger"}}}
     changed = "use rule train from benchmark as tempre_train with:\n    threads: 1\n"
-    changed += 'print("local:", *filter(workflow.is_local, workflow.rules))\n'
     cluster = ["--executor", "slurm", "--jobs", "2", "--dry-run"]
     partition = ["--set-resources", "tempre_predict:slurm_partition=large"]
     output = snakemake(tmp_path, config, *cluster, *partition, snakefile=SNAKEFILE + changed)
-    local = set(re.search(r"local: (.*)", output)[1].split())
-    assert {"tempre_fetch_checkpoint", "tempre_prompt_api"} <= local
-    assert not local & {"tempre_train", "tempre_tag", "tempre_prompt"}
     assert (
         "slurm_partition=large" in re.search(r"(?s)rule tempre_tag:.*?resources:[^\n]*", output)[0]
     )

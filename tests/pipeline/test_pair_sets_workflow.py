@@ -104,7 +104,7 @@ def test_without_the_text_a_run_says_so(tmp_path, drawn_figures):
     assert not rules(output)
 
     configure(tmp_path, datasets=datasets, enforce={"methods": []})
-    assert "the text is missing for 1 notes" in tempre(tmp_path)
+    assert "the text is missing for 1 note;" in tempre(tmp_path)
     assert report(tmp_path, "scores").set_index("system").contains_recall["all-yes"] == 1
 
 

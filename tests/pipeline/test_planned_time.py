@@ -69,7 +69,7 @@ def test_the_time_follows_the_notes_and_each_job_starts_anew(planned, demo):
     whole, advice = planned(slowness=10)
     assert whole["seconds"] - START == pytest.approx(work, rel=0.05)
     assert whole["gpu_hours"] == pytest.approx(GPUS * whole["seconds"] / 3600, abs=0.001)
-    assert "give 'm' 'shards: 1' and 'runtime: 1h'" in advice
+    assert "set 'shards: 1' and 'runtime: 1h' for 'm'" in advice
     split, _ = planned(slowness=10, shards=3)
     assert split["seconds"] == pytest.approx(whole["seconds"] + 2 * START, abs=1)
     assert split["longest_job_seconds"] - START == pytest.approx(work / 3, rel=0.05)

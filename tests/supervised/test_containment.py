@@ -43,7 +43,7 @@ def test_a_dev_split_is_used_and_nothing_scored_is_learned(tmp_path, caplog):
     train, dev, unlabelled = splits(tmp_path, "sddtt", unlabelled="builtin:demo")
     assert (train, dev) == (["test-04", "test-05"], ["test-02", "test-03"])
     assert unlabelled == ["test-06", *(f"train-0{n}" for n in range(1, 7))]
-    assert "1 notes without any link" in caplog.text
+    assert "1 note without any link" in caplog.text
     assert "1 notes have the id or text of a scored note" in caplog.text
 
 

@@ -46,6 +46,7 @@ def run(own, folder, notes=NOTES):
         ("t5", {"beams": [1, 2], "epochs": 60}, {"beams": [1, 2, 3]}),
     ],
 )
+@pytest.mark.slow
 def test_a_further_decoding_is_scored_without_training(
     standins, tmp_path, fits, family, keys, more
 ):

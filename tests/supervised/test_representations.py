@@ -127,6 +127,7 @@ def test_gold_comes_back_from_awkward_notes(name):
 
 
 @pytest.mark.parametrize("size", [50, 75, 175])
+@pytest.mark.slow
 def test_gold_comes_back_from_all_of_e3c(e3c, standins, size):
     documents = read_corpus(Dataset(format="e3c"), e3c).documents
     own, held = reader(standins, "t5"), Counter()

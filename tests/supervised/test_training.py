@@ -123,7 +123,7 @@ def test_a_killed_training_ends_with_the_same_weights(
     with caplog.at_level(logging.INFO, "tempre"):
         train(own, tmp_path, **notes)
 
-    assert f"Going on from step {kept.name.split('-')[1]}" in caplog.text
+    assert f"Resuming from the checkpoint of step {kept.name.split('-')[1]}" in caplog.text
     assert not (tmp_path / "model.checkpoints").exists()
     torch.testing.assert_close(weights(tmp_path), weights(tmp_path / "whole"), atol=0, rtol=0)
     with pytest.raises(AssertionError):
@@ -210,7 +210,7 @@ def test_a_diverged_training_and_a_later_format_are_told(standins, tmp_path, mon
     with pytest.raises(TempreError, match="model format 2; upgrade"):
         model_kinds.load(own.system, tmp_path / "model", "English")
     monkeypatch.setattr(torch.nn.functional, "cross_entropy", lambda s, _: s.sum() * torch.nan)
-    with pytest.raises(TempreError, match="the loss is not a number"):
+    with pytest.raises(TempreError, match="its loss is not a number"):
         train(own, tmp_path, seed=1)
 
 

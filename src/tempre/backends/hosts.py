@@ -41,7 +41,10 @@ def endpoint(model: Model) -> Endpoint:
     if url.scheme not in ("http", "https") or not url.host:
         raise TempreError(f"{place} is not a URL like http://localhost:8000/v1")
     if url.userinfo or url.query or url.fragment:
-        raise TempreError(f"{place} has a user, '?' or '#'; a key belongs in 'api_key_env'")
+        raise TempreError(
+            f"{place} has a user name, '?' or '#'; remove that part, and put any key into the "
+            "environment variable that 'api_key_env' names"
+        )
     return Endpoint(str(url).rstrip("/"), url.host)
 
 
@@ -60,7 +63,10 @@ def api_key(model: Model) -> str | None:
     if variable and not key and (model.api_key_env or not endpoint(model).is_loopback):
         raise TempreError(f"'{model.id}' needs its key in the environment variable {variable}")
     if not (key.isascii() and key.isprintable()):
-        raise TempreError(f"the variable {variable} holds characters that no key has")
+        raise TempreError(
+            f"the key in the environment variable {variable} holds characters that no key has, "
+            "such as a line break or an accent; set it again"
+        )
     return key or None
 
 

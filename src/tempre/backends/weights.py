@@ -82,7 +82,10 @@ class Weights:
         """
         folder = Path(self.source) if self.local else _cached_folder(self.source, self.revision)
         if not folder and not _COMMIT.fullmatch(self.revision):
-            raise TempreError(f"'{self.revision}' is no commit, so its files may have changed")
+            raise TempreError(
+                f"the revision '{self.revision}' of '{self.source}' is not a commit, so its files "
+                "may have changed; give a commit as 'revision'"
+            )
         model = Model(id=self.source, revision=self.revision)
         return (folder or _download(model, ["config.json"])) / "config.json"
 
@@ -289,14 +292,19 @@ def _named_in(index: Path) -> list[str]:
     try:
         return sorted({str(name) for name in json.loads(index.read_bytes())["weight_map"].values()})
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise TempreError(f"{index} is damaged: it does not list the files of weights") from None
+        raise TempreError(
+            f"{index} is damaged: it does not list the files of weights; download the model again"
+        ) from None
 
 
 def _no_weights(model: Model, folder: Path) -> TempreError:
     """Return the error for a model whose folder lacks its weights, or a shard of them."""
     for index in INDEXES:
         if missing := [name for name in _named_in(folder / index) if not (folder / name).is_file()]:
-            return TempreError(f"'{model.id}' lacks the file {missing[0]}, which its {index} lists")
+            return TempreError(
+                f"'{model.id}' lacks the file {missing[0]}, which its {index} lists; download the "
+                "model again"
+            )
     return TempreError(f"'{model.id}' has no weights named {' or '.join(WEIGHT_FILES)}")
 
 
@@ -329,9 +337,9 @@ def _download(model: Model, patterns: list[str], kind: str = "model") -> Path:
                 model.id, revision=model.revision, allow_patterns=patterns, ignore_patterns="*/*"
             )
     except errors.HFValidationError:
-        problem = "is neither a folder nor an id like 'owner/name'"
+        problem = "is neither a folder nor an id like 'owner/name'; check its spelling"
     except errors.RevisionNotFoundError:
-        problem = f"has no revision '{model.revision}'"
+        problem = f"has no revision '{model.revision}'; give one of its branches, tags or commits"
     except errors.GatedRepoError:
         problem = "is gated: accept its terms on huggingface.co and run `hf auth login`"
     except (errors.HTTPError, errors.LocalEntryNotFoundError) as error:  # type: ignore[attr-defined]

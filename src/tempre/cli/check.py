@@ -17,6 +17,8 @@ from tempre.pipeline import paths
 from tempre.supervised.training_check import TrainingResult
 from tempre.util.files import writing
 from tempre.util.terminal import duration
+from tempre.util.validation import unknown_word
+from tempre.util.words import joined
 from tempre.zeroshot.check.results import ModelResult, PromptResult
 
 LONGEST_SAMPLE = 300
@@ -75,24 +77,26 @@ def check_models(
         print("\n\n".join("\n".join(_lines(each)) for each in results))
     problems = []
     if failed := dict.fromkeys(each.model for each in results if each.faults):
-        problems.append(f"a full run would be wasted on {', '.join(failed)}")
+        problems.append(f"the check failed for {joined(failed)}; fix the faults above before a run")
     if unchecked:
-        where = f"the messages above, and {folder / 'logs'}"
         problems.append(
-            f"the check of {', '.join(dict.fromkeys(unchecked))} did not finish; see {where}"
+            f"the check of {joined(dict.fromkeys(unchecked))} did not finish; the cause is in the "
+            f"messages above, or in {folder / 'logs'}"
         )
     if problems:
-        raise TempreError("; ".join(problems))
+        raise TempreError("\n  ".join(problems))
 
 
 def _targets(settings: Config, names: Sequence[str]) -> dict[str, tuple[str, type[Result]]]:
     """Map each check's output file to the model or system that it checks, and its result type."""
     known = [*settings.models, *settings.supervised]
-    if unknown := [name for name in names if name not in known]:
-        listed = ", ".join(known) or "it has none"
-        raise TempreError(f"the config has no model '{unknown[0]}': {listed}")
     if not known:
-        raise TempreError("the config has no 'models' and no 'supervised' systems to check")
+        raise TempreError(
+            "there is nothing to check; add a model under 'models' in the config, or a system to "
+            "train under 'supervised'"
+        )
+    if unknown := [name for name in names if name not in known]:
+        raise TempreError(f"--model: {unknown_word('model', unknown[0], known)}")
     targets: dict[str, tuple[str, type[Result]]] = {}
     for name in names or known:
         if name in settings.models:
@@ -134,14 +138,14 @@ def _about_the_model(result: ModelResult) -> Iterator[tuple[str, str]]:
         yield "ran on", f"{result.hardware}; {result.packages}"
     memory = [f"{result.peak_memory_mb:,} MB"] if result.peak_memory_mb else []
     if inspection := result.inspection:
-        yield "path", f"{inspection.path}; {inspection.dtype} on {inspection.device}"
+        yield "method", f"{inspection.path}; {inspection.dtype} on {inspection.device}"
         if inspection.disagreement is not None:
             difference = f"{inspection.disagreement:.1e} on {inspection.checked_tokens:,} tokens"
             yield "agreement", f"differs from a plain forward pass by {difference}"
         if inspection.peak_memory_bytes:
             memory.append(f"{inspection.peak_memory_bytes / 2**20:,.0f} MB on the GPUs")
     elif result.served_as:
-        yield "path", f"a server, as {result.served_as}"
+        yield "method", f"a server, which calls the model {result.served_as}"
     if memory:
         yield "peak memory", ", and ".join(memory)
 

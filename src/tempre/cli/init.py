@@ -26,7 +26,7 @@ def main(arguments: list[str]) -> None:
     files = {"tempre.yaml": bundle.STARTER_CONFIG, "slurm/config.yaml": bundle.SLURM_PROFILE}
     for name, template in files.items():
         if (path := options.folder / name).exists():
-            print(f"kept {path}, which exists")
+            print(f"{path} already exists, and was kept as it is")
             continue
         with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -24,8 +24,8 @@ from tempre.pipeline.run import Run
 from tempre.util.terminal import aligned, duration, tell
 from tempre.util.words import counted
 
-HEADER = ["dataset", "system", "pairs", "cached", "jobs", "requests", "tokens in", "if shared"]
-HEADER += ["tokens out", "cost", "at least", "at most"]
+HEADER = ["dataset", "system", "pairs", "cached", "jobs", "requests", "tokens in"]
+HEADER += ["unique in", "tokens out", "cost", "least cost", "most cost"]
 TIME_HEADER = ["time", "longest job", "GPU hours"]
 
 
@@ -61,7 +61,10 @@ def print_plan(settings: Config, directory: Path, as_json: bool) -> None:
             left = model.max_cost - spent(ledger(directory / paths.JOURNAL, name))
             cost = sum(row["cost"] for row in own)
             if cost > max(0, left):
-                tell(f"'{name}' needs about {cost:.2f}, but its 'max_cost' leaves {left:.2f}")
+                tell(
+                    f"'{name}' will cost about {cost:.2f}, but its 'max_cost' leaves {left:.2f}; "
+                    "raise it, or the run will stop there"
+                )
     for system in systems_to_train(settings):
         try:
             tell(f"{system.dataset}: {_describe_training(plan_training(system, directory))}")
@@ -82,13 +85,17 @@ def _propose(name: str, rows: Sequence[dict[str, Any]]) -> str:
     if any(row["seconds"] is None for row in rows):
         return f"to learn how long '{name}' will take, run `tempre check` with these settings first"
     shards, runtime = rows[0]["proposed_shards"], rows[0]["proposed_runtime"]
-    return f"on a cluster, give '{name}' 'shards: {shards}' and 'runtime: {runtime // 60}h'"
+    return f"on a cluster, set 'shards: {shards}' and 'runtime: {runtime // 60}h' for '{name}'"
 
 
 def _describe_training(row: TrainingRow) -> str:
     """Say in words which trainings a system still needs, and how long they will take."""
     name, folds = row.system.system, row.system.trainings[-1].fold
-    left = {"trial": row.trials, "final training": row.finals, "smaller training": row.points}
+    left = {
+        "tuning trial": row.trials,
+        "final training": row.finals,
+        "smaller training": row.points,
+    }
     if not any(left.values()):
         return f"'{name}' is already trained"
     needed = " and ".join(counted(len(each), kind) for kind, each in left.items() if each)

@@ -32,5 +32,8 @@ def main(arguments: list[str]) -> None:
     try:
         write_report(root, threads=len(os.sched_getaffinity(0)))
     except PermissionError as error:
-        raise TempreError(f"cannot use {error.filename}: {error.strerror}") from None
+        raise TempreError(
+            f"cannot use {error.filename}: {error.strerror}; the report needs to read and write "
+            f"{root}, so ask its owner for access, or work on a copy"
+        ) from None
     print_ranking(paths.under(root.absolute(), paths.RANKING))

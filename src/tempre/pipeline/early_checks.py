@@ -21,6 +21,7 @@ from tempre.pipeline.run import Job, Run
 from tempre.supervised.experiment_notes import read_notes, require_enough
 from tempre.supervised.training_splits import read_splits, read_unlabelled, require_contains
 from tempre.util.terminal import tell
+from tempre.util.words import counted
 
 
 def check_datasets(run: Run, jobs: Sequence[Any]) -> None:
@@ -153,8 +154,8 @@ def _check_corpus(run: Run, name: str, path: Path) -> None:
         require_text(documents, f"the models need it for the dataset '{name}'")
     if run.config.systems and (scheme := documents[0].scheme) not in dataset.likely_schemes:
         raise TempreError(
-            f"the notes of the dataset '{name}' have the scheme {scheme}; "
-            f"give it 'scheme: {scheme}' too, from which its prompts are planned"
+            f"the notes of the dataset '{name}' have the scheme {scheme}, but the config does not "
+            f"say so; give it 'scheme: {scheme}' too, since the scheme decides the prompts"
         )
     if run.config.finds_contains_in(name):
         require_contains(documents, f"the dataset '{name}'")
@@ -162,6 +163,8 @@ def _check_corpus(run: Run, name: str, path: Path) -> None:
     if "candidates" in dataset.pairs:
         require_text(documents, f"the candidate pairs of the dataset '{name}' need it")
     if missing := sum(document.lacks_text for document in documents):
-        tell(f"{name}: the text is missing for {missing} notes, which scoring does not need")
+        tell(
+            f"{name}: the text is missing for {counted(missing, 'note')}; scoring works without it"
+        )
     if dataset.pair_list:
         read_pair_list(absolute(dataset.pair_list, run.base), documents, Counter())

@@ -32,7 +32,7 @@ class Import:
         if _moves_files(self._modifier.path_modifier):
             raise TempreError(
                 "a module of tempre takes no 'prefix' or 'replace_prefix', since its jobs also "
-                "keep files that are no outputs under results/; --directory moves the whole run"
+                "keep caches under results/; remove it, and move the whole run with --directory"
             )
 
     def name_of(self, rule: str) -> str | None:

@@ -51,7 +51,7 @@ def ask_due(shard: Job, threads: int, log_file: str) -> None:
         raise loaded.fault
     if unfinished:
         raise TemporaryError(
-            f"a temporary error has stopped {', '.join(unfinished)}; another run goes on from there"
+            f"a temporary error has stopped {', '.join(unfinished)}; run again to go on from there"
         )
 
 

@@ -138,15 +138,21 @@ class Reader:
         id, kind = self.system.id, self.system.kind
         writes = self.config.is_encoder_decoder
         reads = not writes and self.config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES
+        advice = "give the system another 'id' or 'kind'"
         if kind == "lora":
             if writes or reads or type(self.config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
-                raise TempreError(f"the kind lora needs a decoder like Llama, which '{id}' is not")
+                raise TempreError(
+                    f"the kind lora needs a decoder like Llama, which '{id}' is not; {advice}"
+                )
             return
         if not (writes if kind == "seq2seq" else reads):
             needed = "an encoder-decoder like T5" if kind == "seq2seq" else "an encoder like BERT"
-            raise TempreError(f"the kind {kind} needs {needed}, which '{id}' is not")
+            raise TempreError(f"the kind {kind} needs {needed}, which '{id}' is not; {advice}")
         if self.tokenizer.pad_token is None:
-            raise TempreError(f"the tokenizer of '{id}' has no padding token")
+            raise TempreError(f"the tokenizer of '{id}' has no padding token; choose another 'id'")
         if kind in ("pointer", "relation", "tagger") and not self.tokenizer.is_fast:
-            raise TempreError(f"the tokenizer of '{id}' gives no offsets, which {kind} needs")
+            raise TempreError(
+                f"the tokenizer of '{id}' gives no character offsets, which the kind {kind} needs; "
+                "choose an 'id' with a fast tokenizer"
+            )
         self.tokenizer.padding_side = "right"

@@ -15,6 +15,7 @@ from tempre.corpora import read_corpus, require_text
 from tempre.errors import TempreError
 from tempre.supervised.training_splits import Splits, read_splits, require_labels, split_off_dev
 from tempre.util.digests import digest
+from tempre.util.words import counted
 
 log = logging.getLogger(__name__)
 
@@ -46,14 +47,15 @@ def read_notes(
         if not (own.train or own.dev):
             raise TempreError(
                 f"'{training.system}' can learn nothing from the dataset '{name}', since all its "
-                "notes with links are scored"
+                "notes with links are scored; give that dataset a 'split' or 'folds'"
             )
         schemes[name] = scheme_of_corpus([*own.train, *own.dev])
     schemes |= {name: scheme_of_corpus(notes) for name, notes in scored.items()}
     if len({*schemes.values()}) > 1:
         listed = ", ".join(f"'{name}' compares {scheme}" for name, scheme in schemes.items())
         raise TempreError(
-            f"the datasets of '{training.system}' need one label scheme, but {listed}"
+            f"the datasets of '{training.system}' need one label scheme, but {listed}; "
+            "keep those of one scheme in its 'train_on' and 'datasets'"
         )
     require_labels(splits, f"'{training.name}'", training.entry.finds_contains)
     return TrainingNotes(splits, sorted(words) if training.fold else [])
@@ -67,7 +69,8 @@ def deal_folds(notes: Sequence[Document], count: int, dataset: str) -> list[list
         copies[digest_words(note)].append(note)
     if len(copies) < count:
         raise TempreError(
-            f"the dataset '{dataset}' has {len(copies)} different notes, too few for {count} folds"
+            f"the dataset '{dataset}' has {len(copies)} different notes, too few for {count} "
+            "folds; lower its 'folds'"
         )
     order = sorted(copies)
     return [[note for key in order[fold::count] for note in copies[key]] for fold in range(count)]
@@ -91,7 +94,8 @@ def require_enough(training: Experiment, available: int) -> None:
     if (most := max(training.entry.learning_curve or [0])) > available:
         raise TempreError(
             f"the 'learning_curve' of '{training.system}' asks for {most:,} notes, but it has only "
-            f"{available:,} to learn from for the dataset '{training.dataset}'"
+            f"{available:,} to learn from for the dataset '{training.dataset}'; remove "
+            "the larger points"
         )
 
 
@@ -120,5 +124,5 @@ def _unscored(notes: Sequence[Document], scored: set[str]) -> list[Document]:
     """Drop the notes whose digests are in `scored`, with a warning."""
     kept = [note for note in notes if digest_words(note) not in scored]
     if left_out := len(notes) - len(kept):
-        log.warning("%d notes are scored under another dataset, and not learned from", left_out)
+        log.warning("Training leaves out %s that another dataset scores", counted(left_out, "note"))
     return kept

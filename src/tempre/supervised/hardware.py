@@ -36,7 +36,7 @@ def precision_on(device: torch.device, system: Supervised) -> torch.dtype:
     """
     name, on_gpu = system.precision, device.type == "cuda"
     if name == "float16" and not on_gpu:
-        raise TempreError("'precision: float16' needs a GPU")
+        raise TempreError("'precision: float16' needs a GPU; on a CPU, use 'precision: auto'")
     if name == "auto":
         is_fast = on_gpu and torch.cuda.is_bf16_supported(including_emulation=False)
         name = "bfloat16" if is_fast else "float32"

@@ -133,5 +133,5 @@ def in_batches(
                 if len(places) == 1:
                     raise
                 pieces = len(places) * longest // 2
-                log.warning("The memory was full; going on with batches of %d pieces", pieces)
+                log.warning("Memory ran out; going on with batches of %d word pieces", pieces)
     return [found[place] for place in range(len(examples))]

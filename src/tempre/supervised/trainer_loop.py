@@ -32,7 +32,10 @@ log = logging.getLogger(__name__)
 
 class DivergedError(TempreError):
     def __init__(self, epoch: int) -> None:
-        super().__init__("the loss is not a number; lower 'rate', or change 'precision'")
+        super().__init__(
+            "the training diverged, and its loss is not a number; lower 'rate', or change "
+            "'precision'"
+        )
         self.epoch = epoch
 
 
@@ -253,6 +256,6 @@ def _last_complete_checkpoint(folder: Path) -> str | None:
         except (FileNotFoundError, ValueError):
             shutil.rmtree(checkpoint)
         else:
-            log.info("Going on from step %d", step)
+            log.info("Resuming from the checkpoint of step %d", step)
             return str(checkpoint)
     return None

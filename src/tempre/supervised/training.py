@@ -82,7 +82,7 @@ class Training(ABC):
         epochs, work = chosen["epochs"], to.with_suffix(".checkpoints")
         with self._store.entry(trial, epochs=epochs, seed=seed) as entry:
             if entry.model():
-                log.info("This model has been trained before, and is taken as it is")
+                log.info("This model has been trained before, so the stored one is used")
             else:
                 began = time.monotonic()
                 with _training_run(entry, trial, epochs, seed, work) as run:

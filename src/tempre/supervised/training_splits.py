@@ -81,7 +81,10 @@ def read_unlabelled(dataset: Dataset, path: Path, base: Path = Path()) -> list[D
     file = dataset.locate_unlabelled(base)
     given = read_corpus(Dataset(format="jsonl", path=dataset.unlabelled), file).documents
     if not (kept := apart(given, known, "a note in the corpus")):
-        raise TempreError(f"{file}: each 'unlabelled' note has the id or text of one in the corpus")
+        raise TempreError(
+            f"{file}: each 'unlabelled' note has the id or text of one in the corpus; "
+            "self-training needs other notes"
+        )
     return kept
 
 
@@ -102,7 +105,7 @@ def _usable(documents: Sequence[Document], scored: Sequence[Document]) -> list[D
     """
     linked = [document for document in documents if document.links]
     if left_out := len(documents) - len(linked):
-        log.warning("%d notes without any link are not learned from", left_out)
+        log.warning("Training leaves out %s without any link", counted(left_out, "note"))
     return apart(linked, scored)
 
 

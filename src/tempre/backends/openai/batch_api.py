@@ -119,7 +119,7 @@ class BatchApi:
             return batch
 
         delay, shown = FIRST_LOOK, ""
-        while batch := self._retrying(f"look at the batch {id}", look):
+        while batch := self._retrying(f"get the status of the batch {id}", look):
             state: str = batch.status
             if (counts := batch.request_counts) and counts.total:
                 state += f", {counts.completed + counts.failed:,} of {counts.total:,} requests"
@@ -160,7 +160,12 @@ class BatchApi:
         """Wait before a retry, for as long as the server asks or else with exponential backoff."""
         seconds = min(fault.wait or backoff(tries), PATIENCE)
         if seconds >= 5:
-            log.warning("Waiting %.0f seconds for %s (%s)", seconds, self.host, fault.failure)
+            log.warning(
+                "Waiting %.0f seconds before trying %s again (%s)",
+                seconds,
+                self.host,
+                fault.failure,
+            )
         time.sleep(seconds)
 
     def _retrying(self, action: str, call: Callable[[], T], is_urgent: bool = False) -> T:

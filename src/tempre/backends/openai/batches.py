@@ -77,17 +77,16 @@ class Batches:
 
     def resume(self, record: Record) -> None:
         """Finish a batch that an earlier job left open. Requests with no reply stay missing."""
-        log.info(
-            "Taking up the batch of %d requests that an earlier run left", len(record.requests)
-        )
+        log.info("Resuming the batch of %d requests that an earlier run left", len(record.requests))
         try:
             if not record.batch and record.files_to_delete is None:
                 record.batch = self._submitted_batch(record)
             self._finish(record)
         except TempreError as error:
             raise type(error)(
-                f"{error}. To give this batch up, delete {record.path(self._journals)}, and at the "
-                f"provider {record.file_name} and its results. Its requests are then paid for again"
+                f"{error}. To give this batch up, delete {record.path(self._journals)}. Also "
+                f"delete the file {record.file_name} and its results at the provider. Its requests "
+                "are then paid for again"
             ) from None
 
     def ask(self, questions: Iterable[Question]) -> dict[Address, str]:
@@ -250,7 +249,10 @@ class Batches:
         size = len(record.requests)
         if reason == QUEUE_IS_FULL and (size > 1 or self._full_queues < self._api.retries):
             self._most_requests = max(1, size // 2)
-            log.warning("The queue is full; the next batch has %d requests", self._most_requests)
+            log.warning(
+                "The provider's queue is full, so the next batch has at most %d requests",
+                self._most_requests,
+            )
             self._api.pause(Unanswered(reason), SKIPPED_PAUSES + self._full_queues)
             self._full_queues += 1
             return {}
@@ -263,12 +265,13 @@ class Batches:
         """Raise an error if all of a batch's requests failed for one reason that no retry mends."""
         failure, *others = set(results.failures.values())
         if not others and failure in CURES:
-            raise TempreError(f"{self._api.host} gave no reply of use: {CURES[failure]}")
+            raise TempreError(f"{self._api.host} gave no usable reply: {CURES[failure]}")
         if not others and failure == REJECTED:
             ((commonest, _),) = results.rejections.most_common(1)
             raise TempreError(
                 f"{self._api.host} rejects every request of the batch ({commonest}); `tempre "
-                "check` shows its words, and 'request_options' can change or remove a field"
+                "check` shows the server's message, and 'request_options' can change or remove "
+                "a field"
             )
 
 

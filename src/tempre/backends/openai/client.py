@@ -333,7 +333,7 @@ class Client:
         now = time.monotonic()
         if now + seconds > deadline:
             raise TemporaryError(
-                f"{self._host} limits the rate for over an hour; every reply is kept, "
+                f"{self._host} has a rate limit that lasts for over an hour; every reply is kept, "
                 "so run again later"
             )
         if seconds >= 5 and now > self._paused_until:

@@ -25,7 +25,7 @@ No retry mends these, and other notes may be fine.
 NOT_CONSTRAINED, NO_LOGPROBS, IGNORED_LIMIT = "not_constrained", "no_logprobs", "ignored_limit"
 ONLY_REASONING = "only_reasoning"
 CURES = {
-    NOT_CONSTRAINED: "it does not keep to constrained answers, so use 'answers: generate'",
+    NOT_CONSTRAINED: "it does not support constrained answers, so use 'answers: generate'",
     NO_LOGPROBS: "it gives no log probabilities, so use 'answers: generate'",
     IGNORED_LIMIT: "it ignores the length limit, so set 'max_tokens' in 'request_options'",
     ONLY_REASONING: (
@@ -146,7 +146,7 @@ class Refusal:
                 "'base_url', which usually ends in /v1"
             )
         if status < 400:
-            return TempreError(f"{host} redirects the request; give the final address instead")
+            return TempreError(f"{host} redirects the request; set 'base_url' to the final address")
         if self.is_too_long:
             return Unanswered(TOO_LONG)
         if status == 429:

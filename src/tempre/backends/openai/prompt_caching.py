@@ -71,7 +71,7 @@ class PromptCache:
         with self._lock:
             if marks in self._untried:
                 self._untried.remove(marks)
-                log.info("The model refuses the prompt cache's %s, so none is sent", marks)
+                log.info("The server refuses %s for its prompt cache, so none is sent", marks)
         return True
 
     def see(self, reply: Reply) -> None:

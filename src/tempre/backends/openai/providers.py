@@ -117,5 +117,5 @@ def check_batch(model: Model) -> None:
     if model.batch and not provider_of(model).may_have_batches:
         raise TempreError(
             f"'{model.id}' has 'batch: true', but {provider_name(model)} does not offer OpenAI's "
-            "batch API with files, which is the one that tempre uses"
+            "batch API with files, which is the one that tempre uses; remove 'batch'"
         )

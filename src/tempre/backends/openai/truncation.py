@@ -192,7 +192,9 @@ def _load_tokenizer(name: str, base: Path) -> Tokenizer:
         loaded = tokenizers.Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
     except (TempreError, OSError, ValueError):
         log.warning(
-            "No tokenizer.json of '%s' can be read, so a slight truncation may go unnoticed", name
+            "No tokenizer.json of '%s' can be read, so a slight truncation may go unnoticed. "
+            "Check the model's 'tokenizer'",
+            name,
         )
         return _count_words
     loaded.no_truncation()

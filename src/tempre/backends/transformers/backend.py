@@ -60,7 +60,8 @@ class TransformersBackend:
         self._seq2seq = model.config.is_encoder_decoder
         if self._seq2seq and settings.thinking_budget:
             raise TempreError(
-                f"'{settings.id}' is an encoder-decoder, so it takes no 'thinking_budget'"
+                f"'{settings.id}' is an encoder-decoder, so it takes no 'thinking_budget'; "
+                "remove that key"
             )
         budget = settings.thinking_budget
         self._room_to_think = budget + CLOSING_TOKENS if budget else 0
@@ -305,5 +306,7 @@ def context_of(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, setti
         # Past this length the model encodes every position anew, which voids all stored keys.
         positions = rope["original_max_position_embeddings"]
     if positions and (settings.context or 0) > positions:
-        raise TempreError(f"'context' can be at most {positions} for '{settings.id}'")
+        raise TempreError(
+            f"'context' can be at most {positions} for '{settings.id}'; lower it, or leave it out"
+        )
     return settings.context or positions or int(tokenizer.model_max_length)

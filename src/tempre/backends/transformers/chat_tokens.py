@@ -176,5 +176,8 @@ class Chat:
         except (TemplateError, TypeError) as error:
             raise TempreError(f"the chat template of '{self._model.id}' failed: {error}") from None
         if conversation[-1].strip() not in text:
-            raise TempreError(f"the chat template of '{self._model.id}' leaves out the message")
+            raise TempreError(
+                f"the chat template of '{self._model.id}' leaves out the message; give one that "
+                "prints it as 'chat_template' in the config"
+            )
         return text

@@ -34,7 +34,8 @@ def loading(id: str) -> Iterator[None]:
         yield
     except (SafetensorError, UnpicklingError):
         raise TempreError(
-            f"cannot load '{id}': its weights are damaged, or only git-LFS pointers"
+            f"cannot load '{id}': its weights are damaged, or only git-LFS pointers; download "
+            "them again, or run `git lfs pull` in their folder"
         ) from None
     except Exception as error:  # The libraries refuse a device or a file with any kind of error.
         reason = shorten(str(error), 400, placeholder=" …")
@@ -102,4 +103,7 @@ def require_extra(module: str, extra: str, needed_by: str) -> None:
 def require_weights(id: str, missing: set[str]) -> None:
     """Raise an error if any of the model's weights were missing from its checkpoint."""
     if missing:
-        raise TempreError(f"'{id}' lacks {len(missing)} weights, such as {min(missing)}")
+        raise TempreError(
+            f"'{id}' lacks {len(missing)} weights, such as {min(missing)}; check that 'id' names "
+            "a complete checkpoint of the right kind"
+        )

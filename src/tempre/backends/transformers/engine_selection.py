@@ -85,7 +85,11 @@ class Selection:
         try:
             trial = Trial(_read_ends, prompt, self._plain_ends(prompt))
         except torch.OutOfMemoryError:
-            log.warning("No memory for a plain pass of %d tokens; checking half", len(prompt))
+            log.warning(
+                "There is no memory to compare the fast path with a plain forward pass on %d "
+                "tokens, so it is compared on half of them",
+                len(prompt),
+            )
             self.check(prompt[: len(prompt) // 2])
             self.due = inf
             return
@@ -96,7 +100,7 @@ class Selection:
             )
         else:
             self._take_next([self._at_load, trial])
-            log.warning("Going on with the %s path", self.engine.name)
+            log.warning("The model now runs on the %s path", self.engine.name)
 
     def _take_next(self, trials: Sequence[Trial]) -> None:
         """Switch to the fastest untried engine that passes all trials, or else to the plain one."""

@@ -33,7 +33,10 @@ def load_pretrained(
     source = weights.path()
     adapter = weights.adapter.path() if weights.adapter else None
     if not adapter and (source / ADAPTER_CONFIG).is_file():
-        log.warning("'%s' holds an adapter, which is applied only as its 'adapter'", settings.id)
+        log.warning(
+            "'%s' also holds an adapter, which is ignored. To apply it, name it as 'adapter'",
+            settings.id,
+        )
     with loading(settings.id):
         config = transformers.AutoConfig.from_pretrained(source, **LOCAL)
     kind: Any = transformers.AutoModelForCausalLM
@@ -105,7 +108,8 @@ def add_adapter(model: PreTrainedModel, folder: Path, settings: Model) -> None:
     # The other kinds act on the input in peft's own forward pass, which the engines do not call.
     if config.peft_type != peft.PeftType.LORA or config.alora_invocation_tokens:
         raise TempreError(
-            f"the adapter '{name}' is no plain LoRA, which is the only kind that runs"
+            f"the adapter '{name}' is not a plain LoRA, which is the only kind that tempre runs; "
+            "merge it into its base model with peft, and give the result as 'id'"
         )
     trained_on = Path(config.base_model_name_or_path or settings.id).name
     if trained_on != Path(settings.id).name:
@@ -118,6 +122,6 @@ def add_adapter(model: PreTrainedModel, folder: Path, settings: Model) -> None:
     if misfits := [*found.missing_keys, *found.unexpected_keys]:
         raise TempreError(
             f"the adapter '{name}' does not fit '{settings.id}': {len(misfits)} weights are "
-            f"missing or have no place, such as {min(misfits)}"
+            f"missing or unexpected, such as {min(misfits)}; give the adapter's base model as 'id'"
         )
     model.eval()

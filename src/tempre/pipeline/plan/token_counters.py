@@ -39,11 +39,11 @@ ROUGH = Tokenizer(lambda text: text[::CHARACTERS_PER_TOKEN])
 def load(model: Model, base: Path) -> Tokenizer:
     """Load a model's tokenizer for counting, or raise a `TempreError` that says why it has none."""
     if not (model.tokenizer or model.has_weights):
-        raise TempreError("it names no 'tokenizer'")
+        raise TempreError("it names no 'tokenizer'; name one for exact counts")
     source = Model(id=model.tokenizer) if model.tokenizer else model
     folder = absolute(source.id, base)
     if folder.is_file():
-        raise TempreError("it is one file, and names no 'tokenizer'")
+        raise TempreError("its weights are a single file; name a 'tokenizer' for exact counts")
     folder = folder if folder.is_dir() else weights.fetch_small_files(source)
 
     from transformers import AutoTokenizer

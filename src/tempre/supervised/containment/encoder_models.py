@@ -47,7 +47,7 @@ class Classifier(EncoderWithHead[Example], ContainmentModel):
         if kind == "similarity" and width != encoder.config.hidden_size:
             raise TempreError(
                 f"the embeddings of '{reader.system.id}' are not as wide as its layers, "
-                "so the kind similarity cannot compare them"
+                "so the kind similarity cannot compare them; choose another 'id' or 'kind'"
             )
         classes = {"pairwise": len(CLASSES), "softmax": pieces, "similarity": None}[kind]
         self.network = FirstToken(encoder, classes)

@@ -27,7 +27,10 @@ def oracles(
     `reach` is the share of gold links with both ends in one chunk, without closure.
     """
     if not (scorer := LinkScorer(documents)):
-        raise TempreError("the scored notes have no CONTAINS links that the official scorer counts")
+        raise TempreError(
+            "the scored notes have no CONTAINS links that the official scorer counts; score other "
+            "notes, or leave this dataset out of the system's 'datasets'"
+        )
     for size in sizes:
         noticed: Counter[str] = Counter()
         examples = reader.examples(chunks := reader.cut(documents, size, noticed))

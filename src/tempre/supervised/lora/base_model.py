@@ -43,7 +43,10 @@ def load_base(reader: Reader) -> Any:
     try:
         _use_forest_attention(model, probe)
     except torch.OutOfMemoryError:
-        raise TempreError(f"'{system.id}' leaves no memory on the GPU for a short prompt") from None
+        raise TempreError(
+            f"'{system.id}' leaves no memory on the GPU for a short prompt; choose a smaller model "
+            "or a larger 'gpu_model'"
+        ) from None
     except Exception as cause:  # An architecture can refuse in any way.
         raise TempreError(
             f"the kind lora cannot train '{system.id}', in which the pairs of a note cannot share "
@@ -57,7 +60,7 @@ def _use_forest_attention(model: Any, probe: Tokens) -> None:
     """Switch the model to attention over packed prompts, and check that its logits stay equal."""
     layer_windows(model.config)
     if getattr(model, "_is_stateful", False):
-        raise NotImplementedError("it has recurrent layers, which heed no attention mask")
+        raise NotImplementedError("it has recurrent layers, which ignore an attention mask")
     if not model.is_backend_compatible():
         raise NotImplementedError("transformers cannot replace its attention")
     note, rest = np.array_split(probe, 2)

@@ -66,7 +66,8 @@ class NotePassages:
             if unread := {source.id, target.id} - chunk_of.keys():
                 raise TempreError(
                     f"the prompt about the mention '{min(unread)}' of the note '{document.id}' is "
-                    f"too long for '{self._reader.system.id}'"
+                    f"too long for '{self._reader.system.id}'; shorten the prompt, or choose a "
+                    "model with a longer context"
                 )
             places = {chunk_of[source.id], chunk_of[target.id]}
             if len(places) == 1 and len(chunks) > 1:

@@ -32,7 +32,10 @@ class RelationTraining(Training):
             in_order = list(map(in_reading_order, pairs))
             examples += classifier.training_examples(document, in_order, run.trial.chunk_size)
         if not examples:
-            raise TempreError("the training notes have no pair with a relation to learn from")
+            raise TempreError(
+                "the training notes have no pair with a relation to learn from; check the "
+                "dataset's 'train_split' and 'max_train_documents'"
+            )
         targets = classifier.labels(examples)
         classifier.set_class_weights(targets, run.trial.class_weights)
         facts = {"train_examples": len(targets), "scheme": scheme_of_corpus(documents)}

@@ -1,4 +1,4 @@
-"""A server that cuts prompts is told from one that counts oddly, in a job and in a journal."""
+"""A server that truncates prompts is told from one that counts oddly, in a job or a journal."""
 
 from dataclasses import replace
 from os.path import commonprefix
