@@ -44,8 +44,9 @@ def test_every_import_that_python_parses_is_found():
         assert parsed <= {*_imports(source)}, file
 
 
-def test_solving_does_not_depend_on_the_report_or_the_commands():
-    assert not [file for file in used_by("enforce") if re.search("report/|cli|command", file)]
+@pytest.mark.parametrize("script", ["enforce", "train", "classify"])
+def test_solving_and_trained_models_do_not_depend_on_the_report_or_the_commands(script):
+    assert not [file for file in used_by(script) if re.search("^(report|cli)/", file)]
 
 
 @pytest.mark.parametrize("script", ["report", "browse_system", "score_gold"])

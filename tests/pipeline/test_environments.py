@@ -1,6 +1,5 @@
 """With `--sdm conda`, a job finds all that it imports in its own environment."""
 
-import ast
 import os
 import runpy
 import subprocess
@@ -57,7 +56,7 @@ def scripts_with_environments(tmp_path_factory):
 
 @cache
 def imports_in(file):
-    return {module for module, _ in code_digests._imports(ast.parse(file.read_bytes()))}
+    return {module for module, _ in code_digests._imports(file.read_text())}
 
 
 def imported_by(script, environment):
@@ -98,6 +97,7 @@ def test_each_script_imports_only_what_its_environment_holds(
         if held.isdisjoint(map(environments.name_of, DISTRIBUTIONS.get(module, [module])))
     }
     assert lacking == set()
+    assert "torch" in imported_by("train.py", environment)  # Or the search finds nothing at all.
 
 
 def test_a_job_cannot_see_the_packages_of_another_python(tmp_path):

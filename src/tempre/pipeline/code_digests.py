@@ -39,6 +39,8 @@ def _used_by(module: Path) -> frozenset[Path]:
     source = module.read_text(encoding="utf-8")
     used = set()
     for parent, name in _imports(source):
+        if (parent, name) == ("tempre", "__init__"):
+            continue  # No module imports the public interface, so this is an example in a text.
         if name == "import_module":  # It loads modules of its own package by their names.
             used |= {*module.parent.rglob("*.py")}
         elif name == "PackageLoader":  # Its templates include each other.
