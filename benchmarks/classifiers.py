@@ -17,7 +17,7 @@ from tempre.config import Dataset, Supervised
 from tempre.corpora import read_corpus
 from tempre.pairs.gold import gold_pairs
 from tempre.supervised import model_kinds
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.relations.prediction import (
     Questions,
     as_predictions,
@@ -30,7 +30,10 @@ from tempre.util.terminal import aligned
 def measure(system: Supervised, questions: Questions) -> tuple[float, int]:
     """Seconds from notes to the table, and word pieces. Neither depends on what was learned."""
     weights = fetch(system.checkpoint, local_folder(system.checkpoint, Path()))
-    classifier, (size,) = model_kinds.build(Reader(system, weights.path())), system.chunk_size
+    classifier, (size,) = (
+        model_kinds.build(CheckpointReader(system, weights.path())),
+        system.chunk_size,
+    )
     class_probabilities(classifier, [(note, pairs[:8]) for note, pairs in questions[:1]], size)
     began = time.perf_counter()
     as_predictions(questions, class_probabilities(classifier, questions, size))

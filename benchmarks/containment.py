@@ -18,7 +18,7 @@ from tempre.config import Dataset, Supervised
 from tempre.core.documents import Document
 from tempre.corpora import read_corpus
 from tempre.supervised import model_kinds
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.containment.prediction import find_links
 from tempre.util.terminal import aligned
 
@@ -26,7 +26,7 @@ from tempre.util.terminal import aligned
 def measure(system: Supervised, documents: list[Document]) -> tuple[float, int]:
     """Seconds and word pieces. An encoder's time does not depend on what it has learned."""
     weights = fetch(system.checkpoint, local_folder(system.checkpoint, Path()))
-    reader = Reader(system, weights.path())
+    reader = CheckpointReader(system, weights.path())
     model, (size,), (decoding,) = model_kinds.build(reader), system.chunk_size, system.decodings
     find_links(model, documents[:1], size, decoding)
     began = time.perf_counter()

@@ -27,7 +27,7 @@ from tempre.backends.weights import fetch
 from tempre.config import Dataset, Model, Prompt
 from tempre.corpora import read_corpus
 from tempre.pairs.gold import gold_pairs
-from tempre.zeroshot.prompting_job import Asking
+from tempre.zeroshot.prompting_job import PromptingJob
 from tempre.zeroshot.replies import write_replies
 from tempre.zeroshot.shards import Shard
 
@@ -52,7 +52,9 @@ def time_job(weights: Path, strategy: str, shard: Shard) -> float:
     prompt = Prompt.model_validate({"strategy": strategy, "answers": "score"})
     with TemporaryDirectory() as name:
         folder, began = Path(name), time.perf_counter()
-        job = Asking(shard, "m", model, fetch(model, weights), prompt, folder, 1, folder / "out")
+        job = PromptingJob(
+            shard, "m", model, fetch(model, weights), prompt, folder, 1, folder / "out"
+        )
         write_replies(job.transcripts(), folder / "replies.jsonl")
         return time.perf_counter() - began
 

@@ -19,7 +19,7 @@ from tempre.backends.weights import fetch
 from tempre.config import Dataset, Model, Prompt
 from tempre.corpora import read_corpus
 from tempre.pairs.gold import gold_pairs
-from tempre.zeroshot.prompting_job import Asking
+from tempre.zeroshot.prompting_job import PromptingJob
 
 STRATEGIES = ("batchqa", "cot", "compact")
 NOTES, PAIRS = 2, 56
@@ -32,7 +32,9 @@ def measure(maccrobat: Path, id: str, strategy: str) -> dict[str, float]:
     model = Model.model_validate(settings | {"gpus": int(bool(shutil.which("nvidia-smi")))})
     prompt = Prompt.model_validate({"strategy": strategy, "answers": "score"})
     with TemporaryDirectory() as name:
-        job = Asking(shard, "m", model, fetch(model), prompt, Path(name), 2, Path(name, "out"))
+        job = PromptingJob(
+            shard, "m", model, fetch(model), prompt, Path(name), 2, Path(name, "out")
+        )
         transcripts = job.transcripts()
     replies = {turn.reply.id: turn.reply for each in transcripts for turn in each.exchanges}
     # The last token of a reply is never read.

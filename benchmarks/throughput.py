@@ -25,7 +25,7 @@ from tempre.config import Dataset, Model, Prompt
 from tempre.config.model import Price
 from tempre.corpora import read_corpus
 from tempre.pairs.choice import choose
-from tempre.zeroshot.prompting_job import Asking
+from tempre.zeroshot.prompting_job import PromptingJob
 from tempre.zeroshot.shards import split
 
 PROMPTS = {
@@ -74,7 +74,9 @@ def main() -> None:
                 max_cost=1000,
             )
             began = time.perf_counter()
-            Asking(shard, "m", model, fetch(model), prompt, Path(folder), 1, Path()).transcripts()
+            PromptingJob(
+                shard, "m", model, fetch(model), prompt, Path(folder), 1, Path()
+            ).transcripts()
             seconds = time.perf_counter() - began
             requests = sum(f.read_bytes().count(b"\n") for f in Path(folder).glob("*/*/*.jsonl"))
         rate = requests / seconds

@@ -12,6 +12,6 @@ class TemporaryError(TempreError):
     """A fault outside the job that may pass, such as a server that is down. A retry can mend it."""
 
 
-def status_may_pass(status: int | None) -> bool:
+def is_transient_status(status: int | None) -> bool:
     """Tell whether a request may succeed later, after this HTTP status or a lost connection."""
     return status is None or status in (408, 429) or status >= 500

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 from notes import command, save
 
-from tempre.evaluation.awareness import Awareness
+from tempre.evaluation.awareness import AwarenessScorer
 from tempre.evaluation.point_chains import Chains
 
 FIVE = ["BEFORE", "AFTER", "INCLUDES", "IS_INCLUDED", "SIMULTANEOUS"]
@@ -19,7 +19,7 @@ def links(text):
 
 
 def counts(gold, said):
-    (found,) = Awareness({"d": gold}).counts({"d": said})
+    (found,) = AwarenessScorer({"d": gold}).counts({"d": said})
     return found
 
 

@@ -14,8 +14,8 @@ from notes import anafora, command, gold_file, read, save
 from tempre.core.relations import Relation
 from tempre.core.tables import PAIR, write_table
 from tempre.evaluation import official_scores
-from tempre.evaluation.containment_links import Found, LinkScorer, link_table
-from tempre.evaluation.containment_score import Containment
+from tempre.evaluation.containment_links import ContainsLink, LinkScorer, link_table
+from tempre.evaluation.containment_score import ContainmentScorer
 from tempre.evaluation.gold_consistency import gold_consistency
 from tempre.pairs.gold import contains_links
 from tempre.pairs.tables import gold_table
@@ -41,13 +41,13 @@ def random_links(rng, mentions, count, names):
 def test_awareness_takes_every_overlap_as_simultaneous():
     gold = table({(0, 1): ["overlap"], (1, 2): ["before"]})
     said = table({(0, 1): ["includes", "is_included"], (0, 2): ["before"], (7, 8): ["after"]})
-    found = official_scores.Official(gold, has_five=False).scores(said)
+    found = official_scores.OfficialScorer(gold, has_five=False).scores(said)
     assert (found["awareness_precision"], found["awareness_recall"]) == (2 / 3, 1)
 
 
 def test_a_system_that_predicts_nothing_has_no_precision():
     gold, said = table({(0, 1): ["includes"]}), table({(0, 1): []})
-    found = official_scores.Official(gold, has_five=True).scores(said)
+    found = official_scores.OfficialScorer(gold, has_five=True).scores(said)
     assert (len(found), set(found.values())) == (9, {0})
 
 
@@ -70,14 +70,14 @@ def test_the_faster_closure_gives_the_counts_of_anaforatools(seed):
     scores = TemporalClosureScores()
     scores.add(annotations(gold), annotations(said))
     expected = scores.precision_correct, scores.predicted, scores.recall_correct, scores.reference
-    assert list(Containment(table(gold, span)).counts(table(said, span))) == [expected]
+    assert list(ContainmentScorer(table(gold, span)).counts(table(said, span))) == [expected]
 
 
 def test_a_document_past_the_limit_gets_no_official_score(monkeypatch, caplog):
     monkeypatch.setattr(official_scores, "MOST_MENTIONS", 2)
     monkeypatch.setattr(official_scores, "Awareness", None)  # Not even gold's closure is begun.
     gold = table({(0, 1): ["before"], (1, 2): ["before"]})
-    assert official_scores.Official(gold, has_five=False).scores(gold) == {}
+    assert official_scores.OfficialScorer(gold, has_five=False).scores(gold) == {}
     assert "over 2 mentions" in caplog.text
 
 
@@ -134,7 +134,7 @@ def test_perturbed_predictions_score_as_with_the_official_command(thyme, tmp_pat
 def test_extracted_links_score_as_with_the_official_command(thyme, tmp_path, capsys):
     rng, documents = random.Random(1), read(thyme, "anafora").documents
     links = link_table(
-        Found(note.id, *ends)
+        ContainsLink(note.id, *ends)
         for note in documents
         for ends in {*contains_links(note), *pairwise(note.mentions[::3])}
         if rng.random() < 0.7

@@ -30,7 +30,7 @@ def results(tmp_path_factory, standins):
         "finder": tiny | {"kind": "tagger", "rate": 0.003, "epochs": 20},
     }
     configure(folder, datasets={"demo": DATASET}, supervised=supervised, enforce={"methods": []})
-    run(folder)
+    run(folder, TEMPRE_TEST_BLANK_FIGURES="1")
     moved = shutil.move(folder / "out dir/results", tmp_path_factory.mktemp("moved") / "kept")
     shutil.rmtree(folder)
     return moved

@@ -44,8 +44,8 @@ if sys.orig_argv[-1].endswith((".prompt.py", ".prompt_shard.py")):
 
     prompting_job.open_backend = noting(lambda model: "load", prompting_job.open_backend)
     prompting_job.open_server = noting(lambda model: "load", prompting_job.open_server)
-    Asking = prompting_job.Asking
-    Asking.transcripts = noting(lambda asking: asking.prompt.strategy, Asking.transcripts)
+    PromptingJob = prompting_job.PromptingJob
+    PromptingJob.transcripts = noting(lambda asking: asking.prompt.strategy, PromptingJob.transcripts)
 """
 
 

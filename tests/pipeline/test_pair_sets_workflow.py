@@ -130,5 +130,5 @@ def test_contains_is_not_trained_on_mentions_that_the_links_chose(tmp_path):
     datasets = {"lab": {"format": "brat", "path": "lab", "split": "test"}}
     configure(tmp_path, datasets=datasets, supervised={"t5": {"id": "a/b"}})
     output = tempre(tmp_path, ok=False)
-    assert "the gold links would decide the CONTAINS pairs of the dataset 'lab'" in output
+    assert "the CONTAINS pairs of the dataset 'lab' cannot be used" in output
     assert not rules(output)

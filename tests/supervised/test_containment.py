@@ -11,7 +11,7 @@ from standins import NOTES, marked, reader
 from tempre.config import Dataset
 from tempre.errors import TempreError
 from tempre.evaluation.containment_links import (
-    Found,
+    ContainsLink,
     LinkScorer,
     link_table,
     nearest_time,
@@ -91,7 +91,9 @@ def test_the_baseline_takes_the_nearest_time_of_the_sentence():
 def test_links_are_closed_over_the_note_and_then_binned():
     note = marked("n", "[a] [b] and far away [c].", [(0, 1), (1, 2), (0, 2)])
     a, b, c = note.mentions
-    bins = LinkScorer([note]).evaluate(link_table([Found("n", a, b), Found("n", b, c)]))["distance"]
+    bins = LinkScorer([note]).evaluate(
+        link_table([ContainsLink("n", a, b), ContainsLink("n", b, c)])
+    )["distance"]
     assert [(each["max_distance"], each["recall"]) for each in bins] == [(1, 1), (14, 1), (16, 1)]
     nothing = LinkScorer([note]).evaluate(link_table([]))
     assert {(s["precision"], s["f1"]) for s in [nothing["scores"], *nothing["distance"]]} == {

@@ -24,7 +24,7 @@ from tempre.pairs.gold import gold_pairs
 from tempre.pipeline.run import Run
 from tempre.report.stored_config import shareable
 from tempre.supervised import model_kinds, trainer_loop
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.chosen_settings import choose
 from tempre.supervised.lora import forest_attention, letter_network
 from tempre.supervised.lora.note_passages import OMISSION
@@ -60,7 +60,7 @@ def base(tmp_path_factory, tokenizer):
 
 
 def reader(base, **keys):
-    return Reader(Supervised(id=str(base), kind="lora", gpus=0, **keys), base)
+    return CheckpointReader(Supervised(id=str(base), kind="lora", gpus=0, **keys), base)
 
 
 def train(own, folder, notes):

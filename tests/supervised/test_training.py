@@ -17,7 +17,7 @@ from tempre.config.supervised import Decoding
 from tempre.errors import TempreError
 from tempre.evaluation.containment_links import LinkScorer
 from tempre.supervised import model_kinds, trainer_loop
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.chosen_settings import choose
 from tempre.supervised.containment.chunk_examples import write_examples
 from tempre.supervised.containment.model import pick
@@ -77,7 +77,10 @@ def test_each_kind_learns_a_few_notes_by_heart(standins, tmp_path, family, keys,
 @pytest.mark.parametrize("name", DISTINCT.values())
 def test_each_row_of_the_paper_is_tuned_trained_and_scored(standins, tmp_path, name):
     system = ROWS[name].model_copy(update={"epochs": [1], "gpus": 0})
-    own, trial = Reader(system, standins / family_of(system)), next(iter(system.trials.values()))
+    own, trial = (
+        CheckpointReader(system, standins / family_of(system)),
+        next(iter(system.trials.values())),
+    )
     notes = {"train": NOTES[:2], "dev": NOTES[2:]}
     trials = training(own, tmp_path, **notes).tune(trial, NOTES[2:], tmp_path / "work")
     model, record = train(own, tmp_path, chosen=choose(system, trials), **notes)
@@ -178,7 +181,9 @@ def test_t5_gets_four_distinct_tags_and_keeps_its_table(standins):
 
 def test_targets_that_the_model_cannot_write_are_counted(tmp_path):
     folder = save_standin("bart", tmp_path / "short", max_position_embeddings=80)
-    own = Reader(Supervised(id="short", representation="relations", epochs=1, gpus=0), folder)
+    own = CheckpointReader(
+        Supervised(id="short", representation="relations", epochs=1, gpus=0), folder
+    )
     nested = marked("n", "[a] " * 8, [(a, b) for a in range(8) for b in range(a)])
     assert train(own, tmp_path, train=[nested])[1]["cut_targets"] == 1
 
@@ -199,7 +204,7 @@ def test_what_cannot_be_trained_is_told(standins, tmp_path, family, keys, messag
 
 def test_a_decoder_is_no_encoder(tmp_path, tokenizer):
     with pytest.raises(TempreError, match="needs an encoder like BERT"):
-        Reader(Supervised(id="llama", kind="softmax"), save_tiny(tmp_path, tokenizer))
+        CheckpointReader(Supervised(id="llama", kind="softmax"), save_tiny(tmp_path, tokenizer))
 
 
 def test_a_diverged_training_and_a_later_format_are_told(standins, tmp_path, monkeypatch):
@@ -284,7 +289,9 @@ def test_weights_that_were_stored_transposed_can_be_checkpointed(tmp_path, monke
     torch.save(turned, folder / "pytorch_model.bin")
     (folder / "model.safetensors").unlink()
     monkeypatch.setattr(trainer_loop, "CHECKPOINT_SECONDS", 0)
-    own = Reader(Supervised(id="old", kind="pairwise", epochs=1, batch_size=4, gpus=0), folder)
+    own = CheckpointReader(
+        Supervised(id="old", kind="pairwise", epochs=1, batch_size=4, gpus=0), folder
+    )
     assert train(own, tmp_path)[1]["train_examples"] == 12
 
 

@@ -7,7 +7,7 @@ from fake_server import completion
 from tempre.core.relations import spell
 from tempre.core.timelines import realise
 from tempre.pairs.gold import gold_pairs
-from tempre.zeroshot.shown_notes import Shown
+from tempre.zeroshot.shown_notes import ShownNote
 from tempre.zeroshot.strategies.interface import one_relation
 
 
@@ -29,7 +29,7 @@ class FromGold:
     """Reads the request as a model would: the tagged note, and the lines of the last message."""
 
     def __init__(self, documents, scheme="intervals", edit=lambda lines, request: lines):
-        self._notes = [Shown(document, "marked") for document in documents]
+        self._notes = [ShownNote(document, "marked") for document in documents]
         self._scheme, self._edit = scheme, edit
 
     def __call__(self, number, request):

@@ -13,7 +13,7 @@ from tokenizers import ByteLevelBPETokenizer
 from tempre.config import Supervised
 from tempre.core.documents import Document, Link, Mention
 from tempre.core.relations import Relation
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.model_store import ModelStore
 from tempre.util import bundle
 
@@ -94,4 +94,4 @@ def family_of(system):
 
 
 def reader(standins, family="bert", **keys):
-    return Reader(Supervised(id=family, **{"gpus": 0} | keys), standins / family)
+    return CheckpointReader(Supervised(id=family, **{"gpus": 0} | keys), standins / family)

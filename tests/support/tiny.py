@@ -15,7 +15,7 @@ from tempre.core.relations import Relation
 from tempre.pairs.gold import gold_pairs
 from tempre.util import bundle
 from tempre.zeroshot.journal import Journal
-from tempre.zeroshot.prompting_job import Asking
+from tempre.zeroshot.prompting_job import PromptingJob
 from tempre.zeroshot.runner import ask_documents
 from tempre.zeroshot.strategies import make_strategy
 
@@ -195,7 +195,7 @@ def ask(backend, prompt, document, pairs=None):
 
 def job(model, prompt, folder, shard, prompt_inputs=None):
     weights = fetch(model, local_folder(model, folder), folder)
-    return Asking(
+    return PromptingJob(
         shard,
         "m",
         model,

@@ -162,7 +162,7 @@ def test_faulty_marks_are_told(tmp_path, text, message):
     ("note", "options"), [(NOTE, []), ("A fever.", ["--model", "a/b", "--tagger", "m"])]
 )
 def test_notes_go_to_no_host_that_is_not_named(tmp_path, monkeypatch, note, options):
-    monkeypatch.delattr("tempre.timeline.language_model.Asking")
+    monkeypatch.delattr("tempre.timeline.language_model.PromptingJob")
     (tmp_path / "a.txt").write_text(note)
     config = "models={m: {backend: openai, id: x, base_url: 'https://llm.invalid/v1'}}"
     with pytest.raises(SystemExit, match=r"add --allow-host llm\.invalid"):

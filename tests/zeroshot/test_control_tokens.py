@@ -10,7 +10,7 @@ from tempre.config import Model, Prompt
 from tempre.pairs.gold import gold_pairs
 from tempre.zeroshot import shown_notes
 from tempre.zeroshot.dialogue import dialogues_about
-from tempre.zeroshot.shown_notes import Shown
+from tempre.zeroshot.shown_notes import ShownNote
 from tempre.zeroshot.strategies import PromptInputs, make_strategy
 
 TOKENS = [
@@ -61,7 +61,7 @@ def test_an_ordinary_note_and_the_models_own_tokens_are_sent_as_they_are():
 
 def test_in_compact_only_the_mentions_are_in_braces():
     document = note("A fever {high} and a cough {x}} began on {Monday.", ("fever", "cough {x}"))
-    shown = Shown(document, "braces")
+    shown = ShownNote(document, "braces")
     assert shown.text == "A {fever} (high) and a {cough (x)}) began on (Monday."
     assert re.findall("{(.*?)}", shown.text) == [*map(shown.name, document.mentions)]
 

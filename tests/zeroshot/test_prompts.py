@@ -26,7 +26,7 @@ from tempre.zeroshot.prompt_inputs import (
 )
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.reply_predictions import predict
-from tempre.zeroshot.shown_notes import Shown
+from tempre.zeroshot.shown_notes import ShownNote
 from tempre.zeroshot.strategies import PromptInputs, make_strategy
 
 NOTE = marked("n", "In {May} a [fever] came, then <e2> a [fever].", [(0, 1), (0, 2)])
@@ -52,7 +52,7 @@ def test_marks_tell_equal_words_apart_and_the_note_stays_shared(strategy):
 
 def test_nested_mentions_get_nested_marks():
     note = Document("n", "a b", (Mention(0, 1, "x", "time"), Mention(0, 3, "y", "event")), ())
-    assert Shown(note, "marked").text == "<e2><t1>a</t1> b</e2>"
+    assert ShownNote(note, "marked").text == "<e2><t1>a</t1> b</e2>"
 
 
 def test_instructions_stand_once_before_the_note():

@@ -27,7 +27,7 @@ from tempre.zeroshot.prompt_inputs import check_template
 from tempre.zeroshot.provenance import account
 from tempre.zeroshot.replies import Exchange, Transcript
 from tempre.zeroshot.reply_predictions import predict
-from tempre.zeroshot.reply_reading import Read
+from tempre.zeroshot.reply_reading import ReadAnswer
 from tempre.zeroshot.strategies import PromptInputs, make_strategy
 from tempre.zeroshot.yes_no_answers import Answer
 
@@ -176,7 +176,7 @@ def test_a_written_word_is_read(reply, expected):
 def scored(chances, is_choice):
     likeliest = max(chances, key=chances.get)
     return {
-        name: Read(YES if (name == likeliest if is_choice else chance >= 0.5) else NO, chance)
+        name: ReadAnswer(YES if (name == likeliest if is_choice else chance >= 0.5) else NO, chance)
         for name, chance in chances.items()
     }
 

@@ -15,7 +15,7 @@ from tempre.errors import TempreError
 from tempre.pairs.gold import gold_pairs
 from tempre.util.validation import validate
 from tempre.zeroshot.reply_predictions import count_answers, predict, vote
-from tempre.zeroshot.reply_reading import Read
+from tempre.zeroshot.reply_reading import ReadAnswer
 from tempre.zeroshot.yes_no_answers import Answer
 
 SHARD = [(note(), gold_pairs(note()))]
@@ -34,15 +34,17 @@ WORDS = {"Y": Answer.YES, "N": Answer.NO, "?": Answer.UNCERTAIN, "-": Answer.UNP
     ],
 )
 def test_the_vote_on_one_question(said, answer, share):
-    samples = [{"before": Read(WORDS[letter])} for letter in said]
-    assert vote(samples, is_choice=False) == {"before": Read(WORDS[answer], share)}
+    samples = [{"before": ReadAnswer(WORDS[letter])} for letter in said]
+    assert vote(samples, is_choice=False) == {"before": ReadAnswer(WORDS[answer], share)}
 
 
 def test_a_choice_has_one_winner_and_shares_that_add_up():
     draw = random.Random(0)
     for _ in range(200):
         chosen = draw.choices("abcde", k=draw.randint(2, 7))
-        samples = [{name: Read(WORDS["NY"[name == one]]) for name in "abcde"} for one in chosen]
+        samples = [
+            {name: ReadAnswer(WORDS["NY"[name == one]]) for name in "abcde"} for one in chosen
+        ]
         found = vote(samples, is_choice=True)
         winners = [name for name, read in found.items() if read.answer is Answer.YES]
         assert winners == [max(chosen, key=chosen.count)]

@@ -5,7 +5,7 @@ from snakemake.iocontainers import Snakemake
 from tempre.backends.weights import read_weights
 from tempre.pipeline import paths
 from tempre.pipeline.job_frame import running
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.chosen_settings import for_few_notes
 from tempre.supervised.folds import mark_held_out
 from tempre.supervised.hardware import use_threads
@@ -22,7 +22,7 @@ with running(snakemake, "train") as job:
     about = read_json(files.about_notes) if job.experiment.has_own_notes else {}
     if drawn := job.experiment.notes:
         system, chosen = for_few_notes(system, chosen, drawn, about["available"])
-    reader = Reader(system, weights.path(), job.dataset.language)
+    reader = CheckpointReader(system, weights.path(), job.dataset.language)
     examples = Path(files.examples[job.trained.chunk_size.index(chosen["chunk_size"])])
     store = Path(paths.MODEL_STORE), names.system, weights.revision
     training = training_on(reader, examples, job.training_notes, *store)

@@ -10,7 +10,7 @@ from tempre.backends.hosts import endpoint
 from tempre.backends.openai.providers import provider_name
 from tempre.config import Model, absolute
 from tempre.config.key_marks import Changes, set_values
-from tempre.errors import TemporaryError, TempreError, status_may_pass
+from tempre.errors import TemporaryError, TempreError, is_transient_status
 from tempre.util.digests import digest, digest_files
 from tempre.util.files import read_stored
 
@@ -345,7 +345,7 @@ def _download(model: Model, patterns: list[str], kind: str = "model") -> Path:
     except (errors.HTTPError, errors.LocalEntryNotFoundError) as error:  # type: ignore[attr-defined]
         cause = error.__cause__ if isinstance(error, errors.LocalEntryNotFoundError) else error
         status = cause.response.status_code if isinstance(cause, errors.HfHubHTTPError) else None
-        if status_may_pass(status) and not isinstance(cause, errors.OfflineModeIsEnabled):
+        if is_transient_status(status) and not isinstance(cause, errors.OfflineModeIsEnabled):
             fault = TemporaryError
         problem = (
             "is not a folder and could not be fetched from the Hugging Face Hub; check the id, "

@@ -138,14 +138,14 @@ def _about_the_model(result: ModelResult) -> Iterator[tuple[str, str]]:
         yield "ran on", f"{result.hardware}; {result.packages}"
     memory = [f"{result.peak_memory_mb:,} MB"] if result.peak_memory_mb else []
     if inspection := result.inspection:
-        yield "method", f"{inspection.path}; {inspection.dtype} on {inspection.device}"
+        yield "path", f"{inspection.path}; {inspection.dtype} on {inspection.device}"
         if inspection.disagreement is not None:
             difference = f"{inspection.disagreement:.1e} on {inspection.checked_tokens:,} tokens"
             yield "agreement", f"differs from a plain forward pass by {difference}"
         if inspection.peak_memory_bytes:
             memory.append(f"{inspection.peak_memory_bytes / 2**20:,.0f} MB on the GPUs")
     elif result.served_as:
-        yield "method", f"a server, which calls the model {result.served_as}"
+        yield "path", f"a server, which calls the model {result.served_as}"
     if memory:
         yield "peak memory", ", and ".join(memory)
 

@@ -185,7 +185,7 @@ def require_text(documents: Sequence[Document], need: str) -> None:
         raise TempreError(f"{missing}, and {need}; name the folder that holds it as 'text_path'")
 
 
-def apart(
+def without_scored(
     documents: Sequence[Document], others: Sequence[Document], whose: str = "a scored note"
 ) -> list[Document]:
     """Return the documents that are safe to train on: those with no id or text of `others`.

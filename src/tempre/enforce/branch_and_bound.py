@@ -9,7 +9,7 @@ from itertools import count
 
 from tempre.enforce.graph import Labelling
 from tempre.enforce.ilp import Losses
-from tempre.enforce.relaxation import TOLERANCE, Assignment, Relaxation, Relaxed
+from tempre.enforce.relaxation import TOLERANCE, Assignment, Relaxation, RelaxedSolution
 from tempre.enforce.solvers.interface import Stop
 
 
@@ -40,7 +40,7 @@ def branch(
     return "optimal", cost
 
 
-def _branching_choice(relaxed: Relaxed, losses: Losses) -> Assignment | None:
+def _branching_choice(relaxed: RelaxedSolution, losses: Losses) -> Assignment | None:
     """Return the edge and relation to branch on, or None if the solution is integral.
 
     It prefers a value near a half, on an edge with a large loss.

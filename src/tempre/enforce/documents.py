@@ -13,7 +13,7 @@ from tempre.core.tables import INTERVALS, PAIR
 from tempre.core.timelines import realise
 from tempre.core.variants import Method
 from tempre.enforce.graph import Choice, Graph, Pairs
-from tempre.enforce.search import Found, search
+from tempre.enforce.search import SearchResult, search
 from tempre.errors import TempreError
 from tempre.util.parallel import in_processes
 from tempre.util.words import counted
@@ -109,7 +109,7 @@ def _enforce(
     """
     began = time.monotonic()
     graph = Graph(pairs, f"{seed}/{name}", choices)
-    found: dict[Method, Found] = {}
+    found: dict[Method, SearchResult] = {}
     done = {}
     for method in methods:
         try:
@@ -130,7 +130,7 @@ def _enforce(
 
 
 def _as_rows(
-    name: str, pairs: Pairs, graph: Graph, method: Method, found: Found
+    name: str, pairs: Pairs, graph: Graph, method: Method, found: SearchResult
 ) -> tuple[list[Values], Values]:
     """Turn a document's labelling into a row for each pair, and a row on how it was solved."""
     relations = {pair: graph.relation(found.labelling, *pair) for pair in pairs}

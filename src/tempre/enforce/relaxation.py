@@ -31,7 +31,7 @@ PDLP_ROWS, PDLP_GAIN = 3, 1e-4
 
 
 @dataclass(frozen=True)
-class Relaxed:
+class RelaxedSolution:
     """A solution of the linear relaxation, with the lower bound that it proves."""
 
     stop: Stop
@@ -85,7 +85,7 @@ class Relaxation:
         excluded: Iterable[Assignment] = (),
         enough: float = math.inf,
         most_work: float = math.inf,
-    ) -> Relaxed:
+    ) -> RelaxedSolution:
         """Solve the relaxation without the `excluded` choices, by the simplex method.
 
         It ends early once the bound is `enough`. After `most_work`, the next call goes on.
@@ -97,7 +97,7 @@ class Relaxation:
         stop = self._tighten(enough, spare_work=max(0, self._work - most_work))
         return self._read(self._linear, stop)
 
-    def approximate(self, enough: float) -> Relaxed:
+    def approximate(self, enough: float) -> RelaxedSolution:
         """Approach the bound of `solve` by a first-order method, which is sooner on dense notes."""
         linear = LinearProgram(self._costs)
         idle_rounds = 0
@@ -110,12 +110,12 @@ class Relaxation:
             idle_rounds += linear.least_cost <= earlier * (1 + PDLP_GAIN)
         return self._read(linear, "optimal")
 
-    def _read(self, linear: LinearProgram, stop: Stop) -> Relaxed:
+    def _read(self, linear: LinearProgram, stop: Stop) -> RelaxedSolution:
         """Return a linear program's current solution and bound, by edge and relation."""
         shares = {}
         for (edge, ranking), row in zip(self._losses.items(), self._shares(linear), strict=True):
             shares[edge] = dict(zip(ranking, row.tolist(), strict=True))
-        return Relaxed(stop, shares, round_up(linear.least_cost))
+        return RelaxedSolution(stop, shares, round_up(linear.least_cost))
 
     def _tighten(self, enough: float, spare_work: float) -> Stop:
         """Solve and add violated rows in turn, until none is left or the bound stops rising."""

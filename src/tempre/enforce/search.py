@@ -34,7 +34,7 @@ from tempre.enforce.solvers.interface import Budget, Stop, round_up
 from tempre.util.partitions import representatives
 
 if TYPE_CHECKING:
-    from tempre.enforce.relaxation import Relaxation, Relaxed
+    from tempre.enforce.relaxation import Relaxation, RelaxedSolution
 
 STEPS = 10**6
 """Solvers need whole numbers, so a document's largest loss is cut into this many steps."""
@@ -62,7 +62,7 @@ Status = Stop | Literal["size_limit"]
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     """A consistent labelling, with the solver that found it and how far it may be from the best."""
 
     labelling: Labelling
@@ -78,15 +78,15 @@ def search(
     solver: Solver,
     time_limit: float,
     began: float,
-    ilp: Found | None = None,
-) -> Found:
+    ilp: SearchResult | None = None,
+) -> SearchResult:
     """Return the best labelling that this method finds within the time limit.
 
     The limit counts from `began`. A timeline saves time if it is given what `ilp` found.
     """
     preferred = graph.preferred(graph.choices)
     if method == "unique" or _is_consistent(preferred, method):
-        return Found(preferred)
+        return SearchResult(preferred)
     found = _Search(graph, method, time_limit, began, ilp).run(solver)
     return replace(found, labelling=preferred | found.labelling)
 
@@ -110,7 +110,12 @@ class _Search:
     """The search on one document. Each step finds a labelling or raises the lower bound."""
 
     def __init__(
-        self, graph: Graph, method: Method, time_limit: float, began: float, ilp: Found | None
+        self,
+        graph: Graph,
+        method: Method,
+        time_limit: float,
+        began: float,
+        ilp: SearchResult | None,
     ) -> None:
         self._ilp = ilp
         self._graph = graph
@@ -134,14 +139,14 @@ class _Search:
         self._unproven: Status = "size_limit"
         self._hurried = False
 
-    def run(self, solver: Solver) -> Found:
+    def run(self, solver: Solver) -> SearchResult:
         """Take the steps in turn, until the best labelling meets the bound or none is left."""
         for step in self._steps(solver):
             step()
             if self._cost <= self._least_cost:
                 break
         shortfall = max(0, self._cost - self._least_cost) * self._step
-        return Found(self._best, self._solver, self._status(), shortfall)
+        return SearchResult(self._best, self._solver, self._status(), shortfall)
 
     def _status(self) -> Status:
         """Tell whether the result is optimal, or else which limit ended the search."""
@@ -206,7 +211,7 @@ class _Search:
         """Approximate the linear relaxation with HiGHS's first-order solver."""
         self._follow(self._relaxation.approximate(enough=self._cost))
 
-    def _follow(self, relaxed: "Relaxed") -> None:
+    def _follow(self, relaxed: "RelaxedSolution") -> None:
         """Take a relaxation's bound, guide annealing by its values, and try their rounding."""
         self._record("highs", relaxed.stop, relaxed.least_cost)
         self._guide = relaxed.shares

@@ -7,11 +7,11 @@ import pandas as pd
 from tempre.core.relations import Relation
 from tempre.core.tables import PAIR, SPANS, find_pairs, scheme_of
 from tempre.errors import TempreError
-from tempre.evaluation.awareness import Stated
+from tempre.evaluation.awareness import StatedLinks
 from tempre.evaluation.consistency import consistency
 from tempre.evaluation.enforcement_effect import changes, proof, spread
 from tempre.evaluation.link_arrays import as_mask, masks_of
-from tempre.evaluation.official_scores import Official
+from tempre.evaluation.official_scores import OfficialScorer
 from tempre.evaluation.scores import align, by_distance, has_five, scores
 
 INCLUSION = as_mask((Relation.INCLUDES, Relation.IS_INCLUDED))
@@ -23,12 +23,12 @@ class Scorer:
     `stated` gives a side's links as its file has them, for temporal awareness.
     """
 
-    def __init__(self, gold: pd.DataFrame, stated: Stated | None = None) -> None:
+    def __init__(self, gold: pd.DataFrame, stated: StatedLinks | None = None) -> None:
         self._gold, self._has_five = gold, has_five(gold)
-        self._official = Official(gold, self._has_five, stated)
+        self._official = OfficialScorer(gold, self._has_five, stated)
 
     def evaluate(
-        self, predictions: pd.DataFrame, pairs: pd.DataFrame, stated: Stated | None = None
+        self, predictions: pd.DataFrame, pairs: pd.DataFrame, stated: StatedLinks | None = None
     ) -> dict[str, Any]:
         """Return a system's scores, its consistency, and its scores by distance.
 

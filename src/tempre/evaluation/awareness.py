@@ -33,7 +33,7 @@ Tlinks = Mapping[str, Sequence[TimemlLink]]
 """Each document's links, in the order in which they are read. The score depends on that order."""
 
 
-class Stated(NamedTuple):
+class StatedLinks(NamedTuple):
     """A system's or gold's links in the order of their file, with their repeats."""
 
     documents: Sequence[Document]
@@ -85,7 +85,7 @@ def _normalised(tlinks: Iterable[TimemlLink], document: Document) -> Iterator[Ti
         yield (target, source, INVERSE.get(type, type)) if is_turned else (source, target, type)
 
 
-class Awareness:
+class AwarenessScorer:
     """Counts right and found links for temporal awareness, against one set of gold links.
 
     Precision is against the closure of gold, and recall against the closure of the system.

@@ -16,7 +16,7 @@ from tempre.core.documents import Document
 from tempre.core.relations import SCHEME_RELATIONS, Label, Relation
 from tempre.core.sentences import sentence_numbers
 from tempre.core.tables import find_pairs, map_lists, scheme_of
-from tempre.corpora import apart, read_corpus
+from tempre.corpora import read_corpus, without_scored
 from tempre.pairs.gold import as_annotated
 from tempre.pairs.tables import of_mentions
 
@@ -94,7 +94,7 @@ def learn_baseline(
 ) -> DistanceBaseline:
     """Learn from the training split or, without one, for each scored note from all the others."""
     language = dataset.language
-    if counts := _count(apart(_training_notes(dataset, path, base), scored), language):
+    if counts := _count(without_scored(_training_notes(dataset, path, base), scored), language):
         answers = dict.fromkeys((note.id for note in scored), _commonest_by_gap(counts))
         return DistanceBaseline(answers, language, dataset.train_split)
     return DistanceBaseline(_leaving_each_out(scored, language), language)

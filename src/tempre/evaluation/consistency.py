@@ -20,7 +20,7 @@ from tempre.evaluation.link_arrays import (
     BITS,
     INVERSE,
     OVERLAP,
-    Links,
+    LinkGraph,
     Numbers,
     masks_of,
 )
@@ -49,7 +49,7 @@ def examine(table: pd.DataFrame) -> tuple[Figures, list[str]]:
     counts = Counter[str]()
     undecided = []
     for part in _in_parts(table):
-        undecided += _count(Links(part), counts)
+        undecided += _count(LinkGraph(part), counts)
     triangles = counts["triangles"]
     figures: Figures = {
         "uniqueness": counts["one"] / len(table) if len(table) else nan,
@@ -72,7 +72,7 @@ def _in_parts(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
         yield table.loc[parts == part, [*PAIR, "relations"]]
 
 
-def _count(links: Links, counts: Counter[str]) -> list[str]:
+def _count(links: LinkGraph, counts: Counter[str]) -> list[str]:
     """Add these links to the counts, and return their undecided documents."""
     impossible = np.zeros(len(links.documents), dtype=bool)
     for sides in links.triangles():
@@ -98,7 +98,7 @@ def _count(links: Links, counts: Counter[str]) -> list[str]:
     return undecided
 
 
-def _fit_a_timeline(links: Links, chosen: Numbers) -> bool:
+def _fit_a_timeline(links: LinkGraph, chosen: Numbers) -> bool:
     """Tell whether one timeline has the chosen links, with each overlap read as simultaneous."""
     pairs = zip(links.source[chosen].tolist(), links.target[chosen].tolist(), strict=True)
     relations = map(RELATION_OF_MASK.get, links.masks[chosen].tolist())

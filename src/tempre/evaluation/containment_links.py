@@ -12,7 +12,7 @@ from tempre.core.documents import Document, Mention, Pair, spell_spans
 from tempre.core.relations import Relation
 from tempre.core.sentences import sentence_numbers
 from tempre.core.tables import PAIR, PROBABILITIES, SPANS
-from tempre.evaluation.containment_score import Containment, verdicts
+from tempre.evaluation.containment_score import ContainmentScorer, verdicts
 from tempre.evaluation.f1 import closure_measures
 from tempre.evaluation.scores import upper_edges
 from tempre.pairs.gold import contains_links
@@ -21,7 +21,7 @@ COLUMNS = [*PAIR, "relations", PROBABILITIES[Relation.INCLUDES], *SPANS, "distan
 BINS = 5
 
 
-class Found(NamedTuple):
+class ContainsLink(NamedTuple):
     """A CONTAINS link that a system found, or that gold has."""
 
     document: str
@@ -30,7 +30,7 @@ class Found(NamedTuple):
     probability: float | None = None
 
 
-def link_table(links: Iterable[Found]) -> pd.DataFrame:
+def link_table(links: Iterable[ContainsLink]) -> pd.DataFrame:
     """Put CONTAINS links into a table of predictions, in which the source includes the target."""
     rows = [
         (
@@ -42,7 +42,7 @@ def link_table(links: Iterable[Found]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS).sort_values(PAIR, ignore_index=True)
 
 
-def nearest_time(document: Document, language: str) -> Iterator[Found]:
+def nearest_time(document: Document, language: str) -> Iterator[ContainsLink]:
     """Yield the baseline's links, which put each event into the nearest time of its sentence.
 
     In a tie, the earlier time is the container.
@@ -58,7 +58,7 @@ def nearest_time(document: Document, language: str) -> Iterator[Found]:
                 after = bisect_right(times, event)
                 beside = times[max(0, after - 1) : after + 1]
                 nearest = min(beside, key=lambda time: Pair(time, event).distance)
-                yield Found(document.id, nearest, event)
+                yield ContainsLink(document.id, nearest, event)
 
 
 def score_nearest_time(documents: Sequence[Document], language: str) -> list[dict[str, Any]]:
@@ -77,11 +77,11 @@ class LinkScorer:
 
     def __init__(self, documents: Iterable[Document]) -> None:
         self.gold = link_table(
-            Found(document.id, container, item)
+            ContainsLink(document.id, container, item)
             for document in documents
             for container, item in contains_links(document)
         )
-        self._official = Containment(self.gold)
+        self._official = ContainmentScorer(self.gold)
 
     def __bool__(self) -> bool:
         """Tell whether gold has any CONTAINS link to score against."""

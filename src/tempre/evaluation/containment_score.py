@@ -17,7 +17,7 @@ Annotation = tuple[tuple[str, str], str, tuple[str, str]]
 """A link as anaforatools keeps it, with the spans of its container and item, and its type."""
 
 
-class Containment:
+class ContainmentScorer:
     """Counts a system's `includes` links against gold's CONTAINS links, with closure.
 
     As in the official scorer, a mention is known by its spans.

@@ -67,7 +67,7 @@ INVERSE = np.array([_inverse_mask(readings) for readings in SETS])
 OVERLAP = BITS[Label.OVERLAP]
 
 
-class Links:
+class LinkGraph:
     """The pairs that have a relation, as a graph with the mentions of all documents numbered."""
 
     def __init__(self, table: pd.DataFrame) -> None:

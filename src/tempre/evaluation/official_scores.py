@@ -8,8 +8,8 @@ import pandas as pd
 
 from tempre.core.documents import Document, TimemlLink
 from tempre.core.tables import scheme_of
-from tempre.evaluation.awareness import Awareness, Stated, Tlinks, tlinks_of
-from tempre.evaluation.containment_score import Containment
+from tempre.evaluation.awareness import AwarenessScorer, StatedLinks, Tlinks, tlinks_of
+from tempre.evaluation.containment_score import ContainmentScorer
 from tempre.evaluation.f1 import closure_measures
 
 MOST_MENTIONS = 5_000
@@ -18,23 +18,27 @@ MOST_MENTIONS = 5_000
 log = logging.getLogger(__name__)
 
 
-class Official:
+class OfficialScorer:
     """Computes temporal awareness and the CONTAINS score against one gold table.
 
     Unless a file states them, gold's pairs keep their order, and a system's go nearest first.
     """
 
-    def __init__(self, gold: pd.DataFrame, has_five: bool, stated: Stated | None = None) -> None:
+    def __init__(
+        self, gold: pd.DataFrame, has_five: bool, stated: StatedLinks | None = None
+    ) -> None:
         is_timeml = stated is not None and stated.as_written is not None
         self._names = {False: "awareness"}
         if has_five or (is_timeml and scheme_of(gold) == "intervals"):
             self._names[True] = "five_awareness"
         as_annotated = partial(tlinks_of, gold, order="order")
         self._gold = tlinks = self._tlinks(stated.tlinks if stated else as_annotated)
-        self._awareness = {name: Awareness(links) for name, links in tlinks.items()}
-        self._containment = Containment(gold)
+        self._awareness = {name: AwarenessScorer(links) for name, links in tlinks.items()}
+        self._containment = ContainmentScorer(gold)
 
-    def scores(self, predictions: pd.DataFrame, stated: Stated | None = None) -> dict[str, float]:
+    def scores(
+        self, predictions: pd.DataFrame, stated: StatedLinks | None = None
+    ) -> dict[str, float]:
         """Return each official score that gold allows.
 
         `predictions` also has the columns of a pair table.
@@ -58,7 +62,7 @@ class Official:
                 scores[f"{name}_{part}"] = value
         return scores
 
-    def _matched(self, found: Sequence[Document]) -> Awareness | None:
+    def _matched(self, found: Sequence[Document]) -> AwarenessScorer | None:
         """Return awareness on the gold links whose mentions a system found, unless that is all.
 
         Copies of i2b2's scorer differ in whether they drop the other gold links.
@@ -69,7 +73,7 @@ class Official:
             name: [link for link in links if ids.get(name, set()).issuperset(link[:2])]
             for name, links in gold.items()
         }
-        return None if kept == gold else Awareness(kept)
+        return None if kept == gold else AwarenessScorer(kept)
 
     def _tlinks(self, make: Callable[[bool], Tlinks]) -> dict[str, Tlinks]:
         """Return the links for each kind of awareness, or nothing if a document is too large."""

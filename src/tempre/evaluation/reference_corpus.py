@@ -17,7 +17,7 @@ from tempre.corpora import read_corpus, require_links
 from tempre.enforce import Enforced
 from tempre.evaluation import Scorer
 from tempre.evaluation.analysis import SAID, Analysis, Record
-from tempre.evaluation.awareness import Stated
+from tempre.evaluation.awareness import StatedLinks
 from tempre.evaluation.baselines import (
     OTHER_SCORED_NOTES,
     DistanceBaseline,
@@ -217,10 +217,10 @@ class Reference:
             baselines[name] = _figures(scorer.evaluate(table, asked), analysed)
         return baselines
 
-    def _as_stated(self, matching: Matching) -> tuple[Stated, Stated]:
+    def _as_stated(self, matching: Matching) -> tuple[StatedLinks, StatedLinks]:
         """Return gold's links and the system's, each in the order of its files."""
-        gold = Stated(self.documents)
-        system = Stated(matching.documents(), by_overlap=matching.by_overlap)
+        gold = StatedLinks(self.documents)
+        system = StatedLinks(matching.documents(), by_overlap=matching.by_overlap)
         if self.corpus.tlinks and matching.tlinks:
             gold = gold._replace(as_written=self.corpus.tlinks)
             system = system._replace(as_written=matching.tlinks)

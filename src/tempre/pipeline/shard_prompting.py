@@ -25,7 +25,7 @@ from tempre.util.files import (
     write_json,
 )
 from tempre.zeroshot.prompt_inputs import read_prompt_inputs
-from tempre.zeroshot.prompting_job import Asking, LoadedModel
+from tempre.zeroshot.prompting_job import LoadedModel, PromptingJob
 from tempre.zeroshot.replies import write_replies
 from tempre.zeroshot.shards import split
 
@@ -101,7 +101,7 @@ def _ask(job: Job, inputs: Sequence[str], output: Path, threads: int, loaded: Lo
     asked = read_asked(job.path(paths.ASKED_PAIRS), documents)
     prompt_inputs = read_prompt_inputs(inputs)
     shards = split(documents, asked, job.prompt, int(job.names["shards"]), prompt_inputs)
-    asking = Asking(
+    asking = PromptingJob(
         shards[int(job.names["shard"]) - 1],
         job.names["model"],
         job.model,

@@ -29,7 +29,7 @@ MENTION_NUMBER_PIECES = 6
 """This many word pieces are kept free for the mention number (`| 12`) that ends an input."""
 
 
-class Reader:
+class CheckpointReader:
     """A checkpoint's tokenizer and context length, with the system's input and output format."""
 
     def __init__(self, system: Supervised, source: Path, language: str = "English") -> None:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.chunks import Chunk
 from tempre.supervised.trainable_model import Batch
 
@@ -15,7 +15,7 @@ BUCKET_EDGES = (1, 2, 3, 4, 5, 7, 10, 15, 24, 40, 64)
 """The bucket boundaries for distances, which are counted in mentions, sentences or word pieces."""
 
 
-def mention_inputs(reader: Reader, chunks: Sequence[Chunk]) -> Batch:
+def mention_inputs(reader: CheckpointReader, chunks: Sequence[Chunk]) -> Batch:
     """Tokenise chunks into a batch, with tensors that locate and describe their mentions.
 
     `pieces` masks the word pieces of each mention, and `kinds` is 0 in padding. `places` has each

@@ -10,7 +10,7 @@ import torch
 from tempre.config import Supervised
 from tempre.errors import TempreError
 from tempre.supervised import hardware
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.containment.encoder_models import Classifier
 from tempre.supervised.containment.pointer_model import Pointer
 from tempre.supervised.containment.seq2seq_model import Seq2Seq
@@ -26,7 +26,7 @@ from tempre.util.files import link_folder, opening, read_json, write_json
 FORMAT = 1
 RECORD = "tempre.json"
 
-KINDS: dict[str, Callable[[Reader], TrainableModel[Any]]] = {
+KINDS: dict[str, Callable[[CheckpointReader], TrainableModel[Any]]] = {
     "seq2seq": Seq2Seq,
     "softmax": Classifier,
     "similarity": Classifier,
@@ -35,14 +35,14 @@ KINDS: dict[str, Callable[[Reader], TrainableModel[Any]]] = {
     "tagger": Tagger,
     "lora": LoraClassifier,
 }
-ENCODINGS: dict[str, Callable[[Reader], TrainableModel[Any]]] = {
+ENCODINGS: dict[str, Callable[[CheckpointReader], TrainableModel[Any]]] = {
     "note": NoteEncoding,
     "pair": PairEncoding,
 }
 """The model for each `encoding` of a system of the kind `relation`."""
 
 
-def build(reader: Reader, seed: int = 0) -> Any:
+def build(reader: CheckpointReader, seed: int = 0) -> Any:
     """Build the untrained `ContainmentModel`, `Tagger` or `PairClassifier` for a system's kind."""
     torch.manual_seed(seed)
     system = reader.system
@@ -69,7 +69,7 @@ def save(model: TrainableModel[Any], record: dict[str, object], folder: Path) ->
 
 
 def install(
-    stored: Path, chosen: dict[str, object], folder: Path, name: str, reader: Reader
+    stored: Path, chosen: dict[str, object], folder: Path, name: str, reader: CheckpointReader
 ) -> None:
     """Put a model from the store into a system's folder, with the chosen settings and a card."""
     link_folder(stored, folder)
@@ -89,7 +89,7 @@ def load(system: Supervised, folder: Path, language: str) -> tuple[Any, dict[str
         raise TempreError(f"{folder} has model format {record['format']}; upgrade tempre")
     if system.kind == "lora":
         return _on_device(LoraClassifier.load(system, folder, language)), record
-    model = build(Reader(system, folder, language))
+    model = build(CheckpointReader(system, folder, language))
     if isinstance(model, EncoderWithHead):
         model.restore_head()
     return model, record

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tempre.corpora import jsonl
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.containment.training import ContainmentTraining
 from tempre.supervised.mentions.training import MentionTraining
 from tempre.supervised.model_store import ModelStore
@@ -17,7 +17,12 @@ log = logging.getLogger(__name__)
 
 
 def training_on(
-    reader: Reader, examples: Path, notes: Mapping[str, str], root: Path, name: str, revision: str
+    reader: CheckpointReader,
+    examples: Path,
+    notes: Mapping[str, str],
+    root: Path,
+    name: str,
+    revision: str,
 ) -> Training:
     """Return the `Training` for a system, which caches its models under `root`.
 
@@ -29,7 +34,7 @@ def training_on(
     return open_training(reader, examples, store)
 
 
-def open_training(reader: Reader, examples: Path, store: ModelStore) -> Training:
+def open_training(reader: CheckpointReader, examples: Path, store: ModelStore) -> Training:
     """Return the `Training` for the system's task: relations, mentions or CONTAINS links.
 
     `examples` is the file of training notes or, for CONTAINS links, the folder of chunks.

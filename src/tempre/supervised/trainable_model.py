@@ -15,7 +15,7 @@ from torch import Tensor
 from tempre.backends.transformers.checkpoints import loading, read_model, require_weights
 from tempre.errors import TempreError
 from tempre.supervised import hardware
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 
 Batch = dict[str, Tensor]
 E = TypeVar("E")
@@ -39,7 +39,7 @@ class TrainableModel(ABC, Generic[E]):
     rate_factors: Mapping[str, float] = {}
     """The factors on the learning rate, by the prefix of a parameter's name. The first counts."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: CheckpointReader) -> None:
         self.reader = reader
 
     @abstractmethod
@@ -83,7 +83,7 @@ class EncoderWithHead(TrainableModel[E]):
             ) from None
 
 
-def pretrained(reader: Reader) -> Any:
+def pretrained(reader: CheckpointReader) -> Any:
     """Load the checkpoint's pretrained model, with an embedding for each added token.
 
     It is loaded in float32, which mixed precision needs.

@@ -9,12 +9,11 @@ import pandas as pd
 
 from tempre.config import GOLD, Enforcement
 from tempre.core.documents import Document, Tagged, spell_spans, with_spans
-from tempre.core.stable_ids import digest_notes
 from tempre.core.tables import prediction_table, read_table
 from tempre.errors import TempreError
 from tempre.evaluation.containment_links import LinkScorer
 from tempre.evaluation.end_to_end import Orderings, score_orderings, score_spans
-from tempre.interchange.exports import OTHER_NOTES, Record, record_of
+from tempre.interchange.exports import Record, record_of
 
 ORDERING = ["mentions_from", "classifier"]
 
@@ -60,7 +59,7 @@ def import_trained(
     """Score a tagger's or CONTAINS system's export on these notes, and return all its results."""
     record, table = read_trained(path, documents)
     assert record.system
-    unmatched = {} if record.system.notes_digest == digest_notes(documents) else {OTHER_NOTES: 1}
+    unmatched = record.count_other_notes(documents, file_digest="")
     stated = record.stated(keys, is_the_same_task=not unmatched)
     if record.system.task == "links":
         scorer = LinkScorer(documents)

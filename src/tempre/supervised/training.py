@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from tempre.config.supervised import Trial
 from tempre.core.documents import Document
 from tempre.supervised import model_kinds
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.chosen_settings import (
     trial_of,
 )
@@ -48,7 +48,7 @@ class Training(ABC):
     `examples` is the folder with a file for each split.
     """
 
-    def __init__(self, reader: Reader, examples: Path, store: ModelStore) -> None:
+    def __init__(self, reader: CheckpointReader, examples: Path, store: ModelStore) -> None:
         self._reader, self._examples, self._store = reader, examples, store
 
     def tune(self, trial: Trial, dev: Sequence[Document], work: Path) -> list[dict[str, Any]]:

@@ -82,11 +82,11 @@ def _try_out(
     """Run a few training steps and one prediction, and put timing and hardware into `result`."""
     # These load torch, which `tempre plan` does not need in order to read a result.
     from tempre.supervised import hardware
-    from tempre.supervised.checkpoint_reader import Reader
+    from tempre.supervised.checkpoint_reader import CheckpointReader
     from tempre.supervised.containment.chunk_examples import write_examples
     from tempre.supervised.task_training import training_on
 
-    reader, trial = Reader(system, weights.path(), language), max(system.trials.values())
+    reader, trial = CheckpointReader(system, weights.path(), language), max(system.trials.values())
     train, dev = jsonl.load(notes["train"]), jsonl.load(notes["dev"])[:1]
     examples = Path(notes["train"])
     if system.finds_contains:

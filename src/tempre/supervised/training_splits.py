@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tempre.config import Dataset
 from tempre.core.documents import Document
 from tempre.core.stable_ids import IdsOf, ids_by_content
-from tempre.corpora import Corpus, apart, read_corpus, require_links, require_text
+from tempre.corpora import Corpus, read_corpus, require_links, require_text, without_scored
 from tempre.errors import TempreError
 from tempre.pairs.gold import contains_links
 from tempre.util.digests import digest
@@ -80,7 +80,7 @@ def read_unlabelled(dataset: Dataset, path: Path, base: Path = Path()) -> list[D
     known = [*scored, *train, *dev]
     file = dataset.locate_unlabelled(base)
     given = read_corpus(Dataset(format="jsonl", path=dataset.unlabelled), file).documents
-    if not (kept := apart(given, known, "a note in the corpus")):
+    if not (kept := without_scored(given, known, "a note in the corpus")):
         raise TempreError(
             f"{file}: each 'unlabelled' note has the id or text of one in the corpus; "
             "self-training needs other notes"
@@ -106,7 +106,7 @@ def _usable(documents: Sequence[Document], scored: Sequence[Document]) -> list[D
     linked = [document for document in documents if document.links]
     if left_out := len(documents) - len(linked):
         log.warning("Training leaves out %s without any link", counted(left_out, "note"))
-    return apart(linked, scored)
+    return without_scored(linked, scored)
 
 
 def _hold_out(

@@ -22,7 +22,7 @@ from tempre.zeroshot.both_directions import with_turned
 from tempre.zeroshot.found_mentions import has_the_form, locate, read_listed
 from tempre.zeroshot.line_answers import finished_lines
 from tempre.zeroshot.prompt_inputs import read_template
-from tempre.zeroshot.prompting_job import Asking
+from tempre.zeroshot.prompting_job import PromptingJob
 from tempre.zeroshot.replies import Transcript
 from tempre.zeroshot.reply_predictions import predict
 from tempre.zeroshot.shards import Shard
@@ -129,7 +129,7 @@ class LanguageModel:
     ) -> list[Transcript]:
         """Run a prompt over the notes, reusing stored replies, and return the transcripts."""
         prompt_inputs = PromptInputs(read_template(prompt, Path()))
-        return Asking(
+        return PromptingJob(
             shard,
             self.name,
             self.model,

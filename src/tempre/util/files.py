@@ -7,7 +7,7 @@ import logging
 import os
 import shutil
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -124,16 +124,23 @@ def read_json(path: Path | str) -> Any:
     return json.loads(Path(path).read_bytes())
 
 
-def read_stored(path: Path, format: int | None = None) -> Any:
-    """Read a JSON file that tempre keeps between runs. `format` is the latest that it may have."""
+def read_stored(
+    path: Path,
+    format: int | None = None,
+    parse: Callable[[Any], Any] = lambda stored: stored,
+    remedy: str = "restore it or delete it, and run again",
+) -> Any:
+    """Read a JSON file that tempre keeps between runs. `format` is the latest that it may have.
+
+    If it cannot be read, or `parse` fails on its content, the error gives the `remedy`.
+    """
     try:
         stored = read_json(path)
-        is_newer = format and stored["format"] > format
-    except (ValueError, KeyError, TypeError):
-        raise TempreError(f"{path} is damaged; restore it or delete it, and run again") from None
-    if is_newer:
-        raise TempreError(f"{path} has format {stored['format']}; upgrade tempre")
-    return stored
+        if format and stored["format"] > format:
+            raise TempreError(f"{path} has format {stored['format']}; upgrade tempre")
+        return parse(stored)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise TempreError(f"{path} is damaged; {remedy}") from None
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from itertools import islice
 from tempre.backends.interface import Reply
 from tempre.backends.openai.batch_records import Address
 from tempre.backends.openai.batches import Batches, Question
-from tempre.backends.openai.errors import CURES, DUE_TO_THE_NOTE
+from tempre.backends.openai.errors import ADVICE, DUE_TO_THE_NOTE
 from tempre.config import Model
 from tempre.zeroshot.dialogue import Dialogue, count_pairs
 from tempre.zeroshot.first_replies import FIRST_REPLIES, FirstReplies
@@ -40,7 +40,7 @@ def ask_in_batches(
         given_up = {
             address: failure
             for address, failure in failures.items()
-            if failure in (*DUE_TO_THE_NOTE, *CURES) or tries[address] > model.retries
+            if failure in (*DUE_TO_THE_NOTE, *ADVICE) or tries[address] > model.retries
         }
         for journal in {journal for _, journal in waiting}:
             journal.read_new_files()

@@ -11,7 +11,7 @@ from math import prod
 
 from tempre.core.documents import Pair
 from tempre.core.relations import READINGS
-from tempre.zeroshot.reply_reading import Read
+from tempre.zeroshot.reply_reading import ReadAnswer
 from tempre.zeroshot.yes_no_answers import Answer
 
 WRITTEN = {Answer.YES: 1.0, Answer.NO: 0.0}
@@ -23,12 +23,14 @@ def with_turned(pairs: Iterable[Pair]) -> list[Pair]:
     return usual + [Pair(pair.target, pair.source) for pair in usual]
 
 
-def inverted(answers: Mapping[str, Read]) -> dict[str, Read]:
+def inverted(answers: Mapping[str, ReadAnswer]) -> dict[str, ReadAnswer]:
     """Return what the answers about a turned pair say about the pair itself."""
     return {str(READINGS[name].inverse): answers[name] for name in answers if name in READINGS}
 
 
-def join(one: Mapping[str, Read], other: Mapping[str, Read], is_choice: bool) -> dict[str, Read]:
+def join(
+    one: Mapping[str, ReadAnswer], other: Mapping[str, ReadAnswer], is_choice: bool
+) -> dict[str, ReadAnswer]:
     """Combine two sets of answers about one pair, by multiplying each relation's probabilities."""
     joined = {**other, **one}
     chances: dict[str, tuple[float, float]] = {}
@@ -47,11 +49,11 @@ def join(one: Mapping[str, Read], other: Mapping[str, Read], is_choice: bool) ->
         is_yes = weight > 0 and (name == winner if is_choice else weight >= against)
         is_scored = total > 0 and {one[name].probability, other[name].probability} != {None}
         answer = Answer.YES if is_yes else Answer.NO
-        joined[name] = Read(answer, weight / total if is_scored else None)
+        joined[name] = ReadAnswer(answer, weight / total if is_scored else None)
     return joined
 
 
-def _chance(read: Read | None) -> float | None:
+def _chance(read: ReadAnswer | None) -> float | None:
     """Return the probability that the relation holds, or None if the answer does not tell."""
     if not read:
         return None

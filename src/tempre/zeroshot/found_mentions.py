@@ -15,7 +15,7 @@ _NONE = re.compile(r"(?i)\W*(?:none|n/a)\W*")
 _AROUND_THE_WORDS = " \t\r*_`\"'“”‘’.,;"
 
 
-class Listed(NamedTuple):
+class ListedMention(NamedTuple):
     """A mention as a model wrote it, before it is found in the passage."""
 
     kind: Kind
@@ -27,17 +27,17 @@ def has_the_form(answer: str) -> bool:
     return bool(_LINE.search(answer) or _NONE.fullmatch(answer))
 
 
-def read_listed(answer: str) -> list[Listed]:
+def read_listed(answer: str) -> list[ListedMention]:
     """Read the lines such as `event: fever`, also in a list, in bold or in quotes."""
     listed = []
     for label, written in _LINE.findall(answer):
         words = written.strip(_AROUND_THE_WORDS)
         if words and not _NONE.fullmatch(words):
-            listed.append(Listed("time" if label.lower() == "time" else "event", words))
+            listed.append(ListedMention("time" if label.lower() == "time" else "event", words))
     return listed
 
 
-def locate(listed: Sequence[Listed], passage: str) -> list[Tagged]:
+def locate(listed: Sequence[ListedMention], passage: str) -> list[Tagged]:
     """Find each listed mention at the next free place that has its words, or else the first.
 
     Letter case and white space may differ. What the passage lacks is left out.

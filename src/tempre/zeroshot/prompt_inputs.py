@@ -11,7 +11,7 @@ from tempre.core.documents import Document, Link, Mention, Pair
 from tempre.core.relations import Scheme
 from tempre.core.sentences import sentences
 from tempre.core.stable_ids import IdsOf, ids_by_content
-from tempre.corpora import apart, jsonl, read_corpus, require_text
+from tempre.corpora import jsonl, read_corpus, require_text, without_scored
 from tempre.corpora.common.files import read_text
 from tempre.errors import TempreError
 from tempre.pairs.gold import gold_pairs
@@ -43,7 +43,7 @@ def gather(
             for split in (dataset.split, dataset.train_split)
         )
         require_text(train, "a prompt's examples need it")
-        examples = choose_examples(apart(train, scored), prompt, dataset.language, ids_of)
+        examples = choose_examples(without_scored(train, scored), prompt, dataset.language, ids_of)
     return PromptInputs(read_template(prompt, base), examples)
 
 

@@ -13,7 +13,7 @@ from tempre.backends import Backend, Server, open_backend, open_server
 from tempre.backends.hosts import endpoint
 from tempre.backends.interface import TOO_LONG, Decoding
 from tempre.backends.openai.batch_records import Owner, open_records
-from tempre.backends.openai.errors import may_pass
+from tempre.backends.openai.errors import is_transient_failure
 from tempre.backends.openai.spending import ledger, only_spender
 from tempre.backends.server_names import ServedModel, changing_addresses, claim
 from tempre.backends.weights import Weights
@@ -84,7 +84,7 @@ class LoadedModel:
 
 
 @dataclass
-class Asking:
+class PromptingJob:
     """The work of asking one model one prompt about the notes of one shard."""
 
     shard: Shard
@@ -268,7 +268,7 @@ class Asking:
         for failure, count in failures.items():
             log.warning("%d %s failed: %s", count, self._progress.unit, failure)
         unanswered = failures.total() - failures[TOO_LONG]
-        passing = sum(count for failure, count in failures.items() if may_pass(failure))
+        passing = sum(count for failure, count in failures.items() if is_transient_failure(failure))
         if unanswered > self.model.max_failures:
             would_stay_failed = unanswered - passing > self.model.max_failures
             raise (TempreError if would_stay_failed else TemporaryError)(

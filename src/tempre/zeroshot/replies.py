@@ -56,6 +56,7 @@ def _record(transcript: Transcript) -> dict[str, Any]:
 
 
 def read_replies(paths: Iterable[Path | str]) -> list[Transcript]:
+    """Read the conversations that prompting jobs stored, and upgrade those of earlier formats."""
     transcripts = []
     for path in paths:
         for line in Path(path).read_bytes().splitlines():

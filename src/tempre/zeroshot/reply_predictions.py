@@ -23,13 +23,18 @@ from tempre.core.tables import (
 )
 from tempre.zeroshot.both_directions import inverted, join
 from tempre.zeroshot.replies import Exchange, Transcript
-from tempre.zeroshot.reply_reading import IMPROBABLE, Read, has_improbable_answer, read_transcript
+from tempre.zeroshot.reply_reading import (
+    IMPROBABLE,
+    ReadAnswer,
+    has_improbable_answer,
+    read_transcript,
+)
 from tempre.zeroshot.yes_no_answers import Answer
 
 log = logging.getLogger(__name__)
 VOTES = (Answer.YES, Answer.NO, Answer.UNCERTAIN)
 
-Samples = dict[tuple[str, ...], list[dict[str, Read]]]
+Samples = dict[tuple[str, ...], list[dict[str, ReadAnswer]]]
 """The answers of each sample, by a pair's document, source and target."""
 
 
@@ -129,20 +134,20 @@ def count_answers(
     return counts
 
 
-def _decide(samples: Sequence[dict[str, Read]], opening: Exchange) -> dict[str, Read]:
+def _decide(samples: Sequence[dict[str, ReadAnswer]], opening: Exchange) -> dict[str, ReadAnswer]:
     """Return a pair's answers, which are those of its only sample or of a vote among several."""
     if len(samples) == 1:
         return samples[0]
     return vote(samples, opening.is_choice, offers_vague=opening.listing is not None)
 
 
-def _answer_to(relation: Relation, read: dict[str, Read]) -> Read:
+def _answer_to(relation: Relation, read: dict[str, ReadAnswer]) -> ReadAnswer:
     """Return the answer about a relation. One about `overlap` speaks for each of its three."""
-    return read.get(relation) or read.get(relation.coarse, Read(Answer.FAILED))
+    return read.get(relation) or read.get(relation.coarse, ReadAnswer(Answer.FAILED))
 
 
 def _probability_of_vague(
-    samples: Sequence[dict[str, Read]], opening: Exchange, relations: Sequence[Relation]
+    samples: Sequence[dict[str, ReadAnswer]], opening: Exchange, relations: Sequence[Relation]
 ) -> float | None:
     """Return how likely the model is to answer with no relation, if its replies tell.
 
@@ -160,7 +165,7 @@ def _probability_of_vague(
 
 
 def _row(
-    pair: Sequence[str], samples: Sequence[dict[str, Read]], opening: Exchange, scheme: Scheme
+    pair: Sequence[str], samples: Sequence[dict[str, ReadAnswer]], opening: Exchange, scheme: Scheme
 ) -> dict[str, object]:
     """Return a pair's row of the prediction table, from the answers of its samples."""
     row: dict[str, object] = dict(zip(PAIR, pair, strict=True))
@@ -176,8 +181,8 @@ def _row(
 
 
 def vote(
-    samples: Sequence[Mapping[str, Read]], is_choice: bool, offers_vague: bool = False
-) -> dict[str, Read]:
+    samples: Sequence[Mapping[str, ReadAnswer]], is_choice: bool, offers_vague: bool = False
+) -> dict[str, ReadAnswer]:
     """Return the most frequent answer to each question, with the share of samples that said Yes.
 
     A sample that is unparsed or failed has no vote. In a tie the earliest sample decides, which is
@@ -198,7 +203,9 @@ def vote(
         if offers_vague and said[winner].count(Answer.UNCERTAIN) > votes:
             answers = dict.fromkeys(said, Answer.UNCERTAIN)
     return {
-        name: Read(answer, said[name].count(Answer.YES) / len(samples) if answer in VOTES else None)
+        name: ReadAnswer(
+            answer, said[name].count(Answer.YES) / len(samples) if answer in VOTES else None
+        )
         for name, answer in answers.items()
     }
 

@@ -24,7 +24,7 @@ IMPROBABLE = (
 )
 
 
-class Read(NamedTuple):
+class ReadAnswer(NamedTuple):
     """The answer to one question, as it was read from a reply."""
 
     answer: Answer
@@ -34,7 +34,7 @@ class Read(NamedTuple):
 
 def read_exchange(
     exchange: Exchange, reasoning: Reasoning, begins_in_reasoning: bool = False
-) -> dict[str, Read]:
+) -> dict[str, ReadAnswer]:
     """Return the answer to each question of a turn by its name, or nothing if no reply came."""
     asked, reply = exchange.questions, exchange.reply
     questions = {name: text for name, text in asked.items() if name not in (WHICH, WORD)}
@@ -42,13 +42,13 @@ def read_exchange(
         return {}
     if reply.stop == "refused":
         # "No, I cannot help" is no answer to the question.
-        found = [Read(Answer.UNPARSED)] * len(questions)
+        found = [ReadAnswer(Answer.UNPARSED)] * len(questions)
     elif reply.logprobs is None:
         text = "" if reasoning.was_truncated_off(reply, begins_in_reasoning) else reply.text
         parse = parse_choice if WHICH in asked else parse_answers
         if WORD in asked:
             parse = partial(parse_word, asked[WORD])
-        found = [Read(answer) for answer in parse(text, [*questions.values()], reasoning)]
+        found = [ReadAnswer(answer) for answer in parse(text, [*questions.values()], reasoning)]
     elif exchange.is_choice:
         found = _scored_choice(reply.logprobs[0], len(questions))
     else:
@@ -68,7 +68,7 @@ def read_listing(
 
 def read_transcript(
     transcript: Transcript, reasoning: Reasoning, begins_in_reasoning: bool = False
-) -> list[dict[str, Read]]:
+) -> list[dict[str, ReadAnswer]]:
     """Return the answers of a conversation by question, for each of its pairs.
 
     One is missing where no reply came.
@@ -76,7 +76,7 @@ def read_transcript(
     exchanges = transcript.exchanges
     listing = exchanges[0].listing
     if not listing:
-        answers: dict[str, Read] = {}
+        answers: dict[str, ReadAnswer] = {}
         for exchange in exchanges:
             answers |= read_exchange(exchange, reasoning, begins_in_reasoning)
         return [answers]
@@ -85,19 +85,19 @@ def read_transcript(
         lines |= read_listing(exchange, reasoning, begins_in_reasoning)
     relations = SCHEME_RELATIONS[listing.scheme]
     has_failed = exchanges[-1].reply.stop == "failed"
-    found: list[dict[str, Read]] = []
+    found: list[dict[str, ReadAnswer]] = []
     for source, target in transcript.pairs:
         verdict = verdict_on(source, target, lines, listing)
         if isinstance(verdict, Relation):
             answers = {
-                relation: Read(Answer.YES if relation == verdict else Answer.NO)
+                relation: ReadAnswer(Answer.YES if relation == verdict else Answer.NO)
                 for relation in relations
             }
             found.append(answers)
         elif not verdict and has_failed:
             found.append({})
         else:
-            found.append(dict.fromkeys(relations, Read(verdict or Answer.UNPARSED)))
+            found.append(dict.fromkeys(relations, ReadAnswer(verdict or Answer.UNPARSED)))
     return found
 
 
@@ -129,20 +129,22 @@ def _is_improbable(scores: Sequence[float]) -> bool:
     return bool(np.logaddexp.reduce(scores) < np.log(LEAST_PROBABILITY))
 
 
-def _scored_answer(scores: Sequence[float]) -> Read:
+def _scored_answer(scores: Sequence[float]) -> ReadAnswer:
     """Return Yes or No, with the probability of Yes, from the two log probabilities."""
     if _is_improbable(scores):
-        return Read(Answer.UNPARSED)
+        return ReadAnswer(Answer.UNPARSED)
     yes, no = scores
-    return Read(Answer.YES if yes >= no else Answer.NO, float(np.exp(yes - np.logaddexp(yes, no))))
+    return ReadAnswer(
+        Answer.YES if yes >= no else Answer.NO, float(np.exp(yes - np.logaddexp(yes, no)))
+    )
 
 
-def _scored_choice(scores: Sequence[float], count: int) -> list[Read]:
+def _scored_choice(scores: Sequence[float], count: int) -> list[ReadAnswer]:
     """Return Yes for the likeliest choice and No for the others, with their probabilities."""
     if _is_improbable(scores):
-        return [Read(Answer.UNPARSED)] * count
+        return [ReadAnswer(Answer.UNPARSED)] * count
     chances = np.exp(scores - np.logaddexp.reduce(scores))
     return [
-        Read(Answer.YES if place == chances.argmax() else Answer.NO, float(chance))
+        ReadAnswer(Answer.YES if place == chances.argmax() else Answer.NO, float(chance))
         for place, chance in enumerate(chances)
     ]

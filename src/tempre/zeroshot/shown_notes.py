@@ -43,7 +43,7 @@ def as_text(text: str) -> str:
     return _FIRST_CHARACTER.sub(r"\g<0> ", text)
 
 
-class Shown:
+class ShownNote:
     """A note's text with its mentions marked, and the names by which questions call them.
 
     All mentions are marked at once, so that every pair still shares the note.

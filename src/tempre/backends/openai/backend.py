@@ -10,7 +10,7 @@ from tempre.backends import hosts
 from tempre.backends.interface import Conversation, Decoding, Reply
 from tempre.backends.openai.client import Client
 from tempre.backends.openai.completions import longest_reply
-from tempre.backends.openai.errors import CURES, DUE_TO_THE_NOTE, Unanswered, may_pass
+from tempre.backends.openai.errors import ADVICE, DUE_TO_THE_NOTE, Unanswered, is_transient_failure
 from tempre.backends.openai.requests import Requests
 from tempre.backends.openai.spending import Spending
 from tempre.backends.weights import Weights
@@ -53,10 +53,10 @@ class OpenAIBackend:
         except Unanswered as fault:
             self._failures_in_a_row += fault.failure not in DUE_TO_THE_NOTE
             if self._failures_in_a_row >= FAILURES_IN_A_ROW + self._model.max_failures:
-                advice = CURES.get(
+                advice = ADVICE.get(
                     fault.failure, "every reply is kept, so run again once the server works"
                 )
-                raise (TemporaryError if may_pass(fault.failure) else TempreError)(
+                raise (TemporaryError if is_transient_failure(fault.failure) else TempreError)(
                     f"{self._failures_in_a_row} requests in a row got no reply ({fault.failure}); "
                     f"{advice}"
                 ) from None

@@ -16,7 +16,7 @@ from pydantic import ValidationError
 
 from tempre.backends import hosts
 from tempre.backends.openai.client import PATIENCE, backoff, official_client
-from tempre.backends.openai.errors import Refusal, Unanswered, may_pass
+from tempre.backends.openai.errors import Refusal, Unanswered, is_transient_failure
 from tempre.config import Model
 from tempre.errors import TemporaryError, TempreError
 from tempre.util.validation import Lenient
@@ -198,7 +198,7 @@ class BatchApi:
                     "check 'base_url', which usually ends in /v1"
                 ) from None
             fault = refusal.as_fault(self._model, self._model.id, self.host)
-            if isinstance(fault, TempreError) or may_pass(fault.failure):
+            if isinstance(fault, TempreError) or is_transient_failure(fault.failure):
                 raise fault from None
             code = f", {refusal.codes[0]}" if refusal.codes and refusal.codes[0] else ""
             raise TempreError(self._failed(action, f"HTTP {refusal.status}{code}")) from None

@@ -1,5 +1,6 @@
 """What a run must know to find a batch again and to store its replies. It holds no note."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -7,8 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from tempre.backends.interface import Choose, Decoding, Generate, Score
-from tempre.errors import TempreError
-from tempre.util.files import read_json, write_json
+from tempre.util.files import read_stored, write_json
 
 FORMAT = 1
 
@@ -105,17 +105,8 @@ class Record(BaseModel):
 
 def open_records(journals: Path) -> list[Record]:
     """Read the records of the batches that some job has begun and none has finished."""
-    records = []
+    records, remedy = [], "delete it, and its batch and files at the provider"
     for path in sorted(journals.glob("batches/*.json")):
-        try:
-            stored = read_json(path)
-            if stored["format"] > FORMAT:
-                raise TempreError(f"{path} has format {stored['format']}; upgrade tempre")
-            records.append(Record.model_validate(stored))
-        except FileNotFoundError:
-            continue  # Another model's job has just finished it.
-        except (ValueError, KeyError, TypeError):
-            raise TempreError(
-                f"{path} is damaged; delete it, and its batch and files at the provider"
-            ) from None
+        with suppress(FileNotFoundError):  # Another model's job has just finished it.
+            records.append(read_stored(path, FORMAT, Record.model_validate, remedy))
     return records

@@ -23,7 +23,7 @@ from tempre.backends.openai.batch_api import ENDPOINT, QUEUE_IS_FULL, BatchApi, 
 from tempre.backends.openai.batch_records import Address, Asked, Owner, Record
 from tempre.backends.openai.batch_results import ResultParser, Results
 from tempre.backends.openai.completions import Body, longest_reply
-from tempre.backends.openai.errors import CURES, REJECTED, Unanswered
+from tempre.backends.openai.errors import ADVICE, REJECTED, Unanswered
 from tempre.backends.openai.prompt_caching import PromptCache
 from tempre.backends.openai.providers import check_batch
 from tempre.backends.openai.requests import Requests
@@ -264,8 +264,8 @@ class Batches:
     def _stop_if_all_fail_alike(self, results: Results) -> None:
         """Raise an error if all of a batch's requests failed for one reason that no retry mends."""
         failure, *others = set(results.failures.values())
-        if not others and failure in CURES:
-            raise TempreError(f"{self._api.host} gave no usable reply: {CURES[failure]}")
+        if not others and failure in ADVICE:
+            raise TempreError(f"{self._api.host} gave no usable reply: {ADVICE[failure]}")
         if not others and failure == REJECTED:
             ((commonest, _),) = results.rejections.most_common(1)
             raise TempreError(

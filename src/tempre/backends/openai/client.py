@@ -31,7 +31,7 @@ from tempre.backends.openai.completions import (
     with_older_limit,
 )
 from tempre.backends.openai.errors import (
-    CURES,
+    ADVICE,
     DUE_TO_THE_NOTE,
     FORBIDDEN,
     IGNORED_LIMIT,
@@ -144,7 +144,7 @@ class Client:
             return
         harmless = self._with_retries(_harmless(body))
         if harmless.has_reasoning and not self._gives_content:
-            raise TempreError(f"{self._host} gives no answer: {CURES[ONLY_REASONING]}")
+            raise TempreError(f"{self._host} gives no answer: {ADVICE[ONLY_REASONING]}")
 
     def _ollamas_context(self, name: str) -> int | None:
         """Ask Ollama for the model's context length, and return None or 0 if it does not tell.

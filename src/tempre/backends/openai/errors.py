@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 from tempre.backends.hosts import key_variable
 from tempre.backends.interface import TOO_LONG
 from tempre.config import Model
-from tempre.errors import TempreError, status_may_pass
+from tempre.errors import TempreError, is_transient_status
 
 if TYPE_CHECKING:
     import httpx2
@@ -24,7 +24,7 @@ No retry mends these, and other notes may be fine.
 """
 NOT_CONSTRAINED, NO_LOGPROBS, IGNORED_LIMIT = "not_constrained", "no_logprobs", "ignored_limit"
 ONLY_REASONING = "only_reasoning"
-CURES = {
+ADVICE = {
     NOT_CONSTRAINED: "it does not support constrained answers, so use 'answers: generate'",
     NO_LOGPROBS: "it gives no log probabilities, so use 'answers: generate'",
     IGNORED_LIMIT: "it ignores the length limit, so set 'max_tokens' in 'request_options'",
@@ -65,9 +65,9 @@ _NO_CREDIT = re.compile(
 )
 
 
-def may_pass(failure: str) -> bool:
+def is_transient_failure(failure: str) -> bool:
     """Tell whether a request that failed in this way may succeed later as it is."""
-    return failure not in DUE_TO_THE_NOTE and failure not in CURES
+    return failure not in DUE_TO_THE_NOTE and failure not in ADVICE
 
 
 class Unanswered(Exception):
@@ -126,7 +126,7 @@ class Refusal:
     @property
     def is_transient(self) -> bool:
         """Tell whether the HTTP status is that of a transient error, which is worth a retry."""
-        return status_may_pass(self.status) or self.status == 409
+        return is_transient_status(self.status) or self.status == 409
 
     def as_fault(self, model: Model, name: str, host: str) -> TempreError | Unanswered:
         """Return the exception to raise: `TempreError` to end the job, or else `Unanswered`."""

@@ -4,12 +4,12 @@ import threading
 from contextlib import AbstractContextManager
 from math import inf
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tempre.backends.interface import Reply
 from tempre.config.model import Price
 from tempre.errors import TempreError
-from tempre.util.files import locked, read_json, write_json
+from tempre.util.files import locked, read_stored, write_json
 
 FORMAT = 3
 MARGIN = 2
@@ -147,11 +147,10 @@ def _read(ledger: Path) -> Account:
     """Read a model's spending from its ledger file, or return zero if there is none."""
     if not ledger.exists():
         return Account()
-    try:
-        record = read_json(ledger)
-        if record["format"] > FORMAT:
-            raise TempreError(f"{ledger} has format {record['format']}; upgrade tempre")
-        batches = {name: float(amount) for name, amount in record.get("batches", {}).items()}
-        return Account(float(record["spent"]), float(record.get("overcharge", 0)), batches)
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise TempreError(f"{ledger} is damaged; delete it to count from zero") from None
+    account: Account = read_stored(ledger, FORMAT, _as_account, "delete it to count from zero")
+    return account
+
+
+def _as_account(record: dict[str, Any]) -> Account:
+    batches = {name: float(amount) for name, amount in record.get("batches", {}).items()}
+    return Account(float(record["spent"]), float(record.get("overcharge", 0)), batches)

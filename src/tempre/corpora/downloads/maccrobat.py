@@ -10,7 +10,7 @@ from urllib.error import HTTPError
 from urllib.request import urlopen
 from zipfile import BadZipFile, ZipFile
 
-from tempre.errors import TemporaryError, TempreError, status_may_pass
+from tempre.errors import TemporaryError, TempreError, is_transient_status
 from tempre.util.files import writing
 
 MAX_ARCHIVE_BYTES = 32 * 2**20
@@ -38,7 +38,7 @@ def download(target: Path, release: Release = RELEASE) -> None:
         files = _unpack(_fetch(release))
     except (OSError, HTTPException, BadZipFile, TempreError) as error:
         status = error.code if isinstance(error, HTTPError) else None
-        is_passing = isinstance(error, OSError | HTTPException) and status_may_pass(status)
+        is_passing = isinstance(error, OSError | HTTPException) and is_transient_status(status)
         raise (TemporaryError if is_passing else TempreError)(
             f"cannot download MACCROBAT from {release.url} ({error}); "
             "you can give the dataset a 'path' to a copy instead"

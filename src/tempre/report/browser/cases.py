@@ -11,7 +11,7 @@ import pandas as pd
 from tempre.core.documents import Document, Mention, Pair
 from tempre.core.relations import READINGS, Relation, Scheme, spell
 from tempre.core.tables import ANSWERS, PAIR, PROBABILITIES, scheme_of
-from tempre.evaluation.link_arrays import ALL_HOLD, SETS, Links
+from tempre.evaluation.link_arrays import ALL_HOLD, SETS, LinkGraph
 from tempre.evaluation.scores import is_exact
 from tempre.zeroshot.dialogue import Dialogue
 from tempre.zeroshot.prompt_templates import WORD
@@ -73,7 +73,7 @@ class Cases:
             self._transcripts[each.document].append(each)
         self._scheme = scheme_of(gold)
         self._broken, self._triangles = _broken_triangles(
-            Links(self._table), len(self._table), self._scheme
+            LinkGraph(self._table), len(self._table), self._scheme
         )
 
     def of(self, document: Document) -> Record:
@@ -186,7 +186,9 @@ def _verdict(gold: Sequence[str], said: Sequence[str]) -> list[str]:
     return ["error", "wrong" if predicted else "none"]
 
 
-def _broken_triangles(links: Links, rows: int, scheme: Scheme) -> tuple[Any, dict[int, list[Any]]]:
+def _broken_triangles(
+    links: LinkGraph, rows: int, scheme: Scheme
+) -> tuple[Any, dict[int, list[Any]]]:
     """Return each row's number of broken triangles, and the sides of the first few."""
     ends = (links.names(links.source), links.names(links.target), links.masks)
     names = []

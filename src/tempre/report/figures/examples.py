@@ -12,7 +12,7 @@ from tempre.core.documents import Document, Mention
 from tempre.core.relations import Interval, Label, Reading, meanings
 from tempre.core.tables import PAIR
 from tempre.core.timelines import realise
-from tempre.evaluation.link_arrays import ALL_HOLD, SETS, Links, masks_of
+from tempre.evaluation.link_arrays import ALL_HOLD, SETS, LinkGraph, masks_of
 from tempre.evaluation.scores import is_exact
 from tempre.pairs.gold import gold_pairs
 
@@ -63,7 +63,7 @@ def choose_repairs(
     """
     table = after[PAIR].assign(after=masks_of(after)).merge(before, on=PAIR)
     table = table.merge(gold[PAIR].assign(gold=masks_of(gold)), "left", PAIR).fillna({"gold": 0})
-    links = Links(table)
+    links = LinkGraph(table)
     truth, new = (links.oriented(table[name].to_numpy(dtype=int)) for name in ("gold", "after"))
     gains = IS_RIGHT[truth, new] - IS_RIGHT[truth, links.masks]
     extremes = []

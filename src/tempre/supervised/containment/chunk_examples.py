@@ -9,7 +9,7 @@ from typing import Any
 
 from tempre.core.documents import Document, Mention
 from tempre.errors import TempreError
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.chunks import Chunk
 from tempre.util.files import write_json_lines
 
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def write_examples(
-    reader: Reader, notes: Mapping[str, Iterable[Document]], size: int, folder: Path
+    reader: CheckpointReader, notes: Mapping[str, Iterable[Document]], size: int, folder: Path
 ) -> None:
     """Cut each split of the notes into chunks, and write them to `{split}.jsonl`."""
     folder.mkdir(parents=True, exist_ok=True)

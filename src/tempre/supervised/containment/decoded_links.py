@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from tempre.evaluation.containment_links import Found, link_table
+from tempre.evaluation.containment_links import ContainsLink, link_table
 from tempre.supervised.containment.representations import FAULTS, Decoded, Example
 
 
@@ -15,7 +15,7 @@ def as_links(examples: Sequence[Example], outputs: Iterable[Decoded]) -> pd.Data
     for example, decoded in zip(examples, outputs, strict=True):
         document, mentions = example.chunk.document, example.chunk.mentions
         for (container, item), probability in decoded.links.items():
-            links.append(Found(document, mentions[container], mentions[item], probability))
+            links.append(ContainsLink(document, mentions[container], mentions[item], probability))
     return link_table(links)
 
 

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from tempre.config.supervised import Decoding
 from tempre.errors import TempreError
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.containment.model import ContainmentModel, pick
 from tempre.supervised.containment.representations import CLASSES, NO_CLASS, NONE, Decoded, Example
 from tempre.supervised.trainable_model import Batch, EncoderWithHead, pretrained
@@ -40,7 +40,7 @@ class FirstToken(nn.Module):
 class Classifier(EncoderWithHead[Example], ContainmentModel):
     """A model that finds CONTAINS links by choosing one class or token for each example."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: CheckpointReader) -> None:
         super().__init__(reader)
         encoder, kind = pretrained(reader), reader.system.kind
         pieces, width = encoder.get_input_embeddings().weight.shape

@@ -7,7 +7,7 @@ from tempre.config import Supervised
 from tempre.core.documents import Document
 from tempre.errors import TempreError
 from tempre.evaluation.containment_links import LinkScorer
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.containment.decoded_links import as_links, count_faults
 from tempre.supervised.containment.representations import AMBIGUOUS
 
@@ -20,7 +20,7 @@ def reported_sizes(system: Supervised) -> list[int]:
 
 
 def oracles(
-    reader: Reader, documents: Sequence[Document], sizes: Sequence[int]
+    reader: CheckpointReader, documents: Sequence[Document], sizes: Sequence[int]
 ) -> Iterator[dict[str, object]]:
     """Yield for each chunk size the scores that a model with perfect outputs would get.
 

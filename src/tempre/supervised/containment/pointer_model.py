@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from tempre.config.supervised import Decoding
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.containment.model import ContainmentModel, pick
 from tempre.supervised.containment.representations import Decoded, Example, one_container_each
 from tempre.supervised.mention_vectors import (
@@ -79,7 +79,7 @@ class Pointer(EncoderWithHead[Example], ContainmentModel):
     # New layers learn faster than the encoder, and distances fastest, which curbs overfitting.
     rate_factors = {"head.distances": 200, "head": 40}
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: CheckpointReader) -> None:
         super().__init__(reader)
         self.network = Network(pretrained(reader))
 

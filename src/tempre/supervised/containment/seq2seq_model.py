@@ -9,7 +9,7 @@ from torch import Tensor
 from transformers import GenerationConfig
 
 from tempre.config.supervised import Decoding
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.containment.model import ContainmentModel
 from tempre.supervised.containment.representations import CUT_OFF, NONE, Decoded, Example
 from tempre.supervised.trainable_model import IGNORED, Batch, pretrained
@@ -23,7 +23,7 @@ OUTPUT_TOKENS_PER_MENTION = 32
 class Seq2Seq(ContainmentModel):
     """An encoder-decoder that generates a chunk's CONTAINS links as text."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: CheckpointReader) -> None:
         super().__init__(reader)
         self.network = pretrained(reader)
         self.most_output = min(MOST_OUTPUT, reader.context - 1)

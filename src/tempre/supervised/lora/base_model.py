@@ -17,7 +17,7 @@ from tempre.backends.weights import ADAPTER_CONFIG, Weights, check_adapter, fetc
 from tempre.config import Supervised
 from tempre.errors import TempreError
 from tempre.supervised import hardware
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.lora.forest_attention import ATTENTION, last_logits
 from tempre.supervised.lora.token_forest import Forest, pack
 from tempre.util.files import read_stored, write_json
@@ -26,7 +26,7 @@ ACTIVATIONS_OF_A_STEP = 2**31 - 1
 """The most bytes that glibc can be told to keep, so that the next step needs no fresh pages."""
 
 
-def load_base(reader: Reader) -> Any:
+def load_base(reader: CheckpointReader) -> Any:
     """Load the frozen language model onto its device, set up to attend over packed prompts.
 
     It is not trained, so it needs no copy in float32.

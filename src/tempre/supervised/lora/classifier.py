@@ -18,7 +18,7 @@ from tempre.config.supervised import ClassWeights
 from tempre.core.documents import Document, Pair
 from tempre.core.relations import SCHEME_RELATIONS, Scheme
 from tempre.errors import TempreError
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.lora.base_model import find_base, load_base, record_base_model
 from tempre.supervised.lora.letter_network import (
     KINDS_OF_OVERLAP,
@@ -54,7 +54,7 @@ class Prompts(NamedTuple):
 
 
 class LoraClassifier(PairClassifier[Prompts]):
-    def __init__(self, reader: Reader, adapter: Path | None = None) -> None:
+    def __init__(self, reader: CheckpointReader, adapter: Path | None = None) -> None:
         """Load the base model with the trained `adapter`, or with a new one if none is given."""
         super().__init__(reader)
         require_extra("peft", "lora", "the kind lora")
@@ -91,7 +91,7 @@ class LoraClassifier(PairClassifier[Prompts]):
             stored = read_stored(folder / PROMPT_FILE)
         keys = system.model_dump(exclude=PROMPT_KEYS) | stored["keys"]
         trained = validate(Supervised, keys, str(folder / PROMPT_FILE))
-        classifier = cls(Reader(trained, find_base(system, folder), language), folder)
+        classifier = cls(CheckpointReader(trained, find_base(system, folder), language), folder)
         classifier._scheme = stored["scheme"]
         classifier.network.joins_overlaps = stored["joins_overlaps"]
         return classifier

@@ -12,7 +12,7 @@ from functools import cache
 
 from tempre.core.documents import Document, Mention, Pair
 from tempre.errors import TempreError
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.chunks import Chunk, Chunker
 
 OMISSION = "\n[…]\n"
@@ -32,7 +32,7 @@ class NotePassages:
     """
 
     def __init__(
-        self, reader: Reader, context: int, prompt_length: Callable[[Document, Pair], int]
+        self, reader: CheckpointReader, context: int, prompt_length: Callable[[Document, Pair], int]
     ) -> None:
         self._reader, self._context, self._prompt_length = reader, context, prompt_length
         self._has_warned = False

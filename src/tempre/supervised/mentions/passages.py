@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tempre.core.documents import Document, Span
 from tempre.core.sentences import WORD, sentences
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 
 SPARE_PIECES = 8
 """The word pieces kept free for special tokens, and for words that split differently once cut."""
@@ -27,7 +27,7 @@ class Passage(NamedTuple):
         return self.document.text[self.start : self.words[-1][1]]
 
 
-def cut_passages(document: Document, reader: Reader, size: int) -> list[Passage]:
+def cut_passages(document: Document, reader: CheckpointReader, size: int) -> list[Passage]:
     """Cut a note into runs of adjacent sentences, each of up to `size` word pieces.
 
     A longer sentence is a passage of its own, and is split only if it exceeds the context.

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.mention_vectors import padded
 from tempre.supervised.mentions.passages import Passage
 from tempre.supervised.mentions.word_tags import TAG_COUNT, tags_of
@@ -64,7 +64,7 @@ class TaggerNetwork(nn.Module):
 class Tagger(EncoderWithHead[Passage]):
     rate_factors = {"head": 10}  # The new layers learn faster than the encoder.
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: CheckpointReader) -> None:
         super().__init__(reader)
         self.network = TaggerNetwork(pretrained(reader), reader.tokenizer.mask_token_id)
 

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from tempre.core.documents import Document, Pair
 from tempre.errors import TempreError
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.chunks import Chunk
 from tempre.supervised.mention_vectors import (
     BUCKET_EDGES,
@@ -96,7 +96,7 @@ class NoteNetwork(Network):
 class NoteEncoding(EncoderClassifier[Note]):
     rate_factors = {"head": 10}  # The new layers learn faster than the encoder.
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: CheckpointReader) -> None:
         super().__init__(reader)
         encoder = pretrained(reader)
         head = Head(encoder.get_input_embeddings().embedding_dim, encoder.config.hidden_size)

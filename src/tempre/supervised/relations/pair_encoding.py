@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from tempre.core.documents import Document, Mention, Pair, Span
 from tempre.core.mention_tags import tagged
 from tempre.core.sentences import sentences
-from tempre.supervised.checkpoint_reader import Reader
+from tempre.supervised.checkpoint_reader import CheckpointReader
 from tempre.supervised.relations.classes import Output
 from tempre.supervised.relations.classifier import EncoderClassifier, Network
 from tempre.supervised.trainable_model import Batch, pretrained
@@ -55,7 +55,7 @@ class PairNetwork(Network):
 
 
 class PairEncoding(EncoderClassifier[TaggedPair]):
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: CheckpointReader) -> None:
         super().__init__(reader)
         encoder = pretrained(reader)
         self.network = PairNetwork(encoder, Head(encoder.config.hidden_size))
@@ -76,7 +76,7 @@ class PairEncoding(EncoderClassifier[TaggedPair]):
 class Passages:
     """A builder of the input text for each pair of a note. Its spans count word pieces."""
 
-    def __init__(self, document: Document, reader: Reader, size: int) -> None:
+    def __init__(self, document: Document, reader: CheckpointReader, size: int) -> None:
         self._text = document.text
         self._size = max(2, size)
         offsets = reader.piece_offsets(document.text) or [(0, len(document.text))]

@@ -212,6 +212,7 @@ class Check:
             self._result.warnings.append(message)
 
     def _warn_of_unparsed(self, name: str, exchanges: list[Exchange], strategy: Strategy) -> None:
+        """Add a warning to the result if any answer in these replies cannot be read."""
         answers = []
         for exchange in exchanges:
             answers += are_answered(exchange, strategy.reasoning)

@@ -15,7 +15,7 @@ from tempre.pairs.gold import gold_pairs
 from tempre.util.digests import digest
 from tempre.zeroshot.line_answers import Listing
 from tempre.zeroshot.prompt_templates import Wording
-from tempre.zeroshot.shown_notes import Shown, as_text
+from tempre.zeroshot.shown_notes import ShownNote, as_text
 
 NOTES_AT_ONCE = 256
 """The most notes that stay prepared. It is more than a server's threads work on."""
@@ -83,7 +83,7 @@ class Strategy(ABC):
         self._prompt = prompt
         self._wording = Wording(prompt, prompt_inputs.template, scheme)
         self._ids_of = ids_of
-        self._notes: dict[int, tuple[Shown, StableIds]] = {}
+        self._notes: dict[int, tuple[ShownNote, StableIds]] = {}
         self._tokens_in_examples = frozenset[str]().union(
             *(self._shown(example).control_tokens for example in prompt_inputs.examples)
         )
@@ -168,18 +168,18 @@ class Strategy(ABC):
         message = self._wording.message(document=self._shown(document).text, **values)
         return self._preamble + message if first else message
 
-    def _show(self, document: Document) -> Shown:
+    def _show(self, document: Document) -> ShownNote:
         """Mark a note's mentions in the way that this strategy needs."""
-        return Shown(document, self._prompt.mentions)
+        return ShownNote(document, self._prompt.mentions)
 
-    def _shown(self, document: Document) -> Shown:
+    def _shown(self, document: Document) -> ShownNote:
         """Return the note as this strategy shows it, from a cache."""
         return self._prepared(document)[0]
 
     def _stable_ids(self, document: Document) -> StableIds:
         return self._prepared(document)[1]
 
-    def _prepared(self, document: Document) -> tuple[Shown, StableIds]:
+    def _prepared(self, document: Document) -> tuple[ShownNote, StableIds]:
         """Return a note as it is shown, and the ids of its content, from a cache.
 
         Notes are remembered by identity, since hashing one takes as long as marking it.

@@ -11,7 +11,7 @@ from tempre.core.relations import Label, Reading, Relation, Scheme, meanings
 from tempre.util.digests import digest
 from tempre.zeroshot.choice_answers import LETTERS
 from tempre.zeroshot.prompt_templates import WHICH, WORD
-from tempre.zeroshot.shown_notes import Shown
+from tempre.zeroshot.shown_notes import ShownNote
 from tempre.zeroshot.strategies.interface import Strategy, Turn, one_relation
 from tempre.zeroshot.yes_no_answers import Answer, parse_answers
 
@@ -175,8 +175,8 @@ class Compact(MultipleChoice, QuestionLast):
     def _order(self, document: Document, pair: Pair) -> Sequence[Relation]:
         return self._order_by(self._stable_ids(document).document)
 
-    def _show(self, document: Document) -> Shown:
-        return Shown(document, "braces")
+    def _show(self, document: Document) -> ShownNote:
+        return ShownNote(document, "braces")
 
 
 class TwoWay(QuestionLast):
@@ -202,8 +202,8 @@ class TwoWay(QuestionLast):
         yield self._ask(example, pair, [WORD])[WORD]
         yield self.choices[[*Label].index(gold.coarse)]
 
-    def _show(self, document: Document) -> Shown:
-        return Shown(document, "numbered")
+    def _show(self, document: Document) -> ShownNote:
+        return ShownNote(document, "numbered")
 
 
 @lru_cache(maxsize=2048)

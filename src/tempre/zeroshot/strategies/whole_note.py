@@ -11,7 +11,7 @@ from tempre.config import Prompt
 from tempre.core.documents import Document, Mention, Pair
 from tempre.core.relations import Reading, Relation, relate, spell
 from tempre.zeroshot.line_answers import Kind, Listing, finished_lines, read_lines
-from tempre.zeroshot.shown_notes import Shown
+from tempre.zeroshot.shown_notes import ShownNote
 from tempre.zeroshot.strategies.interface import Group, Strategy, Turn, one_relation
 
 REPEATS = 2
@@ -74,8 +74,8 @@ class WholeNoteStrategy(Strategy):
         words = {shown.tag(mention): shown.words(mention) for mention in mentions}
         return Listing(self.kind, self._scheme, tags, words, asked)
 
-    def _show(self, document: Document) -> Shown:
-        return Shown(document, "marked")
+    def _show(self, document: Document) -> ShownNote:
+        return ShownNote(document, "marked")
 
 
 class Graph(WholeNoteStrategy):
