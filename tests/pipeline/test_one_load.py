@@ -44,8 +44,8 @@ if sys.orig_argv[-1].endswith((".prompt.py", ".prompt_shard.py")):
 
     prompting_job.open_backend = noting(lambda model: "load", prompting_job.open_backend)
     prompting_job.open_server = noting(lambda model: "load", prompting_job.open_server)
-    PromptingJob = prompting_job.PromptingJob
-    PromptingJob.transcripts = noting(lambda asking: asking.prompt.strategy, PromptingJob.transcripts)
+    Job = prompting_job.PromptingJob
+    Job.transcripts = noting(lambda job: job.prompt.strategy, Job.transcripts)
 """
 
 

@@ -25,7 +25,7 @@ from tempre.util.terminal import aligned, duration, tell
 from tempre.util.words import counted
 
 HEADER = ["dataset", "system", "pairs", "cached", "jobs", "requests", "tokens in"]
-HEADER += ["with cache", "tokens out", "cost", "least cost", "most cost"]
+HEADER += ["note once", "tokens out", "cost", "least cost", "most cost"]
 TIME_HEADER = ["time", "longest job", "GPU hours"]
 
 
