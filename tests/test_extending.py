@@ -12,13 +12,19 @@ import yaml
 from runs import TEMPRE, configure, rules, tempre
 
 from tempre.backends import hosts
-from tempre.config import Config, Model
+from tempre.backends.interface import Reply
+from tempre.config import Config, Model, Prompt
 from tempre.config.backends import BACKENDS, Traits
 from tempre.config.strategies import TRAITS
+from tempre.core.relations import Relation
 from tempre.corpora import READERS, jsonl
 from tempre.errors import TempreError
 from tempre.util import bundle
+from tempre.zeroshot.prompt_inputs import read_template
+from tempre.zeroshot.replies import Exchange, Transcript
+from tempre.zeroshot.reply_predictions import predict
 from tempre.zeroshot.strategies import STRATEGIES
+from tempre.zeroshot.strategies.interface import Turn
 
 GUIDE = (bundle.ROOT / "docs" / "extending.md").read_text(encoding="utf-8")
 BLOCKS = re.findall(r"(?:`([^`\n]+)`:\n\n)?```(\w+)\n(.*?)```", GUIDE, re.DOTALL)
@@ -83,6 +89,11 @@ def test_the_guides_examples_run(tmp_path):
     command = [TEMPRE, "corpus", "ward", "--format", "plain_brat", "--time-types", "Date"]
     subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": copy}, check=True)
 
+    strategy = tmp_path / "src/tempre/zeroshot/strategies/in_turn.py"
+    strategy.write_text(strategy.read_text().replace("[len(replies)]", "[-1 - len(replies)]"))
+    planned = tempre(tmp_path, "--dry-run", PYTHONPATH=copy)
+    assert "replies/mine+in-turn" in planned and "replies/mine+terse" not in planned
+
     config["datasets"]["ward"]["time_types"] = "Event"
     configure(tmp_path, **config, enforce={"methods": []})
     assert "read_corpus" in rules(tempre(tmp_path, "--dry-run", PYTHONPATH=copy))
@@ -97,6 +108,35 @@ def test_every_format_has_a_reader(name):
 def test_every_strategy_has_its_name_and_template():
     assert [*STRATEGIES] == [*TRAITS]
     assert all((bundle.PROMPTS / f"{name}.jinja").exists() for name in STRATEGIES)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "names", "needs"),
+    [
+        ("batchqa", ["before", "after"], "2 'leads' and 2 'choices', but its class has 5 and 2"),
+        ("choice", ["before"], "1 'leads' and 2 'choices', but its class has 1 and 5"),
+    ],
+)
+def test_a_scored_turn_of_another_form_is_refused_before_any_request(
+    monkeypatch, strategy, names, needs
+):
+    def next_turn(self, document, pair, replies):
+        return None if replies else Turn(document.text, dict.fromkeys(names, "fever"))
+
+    monkeypatch.setattr(STRATEGIES[strategy], "next_turn", next_turn)
+    assert read_template(Prompt(strategy=strategy), bundle.ROOT) is None
+    with pytest.raises(TempreError, match=needs):
+        read_template(Prompt(strategy=strategy, answers="score"), bundle.ROOT)
+
+
+def test_a_vote_on_a_choice_needs_no_majority_also_after_another_turn():
+    opening = Exchange({"same_event": "The same?"}, Reply("No"))
+    options = {"which": "Which?", **{each.value: f"It is {each.name}." for each in Relation}}
+    transcripts = [
+        Transcript("d", [("a", "b")], [opening, Exchange(options, Reply(letter))], sample)
+        for sample, letter in enumerate("AABCD")
+    ]
+    assert [*predict(transcripts)["relations"][0]] == ["before"]
 
 
 @pytest.mark.parametrize("name", BACKENDS)

@@ -93,7 +93,10 @@ use rule prompt as prompt_cpu with:
 
 
 rule replies:
-    """Take one prompt's replies from the job that asked the model, or fail with its error."""
+    """Take one prompt's replies from the job that asked the model, or fail with its error.
+
+    Its script and record are those of the stage `prompt`, since for an API it does the asking.
+    """
     input:
         documents=paths.DOCUMENTS,
         asked=paths.ASKED_PAIRS,

@@ -48,7 +48,7 @@ class GoldCoverage:
     def _row(
         self, rule: str, counts: Counter[str], so_far: Counter[str], remarks: Mapping[str, str]
     ) -> dict[str, Any]:
-        """Return one rule's row of the coverage table. `so_far` sums the rules up to this one."""
+        """Return a candidate rule's counts of pairs. `so_far` also has the earlier rules' pairs."""
         return {
             "rule": rule,
             **{name: counts[name] for name in ("found", "added", "gold")},

@@ -128,12 +128,14 @@ def _weights(model: Model, job: Job) -> object:
 
 
 def _templates_and_server(job: Job) -> object:
-    """Return the template digests, server URL and backend version that replies depend on."""
+    """Return the templates, strategy, server URL and backend version that replies depend on."""
     from tempre.backends import hosts, weights
     from tempre.zeroshot.prompt_templates import FOLDERS, digest_templates
+    from tempre.zeroshot.strategies import digest_strategy
 
     url = None if job.model.has_weights or job.model.server else hosts.endpoint(job.model).url
     templates = [digest_templates(job.prompt, scheme) for scheme in FOLDERS]
+    templates.append(digest_strategy(job.prompt))
     return {"templates": templates, "url": url, "backend": weights.BACKEND_VERSION}
 
 

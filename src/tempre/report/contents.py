@@ -153,7 +153,10 @@ class Contents:
 
     @property
     def enforcements(self) -> list[str]:
-        """Return the marker file of each system that is enforced in a job of its own."""
+        """Return the files that mark the end of each system's enforcement.
+
+        The fixed baselines have none, since they share one job.
+        """
         enforced = (each for each in self.results if each.variant in ENFORCED)
         alone = (each for each in enforced if each.system not in FIXED_BASELINES)
         return [*{each.path(paths.ENFORCEMENT_DONE): None for each in alone}]

@@ -68,7 +68,7 @@ def describe_left_out(left_out: LeftOut) -> str:
     names = ", ".join(f"{name} ({file})" for name, file in left_out.items())
     return (
         "These are left out of the report, since a file is missing, damaged, or made from another "
-        f"corpus or config: {names}. `tempre run` makes it again."
+        f"corpus or config: {names}. `tempre run` makes it again. If its job has failed, see logs/."
     )
 
 

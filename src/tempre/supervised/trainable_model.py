@@ -40,6 +40,7 @@ class TrainableModel(ABC, Generic[E]):
     """The factors on the learning rate, by the prefix of a parameter's name. The first counts."""
 
     def __init__(self, reader: CheckpointReader) -> None:
+        """Keep the reader, which has the checkpoint's tokenizer and cuts notes into chunks."""
         self.reader = reader
 
     @abstractmethod

@@ -128,7 +128,8 @@ def _for_each(
 ) -> list[T]:
     """Call a function with each list of arguments, in parallel if there are many.
 
-    It uses all cores, or at most `most` processes, and logs the progress with the verb `done`.
+    It uses all cores, or at most `most` processes, and returns the results in order. `done` is the
+    verb in its log of progress.
     """
     processes = min(most or len(os.sched_getaffinity(0)), len(calls) // NOTES_A_PROCESS)
     steps = _in_steps(calls, NOTES_A_PROCESS * processes if processes > 1 else 1, done)

@@ -86,6 +86,7 @@ def sample_turns(
     turns: list[Turn] = []
     (subject,) = strategy.subjects([Pair(_FEVER, _MONDAY)])
     while turn := strategy.next_turn(SAMPLE, subject, ["Yes"] * len(turns)):
+        strategy.check(turn)
         turns.append(turn)
     return turns
 

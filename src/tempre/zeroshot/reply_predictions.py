@@ -90,14 +90,15 @@ def _tabulate(
     samples: Samples, transcripts: Sequence[Transcript], scheme: Scheme, both_directions: bool
 ) -> pd.DataFrame:
     """Build the table of predictions from the answers that were read from these transcripts."""
+    exchanges = (exchange for transcript in transcripts for exchange in transcript.exchanges)
+    choice = next((exchange for exchange in exchanges if exchange.is_choice), None)
     rows = []
     for (document, source, target), reads in samples.items():
-        opening = transcripts[0].exchanges[0]
         if both_directions:
             turned = [*map(inverted, samples[document, target, source])]
             is_vote = len(reads) > 1
-            reads = reads + turned if is_vote else [join(reads[0], turned[0], opening.is_choice)]
-        rows.append(_row((document, source, target), reads, opening, scheme))
+            reads = reads + turned if is_vote else [join(reads[0], turned[0], bool(choice))]
+        rows.append(_row((document, source, target), reads, choice, scheme))
     return prediction_table(rows)
 
 
@@ -134,11 +135,16 @@ def count_answers(
     return counts
 
 
-def _decide(samples: Sequence[dict[str, ReadAnswer]], opening: Exchange) -> dict[str, ReadAnswer]:
-    """Return a pair's answers, which are those of its only sample or of a vote among several."""
+def _decide(
+    samples: Sequence[dict[str, ReadAnswer]], choice: Exchange | None
+) -> dict[str, ReadAnswer]:
+    """Return a pair's answers, which are those of its only sample or of a vote among several.
+
+    `choice` is one of the system's turns that asks for a single relation, if it has any.
+    """
     if len(samples) == 1:
         return samples[0]
-    return vote(samples, opening.is_choice, offers_vague=opening.listing is not None)
+    return vote(samples, bool(choice), offers_vague=bool(choice and choice.listing))
 
 
 def _answer_to(relation: Relation, read: dict[str, ReadAnswer]) -> ReadAnswer:
@@ -147,7 +153,7 @@ def _answer_to(relation: Relation, read: dict[str, ReadAnswer]) -> ReadAnswer:
 
 
 def _probability_of_vague(
-    samples: Sequence[dict[str, ReadAnswer]], opening: Exchange, relations: Sequence[Relation]
+    samples: Sequence[dict[str, ReadAnswer]], choice: Exchange | None, relations: Sequence[Relation]
 ) -> float | None:
     """Return how likely the model is to answer with no relation, if its replies tell.
 
@@ -161,16 +167,19 @@ def _probability_of_vague(
     scored = [read.probability for read in reads[0] if read.probability is not None]
     if not scored:
         return None
-    return 0.0 if opening.is_choice else 1 - max(scored)
+    return 0.0 if choice else 1 - max(scored)
 
 
 def _row(
-    pair: Sequence[str], samples: Sequence[dict[str, ReadAnswer]], opening: Exchange, scheme: Scheme
+    pair: Sequence[str],
+    samples: Sequence[dict[str, ReadAnswer]],
+    choice: Exchange | None,
+    scheme: Scheme,
 ) -> dict[str, object]:
     """Return a pair's row of the prediction table, from the answers of its samples."""
     row: dict[str, object] = dict(zip(PAIR, pair, strict=True))
-    read, relations = _decide(samples, opening), SCHEME_RELATIONS[scheme]
-    row[P_VAGUE] = _probability_of_vague(samples, opening, relations)
+    read, relations = _decide(samples, choice), SCHEME_RELATIONS[scheme]
+    row[P_VAGUE] = _probability_of_vague(samples, choice, relations)
     for relation in relations:
         answer, probability = _answer_to(relation, read)
         row[ANSWERS[relation]] = answer

@@ -104,7 +104,7 @@ class Chat:
     def prompt(self, conversation: Conversation) -> Tokens:
         """Apply the chat template to a conversation, and return its tokens.
 
-        A control token such as `</s>` that stands in a note is encoded as ordinary text.
+        A control token such as `</s>` inside a note is encoded as ordinary text.
         """
         fenced = tuple(self._control.sub(self._hide, message) for message in conversation)
         tokens: list[ArrayLike] = [self._before]

@@ -1,8 +1,12 @@
 """The prompts, by the names that the config gives them."""
 
+import inspect
+from pathlib import Path
+
 from tempre.config import Model, Prompt
 from tempre.core.relations import Scheme
 from tempre.core.stable_ids import IdsOf, ids_by_content
+from tempre.util.digests import digest_files
 from tempre.zeroshot.strategies.interface import PromptInputs as PromptInputs
 from tempre.zeroshot.strategies.interface import Strategy as Strategy
 from tempre.zeroshot.strategies.pairwise import (
@@ -38,3 +42,9 @@ def make_strategy(
     """
     inputs = prompt_inputs or PromptInputs()
     return STRATEGIES[prompt.strategy](prompt, inputs, model, scheme, ids_of)
+
+
+def digest_strategy(prompt: Prompt) -> str:
+    """Hash the source files of a prompt's strategy, so that an edit to its turns is noticed."""
+    classes = (each for each in STRATEGIES[prompt.strategy].__mro__ if issubclass(each, Strategy))
+    return digest_files({Path(inspect.getfile(each)) for each in classes})

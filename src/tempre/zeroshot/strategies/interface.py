@@ -115,6 +115,9 @@ class Strategy(ABC):
     def _solved(self, example: Document, pair: Pair, gold: Reading) -> Iterator[str]:
         """Yield the lines that follow an example's passage, with its right answer."""
 
+    def check(self, turn: Turn) -> None:  # noqa: B027
+        """Raise an error if the strategy's decoding cannot answer this turn."""
+
     @property
     def decoding(self) -> Decoding:
         """Return how the first sample's replies are generated or scored."""

@@ -8,6 +8,7 @@ from tempre.backends.interface import Choose, Decoding, Score, answers_as_text
 from tempre.backends.reasoning import Reasoning
 from tempre.core.documents import Document, Pair
 from tempre.core.relations import Label, Reading, Relation, Scheme, meanings
+from tempre.errors import TempreError
 from tempre.util.digests import digest
 from tempre.zeroshot.choice_answers import LETTERS
 from tempre.zeroshot.prompt_templates import WHICH, WORD
@@ -33,12 +34,12 @@ class PairwiseStrategy(Strategy):
 
     @property
     def leads(self) -> tuple[str, ...]:
-        """Return the text that stands before each answer in a reply, such as `1.`."""
+        """Return the text that stands before each answer, such as `1.`, in every turn's reply."""
         return ("",)
 
     @property
     def choices(self) -> tuple[str, ...]:
-        """Return the answers that the model can give, such as Yes and No."""
+        """Return the answers that the model can give in every turn, such as Yes and No."""
         return ("Yes", "No")
 
     def subjects(self, pairs: Sequence[Pair]) -> Sequence[Pair]:
@@ -50,6 +51,19 @@ class PairwiseStrategy(Strategy):
 
     def sample_reply(self, turn: Turn) -> str:
         return self.bare_reply(self.choices[0])
+
+    def check(self, turn: Turn) -> None:
+        """Refuse a scored or constrained turn whose questions do not fit `leads` and `choices`."""
+        if self._prompt.answers == "generate":
+            return
+        is_choice, count = bool({WHICH, WORD} & turn.questions.keys()), len(turn.questions)
+        answers, options = (1, count - 1) if is_choice else (count, 2)
+        if (answers, options) != (len(self.leads), len(self.choices)):
+            raise TempreError(
+                f"a turn of the strategy {self._prompt.strategy} needs {answers} 'leads' and "
+                f"{options} 'choices', but its class has {len(self.leads)} and "
+                f"{len(self.choices)}; give all turns the same form, or use 'answers: generate'"
+            )
 
     def _decoding(self, seed: int) -> Decoding:
         if self._prompt.answers == "score":
