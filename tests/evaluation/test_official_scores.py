@@ -75,7 +75,9 @@ def test_the_faster_closure_gives_the_counts_of_anaforatools(seed):
 
 def test_a_document_past_the_limit_gets_no_official_score(monkeypatch, caplog):
     monkeypatch.setattr(official_scores, "MOST_MENTIONS", 2)
-    monkeypatch.setattr(official_scores, "Awareness", None)  # Not even gold's closure is begun.
+    monkeypatch.setattr(
+        official_scores, "AwarenessScorer", None
+    )  # Not even gold's closure is begun.
     gold = table({(0, 1): ["before"], (1, 2): ["before"]})
     assert official_scores.OfficialScorer(gold, has_five=False).scores(gold) == {}
     assert "over 2 mentions" in caplog.text

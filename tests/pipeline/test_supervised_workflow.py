@@ -181,7 +181,7 @@ def test_only_what_a_change_affects_runs_again(finished, config, tmp_path):
 def test_a_missing_training_split_stops_the_run_before_any_job(config, tmp_path):
     configure(tmp_path, **config | {"datasets": {"demo": ONE_NOTE | {"train_split": "training"}}})
     output = tempre(tmp_path, ok=False)
-    assert "no documents in the split 'training'; it has test, train" in output
+    assert "no documents in the split 'training'; choose from test, train" in output
     assert not rules(output)
 
 

@@ -266,7 +266,7 @@ def test_the_e3c_config_without_models_gives_the_baselines(tmp_path, e3c, drawn_
         ({"path": "nowhere"}, None, "nowhere: No such file"),
         ({"path": "~nobody-here/x"}, None, "~nobody-here/x: No such file"),
         ({"splt": "test"}, None, "my.yaml: datasets.d: unknown key 'splt'; did you mean 'split'?"),
-        ({"split": "dev"}, None, "no documents in the split 'dev'; it has test, train"),
+        ({"split": "dev"}, None, "no documents in the split 'dev'; choose from test, train"),
         ({"path": "broken.jsonl"}, None, "broken.jsonl, line 1, column 2: not JSON"),
         ({}, "nobody/nothing", "'nobody/nothing' is not a folder and could not be fetched"),
         ({}, "./no/such/folder", "is neither a folder nor an id"),

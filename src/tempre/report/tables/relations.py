@@ -57,7 +57,7 @@ OFFICIAL = [
 INTERVALS = [f"{name}_{end}" for name in PAPER[2:] for end in ("low", "high")]
 SPREAD = ["f1_min", "f1_max"]
 SCORE_COLUMNS = [
-    *[*KEYS, "floor", "trained", *PAPER, *INTERVALS, *SPREAD],
+    *[*KEYS, *PAPER, *SPREAD, *INTERVALS, "floor", "trained"],
     *[*(f"five_{name}" for name in PAPER), *OFFICIAL, "labels_per_pair", "thinking_per_pair"],
 ]
 TEST = ["difference", "p", "p_holm"]
