@@ -85,12 +85,17 @@ def test_its_replies_and_its_model_are_kept(tmp_path, server, standins, commit, 
     assert trainings(folder) == 1
 
 
-def test_replies_from_a_job_for_each_prompt_stay_current(tmp_path, tokenizer):
+def test_replies_from_a_job_for_each_prompt_come_from_the_journal(tmp_path, tokenizer):
     (folder := tmp_path / "run").mkdir()
     models = {"m": {"id": str(save_tiny(tmp_path / "weights", tokenizer))}}
     configure(folder, datasets={"demo": DEMO | {"max_documents": 1}}, models=models, prompts=COT)
     replies = "results/demo/replies/m+cot/1-of-1.jsonl"
     run_release("fe460cb", folder, [], [replies])
+    stored = (folder / "out dir" / replies).read_bytes()
+    tempre(folder, "--", replies)
+    assert (folder / "out dir" / replies).read_bytes() == stored
+    log = (folder / "out dir/logs/models/m/1-of-1.log").read_text()
+    assert "Done: 0 pairs asked, 16 from the journal" in log
     assert "Nothing to be done" in tempre(folder, "--", replies)
     assert "Done: 0 pairs asked" in tempre(folder, "--force", "--", replies)
 
