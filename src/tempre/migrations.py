@@ -320,9 +320,8 @@ def upgrade_folder(results: Path) -> None:
 
     This must happen before any job replaces them.
     """
-    for counts in results.glob("*/corpus.json"):
-        dataset = counts.parent
-        if (dataset / "records").exists() or not _is_earlier(counts):
+    for dataset in datasets_without_records(results):
+        if not _is_earlier(dataset / "corpus.json"):
             continue
         _remember_ids(dataset, results / "journal")
         _remember_addresses(dataset, results / "journal")
@@ -333,6 +332,12 @@ def upgrade_folder(results: Path) -> None:
             for path in [private, *private.rglob("*")] if private.exists() else []:
                 close_to_others(path)
         (dataset / "records").mkdir()
+
+
+def datasets_without_records(results: Path) -> list[Path]:
+    """Return the folders of the datasets that have no records, and so may need an upgrade."""
+    datasets = (counts.parent for counts in results.glob("*/corpus.json"))
+    return [dataset for dataset in datasets if not (dataset / "records").exists()]
 
 
 def _is_earlier(counts: Path) -> bool:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from tempre.cli.options import check_outputs
+from tempre.cli.options import add_output_option, check_outputs
 from tempre.config.enforce import Request
 from tempre.enforce.rows import enforce_rows
 from tempre.errors import TempreError
@@ -20,13 +20,7 @@ def _parser() -> argparse.ArgumentParser:
         type=Path,
         help="the predictions, in any file that `tempre score` reads",
     )
-    parser.add_argument(
-        "-o",
-        "--output",
-        required=True,
-        type=Path,
-        help="the CSV file to write, with a row for each pair",
-    )
+    add_output_option(parser)
     parser.add_argument("--format", help="the corpus format of the input's files or relation names")
     parser.add_argument(
         "--language", help="the language to read, if the input is a copy of E3C (default: English)"

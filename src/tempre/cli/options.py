@@ -136,6 +136,17 @@ def _as_mapping(key: str, entries: list[tuple[str, str]]) -> dict[str, str]:
     return mapping
 
 
+def add_output_option(parser: argparse.ArgumentParser) -> None:
+    """Add the option that names the CSV file of pairs which a command writes."""
+    parser.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        type=Path,
+        help="the CSV file to write, with a row for each pair",
+    )
+
+
 def check_outputs(source: Path, outputs: Sequence[Path]) -> None:
     """Refuse an output path that cannot be written, or that is the input or another output."""
     taken = {source.resolve()}

@@ -3,7 +3,13 @@
 import argparse
 from pathlib import Path
 
-from tempre.cli.options import CORPUS_KEYS, add_dataset_options, check_outputs, dataset_of
+from tempre.cli.options import (
+    CORPUS_KEYS,
+    add_dataset_options,
+    add_output_option,
+    check_outputs,
+    dataset_of,
+)
 from tempre.config import Dataset
 from tempre.config.dataset import PAIR_SETS
 from tempre.core.documents import scheme_of_corpus
@@ -20,13 +26,7 @@ from tempre.util.terminal import tell
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="tempre pairs")
     parser.add_argument("path", help="the corpus's folder or file")
-    parser.add_argument(
-        "-o",
-        "--output",
-        required=True,
-        type=Path,
-        help="the CSV file to write, with a row for each pair",
-    )
+    add_output_option(parser)
     add_dataset_options(parser, CORPUS_KEYS)
     parser.add_argument(
         "--pairs", metavar="SET", help=f"the pair set: {' or '.join(PAIR_SETS)} (default: gold)"

@@ -23,9 +23,7 @@ def upgrade_unless_locked(directory: Path) -> bool:
 
     A folder in which every dataset has records needs no upgrade, and is not locked.
     """
-    corpora = directory.glob(paths.fill(paths.CORPUS_COUNTS, dataset="*"))
-    records = (paths.fill(paths.RECORDS, dataset=file.parent.name) for file in corpora)
-    if all((directory / each).exists() for each in records):
+    if not migrations.datasets_without_records(directory / paths.RESULTS):
         return True
     with ExitStack() as stack:
         try:

@@ -1,7 +1,7 @@
 """The templates of a prompt: the bundled ones, or the user's own in their place."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -59,6 +59,11 @@ class Wording:
         """Render the message of one turn."""
         with _faults(self._place):
             return self._message.render(values).rstrip()
+
+
+def is_choice(questions: Iterable[str]) -> bool:
+    """Tell whether a turn with the questions of these names is answered by one letter or word."""
+    return not {WHICH, WORD}.isdisjoint(questions)
 
 
 def digest_templates(prompt: Prompt, scheme: Scheme = "intervals") -> str:

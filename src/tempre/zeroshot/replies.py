@@ -11,7 +11,7 @@ from tempre.errors import TempreError
 from tempre.migrations import upgrade_transcript
 from tempre.util.files import write_json_lines
 from tempre.zeroshot.line_answers import Listing
-from tempre.zeroshot.prompt_templates import WHICH, WORD
+from tempre.zeroshot.prompt_templates import is_choice
 
 FORMAT = 6
 
@@ -27,7 +27,7 @@ class Exchange:
     @property
     def is_choice(self) -> bool:
         """Whether the reply gives a pair one relation, rather than a Yes or No for each."""
-        return bool(self.listing or {WHICH, WORD} & self.questions.keys())
+        return bool(self.listing or is_choice(self.questions))
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from tempre.core.relations import Label, Reading, Relation, Scheme, meanings
 from tempre.errors import TempreError
 from tempre.util.digests import digest
 from tempre.zeroshot.choice_answers import LETTERS
-from tempre.zeroshot.prompt_templates import WHICH, WORD
+from tempre.zeroshot.prompt_templates import WHICH, WORD, is_choice
 from tempre.zeroshot.shown_notes import ShownNote
 from tempre.zeroshot.strategies.interface import Strategy, Turn, one_relation
 from tempre.zeroshot.yes_no_answers import Answer, parse_answers
@@ -56,8 +56,8 @@ class PairwiseStrategy(Strategy):
         """Refuse a scored or constrained turn whose questions do not fit `leads` and `choices`."""
         if self._prompt.answers == "generate":
             return
-        is_choice, count = bool({WHICH, WORD} & turn.questions.keys()), len(turn.questions)
-        answers, options = (1, count - 1) if is_choice else (count, 2)
+        count = len(turn.questions)
+        answers, options = (1, count - 1) if is_choice(turn.questions) else (count, 2)
         if (answers, options) != (len(self.leads), len(self.choices)):
             raise TempreError(
                 f"a turn of the strategy {self._prompt.strategy} needs {answers} 'leads' and "
